@@ -18,12 +18,13 @@ Definition totally_positive (link : nat -> nat -> nat) :=
     up to a position, G = F + 1 gives Eq. (17), and F + 1 against F gives Eq. (18).
     A negative difference reads as 0, as in the edge conventions of Eq. (3). *)
 Theorem link_totally_positive n m v F G :
-  v <= m -> non_decreasing F -> non_decreasing G ->
+  non_decreasing F -> non_decreasing G ->
   totally_positive (fun a b => at_least n m (F b - G a) v).
 Proof.
-move=> vm risesF risesG a a' b b' /risesG aa /risesF bb.
-case: (leqP (F b) (G a')) => [/eqP ->|gap]; first by case: v {vm} => // v; rewrite muln0.
-have := at_least_inner_pair n m v (F b - G a') (G a' - G a) (F b' - F b) vm.
+move=> risesF risesG a a' b b' /risesG aa /risesF bb.
+case: (leqP (F b) (G a')) => [/eqP ->|gap].
+  by case: v => // v; rewrite at_least_no_interval ?muln0.
+have := at_least_inner_pair n m v (F b - G a') (G a' - G a) (F b' - F b).
 have -> : F b - G a' + (G a' - G a) = F b - G a by lia.
 have -> : F b - G a + (F b' - F b) = F b' - G a by lia.
 have -> : F b - G a' + (F b' - F b) = F b' - G a' by lia.
@@ -124,13 +125,13 @@ End BestPrevious.
 
 (** The two halves together, for the link of Eq. (17, 18). *)
 Theorem best_previous_is_monotone n m v F G score candidates a b :
-  v <= m -> non_decreasing F -> non_decreasing G ->
+  non_decreasing F -> non_decreasing G ->
   let link a b := at_least n m (F b - G a) v in
   best link score candidates a b -> 0 < score a * link a b ->
   (forall b', b' <= b -> exists2 a', a' <= a & best link score candidates a' b') /\
   (forall b', b <= b' -> exists2 a', a <= a' & best link score candidates a' b').
 Proof.
-move=> vm risesF risesG link top positive.
-have := link_totally_positive n m v F G vm risesF risesG.
+move=> risesF risesG link top positive.
+have := link_totally_positive n m v F G risesF risesG.
 by split=> b'; [apply: best_for_smaller | apply: best_for_larger].
 Qed.

@@ -71,6 +71,7 @@ Theorem group_lower_le_upper region n m s v :
 Proof.
 rewrite /group_lower /group_upper; case: region => /=; try by apply: at_least_rises; lia.
 case: (leqP s n) => sn; first by apply: at_least_rises; lia.
+case: (leqP v m) => vm; last by rewrite at_least_too_many.
 by rewrite !at_least_every_interval //; lia.
 Qed.
 

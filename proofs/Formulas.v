@@ -25,10 +25,11 @@ Definition order_statistic n m r j :=
 Definition exactly n m k i := 'C(k + i - 1, i) * 'C(n + (m - i) - k, m - i).
 
 (** Eq. (3): at least v future observations fall in k given intervals. The edges
-    are settled before the sum, in this order. Meant for v <= m and any k.
+    are settled before the sum, in this order, so any k and v will do.
     Comments call it the tail, T(k). *)
 Definition at_least n m k v :=
   if v == 0 then total n m
+  else if m < v then 0
   else if k == 0 then 0
   else if n < k then total n m
   else \sum_(v <= i < m.+1) exactly n m k i.
@@ -41,10 +42,14 @@ Proof. by rewrite bin_gt0 leq_addr. Qed.
 Lemma at_least_zero n m k : at_least n m k 0 = total n m.
 Proof. by []. Qed.
 
+(** A count above m is impossible. *)
+Lemma at_least_too_many n m k v : m < v -> at_least n m k v = 0.
+Proof. by rewrite /at_least; case: v => // v ->. Qed.
+
 (** With no interval, a positive count is impossible. *)
 Lemma at_least_no_interval n m v : 0 < v -> at_least n m 0 v = 0.
-Proof. by case: v. Qed.
+Proof. by case: v => // v _; rewrite /at_least /= if_same. Qed.
 
-(** With every interval, the count is certain to be reached. *)
-Lemma at_least_every_interval n m k v : n < k -> at_least n m k v = total n m.
-Proof. by rewrite /at_least; case: k => // k ->; case: v. Qed.
+(** With every interval, any count up to m is certain. *)
+Lemma at_least_every_interval n m k v : v <= m -> n < k -> at_least n m k v = total n m.
+Proof. by rewrite /at_least leqNgt => /negPf ->; case: k => // k ->; case: v. Qed.

@@ -76,7 +76,8 @@ Theorem at_least_is_hypergeometric n m k v : k <= n.+1 -> 0 < v <= m ->
   hypergeometric_tail n m (v + k - 1) v * total n m.
 Proof.
 case: v => // v + vm; rewrite addSn subn1 /= tail_draw_ways.
-rewrite [v + k]addnC; elim: k => [//|k IH kn]; move/(_ (ltnW kn)): IH => IH.
+rewrite [v + k]addnC; elim: k => [_|k IH kn]; first by rewrite at_least_no_interval.
+move/(_ (ltnW kn)): IH => IH.
 rewrite at_least_step // addSn; apply/eqP; rewrite -(@eqn_pmul2l (k + v).+1) //; apply/eqP.
 have := congr1 (muln (total n m)) (draw_ways_next n m v.+1 k).
 have := congr1 (muln (at_least n m k v.+1)) (binomial_next (n + m) (k + v)).

@@ -16,7 +16,7 @@ Theorem at_least_is_sum n m k v : k <= n.+1 -> v <= m ->
   at_least n m k v = \sum_(v <= i < m.+1) exactly n m k i.
 Proof.
 move=> kn; case: v => [_|v /subnKC <-]; first by rewrite exactly_sums_to_one.
-rewrite /at_least sum_exactly_spreads //; move: (m - _) => d /=.
+move: (m - _) => d; rewrite /at_least sum_exactly_spreads // ltnNge leq_addr /=.
 case: eqP => [->|_]; first by rewrite spreads_none_inside.
 case: ltnP => // nk; have -> : k = n.+1 by lia.
 by rewrite subnn spreads_none_outside total_multichoose.
@@ -44,7 +44,9 @@ Qed.
 (** Eq. (2) sums to 1 over the intervals j = 1, ..., n + 1. *)
 Theorem order_statistic_sums_to_one n m r : 0 < r <= m ->
   \sum_(1 <= j < n.+2) order_statistic n m r j = total n m.
-Proof. by move=> rm; rewrite -at_least_sums_order_statistics // at_least_every_interval. Qed.
+Proof.
+by move=> rm; rewrite -at_least_sums_order_statistics // at_least_every_interval //; lia.
+Qed.
 
 (** Eq. (3) for one future observation is k / (n + 1), the assumption A(n). *)
 Theorem one_future_observation n k : k <= n.+1 ->
@@ -63,8 +65,8 @@ Proof. by move=> r0; rewrite muln_gt0 !bin_gt0; lia. Qed.
 (** Eq. (3) is at most 1. *)
 Theorem at_least_at_most_one n m k v : at_least n m k v <= total n m.
 Proof.
-rewrite /at_least; case: eqP => // _; case: eqP => // _; case: ltnP => // kn.
-case: (leqP v m.+1) => vm; last by rewrite big_geq // ltnW.
+rewrite /at_least; case: eqP => // _; case: ltnP => // /leqW vm.
+case: eqP => // _; case: ltnP => // kn.
 by rewrite -(exactly_sums_to_one n m k) ?(leqW kn) // (big_cat_nat _ _ _ (leq0n v) vm) leq_addl.
 Qed.
 
@@ -72,10 +74,10 @@ Qed.
 Theorem at_least_rises n m v k k' : k <= k' -> at_least n m k v <= at_least n m k' v.
 Proof.
 apply: (@homo_leq _ (fun k => at_least n m k v) leq leqnn leq_trans) => {k'} {}k.
+case: (leqP v m) => vm; last by rewrite at_least_too_many.
 case: (leqP n k) => nk.
   by rewrite (at_least_every_interval n m k.+1) // at_least_at_most_one.
-case: v => // v; case: (leqP v.+1 m) => vm; first by rewrite at_least_step ?leq_addr // ltnW.
-by rewrite {1}/at_least /= ltnNge (ltnW nk) /= big_geq // if_same.
+by case: v vm => // v vm; rewrite at_least_step ?leq_addr // ltnW.
 Qed.
 
 (** Eq. (3) rises strictly with k until every interval is in. *)
@@ -90,9 +92,10 @@ Qed.
 Theorem at_least_falls n m k v v' : v <= v' -> at_least n m k v' <= at_least n m k v.
 Proof.
 case: v => [_|v]; first exact: at_least_at_most_one.
-case: v' => // v' vv; rewrite /at_least /=; case: eqP => // _; case: ltnP => // _.
-case: (leqP v'.+1 m.+1) => vm; last by rewrite big_geq // ltnW.
-by rewrite (big_cat_nat _ _ _ vv vm) leq_addl.
+move=> vv; case: (leqP v' m) => vm; last by rewrite at_least_too_many.
+have reachable := leq_trans vv vm.
+case: (leqP k n) => kn; last by rewrite !at_least_every_interval.
+by rewrite !at_least_is_sum ?(leqW kn) // (big_cat_nat _ _ _ vv (leqW vm)) leq_addl.
 Qed.
 
 (** ** Symmetry *)

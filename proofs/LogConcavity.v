@@ -41,10 +41,11 @@ by have := leq_mul (leqnn (t + x)) concave; have := leq_mul (leqnn y) previous; 
 Qed.
 
 (** Eq. (3) is log-concave in k, edges included. *)
-Theorem at_least_log_concave n m v k : v <= m ->
+Theorem at_least_log_concave n m v k :
   at_least n m k v * at_least n m k.+2 v <= at_least n m k.+1 v ^ 2.
 Proof.
-rewrite -mulnn; case: v => // v vm; case: (ltnP k n) => kn; last first.
+rewrite -mulnn; case: (leqP v m); last by move/at_least_too_many ->.
+case: v => // v vm; case: (ltnP k n) => kn; last first.
   by rewrite !(at_least_every_interval n m _.+1) ?leq_mul ?at_least_at_most_one // ltnW.
 rewrite (at_least_step n m k.+1) // [X in _ <= _ * X]at_least_step ?(ltnW kn) //.
 by rewrite !mulnDr mulnC leq_add2l at_least_relative_step.
@@ -54,7 +55,7 @@ Qed.
 Lemma at_least_positive n m v k : v <= m -> 0 < k -> 0 < at_least n m k v.
 Proof.
 case: v => [_ _|v vm k0]; first exact: total_positive.
-exact: (at_least_rises_strictly n m v.+1 0).
+by have := at_least_rises_strictly n m v.+1 0 k vm isT k0; lia.
 Qed.
 
 (** The ratio T(k + 1) / T(k) of Eq. (3) falls with k. *)
@@ -64,18 +65,19 @@ Lemma at_least_ratio_falls n m v k d : v <= m ->
 Proof.
 move=> vm; elim: d => [|d IH]; first by rewrite addn0 mulnC.
 rewrite addnS -(leq_pmul2l (at_least_positive n m v (k + d).+1 vm isT)).
-have := at_least_log_concave n m v (k + d) vm; rewrite -mulnn.
+have := at_least_log_concave n m v (k + d); rewrite -mulnn.
 move/(leq_mul (leqnn (at_least n m k.+1 v))).
 by have := leq_mul (leqnn (at_least n m (k + d).+2 v)) IH; lia.
 Qed.
 
 (** Of two pairs of k with the same sum, the inner pair has the larger product
     of Eq. (3). *)
-Theorem at_least_inner_pair n m v k d e : v <= m ->
+Theorem at_least_inner_pair n m v k d e :
   at_least n m k v * at_least n m (k + d + e) v <=
   at_least n m (k + d) v * at_least n m (k + e) v.
 Proof.
-move=> vm; elim: d k => [|d IH] k; first by rewrite addn0.
+case: (leqP v m) => vm; last by rewrite at_least_too_many.
+elim: d k => [|d IH] k; first by rewrite addn0.
 rewrite -addSnnS -(leq_pmul2l (at_least_positive n m v k.+1 vm isT)).
 have := leq_mul (leqnn (at_least n m k v)) (IH k.+1).
 have := leq_mul (leqnn (at_least n m (k.+1 + d) v)) (at_least_ratio_falls n m v k e vm).

@@ -208,18 +208,20 @@ by rewrite -(count_predC chosen (intervals o)); lia.
 Qed.
 
 (** At least v future observations fall in any given set of k intervals. *)
-Theorem counting_gives_at_least n m (chosen : pred nat) v : v <= m ->
+Theorem counting_gives_at_least n m (chosen : pred nat) v :
   ways n m (fun o => v <= future_in chosen o) = at_least n m (count chosen (iota 1 n.+1)) v.
 Proof.
-move=> vm; rewrite at_least_is_sum //; last by rewrite -{2}(size_iota 1 n.+1) count_size.
+have at_most o : o \in orderings n m -> future_in chosen o <= m.
+  by rewrite orderings_complete -size_intervals => /andP[_ /eqP <-]; apply: count_size.
+case: (leqP v m) => vm; last first.
+  by rewrite at_least_too_many // (ways_same _ _ _ pred0) ?ways_never // => o /at_most /=; lia.
+rewrite at_least_is_sum //; last by rewrite -{2}(size_iota 1 n.+1) count_size.
 under eq_big_nat => i /andP[_ im] do rewrite -counting_gives_exactly // /ways -sum1_count.
 rewrite /ways -sum1_count (exchange_big_dep predT) //= big_mkcond /=.
-apply: eq_big_seq => o; rewrite orderings_complete -size_intervals => sizes.
+apply: eq_big_seq => o /at_most reachable.
 rewrite sum1_count (@eq_count _ _ (pred1 (future_in chosen o))); last exact: eq_sym.
 rewrite count_uniq_mem ?iota_uniq // mem_index_iota ltnS.
-have -> : future_in chosen o <= m.
-  by have := count_size chosen (intervals o); rewrite /future_in; lia.
-by rewrite andbT; case: leqP.
+by rewrite reachable andbT; case: leqP.
 Qed.
 
 (** Between x_a and x_b lie the intervals a + 1, ..., b. *)
@@ -234,9 +236,9 @@ by case: (boolP (_ && _)) => /=; lia.
 Qed.
 
 (** Eq. (3) as printed: at least v future observations fall between x_a and x_b. *)
-Theorem counting_gives_at_least_between n m a b v : b <= n.+1 -> v <= m ->
+Theorem counting_gives_at_least_between n m a b v : b <= n.+1 ->
   ways n m (fun o => v <= future_in (between a b) o) = at_least n m (b - a) v.
-Proof. by move=> bn vm; rewrite counting_gives_at_least // count_between (minn_idPl bn). Qed.
+Proof. by move=> bn; rewrite counting_gives_at_least count_between (minn_idPl bn). Qed.
 
 (** ** Eq. (2) *)
 
@@ -262,7 +264,7 @@ Theorem counting_gives_order_statistic n m r j : 0 < r <= m -> 0 < j <= n.+1 ->
 Proof.
 case: j => // j rm /= jn.
 have below b : b <= n.+1 -> ways n m (fun o => interval_of_rank r o <= b) = at_least n m b r.
-  move=> bn; rewrite -[in RHS](subn0 b) -counting_gives_at_least_between //; last by lia.
+  move=> bn; rewrite -[in RHS](subn0 b) -counting_gives_at_least_between //.
   by apply: ways_same => o; rewrite orderings_complete => sizes; apply: rank_below; lia.
 apply: (@addnI (at_least n m j r)); rewrite -at_least_step // -!below //; last exact: ltnW.
 rewrite /ways; elim: (orderings n m) => //= o rest <-.

@@ -34,7 +34,8 @@ NR == 1 {
     else if ($1 == "at_least") { first = 0; last = $2 + 2 }
     else { first = 0; last = $2 + 0 }
     if ($4 < first || $4 > last) refuse("index must be from " first " to " last)
-    if ($5 < first || $5 > $3 + 0) refuse("count must be from " first " to " $3)
+    last = $3 + ($1 == "at_least")
+    if ($5 < first || $5 > last) refuse("count must be from " first " to " last)
 
     key = $1 FS $2 FS $3 FS $4 FS $5
     if (key in seen) refuse("repeats line " seen[key])
