@@ -1,0 +1,1 @@
+"""Exact numbers in and out. The one place that knows the big-integer library."""

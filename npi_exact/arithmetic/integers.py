@@ -1,0 +1,78 @@
+"""Long integers and fractions, at the speed of GMP."""
+
+import math
+import numbers
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, cast
+
+import gmpy2
+
+# These return GMP's types. They act as `int` and `Fraction` do, and never reach a user.
+binomial: Callable[[int, int], int] = gmpy2.comb
+fast_integer: Callable[[int | str], int] = gmpy2.mpz
+fast_fraction: Callable[[Fraction | int | str], Fraction] = gmpy2.mpq
+exact_quotient: Callable[[int, int], int] = gmpy2.divexact
+
+
+@numbers.Rational.register
+class _LowestTerms(NamedTuple):
+    """`Fraction` trusts a Rational to be reduced, and so skips its own quadratic gcd."""
+
+    numerator: int
+    denominator: int
+
+
+def fraction(numerator: int, denominator: int) -> Fraction:
+    """The quotient, as a `Fraction` of plain ints."""
+    return plain(gmpy2.mpq(numerator, denominator))
+
+
+def plain(value: Fraction) -> Fraction:
+    """A `Fraction` of plain ints, from any rational in lowest terms."""
+    return Fraction(cast(Any, _LowestTerms(int(value.numerator), int(value.denominator))))
+
+
+def product(a: Fraction, b: Fraction) -> Fraction:
+    return plain(fast_fraction(a) * fast_fraction(b))
+
+
+def difference(a: Fraction, b: Fraction) -> Fraction:
+    return plain(fast_fraction(a) - fast_fraction(b))
+
+
+def exceeds(a: Fraction, b: Fraction) -> bool:
+    return fast_integer(a.numerator) * b.denominator > fast_integer(b.numerator) * a.denominator
+
+
+def integer_text(value: int) -> str:
+    """Like `str`, which refuses integers of over 4,300 digits."""
+    return str(fast_integer(value))
+
+
+def digit_count(value: int) -> int:
+    """The number of decimal digits, or one more."""
+    return int(gmpy2.num_digits(value))
+
+
+def binomial_bits(n: int, m: int) -> int:
+    """Roughly the length of C(n + m, n), to size a job before starting it."""
+    few, many = sorted((n, m))
+    if few == 0:
+        return 1
+    if many > few << 50:
+        return few * ((many // few).bit_length() + 1)
+    if few > 1 << 50:
+        return 2 * few
+    return int(few * math.log2(1 + many / few) + many * math.log1p(few / many) / math.log(2)) + 1
+
+
+def convolve(a: Sequence[int], b: Sequence[int]) -> list[int]:
+    """Convolve non-negative integers with one long multiplication (Kronecker substitution).
+
+    >>> [int(term) for term in convolve([1, 2], [3, 4, 0])]
+    [3, 10, 8, 0]
+    """
+    width = max((sum(a) * sum(b)).bit_length(), 1)
+    terms = gmpy2.unpack(gmpy2.pack(list(a), width) * gmpy2.pack(list(b), width), width)
+    return [*terms, *[0] * (len(a) + len(b) - 1 - len(terms))]

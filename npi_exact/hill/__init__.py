@@ -1,0 +1,1 @@
+"""Section 2: what Hill's assumption A(n) says about future observations."""
