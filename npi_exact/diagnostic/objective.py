@@ -1,0 +1,96 @@
+"""What the threshold search maximises."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from npi_exact.diagnostic.rule import Rule
+
+# An integer, or on the float path an estimate that compares as the exact value does.
+# A false score rules a choice out.
+Score: TypeAlias = Any
+
+
+class Weights(Protocol):
+    def __getitem__(self, k: int, /) -> Score: ...
+
+
+class Place(NamedTuple):
+    """One of a threshold's candidates."""
+
+    key: float
+    earlier: int
+    later: int
+
+
+class Block(NamedTuple):
+    """A run of candidates, from number `first` at `low` to number `last` at `high`."""
+
+    low: Place
+    high: Place
+    first: int
+    last: int
+
+
+Link: TypeAlias = Callable[[Block, Block], Score]
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A group with s correct observations scores `weights[s + shift]`, and the scores `combine`.
+
+    Weights rise with s. They are log-concave if they multiply, and concave if they add.
+    """
+
+    rule: Rule
+    n: tuple[int, ...]
+    weights: Sequence[Weights]
+    shifts: Sequence[int]
+    combine: Callable[[Score, Score], Score] = operator.mul
+
+    @classmethod
+    def youden(cls, rule: Rule, n: tuple[int, ...]) -> "Objective":
+        """The sum of s / n over a common denominator, plus 1 to keep each weight true."""
+        common = math.lcm(*n)
+        weights = [range(1, 2 * common + 2, common // size) for size in n]
+        return cls(rule, n, weights, [0] * len(n), operator.add)
+
+    def ends(self) -> tuple[Block, Block]:
+        """Fixed thresholds at the two ends of the scale, so that each stretch lies between two."""
+        start = Place(-math.inf, 0, 0)
+        stop = Place(math.inf, self.n[self.rule.stretches[-1]], 0)
+        return Block(start, start, 0, 0), Block(stop, stop, 0, 0)
+
+    def links(self) -> list[Link]:
+        """For each stretch, its best score with one threshold in each of two blocks.
+
+        That is the score of the widest stretch, as weights rise with the count. For blocks of
+        one candidate it is the score itself.
+        """
+        inside = self.rule.inside
+        if inside is None:
+            return [self._stretch(group) for group in self.rule.stretches]
+        # The outside group's two stretches share one count: all less those between the thresholds.
+        inner, combine = self._stretch(inside), self.combine
+        weights, most = self.weights[1 - inside], self.n[1 - inside] + self.shifts[1 - inside]
+
+        def both(before: Block, after: Block) -> Score:
+            score = inner(before, after)
+            return score and combine(score, weights[most - after.low.later + before.high.earlier])
+
+        return [_neutral, both, _neutral]
+
+    def _stretch(self, group: int) -> Link:
+        weights, shift = self.weights[group], self.shifts[group]
+
+        def link(before: Block, after: Block) -> Score:
+            low, high = before.low, after.high
+            return weights[high.earlier - low.later + shift] if low.key <= high.key else 0
+
+        return link
+
+
+def _neutral(before: Block, after: Block) -> Score:
+    return 1

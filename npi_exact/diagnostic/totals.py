@@ -1,0 +1,196 @@
+"""Weighted totals: bounds on one test making more correct diagnoses than another.
+
+The criterion is that of Alabdulhadi, Coolen and Coolen-Maturi (2019).
+"""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from itertools import accumulate, combinations
+from typing import TypeAlias
+
+from npi_exact import limits
+from npi_exact.arithmetic.integers import binomial_bits, convolve, fraction
+from npi_exact.arithmetic.parsing import Number, exact
+from npi_exact.diagnostic.comparison import Analysis
+from npi_exact.diagnostic.criterion import (
+    Criterion,
+    PerGroup,
+    Proportions,
+    Sweep,
+    comma_list,
+    parse_proportions,
+)
+from npi_exact.diagnostic.performance import Performance
+from npi_exact.diagnostic.setting import Given, Setting, make_setting, tracked
+from npi_exact.diagnostic.study import Data, Study
+from npi_exact.diagnostic.thresholds import Threshold
+from npi_exact.errors import InputError, listed
+from npi_exact.hill.bounds import Bounds
+from npi_exact.hill.orderings import count_distribution
+
+# Numbers of orderings, by the value of a weighted difference of counts.
+_Distribution: TypeAlias = dict[int, int]
+
+
+@dataclass(frozen=True)
+class Classification:
+    """A test's thresholds for one m, and how many of each group they get right."""
+
+    test: str
+    n: tuple[int, ...]
+    m: tuple[int, ...]
+    method: str
+    thresholds: tuple[Threshold, ...]
+    correct: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """Bounds on the first test's total being `greater` than the second's, or `at_least` it."""
+
+    tests: tuple[str, str]
+    m: tuple[int, ...]
+    greater: Bounds
+    at_least: Bounds
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Totals(Analysis):
+    """The result of `totals`. `comparisons` has a `Lead` for each pair of tests and m."""
+
+    weights: tuple[Fraction, ...]
+    proportions: tuple[Fraction, ...] | None
+    results: tuple[Classification, ...]
+    comparisons: tuple[Lead, ...]
+
+
+def totals(
+    data: Study | Data,
+    *,
+    m: Sweep | None = None,
+    m_per_group: PerGroup | None = None,
+    weights: Iterable[Number] | None = None,
+    proportions: Proportions | None = None,
+    thresholds: str | None = None,
+    at: Given | None = None,
+    inside: str | None = None,
+) -> Totals:
+    """Compare tests by their weighted totals of correct diagnoses among future individuals.
+
+    `weights` has one number per group, by default all equal. `proportions` serve only to choose
+    NPI thresholds: without them, data are cut by Youden's method. The rest is as for `compare`.
+
+    >>> from npi_exact import from_counts
+    >>> lead = totals(from_counts({"A": ["8/10"] * 2, "B": ["6/10"] * 2}), m=1).comparisons[0]
+    >>> lead.greater
+    Bounds(lower=5376/14641, upper=7785/14641)
+    """
+    default = "youden" if proportions is None else "lower"
+    setting = make_setting(data, m, m_per_group, thresholds, at, inside, "exact", default)
+    groups = len(setting.study.groups)
+    if len(setting.study.tests) < 2:
+        raise InputError(f"totals need two or more tests, not only {listed(setting.study.tests)}")
+    if proportions is None and setting.method != "youden":
+        raise InputError(f"thresholds by the {setting.method} probability need proportions")
+    shares = None if proportions is None else parse_proportions(proportions, groups)
+    rational = _weights(weights, groups)
+    unit = Fraction(
+        math.gcd(*(w.numerator for w in rational)), math.lcm(*(w.denominator for w in rational))
+    )
+    whole_weights = [int(weight / unit) for weight in rational]
+    _admit(setting, whole_weights)
+
+    assessors = setting.assessors()
+    rows, leads = [], []
+    for sizes in tracked(setting.sizes):
+        criterion = Criterion.of(sizes, shares or [Fraction(1)] * groups)
+        rows.append([assessor(criterion) for assessor in assessors])
+        leads.append([_lead(a, b, whole_weights) for a, b in combinations(rows[-1], 2)])
+    results = tuple(
+        Classification(r.test, r.n, r.m, r.method, r.thresholds, r.correct)
+        for by_test in zip(*rows, strict=True)
+        for r in by_test
+    )
+    by_pair = sum(zip(*leads, strict=True), ())
+    return Totals(setting, tuple(setting.notes), rational, shares, results, by_pair)
+
+
+def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...]:
+    typed = [1] * groups if given is None else comma_list(given, "weights")
+    weights = tuple(exact(weight, "a weight") for weight in typed)
+    if len(weights) != groups:
+        raise InputError(f"{groups} groups need {groups} weights, not {listed(typed)}")
+    if min(weights) < 0 or not any(weights):
+        raise InputError(f"weights must not be negative or all 0, as {listed(typed)} are")
+    return weights
+
+
+def _admit(setting: Setting, weights: Sequence[int]) -> None:
+    """Refuse at once if the distributions would not fit in memory."""
+    m = max(setting.sizes)
+    n = max(data.n for data in setting.study.tests.values())
+    spans = [2 * size + 1 for size in m]
+    convolved = sorted(zip(weights, spans, strict=True))[:-1]
+    values = min(sum(w * span for w, span in convolved), math.prod(span for _, span in convolved))
+    bits = max(values, *spans) * 2 * sum(map(binomial_bits, n, m))
+    if bits > limits.TOTALS_BITS or bits * len(setting.sizes) > 100 * limits.TOTALS_BITS:
+        raise InputError(
+            f"totals for m = {max(m)} with n = {max(n)} and these weights are too large to work"
+            " out exactly; take a smaller m, a shorter sweep or simpler weights"
+        )
+
+
+def _lead(a: Performance, b: Performance, weights: Sequence[int]) -> Lead:
+    """The lower bounds take `a` at its worst and `b` at its best, and the upper the reverse."""
+    (a_worst, a_best), (b_worst, b_best) = (zip(*p.intervals, strict=True) for p in (a, b))
+    lower = _chances(a, a_worst, b, b_best, weights)
+    upper = _chances(a, a_best, b, b_worst, weights)
+    return Lead((a.test, b.test), a.m, *map(Bounds, lower, upper))
+
+
+def _chances(
+    a: Performance,
+    a_intervals: Sequence[int],
+    b: Performance,
+    b_intervals: Sequence[int],
+    weights: Sequence[int],
+) -> tuple[Fraction, Fraction]:
+    """The probabilities that a's total less b's is positive, and that it is not negative."""
+    differences = []
+    groups = zip(weights, a.m, a.n, a_intervals, b.n, b_intervals, strict=True)
+    for weight, m, a_n, a_k, b_n, b_k in sorted(groups):
+        if weight:
+            counts = convolve(
+                count_distribution(a_n, m, a_k), count_distribution(b_n, m, b_k)[::-1]
+            )
+            differences.append({weight * (i - m): count for i, count in enumerate(counts)})
+    # The heaviest group is not convolved: only its tail sums are needed.
+    *others, last = differences
+    rest = reduce(_add, others) if others else {0: 1}
+    values = list(last)
+    from_here = list(accumulate(reversed(last.values()), initial=0))[::-1]
+    total = sum(rest.values()) * from_here[0]
+    greater, at_least = (
+        sum(count * from_here[bisect_left(values, least - value)] for value, count in rest.items())
+        for least in (1, 0)
+    )
+    return fraction(greater, total), fraction(at_least, total)
+
+
+def _add(a: _Distribution, b: _Distribution) -> _Distribution:
+    """The distribution of a sum of independent terms."""
+    spans = [range(min(terms), max(terms) + 1) for terms in (a, b)]
+    if sum(span.stop - span.start for span in spans) <= len(a) * len(b):
+        counts = convolve([a.get(i, 0) for i in spans[0]], [b.get(i, 0) for i in spans[1]])
+        return dict(enumerate(counts, spans[0].start + spans[1].start))
+    # Weights such as 1 and 1.000001 leave nearly all values unused.
+    sums: _Distribution = defaultdict(int)
+    for i, a_count in a.items():
+        for j, b_count in b.items():
+            sums[i + j] += a_count * b_count
+    return sums

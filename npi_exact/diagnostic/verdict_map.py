@@ -1,0 +1,79 @@
+"""Which test is better, over every choice of the first two proportions."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import product
+
+from npi_exact import limits
+from npi_exact.arithmetic.parsing import required
+from npi_exact.diagnostic.comparison import Analysis, Verdict, assess, zero_notes
+from npi_exact.diagnostic.criterion import (
+    Criterion,
+    PerGroup,
+    Proportions,
+    Sweep,
+    parse_proportions,
+)
+from npi_exact.diagnostic.performance import Performance
+from npi_exact.diagnostic.setting import Given, make_setting
+from npi_exact.diagnostic.study import Data, Study
+from npi_exact.errors import InputError, listed, shown
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class VerdictMap(Analysis):
+    """The result of `verdict_map`.
+
+    `comparisons` has a `Verdict` for each pair of tests and each cell. A cell with `required`
+    counts (v, w) stands for every alpha in ((v - 1)/m, v/m] and beta in ((w - 1)/m, w/m].
+    """
+
+    other_proportions: tuple[Fraction, ...]
+    results: tuple[Performance, ...]
+    comparisons: tuple[Verdict, ...]
+
+
+def verdict_map(
+    data: Study | Data,
+    *,
+    m: Sweep | None = None,
+    m_per_group: PerGroup | None = None,
+    other_proportions: Proportions | None = None,
+    thresholds: str | None = None,
+    at: Given | None = None,
+    inside: str | None = None,
+    arithmetic: str = "exact",
+) -> VerdictMap:
+    """The verdict for every alpha and beta, the first two groups' proportions, for one m.
+
+    Further groups keep their `other_proportions`. The rest is as for `compare`.
+
+    >>> from npi_exact import from_counts
+    >>> counts = from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
+    >>> [(cell.required, cell.better) for cell in verdict_map(counts, m=2).comparisons]
+    [((1, 1), None), ((1, 2), 'B'), ((2, 1), 'A'), ((2, 2), None)]
+    """
+    setting = make_setting(data, m, m_per_group, thresholds, at, inside, arithmetic)
+    study, (sizes, *more) = setting.study, setting.sizes
+    if more:
+        raise InputError(f"a map is for one m, not {shown(m)}")
+    if len(study.tests) < 2:
+        raise InputError(f"a map needs two or more tests, not only {listed(study.tests)}")
+    cells = sizes[0] * sizes[1]
+    if cells > limits.SWEEP_LENGTH:
+        raise InputError(f"a map has at most {limits.SWEEP_LENGTH:,} cells, not {cells:,}")
+    further = study.groups[2:]
+    if further and other_proportions is None:
+        raise InputError(
+            f"a map varies two proportions: give the other ones, for {listed(further)}"
+        )
+    if not further and other_proportions is not None:
+        raise InputError(f"no group is left for the other proportions {shown(other_proportions)}")
+    shares = () if other_proportions is None else parse_proportions(other_proportions, len(further))
+    fixed = tuple(map(required, shares, sizes[2:]))
+    criteria = [
+        Criterion(sizes, (v, w, *fixed))
+        for v, w in product(range(1, sizes[0] + 1), range(1, sizes[1] + 1))
+    ]
+    results, comparisons = assess(setting.assessors(searches_per_size=cells), criteria)
+    return VerdictMap(setting, (*setting.notes, *zero_notes(results)), shares, results, comparisons)
