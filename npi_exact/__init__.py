@@ -1,0 +1,61 @@
+"""Nonparametric predictive inference for diagnostic tests, in exact arithmetic.
+
+Unless you ask for the float path, every probability is a `fractions.Fraction`, and no float or
+tolerance decides a count, a threshold or an indication.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+from npi_exact.diagnostic.comparison import Comparison, Verdict, compare, indication
+from npi_exact.diagnostic.performance import Performance
+from npi_exact.diagnostic.promise import promise
+from npi_exact.diagnostic.roc import roc
+from npi_exact.diagnostic.study import Study, from_counts, study
+from npi_exact.diagnostic.totals import totals
+from npi_exact.diagnostic.verdict_map import verdict_map
+from npi_exact.errors import InputError
+from npi_exact.hill.bounds import Bounds
+from npi_exact.hill.future import (
+    at_least,
+    count_distribution,
+    order_statistic,
+    order_statistic_distribution,
+    ordering_probability,
+)
+from npi_exact.hill.regions import next_in, order_statistic_in
+from npi_exact.tables.reader import read
+from npi_exact.version import __version__
+
+__all__ = [
+    "Bounds",
+    "Comparison",
+    "InputError",
+    "Performance",
+    "Study",
+    "Verdict",
+    "__version__",
+    "at_least",
+    "compare",
+    "count_distribution",
+    "from_counts",
+    "indication",
+    "next_in",
+    "order_statistic",
+    "order_statistic_distribution",
+    "order_statistic_in",
+    "ordering_probability",
+    "promise",
+    "read",
+    "roc",
+    "study",
+    "totals",
+    "verdict_map",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Subpackages load on first use, as SymPy and Hypothesis are slow to import."""
+    if name in ("datasets", "floats", "symbolic", "verify"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

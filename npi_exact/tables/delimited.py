@@ -1,0 +1,91 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from npi_exact.errors import InputError, shown
+from npi_exact.tables.table import TITLE_ROWS, Fit, Row, Table, filled, header_rank, pick
+
+_SEPARATORS = ",;\t|"
+_DECLARED = re.compile(r'"?sep=([^\r\n"])', re.IGNORECASE)
+_PREVIEW_CHARACTERS = 2**20
+
+
+def decode(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"unknown encoding {shown(encoding)}") from None
+    except UnicodeError as error:
+        raise InputError(
+            f"the file is not {encoding} text ({error}); name its encoding with --encoding"
+            " (in Python, encoding=), such as cp1252 or utf-16"
+        ) from None
+
+
+def delimited_table(text: str, fit: Fit) -> Table:
+    """The separator is the declared one, or else the one under which the named columns exist."""
+    declared = _DECLARED.match(text)
+    ranked = []
+    for separator in declared[1] if declared else _SEPARATORS:
+        rows = _preview(text, separator)[bool(declared) :]
+        ranked += [(header_rank(rows, i, fit), separator, row) for i, row in enumerate(rows)]
+    if not ranked:
+        raise InputError("the file holds no table")
+    _, separator, (number, header) = max(ranked, key=lambda option: option[0])
+    return Table(
+        header,
+        lambda indices: pick(_checked(_body(text, separator, number), len(header)), indices),
+        number,
+        separator,
+    )
+
+
+def _records(lines: io.StringIO, separator: str, strict: bool) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _preview(text: str, separator: str) -> list[Row]:
+    lines = io.StringIO(text[:_PREVIEW_CHARACTERS], newline="")
+    rows: list[Row] = []
+    with suppress(csv.Error):  # If this is the right separator, reading the body reports it.
+        rows += islice(filled(enumerate(_records(lines, separator, strict=False), 1)), TITLE_ROWS)
+    return rows
+
+
+def _body(text: str, separator: str, header_row: int) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="")
+    list(islice(_records(lines, separator, strict=False), header_row))
+    number = header_row
+    try:
+        # Strict, or an unclosed quote would swallow the rows after it.
+        for number, cells in enumerate(_records(lines, separator, strict=True), header_row + 1):
+            yield number, cells
+    except csv.Error as error:
+        raise InputError(
+            f"row {number + 1} has a stray quote or too long a cell: {error}"
+        ) from None
+
+
+def _checked(rows: Iterator[Row], width: int) -> Iterator[Row]:
+    """A row wider than the header has shifted, unless every row just ends in separators."""
+    first_rows: dict[int, Row] = {}
+    for row in filled(rows):
+        first_rows.setdefault(len(row[1]), row)
+        if len(row[1]) > width and "".join(row[1][width:]).strip():
+            raise _too_wide(row, width)
+        yield row
+    if len(first_rows) > 1 and max(first_rows) > width:
+        raise _too_wide(first_rows[max(first_rows)], width)
+
+
+def _too_wide(row: Row, width: int) -> InputError:
+    number, cells = row
+    return InputError(
+        f"row {number} has {len(cells)} cells and the header has {width}: column {width + 1}"
+        f" holds {shown(cells[width])}. A cell that contains the separator needs quotes"
+    )

@@ -1,0 +1,34 @@
+"""pandas and Polars data frames."""
+
+from typing import Any
+
+from npi_exact.arithmetic.parsing import shortest_decimal
+from npi_exact.errors import InputError, shown
+from npi_exact.tables.table import Table
+
+
+def frame_table(source: Any) -> Table:
+    """Rows are numbered by position, from 0."""
+    import narwhals
+
+    try:
+        frame = narwhals.from_native(source)
+    except narwhals.exceptions.DuplicateError as error:
+        raise InputError(f"the data frame repeats a column: {shown(error)}") from None
+    except TypeError:
+        frame = None
+    if isinstance(frame, narwhals.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, narwhals.DataFrame):
+        raise InputError(f"expected a path, a file or a data frame, not a {type(source).__name__}")
+
+    def cells(index: int) -> list[str]:
+        series = frame.get_column(frame.columns[index])
+        # As a Python float, a float32 would gain digits that nobody typed.
+        narrow = series.dtype == narwhals.Float32
+        texts = map(shortest_decimal, series.to_numpy()) if narrow else map(str, series.to_list())
+        nulls = series.is_null().to_list()
+        return ["" if is_null else text for text, is_null in zip(texts, nulls, strict=True)]
+
+    header = list(map(str, frame.columns))
+    return Table(header, lambda indices: (range(len(frame)), list(map(cells, indices))))
