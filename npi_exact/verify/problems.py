@@ -1,0 +1,96 @@
+"""One row of a table of values: what it asks for, and the exact answer."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, reduce
+from itertools import count, takewhile
+from typing import NamedTuple
+
+from npi_exact.arithmetic.integers import product
+from npi_exact.arithmetic.parsing import proportion, required, whole
+from npi_exact.diagnostic.comparison import compare
+from npi_exact.diagnostic.performance import Performance
+from npi_exact.diagnostic.rule import Bound, Rule
+from npi_exact.errors import InputError, one_of
+from npi_exact.hill.future import at_least, order_statistic
+
+QUANTITIES = ("order_statistic", "at_least", "lower", "upper", "best_lower", "best_upper")
+
+
+class Factor(NamedTuple):
+    """The arguments of Equation (2) or (3): v is also the rank, and k also the interval."""
+
+    v: int
+    n: int
+    m: int
+    k: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A `quantity`, and the row's cells by column name."""
+
+    quantity: str
+    cells: Mapping[str, str]
+
+    def __post_init__(self) -> None:
+        one_of("quantity", self.quantity, QUANTITIES)
+
+    @property
+    def bound(self) -> Bound | None:
+        if self.quantity in QUANTITIES[:2]:
+            return None
+        return "lower" if self.quantity.endswith("lower") else "upper"
+
+    def _cell(self, column: str) -> str:
+        if not self.cells.get(column):
+            raise InputError(f"column {column!r} is missing or empty")
+        return self.cells[column]
+
+    def _whole(self, column: str, least: int | None = None, most: int | None = None) -> int:
+        return whole(self._cell(column), column, least, most)
+
+    @cached_property
+    def groups(self) -> list[int]:
+        def is_there(group: int) -> bool:
+            return group <= 2 or any(self.cells.get(f"{x}_{group}") for x in ("n", "m", "correct"))
+
+        return list(takewhile(is_there, count(1)))
+
+    @cached_property
+    def proportions(self) -> list[Fraction]:
+        columns = [f"proportion_{group}" for group in self.groups] if self.bound else []
+        return [proportion(self._cell(column), column) for column in columns]
+
+    @cached_property
+    def search(self) -> Performance:
+        data = [self._cell(f"data_{group}").split() for group in self.groups]
+        m = [self._whole(f"m_{group}", 1) for group in self.groups]
+        return compare({"test": data}, m_per_group=m, proportions=self.proportions).results[0]
+
+    def factors(self, ceiling: Callable[[Fraction, int], int] = required) -> list[Factor]:
+        if self.bound is None:
+            return [Factor(*map(self._whole, ("v", "n_1", "m_1", "k")))]
+        factors = []
+        shifts = Rule.of(len(self.groups)).shifts[self.bound]
+        for group, share, shift in zip(self.groups, self.proportions, shifts, strict=True):
+            n, m = self._whole(f"n_{group}", 1), self._whole(f"m_{group}", 1)
+            is_search = self.quantity.startswith("best")
+            s = (
+                self.search.correct[group - 1]
+                if is_search
+                else self._whole(f"correct_{group}", 0, n)
+            )
+            factors.append(Factor(ceiling(share, m), n, m, s + shift))
+        return factors
+
+    def evaluate(self, factors: list[Factor]) -> Fraction:
+        if self.quantity == "order_statistic":
+            ((r, n, m, j),) = factors
+            return order_statistic(r, n=n, m=m, interval=j)
+        return reduce(product, (at_least(v, n=n, m=m, intervals=k) for v, n, m, k in factors))
+
+    @cached_property
+    def exact(self) -> Fraction:
+        return self.evaluate(self.factors())

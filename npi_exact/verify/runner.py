@@ -1,0 +1,141 @@
+"""Putting the laws to this package or to a user's functions."""
+
+import inspect
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+import hypothesis
+from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.errors import NoSuchExample
+
+from npi_exact.arithmetic.parsing import Number, exact, whole
+from npi_exact.diagnostic.setting import tracked
+from npi_exact.diagnostic.study import name_list
+from npi_exact.errors import InputError, one_of, shown
+from npi_exact.verify.laws import LAWS
+from npi_exact.verify.laws.law import Law
+from npi_exact.verify.subject import OURS, Broken, Subject
+
+DEFAULT_EFFORT = 100
+_CALLS = {
+    "order_statistic": (["r"], ["n", "m", "interval"]),
+    "at_least": (["v"], ["n", "m", "intervals"]),
+    "bounds": (["correct"], ["n", "m", "proportions"]),
+    "indication": (["a", "b"], []),
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a law fared on its `cases`. If it broke: a shrunk `counterexample`, and the `reason`."""
+
+    law: Law
+    cases: int
+    counterexample: dict[str, Any] | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Verification:
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def broken(self) -> dict[str, Outcome]:
+        """The laws that do not hold, by name."""
+        return {outcome.law.name: outcome for outcome in self.outcomes if outcome.reason}
+
+    def __str__(self) -> str:
+        from npi_exact.report.verification import verification_text
+
+        return verification_text(self)
+
+
+def run(
+    *,
+    at_least: Callable[..., Any] | None = None,
+    order_statistic: Callable[..., Any] | None = None,
+    bounds: Callable[..., Any] | None = None,
+    indication: Callable[..., Any] | None = None,
+    tolerance: Number = 0,
+    seed: int = 0,
+    effort: int = DEFAULT_EFFORT,
+    laws: str | Iterable[str] | None = None,
+) -> Verification:
+    """Try the laws on this package or, if you pass functions, those laws that concern them.
+
+    :param at_least: Equation (3), called as `f(v, n=, m=, intervals=)`.
+    :param order_statistic: Equation (2), called as `f(r, n=, m=, interval=)`.
+    :param bounds: The joint (lower, upper), called as `f(correct, n=, m=, proportions=)` with
+        one list entry per group. Proportions are floats if there is a tolerance, else Fractions.
+    :param indication: Called with two `Bounds`; returns `"strong"`, `"weak"` or `"none"`.
+    :param tolerance: The relative error allowed, for functions that return floats.
+    :param seed: Picks the cases.
+    :param effort: The number of cases per law. Slow laws take a part of it.
+    :param laws: Names from `LAWS`, to try only those.
+
+    >>> list(run(at_least=lambda v, n, m, intervals: 0, laws="one-future-observation").broken)
+    ['one-future-observation']
+    """
+    passed = dict(zip(_CALLS, (order_statistic, at_least, bounds, indication), strict=True))
+    theirs = {name: function for name, function in passed.items() if function is not None}
+    for name, function in theirs.items():
+        _check_signature(name, function)
+    allowed = exact(tolerance, "the tolerance")
+    if not 0 <= allowed < 1:
+        raise InputError(f"the tolerance must lie in [0, 1), not {shown(tolerance)}")
+    subject = Subject({**OURS, **theirs}, allowed if theirs else Fraction(0))
+    seed, effort = whole(seed, "the seed"), whole(effort, "the effort", least=1)
+    named = [LAWS[one_of("law", name, LAWS)] for name in name_list(laws)] or LAWS.values()
+    chosen = [law for law in named if not theirs or theirs.keys() & law.uses]
+    if not chosen:
+        raise InputError(f"none of the laws {shown(laws)} concerns {' or '.join(theirs)}")
+    # Hypothesis keeps caches, which would otherwise stay in the user's folder.
+    with tempfile.TemporaryDirectory() as home:
+        set_hypothesis_home_dir(home)
+        try:
+            return Verification(tuple(_try(law, subject, seed, effort) for law in tracked(chosen)))
+        finally:
+            set_hypothesis_home_dir(None)
+
+
+def _check_signature(name: str, function: Callable[..., Any]) -> None:
+    positional, keywords = _CALLS[name]
+    try:
+        inspect.signature(function).bind(*positional, **dict.fromkeys(keywords))
+    except (TypeError, ValueError) as error:
+        call = ", ".join([*positional, *(f"{keyword}=..." for keyword in keywords)])
+        raise InputError(f"{name} must take the call f({call}): {error}") from None
+
+
+def _try(law: Law, subject: Subject, seed: int, effort: int) -> Outcome:
+    cases = 0
+    failures: dict[str, str] = {}
+
+    def fails(case: dict[str, Any]) -> bool:
+        nonlocal cases
+        cases += not failures
+        try:
+            law.check(subject, **case)
+        except Broken as error:
+            failures[repr(case)] = str(error)
+        except Exception as error:  # A crash on a valid case breaks the law too.
+            failures[repr(case)] = f"it raised {type(error).__name__}: {error}"
+        return repr(case) in failures
+
+    settings = hypothesis.settings(
+        max_examples=max(1, effort // law.cost),
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    try:
+        smallest = hypothesis.find(law.cases, fails, settings=settings, random=Random(seed))
+    except NoSuchExample:
+        return Outcome(law, cases)
+    return Outcome(law, cases, smallest, failures[repr(smallest)])
