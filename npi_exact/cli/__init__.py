@@ -1,0 +1,93 @@
+"""The command line. Each command is one module: parse, call, print."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any, NoReturn
+
+from npi_exact.errors import InputError, unknown
+from npi_exact.report.text import printable
+from npi_exact.version import __version__
+
+COMMANDS = {
+    "compare": "say which test is more likely to get enough future individuals right",
+    "totals": "bound the chance that one test makes more correct diagnoses than another",
+    "roc": "give each test's lower, upper and empirical AUC or VUS",
+    "promise": "find the largest proportion that a test can promise",
+    "map": "show which test is better for every alpha and beta",
+    "derive": "work through a comparison step by step",
+    "verify": "test the package against the laws of NPI",
+    "reference": "write exact reference values for other implementations",
+    "check": "check someone else's numbers against the exact ones",
+    "reproduce": "recompute the statements in the paper's examples",
+}
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)
+        # So that -1..5 and -,+ are values, not unknown options.
+        self._negative_number_matcher = re.compile(r"-[^-A-Za-z]")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    module = import_module(f"{__name__}.{name}")
+    parser = _Parser(
+        prog=f"npi-exact {name}",
+        usage="%(prog)s " + module.USAGE,
+        description=module.__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def main_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="npi-exact",
+        usage="%(prog)s COMMAND [options]",
+        description="Nonparametric predictive comparison of diagnostic tests, in exact arithmetic."
+        "\n\ncommands:\n" + "\n".join(f"  {name:<11}{job}" for name, job in COMMANDS.items()),
+        epilog="npi-exact COMMAND --help describes a command.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"npi-exact {__version__}")
+    return parser
+
+
+def _run(words: Sequence[str]) -> int:
+    name, *rest = words or ["--help"]
+    if name not in COMMANDS:
+        if name.startswith("-"):
+            main_parser().parse_args([name])
+        raise unknown("command", name, COMMANDS)
+    parser = command_parser(name)
+    arguments, extra = parser.parse_known_args(rest)
+    if extra and extra[0].startswith("-"):
+        raise unknown("option", extra[0].partition("=")[0], parser._option_string_actions)
+    if extra:
+        raise InputError(f"unexpected argument {extra[0]!r}; a list takes commas, not spaces")
+    return int(arguments.run(arguments))
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    try:
+        return _run(sys.argv[1:] if words is None else words)
+    except InputError as error:
+        print(f"npi-exact: error: {printable(str(error))}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("npi-exact: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Or Python would complain again as it flushes on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE

@@ -1,0 +1,124 @@
+"""The options that name a study, and the study that they give."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from npi_exact import datasets
+from npi_exact.diagnostic.study import Study, from_counts
+from npi_exact.errors import InputError, shown
+from npi_exact.tables.reader import read
+
+_SELECTION = ("tests", "order", "decreasing", "leave_out")
+_LAYOUT = (
+    "group",
+    "person",
+    "test_column",
+    "value_column",
+    "average",
+    "sheet",
+    "encoding",
+    "decimal",
+)
+
+
+def add_file_options(add: Any) -> None:
+    add("--sheet", metavar="NAME", help="a workbook's sheet, by name or number")
+    add(
+        "--encoding", metavar="NAME", help="a text file's encoding, such as cp1252 (default: utf-8)"
+    )
+
+
+def add_study(parser: ArgumentParser, counts: bool = True) -> None:
+    add = parser.add_argument_group("data (give one)").add_argument
+    add(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="a CSV, TSV, xlsx, xls or ods file; - is standard input",
+    )
+    add("--dataset", metavar="NAME", help=f"a bundled data set: {', '.join(datasets.DATASETS)}")
+    if counts:
+        add(
+            "--counts",
+            action="append",
+            metavar="TEST=COUNTS",
+            help="a test's correct counts per group, as IL-6=18/21,11/22; repeat for each test",
+        )
+
+    add = parser.add_argument_group(
+        "groups and tests (lists take commas, or repeat the option)"
+    ).add_argument
+    add("--group", metavar="COLUMN", help="the column of group labels")
+    add(
+        "--order",
+        action="append",
+        metavar="LABELS",
+        help="the groups in order; + merges labels: 1+2,3,4",
+    )
+    add("--tests", action="append", metavar="NAMES", help="the tests to use")
+    add(
+        "--decreasing",
+        action="append",
+        metavar="NAMES",
+        help="tests whose values fall along the groups",
+    )
+    add("--leave-out", action="append", metavar="LABELS", help="labels whose rows are not used")
+
+    add = parser.add_argument_group("the file's layout").add_argument
+    add("--person", metavar="COLUMN", help="the column that identifies a person")
+    add("--test-column", metavar="COLUMN", help="long form: the column that names each row's test")
+    add("--value-column", metavar="COLUMN", help="long form: the column of results")
+    add("--average", action="store_true", help="use the exact mean of a person's repeated samples")
+    add_file_options(add)
+    add(
+        "--decimal", metavar="MARK", help="the decimal mark, . or , where the file does not show it"
+    )
+
+
+def source(file: str) -> Any:
+    return sys.stdin.buffer if file == "-" else file
+
+
+def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {
+        name: value for name in names if (value := getattr(arguments, name)) not in (None, False)
+    }
+
+
+def load_study(arguments: Namespace) -> Study:
+    counts = getattr(arguments, "counts", None)
+    if sum(option is not None for option in (arguments.file, arguments.dataset, counts)) != 1:
+        choices = (
+            "a file, --dataset or --counts" if "counts" in arguments else "a file or --dataset"
+        )
+        raise InputError(f"give exactly one source of data: {choices}")
+    if arguments.file is not None:
+        return read(source(arguments.file), **given(arguments, _SELECTION + _LAYOUT))
+    if counts is None:
+        _refuse(arguments, _LAYOUT, "--dataset")
+        return datasets.load(arguments.dataset, **given(arguments, _SELECTION))
+    _refuse(arguments, (*_LAYOUT, "tests", "decreasing", "leave_out"), "--counts")
+    order = arguments.order
+    groups = order[0].split(",") if order and len(order) == 1 else order
+    by_test = assignments(counts, "--counts", "IL-6=18/21,11/22")
+    return from_counts({test: text.split(",") for test, text in by_test.items()}, groups=groups)
+
+
+def _refuse(arguments: Namespace, names: Iterable[str], option: str) -> None:
+    for name in given(arguments, names):
+        raise InputError(f"--{name.replace('_', '-')} does not apply to {option}")
+
+
+def assignments(items: Iterable[str], option: str, example: str) -> dict[str, str]:
+    """NAME=VALUE pairs. The last = divides them, so a name may hold one."""
+    pairs: dict[str, str] = {}
+    for item in items:
+        name, _, value = (part.strip() for part in item.rpartition("="))
+        if not name:
+            raise InputError(f"write {option} as {example}, not as {shown(item)}")
+        if name in pairs:
+            raise InputError(f"{option} gives {shown(name)} twice")
+        pairs[name] = value
+    return pairs

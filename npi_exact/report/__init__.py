@@ -1,0 +1,1 @@
+"""Results as text, JSON, CSV, Markdown, LaTeX, HTML and figures. Users' names stay text."""

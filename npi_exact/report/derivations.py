@@ -1,0 +1,125 @@
+"""A derivation as text, Markdown or a LaTeX document."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from npi_exact.arithmetic.decimals import for_people
+from npi_exact.arithmetic.integers import integer_text, plain
+from npi_exact.errors import one_of
+from npi_exact.report import latex, phrases
+from npi_exact.report.document import Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.report.markdown import to_markdown
+from npi_exact.report.text import to_text
+from npi_exact.symbolic.derivation import Derivation
+from npi_exact.symbolic.steps import Section, Step
+
+WRITERS: dict[str, Callable[[Document], str]] = {
+    "text": to_text,
+    "markdown": to_markdown,
+    "latex": latex.to_latex_document,
+}
+_LONGEST_INTEGER = 20
+
+
+def render(derivation: Derivation, format: str) -> str:
+    write = WRITERS[one_of("format", format, WRITERS)]
+    comparison = derivation.comparison
+    opening = [
+        *phrases.setting_sentences(comparison.setting),
+        phrases.criterion_sentence(comparison),
+    ]
+    opening += [
+        f"Thresholds of {result.test}: {phrases.values(result.thresholds)}."
+        for result in comparison.results
+        if result.thresholds
+    ]
+    opening += [f"Note: {note}" for note in comparison.notes]
+    opening.append(
+        f"A number of over {_LONGEST_INTEGER} digits is shortened, with its length in brackets."
+    )
+    document: Document = [Heading("Derivation"), *map(Paragraph, opening)]
+    return write(
+        document + [block for section in derivation.sections for block in _section(section)]
+    )
+
+
+def _section(section: Section) -> Iterator[Block]:
+    yield Heading(section.title)
+    for step in section.steps:
+        yield Paragraph(step.reason)
+        if step.expressions:
+            yield Equation(_lines(step, _Plain()), _lines(step, _Latex()))
+    if orderings := section.orderings:
+        lower, upper = sum(o.lower for o in orderings), sum(o.upper for o in orderings)
+        yield Paragraph(
+            f"These are all {len(orderings)} orderings of the past (x) and future (o) results."
+            f" {lower} count toward the lower probability, and {upper} toward the upper."
+        )
+        rows = [[o.pattern, "yes" * o.lower, "yes" * o.upper] for o in orderings]
+        yield Table(["Ordering", "Lower", "Upper"], rows, "lll")
+
+
+def _lines(step: Step, printer: "_Plain | _Latex") -> list[tuple[str, str, str]]:
+    first, *rest = step.expressions
+    if not rest:
+        relation = printer.relations[first.rel_op]
+        return [
+            ("", " " * len(relation), printer.valued(first.lhs)),
+            ("", relation, printer.valued(first.rhs)),
+        ]
+    texts = [*map(printer.doprint, rest[:-1]), printer.valued(rest[-1])]
+    return [(printer.doprint(first) if i == 0 else "", "=", text) for i, text in enumerate(texts)]
+
+
+def _shortened(number: int, dots: str, length: str) -> str:
+    text = integer_text(number)
+    return (
+        text if len(text) <= _LONGEST_INTEGER else text[:6] + dots + text[-3:] + length % len(text)
+    )
+
+
+def _decimal(value: Any) -> str:
+    return for_people(plain(value)) if value.is_Rational and not value.is_Integer else ""
+
+
+class _AsWritten:
+    """Prints n - j + 1, where SymPy would print -j + n + 1."""
+
+    def _as_ordered_terms(self, total: Any, order: Any = None) -> list[Any]:
+        return sorted(
+            total.args, key=lambda t: (t.is_Number, t.could_extract_minus_sign(), t.sort_key())
+        )
+
+
+class _Plain(_AsWritten, StrPrinter):  # type: ignore[misc]
+    @property
+    def relations(self) -> dict[str, str]:
+        return {">": ">", "<=": "<="}
+
+    def _print_Integer(self, value: Any) -> str:
+        return _shortened(value.p, "...", "[%d]")
+
+    def _print_Rational(self, value: Any) -> str:
+        return "/".join(self._print(sympy.Integer(part)) for part in (value.p, value.q))
+
+    def valued(self, value: Any) -> str:
+        decimal = _decimal(value)
+        return str(self.doprint(value)) + (f" (about {decimal})" if decimal else "")
+
+
+class _Latex(_AsWritten, LatexPrinter):  # type: ignore[misc]
+    @property
+    def relations(self) -> dict[str, str]:
+        return {">": ">", "<=": r"\leq"}
+
+    def _print_Rational(self, value: Any) -> str:
+        top, bottom = (_shortened(part, r"{\ldots}", "_{[%d]}") for part in (value.p, value.q))
+        return top if value.q == 1 else rf"\frac{{{top}}}{{{bottom}}}"
+
+    def valued(self, value: Any) -> str:
+        decimal = latex.number(_decimal(value))
+        return str(self.doprint(value)) + (rf" \; (\approx {decimal})" if decimal else "")

@@ -1,0 +1,114 @@
+"""The bounds against the thresholds. Floats only draw: the marked optimum is the exact one."""
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from npi_exact import floats
+from npi_exact.diagnostic.comparison import Comparison
+from npi_exact.diagnostic.marker import Keys, Marker
+from npi_exact.diagnostic.performance import Performance
+from npi_exact.diagnostic.readings import Reading
+from npi_exact.diagnostic.rule import Bound
+from npi_exact.errors import InputError
+from npi_exact.report import phrases
+from npi_exact.report.figures.panels import DARK, LIGHT, label, legend, panels, returned
+
+_MOST_STEPS, _MOST_CELLS = 2000, 250
+
+
+def plot_thresholds(result: Comparison, given: Any, m: int | None) -> Any:
+    count = len(result.setting.rule.sides)
+    if count > 2:
+        raise InputError(f"a figure can show one or two thresholds, not {count}")
+    markers = {test: result.study.marker(test) for test in result.study.tests}
+    axes = panels(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
+    for ax, (test, marker) in zip(axes, markers.items(), strict=True):
+        (_steps if count == 1 else _heat_map)(ax, marker, result.performance(test, m))
+    return returned(axes)
+
+
+def _steps(ax: Axes, marker: Marker, best: Performance) -> None:
+    keys, edges = _grid(marker, best, _MOST_STEPS)
+    entries: list[tuple[Artist, str]] = []
+    looks: list[tuple[Bound, str, str]] = [("lower", DARK, "-"), ("upper", LIGHT, "--")]
+    for bound, colour, line in looks:
+        heights = _joint(marker, best, [keys], bound)
+        (steps,) = ax.step(edges, [*heights, heights[-1]], line, where="post", color=colour)
+        entries.append((steps, bound))
+    for choice in (*best.others, best):
+        x = _position(choice.thresholds[0].value, edges)
+        (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*:", markersize=9)
+    legend(ax, [*entries, (mark, _caption(best))])
+    label(ax, f"{best.test}, m = {phrases.sizes(best.m)}", "threshold", "probability")
+    ax.set_xscale(_scale(edges))
+
+
+def _heat_map(ax: Axes, marker: Marker, best: Performance) -> None:
+    keys, edges = _grid(marker, best, _MOST_CELLS)
+    bound: Bound = "upper" if best.method == "upper" else "lower"
+    first, second = keys[np.newaxis, :], keys[:, np.newaxis]
+    heights = np.ma.masked_where(first > second, _joint(marker, best, [first, second], bound))
+    top = heights.max() or 1
+    mesh = ax.pcolormesh(edges, edges, heights, cmap="cividis", vmin=0, vmax=top, rasterized=True)
+    ax.figure.colorbar(mesh, ax=ax, label=f"{bound} probability")
+    for choice in (*best.others, best):
+        x, y = (_position(threshold.value, edges) for threshold in choice.thresholds)
+        (mark,) = ax.plot(x, y, "k*", markersize=12, markeredgecolor="white")
+    legend(ax, [(mark, _caption(best))])
+    label(ax, f"{best.test}, m = {phrases.sizes(best.m)}", "first threshold", "second threshold")
+    ax.set(xscale=_scale(edges), yscale=_scale(edges))
+
+
+def _caption(best: Performance) -> str:
+    return f"{'given' if best.method == 'given' else 'optimum'}: {phrases.values(best.thresholds)}"
+
+
+def _grid(marker: Marker, best: Performance, most: int) -> tuple[Keys, NDArray[np.float64]]:
+    """Keys to put a threshold just past, and the edges of their steps in the test's units."""
+    keys = np.unique(np.concatenate(marker.keys))
+    chosen = np.linspace(0, len(keys) - 1, min(most, len(keys))).round().astype(int)
+    # Thinning a large study must not lose the step that holds the optimum.
+    for threshold in best.thresholds:
+        past = bisect_right(keys, marker.oriented(threshold.value), key=marker.reading)
+        chosen = np.union1d(chosen, np.clip([past - 1, past], 0, len(keys) - 1))
+    keys = keys[chosen]
+    values = np.array([_float(marker.oriented(marker.reading(key))) for key in keys])
+    ends = values[[0, -1]]
+    outward = np.array([1, -1] if marker.decreasing else [-1, 1])
+    if _scale(values) == "log":
+        ends = ends * 1.2**outward
+    else:
+        ends = ends + outward * (np.ptp(values) / 25 or 1)
+    return np.append(-np.inf, keys).astype(keys.dtype), np.array([ends[0], *values, ends[1]])
+
+
+def _scale(values: NDArray[np.float64]) -> str:
+    return "log" if values.min() > 0 and values.max() > 30 * values.min() else "linear"
+
+
+def _float(reading: Reading) -> float:
+    return float(max(-1e300, min(reading.number, 1e300)))
+
+
+def _position(value: Reading, edges: NDArray[np.float64]) -> float:
+    return float(np.clip(_float(value), edges.min(), edges.max()))
+
+
+def _joint(
+    marker: Marker, best: Performance, keys: list[Keys], bound: Bound
+) -> NDArray[np.float64]:
+    below: list[Any] = [
+        tuple(np.searchsorted(marker.keys[group], at, "right") for group in sides)
+        for sides, at in zip(best.rule.sides, keys, strict=True)
+    ]
+    correct = best.rule.correct(below, best.n)
+    groups = zip(correct, best.rule.shifts[bound], best.n, best.m, best.required, strict=True)
+    logs = sum(
+        floats.log_at_least(v, n=n, m=m, intervals=s + shift) for s, shift, n, m, v in groups
+    )
+    return np.asarray(np.exp(logs))

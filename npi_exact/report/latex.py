@@ -1,0 +1,112 @@
+"""LaTeX, as a part of a manuscript or as a document."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from npi_exact.report.document import Block, Document, Equation, Heading, Numeral, Paragraph, Table
+from npi_exact.report.text import printable
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{amsmath, booktabs}
+\allowdisplaybreaks
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex}
+\begin{document}
+"""
+_ROWS_PER_PAGE = 40
+_LONGEST_CELL = 25
+
+# pdfLaTeX has no Greek in text, and markers' names are full of it.
+_SMALL_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+    " upsilon phi chi psi omega"
+)
+_CAPITAL_GREEK = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*`"}
+    | {
+        unicodedata.lookup(
+            f"greek {case} letter {name.lower().replace('lambda', 'lamda')}"
+        ): f"$\\{name}$"
+        for case, names in (("small", _SMALL_GREEK), ("capital", _CAPITAL_GREEK))
+        for name in names.split()
+    }
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
+        "\N{LESS-THAN OR EQUAL TO}": r"$\leq$",
+        "\N{GREATER-THAN OR EQUAL TO}": r"$\geq$",
+        "\N{MINUS SIGN}": "$-$",
+        "\N{SUPERSCRIPT PLUS SIGN}": "$^+$",
+        "\N{SUPERSCRIPT MINUS}": "$^-$",
+    }
+    | {chr(ord("\N{SUBSCRIPT ZERO}") + digit): f"$_{digit}$" for digit in range(10)}
+)
+
+
+def to_latex(document: Document) -> str:
+    return "% Needs \\usepackage{booktabs}.\n" + _body(document)
+
+
+def to_latex_document(document: Document) -> str:
+    return _PREAMBLE + _body(document) + "\\end{document}\n"
+
+
+def aligned(lines: Sequence[tuple[str, str, str]]) -> str:
+    return " \\\\\n".join(f"{left} &{relation} {right}" for left, relation, right in lines)
+
+
+def _body(document: Document) -> str:
+    return "\n\n".join(map(_block, document)) + "\n"
+
+
+def _escape(text: str) -> str:
+    escaped = unicodedata.normalize("NFC", printable(text)).translate(_ESCAPES)
+    return re.sub("-(?=-)", "-{}", escaped)
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"\\subsection*{{{_escape(text)}}}"
+        case Paragraph(text):
+            return f"\\noindent {_escape(text)}"
+        case Equation(_, latex):
+            return f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}"
+        case Table():
+            return _table(block)
+
+
+def _table(table: Table) -> str:
+    long_numbers: list[str] = []
+
+    def cell(text: str) -> str:
+        if not isinstance(text, Numeral):
+            return _escape(text)
+        if len(text) <= _LONGEST_CELL:
+            return f"${number(text)}$"
+        # No cell can hold thousands of digits, so they go under the table, free to break.
+        name = f"$p_{{{len(long_numbers) + 1}}}$"
+        digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", text))
+        long_numbers.append(f"{{\\raggedright {name} = {digits}\\par}}")
+        return name
+
+    header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.header, *table.rows))
+    pages = -(-len(rows) // _ROWS_PER_PAGE)
+    size = -(-len(rows) // pages)
+    start = [r"\begin{center}\small", rf"\begin{{tabular}}{{{table.align}}}", r"\toprule", header]
+    end = [r"\bottomrule", r"\end{tabular}", r"\end{center}"]
+    parts = ([*start, r"\midrule", *rows[i : i + size], *end] for i in range(0, len(rows), size))
+    return "\n".join([*(line for part in parts for line in part), *long_numbers])
+
+
+def number(text: str) -> str:
+    return re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text)
