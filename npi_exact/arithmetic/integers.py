@@ -14,6 +14,9 @@ fast_integer: Callable[[int | str], int] = gmpy2.mpz
 fast_fraction: Callable[[Fraction | int | str], Fraction] = gmpy2.mpq
 exact_quotient: Callable[[int, int], int] = gmpy2.divexact
 
+# Up to this length, Python's own integers are as quick.
+_SHORT_BITS = 600
+
 
 @numbers.Rational.register
 class _LowestTerms(NamedTuple):
@@ -25,6 +28,8 @@ class _LowestTerms(NamedTuple):
 
 def fraction(numerator: int, denominator: int) -> Fraction:
     """The quotient, as a `Fraction` of plain ints."""
+    if denominator.bit_length() < _SHORT_BITS:
+        return Fraction(int(numerator), int(denominator))
     return plain(gmpy2.mpq(numerator, denominator))
 
 

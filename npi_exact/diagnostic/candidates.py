@@ -11,6 +11,14 @@ from npi_exact.diagnostic.marker import Counts, Keys, Marker
 from npi_exact.diagnostic.rule import Rule
 
 
+class Place(NamedTuple):
+    """One of a threshold's candidates."""
+
+    key: float
+    earlier: int
+    later: int
+
+
 class Candidates(NamedTuple):
     """Places for one threshold, in order. Each is just past a key, the first before all keys.
 
@@ -20,6 +28,9 @@ class Candidates(NamedTuple):
     keys: Keys
     earlier: Counts
     later: Counts
+
+    def place(self, index: int) -> Place:
+        return Place(self.keys.item(index), self.earlier.item(index), self.later.item(index))
 
     def take(self, chosen: NDArray[np.intp] | slice) -> "Candidates":
         return Candidates(self.keys[chosen], self.earlier[chosen], self.later[chosen])

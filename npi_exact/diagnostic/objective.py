@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
+from npi_exact.diagnostic.candidates import Place
 from npi_exact.diagnostic.rule import Rule
 
 # An integer, or on the float path an estimate that compares as the exact value does.
@@ -15,14 +16,6 @@ Score: TypeAlias = Any
 
 class Weights(Protocol):
     def __getitem__(self, k: int, /) -> Score: ...
-
-
-class Place(NamedTuple):
-    """One of a threshold's candidates."""
-
-    key: float
-    earlier: int
-    later: int
 
 
 class Block(NamedTuple):

@@ -6,9 +6,10 @@ from functools import cached_property
 from operator import add
 
 from npi_exact.diagnostic import candidates, search, tangent
+from npi_exact.diagnostic.candidates import Place
 from npi_exact.diagnostic.criterion import Criterion
 from npi_exact.diagnostic.marker import Marker
-from npi_exact.diagnostic.objective import Objective, Place
+from npi_exact.diagnostic.objective import Objective
 from npi_exact.diagnostic.paths import AnyBounds, Exact, Probability, greater
 from npi_exact.diagnostic.rule import Bound, Rule
 from npi_exact.diagnostic.study import Tally
@@ -137,8 +138,10 @@ class Assessor:
         weights = self._path.weights(self.n, criterion)
         objective = Objective(self._rule, self.n, weights, self._rule.shifts[bound])
         chain = self._occupied_places if bound == "lower" else self._any_places
-        if self._last_best and isinstance(weights[0], Tail):
+        if isinstance(weights[0], Tail):
             chain = tangent.narrow(chain, objective, self._last_best)
+            if all(len(left.keys) == 1 for left in chain):
+                return iter([[left.place(0) for left in chain]])
         return search.optima(chain, objective, every=every)
 
     @cached_property

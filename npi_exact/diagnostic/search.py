@@ -12,8 +12,8 @@ from functools import reduce
 from itertools import pairwise
 from typing import TypeAlias
 
-from npi_exact.diagnostic.candidates import Candidates
-from npi_exact.diagnostic.objective import Block, Link, Objective, Place, Score
+from npi_exact.diagnostic.candidates import Candidates, Place
+from npi_exact.diagnostic.objective import Block, Link, Objective, Score
 
 # A block's best score up to one end of the chain, and the next blocks that give it.
 _Best: TypeAlias = tuple[Score, list[int]]
@@ -138,11 +138,6 @@ def _paths(
             yield [layers[depth + 1][following], *rest]
 
 
-def _place(candidates: Candidates, index: int) -> Place:
-    keys, earlier, later = candidates
-    return Place(keys.item(index), earlier.item(index), later.item(index))
-
-
 def _first_blocks(candidates: Candidates) -> list[Block]:
     count = len(candidates.keys)
     if count <= _FEW:
@@ -150,14 +145,14 @@ def _first_blocks(candidates: Candidates) -> list[Block]:
         return [Block(place, place, i, i) for i, place in enumerate(places)]
     cuts = [count * i // _FIRST_BLOCKS for i in range(_FIRST_BLOCKS + 1)]
     return [
-        Block(_place(candidates, start), _place(candidates, stop - 1), start, stop - 1)
+        Block(candidates.place(start), candidates.place(stop - 1), start, stop - 1)
         for start, stop in pairwise(cuts)
     ]
 
 
 def _middle(candidates: Candidates, block: Block) -> Block:
     index = (block.first + block.last) // 2
-    place = _place(candidates, index)
+    place = candidates.place(index)
     return Block(place, place, index, index)
 
 
@@ -169,6 +164,6 @@ def _halves(candidates: Candidates, blocks: list[Block]) -> list[Block]:
             halves.append(block)
         else:
             middle = (first + last) // 2
-            halves.append(Block(low, _place(candidates, middle), first, middle))
-            halves.append(Block(_place(candidates, middle + 1), high, middle + 1, last))
+            halves.append(Block(low, candidates.place(middle), first, middle))
+            halves.append(Block(candidates.place(middle + 1), high, middle + 1, last))
     return halves

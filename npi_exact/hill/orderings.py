@@ -94,8 +94,10 @@ class Tail(dict[int, int]):
             count = self.total if v <= 0 else 0
         elif k <= 0 or k > n:
             count = 0 if k <= 0 else self.total
-        elif self._length > _SHORT_SUM and abs(k - (known := self._nearest(k))) < self._length:
+        elif k - 1 in self:
             # Equation (6): each further interval adds one term of Equation (2).
+            count = self[k - 1] + term(v - 1, m - v, n, k - 1)
+        elif self._length > _SHORT_SUM and abs(k - (known := self._nearest(k))) < self._length:
             between = sum_of_terms(v - 1, m - v, n, min(k, known), max(k, known) - 1)
             count = self[known] + between if known < k else self[known] - between
         elif v == self._length:
@@ -106,6 +108,4 @@ class Tail(dict[int, int]):
         return count
 
     def _nearest(self, k: int) -> int:
-        if k - 1 in self:
-            return k - 1
         return min((0, self.n + 1, *self), key=lambda known: abs(known - k))

@@ -79,7 +79,9 @@ class GroupSteps:
 
     def _data(self) -> Step:
         intervals = " and ".join(str(edge + 1) for edge in self.edges)
-        text = f"Call this group {self.letter}. Of its n = {self.n} observations, s = {self.s} are correct."
+        text = (
+            f"Call this group {self.letter}. The test gets s = {self.s} of its n = {self.n} right."
+        )
         text += f" The observations cut the line into n + 1 = {self.n + 1} intervals."
         if isinstance(self.data, Marker):
             order = "falling" if self.data.decreasing else "rising"

@@ -1,0 +1,28 @@
+"""Run the benchmarks, or the named ones, and print a Markdown table."""
+
+import platform
+import sys
+from importlib.metadata import version
+
+from tests.benchmarks import exact_path, float_path, reading
+
+BENCHMARKS = {
+    run.__name__: run
+    for run in (
+        *(
+            exact_path.races,
+            exact_path.samples,
+            exact_path.growth,
+            exact_path.start_up,
+            exact_path.hard_cases,
+        ),
+        *(float_path.grid, float_path.accuracy, reading.files),
+    )
+}
+
+libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "gmpy2"))
+print(f"Python {platform.python_version()} on {platform.machine()}, {libraries}\n")
+print("| Case | Ours | Other | Ratio | Target | Result |\n|:--|--:|--:|--:|:--|:--|")
+for name in sys.argv[1:] or BENCHMARKS:
+    for row in BENCHMARKS[name]():
+        print(row, flush=True)

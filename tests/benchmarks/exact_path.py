@@ -1,0 +1,94 @@
+"""The exact path against the float routes, and against itself."""
+
+import subprocess
+import sys
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+
+import npi_exact as npi
+from tests.benchmarks import baselines
+from tests.benchmarks.measuring import MEANS, SWEEP, Row, comparing, faster, normal, within
+
+
+def races():
+    small, large, three = normal(1000, MEANS[2]), normal(10**6, MEANS[2]), normal(10**4, MEANS[3])
+    for case, groups, baseline, least in (
+        ("Two groups, n = 1,000, against SciPy", small, _scipy_route, 200),
+        ("Two groups, n = 10^6, against NumPy", large, _numpy_route, 6),
+        ("Three groups, n = 10^4, against NumPy", three, _numpy_route, 10),
+    ):
+        ours = comparing(groups)
+        # A race only counts if both find the same thresholds.
+        assert [tuple(result["correct"]) for result in ours()["results"]] == baseline(groups)
+        yield faster(case, ours, lambda g=groups, b=baseline: b(g), least, 3 if least == 6 else 7)
+    case = "Two groups, n = 10^6, over `sort_and_count`"
+    yield within(case, comparing(large), lambda: baselines.sort_and_count(*large), 1.5)
+
+    tracemalloc.start()
+    comparing(large)()
+    added, given = tracemalloc.get_traced_memory()[1], sum(group.nbytes for group in large)
+    tracemalloc.stop()
+    sizes = (f"{size / 1e6:.0f} MB" for size in (added, given))
+    yield Row("The same, added memory over the input", *sizes, added / given, most=6)
+
+
+def samples():
+    """The work depends on the sample, so the closest race is also run on others."""
+    rows = []
+    for seed in range(1, 10):
+        groups = normal(1000, MEANS[2], seed)
+        rows.append(faster("", comparing(groups), lambda g=groups: _scipy_route(g), 200))
+    rows.sort(key=lambda row: row.ratio)
+    for name, row in (("median", rows[4]), ("worst", rows[0])):
+        yield row._replace(case=f"Two groups, n = 1,000, against SciPy: {name} of 9 more samples")
+
+
+def _scipy_route(groups):
+    return baselines.two_groups(*groups, SWEEP, 0.7, baselines.scipy_tails)
+
+
+def _numpy_route(groups):
+    if len(groups) == 2:
+        return baselines.two_groups(*groups, SWEEP, 0.7)
+    return baselines.three_groups(*groups, SWEEP, 0.6)
+
+
+def growth():
+    runs = (comparing(normal(n, MEANS[3])) for n in (10**5, 10**4))
+    yield within("Three groups, n = 10^5 over 10^4", *runs, 12)
+    runs = (comparing(normal(n, MEANS[2]), m=n) for n in (10**5, 10**4))
+    yield within("Two groups, n = m = 10^5 over 10^4", *runs, 30)
+    counts = npi.from_counts({"A": ["70/82", "32/38"], "B": ["67/82", "31/38"]})
+    runs = (lambda m=m: npi.totals(counts, m=m, weights=(2, 1)).to_dict() for m in (1000, 100))
+    yield within("Totals, m = 1,000 over 100", *runs, 100)
+    five = comparing(normal(200, range(5)))
+    yield within("Five groups of 200 over three", five, comparing(normal(200, MEANS[3])), 10)
+
+
+def start_up():
+    command = [Path(sys.executable).with_name("npi-exact"), "compare", "--dataset", "dystrophy"]
+    command += ["-m", "1..30", "--proportions", "0.5,0.7"]
+    runs = (
+        lambda words=words: subprocess.run(words, check=True, capture_output=True)
+        for words in (command, [sys.executable, "-c", "import numpy"])
+    )
+    yield within("The README's command over `import numpy`", *runs, 3, rounds=15)
+
+
+def hard_cases():
+    for count, n, size in ((2, 1000, "1,000"), (2, 10**6, "10^6"), (3, 10**4, "10^4")):
+        means = np.array(MEANS[count])
+        ordinary = normal(n, means)
+        for case, run in (
+            ("Useless marker", comparing(normal(n, 0 * means))),
+            ("Perfect separation", comparing(normal(n, 100 * means))),
+            ("Five distinct values", comparing([g.round().clip(-1, 3) for g in ordinary])),
+            ("Probabilities near 1", comparing(normal(n, 3 * means), proportions=0.3)),
+            ("Best lower probability 0", comparing(normal(n, -100 * means))),
+        ):
+            yield within(f"{case}, {count} groups, n = {size}", run, comparing(ordinary), 10, 3)
+    near_one = comparing(normal(10**4, (0, 3)), m=10**4, proportions=0.5)
+    ordinary = comparing(normal(10**4, MEANS[2]), m=10**4)
+    yield within("Probabilities near 1, n = m = 10^4", near_one, ordinary, 10)
