@@ -27,9 +27,19 @@ COMMANDS = {
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
+class _Once(argparse.Action):
+    """By default a repeated option would drop its first value in silence."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, option: str | None = None) -> None:
+        if getattr(namespace, self.dest) is not self.default:
+            raise InputError(f"{option} is given twice")
+        setattr(namespace, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_abbrev=False, **options)
+        self.register("action", None, _Once)
         # So that -1..5 and -,+ are values, not unknown options.
         self._negative_number_matcher = re.compile(r"-[^-A-Za-z]")
 

@@ -30,6 +30,7 @@ _Step: TypeAlias = tuple[int, int, int]
 # Slopes become integers below 2 to this power, so that times any count they fit 64 bits.
 _SLOPE_BITS = 28
 _FEW = 4
+_FEWEST_CUTS, _MOST_CUTS = 8, 300
 
 
 def narrow(chain: Box, objective: Objective, guess: list[Place] | None) -> Box:
@@ -37,7 +38,7 @@ def narrow(chain: Box, objective: Objective, guess: list[Place] | None) -> Box:
     known = guess or [candidates.place(len(candidates.keys) // 2) for candidates in chain]
     best, pending, kept = 0, [chain], []
     # Boxes multiply with the groups, so past this many cuts the search proper is quicker.
-    for _ in range(min(8 + _size(chain) // 50, 300)):
+    for _ in range(min(_FEWEST_CUTS + _size(chain) // 50, _MOST_CUTS)):
         box = pending.pop()
         pivot = list(map(_pivot, box, known)) if best else known
         steps, score, is_attained = _steps(objective, pivot)

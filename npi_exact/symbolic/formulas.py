@@ -116,7 +116,7 @@ def at_least(v: Any, *, n: Any, m: Any, intervals: Any) -> Expr:
     n, m = sizes(n, m)
     v, k = integer(v, "v"), integer(intervals, "intervals")
     inner = Sum(count_orderings(COUNT, n, m, k), (COUNT, v, m)) / binomial(n + m, n)
-    return _settled(Piecewise((1, v <= 0), (0, (v > m) | (k <= 0)), (1, k > n), (inner, True)))
+    return _settled(Piecewise((0, v > m), (1, (v <= 0) | (k > n)), (0, k <= 0), (inner, True)))
 
 
 def group_bounds(

@@ -9,6 +9,7 @@ from npi_exact.errors import InputError
 from npi_exact.tables.table import Column
 
 _THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
+_SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f](?=[0-9]{3}(?![0-9]))")
 _MARKS = {".": "point", ",": "comma"}
 _DOUBLE_DIGITS = 15
 
@@ -62,6 +63,8 @@ def _values(column: Column) -> list[Value | None]:
 
 def _value(cell: str) -> Value | None:
     text = cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if not text.isascii():
+        text = _SPACED_THOUSANDS.sub("", text)
     if match := DECIMAL.fullmatch(text):
         # A float stands for its shortest decimal, which in these two cases is the text's number.
         number = float(text)

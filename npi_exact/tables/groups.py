@@ -37,6 +37,8 @@ class Grouping(NamedTuple):
 def assign_groups(column: Column, order: Any, leave_out: Iterable[object]) -> Grouping:
     counts = Counter(column.cells)
     labels = [label for label in counts if fold(label) not in _MISSING_LABELS]
+    if not any(map(tidy, counts)):
+        raise InputError(f"column {shown(column.name)} is empty")
     if order is None:
         raise InputError(
             "give the groups in order with --order (in Python, order=); column"

@@ -18,7 +18,7 @@ _CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
 )
 # What sums of doubles, or of exponentials of log-gammas, can be off by.
 _FLOAT_NOISE = Fraction(1, 10**11)
-_FEW_DIGITS_LEFT = Fraction(1, 10**9)
+_CANCELLATION = "cancellation in 1 - cdf"
 
 
 def likely_mistake(problem: Problem, printed: Printed) -> str | None:
@@ -26,21 +26,19 @@ def likely_mistake(problem: Problem, printed: Printed) -> str | None:
     if printed.value is None:
         return None
     error = abs(printed.value - problem.exact)
-    if error <= _FLOAT_NOISE * problem.exact and printed.is_double:
+    if printed.is_double and error <= _FLOAT_NOISE * problem.exact:
         return "rounding error in floats"
-    if error <= _FLOAT_NOISE and (printed.is_double or printed.value <= 0 or error > printed.unit):
-        lost_digits = error > _FEW_DIGITS_LEFT * problem.exact
-        cancellation = "cancellation in 1 - cdf" if lost_digits else "rounding error in floats"
-    else:
-        cancellation = None
+    # An error that is tiny next to 1, but not next to the value.
+    cancelled = _FLOAT_NOISE * problem.exact < error <= _FLOAT_NOISE
+    if cancelled and printed.value <= 0:
+        return _CANCELLATION
     if 0 < problem.exact - printed.value < printed.unit:
         return "truncation in place of rounding"
     for name, value in _wrong_values(problem):
-        # Next to a tiny value, all its tiny neighbours print as 0 too.
-        close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * value
-        if (close or printed.agrees(value)) and (printed.value or not cancellation):
+        is_close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * value
+        if is_close or printed.agrees(value):
             return name
-    return cancellation
+    return _CANCELLATION if cancelled else None
 
 
 def _wrong_values(problem: Problem) -> Iterator[tuple[str, Fraction]]:

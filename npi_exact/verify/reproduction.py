@@ -133,7 +133,7 @@ def _sizes(scenario: Scenario, claim: Claim, m: int) -> str | None:
 def _met(scenario: Scenario, claim: Claim, m: int) -> str:
     """The groups in which the observed share reaches the proportion."""
     result = scenario.comparison.performance(claim["test"], m)
-    groups = zip("XYZ", result.correct, result.n, scenario.comparison.proportions, strict=True)
+    groups = zip("XYZ", result.correct, result.n, scenario.comparison.proportions, strict=False)
     return ", ".join(name for name, s, n, share in groups if s >= share * n) or "none"
 
 
@@ -142,7 +142,8 @@ def _meets(scenario: Scenario, claim: Claim, m: int) -> str | None:
 
 
 def _misses(scenario: Scenario, claim: Claim, m: int) -> str | None:
-    return "all" if _met(scenario, claim, m) == "X, Y, Z" else None
+    met = _met(scenario, claim, m)
+    return f"met in {met}" if met.count(",") + 1 == len(scenario.comparison.proportions) else None
 
 
 def _imprecision(scenario: Scenario, claim: Claim, m: int) -> str | None:

@@ -42,7 +42,6 @@ def plot_map(result: VerdictMap, given: Any) -> Any:
                 ax.plot((i + 0.5) / m[0], (j + 0.5) / m[1], ms=size, mew=0.6, ls="", **look)
             swatch = Line2D([], [], color=colour, lw=10, solid_capstyle="butt", **look)
             entries.append((swatch, f"{better} better: {strength}" if better else "no indication"))
-        ax.set_aspect("equal")
         title = f"{tests[0]} against {tests[1]}, m = {phrases.sizes(m)}"
         label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})")
         legend(ax, entries, columns=2)

@@ -28,7 +28,6 @@ def plot_roc(result: Roc, given: Any) -> Any:
             (steps,) = ax.step(x, y, line, where="pre", color=colour)
             entries.append((steps, f"{name}: AUC {for_people(area)}"))
         ax.plot([0, 1], [0, 1], ":", color="grey", linewidth=1)
-        ax.set_aspect("equal")
         label(ax, accuracy.test, "false positive fraction", "true positive fraction")
         legend(ax, entries)
     return returned(axes)

@@ -32,7 +32,7 @@ def plot_comparison(result: Comparison, given: Any) -> Any:
         label(ax, " against ".join(tests), "m", "lower to upper probability")
         if verdicts:
             entries += _indications(ax, verdicts)
-        legend(ax, entries)
+        legend(ax, entries, columns=(len(entries) + 1) // 2)
     return returned(axes)
 
 
@@ -53,11 +53,14 @@ def plot_promises(result: Promises, given: Any) -> Any:
     (ax,) = panels(1, given, size=(6, 4.2))
     entries = []
     colours = cycle((DARK, LIGHT, "#009E73", "black", "#CC79A7"))
-    for test, marker, colour in zip(result.study.tests, cycle("os^Dvx"), colours, strict=False):
+    tests = result.study.tests
+    # Side by side, as tests often promise the same.
+    shifts = (np.arange(len(tests)) - (len(tests) - 1) / 2) * 0.7 / len(tests)
+    for test, shift, marker, colour in zip(tests, shifts, cycle("os^Dvx"), colours, strict=False):
         shares = [
             float(p.proportion or "nan") for p in result.results if p.performance.test == test
         ]
-        (line,) = ax.plot(_m_axis(ax, result), shares, marker, color=colour, fillstyle="none")
+        (line,) = ax.plot(_m_axis(ax, result) + shift, shares, marker, color=colour, markersize=3.5)
         entries.append((line, test))
     label(
         ax, f"Lower probability at least {float(result.probability):g}", "m", "largest proportion"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
 from npi_exact import floats
@@ -46,6 +47,7 @@ def _steps(ax: Axes, marker: Marker, best: Performance) -> None:
     legend(ax, [*entries, (mark, _caption(best))])
     label(ax, f"{best.test}, m = {phrases.sizes(best.m)}", "threshold", "probability")
     ax.set_xscale(_scale(edges))
+    _plain_ticks(ax)
 
 
 def _heat_map(ax: Axes, marker: Marker, best: Performance) -> None:
@@ -62,6 +64,16 @@ def _heat_map(ax: Axes, marker: Marker, best: Performance) -> None:
     legend(ax, [(mark, _caption(best))])
     label(ax, f"{best.test}, m = {phrases.sizes(best.m)}", "first threshold", "second threshold")
     ax.set(xscale=_scale(edges), yscale=_scale(edges))
+    _plain_ticks(ax)
+
+
+def _plain_ticks(ax: Axes) -> None:
+    """A threshold is read off as 20 or 50, not from powers of ten."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
+            axis.set_major_formatter("{x:g}")
 
 
 def _caption(best: Performance) -> str:
