@@ -1,0 +1,30 @@
+import dataclasses
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from npi_exact import Bounds, InputError
+
+
+def test_bounds_are_frozen_and_exact():
+    bounds = Bounds(0.1, "1/3")
+    assert (bounds.lower, bounds.imprecision) == (Fraction(1, 10), Fraction(7, 30))
+    assert Bounds(Fraction(1, 10), 0.3).upper == Fraction(3, 10)
+    assert bounds.to_sympy() == (sympy.Rational(1, 10), sympy.Rational(1, 3))
+    assert bounds._repr_latex_() == r"$\left[\frac{1}{10},\ \frac{1}{3}\right]$"
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        bounds.lower = 0
+
+
+@pytest.mark.parametrize("ends", [(0.5, 0.4), (-0.1, 0.4), (0.5, 1.1)])
+def test_impossible_bounds_are_refused(ends):
+    with pytest.raises(InputError, match="0 <= lower <= upper <= 1"):
+        Bounds(*ends)
+
+
+def test_repr_is_short_with_100_000_digits():
+    tiny = Fraction(1, 3 * 10**100_000)
+    bounds = Bounds(tiny, 1 - tiny)
+    assert repr(bounds) == "Bounds(lower=~3.333333333e-100001, upper=~1 - 3.333333333e-100001)"
+    assert r"\approx 3.333333333 \times 10^{-100001}" in bounds._repr_latex_()

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from matplotlib import pyplot
+
+import npi_exact as npi
+
+DYSTROPHY = npi.datasets.load("dystrophy", tests="CK,LD")
+
+
+def legend(ax):
+    ax.figure.canvas.draw()
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_bars_and_indications_on_the_users_axes():
+    _, ax = pyplot.subplots()
+    assert npi.compare(DYSTROPHY, m=range(1, 9), proportions=(0.5, 0.7)).plot(ax) is ax
+    assert ax.collections[0].get_segments()[0][:, 1].tolist() == [2240 / 3237, 781 / 1079]
+    marks = {
+        (line.get_marker(), line.get_fillstyle()): list(line.get_xdata()) for line in ax.lines[2:]
+    }
+    assert marks == {("^", "full"): [1], ("^", "none"): [2, 3, 4, 5, 6, 7], ("v", "none"): [8]}
+
+
+def test_one_panel_per_pair():
+    result = npi.compare(npi.datasets.load("pbc"), m=10, proportions=0.4)
+    titles = [ax.get_title() for ax in result.plot()]
+    assert titles == ["bili against albumin", "bili against protime", "albumin against protime"]
+    with pytest.raises(npi.InputError, match="3 panels"):
+        result.plot(pyplot.subplots()[1])
+
+
+@pytest.mark.parametrize("decreasing", [(), "A"])
+def test_the_curve_peaks_at_the_marked_optimum(decreasing):
+    groups = [
+        np.random.default_rng(mean).normal(mean, 1, 3000) * (-1 if decreasing else 1)
+        for mean in (0, 1)
+    ]
+    result = npi.compare({"A": groups}, m=[5, 9], proportions=0.6, decreasing=decreasing)
+    best = result.performance("A", 5)
+    lower, _, mark = result.plot_thresholds(m=5).lines
+    peak = np.argmax(lower.get_ydata())
+    assert lower.get_ydata()[peak] == pytest.approx(float(best.lower), rel=1e-9)
+    low, high = sorted(lower.get_xdata()[peak : peak + 2])
+    assert low < mark.get_xdata()[0] < high
+
+
+def test_the_heat_map_peaks_at_the_optimum():
+    result = npi.compare(npi.datasets.load("pbc"), m=10, proportions=0.4)
+    for ax, best in zip(result.plot_thresholds(), result.results, strict=True):
+        assert ax.collections[0].get_array().max() == pytest.approx(float(best.lower), rel=1e-9)
+        assert ax.lines[0].get_xydata().tolist() == [
+            [float(t.value.number) for t in best.thresholds]
+        ]
+
+
+def test_the_drawn_roc_curves_have_the_bounds_as_areas():
+    result = npi.roc(DYSTROPHY)
+    for ax, accuracy in zip(result.plot(), result.results, strict=True):
+        areas = [np.diff(line.get_xdata()) @ line.get_ydata()[1:] for line in ax.lines[:2]]
+        assert areas == pytest.approx([float(accuracy.lower), float(accuracy.upper)])
+
+
+def test_the_map_has_alpha_across():
+    counts = npi.from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
+    ax = npi.verdict_map(counts, m=2).plot()
+    marks = {line.get_marker(): line.get_xydata().tolist() for line in ax.lines}
+    assert (marks["^"], marks["v"]) == ([[0.75, 0.25]], [[0.25, 0.75]])
+
+
+def test_names_stay_text_and_a_lower_probability_of_zero_draws():
+    names = [r"$\nothing$", "_hidden"]
+    study = npi.study({name: [[5, 5], [5, 5]] for name in names}, groups=[r"$\a$", r"$\b$"])
+    compared = npi.compare(study, m=1, proportions=1)
+    assert (
+        legend(compared.plot())[:2]
+        == legend(npi.promise(study, m=2, probability=0.5).plot())
+        == names
+    )
+    assert legend(npi.totals(study, m=1).plot())[0] == " more than ".join(names)
+    assert legend(npi.verdict_map(study, m=1).plot()) == ["no indication"]
+    for axes in (compared.plot_thresholds(), npi.roc(study).plot()):
+        assert len(legend(axes[0])) >= 2 and axes[0].get_title().startswith(names[0])
+    three = npi.roc({name: [[1], [2], [3]] for name in names}).plot()
+    assert legend(three) and [label.get_text() for label in three.get_xticklabels()] == names

@@ -1,0 +1,123 @@
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations, product
+from math import comb
+
+import mpmath
+import pytest
+import sympy
+from sympy import Rational
+
+from npi_exact import InputError, symbolic
+from npi_exact.verify import enumeration
+from tests.oracles import tail
+
+n, m, k, v, s = sympy.symbols("n m k v s")
+SHIFTS = {"first": (0, 1), "middle": (-1, 1), "last": (0, 1)}
+
+NUMBERS = {n: 3, m: 2, v: 2, k: 4}
+MIXES = [{k: 0}, *(dict(mix) for size in range(4) for mix in combinations(NUMBERS.items(), size))]
+
+
+@pytest.mark.parametrize("simplified", [False, True])
+@pytest.mark.parametrize("fixed", MIXES)
+def test_any_mix_of_symbols_and_numbers_at_the_edges(fixed, simplified):
+    given = {symbol: fixed.get(symbol, symbol) for symbol in (n, m, k, v)}
+    formula = symbolic.at_least(given[v], n=given[n], m=given[m], intervals=given[k])
+    formula = sympy.simplify(formula) if simplified else formula
+    for intervals, count in product(range(5), range(4)):
+        values = {n: 3, m: 2, k: intervals, v: count} | fixed
+        expected = enumeration.at_least(values[v], 3, 2, range(1, values[k] + 1))
+        assert formula.subs(values).doit() == Rational(expected)
+
+
+def test_equations_1_and_2():
+    assert symbolic.ordering_probability(n=n, m=3).subs(n, 4) == Rational(1, 35)
+    formula = symbolic.order_statistic(v, n=n, m=m, interval=k)
+    for r, j in product((1, 2, 3), range(1, 6)):
+        assert formula.subs({n: 4, m: 3, v: r, k: j}) == Rational(
+            enumeration.order_statistic(r, 4, 3, j)
+        )
+
+
+def test_a_users_own_i_and_j_are_not_captured():
+    i, j = sympy.symbols("i j", integer=True)
+    assert symbolic.at_least(1, n=i, m=3, intervals=j).subs({i: 4, j: 2}).doit() == Rational(5, 7)
+
+
+@pytest.mark.parametrize("position", SHIFTS)
+@pytest.mark.parametrize("required", [1, 2, 3])
+def test_group_bounds_and_their_closed_forms(position, required):
+    general = symbolic.group_bounds(s, n=n, m=m, required=v, position=position)
+    rational = symbolic.rational_bounds(s, n=n, m=3, required=required, position=position)
+    gap = symbolic.imprecision(s, n=n, m=m, required=v, position=position)
+    assert rational.upper.is_rational_function(n, s) and not rational.upper.has(sympy.Sum)
+    for correct in range(5):
+        values = {s: correct, n: 4, m: 3, v: required}
+        lower, upper = (
+            Rational(tail(4, 3, correct + shift, required)) for shift in SHIFTS[position]
+        )
+        for formulas in (general, rational):
+            assert [formula.subs(values).doit() for formula in formulas] == [lower, upper]
+        assert gap.subs(values) == upper - lower
+
+
+def test_float_proportions_mean_what_was_typed():
+    alpha = sympy.Symbol("alpha")
+    lower = symbolic.bounds([2, 1], n=[4, 1], m=[m, 1], proportions=[alpha, 1]).lower
+    for values in ([(alpha, 0.28), (m, 25)], [(m, 25), (alpha, 0.28)]):
+        assert lower.subs(values).doit() == Rational(tail(4, 25, 2, 7) / 2)
+    assert r"\lceil" in sympy.latex(lower)
+
+
+def test_mean_and_variance():
+    for intervals in range(6):
+        counts = [sum(j <= intervals for j in future) for future in enumeration.orderings(4, 3)]
+        mean = Rational(sum(counts), len(counts))
+        values = {n: 4, m: 3, k: intervals}
+        assert symbolic.count_mean(n=n, m=m, intervals=k).subs(values) == mean
+        variance = sum((count - mean) ** 2 for count in counts) / len(counts)
+        assert symbolic.count_variance(n=n, m=m, intervals=k).subs(values) == variance
+
+
+@pytest.mark.parametrize(
+    ("alpha", "size", "intervals"), [("0.7", 10, 8), ("0.9", 200, 3), ("1/3", 50, 50)]
+)
+def test_the_limit_to_many_digits(alpha, size, intervals):
+    share = Fraction(alpha)
+    exact = sum(comb(size, j) * share**j * (1 - share) ** (size - j) for j in range(intervals))
+    value = symbolic.limit_decimal(alpha, n=size, intervals=intervals, digits=60)
+    assert abs(Fraction(value) / exact - 1) < Fraction(5, 10**60)
+    formula = symbolic.limit(sympy.Symbol("a"), n=n, intervals=k).subs(
+        {"a": Rational(share), n: size, k: intervals}
+    )
+    with mpmath.workdps(30):
+        assert abs(formula.evalf(30) / Rational(exact) - 1) < 1e-25
+
+
+def test_equation_3_approaches_the_limit():
+    limit = Fraction(symbolic.limit_decimal(0.7, n=10, intervals=8))
+    errors = [abs(tail(10, size, 8, 7 * size // 10) - limit) for size in (100, 1000, 10_000)]
+    assert errors[0] > 5 * errors[1] > 25 * errors[2]
+    edges = [symbolic.limit_decimal(1, n=3, intervals=j) for j in (0, 3, 4)]
+    assert edges == [Decimal(0), Decimal(0), Decimal(1)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: symbolic.group_bounds(5, n=4, m=m, required=v), "correct must be at most 4"),
+        (
+            lambda: symbolic.group_bounds(s, n=n, m=m, required=v, position="end"),
+            "unknown position",
+        ),
+        (lambda: symbolic.rational_bounds(s, n=n, m=m, required=1), "needs numbers"),
+        (
+            lambda: symbolic.bounds([s, s], n=[n], m=[m, m], proportions=[1, 1]),
+            "one entry per group",
+        ),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
