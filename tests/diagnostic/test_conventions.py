@@ -1,4 +1,4 @@
-"""Small inputs on which tools of this field go wrong. Unless stated, m = 1 and proportions are 1."""
+"""Small inputs on which tools of this field go wrong. By default, m and the proportions are 1."""
 
 from decimal import Decimal
 from fractions import Fraction
