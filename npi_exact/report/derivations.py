@@ -38,13 +38,11 @@ def render(derivation: Derivation, format: str) -> str:
         if result.thresholds
     ]
     opening += [f"Note: {note}" for note in comparison.notes]
-    opening.append(
-        f"A number of over {_LONGEST_INTEGER} digits is shortened, with its length in brackets."
-    )
-    document: Document = [Heading("Derivation"), *map(Paragraph, opening)]
-    return write(
-        document + [block for section in derivation.sections for block in _section(section)]
-    )
+    body = [block for section in derivation.sections for block in _section(section)]
+    lines = (line for block in body if isinstance(block, Equation) for line in block.plain)
+    if any("[" in right for _, _, right in lines):
+        opening.append("A long number is shortened, with its number of digits in brackets.")
+    return write([Heading("Derivation"), *map(Paragraph, opening), *body])
 
 
 def _section(section: Section) -> Iterator[Block]:
@@ -87,11 +85,11 @@ def _decimal(value: Any) -> str:
 
 
 class _AsWritten:
-    """Prints n - j + 1, where SymPy would print -j + n + 1."""
+    """Prints n + 1 - j, where SymPy would print -j + n + 1."""
 
     def _as_ordered_terms(self, total: Any, order: Any = None) -> list[Any]:
         return sorted(
-            total.args, key=lambda t: (t.is_Number, t.could_extract_minus_sign(), t.sort_key())
+            total.args, key=lambda t: (t.could_extract_minus_sign(), t.is_Number, t.sort_key())
         )
 
 

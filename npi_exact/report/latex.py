@@ -15,6 +15,9 @@ _PREAMBLE = r"""\documentclass{article}
 \setlength{\parskip}{1ex}
 \begin{document}
 """
+# Where graphicx is loaded, a table that is too wide shrinks to fit.
+_TABLE_START = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"""
 _ROWS_PER_PAGE = 40
 _LONGEST_CELL = 25
 
@@ -53,7 +56,7 @@ _ESCAPES = str.maketrans(
 
 
 def to_latex(document: Document) -> str:
-    return "% Needs \\usepackage{booktabs}.\n" + _body(document)
+    return "% Needs \\usepackage{booktabs, graphicx}.\n" + _body(document) + "\\par\n"
 
 
 def to_latex_document(document: Document) -> str:
@@ -102,8 +105,8 @@ def _table(table: Table) -> str:
     header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.header, *table.rows))
     pages = -(-len(rows) // _ROWS_PER_PAGE)
     size = -(-len(rows) // pages)
-    start = [r"\begin{center}\small", rf"\begin{{tabular}}{{{table.align}}}", r"\toprule", header]
-    end = [r"\bottomrule", r"\end{tabular}", r"\end{center}"]
+    start = [_TABLE_START, rf"\begin{{tabular}}{{{table.align}}}", r"\toprule", header]
+    end = [r"\bottomrule", r"\end{tabular}}", r"\end{center}"]
     parts = ([*start, r"\midrule", *rows[i : i + size], *end] for i in range(0, len(rows), size))
     return "\n".join([*(line for part in parts for line in part), *long_numbers])
 

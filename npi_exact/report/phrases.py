@@ -126,7 +126,8 @@ def method_sentence(setting: Setting) -> str:
         return "Thresholds: not known; the counts are as given."
     if len(setting.at) == len(study.tests):
         return "Thresholds: as given."
-    name = f" ({len(study.groups)}-NPI-{setting.method[0].upper()})" * (setting.rule.inside is None)
+    is_named = setting.rule.inside is None and len(study.groups) <= 3
+    name = f" ({len(study.groups)}-NPI-{setting.method[0].upper()})" * is_named
     method = (
         "they maximise Youden's index"
         if setting.method == "youden"
@@ -153,4 +154,6 @@ def criterion_sentence(result: Comparison) -> str:
 
 
 def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:
+    if len(set(numbers)) == 1 < len(numbers):
+        return f"{number_text(numbers[0])} in every group"
     return series([f"{number_text(x)} for {name}" for x, name in zip(numbers, groups, strict=True)])

@@ -106,7 +106,7 @@ class GroupSteps:
     def _required(self) -> Step:
         share = sympy.Rational(self.proportion)
         reason = (
-            f"C_{self.letter} counts the correct diagnoses among m = {self.m} future individuals."
+            f"C counts the group's correct diagnoses among m = {self.m} future individuals."
             " A count is whole, so the required share rounds up."
         )
         chain = (v, Ceiling(Times(share, sympy.Integer(self.m))), sympy.Integer(self.v))

@@ -175,5 +175,5 @@ def _study(
     if not rows:
         return result
     count = "1 person was" if len(rows) == 1 else f"{len(rows):,} people were"
-    note = f"{count} left out for having no group, in row {listed(rows, 10)}."
+    note = f"{count} left out for having no group (row{'s' * (len(rows) > 1)} {listed(rows, 10)})."
     return replace(result, left_out=result.left_out + len(rows), notes=(note, *result.notes))

@@ -190,8 +190,7 @@ def test_rows_left_out_are_counted():
     study = read(CLEAN + "7,unsure,n.d.,1\n8,,1,1\n", leave_out="unsure")
     assert (values(study), study.left_out) == (texts(VALUES), 2)
     assert (
-        "no group, in row 9" in study.notes[0]
-        and "1 row(s) were left out by label" in study.notes[2]
+        "no group (row 9)" in study.notes[0] and "1 row(s) were left out by label" in study.notes[2]
     )
 
 
