@@ -1,0 +1,39 @@
+from docutils import nodes
+from sphinx.util.docutils import SphinxDirective
+
+import npi_exact
+from npi_exact import cli
+
+project = "npi-exact"
+release = npi_exact.__version__
+author = "the npi-exact maintainers"
+copyright = f"2026, {author}"
+
+extensions = ["myst_nb", "sphinx.ext.autodoc"]
+exclude_patterns = ["_build"]
+html_theme = "furo"
+default_role = "code"
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 2
+nb_execution_mode = "force"
+nb_execution_raise_on_error = True
+nb_execution_timeout = 300
+nb_render_markdown_format = "myst"
+
+
+class CommandHelp(SphinxDirective):
+    """Every command's --help, so that the reference cannot fall behind."""
+
+    def run(self):
+        sections = [nodes.literal_block(text=cli.main_parser().format_help(), language="text")]
+        for name in cli.COMMANDS:
+            text = cli.command_parser(name).format_help()
+            block = nodes.literal_block(text=text, language="text")
+            sections.append(nodes.section("", nodes.title(text=name), block, ids=[name]))
+        return sections
+
+
+def setup(app):
+    app.add_directive("command-help", CommandHelp)
