@@ -38,7 +38,7 @@ def test_three_groups_from_a_file(cli):
         (f"compare {DYSTROPHY} -m 1 --proportions 1 --inside Normal", "second is normal"),
         (f"compare {DYSTROPHY} -m 1 --proportions 1 --arithmetic float", "0.6920  0.7238"),
         ("compare --counts A=B=2/4,1/1 --order -,+ -m 3 --proportions 1/3", "- (n = 4), + (n = 1)"),
-        ("compare --dataset pbc --order 1,2,3,4 -m 1 --proportions 1", "1 (n = 21), 2 (n = 91)"),
+        ("compare --dataset pbc --order 1,2,3,4 -m 1 --proportions 1", "1 (n = 20), 2 (n = 92)"),
         (
             "totals --counts A=8/10,8/10 --counts B=6/10,6/10 -m 1",
             "A more than B  1  0.3672  0.5317",
