@@ -8,9 +8,10 @@ the work grows with the number of groups, not exponentially in it.
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
 from itertools import pairwise
 from typing import TypeAlias
+
+import numpy as np
 
 from npi_exact.diagnostic.candidates import Candidates, Place
 from npi_exact.diagnostic.objective import Block, Link, Objective, Score
@@ -41,12 +42,8 @@ def optima(chain: list[Candidates], objective: Objective, *, every: bool) -> Ite
         if is_final:
             yield from ([block.low for block in path] for path in paths)
             return
-        middles = map(_middle, chain, next(paths))
-        scores = [
-            link(*pair) for link, pair in zip(links, pairwise([start, *middles, stop]), strict=True)
-        ]
-        if all(scores):
-            score = reduce(combine, scores)
+        samples = [[start], *map(_samples, chain, next(paths)), [stop]]
+        if score := _onward(samples, links, combine, every=False)[0][0][0]:
             attained = max(attained, score) if attained else score
         kept = _survivors(layers, links, combine, onward, attained)
         layers = [[start], *map(_halves, chain, kept), [stop]]
@@ -143,17 +140,21 @@ def _first_blocks(candidates: Candidates) -> list[Block]:
     if count <= _FEW:
         places = map(Place, *(column.tolist() for column in candidates))
         return [Block(place, place, i, i) for i, place in enumerate(places)]
-    cuts = [count * i // _FIRST_BLOCKS for i in range(_FIRST_BLOCKS + 1)]
+    # Blocks hold like numbers of observations. One across a leap would bound its partners loosely.
+    below = candidates.earlier + candidates.later
+    shares = below[0] + (below[-1] - below[0]) * np.arange(_FIRST_BLOCKS) // _FIRST_BLOCKS
+    cuts = sorted({*below.searchsorted(shares).tolist(), count})
     return [
         Block(candidates.place(start), candidates.place(stop - 1), start, stop - 1)
         for start, stop in pairwise(cuts)
     ]
 
 
-def _middle(candidates: Candidates, block: Block) -> Block:
-    index = (block.first + block.last) // 2
-    place = candidates.place(index)
-    return Block(place, place, index, index)
+def _samples(candidates: Candidates, block: Block) -> list[Block]:
+    """The block's middle, and its ends: giving up on a group puts the best choice there."""
+    middle = (block.first + block.last) // 2
+    places = {block.first: block.low, middle: candidates.place(middle), block.last: block.high}
+    return [Block(place, place, i, i) for i, place in places.items()]
 
 
 def _halves(candidates: Candidates, blocks: list[Block]) -> list[Block]:

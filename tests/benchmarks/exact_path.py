@@ -89,6 +89,12 @@ def hard_cases():
             ("Best lower probability 0", comparing(normal(n, -100 * means))),
         ):
             yield within(f"{case}, {count} groups, n = {size}", run, comparing(ordinary), 10, 3)
+    ordinary = comparing(normal(10**4, MEANS[3]))
+    for case, means in (
+        ("Best lower probability 0, the middle group beyond the last", (0, 12, 0)),
+        ("Three groups in a wrong order", (3, 0, 1.5)),
+    ):
+        yield within(f"{case}, n = 10^4", comparing(normal(10**4, means)), ordinary, 10, 3)
     near_one = comparing(normal(10**4, (0, 3)), m=10**4, proportions=0.5)
     ordinary = comparing(normal(10**4, MEANS[2]), m=10**4)
     yield within("Probabilities near 1, n = m = 10^4", near_one, ordinary, 10)
