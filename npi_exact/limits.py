@@ -13,5 +13,5 @@ REFERENCE_POINTS = 2_000
 # The exact path's work follows the length of C(n + m, n): each one, and all of a request's.
 EXACT_BITS = 4 * 10**6
 EXACT_BITS_IN_ALL = 5 * 10**8
-# All the numbers of one distribution of weighted totals.
-TOTALS_BITS = 4 * 10**9
+# All the numbers of one distribution: of a count, an order statistic or a weighted total.
+DISTRIBUTION_BITS = 4 * 10**9

@@ -11,7 +11,7 @@ from npi_exact.diagnostic.criterion import Criterion
 from npi_exact.diagnostic.objective import Weights
 from npi_exact.errors import InputError, shown
 from npi_exact.hill.bounds import Bounds
-from npi_exact.hill.orderings import Tail
+from npi_exact.hill.orderings import Tail, is_within_reach
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import ApproximateBounds, Estimate
@@ -34,9 +34,9 @@ class Exact:
 
     def admit(self, n: Sequence[int], m: Sequence[int], times: int) -> None:
         """Refuse a request that could not finish: `times` searches with these sizes."""
-        bits = list(map(binomial_bits, n, m))
-        if max(bits) > limits.EXACT_BITS or sum(bits) * times > limits.EXACT_BITS_IN_ALL:
-            repeated = f", {times:,} times over," * (max(bits) <= limits.EXACT_BITS)
+        once = all(map(is_within_reach, n, m))
+        if not once or sum(map(binomial_bits, n, m)) * times > limits.EXACT_BITS_IN_ALL:
+            repeated = f", {times:,} times over," * once
             raise InputError(
                 f"n = {shown(max(n))} with m = {max(m)}{repeated} is too large for exact"
                 ' arithmetic; take the float path with --arithmetic float or arithmetic="float"'

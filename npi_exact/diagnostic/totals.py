@@ -138,7 +138,7 @@ def _admit(setting: Setting, weights: Sequence[int]) -> None:
     convolved = sorted(zip(weights, spans, strict=True))[:-1]
     values = min(sum(w * span for w, span in convolved), math.prod(span for _, span in convolved))
     bits = max(values, *spans) * 2 * sum(map(binomial_bits, n, m))
-    if bits > limits.TOTALS_BITS or bits * len(setting.sizes) > 100 * limits.TOTALS_BITS:
+    if max(bits, bits * len(setting.sizes) // 100) > limits.DISTRIBUTION_BITS:
         raise InputError(
             f"totals for m = {max(m)} with n = {max(n)} and these weights are too large to work"
             " out exactly; take a smaller m, a shorter sweep or simpler weights"

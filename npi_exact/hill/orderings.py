@@ -12,7 +12,6 @@ from collections.abc import Iterator
 
 from npi_exact import limits
 from npi_exact.arithmetic.integers import binomial, binomial_bits, exact_quotient, fast_integer
-from npi_exact.errors import InputError, shown
 
 _SHORT_SUM = 32
 
@@ -56,23 +55,21 @@ def _ratios(a: int, b: int, size: int, start: int, stop: int) -> tuple[int, int,
     return p, q, t
 
 
-def count_orderings(n: int, m: int, copies: int = 1) -> int:
-    """C(n + m, n), unless it, or `copies` numbers of its length, would take too long."""
-    bits = binomial_bits(n, m)
-    if bits > limits.EXACT_BITS or bits * copies > 10 * limits.EXACT_BITS_IN_ALL or n + m >> 63:
-        raise InputError(
-            f"n = {shown(n)} with m = {shown(m)} is too large for exact arithmetic;"
-            " npi_exact.floats has the float path"
-        )
+def count_orderings(n: int, m: int) -> int:
     return binomial(n + m, min(n, m))
+
+
+def is_within_reach(n: int, m: int) -> bool:
+    """Whether the counts take seconds at most, and n + m fits GMP's machine words."""
+    return binomial_bits(n, m) <= limits.EXACT_BITS and n + m < 2**63
 
 
 def count_distribution(n: int, m: int, k: int) -> list[int]:
     """For i = 0, ..., m: the orderings with exactly i future observations in k intervals."""
     if k <= 0:
-        return [binomial(n + m, m)] + [0] * m
+        return [count_orderings(n, m)] + [0] * m
     if k > n:
-        return [0] * m + [binomial(n + m, m)]
+        return [0] * m + [count_orderings(n, m)]
     return list(terms(k - 1, n - k, m))
 
 

@@ -36,7 +36,7 @@ def accuracy():
             share = v / (m + 1)
             spread = n * math.sqrt(share * (1 - share) * (1 / n + 1 / m))
             near = (share * n + z * spread for z in (-35, -8, -1, 0, 0.5, 3, 20))
-            tail = _unlimited_tail(n, m, v)
+            tail = Tail(n, m, v)
             for k in sorted({1, n, *(min(max(round(x), 1), n) for x in near)}):
                 worst, points = max(worst, _error(tail, k)), points + 1
     yield Row(
@@ -46,14 +46,6 @@ def accuracy():
         worst / 1e-9,
         most=1,
     )
-
-
-def _unlimited_tail(n, m, v):
-    limit, npi.limits.EXACT_BITS = npi.limits.EXACT_BITS, 10**8
-    try:
-        return Tail(n, m, v)
-    finally:
-        npi.limits.EXACT_BITS = limit
 
 
 def _error(tail, k):

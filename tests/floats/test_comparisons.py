@@ -78,6 +78,16 @@ def test_ties_between_different_factors_are_settled_exactly():
     assert pickle.loads(pickle.dumps(estimate(6, 2))).log == pytest.approx(math.log(2 / 7))
 
 
+def test_a_tie_is_settled_past_the_limit_of_the_exact_path(monkeypatch):
+    """With half the intervals and an odd m, a majority is as likely as not."""
+    monkeypatch.setattr(npi.limits, "EXACT_BITS", 1000)
+    counts = npi.from_counts({"A": ["5000/9999", "9999/9999"]})
+    with pytest.raises(npi.InputError, match="too large"):
+        npi.compare(counts, m=9999, proportions=0.5)
+    result = npi.compare(counts, m=9999, proportions=0.5, arithmetic="float")
+    assert result.performance("A").group_bounds[0].lower == Fraction(1, 2)
+
+
 @pytest.mark.parametrize(("n", "m"), [(5, 3), (400, 500), (10**7, 40)])
 def test_long_floats_keep_their_stated_error(n, m):
     context = precise.context
