@@ -36,8 +36,10 @@ def parse_columns(
             raise column.error_at(marks[other][0], problem)
         if not evidence:
             all_marked = len(marks[mark]) == len(parsed) - parsed.count(None)
-            evidence = {mark} if separator == ";" and all_marked else set()
-            evidence |= {"."} if separator != ";" else set()
+            if separator in (",", None) or (all_marked and separator != ";"):
+                evidence = {"."}
+            elif all_marked:
+                evidence = {mark}
         if evidence != {mark}:
             problem = (
                 "may have a thousands mark: remove those, or give --decimal (in Python, decimal=)"

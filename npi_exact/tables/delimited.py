@@ -6,9 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from npi_exact.errors import InputError, shown
 from npi_exact.tables.table import TITLE_ROWS, Fit, Row, Table, filled, header_rank, pick
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=([^\r\n"])', re.IGNORECASE)
@@ -18,12 +22,12 @@ _PREVIEW_CHARACTERS = 2**20
 def decode(data: bytes, encoding: str) -> str:
     try:
         return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
+    except (LookupError, TypeError):
         raise InputError(f"unknown encoding {shown(encoding)}") from None
     except UnicodeError as error:
         raise InputError(
             f"the file is not {encoding} text ({error}); name its encoding with --encoding"
-            " (in Python, encoding=), such as cp1252 or utf-16"
+            " (in Python, encoding=), such as cp1252 or utf-16. A workbook is known by its suffix"
         ) from None
 
 
@@ -33,19 +37,19 @@ def delimited_table(text: str, fit: Fit) -> Table:
     ranked = []
     for separator in declared[1] if declared else _SEPARATORS:
         rows = _preview(text, separator)[bool(declared) :]
-        ranked += [(header_rank(rows, i, fit), separator, row) for i, row in enumerate(rows)]
+        ranked += [(header_rank(rows, i, fit), separator, rows[: i + 1]) for i in range(len(rows))]
     if not ranked:
         raise InputError("the file holds no table")
-    _, separator, (number, header) = max(ranked, key=lambda option: option[0])
-    return Table(
-        header,
-        lambda indices: pick(_checked(_body(text, separator, number), len(header)), indices),
-        number,
-        separator,
-    )
+    _, separator, (*titles, (number, header)) = max(ranked, key=lambda option: option[0])
+    notes: list[str] = []
+
+    def read(indices: list[int]) -> tuple[list[int], list[list[str]]]:
+        return pick(_checked(_body(text, separator, number), len(header), notes), indices)
+
+    return Table(header, read, number, titles, separator, notes)
 
 
-def _records(lines: io.StringIO, separator: str, strict: bool) -> Iterator[list[str]]:
+def _records(lines: io.StringIO, separator: str, strict: bool) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -60,10 +64,14 @@ def _preview(text: str, separator: str) -> list[Row]:
 def _body(text: str, separator: str, header_row: int) -> Iterator[Row]:
     lines = io.StringIO(text, newline="")
     list(islice(_records(lines, separator, strict=False), header_row))
-    number = header_row
+    number, line = header_row, 0
+    # Strict, or an unclosed quote would swallow the rows after it.
+    records = _records(lines, separator, strict=True)
     try:
-        # Strict, or an unclosed quote would swallow the rows after it.
-        for number, cells in enumerate(_records(lines, separator, strict=True), header_row + 1):
+        for number, cells in enumerate(records, header_row + 1):
+            if records.line_num > line + 1:
+                _check_ditto_marks(number, cells, separator)
+            line = records.line_num
             yield number, cells
     except csv.Error as error:
         raise InputError(
@@ -71,7 +79,19 @@ def _body(text: str, separator: str, header_row: int) -> Iterator[Row]:
         ) from None
 
 
-def _checked(rows: Iterator[Row], width: int) -> Iterator[Row]:
+def _check_ditto_marks(number: int, cells: list[str], separator: str) -> None:
+    """Two cells that hold just a quote are valid CSV, with all that lies between them as text."""
+    for i, cell in enumerate(cells):
+        breaks = len(re.findall(r"\r\n?|\n", cell))
+        ends = cell.strip(" ")[:1] + cell.strip(" ")[-1:]
+        holds_rows = breaks and cell.count(separator) >= breaks * (len(cells) - 1)
+        if holds_rows and not ends.strip(separator + "\r\n"):
+            raise InputError(
+                f"row {number}, column {i + 1}: a stray quote joins rows into {shown(cell)}"
+            )
+
+
+def _checked(rows: Iterator[Row], width: int, notes: list[str]) -> Iterator[Row]:
     """A row wider than the header has shifted, unless every row just ends in separators."""
     first_rows: dict[int, Row] = {}
     for row in filled(rows):
@@ -81,6 +101,13 @@ def _checked(rows: Iterator[Row], width: int) -> Iterator[Row]:
         yield row
     if len(first_rows) > 1 and max(first_rows) > width:
         raise _too_wide(first_rows[max(first_rows)], width)
+    if len(first_rows) > 1:
+        # Excel itself drops a row's last empty cells, so this cannot be an error.
+        number, cells = first_rows[min(first_rows)]
+        notes.append(
+            f"Row {number} has {len(cells)} cells and the header has {width}. The cells that"
+            " such a row lacks were taken to be its last, and empty."
+        )
 
 
 def _too_wide(row: Row, width: int) -> InputError:

@@ -25,10 +25,12 @@ def frame_table(source: Any) -> Table:
     def cells(index: int) -> list[str]:
         series = frame.get_column(frame.columns[index])
         # As a Python float, a float32 would gain digits that nobody typed.
-        narrow = series.dtype == narwhals.Float32
-        texts = map(shortest_decimal, series.to_numpy()) if narrow else map(str, series.to_list())
+        if not series.dtype.is_integer() and series.to_numpy().dtype in ("f2", "f4"):
+            values = [float(shortest_decimal(value)) for value in series.to_numpy()]
+        else:
+            values = series.to_list()
         nulls = series.is_null().to_list()
-        return ["" if is_null else text for text, is_null in zip(texts, nulls, strict=True)]
+        return ["" if null else str(value) for value, null in zip(values, nulls, strict=True)]
 
     header = list(map(str, frame.columns))
     return Table(header, lambda indices: (range(len(frame)), list(map(cells, indices))))

@@ -14,17 +14,6 @@ NO_GROUP, LEFT_OUT = -1, -2
 
 # "None" and "-" are often real labels: no disease, a negative result.
 _MISSING_LABELS = MISSING - {"none", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
-_SUMMARIES = {
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "mean",
-    "average",
-    "median",
-    "sd",
-}
 
 
 class Grouping(NamedTuple):
@@ -73,22 +62,3 @@ def _parse_order(order: Any, labels: Counter[str]) -> list[list[str]]:
         else:
             groups += split(str(entry), labels, "label", merging=True)
     return groups
-
-
-def check_merged_cells(column: Column, of_row: list[int]) -> None:
-    """A label written once for a block of rows would leave the rest of the block out."""
-    labelled = [group for group in of_row if group != NO_GROUP]
-    spellings = {cell for cell in column.cells if cell.strip()}
-    if len(labelled) < len(of_row) and len(labelled) == len(spellings) and of_row[0] != NO_GROUP:
-        problem = "is no group, and each label stands only once: if cells are merged, fill them in"
-        raise column.error(of_row.index(NO_GROUP), problem)
-
-
-def check_summary_rows(first: Column, of_row: list[int]) -> None:
-    """A row of totals is not a person. It shows by its first cell, and has no group or no ID."""
-    distinct = set(first.cells)
-    words = {cell for cell in distinct if cell.strip(" :").casefold() in _SUMMARIES}
-    holds_ids = 2 * len(distinct) > len(first.cells)
-    for i, cell in enumerate(first.cells if words else ()):
-        if cell in words and (of_row[i] == NO_GROUP or (holds_ids and of_row[i] != LEFT_OUT)):
-            raise first.error(i, "marks a summary, not a person: delete that row")

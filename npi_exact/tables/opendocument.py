@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from npi_exact.tables.table import Row
+from npi_exact.tables.table import Row, spreadsheet_number
 
 _TABLE, _OFFICE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
@@ -48,7 +48,8 @@ def _text(cell: ElementTree.Element) -> str:
     shown = " ".join("".join(line.itertext()) for line in cell.findall(_TEXT + "p"))
     kind = cell.get(_OFFICE + "value-type")
     if kind in ("float", "percentage", "currency") and not shown.startswith(("#", "Err:")):
-        return cell.get(_OFFICE + "value", shown)
+        number = spreadsheet_number(float(cell.get(_OFFICE + "value", shown)))
+        return number.removesuffix(".0")
     if kind in ("date", "time", "boolean"):
         return cell.get(f"{_OFFICE}{kind}-value", shown)
     never_calculated = kind is None and not cell.findall(_TEXT + "p")

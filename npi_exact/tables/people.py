@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from npi_exact.arithmetic.integers import fast_fraction, plain
-from npi_exact.diagnostic.readings import Reading, Value
+from npi_exact.diagnostic.readings import MISSING, Reading, Value
 from npi_exact.errors import shown
 from npi_exact.tables.groups import NO_GROUP
 from npi_exact.tables.names import fold
@@ -36,7 +36,7 @@ def collect(ids: Column, of_row: list[int], tests: list[Samples], average: bool)
     groups: list[int] = []
     person_of_row = []
     for i, (cell, group) in enumerate(zip(ids.cells, of_row, strict=True)):
-        if not keys[cell]:
+        if keys[cell] in MISSING:
             raise ids.error(i, "names no person")
         person = number.setdefault(keys[cell], len(number))
         if person == len(rows):

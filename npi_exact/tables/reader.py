@@ -8,11 +8,14 @@ from typing import Any
 from npi_exact.arithmetic.parsing import several
 from npi_exact.diagnostic.study import Names, Study, name_list, study
 from npi_exact.errors import InputError, listed, one_of, shown, unknown
-from npi_exact.tables import groups, people
+from npi_exact.tables import groups, people, strays
 from npi_exact.tables.cells import parse_columns
 from npi_exact.tables.names import fold, matches, split_all, tidy
 from npi_exact.tables.sources import open_table
 from npi_exact.tables.table import Column, Table
+
+# How many unused columns are searched for the label of a summary row.
+_LABEL_COLUMNS = 4
 
 
 def read(
@@ -72,11 +75,13 @@ def read(
 
     table, record = open_table(source, fit, sheet=sheet, encoding=encoding)
     names = [] if is_long else _test_names(typed, table.names, named, "column")
-    first, by_role, test_columns = _columns(table, named, names)
+    spare, by_role, test_columns = _columns(table, named, names)
 
     grouping = groups.assign_groups(by_role["group"], order, name_list(leave_out))
-    if first:
-        groups.check_summary_rows(first, grouping.of_row)
+    strays.check_title_rows(table, by_role["group"], test_columns or [by_role["value"]])
+    for column in filter(None, [*spare, by_role.get("person")]):
+        is_id = column is by_role.get("person")
+        strays.check_summary_rows(column, by_role["group"], grouping.of_row, is_id)
     used = [i for i, index in enumerate(grouping.of_row) if index != groups.LEFT_OUT]
     of_row = [grouping.of_row[i] for i in used]
     by_role = {role: column.take(used) for role, column in by_role.items()}
@@ -90,19 +95,18 @@ def read(
     values = parse_columns(test_columns, table.separator, decimal)
 
     if person is None:
-        groups.check_merged_cells(by_role["group"], of_row)
+        strays.check_merged_cells(by_role["group"], of_row)
         everyone = people.People(by_role["group"].rows, of_row, values)
     else:
         samples = list(map(people.Samples, test_columns, indices, values))
         everyone = people.collect(by_role["person"], of_row, samples, average)
     falling = split_all(name_list(decreasing), names, "test")
     result = _study(everyone, grouping.names, names, falling)
+    notes = [*result.notes, *table.notes]
     if dropped := len(grouping.of_row) - len(used):
-        result = replace(
-            result, notes=(*result.notes, f"{dropped:,} row(s) were left out by label.")
-        )
+        notes.append(f"{dropped:,} row(s) were left out by label.")
     options = {"columns": named, "leave_out": name_list(leave_out)}
-    return replace(result, source=record | options | {"average": average})
+    return replace(result, notes=tuple(notes), source=record | options | {"average": average})
 
 
 def _test_names(typed: list[Any], known: list[str], named: dict[str, str], kind: str) -> list[str]:
@@ -130,19 +134,18 @@ def _check_roles(named: dict[str, str], known: list[str]) -> None:
 
 def _columns(
     table: Table, named: dict[str, str], tests: list[str]
-) -> tuple[Column | None, dict[str, Column], list[Column]]:
-    """The table's first column unless it has a use, the columns with a role, and the tests'."""
+) -> tuple[list[Column], dict[str, Column], list[Column]]:
+    """The first few columns that have no use, the columns with a role, and the tests'."""
     _check_roles(named, table.names)
     wanted = [*named.values(), *tests]
     indices = list(map(table.find, wanted))
     for i, index in enumerate(indices):
         if index in indices[:i]:
             raise InputError(f"the column {shown(wanted[i])} is given twice")
-    leftmost = next(i for i, name in enumerate(table.header) if tidy(name))
-    first, *columns = table.columns([leftmost, *indices])
+    spare = [i for i in range(len(table.header)) if i not in indices][:_LABEL_COLUMNS]
+    columns = table.columns([*indices, *spare])
     by_role = dict(zip(named, columns, strict=False))
-    is_spare = leftmost not in indices or ("person" in named and first == by_role["person"])
-    return first if is_spare else None, by_role, columns[len(named) :]
+    return columns[len(indices) :], by_role, columns[len(named) : len(indices)]
 
 
 def _rows_by_test(column: Column, typed: list[Any]) -> tuple[list[str], list[Sequence[int]]]:

@@ -49,9 +49,12 @@ def read_bytes(path: Path) -> bytes:
 def read_stream(file: Any) -> bytes:
     """In chunks, as a pipe does not tell its size."""
     data = bytearray()
-    while chunk := file.read(_CHUNK_BYTES):
-        data += chunk.encode() if isinstance(chunk, str) else chunk
-        _check_size(len(data))
+    try:
+        while chunk := file.read(_CHUNK_BYTES):
+            data += chunk.encode() if isinstance(chunk, str) else chunk
+            _check_size(len(data))
+    except UnicodeError as error:
+        raise InputError(f"the file was opened as text that it is not: {error}") from None
     return bytes(data)
 
 

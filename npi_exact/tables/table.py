@@ -1,7 +1,7 @@
 """A table of text, whatever it was read from."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -21,7 +21,8 @@ class Column(NamedTuple):
     cells: list[str]
 
     def error(self, index: int, problem: str) -> InputError:
-        where = f"row {self.rows[index]}, column {shown(self.name)}"
+        name = shown(self.name) if self.name else "with no name"
+        where = f"row {self.rows[index]}, column {name}"
         return InputError(f"{where}: {shown(self.cells[index].strip())} {problem}")
 
     def error_at(self, cell: str, problem: str) -> InputError:
@@ -35,12 +36,17 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """A header, and a function that reads some of its columns as (row numbers, cells)."""
+    """A header, and a function that reads some of its columns as (row numbers, cells).
+
+    `titles` are the rows above the header. Reading may add to `notes`.
+    """
 
     header: list[str]
     read: Callable[[list[int]], tuple[Sequence[int], list[list[str]]]]
     header_row: int = 0
+    titles: Sequence[Row] = ()
     separator: str | None = None
+    notes: list[str] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
@@ -72,6 +78,11 @@ def header_rank(rows: Sequence[Row], index: int, fit: Fit) -> tuple[int, ...]:
         return score, -number
     like_the_last = len(cells) == len(rows[-1][1]) > 1
     return score, like_the_last, sum(any(map(str.isalpha, cell)) for cell in cells), -number
+
+
+def spreadsheet_number(value: float) -> str:
+    """To the 15 digits that a spreadsheet shows and exports. The rest is its formulas' noise."""
+    return repr(value if value.is_integer() else float(f"{value:.15g}"))
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:

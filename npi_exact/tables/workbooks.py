@@ -8,7 +8,16 @@ from typing import Any, TypeAlias
 from npi_exact.errors import InputError, listed, shown, unknown
 from npi_exact.tables.names import matches
 from npi_exact.tables.opendocument import ods_sheets
-from npi_exact.tables.table import TITLE_ROWS, Fit, Row, Table, filled, header_rank, pick
+from npi_exact.tables.table import (
+    TITLE_ROWS,
+    Fit,
+    Row,
+    Table,
+    filled,
+    header_rank,
+    pick,
+    spreadsheet_number,
+)
 
 _Sheets: TypeAlias = dict[str, list[Row]]
 
@@ -41,7 +50,11 @@ def workbook_table(
 def _table(rows: list[Row], fit: Fit) -> Table:
     index = max(range(len(rows))[:TITLE_ROWS], key=lambda i: header_rank(rows, i, fit))
     number, header = rows[index]
-    return Table(header, lambda indices: pick(rows[index + 1 :], indices), number)
+    return Table(header, lambda indices: pick(rows[index + 1 :], indices), number, rows[:index])
+
+
+def _text(value: object) -> str:
+    return spreadsheet_number(value) if isinstance(value, float) else str(value)
 
 
 def _xlsx_sheets(data: bytes) -> _Sheets:
@@ -56,7 +69,7 @@ def _xlsx_sheets(data: bytes) -> _Sheets:
 
     def text(cell: Any, written: Any) -> str:
         if cell.value is not None:
-            return str(cell.value)
+            return _text(cell.value)
         # A formula that was never calculated has no value, unlike one that gave empty text.
         return str(written.value) if written.data_type == "f" and cell.data_type != "str" else ""
 
@@ -81,7 +94,7 @@ def _xls_sheets(data: bytes) -> _Sheets:
             return str(xlrd.error_text_from_code[cell.value])
         if cell.ctype == xlrd.XL_CELL_DATE:
             return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
-        return str(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value)
+        return _text(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value)
 
     return {
         sheet.name: [(i + 1, list(map(text, sheet.row(i)))) for i in range(sheet.nrows)]

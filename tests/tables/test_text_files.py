@@ -65,6 +65,9 @@ FORMS = {
     "decomposed": unicodedata.normalize("NFD", CLEAN),
     "1.0 for 1": CLEAN.replace("2,1,", "2,1.0,"),
     "1,0 for 1": EUROPEAN.replace(";1;", ";1,0;"),
+    "a person named Max": CLEAN.replace("2,1,", "Max,1,"),
+    "an average income": each_line("{},average\n").replace("Größe,average", "Größe,income"),
+    "a comment on two lines": each_line('{},"a, b, c,\nd, e"\n'),
     "exponents": CLEAN.replace("2.25", "+225E-2"),
 } | {
     f"missing as {na}": CLEAN.replace(",,", f",{na},")
@@ -115,6 +118,22 @@ def test_other_encodings_need_naming(encoding):
         (CLEAN.replace("5,Träger", '"5,Träger'), {}, "row 6 has a stray quote"),
         (CLEAN + "Total,,1247.5,165\n", {}, "row 8, column 'id': 'Total' marks a summary"),
         (CLEAN + "Mean,1,1.9,20\n", {}, "row 8, column 'id': 'Mean' marks a summary"),
+        (CLEAN + "Mean of Träger,Träger,3,20\n", {}, "'Mean of Träger' marks a summary"),
+        (CLEAN + "Min,1,1.5,10\nMax,1,2.25,30\n", {}, "row 8, column 'id': 'Min' marks"),
+        (each_line("A,{}\n") + "A,Total (1),1,3.75,60", {}, "column 'id': 'Total (1)' marks"),
+        (each_line(",{}\n") + "Total,,,3.75,60", {}, "row 8, column with no name: 'Total'"),
+        (
+            CLEAN + "1,1,1,1\n" * 9 + "Mean,1,2,3",
+            {"person": "id", "average": True},
+            "row 17, column 'id': 'Mean' marks",
+        ),
+        ("0,1,3,9\n" + CLEAN, {}, "row 1, column 'stage': '1' has results, but stands above"),
+        (re.sub(r"(?m)^[23],", '",', CLEAN), {}, "row 3, column 1: a stray quote joins rows"),
+        (
+            EUROPEAN.replace(";25", ";1.234").replace(";", "\t"),
+            {"tests": "Größe"},
+            "row 5, column 'Größe': '1.234' may have a thousands",
+        ),
         (CLEAN + ",Total,1247.5,165\n", {}, "row 8, column 'stage': 'Total' is not in the order"),
         (CLEAN.replace("\n", "\n,,U/l,cm\n", 1), {}, "row 2, column 'CK': 'U/l'"),
         (CLEAN.replace("id", "CK"), {}, "row 1: columns 1 and 3 are both named 'CK'"),
@@ -139,6 +158,7 @@ def test_other_encodings_need_naming(encoding):
         (CLEAN, {"order": None}, "column 'stage' has '1', 'Träger'"),
         (CLEAN, {"sheet": "A"}, "only a workbook has sheets"),
         (CLEAN, {"encoding": "klingon"}, "unknown encoding 'klingon'"),
+        (CLEAN, {"encoding": None}, "unknown encoding None"),
         (CLEAN, {"average": True}, "--average needs --person"),
         ("", {}, "no table"),
         (CLEAN.splitlines()[0], {}, "no rows"),
@@ -194,6 +214,11 @@ def test_rows_left_out_are_counted():
     )
 
 
+def test_a_short_row_is_named():
+    study = read(CLEAN.replace("3,1,,20", "3,1,20"))
+    assert values(study) == texts(VALUES) and "Row 4 has 3 cells" in study.notes[-1]
+
+
 LONG = """who,stage,test,value
 p1,1,CK,0.1
 P1,1,ck,0.2
@@ -233,6 +258,7 @@ def test_repeated_samples_in_wide_form():
         ),
         (LONG + "p2,Träger,Größe,3", {}, "'3' cannot be averaged with <1"),
         (LONG + ",1,CK,1", {}, "names no person"),
+        (LONG + "NA,1,CK,1", {}, "'NA' names no person"),
         (LONG + "p1,1,,1", {}, "names no test"),
         (LONG, {"tests": None}, "offers 'CK', 'ck', 'Größe', 'pH'"),
         (LONG, {"value_column": None}, "long form needs all of"),

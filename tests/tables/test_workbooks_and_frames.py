@@ -67,6 +67,21 @@ def test_the_only_sheet_with_the_columns_and_a_formula_never_calculated(tmp_path
         npi.read(tmp_path / "lab.xlsx", **OPTIONS)
 
 
+def test_the_noise_of_a_formula_breaks_no_tie(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["status", "CK"], ["well", 0.8], ["ill", 0.7 + 0.1]):
+        book.active.append(row)
+    book.save(tmp_path / "lab.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "lab.xlsx").active["B3"].value != 0.8
+    study = npi.read(tmp_path / "lab.xlsx", **OPTIONS | {"tests": "CK"})
+    assert values(study) == {"CK": [[0.8], [0.8]]}
+
+
+def test_a_workbook_opened_as_text():
+    with (DATA / "lab.xlsx").open(encoding="utf-8") as file:
+        pytest.raises(npi.InputError, npi.read, file, **OPTIONS).match("opened as text")
+
+
 @pytest.mark.parametrize(
     "frame",
     [
@@ -81,9 +96,11 @@ def test_data_frames(frame):
     assert values(npi.read(frame, **OPTIONS)) == EXPECTED
 
 
-@pytest.mark.parametrize("library", [pandas, polars])
-def test_a_float32_column_means_its_shortest_decimals(library):
-    frame = library.DataFrame({"g": [1.0, 2.0], "x": np.float32([0.1, 0.3])})
+@pytest.mark.parametrize(
+    ("library", "width"), [(pandas, np.float32), (pandas, np.float16), (polars, np.float32)]
+)
+def test_narrow_floats_mean_their_shortest_decimals(library, width):
+    frame = library.DataFrame({"g": width([1, 2]), "x": width([0.1, 0.3])})
     assert values(npi.read(frame, group="g", order=[1, 2], tests="x")) == {"x": [[0.1], [0.3]]}
 
 
