@@ -21,7 +21,11 @@ USAGE = "FILE [options]"
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a CSV, TSV, JSON, xlsx, xls or ods file; - is standard input")
+    add(
+        "file",
+        metavar="FILE",
+        help="a CSV, TSV, JSON, xlsx, xls or ods file; - reads CSV from standard input",
+    )
     add("--tolerance", metavar="ERROR", help="also accept this relative error, as 1e-9")
     add("--absolute-tolerance", metavar="ERROR", help="also accept this absolute error, as 0.0001")
     add_file_options(add)

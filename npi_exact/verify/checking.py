@@ -1,5 +1,6 @@
 """Checking someone else's table of numbers."""
 
+import difflib
 import json
 import os
 import re
@@ -27,6 +28,7 @@ _Row: TypeAlias = tuple[int, dict[str, str]]
 _COLUMN = re.compile(
     r"(n|m|correct|proportion|data)_\d+|schema|quantity|[kv]|value|decimal|lower|upper|inside"
 )
+_OPTIONAL_COLUMNS = ("lower", "upper", "value", "n_3", "m_3", "correct_3", "proportion_3")
 _BLANK = MISSING - {"nan"}
 
 
@@ -90,7 +92,7 @@ def check(
         allowed = max(absolute, relative * value)
         if not (
             printed.agrees(value)
-            or (printed.value is not None and abs(printed.value - value) <= allowed)
+            or (allowed and printed.value is not None and abs(printed.value - value) <= allowed)
         ):
             mistake = likely_mistake(problem, printed)
             disagreements.append(
@@ -148,12 +150,22 @@ def _rows(source: Any, sheet: str | int | None, encoding: str) -> list[_Row]:
             f" proportion_2, lower and upper; it has {listed(table.names)}"
         )
     names = [name for name in table.names if _COLUMN.fullmatch(fold(name))]
+    _check_spelling([name for name in table.names if name not in names], set(map(fold, names)))
     columns = table.columns(list(map(table.find, names)))
     rows = zip(columns[0].rows, *(column.cells for column in columns), strict=True)
     return [
         (number, _cleaned(dict(zip(map(fold, names), cells, strict=True))))
         for number, *cells in rows
     ]
+
+
+def _check_spelling(unused: list[str], used: set[str]) -> None:
+    """Other columns are ignored, so a misspelt one would pass unchecked."""
+    absent = [name for name in _OPTIONAL_COLUMNS if name not in used]
+    for name in unused:
+        for meant in difflib.get_close_matches(fold(name), absent, 1, cutoff=0.8):
+            if re.sub(r"\D", "", name) == re.sub(r"\D", "", meant):
+                raise InputError(f"unknown column {shown(name)}; did you mean {shown(meant)}?")
 
 
 def _json_rows(text: str) -> list[_Row]:

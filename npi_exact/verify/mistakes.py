@@ -23,7 +23,7 @@ _CANCELLATION = "cancellation in 1 - cdf"
 
 def likely_mistake(problem: Problem, printed: Printed) -> str | None:
     """The first mistake, from the most telling, that would give the printed number."""
-    if printed.value is None:
+    if printed.value is None or printed.side:
         return None
     error = abs(printed.value - problem.exact)
     if printed.is_double and error <= _FLOAT_NOISE * problem.exact:
@@ -36,7 +36,9 @@ def likely_mistake(problem: Problem, printed: Printed) -> str | None:
         return "truncation in place of rounding"
     for name, value in _wrong_values(problem):
         is_close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * value
-        if is_close or printed.agrees(value):
+        # All small values round to 0, so that they agree with it is no evidence. Likewise for 1.
+        is_telling = printed.value not in (0, 1) or printed.value == value
+        if is_telling and (is_close or printed.agrees(value)):
             return name
     return _CANCELLATION if cancelled else None
 

@@ -20,12 +20,16 @@ _FRACTION = re.compile(r"\d+/0*[1-9]\d*", re.ASCII)
 
 @dataclass(frozen=True)
 class Printed:
-    """`value` is None for NaN or an infinity. `unit` is the worth of the last digit shown."""
+    """`value` is None for NaN or an infinity. `unit` is the worth of the last digit shown.
+
+    `side` is -1 for a claim such as `<0.001`, and 1 for `>0.999`.
+    """
 
     text: str
     value: Fraction | None
     unit: Fraction = Fraction(0)
     is_double: bool = False
+    side: int = 0
 
     @property
     def is_bare(self) -> bool:
@@ -35,6 +39,8 @@ class Printed:
     def agrees(self, exact: Fraction) -> bool:
         if self.value is None:
             return False
+        if self.side:
+            return (exact - self.value) * self.side > 0
         slack = self.unit / 2
         if self.is_double:
             slack += _DOUBLE_ULPS * Fraction(math.ulp(float(exact)))
@@ -47,12 +53,18 @@ def parse_printed(text: str, doubles: bool = True) -> Printed:
         return Printed(text, None)
     if _FRACTION.fullmatch(cleaned):
         return Printed(text, fast_fraction(cleaned))
+    side = {"<": -1, ">": 1}.get(cleaned[0], 0)
+    is_percent = cleaned.endswith("%")
+    cleaned = cleaned[abs(side) :].removesuffix("%").strip()
     match = DECIMAL.fullmatch(cleaned)
     if not match or len((match["exponent"] or "").lstrip("+-0")) > _LONGEST_EXPONENT:
         raise InputError(f"{shown(text)} is not a decimal or a fraction within range")
     sign, digits, exponent = Decimal(cleaned).as_tuple()
     unit = fast_fraction(10) ** int(exponent)
     value = (-1) ** sign * fast_fraction("".join(map(str, digits))) * unit
+    scale = 100 if is_percent else 1
+    if side or is_percent:
+        return Printed(text, value / scale, Fraction(0) if side else unit / scale, side=side)
     double = float(cleaned)
     could_be_double = math.isfinite(double) and abs(Fraction(double) - value) <= unit / 2
     # Python's shortest form may be a little further from its double than the digits suggest.

@@ -91,6 +91,8 @@ LOWER, UPPER = joint(), joint(10, 7, 12)
         f"{float(LOWER):.3e}",
         repr(math.nextafter(float(LOWER), 1)),
         str(LOWER),
+        f"{float(LOWER):.1%}",
+        f"<{float(LOWER) + 0.001:.3f}",
         str(Context(40).divide(LOWER.numerator, LOWER.denominator)),
     ],
 )
@@ -111,6 +113,9 @@ def test_what_agrees(text):
         ),
         (repr(float(LOWER) * (1 + 1e-13)), "rounding error in floats"),
         (str(Context(40).divide(LOWER.numerator, LOWER.denominator) + Decimal("1e-27")), None),
+        (f"{float(UPPER):.2%}", "swapped bounds"),
+        (f">{float(LOWER) + 0.001:.3f}", None),
+        ("<0.001", None),
         ("0.1234", None),
         ("1", None),
         ("-0.5", None),
@@ -135,6 +140,11 @@ def test_a_bare_zero_has_the_tables_precision():
     assert checked("0", "0.0000", start="100,1,10,1,100,1,0.9,1") == ()
 
 
+def test_a_zero_is_not_blamed_on_whatever_else_rounds_to_it():
+    (found,) = checked("0.0000000", start="82,38,10,3,10,10,0.5,0.7")
+    assert found.likely_mistake is None
+
+
 def test_tolerances():
     text = repr(float(LOWER) + 1e-6)
     assert checked(text, tolerance=1e-5) == checked(text, absolute_tolerance=1.1e-6) == ()
@@ -156,6 +166,8 @@ def test_our_own_csv_can_be_checked():
         (HEADER + "4,4,1,1,1,1,1,1,high,0.2", "row 2: 'high' is not a decimal"),
         (HEADER + "4,4,1,1,1,1,1,1,1e-999999999,0.2", "within range"),
         (HEADER + "4,4,1,1,1,1,1,1,,NA", "no values to check"),
+        (HEADER.replace("upper", "uper") + "4,4,1,1,1,1,1,1,0.1,0.2", "did you mean 'upper'"),
+        (HEADER.strip() + ",n3\n4,4,1,1,1,1,1,1,0.1,0.2,4", "'n3'; did you mean 'n_3'"),
         ("schema,quantity,n_1,m_1,value\n2,lower,1,1,1", "schema 1, not '2'"),
     ],
 )
