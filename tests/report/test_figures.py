@@ -22,6 +22,13 @@ def test_bars_and_indications_on_the_users_axes():
     assert marks == {("^", "full"): [1], ("^", "none"): [2, 3, 4, 5, 6, 7], ("v", "none"): [8]}
 
 
+def test_an_uneven_sweep_is_spaced_evenly():
+    ax = npi.compare(DYSTROPHY, m=[1000, 1, 5], proportions=(0.5, 0.7)).plot()
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == ["1", "5", "1000"]
+    assert ax.get_xticks().tolist() == [0, 1, 2]
+    assert [round(bar[0, 0]) for bar in ax.collections[0].get_segments()] == [2, 0, 1]
+
+
 def test_one_panel_per_pair():
     result = npi.compare(npi.datasets.load("pbc"), m=10, proportions=0.4)
     titles = [ax.get_title() for ax in result.plot()]

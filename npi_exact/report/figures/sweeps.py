@@ -1,7 +1,7 @@
 """Figures over m."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle, groupby
+from itertools import compress, cycle, groupby
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from npi_exact.report import phrases
 from npi_exact.report.figures.panels import DARK, LIGHT, label, legend, panels, returned
 
 _BAR_WIDTHS = (3.2, 1.3)
+_MOST_BARS = 60
 _COLOURS = (DARK, LIGHT)
 
 
@@ -31,7 +32,7 @@ def plot_comparison(result: Comparison, given: Any) -> Any:
         entries = _bars(ax, result, series)
         label(ax, " against ".join(tests), "m", "lower to upper probability")
         if verdicts:
-            entries += _indications(ax, verdicts)
+            entries += _indications(ax, _m_axis(ax, result), verdicts)
         legend(ax, entries, columns=(len(entries) + 1) // 2)
     return returned(axes)
 
@@ -72,8 +73,14 @@ def plot_promises(result: Promises, given: Any) -> Any:
 def _m_axis(ax: Axes, result: Analysis) -> list[int]:
     sizes = result.setting.sizes
     positions = [m[0] for m in sizes]
-    if len(sizes) <= 6:
-        ax.set_xticks(positions, list(map(phrases.sizes, sizes)))
+    steps = np.diff(sorted(positions))
+    # In a sweep such as 1, 10, 1000 the first bars would overprint, so space them evenly.
+    is_crowded = 1 < len(sizes) <= _MOST_BARS and steps.sum() > _MOST_BARS * steps.min()
+    if is_crowded:
+        positions = list(map(sorted(positions).index, positions))
+    if is_crowded or len(sizes) <= 6:
+        ticks = sorted(zip(positions, map(phrases.sizes, sizes), strict=True))
+        ax.set_xticks(*zip(*ticks[:: len(ticks) // 12 + 1], strict=True))
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     margin = max(1, (max(positions) - min(positions)) / 25)
@@ -99,7 +106,9 @@ def _bars(
     return entries
 
 
-def _indications(ax: Axes, verdicts: Sequence[Verdict]) -> list[tuple[Artist, str]]:
+def _indications(
+    ax: Axes, positions: list[int], verdicts: Sequence[Verdict]
+) -> list[tuple[Artist, str]]:
     """A strip along the bottom: up for the first test, down for the second, filled if strong."""
     bottom, top = ax.get_ylim()
     ax.set_yticks([tick for tick in ax.get_yticks() if max(bottom, 0) <= tick <= min(top, 1)])
@@ -112,7 +121,8 @@ def _indications(ax: Axes, verdicts: Sequence[Verdict]) -> list[tuple[Artist, st
     styles[None, "none"] = {"marker": ".", "color": "grey"}
     entries: list[tuple[Artist, str]] = []
     for (better, strength), style in styles.items():
-        if m := [v.m[0] for v in verdicts if (v.better, v.indication) == (better, strength)]:
+        marked = ((v.better, v.indication) == (better, strength) for v in verdicts)
+        if m := list(compress(positions, marked)):
             strip = ax.get_xaxis_transform()
             (line,) = ax.plot(m, [0.04] * len(m), ls="", markersize=5, transform=strip, **style)
             entries.append((line, f"{better} better: {strength}" if better else "no indication"))
