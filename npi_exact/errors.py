@@ -26,10 +26,12 @@ def listed(values: Iterable[object], most: int = 20) -> str:
 def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
     """The error for a name that is not among the `known` ones, with its near matches."""
     folded = {candidate.casefold(): candidate for candidate in islice(known, 10_000)}
-    near = [folded[match] for match in difflib.get_close_matches(str(name).casefold(), folded)]
-    hint = (
-        f"did you mean {' or '.join(map(shown, near))}?" if near else f"choose from {listed(known)}"
-    )
+    close = difflib.get_close_matches(str(name).casefold(), folded, cutoff=0.65)
+    near = [folded[match] for match in close]
+    hint = f"choose from {listed(known)}"
+    if near:
+        choices = f" Or {hint}" if len(near) < len(known) <= 6 else ""
+        hint = f"did you mean {' or '.join(map(shown, near))}?{choices}"
     return InputError(f"unknown {kind} {shown(name)}; {hint}")
 
 

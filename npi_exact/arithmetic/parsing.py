@@ -26,7 +26,7 @@ def exact(value: object, name: str) -> Fraction:
     >>> {exact(value, "proportion") for value in (0.7, np.float32(0.7), "0.7", "7/10", "70%")}
     {Fraction(7, 10)}
     """
-    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool | np.timedelta64):
         return plain(value)  # type: ignore[arg-type]
     if isinstance(value, float | np.floating):
         text = shortest_decimal(value)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from npi_exact.errors import InputError, one_of, shown
+from npi_exact.errors import InputError, listed, one_of, shown
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
 _PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -26,8 +26,8 @@ def chosen_format(arguments: Namespace, formats: Collection[str]) -> str:
     if arguments.format is not None:
         return one_of("format", arguments.format, formats)
     suffix = Path(arguments.output or "").suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods", ".docx", *_PLOT_SUFFIXES):
-        raise InputError(f"--output writes text, not {suffix} files")
+    if suffix in (".tsv", ".xlsx", ".xls", ".ods", ".docx", *_PLOT_SUFFIXES):
+        raise InputError(f"--output writes no {suffix} files; the formats are {listed(formats)}")
     implied = _SUFFIXES.get(suffix)
     return one_of("format", implied, formats) if implied else next(iter(formats))
 

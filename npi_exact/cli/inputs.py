@@ -1,5 +1,6 @@
 """The options that name a study, and the study that they give."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
@@ -36,7 +37,7 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
         "file",
         nargs="?",
         metavar="FILE",
-        help="a CSV, TSV, xlsx, xls or ods file; - is standard input",
+        help="a CSV, TSV, xlsx, xls or ods file; - reads CSV or TSV from standard input",
     )
     add("--dataset", metavar="NAME", help=f"a bundled data set: {', '.join(datasets.DATASETS)}")
     if counts:
@@ -93,7 +94,8 @@ def load_study(arguments: Namespace) -> Study:
         choices = (
             "a file, --dataset or --counts" if "counts" in arguments else "a file or --dataset"
         )
-        raise InputError(f"give exactly one source of data: {choices}")
+        stray = "" if arguments.file is None else f" ({shown(arguments.file)} is taken for a file)"
+        raise InputError(f"give exactly one source of data: {choices}{stray}")
     if arguments.file is not None:
         return read(source(arguments.file), **given(arguments, _SELECTION + _LAYOUT))
     if counts is None:
@@ -103,6 +105,8 @@ def load_study(arguments: Namespace) -> Study:
     order = arguments.order
     groups = order[0].split(",") if order and len(order) == 1 else order
     by_test = assignments(counts, "--counts", "IL-6=18/21,11/22")
+    for test in filter(re.compile(r"=\s*\d+/\d+").search, by_test):
+        raise InputError(f"repeat --counts for each test: {shown(test)} is not one name")
     return from_counts({test: text.split(",") for test, text in by_test.items()}, groups=groups)
 
 

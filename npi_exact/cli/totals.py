@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add = add_criterion(parser, methods=f"{methods} the default) or upper", floats=False)
     add("--weights", metavar="NUMBERS", help="the weight of each group, as 2,1 (default: equal)")
-    add("--proportions", metavar="SHARES", help="only to choose NPI thresholds, as in compare")
+    add("--proportions", metavar="SHARES", help="only to choose NPI thresholds, as 0.5,0.7")
     add_report(parser)
 
 

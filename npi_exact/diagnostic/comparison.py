@@ -6,18 +6,20 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any, Literal, TypeAlias
 
+from npi_exact.arithmetic.parsing import several
 from npi_exact.diagnostic.criterion import (
     Criterion,
     PerGroup,
     Proportions,
     Sweep,
     parse_proportions,
+    rounding_notes,
 )
 from npi_exact.diagnostic.paths import AnyBounds, greater
 from npi_exact.diagnostic.performance import Assessor, Performance
 from npi_exact.diagnostic.result import Result
 from npi_exact.diagnostic.setting import Given, Setting, make_setting, tracked
-from npi_exact.diagnostic.study import Data, Names, Study, study
+from npi_exact.diagnostic.study import Data, Names, Study, as_study
 from npi_exact.errors import InputError, one_of, shown
 
 Indication: TypeAlias = Literal["strong", "weak", "none"]
@@ -93,11 +95,14 @@ class Comparison(Analysis):
     results: tuple[Performance, ...]
     comparisons: tuple[Verdict, ...]
 
-    def performance(self, test: str, m: int | None = None) -> Performance:
+    def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance:
         """One test's result for one `m` of the sweep, by default the last."""
         one_of("test", test, self.study.tests)
+        sizes = tuple(several(m, "m"))
+        if len(sizes) == 1:
+            sizes *= len(self.study.groups)
         for result in reversed(self.results):
-            if result.test == test and (m is None or set(result.m) == {m}):
+            if result.test == test and (m is None or result.m == sizes):
                 return result
         raise InputError(f"m = {shown(m)} is not in the sweep")
 
@@ -140,18 +145,15 @@ def compare(
     >>> result.performance("A").bounds, result.comparisons[0].indication
     (Bounds(lower=4/9, upper=1), 'weak')
     """
-    if not isinstance(data, Study):
-        data = study(data, groups=groups, decreasing=decreasing)
-    elif groups is not None or decreasing != ():
-        raise InputError("a study has its groups and directions: give them where it is made")
+    study = as_study(data, groups, decreasing)
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
-    setting = make_setting(data, m, m_per_group, thresholds, at, inside, arithmetic, default)
-    shares = None if empirical else parse_proportions(proportions, len(data.groups))
+    setting = make_setting(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
+    shares = None if empirical else parse_proportions(proportions, len(study.groups))
     assessors = setting.assessors()
-    shares = shares or _empirical_proportions(assessors, data.groups)
+    shares = shares or _empirical_proportions(assessors, study.groups)
     results, comparisons = assess(assessors, [Criterion.of(m, shares) for m in setting.sizes])
-    notes = (*setting.notes, *zero_notes(results))
+    notes = (*setting.notes, *rounding_notes(shares), *zero_notes(results))
     return Comparison(setting, notes, shares, empirical, results, comparisons)
 
 

@@ -10,7 +10,7 @@ from npi_exact.diagnostic.criterion import Criterion, PerGroup, Sweep
 from npi_exact.diagnostic.paths import greater
 from npi_exact.diagnostic.performance import Assessor, Performance
 from npi_exact.diagnostic.setting import Given, make_setting, tracked
-from npi_exact.diagnostic.study import Data, Study
+from npi_exact.diagnostic.study import Data, Names, Study, as_study
 from npi_exact.errors import InputError
 
 
@@ -42,6 +42,8 @@ def promise(
     thresholds: str | None = None,
     at: Given | None = None,
     inside: str | None = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
     arithmetic: str = "exact",
 ) -> Promises:
     """The largest proportion, common to all groups, whose lower probability reaches `probability`.
@@ -54,7 +56,8 @@ def promise(
     >>> promise(counts, probability=0.9, m=20).results[0].proportion
     Fraction(13, 20)
     """
-    setting = make_setting(data, m, m_per_group, thresholds, at, inside, arithmetic)
+    study = as_study(data, groups, decreasing)
+    setting = make_setting(study, m, m_per_group, thresholds, at, inside, arithmetic)
     if setting.method == "upper":
         raise InputError(
             "a promise rests on the lower probability, so thresholds cannot be 'upper'"

@@ -1,10 +1,13 @@
 """One result of a test: a number, a limit of detection, or nothing."""
 
 import math
+import numbers
 import sys
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from functools import total_ordering
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,10 +22,16 @@ MISSING = frozenset(
 _SIDES = {"<": -1, ">": 1}
 
 
-class Reading(NamedTuple):
+@total_ordering
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
     """A point of a test's scale. `side` is -1 for `<number`, 1 for `>number` and otherwise 0.
 
-    `number` is a float only if it is infinite. Readings sort as the scale does.
+    `number` is a float only if it is infinite. Readings sort as the scale does, and compare with
+    numbers as those were typed.
+
+    >>> Reading(Fraction(1, 10)) == 0.1, Reading(Fraction(1, 10), side=-1) < 0.1
+    (True, True)
     """
 
     number: Fraction | float
@@ -30,6 +39,20 @@ class Reading(NamedTuple):
 
     def __neg__(self) -> "Reading":
         return Reading(-self.number, -self.side)
+
+    def __eq__(self, other: object) -> bool:
+        point = _point(other)
+        return NotImplemented if point is None else (self.number, self.side) == point
+
+    def __lt__(self, other: object) -> bool:
+        point = _point(other)
+        return NotImplemented if point is None else (self.number, self.side) < point
+
+    def __hash__(self) -> int:
+        return hash(self.number) + self.side
+
+    def __float__(self) -> float:
+        return float(self.number)
 
     @property
     def is_infinite(self) -> bool:
@@ -44,6 +67,14 @@ class Reading(NamedTuple):
         return f"Reading({str(self)!r})"
 
 
+def _point(value: object) -> tuple[Fraction | float, int] | None:
+    if isinstance(value, Reading):
+        return value.number, value.side
+    if isinstance(value, numbers.Real) and not isinstance(value, bool) and value == value:
+        return exact_or_infinite(value, "a number"), 0
+    return None
+
+
 LOWEST, HIGHEST = Reading(-math.inf), Reading(math.inf)
 
 # A float stands for its shortest decimal. Floats sort as those decimals do, and much faster.
@@ -56,8 +87,10 @@ def parse_value(value: object, name: str) -> Value | None:
     >>> [parse_value(value, "CK") for value in ("1.5", "<0.2", "NA", math.nan)]
     [Fraction(3, 2), Reading('<0.2'), None, None]
     """
-    if isinstance(value, Reading) or (type(value) is float and math.isfinite(value)):
+    if type(value) is float and math.isfinite(value):
         return value
+    if isinstance(value, Reading):
+        return value if value.side else exact(value.number, name)
     if isinstance(value, str):
         text = value.strip()
         if text.casefold() in MISSING:

@@ -14,7 +14,7 @@ import numpy as np
 from npi_exact.diagnostic.marker import Counts, Keys
 from npi_exact.diagnostic.result import Result
 from npi_exact.diagnostic.setting import direction_notes
-from npi_exact.diagnostic.study import Data, Study, as_study
+from npi_exact.diagnostic.study import Data, Names, Study, as_study
 from npi_exact.errors import InputError
 from npi_exact.hill.bounds import Bounds
 
@@ -50,13 +50,15 @@ class Roc(Result):
         return "AUC" if len(self.study.groups) == 2 else "VUS"
 
 
-def roc(data: Study | Data) -> Roc:
+def roc(data: Study | Data, *, groups: Names | None = None, decreasing: Names = ()) -> Roc:
     """Each test's lower, upper and empirical AUC for two groups, or VUS for three.
+
+    The arguments are those of `compare`.
 
     >>> roc({"A": [[1, 3], [2, 4]]}).results[0]
     Accuracy(test='A', n=(2, 2), bounds=Bounds(lower=1/3, upper=8/9), empirical=Fraction(3, 4))
     """
-    study = as_study(data)
+    study = as_study(data, groups, decreasing)
     if len(study.groups) > 3:
         raise InputError(f"ROC bounds need 2 or 3 groups, not {len(study.groups)}")
     results = []

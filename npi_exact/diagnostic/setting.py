@@ -12,7 +12,7 @@ from npi_exact.diagnostic.paths import ARITHMETICS
 from npi_exact.diagnostic.performance import METHODS, Assessor
 from npi_exact.diagnostic.readings import Reading
 from npi_exact.diagnostic.rule import Rule
-from npi_exact.diagnostic.study import Data, Study, as_study
+from npi_exact.diagnostic.study import Study
 from npi_exact.errors import InputError, one_of, shown
 
 Given: TypeAlias = Mapping[str, Number | Reading | Sequence[Number | Reading]]
@@ -60,7 +60,7 @@ class Setting:
 
 
 def make_setting(
-    data: Study | Data,
+    study: Study,
     m: Sweep | None,
     m_per_group: PerGroup | None,
     thresholds: str | None,
@@ -69,7 +69,6 @@ def make_setting(
     arithmetic: str,
     default_method: str = "lower",
 ) -> Setting:
-    study = as_study(data)
     if at is not None and not isinstance(at, Mapping):
         raise InputError(f"give thresholds by test, as at={{'CK': 53.5}}, not as {shown(at)}")
     for test, value in (at or {}).items():
@@ -97,7 +96,8 @@ def direction_notes(study: Study) -> list[str]:
     return [
         f"The data of {test} run the other way: its median"
         f" {'rises' if data.decreasing else 'falls'} from {study.groups[0]} to {study.groups[-1]}."
-        f" If that is expected, {'take it out of' if data.decreasing else 'name it in'}"
+        " Check the groups' order. If it is right,"
+        f" {'take the test out of' if data.decreasing else 'name the test in'}"
         " --decreasing (in Python, decreasing=)."
         for test, data in study.tests.items()
         if isinstance(data, Marker) and data.runs_backwards()

@@ -99,8 +99,12 @@ def from_counts(
     return Study(names, tests, notes=tuple(_size_notes(tests)))
 
 
-def as_study(data: Study | Data) -> Study:
-    return data if isinstance(data, Study) else study(data)
+def as_study(data: Study | Data, groups: Names | None, decreasing: Names) -> Study:
+    if not isinstance(data, Study):
+        return study(data, groups=groups, decreasing=decreasing)
+    if groups is not None or name_list(decreasing):
+        raise InputError("a study has its groups and directions: give them where it is made")
+    return data
 
 
 def name_list(names: Names | None) -> list[str]:

@@ -55,8 +55,7 @@ def cut_after(marker: Marker, rule: Rule, below: list[tuple[int, int]]) -> Cut:
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     """The cut at thresholds given in the test's own units, first group first."""
     name = f"a threshold of {shown(test)}"
-    items = [given] if isinstance(given, Reading) else comma_list(given, "thresholds")
-    typed = [parse_threshold(value, name) for value in items]
+    typed = [parse_threshold(value, name) for value in comma_list(given, "thresholds")]
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(

@@ -27,7 +27,7 @@ from npi_exact.diagnostic.criterion import (
 )
 from npi_exact.diagnostic.performance import Performance
 from npi_exact.diagnostic.setting import Given, Setting, make_setting, tracked
-from npi_exact.diagnostic.study import Data, Study
+from npi_exact.diagnostic.study import Data, Names, Study, as_study
 from npi_exact.diagnostic.thresholds import Threshold
 from npi_exact.errors import InputError, listed
 from npi_exact.hill.bounds import Bounds
@@ -79,6 +79,8 @@ def totals(
     thresholds: str | None = None,
     at: Given | None = None,
     inside: str | None = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
 ) -> Totals:
     """Compare tests by their weighted totals of correct diagnoses among future individuals.
 
@@ -91,14 +93,15 @@ def totals(
     Bounds(lower=5376/14641, upper=7785/14641)
     """
     default = "youden" if proportions is None else "lower"
-    setting = make_setting(data, m, m_per_group, thresholds, at, inside, "exact", default)
-    groups = len(setting.study.groups)
-    if len(setting.study.tests) < 2:
-        raise InputError(f"totals need two or more tests, not only {listed(setting.study.tests)}")
+    study = as_study(data, groups, decreasing)
+    setting = make_setting(study, m, m_per_group, thresholds, at, inside, "exact", default)
+    count = len(study.groups)
+    if len(study.tests) < 2:
+        raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
     if proportions is None and setting.method != "youden":
         raise InputError(f"thresholds by the {setting.method} probability need proportions")
-    shares = None if proportions is None else parse_proportions(proportions, groups)
-    rational = _weights(weights, groups)
+    shares = None if proportions is None else parse_proportions(proportions, count)
+    rational = _weights(weights, count)
     unit = Fraction(
         math.gcd(*(w.numerator for w in rational)), math.lcm(*(w.denominator for w in rational))
     )
@@ -108,7 +111,7 @@ def totals(
     assessors = setting.assessors()
     rows, leads = [], []
     for sizes in tracked(setting.sizes):
-        criterion = Criterion.of(sizes, shares or [Fraction(1)] * groups)
+        criterion = Criterion.of(sizes, shares or [Fraction(1)] * count)
         rows.append([assessor(criterion) for assessor in assessors])
         leads.append([_lead(a, b, whole_weights) for a, b in combinations(rows[-1], 2)])
     results = tuple(

@@ -16,7 +16,7 @@ from npi_exact.diagnostic.criterion import (
 )
 from npi_exact.diagnostic.performance import Performance
 from npi_exact.diagnostic.setting import Given, make_setting
-from npi_exact.diagnostic.study import Data, Study
+from npi_exact.diagnostic.study import Data, Names, Study, as_study
 from npi_exact.errors import InputError, listed, shown
 
 
@@ -42,6 +42,8 @@ def verdict_map(
     thresholds: str | None = None,
     at: Given | None = None,
     inside: str | None = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
     arithmetic: str = "exact",
 ) -> VerdictMap:
     """The verdict for every alpha and beta, the first two groups' proportions, for one m.
@@ -53,8 +55,9 @@ def verdict_map(
     >>> [(cell.required, cell.better) for cell in verdict_map(counts, m=2).comparisons]
     [((1, 1), None), ((1, 2), 'B'), ((2, 1), 'A'), ((2, 2), None)]
     """
-    setting = make_setting(data, m, m_per_group, thresholds, at, inside, arithmetic)
-    study, (sizes, *more) = setting.study, setting.sizes
+    study = as_study(data, groups, decreasing)
+    setting = make_setting(study, m, m_per_group, thresholds, at, inside, arithmetic)
+    sizes, *more = setting.sizes
     if more:
         raise InputError(f"a map is for one m, not {shown(m)}")
     if len(study.tests) < 2:

@@ -120,13 +120,9 @@ def _map(result: VerdictMap, style: Style) -> Document:
         document += [
             Heading(f"{a} against {b}"),
             Table(["alpha", *betas], rows, "r" * (m[1] + 1)),
-            Paragraph(
-                f"{a} is better in {tally['A']} cells strongly (A) and {tally['a']} weakly (a)."
-            ),
-            Paragraph(
-                f"{b} is better in {tally['B']} cells strongly (B) and {tally['b']} weakly (b)."
-            ),
-            Paragraph(f"There is no indication in {tally['.']} (.)."),
+            Paragraph(f"Cells with {a} better: {tally['A']} strong (A), {tally['a']} weak (a)."),
+            Paragraph(f"Cells with {b} better: {tally['B']} strong (B), {tally['b']} weak (b)."),
+            Paragraph(f"Cells with no indication: {tally['.']} (.)."),
         ]
     return document
 

@@ -21,11 +21,49 @@ def best(*groups, **options):
     return compared(*groups, **options).results[0]
 
 
+def test_a_threshold_can_be_used_as_a_number():
+    (threshold,) = best([0.1, 0.2], [0.4, 0.5]).thresholds
+    assert (threshold.low, threshold.value, float(threshold.high)) == (0.2, 0.3, 0.4)
+    assert (np.array([0.2, 0.3, 0.4]) <= threshold.value).tolist() == [True, True, False]
+    assert best([threshold.low], [threshold.high], at={"A": threshold.value}).correct == (1, 1)
+
+
+def test_a_computed_proportion_that_asks_for_one_more_is_noted():
+    result = compared([1], [2], m=6, proportions=(5 / 6, 1 / 3))
+    assert result.results[0].required == (6, 2)
+    assert len(result.notes) == 1 and "just over 5/6" in result.notes[0]
+
+
+def test_a_performance_is_found_by_its_sizes():
+    result = compared([1], [2], m=None, m_per_group=(2, 3))
+    assert result.performance("A", (2, 3)) is result.results[0]
+    with pytest.raises(npi.InputError):
+        result.performance("A", 2)
+
+
+@pytest.mark.parametrize(
+    ("analysis", "options"),
+    [
+        (npi.roc, {}),
+        (npi.totals, {"m": 2}),
+        (npi.verdict_map, {"m": 2}),
+        (npi.promise, {"m": 2, "probability": 0.1}),
+    ],
+)
+def test_every_analysis_takes_groups_and_directions(analysis, options):
+    data = {"A": [[1, 2], [3, 4]], "B": [[4, 2], [3, 1]]}
+    naming = {"groups": ["well", "ill"], "decreasing": np.array(["B"])}
+    study = npi.study(data, **naming)
+    assert analysis(data, **naming, **options).to_dict() == analysis(study, **options).to_dict()
+    with pytest.raises(npi.InputError):
+        analysis(study, decreasing="A", **options)
+
+
 def test_direction_is_never_guessed():
     result = compared([3, 4], [1, 2])
     assert result.results[0].lower == 0
-    assert "run the other way" in result.notes[0] and "name it in --decreasing" in result.notes[0]
-    assert "take it out of --decreasing" in compared([1, 2], [3, 4], decreasing="A").notes[0]
+    assert "run the other way" in result.notes[0] and "test in --decreasing" in result.notes[0]
+    assert "out of --decreasing" in compared([1, 2], [3, 4], decreasing="A").notes[0]
     assert compared([1, 2], [3, 4]).notes == compared([1, 4], [2, 3]).notes == ()
     assert "other way" in compared([2, 3, 9], [1, 2, 10]).notes[0]
 

@@ -78,8 +78,9 @@ def test_the_noise_of_a_formula_breaks_no_tie(tmp_path):
 
 
 def test_a_workbook_opened_as_text():
-    with (DATA / "lab.xlsx").open(encoding="utf-8") as file:
-        pytest.raises(npi.InputError, npi.read, file, **OPTIONS).match("opened as text")
+    refusal = pytest.raises(npi.InputError, match="opened as text")
+    with (DATA / "lab.xlsx").open(encoding="utf-8") as file, refusal:
+        npi.read(file, **OPTIONS)
 
 
 @pytest.mark.parametrize(
