@@ -58,3 +58,20 @@ def test_no_shorter_decimal_lies_between(ends):
     assert low < value < high
     assert value % step == 0
     assert abs(value - (low + high) / 2) <= step / 2
+
+
+def test_the_default_digits():
+    assert decimals.for_people(Fraction(2, 3)) == "0.6667"
+    assert decimals.for_parsers(Fraction(2, 3)) == "0.666666666666667"
+
+
+def test_long_numbers_change_their_form():
+    assert decimals.number_text(Fraction(10**20)) == "1" + "0" * 20
+    assert decimals.number_text(Fraction(10**21)) == "1e21"
+    assert decimals.brief(Fraction(1, 10**12 - 1)) == "1/999999999999"
+    assert decimals.brief(Fraction(1, 10**12)) == "~1.000000000e-12"
+
+
+def test_a_carry_through_many_nines_stays_exact():
+    rounded = decimals.round_ratio(10**50 - 1, 10**50, 40)
+    assert (rounded.digits, rounded.exponent) == (10**39, -39)

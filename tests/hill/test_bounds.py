@@ -28,3 +28,20 @@ def test_repr_is_short_with_100_000_digits():
     bounds = Bounds(tiny, 1 - tiny)
     assert repr(bounds) == "Bounds(lower=~3.333333333e-100001, upper=~1 - 3.333333333e-100001)"
     assert r"\approx 3.333333333 \times 10^{-100001}" in bounds._repr_latex_()
+
+
+def test_either_bound_alone_is_made_exact():
+    assert Bounds(0.1, Fraction(1, 2)).lower == Fraction(1, 10)
+
+
+@pytest.mark.parametrize(
+    ("lower", "text"),
+    [
+        (Fraction(0), "0"),
+        (Fraction(1, 2), r"\frac{1}{2}"),
+        (Fraction(1, 10**30 - 1), r"\frac{1}{" + "9" * 30 + "}"),
+        (Fraction(1, 2) + Fraction(1, 10**30), r"\approx 0.5000000000"),
+    ],
+)
+def test_latex_has_the_fraction_while_it_is_short(lower, text):
+    assert Bounds(lower, 1)._repr_latex_() == rf"$\left[{text},\ 1\right]$"

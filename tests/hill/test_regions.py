@@ -55,3 +55,9 @@ def test_against_probing_every_interval(data, region, bounded, r, more):
 def test_bad_input(region, options, message):
     with pytest.raises(npi.InputError, match=message):
         npi.next_in(region, data=[1, 2, 3], **options)
+
+
+@pytest.mark.parametrize(("r", "message"), [(0, "at least 1, not 0"), (3, "at most 2, not 3")])
+def test_the_rank_is_one_of_the_future_observations(r, message):
+    with pytest.raises(npi.InputError, match=f"^r must be {message}"):
+        npi.order_statistic_in(r, "(1, 2)", data=[1, 2, 3], m=2)
