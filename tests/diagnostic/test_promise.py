@@ -8,7 +8,7 @@ import pytest
 import npi_exact as npi
 from npi_exact.verify.enumeration import Trial
 
-DATA = [[3, 4, 4, 5, 6], [1, 5, 7, 8]]
+DATA = [[3, 4, 4, 5, 6], [1, 2, 7, 8]]
 
 
 @pytest.mark.parametrize("probability", ["1/100", "1/10", "1/4", "2/5"])

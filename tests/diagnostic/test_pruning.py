@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from npi_exact.diagnostic import search, tangent
-from npi_exact.diagnostic.candidates import Candidates
+from npi_exact.diagnostic.candidates import Candidates, Place
 from npi_exact.diagnostic.objective import Objective
 from npi_exact.diagnostic.rule import Rule
 from npi_exact.verify.enumeration import Trial
@@ -82,6 +82,18 @@ def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(stretches, bits, monk
                 steps, score, is_attained = tangent._steps(objective, pivot)
                 assert not is_attained or score == scores[tuple(pivot)]
                 assert holds(tangent._cut(chain, objective, steps, scores[choice], score), choice)
+
+
+def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
+    """One more of the first group doubles the score, and one fewer of the second costs 1/11."""
+    n = 60
+    steep, gentle = [2**k for k in range(n + 2)], [11**k * 10 ** (n + 1 - k) for k in range(n + 2)]
+    objective = Objective(Rule((0, 1)), (n, n), [steep, gentle], (0, 0))
+    steps, score, _ = tangent._steps(objective, [Place(0, 50, 0)])
+    for gained, lost in product(range(11), range(n)):
+        box = [Candidates(*np.array([[1], [50 + gained], [lost]]))]
+        best = steep[50 + gained] * gentle[n - lost]
+        assert holds(tangent._cut(box, objective, steps, best, score), places(box[0]))
 
 
 @rules

@@ -12,8 +12,10 @@ from npi_exact.verify.enumeration import Trial
 PAIR = {"A": [[1, 2, 5], [3, 6]], "B": [[1, 4, 7], [2, 8]]}
 
 
-@pytest.mark.parametrize("weights", [(1, 1, 1, 1), (1, 100, 101, 500), (50, 50, 51, 99)])
-def test_four_groups_whose_totals_coincide_far_apart(weights):
+@pytest.mark.parametrize(
+    "weights", [(1, 1, 1, 1), (1, 3, 4, 5), (1, 100, 101, 500), (50, 50, 51, 99)]
+)
+def test_four_groups_with_close_and_distant_weights(weights):
     data = {"A": [[1, 3], [2, 3, 4], [5, 6], [7]], "B": [[1, 2], [3, 4, 6], [4, 5], [6]]}
     at, m = {"A": (1, 4, 6), "B": (2, 3, 5)}, (1, 1, 1, 1)
     (lead,) = npi.totals(npi.study(data), m=1, at=at, weights=weights).comparisons
