@@ -49,6 +49,7 @@ class Reading:
         return NotImplemented if point is None else (self.number, self.side) < point
 
     def __hash__(self) -> int:
+        # It equals both 0.1 and 1/10, whose hashes differ, so look up numbers by `number`.
         return hash(self.number) + self.side
 
     def __float__(self) -> float:

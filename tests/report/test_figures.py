@@ -52,6 +52,12 @@ def test_the_curve_peaks_at_the_marked_optimum(decreasing):
     assert low < mark.get_xdata()[0] < high
 
 
+def test_thresholds_on_the_users_axes():
+    _, axes = pyplot.subplots(1, 2)
+    npi.compare(DYSTROPHY, m=3, proportions=0.5).plot_thresholds(axes)
+    assert [ax.get_title() for ax in axes] == ["CK, m = 3", "LD, m = 3"]
+
+
 def test_the_heat_map_peaks_at_the_optimum():
     result = npi.compare(npi.datasets.load("pbc"), m=10, proportions=0.4)
     for ax, best in zip(result.plot_thresholds(), result.results, strict=True):
