@@ -105,8 +105,8 @@ def _between(low: Reading, high: Reading) -> Reading:
     a, b = low.number, high.number
     if a == b:
         return Reading(a, high.side - 1)
-    if low.is_infinite:
-        a = b - 2 * max(abs(b), 1)
-    elif high.is_infinite:
-        b = a + 2 * max(abs(a), 1)
-    return Reading(shortest_between(Fraction(a), Fraction(b)))
+    if isinstance(a, float):
+        a = Fraction(b) - 2 * max(abs(Fraction(b)), Fraction(1))
+    if isinstance(b, float):
+        b = a + 2 * max(abs(a), Fraction(1))
+    return Reading(shortest_between(a, b))
