@@ -1,7 +1,9 @@
 """The exact path against the float routes, and against itself."""
 
+import gc
 import subprocess
 import sys
+import timeit
 import tracemalloc
 from pathlib import Path
 
@@ -9,7 +11,17 @@ import numpy as np
 
 import npi_exact as npi
 from tests.benchmarks import baselines
-from tests.benchmarks.measuring import MEANS, SWEEP, Row, comparing, faster, normal, within
+from tests.benchmarks.measuring import (
+    MEANS,
+    SWEEP,
+    Row,
+    comparing,
+    faster,
+    normal,
+    race,
+    shown,
+    within,
+)
 
 
 def races():
@@ -35,14 +47,19 @@ def races():
 
 
 def samples():
-    """The work depends on the sample, so the closest race is also run on others."""
-    rows = []
+    """The closest race on other samples, and also without taking turns, as `timeit` would."""
+    times = {"in turns": [], "back to back": []}
     for seed in range(1, 10):
         groups = normal(1000, MEANS[2], seed)
-        rows.append(faster("", comparing(groups), lambda g=groups: _scipy_route(g), 200))
-    rows.sort(key=lambda row: row.ratio)
-    for name, row in (("median", rows[4]), ("worst", rows[0])):
-        yield row._replace(case=f"Two groups, n = 1,000, against SciPy: {name} of 9 more samples")
+        ours, scipy = race(comparing(groups), lambda g=groups: _scipy_route(g))
+        times["in turns"].append((ours, scipy))
+        in_a_row = timeit.repeat(comparing(groups), "gc.enable()", number=1, globals={"gc": gc})
+        times["back to back"].append((min(in_a_row), scipy))
+    for way, pairs in times.items():
+        pairs.sort(key=lambda pair: pair[1] / pair[0])
+        for name, (ours, scipy) in (("median", pairs[4]), ("worst", pairs[0])):
+            case = f"Two groups, n = 1,000, against SciPy, {way}: {name} of 9 more samples"
+            yield Row(case, shown(ours), shown(scipy), scipy / ours, least=200)
 
 
 def _scipy_route(groups):
