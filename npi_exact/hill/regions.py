@@ -85,7 +85,9 @@ def _intervals_between(data: Iterable[Number], support: tuple[Number, Number]) -
     ends = [exact_or_infinite(end, "an end of the support") for end in several(support, "support")]
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InputError(f"the support must be a lower and a higher end, not {shown(support)}")
-    observed = sorted(exact(value, "an observation") for value in several(data, "the data"))
+    if isinstance(data, str) or not isinstance(data, Iterable):
+        raise InputError(f"the data must be a list of observations, not {shown(data)}")
+    observed = sorted(exact(value, "an observation") for value in data)
     for value in observed[:1] + observed[-1:]:
         if not ends[0] <= value <= ends[1]:
             raise InputError(f"the observation {shown(value)} lies outside {shown(support)}")

@@ -61,3 +61,10 @@ def test_bad_input(region, options, message):
 def test_the_rank_is_one_of_the_future_observations(r, message):
     with pytest.raises(npi.InputError, match=f"^r must be {message}"):
         npi.order_statistic_in(r, "(1, 2)", data=[1, 2, 3], m=2)
+
+
+def test_the_data_are_any_collection_of_observations():
+    assert npi.next_in("(1, 2)", data={3, 1, 2}) == npi.Bounds("1/4", "1/4")
+    for data in (5, "123"):
+        with pytest.raises(npi.InputError, match="must be a list of observations"):
+            npi.next_in("(1, 2)", data=data)
