@@ -24,9 +24,10 @@ def frame_table(source: Any) -> Table:
 
     def cells(index: int) -> list[str]:
         series = frame.get_column(frame.columns[index])
+        array = series.to_numpy()
         # As a Python float, a float32 would gain digits that nobody typed.
-        if not series.dtype.is_integer() and series.to_numpy().dtype in ("f2", "f4"):
-            values = [float(shortest_decimal(value)) for value in series.to_numpy()]
+        if array.ndim == 1 and array.dtype in ("f2", "f4") and not series.dtype.is_integer():
+            values = [float(shortest_decimal(value)) for value in array]
         else:
             values = series.to_list()
         nulls = series.is_null().to_list()

@@ -90,6 +90,7 @@ def test_a_workbook_opened_as_text():
         pandas.DataFrame(COLUMNS, index=list("gfedcba")).convert_dtypes(),
         pandas.DataFrame(COLUMNS | {0: range(7)}).astype({"status": "category", "CK": "float32"}),
         polars.DataFrame(COLUMNS),
+        polars.DataFrame(COLUMNS | {"unused": np.zeros((7, 2), np.float32)}),
         polars.LazyFrame(COLUMNS),
     ],
 )
