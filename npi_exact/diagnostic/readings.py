@@ -19,7 +19,7 @@ MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", ".", "-", "--"}
     | {"\N{EN DASH}", "\N{EM DASH}"}
 )
-_SIDES = {"<": -1, ">": 1}
+SIDES = {"<": -1, ">": 1}
 
 
 @total_ordering
@@ -96,8 +96,8 @@ def parse_value(value: object, name: str) -> Value | None:
         text = value.strip()
         if text.casefold() in MISSING:
             return None
-        if text[0] in _SIDES:
-            return Reading(exact(text[1:], name), _SIDES[text[0]])
+        if text[0] in SIDES:
+            return Reading(exact(text[1:], name), SIDES[text[0]])
     elif is_missing(value):
         return None
     return exact(value, name)
@@ -114,6 +114,6 @@ def is_missing(value: object) -> bool:
 def parse_threshold(value: object, name: str) -> Reading:
     if isinstance(value, Reading):
         return value
-    if isinstance(value, str) and value.strip()[:1] in _SIDES:
-        return Reading(exact(value.strip()[1:], name), _SIDES[value.strip()[0]])
+    if isinstance(value, str) and value.strip()[:1] in SIDES:
+        return Reading(exact(value.strip()[1:], name), SIDES[value.strip()[0]])
     return Reading(exact_or_infinite(value, name))

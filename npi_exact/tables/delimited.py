@@ -37,16 +37,17 @@ def delimited_table(text: str, fit: Fit) -> Table:
     ranked = []
     for separator in declared[1] if declared else _SEPARATORS:
         rows = _preview(text, separator)[bool(declared) :]
-        ranked += [(header_rank(rows, i, fit), separator, rows[: i + 1]) for i in range(len(rows))]
+        ranked += [(header_rank(rows, i, fit), separator, rows, i) for i in range(len(rows))]
     if not ranked:
         raise InputError("the file holds no table")
-    _, separator, (*titles, (number, header)) = max(ranked, key=lambda option: option[0])
+    _, separator, rows, index = max(ranked, key=lambda option: option[0])
+    number, header = rows[index]
     notes: list[str] = []
 
     def read(indices: list[int]) -> tuple[list[int], list[list[str]]]:
         return pick(_checked(_body(text, separator, number), len(header), notes), indices)
 
-    return Table(header, read, number, titles, separator, notes)
+    return Table(header, read, number, rows[:index], separator, notes)
 
 
 def _records(lines: io.StringIO, separator: str, strict: bool) -> "Reader":

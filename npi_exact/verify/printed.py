@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from npi_exact.arithmetic.integers import fast_fraction
 from npi_exact.arithmetic.parsing import DECIMAL
+from npi_exact.diagnostic.readings import SIDES
 from npi_exact.errors import InputError, shown
 
 _DOUBLE_DIGITS = 15
@@ -53,7 +54,7 @@ def parse_printed(text: str, doubles: bool = True) -> Printed:
         return Printed(text, None)
     if _FRACTION.fullmatch(cleaned):
         return Printed(text, fast_fraction(cleaned))
-    side = {"<": -1, ">": 1}.get(cleaned[0], 0)
+    side = SIDES.get(cleaned[0], 0)
     is_percent = cleaned.endswith("%")
     cleaned = cleaned[abs(side) :].removesuffix("%").strip()
     match = DECIMAL.fullmatch(cleaned)

@@ -29,10 +29,11 @@ def plot_comparison(result: Comparison, given: Any) -> Any:
     axes = panels(len(pairs), given)
     for ax, (tests, verdicts) in zip(axes, pairs.items(), strict=True):
         series = {test: [r.bounds for r in result.results if r.test == test] for test in tests}
-        entries = _bars(ax, result, series)
+        positions = _m_axis(ax, result)
+        entries = _bars(ax, positions, series)
         label(ax, " against ".join(tests), "m", "lower to upper probability")
         if verdicts:
-            entries += _indications(ax, _m_axis(ax, result), verdicts)
+            entries += _indications(ax, positions, verdicts)
         legend(ax, entries, columns=(len(entries) + 1) // 2)
     return returned(axes)
 
@@ -45,7 +46,7 @@ def plot_totals(result: Totals, given: Any) -> Any:
             f"{a} more than {b}": [lead.greater for lead in leads],
             f"{a} at least {b}": [lead.at_least for lead in leads],
         }
-        legend(ax, _bars(ax, result, series), columns=2)
+        legend(ax, _bars(ax, _m_axis(ax, result), series), columns=2)
         label(ax, f"Totals of {a} and {b}", "m", "lower to upper probability")
     return returned(axes)
 
@@ -54,14 +55,14 @@ def plot_promises(result: Promises, given: Any) -> Any:
     (ax,) = panels(1, given, size=(6, 4.2))
     entries = []
     colours = cycle((DARK, LIGHT, "#009E73", "black", "#CC79A7"))
-    tests = result.study.tests
+    tests, positions = result.study.tests, _m_axis(ax, result)
     # Side by side, as tests often promise the same.
     shifts = (np.arange(len(tests)) - (len(tests) - 1) / 2) * 0.7 / len(tests)
     for test, shift, marker, colour in zip(tests, shifts, cycle("os^Dvx"), colours, strict=False):
         shares = [
             float(p.proportion or "nan") for p in result.results if p.performance.test == test
         ]
-        (line,) = ax.plot(_m_axis(ax, result) + shift, shares, marker, color=colour, markersize=3.5)
+        (line,) = ax.plot(positions + shift, shares, marker, color=colour, markersize=3.5)
         entries.append((line, test))
     label(
         ax, f"Lower probability at least {float(result.probability):g}", "m", "largest proportion"
@@ -89,9 +90,9 @@ def _m_axis(ax: Axes, result: Analysis) -> list[int]:
 
 
 def _bars(
-    ax: Axes, result: Analysis, series: Mapping[str, Sequence[AnyBounds]]
+    ax: Axes, positions: list[int], series: Mapping[str, Sequence[AnyBounds]]
 ) -> list[tuple[Artist, str]]:
-    m = np.array(_m_axis(ax, result))
+    m = np.array(positions)
     left, right = ax.get_xlim()
     shift = (right - left) / 170 * (len(series) - 1)
     entries: list[tuple[Artist, str]] = []
