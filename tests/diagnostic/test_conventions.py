@@ -62,8 +62,9 @@ def test_every_analysis_takes_groups_and_directions(analysis, options):
 def test_direction_is_never_guessed():
     result = compared([3, 4], [1, 2])
     assert result.results[0].lower == 0
-    assert "run the other way" in result.notes[0] and "test in --decreasing" in result.notes[0]
-    assert "out of --decreasing" in compared([1, 2], [3, 4], decreasing="A").notes[0]
+    assert "run the other way" in result.notes[0]
+    assert "name the test in --decreasing" in result.notes[0]
+    assert "take the test out of --decreasing" in compared([1, 2], [3, 4], decreasing="A").notes[0]
     assert compared([1, 2], [3, 4]).notes == compared([1, 4], [2, 3]).notes == ()
     assert "other way" in compared([2, 3, 9], [1, 2, 10]).notes[0]
 
