@@ -7,13 +7,14 @@ tolerance decides a count, a threshold or an indication.
 from importlib import import_module
 from types import ModuleType
 
-from npi_exact.diagnostic.comparison import Comparison, Verdict, compare, indication
-from npi_exact.diagnostic.performance import Performance
-from npi_exact.diagnostic.promise import promise
-from npi_exact.diagnostic.roc import roc
-from npi_exact.diagnostic.study import Study, from_counts, study
-from npi_exact.diagnostic.totals import totals
-from npi_exact.diagnostic.verdict_map import verdict_map
+from npi_exact.analyses.compare.mathematics import Comparison, compare
+from npi_exact.analyses.map.mathematics import verdict_map
+from npi_exact.analyses.promise.mathematics import promise
+from npi_exact.analyses.roc.mathematics import roc
+from npi_exact.analyses.totals.mathematics import totals
+from npi_exact.assessment.performance import Performance
+from npi_exact.assessment.verdicts import Verdict
+from npi_exact.diagnosis.equations import indication
 from npi_exact.errors import InputError
 from npi_exact.hill.bounds import Bounds
 from npi_exact.hill.future import (
@@ -24,6 +25,8 @@ from npi_exact.hill.future import (
     ordering_probability,
 )
 from npi_exact.hill.regions import next_in, order_statistic_in
+from npi_exact.studies.building import from_counts, study
+from npi_exact.studies.study import Study
 from npi_exact.tables.reader import read
 from npi_exact.version import __version__
 

@@ -1,12 +1,72 @@
-"""The one error that bad input raises."""
+"""The one error that bad input raises, and advice that each interface words in its own way."""
 
 import difflib
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
+from typing import Self, TypeAlias
+
+# How an interface writes an option, from its keyword and a value that may be empty.
+Spelling: TypeAlias = Callable[[str, str], str]
+
+# Characters of private use, which `shown` escapes in a user's own text.
+_MENTION = re.compile(r"\ue000(\w+)=([^\ue001]*)\ue001")
+
+
+def option(name: str, value: str = "") -> str:
+    """A mention of an option, for the text of an `Advice` or an `InputError`."""
+    return f"\ue000{name}={value}\ue001"
+
+
+def _keyword(name: str, value: str) -> str:
+    return f'{name}="{value}"' if value else f"{name}="
+
+
+class Advice(str):
+    """A sentence that may mention options. As a string, it names them as Python's keywords.
+
+    >>> advice = Advice(f"try {option('arithmetic', 'float')}")
+    >>> advice, advice.worded(lambda name, value: f"{value} {name}")
+    ('try arithmetic="float"', 'try float arithmetic')
+    """
+
+    template: str
+
+    def __new__(cls, template: str) -> Self:
+        advice = super().__new__(cls, _worded(template, _keyword))
+        advice.template = template
+        return advice
+
+    def worded(self, spelling: Spelling) -> str:
+        return _worded(self.template, spelling)
+
+
+def _worded(template: str, spelling: Spelling) -> str:
+    return _MENTION.sub(lambda mention: spelling(mention[1], mention[2]), template)
 
 
 class InputError(ValueError):
-    """The input cannot be used. The message names the cause and the value."""
+    """The input cannot be used. The message names the cause and the value.
+
+    `option` is the keyword of the option that it concerns, if there is one.
+    """
+
+    def __init__(self, message: str) -> None:
+        self.advice = Advice(message)
+        mention = _MENTION.search(message)
+        self.option = mention[1] if mention else None
+        super().__init__(str(self.advice))
+
+
+@contextmanager
+def concerning(name: str) -> Iterator[None]:
+    """An error raised inside concerns this option, unless it names another."""
+    try:
+        yield
+    except InputError as error:
+        error.option = error.option or name
+        raise
 
 
 def shown(value: object) -> str:
@@ -20,7 +80,7 @@ def shown(value: object) -> str:
 
 def listed(values: Iterable[object], most: int = 20) -> str:
     first = [shown(value) for value in islice(values, most + 1)]
-    return ", ".join(first[:most] + ["..."] * (len(first) > most))
+    return ", ".join([*first[:most], "..."] if len(first) > most else first)
 
 
 def unknown(kind: str, name: object, known: Collection[str]) -> InputError:

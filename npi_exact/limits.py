@@ -1,5 +1,10 @@
 """Sizes past which a request is refused at once. All lie well above real use."""
 
+import math
+from collections.abc import Sequence
+
+from npi_exact.errors import InputError, option, shown
+
 FILE_BYTES = 4 * 2**30
 NUMBER_DIGITS = 1_000
 NUMBER_EXPONENT = 1_000
@@ -9,9 +14,60 @@ FLOAT_SIZE = 10**7
 FLOAT_DIGITS = 20
 REFERENCE_SIZE = 50_000
 REFERENCE_POINTS = 2_000
+PANELS = 120
 
 # The exact path's work follows the length of C(n + m, n): each one, and all of a request's.
 EXACT_BITS = 4 * 10**6
 EXACT_BITS_IN_ALL = 5 * 10**8
 # All the numbers of one distribution: of a count, an order statistic or a weighted total.
 DISTRIBUTION_BITS = 4 * 10**9
+
+
+def admit(size: int, limit: int, rule: str, advice: str = "") -> None:
+    """Refuse a `size` past its `limit`. The `rule` says so, with `{}` for the limit."""
+    if size > limit:
+        asked = f"{size:,}" if size < 10**30 else shown(size)
+        refusal = f"{rule.format(f'{limit:,}')}, not {asked}"
+        raise InputError(f"{refusal}: {advice}" if advice else refusal)
+
+
+def binomial_bits(n: int, m: int) -> int:
+    """Roughly the length of C(n + m, n), to size a job before starting it."""
+    few, many = sorted((n, m))
+    if few == 0:
+        return 1
+    if many > few << 50:
+        return few * ((many // few).bit_length() + 1)
+    if few > 1 << 50:
+        return 2 * few
+    return int(few * math.log2(1 + many / few) + many * math.log1p(few / many) / math.log(2)) + 1
+
+
+def _is_within_reach(n: int, m: int) -> bool:
+    """Whether counting the orderings takes seconds at most, and n + m fits GMP's machine words."""
+    return binomial_bits(n, m) <= EXACT_BITS and n + m < 2**63
+
+
+def admit_fractions(n: int, m: int, count: int) -> None:
+    """Refuse `count` fractions over C(n + m, n), if they are too long."""
+    if binomial_bits(n, m) * count > DISTRIBUTION_BITS or not _is_within_reach(n, m):
+        raise InputError(
+            f"n = {shown(n)} with m = {shown(m)} is too large for exact arithmetic;"
+            " npi_exact.floats has the float path"
+        )
+
+
+def admit_exact(n: Sequence[int], m: Sequence[int], searches: int) -> None:
+    """Refuse so many exact `searches` on groups of these sizes, if they could not finish."""
+    once = all(map(_is_within_reach, n, m))
+    if not once or sum(map(binomial_bits, n, m)) * searches > EXACT_BITS_IN_ALL:
+        repeated = f", {searches:,} times over," if once else ""
+        raise InputError(
+            f"n = {shown(max(n))} with m = {max(m)}{repeated} is too large for exact"
+            f" arithmetic; take the float path with {option('arithmetic', 'float')}"
+        )
+
+
+def admit_sweep(length: int, typed: object) -> None:
+    if length > SWEEP_LENGTH:
+        raise InputError(f"a sweep has at most {SWEEP_LENGTH:,} values, not {shown(typed)}")

@@ -53,7 +53,7 @@ def round_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
     return Rounded(int(kept), exponent + surplus)
 
 
-def _rounded(p: Fraction | Roundable, digits: int, complement: bool = False) -> Rounded | None:
+def rounded(p: Fraction | Roundable, digits: int, complement: bool = False) -> Rounded | None:
     """`p` or 1 - `p`, rounded. None if it is exactly 0."""
     if not isinstance(p, Fraction):
         return p.rounded(digits, complement=complement)
@@ -67,10 +67,10 @@ def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
     >>> [for_people(p, 2) for p in (Fraction(2, 3), Fraction("3.7e-34"), 1 - Fraction("2.1e-40"))]
     ['0.67', '3.7e-34', '1 - 2.1e-40']
     """
-    value = _rounded(p, digits)
+    value = rounded(p, digits)
     if value is None or not value.is_one():
         return str(value or 0)
-    rest = _rounded(p, digits, complement=True)
+    rest = rounded(p, digits, complement=True)
     return "1" if rest is None else f"1 - {rest}"
 
 
@@ -80,10 +80,10 @@ def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
     >>> for_parsers(1 - Fraction(1, 30_000), 3)
     '0.9999667'
     """
-    value = _rounded(p, digits)
+    value = rounded(p, digits)
     if value is None or not value.is_one():
         return str(value or 0)
-    rest = _rounded(p, digits, complement=True)
+    rest = rounded(p, digits, complement=True)
     return "1" if rest is None else "0." + integer_text(_TEN**-rest.exponent - rest.digits)
 
 
@@ -112,7 +112,7 @@ def number_text(value: Fraction) -> str:
         return fraction_text(value)
     text = str(scaled)
     digits = text.rstrip("0")
-    sign = "-" * (value.numerator < 0)
+    sign = "-" if value.numerator < 0 else ""
     return sign + str(Rounded(fast_integer(digits), len(text) - len(digits) - places))
 
 

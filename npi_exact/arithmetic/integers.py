@@ -1,6 +1,5 @@
 """Long integers and fractions, at the speed of GMP."""
 
-import math
 import numbers
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -58,18 +57,6 @@ def integer_text(value: int) -> str:
 def digit_count(value: int) -> int:
     """The number of decimal digits, or one more."""
     return int(gmpy2.num_digits(value))
-
-
-def binomial_bits(n: int, m: int) -> int:
-    """Roughly the length of C(n + m, n), to size a job before starting it."""
-    few, many = sorted((n, m))
-    if few == 0:
-        return 1
-    if many > few << 50:
-        return few * ((many // few).bit_length() + 1)
-    if few > 1 << 50:
-        return 2 * few
-    return int(few * math.log2(1 + many / few) + many * math.log1p(few / many) / math.log(2)) + 1
 
 
 def convolve(a: Sequence[int], b: Sequence[int]) -> list[int]:

@@ -1,23 +1,22 @@
-"""The command line. Each command is one module: parse, call, print."""
+"""The command line. Analyses declare their commands, and each other one is a module here."""
 
 import argparse
 import os
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
+from npi_exact.analyses import ANALYSES
+from npi_exact.cli import analysis
+from npi_exact.cli.options import worded
 from npi_exact.errors import InputError, unknown
-from npi_exact.report.text import printable
+from npi_exact.output.text import printable
 from npi_exact.version import __version__
 
-COMMANDS = {
-    "compare": "say which test is more likely to get enough future individuals right",
-    "totals": "bound the chance that one test makes more correct diagnoses than another",
-    "roc": "give each test's lower, upper and empirical AUC or VUS",
-    "promise": "find the largest proportion that a test can promise",
-    "map": "show which test is better for every alpha and beta",
+COMMANDS = {name: declared.summary for name, declared in ANALYSES.items()} | {
     "derive": "work through a comparison step by step",
     "verify": "test the package against the laws of NPI",
     "reference": "write exact reference values for other implementations",
@@ -48,15 +47,17 @@ class _Parser(argparse.ArgumentParser):
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
-    module = import_module(f"{__name__}.{name}")
-    parser = _Parser(
-        prog=f"npi-exact {name}",
-        usage="%(prog)s " + module.USAGE,
-        description=module.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    module.add_arguments(parser)
-    parser.set_defaults(run=module.run)
+    parser = _Parser(prog=f"npi-exact {name}", formatter_class=argparse.RawDescriptionHelpFormatter)
+    if name in ANALYSES:
+        declared = ANALYSES[name]
+        parser.usage, parser.description = f"%(prog)s {declared.usage}", declared.description
+        analysis.add_arguments(declared, parser)
+        parser.set_defaults(run=partial(analysis.run, declared))
+    else:
+        module = import_module(f"{__name__}.{name}")
+        parser.usage, parser.description = f"%(prog)s {module.USAGE}", module.__doc__
+        module.add_arguments(parser)
+        parser.set_defaults(run=module.run)
     return parser
 
 
@@ -92,7 +93,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         return _run(sys.argv[1:] if words is None else words)
     except InputError as error:
-        print(f"npi-exact: error: {printable(str(error))}", file=sys.stderr)
+        print(f"npi-exact: error: {printable(worded(error.advice))}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("npi-exact: interrupted", file=sys.stderr)

@@ -1,56 +1,66 @@
-"""What the commands that analyse a study share: read, compute, report."""
+"""The command of any analysis: read, compute, report."""
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from npi_exact.assessment.declaration import Analysis
 from npi_exact.cli import files
-from npi_exact.cli.inputs import load_study
+from npi_exact.cli.inputs import add_study, load_study
+from npi_exact.cli.options import add_options, check_required, keywords, worded
 from npi_exact.cli.progress import progress
-from npi_exact.diagnostic.result import Result
-from npi_exact.diagnostic.study import Study
-from npi_exact.report.formats import FORMATS, make_style, render
-from npi_exact.report.text import printable
+from npi_exact.errors import InputError, one_of
+from npi_exact.output.formats import FORMATS
+from npi_exact.output.style import Style
+from npi_exact.output.text import printable
 
 
-def add_report(parser: ArgumentParser) -> Any:
+def add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
+    add_study(parser, counts=analysis.takes_counts)
+    add_options(parser, analysis.options)
     add = parser.add_argument_group("output").add_argument
     files.add_output(add, FORMATS)
     add("--digits", metavar="N", help="significant digits (default: 4; in JSON and CSV, 15)")
     add("--exact", action="store_true", help="show probabilities as exact fractions")
     add("--plot", metavar="FILE", help="also draw a figure: .png, .svg or .pdf")
-    return add
+    if analysis.figures:
+        first, *rest = analysis.figures
+        add("--plot-kind", metavar="KIND", help=f"{first} (the default), {', '.join(rest)}")
 
 
-def print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(f"Note: {printable(note)}", file=sys.stderr)
-
-
-def analyse(
-    arguments: Namespace,
-    compute: Callable[[Study], Result],
-    draw: Callable[[Any], Any] = Result.plot,
-) -> int:
-    format = files.chosen_format(arguments, FORMATS)
-    digits, exact = make_style(
-        arguments.digits, arguments.exact, getattr(arguments, "arithmetic", "exact")
-    )
+def run(analysis: Analysis, arguments: Namespace) -> int:
+    format, draw = files.chosen_format(arguments, FORMATS), _figure(analysis, arguments)
+    approximate = getattr(arguments, "arithmetic", None) == "float"
+    style = Style.checked(arguments.digits, arguments.exact, approximate)
+    check_required(arguments, analysis.options)
     files.check_targets(arguments)
     with progress("Reading"):
         study = load_study(arguments)
     with progress("Computing"):
-        result = compute(study)
+        result = analysis.run(study, **keywords(arguments, analysis.options, study))
+    notes = tuple(map(worded, result.notes))
     with progress("Writing"):
         # On a terminal the notes would otherwise show twice.
-        notes = format != "table" or arguments.output is not None
-        text = render(result, format, digits=digits, exact=exact, notes=notes)
+        is_on_screen = format == "table" and arguments.output is None
+        report = replace(result, notes=() if is_on_screen else notes)
+        text = report.render(format, digits=style.digits, exact=style.exact)
         if arguments.plot:
             files.without_windows()
             path = Path(arguments.plot)
             files.write_whole(path, files.figure_bytes(draw(result), path.suffix))
     files.emit(text, arguments.output)
-    print_notes(result.notes)
+    for note in notes:
+        print(f"Note: {printable(note)}", file=sys.stderr)
     return 0
+
+
+def _figure(analysis: Analysis, arguments: Namespace) -> Callable[[Any], Any]:
+    kind = getattr(arguments, "plot_kind", None)
+    if kind is None:
+        return analysis.result.plot
+    if not arguments.plot:
+        raise InputError("--plot-kind needs --plot, the file to draw in")
+    return analysis.figures[one_of("kind of plot", kind, analysis.figures)]

@@ -7,29 +7,32 @@ For tiny n and m it also lists every ordering.
 
 from argparse import ArgumentParser, Namespace
 
+from npi_exact.analyses import DEFAULT
 from npi_exact.cli import files
-from npi_exact.cli.compare import add_inputs
-from npi_exact.cli.criterion import criterion_options, require
-from npi_exact.cli.inputs import load_study
+from npi_exact.cli.inputs import add_study, load_study
+from npi_exact.cli.options import add_options, check_required, keywords
 from npi_exact.cli.progress import progress
-from npi_exact.report.derivations import WRITERS
-from npi_exact.symbolic import derive
+from npi_exact.derivations.printing import WRITERS
 
 USAGE = "DATA -m M --proportions SHARES [options]"
+_OPTIONS = [option for option in DEFAULT.options if option.name != "arithmetic"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_inputs(parser, sweep=False, floats=False)
+    add_study(parser)
+    add_options(parser, _OPTIONS)
     files.add_output(parser.add_argument_group("output").add_argument, WRITERS)
 
 
 def run(arguments: Namespace) -> int:
     format = files.chosen_format(arguments, WRITERS)
-    proportions = require(arguments, "proportions", "0.5,0.7")
+    check_required(arguments, _OPTIONS)
     files.check_targets(arguments)
     with progress("Deriving"):
         study = load_study(arguments)
-        derivation = derive(study, proportions=proportions, **criterion_options(arguments, study))
+        derivation = DEFAULT.result.facet("derivation").derive(
+            study, **keywords(arguments, _OPTIONS, study)
+        )
         text = derivation.render(format)
     files.emit(text, arguments.output)
     return 0

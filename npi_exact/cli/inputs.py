@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from npi_exact import datasets
-from npi_exact.diagnostic.study import Study, from_counts
 from npi_exact.errors import InputError, shown
+from npi_exact.studies.building import from_counts
+from npi_exact.studies.study import Study
+from npi_exact.tables.names import assignments
 from npi_exact.tables.reader import read
 
 _SELECTION = ("tests", "order", "decreasing", "leave_out")
@@ -104,7 +106,7 @@ def load_study(arguments: Namespace) -> Study:
     _refuse(arguments, (*_LAYOUT, "tests", "decreasing", "leave_out"), "--counts")
     order = arguments.order
     groups = order[0].split(",") if order and len(order) == 1 else order
-    by_test = assignments(counts, "--counts", "IL-6=18/21,11/22")
+    by_test = assignments(counts, "counts", "IL-6=18/21,11/22")
     for test in filter(re.compile(r"=\s*\d+/\d+").search, by_test):
         raise InputError(f"repeat --counts for each test: {shown(test)} is not one name")
     return from_counts({test: text.split(",") for test, text in by_test.items()}, groups=groups)
@@ -113,16 +115,3 @@ def load_study(arguments: Namespace) -> Study:
 def _refuse(arguments: Namespace, names: Iterable[str], option: str) -> None:
     for name in given(arguments, names):
         raise InputError(f"--{name.replace('_', '-')} does not apply to {option}")
-
-
-def assignments(items: Iterable[str], option: str, example: str) -> dict[str, str]:
-    """NAME=VALUE pairs. The last = divides them, so a name may hold one."""
-    pairs: dict[str, str] = {}
-    for item in items:
-        name, _, value = (part.strip() for part in item.rpartition("="))
-        if not name:
-            raise InputError(f"write {option} as {example}, not as {shown(item)}")
-        if name in pairs:
-            raise InputError(f"{option} gives {shown(name)} twice")
-        pairs[name] = value
-    return pairs

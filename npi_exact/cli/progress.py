@@ -2,13 +2,13 @@
 
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from npi_exact.diagnostic.setting import on_progress
+from npi_exact.progress import on_progress
 
-_QUIET_SECONDS, _REFRESH_SECONDS = 1.0, 0.2
+_QUIET_SECONDS = 1.0
 
 
 @contextmanager
@@ -16,23 +16,11 @@ def progress(activity: str) -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    start, finished, steps = time.monotonic(), threading.Event(), ""
-
-    def count(done: int, total: int) -> None:
-        nonlocal steps
-        steps = f" {done:,} of {total:,},"
-
-    def show() -> None:
-        line = ""
-        while not finished.wait(_REFRESH_SECONDS if line else _QUIET_SECONDS):
-            line = f"{activity}:{steps} {time.monotonic() - start:.0f} s".ljust(len(line))
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-        if line:
-            print(f"\r{' ' * (len(line) + 2)}\r", end="", file=sys.stderr, flush=True)
-
+    finished = threading.Event()
+    steps: dict[str, Any] = {"completed": 0, "total": None}
     # A thread of its own, as a single step can take long.
-    thread = threading.Thread(target=show, daemon=True)
-    token = on_progress.set(count)
+    thread = threading.Thread(target=_show, args=(activity, steps, finished), daemon=True)
+    token = on_progress.set(lambda done, total: steps.update(completed=done, total=total))
     thread.start()
     try:
         yield
@@ -40,3 +28,16 @@ def progress(activity: str) -> Iterator[None]:
         finished.set()
         thread.join()
         on_progress.reset(token)
+
+
+def _show(activity: str, steps: dict[str, Any], finished: threading.Event) -> None:
+    if finished.wait(_QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, force_interactive=True)
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(f"{activity}:", total=None)
+        while not finished.wait(0.2):
+            bar.update(task, **steps)

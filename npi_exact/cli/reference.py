@@ -11,7 +11,7 @@ from npi_exact import verify
 from npi_exact.cli import files
 from npi_exact.cli.inputs import given
 from npi_exact.cli.progress import progress
-from npi_exact.report.verification import reference_text
+from npi_exact.verify.reference_values import reference_text
 
 USAGE = "[options]"
 _FORMATS = ("csv", "json")

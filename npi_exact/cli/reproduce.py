@@ -7,12 +7,11 @@ differing or not checkable.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from npi_exact import verify
 from npi_exact.cli import files
 from npi_exact.cli.progress import progress
 from npi_exact.errors import InputError, shown
-from npi_exact.report.formats import WRITERS
-from npi_exact.report.reproduction import describe, figures
+from npi_exact.output.formats import WRITERS
+from npi_exact.reproduction.report import describe, figures, reproduce
 
 USAGE = "[options]"
 _FORMATS = ("table", "markdown", "html")
@@ -29,7 +28,7 @@ def run(arguments: Namespace) -> int:
     format = files.chosen_format(arguments, _FORMATS)
     files.check_targets(arguments)
     with progress("Reproducing"):
-        reproduction = verify.reproduce()
+        reproduction = reproduce()
         if arguments.figures:
             folder = Path(arguments.figures).expanduser()
             try:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from npi_exact.arithmetic.parsing import several
-from npi_exact.diagnostic.study import Names, Study, name_list
 from npi_exact.errors import one_of
+from npi_exact.studies.building import Names, name_list
+from npi_exact.studies.study import Study
 from npi_exact.tables.names import fold, split_all
 from npi_exact.tables.reader import read
 
@@ -25,6 +26,7 @@ class Dataset:
     tests: tuple[str, ...]
     other_tests: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
+    paired: bool = True
 
 
 _HERE = Path(__file__).parent
@@ -35,6 +37,7 @@ DATASETS = {
         group="group",
         order=("healthy", "diseased"),
         tests=("T1", "T2"),
+        paired=False,
     ),
     "dystrophy": Dataset(
         _HERE / "dystrophy.csv",
@@ -83,4 +86,5 @@ def load(
         leave_out=leave_out,
         decreasing=known + name_list(decreasing),
     )
-    return replace(study, source={"dataset": name, "credit": dataset.credit, **study.source})
+    source = {"dataset": name, "credit": dataset.credit, **study.source}
+    return replace(study, source=source, paired=dataset.paired)

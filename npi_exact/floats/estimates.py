@@ -1,13 +1,13 @@
 """Probabilities that are held as floats, yet compare and round as the exact ones do."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce, total_ordering
+from functools import lru_cache, total_ordering
 from typing import Any, NamedTuple
 
-from npi_exact.arithmetic.decimals import Rounded, for_people, round_ratio
+from npi_exact.arithmetic.decimals import Rounded, for_people, round_ratio, rounded
 from npi_exact.arithmetic.integers import exceeds, fraction, product
 from npi_exact.floats.precise import RELATIVE_ERROR, LongFloat, context, minus_log_tail
 from npi_exact.hill.orderings import Tail
@@ -16,7 +16,7 @@ _APART = 1 + 4 * RELATIVE_ERROR
 
 
 class _Factor(NamedTuple):
-    """One value of Equation (3) that is not 1."""
+    """One value of Equation (3) that is neither 0 nor 1."""
 
     n: int
     m: int
@@ -32,10 +32,27 @@ class Estimate:
     estimates apart, their common factors are cancelled, and then the rest is worked out exactly.
     """
 
-    __slots__ = ("_cost", "_factors")
+    __slots__ = ("_factors", "_known_cost")
 
-    def __init__(self, factors: tuple[tuple[_Factor, LongFloat], ...], cost: LongFloat) -> None:
-        self._factors, self._cost = factors, cost  # A cost is -log P.
+    def __init__(self, factors: tuple[_Factor | Fraction, ...], cost: LongFloat = None) -> None:
+        self._factors, self._known_cost = factors, cost
+
+    @classmethod
+    def of(cls, short: Fraction) -> "Estimate":
+        """A short fraction is quicker to compare and round as it is."""
+        return cls(() if short == 1 else (short,))
+
+    @property
+    def _cost(self) -> LongFloat:
+        """-log P."""
+        if self._known_cost is None:
+            self._known_cost = context.fsum(map(_cost, self._factors))
+        return self._known_cost
+
+    @property
+    def _short(self) -> Fraction | None:
+        only = self._factors[0] if len(self._factors) == 1 else None
+        return only if isinstance(only, Fraction) else None
 
     @property
     def log(self) -> float:
@@ -43,10 +60,10 @@ class Estimate:
         return float(-self._cost)
 
     def __float__(self) -> float:
-        return float(context.exp(-self._cost))
+        return float(self._short or context.exp(-self._cost))
 
     def __bool__(self) -> bool:
-        return bool(self._cost != context.inf)
+        return bool(self._short or self._cost != context.inf)
 
     def __mul__(self, other: "Estimate | int") -> "Estimate":
         if isinstance(other, Estimate):
@@ -63,45 +80,37 @@ class Estimate:
 
     def _compare(self, other: Any) -> int:
         if not isinstance(other, Estimate):
-            return self._compare_with_number(other)
+            if not 0 <= other <= 1:
+                return 1 if other < 0 else -1
+            other = Estimate.of(Fraction(other))
+        if self._short and other._short:
+            return _sign(self._short, other._short)
         if not self or not other:
             return bool(self) - bool(other)
         if sign := _clear_sign(self._cost, other._cost):
             return sign
         mine, theirs = Counter(self._factors), Counter(other._factors)
         rests = [list(rest.elements()) for rest in (mine - theirs, theirs - mine)]
-        costs = (context.fsum(cost for _, cost in rest) for rest in rests)
+        costs = (context.fsum(map(_cost, rest)) for rest in rests)
         return _clear_sign(*costs) or _sign(*map(_exact, rests))
-
-    def _compare_with_number(self, number: Fraction | int | float) -> int:
-        if not 0 < number < 1:
-            mine = 0 if not self else 0.5 if self._factors else 1
-            return (mine > number) - (mine < number)
-        level = Fraction(number)
-        near = min(level, 1 - level)
-        value = context.mpf(near.numerator) / near.denominator
-        cost = -context.log(value) if near == level else -context.log1p(-value)
-        return _clear_sign(self._cost, cost) or _sign(_exact(self._factors), level)
 
     def rounded(self, digits: int, *, complement: bool = False) -> Rounded | None:
         """P or 1 - P, correctly rounded to `digits` significant digits. None if it is 0."""
+        if self._short:
+            return rounded(self._short, digits, complement)
         if not self or not self._factors:
-            return round_ratio(1, 1, digits) if bool(self) != complement else None
+            return rounded(Fraction(bool(self)), digits, complement)
         ends = {
             _round(-context.expm1(-cost) if complement else context.exp(-cost), digits)
             for cost in (self._cost * _APART, self._cost / _APART)
         }
-        if len(ends) == 1:
-            return ends.pop()
-        value = _exact(self._factors)
-        numerator = value.denominator - value.numerator if complement else value.numerator
-        return round_ratio(numerator, value.denominator, digits)
+        return ends.pop() if len(ends) == 1 else rounded(_exact(self._factors), digits, complement)
 
     def __repr__(self) -> str:
         return f"~{for_people(self, 10)}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _product, ([factor for factor, _ in self._factors],)
+        return Estimate, (self._factors,)
 
 
 def _is_comparable(other: object) -> bool:
@@ -121,29 +130,32 @@ def _sign(a: Fraction, b: Fraction) -> int:
     return exceeds(a, b) - exceeds(b, a)
 
 
-def _exact(factors: Iterable[tuple[_Factor, LongFloat]]) -> Fraction:
-    tails = ((Tail(n, m, v), k) for (n, m, k, v), _ in factors)
-    return reduce(product, (fraction(tail[k], tail.total) for tail, k in tails), Fraction(1))
+@lru_cache(maxsize=1024)
+def _cost(factor: _Factor | Fraction) -> LongFloat:
+    """-log P, to full relative accuracy near 1 too."""
+    if not isinstance(factor, Fraction):
+        return minus_log_tail(*factor)
+    near = min(factor, 1 - factor)
+    value = context.mpf(near.numerator) / near.denominator
+    return -context.log(value) if near == factor else -context.log1p(-value)
+
+
+def _exact(factors: Iterable[_Factor | Fraction]) -> Fraction:
+    value = Fraction(1)
+    for factor in factors:
+        if not isinstance(factor, Fraction):
+            tail = Tail(factor.n, factor.m, factor.v)
+            factor = fraction(tail[factor.k], tail.total)
+        value = product(value, factor)
+    return value
 
 
 def _round(value: LongFloat, digits: int) -> Rounded:
     # Scale first: as a fraction, 1e-6000000 would be long.
     power = int(context.log10(value))
     mantissa, exponent = (value / context.power(10, power)).man_exp
-    rounded = round_ratio(mantissa << max(exponent, 0), 1 << max(-exponent, 0), digits)
-    return Rounded(rounded.digits, rounded.exponent + power)
-
-
-def _estimate(factor: _Factor) -> Estimate:
-    n, m, k, v = factor
-    if k > n:
-        return Estimate((), context.zero)
-    cost = context.inf if k <= 0 else minus_log_tail(n, m, k, v)
-    return Estimate(((factor, cost),), cost)
-
-
-def _product(factors: Iterable[_Factor]) -> Estimate:
-    return reduce(Estimate.__mul__, map(_estimate, factors), Estimate((), context.zero))
+    scaled = round_ratio(mantissa << max(exponent, 0), 1 << max(-exponent, 0), digits)
+    return Rounded(scaled.digits, scaled.exponent + power)
 
 
 class EstimatedTail(dict[int, Estimate]):
@@ -153,7 +165,10 @@ class EstimatedTail(dict[int, Estimate]):
         self.n, self.m, self.v = n, m, v
 
     def __missing__(self, k: int) -> Estimate:
-        self[k] = _estimate(_Factor(self.n, self.m, k, self.v))
+        if 1 <= k <= self.n:
+            self[k] = Estimate((_Factor(self.n, self.m, k, self.v),))
+        else:
+            self[k] = Estimate.of(Fraction(k > self.n))
         return self[k]
 
 
@@ -163,14 +178,3 @@ class ApproximateBounds:
 
     lower: Estimate
     upper: Estimate
-
-
-def joint_bounds(
-    tails: Sequence[EstimatedTail], lower: Sequence[int], upper: Sequence[int]
-) -> ApproximateBounds:
-    return ApproximateBounds(
-        *(
-            reduce(Estimate.__mul__, (tail[k] for tail, k in zip(tails, intervals, strict=True)))
-            for intervals in (lower, upper)
-        )
-    )

@@ -1,13 +1,16 @@
 """The joint bounds of ordered groups in doubles."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from npi_exact import limits
 from npi_exact.arithmetic.parsing import proportion, required
+from npi_exact.diagnosis import equations
+from npi_exact.diagnosis.rule import Rule
 from npi_exact.errors import InputError
 from npi_exact.floats.tails import Floats, Integers, broadcast, log_at_least, whole_numbers
 
@@ -45,10 +48,8 @@ def log_bounds(
         raise InputError(
             f"correct, n, m and proportions each need one entry per group; they have {lengths}"
         )
-    lowers, uppers = [], []
-    for group, (count, size, future, share) in enumerate(
-        zip(correct, n, m, proportions, strict=True)
-    ):
+    tails, counts = [], []
+    for count, size, future, share in zip(correct, n, m, proportions, strict=True):
         future = whole_numbers(future, "m", 1, limits.FLOAT_SIZE)
         count, size = broadcast(
             whole_numbers(count, "correct", 0, limits.FLOAT_SIZE),
@@ -56,11 +57,35 @@ def log_bounds(
         )
         if (over := count > size).any():
             raise InputError(f"{count[over].flat[0]} correct is more than n = {size[over].flat[0]}")
-        v = _required(share, future)
-        is_middle = 0 < group < len(correct) - 1
-        lowers.append(log_at_least(v, n=size, m=future, intervals=count - is_middle))
-        uppers.append(log_at_least(v, n=size, m=future, intervals=count + 1))
-    return np.sum(broadcast(*lowers), axis=0), np.sum(broadcast(*uppers), axis=0)
+        tails.append(LogTail(size, future, _required(share, future)))
+        counts.append(count)
+    k = equations.intervals(Rule.of(len(counts)), counts)
+    return equations.joint(tails, k.lower).logs, equations.joint(tails, k.upper).logs
+
+
+@dataclass(frozen=True)
+class LogProbabilities:
+    """Probabilities held as their logarithms, so that a product does not underflow."""
+
+    logs: Floats
+
+    def __mul__(self, other: "LogProbabilities") -> "LogProbabilities":
+        return LogProbabilities(np.add(*broadcast(self.logs, other.logs)))
+
+    def __rmul__(self, one: Literal[1]) -> "LogProbabilities":
+        return self
+
+
+@dataclass(frozen=True)
+class LogTail:
+    """Equation (3) for the paper's equations, on arrays."""
+
+    n: ArrayLike
+    m: ArrayLike
+    v: ArrayLike
+
+    def __getitem__(self, k: ArrayLike) -> LogProbabilities:
+        return LogProbabilities(log_at_least(self.v, n=self.n, m=self.m, intervals=k))
 
 
 def _required(shares: Any, m: Integers) -> Integers:

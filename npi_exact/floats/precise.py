@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import mpmath
 
-from npi_exact.floats.table import falling_side
+from npi_exact.floats.two_by_two import falling_side
 
 LongFloat: TypeAlias = Any
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from npi_exact import limits
 from npi_exact.errors import InputError, shown
-from npi_exact.floats.table import Table, falling_side
+from npi_exact.floats.two_by_two import TwoByTwo, falling_side
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -97,7 +97,7 @@ def _log_tail(v: ArrayLike, n: ArrayLike, m: ArrayLike, k: ArrayLike, complement
     return logs[()]
 
 
-def _log_first_term(table: Table) -> Floats:
+def _log_first_term(table: TwoByTwo) -> Floats:
     """The logarithm of one hypergeometric probability.
 
     Log-factorials near 10^8 would cancel, and take eight digits with them. So each is split into
@@ -129,7 +129,7 @@ def _remainder(x: Floats) -> Floats:
     return np.asarray(values)
 
 
-def _sum_of_ratios(table: Table) -> Floats:
+def _sum_of_ratios(table: TwoByTwo) -> Floats:
     """The sum of the terms, in units of the first. Points drop out as their terms fade."""
     a, b, c, d = table
     sums, active, term, done = np.ones(len(a)), np.arange(len(a)), np.ones(len(a)), 0

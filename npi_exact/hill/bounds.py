@@ -2,12 +2,38 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from npi_exact.arithmetic.decimals import brief, for_people
 from npi_exact.arithmetic.integers import difference, exceeds, product
 from npi_exact.arithmetic.parsing import exact
 from npi_exact.errors import InputError, shown
+
+_Number_co = TypeVar("_Number_co", covariant=True)
+
+
+class Interval(Protocol[_Number_co]):
+    """A lower and an upper probability, of either arithmetic."""
+
+    @property
+    def lower(self) -> _Number_co: ...
+
+    @property
+    def upper(self) -> _Number_co: ...
+
+
+class Bounded(Generic[_Number_co]):
+    """A row that has `bounds` also has their `lower` and `upper` probability."""
+
+    bounds: Interval[_Number_co]
+
+    @property
+    def lower(self) -> _Number_co:
+        return self.bounds.lower
+
+    @property
+    def upper(self) -> _Number_co:
+        return self.bounds.upper
 
 
 @dataclass(frozen=True, repr=False)

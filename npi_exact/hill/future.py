@@ -3,25 +3,15 @@
 from fractions import Fraction
 
 from npi_exact import limits
-from npi_exact.arithmetic.integers import binomial_bits, fraction
+from npi_exact.arithmetic.integers import fraction
 from npi_exact.arithmetic.parsing import whole
-from npi_exact.errors import InputError, shown
 from npi_exact.hill import orderings
 
 
 def sizes(n: int, m: int, most_m: int = limits.FUTURE_SIZE) -> tuple[int, int]:
     n, m = whole(n, "n", least=0), whole(m, "m", least=1, most=most_m)
-    _admit(n, m, fractions=1)
+    limits.admit_fractions(n, m, count=1)
     return n, m
-
-
-def _admit(n: int, m: int, fractions: int) -> None:
-    too_many = binomial_bits(n, m) * fractions > limits.DISTRIBUTION_BITS
-    if too_many or not orderings.is_within_reach(n, m):
-        raise InputError(
-            f"n = {shown(n)} with m = {shown(m)} is too large for exact arithmetic;"
-            " npi_exact.floats has the float path"
-        )
 
 
 def ordering_probability(*, n: int, m: int) -> Fraction:
@@ -57,7 +47,7 @@ def order_statistic_distribution(r: int, *, n: int, m: int) -> tuple[Fraction, .
     """
     n, m = sizes(whole(n, "n", most=limits.FLOAT_SIZE), m)
     r = whole(r, "r", 1, m)
-    _admit(n, m, fractions=n + 1)
+    limits.admit_fractions(n, m, count=n + 1)
     total = orderings.count_orderings(n, m)
     return tuple(fraction(count, total) for count in orderings.terms(r - 1, m - r, n))
 
@@ -84,7 +74,7 @@ def count_distribution(*, n: int, m: int, intervals: int) -> tuple[Fraction, ...
     (Fraction(1, 2), Fraction(1, 3), Fraction(1, 6))
     """
     n, m = sizes(n, m, most_m=limits.FLOAT_SIZE)
-    _admit(n, m, fractions=m + 1)
+    limits.admit_fractions(n, m, count=m + 1)
     total = orderings.count_orderings(n, m)
     counts = orderings.count_distribution(n, m, whole(intervals, "intervals"))
     return tuple(fraction(count, total) for count in counts)

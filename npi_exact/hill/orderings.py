@@ -10,13 +10,13 @@ Equation (2) has (r - 1, m - r, n), and i past observations below the r-th futur
 
 from collections.abc import Iterator
 
-from npi_exact import limits
-from npi_exact.arithmetic.integers import binomial, binomial_bits, exact_quotient, fast_integer
+from npi_exact.arithmetic.integers import binomial, exact_quotient, fast_integer
 
 _SHORT_SUM = 32
 
 
 def term(a: int, b: int, size: int, i: int) -> int:
+    """C(a + i, i) C(b + size - i, size - i): the orderings before a point, times those after."""
     return binomial(a + i, i) * binomial(b + size - i, size - i)
 
 
@@ -56,12 +56,8 @@ def _ratios(a: int, b: int, size: int, start: int, stop: int) -> tuple[int, int,
 
 
 def count_orderings(n: int, m: int) -> int:
+    """C(n + m, n), the denominator of Equations (1) to (3)."""
     return binomial(n + m, min(n, m))
-
-
-def is_within_reach(n: int, m: int) -> bool:
-    """Whether the counts take seconds at most, and n + m fits GMP's machine words."""
-    return binomial_bits(n, m) <= limits.EXACT_BITS and n + m < 2**63
 
 
 def count_distribution(n: int, m: int, k: int) -> list[int]:
@@ -105,4 +101,5 @@ class Tail(dict[int, int]):
         return count
 
     def _nearest(self, k: int) -> int:
+        """The closest k whose count is known."""
         return min((0, self.n + 1, *self), key=lambda known: abs(known - k))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from npi_exact.arithmetic.parsing import DECIMAL
-from npi_exact.diagnostic.readings import MISSING, Value, parse_value
-from npi_exact.errors import InputError
-from npi_exact.tables.table import Column
+from npi_exact.errors import InputError, option
+from npi_exact.studies.readings import MISSING, Value, parse_value
+from npi_exact.tables.sheet import Column
 
 _THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
 _SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f](?=[0-9]{3}(?![0-9]))")
@@ -41,9 +41,7 @@ def parse_columns(
             elif all_marked:
                 evidence = {mark}
         if evidence != {mark}:
-            problem = (
-                "may have a thousands mark: remove those, or give --decimal (in Python, decimal=)"
-            )
+            problem = f"may have a thousands mark: remove those, or give {option('decimal')}"
             raise column.error_at(marks[mark][0], problem)
     return values
 

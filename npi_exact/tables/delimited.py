@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from npi_exact.errors import InputError, shown
-from npi_exact.tables.table import TITLE_ROWS, Fit, Row, Table, filled, header_rank, pick
+from npi_exact.errors import InputError, option, shown
+from npi_exact.tables.sheet import TITLE_ROWS, Fit, Row, Sheet, filled, header_rank, pick
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -26,12 +26,12 @@ def decode(data: bytes, encoding: str) -> str:
         raise InputError(f"unknown encoding {shown(encoding)}") from None
     except UnicodeError as error:
         raise InputError(
-            f"the file is not {encoding} text ({error}); name its encoding with --encoding"
-            " (in Python, encoding=), such as cp1252 or utf-16. A workbook is known by its suffix"
+            f"the file is not {encoding} text ({error}); name its encoding with"
+            f" {option('encoding')}, such as cp1252 or utf-16. A workbook is known by its suffix"
         ) from None
 
 
-def delimited_table(text: str, fit: Fit) -> Table:
+def delimited_table(text: str, fit: Fit) -> Sheet:
     """The separator is the declared one, or else the one under which the named columns exist."""
     declared = _DECLARED.match(text)
     ranked = []
@@ -47,7 +47,7 @@ def delimited_table(text: str, fit: Fit) -> Table:
     def read(indices: list[int]) -> tuple[list[int], list[list[str]]]:
         return pick(_checked(_body(text, separator, number), len(header), notes), indices)
 
-    return Table(header, read, number, rows[:index], separator, notes)
+    return Sheet(header, read, number, rows[:index], separator, notes)
 
 
 def _records(lines: io.StringIO, separator: str, strict: bool) -> "Reader":

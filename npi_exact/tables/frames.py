@@ -4,10 +4,10 @@ from typing import Any
 
 from npi_exact.arithmetic.parsing import shortest_decimal
 from npi_exact.errors import InputError, shown
-from npi_exact.tables.table import Table
+from npi_exact.tables.sheet import Sheet
 
 
-def frame_table(source: Any) -> Table:
+def frame_table(source: Any) -> Sheet:
     """Rows are numbered by position, from 0."""
     import narwhals
 
@@ -34,4 +34,4 @@ def frame_table(source: Any) -> Table:
         return ["" if null else str(value) for value, null in zip(values, nulls, strict=True)]
 
     header = list(map(str, frame.columns))
-    return Table(header, lambda indices: (range(len(frame)), list(map(cells, indices))))
+    return Sheet(header, lambda indices: (range(len(frame)), list(map(cells, indices))))

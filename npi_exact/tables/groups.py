@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from npi_exact.arithmetic.parsing import several
-from npi_exact.diagnostic.readings import MISSING
-from npi_exact.errors import InputError, listed, shown
+from npi_exact.errors import InputError, listed, option, shown
+from npi_exact.studies.readings import MISSING
 from npi_exact.tables.names import fold, matches, split, split_all, tidy
-from npi_exact.tables.table import Column
+from npi_exact.tables.sheet import Column
 
 NO_GROUP, LEFT_OUT = -1, -2
 
@@ -30,7 +30,7 @@ def assign_groups(column: Column, order: Any, leave_out: Iterable[object]) -> Gr
         raise InputError(f"column {shown(column.name)} is empty")
     if order is None:
         raise InputError(
-            "give the groups in order with --order (in Python, order=); column"
+            f"give the groups in order with {option('order')}; column"
             f" {shown(column.name)} has {listed(dict.fromkeys(map(tidy, labels)))}"
         )
     groups = _parse_order(order, counts)
@@ -47,8 +47,8 @@ def assign_groups(column: Column, order: Any, leave_out: Iterable[object]) -> Gr
             return found.pop()
         if not found and fold(label) in _MISSING_LABELS:
             return NO_GROUP
-        problem = "is not in the order: add it, correct it, or name it in --leave-out"
-        raise column.error_at(label, f"{problem} (in Python, leave_out=)")
+        problem = "is not in the order: add it, correct it, or name it in"
+        raise column.error_at(label, f"{problem} {option('leave_out')}")
 
     index = {label: group_of(label) for label in counts}
     return Grouping(["+".join(group) for group in groups], [index[cell] for cell in column.cells])

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from npi_exact.errors import unknown
+from npi_exact.errors import InputError, option, shown, unknown
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
 # Three zeros may be a thousand.
@@ -73,3 +73,16 @@ def split(text: str, known: Collection[str], kind: str, merging: bool = False) -
 
 def split_all(texts: Iterable[object], known: Collection[str], kind: str) -> list[str]:
     return [name for text in texts for (name,) in split(str(text), known, kind)]
+
+
+def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict[str, str]:
+    """NAME=VALUE pairs. The last = divides them, so a name may hold one."""
+    pairs: dict[str, str] = {}
+    for item in items:
+        name, _, value = (part.strip() for part in item.rpartition("="))
+        if not name:
+            raise InputError(f"write {option(name_of_option)} as {example}, not as {shown(item)}")
+        if name in pairs:
+            raise InputError(f"{option(name_of_option)} gives {shown(name)} twice")
+        pairs[name] = value
+    return pairs

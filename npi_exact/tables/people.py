@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from npi_exact.arithmetic.integers import fast_fraction, plain
-from npi_exact.diagnostic.readings import MISSING, Reading, Value
-from npi_exact.errors import shown
+from npi_exact.errors import option, shown
+from npi_exact.studies.readings import MISSING, Reading, Value
 from npi_exact.tables.groups import NO_GROUP
 from npi_exact.tables.names import fold
-from npi_exact.tables.table import Column
+from npi_exact.tables.sheet import Column
 
 
 class Samples(NamedTuple):
@@ -64,7 +64,7 @@ def _results(
         if first is None:
             results[person] = value
         elif not average:
-            problem = "is a person's second result for one test; --average (in Python, average=)"
+            problem = f"is a person's second result for one test; {option('average')}"
             raise samples.column.error(i, f"{problem} takes their mean")
         elif not isinstance(first, Reading) and not isinstance(value, Reading):
             repeats[person].append(value)

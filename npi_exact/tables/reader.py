@@ -6,13 +6,14 @@ from itertools import compress
 from typing import Any
 
 from npi_exact.arithmetic.parsing import several
-from npi_exact.diagnostic.study import Names, Study, name_list, study
-from npi_exact.errors import InputError, listed, one_of, shown, unknown
-from npi_exact.tables import groups, people, strays
+from npi_exact.errors import InputError, listed, one_of, option, shown, unknown
+from npi_exact.studies.building import Names, name_list, study
+from npi_exact.studies.study import Study
+from npi_exact.tables import groups, people, stray_rows
 from npi_exact.tables.cells import parse_columns
 from npi_exact.tables.names import fold, matches, split_all, tidy
+from npi_exact.tables.sheet import Column, Sheet
 from npi_exact.tables.sources import open_table
-from npi_exact.tables.table import Column, Table
 
 # How many unused columns are searched for the label of a summary row.
 _LABEL_COLUMNS = 4
@@ -56,9 +57,12 @@ def read(
     """
     is_long = test_column is not None or value_column is not None
     if is_long and None in (person, test_column, value_column):
-        raise InputError("long form needs all of --person, --test-column and --value-column")
+        needed = ", ".join(map(option, ("person", "test_column", "value_column")))
+        raise InputError(f"long form needs all of {needed}")
     if average and person is None:
-        raise InputError("--average needs --person, the column that identifies a person")
+        raise InputError(
+            f"{option('average')} needs {option('person')}, the column that identifies one"
+        )
     if decimal is not None:
         one_of("decimal mark", decimal, (".", ","))
     roles = {"group": group, "person": person, "test": test_column, "value": value_column}
@@ -78,10 +82,10 @@ def read(
     spare, by_role, test_columns = _columns(table, named, names)
 
     grouping = groups.assign_groups(by_role["group"], order, name_list(leave_out))
-    strays.check_title_rows(table, by_role["group"], test_columns or [by_role["value"]])
+    stray_rows.check_title_rows(table, by_role["group"], test_columns or [by_role["value"]])
     for column in filter(None, [*spare, by_role.get("person")]):
         is_id = column is by_role.get("person")
-        strays.check_summary_rows(column, by_role["group"], grouping.of_row, is_id)
+        stray_rows.check_summary_rows(column, by_role["group"], grouping.of_row, is_id)
     used = [i for i, index in enumerate(grouping.of_row) if index != groups.LEFT_OUT]
     of_row = [grouping.of_row[i] for i in used]
     by_role = {role: column.take(used) for role, column in by_role.items()}
@@ -95,7 +99,7 @@ def read(
     values = parse_columns(test_columns, table.separator, decimal)
 
     if person is None:
-        strays.check_merged_cells(by_role["group"], of_row)
+        stray_rows.check_merged_cells(by_role["group"], of_row)
         everyone = people.People(by_role["group"].rows, of_row, values)
     else:
         samples = list(map(people.Samples, test_columns, indices, values))
@@ -115,17 +119,14 @@ def _test_names(typed: list[Any], known: list[str], named: dict[str, str], kind:
     if not typed:
         taken = {fold(name) for name in named.values()}
         offer = listed(name for name in known if fold(name) not in taken)
-        raise InputError(
-            f"name the tests with --tests (in Python, tests=); the file offers {offer}"
-        )
+        raise InputError(f"name the tests with {option('tests')}; the file offers {offer}")
     return split_all(typed, known, kind)
 
 
 def _check_roles(named: dict[str, str], known: list[str]) -> None:
     if "group" not in named:
         raise InputError(
-            "name the column of groups with --group (in Python, group=);"
-            f" the file offers {listed(known)}"
+            f"name the column of groups with {option('group')}; the file offers {listed(known)}"
         )
     for name in named.values():
         if not matches(name, known):
@@ -133,7 +134,7 @@ def _check_roles(named: dict[str, str], known: list[str]) -> None:
 
 
 def _columns(
-    table: Table, named: dict[str, str], tests: list[str]
+    table: Sheet, named: dict[str, str], tests: list[str]
 ) -> tuple[list[Column], dict[str, Column], list[Column]]:
     """The first few columns that have no use, the columns with a role, and the tests'."""
     _check_roles(named, table.names)
@@ -178,5 +179,6 @@ def _study(
     if not rows:
         return result
     count = "1 person was" if len(rows) == 1 else f"{len(rows):,} people were"
-    note = f"{count} left out for having no group (row{'s' * (len(rows) > 1)} {listed(rows, 10)})."
+    where = f"{'rows' if len(rows) > 1 else 'row'} {listed(rows, 10)}"
+    note = f"{count} left out for having no group ({where})."
     return replace(result, left_out=result.left_out + len(rows), notes=(note, *result.notes))

@@ -10,7 +10,7 @@ from npi_exact import limits
 from npi_exact.errors import InputError, shown
 from npi_exact.tables.delimited import decode, delimited_table
 from npi_exact.tables.frames import frame_table
-from npi_exact.tables.table import Fit, Table
+from npi_exact.tables.sheet import Fit, Sheet
 from npi_exact.tables.workbooks import READERS, workbook_table
 
 _CHUNK_BYTES = 2**24
@@ -18,7 +18,7 @@ _CHUNK_BYTES = 2**24
 
 def open_table(
     source: Any, fit: Fit, *, sheet: str | int | None = None, encoding: str = "utf-8"
-) -> tuple[Table, dict[str, Any]]:
+) -> tuple[Sheet, dict[str, Any]]:
     """The table, and a record of where it came from."""
     is_path = isinstance(source, str | os.PathLike)
     path = Path(source if is_path else str(getattr(source, "name", "")))
@@ -59,5 +59,4 @@ def read_stream(file: Any) -> bytes:
 
 
 def _check_size(size: int) -> None:
-    if size > limits.FILE_BYTES:
-        raise InputError(f"a file may have {limits.FILE_BYTES:,} bytes, and this has {size:,}")
+    limits.admit(size, limits.FILE_BYTES, "a file may have {} bytes")

@@ -5,14 +5,14 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
-from npi_exact.errors import InputError, listed, shown, unknown
+from npi_exact.errors import InputError, listed, option, shown, unknown
 from npi_exact.tables.names import matches
 from npi_exact.tables.opendocument import ods_sheets
-from npi_exact.tables.table import (
+from npi_exact.tables.sheet import (
     TITLE_ROWS,
     Fit,
     Row,
-    Table,
+    Sheet,
     filled,
     header_rank,
     pick,
@@ -24,7 +24,7 @@ _Sheets: TypeAlias = dict[str, list[Row]]
 
 def workbook_table(
     data: bytes, suffix: str, sheet: str | int | None, fit: Fit
-) -> tuple[str, Table]:
+) -> tuple[str, Sheet]:
     """The chosen sheet's name and table. Unless named, it is the only one with the columns."""
     try:
         sheets = {name: list(filled(rows)) for name, rows in READERS[suffix](data).items()}
@@ -43,14 +43,14 @@ def workbook_table(
     fits = {name: fit(table.header) for name, table in tables.items()}
     best = [name for name in tables if fits[name] == max(fits.values())]
     if len(best) > 1:
-        raise InputError(f"choose a sheet with --sheet (in Python, sheet=) from {listed(best)}")
+        raise InputError(f"choose a sheet with {option('sheet')} from {listed(best)}")
     return best[0], tables[best[0]]
 
 
-def _table(rows: list[Row], fit: Fit) -> Table:
+def _table(rows: list[Row], fit: Fit) -> Sheet:
     index = max(range(len(rows))[:TITLE_ROWS], key=lambda i: header_rank(rows, i, fit))
     number, header = rows[index]
-    return Table(header, lambda indices: pick(rows[index + 1 :], indices), number, rows[:index])
+    return Sheet(header, lambda indices: pick(rows[index + 1 :], indices), number, rows[:index])
 
 
 def _text(value: object) -> str:

@@ -11,10 +11,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from npi_exact.arithmetic.decimals import for_people, fraction_text
 from npi_exact.arithmetic.parsing import Number, exact
-from npi_exact.diagnostic.readings import MISSING
-from npi_exact.diagnostic.setting import tracked
 from npi_exact.errors import InputError, listed, shown
+from npi_exact.output.document import Document, Paragraph, Table
+from npi_exact.output.text import to_text
+from npi_exact.progress import tracked
+from npi_exact.studies.readings import MISSING
 from npi_exact.tables.delimited import decode
 from npi_exact.tables.names import fold
 from npi_exact.tables.sources import open_table, read_bytes
@@ -29,6 +32,7 @@ _COLUMN = re.compile(
     r"(n|m|correct|proportion|data)_\d+|schema|quantity|[kv]|value|decimal|lower|upper|inside"
 )
 _OPTIONAL_COLUMNS = ("lower", "upper", "value", "n_3", "m_3", "correct_3", "proportion_3")
+_LONGEST_DENOMINATOR = 10**15
 _BLANK = MISSING - {"nan"}
 
 
@@ -51,9 +55,24 @@ class Check:
     disagreements: tuple[Disagreement, ...]
 
     def __str__(self) -> str:
-        from npi_exact.report.verification import check_text
-
-        return check_text(self)
+        rows = [
+            [
+                str(d.row),
+                d.quantity,
+                d.printed,
+                for_people(d.exact, 17),
+                fraction_text(d.exact) if d.exact.denominator < _LONGEST_DENOMINATOR else "",
+                d.likely_mistake or "",
+            ]
+            for d in self.disagreements
+        ]
+        header = ["Row", "Quantity", "Given", "Exact", "As a fraction", "Likely mistake"]
+        agreeing, columns = self.checked - len(rows), " and ".join(self.columns)
+        summary = f"{agreeing} of {self.checked} values under {columns} agree."
+        if self.blank:
+            summary += f" Left blank, and not checked: {self.blank}."
+        table: Document = [Table(header, rows, "rlllll")] if rows else []
+        return to_text([*table, Paragraph(summary)])
 
 
 def check(

@@ -9,8 +9,8 @@ from fractions import Fraction
 
 from npi_exact.arithmetic.integers import fast_fraction
 from npi_exact.arithmetic.parsing import DECIMAL
-from npi_exact.diagnostic.readings import SIDES
 from npi_exact.errors import InputError, shown
+from npi_exact.studies.readings import SIDES
 
 _DOUBLE_DIGITS = 15
 # What a few correctly rounded operations, such as a product over the groups, can lose.

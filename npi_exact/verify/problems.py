@@ -3,17 +3,23 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import count, takewhile
 from typing import NamedTuple
 
-from npi_exact.arithmetic.integers import product
 from npi_exact.arithmetic.parsing import proportion, required, whole
-from npi_exact.diagnostic.comparison import compare
-from npi_exact.diagnostic.performance import Performance
-from npi_exact.diagnostic.rule import Bound, Rule
+from npi_exact.diagnosis import equations
+from npi_exact.diagnosis.arithmetic import ExactArithmetic
+from npi_exact.diagnosis.criterion import Criterion
+from npi_exact.diagnosis.equations import Bound
+from npi_exact.diagnosis.rule import Rule
 from npi_exact.errors import InputError, one_of
-from npi_exact.hill.future import at_least, order_statistic
+from npi_exact.hill.future import order_statistic, sizes
+from npi_exact.hill.orderings import Tail
+from npi_exact.studies.building import study
+from npi_exact.thresholds.choosing import Fitted
+from npi_exact.thresholds.gaps import Cut
+from npi_exact.thresholds.methods import METHODS
 
 QUANTITIES = ("order_statistic", "at_least", "lower", "upper", "best_lower", "best_upper")
 
@@ -64,32 +70,33 @@ class Problem:
         return [proportion(self._cell(column), column) for column in columns]
 
     @cached_property
-    def search(self) -> Performance:
+    def search(self) -> Cut:
         data = [self._cell(f"data_{group}").split() for group in self.groups]
-        m = [self._whole(f"m_{group}", 1) for group in self.groups]
-        return compare({"test": data}, m_per_group=m, proportions=self.proportions).results[0]
+        m = tuple(self._whole(f"m_{group}", 1) for group in self.groups)
+        marker = study({"test": data}).marker("test")
+        chooser = Fitted("test", marker, Rule.of(len(m)), METHODS["lower"], ExactArithmetic())
+        return chooser.cuts(Criterion.of(m, self.proportions))[0]
 
     def factors(self, ceiling: Callable[[Fraction, int], int] = required) -> list[Factor]:
         if self.bound is None:
             return [Factor(*map(self._whole, ("v", "n_1", "m_1", "k")))]
-        factors = []
-        shifts = Rule.of(len(self.groups)).shifts[self.bound]
-        for group, share, shift in zip(self.groups, self.proportions, shifts, strict=True):
-            n, m = self._whole(f"n_{group}", 1), self._whole(f"m_{group}", 1)
-            is_search = self.quantity.startswith("best")
-            s = (
-                self.search.correct[group - 1]
-                if is_search
-                else self._whole(f"correct_{group}", 0, n)
-            )
-            factors.append(Factor(ceiling(share, m), n, m, s + shift))
-        return factors
+        n = [self._whole(f"n_{group}", 1) for group in self.groups]
+        m = [self._whole(f"m_{group}", 1) for group in self.groups]
+        if self.quantity.startswith("best"):
+            correct = self.search.correct
+        else:
+            correct = tuple(self._whole(f"correct_{g}", 0, n[g - 1]) for g in self.groups)
+        k = getattr(equations.intervals(Rule.of(len(n)), correct), self.bound)
+        return list(map(Factor, map(ceiling, self.proportions, m), n, m, k))
 
     def evaluate(self, factors: list[Factor]) -> Fraction:
         if self.quantity == "order_statistic":
             ((r, n, m, j),) = factors
             return order_statistic(r, n=n, m=m, interval=j)
-        return reduce(product, (at_least(v, n=n, m=m, intervals=k) for v, n, m, k in factors))
+        sized = [(*sizes(n, m), v) for v, n, m, _ in factors]
+        tails = [Tail(n, m, v) for n, m, v in sized]
+        count = equations.joint(tails, [factor.k for factor in factors])
+        return ExactArithmetic().bounds(count, count, tails).lower
 
     @cached_property
     def exact(self) -> Fraction:

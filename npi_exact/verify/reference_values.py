@@ -1,5 +1,6 @@
 """Exact values for other implementations to be tested against."""
 
+import json
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -7,9 +8,10 @@ from npi_exact import limits
 from npi_exact.arithmetic.decimals import round_ratio
 from npi_exact.arithmetic.integers import integer_text
 from npi_exact.arithmetic.parsing import proportion, whole
-from npi_exact.diagnostic.criterion import Proportions, Sweep, comma_list, sweep
-from npi_exact.diagnostic.setting import tracked
+from npi_exact.diagnosis.criterion import Proportions, Sweep, comma_list, sweep
 from npi_exact.errors import InputError
+from npi_exact.output.records import Number, to_csv
+from npi_exact.progress import tracked
 from npi_exact.verify.grids import standard_grid, user_grid
 from npi_exact.verify.problems import Problem
 
@@ -42,10 +44,8 @@ def reference(
             raise InputError("a grid of your own needs all of n, m and proportions")
         sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
         shares = list(map(proportion, comma_list(proportions, "proportions")))
-        if (points := len(sizes) * len(futures) * len(shares)) > limits.REFERENCE_POINTS:
-            raise InputError(
-                f"a grid has at most {limits.REFERENCE_POINTS:,} points, not {points:,}"
-            )
+        points = len(sizes) * len(futures) * len(shares)
+        limits.admit(points, limits.REFERENCE_POINTS, "a grid has at most {} points")
         problems = (("grid", problem) for problem in user_grid(sizes, futures, shares))
     return [_row(case, problem, digits) for case, problem in tracked(list(problems))]
 
@@ -66,3 +66,17 @@ def _row(case: str, problem: Problem, digits: int) -> dict[str, str]:
 
 def _decimal(p: Fraction, digits: int) -> str:
     return str(p if p.denominator == 1 else round_ratio(p.numerator, p.denominator, digits))
+
+
+def reference_text(rows: list[dict[str, str]], format: str) -> str:
+    if format == "csv":
+        return to_csv(({name: Number(cell) for name, cell in row.items()} for row in rows), COLUMNS)
+    values = [
+        {
+            name: cell or None
+            for name, cell in row.items()
+            if (cell or name == "value") and name != "schema"
+        }
+        for row in rows
+    ]
+    return json.dumps({"schema": SCHEMA, "values": values}, indent=1) + "\n"

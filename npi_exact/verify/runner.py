@@ -13,12 +13,14 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from hypothesis.errors import NoSuchExample
 
 from npi_exact.arithmetic.parsing import Number, exact, whole
-from npi_exact.diagnostic.setting import tracked
-from npi_exact.diagnostic.study import name_list
 from npi_exact.errors import InputError, one_of, shown
-from npi_exact.verify.laws import LAWS
-from npi_exact.verify.laws.law import Law
-from npi_exact.verify.subject import OURS, Broken, Subject
+from npi_exact.laws.implementation import OURS, Broken, Implementation
+from npi_exact.laws.law import Law
+from npi_exact.output.document import Document, Paragraph, Table
+from npi_exact.output.text import to_text
+from npi_exact.progress import tracked
+from npi_exact.studies.building import name_list
+from npi_exact.verify.catalogue import LAWS
 
 DEFAULT_EFFORT = 100
 _CALLS = {
@@ -49,9 +51,23 @@ class Verification:
         return {outcome.law.name: outcome for outcome in self.outcomes if outcome.reason}
 
     def __str__(self) -> str:
-        from npi_exact.report.verification import verification_text
-
-        return verification_text(self)
+        rows = [
+            [
+                outcome.law.name,
+                str(outcome.cases),
+                "BROKEN" if outcome.reason else "holds",
+                outcome.law.statement,
+            ]
+            for outcome in self.outcomes
+        ]
+        document: Document = [Table(["Law", "Cases", "Result", "Statement"], rows, "lrll")]
+        for name, outcome in self.broken.items():
+            case = ", ".join(
+                f"{key} = {value}" for key, value in (outcome.counterexample or {}).items()
+            )
+            document.append(Paragraph(f"{name} fails for {case}: {outcome.reason}."))
+        holding = len(rows) - len(self.broken)
+        return to_text([*document, Paragraph(f"{holding} of {len(rows)} laws hold.")])
 
 
 def run(
@@ -87,7 +103,7 @@ def run(
     allowed = exact(tolerance, "the tolerance")
     if not 0 <= allowed < 1:
         raise InputError(f"the tolerance must lie in [0, 1), not {shown(tolerance)}")
-    subject = Subject({**OURS, **theirs}, allowed if theirs else Fraction(0))
+    tested = Implementation({**OURS, **theirs}, allowed if theirs else Fraction(0))
     seed, effort = whole(seed, "the seed"), whole(effort, "the effort", least=1)
     named = [LAWS[one_of("law", name, LAWS)] for name in name_list(laws)] or LAWS.values()
     chosen = [law for law in named if not theirs or theirs.keys() & law.uses]
@@ -97,7 +113,7 @@ def run(
     with tempfile.TemporaryDirectory() as home:
         set_hypothesis_home_dir(home)
         try:
-            return Verification(tuple(_try(law, subject, seed, effort) for law in tracked(chosen)))
+            return Verification(tuple(_try(law, tested, seed, effort) for law in tracked(chosen)))
         finally:
             set_hypothesis_home_dir(None)
 
@@ -111,7 +127,7 @@ def _check_signature(name: str, function: Callable[..., Any]) -> None:
         raise InputError(f"{name} must take the call f({call}): {error}") from None
 
 
-def _try(law: Law, subject: Subject, seed: int, effort: int) -> Outcome:
+def _try(law: Law, tested: Implementation, seed: int, effort: int) -> Outcome:
     cases = 0
     failures: dict[str, str] = {}
 
@@ -119,7 +135,7 @@ def _try(law: Law, subject: Subject, seed: int, effort: int) -> Outcome:
         nonlocal cases
         cases += not failures
         try:
-            law.check(subject, **case)
+            law.check(tested, **case)
         except Broken as error:
             failures[repr(case)] = str(error)
         except Exception as error:  # A crash on a valid case breaks the law too.

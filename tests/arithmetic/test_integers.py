@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from npi_exact.arithmetic.integers import binomial_bits
+from npi_exact.limits import binomial_bits
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact.cli import COMMANDS, files, main
-from npi_exact.verify import subject
+from npi_exact.laws import implementation
 from tests.oracles import DATA, rows
 
 DYSTROPHY = "--dataset dystrophy --tests CK,LD"
@@ -130,7 +130,7 @@ def test_a_failed_write_leaves_the_old_file(cli, monkeypatch, failure, status):
 
 
 def test_verify_exits_with_1_and_a_counterexample(cli, monkeypatch):
-    monkeypatch.setitem(subject.OURS, "at_least", lambda v, n, m, intervals: 0)
+    monkeypatch.setitem(implementation.OURS, "at_least", lambda v, n, m, intervals: 0)
     run = cli("verify --law conjugacy")
     assert run.status == 1 and "fails for n = 1, m = 1, k = 1, v = 1" in run.out
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import npi_exact as npi
 from npi_exact.hill.orderings import Tail
-from npi_exact.verify import enumeration
+from npi_exact.laws import enumeration
 from tests.oracles import ROOT, rows, tail
 
 

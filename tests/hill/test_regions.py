@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import npi_exact as npi
-from npi_exact.verify import enumeration
+from npi_exact.laws import enumeration
 
 points = st.integers(0, 5)
 ends = st.lists(points | st.sampled_from([-math.inf, math.inf]), min_size=2, max_size=2).map(sorted)

@@ -28,7 +28,7 @@ def read(text, **options):
 
 def values(study):
     return {
-        test: [[str(marker.reading(key)) for key in keys] for keys in marker.keys]
+        test: [[str(marker.reading(key)) for key in sorted(keys)] for keys in marker.keys]
         for test, marker in study.tests.items()
     }
 
@@ -83,7 +83,7 @@ def test_forms_that_mean_the_same(form):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_other_encodings_need_naming(encoding):
-    with pytest.raises(npi.InputError, match="--encoding"):
+    with pytest.raises(npi.InputError, match="encoding="):
         read(CLEAN.encode(encoding))
     assert values(read(CLEAN.encode(encoding), encoding=encoding)) == texts(VALUES)
 
@@ -111,7 +111,7 @@ def test_other_encodings_need_naming(encoding):
             {},
             "row 5, column 'Größe': '1.234' may have a thousands",
         ),
-        (CLEAN.replace(",25", ',"1,234"'), {"tests": "Größe"}, "--decimal"),
+        (CLEAN.replace(",25", ',"1,234"'), {"tests": "Größe"}, "decimal="),
         (CLEAN, {"decimal": ","}, "row 2, column 'CK': '1.5' has a point"),
         (CLEAN.replace("2.25,30", "2,25,30"), {}, "row 3 has 5 cells and the header has 4"),
         (CLEAN.replace("2.25,30", "2,25,"), {}, "row 3 has 5 cells"),
@@ -159,7 +159,7 @@ def test_other_encodings_need_naming(encoding):
         (CLEAN, {"sheet": "A"}, "only a workbook has sheets"),
         (CLEAN, {"encoding": "klingon"}, "unknown encoding 'klingon'"),
         (CLEAN, {"encoding": None}, "unknown encoding None"),
-        (CLEAN, {"average": True}, "--average needs --person"),
+        (CLEAN, {"average": True}, "average= needs person="),
         ("", {}, "no table"),
         (CLEAN.splitlines()[0], {}, "no rows"),
     ],

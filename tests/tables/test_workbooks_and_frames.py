@@ -21,7 +21,7 @@ suffixes = pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
 
 def values(study):
     return {
-        test: [[float(marker.reading(key).number) for key in keys] for keys in marker.keys]
+        test: [[float(marker.reading(key).number) for key in sorted(keys)] for keys in marker.keys]
         for test, marker in study.tests.items()
     }
 

@@ -9,7 +9,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import verify
-from npi_exact.verify.enumeration import Trial
+from npi_exact.laws.enumeration import Trial
 from tests.oracles import DATA, tail
 
 HEADER = "n_1,n_2,correct_1,correct_2,m_1,m_2,proportion_1,proportion_2,lower,upper\n"

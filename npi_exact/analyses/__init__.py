@@ -1,0 +1,16 @@
+"""The registry. Each analysis has one folder, and nothing around them names any."""
+
+from npi_exact.analyses import compare, map, promise, roc, totals
+
+ANALYSES = {
+    folder.ANALYSIS.name: folder.ANALYSIS
+    for folder in (
+        compare,
+        totals,
+        roc,
+        promise,
+        map,
+    )
+}
+# The paper's own, for commands that take any analysis.
+DEFAULT = compare.ANALYSIS

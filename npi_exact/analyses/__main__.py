@@ -1,0 +1,9 @@
+"""Print the JSON Schema of all results, which ships as `report/schema.json`."""
+
+import json
+
+from npi_exact.analyses import ANALYSES
+from npi_exact.assessment.schema import json_schema
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(analysis.result for analysis in ANALYSES.values()), indent=1))

@@ -1,0 +1,126 @@
+"""The bounds against the thresholds. Floats only draw: the marked optimum is the exact one."""
+
+from bisect import bisect_right
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
+from numpy.typing import NDArray
+
+from npi_exact.analyses.compare.mathematics import Comparison
+from npi_exact.assessment.performance import Performance
+from npi_exact.assessment.threshold_forms import values_text
+from npi_exact.diagnosis import equations
+from npi_exact.diagnosis.equations import Bound
+from npi_exact.errors import InputError
+from npi_exact.floats.joint import LogTail
+from npi_exact.output.fields import sizes_text
+from npi_exact.output.panels import DARK, LIGHT, label, legend, panels, returned
+from npi_exact.studies.marker import Marker
+from npi_exact.studies.readings import Reading
+from npi_exact.studies.sample import Keys
+
+_MOST_STEPS, _MOST_CELLS = 2000, 250
+
+
+def draw(result: Comparison, given: Any, m: int | None) -> Any:
+    count = len(result.plan.rule.sides)
+    if count > 2:
+        raise InputError(f"a figure can show one or two thresholds, not {count}")
+    markers = {test: result.study.marker(test) for test in result.study.tests}
+    axes = panels(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
+    for ax, (test, marker) in zip(axes, markers.items(), strict=True):
+        (_steps if count == 1 else _heat_map)(ax, marker, result.performance(test, m))
+    return returned(axes)
+
+
+def _steps(ax: Axes, marker: Marker, best: Performance) -> None:
+    keys, edges = _grid(marker, best, _MOST_STEPS)
+    entries: list[tuple[Artist, str]] = []
+    looks: list[tuple[Bound, str, str]] = [("lower", DARK, "-"), ("upper", LIGHT, "--")]
+    for bound, colour, line in looks:
+        heights = _joint(marker, best, [keys], bound)
+        (steps,) = ax.step(edges, [*heights, heights[-1]], line, where="post", color=colour)
+        entries.append((steps, bound))
+    for choice in (*best.others, best.optima[0]):
+        x = _position(choice.thresholds[0].value, edges)
+        (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*:", markersize=9)
+    legend(ax, [*entries, (mark, _caption(best))])
+    label(ax, f"{best.test}, m = {sizes_text(best.m)}", "threshold", "probability")
+    ax.set_xscale(_scale(edges))
+    _plain_ticks(ax)
+
+
+def _heat_map(ax: Axes, marker: Marker, best: Performance) -> None:
+    keys, edges = _grid(marker, best, _MOST_CELLS)
+    bound: Bound = "upper" if best.method == "upper" else "lower"
+    first, second = keys[np.newaxis, :], keys[:, np.newaxis]
+    heights = np.ma.masked_where(first > second, _joint(marker, best, [first, second], bound))
+    top = heights.max() or 1
+    mesh = ax.pcolormesh(edges, edges, heights, cmap="cividis", vmin=0, vmax=top, rasterized=True)
+    ax.figure.colorbar(mesh, ax=ax, label=f"{bound} probability")
+    for choice in (*best.others, best.optima[0]):
+        x, y = (_position(threshold.value, edges) for threshold in choice.thresholds)
+        (mark,) = ax.plot(x, y, "k*", markersize=12, markeredgecolor="white")
+    legend(ax, [(mark, _caption(best))])
+    label(ax, f"{best.test}, m = {sizes_text(best.m)}", "first threshold", "second threshold")
+    ax.set(xscale=_scale(edges), yscale=_scale(edges))
+    _plain_ticks(ax)
+
+
+def _plain_ticks(ax: Axes) -> None:
+    """A threshold is read off as 20 or 50, not from powers of ten."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.get_scale() == "log":
+            low, high = axis.get_view_interval()
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
+            axis.set_major_formatter("{x:g}")
+
+
+def _caption(best: Performance) -> str:
+    return f"{'given' if best.method == 'given' else 'optimum'}: {values_text(best.thresholds)}"
+
+
+def _grid(marker: Marker, best: Performance, most: int) -> tuple[Keys, NDArray[np.float64]]:
+    """Keys to put a threshold just past, and the edges of their steps in the test's units."""
+    keys = np.unique(np.concatenate(marker.keys))
+    chosen = np.linspace(0, len(keys) - 1, min(most, len(keys))).round().astype(int)
+    # Thinning a large study must not lose the step that holds the optimum.
+    for threshold in best.thresholds:
+        past = bisect_right(keys, marker.oriented(threshold.value), key=marker.reading)
+        chosen = np.union1d(chosen, np.clip([past - 1, past], 0, len(keys) - 1))
+    keys = keys[chosen]
+    values = np.array([_float(marker.oriented(marker.reading(key))) for key in keys])
+    ends = values[[0, -1]]
+    outward = np.array([1, -1] if marker.decreasing else [-1, 1])
+    if _scale(values) == "log":
+        ends = ends * 1.2**outward
+    else:
+        ends = ends + outward * (np.ptp(values) / 25 or 1)
+    return np.append(-np.inf, keys).astype(keys.dtype), np.array([ends[0], *values, ends[1]])
+
+
+def _scale(values: NDArray[np.float64]) -> str:
+    return "log" if values.min() > 0 and values.max() > 30 * values.min() else "linear"
+
+
+def _float(reading: Reading) -> float:
+    return float(max(-1e300, min(reading.number, 1e300)))
+
+
+def _position(value: Reading, edges: NDArray[np.float64]) -> float:
+    return float(np.clip(_float(value), edges.min(), edges.max()))
+
+
+def _joint(
+    marker: Marker, best: Performance, keys: list[Keys], bound: Bound
+) -> NDArray[np.float64]:
+    below = [
+        (marker.samples[earlier].up_to(at), marker.samples[later].up_to(at))
+        for (earlier, later), at in zip(best.rule.sides, keys, strict=True)
+    ]
+    k = equations.intervals(best.rule, best.rule.correct(below, best.n))
+    tails = list(map(LogTail, best.n, best.m, best.required))
+    return np.asarray(np.exp(equations.joint(tails, getattr(k, bound)).logs))

@@ -1,0 +1,56 @@
+"""A map as a document and as flat rows."""
+
+from collections import Counter
+from fractions import Fraction
+
+from npi_exact.analyses.map.mathematics import VerdictMap
+from npi_exact.arithmetic.decimals import number_text
+from npi_exact.assessment import phrases
+from npi_exact.assessment.performance_rows import indication_columns, record
+from npi_exact.assessment.verdicts import Verdict
+from npi_exact.output.document import Document, Heading, Paragraph, Table
+from npi_exact.output.fields import sizes_text
+from npi_exact.output.forms import Json
+from npi_exact.output.style import Style
+
+
+def describe(result: VerdictMap, style: Style) -> Document:
+    groups, (m,) = result.study.groups, result.plan.m
+    opening = phrases.plan_sentences(result.plan)
+    opening.append(
+        f"With m = {sizes_text(m)}, rows are alpha, the share of {groups[0]} to get right, and"
+        f" columns are beta, the share of {groups[1]}. Each also stands for the shares down to the"
+        " one before it."
+    )
+    if result.other_proportions:
+        opening.append(f"Fixed: {phrases.per_group(result.other_proportions, groups[2:])}.")
+    document: Document = list(map(Paragraph, opening))
+    alphas, betas = ([number_text(Fraction(v + 1, size)) for v in range(size)] for size in m[:2])
+    for (a, b), found in phrases.by_pair(result.comparisons).items():
+        marks = list(map(_mark, found))
+        rows = [[alpha, *marks[i * m[1] : (i + 1) * m[1]]] for i, alpha in enumerate(alphas)]
+        tally = Counter(marks)
+        document += [
+            Heading(f"{a} against {b}"),
+            Table(["alpha", *betas], rows, "r" * (m[1] + 1)),
+            Paragraph(f"Cells with {a} better: {tally['A']} strong (A), {tally['a']} weak (a)."),
+            Paragraph(f"Cells with {b} better: {tally['B']} strong (B), {tally['b']} weak (b)."),
+            Paragraph(f"Cells with no indication: {tally['.']} (.)."),
+        ]
+    return document
+
+
+def _mark(verdict: Verdict) -> str:
+    if verdict.better is None:
+        return "."
+    letter = "ab"[verdict.tests.index(verdict.better)]
+    return letter.upper() if verdict.indication == "strong" else letter
+
+
+def records(result: VerdictMap, style: Style) -> list[Json]:
+    indications = indication_columns(result.results, result.comparisons)
+    rows = []
+    for cell, over in zip(result.results, indications, strict=True):
+        shares = (*map(Fraction, cell.required[:2], cell.m), *result.other_proportions)
+        rows.append(record(result.plan, cell, shares, style) | over)
+    return rows

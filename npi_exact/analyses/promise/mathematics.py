@@ -1,0 +1,111 @@
+"""The inverse question: how large a proportion can be promised. It is ours, and no paper's."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Annotated
+
+from npi_exact.arithmetic.parsing import Number, proportion
+from npi_exact.assessment.performance import Performance, score
+from npi_exact.assessment.plan import PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.diagnosis.arithmetic import greater
+from npi_exact.diagnosis.criterion import (
+    Criterion,
+    PerGroup,
+    Sweep,
+)
+from npi_exact.errors import InputError
+from npi_exact.output import fields
+from npi_exact.output.document import Figures
+from npi_exact.output.forms import optional, record, rows
+from npi_exact.progress import tracked
+from npi_exact.studies.building import Data, Names, as_study
+from npi_exact.studies.study import Study
+
+
+@dataclass(frozen=True)
+class Promise:
+    """The largest `proportion` that a test can promise, and its `performance` at that proportion.
+
+    If it can promise none, `proportion` is None, and `performance` is for one correct per group.
+    """
+
+    performance: Annotated[Performance, record(Performance, merged=True)]
+    proportion: Annotated[Fraction | None, optional(fields.NUMBER, Figures("none"))]
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Promises(PlannedResult):
+    """The result of `promise`. `results` has a `Promise` for each test and m."""
+
+    OPTIONS = ("plan", "probability")
+
+    probability: Annotated[Fraction, fields.NUMBER]
+    results: Annotated[tuple[Promise, ...], rows(Promise)]
+
+
+def promise(
+    data: Study | Data,
+    *,
+    probability: Number,
+    m: Sweep | None = None,
+    m_per_group: PerGroup | None = None,
+    thresholds: str | None = None,
+    at: ThresholdsByTest | None = None,
+    inside: str | None = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
+    arithmetic: str = "exact",
+) -> Promises:
+    """The largest proportion, common to all groups, whose lower probability reaches `probability`.
+
+    Thresholds are optimised for it, unless they are given by `at` or `thresholds="youden"`.
+    The other arguments are those of `compare`.
+
+    >>> from npi_exact import from_counts
+    >>> counts = from_counts({"CK": ["70/82", "32/38"]})
+    >>> promise(counts, probability=0.9, m=20).results[0].proportion
+    Fraction(13, 20)
+    """
+    study = as_study(data, groups, decreasing)
+    plan = make_plan(
+        study,
+        m=m,
+        m_per_group=m_per_group,
+        thresholds=thresholds,
+        at=at,
+        inside=inside,
+        arithmetic=arithmetic,
+    )
+    if plan.thresholds == "upper":
+        raise InputError(
+            "a promise rests on the lower probability, so thresholds cannot be 'upper'"
+        )
+    level = proportion(probability, "the probability")
+    calculator = plan.admitted_arithmetic(searches_per_size=max(max(plan.m)).bit_length())
+    jobs = [(chooser, sizes) for chooser in plan.choosers(calculator) for sizes in plan.m]
+    results = tuple(
+        _largest(partial(score, chooser, plan.rule, arithmetic=calculator), sizes, level)
+        for chooser, sizes in tracked(jobs)
+    )
+    return Promises(study=study, notes=plan.notes, plan=plan, probability=level, results=results)
+
+
+def _largest(
+    assess: Callable[[Criterion], Performance], m: tuple[int, ...], level: Fraction
+) -> Promise:
+    """The lower probability falls as the proportion rises, and steps only at multiples of 1/m."""
+
+    def at(share: Fraction) -> Performance:
+        return assess(Criterion.of(m, [share] * len(m)))
+
+    def best_multiple(size: int) -> Fraction:
+        def falls_short(v: int) -> bool:
+            return greater(level, at(Fraction(v, size)).lower)
+
+        return Fraction(bisect_left(range(1, size + 1), True, key=falls_short), size)
+
+    best = max(map(best_multiple, set(m)))
+    return Promise(at(best or Fraction(1, max(m))), best or None)

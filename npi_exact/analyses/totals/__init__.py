@@ -1,0 +1,32 @@
+"""Bound the chance that one test makes more correct diagnoses than another."""
+
+from dataclasses import replace
+
+from npi_exact.analyses.totals.mathematics import Totals, totals
+from npi_exact.assessment import options
+from npi_exact.assessment.declaration import Analysis, Option
+
+ANALYSIS = Analysis(
+    run=totals,
+    result=Totals,
+    summary="bound the chance that one test makes more correct diagnoses than another",
+    description="""\
+For each pair of tests, bound the probability that the first makes more correct
+diagnoses than the second among the future individuals, or at least as many.
+
+  npi-exact totals --dataset dystrophy --tests CK,LD -m 10 --weights 1,2""",
+    usage="DATA -m M [options]",
+    options=(
+        replace(
+            options.THRESHOLDS,
+            help="what the thresholds maximise: youden (the default), or with proportions"
+            " lower (then the default) or upper",
+        ),
+        options.AT,
+        options.INSIDE,
+        options.SWEEP,
+        options.M_PER_GROUP,
+        Option("weights", "the weight of each group, as 2,1 (default: equal)", "NUMBERS"),
+        Option("proportions", "only to choose NPI thresholds, as 0.5,0.7", "SHARES"),
+    ),
+)

@@ -1,0 +1,53 @@
+"""The options that analyses share."""
+
+from collections.abc import Collection
+
+from npi_exact.assessment.declaration import Option
+from npi_exact.errors import InputError, option, shown
+from npi_exact.studies.study import Study
+from npi_exact.tables.names import assignments, matches
+
+
+def spelt(typed: str, known: Collection[str]) -> str:
+    """A name as the study spells it."""
+    found = matches(typed, known)
+    return list(known)[found[0]] if len(found) == 1 else typed
+
+
+def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:
+    typed = assignments(items, "at", "CK=53.5")
+    at = {spelt(test, study.tests): value for test, value in typed.items()}
+    if len(at) < len(typed):
+        raise InputError(f"{option('at')} gives a test twice: {shown(' '.join(items))}")
+    return at
+
+
+THRESHOLDS = Option(
+    "thresholds",
+    "what the thresholds maximise: lower (the default), upper or youden",
+    "METHOD",
+    section="thresholds",
+)
+AT = Option(
+    "at",
+    "a test's thresholds, as CK=53.5; repeatable",
+    "TEST=VALUES",
+    section="thresholds",
+    repeatable=True,
+    parse=_thresholds_by_test,
+)
+INSIDE = Option(
+    "inside",
+    "of two groups, the one that lies between two thresholds",
+    "GROUP",
+    section="thresholds",
+    parse=lambda typed, study: spelt(typed, study.groups),
+)
+M = Option("m", "the number in every group", "M")
+SWEEP = Option("m", "the number in every group, or a sweep: 10 or 5,10,20 or 1..30", "M")
+M_PER_GROUP = Option(
+    "m_per_group", f"in place of {option('m')}: 20,10, or n for the observed sizes", "SIZES"
+)
+ARITHMETIC = Option(
+    "arithmetic", "exact (the default), or float for sizes at which fractions get too long", "KIND"
+)

@@ -1,0 +1,1 @@
+"""The steps that derivations are made of, and how they are written."""

@@ -1,1 +1,0 @@
-"""Sections 3 to 5: studies, criteria, thresholds and comparisons. No input or output."""

@@ -1,0 +1,132 @@
+"""Laws of Equations (2) and (3). q(j) is Equation (2) and T(k, v) is Equation (3)."""
+
+from fractions import Fraction
+from math import comb
+
+from hypothesis import strategies as st
+
+from npi_exact.hill.future import count_distribution, ordering_probability
+from npi_exact.laws import enumeration
+from npi_exact.laws.implementation import Implementation, same
+from npi_exact.laws.law import law
+from npi_exact.laws.strategies import extended, far_tails, tails
+
+
+def hypergeometric_tail(v: int, n: int, m: int, k: int) -> Fraction:
+    """T by another route, for sizes that cannot be enumerated."""
+    if not 1 <= k <= n:
+        return Fraction(k > n)
+    draws = v + k - 1
+    ways = sum(comb(m, i) * comb(n, draws - i) for i in range(v, min(m, draws) + 1))
+    return Fraction(ways, comb(n + m, draws))
+
+
+@law(tails(5, edges=True), uses="order_statistic")
+def order_statistic_counts_orderings(
+    tested: Implementation, n: int, m: int, k: int, v: int
+) -> None:
+    """Equations (1) and (2) are what counting the orderings gives."""
+    same(1 / ordering_probability(n=n, m=m), len(enumeration.orderings(n, m)), "1 / Equation (1)")
+    j = max(k, 1)
+    tested.equal(tested.order_statistic(v, n, m, j), enumeration.order_statistic(v, n, m, j), "q")
+
+
+@law(extended(tails(5), order=st.permutations(range(1, 7))), uses="at_least")
+def tail_counts_orderings(
+    tested: Implementation, n: int, m: int, k: int, v: int, order: list[int]
+) -> None:
+    """Equation (3) is what counting the orderings gives, for any k of the intervals."""
+    chosen = [j for j in order if j <= n + 1][:k]
+    tested.equal(tested.at_least(v, n, m, k), enumeration.at_least(v, n, m, chosen), "T")
+
+
+@law(tails(), uses="order_statistic")
+def sums_to_one(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """q sums to 1 over the intervals, and the terms of T sum to 1 over the counts."""
+    total = sum((tested.order_statistic(v, n, m, j) for j in range(1, n + 2)), Fraction(0))
+    tested.equal(total, 1, "the sum of q")
+    same(sum(count_distribution(n=n, m=m, intervals=k)), 1, "the sum of T's terms")
+
+
+@law(tails(), uses="at_least")
+def edges(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T is 0 with no intervals, and 1 with all of them or with v = 0."""
+    tested.equal(tested.at_least(v, n, m, 0), 0, "T(0, v)")
+    tested.equal(tested.at_least(v, n, m, n + 1), 1, "T(n + 1, v)")
+    tested.equal(tested.at_least(0, n, m, k), 1, "T(k, 0)")
+
+
+@law(tails(), uses="at_least")
+def conjugacy(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """A lower probability is 1 less its complement's upper: T(k, v) + T(n+1-k, m+1-v) = 1."""
+    total = tested.at_least(v, n, m, k) + tested.at_least(m + 1 - v, n, m, n + 1 - k)
+    tested.equal(total, 1, "the sum")
+
+
+@law(tails(), uses="at_least")
+def tail_is_monotone(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T lies in [0, 1], rises with k and falls with v."""
+    value = tested.at_least(v, n, m, k)
+    tested.ordered(0, value, "T >= 0")
+    tested.ordered(value, 1, "T <= 1")
+    tested.ordered(value, tested.at_least(v, n, m, min(k + 1, n)), "T rises with k")
+    tested.ordered(tested.at_least(min(v + 1, m), n, m, k), value, "T falls with v")
+
+
+@law(tails(), uses="at_least order_statistic")
+def tail_sums_order_statistics(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """Equation (6) equals Equation (3): T(k) = q(1) + ... + q(k)."""
+    total = sum((tested.order_statistic(v, n, m, j) for j in range(1, k + 1)), Fraction(0))
+    tested.equal(tested.at_least(v, n, m, k), total, "T")
+
+
+@law(tails(), uses="order_statistic")
+def reflection(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """q(r, j) = q(m + 1 - r, n + 2 - j)."""
+    mirrored = tested.order_statistic(m + 1 - v, n, m, n + 2 - k)
+    tested.equal(tested.order_statistic(v, n, m, k), mirrored, "q")
+
+
+@law(tails().map(lambda case: {"n": case["n"], "k": case["k"]}), uses="at_least order_statistic")
+def one_future_observation(tested: Implementation, n: int, k: int) -> None:
+    """For m = 1, q = 1 / (n + 1) and T = k / (n + 1)."""
+    tested.equal(tested.order_statistic(1, n, 1, k), Fraction(1, n + 1), "q")
+    tested.equal(tested.at_least(1, n, 1, k), Fraction(k, n + 1), "T")
+
+
+@law(tails(), uses="at_least")
+def moments(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """The count has mean mk/(n+1) and variance mk(n+1-k)(n+m+1) / ((n+1)^2 (n+2))."""
+    values = {i: tested.at_least(i, n, m, k) for i in range(1, m + 1)}
+    mean = Fraction(m * k, n + 1)
+    variance = mean * (n + 1 - k) * (n + m + 1) / ((n + 1) * (n + 2))
+    tested.equal(sum(values.values(), Fraction(0)), mean, "the mean")
+    square = sum(((2 * i - 1) * value for i, value in values.items()), Fraction(0))
+    tested.equal(square, variance + mean**2, "the mean square")
+
+
+@law(tails().filter(lambda case: 1 < case["k"] < case["n"]), uses="at_least order_statistic")
+def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """q and T are log-concave in j and k."""
+    for name, function in (("q", tested.order_statistic), ("T", tested.at_least)):
+        before, here, after = (function(v, n, m, k + step) for step in (-1, 0, 1))
+        tested.ordered(before * after, here * here, f"{name}(k - 1) {name}(k + 1) <= {name}(k)^2")
+
+
+@law(tails(150), uses="at_least")
+def hypergeometric(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T is the chance of at least v future observations among the v + k - 1 smallest of all."""
+    tested.equal(tested.at_least(v, n, m, k), hypergeometric_tail(v, n, m, k), "T")
+
+
+@law(far_tails(), uses="at_least order_statistic bounds")
+def far_tail(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T, q and the bounds keep their relative accuracy far into the tails."""
+    tail = hypergeometric_tail(v, n, m, k)
+    tested.equal(tested.at_least(v, n, m, k), tail, "T")
+    tested.equal(
+        tested.order_statistic(v, n, m, k), tail - hypergeometric_tail(v, n, m, k - 1), "q"
+    )
+    # The middle of the shares that require v, so that rounding it changes nothing.
+    lower, _ = tested.bounds([(k, n, m, Fraction(2 * v - 1, 2 * m)), (1, 1, 1, Fraction(1))])
+    tested.equal(2 * lower, tail, "the first group's lower probability")

@@ -1,0 +1,96 @@
+"""The functions that the laws are put to: ours, or a user's in their place."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from npi_exact.arithmetic.decimals import brief
+from npi_exact.arithmetic.integers import plain
+from npi_exact.diagnosis import equations
+from npi_exact.diagnosis.arithmetic import AnyBounds, ExactArithmetic
+from npi_exact.diagnosis.criterion import Criterion, parse_proportions
+from npi_exact.diagnosis.rule import Rule
+from npi_exact.errors import shown
+from npi_exact.hill.bounds import Bounds
+from npi_exact.hill.future import at_least, order_statistic
+
+# Doubles lose their relative accuracy below this.
+_SMALLEST_DOUBLE = Fraction(1, 10**300)
+
+
+class Broken(Exception):
+    """A law does not hold on a case. The message says how."""
+
+
+def _bounds(
+    correct: Sequence[int], *, n: Sequence[int], m: Sequence[int], proportions: Sequence[Any]
+) -> AnyBounds:
+    k = equations.intervals(Rule.of(len(n)), correct)
+    criterion = Criterion.of(tuple(m), parse_proportions(proportions, len(n)))
+    return equations.bounds(k, n, criterion, ExactArithmetic())
+
+
+OURS: Mapping[str, Callable[..., Any]] = {
+    "order_statistic": order_statistic,
+    "at_least": at_least,
+    "bounds": _bounds,
+    "indication": equations.indication,
+}
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """Calls the functions under test, and judges their values within the relative `tolerance`."""
+
+    functions: Mapping[str, Callable[..., Any]]
+    tolerance: Fraction = Fraction(0)
+
+    def order_statistic(self, r: int, n: int, m: int, j: int) -> Fraction:
+        return _number(self.functions["order_statistic"](r, n=n, m=m, interval=j))
+
+    def at_least(self, v: int, n: int, m: int, k: int) -> Fraction:
+        return _number(self.functions["at_least"](v, n=n, m=m, intervals=k))
+
+    def bounds(self, groups: Sequence[tuple[int, int, int, Fraction]]) -> tuple[Fraction, Fraction]:
+        """For groups given as (correct, n, m, proportion)."""
+        correct, n, m, shares = map(list, zip(*groups, strict=True))
+        # Code that returns floats gets its proportions as its users would type them.
+        proportions = list(map(float, shares)) if self.tolerance else shares
+        result = self.functions["bounds"](correct, n=n, m=m, proportions=proportions)
+        lower, upper = (result.lower, result.upper) if hasattr(result, "lower") else result
+        return _number(lower), _number(upper)
+
+    def indication(self, a: Bounds, b: Bounds) -> str:
+        return str(self.functions["indication"](a, b))
+
+    def equal(self, got: Fraction, expected: Fraction | int, what: str) -> None:
+        if abs(got - expected) > self._slack(got, expected):
+            raise Broken(f"{what} is {_text(got)}, not {_text(expected)}")
+
+    def ordered(self, smaller: Fraction | int, larger: Fraction | int, what: str) -> None:
+        if smaller - larger > self._slack(smaller, larger):
+            raise Broken(f"{what}, but {_text(smaller)} > {_text(larger)}")
+
+    def _slack(self, a: Fraction | int, b: Fraction | int) -> Fraction:
+        size = max(abs(Fraction(a)), abs(Fraction(b)))
+        return self.tolerance and max(self.tolerance * size, _SMALLEST_DOUBLE)
+
+
+def same(got: object, expected: object, what: str) -> None:
+    if got != expected:
+        raise Broken(f"{what} is {got}, not {expected}")
+
+
+def _number(value: Any) -> Fraction:
+    if hasattr(value, "denominator"):
+        return plain(value)
+    if not math.isfinite(value):
+        raise Broken(f"the function returned {shown(value)}")
+    # A Decimal's own digits, where it has more than a double.
+    return Fraction(*getattr(value, "as_integer_ratio", float(value).as_integer_ratio)())
+
+
+def _text(value: Fraction | int) -> str:
+    return brief(Fraction(value), 17) if value >= 0 else f"-{_text(-value)}"

@@ -1,0 +1,62 @@
+"""HTML, as a page or as a part of one."""
+
+from collections.abc import Sequence
+from html import escape
+
+from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.text import printable
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>npi-exact</title>
+<style>
+body { font-family: system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+table { border-collapse: collapse; border-block: 2px solid; margin: 1.5rem 0; }
+th { border-bottom: 1px solid; }
+th, td { padding: 0.15rem 0.7rem; font-variant-numeric: tabular-nums; overflow-wrap: anywhere; }
+</style>
+</head>
+<body>
+%s</body>
+</html>
+"""
+
+
+def to_html(document: Document) -> str:
+    return _PAGE % fragment(document)
+
+
+def fragment(document: Document) -> str:
+    # The two classes keep MathJax, as in Jupyter, from typesetting a name such as $x$.
+    body = "\n".join(map(_block, document))
+    return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>\n'
+
+
+def _escape(text: str) -> str:
+    return escape(printable(text)).replace("$", "<span>$</span>")
+
+
+def _row(tag: str, cells: Sequence[str], align: str) -> str:
+    sides = ("left" if side == "l" else "right" for side in align)
+    parts = (
+        f'<{tag} style="text-align: {side}">{_escape(cell)}</{tag}>'
+        for cell, side in zip(cells, sides, strict=True)
+    )
+    return f"<tr>{''.join(parts)}</tr>"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"<h3>{_escape(text)}</h3>"
+        case Paragraph(text):
+            return f"<p>{_escape(text)}</p>"
+        case Equation(plain, _):
+            return "<pre>" + "\n".join(_escape(" ".join(line)) for line in plain) + "</pre>"
+        case Table(header, rows, align):
+            body = "\n".join(_row("td", row, align) for row in rows)
+            head = _row("th", header, align)
+            return f"<table>\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"

@@ -1,0 +1,38 @@
+"""Markdown, with GitHub's tables and mathematics."""
+
+import re
+from collections.abc import Iterable
+
+from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.latex import aligned
+from npi_exact.output.text import printable
+
+# Inline markup anywhere, and what starts a list at the start of a line.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@^]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
+_NUMBERED = re.compile(r"^(\d+)([.)]\s)")
+
+
+def to_markdown(document: Document) -> str:
+    return "\n\n".join(map(_block, document)) + "\n"
+
+
+def _escape(text: str) -> str:
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"## {_escape(text)}"
+        case Paragraph(text):
+            return _escape(text)
+        case Equation(_, latex):
+            return f"$$\n\\begin{{aligned}}\n{aligned(latex)}\n\\end{{aligned}}\n$$"
+        case Table(header, rows, align):
+            lines = [_row(map(_escape, row)) for row in (header, *rows)]
+            lines.insert(1, _row(":--" if side == "l" else "--:" for side in align))
+            return "\n".join(lines)

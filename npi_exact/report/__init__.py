@@ -1,1 +1,0 @@
-"""Results as text, JSON, CSV, Markdown, LaTeX, HTML and figures. Users' names stay text."""

@@ -1,0 +1,1 @@
+"""The paper's examples, recomputed statement by statement."""

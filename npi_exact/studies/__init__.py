@@ -1,0 +1,1 @@
+"""The observed side: people, their groups and their results, or counts alone."""

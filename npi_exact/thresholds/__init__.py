@@ -1,0 +1,1 @@
+"""Choosing thresholds: the methods, their objectives, and the search."""

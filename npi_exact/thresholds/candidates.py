@@ -1,0 +1,86 @@
+"""The places where a best threshold can lie."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.diagnosis.rule import Rule
+from npi_exact.studies.sample import Counts, Keys, Sample
+
+
+class Place(NamedTuple):
+    """One of a threshold's candidates."""
+
+    key: float
+    earlier: int
+    later: int
+
+
+class Candidates(NamedTuple):
+    """Places for one threshold, in order. Each is just past a key, the first before all keys.
+
+    `earlier` and `later` count the threshold's two groups up to each place.
+    """
+
+    keys: Keys
+    earlier: Counts
+    later: Counts
+
+    def place(self, index: int) -> Place:
+        return Place(self.keys.item(index), self.earlier.item(index), self.later.item(index))
+
+    def take(self, chosen: NDArray[np.intp] | slice) -> "Candidates":
+        return Candidates(self.keys[chosen], self.earlier[chosen], self.later[chosen])
+
+
+def corners(earlier: Sample, later: Sample) -> Candidates:
+    """The places from which no move gains an observation of one group without losing another.
+
+    Such a place follows the last value of a run of the earlier group. Every objective rises
+    with every count, so no other place can be best.
+    """
+    later_below = later.up_to(earlier.keys)
+    run_ends = np.append(np.flatnonzero(later_below[1:] != later_below[:-1]), len(later_below) - 1)
+    return Candidates(
+        np.concatenate(([-math.inf], earlier.keys[run_ends]), dtype=earlier.keys.dtype),
+        np.concatenate(([0], earlier.people(run_ends + 1))),
+        np.concatenate(([0], later_below[run_ends])),
+    )
+
+
+def without_empty_stretches(samples: Sequence[Sample], rule: Rule) -> list[Candidates]:
+    """Enough places whenever each group has a correct observation, as a positive lower needs."""
+    return [corners(samples[earlier], samples[later]) for earlier, later in rule.sides]
+
+
+def with_empty_stretches(samples: Sequence[Sample], rule: Rule) -> list[Candidates]:
+    """Enough places for any objective.
+
+    Thresholds that give up on the groups between them meet, and then act as one threshold
+    between two groups that are not neighbours.
+    """
+    if rule.inside is not None:
+        # The outside group's upper probability is already 1 with one miss, so it can tie.
+        every_key = [sample.keys for sample in samples]
+        return [past(every_key, samples[i], samples[j]) for i, j in rule.sides]
+    if len(samples) == 2:
+        return without_empty_stretches(samples, rule)
+    between = {
+        (first, last): corners(samples[first], samples[last]).keys
+        for first, last in combinations(range(len(samples)), 2)
+    }
+    chain = []
+    for i, j in rule.sides:
+        spanning = [keys for (first, last), keys in between.items() if first <= i < last]
+        chain.append(past(spanning, samples[i], samples[j]))
+    return chain
+
+
+def past(places: Sequence[Keys], earlier: Sample, later: Sample) -> Candidates:
+    """The places just past any of these keys, and the one before them all."""
+    keys = np.unique(np.concatenate([[-math.inf], *places], dtype=places[0].dtype))
+    return Candidates(keys, earlier.up_to(keys), later.up_to(keys))

@@ -1,0 +1,114 @@
+"""Thresholds as gaps between observations, and as values that can be typed back in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from npi_exact.arithmetic.decimals import shortest_between
+from npi_exact.diagnosis.criterion import comma_list
+from npi_exact.diagnosis.rule import Rule
+from npi_exact.errors import InputError, shown
+from npi_exact.studies.marker import Marker
+from npi_exact.studies.readings import HIGHEST, LOWEST, Reading
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The gap from `low` to `high`, in the test's own units, and a `value` that stands for it.
+
+    The gap's ends are neighbouring values of the two groups that the threshold separates.
+    An unbounded end is None.
+    """
+
+    low: Reading | None
+    high: Reading | None
+    value: Reading
+
+    @cached_property
+    def texts(self) -> tuple[str | None, str | None, str]:
+        """`low`, `high` and `value` as they are typed."""
+        low, high = (None if end is None else str(end) for end in (self.low, self.high))
+        return low, high, str(self.value)
+
+
+class Cut(NamedTuple):
+    """A test's thresholds, and how many of each group they classify correctly."""
+
+    thresholds: tuple[Threshold, ...]
+    correct: tuple[int, ...]
+
+
+def cut_after(marker: Marker, rule: Rule, below: list[tuple[int, int]]) -> Cut:
+    """The cut whose thresholds have these counts of their two groups at or below them."""
+    gaps = list(map(marker.neighbours, rule.sides, below))
+    # Gaps may overlap, and the values must still be in order.
+    ceilings = list(accumulate((high for _, high in reversed(gaps)), min))[::-1]
+    values = [LOWEST]
+    for (low, _), ceiling in zip(gaps, ceilings, strict=True):
+        floor = max(low, values[-1])
+        # No value lies between two grades, so the one before the gap stands for it.
+        values.append(floor if marker.grades else _between(floor, ceiling))
+    return _cut(marker, rule, below, gaps, values[1:])
+
+
+def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
+    """The cut at thresholds given in the test's own units, first group first."""
+    name = f"a threshold of {shown(test)}"
+    typed = [marker.typed(value, name) for value in comma_list(given, "thresholds")]
+    text = ", ".join(map(str, typed))
+    if len(typed) != len(rule.sides):
+        raise InputError(
+            f"test {shown(test)} needs {len(rule.sides)} threshold(s), not {len(typed)}: {text}"
+        )
+    values = [marker.oriented(value) for value in typed]
+    if any(first > second for first, second in pairwise(values)):
+        order = "fall, as the test is decreasing" if marker.decreasing else "rise"
+        raise InputError(f"the thresholds of {shown(test)} are out of order: {text} must {order}")
+    below = [
+        (marker.count_up_to(earlier, value), marker.count_up_to(later, value))
+        for (earlier, later), value in zip(rule.sides, values, strict=True)
+    ]
+    gaps = list(map(marker.neighbours, rule.sides, below))
+    for value, (low, high) in zip(values, gaps, strict=True):
+        if (low.side > 0 or high.side < 0) and not value.is_infinite:
+            limit = marker.oriented(low if low.side > 0 else high)
+            raise InputError(
+                f"test {shown(test)} has results {limit}, which may lie on either side of"
+                f" the threshold {marker.oriented(value)}"
+            )
+    return _cut(marker, rule, below, gaps, values)
+
+
+def _cut(
+    marker: Marker,
+    rule: Rule,
+    below: list[tuple[int, int]],
+    gaps: Sequence[tuple[Reading, Reading]],
+    values: Sequence[Reading],
+) -> Cut:
+    thresholds = []
+    for gap, value in zip(gaps, values, strict=True):
+        ends = [None if end.is_infinite else marker.oriented(end) for end in gap]
+        low, high = ends[::-1] if marker.decreasing else ends
+        thresholds.append(Threshold(low, high, marker.oriented(value)))
+    return Cut(tuple(thresholds), rule.correct(below, marker.n))
+
+
+def _between(low: Reading, high: Reading) -> Reading:
+    """A short threshold that has `low` at or below it, and `high` above it."""
+    # No number is known to lie beyond a limit of detection's values.
+    if high.side < 0:
+        return LOWEST
+    if low.side > 0 or low == HIGHEST:
+        return HIGHEST
+    a, b = low.number, high.number
+    if a == b:
+        return Reading(a, high.side - 1)
+    if isinstance(a, float):
+        a = Fraction(b) - 2 * max(abs(Fraction(b)), Fraction(1))
+    if isinstance(b, float):
+        b = a + 2 * max(abs(a), Fraction(1))
+    return Reading(shortest_between(a, b))
