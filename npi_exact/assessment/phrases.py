@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment.plan import DiagnosisPlan
+from npi_exact.assessment.study_phrases import study_sentences
 from npi_exact.output.fields import sizes_text
-from npi_exact.studies.study import Study
 from npi_exact.thresholds.methods import METHODS
 
 _Row = TypeVar("_Row")
@@ -38,16 +38,6 @@ def runs(all_sizes: Sequence[tuple[int, ...]]) -> str:
 
 def counts(correct: Sequence[int], n: Sequence[int]) -> str:
     return joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True))
-
-
-def study_sentences(study: Study) -> list[str]:
-    first, *rest = {test.n for test in study.tests.values()}
-    groups = [f"{name} (n = {n})" for name, n in zip(study.groups, first, strict=True)]
-    left_out = f"; {study.left_out} left out for missing values" if study.left_out else ""
-    sentences = [f"Groups, in order: {joined(study.groups if rest else groups)}{left_out}."]
-    if "credit" in study.source:
-        sentences.insert(0, f"Data: {study.source['credit']}")
-    return sentences
 
 
 def _rule_sentence(plan: DiagnosisPlan) -> str:

@@ -18,9 +18,8 @@ from npi_exact.output.document import Document, Paragraph, Table
 from npi_exact.output.text import to_text
 from npi_exact.progress import tracked
 from npi_exact.studies.readings import MISSING
-from npi_exact.tables.delimited import decode
+from npi_exact.tables.as_typed import typed_rows, typed_text
 from npi_exact.tables.names import fold
-from npi_exact.tables.sources import open_table, read_bytes
 from npi_exact.verify.mistakes import likely_mistake
 from npi_exact.verify.printed import parse_printed, with_shared_precision
 from npi_exact.verify.problems import Problem
@@ -157,25 +156,27 @@ def _value_columns(rows: list[_Row]) -> tuple[str, ...]:
 
 def _rows(source: Any, sheet: str | int | None, encoding: str) -> list[_Row]:
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json":
-        return _json_rows(decode(read_bytes(Path(source)), encoding))
+        return _json_rows(typed_text(source, encoding))
+    rows = typed_rows(source, _is_header, _known_columns, sheet=sheet, encoding=encoding)
+    return [
+        (number, _cleaned({fold(name): cell for name, cell in cells.items()}))
+        for number, cells in rows
+    ]
 
-    def fit(header: list[str]) -> int:
-        return 2 * ({"n_1", "m_1"} <= set(map(fold, header)))
 
-    table, _ = open_table(source, fit, sheet=sheet, encoding=encoding)
-    if not fit(table.header):
+def _is_header(row: list[str]) -> bool:
+    return {"n_1", "m_1"} <= set(map(fold, row))
+
+
+def _known_columns(header: list[str]) -> list[str]:
+    if not _is_header(header):
         raise InputError(
             "the table needs the columns n_1, n_2, correct_1, correct_2, m_1, m_2, proportion_1,"
-            f" proportion_2, lower and upper; it has {listed(table.names)}"
+            f" proportion_2, lower and upper; it has {listed(header)}"
         )
-    names = [name for name in table.names if _COLUMN.fullmatch(fold(name))]
-    _check_spelling([name for name in table.names if name not in names], set(map(fold, names)))
-    columns = table.columns(list(map(table.find, names)))
-    rows = zip(columns[0].rows, *(column.cells for column in columns), strict=True)
-    return [
-        (number, _cleaned(dict(zip(map(fold, names), cells, strict=True))))
-        for number, *cells in rows
-    ]
+    names = [name for name in header if _COLUMN.fullmatch(fold(name))]
+    _check_spelling([name for name in header if name not in names], set(map(fold, names)))
+    return names
 
 
 def _check_spelling(unused: list[str], used: set[str]) -> None:

@@ -2,13 +2,14 @@
 
 from npi_exact.analyses.roc.mathematics import Roc
 from npi_exact.assessment import phrases
+from npi_exact.assessment.study_phrases import study_sentences
 from npi_exact.output.document import Document, Paragraph, Table
 from npi_exact.output.forms import Json, cells, columns, numbered
 from npi_exact.output.style import Style
 
 
 def describe(result: Roc, style: Style) -> Document:
-    opening = phrases.study_sentences(result.study)
+    opening = study_sentences(result.study)
     if falling := result.study.decreasing:
         opening.append(f"Decreasing: {phrases.series(falling)}.")
     opening.append(f"{result.measure}: the probability that the groups' next results are in order.")
