@@ -155,7 +155,40 @@ Proof.
 by move=> good rising; split; [apply: leq_prod|apply: leq_sum] => g _; apply/rising/good/leq_ord.
 Qed.
 
+(** If t is optimal, with a positive product, the candidates have the very same counts.
+    So each of several equal optima is kept. [bounds_rise_strictly] gives the premise. *)
+Theorem optimum_keeps_its_counts (score : nat -> nat -> nat) t t' :
+  let product t := \prod_(g < last.+1) score g (correct_at t g) in
+  (forall g s s', s <= s' -> score g s <= score g s') ->
+  (forall g s s', s < s' <= size (data g) -> 0 < score g s -> score g s < score g s') ->
+  as_good t' t -> 0 < product t -> product t' <= product t ->
+  forall g, g <= last -> correct_at t' g = correct_at t g.
+Proof.
+move=> product rising strictly good + + g gl.
+rewrite /product !(bigD1 (Ordinal (gl : g < last.+1)) (isT : predT _)) /= muln_gt0.
+set rest := \prod_(_ < _ | _) _; set rest' := \prod_(_ < _ | _) _.
+have others : rest <= rest' by apply: leq_prod => h _; apply/rising/good/leq_ord.
+have few : correct_at t' g <= size (data g).
+  by apply: leq_trans (leq_subr _ _) _; case: ifP => // _; apply: count_size.
+case/andP => positive; rewrite -/rest => rest_positive optimal; apply/eqP.
+rewrite eqn_leq good // andbT; apply: contraTT optimal; rewrite -!ltnNge => more.
+apply: leq_trans (leq_mul (leqnn _) others); rewrite ltn_pmul2r //.
+by apply: strictly; rewrite ?more.
+Qed.
+
 End Ordered.
+
+(** A positive bound of an ordered group rises with every further correct observation. *)
+Theorem bounds_rise_strictly region n m v s s' : region <> OutsideGroup ->
+  0 < v <= m -> s < s' <= n ->
+  (0 < group_lower region n m s v -> group_lower region n m s v < group_lower region n m s' v) /\
+  group_upper region n m s v < group_upper region n m s' v.
+Proof.
+move=> ordered vm more; split=> [positive|]; apply: at_least_rises_strictly => //.
+2: case: s more positive => [_|s more _]; last by case: (region) => /=; lia.
+2: by case: (region); rewrite /group_lower at_least_no_interval //; lia.
+all: by case: (region) ordered => //= _; lia.
+Qed.
 
 (** A positive lower probability has no empty stretch, if a correct diagnosis is required. *)
 Theorem positive_lower_needs_observations region n m s v :
