@@ -1,7 +1,7 @@
 """Give each test's lower, upper and empirical AUC or VUS."""
 
 from npi_exact.analyses.roc.mathematics import Roc, roc
-from npi_exact.assessment.declaration import Analysis
+from npi_exact.assessment.declaration import Analysis, Option
 
 ANALYSIS = Analysis(
     run=roc,
@@ -9,9 +9,19 @@ ANALYSIS = Analysis(
     summary="give each test's lower, upper and empirical AUC or VUS",
     description="""\
 Give each test's lower, upper and empirical area under the ROC curve (AUC), or for
-three groups its volume under the ROC surface (VUS).
+three groups its volumes under the ROC surface (VUS), and its Youden index. Say
+which of each pair of tests is better.
 
-  npi-exact roc --dataset dystrophy --plot roc.pdf""",
+  npi-exact roc --dataset dystrophy --fpr 0.25 --plot roc.pdf""",
     usage="DATA [options]",
+    options=(
+        Option(
+            "fpr",
+            "also the area over false-positive rates up to this one, as 0.25",
+            "RATE",
+            section="partial AUC",
+        ),
+    ),
+    figures={"curves": Roc.plot, "bounds": Roc.plot_bounds},
     takes_counts=False,
 )

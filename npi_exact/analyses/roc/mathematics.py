@@ -1,122 +1,170 @@
 """Bounds on the area under the ROC curve, and on the volume under the ROC surface.
 
-They are the bounds on the next observations of the groups being in order: Coolen-Maturi,
-Coolen-Schrijner and Coolen (2012) for two groups, and Coolen-Maturi, Elkhafifi and Coolen (2014)
-for three. Ties count against the lower probability and for the upper.
-
-Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
-inference for diagnostic accuracy. Journal of Statistical Planning and Inference 142, 1141-1150.
-
-Coolen-Maturi, T., Elkhafifi, F. F. and Coolen, F. P. A. (2014). Three-group ROC analysis: a
-nonparametric predictive approach. Computational Statistics & Data Analysis 78, 69-81.
+They are the bounds on the next observations of the groups being in order. Ties count against the
+lower probability and for the upper. `curves.py` has two groups, and `volumes.py` three.
 """
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Annotated
+from functools import cached_property
+from itertools import combinations
+from typing import Annotated, Any, get_args
 
-import numpy as np
-
+from npi_exact import limits
+from npi_exact.analyses.roc.curves import Curves, curves
+from npi_exact.analyses.roc.volumes import Volumes, volumes
+from npi_exact.analyses.roc.youden import Youden, youden
+from npi_exact.arithmetic.parsing import Number, proportion
 from npi_exact.assessment.notes import direction_notes
 from npi_exact.assessment.result import Result
-from npi_exact.errors import InputError
+from npi_exact.diagnosis.equations import Indication, indication
+from npi_exact.errors import InputError, concerning, option
 from npi_exact.hill.bounds import Bounded, Bounds
 from npi_exact.output import fields
-from npi_exact.output.forms import rows
+from npi_exact.output.forms import optional, record, rows
 from npi_exact.studies.building import Data, Names, as_study
-from npi_exact.studies.sample import Counts, Keys
+from npi_exact.studies.marker import Marker
 from npi_exact.studies.study import Study
+
+# Up to here, six times the pairs of two groups fit in 64 bits.
+_LARGEST_GROUP = 10**9
+
+
+@dataclass(frozen=True)
+class Area(Bounded[Fraction]):
+    """The areas under a test's lower, upper and `empirical` curve, up to a false-positive rate."""
+
+    empirical: Annotated[Fraction, fields.PROBABILITY]
+    bounds: Annotated[Bounds, fields.OWN_BOUNDS]
+
+    @classmethod
+    def under(cls, found: Curves, fpr: Fraction) -> "Area":
+        bounds = Bounds(found.lower.area(fpr), found.upper.area(fpr))
+        return cls(found.empirical.area(fpr), bounds)
 
 
 @dataclass(frozen=True)
 class Accuracy(Bounded[Fraction]):
-    """One test's lower, upper and empirical AUC or VUS. The last breaks ties at random."""
+    """One test's lower, upper and empirical AUC or VUS. The last breaks ties at random.
+
+    Two groups have their `curves` and, if a false-positive rate is given, a `partial` AUC.
+    Three groups have all seven `volumes`.
+    """
 
     test: fields.Text
     n: fields.PerGroup
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
+    marker: Marker = field(repr=False, compare=False)
+    partial: Annotated[Area | None, optional(record(Area))] = field(default=None, repr=False)
+    volumes: Annotated[Volumes | None, optional(record(Volumes))] = field(default=None, repr=False)
+    curves: Annotated[Curves | None, optional(record(Curves))] = field(
+        default=None, repr=False, compare=False
+    )
+
+    @cached_property
+    def youden(self) -> Annotated[Youden, record(Youden)]:
+        """The lower, empirical and upper Youden index, with their thresholds."""
+        return youden(self.test, self.marker, self.curves)
+
+
+@dataclass(frozen=True)
+class Preference:
+    """Which of two tests is `better`, if either, and how strong the `indication` is."""
+
+    indication: Annotated[Indication, fields.choice(*get_args(Indication))]
+    better: Annotated[str | None, optional(fields.TEXT)]
+
+
+@dataclass(frozen=True)
+class Ranking(Preference):
+    """The preference between two `tests` by their AUC or VUS, and by their `partial` AUC."""
+
+    tests: fields.Pair
+    partial: Annotated[Preference | None, optional(record(Preference))]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Roc(Result):
-    """The result of `roc`. `results` has an `Accuracy` for each test."""
+    """The result of `roc`.
 
+    `results` has an `Accuracy` for each test, and `comparisons` a `Ranking` for each pair.
+    """
+
+    OPTIONS = ("fpr",)
+
+    fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None
     measure: Annotated[str, fields.choice("AUC", "VUS")]
     results: Annotated[tuple[Accuracy, ...], rows(Accuracy)]
+    comparisons: Annotated[tuple[Ranking, ...], rows(Ranking)] = ()
+
+    def plot_bounds(self, ax: Any = None) -> Any:
+        """Draw the tests' bounds on the AUC or VUS side by side, in one panel."""
+        return self.facet("figure").draw_bounds(self, ax)
 
 
-def roc(data: Study | Data, *, groups: Names | None = None, decreasing: Names = ()) -> Roc:
+def roc(
+    data: Study | Data,
+    *,
+    fpr: Number | None = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
+) -> Roc:
     """Each test's lower, upper and empirical AUC for two groups, or VUS for three.
 
-    The arguments are those of `compare`.
+    `fpr` adds the partial AUC, over the false-positive rates from 0 to `fpr`. The other arguments
+    are those of `compare`.
 
-    >>> roc({"A": [[1, 3], [2, 4]]}).results[0]
+    >>> (result,) = roc({"A": [[1, 3], [2, 4]]}, fpr=0.5).results
+    >>> result
     Accuracy(test='A', n=(2, 2), empirical=Fraction(3, 4), bounds=Bounds(lower=1/3, upper=8/9))
+    >>> result.partial.bounds, result.youden.upper.index
+    (Bounds(lower=1/18, upper=7/18), Fraction(2, 3))
     """
     study = as_study(data, groups, decreasing)
     if len(study.groups) > 3:
         raise InputError(f"ROC bounds need 2 or 3 groups, not {len(study.groups)}")
-    results = []
-    for test in study.tests:
-        marker = study.marker(test)
-        lower, upper, empirical = (_area if len(marker.n) == 2 else _volume)(
-            *(sample.keys for sample in marker.samples)
-        )
-        cells = math.prod(n + 1 for n in marker.n)
-        bounds = Bounds(Fraction(lower, cells), Fraction(upper, cells))
-        results.append(Accuracy(test, marker.n, empirical / math.prod(marker.n), bounds))
+    rate = None if fpr is None else _rate(fpr, study)
+    results = tuple(_accuracy(test, study.marker(test), rate) for test in study.tests)
     return Roc(
         study=study,
         notes=(*study.notes, *direction_notes(study)),
+        fpr=rate,
         measure="AUC" if len(study.groups) == 2 else "VUS",
-        results=tuple(results),
+        results=results,
+        comparisons=tuple(_ranking(a, b) for a, b in combinations(results, 2)),
     )
 
 
-def curves(x: Keys, y: Keys) -> tuple[Counts, Counts]:
-    """The heights of the lower and upper ROC curve, out of n_y + 1, over n_x + 1 equal steps.
-
-    The lower curve puts X's masses at their intervals' right ends and Y's at the left ends.
-    The upper curve does the reverse.
-    """
-    above, not_below = _above(y, x)
-    return np.append(0, above[::-1]), np.append(not_below[::-1], len(y)) + 1
+@concerning("fpr")
+def _rate(fpr: Number, study: Study) -> Fraction:
+    if len(study.groups) != 2:
+        raise InputError(f"{option('fpr')} gives a partial AUC, which needs 2 groups, not 3")
+    return proportion(fpr, "the false-positive rate")
 
 
-def _area(x: Keys, y: Keys) -> tuple[int, int, Fraction]:
-    """The numerators of the lower, upper and empirical AUC."""
-    lower, upper = map(_sum, curves(x, y))
-    return lower, upper, Fraction(lower + upper - len(x) - len(y) - 1, 2)
+def _accuracy(test: str, marker: Marker, fpr: Fraction | None) -> Accuracy:
+    limits.admit(max(marker.n), _LARGEST_GROUP, "ROC bounds take at most {} people in a group")
+    if len(marker.n) == 3:
+        seven = volumes(*marker.samples)
+        bounds = Bounds(seven.lower, seven.upper)
+        return Accuracy(test, marker.n, seven.empirical, bounds, marker, volumes=seven)
+    found = curves(*marker.samples)
+    whole = Area.under(found, Fraction(1))
+    partial = None if fpr is None else Area.under(found, fpr)
+    return Accuracy(test, marker.n, whole.empirical, whole.bounds, marker, partial, curves=found)
 
 
-def _volume(x: Keys, y: Keys, z: Keys) -> tuple[int, int, Fraction]:
-    """The numerators of the lower, upper and empirical VUS."""
-    # Each of Y's masses goes to the worst or best point of its interval, always an observation.
-    points = np.unique(np.concatenate([[-np.inf, np.inf], x, y, z], dtype=x.dtype))
-    below, not_above = (np.searchsorted(x, points, side) for side in ("left", "right"))
-    above, not_below = _above(z, points)
-    at_y = np.searchsorted(points, y)
-    starts, stops = np.append(0, at_y), np.append(at_y, len(points) - 1)
-    worst, best = below * above, (not_above + 1) * (not_below + 1)
-    lower = np.minimum(np.minimum.reduceat(worst, starts), worst[stops])
-    upper = np.maximum(np.maximum.reduceat(best, starts), best[stops])
-
-    x_ties, z_ties = not_above - below, not_below - above
-    sixths = 6 * worst + 3 * (x_ties * above + below * z_ties) + x_ties * z_ties
-    return _sum(lower), _sum(upper), Fraction(_sum(sixths[at_y]), 6)
+def _ranking(a: Accuracy, b: Accuracy) -> Ranking:
+    whole = _preference({a.test: a.bounds, b.test: b.bounds})
+    partial = None
+    if a.partial and b.partial:
+        partial = _preference({a.test: a.partial.bounds, b.test: b.partial.bounds})
+    return Ranking(whole.indication, whole.better, (a.test, b.test), partial)
 
 
-def _above(keys: Keys, points: Keys) -> tuple[Counts, Counts]:
-    """How many keys lie above each point, and how many at or above it."""
-    return (
-        len(keys) - np.searchsorted(keys, points, "right"),
-        len(keys) - np.searchsorted(keys, points, "left"),
-    )
-
-
-def _sum(counts: Counts) -> int:
-    """In two halves, as the sum can pass 64 bits."""
-    high, low = np.divmod(counts, 1 << 32)
-    return (int(high.sum()) << 32) + int(low.sum())
+def _preference(bounds: dict[str, Bounds]) -> Preference:
+    """Equations (10) to (12), for areas or volumes."""
+    loser, winner = sorted(bounds, key=lambda test: bounds[test].lower)
+    strength = indication(bounds[winner], bounds[loser])
+    return Preference(strength, None if strength == "none" else winner)

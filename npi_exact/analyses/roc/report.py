@@ -1,11 +1,18 @@
-"""Areas and volumes as a document and as flat rows."""
+"""Areas, volumes and Youden indices as a document and as flat rows."""
 
-from npi_exact.analyses.roc.mathematics import Roc
+from collections.abc import Iterator, Mapping
+
+from npi_exact.analyses.roc.mathematics import Accuracy, Area, Preference, Roc
+from npi_exact.analyses.roc.youden import Peak
+from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment import phrases
 from npi_exact.assessment.study_phrases import study_sentences
-from npi_exact.output.document import Document, Paragraph, Table
+from npi_exact.output.document import Document, Figures, Heading, Paragraph, Table
 from npi_exact.output.forms import Json, cells, columns, numbered
 from npi_exact.output.style import Style
+
+_ENDS = ("lower", "empirical", "upper")
+_FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
 
 
 def describe(result: Roc, style: Style) -> Document:
@@ -13,19 +20,108 @@ def describe(result: Roc, style: Style) -> Document:
     if falling := result.study.decreasing:
         opening.append(f"Decreasing: {phrases.series(falling)}.")
     opening.append(f"{result.measure}: the probability that the groups' next results are in order.")
-    rows = [
-        dict.fromkeys(("Test", "Lower", "Empirical", "Upper"), "")
-        | cells(r, style, "test", "bounds", "empirical")
-        for r in result.results
+    document: Document = [
+        *map(Paragraph, opening),
+        Table.of([_row(r, style) for r in result.results]),
+        *_verdicts({ranking.tests: ranking for ranking in result.comparisons}),
     ]
-    return [*map(Paragraph, opening), Table.of(rows)]
+    if result.fpr:
+        rate = number_text(result.fpr)
+        document += [
+            Heading(f"Partial AUC, over false-positive rates up to {rate}"),
+            Table.of([_area_row(r.test, r.partial, style) for r in result.results if r.partial]),
+            *_verdicts({c.tests: c.partial for c in result.comparisons if c.partial}),
+        ]
+    return [
+        *document,
+        Heading("Youden's index"),
+        Paragraph(_youden_sentence(result)),
+        Table.of([row for r in result.results for row in _youden_rows(r, style)]),
+    ]
+
+
+def _row(result: Accuracy, style: Style) -> dict[str, str]:
+    if seven := result.volumes:
+        return {"Test": result.test} | cells(seven, style, *vars(seven))
+    return _area_row(result.test, result, style)
+
+
+def _area_row(test: str, area: Accuracy | Area, style: Style) -> dict[str, str]:
+    order = dict.fromkeys(map(str.title, _ENDS), "")
+    return {"Test": test} | order | cells(area, style, "bounds", "empirical")
+
+
+def _verdicts(preferences: Mapping[tuple[str, str], Preference]) -> Iterator[Paragraph]:
+    for (a, b), found in preferences.items():
+        if found.better is None:
+            yield Paragraph(f"No indication between {a} and {b}.")
+        else:
+            worse = b if found.better == a else a
+            yield Paragraph(f"{found.better} better than {worse}: {found.indication}.")
+
+
+def _youden_sentence(result: Roc) -> str:
+    index = "sensitivity + specificity - 1"
+    if result.measure == "VUS":
+        index = "sum of the three groups' chances of a correct diagnosis"
+    mirrored = " (at or above, for a decreasing test)" if result.study.decreasing else ""
+    return (
+        f"The largest {index}. It is optimistic, as these data chose the thresholds. A value at"
+        f" or below a threshold{mirrored} goes to the earlier group."
+    )
+
+
+def _youden_rows(result: Accuracy, style: Style) -> list[dict[str, str]]:
+    """Indices that peak at the same thresholds share a row."""
+    rows: dict[object, dict[str, str]] = {}
+    for end, peak in _peaks(result).items():
+        blank = {
+            "Test": result.test,
+            **cells(peak, style, "thresholds"),
+            "Correct": phrases.counts(peak.correct, result.n),
+            **dict.fromkeys(map(str.title, _ENDS), Figures("")),
+        }
+        rows.setdefault(peak.thresholds, blank)[end.title()] = cells(peak, style, "index")["Index"]
+    return list(rows.values())
+
+
+def _peaks(result: Accuracy) -> dict[str, Peak]:
+    return {end: getattr(result.youden, end) for end in _ENDS}
 
 
 def records(result: Roc, style: Style) -> list[Json]:
-    return [
-        {"test": r.test, "measure": result.measure}
-        | numbered(group=result.study.groups, n=r.n)
-        | dict.fromkeys(("lower", "empirical", "upper"))
-        | columns(r, style, "bounds", "empirical")
-        for r in result.results
-    ]
+    whole = {ranking.tests: ranking for ranking in result.comparisons}
+    partial = {c.tests: c.partial for c in result.comparisons if c.partial}
+    found = []
+    for r in result.results:
+        row = {"test": r.test, "measure": result.measure}
+        row |= numbered(group=result.study.groups, n=r.n)
+        row |= _area_columns(r, style) | _indications(r.test, whole)
+        if r.volumes:
+            row |= columns(r.volumes, style, *_FURTHER_VOLUMES)
+        if r.partial:
+            row |= columns(result, style, "fpr")
+            row |= _named(
+                "partial", _area_columns(r.partial, style) | _indications(r.test, partial)
+            )
+        for end, peak in _peaks(r).items():
+            row |= _named(f"youden_{end}", columns(peak, style, "index", "thresholds", "correct"))
+        found.append(row)
+    return found
+
+
+def _area_columns(area: Accuracy | Area, style: Style) -> Json:
+    return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
+
+
+def _indications(test: str, preferences: Mapping[tuple[str, str], Preference]) -> Json:
+    """A test's indication over every test, as `over_CK` and so on."""
+    over = {f"over_{name}": "none" for pair in preferences for name in pair}
+    for (a, b), found in preferences.items():
+        if found.better == test:
+            over[f"over_{b if a == test else a}"] = found.indication
+    return over
+
+
+def _named(prefix: str, row: Json) -> Json:
+    return {f"{prefix}_{name}": value for name, value in row.items()}

@@ -1,0 +1,140 @@
+"""The lower, empirical and upper ROC curves of two groups, and the areas under them.
+
+As the threshold falls, it passes X's masses (a step to the right) and Y's (a step up). The lower
+curve puts X's masses at their intervals' right ends and Y's at the left ends, so that it steps
+right as early as it can. The upper curve does the reverse.
+
+Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
+inference for diagnostic accuracy. Journal of Statistical Planning and Inference 142, 1141-1150.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.arithmetic.parsing import Number, proportion
+from npi_exact.output import fields
+from npi_exact.output.forms import Form, record
+from npi_exact.studies.sample import Counts, Sample
+
+Coordinates = Annotated[Counts, Form(fields.COUNTS.schema, json=lambda counts, _: counts.tolist())]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve:
+    """An ROC curve: straight lines from corner to corner, from (0, 0) to (1, 1).
+
+    The corners are `false_positives` and `true_positives`, counted `out_of` two totals.
+    `points` has them as fractions, and `fpr` and `tpr` as arrays of floats.
+    """
+
+    out_of: fields.PerGroup
+    # Between edges i and i + 1, the curve goes from the height left[i] to right[i].
+    edges: Counts
+    left: Counts
+    right: Counts
+
+    def __post_init__(self) -> None:
+        for array in (self.edges, self.left, self.right):
+            array.flags.writeable = False
+
+    @property
+    def false_positives(self) -> Coordinates:
+        return self._corners[0]
+
+    @property
+    def true_positives(self) -> Coordinates:
+        return self._corners[1]
+
+    @property
+    def fpr(self) -> NDArray[np.float64]:
+        return self.false_positives / self.out_of[0]
+
+    @property
+    def tpr(self) -> NDArray[np.float64]:
+        return self.true_positives / self.out_of[1]
+
+    @property
+    def points(self) -> list[tuple[Fraction, Fraction]]:
+        width, height = self.out_of
+        corners = zip(self.false_positives.tolist(), self.true_positives.tolist(), strict=True)
+        return [(Fraction(x, width), Fraction(y, height)) for x, y in corners]
+
+    def area(self, fpr: Number = 1) -> Fraction:
+        """The area under the curve, over the false-positive rates from 0 to `fpr`."""
+        stop = proportion(fpr, "the false-positive rate") * self.out_of[0]
+        # Whole trapezoids, and then a part of the one that holds the stop.
+        last = int(self.edges.searchsorted(math.ceil(stop))) - 1
+        doubled = np.diff(self.edges[: last + 1]) @ (self.left[:last] + self.right[:last])
+        start, end = self.edges[last : last + 2].tolist()
+        left, right = self.left.item(last), self.right.item(last)
+        at_stop = left + (right - left) * (stop - start) / (end - start)
+        area: Fraction = (int(doubled) + (stop - start) * (left + at_stop)) / 2
+        return area / math.prod(self.out_of)
+
+    @cached_property
+    def _corners(self) -> tuple[Counts, Counts]:
+        """The ends of all the pieces, less those at which the curve does not turn."""
+        x = np.repeat(self.edges, 2)
+        y = np.concatenate([[0], np.column_stack([self.left, self.right]).ravel(), self.out_of[1:]])
+        moves = np.append(True, np.diff(x + y) > 0)
+        x, y = x[moves], y[moves]
+        across, up = np.diff(x), np.diff(y)
+        turns = np.concatenate([[True], across[:-1] * up[1:] != up[:-1] * across[1:], [True]])
+        x, y = x[turns], y[turns]
+        x.flags.writeable = y.flags.writeable = False
+        return x, y
+
+    def __repr__(self) -> str:
+        return f"<Curve of {len(self.false_positives):,} corners>"
+
+
+@dataclass(frozen=True)
+class Curves:
+    """A test's `lower`, `empirical` and `upper` ROC curve."""
+
+    lower: Annotated[Curve, record(Curve)]
+    empirical: Annotated[Curve, record(Curve)]
+    upper: Annotated[Curve, record(Curve)]
+
+
+def curves(x: Sample, y: Sample) -> Curves:
+    """Over a strip of X's value e, the curves' heights count the y > e, or the y >= e.
+
+    A(n) gives each group one more mass. For the lower curve X's is at inf and Y's at -inf, and
+    for the upper the reverse. The empirical curve crosses a tie diagonally.
+
+    >>> lower = curves(Sample.of(np.array([1.0, 3])), Sample.of(np.array([2.0, 4]))).lower
+    >>> lower.false_positives.tolist(), lower.true_positives.tolist(), lower.out_of
+    ([0, 1, 1, 2, 2, 3, 3], [0, 0, 1, 1, 2, 2, 3], (3, 3))
+    """
+    edges, above, not_below = _runs(x, y)
+    out_of = x.n + 1, y.n + 1
+    lowest, highest = np.append(0, above), np.append(not_below, y.n) + 1
+    return Curves(
+        lower=Curve(out_of, np.append(0, edges + 1), lowest, lowest),
+        empirical=Curve((x.n, y.n), edges, above, not_below),
+        upper=Curve(out_of, np.append(edges, x.n + 1), highest, highest),
+    )
+
+
+def _runs(x: Sample, y: Sample) -> tuple[Counts, Counts, Counts]:
+    """X from the top down, in runs of values that stand alike to all of Y.
+
+    Gives the count of X before each run and after the last, and each run's counts of Y above it
+    and of Y at or above it.
+    """
+    y_rows = y.keys.searchsorted(x.keys, "right")
+    is_tied = y.keys[y_rows - 1] == x.keys
+    changes = (y_rows[1:] != y_rows[:-1]) | (is_tied[1:] != is_tied[:-1])
+    starts = np.flatnonzero(np.append(True, changes))[::-1]
+    above = y.n - y.people(y_rows[starts])
+    # A second search costs as much as the first, and only ties need it.
+    not_below, tied = above.copy(), is_tied[starts]
+    not_below[tied] = y.n - y.below(x.keys[starts[tied]])
+    return np.append(0, x.n - x.people(starts)), above, not_below
