@@ -1,7 +1,6 @@
 """Laws of the AUC, the VUS, the curves and the Youden index."""
 
 import math
-from dataclasses import astuple
 from fractions import Fraction
 from itertools import pairwise, product
 
@@ -48,7 +47,10 @@ def partial_auc(_: Implementation, data: Data, fpr: Fraction) -> None:
 
 @law(cases(data=results(3, most=5)), cost=2)
 def seven_volumes(tested: Implementation, data: Data) -> None:
-    """The outer volumes count triples of intervals that must or may be in order. All seven rise."""
+    """The outer volumes count triples of intervals that must or may be in order.
+
+    The bounds on the VUS lie between the outer volumes and the inner.
+    """
     (result,) = roc({"test": data}).results
     assert result.volumes
     triples = list(product(*map(_intervals, data)))
@@ -58,7 +60,8 @@ def seven_volumes(tested: Implementation, data: Data) -> None:
         may += max(x_low, y_low) <= min(y_high, z_high)
     same(result.volumes.outer_lower, Fraction(must, len(triples)), "the outer lower volume")
     same(result.volumes.outer_upper, Fraction(may, len(triples)), "the outer upper volume")
-    for smaller, larger in pairwise(astuple(result.volumes)):
+    nested = [volume for name, volume in vars(result.volumes).items() if name != "empirical"]
+    for smaller, larger in pairwise(nested):
         tested.ordered(smaller, larger, "the volumes rise")
 
 

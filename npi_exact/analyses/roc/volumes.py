@@ -22,7 +22,7 @@ Volume = Annotated[Fraction, PROBABILITY]
 
 @dataclass(frozen=True)
 class Volumes:
-    """The seven volumes, from the smallest to the largest.
+    """The seven volumes. But for the `empirical` one, they stand from smallest to largest.
 
     `lower` and `upper` bound the VUS. The outer two are the volumes under the envelopes, and the
     inner two take each of Y's masses at its observation.
