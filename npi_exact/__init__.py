@@ -59,6 +59,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     """Subpackages load on first use, as SymPy and Hypothesis are slow to import."""
-    if name in ("datasets", "floats", "symbolic", "verify"):
+    if name in ("datasets", "events", "floats", "symbolic", "verify"):
         return import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -35,14 +35,14 @@ def fragment(document: Document) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>\n'
 
 
-def _escape(text: str) -> str:
+def escaped(text: str) -> str:
     return escape(printable(text)).replace("$", "<span>$</span>")
 
 
 def _row(tag: str, cells: Sequence[str], align: str) -> str:
     sides = ("left" if side == "l" else "right" for side in align)
     parts = (
-        f'<{tag} style="text-align: {side}">{_escape(cell)}</{tag}>'
+        f'<{tag} style="text-align: {side}">{escaped(cell)}</{tag}>'
         for cell, side in zip(cells, sides, strict=True)
     )
     return f"<tr>{''.join(parts)}</tr>"
@@ -51,11 +51,11 @@ def _row(tag: str, cells: Sequence[str], align: str) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"<h3>{_escape(text)}</h3>"
+            return f"<h3>{escaped(text)}</h3>"
         case Paragraph(text):
-            return f"<p>{_escape(text)}</p>"
+            return f"<p>{escaped(text)}</p>"
         case Equation(plain, _):
-            return "<pre>" + "\n".join(_escape(" ".join(line)) for line in plain) + "</pre>"
+            return "<pre>" + "\n".join(escaped(" ".join(line)) for line in plain) + "</pre>"
         case Table(header, rows, align):
             body = "\n".join(_row("td", row, align) for row in rows)
             head = _row("th", header, align)

@@ -63,7 +63,7 @@ def _encoder() -> Any:
     return latexencode.UnicodeToLatexEncoder(conversion_rules=[rule], unknown_char_warning=False)
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     escaped = _encoder().unicode_to_latex(printable(text))
     return re.sub("-(?=-)", "-{}", escaped)
 
@@ -71,9 +71,9 @@ def _escape(text: str) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"\\subsection*{{{_escape(text)}}}"
+            return f"\\subsection*{{{escape(text)}}}"
         case Paragraph(text):
-            return f"\\noindent {_escape(text)}"
+            return f"\\noindent {escape(text)}"
         case Equation(_, latex):
             return f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}"
         case Table():
@@ -85,7 +85,7 @@ def _table(table: Table) -> str:
 
     def cell(text: str) -> str:
         if not isinstance(text, Numeral):
-            return _escape(text)
+            return escape(text)
         if len(text) <= _LONGEST_CELL:
             return f"${number(text)}$"
         # No cell can hold thousands of digits, so they go under the table, free to break.

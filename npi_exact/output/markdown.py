@@ -16,7 +16,7 @@ def to_markdown(document: Document) -> str:
     return "\n\n".join(map(_block, document)) + "\n"
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
 
 
@@ -27,12 +27,12 @@ def _row(cells: Iterable[str]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"## {_escape(text)}"
+            return f"## {escape(text)}"
         case Paragraph(text):
-            return _escape(text)
+            return escape(text)
         case Equation(_, latex):
             return f"$$\n\\begin{{aligned}}\n{aligned(latex)}\n\\end{{aligned}}\n$$"
         case Table(header, rows, align):
-            lines = [_row(map(_escape, row)) for row in (header, *rows)]
+            lines = [_row(map(escape, row)) for row in (header, *rows)]
             lines.insert(1, _row(":--" if side == "l" else "--:" for side in align))
             return "\n".join(lines)

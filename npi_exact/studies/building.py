@@ -82,10 +82,13 @@ def from_counts(
 
 
 def as_study(data: Study | Data, groups: Names | None, decreasing: Names) -> Study:
+    """The study for an analysis. Only a derivation can do with a single group."""
     if not isinstance(data, Study):
-        return study(data, groups=groups, decreasing=decreasing)
-    if groups is not None or name_list(decreasing):
+        data = study(data, groups=groups, decreasing=decreasing)
+    elif groups is not None or name_list(decreasing):
         raise InputError("a study has its groups and directions: give them where it is made")
+    if len(data.groups) < 2:
+        raise InputError(f"a study needs two or more different groups, not {listed(data.groups)}")
     return data
 
 
@@ -114,7 +117,7 @@ def _group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) 
     if groups is None:
         groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
     names = tuple(map(str, several(groups, "groups")))
-    if len(set(names)) < max(len(names), 2):
+    if len(set(names)) < max(len(names), 1):
         raise InputError(f"a study needs two or more different groups, not {listed(names) or 0}")
     for test, results in by_test.items():
         if len(results) != len(names):
