@@ -12,6 +12,7 @@ import numpy as np
 
 from npi_exact import limits
 from npi_exact.arithmetic.integers import plain
+from npi_exact.arithmetic.noise import meant_by
 from npi_exact.errors import InputError, shown
 
 Number: TypeAlias = int | float | str | Fraction | Decimal | np.integer[Any] | np.floating[Any]
@@ -90,7 +91,14 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
 
 
 def proportion(value: object, name: str = "a proportion") -> Fraction:
+    """A number in (0, 1]. A float is the simple fraction that it is within rounding noise of.
+
+    >>> [str(proportion(p)) for p in (5 / 6, 1 - 0.85, 0.7001, "0.7000000000000001")]
+    ['5/6', '3/20', '7001/10000', '7000000000000001/10000000000000000']
+    """
     number = exact(value, name)
+    if isinstance(value, float | np.floating):
+        number = meant_by(value, shortest=number)
     if not 0 < number <= 1:
         raise InputError(f"{name} must lie in (0, 1], not {shown(value)}")
     return number
@@ -114,5 +122,7 @@ def several(value: object, name: str) -> list[Any]:
         and not isinstance(value, str)
         and getattr(value, "ndim", 1) != 0
     ):
-        return list(value)
+        # A data frame's column would hand out its narrow floats as wide ones.
+        is_float_column = "float" in str(getattr(value, "dtype", "")).lower()
+        return list(np.asarray(value) if is_float_column else value)
     return [value[()] if isinstance(value, np.ndarray) else value]

@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from npi_exact import limits
-from npi_exact.arithmetic.decimals import number_text
 from npi_exact.arithmetic.parsing import Number, proportion, required, several, whole
 from npi_exact.errors import InputError, concerning, listed, option, shown
 from npi_exact.studies.study import Study
@@ -101,14 +100,3 @@ def parse_proportions(value: Proportions, groups: int) -> tuple[Fraction, ...]:
             f"{groups} groups need 1 or {groups} proportions, not {len(given)}: {listed(given)}"
         )
     return tuple(map(proportion, given)) * (groups // len(given))
-
-
-def rounding_notes(proportions: Iterable[Fraction]) -> list[str]:
-    """The float 5 / 6 is a little over 5/6, so of 6 individuals it requires all."""
-    return [
-        f"The proportion {number_text(share)} is just over {meant}, and may require one more"
-        f" individual. If {meant} is meant, give it as a fraction."
-        for share in dict.fromkeys(proportions)
-        if share.denominator > 10**6
-        and 0 < share - (meant := share.limit_denominator(10**6)) < share / 2**51
-    ]

@@ -90,6 +90,7 @@ class LogTail:
 
 def _required(shares: Any, m: Integers) -> Integers:
     """The exact ceiling, here too: a float one would be off by a whole individual."""
-    typed = np.asarray(shares)
+    # A list keeps its items as they are: each float at its own width, and text as text.
+    typed = np.asarray(shares, dtype=None if hasattr(shares, "dtype") else object)
     exact = np.array([proportion(share) for share in typed.flat]).reshape(typed.shape)
     return np.vectorize(required, otypes=[np.int64])(*broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any
 
-from npi_exact.arithmetic.parsing import several
 from npi_exact.assessment.performance import Performance, score
 from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
 from npi_exact.assessment.verdicts import Verdict, column_by_column, verdicts, zero_notes
@@ -15,9 +14,8 @@ from npi_exact.diagnosis.criterion import (
     Proportions,
     Sweep,
     parse_proportions,
-    rounding_notes,
 )
-from npi_exact.errors import InputError, concerning, one_of, shown
+from npi_exact.errors import InputError, concerning, shown
 from npi_exact.output import fields
 from npi_exact.output.forms import rows
 from npi_exact.progress import tracked
@@ -43,14 +41,8 @@ class Comparison(PlannedResult):
 
     def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance:
         """One test's result for one `m` of the sweep, by default the last."""
-        one_of("test", test, self.study.tests)
-        sizes = tuple(several(m, "m"))
-        if len(sizes) == 1:
-            sizes *= len(self.study.groups)
-        for result in reversed(self.results):
-            if result.test == test and (m is None or result.m == sizes):
-                return result
-        raise InputError(f"m = {shown(m)} is not in the sweep")
+        performance: Performance = self._row(test, m)
+        return performance
 
     def plot_thresholds(self, ax: Any = None, *, m: int | None = None) -> Any:
         """Draw each test's bounds against its thresholds for one `m`, by default the last."""
@@ -115,7 +107,7 @@ def compare(
     results = column_by_column(table)
     return Comparison(
         study=study,
-        notes=(*plan.notes, *rounding_notes(shares), *zero_notes(results)),
+        notes=(*plan.notes, *zero_notes(results)),
         plan=plan,
         proportions=shares,
         empirical=empirical,
