@@ -21,6 +21,16 @@ EXACT_BITS = 4 * 10**6
 EXACT_BITS_IN_ALL = 5 * 10**8
 # All the numbers of one distribution: of a count, an order statistic or a weighted total.
 DISTRIBUTION_BITS = 4 * 10**9
+# An event: its ways of ordering order statistics, the numbers that list one sample's cases, and
+# the tests of a condition over all combinations of cases.
+EVENT_ALTERNATIVES = 2_000
+EVENT_TABLE = 3 * 10**7
+EVENT_TESTS = 10**10
+# Multiplications of machine words in one call of `select`.
+SELECTION_STEPS = 2 * 10**11
+CONJECTURE_CASES = 10**7
+# Even a short number costs this much, in the lists and dicts that it passes through.
+_BITS_TO_HOLD_A_NUMBER = 4_000
 
 
 def admit(size: int, limit: int, rule: str, advice: str = "") -> None:
@@ -71,3 +81,16 @@ def admit_exact(n: Sequence[int], m: Sequence[int], searches: int) -> None:
 def admit_sweep(length: int, typed: object) -> None:
     if length > SWEEP_LENGTH:
         raise InputError(f"a sweep has at most {SWEEP_LENGTH:,} values, not {shown(typed)}")
+
+
+def admit_totals(n: Sequence[int], m: Sequence[int], weights: Sequence[int], times: int) -> None:
+    """Refuse distributions of weighted totals that would not fit in memory, or take too long."""
+    spans = [2 * size + 1 for size in m]
+    convolved = sorted(zip(weights, spans, strict=True))[:-1]
+    values = min(sum(w * span for w, span in convolved), math.prod(span for _, span in convolved))
+    bits = max(values, *spans) * (2 * sum(map(binomial_bits, n, m)) + _BITS_TO_HOLD_A_NUMBER)
+    if max(bits, bits * times // 20) > DISTRIBUTION_BITS:
+        raise InputError(
+            f"totals for m = {max(m)} with n = {max(n)} and these weights are too large to work"
+            " out exactly; take a smaller m, a shorter sweep, fewer tests or simpler weights"
+        )

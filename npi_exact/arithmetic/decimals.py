@@ -116,20 +116,22 @@ def number_text(value: Fraction) -> str:
     return sign + str(Rounded(fast_integer(digits), len(text) - len(digits) - places))
 
 
-def shortest_between(low: Fraction, high: Fraction) -> Fraction:
-    """Of the decimals with the fewest digits strictly between two numbers, the most central.
+def shortest_in_middle(low: Fraction, high: Fraction, parts: int) -> Fraction:
+    """The shortest decimal in the middle 1 / `parts` of a range. Of several, the most central.
 
-    >>> shortest_between(Fraction("53.5"), Fraction("54.6667"))
-    Fraction(54, 1)
+    >>> shortest_in_middle(Fraction("22.5"), Fraction(101), 10)
+    Fraction(60, 1)
     """
     # In integers: the ends are a and b over `scale`, and the decimals are multiples of 10^power.
     scale = math.lcm(low.denominator, high.denominator)
     a, b = (end.numerator * (scale // end.denominator) for end in (low, high))
+    a, b = (parts + 1) * a + (parts - 1) * b, (parts - 1) * a + (parts + 1) * b
+    scale *= 2 * parts
     power = digit_count(b - a) - digit_count(scale) + 2
     while True:
         up, down = (10**power, 1) if power > 0 else (1, 10**-power)
         step = scale * up
         nearest = ((a + b) * down + step) // (2 * step)
-        if a * down < nearest * step < b * down:
+        if a * down <= nearest * step <= b * down:
             return Fraction(nearest * up, down)
         power -= 1

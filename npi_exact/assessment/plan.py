@@ -1,10 +1,10 @@
 """The options that analyses of future individuals share, checked once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, TypeAlias
+from typing import Annotated, Any, ClassVar, TypeAlias
 
-from npi_exact.arithmetic.parsing import Number
+from npi_exact.arithmetic.parsing import Number, several
 from npi_exact.assessment.notes import direction_notes
 from npi_exact.assessment.result import Result
 from npi_exact.diagnosis.arithmetic import Arithmetic, ExactArithmetic
@@ -17,10 +17,12 @@ from npi_exact.output.forms import each, optional, record
 from npi_exact.studies.readings import Reading
 from npi_exact.studies.study import Study, Tally
 from npi_exact.thresholds.choosing import Chooser, Fitted, Given
-from npi_exact.thresholds.gaps import Cut, cut_at
+from npi_exact.thresholds.classifying import diagnoses
+from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
 from npi_exact.thresholds.methods import METHODS
 
-ThresholdsByTest: TypeAlias = Mapping[str, Number | Reading | Sequence[Number | Reading]]
+_Point: TypeAlias = Number | Reading | Threshold
+ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
 
 
 def make_arithmetic(name: str) -> Arithmetic:
@@ -126,3 +128,28 @@ class PlannedResult(Result):
     @property
     def approximate(self) -> bool:
         return self.plan.arithmetic == "float"
+
+    def classify(
+        self, test: str, values: Iterable[Any], *, m: int | Sequence[int] | None = None
+    ) -> list[str | None]:
+        """The group to which each new result of a test is assigned, or None if it is missing.
+
+        The thresholds are those for one `m` of the sweep, by default the last.
+        """
+        marker, thresholds = self.study.marker(test), self._row(test, m).thresholds
+        names = [*self.study.groups, None]
+        return [names[group] for group in diagnoses(marker, self.plan.rule, thresholds, values)]
+
+    def _rows(self) -> Sequence[Any]:
+        """The rows that have a `test`, an `m` and `thresholds`."""
+        return self.results  # type: ignore[attr-defined, no-any-return]
+
+    def _row(self, test: str, m: int | Sequence[int] | None) -> Any:
+        one_of("test", test, self.study.tests)
+        sizes = tuple(several(m, "m"))
+        if len(sizes) == 1:
+            sizes *= len(self.study.groups)
+        for row in reversed(self._rows()):
+            if row.test == test and (m is None or row.m == sizes):
+                return row
+        raise InputError(f"m = {shown(m)} is not in the sweep")

@@ -90,11 +90,3 @@ class Marker:
         below = max(sample.key_at(count) for sample, count in pairs)
         above = min(sample.key_at(count + 1) for sample, count in pairs)
         return self.reading(below), self.reading(above)
-
-    def runs_backwards(self) -> bool:
-        """Whether the first group lies beyond the last, judged by the median of each."""
-        first, last = self.samples[0], self.samples[-1]
-        lower_medians = first.key_at((first.n + 1) // 2), last.key_at((last.n + 1) // 2)
-        upper_medians = first.key_at(first.n // 2 + 1), last.key_at(last.n // 2 + 1)
-        signs = [int(a > b) - int(a < b) for a, b in (lower_medians, upper_medians)]
-        return sum(signs) > 0

@@ -1,13 +1,13 @@
 """Thresholds as gaps between observations, and as values that can be typed back in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from npi_exact.arithmetic.decimals import shortest_between
+from npi_exact.arithmetic.decimals import shortest_in_middle
 from npi_exact.diagnosis.criterion import comma_list
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.errors import InputError, shown
@@ -47,17 +47,20 @@ def cut_after(marker: Marker, rule: Rule, below: list[tuple[int, int]]) -> Cut:
     # Gaps may overlap, and the values must still be in order.
     ceilings = list(accumulate((high for _, high in reversed(gaps)), min))[::-1]
     values = [LOWEST]
-    for (low, _), ceiling in zip(gaps, ceilings, strict=True):
-        floor = max(low, values[-1])
+    for (low, high), ceiling in zip(gaps, ceilings, strict=True):
         # No value lies between two grades, so the one before the gap stands for it.
-        values.append(floor if marker.grades else _between(floor, ceiling))
+        value = low if marker.grades else _between(low, high)
+        if ceiling.side < 0 or not values[-1] <= value < ceiling:
+            floor = max(low, values[-1])
+            value = floor if marker.grades else _between(floor, ceiling)
+        values.append(value)
     return _cut(marker, rule, below, gaps, values[1:])
 
 
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     """The cut at thresholds given in the test's own units, first group first."""
     name = f"a threshold of {shown(test)}"
-    typed = [marker.typed(value, name) for value in comma_list(given, "thresholds")]
+    typed = [marker.typed(_value(item), name) for item in comma_list(given, "thresholds")]
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(
@@ -82,6 +85,13 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     return _cut(marker, rule, below, gaps, values)
 
 
+def _value(given: object) -> object:
+    """A result's threshold, in Python or from its JSON, stands for its value."""
+    if isinstance(given, Threshold):
+        return given.value
+    return given.get("value", given) if isinstance(given, Mapping) else given
+
+
 def _cut(
     marker: Marker,
     rule: Rule,
@@ -98,7 +108,7 @@ def _cut(
 
 
 def _between(low: Reading, high: Reading) -> Reading:
-    """A short threshold that has `low` at or below it, and `high` above it."""
+    """A short threshold, well clear of both: `low` is at or below it, and `high` above it."""
     # No number is known to lie beyond a limit of detection's values.
     if high.side < 0:
         return LOWEST
@@ -107,8 +117,10 @@ def _between(low: Reading, high: Reading) -> Reading:
     a, b = low.number, high.number
     if a == b:
         return Reading(a, high.side - 1)
-    if isinstance(a, float):
-        a = Fraction(b) - 2 * max(abs(Fraction(b)), Fraction(1))
-    if isinstance(b, float):
-        b = a + 2 * max(abs(a), Fraction(1))
-    return Reading(shortest_between(a, b))
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return Reading(shortest_in_middle(a, b, 10))
+    # An unbounded gap has no middle, so any round number at a fair distance will do.
+    end = Fraction(b if isinstance(a, float) else a)
+    reach = 2 * max(abs(end), Fraction(1))
+    stretch = (end - reach, end) if isinstance(a, float) else (end, end + reach)
+    return Reading(shortest_in_middle(*stretch, 2))

@@ -28,12 +28,6 @@ def test_a_threshold_can_be_used_as_a_number():
     assert best([threshold.low], [threshold.high], at={"A": threshold.value}).correct == (1, 1)
 
 
-def test_a_computed_proportion_that_asks_for_one_more_is_noted():
-    result = compared([1], [2], m=6, proportions=(5 / 6, 1 / 3))
-    assert result.results[0].required == (6, 2)
-    assert len(result.notes) == 1 and "just over 5/6" in result.notes[0]
-
-
 def test_a_performance_is_found_by_its_sizes():
     result = compared([1], [2], m=None, m_per_group=(2, 3))
     assert result.performance("A", (2, 3)) is result.results[0]
@@ -64,7 +58,7 @@ def test_direction_is_never_guessed():
     assert result.results[0].lower == 0
     assert "run the other way" in result.notes[0]
     assert "name the test in decreasing=" in result.notes[0]
-    assert "take the test out of --decreasing" in compared([1, 2], [3, 4], decreasing="A").notes[0]
+    assert "take the test out of decreasing=" in compared([1, 2], [3, 4], decreasing="A").notes[0]
     assert compared([1, 2], [3, 4]).notes == compared([1, 4], [2, 3]).notes == ()
     assert "other way" in compared([2, 3, 9], [1, 2, 10]).notes[0]
 

@@ -58,7 +58,7 @@ def test_totals_against_summing_every_outcome(weights):
 def test_totals_with_a_group_inside_an_interval():
     data = {"A": [[3, 4, 5], [1, 4, 8]], "B": [[2, 4, 9], [1, 3, 5]]}
     at = {"A": (2, 6), "B": (3, 4)}
-    (lead,) = npi.totals(data, m=2, at=at, inside="group 1").comparisons
+    (lead,) = npi.totals(data, m=2, at=at, inside="group 1", independent=True).comparisons
     (_, a), (b, _) = (
         Trial(data[test], (1, 0, 1)).totals(at[test], (2, 2), (1, 1)) for test in "AB"
     )

@@ -18,7 +18,7 @@ PAIR = {"A": [[1, 2, 5], [3, 6]], "B": [[1, 4, 7], [2, 8]]}
 def test_four_groups_with_close_and_distant_weights(weights):
     data = {"A": [[1, 3], [2, 3, 4], [5, 6], [7]], "B": [[1, 2], [3, 4, 6], [4, 5], [6]]}
     at, m = {"A": (1, 4, 6), "B": (2, 3, 5)}, (1, 1, 1, 1)
-    (lead,) = npi.totals(npi.study(data), m=1, at=at, weights=weights).comparisons
+    (lead,) = npi.totals(npi.study(data, paired=False), m=1, at=at, weights=weights).comparisons
     a, b = (Trial(data[test], range(4)).totals(at[test], m, weights) for test in "AB")
 
     def chance(first, second, least):
@@ -47,12 +47,12 @@ def test_results_name_their_tests_sizes_and_thresholds():
 
 
 def test_unwieldy_weights_and_long_sweeps_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "DISTRIBUTION_BITS", 20_000)
+    monkeypatch.setattr(limits, "DISTRIBUTION_BITS", 1_000_000)
     counts = npi.from_counts({"A": ["2/3"] * 3, "B": ["1/3"] * 3})
     assert len(npi.totals(counts, m=20).comparisons) == 1
     with pytest.raises(npi.InputError, match="simpler weights"):
         npi.totals(counts, m=20, weights=(1, 1000, 1001))
-    monkeypatch.setattr(limits, "DISTRIBUTION_BITS", 400_000)
+    monkeypatch.setattr(limits, "DISTRIBUTION_BITS", 10_000_000)
     assert len(npi.totals(counts, m=400).comparisons) == 1
     with pytest.raises(npi.InputError, match="a shorter sweep"):
         npi.totals(counts, m="1..400")

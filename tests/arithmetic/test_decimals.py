@@ -52,10 +52,10 @@ def test_a_number_reads_back_from_its_text(value):
 @given(st.lists(st.fractions(-500, 500, max_denominator=2000), min_size=2, max_size=2, unique=True))
 def test_no_shorter_decimal_lies_between(ends):
     low, high = sorted(ends)
-    value = decimals.shortest_between(low, high)
+    value = decimals.shortest_in_middle(low, high, 1)
     steps = (Fraction(10) ** power for power in range(4, -9, -1))
-    step = next(step for step in steps if (low // step + 1) * step < high)
-    assert low < value < high
+    step = next(step for step in steps if high // step * step >= low)
+    assert low <= value <= high
     assert value % step == 0
     assert abs(value - (low + high) / 2) <= step / 2
 

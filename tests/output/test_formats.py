@@ -54,7 +54,7 @@ def test_the_documented_json():
         "required": [1, 1],
         "correct": [70, 32],
         "method": "lower",
-        "thresholds": [{"from": "53.5", "to": "54.6667", "value": "54"}],
+        "thresholds": [{"from": "53.5", "to": "54.6667", "value": "54.1"}],
         "lower": {"exact": "2240/3237", "decimal": "0.691998764287921"},
         "upper": {"exact": "781/1079", "decimal": "0.723818350324374"},
         "others": [],

@@ -1,7 +1,6 @@
 """What a test's results say before any criterion: their order, limits and direction."""
 
 from itertools import combinations_with_replacement, product
-from statistics import median_high, median_low
 
 import numpy as np
 import pytest
@@ -13,13 +12,14 @@ def best(*groups, **options):
     return npi.compare({"A": groups}, m=1, proportions=1, **options).results[0]
 
 
-def test_the_direction_is_judged_by_the_medians_of_the_first_and_last_group():
-    groups = [g for size in range(1, 5) for g in combinations_with_replacement((0.0, 1.0), size)]
-    groups += [(0.0, 2.0), (-1.0, 0.5), (-1.0, 2.0)]
+def test_the_direction_is_judged_by_the_pairs_of_the_first_and_last_group():
+    groups = [g for size in range(1, 4) for g in combinations_with_replacement((0, 1, 2), size)]
+    groups += [(0, 0, 0, 5, 6), (0,) * 5, range(200), range(-1, 199), (*range(1, 200), -300)]
     for first, last in product(groups, repeat=2):
-        falls = sum(np.sign(median(first) - median(last)) for median in (median_low, median_high))
-        marker = npi.study({"A": [first, [9.0], last]}).marker("A")
-        assert marker.runs_backwards() == (falls > 0), (first, last)
+        balance = np.sign(np.subtract.outer(last, first)).sum()
+        notes = npi.roc({"A": [first, [9], last]}).notes
+        assert any("run the other way" in note for note in notes) == (balance < 0), (first, last)
+    assert "in order is 0.3000" in npi.roc({"A": [(0, 0, 0, 5, 6), (0,) * 5]}).notes[0]
 
 
 def test_floats_of_two_widths_tie_as_their_decimals_do():

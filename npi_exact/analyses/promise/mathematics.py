@@ -45,6 +45,9 @@ class Promises(PlannedResult):
     probability: Annotated[Fraction, fields.NUMBER]
     results: Annotated[tuple[Promise, ...], rows(Promise)]
 
+    def _rows(self) -> list[Performance]:
+        return [promise.performance for promise in self.results]
+
 
 def promise(
     data: Study | Data,

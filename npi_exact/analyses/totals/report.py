@@ -15,7 +15,7 @@ def describe(result: Totals, style: Style) -> Document:
     criterion = (
         f"Total: the correct diagnoses among m future individuals per group, weighted {weights}."
     )
-    opening = [*phrases.plan_sentences(result.plan), criterion]
+    opening = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
     cuts = []
     for (test, _), found in groupby(result.results, lambda r: (r.test, r.thresholds)):
         same = list(found)
@@ -29,7 +29,30 @@ def describe(result: Totals, style: Style) -> Document:
         for lead in result.comparisons
         for relation, event in (("more than", "greater"), ("at least", "at_least"))
     ]
-    return [*map(Paragraph, opening), Table.of(cuts), Table.of(leads)]
+    discordant = [Table.of(_discordant_rows(result, style))] if result.paired else []
+    return [*map(Paragraph, opening), Table.of(cuts), *discordant, Table.of(leads)]
+
+
+def _dependence_sentence(result: Totals) -> str:
+    if result.paired:
+        return "Bounds: paired, from the people that only one of two tests got right."
+    if result.study.paired:
+        return "Bounds: the tests are taken as independent, although made on the same people."
+    return "Bounds: the tests are taken as independent, as the study does not pair their results."
+
+
+def _discordant_rows(result: Totals, style: Style) -> list[dict[str, str]]:
+    rows = []
+    for (tests, *_), found in groupby(
+        result.comparisons, lambda lead: (lead.tests, lead.only_first, lead.only_second)
+    ):
+        same = list(found)
+        first, second = cells(same[0], style, "only_first", "only_second").values()
+        rows.append(
+            {"Tests": ", ".join(tests), "m": Figures(phrases.runs([lead.m for lead in same]))}
+            | {"Only the first right": first, "Only the second right": second}
+        )
+    return rows
 
 
 def records(result: Totals, style: Style) -> list[Json]:
@@ -41,6 +64,8 @@ def records(result: Totals, style: Style) -> list[Json]:
             **numbered(first_correct=correct[lead.tests[0], lead.m]),
             **numbered(second_correct=correct[lead.tests[1], lead.m]),
             **columns(lead, style, "greater", "at_least"),
+            "paired": result.paired,
+            **(columns(lead, style, "only_first", "only_second") if result.paired else {}),
         }
         for lead in result.comparisons
     ]

@@ -1,0 +1,108 @@
+"""Bounds on test A making more correct diagnoses than test B, over weighted groups.
+
+For independent tests: Alabdulhadi, M. H., Coolen, F. P. A. and Coolen-Maturi, T. (2019).
+Nonparametric predictive comparison of two diagnostic tests based on total numbers of correctly
+diagnosed individuals. The bounds for paired tests are ours.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
+
+from npi_exact.arithmetic.integers import convolve, fraction
+from npi_exact.diagnosis import differences
+from npi_exact.diagnosis.equations import Bound
+from npi_exact.hill.bounds import Bounds
+
+# Numbers of orderings, by the value of a weighted difference of counts.
+_Distribution: TypeAlias = dict[int, int]
+
+
+class Independent(NamedTuple):
+    """A group in which each test has its own `n` people, and its lower and upper `k`."""
+
+    n_a: int
+    k_a: tuple[int, int]
+    n_b: int
+    k_b: tuple[int, int]
+
+    def differences(self, m: int, bound: Bound) -> list[int]:
+        """The lower probability takes A at its worst and B at its best; the upper, the reverse."""
+        (a_worst, a_best), (b_worst, b_best) = self.k_a, self.k_b
+        k_a, k_b = (a_worst, b_best) if bound == "lower" else (a_best, b_worst)
+        return differences.of_independent_tests(m, self.n_a, k_a, self.n_b, k_b)
+
+
+class Paired(NamedTuple):
+    """A group of `n` people who took both tests, of whom so many only one test got right."""
+
+    n: int
+    only_a: int
+    only_b: int
+
+    def differences(self, m: int, bound: Bound) -> list[int]:
+        """A(n) is applied to each person's difference, which is -1, 0 or 1.
+
+        With each interval's mass at its left end, the one beyond the data counts for B.
+        At the right end it counts for A.
+        """
+        a, same, b = self.only_a, self.n - self.only_a - self.only_b, self.only_b
+        if bound == "lower":
+            return differences.of_paired_tests(m, a, same, b + 1)
+        return differences.of_paired_tests(m, a + 1, same, b)
+
+
+def lead_bounds(
+    groups: Sequence[Independent | Paired],
+    m: Sequence[int],
+    weights: Sequence[int],
+    margins: Sequence[int],
+) -> list[Bounds]:
+    """For each margin, the bounds on A's weighted total exceeding B's by at least that.
+
+    >>> lead_bounds([Paired(n=4, only_a=2, only_b=0)], m=[1], weights=[1], margins=[1])
+    [Bounds(lower=2/5, upper=3/5)]
+    """
+
+    def chances(bound: Bound) -> list[Fraction]:
+        terms = (
+            {weight * d: count for d, count in enumerate(group.differences(size, bound), -size)}
+            for weight, size, group in sorted(zip(weights, m, groups, strict=True))
+            if weight
+        )
+        return _at_least(terms, margins)
+
+    return list(map(Bounds, chances("lower"), chances("upper")))
+
+
+def _at_least(terms: Iterable[_Distribution], margins: Sequence[int]) -> list[Fraction]:
+    """For each margin, the probability that a sum of independent terms reaches it."""
+    # The last and heaviest is not convolved: only its tail sums are needed.
+    *others, last = terms
+    rest = reduce(_add, others) if others else {0: 1}
+    values = list(last)
+    from_here = list(accumulate(reversed(last.values()), initial=0))[::-1]
+    total = sum(rest.values()) * from_here[0]
+    reaching = (
+        sum(count * from_here[bisect_left(values, margin - value)] for value, count in rest.items())
+        for margin in margins
+    )
+    return [fraction(count, total) for count in reaching]
+
+
+def _add(a: _Distribution, b: _Distribution) -> _Distribution:
+    """The distribution of a sum of independent terms."""
+    spans = [range(min(terms), max(terms) + 1) for terms in (a, b)]
+    if sum(span.stop - span.start for span in spans) <= len(a) * len(b):
+        counts = convolve([a.get(i, 0) for i in spans[0]], [b.get(i, 0) for i in spans[1]])
+        return dict(enumerate(counts, spans[0].start + spans[1].start))
+    # Weights such as 1 and 1.000001 leave nearly all values unused.
+    sums: _Distribution = defaultdict(int)
+    for i, a_count in a.items():
+        for j, b_count in b.items():
+            sums[i + j] += a_count * b_count
+    return sums

@@ -1,0 +1,83 @@
+"""Applying thresholds: to a study's own people, and to new results."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.diagnosis.rule import Rule
+from npi_exact.errors import InputError
+from npi_exact.studies.marker import Marker
+from npi_exact.studies.readings import Reading, is_missing, parse_value
+from npi_exact.thresholds.gaps import Threshold
+
+NO_DIAGNOSIS = -1
+
+
+def are_right(
+    marker: Marker, rule: Rule, thresholds: Sequence[Threshold], group: int
+) -> NDArray[np.bool_]:
+    """For each person of a group, whether the thresholds assign them to it."""
+    counts = (marker.count_up_to(group, marker.oriented(t.value)) for t in thresholds)
+    last_keys = [marker.samples[group].key_at(count) for count in counts]
+    stretches = np.searchsorted(last_keys, marker.keys[group])
+    return np.equal(rule.stretches, group)[stretches]
+
+
+def diagnoses(
+    marker: Marker, rule: Rule, thresholds: Sequence[Threshold], values: Iterable[Any]
+) -> list[int]:
+    """The group to which each new result is assigned, or `NO_DIAGNOSIS` if it is missing."""
+    points = [marker.oriented(threshold.value) for threshold in thresholds]
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError("give the results to classify as a list")
+    if not hasattr(values, "dtype"):
+        values = list(values)
+        is_floats = set(map(type, values)) == {float}
+    else:
+        is_floats = "float" in str(values.dtype).lower() and not np.ma.isMaskedArray(values)
+    if is_floats and not marker.grades and not np.isinf(floats := np.asarray(values)).any():
+        keys = -floats if marker.decreasing else floats
+        stretches = np.searchsorted([_last_float(point, keys.dtype) for point in points], keys)
+        groups = np.where(np.isnan(keys), NO_DIAGNOSIS, np.take(rule.stretches, stretches))
+        return list(groups.tolist())
+
+    @lru_cache(maxsize=None, typed=True)
+    def diagnosis(value: Any) -> int:
+        reading = _reading(marker, value)
+        if reading is None:
+            return NO_DIAGNOSIS
+        return rule.stretches[sum(_is_past(marker, reading, point) for point in points)]
+
+    return [NO_DIAGNOSIS if value is np.ma.masked else diagnosis(value) for value in values]
+
+
+@np.errstate(over="ignore")
+def _last_float(point: Reading, width: np.dtype[Any]) -> Any:
+    """The largest float whose shortest decimal is at or below a point."""
+    largest = float(np.finfo(width).max)
+    nearest = width.type(max(-largest, min(point.number, largest)))
+    while point < nearest and nearest > -math.inf:
+        nearest = np.nextafter(nearest, width.type(-math.inf))
+    return nearest
+
+
+def _reading(marker: Marker, value: Any) -> Reading | None:
+    if marker.grades:
+        return None if is_missing(value) else marker.typed(value, "a result")
+    parsed = parse_value(value, "a result")
+    return None if parsed is None else marker.typed(parsed, "a result")
+
+
+def _is_past(marker: Marker, reading: Reading, point: Reading) -> bool:
+    """A result beyond a limit of detection is a range, which must lie on one side."""
+    own = marker.oriented(reading)
+    is_past = own > point
+    if own.side and is_past == (own.side < 0) and not point.is_infinite:
+        raise InputError(
+            f"the result {reading} may lie on either side of the threshold {marker.oriented(point)}"
+        )
+    return is_past

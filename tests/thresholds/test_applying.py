@@ -1,0 +1,64 @@
+"""The value that stands for a gap, and applying it."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import npi_exact as npi
+
+
+def fitted(*groups, **options):
+    return npi.compare({"A": groups}, m=1, proportions=1, **options)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "value"), [(22.5, 101, "60"), (0.225, 1.01, "0.6"), (53.5, 54.6667, "54.1")]
+)
+def test_a_threshold_keeps_clear_of_both_ends(low, high, value):
+    assert str(fitted([low], [high]).results[0].thresholds[0].value) == value
+    assert str(fitted([high], [low], decreasing="A").results[0].thresholds[0].value) == value
+
+
+@given(st.integers(-9999, 9999), st.integers(1, 9999))
+def test_it_is_the_shortest_decimal_in_the_middle_tenth(low, width):
+    value = fitted([low], [low + width]).results[0].thresholds[0].value.number
+    start, stop = (low + Fraction(share, 20) * width for share in (9, 11))
+    units = (Fraction(10) ** power for power in range(5, -3, -1))
+    unit = next(unit for unit in units if stop // unit * unit >= start)
+    assert start <= value <= stop and value % unit == 0
+
+
+def test_a_results_thresholds_can_be_given_as_they_are():
+    study = npi.datasets.load("pbc")
+    result = npi.compare(study, m=5, proportions=0.4)
+    for at in (
+        {row.test: row.thresholds for row in result.results},
+        {row["test"]: row["thresholds"] for row in result.to_dict()["results"]},
+    ):
+        again = npi.compare(study, m=5, proportions=0.4, at=at)
+        assert [(r.correct, r.bounds) for r in again.results] == [
+            (r.correct, r.bounds) for r in result.results
+        ]
+
+
+@pytest.mark.parametrize("kind", [list, np.array, np.float32, lambda values: map(str, values)])
+def test_new_values_are_classified_by_the_rule(kind):
+    values = [0.05, 0.1, 0.2, 0.3, 0.4, np.nan]
+    options = {"groups": ["x", "y", "z"], "at": {"A": ("0.1", "0.29999999999999999999")}}
+    assert fitted([1], [2], [3], **options).classify("A", kind(values)) == [*"xxyzz", None]
+    options |= {"decreasing": "A", "at": {"A": (0.3, 0.1)}}
+    assert fitted([3], [2], [1], **options).classify("A", kind(values)) == [*"zyyxx", None]
+    options = {"groups": ["in", "out"], "inside": "in", "at": {"A": (0.1, 0.3)}}
+    expected = ["out", "out", "in", "in", "out", None]
+    assert fitted([1], [2], **options).classify("A", kind(values)) == expected
+
+
+def test_a_limit_of_detection_must_lie_on_one_side():
+    result = npi.promise({"A": [[1], [9]]}, m=1, probability=0.1, groups=["x", "y"])
+    assert result.classify("A", ["<2", "<5", ">5", 5, None]) == ["x", "x", "y", "x", None]
+    for value in ("<6", ">4"):
+        with pytest.raises(npi.InputError, match="either side of the threshold 5"):
+            result.classify("A", [value])
