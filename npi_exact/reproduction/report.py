@@ -55,7 +55,25 @@ def describe(reproduction: Reproduction) -> Document:
             _total(rest, "other statements" if counts else "statements"),
         ]
         document.append(Paragraph(f"Example {example}: {'; '.join(filter(None, parts))}."))
+        if any(finding.status == "differs" for finding in counts):
+            document.append(Paragraph(_first_of_each_list(counts)))
     return document
+
+
+def _first_of_each_list(counts: Sequence[Finding]) -> str:
+    """The paper prints a pair of counts with a list of m, and each m is one finding."""
+    lists = groupby(counts, lambda finding: (finding.scenario.proportions, finding.statement))
+    firsts = [min(found, key=lambda finding: finding.m) for _, found in lists]
+    misses = [
+        f"{first.statement}, at m = {first.m[0]} with proportions {first.scenario.proportions}"
+        for first in firsts
+        if first.status != "reproduced"
+    ]
+    exceptions = f" (not for {'; '.join(misses)})" if misses else ""
+    return (
+        f"In {len(firsts) - len(misses)} of its {len(firsts)} printed lists of m, the pair is the"
+        f" optimum at the list's first m{exceptions}."
+    )
 
 
 def _rows(findings: Sequence[Finding]) -> Iterator[list[str]]:

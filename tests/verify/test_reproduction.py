@@ -27,6 +27,19 @@ def test_the_count_pairs_match_a_separate_transcription():
     assert not any("attains" in finding.detail for finding in RESULT.findings)
 
 
+def test_the_first_m_of_each_printed_list():
+    is_optimal = {}
+    for row in sorted(rows(DATA / "expected-dystrophy.csv"), key=lambda row: int(row["m"])):
+        ours, printed = ((row[f"{p}correct_x"], row[f"{p}correct_y"]) for p in ("", "paper_"))
+        if all(printed):
+            is_optimal.setdefault((row["test"], row["beta"], printed), ours == printed)
+    assert Counter(is_optimal.values()) == {True: 17, False: 1}
+    ((test, _, (x, y)),) = (key for key, holds in is_optimal.items() if not holds)
+    text = " ".join(str(RESULT).split())
+    assert "In 17 of its 18 printed lists of m, the pair is the optimum at the list's first" in text
+    assert f"(not for {test}: counts ({x}, {y}), at m" in text
+
+
 def test_only_example_3_2_differs():
     differing = [f for f in RESULT.findings if f.status == "differs"]
     assert {finding.scenario.example for finding in differing} == {"3.2"}
