@@ -2,27 +2,30 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
 from npi_exact.arithmetic.integers import fast_fraction
-from npi_exact.arithmetic.parsing import DECIMAL
+from npi_exact.arithmetic.parsing import DECIMAL, Number, exact
 from npi_exact.errors import InputError, shown
-from npi_exact.studies.readings import SIDES
+from npi_exact.studies.readings import MISSING, SIDES
 
 _DOUBLE_DIGITS = 15
 # What a few correctly rounded operations, such as a product over the groups, can lose.
 _DOUBLE_ULPS = 4
+_SMALLEST_FULL_DOUBLE = Fraction(sys.float_info.min)
 _LONGEST_EXPONENT = 6
 _FRACTION = re.compile(r"\d+/0*[1-9]\d*", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Printed:
-    """`value` is None for NaN or an infinity. `unit` is the worth of the last digit shown.
+    """`value` is None for an empty cell, NA, NaN or an infinity.
 
+    `unit` is the worth of the last digit shown.
     `side` is -1 for a claim such as `<0.001`, and 1 for `>0.999`.
     """
 
@@ -34,23 +37,60 @@ class Printed:
 
     @property
     def is_bare(self) -> bool:
-        """0, 1, 0.0 and 1.0 have lost their trailing zeros, so they do not tell their precision."""
-        return self.value in (0, 1) and self.unit >= Fraction(1, 10)
+        """0, 1.0 and the like have lost their trailing zeros, so do not tell their precision."""
+        is_whole = self.value is not None and self.value.denominator == 1
+        return is_whole and self.unit >= Fraction(1, 10)
 
-    def agrees(self, exact: Fraction) -> bool:
+    def agrees(self, true: Fraction) -> bool:
+        """Whether it is the `true` value, as far as its digits show."""
         if self.value is None:
             return False
         if self.side:
-            return (exact - self.value) * self.side > 0
+            return (true - self.value) * self.side > 0
         slack = self.unit / 2
         if self.is_double:
-            slack += _DOUBLE_ULPS * Fraction(math.ulp(float(exact)))
-        return abs(self.value - exact) <= slack
+            slack += _DOUBLE_ULPS * Fraction(math.ulp(float(true)))
+        return abs(self.value - true) <= slack
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """When a number is right: within a tolerance if there is one, or else to the digits shown."""
+
+    relative: Fraction | None = None
+    absolute: Fraction | None = None
+
+    @classmethod
+    def of(cls, relative: Number | None, absolute: Number | None) -> "Agreement":
+        return cls(_tolerance(relative), _tolerance(absolute))
+
+    def holds(self, printed: Printed, true: Fraction) -> bool:
+        true = fast_fraction(true)
+        if self.relative is None and self.absolute is None:
+            return printed.agrees(true)
+        if printed.value is None or printed.side:
+            return False
+        if self.relative and true < _SMALLEST_FULL_DOUBLE and _has_underflowed(printed.value):
+            return True
+        return abs(printed.value - true) <= max(self.absolute or 0, (self.relative or 0) * true)
+
+
+def _has_underflowed(value: Fraction) -> bool:
+    """Whether it is a double that is too small to have all its digits."""
+    return value == 0 or (0 < value <= _SMALLEST_FULL_DOUBLE and float(value) > 0)
+
+
+def _tolerance(value: Number | None) -> Fraction | None:
+    if value is None:
+        return None
+    if not 0 <= (number := exact(value, "a tolerance")) < 1:
+        raise InputError(f"a tolerance must lie in [0, 1), not {shown(value)}")
+    return number
 
 
 def parse_printed(text: str, doubles: bool = True) -> Printed:
     cleaned = text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    if cleaned.lower().lstrip("+-") in ("nan", "inf", "infinity"):
+    if text.casefold() in MISSING or cleaned.lower().lstrip("+-") in ("nan", "inf", "infinity"):
         return Printed(text, None)
     if _FRACTION.fullmatch(cleaned):
         return Printed(text, fast_fraction(cleaned))

@@ -1,103 +1,87 @@
 """One row of a table of values: what it asks for, and the exact answer."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import count, takewhile
-from typing import NamedTuple
+from typing import Any
 
-from npi_exact.arithmetic.parsing import proportion, required, whole
-from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.arithmetic import ExactArithmetic
-from npi_exact.diagnosis.criterion import Criterion
-from npi_exact.diagnosis.equations import Bound
-from npi_exact.diagnosis.rule import Rule
-from npi_exact.errors import InputError, one_of
-from npi_exact.hill.future import order_statistic, sizes
-from npi_exact.hill.orderings import Tail
-from npi_exact.studies.building import study
-from npi_exact.thresholds.choosing import Fitted
-from npi_exact.thresholds.gaps import Cut
-from npi_exact.thresholds.methods import METHODS
+from npi_exact import limits
+from npi_exact.arithmetic.parsing import several, whole
+from npi_exact.errors import InputError
+from npi_exact.quantities.columns import Column, implied_cells
+from npi_exact.quantities.optima import Optima
+from npi_exact.quantities.quantity import Inputs, Quantity
 
-QUANTITIES = ("order_statistic", "at_least", "lower", "upper", "best_lower", "best_upper")
-
-
-class Factor(NamedTuple):
-    """The arguments of Equation (2) or (3): v is also the rank, and k also the interval."""
-
-    v: int
-    n: int
-    m: int
-    k: int
+_NUMBERED = re.compile(r"(\w+)_(\d{1,3})")
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A `quantity`, and the row's cells by column name."""
+    quantity: Quantity
+    inputs: Inputs
 
-    quantity: str
-    cells: Mapping[str, str]
+    @classmethod
+    def of(cls, quantity: Quantity, case: Inputs) -> "Problem":
+        """From a grid's case, which may hold more than this quantity takes."""
+        return cls(quantity, {column.keyword: case[column.keyword] for column in quantity.inputs})
 
-    def __post_init__(self) -> None:
-        one_of("quantity", self.quantity, QUANTITIES)
+    @classmethod
+    def read(cls, quantity: Quantity, cells: Mapping[str, str]) -> "Problem":
+        groups = _groups(quantity, cells)
+        inputs: Inputs = {}
+        for column in sorted(quantity.inputs, key=lambda column: bool(column.at_most)):
+            values = [_read(column, header, cells) for header in column.headers(groups)]
+            if column.at_most:
+                bounds = zip(
+                    column.headers(groups), several(inputs[column.at_most], ""), strict=True
+                )
+                for value, (header, most) in zip(values, bounds, strict=True):
+                    whole(value, header, most=most)
+            inputs[column.keyword] = values if column.per_group else values[0]
+        return cls(quantity, inputs)
 
     @property
-    def bound(self) -> Bound | None:
-        if self.quantity in QUANTITIES[:2]:
-            return None
-        return "lower" if self.quantity.endswith("lower") else "upper"
-
-    def _cell(self, column: str) -> str:
-        if not self.cells.get(column):
-            raise InputError(f"column {column!r} is missing or empty")
-        return self.cells[column]
-
-    def _whole(self, column: str, least: int | None = None, most: int | None = None) -> int:
-        return whole(self._cell(column), column, least, most)
+    def cells(self) -> dict[str, str]:
+        cells = implied_cells(self.inputs)
+        for column in self.quantity.inputs:
+            cells |= column.cells(self.inputs[column.keyword])
+        return cells
 
     @cached_property
-    def groups(self) -> list[int]:
-        def is_there(group: int) -> bool:
-            return group <= 2 or any(self.cells.get(f"{x}_{group}") for x in ("n", "m", "correct"))
-
-        return list(takewhile(is_there, count(1)))
-
-    @cached_property
-    def proportions(self) -> list[Fraction]:
-        columns = [f"proportion_{group}" for group in self.groups] if self.bound else []
-        return [proportion(self._cell(column), column) for column in columns]
-
-    @cached_property
-    def search(self) -> Cut:
-        data = [self._cell(f"data_{group}").split() for group in self.groups]
-        m = tuple(self._whole(f"m_{group}", 1) for group in self.groups)
-        marker = study({"test": data}).marker("test")
-        chooser = Fitted("test", marker, Rule.of(len(m)), METHODS["lower"], ExactArithmetic())
-        return chooser.cuts(Criterion.of(m, self.proportions))[0]
-
-    def factors(self, ceiling: Callable[[Fraction, int], int] = required) -> list[Factor]:
-        if self.bound is None:
-            return [Factor(*map(self._whole, ("v", "n_1", "m_1", "k")))]
-        n = [self._whole(f"n_{group}", 1) for group in self.groups]
-        m = [self._whole(f"m_{group}", 1) for group in self.groups]
-        if self.quantity.startswith("best"):
-            correct = self.search.correct
-        else:
-            correct = tuple(self._whole(f"correct_{g}", 0, n[g - 1]) for g in self.groups)
-        k = getattr(equations.intervals(Rule.of(len(n)), correct), self.bound)
-        return list(map(Factor, map(ceiling, self.proportions, m), n, m, k))
-
-    def evaluate(self, factors: list[Factor]) -> Fraction:
-        if self.quantity == "order_statistic":
-            ((r, n, m, j),) = factors
-            return order_statistic(r, n=n, m=m, interval=j)
-        sized = [(*sizes(n, m), v) for v, n, m, _ in factors]
-        tails = [Tail(n, m, v) for n, m, v in sized]
-        count = equations.joint(tails, [factor.k for factor in factors])
-        return ExactArithmetic().bounds(count, count, tails).lower
+    def optima(self) -> Optima | None:
+        return self.quantity.search(**self.inputs) if self.quantity.search else None
 
     @cached_property
     def exact(self) -> Fraction:
-        return self.evaluate(self.factors())
+        if self.optima:
+            return self.optima.value(self.optima.known[0])
+        return self.quantity.exact(**self.inputs)
+
+    @property
+    def bits(self) -> int:
+        """Roughly the length of the numbers in its working, which the time follows."""
+        inputs = self.inputs
+        n = list(map(len, inputs["data"])) if "data" in inputs else inputs.get("n", 1)
+        largest = [max(several(sizes, "")) for sizes in (n, inputs.get("m", 1))]
+        return limits.binomial_bits(*largest) * len(several(n, ""))
+
+
+def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:
+    """The last group of which the row has any input."""
+    stems = {column.header.removesuffix("_i") for column in quantity.inputs if column.per_group}
+    matches = (_NUMBERED.fullmatch(header) for header, cell in cells.items() if cell)
+    numbers = [int(match[2]) for match in matches if match and match[1] in stems]
+    groups = max([quantity.groups.start, *numbers])
+    if groups not in quantity.groups:
+        raise InputError(
+            f"{quantity.name} takes at most {quantity.groups[-1]} groups, not {groups}"
+        )
+    return groups
+
+
+def _read(column: Column, header: str, cells: Mapping[str, str]) -> Any:
+    if not cells.get(header):
+        raise InputError(f"column {header!r} is missing or empty")
+    return column.read(cells[header], header)

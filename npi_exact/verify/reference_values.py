@@ -1,31 +1,50 @@
 """Exact values for other implementations to be tested against."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import product
 
 from npi_exact import limits
 from npi_exact.arithmetic.decimals import round_ratio
 from npi_exact.arithmetic.integers import integer_text
 from npi_exact.arithmetic.parsing import proportion, whole
 from npi_exact.diagnosis.criterion import Proportions, Sweep, comma_list, sweep
-from npi_exact.errors import InputError
+from npi_exact.errors import InputError, listed, option
 from npi_exact.output.records import Number, to_csv
 from npi_exact.progress import tracked
-from npi_exact.verify.grids import standard_grid, user_grid
+from npi_exact.quantities.columns import DATA, cells_by_group, numbered
+from npi_exact.quantities.grids import standard_cases
+from npi_exact.quantities.quantity import Case, Point, Quantity
 from npi_exact.verify.problems import Problem
+from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
 
 SCHEMA = 1
-COLUMNS = (
+_MOST_GROUPS = 4
+# Programs may read these by position, so other quantities' columns come after them.
+_FIRST_COLUMNS = (
     *("schema", "case", "quantity", "k", "v"),
     *(f"{name}_{i}" for name in ("n", "m", "proportion", "required", "correct") for i in (1, 2, 3)),
     *("threshold_1", "threshold_2", "value", "decimal", "complement", "numerator", "denominator"),
     *("data_1", "data_2", "data_3"),
 )
+_INPUT_COLUMNS = [
+    header
+    for quantity in QUANTITIES.values()
+    for column in quantity.inputs
+    for header in column.headers(min(quantity.groups[-1], _MOST_GROUPS))
+]
+_SHOWN_COLUMNS = [*numbered("required_i", _MOST_GROUPS), *numbered("threshold_i", _MOST_GROUPS - 1)]
+COLUMNS = tuple(dict.fromkeys([*_FIRST_COLUMNS, *_SHOWN_COLUMNS, *_INPUT_COLUMNS]))
+
+# A grid's work, in rows of Equation (3) at small sizes. A row's work doubles at this length.
+_MOST_WORK = 150_000
+_DOUBLING_BITS = 1_000
 
 
 def reference(
     *,
+    quantities: Names = None,
     n: Sweep | None = None,
     m: Sweep | None = None,
     proportions: Proportions | None = None,
@@ -33,35 +52,83 @@ def reference(
 ) -> list[dict[str, str]]:
     """The standard table or, given `n`, `m` and `proportions`, one on that grid. Cells are text.
 
-    >>> row = reference(n=4, m=3, proportions=0.5, digits=5)[0]
+    `quantities` names those to write, from `QUANTITIES`; `*` stands for any text.
+
+    >>> row = reference(quantities="order_statistic", n=4, m=3, proportions=0.5, digits=5)[0]
     >>> [row[column] for column in ("quantity", "k", "v", "numerator", "denominator", "decimal")]
     ['order_statistic', '1', '1', '3', '7', '0.42857']
     """
     digits = whole(digits, "digits", 1, limits.NUMBER_DIGITS)
-    problems: Iterable[tuple[str, Problem]] = standard_grid()
-    if (n, m, proportions) != (None, None, None):
-        if n is None or m is None or proportions is None:
-            raise InputError("a grid of your own needs all of n, m and proportions")
-        sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
-        shares = list(map(proportion, comma_list(proportions, "proportions")))
-        points = len(sizes) * len(futures) * len(shares)
-        limits.admit(points, limits.REFERENCE_POINTS, "a grid has at most {} points")
-        problems = (("grid", problem) for problem in user_grid(sizes, futures, shares))
-    return [_row(case, problem, digits) for case, problem in tracked(list(problems))]
+    patterns = patterns_of(quantities)
+    chosen = matching(patterns)
+    if n is None and m is None and proportions is None:
+        rows = [row for quantity in chosen for row in _distinct(quantity, standard_cases(quantity))]
+    elif n is None or m is None or proportions is None:
+        raise InputError("a grid of your own needs all of n, m and proportions")
+    else:
+        rows = list(_own_grid(chosen, _points(n, m, proportions)))
+        if absent := unmatched(patterns, {row["quantity"] for _, row in rows}):
+            raise InputError(f"these sizes are too large for any row of {listed(absent)}")
+    return [row | _answer(problem, digits) for problem, row in tracked(rows)]
 
 
-def _row(case: str, problem: Problem, digits: int) -> dict[str, str]:
-    row = dict.fromkeys(COLUMNS, "") | {"schema": str(SCHEMA), "case": case}
-    row |= {"quantity": problem.quantity, **problem.cells}
-    if problem.quantity.startswith("best"):
-        row |= {f"correct_{i}": str(s) for i, s in enumerate(problem.search.correct, 1)}
-        row |= {f"threshold_{i}": str(t.value) for i, t in enumerate(problem.search.thresholds, 1)}
-    return row | {
-        "decimal": _decimal(problem.exact, digits),
-        "complement": _decimal(1 - problem.exact, digits),
-        "numerator": integer_text(problem.exact.numerator),
-        "denominator": integer_text(problem.exact.denominator),
+def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[Point]:
+    sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
+    shares = list(map(proportion, comma_list(proportions, "proportions")))
+    count = len(sizes) * len(futures) * len(shares)
+    limits.admit(count, limits.REFERENCE_POINTS, "a grid has at most {} points")
+    return [Point(*point) for point in product(sizes, futures, shares)]
+
+
+def _own_grid(
+    quantities: list[Quantity], points: list[Point]
+) -> Iterator[tuple[Problem, dict[str, str]]]:
+    _admit(quantities, points)
+    for quantity in quantities:
+        cases = (Case("grid", inputs) for point in points for inputs in quantity.grid(point))
+        yield from _distinct(quantity, cases)
+
+
+def _admit(quantities: list[Quantity], points: list[Point]) -> None:
+    work = 0
+    for point, quantity in product(points, quantities):
+        rows = sum(1 for _ in quantity.grid(point))
+        bits = limits.binomial_bits(point.n, point.m) + (point.n if DATA in quantity.inputs else 0)
+        work += rows * quantity.cost * (_DOUBLING_BITS + bits) // _DOUBLING_BITS
+        if work > _MOST_WORK:
+            raise InputError(
+                "this grid is too large to write in seconds; take fewer or smaller values of n"
+                f" and m, or choose some quantities with {option('quantities')}"
+            )
+
+
+def _distinct(
+    quantity: Quantity, cases: Iterable[Case]
+) -> Iterator[tuple[Problem, dict[str, str]]]:
+    """Each problem once, with its row as far as the inputs go."""
+    empty = dict.fromkeys(COLUMNS, "") | {"schema": str(SCHEMA), "quantity": quantity.name}
+    seen = set()
+    for kind, inputs in cases:
+        problem = Problem.of(quantity, inputs)
+        cells = problem.cells
+        if (key := tuple(cells.items())) not in seen:
+            seen.add(key)
+            yield problem, empty | {"case": kind} | cells
+
+
+def _answer(problem: Problem, digits: int) -> dict[str, str]:
+    value = problem.exact
+    cells = {
+        "decimal": _decimal(value, digits),
+        "numerator": integer_text(value.numerator),
+        "denominator": integer_text(value.denominator),
     }
+    if value <= 1 and not problem.quantity.is_count:
+        cells["complement"] = _decimal(1 - value, digits)
+    if optima := problem.optima:
+        cells |= cells_by_group("correct_i", optima.known[0])
+        cells |= cells_by_group("threshold_i", optima.thresholds)
+    return cells
 
 
 def _decimal(p: Fraction, digits: int) -> str:
@@ -70,7 +137,9 @@ def _decimal(p: Fraction, digits: int) -> str:
 
 def reference_text(rows: list[dict[str, str]], format: str) -> str:
     if format == "csv":
-        return to_csv(({name: Number(cell) for name, cell in row.items()} for row in rows), COLUMNS)
+        return to_csv(
+            ({name: cell and Number(cell) for name, cell in row.items()} for row in rows), COLUMNS
+        )
     values = [
         {
             name: cell or None

@@ -2,79 +2,155 @@ import csv
 import io
 import json
 import math
+from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
 import npi_exact as npi
 from npi_exact import verify
-from npi_exact.laws.enumeration import Trial
+from npi_exact.quantities.quantity import Point
+from npi_exact.verify.problems import Problem
+from npi_exact.verify.quantities import QUANTITIES
 from tests.oracles import DATA, tail
+from tests.verify.plain_values import ROUTES, counts_at, every_cut, is_optimum, rising
 
 HEADER = "n_1,n_2,correct_1,correct_2,m_1,m_2,proportion_1,proportion_2,lower,upper\n"
 
 
-def independent_value(row):
-    if not row["proportion_1"]:
-        n, m, k, v = (int(row[key]) for key in ("n_1", "m_1", "k", "v"))
-        return tail(n, m, k, v) - (row["quantity"] == "order_statistic") * tail(n, m, k - 1, v)
-    groups, value = "123" if row["n_3"] else "12", 1
-    for g in groups:
-        n, m, s = (int(row[f"{key}_{g}"]) for key in ("n", "m", "correct"))
-        k = s + 1 if row["quantity"].endswith("upper") else s - (groups == "123" and g == "2")
-        value *= tail(n, m, k, math.ceil(Fraction(row[f"proportion_{g}"]) * m))
-    return value
+def as_csv(rows):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
 
 
-@pytest.mark.parametrize("grid", [{}, {"n": "2,9", "m": 4, "proportions": "0.3,1/3"}])
-def test_every_reference_value(grid):
-    rows = verify.reference(**grid, digits=12)
-    assert {row["quantity"] for row in rows} == set(verify.problems.QUANTITIES)
-    for row in rows:
-        value = independent_value(row)
-        assert (int(row["numerator"]), int(row["denominator"])) == (
-            value.numerator,
-            value.denominator,
-        )
-        for column, p in (("decimal", value), ("complement", 1 - value)):
-            assert Decimal(row[column]) == Context(12).divide(p.numerator, p.denominator)
-        if row["data_1"]:
-            data = [list(map(int, row[f"data_{g}"].split())) for g in "123" if row[f"data_{g}"]]
-            cuts = [float(row[f"threshold_{g}"]) for g in "12" if row[f"threshold_{g}"]]
-            correct = Trial(data, range(len(data))).correct(cuts)
-            assert correct == tuple(int(row[f"correct_{g + 1}"]) for g in range(len(data)))
+def filled_in(quantities):
+    rows = verify.reference(quantities=quantities, n=4, m=3, proportions=0.5)
+    return [row | {"value": float(ROUTES[row["quantity"]](row))} for row in rows]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "json"])
 def test_stored_tables_still_open_whole(suffix):
-    result = verify.check(DATA / "stored" / f"reference-schema-1.{suffix}")
+    result = verify.check(DATA / "stored" / f"reference-schema-1.{suffix}", column="decimal")
     assert (result.checked, result.blank, result.disagreements) == (25, 0, ())
 
 
-def test_a_filled_in_reference_table(cli, tmp_path):
-    first, again = (
-        cli("reference -n 4 -m 3 --proportions 0.5"),
-        cli("reference -n 4 -m 3 --proportions 0.5"),
-    )
-    assert first == again
-    rows = list(csv.DictReader(io.StringIO(first.out)))
-    for row in rows[1:]:
-        row["value"] = float(independent_value(row))
-    rows[1]["value"] = "NaN"
-    with (tmp_path / "mine.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, rows[0])
-        writer.writeheader()
-        writer.writerows(rows)
+@pytest.mark.parametrize("nothing", ["NaN", "NA", "", "inf", None])
+def test_a_row_without_a_number_fails(cli, tmp_path, nothing):
+    rows = filled_in("at_least,inside_*")
+    (tmp_path / "whole.csv").write_text(as_csv(rows))
+    assert cli("check whole.csv").status == 0
+    rows[1]["value"] = nothing
+    (tmp_path / "mine.csv").write_text(as_csv(rows))
     (tmp_path / "mine.json").write_text(json.dumps({"schema": 1, "values": rows}))
     for name, row in (("mine.csv", 3), ("mine.json", 2)):
         result = verify.check(tmp_path / name)
         assert (result.blank, [d.row for d in result.disagreements]) == (1, [row])
-        assert cli(f"check {name}").status == 1
+        run = cli(f"check {name}")
+        assert run.status == 1 and f"no number: {row}" in run.out and "--quantities" in run.err
+        assert cli(f"check {name} --quantities at_least").status == 1
+        assert cli(f"check {name} --quantities inside_lower,inside_upper").status == 0
+
+
+@pytest.mark.parametrize("nothing", ["NA", ""])
+def test_a_table_without_any_number_fails(cli, tmp_path, nothing):
+    rows = [row | {"value": nothing} for row in filled_in("at_least")]
+    (tmp_path / "mine.csv").write_text(as_csv(rows))
+    run = cli("check mine.csv")
+    assert run.status == 1 and f"0 of {len(rows)} values" in run.out
+    assert "--column decimal" in run.err and cli("check mine.csv --column decimal").status == 0
+
+
+def test_a_table_of_bounds_needs_both_unless_one_is_chosen():
+    text = f"{HEADER}1,1,1,1,1,1,1,1,0.25,\n"
+    assert not verify.check(io.StringIO(text)).passed
+    assert verify.check(io.StringIO(text), quantities="lower").passed
+    with pytest.raises(npi.InputError, match="no value of 'at_least'"):
+        verify.check(io.StringIO(text), quantities="lower,at_least")
+
+
+def test_the_summary_by_quantity_and_the_json(cli, tmp_path):
+    rows = filled_in("inside_*")
+    rows[8]["value"], rows[-1]["value"] = rows[-1]["value"], "NA"
+    (tmp_path / "mine.csv").write_text(as_csv(rows))
+    assert "inside_lower 8 1 0 inside_upper 8 0 1" in " ".join(cli("check mine.csv").out.split())
+    run = cli("check mine.csv --format json")
+    report = json.loads(run.out)
+    assert (run.status, report["passed"], report["checked"]) == (1, False, 18)
+    assert report["quantities"]["inside_upper"] == {"agree": 8, "wrong": 0, "blank": 1}
+    wrong, blank = report["disagreements"]
+    assert (wrong["row"], wrong["likely_mistake"], blank["row"]) == (10, "swapped bounds", 19)
+    assert Fraction(wrong["exact"]) == tail(4, 3, 3, 2) * tail(4, 3, 4, 2)
+
+
+def search_faults(quantity, data, value, correct=(), thresholds=(), **cells):
+    row = {"quantity": quantity, "value": value, "decreasing": 0} | cells
+    ones = [1] * len(data)
+    columns = {"data": data, "m": ones, "proportion": ones}
+    for name, values in (columns | {"correct": correct, "threshold": thresholds}).items():
+        row |= {f"{name}_{i}": cell for i, cell in enumerate(values, 1)}
+    return [d.part for d in verify.check(io.StringIO(as_csv([row]))).disagreements]
+
+
+@pytest.mark.parametrize(
+    ("correct", "thresholds", "faults"),
+    [
+        ((1, 2), [1.5], []),
+        ((2, 1), [3], []),
+        ((2, 1), [], []),
+        ((1, 2), [999], ["thresholds"]),
+        ((1, 2), [2], ["thresholds"]),
+        ((1, 2), ["NA"], ["thresholds"]),
+        ((1, 1), [1.5], ["correct"]),
+        ((2, 2), [1.5], ["correct"]),
+        ((999, 2), [1.5], ["correct"]),
+        ((1, ""), [1.5], ["correct"]),
+    ],
+)
+@pytest.mark.parametrize(("quantity", "value"), [("best_lower", "2/9"), ("search_youden", "1.5")])
+def test_a_searchs_counts_and_thresholds_are_judged(quantity, value, correct, thresholds, faults):
+    assert search_faults(quantity, ["1 3", "2 4"], value, correct, thresholds) == faults
+
+
+def test_a_decreasing_tests_threshold_is_in_its_own_units():
+    for threshold, faults in ((3, []), (2.5, []), (2, ["thresholds"]), (-2.5, ["thresholds"])):
+        found = search_faults("search_lower", ["4 3", "2 1"], "4/9", (), [threshold], decreasing=1)
+        assert found == faults
+
+
+def test_an_equal_optimum_may_have_its_own_upper_probability():
+    # (1, 4) and (2, 2) right of (2, 4) both have the lower probability 4/15.
+    data = ["1 4", "2 3 5 6"]
+    assert (
+        search_faults("best_upper", data, "2/3") == search_faults("best_upper", data, "3/5") == []
+    )
+    assert search_faults("best_upper", data, "2/5") == ["value"]
+
+
+@pytest.mark.parametrize("name", [name for name, q in QUANTITIES.items() if q.search])
+def test_just_the_optima_are_accepted(name):
+    """Of all thresholds and all counts, on rows small enough to try them."""
+    for inputs in QUANTITIES[name].grid(Point(3, 2, Fraction(1, 2), seed=3)):
+        problem = Problem.of(QUANTITIES[name], inputs)
+        row, optima, inside = problem.cells, problem.optima, name == "search_inside"
+        sign = -1 if row.get("decreasing") == "1" else 1
+        best = set()
+        for cuts in every_cut(rising(row), inside):
+            counts = counts_at(rising(row), cuts, inside)
+            is_best = is_optimum(name, row, cuts)
+            assert optima.counts_if_best([sign * c for c in cuts]) == (counts if is_best else None)
+            best |= {counts} if is_best else set()
+        every = product(*(range(len(group) + 2) for group in rising(row)))
+        assert set(filter(optima.has_counts, every)) == best
 
 
 def checked(lower, upper="", start="21,22,9,11,25,4,0.28,0.5", **options):
-    return verify.check(io.StringIO(f"{HEADER}{start},{lower},{upper}\n"), **options).disagreements
+    table = io.StringIO(f"{HEADER}{start},{lower},{upper}\n")
+    return verify.check(table, quantities=None if upper else "lower", **options).disagreements
 
 
 def joint(k=9, v=7, second=11):
@@ -151,6 +227,26 @@ def test_tolerances():
     assert checked(text, tolerance=1.1e-6) and checked(text, absolute_tolerance=0.9e-6)
 
 
+def test_a_tolerance_replaces_the_digits_shown():
+    quarter = {"start": "1,1,1,1,1,1,1,1"}
+    assert checked("0.2", **quarter) == checked("0.25", tolerance=0, **quarter) == ()
+    for text in ("0.2", "<0.3", "0"):
+        assert checked(text, tolerance=1e-12, **quarter)
+        assert checked(text, absolute_tolerance=1e-12, **quarter)
+
+
+def test_a_relative_tolerance_allows_for_underflow_and_no_more():
+    far = {"start": "1000,1,100,1,1000,1,0.95,1", "tolerance": 1e-9}
+    assert tail(1000, 1000, 100, 950) < Fraction(1, 10**330)
+    assert checked("0", **far) == () and checked("1e-999", **far) and checked("1e-300", **far)
+
+
+def test_a_huge_wrong_row_is_worked_out_once(monkeypatch):
+    monkeypatch.setitem(QUANTITIES, "lower", replace(QUANTITIES["lower"], mistakes=None))
+    (found,) = checked("0.4", start="60000,60000,60000,60000,60000,60000,1,1")
+    assert found.exact == Fraction(1, 4)
+
+
 def test_our_own_csv_can_be_checked():
     result = npi.compare(npi.datasets.load("pbc"), m="1..5", proportions=0.4)
     check = verify.check(io.StringIO(result.render("csv", digits=3)))
@@ -165,7 +261,6 @@ def test_our_own_csv_can_be_checked():
         (HEADER + "4,4,,1,1,1,1,1,0.1,0.2", "row 2: column 'correct_1' is missing"),
         (HEADER + "4,4,1,1,1,1,1,1,high,0.2", "row 2: 'high' is not a decimal"),
         (HEADER + "4,4,1,1,1,1,1,1,1e-999999999,0.2", "within range"),
-        (HEADER + "4,4,1,1,1,1,1,1,,NA", "no values to check"),
         (HEADER.replace("upper", "uper") + "4,4,1,1,1,1,1,1,0.1,0.2", "did you mean 'upper'"),
         (HEADER.strip() + ",n3\n4,4,1,1,1,1,1,1,0.1,0.2,4", "'n3'; did you mean 'n_3'"),
         ("schema,quantity,n_1,m_1,value\n2,lower,1,1,1", "schema 1, not '2'"),

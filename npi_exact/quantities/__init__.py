@@ -1,0 +1,1 @@
+"""What reference quantities are made of, and those of Section 2."""

@@ -1,0 +1,69 @@
+import csv
+import io
+from dataclasses import replace
+from decimal import Context, Decimal
+from fractions import Fraction
+
+import pytest
+
+import npi_exact as npi
+from npi_exact import verify
+from npi_exact.analyses.compare import reference_searches
+from npi_exact.verify.quantities import QUANTITIES
+from tests.verify.plain_values import ROUTES
+
+OWN_GRID = {"n": "2,7", "m": 4, "proportions": "0.3,1/3"}
+
+
+def assert_right(name, rows):
+    assert rows
+    for row in rows:
+        value = Fraction(ROUTES[name](row))
+        assert (int(row["numerator"]), int(row["denominator"])) == value.as_integer_ratio(), row
+        assert Decimal(row["decimal"]) == Context(12).divide(*value.as_integer_ratio())
+        if value <= 1 and not QUANTITIES[name].is_count:
+            assert Decimal(row["complement"]) == Context(12).divide(*(1 - value).as_integer_ratio())
+
+
+@pytest.mark.parametrize("name", QUANTITIES)
+def test_every_reference_value(name):
+    for grid in ({}, OWN_GRID):
+        assert_right(name, verify.reference(quantities=name, digits=12, **grid))
+
+
+@pytest.mark.parametrize("name", ["best_lower", "best_upper", "search_lower", "search_upper"])
+def test_a_search_switched_to_youden_is_noticed(name, monkeypatch):
+    def switched(*data, **options):
+        return npi.compare(*data, **options | {"thresholds": "youden"})
+
+    monkeypatch.setattr(reference_searches, "compare", switched)
+    rows = verify.reference(quantities=name, digits=12)
+    with pytest.raises(AssertionError):
+        assert_right(name, rows)
+
+
+def test_quantities_are_chosen_by_name_or_pattern(cli):
+    rows = csv.DictReader(io.StringIO(cli("reference --quantities 'at_least, inside_*'").out))
+    assert {row["quantity"] for row in rows} == {"at_least", "inside_lower", "inside_upper"}
+    assert "did you mean 'lower'" in cli("reference --quantities lowr").err
+
+
+def test_the_listing_has_each_definition_and_input(cli):
+    text = " ".join(cli("reference --list").out.split())
+    for name, quantity in QUANTITIES.items():
+        headers = ", ".join(column.header for column in quantity.inputs)
+        assert f"{name} {'-' * len(name)} {quantity.definition} Inputs: {headers}." in text
+        assert all(f"{c.header} {c.keyword} {c.meaning}" in text for c in quantity.inputs)
+
+
+def test_a_grid_that_would_take_long_is_refused_before_any_value(monkeypatch):
+    for name, quantity in QUANTITIES.items():
+        monkeypatch.setitem(QUANTITIES, name, replace(quantity, exact=None, search=None))
+    for grid in ({"n": "1..40", "m": "1..50"}, {"n": "49990..50000", "m": 50_000}):
+        with pytest.raises(npi.InputError, match="too large to write"):
+            verify.reference(**grid, proportions=0.7)
+
+
+def test_a_quantity_with_no_row_at_these_sizes_is_refused():
+    with pytest.raises(npi.InputError, match="too large for any row of 'best_lower'"):
+        verify.reference(quantities="best_lower", n=1001, m=1, proportions=1)
