@@ -15,6 +15,9 @@ FLOAT_DIGITS = 20
 REFERENCE_SIZE = 50_000
 REFERENCE_POINTS = 2_000
 PANELS = 120
+# Of a test's equal optima, so many are listed.
+OTHER_OPTIMA = 100
+CONTENDERS = 5_000
 
 # The exact path's work follows the length of C(n + m, n): each one, and all of a request's.
 EXACT_BITS = 4 * 10**6
@@ -93,4 +96,13 @@ def admit_totals(n: Sequence[int], m: Sequence[int], weights: Sequence[int], tim
         raise InputError(
             f"totals for m = {max(m)} with n = {max(n)} and these weights are too large to work"
             " out exactly; take a smaller m, a shorter sweep, fewer tests or simpler weights"
+        )
+
+
+def admit_contenders(count: int) -> None:
+    """Refuse a search for two or more thresholds in which a great many places stay level."""
+    if count > CONTENDERS:
+        raise InputError(
+            f"over {CONTENDERS:,} places for a threshold are about equally good, as when groups"
+            f" have the same results; give the thresholds with {option('at')}"
         )

@@ -61,6 +61,11 @@ def rounded(p: Fraction | Roundable, digits: int, complement: bool = False) -> R
     return round_ratio(numerator, p.denominator, digits) if numerator else None
 
 
+def _exceeds_one(p: Fraction | Roundable) -> bool:
+    """A sum of probabilities may."""
+    return isinstance(p, Fraction) and p.numerator > p.denominator
+
+
 def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
     """A probability to `digits` significant digits. Only 0 and 1 are shown as 0 and 1.
 
@@ -68,7 +73,7 @@ def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
     ['0.67', '3.7e-34', '1 - 2.1e-40']
     """
     value = rounded(p, digits)
-    if value is None or not value.is_one():
+    if value is None or not value.is_one() or _exceeds_one(p):
         return str(value or 0)
     rest = rounded(p, digits, complement=True)
     return "1" if rest is None else f"1 - {rest}"
@@ -81,7 +86,7 @@ def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
     '0.9999667'
     """
     value = rounded(p, digits)
-    if value is None or not value.is_one():
+    if value is None or not value.is_one() or _exceeds_one(p):
         return str(value or 0)
     rest = rounded(p, digits, complement=True)
     return "1" if rest is None else "0." + integer_text(_TEN**-rest.exponent - rest.digits)

@@ -23,9 +23,10 @@ def direction_notes(study: Study) -> list[str]:
             mend = "take the test out of" if marker.decreasing else "name the test in"
             notes.append(
                 Advice(
-                    f"The data of {test} run the other way: the share of pairs from {study.groups[0]}"
-                    f" and {study.groups[-1]} that are in order is {for_people(share)}. Check the"
-                    f" groups' order. If it is right, {mend} {option('decreasing')}."
+                    f"The data of {test} run the other way: the share of pairs from"
+                    f" {study.groups[0]} and {study.groups[-1]} that are in order is"
+                    f" {for_people(share)}. Check the groups' order."
+                    f" If it is right, {mend} {option('decreasing')}."
                 )
             )
     return notes

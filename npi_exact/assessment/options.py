@@ -22,9 +22,12 @@ def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:
     return at
 
 
+OTHER_METHODS = (
+    "youden, npi-youden, npi-youden-upper, liu, pairwise, specificity=0.9 or sensitivity=0.9"
+)
 THRESHOLDS = Option(
     "thresholds",
-    "what the thresholds maximise: lower (the default), upper or youden",
+    f"what the thresholds maximise: lower (the default), upper, {OTHER_METHODS}",
     "METHOD",
     section="thresholds",
 )
@@ -42,6 +45,12 @@ INSIDE = Option(
     "GROUP",
     section="thresholds",
     parse=lambda typed, study: spelt(typed, study.groups),
+)
+HELD_OUT = Option(
+    "held_out",
+    "leave out the held-out bounds of fitted thresholds",
+    section="thresholds",
+    switch=False,
 )
 M = Option("m", "the number in every group", "M")
 SWEEP = Option("m", "the number in every group, or a sweep: 10 or 5,10,20 or 1..30", "M")

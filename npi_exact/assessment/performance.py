@@ -1,7 +1,8 @@
 """One test against one criterion: its thresholds, counts and bounds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Annotated
 
 from npi_exact.assessment.plan import make_arithmetic
@@ -12,9 +13,9 @@ from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.equations import Intervals
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.hill.bounds import Bounded, Bounds
-from npi_exact.output.fields import OWN_BOUNDS, FutureSizes, PerGroup, Text
-from npi_exact.output.forms import rows
-from npi_exact.thresholds.choosing import Chooser
+from npi_exact.output.fields import OWN_BOUNDS, VALUE, FutureSizes, PerGroup, Text
+from npi_exact.output.forms import each, optional, record, rows
+from npi_exact.thresholds.choosing import Chooser, Fitted
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,25 @@ class Optimum(Bounded[Probability]):
     bounds: Annotated[AnyBounds, OWN_BOUNDS]
 
 
+@dataclass(frozen=True)
+class HeldOut(Bounded[Probability]):
+    """The bounds if each person is judged at thresholds that were fitted without them.
+
+    The lower takes those who are then `surely` right, and the upper those who `possibly` are.
+    """
+
+    surely: PerGroup
+    possibly: PerGroup
+    bounds: Annotated[AnyBounds, OWN_BOUNDS]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Performance(Bounded[Probability]):
     """How one test meets the criterion: `required` of `m` future individuals right, per group.
 
     `method` says where the thresholds come from: a threshold method, `given` or `counts`.
-    `others` holds the other thresholds that reach the same maximum.
+    `others` holds other thresholds that reach the same maximum. `maximised` has that maximum,
+    one for each search, unless it is one of the bounds.
     """
 
     test: Text
@@ -43,7 +57,14 @@ class Performance(Bounded[Probability]):
     thresholds: Thresholds
     bounds: Annotated[AnyBounds, OWN_BOUNDS]
     others: Annotated[tuple[Optimum, ...], rows(Optimum)]
+    maximised: Annotated[tuple[Probability, ...], each(VALUE)] = ()
     rule: Rule = field(repr=False)
+    hold_out: Callable[[], HeldOut] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def held_out(self) -> Annotated[HeldOut | None, optional(record(HeldOut))]:
+        """The held-out bounds, if the thresholds were fitted. Worked out when first read."""
+        return self.hold_out() if self.hold_out else None
 
     @property
     def optima(self) -> tuple[Optimum, ...]:
@@ -71,7 +92,11 @@ class Performance(Bounded[Probability]):
 
 
 def score(
-    chooser: Chooser, rule: Rule, criterion: Criterion, arithmetic: Arithmetic
+    chooser: Chooser,
+    rule: Rule,
+    criterion: Criterion,
+    arithmetic: Arithmetic,
+    held_out: bool = False,
 ) -> Performance:
     """A test's bounds, at the thresholds that its chooser gives for this criterion."""
     optima = []
@@ -80,6 +105,9 @@ def score(
         bounds = equations.bounds(k, chooser.n, criterion, arithmetic)
         optima.append(Optimum(cut.correct, cut.thresholds, bounds))
     best, *others = optima
+    hold_out = None
+    if held_out and isinstance(chooser, Fitted):
+        hold_out = partial(_held_out, chooser, rule, criterion, arithmetic)
     return Performance(
         test=chooser.test,
         n=chooser.n,
@@ -90,5 +118,15 @@ def score(
         thresholds=best.thresholds,
         bounds=best.bounds,
         others=tuple(others),
+        maximised=chooser.maximised(criterion),
         rule=rule,
+        hold_out=hold_out,
     )
+
+
+def _held_out(chooser: Fitted, rule: Rule, criterion: Criterion, arithmetic: Arithmetic) -> HeldOut:
+    surely, possibly = chooser.held_out(criterion)
+    k = Intervals(
+        equations.intervals(rule, surely).lower, equations.intervals(rule, possibly).upper
+    )
+    return HeldOut(surely, possibly, equations.bounds(k, chooser.n, criterion, arithmetic))

@@ -8,9 +8,40 @@ from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment import phrases
 from npi_exact.assessment.performance import Optimum, Performance
 from npi_exact.assessment.plan import DiagnosisPlan
+from npi_exact.assessment.threshold_forms import gap_text
 from npi_exact.assessment.verdicts import Verdict
+from npi_exact.output.document import Figures
 from npi_exact.output.forms import Json, cells, columns, numbered
 from npi_exact.output.style import Style
+
+HELD_OUT_KEY = (
+    "Lower and Upper are the paper's bounds, which fitted thresholds flatter; * marks the held-out."
+)
+
+
+def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, str]]:
+    """Held-out bounds take the place of the gaps, to keep the table narrow."""
+    rows = [table_row(result, style) for result in results]
+    if any(result.maximised for result in results):
+        for row, result in zip(rows, results, strict=True):
+            row |= cells(result, style, "maximised")
+    if any(result.held_out for result in results):
+        for row, result in zip(rows, results, strict=True):
+            del row["Gap"]
+            held_out = cells(result.held_out, style, "bounds") if result.held_out else {}
+            row |= {f"{end}*": held_out.get(end, Figures()) for end in ("Lower", "Upper")}
+    return rows
+
+
+def held_out_sentences(results: Sequence[Performance]) -> list[str]:
+    """What goes under a table with held-out bounds: their key, and the gaps that made way."""
+    if not any(result.held_out for result in results):
+        return []
+    gaps: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in results:
+        for threshold in result.thresholds:
+            gaps[result.test][f"{threshold.value} in {gap_text(threshold)}"] = None
+    return [HELD_OUT_KEY, *(f"Gaps of {test}: {'; '.join(own)}." for test, own in gaps.items())]
 
 
 def table_row(result: Performance, style: Style, other: Optimum | None = None) -> dict[str, str]:
@@ -36,7 +67,16 @@ def record(
         **columns(result, style, "required", "thresholds", "correct", "bounds"),
         "other_optima": len(result.others),
         **({"approximate": True} if plan.arithmetic == "float" else {}),
+        **columns(result, style, "maximised"),
+        **_held_out_columns(result, style),
     }
+
+
+def _held_out_columns(result: Performance, style: Style) -> Json:
+    found = (
+        columns(result.held_out, style, "surely", "possibly", "bounds") if result.held_out else {}
+    )
+    return {f"held_out_{name}": value for name, value in found.items()}
 
 
 def indication_columns(results: Iterable[Performance], verdicts: Iterable[Verdict]) -> list[Json]:

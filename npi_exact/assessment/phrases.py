@@ -10,7 +10,6 @@ from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment.plan import DiagnosisPlan
 from npi_exact.assessment.study_phrases import study_sentences
 from npi_exact.output.fields import sizes_text
-from npi_exact.thresholds.methods import METHODS
 
 _Row = TypeVar("_Row")
 
@@ -53,7 +52,7 @@ def _rule_sentence(plan: DiagnosisPlan) -> str:
 
 
 def _method_sentence(plan: DiagnosisPlan) -> str:
-    study, method = plan.study, METHODS[plan.thresholds]
+    study, method = plan.study, plan.method
     if not study.markers:
         return "Thresholds: not known; the counts are as given."
     if len(plan.given) == len(study.tests):

@@ -19,7 +19,7 @@ from npi_exact.studies.study import Study, Tally
 from npi_exact.thresholds.choosing import Chooser, Fitted, Given
 from npi_exact.thresholds.classifying import diagnoses
 from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
-from npi_exact.thresholds.methods import METHODS
+from npi_exact.thresholds.methods import Method, find_method
 
 _Point: TypeAlias = Number | Reading | Threshold
 ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
@@ -48,6 +48,10 @@ class DiagnosisPlan:
     inside: Annotated[str | None, optional(TEXT)]
     arithmetic: Text
 
+    @property
+    def method(self) -> Method:
+        return find_method(self.thresholds, self.rule)
+
     def admitted_arithmetic(self, searches_per_size: int = 1) -> Arithmetic:
         """The arithmetic for one request, unless that is too large for it."""
         arithmetic, tests = make_arithmetic(self.arithmetic), self.study.tests
@@ -64,7 +68,7 @@ class DiagnosisPlan:
             elif test in self.given:
                 choosers.append(Given(test, data.n, "given", self.given[test]))
             else:
-                choosers.append(Fitted(test, data, self.rule, METHODS[self.thresholds], arithmetic))
+                choosers.append(Fitted(test, data, self.rule, self.method, arithmetic))
         return choosers
 
     @property
@@ -85,8 +89,8 @@ def make_plan(
 ) -> DiagnosisPlan:
     rule = _rule(study, inside)
     with concerning("thresholds"):
+        method = find_method(default_method if thresholds is None else thresholds, rule)
         if thresholds is not None:
-            one_of("threshold method", thresholds, METHODS)
             study.marker(next(iter(study.tests)))
     with concerning("arithmetic"):
         one_of("arithmetic", arithmetic, ("exact", "float"))
@@ -95,7 +99,7 @@ def make_plan(
         rule=rule,
         given=frozen(_given_cuts(study, rule, {} if at is None else at)),
         m=future_sizes(study, m, m_per_group),
-        thresholds=thresholds or default_method,
+        thresholds=method.name,
         inside=inside,
         arithmetic=arithmetic,
     )

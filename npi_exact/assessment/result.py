@@ -65,7 +65,7 @@ class Result:
             return json.dumps(self._json(style), indent=1) + "\n"
         if format == "csv":
             rows = self.facet("report").records(self, style)
-            return records.to_csv(rows, list(rows[0]))
+            return records.to_csv(rows, records.header_of(rows))
         return WRITERS[format](self._document(style))
 
     def to_frame(self, library: str = "pandas") -> Any:

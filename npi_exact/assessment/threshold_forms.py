@@ -16,8 +16,12 @@ def values_text(thresholds: Sequence[Threshold]) -> str:
     return ", ".join(str(threshold.value) for threshold in thresholds)
 
 
+def gap_text(threshold: Threshold) -> str:
+    return f"({threshold.low or '-inf'}, {threshold.high or 'inf'})"
+
+
 def _cells(thresholds: Sequence[Threshold], _: Style) -> dict[str, str]:
-    gaps = " ".join(f"({t.low or '-inf'}, {t.high or 'inf'})" for t in thresholds)
+    gaps = " ".join(map(gap_text, thresholds))
     return {"Threshold": values_text(thresholds), "Gap": gaps} if thresholds else {}
 
 

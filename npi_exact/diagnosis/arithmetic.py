@@ -35,6 +35,9 @@ class Arithmetic(Protocol):
 
     def tails(self, n: Sequence[int], criterion: Criterion) -> Tails: ...
 
+    def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
+        """For sums, which only integers can compare."""
+
     def bounds(self, lower: Any, upper: Any, tails: Any) -> AnyBounds:
         """The probabilities that two products of the `tails` stand for."""
 
@@ -50,6 +53,8 @@ class ExactArithmetic:
 
     def tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
         return list(map(self._tail, n, criterion.m, criterion.required))
+
+    exact_tails = tails
 
     def bounds(self, lower: int, upper: int, tails: Sequence[Tail]) -> Bounds:
         orderings = math.prod([tail.total for tail in tails])

@@ -29,6 +29,15 @@ class FloatArithmetic:
             return self._exact.tails(n, criterion)
         return list(map(self._tail, n, criterion.m, criterion.required))
 
+    def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
+        for size, m in zip(n, criterion.m, strict=True):
+            limits.admit(
+                limits.binomial_bits(size, m),
+                limits.EXACT_BITS,
+                "a sum of probabilities is maximised exactly, in at most {} bits",
+            )
+        return self._exact.tails(n, criterion)
+
     def bounds(self, lower: Any, upper: Any, tails: Tails) -> ApproximateBounds:
         if isinstance(tails[0], Tail):
             exact = self._exact.bounds(lower, upper, tails)  # type: ignore[arg-type]

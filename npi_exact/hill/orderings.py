@@ -100,6 +100,16 @@ class Tail(dict[int, int]):
         self[k] = count
         return count
 
+    @property
+    def steepest(self) -> int:
+        """A k up to which the counts are convex, and from which they are concave.
+
+        The step from k to k + 1 is a term of Equation (2), and those rise and then fall.
+        """
+        if self.m == 1:
+            return 0
+        return min((self.n * (self.v - 1) - (self.m - self.v)) // (self.m - 1) + 1, self.n)
+
     def _nearest(self, k: int) -> int:
         """The closest k whose count is known."""
         return min((0, self.n + 1, *self), key=lambda known: abs(known - k))

@@ -87,8 +87,8 @@ class Trial(NamedTuple):
         lower = upper = Fraction(1)
         groups = zip(self.groups, self.intervals(thresholds), m, required, strict=True)
         for data, (must, may), size, v in groups:
-            lower *= _remembered_at_least(v, len(data), size, must)
-            upper *= _remembered_at_least(v, len(data), size, may)
+            lower *= remembered_at_least(v, len(data), size, must)
+            upper *= remembered_at_least(v, len(data), size, may)
         return lower, upper
 
     def gaps(self, thresholds: Group) -> tuple[tuple[float, float], ...]:
@@ -129,7 +129,7 @@ class Trial(NamedTuple):
         return found
 
 
-_remembered_at_least = lru_cache(maxsize=2**14)(at_least)
+remembered_at_least = lru_cache(maxsize=2**14)(at_least)
 
 
 def in_order(groups: Sequence[Group]) -> Pair:

@@ -1,6 +1,7 @@
 """The common types of a row's fields."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -49,6 +50,8 @@ PROBABILITY = Form(
     text=lambda p, style: style.for_people(p),
     csv=lambda p, style: style.for_parsers(p),
 )
+# Like a probability, but it may be more than 1.
+VALUE = replace(PROBABILITY, schema={"type": "object", "required": ["exact", "decimal"]})
 COUNTS = Form(each(COUNT).schema, json=lambda counts, _: list(counts), text=each(COUNT).text)
 SIZES = Form(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m))
 # Bounds on a named event, and a row's own bounds, which are its `lower` and `upper`.

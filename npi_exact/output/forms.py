@@ -111,6 +111,7 @@ def each(form: Form) -> Form:
         {"type": "array", "items": form.schema},
         json=lambda values, style: [form.json(value, style) for value in values],
         text=lambda values, style: ", ".join(form.text(value, style) for value in values),
+        csv=lambda values, style: [(form.csv or form.json)(value, style) for value in values],
     )
 
 

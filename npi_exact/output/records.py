@@ -13,11 +13,17 @@ class Number(str):
     """A number as text. Any other text is a name, even if it starts with a minus sign."""
 
 
+def header_of(rows: Iterable[Json]) -> list[str]:
+    """A row may lack some columns, which are then empty."""
+    fullest = max(rows, key=len)
+    return list(fullest)
+
+
 def to_csv(rows: Iterable[Json], header: Sequence[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(header)
-    writer.writerows([_inert(row[name]) for name in header] for row in rows)
+    writer.writerows([_inert(row.get(name)) for name in header] for row in rows)
     return text.getvalue()
 
 
@@ -33,10 +39,10 @@ def to_frame(rows: Sequence[Json], exact_rows: Sequence[Json] | None, library: s
     import narwhals
 
     one_of("data frame library", library, ("pandas", "polars"))
-    columns = {name: [_plain(row[name]) for row in rows] for name in rows[0]}
+    columns = {name: [_plain(row.get(name)) for row in rows] for name in header_of(rows)}
     if exact_rows:
         for name in [name for name in columns if float in map(type, columns[name])]:
-            columns[f"{name}_exact"] = [row[name] for row in exact_rows]
+            columns[f"{name}_exact"] = [row.get(name) for row in exact_rows]
     return narwhals.from_dict(columns, backend=library).to_native()  # type: ignore[arg-type]
 
 

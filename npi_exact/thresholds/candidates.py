@@ -65,8 +65,7 @@ def with_empty_stretches(samples: Sequence[Sample], rule: Rule) -> list[Candidat
     """
     if rule.inside is not None:
         # The outside group's upper probability is already 1 with one miss, so it can tie.
-        every_key = [sample.keys for sample in samples]
-        return [past(every_key, samples[i], samples[j]) for i, j in rule.sides]
+        return everywhere(samples, rule, empty_stretches=True)
     if len(samples) == 2:
         return without_empty_stretches(samples, rule)
     between = {
@@ -84,3 +83,11 @@ def past(places: Sequence[Keys], earlier: Sample, later: Sample) -> Candidates:
     """The places just past any of these keys, and the one before them all."""
     keys = np.unique(np.concatenate([[-math.inf], *places], dtype=places[0].dtype))
     return Candidates(keys, earlier.up_to(keys), later.up_to(keys))
+
+
+def everywhere(samples: Sequence[Sample], rule: Rule, empty_stretches: bool) -> list[Candidates]:
+    """Every place that differs in effect, for questions about more than the best choices."""
+    if empty_stretches:
+        keys = [sample.keys for sample in samples]
+        return [past(keys, samples[i], samples[j]) for i, j in rule.sides]
+    return [past([samples[i].keys, samples[j].keys], samples[i], samples[j]) for i, j in rule.sides]

@@ -1,22 +1,26 @@
-"""Where a test's thresholds come from: the user, or a search."""
+"""Where a test's thresholds come from: the user, or a method."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeAlias
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
 
-from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.arithmetic import Arithmetic, Tails
+from npi_exact.diagnosis.arithmetic import Arithmetic
 from npi_exact.diagnosis.criterion import Criterion
-from npi_exact.diagnosis.equations import Bound
 from npi_exact.diagnosis.rule import Rule
-from npi_exact.errors import InputError
-from npi_exact.hill.orderings import Tail
+from npi_exact.errors import InputError, option
 from npi_exact.studies.marker import Marker
-from npi_exact.thresholds import candidates, methods, search, tangent
-from npi_exact.thresholds.candidates import Place
+from npi_exact.thresholds.fitting import Fitter
 from npi_exact.thresholds.gaps import Cut, cut_after
-from npi_exact.thresholds.methods import Method
+from npi_exact.thresholds.methods import Counts, Method, Pairwise
+from npi_exact.thresholds.optima import Choice, gaps_of
+from npi_exact.thresholds.pairwise import PairwiseFitter
+
+
+class HeldOutCounts(NamedTuple):
+    """How many per group are `surely` and `possibly` right at thresholds fitted without them."""
+
+    surely: Counts
+    possibly: Counts
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Given:
     """Thresholds or counts that the user gave. `method` says which."""
 
     test: str
-    n: tuple[int, ...]
+    n: Counts
     method: str
     cut: Cut
     needs_criterion = False
@@ -32,72 +36,63 @@ class Given:
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
         return [self.cut]
 
+    def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
+        return ()
+
 
 class Fitted:
-    """Fits one test's thresholds to one criterion after another, and keeps what they can share."""
+    """Thresholds that a method chooses on the test's own data."""
 
     def __init__(
         self, test: str, marker: Marker, rule: Rule, method: Method, arithmetic: Arithmetic
     ) -> None:
         self.test, self.n, self.method = test, marker.n, method.name
-        self.needs_criterion = method.bound is not None
-        self._marker, self._rule, self._method, self._arithmetic = marker, rule, method, arithmetic
-        self._cuts: dict[tuple[Place, ...], Cut] = {}
-        self._last_best: list[Place] | None = None
+        self.needs_criterion = method.needs_criterion
+        self._marker, self._rule = marker, rule
+        self._fitter = fitter_for(marker, rule, method, arithmetic)
+        self._best: dict[Criterion | None, list[Choice]] = {}
+        self._cuts: dict[Choice, Cut] = {}
+        self._held_out: dict[Criterion | None, HeldOutCounts] = {}
 
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
-        """The best thresholds, and then the others that reach the same maximum."""
-        if self._method.bound is None:
-            return [self._cut_for_any_criterion]
-        if criterion is None:
-            raise InputError(f"thresholds by {self._method.maximises} need proportions")
-        tails = self._arithmetic.tails(self.n, criterion)
-        choices = list(self._search(tails, self._method.bound, every=True))
-        if not choices:
-            # Every lower probability is 0, so the upper decides among all thresholds.
-            return [self._cut(next(self._search(tails, "upper", every=False)))]
-        self._last_best = choices[0]
-        if len(choices) == 1:
-            return [self._cut(choices[0])]
-        by_gaps = {tuple(place[1:] for place in choice): choice for choice in reversed(choices)}
-        cuts = [self._cut(choice) for _, choice in sorted(by_gaps.items())]
+        """The best thresholds, and then others that reach the same maximum."""
+        choices = self._choices(self._as_needed(criterion))
+        for choice in choices:
+            if choice not in self._cuts:
+                self._cuts[choice] = cut_after(self._marker, self._rule, gaps_of(choice))
+        return [self._cuts[choice] for choice in choices]
 
-        def both_bounds(cut: Cut) -> list[object]:
-            return [equations.joint(tails, k) for k in equations.intervals(self._rule, cut.correct)]
+    def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
+        """The value that each search maximised, unless that is one of the bounds."""
+        return self._fitter.maximised(criterion, self.cuts(criterion)[0].correct)
 
-        # One bound is the maximum, equal in all of them, so the other decides.
-        best = max(cuts, key=both_bounds)
-        return [best, *(cut for cut in cuts if cut is not best)]
+    def held_out(self, criterion: Criterion | None) -> HeldOutCounts:
+        criterion = self._as_needed(criterion)
+        if criterion not in self._held_out:
+            groups = self._fitter.held_out(criterion, self._choices(criterion)[0])
+            self._held_out[criterion] = HeldOutCounts(
+                surely=tuple(sum(map(len, ranks.surely)) for ranks in groups),
+                possibly=tuple(sum(map(len, ranks.possibly)) for ranks in groups),
+            )
+        return self._held_out[criterion]
 
-    @cached_property
-    def _cut_for_any_criterion(self) -> Cut:
-        assert self._method.objective
-        objective = self._method.objective(self._rule, self.n)
-        return self._cut(next(search.optima(self._any_places, objective, every=False)))
+    def _as_needed(self, criterion: Criterion | None) -> Criterion | None:
+        if self.needs_criterion and criterion is None:
+            raise InputError(f"thresholds by {self.method!r} need {option('proportions')}")
+        return criterion if self.needs_criterion else None
 
-    def _search(self, tails: Tails, bound: Bound, every: bool) -> Iterator[list[Place]]:
-        objective = methods.probability(self._rule, self.n, tails, bound)
-        chain = self._occupied_places if bound == "lower" else self._any_places
-        if isinstance(tails[0], Tail):
-            chain = tangent.narrow(chain, objective, self._last_best)
-            if all(len(left.keys) == 1 for left in chain):
-                return iter([[left.place(0) for left in chain]])
-        return search.optima(chain, objective, every=every)
+    def _choices(self, criterion: Criterion | None) -> list[Choice]:
+        if criterion not in self._best:
+            self._best[criterion] = self._fitter.best(criterion)
+        return self._best[criterion]
 
-    @cached_property
-    def _occupied_places(self) -> list[candidates.Candidates]:
-        return candidates.without_empty_stretches(self._marker.samples, self._rule)
 
-    @cached_property
-    def _any_places(self) -> list[candidates.Candidates]:
-        return candidates.with_empty_stretches(self._marker.samples, self._rule)
-
-    def _cut(self, choice: list[Place]) -> Cut:
-        places = tuple(choice)
-        if places not in self._cuts:
-            below = [(place.earlier, place.later) for place in places]
-            self._cuts[places] = cut_after(self._marker, self._rule, below)
-        return self._cuts[places]
+def fitter_for(
+    marker: Marker, rule: Rule, method: Method, arithmetic: Arithmetic
+) -> Fitter | PairwiseFitter:
+    if isinstance(method, Pairwise):
+        return PairwiseFitter(marker.samples, arithmetic)
+    return Fitter(marker.samples, rule, method, arithmetic)
 
 
 Chooser: TypeAlias = Given | Fitted

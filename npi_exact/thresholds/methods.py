@@ -7,48 +7,197 @@ inference for diagnostic test thresholds. Communications in Statistics - Theory 
 
 import math
 import operator
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
 
+from npi_exact.arithmetic.decimals import number_text
+from npi_exact.arithmetic.integers import fraction
+from npi_exact.arithmetic.parsing import proportion, required
 from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.arithmetic import Tails
+from npi_exact.diagnosis.arithmetic import Arithmetic, ByIntervals
+from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.equations import Bound
 from npi_exact.diagnosis.rule import Rule
+from npi_exact.errors import InputError, unknown
+from npi_exact.hill.orderings import Tail
 from npi_exact.thresholds.objective import Objective
 
-Sizes: TypeAlias = tuple[int, ...]
+Counts: TypeAlias = tuple[int, ...]
+
+
+class Fit(NamedTuple):
+    """What thresholds are fitted to: groups of `n`, under a rule, and perhaps for a criterion."""
+
+    rule: Rule
+    n: Counts
+    criterion: Criterion | None
+    arithmetic: Arithmetic
+
+    def shifts(self, bound: Bound) -> Counts:
+        """Each group's k, less its correct count."""
+        shifts: Counts = getattr(equations.intervals(self.rule, [0] * len(self.n)), bound)
+        return shifts
 
 
 @dataclass(frozen=True)
 class Method:
-    """A method whose `objective` depends on the counts alone, or that maximises a `bound`."""
+    """A method's `name`, what it `maximises` in words, and what it is `published_as`."""
 
     name: str
     maximises: str
     published_as: str = ""
-    bound: Bound | None = None
-    objective: Callable[[Rule, Sizes], Objective] | None = None
+
+    needs_criterion = False
+    # Whether an optimum can give up on a group altogether.
+    gives_up = True
+
+    def objective(self, fit: Fit) -> Objective:
+        raise NotImplementedError
+
+    def value(self, fit: Fit, correct: Counts) -> Fraction | None:
+        """The maximised value at these counts, unless it is one of the bounds."""
+        return None
 
 
-def probability(rule: Rule, n: Sizes, tails: Tails, bound: Bound) -> Objective:
-    """The joint lower or upper probability: 2-NPI-L and 3-NPI-L, or their -U twins."""
-    shifts = getattr(equations.intervals(rule, [0] * len(n)), bound)
-    return Objective(rule, n, tails, shifts)
+@dataclass(frozen=True)
+class JointProbability(Method):
+    """The joint lower or upper probability of the criterion."""
+
+    bound: Bound = "lower"
+    needs_criterion = True
+
+    @property
+    def gives_up(self) -> bool:  # type: ignore[override]
+        return self.bound == "upper"
+
+    def objective(self, fit: Fit) -> Objective:
+        assert fit.criterion
+        tails = fit.arithmetic.tails(fit.n, fit.criterion)
+        return Objective(fit.rule, fit.n, tails, fit.shifts(self.bound))
 
 
-def youden(rule: Rule, n: Sizes) -> Objective:
-    """The sum of s / n over a common denominator, plus 1 to keep each weight true."""
-    common = math.lcm(*n)
-    weights = [range(1, 2 * common + 2, common // size) for size in n]
-    return Objective(rule, n, weights, [0] * len(n), operator.add)
+@dataclass(frozen=True)
+class ProbabilitySum(Method):
+    """The sum of the groups' lower or upper probabilities."""
+
+    bound: Bound = "lower"
+    needs_criterion = True
+
+    def objective(self, fit: Fit) -> Objective:
+        tails = self._tails(fit)
+        common = math.lcm(*(tail.total for tail in tails))
+        weights = [_Scaled(tail, common // tail.total) for tail in tails]
+        bends = [tail.steepest for tail in tails]
+        return Objective(fit.rule, fit.n, weights, fit.shifts(self.bound), operator.add, bends)
+
+    def value(self, fit: Fit, correct: Counts) -> Fraction:
+        groups = zip(self._tails(fit), correct, fit.shifts(self.bound), strict=True)
+        return sum((fraction(t[s + shift], t.total) for t, s, shift in groups), Fraction(0))
+
+    def _tails(self, fit: Fit) -> list[Tail]:
+        assert fit.criterion
+        return fit.arithmetic.exact_tails(fit.n, fit.criterion)
 
 
+class Youden(Method):
+    """The sum of s / n. A group of nobody adds nothing."""
+
+    def objective(self, fit: Fit) -> Objective:
+        common = math.lcm(*filter(None, fit.n))
+        weights = [_Line(common // n if n else 0, start=common + 1) for n in fit.n]
+        return Objective(fit.rule, fit.n, weights, [0] * len(fit.n), operator.add)
+
+    def value(self, fit: Fit, correct: Counts) -> Fraction:
+        return sum(map(Fraction, correct, fit.n), Fraction(0))
+
+
+class Liu(Method):
+    """The product of s / n."""
+
+    gives_up = False
+
+    def objective(self, fit: Fit) -> Objective:
+        return Objective(fit.rule, fit.n, [_Line(1, start=0)] * len(fit.n), [0] * len(fit.n))
+
+    def value(self, fit: Fit, correct: Counts) -> Fraction:
+        return math.prod(map(Fraction, correct, fit.n), start=Fraction(1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastShare(Method):
+    """Of two groups, the other's s / n, while this `group` has at least `share` right."""
+
+    group: int
+    share: Fraction
+
+    def objective(self, fit: Fit) -> Objective:
+        weights, shifts = [_Line(1, start=0)] * 2, [1, 1]
+        weights[self.group] = _Line(1, start=0, most=1)
+        shifts[self.group] = 1 - required(self.share, fit.n[self.group])
+        return Objective(fit.rule, fit.n, weights, shifts)
+
+    def value(self, fit: Fit, correct: Counts) -> Fraction:
+        return Fraction(correct[1 - self.group], fit.n[1 - self.group])
+
+
+class Pairwise(JointProbability):
+    """2-NPI-L on each pair of neighbouring groups alone. `pairwise.py` joins the pairs."""
+
+
+@dataclass(frozen=True)
+class _Line:
+    """`start` + `slope` * k, kept from 0 to `most`."""
+
+    slope: int
+    start: int
+    most: float = math.inf
+
+    def __getitem__(self, k: int) -> int:
+        return int(max(0, min(self.start + self.slope * k, self.most)))
+
+
+@dataclass(frozen=True)
+class _Scaled:
+    """A tail over the common denominator, plus 1 so that no weight rules a choice out."""
+
+    tail: ByIntervals
+    factor: int
+
+    def __getitem__(self, k: int) -> int:
+        return self.tail[k] * self.factor + 1  # type: ignore[no-any-return]
+
+
+LOWER = JointProbability("lower", "the lower probability", "NPI-L", "lower")
+UPPER = JointProbability("upper", "the upper probability", "NPI-U", "upper")
 METHODS = {
     method.name: method
     for method in (
-        Method("lower", "the lower probability", "NPI-L", bound="lower"),
-        Method("upper", "the upper probability", "NPI-U", bound="upper"),
-        Method("youden", "Youden's index", objective=youden),
+        LOWER,
+        UPPER,
+        Youden("youden", "Youden's index, the sum of the shares right"),
+        ProbabilitySum("npi-youden", "the sum of the lower probabilities", "NPI-Y-L", "lower"),
+        ProbabilitySum(
+            "npi-youden-upper", "the sum of the upper probabilities", "NPI-Y-U", "upper"
+        ),
+        Liu("liu", "the product of the shares right"),
+        Pairwise("pairwise", "the lower probability of each pair of neighbouring groups alone"),
     )
 }
+_SHARES = ("specificity", "sensitivity")
+
+
+def find_method(name: object, rule: Rule) -> Method:
+    """The method of that name, such as `"youden"` or `"specificity=0.9"`, if it suits the rule."""
+    kind, _, typed = (part.strip() for part in str(name).partition("="))
+    if kind in _SHARES and typed:
+        if len(rule.sides) > 1:
+            raise InputError(f"a least {kind} needs two groups and one threshold")
+        group, share = _SHARES.index(kind), proportion(typed, f"the least {kind}")
+        aim = f"the {_SHARES[1 - group]}, at a {kind} of at least {number_text(share)}"
+        return LeastShare(f"{kind}={number_text(share)}", aim, group=group, share=share)
+    if not isinstance(name, str) or name not in METHODS:
+        raise unknown("threshold method", name, [*METHODS, *(f"{s}=0.9" for s in _SHARES)])
+    if isinstance(METHODS[name], Pairwise) and rule.inside is not None:
+        raise InputError("pairwise thresholds need ordered groups, not one inside an interval")
+    return METHODS[name]

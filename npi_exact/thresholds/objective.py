@@ -1,9 +1,11 @@
 """What the threshold search maximises."""
 
 import math
+import numbers
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from npi_exact.diagnosis.arithmetic import Tails
@@ -24,6 +26,17 @@ class Block(NamedTuple):
     last: int
 
 
+class _Nothing(int):
+    """A 0 that does not rule a choice out."""
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __add__(self, other: Score) -> Score:
+        return other
+
+
+_NOTHING = _Nothing()
 Link: TypeAlias = Callable[[Block, Block], Score]
 
 
@@ -31,7 +44,8 @@ Link: TypeAlias = Callable[[Block, Block], Score]
 class Objective:
     """A group with s correct observations scores `weights[s + shift]`, and the scores `combine`.
 
-    Weights rise with s. They are log-concave if they multiply, and concave if they add.
+    Weights rise with s. If they multiply they are log-concave, and positive from index 1 on. If
+    they add they are positive and concave, or else convex up to their `bends` and concave after.
     """
 
     rule: Rule
@@ -39,6 +53,25 @@ class Objective:
     weights: Tails
     shifts: Sequence[int]
     combine: Callable[[Score, Score], Score] = operator.mul
+    bends: Sequence[int] = ()
+
+    def at(self, choice: Sequence[Place]) -> Score:
+        """The score of one choice of thresholds, in order."""
+        return self.of(self.rule.correct([place[1:] for place in choice], self.n))
+
+    def of(self, correct: Sequence[int]) -> Score:
+        """The score of these correct counts."""
+        groups = zip(self.weights, correct, self.shifts, strict=True)
+        return reduce(self.combine, [weights[s + shift] for weights, s, shift in groups])
+
+    @property
+    def neutral(self) -> Score:
+        """The score of no group at all. It combines with any other to give that, and is true."""
+        return _NOTHING if self.combine is operator.add else 1
+
+    @property
+    def is_in_integers(self) -> bool:
+        return isinstance(self.of(self.n), numbers.Integral)
 
     def ends(self) -> tuple[Block, Block]:
         """Fixed thresholds at the two ends of the scale, so that each stretch lies between two."""
@@ -63,7 +96,7 @@ class Objective:
             score = inner(before, after)
             return score and combine(score, weights[most - after.low.later + before.high.earlier])
 
-        return [_neutral, both, _neutral]
+        return [lambda *_: self.neutral, both, lambda *_: self.neutral]
 
     def _stretch(self, group: int) -> Link:
         weights, shift = self.weights[group], self.shifts[group]
@@ -73,7 +106,3 @@ class Objective:
             return weights[high.earlier - low.later + shift] if low.key <= high.key else RULED_OUT
 
         return link
-
-
-def _neutral(before: Block, after: Block) -> Score:
-    return 1

@@ -7,83 +7,111 @@ left. So only a few hundred probabilities are worked out, even among a million c
 the work grows with the number of groups, not exponentially in it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from npi_exact import limits
 from npi_exact.thresholds.candidates import Candidates, Place
-from npi_exact.thresholds.objective import Block, Link, Objective, Score
-
-_Combine: TypeAlias = Callable[[Score, Score], Score]
+from npi_exact.thresholds.objective import RULED_OUT, Block, Link, Objective, Score
 
 _FEW = 12
 _FIRST_BLOCKS = 6
 
+Layers: TypeAlias = list[list[Block]]
 # A block's best score up to one end of the chain, and the next blocks that give it.
-_Best: TypeAlias = tuple[Score, list[int]]
+Best: TypeAlias = tuple[Score, list[int]]
 
 
-def optima(chain: list[Candidates], objective: Objective, *, every: bool) -> Iterator[list[Place]]:
-    """The choices with the highest score, earliest first: `every` one, or else just the first.
+class Contest(NamedTuple):
+    """The candidates that are left between the ends of the scale, each with its best way on."""
 
-    There are none if all scores are 0.
-    """
-    links, combine = objective.links(), objective.combine
-    start, stop = objective.ends()
+    layers: Layers
+    onward: list[list[Best]]
+
+    @property
+    def best_score(self) -> Score:
+        ((score, _),) = self.onward[0]
+        return score
+
+    def first_path(self) -> list[Block]:
+        path, index = [], 0
+        for bests, layer in zip(self.onward, self.layers[1:-1], strict=False):
+            _, (index, *_) = bests[index]
+            path.append(layer[index])
+        return path
+
+
+def highest(chain: list[Candidates], objective: Objective, *, every: bool) -> Contest:
+    """The choices with the highest score: `every` one, or at least the first."""
+    links, (start, stop) = objective.links(), objective.ends()
     layers = [[start], *map(_first_blocks, chain), [stop]]
-    attained: Score = 0
+    attained: Score = RULED_OUT
     while True:
-        is_final = all(block.first == block.last for layer in layers for block in layer)
-        onward = _onward(layers, links, combine, every and is_final)
-        if not _best_score(onward):
-            return
-        paths = _paths(layers, onward)
-        if is_final:
-            yield from ([block.low for block in path] for path in paths)
-            return
-        samples = [[start], *map(_samples, chain, next(paths)), [stop]]
-        if score := _best_score(_onward(samples, links, combine, every=False)):
+        is_final = _are_single(layers)
+        contest = _contest(layers, links, objective, every and is_final)
+        if is_final or not contest.best_score:
+            return contest
+        samples = [[start], *map(_samples, chain, contest.first_path()), [stop]]
+        if score := _contest(samples, links, objective, every=False).best_score:
             attained = max(attained, score) if attained else score
-        kept = _survivors(layers, links, combine, onward, attained)
+        kept = [list(scores) for scores in _survivors(contest, links, objective, attained)]
+        if len(chain) > 1:
+            limits.admit_contenders(max(map(len, kept)))
         layers = [[start], *map(_halves, chain, kept), [stop]]
 
 
-def _onward(
-    layers: list[list[Block]], links: list[Link], combine: _Combine, every: bool
-) -> list[list[_Best]]:
+def reaching(
+    chain: list[Candidates], objective: Objective, level: Score
+) -> list[dict[Place, Score]]:
+    """For each threshold, the places of the choices that reach a `level`, with their best score.
+
+    A level of 0 stands for any positive score.
+    """
+    links, (start, stop) = objective.links(), objective.ends()
+    layers = [[start], *(_first_blocks(each, 4 * _FEW) for each in chain), [stop]]
+    while True:
+        contest = _contest(layers, links, objective, every=False)
+        if not contest.best_score or (level and contest.best_score < level):
+            return [{} for _ in chain]
+        kept = list(_survivors(contest, links, objective, level))
+        if _are_single(layers):
+            return [{block.low: score for block, score in scores.items()} for scores in kept]
+        layers = [[start], *map(_halves, chain, map(list, kept)), [stop]]
+
+
+def _are_single(layers: Layers) -> bool:
+    return all(block.first == block.last for layer in layers for block in layer)
+
+
+def _contest(layers: Layers, links: list[Link], objective: Objective, every: bool) -> Contest:
     """For each block, the best score of the stretches after it."""
-    bests: list[list[_Best]] = [[(1, [])]]
+    onward: list[list[Best]] = [[(objective.neutral, [])]]
     for i in reversed(range(len(links))):
-        scores = [score for score, _ in bests[0]]
-        bests.insert(0, _best_partners(layers[i], layers[i + 1], scores, links[i], combine, every))
-    return bests
-
-
-def _best_score(onward: list[list[_Best]]) -> Score:
-    """The best score of the whole chain, which is that of its one first block."""
-    ((score, _),) = onward[0]
-    return score
+        scores = [score for score, _ in onward[-1]]
+        onward.append(_best_partners(layers[i], layers[i + 1], scores, links[i], objective, every))
+    return Contest(layers, onward[::-1])
 
 
 def _survivors(
-    layers: list[list[Block]],
-    links: list[Link],
-    combine: _Combine,
-    onward: list[list[_Best]],
-    attained: Score,
-) -> Iterator[list[Block]]:
-    """For each threshold, the blocks whose bound reaches `attained`."""
-    previous, scores = layers[0], [1]
-    for layer, link, ahead in zip(layers[1:-1], links, onward[1:], strict=False):
-        behind = _best_partners(layer, previous, scores, _flipped(link), combine, every=False)
-        previous, scores = [], []
+    contest: Contest, links: list[Link], objective: Objective, level: Score
+) -> Iterator[dict[Block, Score]]:
+    """For each threshold, the blocks whose bound reaches the `level`, with that bound."""
+    combine = objective.combine
+    previous, scores = contest.layers[0], [objective.neutral]
+    for layer, link, ahead in zip(contest.layers[1:-1], links, contest.onward[1:], strict=False):
+        behind = _best_partners(layer, previous, scores, _flipped(link), objective, every=False)
+        bounds, scores = {}, []
         for block, (before, _), (after, _) in zip(layer, behind, ahead, strict=True):
-            if before and after and (not attained or combine(before, after) >= attained):
-                previous.append(block)
-                scores.append(before)
-        yield previous
+            if before and after:
+                bound = combine(before, after)
+                if not level or bound >= level:
+                    bounds[block] = bound
+                    scores.append(before)
+        previous = list(bounds)
+        yield bounds
 
 
 def _flipped(link: Link) -> Link:
@@ -95,26 +123,28 @@ def _best_partners(
     partners: list[Block],
     scores: list[Score],
     link: Link,
-    combine: _Combine,
+    objective: Objective,
     every: bool,
-) -> list[_Best]:
+) -> list[Best]:
     """For each block, the best of its links to a partner, combined with that partner's score.
 
     Weights are log-concave, so a later block never has an earlier best partner. Solving the
-    middle block thus halves the work: b log b links for b blocks, not b squared.
+    middle block thus halves the work: b log b links for b blocks, not b squared. That does not
+    hold of weights that bend.
     """
+    combine, is_monotone = objective.combine, not objective.bends
     if len(partners) == 1:
         (partner,), (score,) = partners, scores
         if not score:
-            return [(0, [])] * len(blocks)
+            return [(RULED_OUT, [])] * len(blocks)
         return [((w := link(block, partner)) and combine(w, score), [0]) for block in blocks]
-    bests: list[_Best] = [(0, [])] * len(blocks)
+    bests: list[Best] = [(RULED_OUT, [])] * len(blocks)
     pending = [(0, len(blocks), 0, len(partners) - 1)]
     while pending:
         start, stop, first, last = pending.pop()
         middle = (start + stop) // 2
         block = blocks[middle]
-        best: Score = 0
+        best: Score = RULED_OUT
         chosen = []
         for j in range(first, last + 1):
             if scores[j] and (weight := link(block, partners[j])):
@@ -125,26 +155,15 @@ def _best_partners(
                     chosen.append(j)
         bests[middle] = best, chosen
         if start < middle:
-            pending.append((start, middle, first, chosen[-1] if best else last))
+            pending.append((start, middle, first, chosen[-1] if best and is_monotone else last))
         if middle + 1 < stop:
-            pending.append((middle + 1, stop, chosen[0] if best else first, last))
+            pending.append((middle + 1, stop, chosen[0] if best and is_monotone else first, last))
     return bests
 
 
-def _paths(
-    layers: list[list[Block]], onward: list[list[_Best]], depth: int = 0, index: int = 0
-) -> Iterator[list[Block]]:
-    if depth + 2 == len(layers):
-        yield []
-        return
-    for following in onward[depth][index][1]:
-        for rest in _paths(layers, onward, depth + 1, following):
-            yield [layers[depth + 1][following], *rest]
-
-
-def _first_blocks(candidates: Candidates) -> list[Block]:
+def _first_blocks(candidates: Candidates, few: int = 0) -> list[Block]:
     count = len(candidates.keys)
-    if count <= _FEW:
+    if count <= max(few, _FEW):
         places = map(Place, *(column.tolist() for column in candidates))
         return [Block(place, place, i, i) for i, place in enumerate(places)]
     # Blocks hold like numbers of observations. One across a leap would bound its partners loosely.

@@ -1,58 +1,57 @@
 """A head start for the search: rule out, in array passes, what cannot match a known choice.
 
-The logarithm of a group's weight is concave in its count s, so it lies under the line through
-any count s0 with slope log(b / a), where a and b are the weights at s0 and s0 + 1. A choice that
-matches the best known score therefore has
-
-    sum over the groups of slope * (s - s0)  >=  log(best / score at s0)  >=  1 - score / best
-
-The sum splits into one term per threshold, and the slopes have rational bounds:
-
-    2 (b - a) / (b + a)  <=  log(b / a)  <=  (b - a) (b + a) / (2 a b)
+Each group's weight, or its logarithm, lies under a line: see `lines`. A choice that matches the
+best known score does at least as well on those lines, and their sum splits into one term for each
+threshold. So one pass over each threshold's candidates cuts away most of them.
 
 Along a sweep the last optimum is nearly the next, and a few such cuts leave few candidates.
 """
 
-import math
+import operator
 from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
 
+from npi_exact.studies.sample import Counts
+from npi_exact.thresholds import lines
 from npi_exact.thresholds.candidates import Candidates, Place
 from npi_exact.thresholds.objective import Objective
 
 # Some of each threshold's candidates, standing for all their combinations.
 Box: TypeAlias = list[Candidates]
-# A group's count s0, and its weights at s0 and s0 + 1.
-_Step: TypeAlias = tuple[int, int, int]
 
-# Slopes become integers below 2 to this power, so that times any count they fit 64 bits.
-_SLOPE_BITS = 28
-_FEW = 4
+_FEW, _FEW_AT_A_LEVEL = 4, 24
 _FEWEST_CUTS, _MOST_CUTS = 8, 300
+_MANY, _STRIDE = 4096, 128
 
 
-def narrow(chain: Box, objective: Objective, guess: list[Place] | None) -> Box:
-    """Fewer candidates, among which are all the best. The weights are integers."""
-    known = guess or [candidates.place(len(candidates.keys) // 2) for candidates in chain]
-    best, pending, kept = 0, [chain], []
+def narrow(
+    chain: Box, objective: Objective, guess: Sequence[Place] | None, level: int | None = None
+) -> Box:
+    """Fewer candidates, among which are all the best, or else all that reach a positive `level`.
+
+    The weights are integers.
+    """
+    known = list(guess or [candidates.place(len(candidates.keys) // 2) for candidates in chain])
+    best, few = level or 0, (_FEW_AT_A_LEVEL if level else _FEW) * len(chain)
+    pending, kept = [chain], []
     # Boxes multiply with the groups, so past this many cuts the search proper is quicker.
-    for _ in range(min(_FEWEST_CUTS + _size(chain) // 50, _MOST_CUTS)):
+    for cuts in range(min(_FEWEST_CUTS + _size(chain) // 50, _MOST_CUTS)):
         box = pending.pop()
-        pivot = list(map(_pivot, box, known)) if best else known
-        steps, score, is_attained = _steps(objective, pivot)
-        if is_attained and score > best:
+        pivot = list(map(_pivot, box, known)) if cuts else known
+        correct = objective.rule.correct([place[1:] for place in pivot], objective.n)
+        if not level and pivot == sorted(pivot) and (score := objective.of(correct)) > best:
             best, known = score, pivot
         if not best:
             return chain
-        rest = _cut(box, objective, steps, best, score)
+        rest = _cut(box, objective, correct, best)
         size = _size(rest)
-        if size <= _FEW * len(chain):
+        if size <= few:
             kept += [rest] if rest else []
         elif 4 * size < 3 * _size(box):
             pending.append(rest)
-        elif _corner_score(rest, objective) >= best:
+        elif objective.of(_extreme_counts(rest, objective, best=True)) >= best:
             pending += _halves(rest)
         if not pending:
             break
@@ -60,49 +59,48 @@ def narrow(chain: Box, objective: Objective, guess: list[Place] | None) -> Box:
     return boxes[0] if len(boxes) == 1 else list(map(_union, zip(*boxes, strict=True)))
 
 
-def _steps(objective: Objective, pivot: list[Place]) -> tuple[list[_Step], int, bool]:
-    """Where the lines touch, the score there, and whether the pivot really has that score."""
-    correct = objective.rule.correct([place[1:] for place in pivot], objective.n)
-    steps, score, is_attained = [], 1, pivot == sorted(pivot)
-    for weights, shift, s in zip(objective.weights, objective.shifts, correct, strict=True):
-        k = s + shift
-        if k < 1:  # A weight of 0 has no logarithm.
-            k, is_attained = 1, False
-        steps.append((k - shift, weights[k], weights[k + 1]))
-        score *= weights[k]
-    return steps, score, is_attained
+def _cut(box: Box, objective: Objective, touching: Sequence[int], best: int) -> Box:
+    """What the lines at the counts `touching` leave of the box. It may be an empty list.
 
-
-def _cut(box: Box, objective: Objective, steps: list[_Step], best: int, score: int) -> Box:
-    """What the inequality, scaled to integers, leaves of the box. It may be an empty list.
-
-    That it keeps every choice that reaches `best` is the theorem `cut_is_safe` in Tangent.v.
+    For products, that it keeps every choice that reaches `best` is `cut_is_safe` in Tangent.v.
     """
-    steepest = max([(b - a).bit_length() - a.bit_length() for _, a, b in steps])
-    if steepest > 0:  # The slope's bounds are too far apart to help.
+    if objective.combine is operator.mul:
+        found = lines.over_logarithms(objective, touching, best)
+    else:
+        least = _extreme_counts(box, objective, best=False)
+        found = lines.over_weights(objective, touching, best, least)
+    if found is None:
         return box
-    scale = _SLOPE_BITS - 2 - steepest
-    # What a choice may lose on the lines and still reach `best`. All rounding adds to it.
-    slopes, spare = [], -int(((best - score) << scale) // best)
-    for (s, a, b), n in zip(steps, objective.n, strict=True):
-        rise = (b - a) << scale
-        least, most = int(2 * rise // (b + a)), int(rise * (b + a) // (2 * a * b)) + 1
-        slopes.append(least)
-        spare += (most - least) * max(n - s, 0) - least * s
+    # A threshold gains the earlier group's observations below it, and loses the later group's.
+    slopes, spare = found
     last = objective.rule.stretches[-1]
     spare += slopes[last] * objective.n[last]
+    rates = [(slopes[before], slopes[after]) for before, after in objective.rule.sides]
+    if _size(box) > _MANY and not (box := _trimmed(box, rates, spare)):
+        return []
+    gains = [a * each.earlier - b * each.later for each, (a, b) in zip(box, rates, strict=True)]
+    return list(map(Candidates.take, box, _reaching(gains, spare)))
 
-    # A threshold gains the earlier group's observations below it, and loses the later group's.
-    terms = []
-    for candidates, (before, after) in zip(box, objective.rule.sides, strict=True):
-        gains = slopes[before] * candidates.earlier - slopes[after] * candidates.later
-        top = gains.item(gains.argmax())
-        terms.append((candidates, gains, top))
-        spare += top
+
+def _trimmed(box: Box, rates: list[tuple[int, int]], spare: int) -> Box:
+    """The same cut on runs of candidates, each at its best, takes off the far ends at a glance."""
+    gains = [
+        a * np.append(each.earlier[_STRIDE::_STRIDE], each.earlier[-1]) - b * each.later[::_STRIDE]
+        for each, (a, b) in zip(box, rates, strict=True)
+    ]
+    return [
+        each.take(slice(runs[0] * _STRIDE, (runs[-1] + 1) * _STRIDE))
+        for each, runs in zip(box, _reaching(gains, spare), strict=False)
+    ]
+
+
+def _reaching(gains: list[Counts], spare: int) -> list[Counts]:
+    """For each threshold, the candidates that would do with every other at its best."""
+    tops = [each.item(each.argmax()) for each in gains]
+    spare += sum(tops)
     if spare < 0:
         return []
-    # A candidate stays if it would do with every other threshold at its best.
-    return [each.take((gains >= top - spare).nonzero()[0]) for each, gains, top in terms]
+    return [(each >= top - spare).nonzero()[0] for each, top in zip(gains, tops, strict=True)]
 
 
 def _pivot(candidates: Candidates, known: Place) -> Place:
@@ -113,12 +111,11 @@ def _pivot(candidates: Candidates, known: Place) -> Place:
     return candidates.place(left + (right + 3) // 4 if right > left else 3 * left // 4)
 
 
-def _corner_score(box: Box, objective: Objective) -> int:
-    """The score if each group had its best count in the box at once."""
-    extremes = [(each.earlier.item(-1), each.later.item(0)) for each in box]
-    correct = objective.rule.correct(extremes, objective.n)
-    groups = zip(objective.weights, correct, objective.shifts, strict=True)
-    return int(math.prod(weights[s + shift] for weights, s, shift in groups))
+def _extreme_counts(box: Box, objective: Objective, best: bool) -> tuple[int, ...]:
+    """Each group's best or worst count in the box, which no one choice need have at once."""
+    of_earlier, of_later = (-1, 0) if best else (0, -1)
+    extremes = [(each.earlier.item(of_earlier), each.later.item(of_later)) for each in box]
+    return objective.rule.correct(extremes, objective.n)
 
 
 def _size(box: Box) -> int:

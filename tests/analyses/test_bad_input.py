@@ -85,7 +85,7 @@ def test_compare(data, options, message):
         (lambda: npi.totals(PAIR, m=1, weights=[1]), "need 2 weights"),
         (lambda: npi.totals(PAIR, m=1, weights=[1, -1]), "negative or all 0"),
         (lambda: npi.totals(PAIR, m=1, weights=[0, 0]), "negative or all 0"),
-        (lambda: npi.totals(PAIR, m=1, thresholds="lower"), "need proportions"),
+        (lambda: npi.totals(PAIR, m=1, thresholds="lower"), "need proportions="),
         (lambda: npi.totals(PAIR, m=10**8), "too large"),
         (lambda: npi.roc(COUNTS), "not its counts alone"),
         (lambda: npi.roc({"A": [[1]] * 4}), "2 or 3 groups, not 4"),

@@ -7,11 +7,14 @@ from itertools import product
 import numpy as np
 import pytest
 
+from npi_exact.diagnosis.arithmetic import ExactArithmetic
+from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.equations import intervals
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.laws.enumeration import Trial
-from npi_exact.thresholds import search, tangent
-from npi_exact.thresholds.candidates import Candidates, Place
+from npi_exact.thresholds import lines, optima, search, tangent
+from npi_exact.thresholds.candidates import Candidates
+from npi_exact.thresholds.methods import METHODS, Fit
 from npi_exact.thresholds.objective import Objective
 from tests.oracles import tail
 
@@ -46,12 +49,19 @@ def problems(stretches, count):
             )
         n, shifts = tuple(map(len, data)), draw.choice(intervals(rule, [0] * len(data)))
         weights = [random_weights(draw, size) for size in n]
+        objective, combine = Objective(rule, n, weights, shifts), math.prod
+        if draw.random() < 0.3:
+            m = draw.choice([1, 2, 9])
+            criterion = Criterion((m,) * len(n), tuple(draw.randint(1, m) for _ in n))
+            method = METHODS[draw.choice(["youden", "npi-youden", "npi-youden-upper"])]
+            objective, combine = method.objective(Fit(rule, n, criterion, ExactArithmetic())), sum
+            weights, shifts = objective.weights, objective.shifts
         scores = {}
         for choice in product(*map(places, chain)):
             if (keys := [place.key for place in choice]) == sorted(keys):
                 groups = zip(weights, Trial(data, stretches).correct(keys), shifts, strict=True)
-                scores[choice] = math.prod(w[s + shift] for w, s, shift in groups)
-        yield draw, chain, Objective(rule, n, weights, shifts), scores
+                scores[choice] = combine(w[s + shift] for w, s, shift in groups)
+        yield draw, chain, objective, scores
 
 
 def places(candidates):
@@ -72,17 +82,18 @@ def holds(box, choice):
 
 
 @rules
-@pytest.mark.parametrize("bits", [2, 5, tangent._SLOPE_BITS])
+@pytest.mark.parametrize("bits", [2, 5, lines._SLOPE_BITS])
 def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(stretches, bits, monkeypatch):
     """With few bits to a slope, any rounding in the wrong direction shows."""
-    monkeypatch.setattr(tangent, "_SLOPE_BITS", bits)
+    monkeypatch.setattr(lines, "_SLOPE_BITS", bits)
+    monkeypatch.setattr(tangent, "_STRIDE", 2)
+    monkeypatch.setattr(tangent, "_MANY", 0 if bits == 5 else 10**6)
     for draw, chain, objective, scores in problems(stretches, 30 + bits):
         positive = [choice for choice, score in scores.items() if score]
         for choice in draw.sample(positive, min(len(positive), 8)):
             for pivot in (list(choice), any_choice(draw, chain), any_choice(draw, chain)):
-                steps, score, is_attained = tangent._steps(objective, pivot)
-                assert not is_attained or score == scores[tuple(pivot)]
-                assert holds(tangent._cut(chain, objective, steps, scores[choice], score), choice)
+                touching = objective.rule.correct(optima.gaps_of(pivot), objective.n)
+                assert holds(tangent._cut(chain, objective, touching, scores[choice]), choice)
 
 
 def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
@@ -90,11 +101,10 @@ def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
     n = 60
     steep, gentle = [2**k for k in range(n + 2)], [11**k * 10 ** (n + 1 - k) for k in range(n + 2)]
     objective = Objective(Rule((0, 1)), (n, n), [steep, gentle], (0, 0))
-    steps, score, _ = tangent._steps(objective, [Place(0, 50, 0)])
     for gained, lost in product(range(11), range(n)):
         box = [Candidates(*np.array([[1], [50 + gained], [lost]]))]
         best = steep[50 + gained] * gentle[n - lost]
-        assert holds(tangent._cut(box, objective, steps, best, score), places(box[0]))
+        assert holds(tangent._cut(box, objective, (50, n), best), places(box[0]))
 
 
 @rules
@@ -116,5 +126,24 @@ def test_the_search_lists_the_best_choices_earliest_first(stretches, few, monkey
     monkeypatch.setattr(search, "_FIRST_BLOCKS", 2)
     for _, chain, objective, scores in problems(stretches, 50 + few):
         best = best_of(scores)
-        assert list(search.optima(chain, objective, every=True)) == best
-        assert list(search.optima(chain, objective, every=False)) == best[:1]
+        gaps = sorted(map(list, {tuple(optima.gaps_of(choice)) for choice in best}))
+        for every, most in ((True, None), (False, 1)):
+            found = list(optima.earliest_first(search.highest(chain, objective, every=every)))
+            assert list(map(optima.gaps_of, found)) == gaps[:most]
+            assert all(list(choice) in best for choice in found)
+
+
+@rules
+def test_all_that_reach_a_level_are_kept_and_found(stretches, monkeypatch):
+    monkeypatch.setattr(tangent, "_FEW_AT_A_LEVEL", 1)
+    monkeypatch.setattr(search, "_FEW", 1)
+    for draw, chain, objective, scores in problems(stretches, 60):
+        if not (levels := sorted(filter(None, scores.values()))[-9:]):
+            continue
+        level = draw.choice(levels)
+        expected = [{} for _ in chain]
+        for choice, score in sorted(scores.items(), key=lambda item: item[1]):
+            for found, place in zip(expected, choice, strict=True):
+                found |= {place: score} if score >= level else {}
+        narrowed = tangent.narrow(chain, objective, any_choice(draw, chain), level)
+        assert search.reaching(narrowed, objective, level) == expected

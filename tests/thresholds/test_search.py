@@ -30,7 +30,7 @@ class FormulaTrial(Trial):
 def arithmetic(request, monkeypatch):
     """Each stage must be right by itself, whatever sizes switch it on."""
     if request.param == "blocks alone":
-        monkeypatch.setattr(tangent, "narrow", lambda chain, *_: chain)
+        monkeypatch.setattr(tangent, "narrow", lambda chain, *_, **__: chain)
     if request.param == "cuts to the end":
         monkeypatch.setattr(tangent, "_FEW", 1)
         monkeypatch.setattr(tangent, "_FEWEST_CUTS", 200)

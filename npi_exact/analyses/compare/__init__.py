@@ -20,6 +20,7 @@ of every group are diagnosed correctly, and say which test is better.
         options.THRESHOLDS,
         options.AT,
         options.INSIDE,
+        options.HELD_OUT,
         options.SWEEP,
         options.M_PER_GROUP,
         options.ARITHMETIC,

@@ -16,7 +16,9 @@ from npi_exact.laws.enumeration import Trial
 from npi_exact.laws.implementation import Implementation, same
 from npi_exact.laws.law import law
 from npi_exact.laws.strategies import Data, Shares, cases, extended, methods, results, studies
+from npi_exact.laws.trying import Trying
 from npi_exact.studies.building import study
+from npi_exact.thresholds.methods import METHODS
 
 
 def assessed(
@@ -161,3 +163,45 @@ def float_choices(
         return [(c.thresholds, for_parsers(c.lower), for_parsers(c.upper)) for c in result.optima]
 
     same(summary("float"), summary("exact"), "the float path's choice")
+
+
+@st.composite
+def _any_method(draw: st.DrawFn) -> dict[str, Any]:
+    """A study with a method, and with a group inside an interval where that suits both."""
+    method = draw(st.sampled_from([*METHODS, "specificity=0.5", "sensitivity=0.75"]))
+    case = draw(studies(groups=(2, 2 if "=" in method else 3)))
+    may_be_inside = len(case["data"]) == 2 and "=" not in method and method != "pairwise"
+    inside = draw(st.sampled_from([None, 0, 1])) if may_be_inside else None
+    return case | {"method": method, "inside": inside}
+
+
+def _tried(
+    data: Data, m: list[int], proportions: Shares, method: str, inside: int | None
+) -> tuple[Performance, Trial, Trying]:
+    name = None if inside is None else f"group {inside + 1}"
+    result = assessed(data, m, proportions, thresholds=method, inside=name)
+    trial = Trial(data, range(len(data)) if inside is None else (1 - inside, inside, 1 - inside))
+    return result, trial, Trying(method, m, result.required)
+
+
+def check_method(result: Performance, trial: Trial, trying: Trying) -> None:
+    values = tuple(float(threshold.value) for threshold in result.thresholds)
+    same(result.correct, trial.correct(values), "the count at the printed thresholds")
+    best = trying.maximisers(trial, list(trial.every_choice()))
+    same(result.correct in set(map(trial.correct, best)), True, "that the counts are best")
+    if trying.method not in ("lower", "upper", "pairwise"):
+        same(result.maximised, (trying.score(trial, best[0]),), "the maximised value")
+
+
+@law(_any_method())
+def every_method_finds_its_maximum(_: Implementation, **case: Any) -> None:
+    """Each threshold method reaches the largest value that any thresholds give, and reports it."""
+    check_method(*_tried(**case))
+
+
+@law(_any_method(), cost=2)
+def held_out_counts(_: Implementation, **case: Any) -> None:
+    """The held-out counts are those of leaving out each person, and trying every threshold."""
+    result, trial, trying = _tried(**case)
+    assert result.held_out
+    same((result.held_out.surely, result.held_out.possibly), trying.held_out(trial), "the counts")

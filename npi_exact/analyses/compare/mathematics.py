@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from npi_exact.assessment.performance import Performance, score
 from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.assessment.verdicts import Verdict, column_by_column, verdicts, zero_notes
+from npi_exact.assessment.verdicts import Verdict, column_by_column, performance_notes, verdicts
 from npi_exact.diagnosis.criterion import (
     Criterion,
     PerGroup,
@@ -61,6 +61,7 @@ def compare(
     groups: Names | None = None,
     decreasing: Names = (),
     arithmetic: str = "exact",
+    held_out: bool = True,
 ) -> Comparison:
     """Compare tests by the bounds on enough future individuals being diagnosed correctly.
 
@@ -70,12 +71,14 @@ def compare(
     :param m: The number of future individuals in every group, or a sweep over several.
     :param m_per_group: In place of `m`, one number per group, or `"n"` for the observed sizes.
     :param thresholds: What the thresholds maximise: `"lower"` (2-NPI-L and 3-NPI-L, the default),
-        `"upper"`, or `"youden"` (the default for empirical proportions).
+        `"upper"`, `"youden"` (the default for empirical proportions), `"npi-youden"`,
+        `"npi-youden-upper"`, `"liu"`, `"pairwise"`, `"specificity=0.9"` or `"sensitivity=0.9"`.
     :param at: Thresholds for some or all tests, such as `{"CK": 53.5}`.
     :param inside: Of two groups, the one that lies between two thresholds.
     :param groups: As for `study`, if `data` is not yet one.
     :param decreasing: Likewise.
     :param arithmetic: `"exact"`, or `"float"` for sizes at which fractions get too long.
+    :param held_out: Where thresholds are fitted, also give the held-out bounds.
 
     >>> result = compare({"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}, m=1, proportions=1)
     >>> result.performance("A").bounds, result.comparisons[0].indication
@@ -101,13 +104,13 @@ def compare(
     else:
         shares = parse_proportions(proportions, len(study.groups))
     table = [
-        [score(chooser, plan.rule, criterion, calculator) for chooser in choosers]
+        [score(chooser, plan.rule, criterion, calculator, held_out) for chooser in choosers]
         for criterion in tracked([Criterion.of(sizes, shares) for sizes in plan.m])
     ]
     results = column_by_column(table)
     return Comparison(
         study=study,
-        notes=(*plan.notes, *zero_notes(results)),
+        notes=(*plan.notes, *performance_notes(results)),
         plan=plan,
         proportions=shares,
         empirical=empirical,
@@ -123,7 +126,8 @@ def _empirical_proportions(plan: DiagnosisPlan, choosers: list[Chooser]) -> tupl
     for chooser in choosers:
         if chooser.needs_criterion:
             raise InputError(
-                f"empirical proportions need given or Youden thresholds, not {chooser.method!r}"
+                f"empirical proportions need given or Youden thresholds, or others that depend on"
+                f" the counts alone, not {chooser.method!r}"
             )
         cut, *_ = chooser.cuts(None)
         for group, correct in zip(plan.study.groups, cut.correct, strict=True):

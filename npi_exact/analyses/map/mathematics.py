@@ -8,7 +8,7 @@ from npi_exact import limits
 from npi_exact.arithmetic.parsing import required
 from npi_exact.assessment.performance import Performance, score
 from npi_exact.assessment.plan import PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.assessment.verdicts import Verdict, column_by_column, verdicts, zero_notes
+from npi_exact.assessment.verdicts import Verdict, column_by_column, performance_notes, verdicts
 from npi_exact.diagnosis.criterion import (
     Criterion,
     PerGroup,
@@ -100,7 +100,7 @@ def verdict_map(
     results = column_by_column(table)
     return VerdictMap(
         study=study,
-        notes=(*plan.notes, *zero_notes(results)),
+        notes=(*plan.notes, *performance_notes(results)),
         plan=plan,
         other_proportions=shares,
         results=results,

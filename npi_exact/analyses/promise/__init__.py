@@ -18,10 +18,12 @@ the future individuals with a given lower probability.
     usage="DATA -m M --probability P [options]",
     options=(
         replace(
-            options.THRESHOLDS, help="what the thresholds maximise: lower (the default) or youden"
+            options.THRESHOLDS,
+            help=f"what the thresholds maximise: lower (the default), {options.OTHER_METHODS}",
         ),
         options.AT,
         options.INSIDE,
+        options.HELD_OUT,
         options.SWEEP,
         options.M_PER_GROUP,
         options.ARITHMETIC,

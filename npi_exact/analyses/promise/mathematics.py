@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import filterfalse
 from typing import Annotated
 
 from npi_exact.arithmetic.parsing import Number, proportion
@@ -61,10 +62,11 @@ def promise(
     groups: Names | None = None,
     decreasing: Names = (),
     arithmetic: str = "exact",
+    held_out: bool = True,
 ) -> Promises:
     """The largest proportion, common to all groups, whose lower probability reaches `probability`.
 
-    Thresholds are optimised for it, unless they are given by `at` or `thresholds="youden"`.
+    Thresholds are optimised for it, unless they are given by `at` or chosen by another method.
     The other arguments are those of `compare`.
 
     >>> from npi_exact import from_counts
@@ -87,19 +89,27 @@ def promise(
             "a promise rests on the lower probability, so thresholds cannot be 'upper'"
         )
     level = proportion(probability, "the probability")
-    calculator = plan.admitted_arithmetic(searches_per_size=max(max(plan.m)).bit_length())
+    # Thresholds fitted to another aim may suit a larger proportion better than a smaller.
+    falls = plan.thresholds == "lower" or not plan.method.needs_criterion
+    largest = max(max(plan.m))
+    calculator = plan.admitted_arithmetic(largest.bit_length() if falls else largest)
     jobs = [(chooser, sizes) for chooser in plan.choosers(calculator) for sizes in plan.m]
     results = tuple(
-        _largest(partial(score, chooser, plan.rule, arithmetic=calculator), sizes, level)
+        _largest(
+            partial(score, chooser, plan.rule, arithmetic=calculator, held_out=held_out),
+            sizes,
+            level,
+            falls,
+        )
         for chooser, sizes in tracked(jobs)
     )
     return Promises(study=study, notes=plan.notes, plan=plan, probability=level, results=results)
 
 
 def _largest(
-    assess: Callable[[Criterion], Performance], m: tuple[int, ...], level: Fraction
+    assess: Callable[[Criterion], Performance], m: tuple[int, ...], level: Fraction, falls: bool
 ) -> Promise:
-    """The lower probability falls as the proportion rises, and steps only at multiples of 1/m."""
+    """The lower probability steps only at multiples of 1/m. If it `falls` with them, bisect."""
 
     def at(share: Fraction) -> Performance:
         return assess(Criterion.of(m, [share] * len(m)))
@@ -108,7 +118,9 @@ def _largest(
         def falls_short(v: int) -> bool:
             return greater(level, at(Fraction(v, size)).lower)
 
-        return Fraction(bisect_left(range(1, size + 1), True, key=falls_short), size)
+        if falls:
+            return Fraction(bisect_left(range(1, size + 1), True, key=falls_short), size)
+        return Fraction(next(filterfalse(falls_short, range(size, 0, -1)), 0), size)
 
     best = max(map(best_multiple, set(m)))
     return Promise(at(best or Fraction(1, max(m))), best or None)

@@ -1,9 +1,12 @@
 """Promises as a document and as flat rows."""
 
+from collections import defaultdict
+
 from npi_exact.analyses.promise.mathematics import Promises
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment import phrases
-from npi_exact.assessment.performance_rows import record, table_row
+from npi_exact.assessment.performance_rows import held_out_sentences, record, table_rows
+from npi_exact.diagnosis.arithmetic import greater
 from npi_exact.output.document import Document, Paragraph, Table
 from npi_exact.output.forms import Json, cells, columns
 from npi_exact.output.style import Style
@@ -14,13 +17,29 @@ def describe(result: Promises, style: Style) -> Document:
         "Proportion: the largest share of every group's m future individuals that is right with"
         f" a lower probability of at least {number_text(result.probability)}."
     )
+    performances = [promise.performance for promise in result.results]
     rows = [
-        cells(promise.performance, style, "test", "m")
-        | cells(promise, style, "proportion")
-        | table_row(promise.performance, style)
-        for promise in result.results
+        cells(promise.performance, style, "test", "m") | cells(promise, style, "proportion") | row
+        for promise, row in zip(result.results, table_rows(performances, style), strict=True)
     ]
-    return [*map(Paragraph, [*phrases.plan_sentences(result.plan), question]), Table.of(rows)]
+    return [
+        *map(Paragraph, [*phrases.plan_sentences(result.plan), question]),
+        Table.of(rows),
+        *map(Paragraph, [*held_out_sentences(performances), *_shortfalls(result)]),
+    ]
+
+
+def _shortfalls(result: Promises) -> list[str]:
+    sizes: dict[str, list[tuple[int, ...]]] = defaultdict(list)
+    for promise in result.results:
+        held_out = promise.performance.held_out
+        if promise.proportion and held_out and greater(result.probability, held_out.lower):
+            sizes[promise.performance.test].append(promise.performance.m)
+    return [
+        f"Held out, {test} falls short of {number_text(result.probability)}"
+        f" for m = {phrases.runs(m)}."
+        for test, m in sizes.items()
+    ]
 
 
 def records(result: Promises, style: Style) -> list[Json]:

@@ -19,8 +19,8 @@ diagnoses than the second among the future individuals, or at least as many.
     options=(
         replace(
             options.THRESHOLDS,
-            help="what the thresholds maximise: youden (the default), or with proportions"
-            " lower (then the default) or upper",
+            help="what the thresholds maximise: youden (the default), or any method of compare;"
+            " with proportions the default is lower",
         ),
         options.AT,
         options.INSIDE,

@@ -1,0 +1,95 @@
+"""Fitting one test's thresholds by one method, to one criterion after another."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from npi_exact import limits
+from npi_exact.diagnosis.arithmetic import Arithmetic
+from npi_exact.diagnosis.criterion import Criterion
+from npi_exact.diagnosis.rule import Rule
+from npi_exact.studies.sample import Sample
+from npi_exact.thresholds import candidates, held_out, optima, search, tangent
+from npi_exact.thresholds.candidates import Candidates
+from npi_exact.thresholds.held_out import HeldOutRanks
+from npi_exact.thresholds.methods import LOWER, UPPER, Counts, Fit, JointProbability, Method
+from npi_exact.thresholds.objective import Objective
+from npi_exact.thresholds.optima import Choice
+
+
+class Fitter:
+    """Keeps what the criteria of a sweep can share: the candidates, and the last optimum."""
+
+    def __init__(
+        self, samples: Sequence[Sample], rule: Rule, method: Method, arithmetic: Arithmetic
+    ) -> None:
+        self.samples, self.rule, self.method, self.arithmetic = samples, rule, method, arithmetic
+        self.n = tuple(sample.n for sample in samples)
+        self._last_best: Choice | None = None
+
+    def fit(self, criterion: Criterion | None) -> Fit:
+        return Fit(self.rule, self.n, criterion, self.arithmetic)
+
+    def best(self, criterion: Criterion | None) -> list[Choice]:
+        """The best choice and, for the paper's two methods, the others that are as good."""
+        fit = self.fit(criterion)
+        lists_others = isinstance(self.method, JointProbability)
+        objective = self.method.objective(fit)
+        chain = self._narrowed(self.method, objective)
+        if all(len(left.keys) == 1 for left in chain):
+            only = tuple(left.place(0) for left in chain)
+            if list(only) == sorted(only) and objective.at(only):
+                self._last_best = only
+                return [only]
+        contest = search.highest(chain, objective, every=lists_others)
+        most = limits.OTHER_OPTIMA + 1 if lists_others else 1
+        choices = list(islice(optima.earliest_first(contest), most))
+        if not choices:
+            return [self._when_all_score_0(fit)]
+        if len(choices) > 1:
+            # One bound is the maximum, equal in all of them, so the other decides.
+            other = LOWER if self.method == UPPER else UPPER
+            first = optima.best_by(contest, other.objective(fit))
+            rest = (choice for choice in choices if optima.gaps_of(choice) != optima.gaps_of(first))
+            choices = [first, *islice(rest, limits.OTHER_OPTIMA)]
+        self._last_best = choices[0]
+        return choices
+
+    def maximised(self, criterion: Criterion | None, correct: Counts) -> tuple[Fraction, ...]:
+        value = self.method.value(self.fit(criterion), correct)
+        return () if value is None else (value,)
+
+    def held_out(self, criterion: Criterion | None, best: Choice) -> list[HeldOutRanks]:
+        """For each group, who is right when the thresholds are fitted without them."""
+        fit = self.fit(criterion)
+        return [
+            held_out.of_group(self.every_place, self.method, fit, group, best)
+            for group in range(len(self.n))
+        ]
+
+    def _when_all_score_0(self, fit: Fit) -> Choice:
+        """After the lower probability, the upper decides. Otherwise the earliest will do."""
+        if not self.method.needs_criterion:
+            return tuple(each.place(0) for each in self._occupied_places)
+        objective = UPPER.objective(fit)
+        contest = search.highest(self._narrowed(UPPER, objective), objective, every=False)
+        return next(optima.earliest_first(contest))
+
+    def _narrowed(self, method: Method, objective: Objective) -> list[Candidates]:
+        chain = self._any_places if method.gives_up else self._occupied_places
+        if not objective.is_in_integers:
+            return chain
+        return tangent.narrow(chain, objective, self._last_best)
+
+    @cached_property
+    def _occupied_places(self) -> list[Candidates]:
+        return candidates.without_empty_stretches(self.samples, self.rule)
+
+    @cached_property
+    def _any_places(self) -> list[Candidates]:
+        return candidates.with_empty_stretches(self.samples, self.rule)
+
+    @cached_property
+    def every_place(self) -> list[Candidates]:
+        return candidates.everywhere(self.samples, self.rule, self.method.gives_up)
