@@ -1,35 +1,30 @@
-"""How Youden's index is written. Unlike a probability, it may lie below 0 or above 1."""
+"""How Youden's index is written. Of a useless test, the lower one lies below 0."""
 
 from fractions import Fraction
 
-from npi_exact.arithmetic.decimals import fraction_text, round_ratio
 from npi_exact.output.document import Numeral
-from npi_exact.output.forms import Form
+from npi_exact.output.fields import VALUE
+from npi_exact.output.forms import Form, Json
 from npi_exact.output.records import Number
 from npi_exact.output.style import Style
 
 
-def _decimal(index: Fraction, digits: int) -> str:
-    if index.denominator == 1:
-        return str(index)
-    sign = "-" if index < 0 else ""
-    return f"{sign}{round_ratio(abs(index.numerator), index.denominator, digits)}"
+def _sign(index: Fraction) -> str:
+    return "-" if index < 0 else ""
 
 
-def _text(index: Fraction, style: Style, digits: int) -> str:
-    return fraction_text(index) if style.exact else _decimal(index, style.digits or digits)
+def _json(index: Fraction, style: Style) -> Json:
+    return {key: _sign(index) + text for key, text in VALUE.json(abs(index), style).items()}
 
 
-INDEX = Form(
-    {
-        "type": "object",
-        "required": ["exact", "decimal"],
-        "properties": {"exact": {"type": "string"}, "decimal": {"type": "string"}},
-    },
-    json=lambda index, style: {
-        "exact": fraction_text(index),
-        "decimal": _decimal(index, style.digits or 15),
-    },
-    text=lambda index, style: Numeral(_text(index, style, 4)),
-    csv=lambda index, style: float(index) if style.floats else Number(_text(index, style, 15)),
-)
+def _text(index: Fraction, style: Style) -> Numeral:
+    return Numeral(_sign(index) + style.for_people(abs(index)))
+
+
+def _csv(index: Fraction, style: Style) -> float | Number:
+    return (
+        float(index) if style.floats else Number(f"{_sign(index)}{style.for_parsers(abs(index))}")
+    )
+
+
+INDEX = Form(VALUE.schema, _json, _text, _csv)

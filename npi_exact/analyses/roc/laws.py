@@ -65,7 +65,7 @@ def seven_volumes(tested: Implementation, data: Data) -> None:
         tested.ordered(smaller, larger, "the volumes rise")
 
 
-@law(cases(data=results(2, most=6)), cost=2)
+@law(cases(data=results(2, most=6) | results(3, most=5)), cost=2)
 def youden_bounds(_: Implementation, data: Data) -> None:
     """Each Youden bound is the best sum of the groups' bounds, and its thresholds reach it."""
     trial = enumeration.Trial(data, range(len(data)))
@@ -76,9 +76,7 @@ def youden_bounds(_: Implementation, data: Data) -> None:
         return sum(chances, Fraction(-1 if len(data) == 2 else 0))
 
     (result,) = roc({"test": data}).results
-    assert result.youden
     for end, peak in enumerate((result.youden.lower, result.youden.upper)):
         same(peak.index, max(index(choice, end) for choice in trial.every_choice()), "the index")
-        # The data are whole numbers, so a threshold acts as the whole number below it.
-        reported = [float(threshold.value) // 1 for threshold in peak.thresholds]
+        reported = [float(threshold.value) for threshold in peak.thresholds]
         same(index(reported, end), peak.index, "the index at its thresholds")

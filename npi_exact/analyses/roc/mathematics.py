@@ -63,9 +63,9 @@ class Accuracy(Bounded[Fraction]):
     )
 
     @cached_property
-    def youden(self) -> Annotated[Youden | None, optional(record(Youden))]:
+    def youden(self) -> Annotated[Youden, record(Youden)]:
         """The lower, empirical and upper Youden index, with their thresholds."""
-        return youden(self.test, self.marker, self.curves) if self.curves else None
+        return youden(self.test, self.marker, self.curves)
 
 
 @dataclass(frozen=True)

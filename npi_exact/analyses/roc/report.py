@@ -32,8 +32,6 @@ def describe(result: Roc, style: Style) -> Document:
             Table.of([_area_row(r.test, r.partial, style) for r in result.results if r.partial]),
             *_verdicts({c.tests: c.partial for c in result.comparisons if c.partial}),
         ]
-    if result.measure == "VUS":
-        return document
     return [
         *document,
         Heading("Youden's index"),
@@ -88,7 +86,7 @@ def _youden_rows(result: Accuracy, style: Style) -> list[dict[str, str]]:
 
 
 def _peaks(result: Accuracy) -> dict[str, Peak]:
-    return {end: getattr(result.youden, end) for end in _ENDS if result.youden}
+    return {end: getattr(result.youden, end) for end in _ENDS}
 
 
 def records(result: Roc, style: Style) -> list[Json]:
