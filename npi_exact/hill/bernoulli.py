@@ -7,11 +7,11 @@ Coolen, F. P. A. (1998). Low structure imprecise predictive inference for Bayes'
 Statistics & Probability Letters 36, 349-357.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import groupby, pairwise
 
 from npi_exact.arithmetic.integers import binomial, fraction
-from npi_exact.arithmetic.parsing import whole
+from npi_exact.arithmetic.parsing import several, whole
 from npi_exact.errors import InputError, shown
 from npi_exact.hill.bounds import Bounds
 from npi_exact.hill.future import sizes
@@ -45,7 +45,7 @@ def _runs(counts: int | Iterable[int], m: int) -> list[tuple[int, int]]:
         raise InputError(f"give the counts as numbers, such as {{0, 1}}, not as {shown(counts)}")
     if isinstance(counts, range) and counts.step == 1 and counts:
         return [(whole(counts[0], "a count", 0, m), whole(counts[-1], "a count", 0, m))]
-    given = counts if isinstance(counts, Iterable) and getattr(counts, "ndim", 1) else [counts]
+    given = counts if isinstance(counts, Set) else several(counts, "the counts")
     ordered = enumerate(sorted({whole(count, "a count", 0, m) for count in given}))
     runs = ([count for _, count in run] for _, run in groupby(ordered, lambda at: at[1] - at[0]))
     return [(run[0], run[-1]) for run in runs]

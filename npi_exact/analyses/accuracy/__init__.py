@@ -1,0 +1,46 @@
+"""Bound each test's sensitivity, specificity and predictive values."""
+
+from dataclasses import replace
+
+from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, accuracy
+from npi_exact.assessment import options
+from npi_exact.assessment.declaration import Analysis, Option
+
+ANALYSIS = Analysis(
+    run=accuracy,
+    result=BinaryAccuracy,
+    summary="bound each test's sensitivity, specificity, PPV and NPV",
+    description="""\
+Give each test's sensitivity, specificity, PPV and NPV: as observed, for the next
+individual, and for a proportion of the next m. Bound one test leading another.
+The first group is the one without the disease, so counts are TN/well,TP/ill.
+
+  npi-exact accuracy --counts A=90/100,45/50 --prevalence 0.01
+  npi-exact accuracy --dataset dystrophy --tests CK,LD -m 10 --proportions 0.8 --lead 1""",
+    usage="DATA [options]",
+    options=(
+        replace(
+            options.THRESHOLDS,
+            help="what the thresholds maximise, as for compare (default: youden)",
+        ),
+        options.AT,
+        options.HELD_OUT,
+        replace(options.SWEEP, help="the number for each quantity, or a sweep (default: 1)"),
+        options.M_PER_GROUP,
+        Option(
+            "proportions",
+            "the share of the m to get right (default: all); or two, as 0.9,0.8: for specificity"
+            " and NPV, and for sensitivity and PPV",
+            "SHARES",
+        ),
+        Option(
+            "prevalence", "also the next individual's PPV and NPV at this one, as 0.01", "SHARE"
+        ),
+        Option("lead", "the margin by which one test is to lead (default: 0)", "D", "comparisons"),
+        Option(
+            "independent",
+            "take the tests as independent, even on the same people",
+            section="comparisons",
+        ),
+    ),
+)

@@ -1,0 +1,149 @@
+"""Sensitivity, specificity and predictive values as a document and as flat rows."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from npi_exact.analyses.accuracy.comparisons import QuantityLead
+from npi_exact.analyses.accuracy.flat_rows import records
+from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
+from npi_exact.analyses.accuracy.shares import Share
+from npi_exact.analyses.accuracy.tables import GROUP, TITLES, TwoByTwo
+from npi_exact.arithmetic.decimals import for_people, number_text
+from npi_exact.assessment import phrases
+from npi_exact.output.document import Document, Figures, Heading, Paragraph, Table
+from npi_exact.output.forms import cells
+from npi_exact.output.style import Style
+
+__all__ = ["describe", "records"]
+
+_Cells = dict[str, str]
+
+
+def describe(result: BinaryAccuracy, style: Style) -> Document:
+    well, ill = result.study.groups
+    opening = [
+        *phrases.plan_sentences(result.plan),
+        f"A positive result means {ill}, and a negative one {well}.",
+        *_fitting_sentences(result),
+    ]
+    tables = _distinct_tables(result)
+    shares = {(r.test, r.quantity, r.m): r for r in result.results}
+    next_rows = [
+        name | row
+        for name, table in tables
+        for quantity, group in GROUP.items()
+        for row in _next_rows(shares[table.test, quantity, table.m[group]], result, style)
+    ]
+    document: Document = [
+        *map(Paragraph, opening),
+        Table.of([name | _counts(table, style) for name, table in tables]),
+        Heading("The next individual"),
+        Paragraph(_prevalence_sentence(result)),
+        _padded(next_rows),
+    ]
+    if max(map(max, result.plan.m)) > 1:
+        document += [
+            Heading("At least the required number of the next m"),
+            _padded([_criterion_row(r, style) for r in result.results]),
+        ]
+    if result.comparisons:
+        document += [
+            Heading("One test's lead over another"),
+            Paragraph(_lead_sentence(result)),
+            Table.of([_lead_row(found, result.lead, style) for found in result.comparisons]),
+        ]
+    return document
+
+
+def _fitting_sentences(result: BinaryAccuracy) -> Iterator[str]:
+    if result.fitted:
+        sentence = f"Fitting the threshold to these data flatters {phrases.series(result.fitted)}."
+        if any(table.held_out for table in result.tables):
+            sentence += " Only the held-out bounds, marked *, allow for that."
+        yield sentence
+
+
+def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
+    """Each test's table, and the cells that name it: with its m, if it changes along the sweep."""
+    found = groupby(result.tables, lambda table: (table.test, table.thresholds, table.held_out))
+    stretches = [list(same) for _, same in found]
+    named = []
+    for same in stretches:
+        name = {"Test": same[0].test}
+        if len(stretches) > len(result.study.tests):
+            name["m"] = Figures(phrases.runs([table.m for table in same]))
+        named.append((name, same[0]))
+    return named
+
+
+def _counts(table: TwoByTwo, style: Style) -> _Cells:
+    (tn, tp), (well, ill) = table.correct, table.n
+    counts = {"TN": tn, "FP": well - tn, "FN": ill - tp, "TP": tp}
+    return cells(table, style, "thresholds") | {name: Figures(x) for name, x in counts.items()}
+
+
+def _prevalence_sentence(result: BinaryAccuracy) -> str:
+    sentence = "PPV and NPV hold only at the prevalence named."
+    if result.prevalence:
+        return f"{sentence} Those at {number_text(result.prevalence)} are by Bayes' rule."
+    return f"{sentence} It is the sample's, which in a case-control study is not the population's."
+
+
+def _title(share: Share) -> str:
+    title = TITLES[share.quantity]
+    if share.prevalence is None:
+        return title
+    return f"{title} at sample prevalence {for_people(share.prevalence)}"
+
+
+def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
+    yield {
+        "Quantity": _title(share),
+        "Count": Figures(f"{share.successes}/{share.n}"),
+        **cells(share, style, "observed"),
+        **_with_held_out(share, "next", style),
+    }
+    if share.next_at_prevalence and result.prevalence:
+        (observed,) = cells(share, style, "observed_at_prevalence").values()
+        yield {
+            "Quantity": f"{TITLES[share.quantity]} at prevalence {number_text(result.prevalence)}",
+            "Observed": observed,
+            **_with_held_out(share, "next_at_prevalence", style),
+        }
+
+
+def _criterion_row(share: Share, style: Style) -> _Cells:
+    name = {"Test": share.test, "Quantity": _title(share)}
+    return name | cells(share, style, "m", "required") | _with_held_out(share, "bounds", style)
+
+
+def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
+    held_out = cells(share.held_out, style, field) if share.held_out else {}
+    return cells(share, style, field) | {f"{end}*": value for end, value in held_out.items()}
+
+
+def _padded(rows: list[_Cells]) -> Table:
+    blank: _Cells = {heading: Figures() for row in rows for heading in row}
+    return Table.of([blank | row for row in rows])
+
+
+def _lead_sentence(result: BinaryAccuracy) -> str:
+    sentence = "The lead is the first test's successes among m individuals, less the second's."
+    sentence += " PPV and NPV are at the sample's prevalence."
+    if result.paired:
+        return (
+            f"{sentence} For sensitivity and specificity both meet the same individuals (paired)."
+            " For PPV and NPV each has its own, so the tests are taken as independent."
+        )
+    if result.study.paired:
+        return f"{sentence} The tests are taken as independent, although made on the same people."
+    return f"{sentence} The tests are taken as independent, as the study does not pair them."
+
+
+def _lead_row(found: QuantityLead, lead: int, style: Style) -> _Cells:
+    row = {"Tests": " over ".join(found.tests), "Quantity": TITLES[found.quantity]}
+    row |= cells(found, style, "m")
+    for event, words in (("at_least", f"{lead} or more"), ("greater", f"{lead + 1} or more")):
+        ends = cells(found, style, event)
+        row |= {f"{words}: {end.lower()}": value for end, value in ends.items()}
+    return row
