@@ -69,3 +69,25 @@ def test_groups_outside_and_inside_an_interval(row):
 def test_the_search_agrees_with_trying_every_threshold(row):
     result = search(row)
     assert (result.correct, result.bounds) == (numbers(row["correct"]), bounds(row))
+
+
+@each_row_of("search")
+def test_held_out_counts_agree_with_a_search_for_each_person(row):
+    held_out = search(row).held_out
+    assert (held_out.surely, held_out.possibly) == (
+        numbers(row["surely"]),
+        numbers(row["possibly"]),
+    )
+
+
+@each_row_of("totals")
+def test_totals(row):
+    (lead,) = npi.totals(
+        study(A=row["a"], B=row["b"]),
+        m_per_group=numbers(row["m"]),
+        weights=numbers(row["weights"]),
+        at={"A": numbers(row["a_at"]), "B": numbers(row["b_at"])},
+        inside=inside(row),
+        independent=row["paired"] == "no",
+    ).comparisons
+    assert (lead.greater, lead.at_least) == (bounds(row, "greater_"), bounds(row, "at_least_"))
