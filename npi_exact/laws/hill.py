@@ -5,9 +5,12 @@ from math import comb
 
 from hypothesis import strategies as st
 
+from npi_exact import floats
+from npi_exact.formulas.closed_forms import count_mean, count_variance, imprecision
 from npi_exact.hill.future import count_distribution, ordering_probability
+from npi_exact.hill.regions import order_statistic_in
 from npi_exact.laws import enumeration
-from npi_exact.laws.implementation import Implementation, same
+from npi_exact.laws.implementation import FLOAT_PATH, Implementation, same
 from npi_exact.laws.law import law
 from npi_exact.laws.strategies import extended, far_tails, tails
 
@@ -75,9 +78,14 @@ def tail_is_monotone(tested: Implementation, n: int, m: int, k: int, v: int) -> 
 
 @law(tails(), uses="at_least order_statistic")
 def tail_sums_order_statistics(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
-    """Equation (6) equals Equation (3): T(k) = q(1) + ... + q(k)."""
+    """Equation (6) equals Equation (3): T(k) = q(1) + ... + q(k). The upper adds q(k + 1)."""
     total = sum((tested.order_statistic(v, n, m, j) for j in range(1, k + 1)), Fraction(0))
     tested.equal(tested.at_least(v, n, m, k), total, "T")
+    below = order_statistic_in(v, f"(-inf, {k}.5]", data=range(1, n + 1), m=m)
+    tested.equal(total, below.lower, "the sum of q")
+    next_term = tested.order_statistic(v, n, m, k + 1)
+    tested.equal(next_term, below.imprecision, "q(k + 1)")
+    tested.equal(next_term, Fraction(imprecision(k, n=n, m=m, required=v).doit()), "q(k + 1)")
 
 
 @law(tails(), uses="order_statistic")
@@ -98,8 +106,7 @@ def one_future_observation(tested: Implementation, n: int, k: int) -> None:
 def moments(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """The count has mean mk/(n+1) and variance mk(n+1-k)(n+m+1) / ((n+1)^2 (n+2))."""
     values = {i: tested.at_least(i, n, m, k) for i in range(1, m + 1)}
-    mean = Fraction(m * k, n + 1)
-    variance = mean * (n + 1 - k) * (n + m + 1) / ((n + 1) * (n + 2))
+    mean, variance = (Fraction(f(n=n, m=m, intervals=k)) for f in (count_mean, count_variance))
     tested.equal(sum(values.values(), Fraction(0)), mean, "the mean")
     square = sum(((2 * i - 1) * value for i, value in values.items()), Fraction(0))
     tested.equal(square, variance + mean**2, "the mean square")
@@ -116,7 +123,10 @@ def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> Non
 @law(tails(150), uses="at_least")
 def hypergeometric(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """T is the chance of at least v future observations among the v + k - 1 smallest of all."""
-    tested.equal(tested.at_least(v, n, m, k), hypergeometric_tail(v, n, m, k), "T")
+    expected = hypergeometric_tail(v, n, m, k)
+    tested.equal(tested.at_least(v, n, m, k), expected, "T")
+    in_floats = float(floats.at_least(v, n=n, m=m, intervals=k))
+    FLOAT_PATH.equal(Fraction(in_floats), expected, "the float path's T")
 
 
 @law(far_tails(), uses="at_least order_statistic bounds")

@@ -8,13 +8,16 @@ from typing import Any
 
 from npi_exact.arithmetic.decimals import brief
 from npi_exact.arithmetic.integers import plain
+from npi_exact.assessment.performance import Performance, score
 from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.arithmetic import AnyBounds, ExactArithmetic
+from npi_exact.diagnosis.arithmetic import ExactArithmetic
 from npi_exact.diagnosis.criterion import Criterion, parse_proportions
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.errors import shown
 from npi_exact.hill.bounds import Bounds
 from npi_exact.hill.future import at_least, order_statistic
+from npi_exact.thresholds.choosing import Given
+from npi_exact.thresholds.gaps import Cut
 
 # Doubles lose their relative accuracy below this.
 _SMALLEST_DOUBLE = Fraction(1, 10**300)
@@ -24,18 +27,19 @@ class Broken(Exception):
     """A law does not hold on a case. The message says how."""
 
 
-def _bounds(
+def performance(
     correct: Sequence[int], *, n: Sequence[int], m: Sequence[int], proportions: Sequence[Any]
-) -> AnyBounds:
-    k = equations.intervals(Rule.of(len(n)), correct)
+) -> Performance:
+    """A test known by its counts, scored as every analysis scores one."""
     criterion = Criterion.of(tuple(m), parse_proportions(proportions, len(n)))
-    return equations.bounds(k, n, criterion, ExactArithmetic())
+    counts = Given("test", tuple(n), "counts", Cut((), tuple(correct)))
+    return score(counts, Rule.of(len(n)), criterion, ExactArithmetic())
 
 
 OURS: Mapping[str, Callable[..., Any]] = {
     "order_statistic": order_statistic,
     "at_least": at_least,
-    "bounds": _bounds,
+    "bounds": performance,
     "indication": equations.indication,
 }
 
@@ -48,10 +52,10 @@ class Implementation:
     tolerance: Fraction = Fraction(0)
 
     def order_statistic(self, r: int, n: int, m: int, j: int) -> Fraction:
-        return _number(self.functions["order_statistic"](r, n=n, m=m, interval=j))
+        return returned_number(self.functions["order_statistic"](r, n=n, m=m, interval=j))
 
     def at_least(self, v: int, n: int, m: int, k: int) -> Fraction:
-        return _number(self.functions["at_least"](v, n=n, m=m, intervals=k))
+        return returned_number(self.functions["at_least"](v, n=n, m=m, intervals=k))
 
     def bounds(self, groups: Sequence[tuple[int, int, int, Fraction]]) -> tuple[Fraction, Fraction]:
         """For groups given as (correct, n, m, proportion)."""
@@ -60,7 +64,7 @@ class Implementation:
         proportions = list(map(float, shares)) if self.tolerance else shares
         result = self.functions["bounds"](correct, n=n, m=m, proportions=proportions)
         lower, upper = (result.lower, result.upper) if hasattr(result, "lower") else result
-        return _number(lower), _number(upper)
+        return returned_number(lower), returned_number(upper)
 
     def indication(self, a: Bounds, b: Bounds) -> str:
         return str(self.functions["indication"](a, b))
@@ -78,12 +82,15 @@ class Implementation:
         return self.tolerance and max(self.tolerance * size, _SMALLEST_DOUBLE)
 
 
+FLOAT_PATH = Implementation({}, tolerance=Fraction(1, 10**9))
+
+
 def same(got: object, expected: object, what: str) -> None:
     if got != expected:
         raise Broken(f"{what} is {got}, not {expected}")
 
 
-def _number(value: Any) -> Fraction:
+def returned_number(value: Any) -> Fraction:
     if hasattr(value, "denominator"):
         return plain(value)
     if not math.isfinite(value):

@@ -16,6 +16,7 @@ class Law:
     """`check(tested, **case)` raises unless the `statement` holds on a case from `cases`.
 
     `uses` names the functions under test that it calls. A `cost` of 2 halves its cases.
+    The `examples` are always tried, before any of those.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Law:
     check: Check = field(repr=False)
     uses: frozenset[str]
     cost: int
+    examples: tuple[dict[str, Any], ...] = field(default=(), repr=False)
 
 
 def law(cases: Cases, uses: str = "", cost: int = 1) -> Callable[[Check], Law]:

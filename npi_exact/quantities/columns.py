@@ -1,7 +1,7 @@
 """The inputs of quantities, and how they stand in a table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -28,6 +28,10 @@ class Column:
     @property
     def per_group(self) -> bool:
         return self.header.endswith("_i")
+
+    def of_one_sample(self, meaning: str) -> "Column":
+        """The same input as a single number, which stands in group 1's column."""
+        return replace(self, header=self.headers(1)[0], meaning=meaning)
 
     def headers(self, groups: int) -> list[str]:
         return numbered(self.header, groups) if self.per_group else [self.header]
@@ -72,14 +76,15 @@ def share(cell: str, header: str) -> Fraction:
 
 
 def whole_numbers(cell: str, header: str) -> list[int]:
-    return [whole(word, header, least=1) for word in cell.split()]
+    return [whole(word, header, least=0) for word in cell.split()]
 
 
-def _results(cell: str, header: str) -> list[int | Fraction]:
+def results(cell: str, header: str) -> list[int | Fraction]:
     return [int(w) if w.isdecimal() and len(w) < 19 else exact(w, header) for w in cell.split()]
 
 
 count = partial(whole, least=0)
+switch = partial(whole, least=0, most=1)
 _future_size = partial(whole, least=1, most=limits.FUTURE_SIZE)
 
 ONE_N = Column("n", "n_1", "the number of observations", count)
@@ -92,5 +97,14 @@ RIVAL_CORRECT = Column(
     "rival_correct", "rival_correct_i", "correct_i of the rival test", count, at_most="rival_n"
 )
 PROPORTIONS = Column("proportions", "proportion_i", "the share of m_i that must be right", share)
-DATA = Column("data", "data_i", "group i's results, separated by spaces", _results)
+DATA = Column("data", "data_i", "group i's results, separated by spaces", results)
 GROUP = Column("group", "group", "the number of the group asked about", partial(whole, least=1))
+K = Column("k", "k", "an interval, counted from 1, or a number of intervals", whole)
+V = Column("v", "v", "a rank, counted from the smallest, or a least count", whole)
+ONLY_FIRST = Column(
+    "only_first", "only_first_i", "how many of n_i the test got right, and its rival not", count
+)
+ONLY_SECOND = Column(
+    "only_second", "only_second_i", "how many of n_i the rival got right, and the test not", count
+)
+ONE_CORRECT = CORRECT.of_one_sample("the number of successes among n_1")

@@ -1,11 +1,11 @@
 """What the quantities' grids share: edges, ties, traps and made-up data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from random import Random
 
-from npi_exact.quantities.quantity import Case, Point, Quantity
+from npi_exact.quantities.quantity import Case, Inputs, Point, Quantity
 
 HALF, ALL = Fraction(1, 2), Fraction(1)
 LONGEST_DATA = 1000
@@ -68,3 +68,17 @@ def made_studies(point: Point, *groups: int) -> Iterator[list[list[int]]]:
                 [(i * i * 31 + i * 17 + g * 7) % (n + 3) for i in range(n)] for g in range(count)
             ]
         yield [sorted(x + g * (n // 3 + 1) for x in group) for g, group in enumerate(noise)]
+
+
+def data_row(data: list[list[int]], m: int, share: Fraction) -> Inputs:
+    return {"data": data, "m": [m] * len(data), "proportions": [share] * len(data)}
+
+
+def data_grid(groups: Sequence[int], point: Point) -> Iterator[Inputs]:
+    return (data_row(data, point.m, point.share) for data in made_studies(point, *groups))
+
+
+def tied_cases(groups: Sequence[int]) -> Iterator[Case]:
+    for data, (m, share) in product(TIED_STUDIES, ((1, ALL), (5, Fraction(3, 5)))):
+        if len(data) in groups:
+            yield Case("ties", data_row(data, m, share))

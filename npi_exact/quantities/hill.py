@@ -5,15 +5,14 @@ from fractions import Fraction
 from functools import partial
 from itertools import product
 
-from npi_exact.arithmetic.parsing import required, whole
+from npi_exact.arithmetic.parsing import required
+from npi_exact.hill.bernoulli import count_in
 from npi_exact.hill.future import at_least, order_statistic
-from npi_exact.quantities.columns import ONE_M, ONE_N, Column
-from npi_exact.quantities.grids import extremes, spread
-from npi_exact.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
+from npi_exact.quantities.columns import ONE_CORRECT, ONE_M, ONE_N, Column, K, V, whole_numbers
+from npi_exact.quantities.grids import extremes, few_counts, spread
+from npi_exact.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity, lower_and_upper
 
 OFF_BY_ONE = "an off-by-one interval"
-K = Column("k", "k", "an interval, counted from 1, or a number of intervals", whole)
-V = Column("v", "v", "a rank, counted from the smallest, or a least count", whole)
 
 
 def _grid(least_k: int, point: Point) -> Iterator[Inputs]:
@@ -52,6 +51,37 @@ def _at_least_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
         yield "a missing n + 1", _at_least(n - 1, m, k, v)
 
 
+def _count_in(bound: str, correct: int, n: int, m: int, counts: list[int]) -> Fraction:
+    return Fraction(getattr(count_in(counts, successes=correct, n=n, m=m), bound))
+
+
+def _count_in_mistakes(bound: str, counts: list[int], **sizes: int) -> Mistakes:
+    singly = (_count_in(bound, counts=[count], **sizes) for count in counts)
+    yield "the bounds of single counts added up", sum(singly, Fraction(0))
+
+
+def _count_in_grid(point: Point) -> Iterator[Inputs]:
+    m = point.m
+    for s, counts in product(few_counts(point.n), ([m // 2], [0, m], spread(1, m))):
+        yield {"correct": s, "n": point.n, "m": m, "counts": counts}
+
+
+_COUNT_IN = Quantity(
+    name="count_in_{bound}",
+    definition="The {bound} probability that the number of future successes is one of the counts.",
+    inputs=(
+        ONE_CORRECT,
+        ONE_N,
+        ONE_M,
+        Column("counts", "counts", "numbers of successes, separated by spaces", whole_numbers),
+    ),
+    exact=_count_in,
+    grid=_count_in_grid,
+    hard_cases=lambda: [Case("edge", {"correct": 0, "n": 0, "m": 2, "counts": [0, 1]})],
+    mistakes=_count_in_mistakes,
+    cost=4,
+)
+
 QUANTITIES = (
     Quantity(
         name="order_statistic",
@@ -72,4 +102,5 @@ QUANTITIES = (
         hard_cases=_extremes,
         mistakes=_at_least_mistakes,
     ),
+    *lower_and_upper(_COUNT_IN),
 )

@@ -31,17 +31,24 @@ class Optima:
     is_best: Callable[[Places, Counts], bool]
     value: Callable[[Counts], Fraction]
 
+    @property
+    def chosen_value(self) -> Fraction:
+        return self.value(self.known[0])
+
     def counts_if_best(self, thresholds: Places) -> Counts | None:
         """The counts at thresholds in the test's own units, unless those are no optimum."""
         places = [-place if self.decreasing else place for place in thresholds]
         if places != sorted(places):
             return None
+        counts = self.counts_at(places)
+        return counts if self.is_best(places, counts) else None
+
+    def counts_at(self, places: Places) -> Counts:
         below = [
             (bisect_right(self._sorted[earlier], place), bisect_right(self._sorted[later], place))
             for (earlier, later), place in zip(self.rule.sides, places, strict=True)
         ]
-        counts = self.rule.correct(below, list(map(len, self.data)))
-        return counts if self.is_best(places, counts) else None
+        return self.rule.correct(below, list(map(len, self.data)))
 
     def has_counts(self, counts: Counts) -> bool:
         """Whether some optimum gets just these numbers right."""

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
+from npi_exact import limits
 from npi_exact.quantities.columns import Column
 from npi_exact.quantities.optima import Optima
 
@@ -36,7 +37,8 @@ class Quantity:
 
     `exact`, `mistakes` and `search` take the `inputs` as keywords. `grid` gives the rows at a
     point, and `hard_cases` the standard table's further rows. A row has one of these numbers of
-    `groups`, and takes about `cost` times as long as a row of Equation (3).
+    `groups`, and takes about `cost` times as long as a row of Equation (3). Past
+    `largest_m` a row is slow, so grids have none, and no mistakes are tried.
     """
 
     name: str
@@ -50,6 +52,7 @@ class Quantity:
     groups: range = range(2, 1000)
     is_count: bool = False
     cost: int = 1
+    largest_m: int = limits.FUTURE_SIZE
 
 
 def lower_and_upper(both: Quantity) -> tuple[Quantity, Quantity]:
@@ -70,3 +73,14 @@ def lower_and_upper(both: Quantity) -> tuple[Quantity, Quantity]:
         )
 
     return one("lower", "upper"), one("upper", "lower")
+
+
+def varied(quantity: Quantity, variants: Callable[[Inputs], Iterable[Inputs]]) -> Quantity:
+    """The quantity with each of its rows replaced by that row's `variants`."""
+    return replace(
+        quantity,
+        grid=lambda point: (new for row in quantity.grid(point) for new in variants(row)),
+        hard_cases=lambda: (
+            Case(kind, new) for kind, row in quantity.hard_cases() for new in variants(row)
+        ),
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from npi_exact.arithmetic.decimals import for_people, fraction_text
+from npi_exact.arithmetic.decimals import for_people, round_ratio
 from npi_exact.arithmetic.parsing import exact_or_infinite, whole
 from npi_exact.errors import InputError
 from npi_exact.quantities.optima import Counts, Optima
@@ -49,9 +49,16 @@ def fault_in(answer: Answer, problem: Problem, agreement: Agreement) -> Fault | 
         is_right = any(agreement.holds(answer.value, value) for value in right_values)
     if is_right:
         return fault
-    expected = fraction_text(exact) if exact.denominator == 1 else for_people(exact, 17)
     mistake = likely_mistake(problem, answer.value, agreement)
-    return Fault("value", answer.value.text, expected, exact, mistake)
+    return Fault("value", answer.value.text, value_text(exact), exact, mistake)
+
+
+def value_text(value: Fraction) -> str:
+    if value < 0:
+        return f"-{value_text(-value)}"
+    if value < 1:
+        return for_people(value, 17)
+    return str(value if value.denominator == 1 else round_ratio(*value.as_integer_ratio(), 17))
 
 
 def _judge_search(

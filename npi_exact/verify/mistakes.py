@@ -25,14 +25,14 @@ def likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) -> 
         return None
     exact = fast_fraction(problem.exact)
     error = abs(printed.value - exact)
-    if printed.is_double and error <= _FLOAT_NOISE * exact:
+    if printed.is_double and error <= _FLOAT_NOISE * abs(exact):
         return "rounding error in floats"
     # An error that is tiny next to 1, but not next to the value.
-    cancelled = _FLOAT_NOISE * exact < error <= _FLOAT_NOISE
+    cancelled = _FLOAT_NOISE * abs(exact) < error <= _FLOAT_NOISE
     if cancelled and printed.value <= 0:
         return _CANCELLATION
-    wrong_values = list(_wrong_values(problem))
-    named = next((name for name, value in wrong_values if value == printed.value), None)
+    mistaken = list(wrong_values(problem))
+    named = next((name for name, value in mistaken if value == printed.value), None)
     if named or problem.quantity.is_count:
         return named
     if printed.agrees(exact):
@@ -40,15 +40,15 @@ def likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) -> 
     if 0 < exact - printed.value < printed.unit:
         return "truncation in place of rounding"
     # All small values round to 0, so that they agree with it is no evidence. Likewise for 1.
-    for name, value in wrong_values if printed.value not in (0, 1) else ():
-        is_close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * value
+    for name, value in mistaken if printed.value not in (0, 1) else ():
+        is_close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * abs(value)
         if is_close or agreement.holds(printed, value):
             return name
     return _CANCELLATION if cancelled else None
 
 
-def _wrong_values(problem: Problem) -> Iterator[tuple[str, Fraction]]:
+def wrong_values(problem: Problem) -> Iterator[tuple[str, Fraction]]:
     # A mistake may lead to inputs that have no value.
     with suppress(InputError):
-        if problem.bits <= _LONGEST_BITS:
+        if problem.bits <= _LONGEST_BITS and problem.largest_m <= problem.quantity.largest_m:
             yield from problem.quantity.mistakes(**problem.inputs)

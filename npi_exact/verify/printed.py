@@ -18,7 +18,7 @@ _DOUBLE_DIGITS = 15
 _DOUBLE_ULPS = 4
 _SMALLEST_FULL_DOUBLE = Fraction(sys.float_info.min)
 _LONGEST_EXPONENT = 6
-_FRACTION = re.compile(r"\d+/0*[1-9]\d*", re.ASCII)
+_FRACTION = re.compile(r"-?\d+/0*[1-9]\d*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,10 @@ class Agreement:
             return printed.agrees(true)
         if printed.value is None or printed.side:
             return False
-        if self.relative and true < _SMALLEST_FULL_DOUBLE and _has_underflowed(printed.value):
+        if self.relative and 0 <= true < _SMALLEST_FULL_DOUBLE and _has_underflowed(printed.value):
             return True
-        return abs(printed.value - true) <= max(self.absolute or 0, (self.relative or 0) * true)
+        allowed = max(self.absolute or 0, (self.relative or 0) * abs(true))
+        return abs(printed.value - true) <= allowed
 
 
 def _has_underflowed(value: Fraction) -> bool:

@@ -55,17 +55,18 @@ class Problem:
 
     @cached_property
     def exact(self) -> Fraction:
-        if self.optima:
-            return self.optima.value(self.optima.known[0])
-        return self.quantity.exact(**self.inputs)
+        return self.optima.chosen_value if self.optima else self.quantity.exact(**self.inputs)
 
     @property
     def bits(self) -> int:
         """Roughly the length of the numbers in its working, which the time follows."""
-        inputs = self.inputs
-        n = list(map(len, inputs["data"])) if "data" in inputs else inputs.get("n", 1)
-        largest = [max(several(sizes, "")) for sizes in (n, inputs.get("m", 1))]
-        return limits.binomial_bits(*largest) * len(several(n, ""))
+        data = self.inputs.get("data", ())
+        n = list(map(len, data)) or several(self.inputs.get("n", 1), "n")
+        return limits.binomial_bits(max(n), self.largest_m) * len(n)
+
+    @property
+    def largest_m(self) -> int:
+        return int(max(several(self.inputs.get("m", 1), "m")))
 
 
 def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:

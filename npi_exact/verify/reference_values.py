@@ -15,7 +15,7 @@ from npi_exact.output.records import Number, to_csv
 from npi_exact.progress import tracked
 from npi_exact.quantities.columns import DATA, cells_by_group, numbered
 from npi_exact.quantities.grids import standard_cases
-from npi_exact.quantities.quantity import Case, Point, Quantity
+from npi_exact.quantities.quantity import Case, Inputs, Point, Quantity
 from npi_exact.verify.problems import Problem
 from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
 
@@ -85,14 +85,18 @@ def _own_grid(
 ) -> Iterator[tuple[Problem, dict[str, str]]]:
     _admit(quantities, points)
     for quantity in quantities:
-        cases = (Case("grid", inputs) for point in points for inputs in quantity.grid(point))
+        cases = (Case("grid", inputs) for point in points for inputs in _rows_at(point, quantity))
         yield from _distinct(quantity, cases)
+
+
+def _rows_at(point: Point, quantity: Quantity) -> list[Inputs]:
+    return list(quantity.grid(point)) if point.m <= quantity.largest_m else []
 
 
 def _admit(quantities: list[Quantity], points: list[Point]) -> None:
     work = 0
     for point, quantity in product(points, quantities):
-        rows = sum(1 for _ in quantity.grid(point))
+        rows = len(_rows_at(point, quantity))
         bits = limits.binomial_bits(point.n, point.m) + (point.n if DATA in quantity.inputs else 0)
         work += rows * quantity.cost * (_DOUBLING_BITS + bits) // _DOUBLING_BITS
         if work > _MOST_WORK:
@@ -123,7 +127,7 @@ def _answer(problem: Problem, digits: int) -> dict[str, str]:
         "numerator": integer_text(value.numerator),
         "denominator": integer_text(value.denominator),
     }
-    if value <= 1 and not problem.quantity.is_count:
+    if 0 <= value <= 1 and not problem.quantity.is_count:
         cells["complement"] = _decimal(1 - value, digits)
     if optima := problem.optima:
         cells |= cells_by_group("correct_i", optima.known[0])
@@ -132,6 +136,8 @@ def _answer(problem: Problem, digits: int) -> dict[str, str]:
 
 
 def _decimal(p: Fraction, digits: int) -> str:
+    if p < 0:
+        return f"-{_decimal(-p, digits)}"
     return str(p if p.denominator == 1 else round_ratio(p.numerator, p.denominator, digits))
 
 

@@ -1,170 +1,213 @@
-"""Each reference quantity from a row's cells, by a route that shares no code with the package.
-
-Searches try every threshold. Rows that are small enough list the orderings.
-"""
+"""Each reference quantity from a row's cells, by a route that shares no code with the package."""
 
 import math
-from bisect import bisect_right
+from collections import Counter
 from fractions import Fraction
 from functools import cache, partial
-from itertools import combinations_with_replacement
+from itertools import pairwise, product
 
 from npi_exact.laws import enumeration
-from tests.oracles import tail
+from tests.verify import plain_criterion
+from tests.verify.plain_criterion import at_least, both, by_group, largest, numbers, rising
 
-FEW_ORDERINGS = 300
-
-
-def by_group(row, name, read=int):
-    return tuple(read(cell) for i in range(1, 5) if (cell := row.get(f"{name}_{i}")))
+ALL_THREE = ("lower", "upper", "empirical")
 
 
-def numbers(cell):
-    return tuple(map(int, cell.split()))
+def intervals(results):
+    return list(pairwise([-math.inf, *sorted(results), math.inf]))
 
 
 @cache
-def at_least(n, m, k, v):
-    if math.comb(n + m, n) <= FEW_ORDERINGS:
-        return enumeration.at_least(v, n, m, range(1, k + 1))
-    return tail(n, m, k, v)
+def drawn_states(urn, m):
+    """A(n), one future individual at a time: each adds an interval like the one that it fell in.
+
+    `urn` has the numbers of intervals of three kinds. Gives the ways to each final urn.
+    """
+    states = Counter({urn: 1})
+    for _ in range(m):
+        after = Counter()
+        for (a, b, c), ways in states.items():
+            for state, chances in (((a + 1, b, c), a), ((a, b + 1, c), b), ((a, b, c + 1), c)):
+                after[state] += ways * chances
+        states = +after
+    return states
 
 
-def order_statistic(n, m, k, v):
-    if math.comb(n + m, n) <= FEW_ORDERINGS:
-        return enumeration.order_statistic(v, n, m, k)
-    return tail(n, m, k, v) - tail(n, m, k - 1, v)
+def drawn(urn, m):
+    """The ways to each total, if the three kinds score 1, 0 and -1."""
+    totals = Counter()
+    for (a, _, c), ways in drawn_states(urn, m).items():
+        totals[a - urn[0] - (c - urn[2])] += ways
+    return totals
 
 
-def section_2(function, row):
-    return function(*(int(row[name]) for name in ("n_1", "m_1", "k", "v")))
+def total(terms):
+    """The ways to each weighted sum of independent terms."""
+    sums = Counter({0: 1})
+    for weight, term in terms:
+        after = Counter()
+        for (x, ways), (y, more) in product(sums.items(), term.items()):
+            after[x + weight * y] += ways * more
+        sums = after
+    return sums
 
 
-def criterion(row):
-    m = by_group(row, "m")
-    shares = by_group(row, "proportion", Fraction)
-    return m, tuple(math.ceil(share * size) for share, size in zip(shares, m, strict=True))
+def share_above(sums, margin, or_equal):
+    ways = sum(ways for x, ways in sums.items() if x > margin or (or_equal and x == margin))
+    return Fraction(ways, sums.total())
 
 
-@cache
-def group_chances(bound, correct, n, m, v, inside=False):
-    """Each threshold at an end of a group's stretches cuts one interval, which is in doubt."""
-    found = []
-    for g, s in enumerate(correct):
-        has_two_ends = g == 0 if inside else 0 < g < len(n) - 1
-        most = s + 2 if inside and g == 1 else s + 1
-        found.append(at_least(n[g], m[g], s - has_two_ends if bound == "lower" else most, v[g]))
-    return found
+def independent_difference(bound, s, n, rival_s, rival_n, m, is_middle=False):
+    def successes(is_best, s, n):
+        k = s + 1 if is_best else max(s - is_middle, 0)
+        return drawn((k, n + 1 - k, 0), m)
+
+    test, rival = successes(bound == "upper", s, n), successes(bound == "lower", rival_s, rival_n)
+    return total([(1, test), (-1, rival)])
 
 
-def joint(bound, row, prefix="", inside=False):
-    correct, n = by_group(row, f"{prefix}correct"), by_group(row, f"{prefix}n")
-    return math.prod(group_chances(bound, correct, n, *criterion(row), inside))
+def paired_difference(bound, n, first, second, m):
+    return drawn((first + (bound == "upper"), n - first - second, second + (bound == "lower")), m)
 
 
-def one_group(bound, row):
-    chances = group_chances(bound, by_group(row, "correct"), by_group(row, "n"), *criterion(row))
-    return chances[int(row["group"]) - 1]
-
-
-def strength(a, b):
-    return 2 if a[0] > b[1] else int(a[0] > b[0] and a[1] > b[1])
-
-
-def indication(row):
-    return strength(*([joint(b, row, test) for b in ("lower", "upper")] for test in ("", "rival_")))
-
-
-def rising(row):
-    sign = -1 if row.get("decreasing") == "1" else 1
-    return tuple(tuple(sorted(sign * x for x in group)) for group in by_group(row, "data", numbers))
-
-
-def counts_at(data, cuts, inside=False):
-    if inside:
-        between = [bisect_right(group, cuts[1]) - bisect_right(group, cuts[0]) for group in data]
-        return between[0], len(data[1]) - between[1]
-    ends = [-math.inf, *cuts, math.inf]
-    return tuple(
-        bisect_right(x, ends[g + 1]) - bisect_right(x, ends[g]) for g, x in enumerate(data)
+def totals(bound, row, paired):
+    names = (
+        ("n", "only_first", "only_second")
+        if paired
+        else ("correct", "n", "rival_correct", "rival_n")
     )
+    groups = list(zip(*(by_group(row, name) for name in (*names, "m")), strict=True))
+    terms = [
+        paired_difference(bound, *group)
+        if paired
+        else independent_difference(bound, *group, 0 < g < len(groups) - 1)
+        for g, group in enumerate(groups)
+    ]
+    weights = by_group(row, "weight", Fraction)
+    scale = math.lcm(*(weight.denominator for weight in weights))
+    sums = total(zip((int(weight * scale) for weight in weights), terms, strict=True))
+    return share_above(sums, 0, row["or_equal"] == "1")
 
 
-def every_cut(data, inside=False):
-    places = sorted({-math.inf, *(x for group in data for x in group)})
-    return combinations_with_replacement(places, len(data) - 1 + inside)
+def in_order(kind, row):
+    if kind != "empirical":
+        return enumeration.in_order(rising(row))[kind == "upper"]
+    # A tie among t values is in order in 1 of t! equally likely ways.
+    counts = list(map(Counter, rising(row)))
+    return sum(
+        Fraction(
+            math.prod(group[x] for group, x in zip(counts, values, strict=True)),
+            math.prod(map(math.factorial, Counter(values).values())),
+        )
+        for values in product(*counts)
+        if sorted(values) == list(values)
+    ) / Fraction(math.prod(by_group(row, "n")))
 
 
-@cache
-def every_count(data, inside=False):
-    return {counts_at(data, cuts, inside) for cuts in every_cut(data, inside)}
+def outer_volume(bound, row):
+    """The triples of intervals that are in order wherever their values lie, or somewhere."""
+    triples = list(product(*map(intervals, rising(row))))
+    if bound == "lower":
+        count = sum(x[1] < y[0] and y[1] < z[0] for x, y, z in triples)
+    else:
+        count = sum(max(x[0], y[0]) <= min(y[1], z[1]) for x, y, z in triples)
+    return Fraction(count, len(triples))
 
 
-def scorer(method, n, m=(), v=(), inside=False):
-    """What a method maximises, as a function of the counts."""
-    return {
-        "lower": lambda s: math.prod(group_chances("lower", s, n, m, v, inside)),
-        "upper": lambda s: math.prod(group_chances("upper", s, n, m, v, inside)),
-        "youden": lambda s: sum(map(Fraction, s, n)),
-        "npi-youden": lambda s: sum(group_chances("lower", s, n, m, v)),
-        "npi-youden-upper": lambda s: sum(group_chances("upper", s, n, m, v)),
-        "liu": lambda s: math.prod(map(Fraction, s, n)),
-    }[method]
+def inner_volume(bound, row):
+    first, middle, last = rising(row)
+    triples = list(product(intervals(first), middle, intervals(last)))
+    count = sum(x[1] < y < z[0] if bound == "lower" else x[0] <= y <= z[1] for x, y, z in triples)
+    return Fraction(count, math.prod(n + 1 for n in by_group(row, "n")))
 
 
-@cache
-def largest(method, data, m, v, inside=False):
-    """The maximum, and the counts that reach it."""
-    score = scorer(method, tuple(map(len, data)), m, v, inside)
-    scores = {counts: score(counts) for counts in every_count(data, inside)}
-    most = max(scores.values())
-    return most, {counts for counts in scores if scores[counts] == most}
+def partial_area(kind, row):
+    """Strip by strip, from X's highest mass down."""
+    x, y = rising(row)
+    if kind == "lower":
+        x, y = [*x, math.inf], [-math.inf, *y]
+    elif kind == "upper":
+        x, y = [-math.inf, *x], [*y, math.inf]
+    area, left = Fraction(0), Fraction(row["fpr"]) * len(x)
+    for value, width in sorted(Counter(x).items(), reverse=True):
+        above, tied = sum(v > value for v in y), y.count(value)
+        part = min(left, width)
+        of_ties = {"lower": 0, "upper": 1, "empirical": Fraction(part, 2 * width)}[kind]
+        area, left = area + part * (above + tied * of_ties), left - part
+    return area / (len(x) * len(y))
 
 
-def shown_counts(row, inside=False):
-    """The row's counts, which must be those at its thresholds."""
-    sign = -1 if row.get("decreasing") == "1" else 1
-    cuts = [sign * cut for cut in by_group(row, "threshold", Fraction)]
-    assert cuts == sorted(cuts)
-    assert counts_at(rising(row), cuts, inside) == by_group(row, "correct")
-    return by_group(row, "correct")
+def youden_index(kind, row):
+    method = {"lower": "npi-youden", "upper": "npi-youden-upper", "empirical": "youden"}[kind]
+    ones = (1,) * len(rising(row))
+    return largest(method, rising(row), ones, ones)[0] - (len(ones) == 2)
 
 
-def search(method, row, inside=False):
-    most, optima = largest(method, rising(row), *criterion(row), inside)
-    assert shown_counts(row, inside) in optima
-    return most
+def binary_share(quantity, bound, row):
+    (tn, tp), n = by_group(row, "correct"), by_group(row, "n")
+    fp, fn = n[0] - tn, n[1] - tp
+    hits, misses = {
+        "sensitivity": (tp, fn),
+        "specificity": (tn, fp),
+        "ppv": (tp, fp),
+        "npv": (tn, fn),
+    }[quantity]
+    return at_least(hits + misses, int(row["m_1"]), hits + (bound == "upper"), int(row["v"]))
 
 
-def best_upper(row):
-    _, optima = largest("lower", rising(row), *criterion(row))
-    assert shown_counts(row) in optima
-    return max(map(scorer("upper", by_group(row, "n"), *criterion(row)), optima))
+def at_prevalence(quantity, bound, row):
+    """Bayes' theorem at the four corners of the bounds on specificity and sensitivity."""
+    ill = Fraction(row["prevalence"])
+    groups = zip(by_group(row, "correct"), by_group(row, "n"), strict=True)
+    values = []
+    for sp, se in product(*([Fraction(s + up, n + 1) for up in (0, 1)] for s, n in groups)):
+        true, false = (
+            (ill * se, (1 - ill) * (1 - sp))
+            if quantity == "ppv"
+            else ((1 - ill) * sp, ill * (1 - se))
+        )
+        values += [true / (true + false)] if true + false else []
+    return min(values) if bound == "lower" else max(values)
 
 
-def is_optimum(name, row, cuts):
-    inside = name == "search_inside"
-    method = "lower" if inside or name.startswith("best") else name.removeprefix("search_")
-    _, optima = largest(method.replace("_", "-"), rising(row), *criterion(row), inside)
-    return counts_at(rising(row), cuts, inside) in optima
+def lead(bound, row, paired):
+    names = (
+        ("n", "only_first", "only_second")
+        if paired
+        else ("correct", "n", "rival_correct", "rival_n")
+    )
+    difference = paired_difference if paired else independent_difference
+    sums = difference(bound, *(int(row[f"{name}_1"]) for name in (*names, "m")))
+    return share_above(sums, int(row["lead"]), or_equal=True)
 
 
-def both(name, route, **options):
-    return {name.format(bound): partial(route, bound, **options) for bound in ("lower", "upper")}
+def count_in(bound, row):
+    """The first s intervals hold successes, and the next holds any number of them."""
+    s, n, m = (int(row[name]) for name in ("correct_1", "n_1", "m_1"))
+    wanted, judge = numbers(row["counts"]), all if bound == "lower" else any
+    ways = drawn_states((s, 1, n - s), m)
+    hits = sum(w for (a, b, _), w in ways.items() if judge(a - s + i in wanted for i in range(b)))
+    return Fraction(hits, ways.total())
 
 
 ROUTES = {
-    "order_statistic": partial(section_2, order_statistic),
-    "at_least": partial(section_2, at_least),
-    **both("{}", joint),
-    **both("group_{}", one_group),
-    **both("four_groups_{}", joint),
-    **both("inside_{}", joint, inside=True),
-    "indication": indication,
-    "best_lower": partial(search, "lower"),
-    "best_upper": best_upper,
-    "search_lower": partial(search, "lower"),
-    "search_upper": partial(search, "upper"),
-    "search_inside": partial(search, "lower", inside=True),
-    "search_youden": partial(search, "youden"),
+    **plain_criterion.ROUTES,
+    **both("independent_total_{}", totals, paired=False),
+    **both("paired_total_{}", totals, paired=True),
+    **both("auc_{}", in_order, ALL_THREE),
+    **both("partial_auc_{}", partial_area, ALL_THREE),
+    **both("youden_index_{}", youden_index, ALL_THREE),
+    **both("vus_{}", in_order, ALL_THREE),
+    **both("outer_vus_{}", outer_volume),
+    **both("inner_vus_{}", inner_volume),
+    **{
+        name: route
+        for share in ("sensitivity", "specificity", "ppv", "npv")
+        for name, route in both(share + "_{}", partial(binary_share, share)).items()
+    },
+    **both("ppv_at_prevalence_{}", partial(at_prevalence, "ppv")),
+    **both("npv_at_prevalence_{}", partial(at_prevalence, "npv")),
+    **both("independent_lead_{}", lead, paired=False),
+    **both("paired_lead_{}", lead, paired=True),
+    **both("count_in_{}", count_in),
 }

@@ -15,7 +15,8 @@ from npi_exact.quantities.quantity import Point
 from npi_exact.verify.problems import Problem
 from npi_exact.verify.quantities import QUANTITIES
 from tests.oracles import DATA, tail
-from tests.verify.plain_values import ROUTES, counts_at, every_cut, is_optimum, rising
+from tests.verify.plain_criterion import counts_at, every_cut, is_optimum, rising
+from tests.verify.plain_values import ROUTES
 
 HEADER = "n_1,n_2,correct_1,correct_2,m_1,m_2,proportion_1,proportion_2,lower,upper\n"
 

@@ -8,7 +8,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import verify
-from npi_exact.analyses.compare import reference_searches
+from npi_exact.analyses.compare import reference_rows
 from npi_exact.verify.quantities import QUANTITIES
 from tests.verify.plain_values import ROUTES
 
@@ -21,7 +21,7 @@ def assert_right(name, rows):
         value = Fraction(ROUTES[name](row))
         assert (int(row["numerator"]), int(row["denominator"])) == value.as_integer_ratio(), row
         assert Decimal(row["decimal"]) == Context(12).divide(*value.as_integer_ratio())
-        if value <= 1 and not QUANTITIES[name].is_count:
+        if 0 <= value <= 1 and not QUANTITIES[name].is_count:
             assert Decimal(row["complement"]) == Context(12).divide(*(1 - value).as_integer_ratio())
 
 
@@ -36,7 +36,7 @@ def test_a_search_switched_to_youden_is_noticed(name, monkeypatch):
     def switched(*data, **options):
         return npi.compare(*data, **options | {"thresholds": "youden"})
 
-    monkeypatch.setattr(reference_searches, "compare", switched)
+    monkeypatch.setattr(reference_rows, "compare", switched)
     rows = verify.reference(quantities=name, digits=12)
     with pytest.raises(AssertionError):
         assert_right(name, rows)

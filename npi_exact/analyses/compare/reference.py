@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from npi_exact.analyses.compare import reference_searches
+from npi_exact.analyses.compare import reference_held_out, reference_searches
 from npi_exact.arithmetic.parsing import whole
 from npi_exact.diagnosis.equations import indication
 from npi_exact.diagnosis.rule import Rule
@@ -189,4 +189,5 @@ QUANTITIES = (
         cost=5,
     ),
     *reference_searches.QUANTITIES,
+    *reference_held_out.QUANTITIES,
 )
