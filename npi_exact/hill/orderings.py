@@ -90,6 +90,8 @@ class Tail(dict[int, int]):
         elif k - 1 in self:
             # Equation (6): each further interval adds one term of Equation (2).
             count = self[k - 1] + term(v - 1, m - v, n, k - 1)
+        elif k + 1 in self:
+            count = self[k + 1] - term(v - 1, m - v, n, k)
         elif self._length > _SHORT_SUM and abs(k - (known := self._nearest(k))) < self._length:
             between = sum_of_terms(v - 1, m - v, n, min(k, known), max(k, known) - 1)
             count = self[known] + between if known < k else self[known] - between

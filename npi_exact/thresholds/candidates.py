@@ -33,6 +33,9 @@ class Candidates(NamedTuple):
     def place(self, index: int) -> Place:
         return Place(self.keys.item(index), self.earlier.item(index), self.later.item(index))
 
+    def places(self) -> list[Place]:
+        return list(map(Place, self.keys.tolist(), self.earlier.tolist(), self.later.tolist()))
+
     def take(self, chosen: NDArray[np.intp] | slice) -> "Candidates":
         return Candidates(self.keys[chosen], self.earlier[chosen], self.later[chosen])
 

@@ -64,7 +64,7 @@ class Fitted:
 
     def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
         """The value that each search maximised, unless that is one of the bounds."""
-        return self._fitter.maximised(criterion, self.cuts(criterion)[0].correct)
+        return self._fitter.maximised(criterion, self._choices(self._as_needed(criterion))[0])
 
     def held_out(self, criterion: Criterion | None) -> HeldOutCounts:
         criterion = self._as_needed(criterion)

@@ -1,9 +1,10 @@
 """Fitting one test's thresholds by one method, to one criterion after another."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import islice, product
 
 from npi_exact import limits
 from npi_exact.diagnosis.arithmetic import Arithmetic
@@ -13,9 +14,11 @@ from npi_exact.studies.sample import Sample
 from npi_exact.thresholds import candidates, held_out, optima, search, tangent
 from npi_exact.thresholds.candidates import Candidates
 from npi_exact.thresholds.held_out import HeldOutRanks
-from npi_exact.thresholds.methods import LOWER, UPPER, Counts, Fit, JointProbability, Method
+from npi_exact.thresholds.methods import LOWER, UPPER, Fit, JointProbability, Method
 from npi_exact.thresholds.objective import Objective
 from npi_exact.thresholds.optima import Choice
+
+_FEW_CHOICES = 16
 
 
 class Fitter:
@@ -37,11 +40,9 @@ class Fitter:
         lists_others = isinstance(self.method, JointProbability)
         objective = self.method.objective(fit)
         chain = self._narrowed(self.method, objective)
-        if all(len(left.keys) == 1 for left in chain):
-            only = tuple(left.place(0) for left in chain)
-            if list(only) == sorted(only) and objective.at(only):
-                self._last_best = only
-                return [only]
+        if clear := _clear_winner(chain, objective):
+            self._last_best = clear
+            return [clear]
         contest = search.highest(chain, objective, every=lists_others)
         most = limits.OTHER_OPTIMA + 1 if lists_others else 1
         choices = list(islice(optima.earliest_first(contest), most))
@@ -56,9 +57,12 @@ class Fitter:
         self._last_best = choices[0]
         return choices
 
-    def maximised(self, criterion: Criterion | None, correct: Counts) -> tuple[Fraction, ...]:
-        value = self.method.value(self.fit(criterion), correct)
-        return () if value is None else (value,)
+    def maximised(self, criterion: Criterion | None, best: Choice) -> tuple[Fraction, ...]:
+        if isinstance(self.method, JointProbability):
+            return ()
+        return (
+            self.method.value(self.fit(criterion), self.rule.correct(optima.gaps_of(best), self.n)),
+        )
 
     def held_out(self, criterion: Criterion | None, best: Choice) -> list[HeldOutRanks]:
         """For each group, who is right when the thresholds are fitted without them."""
@@ -93,3 +97,13 @@ class Fitter:
     @cached_property
     def every_place(self) -> list[Candidates]:
         return candidates.everywhere(self.samples, self.rule, self.method.gives_up)
+
+
+def _clear_winner(chain: list[Candidates], objective: Objective) -> Choice | None:
+    """Narrowing mostly leaves so few choices that it is quickest to score them all."""
+    if math.prod([len(each.keys) for each in chain]) > _FEW_CHOICES:
+        return None
+    choices = [c for c in product(*map(Candidates.places, chain)) if list(c) == sorted(c)]
+    scores = list(map(objective.at, choices))
+    top = max(scores, default=0)
+    return choices[scores.index(top)] if top and scores.count(top) == 1 else None

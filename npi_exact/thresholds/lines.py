@@ -11,10 +11,12 @@ All rounding adds to the spare.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from npi_exact.diagnosis.arithmetic import ByIntervals
 from npi_exact.thresholds.objective import Objective
 
 # Slopes stay below 2 to this power, so that times any count they fit 64 bits.
 _SLOPE_BITS = 28
+_HALVINGS = 5
 
 
 class Lines(NamedTuple):
@@ -54,19 +56,23 @@ def over_logarithms(objective: Objective, touching: Sequence[int], best: int) ->
 
 
 def over_weights(
-    objective: Objective, touching: Sequence[int], best: int, least: Sequence[int]
+    objective: Objective,
+    touching: Sequence[int],
+    best: int,
+    least: Sequence[int],
+    most: Sequence[int],
 ) -> Lines:
-    """For weights that add, at counts of at `least` these.
+    """For weights that add, at counts from `least` to `most`.
 
     Past its bend a weight lies under the line through s0 and s0 + 1. Before the bend it is convex,
-    so it rises above that line by no more than it does at the least count.
+    so it rises above that line by no more than it does at the least count that could reach `best`.
     """
-    bends: Sequence[int | None] = objective.bends or [None] * len(touching)
     rises, above_best = [], -best
-    groups = zip(objective.weights, objective.shifts, touching, least, bends, strict=True)
-    for weights, shift, s, fewest, bend in groups:
-        k, first = max(s, 0) + shift, max(fewest, 0) + shift
-        k = k if bend is None else max(k, bend)
+    for group, (weights, shift) in enumerate(zip(objective.weights, objective.shifts, strict=True)):
+        k, first = max(touching[group], 0) + shift, max(least[group], 0) + shift
+        if objective.bends and min(k, first) < (bend := objective.bends[group]):
+            needed = weights[most[group] + shift] - (objective.of(most) - best)
+            k, first = max(k, bend), _last_short_of(weights, needed, first, bend)
         rise = weights[k + 1] - weights[k]
         at_first = weights[k] - rise * (k - first)
         rises.append(rise)
@@ -74,3 +80,13 @@ def over_weights(
     scale = max(max(rises).bit_length() - _SLOPE_BITS + 1, 0)
     slopes = [int(-(-rise >> scale)) for rise in rises]
     return Lines(slopes, int(-(-above_best >> scale)))
+
+
+def _last_short_of(weights: ByIntervals, needed: int, start: int, stop: int) -> int:
+    """Roughly: an index from `start` on, before which no weight is as much as is `needed`."""
+    for _ in range(_HALVINGS):
+        middle = (start + stop) // 2
+        if middle <= start:
+            break
+        start, stop = (middle, stop) if weights[middle] < needed else (start, middle)
+    return start

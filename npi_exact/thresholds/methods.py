@@ -9,6 +9,7 @@ import math
 import operator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from npi_exact.arithmetic.decimals import number_text
@@ -36,8 +37,13 @@ class Fit(NamedTuple):
 
     def shifts(self, bound: Bound) -> Counts:
         """Each group's k, less its correct count."""
-        shifts: Counts = getattr(equations.intervals(self.rule, [0] * len(self.n)), bound)
+        shifts: Counts = getattr(_with_none_correct(self.rule), bound)
         return shifts
+
+
+@lru_cache
+def _with_none_correct(rule: Rule) -> equations.Intervals:
+    return equations.intervals(rule, [0] * len(rule.positions))
 
 
 @dataclass(frozen=True)
@@ -55,9 +61,9 @@ class Method:
     def objective(self, fit: Fit) -> Objective:
         raise NotImplementedError
 
-    def value(self, fit: Fit, correct: Counts) -> Fraction | None:
-        """The maximised value at these counts, unless it is one of the bounds."""
-        return None
+    def value(self, fit: Fit, correct: Counts) -> Fraction:
+        """The maximised value at these counts, for a method that does not maximise a bound."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)

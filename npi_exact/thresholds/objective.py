@@ -71,7 +71,7 @@ class Objective:
 
     @property
     def is_in_integers(self) -> bool:
-        return isinstance(self.of(self.n), numbers.Integral)
+        return isinstance(self.weights[0][0], numbers.Integral)
 
     def ends(self) -> tuple[Block, Block]:
         """Fixed thresholds at the two ends of the scale, so that each stretch lies between two."""

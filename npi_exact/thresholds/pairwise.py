@@ -14,7 +14,7 @@ from npi_exact.thresholds import search, tangent
 from npi_exact.thresholds.candidates import Place
 from npi_exact.thresholds.fitting import Fitter
 from npi_exact.thresholds.held_out import HeldOutRanks, common
-from npi_exact.thresholds.methods import LOWER, Counts
+from npi_exact.thresholds.methods import LOWER
 from npi_exact.thresholds.optima import Choice, gaps_of
 
 _TWO_GROUPS = Rule.of(2)
@@ -35,7 +35,7 @@ class PairwiseFitter:
             choice.append(Place(key, *(int(sample.up_to(key)) for sample in pair.samples)))
         return [tuple(choice)]
 
-    def maximised(self, criterion: Criterion | None, correct: Counts) -> tuple[Fraction, ...]:
+    def maximised(self, criterion: Criterion | None, _: Choice) -> tuple[Fraction, ...]:
         """Each pair's own lower probability, before any threshold moves."""
         lowers: list[Probability] = []
         for pair, own, best in self._each_pair(criterion):

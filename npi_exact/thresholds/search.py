@@ -164,8 +164,7 @@ def _best_partners(
 def _first_blocks(candidates: Candidates, few: int = 0) -> list[Block]:
     count = len(candidates.keys)
     if count <= max(few, _FEW):
-        places = map(Place, *(column.tolist() for column in candidates))
-        return [Block(place, place, i, i) for i, place in enumerate(places)]
+        return [Block(place, place, i, i) for i, place in enumerate(candidates.places())]
     # Blocks hold like numbers of observations. One across a leap would bound its partners loosely.
     below = candidates.earlier + candidates.later
     shares = below[0] + (below[-1] - below[0]) * np.arange(_FIRST_BLOCKS) // _FIRST_BLOCKS
