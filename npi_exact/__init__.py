@@ -7,6 +7,7 @@ tolerance decides a count, a threshold or an indication.
 from importlib import import_module
 from types import ModuleType
 
+from npi_exact.analyses.accuracy.mathematics import accuracy
 from npi_exact.analyses.compare.mathematics import Comparison, compare
 from npi_exact.analyses.map.mathematics import verdict_map
 from npi_exact.analyses.promise.mathematics import promise
@@ -16,6 +17,7 @@ from npi_exact.assessment.performance import Performance
 from npi_exact.assessment.verdicts import Verdict
 from npi_exact.diagnosis.equations import indication
 from npi_exact.errors import InputError
+from npi_exact.hill.bernoulli import count_in
 from npi_exact.hill.bounds import Bounds
 from npi_exact.hill.future import (
     at_least,
@@ -38,9 +40,11 @@ __all__ = [
     "Study",
     "Verdict",
     "__version__",
+    "accuracy",
     "at_least",
     "compare",
     "count_distribution",
+    "count_in",
     "from_counts",
     "indication",
     "next_in",

@@ -14,6 +14,8 @@ FLOAT_SIZE = 10**7
 FLOAT_DIGITS = 20
 REFERENCE_SIZE = 50_000
 REFERENCE_POINTS = 2_000
+# A reference grid's work, in small rows of Equation (3).
+REFERENCE_WORK = 150_000
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100

@@ -1,6 +1,6 @@
 """The registry. Each analysis has one folder, and nothing around them names any."""
 
-from npi_exact.analyses import compare, map, promise, roc, totals
+from npi_exact.analyses import accuracy, compare, map, promise, roc, totals
 
 ANALYSES = {
     folder.ANALYSIS.name: folder.ANALYSIS
@@ -8,6 +8,7 @@ ANALYSES = {
         compare,
         totals,
         roc,
+        accuracy,
         promise,
         map,
     )

@@ -17,19 +17,22 @@ def direction_notes(study: Study) -> list[str]:
     notes: list[str] = []
     for test, marker in study.markers.items():
         first, last = marker.samples[0], marker.samples[-1]
-        if _is_clearly_in_order(first, last):
-            continue
-        if (share := _share_in_order(first, last)) < Fraction(1, 2):
-            mend = "take the test out of" if marker.decreasing else "name the test in"
-            notes.append(
-                Advice(
-                    f"The data of {test} run the other way: the share of pairs from"
-                    f" {study.groups[0]} and {study.groups[-1]} that are in order is"
-                    f" {for_people(share)}. Check the groups' order."
-                    f" If it is right, {mend} {option('decreasing')}."
-                )
-            )
+        if not _is_clearly_in_order(first, last):
+            notes += direction_note(study, test, _share_in_order(first, last))
     return notes
+
+
+def direction_note(study: Study, test: str, share: Fraction) -> list[str]:
+    """The note, if any, for a test with this share of its first and last groups' pairs in order."""
+    if share >= Fraction(1, 2):
+        return []
+    mend = "take the test out of" if study.marker(test).decreasing else "name the test in"
+    note = (
+        f"The data of {test} run the other way: the share of pairs from {study.groups[0]} and"
+        f" {study.groups[-1]} that are in order is {for_people(share)}. Check the groups' order."
+        f" If it is right, {mend} {option('decreasing')}."
+    )
+    return [Advice(note)]
 
 
 def _share_in_order(x: Sample, y: Sample) -> Fraction:

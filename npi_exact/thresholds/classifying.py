@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact.diagnosis.leads import Paired
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.errors import InputError
 from npi_exact.studies.marker import Marker
 from npi_exact.studies.readings import Reading, is_missing, parse_value
+from npi_exact.studies.study import Study
 from npi_exact.thresholds.gaps import Threshold
 
 NO_DIAGNOSIS = -1
@@ -25,6 +27,27 @@ def are_right(
     last_keys = [marker.samples[group].key_at(count) for count in counts]
     stretches = np.searchsorted(last_keys, marker.keys[group])
     return np.equal(rule.stretches, group)[stretches]
+
+
+class _Classified(Protocol):
+    @property
+    def test(self) -> str: ...
+
+    @property
+    def thresholds(self) -> Sequence[Threshold]: ...
+
+
+def discordance(study: Study, rule: Rule, a: _Classified, b: _Classified) -> tuple[Paired, ...]:
+    """In each group of a paired study, how many people only one of two tests gets right."""
+    first, second = study.marker(a.test), study.marker(b.test)
+    groups = []
+    for group, n in enumerate(first.n):
+        by_a = are_right(first, rule, a.thresholds, group)
+        by_b = are_right(second, rule, b.thresholds, group)
+        alone = by_a & ~by_b, by_b & ~by_a
+        counts = (x.sum() if first.weights is None else first.weights[group] @ x for x in alone)
+        groups.append(Paired(n, *map(int, counts)))
+    return tuple(groups)
 
 
 def diagnoses(

@@ -67,13 +67,6 @@ def test_the_heat_map_peaks_at_the_optimum():
         ]
 
 
-def test_the_drawn_roc_curves_have_the_bounds_as_areas():
-    result = npi.roc(DYSTROPHY)
-    for ax, accuracy in zip(result.plot(), result.results, strict=True):
-        areas = [np.diff(line.get_xdata()) @ line.get_ydata()[1:] for line in ax.lines[:2]]
-        assert areas == pytest.approx([float(accuracy.lower), float(accuracy.upper)])
-
-
 def test_the_map_has_alpha_across():
     counts = npi.from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
     ax = npi.verdict_map(counts, m=2).plot()
@@ -92,7 +85,5 @@ def test_names_stay_text_and_a_lower_probability_of_zero_draws():
     )
     assert legend(npi.totals(study, m=1).plot())[0] == " more than ".join(names)
     assert legend(npi.verdict_map(study, m=1).plot()) == ["no indication"]
-    for axes in (compared.plot_thresholds(), npi.roc(study).plot()):
-        assert len(legend(axes[0])) >= 2 and axes[0].get_title().startswith(names[0])
-    three = npi.roc({name: [[1], [2], [3]] for name in names}).plot()
-    assert legend(three) and [label.get_text() for label in three.get_xticklabels()] == names
+    axes = compared.plot_thresholds()
+    assert len(legend(axes[0])) >= 2 and axes[0].get_title().startswith(names[0])

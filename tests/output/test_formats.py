@@ -36,7 +36,9 @@ RESULTS = {
     "compare": npi.compare(STUDY, m=[1, 2], proportions=1),
     "float": npi.compare(STUDY, m=[1, 2], proportions=1, arithmetic="float", inside="-"),
     "totals": npi.totals(STUDY, m=2),
-    "roc": npi.roc(STUDY),
+    "roc": npi.roc(STUDY, fpr=0.5),
+    "volumes": npi.roc({name: [[1, 3], [2, 4], [3]] for name in NAMES}, groups=["-", "<i>", "c"]),
+    "accuracy": npi.accuracy(STUDY, m=2, lead=1, prevalence=0.1),
     "promise": npi.promise(STUDY, m=[1, 4], probability=0.5),
     "map": npi.verdict_map(STUDY, m=2),
 }

@@ -18,7 +18,7 @@ from npi_exact.diagnosis.leads import Independent, Paired, lead_bounds
 from npi_exact.errors import InputError
 from npi_exact.hill.bounds import Bounds
 from npi_exact.output import fields
-from npi_exact.thresholds.classifying import are_right
+from npi_exact.thresholds.classifying import discordance
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def leads(
     steps = list(zip(first, second, strict=True))
     # Along a sweep, thresholds often stay.
     distinct = {(a.thresholds, b.thresholds): (a, b) for a, b in steps if paired}
-    discordant = {key: _discordance(plan, *both) for key, both in distinct.items()}
+    discordant = {key: discordance(plan.study, plan.rule, *both) for key, both in distinct.items()}
     for quantity, group in GROUP.items():
         is_paired = paired and quantity not in PREDICTIVE_VALUES
         for a, b in steps:
@@ -73,15 +73,3 @@ def leads(
             m = a.m[group]
             greater, at_least = lead_bounds([people], [m], [1], margins=(lead + 1, lead))
             yield QuantityLead((a.test, b.test), quantity, m, greater, at_least, is_paired)
-
-
-def _discordance(plan: DiagnosisPlan, a: TwoByTwo, b: TwoByTwo) -> list[Paired]:
-    """In each group, how many people only one of two tests got right."""
-    first, second = plan.study.marker(a.test), plan.study.marker(b.test)
-    groups = []
-    for group, n in enumerate(a.n):
-        both = are_right(first, plan.rule, a.thresholds, group)
-        both &= are_right(second, plan.rule, b.thresholds, group)
-        shared = int(both.sum() if first.weights is None else first.weights[group] @ both)
-        groups.append(Paired(n, a.correct[group] - shared, b.correct[group] - shared))
-    return groups

@@ -32,7 +32,7 @@ from npi_exact.output.forms import each, optional, rows
 from npi_exact.progress import tracked
 from npi_exact.studies.building import Data, Names, as_study
 from npi_exact.studies.study import Study
-from npi_exact.thresholds.classifying import are_right
+from npi_exact.thresholds.classifying import discordance
 
 _OnlyOne = Annotated[tuple[int, ...] | None, optional(fields.COUNTS)]
 
@@ -164,20 +164,6 @@ def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...
     return weights
 
 
-def _discordance(
-    study: Study, rule: Rule, a: Classification, b: Classification
-) -> tuple[Paired, ...]:
-    """In each group, how many people only one of two tests got right."""
-    first, second = study.marker(a.test), study.marker(b.test)
-    groups = []
-    for group, n in enumerate(a.n):
-        both = are_right(first, rule, a.thresholds, group)
-        both &= are_right(second, rule, b.thresholds, group)
-        shared = int(both.sum() if first.weights is None else first.weights[group] @ both)
-        groups.append(Paired(n, a.correct[group] - shared, b.correct[group] - shared))
-    return tuple(groups)
-
-
 def _independent(rule: Rule, a: Classification, b: Classification) -> list[Independent]:
     k_a, k_b = (zip(*equations.intervals(rule, test.correct), strict=True) for test in (a, b))
     return list(map(Independent, a.n, k_a, b.n, k_b))
@@ -196,7 +182,7 @@ def _leads(
         only_first = only_second = None
         if paired:
             key = a.test, a.thresholds, b.test, b.thresholds
-            groups = known[key] = known.get(key) or _discordance(plan.study, plan.rule, a, b)
+            groups = known[key] = known.get(key) or discordance(plan.study, plan.rule, a, b)
             _, only_first, only_second = zip(*groups, strict=True)
         else:
             groups = _independent(plan.rule, a, b)
