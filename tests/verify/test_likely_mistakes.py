@@ -42,7 +42,7 @@ PLANTED = [
         lambda row: largest("lower", rising(row), *criterion(row))[0],
         "nobody left out",
     ),
-    ("held_out_surely", ROUTES["held_out_possibly"], "surely and possibly swapped"),
+    ("held_out_possibly", ROUTES["held_out_surely"], "surely and possibly swapped"),
     ("search_lower", at_youdens_thresholds, "the thresholds of the youden method"),
     ("inside_upper", ROUTES["upper"], "an off-by-one interval in group 2"),
     ("group_lower", swapped("group_lower", group="1"), "an off-by-one interval"),
