@@ -1,0 +1,12 @@
+"""Exact bounds on any event about future observations from one or more groups.
+
+>>> X, Y = Future("X", [1, 2, 4], m=3), Future("Y", [3, 5, 6], m=2)
+>>> bounds(X.order(2) < Y.order(1))
+Bounds(lower=39/100, upper=23/25)
+"""
+
+from npi_exact.events.event import Event
+from npi_exact.events.probability import bounds
+from npi_exact.events.quantities import Count, Future, OrderStatistic
+
+__all__ = ["Count", "Event", "Future", "OrderStatistic", "bounds"]

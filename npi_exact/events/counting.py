@@ -1,0 +1,141 @@
+"""Counting the combinations of cases, one from each sample, in which a statement can hold.
+
+Every condition is by now an inequality: a sum of one score from each sample reaches a bound.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.arithmetic.integers import convolve
+from npi_exact.events.cases import Long
+from npi_exact.events.samples import Integers
+from npi_exact.events.statements import Condition, Junction, Statement
+
+_Mask: TypeAlias = NDArray[np.bool_]
+_CELLS_AT_ONCE = 2**22
+
+
+class Axis(NamedTuple):
+    """One sample's `scores` by placement, with cases that no condition tells apart made one.
+
+    `starts` has each merged case's first placement, and `merged` each old case's new number.
+    """
+
+    scores: Mapping[Condition, Long]
+    starts: Integers
+    merged: Integers
+    placements: int
+
+    def pooled(self, orderings: Long) -> Long:
+        """The orderings of each merged case."""
+        sums = np.zeros(len(self.starts), dtype=object)
+        np.add.at(sums, self.merged, orderings)
+        return sums
+
+
+def axis(scores: Mapping[Condition, Long], starts: Integers) -> Axis:
+    """Merge the placements that have the same scores, and the cases that have the same ones."""
+    first, *others = scores.values()
+    _, example, kind = np.unique(first, return_index=True, return_inverse=True)
+    for column in others:
+        pair = kind * len(kind) + np.unique(column, return_inverse=True)[1]
+        _, example, kind = np.unique(pair, return_index=True, return_inverse=True)
+    if len(starts) == len(kind):
+        kept, new_starts, merged = example, np.arange(len(example)), kind
+    else:
+        numbers: dict[frozenset[int], int] = {}
+        kinds, stops = kind.tolist(), [*starts[1:].tolist(), len(kind)]
+        by_case = (frozenset(kinds[a:b]) for a, b in zip(starts.tolist(), stops, strict=True))
+        merged = np.array([numbers.setdefault(case, len(numbers)) for case in by_case])
+        kept = example[[each for case in numbers for each in case]]
+        new_starts = np.cumsum([0, *map(len, numbers)])[:-1]
+    return Axis({c: column[kept] for c, column in scores.items()}, new_starts, merged, len(kept))
+
+
+def count_reaching(least: int, scores: Sequence[Long], orderings: Sequence[Long]) -> int:
+    """The combinations whose scores sum to `least` or more. Each sample's scores ascend."""
+    *others, (last, last_orderings) = zip(scores, orderings, strict=True)
+    sums, counts = reduce(_sum_of, others) if others else (np.array([0]), np.array([1], object))
+    # The last sample is not convolved: only its tail sums are needed.
+    from_here = np.append(np.cumsum(last_orderings[::-1])[::-1], 0)
+    return int(counts @ from_here[np.searchsorted(last, least - sums)])
+
+
+def _sum_of(a: tuple[Long, Long], b: tuple[Long, Long]) -> tuple[Long, Long]:
+    """The values of the sum of two independent scores, and the orderings that give each."""
+    spread = []
+    for scores, orderings in (a, b):
+        spread.append(np.zeros(scores[-1] - scores[0] + 1, dtype=object))
+        spread[-1][(scores - scores[0]).astype(int)] = orderings
+    counts = np.fromiter(convolve(*(row.tolist() for row in spread)), dtype=object)
+    lowest = min(a[0]) + min(b[0])
+    return lowest + np.arange(len(counts), dtype=object), counts
+
+
+def count_holding(
+    statement: Statement,
+    least: Mapping[Condition, int],
+    axes: Sequence[Axis],
+    orderings: Sequence[Long],
+) -> int:
+    """The combinations of cases with a placement in which the statement holds.
+
+    The longest axis comes last. The one before it is taken in slices, to bound the memory.
+    """
+    if len(axes) == 1:
+        return _weighed(_possible(statement, least, axes), orderings)
+    *outer, sliced, last = axes
+    cases = len(sliced.starts)
+    step = max(1, _CELLS_AT_ONCE * cases // math.prod(each.placements for each in axes))
+    edges = np.append(sliced.starts, sliced.placements)
+    count = 0
+    for first in range(0, cases, step):
+        start, stop = edges[first], edges[min(first + step, cases)]
+        part = sliced._replace(
+            scores={c: column[start:stop] for c, column in sliced.scores.items()},
+            starts=sliced.starts[first : first + step] - start,
+            placements=stop - start,
+        )
+        weights = [*orderings[:-2], orderings[-2][first : first + step], orderings[-1]]
+        count += _weighed(_possible(statement, least, [*outer, part, last]), weights)
+    return count
+
+
+def _possible(statement: Statement, least: Mapping[Condition, int], axes: Sequence[Axis]) -> _Mask:
+    """For each combination of cases, whether some placement makes the statement hold."""
+
+    def holds(part: Statement) -> _Mask:
+        if isinstance(part, Junction):
+            join = np.logical_and if part.needs_all else np.logical_or
+            return reduce(join, map(holds, part.parts))
+        *others, last = (
+            each.scores[part].reshape(-1, *[1] * later)
+            for later, each in zip(reversed(range(len(axes))), axes, strict=True)
+            if part in each.scores
+        )
+        return np.asarray(last >= least[part] - sum(others))
+
+    mask = np.broadcast_to(holds(statement), [each.placements for each in axes])
+    for i, each in enumerate(axes):
+        if len(each.starts) < each.placements:
+            mask = np.logical_or.reduceat(mask, each.starts, axis=i)
+    return mask
+
+
+def _weighed(mask: _Mask, orderings: Sequence[Long]) -> int:
+    """The sum, over the true cells, of the product of their cases' orderings."""
+    *others, last = orderings
+    # A run of true cells along the last axis is one difference of cumulative sums.
+    cumulative = np.append(0, np.cumsum(last))
+    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    row, column = np.divmod(changes, len(cumulative))
+    sums = np.zeros(mask.size // len(last), dtype=object)
+    np.add.at(sums, row[::2], cumulative[column[1::2]] - cumulative[column[::2]])
+    for weights in reversed(others):
+        sums = sums.reshape(-1, len(weights)) @ weights
+    return int(sums[0])

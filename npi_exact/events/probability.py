@@ -1,0 +1,128 @@
+"""The lower and upper probability of an event.
+
+Take one ordering of each sample. The event holds *possibly* if it does for some positions of the
+future values within their intervals, and *surely* if it does for all. The upper and the lower
+probability are the shares of such combinations of orderings. An event holds surely just when its
+complement does not hold possibly, so only upper probabilities are worked out.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from typing import TypeAlias
+
+from npi_exact.arithmetic.integers import fast_fraction, plain
+from npi_exact.errors import InputError, shown
+from npi_exact.events import chains
+from npi_exact.events.cases import Layout
+from npi_exact.events.combinations import Combinations
+from npi_exact.events.event import Event, NotAnEvent
+from npi_exact.events.samples import Sample, Scale
+from npi_exact.events.statements import (
+    ALWAYS,
+    NEVER,
+    Below,
+    Junction,
+    Reaches,
+    Statement,
+    as_order,
+    conditions_in,
+    joined,
+    mentions,
+    negation,
+    rewritten,
+    samples_in,
+)
+from npi_exact.hill.bounds import Bounds
+from npi_exact.hill.orderings import Tail
+
+# Work that has been sized and admitted, but not yet done.
+_Job: TypeAlias = Callable[[], Fraction]
+
+
+def bounds(event: Event) -> Bounds:
+    """The exact lower and upper probability of an event about future observations.
+
+    Each sample's C(n + m, n) orderings are equally likely, by Equation (1), and samples are
+    independent. Counting those in which an event must or may hold is how Coolen, Coolen-Maturi and
+    Alqifari (2018), "Nonparametric predictive inference for future order statistics", Commun.
+    Stat. Theory Methods 47, 2527-2548, treat particular events. The general method is ours.
+
+    >>> from npi_exact.events import Future
+    >>> X, Y = Future("X", [1, 4], m=2), Future("Y", [2, 3, 6], m=2)
+    >>> bounds((X.order(1) < Y.order(1)) & (Y.order(2) < X.order(2)))
+    Bounds(lower=1/60, upper=3/5)
+    """
+    if not isinstance(event, Event):
+        raise NotAnEvent(f"bounds needs an event, such as X.order(1) > 2, not {shown(event)}")
+    statement, samples = event.statement, samples_in(event.statement)
+    for name, count in Counter(sample.name for sample in samples).items():
+        if count > 1:
+            raise InputError(
+                f"{count} different future samples are called {shown(name)}: use one `Future`"
+                " throughout, or give independent samples names of their own"
+            )
+    scale = Scale(samples, {each.number for each in mentions(statement) if isinstance(each, Below)})
+    may_fail, may_hold = _upper(negation(statement), scale), _upper(statement, scale)
+    return Bounds(plain(1 - may_fail()), plain(may_hold()))
+
+
+def _upper(statement: Statement, scale: Scale) -> _Job:
+    """The upper probability, as a product wherever parts share no sample."""
+    if not isinstance(statement, Junction):
+        return _upper_of_linked(statement, scale)
+    groups = _independent(statement.parts)
+    if len(groups) == 1:
+        return _upper_of_linked(statement, scale)
+    jobs = [_upper(joined(statement.needs_all, group), scale) for group in groups]
+    one = fast_fraction(1)
+    if statement.needs_all:
+        return lambda: math.prod((job() for job in jobs), start=one)
+    return lambda: 1 - math.prod((1 - job() for job in jobs), start=one)
+
+
+def _independent(parts: Sequence[Statement]) -> list[list[Statement]]:
+    """The parts in as many groups as possible, no two of which share a sample."""
+    groups: dict[frozenset[Sample], list[Statement]] = {}
+    for part in parts:
+        samples = frozenset(samples_in(part))
+        linked = [others for others in groups if others & samples]
+        members = [member for others in linked for member in groups.pop(others)]
+        groups[samples.union(*linked)] = [*members, part]
+    return list(groups.values())
+
+
+def _upper_of_linked(statement: Statement, scale: Scale) -> _Job:
+    """The upper probability of a statement that does not fall into independent parts."""
+    if isinstance(statement, Reaches) and len(samples := samples_in(statement)) == 1:
+        layout = Layout(samples[0], [statement], scale)
+        if len(layout.blocks) == 2:
+            return partial(_equation_3, statement, layout)
+    statement = chains.closed(_cheapest_form(statement, scale))
+    if statement in (ALWAYS, NEVER):
+        return _upper(statement, scale)
+    return Combinations(statement, scale).share
+
+
+def _equation_3(condition: Reaches, layout: Layout) -> Fraction:
+    """With two kinds of interval, a sum of counts asks for enough values in the better kind."""
+    worth, sample = layout.worth[condition], layout.sample
+    (low, _), (high, k) = sorted((worth[zone], count) for count, (zone,) in layout.blocks)
+    tail = Tail(
+        sample.n, sample.m, math.ceil(Fraction(condition.least - low * sample.m, high - low))
+    )
+    return fast_fraction(tail[k]) / tail.total
+
+
+def _cheapest_form(statement: Statement, scale: Scale) -> Statement:
+    """Say X(r) <= c of the rank or of the count, whichever gives that sample fewer placements."""
+    as_counts = list(conditions_in(statement))
+    as_orders = list(map(as_order, as_counts))
+    by_rank = {
+        sample
+        for sample in samples_in(statement)
+        if Layout(sample, as_orders, scale).size() < Layout(sample, as_counts, scale).size()
+    }
+    return rewritten(statement, lambda c: as_order(c) if by_rank >= {*samples_in(c)} else c)

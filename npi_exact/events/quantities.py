@@ -1,0 +1,224 @@
+"""Future samples, and the order statistics and counts that events compare."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NoReturn
+
+from npi_exact.arithmetic.parsing import Number, exact, exact_or_infinite, whole
+from npi_exact.errors import InputError, shown
+from npi_exact.events.event import Event, NotAnEvent, Shown
+from npi_exact.events.notation import Notation, of_count, of_number, of_order
+from npi_exact.events.samples import Sample
+from npi_exact.events.statements import Below, Precedes, Rank, Statement, joined, negation, reaches
+
+
+class _Quantity(Shown):
+    """Every comparison follows from the two that a quantity defines, `<=` and `>=`."""
+
+    def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
+        raise NotImplementedError
+
+    def _compared(self, symbol: str, other: object) -> Event:
+        at_most, at_least = self._at_most_and_least(other)
+        equal = joined(True, [at_most, at_least])
+        meanings = {"<=": at_most, ">=": at_least, "==": equal}
+        opposite = {">": "<=", "<": ">=", "!=": "=="}
+        statement = negation(meanings[opposite[symbol]]) if symbol in opposite else meanings[symbol]
+        return Event(statement, self.notation.then(symbol, _notation(other)), symbol)
+
+    def __lt__(self, other: object) -> Event:
+        return self._compared("<", other)
+
+    def __le__(self, other: object) -> Event:
+        return self._compared("<=", other)
+
+    def __gt__(self, other: object) -> Event:
+        return self._compared(">", other)
+
+    def __ge__(self, other: object) -> Event:
+        return self._compared(">=", other)
+
+    def __eq__(self, other: object) -> Event:  # type: ignore[override]
+        return self._compared("==", other)
+
+    def __ne__(self, other: object) -> Event:  # type: ignore[override]
+        return self._compared("!=", other)
+
+    def _not_an_event(self, *_: object) -> NoReturn:
+        raise NotAnEvent(
+            f"{shown(self)} is not an event: compare it, and put each comparison in parentheses,"
+            " as in (X.order(1) > 2) & ~(Y.order(1) > 3)"
+        )
+
+    def _unsupported(self, *_: object) -> NoReturn:
+        raise NotAnEvent(
+            f"that arithmetic on {shown(self)} is not supported. Counts add, subtract and take"
+            " whole multiples: write 2 * count >= 3 for count / 3 >= 0.5. Order statistics are"
+            " only compared: for X.order(1) + 2 < Y.order(1), add 2 to the data of X"
+        )
+
+    __bool__ = __and__ = __rand__ = __or__ = __ror__ = __invert__ = _not_an_event
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _unsupported
+    __pow__ = __rpow__ = __mod__ = __rmod__ = __abs__ = __float__ = _unsupported
+
+
+def _notation(operand: object) -> Notation:
+    if isinstance(operand, _Quantity):
+        return operand.notation
+    return of_number(exact_or_infinite(operand, "a number in an event"))
+
+
+def _check_kind(quantity: _Quantity, other: object) -> None:
+    if isinstance(other, Future):
+        other._whole_sample()
+    if isinstance(other, Shown) and type(other) is not type(quantity):
+        raise NotAnEvent(
+            f"{shown(quantity)} and {shown(other)} are of different kinds: an order statistic goes"
+            " with a number or an order statistic, and a count with a number or a count"
+        )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class OrderStatistic(_Quantity):
+    """The r-th smallest value of a future sample. Compare it with a number or with another."""
+
+    rank: Rank
+    notation: Notation
+
+    def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
+        _check_kind(self, other)
+        if isinstance(other, OrderStatistic):
+            return Precedes(self.rank, other.rank, False), Precedes(other.rank, self.rank, False)
+        number = exact_or_infinite(other, f"what {self} is compared with")
+        sample, r = self.rank
+        at_most = reaches({Below(sample, number, inclusive=True): 1}, r)
+        return at_most, negation(reaches({Below(sample, number, inclusive=False): 1}, r))
+
+    __add__ = __radd__ = __sub__ = __rsub__ = _Quantity._unsupported
+    __mul__ = __rmul__ = __neg__ = _Quantity._unsupported
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Count(_Quantity):
+    """A number of future values in an interval, or a sum of whole multiples of such numbers."""
+
+    multiples: Mapping[Below, int]
+    constant: Fraction
+    notation: Notation
+    is_sum: bool = False
+
+    def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
+        excess = self - other
+        shortfall = -excess
+        return (
+            reaches(shortfall.multiples, -shortfall.constant),
+            reaches(excess.multiples, -excess.constant),
+        )
+
+    def _operand(self, other: object) -> "Count":
+        _check_kind(self, other)
+        if isinstance(other, Count):
+            return other
+        number = exact(other, f"a number that goes with {self}")
+        return Count({}, number, of_number(number))
+
+    def _factor(self) -> Notation:
+        return self.notation.bracketed() if self.is_sum else self.notation
+
+    def _times(self, factor: int, notation: Notation) -> "Count":
+        multiples = {count: factor * multiple for count, multiple in self.multiples.items()}
+        return Count(multiples, factor * self.constant, notation)
+
+    def _plus(self, other: "Count", notation: Notation) -> "Count":
+        multiples = Counter(self.multiples)
+        multiples.update(other.multiples)
+        return Count(multiples, self.constant + other.constant, notation, is_sum=True)
+
+    def __add__(self, other: object) -> "Count":
+        term = self._operand(other)
+        return self._plus(term, self.notation.then("+", term.notation))
+
+    def __radd__(self, other: object) -> "Count":
+        term = self._operand(other)
+        return term + self if term.constant else self  # `sum` starts from 0.
+
+    def __sub__(self, other: object) -> "Count":
+        term = self._operand(other)
+        return self._plus(-term, self.notation.then("-", term._factor()))
+
+    def __rsub__(self, other: object) -> "Count":
+        return self._operand(other) - self
+
+    def __neg__(self) -> "Count":
+        return self._times(-1, self._factor().negated("-"))
+
+    def __mul__(self, other: object) -> "Count":
+        if isinstance(other, Shown) or (factor := exact(other, "a multiple")).denominator != 1:
+            self._unsupported()
+        return self._times(int(factor), of_number(factor).then("*", self._factor()))
+
+    __rmul__ = __mul__
+
+
+class Future(Sample):
+    """`m` future observations from the group whose past ones are `data`.
+
+    Different samples are independent, even if their data are the same. `support` gives x_0 and
+    x_(n+1), as in `next_in`.
+
+    >>> X = Future("X", [1, 2, 4], m=3)
+    >>> (X.count(above=1.5, up_to=3.5) >= 2) & ~(X.order(3) > 5)
+    (#{1.5 < X <= 3.5} >= 2) & ~(X(3) > 5)
+    """
+
+    __array_ufunc__ = None
+
+    def order(self, r: int) -> OrderStatistic:
+        """The `r`-th smallest of the future values."""
+        r = whole(r, f"a rank of {self.name}", least=1, most=self.m)
+        return OrderStatistic(Rank(self, r), of_order(self.name, r))
+
+    def count(
+        self,
+        *,
+        above: Number | None = None,
+        at_least: Number | None = None,
+        below: Number | None = None,
+        up_to: Number | None = None,
+    ) -> Count:
+        """How many of the future values lie in an interval. An end that is left out is infinite.
+
+        `above` and `below` exclude their number; `at_least` and `up_to` include it.
+        """
+        start = self._end(-math.inf, above=above, at_least=at_least)
+        stop = self._end(math.inf, up_to=up_to, below=below)
+        if start.number > stop.number:
+            ends = " and ".join(of_number(end.number).text for end in (start, stop))
+            raise InputError(f"the ends of a count of {self.name} are out of order: {ends}")
+        multiples = {stop: 1, start: -1} if start < stop else {}
+        return Count(multiples, Fraction(0), of_count(start, stop))
+
+    def _end(self, default: float, **ways: Number | None) -> Below:
+        """An end of an interval. The first way to give it puts its own number below the cut."""
+        given = [way for way, number in ways.items() if number is not None]
+        if len(given) > 1:
+            raise InputError(f"give {' or '.join(given)}, not both")
+        if not given:
+            return Below(self, default, inclusive=True)
+        (way,) = given
+        return Below(self, exact_or_infinite(ways[way], way), inclusive=way == next(iter(ways)))
+
+    def __repr__(self) -> str:
+        return f"Future({self.name!r}, n={self.n}, m={self.m})"
+
+    def _whole_sample(self, *_: object) -> NoReturn:
+        raise NotAnEvent(
+            f"{self.name} is a whole sample: write {self.name}.order(1) for its smallest value,"
+            f" or {self.name}.count(above=...) for how many lie in an interval"
+        )
+
+    __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __call__ = _whole_sample
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _whole_sample
