@@ -2,14 +2,15 @@
 
 import inspect
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 from typing import Any
 
 import hypothesis
-from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
 from npi_exact.arithmetic.parsing import Number, exact, whole
@@ -109,13 +110,21 @@ def run(
     chosen = [law for law in named if not theirs or theirs.keys() & law.uses]
     if not chosen:
         raise InputError(f"none of the laws {shown(laws)} concerns {' or '.join(theirs)}")
-    # Hypothesis keeps caches, which would otherwise stay in the user's folder.
+    with _temporary_home():
+        return Verification(tuple(_try(law, tested, seed, effort) for law in tracked(chosen)))
+
+
+@contextmanager
+def _temporary_home() -> Iterator[None]:
+    """Hypothesis keeps caches, which must not stay in the caller's folder."""
+    storage = storage_directory(intent_to_write=False)
+    theirs: Any = getattr(storage, "path", storage)  # Older versions give the path itself.
     with tempfile.TemporaryDirectory() as home:
         set_hypothesis_home_dir(home)
         try:
-            return Verification(tuple(_try(law, tested, seed, effort) for law in tracked(chosen)))
+            yield
         finally:
-            set_hypothesis_home_dir(None)
+            set_hypothesis_home_dir(theirs)
 
 
 def _check_signature(name: str, function: Callable[..., Any]) -> None:
@@ -142,7 +151,10 @@ def _try(law: Law, tested: Implementation, seed: int, effort: int) -> Outcome:
             failures[repr(case)] = f"it raised {type(error).__name__}: {error}"
         return repr(case) in failures
 
+    # All that matters is set here, so the caller's profile changes nothing.
     settings = hypothesis.settings(
+        backend="hypothesis",
+        verbosity=hypothesis.Verbosity.quiet,
         max_examples=max(1, effort // law.cost),
         database=None,
         deadline=None,
