@@ -1,0 +1,143 @@
+"""The probability that a subset S of the groups wins, by each group's r-th smallest future value.
+
+That value, Z, falls in interval j with the probability q(j) of Equation (2). For the lower
+probability, S's masses go to their intervals' left ends and the others' to the right ends, and S
+must win strictly. The upper takes the other ends, and S wins ties. The Z are independent, so
+
+    P(all of S beat the rest) = sum over t of P(min of S = t) * product of the rest's P(Z < t),
+
+and likewise with the max of S for any of S beating the rest.
+"""
+
+import math
+from collections.abc import Collection, Sequence
+from functools import reduce
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact import limits
+from npi_exact.analyses.select.ends import Group
+from npi_exact.arithmetic.integers import fraction
+from npi_exact.hill.bounds import Bounds
+from npi_exact.hill.orderings import Tail, count_orderings, terms
+from npi_exact.studies.sample import Counts, Keys
+
+# Numbers of orderings: machine words where they fit, and otherwise Python objects.
+_Orderings: TypeAlias = NDArray[Any]
+_WORD_BITS = 63
+# So many long products stay in the processor's cache.
+_AT_ONCE = 4096
+# A pass over all the intervals is quicker than Equation (3) for each of a tenth of them.
+_SPARSE = 10
+# What it costs to look up one factor, and to set up one group's, in multiplications of words.
+_LOOK_UP, _SET_UP = 100, 30_000
+
+
+class _Masses(NamedTuple):
+    """Z's distribution, at the `left` or the `right` ends, summed over the first i `places`."""
+
+    places: Keys
+    left: _Orderings
+    right: _Orderings
+
+    def positions(self, points: Keys) -> tuple[Counts, Counts]:
+        """How many of the places lie below each point, and how many at or below it."""
+        below = self.places.searchsorted(points)
+        return below, below + (self.places[below] == points)
+
+
+class Race:
+    """The groups' r-th smallest of m future values, of which the largest wins."""
+
+    def __init__(self, groups: Sequence[Group], m: int, r: int) -> None:
+        self._total = math.prod(count_orderings(group.n, m) for group in groups)
+        self._masses: list[_Masses] = []
+        tables: dict[int, _Orderings] = {}
+        for n, places, *ends in groups:
+            if m > 1 and n < _SPARSE * len(places) and n not in tables:
+                tables[n] = _array(list(accumulate(terms(r - 1, m - r, n), initial=0)))
+            left, right = (tables[n][k] if n in tables else _tails(n, m, r, k) for k in ends)
+            self._masses.append(_Masses(places, left, right))
+
+    def bounds(self, subset: Collection[int], event: str) -> Bounds:
+        """Bounds on `all` of the groups in the subset beating the rest, or on `any` doing so."""
+        t, at_worst, at_best = _contender([self._masses[g] for g in subset], event)
+        lower, upper = [at_worst], [at_best]
+        for g, rival in enumerate(self._masses):
+            if g not in subset:
+                below, up_to = rival.positions(t)
+                lower.append(rival.right[below])
+                upper.append(rival.left[up_to])
+        return Bounds(*(fraction(_sum_of_products(bound), self._total) for bound in (lower, upper)))
+
+
+def work(groups: Sequence[Group], subsets: Sequence[Collection[int]], m: int) -> int:
+    """Roughly how many multiplications of words one race takes. It refuses what memory cannot."""
+    for group in groups:
+        limits.admit_fractions(group.n, m, count=len(group.places))
+    words = sum(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
+    points = sum(len(groups[g].places) for subset in subsets for g in subset)
+    return points * (words**2 + _LOOK_UP * len(groups)) + _SET_UP * len(subsets) * len(groups)
+
+
+def _tails(n: int, m: int, r: int, intervals: Counts) -> _Orderings:
+    """For each k, the orderings with Z in the first k intervals: Equation (3) with v = r."""
+    if m == 1:
+        return intervals
+    tail, counts = Tail(n, m, r), []
+    for k in intervals.tolist():
+        counts.append(tail[k])
+        tail.clear()  # The next one starts from this one, and need not search the others.
+        tail[k] = counts[-1]
+    return _array(counts)
+
+
+def _array(ascending: list[int]) -> _Orderings:
+    fits = ascending[-1].bit_length() <= _WORD_BITS
+    return np.fromiter(ascending, dtype=np.int64 if fits else object)
+
+
+def _contender(subset: Sequence[_Masses], event: str) -> tuple[Keys, _Orderings, _Orderings]:
+    """The value that must win is the subset's min for `all`, and its max for `any`.
+
+    These are its places, and its masses there with the left ends and with the right ends.
+    """
+    if len(subset) == 1:
+        return subset[0].places, np.diff(subset[0].left), np.diff(subset[0].right)
+    t = np.unique(np.concatenate([masses.places for masses in subset]))
+    left: list[_Orderings] = []
+    right: list[_Orderings] = []
+    for masses in subset:
+        below, up_to = masses.positions(t)
+        for factors, ends in ((left, masses.left), (right, masses.right)):
+            # The max is at most t if each Z is, and the min is at least t if each Z is.
+            factors.append(ends[up_to] if event == "any" else ends[-1] - ends[below])
+    with_left, with_right = (reduce(np.multiply, _packed(factors)) for factors in (left, right))
+    if event == "any":
+        return t, np.diff(with_left, prepend=0), np.diff(with_right, prepend=0)
+    return t, -np.diff(with_left, append=0), -np.diff(with_right, append=0)
+
+
+def _sum_of_products(factors: Sequence[_Orderings]) -> int:
+    total = 0
+    for start in range(0, len(factors[0]), _AT_ONCE):
+        *others, last = _packed([factor[start : start + _AT_ONCE] for factor in factors])
+        total += reduce(np.multiply, others) @ last if others else last.sum()
+    return total
+
+
+def _packed(factors: Sequence[_Orderings]) -> list[_Orderings]:
+    """Factors with the same product, as objects: as few as multiplying in machine words gives."""
+    packed: list[_Orderings] = []
+    room = 0
+    for factor in factors:
+        bits = _WORD_BITS + 1 if factor.dtype == object else int(factor.max()).bit_length()
+        if packed and bits <= room:
+            packed[-1], room = packed[-1] * factor, room - bits
+        else:
+            packed.append(factor)
+            room = _WORD_BITS - bits
+    return [factor.astype(object, copy=False) for factor in packed]

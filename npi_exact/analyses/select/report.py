@@ -1,0 +1,73 @@
+"""Selections as a document and as flat rows."""
+
+from npi_exact.analyses.select.ends import Cuts
+from npi_exact.analyses.select.mathematics import Selection, Selections
+from npi_exact.assessment.phrases import series
+from npi_exact.assessment.study_phrases import study_sentences
+from npi_exact.output.document import Document, Paragraph, Table
+from npi_exact.output.forms import Json, cells, columns, numbered
+from npi_exact.output.records import Number
+from npi_exact.output.style import Style
+from npi_exact.studies.readings import Reading
+
+
+def describe(result: Selections, style: Style) -> Document:
+    opening = [*study_sentences(result.study), *_event_sentences(result)]
+    for side, cuts in (("below", result.cut_below), ("above", result.cut_above)):
+        if any(cuts):
+            opening.append(
+                f"Terminated tails: results {side} {_cuts(result, cuts)} are only counted."
+            )
+    heading = "Group" if len(result.results[0].subset) == 1 else "Subset"
+    rows = [
+        cells(r, style, "test", "m", "rank")
+        | {heading: ", ".join(r.subset)}
+        | cells(r, style, "bounds")
+        for r in result.results
+    ]
+    return [*map(Paragraph, opening), Table.of(rows)]
+
+
+def event_phrase(row: Selection) -> str:
+    if len(row.subset) == 1:
+        return "the group beats every other"
+    if row.event == "any":
+        return "the best group is in the subset"
+    return "each group of the subset beats every group outside it"
+
+
+def _event_sentences(result: Selections) -> list[str]:
+    best = {row.test: row.best for row in result.results}
+    smallest = [test for test in best if best[test] == "smallest"]
+    wins = "the smallest wins" if smallest else "the largest wins"
+    if 0 < len(smallest) < len(best):
+        wins = f"the largest wins, but for {series(smallest)} (decreasing) the smallest"
+    return [
+        f"Groups compete by one of m future results, ranked from the smallest, and {wins}.",
+        f"Event: {event_phrase(result.results[0])}. Ties count against the lower probability and"
+        " for the upper.",
+    ]
+
+
+def _cuts(result: Selections, cuts: Cuts) -> str:
+    if all(cut == cuts[0] for cut in cuts):
+        return str(cuts[0])
+    groups = result.study.groups
+    return series([f"{cut} in {name}" for cut, name in zip(cuts, groups, strict=True) if cut])
+
+
+def _cell(cut: Reading | None) -> str | None:
+    return None if cut is None else cut.label or Number(cut)
+
+
+def records(result: Selections, style: Style) -> list[Json]:
+    cuts = {name: getattr(result, name) for name in result.OPTIONS}
+    terminated = numbered(**{name: map(_cell, cuts[name]) for name in cuts if any(cuts[name])})
+    return [
+        {"test": r.test, "subset": ", ".join(r.subset)}
+        | columns(r, style, "event", "best", "m", "rank")
+        | numbered(group=result.study.groups, n=result.study.tests[r.test].n)
+        | terminated
+        | columns(r, style, "bounds")
+        for r in result.results
+    ]

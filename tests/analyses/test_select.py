@@ -1,0 +1,184 @@
+import csv
+import io
+import json
+import math
+import pickle
+from collections import defaultdict
+from dataclasses import replace
+from fractions import Fraction
+from importlib.resources import files
+
+import jsonschema
+import numpy as np
+import pytest
+
+import npi_exact as npi
+from npi_exact import events
+from npi_exact.analyses.select import race
+from npi_exact.output.formats import FORMATS
+from tests.oracles import ROOT, rows, tail
+
+PUBLISHED = ROOT.parent / "shared" / "published"
+needs_published = pytest.mark.skipif(not PUBLISHED.exists(), reason="the figures are not ours")
+DATA = [[1, 4, 4, 7], [2, 4, 6], [0, 3, 5, 8, 8]]
+NAMES = ["=a", "b, c", "$d$"]
+
+
+def published_groups(name):
+    groups = defaultdict(list)
+    for row in rows(PUBLISHED / f"{name}-data.csv"):
+        groups[row["group"]].append(row["value"])
+    return groups
+
+
+def matches(found, row, within="0.00005"):
+    ends = ("lower", "upper")
+    return all(abs(getattr(found, end) - Fraction(row[end])) <= Fraction(within) for end in ends)
+
+
+def all_bounds(data, **options):
+    return [row.bounds for row in npi.select(data, **options).results]
+
+
+@needs_published
+def test_the_four_sources():
+    groups = published_groups("sources")
+    results = npi.select({"value": groups.values()}, groups=list(groups), m=5).results
+    for found, row in zip(results, rows(PUBLISHED / "sources-best.csv"), strict=True):
+        assert (found.rank, found.subset) == (int(row["r"]), (row["subset"],))
+        assert matches(found, row), row
+
+
+@needs_published
+def test_the_rats():
+    x, y = published_groups("rats").values()
+    for row in rows(PUBLISHED / "rats.csv"):
+        kept = [value for value in y if value != "-16.9" or row["outlier_dropped"] == "0"]
+        m, r = int(row["m"]), int(row["r"])
+        (found,) = all_bounds({"gain": [x, kept]}, m=m, rank=r, subset="group 2")
+        assert matches(found, row, within="0.0005"), row
+        if m == 5:
+            X, Y = events.Future("X", x, m), events.Future("Y", kept, m)
+            assert matches(events.bounds(X.order(r) < Y.order(r)), row, within="0.0005"), row
+
+
+@needs_published
+def test_the_breakdown_times():
+    groups = published_groups("breakdown")
+    for row in rows(PUBLISHED / "breakdown.csv"):
+        cuts = {"cut_below": [row["Lx"], row["Ly"]], "cut_above": [row["Ux"], row["Uy"]]}
+        data = npi.study({"time": groups.values()}, groups=list(groups))
+        assert matches(*all_bounds(data, subset=row["larger"], **cuts), row), row
+
+
+@pytest.mark.parametrize(("m", "r"), [(1, 1), (3, 2), (40, 31)])
+def test_numbers_longer_than_a_machine_word(m, r, monkeypatch):
+    monkeypatch.setattr(race, "_AT_ONCE", 7)
+    groups = [
+        sorted(group) for group in np.random.default_rng(0).integers(0, 60, (15, 30)).tolist()
+    ]
+
+    def reached(group, point, side, first):
+        return tail(30, m, int(np.searchsorted(group, point, side)) + first, r)
+
+    masses = [tail(30, m, j + 1, r) - tail(30, m, j, r) for j in range(31)]
+    lower, upper = (
+        sum(
+            mass * math.prod(reached(group, end, side, first) for group in groups[1:])
+            for mass, end in zip(masses, ends, strict=True)
+        )
+        for ends, side, first in (([-1, *groups[0]], "left", 0), ([*groups[0], 99], "right", 1))
+    )
+    assert all_bounds({"t": groups}, m=m, rank=r, subset="group 1") == [npi.Bounds(lower, upper)]
+    rest = [f"group {g}" for g in range(2, 16)]
+    (beaten,) = all_bounds({"t": groups}, m=m, rank=r, subset=rest, event="any")
+    assert beaten == npi.Bounds(1 - upper, 1 - lower)
+
+
+@pytest.mark.parametrize("options", [{}, {"best": "smallest", "cut_below": 2, "cut_above": 6}])
+def test_a_weight_stands_for_so_many_people(options):
+    study = npi.study({"t": DATA})
+    weights = tuple(np.arange(len(group)) * 30 + 1 for group in DATA)
+    weighted = replace(study, tests={"t": replace(study.marker("t"), weights=weights)})
+    repeated = {"t": list(map(np.repeat, DATA, weights))}
+    for sizes in ({"m": 1}, {"m": 3}, {"m": 90, "rank": 40}):
+        assert all_bounds(weighted, **sizes, **options) == all_bounds(repeated, **sizes, **options)
+
+
+def test_a_decreasing_test_keeps_its_units_and_its_smallest_wins():
+    options = {"m": 3, "cut_below": [1, None, 3], "cut_above": 6}
+    smallest = all_bounds({"t": DATA}, best="smallest", **options)
+    assert all_bounds({"t": DATA}, decreasing="t", **options) == smallest
+    largest = all_bounds({"t": DATA}, decreasing="t", best="largest", **options)
+    assert largest == all_bounds({"t": DATA}, **options) != smallest
+
+
+def test_a_limit_of_detection_is_a_terminated_tail():
+    limited = {"t": [[value if value >= 3 else "<3" for value in group] for group in DATA]}
+    assert all_bounds(limited, m=2) == all_bounds({"t": DATA}, m=2, cut_below=3)
+    with pytest.raises(npi.InputError, match="order of the cut 2 and the results <3 is unknown"):
+        npi.select(limited, cut_above=2)
+
+
+def test_every_format_and_the_figure():
+    result = npi.select({"t": DATA}, groups=NAMES, m=2, cut_below="-1,,2")
+    result = pickle.loads(pickle.dumps(result))
+    schema = json.loads(files("npi_exact").joinpath("report/schema.json").read_text())
+    jsonschema.validate(result.to_dict(), schema)
+    assert result.to_dict()["options"]["cut_below"] == ["-1", None, "2"]
+    assert all("b, c" in result.render(format) for format in FORMATS)
+    first = next(csv.DictReader(io.StringIO(result.render("csv", exact=True))))
+    assert (first["subset"], first["cut_below_1"]) == ("'=a", "-1")
+    assert Fraction(first["lower"]) == result.results[0].lower
+    assert list(result.to_frame()["upper"]) == [float(row.upper) for row in result.results]
+    assert len(result.plot()) == 3
+    single = npi.select({"t": DATA}, groups=NAMES)
+    ax = single.plot()
+    ax.figure.canvas.draw()
+    drawn = [tuple(segment[:, 1]) for segment in ax.collections[0].get_segments()]
+    assert drawn == [(float(row.lower), float(row.upper)) for row in single.results]
+    assert [tick.get_text() for tick in ax.get_xticklabels()] == NAMES
+
+
+def test_the_command(cli, tmp_path):
+    lines = [f"{g + 1},{value}" for g, group in enumerate(DATA) for value in group]
+    (tmp_path / "a.csv").write_text("\n".join(["source,value", *lines]))
+    run = cli(
+        "select a.csv --group source --order 1,2,3 --tests value -m 5 --rank 3 --subset 3,1"
+        " --event any --best smallest --cut-above 7,,6 --format json"
+    )
+    (row,) = json.loads(run.out)["results"]
+    options = {"m": 5, "rank": 3, "event": "any", "best": "smallest"}
+    (expected,) = all_bounds(
+        {"t": DATA}, groups=[1, 2, 3], subset=[1, 3], cut_above=[7, None, 6], **options
+    )
+    assert npi.Bounds(row.pop("lower")["exact"], row.pop("upper")["exact"]) == expected
+    assert row == {"test": "value", "subset": ["1", "3"], **options}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"m": 3, "rank": 4}, "rank must be at most 3"),
+        ({"subset": "group 4"}, "unknown group 'group 4'"),
+        ({"subset": "group 1,group 2,group 3"}, "but not all"),
+        ({"subset": []}, "some of the groups"),
+        ({"event": "some"}, "unknown event"),
+        ({"best": "biggest"}, "unknown best end"),
+        ({"cut_below": [1, 2]}, "3 groups need 1 or 3 cuts"),
+        ({"cut_below": 5, "cut_above": 4}, "lies above"),
+        ({"m": 10**6}, "at most 100,000 pairs .*, not 1,000,000"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(npi.InputError, match=message):
+        npi.select({"t": DATA}, **options)
+
+
+def test_what_cannot_be_selected():
+    with pytest.raises(npi.InputError, match="one test's units"):
+        npi.select({"t": DATA, "u": DATA}, cut_above=5)
+    with pytest.raises(npi.InputError, match="not its counts alone"):
+        npi.select(npi.from_counts({"t": ["1/2", "1/2"]}))
+    with pytest.raises(npi.InputError, match=r"may take [\d,]+ steps, not [\d,]+"):
+        npi.select({"t": [np.arange(10**4)] * 10}, m=10**4, rank=5)

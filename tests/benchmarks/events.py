@@ -1,0 +1,86 @@
+"""Events against the analyses that answer the same question, and selection at full size."""
+
+import math
+
+import numpy as np
+import sympy
+
+import npi_exact as npi
+from npi_exact import events, symbolic
+from tests.benchmarks.measuring import Row, faster, normal, race, shown, within
+
+
+def _in_seconds(case, run, most):
+    (seconds,) = race(run, rounds=1)
+    return Row(case, shown(seconds), "1 s", seconds, most=most)
+
+
+def any_event():
+    x, y = normal(1000, (0, 1.2))
+    data = {"test": [x, y]}
+
+    def futures(m, n=None):
+        return events.Future("X", x[:n], m), events.Future("Y", y[:n], m)
+
+    def criterion():
+        X, Y = futures(1000)
+        return events.bounds((X.count(up_to=0.6) >= 700) & (Y.count(above=0.6) >= 700))
+
+    def medians():
+        X, Y = futures(1000)
+        return events.bounds(X.order(500) < Y.order(500))
+
+    def quartiles(m):
+        X, Y = futures(m, n=25)
+        r, s = m // 4, 3 * m // 4
+        return events.bounds((X.order(r) < Y.order(r)) & (Y.order(s) < X.order(s)))
+
+    def comparing():
+        return npi.compare(data, m=1000, proportions=0.7, at={"test": 0.6}).results[0].bounds
+
+    def selecting():
+        return npi.select(data, m=1000, rank=500, subset="group 2").results[0].bounds
+
+    assert criterion() == comparing() and medians() == selecting()
+    yield within("The criterion as an event, n = m = 1,000; `compare`", criterion, comparing, 20)
+    yield within("X(r) < Y(s), n = m = 1,000; `select`", medians, selecting, 20)
+    for m in (100, 10**9):
+        case = f"Two order statistics in each of two groups of 25, m = {m:,}"
+        yield _in_seconds(case, lambda m=m: quartiles(m), most=1)
+
+
+def _best_in_integers(groups):
+    """What a user would write for m = 1: NumPy's search, and Python's integers."""
+    groups = [np.sort(group) for group in groups]
+    total = math.prod(len(group) + 1 for group in groups)
+    found = []
+    for g, own in enumerate(groups):
+        others = groups[:g] + groups[g + 1 :]
+        lower = math.prod(other.searchsorted(own).astype(object) for other in others).sum()
+        ends = np.append(own, np.inf)
+        upper = math.prod((o.searchsorted(ends, "right") + 1).astype(object) for o in others).sum()
+        found.append(npi.Bounds(f"{lower}/{total}", f"{upper}/{total}"))
+    return found
+
+
+def selection():
+    groups = normal(10**5, np.arange(10) / 10)
+
+    def ours(**options):
+        return [row.bounds for row in npi.select({"test": groups}, **options).results]
+
+    assert ours() == _best_in_integers(groups)
+    case = "`select`, ten groups of 100,000"
+    yield faster(f"{case}; NumPy with integers", ours, lambda: _best_in_integers(groups), 2, 2)
+    yield _in_seconds(f"{case}, rank 3 of 5", lambda: ours(m=5, rank=3), most=5)
+
+
+def conjectures():
+    n, m, k, v = sympy.symbols("n m k v")
+    hits, misses = (
+        symbolic.at_least(count, n=n, m=m, intervals=intervals)
+        for count, intervals in ((v, k), (m + 1 - v, n + 1 - k))
+    )
+    claim = sympy.Eq(hits + misses, 1)
+    case = "Conjugacy as a SymPy relation, in all 7,956 cases up to 12"
+    yield _in_seconds(case, lambda: npi.verify.conjecture(claim), most=5)
