@@ -4,6 +4,7 @@ They are the bounds on the next observations of the groups being in order. Ties 
 lower probability and for the upper. `curves.py` has two groups, and `volumes.py` three.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -15,7 +16,7 @@ from npi_exact.analyses.roc.curves import Curves, curves
 from npi_exact.analyses.roc.volumes import Volumes, volumes
 from npi_exact.analyses.roc.youden import Youden, youden
 from npi_exact.arithmetic.parsing import Number, proportion
-from npi_exact.assessment.notes import direction_notes
+from npi_exact.assessment.notes import direction_note, direction_notes
 from npi_exact.assessment.result import Result
 from npi_exact.diagnosis.equations import Indication, indication
 from npi_exact.errors import InputError, concerning, option
@@ -128,7 +129,7 @@ def roc(
     results = tuple(_accuracy(test, study.marker(test), rate) for test in study.tests)
     return Roc(
         study=study,
-        notes=(*study.notes, *direction_notes(study)),
+        notes=(*study.notes, *_direction_notes(study, results)),
         fpr=rate,
         measure="AUC" if len(study.groups) == 2 else "VUS",
         results=results,
@@ -153,6 +154,13 @@ def _accuracy(test: str, marker: Marker, fpr: Fraction | None) -> Accuracy:
     whole = Area.under(found, Fraction(1))
     partial = None if fpr is None else Area.under(found, fpr)
     return Accuracy(test, marker.n, whole.empirical, whole.bounds, marker, partial, curves=found)
+
+
+def _direction_notes(study: Study, results: Sequence[Accuracy]) -> list[str]:
+    """With two groups, the share of pairs in order is already known: it is the empirical AUC."""
+    if len(study.groups) == 3:
+        return direction_notes(study)
+    return [note for r in results for note in direction_note(study, r.test, r.empirical)]
 
 
 def _ranking(a: Accuracy, b: Accuracy) -> Ranking:
