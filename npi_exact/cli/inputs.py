@@ -13,9 +13,14 @@ from npi_exact.studies.study import Study
 from npi_exact.tables.names import assignments
 from npi_exact.tables.reader import read
 
-_SELECTION = ("tests", "order", "decreasing", "leave_out")
+_SELECTION = ("tests", "order", "decreasing", "leave_out", "unpaired")
 _LAYOUT = (
     "group",
+    "levels",
+    "missing",
+    "where",
+    "count_column",
+    "no_header",
     "person",
     "test_column",
     "value_column",
@@ -39,7 +44,7 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
         "file",
         nargs="?",
         metavar="FILE",
-        help="a CSV, TSV, xlsx, xls or ods file; - reads CSV or TSV from standard input",
+        help="CSV or other text, xlsx, xls, ods, SPSS, Stata, SAS or R; - is standard input",
     )
     add("--dataset", metavar="NAME", help=f"a bundled data set: {', '.join(datasets.DATASETS)}")
     if counts:
@@ -60,7 +65,12 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
         metavar="LABELS",
         help="the groups in order; + merges labels: 1+2,3,4",
     )
-    add("--tests", action="append", metavar="NAMES", help="the tests to use")
+    add(
+        "--tests",
+        action="append",
+        metavar="NAMES",
+        help="the tests to use; a pattern such as 'IL*', or numeric for all that hold numbers",
+    )
     add(
         "--decreasing",
         action="append",
@@ -68,12 +78,32 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
         help="tests whose values fall along the groups",
     )
     add("--leave-out", action="append", metavar="LABELS", help="labels whose rows are not used")
+    add("--where", action="append", metavar="COLUMN=LABEL", help="use only these rows, as sex=f")
+    add(
+        "--levels",
+        action="append",
+        metavar="GRADES",
+        help="grades from the lowest, as negative,trace,1+,2+; for one test, TEST=GRADES",
+    )
+    add(
+        "--missing",
+        action="append",
+        metavar="CODES",
+        help="codes for a missing value, as 9999,-99; for one test, TEST=CODES",
+    )
+    add(
+        "--unpaired",
+        action="store_true",
+        help="let each test keep all its own people, whatever other results they lack",
+    )
 
     add = parser.add_argument_group("the file's layout").add_argument
     add("--person", metavar="COLUMN", help="the column that identifies a person")
     add("--test-column", metavar="COLUMN", help="long form: the column that names each row's test")
     add("--value-column", metavar="COLUMN", help="long form: the column of results")
     add("--average", action="store_true", help="use the exact mean of a person's repeated samples")
+    add("--count-column", metavar="COLUMN", help="a frequency table's column of counts")
+    add("--no-header", action="store_true", help="the first row is data; name columns by number")
     add_file_options(add)
     add(
         "--decimal", metavar="MARK", help="the decimal mark, . or , where the file does not show it"
@@ -81,7 +111,11 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
 
 
 def source(file: str) -> Any:
-    return sys.stdin.buffer if file == "-" else file
+    if file != "-":
+        return file
+    if sys.stdin is None or sys.stdin.closed:
+        raise InputError("standard input is closed, so - has nothing to read")
+    return getattr(sys.stdin, "buffer", sys.stdin)
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -103,7 +137,7 @@ def load_study(arguments: Namespace) -> Study:
     if counts is None:
         _refuse(arguments, _LAYOUT, "--dataset")
         return datasets.load(arguments.dataset, **given(arguments, _SELECTION))
-    _refuse(arguments, (*_LAYOUT, "tests", "decreasing", "leave_out"), "--counts")
+    _refuse(arguments, (*_LAYOUT, "tests", "decreasing", "leave_out", "unpaired"), "--counts")
     order = arguments.order
     groups = order[0].split(",") if order and len(order) == 1 else order
     by_test = assignments(counts, "counts", "IL-6=18/21,11/22")

@@ -8,9 +8,10 @@ from typing import Any
 from npi_exact.arithmetic.parsing import several
 from npi_exact.errors import one_of
 from npi_exact.studies.building import Names, name_list
+from npi_exact.studies.spelling import Index, fold
 from npi_exact.studies.study import Study
-from npi_exact.tables.names import fold, split_all
 from npi_exact.tables.reader import read
+from npi_exact.tables.selection import choose
 
 __all__ = ["DATASETS", "Dataset", "load"]
 
@@ -66,6 +67,7 @@ def load(
     order: str | Iterable[Any] | None = None,
     leave_out: Names = (),
     decreasing: Names = (),
+    unpaired: bool = False,
 ) -> Study:
     """The study `"example-3.1"`, `"dystrophy"` or `"pbc"`. The options are those of `read`.
 
@@ -76,7 +78,7 @@ def load(
     """
     dataset = DATASETS[one_of("data set", name, DATASETS)]
     typed = dataset.tests if tests is None else several(tests, "tests")
-    names = split_all(typed, dataset.tests + dataset.other_tests, "test")
+    names = choose(typed, Index(dataset.tests + dataset.other_tests), "test")
     known = [test for test in names if fold(test) in dataset.decreasing]
     study = read(
         dataset.path,
@@ -85,6 +87,7 @@ def load(
         tests=names,
         leave_out=leave_out,
         decreasing=known + name_list(decreasing),
+        unpaired=unpaired,
     )
     source = {"dataset": name, "credit": dataset.credit, **study.source}
-    return replace(study, source=source, paired=dataset.paired)
+    return replace(study, source=source, paired=study.paired and dataset.paired)

@@ -1,67 +1,96 @@
 """Studies from lists, arrays and counts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npi_exact.arithmetic.parsing import several, whole
 from npi_exact.errors import InputError, listed, one_of, shown
-from npi_exact.studies.keys import Results, make_marker
-from npi_exact.studies.marker import Marker
+from npi_exact.studies.assembling import MOST_PEOPLE, Results, assemble, size_notes
+from npi_exact.studies.cells import Array, Cells, Coded, text_of
+from npi_exact.studies.column import Column
 from npi_exact.studies.readings import Value, parse_value
-from npi_exact.studies.sample import Keys
+from npi_exact.studies.scales import PerTest, scales
+from npi_exact.studies.series import cells_of, joined
+from npi_exact.studies.sifting import REMEDY, sift
+from npi_exact.studies.spelling import Index
 from npi_exact.studies.study import Study, Tally
+from npi_exact.studies.values import Values
 
 Names: TypeAlias = str | Iterable[str]
 Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
-_Column: TypeAlias = Keys | list[Value | None]
-
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 def study(
-    data: Data, *, groups: Names | None = None, decreasing: Names = (), paired: bool = True
+    data: Data,
+    *,
+    groups: Names | None = None,
+    decreasing: Names = (),
+    paired: bool = True,
+    levels: PerTest = None,
+    missing: PerTest = None,
 ) -> Study:
     """A study from each test's results, as one list or array per group, in the groups' order.
 
-    A result is a number, or text such as `"<0.2"`. The same place in two tests' lists is the
-    same person, and a person who lacks any result (None or NaN) is left out of all tests.
-    `decreasing` names the tests whose values fall from the first group to the last. With
-    `paired=False`, or lists of different lengths, each test has its own people.
+    A result is a number, text such as `"<0.2"`, a boolean or a grade. The same place in two tests'
+    lists is the same person, and a person who lacks any result (None or NaN) is left out of all
+    tests. With `paired=False`, or lists of different lengths, each test has its own people.
+    `decreasing` names the tests whose values fall from the first group to the last. `levels` and
+    `missing` are those of `read`.
 
     >>> study({"CK": [[20, 28, 52], [41, 167]]}, groups=["normal", "carrier"])
     <Study of 'CK' in groups 'normal', 'carrier'>
     """
     by_test = _by_test(data, "{'CK': [healthy, diseased]}")
-    names = _group_names(groups, by_test)
+    names = group_names(groups, by_test)
     falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
-    complete: list[list[Results]] = []
-    left_out = 0
-    for index, group in enumerate(names):
-        columns = [_column(results[index], test, group) for test, results in by_test.items()]
-        complete.append([])
-        for same_people in [columns] if paired else [[column] for column in columns]:
-            kept = _complete_cases(same_people, group)
-            left_out += len(same_people[0]) - len(kept[0])
-            complete[-1] += kept
-    tests = {
-        test: make_marker(test, results, test in falling)
-        for test, *results in zip(by_test, *complete, strict=True)
-    }
-    notes = _size_notes(tests)
-    paired = paired and not notes
-    if left_out and paired:
-        people = "1 person was" if left_out == 1 else f"{left_out:,} people were"
-        notes.append(f"{people} left out for a missing value, so all tests use the same people.")
-    notes += [
-        f"Results of {test} given as a limit of detection are tied at {limit}."
-        for test, marker in tests.items()
-        for limit in marker.detection_limits
-    ]
-    return Study(names, tests, left_out, tuple(notes), paired=paired)
+    scale_of = dict(zip(by_test, scales(list(by_test), levels, missing), strict=True))
+    tests: dict[str, list[Results]] = {}
+    columns = []
+    for test, results in by_test.items():
+        parts = [_cells(group, test) for group in results]
+        clean = [part.array for part in parts if isinstance(part, Array) and _is_clean(part.array)]
+        if len(clean) == len(parts) and levels is None and missing is None:
+            tests[test] = [Results(Values(array.copy())) for array in clean]
+        else:
+            tests[test] = []
+            columns.append(_Pooled.of(test, names, parts))
+    sifted = sift(columns, [scale_of[column.name] for column in columns])
+    for column, cells in zip(columns, sifted, strict=True):
+        values = cells.values(_parse)
+        tests[column.name] = [Results(values.take(np.arange(*s))) for s in pairwise(column.starts)]
+    return assemble(names, tests, falling, paired=paired, same_rows=False)
+
+
+def from_frequencies(
+    counts: Mapping[str, Iterable[Iterable[int]]],
+    *,
+    levels: PerTest = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
+) -> Study:
+    """A study from a table for each test: a row for each group, of its count in each grade.
+
+    The grades run from the lowest. `levels` names them, for all tests or by test, and by default
+    they are 1, 2, and so on. Such tables do not tell who is who, so the study is not paired.
+
+    >>> table = {"rating": [[30, 8, 2], [3, 7, 20]]}
+    >>> from_frequencies(table, levels=["no", "maybe", "yes"]).tests["rating"].n
+    (40, 30)
+    """
+    by_test = _by_test(counts, "{'rating': [[30, 8, 2], [3, 7, 20]]}")
+    names = group_names(groups, by_test)
+    falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
+    tests = {}
+    for test, scale in zip(by_test, scales(list(by_test), levels, None), strict=True):
+        rows = [several(row, f"the counts of {shown(test)}") for row in by_test[test]]
+        grades = scale.grades(Index(scale.levels if len(scale.levels) > 1 else ()))
+        grades = grades or [str(i + 1) for i in range(len(rows[0]))]
+        tests[test] = [_frequencies(row, grades, test) for row in rows]
+    return assemble(names, tests, falling, paired=False, same_rows=False)
 
 
 def from_counts(
@@ -73,12 +102,12 @@ def from_counts(
     Tally(correct=(18, 6, 11), n=(21, 9, 22))
     """
     by_test = _by_test(counts, "{'IL-6': ['18/21', '11/22']}")
-    names = _group_names(groups, by_test)
+    names = group_names(groups, by_test)
     tests = {
         test: Tally(*zip(*(_count(pair, test) for pair in pairs), strict=True))
         for test, pairs in by_test.items()
     }
-    return Study(names, tests, notes=tuple(_size_notes(tests)))
+    return Study(names, tests, notes=tuple(size_notes(tests)))
 
 
 def as_study(data: Study | Data, groups: Names | None, decreasing: Names) -> Study:
@@ -113,7 +142,7 @@ def _by_test(data: object, example: str) -> dict[str, list[Any]]:
     return {test: several(groups, f"the groups of {shown(test)}") for test, groups in data.items()}
 
 
-def _group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
+def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
     if groups is None:
         groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
     names = tuple(map(str, several(groups, "groups")))
@@ -125,48 +154,53 @@ def _group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) 
     return names
 
 
-def _column(results: Any, test: str, group: str) -> _Column:
-    """One test's results in one group, with NaN or None where a result is missing."""
-    name = f"a result of {shown(test)} in {shown(group)}"
+def _cells(results: Any, test: str) -> Cells:
     is_sequence = isinstance(results, Iterable) and not isinstance(results, str | bytes | Mapping)
-    if not is_sequence or getattr(results, "ndim", 1) != 1:
+    if not is_sequence or getattr(results, "ndim", 1) != 1 or hasattr(results, "columns"):
         raise InputError(f"{shown(test)} needs one list of results per group, not {shown(results)}")
-    if hasattr(results, "dtype") and not isinstance(results, np.ma.MaskedArray):
-        array = np.asarray(results)
-        # A data frame's nullable integers turn into floats, and long ones would be rounded.
-        is_float = array.dtype.kind == "f" and "int" not in str(results.dtype).lower()
-        if is_float and not np.isinf(array).any():
-            return array
-        if array.dtype.kind in "iu" and (abs(array.astype(float)) < _LARGEST_EXACT_INTEGER).all():
-            return array.astype(float)
-    return [
-        float(value)
-        if type(value) is int and abs(value) < _LARGEST_EXACT_INTEGER
-        else parse_value(None if value is np.ma.masked else value, name)
-        for value in results
-    ]
+    return cells_of(results)
 
 
-def _complete_cases(columns: list[_Column], group: str) -> list[Results]:
-    present: list[NDArray[np.bool_]] = [
-        column == column
-        if isinstance(column, np.ndarray)
-        else np.array([value is not None for value in column], dtype=bool)
-        for column in columns
-    ]
-    kept: list[Any] = columns
-    if not all(mask.all() for mask in present):
-        if len(set(map(len, columns))) > 1:
-            raise InputError(
-                f"group {shown(group)} has missing values, and its tests have"
-                f" {listed(map(len, columns))} results, so people cannot be matched"
-            )
-        mask = np.logical_and.reduce(present)
-        kept = [c[mask] if isinstance(c, np.ndarray) else list(compress(c, mask)) for c in columns]
-    if not all(map(len, kept)):
-        cause = "" if kept is columns else ": nobody in it has a result for every test"
-        raise InputError(f"group {shown(group)} is empty{cause}")
-    return kept
+def _is_clean(array: Any) -> bool:
+    return bool(array.dtype.kind == "f" and np.isfinite(array).all())
+
+
+@dataclass(frozen=True, eq=False)
+class _Pooled(Column):
+    """A test's results in all groups, one group after another."""
+
+    groups: Sequence[str]
+    starts: Sequence[int]
+
+    @classmethod
+    def of(cls, test: str, groups: Sequence[str], parts: Sequence[Cells]) -> "_Pooled":
+        orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Coded)}
+        if len(orders - {()}) > 1:
+            raise InputError(f"the groups of {shown(test)} declare different categories")
+        starts = np.cumsum([0, *map(len, parts)]).tolist()
+        return cls(test, np.arange(starts[-1]), joined(parts), groups, starts)
+
+    def place(self, row: int) -> str:
+        group = int(np.searchsorted(self.starts, row, "right")) - 1
+        where = f"position {row - self.starts[group]}"
+        return f"test {shown(self.name)}, group {shown(self.groups[group])}, {where}"
+
+
+def _parse(cell: object) -> Value | None:
+    try:
+        return parse_value(cell, "a measurement")
+    except InputError as error:
+        raise InputError(f"cannot be used, as {error}; {REMEDY}") from None
+
+
+def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:
+    if len(row) != len(grades):
+        rule = f"each group of {shown(test)} needs a count for each of {len(grades)} grades"
+        raise InputError(f"{rule}, not {listed(row) or 'none'}")
+    name = f"a count of {shown(test)}"
+    counts = np.array([whole(count, name, 0, MOST_PEOPLE) for count in row], np.int64)
+    ranks = np.flatnonzero(counts)
+    return Results(Values(ranks.astype(float), grades=tuple(grades)), counts[ranks])
 
 
 def _count(pair: object, test: str) -> tuple[int, int]:
@@ -175,9 +209,3 @@ def _count(pair: object, test: str) -> tuple[int, int]:
         raise InputError(f"write a count of {shown(test)} as correct/total, not {shown(pair)}")
     n = whole(parts[1], f"a group's size for {shown(test)}", least=1)
     return whole(parts[0], f"the correct count of {shown(test)} out of {shown(n)}", 0, n), n
-
-
-def _size_notes(tests: Mapping[str, Marker | Tally]) -> list[str]:
-    if len({test.n for test in tests.values()}) == 1:
-        return []
-    return ["The tests' group sizes differ, so they were not all made on the same people."]

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import string
 import sys
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,10 +15,14 @@ import numpy as np
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.arithmetic.parsing import exact, exact_or_infinite
 
+DASHES = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}"})
+# These are often real: no disease, a negative result.
+MAYBE_RESULTS = DASHES | {"none"}
 # Not "ND": it may mean "not done" or "not detected".
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", ".", "-", "--"}
-    | {"\N{EN DASH}", "\N{EM DASH}"}
+MISSING = (
+    MAYBE_RESULTS
+    | {"", "na", "n/a", "n.a.", "#n/a", "#null!", "<na>", "nan", "null", "missing", "?", "."}
+    | {f".{letter}" for letter in string.ascii_lowercase}  # Stata's and SAS's
 )
 SIDES = {"<": -1, ">": 1}
 _SIGNS = {-1: "<", 0: "", 1: ">"}

@@ -5,7 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from npi_exact.studies.cells import text_of
+from npi_exact.studies.column import Column
 from npi_exact.tables.delimited import decode
+from npi_exact.tables.sheet import FITS, Wanted
 from npi_exact.tables.sources import open_table, read_bytes
 
 
@@ -18,12 +21,18 @@ def typed_rows(
     encoding: str,
 ) -> list[tuple[int, dict[str, str]]]:
     """Each row's number, and its text in the columns that `choose` picks from the header."""
-    table, _ = open_table(source, lambda row: 2 * is_header(row), sheet=sheet, encoding=encoding)
+    wanted = Wanted(lambda row: FITS if is_header(row) else 0)
+    table, _ = open_table(source, wanted, sheet=sheet, encoding=encoding)
     names = choose(table.names)
     columns = table.columns(list(map(table.find, names)))
-    rows = zip(columns[0].rows, *(column.cells for column in columns), strict=True)
+    rows = zip(columns[0].rows.tolist(), *map(_texts, columns), strict=True)
     return [(number, dict(zip(names, cells, strict=True))) for number, *cells in rows]
 
 
 def typed_text(path: str | os.PathLike[str], encoding: str) -> str:
     return decode(read_bytes(Path(path)), encoding)
+
+
+def _texts(column: Column) -> list[str]:
+    labels = column.labels
+    return list(labels.spread(map(text_of, labels.distinct), object))

@@ -1,119 +1,130 @@
-"""CSV and its relatives."""
+"""CSV and its relatives: which separator, which header, and whether rows have names."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
-from typing import TYPE_CHECKING
+from typing import NamedTuple
+
+import numpy as np
 
 from npi_exact.errors import InputError, option, shown
-from npi_exact.tables.sheet import TITLE_ROWS, Fit, Row, Sheet, filled, header_rank, pick
-
-if TYPE_CHECKING:
-    from _csv import Reader
+from npi_exact.studies.cells import Array, Cells
+from npi_exact.studies.spelling import fold
+from npi_exact.tables import bulk, records
+from npi_exact.tables.selection import ID_NAME
+from npi_exact.tables.sheet import FITS, Body, Row, Sheet, Wanted, best_header, numbered
+from npi_exact.tables.texts import texts
 
 _SEPARATORS = ",;\t|"
-_DECLARED = re.compile(r'"?sep=([^\r\n"])', re.IGNORECASE)
-_PREVIEW_CHARACTERS = 2**20
+_DECLARED = re.compile(rb'"?sep=([\t -!#-~])', re.IGNORECASE)
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class _Layout(NamedTuple):
+    """How well a `separator` does, its first rows, and the header's place among them."""
+
+    rank: tuple[int, ...]
+    separator: str
+    rows: list[Row]
+    place: int
 
 
 def decode(data: bytes, encoding: str) -> str:
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        return data.decode(encoding).removeprefix(_BYTE_ORDER_MARK)
     except (LookupError, TypeError):
         raise InputError(f"unknown encoding {shown(encoding)}") from None
     except UnicodeError as error:
         raise InputError(
             f"the file is not {encoding} text ({error}); name its encoding with"
-            f" {option('encoding')}, such as cp1252 or utf-16. A workbook is known by its suffix"
+            f" {option('encoding')}, such as cp1252 or utf-16"
         ) from None
 
 
-def delimited_table(text: str, fit: Fit) -> Sheet:
+def delimited_table(data: bytes, encoding: str, wanted: Wanted) -> Sheet:
     """The separator is the declared one, or else the one under which the named columns exist."""
-    declared = _DECLARED.match(text)
-    ranked = []
-    for separator in declared[1] if declared else _SEPARATORS:
-        rows = _preview(text, separator)[bool(declared) :]
-        ranked += [(header_rank(rows, i, fit), separator, rows, i) for i in range(len(rows))]
-    if not ranked:
-        raise InputError("the file holds no table")
-    _, separator, rows, index = max(ranked, key=lambda option: option[0])
-    number, header = rows[index]
+    if encoding != "utf-8" or not data.isascii():
+        data = decode(data, encoding).encode(errors="replace")
+    _, separator, rows, place = _layout(data, wanted)
+    if separator == " ":
+        data = data.replace(b'\\"', b'""')  # As R's write.table has a quote inside quotes.
+    number, header = rows[place]
+    has_row_names = False
+    if wanted.no_header:
+        number, header = number - 1, numbered(len(header))
+    elif has_row_names := _has_row_names(data, separator, rows[place:], wanted):
+        header = ["", *header]
     notes: list[str] = []
 
-    def read(indices: list[int]) -> tuple[list[int], list[list[str]]]:
-        return pick(_checked(_body(text, separator, number), len(header), notes), indices)
-
-    return Sheet(header, read, number, rows[:index], separator, notes)
-
-
-def _records(lines: io.StringIO, separator: str, strict: bool) -> "Reader":
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _preview(text: str, separator: str) -> list[Row]:
-    lines = io.StringIO(text[:_PREVIEW_CHARACTERS], newline="")
-    rows: list[Row] = []
-    with suppress(csv.Error):  # If this is the right separator, reading the body reports it.
-        rows += islice(filled(enumerate(_records(lines, separator, strict=False), 1)), TITLE_ROWS)
-    return rows
-
-
-def _body(text: str, separator: str, header_row: int) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="")
-    list(islice(_records(lines, separator, strict=False), header_row))
-    number, line = header_row, 0
-    # Strict, or an unclosed quote would swallow the rows after it.
-    records = _records(lines, separator, strict=True)
-    try:
-        for number, cells in enumerate(records, header_row + 1):
-            if records.line_num > line + 1:
-                _check_ditto_marks(number, cells, separator)
-            line = records.line_num
-            yield number, cells
-    except csv.Error as error:
-        raise InputError(
-            f"row {number + 1} has a stray quote or too long a cell: {error}"
-        ) from None
-
-
-def _check_ditto_marks(number: int, cells: list[str], separator: str) -> None:
-    """Two cells that hold just a quote are valid CSV, with all that lies between them as text."""
-    for i, cell in enumerate(cells):
-        breaks = len(re.findall(r"\r\n?|\n", cell))
-        ends = cell.strip(" ")[:1] + cell.strip(" ")[-1:]
-        holds_rows = breaks and cell.count(separator) >= breaks * (len(cells) - 1)
-        if holds_rows and not ends.strip(separator + "\r\n"):
-            raise InputError(
-                f"row {number}, column {i + 1}: a stray quote joins rows into {shown(cell)}"
-            )
-
-
-def _checked(rows: Iterator[Row], width: int, notes: list[str]) -> Iterator[Row]:
-    """A row wider than the header has shifted, unless every row just ends in separators."""
-    first_rows: dict[int, Row] = {}
-    for row in filled(rows):
-        first_rows.setdefault(len(row[1]), row)
-        if len(row[1]) > width and "".join(row[1][width:]).strip():
-            raise _too_wide(row, width)
-        yield row
-    if len(first_rows) > 1 and max(first_rows) > width:
-        raise _too_wide(first_rows[max(first_rows)], width)
-    if len(first_rows) > 1:
-        # Excel itself drops a row's last empty cells, so this cannot be an error.
-        number, cells = first_rows[min(first_rows)]
-        notes.append(
-            f"Row {number} has {len(cells)} cells and the header has {width}. The cells that"
-            " such a row lacks were taken to be its last, and empty."
+    def read(indices: list[int]) -> Body:
+        is_large = len(data) >= bulk.LEAST_BYTES
+        if is_large and (whole := bulk.read(data, separator, number, len(header), indices)):
+            return whole
+        body = records.body(data, separator, number)
+        complete = has_row_names or separator == " "
+        numbers, columns = records.pick(
+            records.checked(body, len(header), notes, complete), indices
         )
+        cells: list[Cells] = [texts(c) if is_large else Array.of(c) for c in columns]
+        return np.array(numbers, np.intp), cells
+
+    return Sheet(header, read, number, rows[:place], separator, notes)
 
 
-def _too_wide(row: Row, width: int) -> InputError:
-    number, cells = row
-    return InputError(
-        f"row {number} has {len(cells)} cells and the header has {width}: column {width + 1}"
-        f" holds {shown(cells[width])}. A cell that contains the separator needs quotes"
+def _layout(data: bytes, wanted: Wanted) -> _Layout:
+    declared = _DECLARED.match(data)
+    layouts: list[_Layout] = []
+    for separator in declared[1].decode() if declared else _SEPARATORS + " ":
+        if not (rows := records.preview(data, separator)[bool(declared) :]):
+            continue
+        rank, place = _rank(rows, wanted)
+        # Any sentence has spaces, so they separate cells only if nothing else does.
+        if separator == " " and any(_is_a_table(layout) for layout in layouts):
+            break
+        layouts.append(_Layout(rank, separator, rows, place))
+        if rank == (FITS, -1):
+            break
+    if not layouts:
+        raise InputError("the file holds no table")
+    return max(layouts, key=lambda layout: layout.rank)
+
+
+def _is_a_table(layout: _Layout) -> bool:
+    return layout.rank[0] > 0 or all(len(cells) > 1 for _, cells in layout.rows[layout.place :])
+
+
+def _rank(rows: list[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+    if not wanted.no_header:
+        return best_header(rows, wanted)
+    header = numbered(len(rows[0][1]))
+    labelled = sum(wanted.labelled(header, cells) for _, cells in rows)
+    alike = sum(len(cells) == len(header) > 1 for _, cells in rows)
+    # In 1;B;17,5 the comma is the decimal mark.
+    clean = not any(mark in cell for cell in rows[0][1] for mark in ";\t|")
+    return (wanted.fit(header), labelled, alike, clean), 0
+
+
+def _has_row_names(data: bytes, separator: str, rows: list[Row], wanted: Wanted) -> bool:
+    """Whether each row starts with a name that has no cell in the header, as R writes them.
+
+    Rows are also one cell too long if each ends in a separator, or has an unquoted decimal comma.
+    """
+    (number, header), *body = rows
+    body = body[:-1] if len(data) > records.PREVIEW_BYTES and len(body) > 1 else body
+    firsts = [cells[0] for _, cells in body]
+    if {len(cells) for _, cells in body} != {len(header) + 1} or len(set(firsts)) < len(firsts):
+        return False
+    lines = records.lines_above(data, separator, body[0][0])
+    is_quoted = lines[-1].startswith('"') and lines[number - 1].startswith('"')
+    as_is = sum(wanted.labelled(header, cells) for _, cells in body)
+    shifted = sum(wanted.labelled(header, cells[1:]) for _, cells in body)
+    if any(cells[-1].strip() for _, cells in body):
+        return is_quoted or (separator != "," and (shifted > as_is or not as_is))
+    if shifted != as_is:
+        return shifted > as_is
+    if not all(map(str.isdigit, firsts)) or ID_NAME.fullmatch(fold(header[0])):
+        return False
+    if is_quoted or not as_is:
+        return is_quoted
+    raise InputError(
+        f"row {body[0][0]} has {len(header) + 1} cells and the header has {len(header)}: either"
+        " rows start with a name or they end in a separator. Give that column a name in the header"
     )

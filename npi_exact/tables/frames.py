@@ -1,37 +1,105 @@
-"""pandas and Polars data frames."""
+"""Data frames. Only the columns that are asked for are touched, and rows are numbered from 0."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from npi_exact.arithmetic.parsing import shortest_decimal
-from npi_exact.errors import InputError, shown
-from npi_exact.tables.sheet import Sheet
+import numpy as np
+
+from npi_exact.errors import InputError, listed
+from npi_exact.studies.cells import Cells
+from npi_exact.studies.series import cells_of, library_of
+from npi_exact.tables.sheet import FITS, Body, Sheet, Wanted, numbered
+from npi_exact.tables.texts import texts
+
+# From so many rows, it pays to import Polars for another library's text.
+_LONG = 10_000
 
 
-def frame_table(source: Any) -> Sheet:
-    """Rows are numbered by position, from 0."""
+def frame_table(source: Any, wanted: Wanted) -> Sheet:
+    library = library_of(source)
+    if library == "pandas" and hasattr(source, "columns"):
+        kinds = list(source.dtypes)
+        return columns_table(
+            source.columns,
+            lambda indices: [_cells(source.iloc[:, i]) for i in indices],
+            lambda i: kinds[i].kind in "OU",
+            wanted,
+        )
+    if library == "pyarrow" and hasattr(source, "column_names"):
+        return columns_table(
+            source.column_names,
+            lambda indices: [_cells(source.column(i)) for i in indices],
+            lambda i: "string" in str(source.schema.field(i).type).partition("<item")[0],
+            wanted,
+        )
+    if library == "polars" and hasattr(source, "collect_schema"):
+        return _polars_table(source, wanted)
+    return frame_table(_as_arrow(source), wanted)
+
+
+def columns_table(
+    names: Iterable[object],
+    read_cells: Callable[[list[int]], list[Cells]],
+    has_text: Callable[[int], bool],
+    wanted: Wanted,
+    first_row: int = 0,
+) -> Sheet:
+    """A table whose columns have names and types of their own."""
+    header = list(map(str, names))
+    repeated = [name for name, times in Counter(header).items() if times > 1]
+    if wanted.no_header:
+        header = numbered(len(header))
+    elif repeated and wanted.fit(header) != FITS:
+        raise InputError(f"the data frame repeats a column: {listed(repeated)}")
+
+    def read(indices: list[int]) -> Body:
+        cells = read_cells(indices)
+        return np.arange(first_row, first_row + len(cells[0])), cells
+
+    return Sheet(header, read, has_text=has_text)
+
+
+def _polars_table(frame: Any, wanted: Wanted) -> Sheet:
+    import polars
+
+    schema = frame.collect_schema()
+    kinds = schema.dtypes()
+
+    def read(indices: list[int]) -> list[Cells]:
+        # By place, since Polars takes a name such as ^a$ for a pattern.
+        if isinstance(frame, polars.DataFrame):
+            return [_cells(frame.to_series(i)) for i in indices]
+        chosen = (polars.nth(index).alias(str(i)) for i, index in enumerate(indices))
+        return list(map(_cells, frame.select(chosen).collect()))
+
+    text_kinds = (polars.String, polars.Categorical, polars.Enum)
+    return columns_table(schema.names(), read, lambda i: kinds[i] in text_kinds, wanted)
+
+
+def _as_arrow(source: Any) -> Any:
+    """A frame of any other library that Narwhals knows."""
     import narwhals
 
-    try:
-        frame = narwhals.from_native(source)
-    except narwhals.exceptions.DuplicateError as error:
-        raise InputError(f"the data frame repeats a column: {shown(error)}") from None
-    except TypeError:
-        frame = None
+    frame = narwhals.from_native(source, pass_through=True)
     if isinstance(frame, narwhals.LazyFrame):
         frame = frame.collect()
     if not isinstance(frame, narwhals.DataFrame):
         raise InputError(f"expected a path, a file or a data frame, not a {type(source).__name__}")
+    return frame.to_arrow()
 
-    def cells(index: int) -> list[str]:
-        series = frame.get_column(frame.columns[index])
-        array = series.to_numpy()
-        # As a Python float, a float32 would gain digits that nobody typed.
-        if array.ndim == 1 and array.dtype in ("f2", "f4") and not series.dtype.is_integer():
-            values = [float(shortest_decimal(value)) for value in array]
-        else:
-            values = series.to_list()
-        nulls = series.is_null().to_list()
-        return ["" if null else str(value) for value, null in zip(values, nulls, strict=True)]
 
-    header = list(map(str, frame.columns))
-    return Sheet(header, lambda indices: (range(len(frame)), list(map(cells, indices))))
+def _cells(series: Any) -> Cells:
+    library = library_of(series)
+    if library == "polars":
+        return texts(series) if str(series.dtype) == "String" else cells_of(series)
+    if len(series) < _LONG:
+        return cells_of(series)
+    if library == "pyarrow" and str(series.type) in ("string", "large_string"):
+        import polars
+
+        return texts(polars.from_arrow(series))
+    if library == "pandas" and hasattr(series.array, "__arrow_array__"):
+        is_arrow = getattr(series.dtype, "storage", "").startswith("pyarrow")
+        return _cells(series.array.__arrow_array__()) if is_arrow else cells_of(series)
+    return cells_of(series)

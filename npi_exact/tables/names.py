@@ -1,78 +1,70 @@
 """Matching the names that a user types to those in a file."""
 
 import re
-import unicodedata
-from collections.abc import Collection, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from npi_exact.errors import InputError, option, shown, unknown
+from npi_exact.studies.spelling import Index, fold, tidy
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
-# Three zeros may be a thousand.
-_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,](0|00|0{4,})$")
-_NUMBER = re.compile(r"[+-]?\d+[.,]\d+")
+__all__ = ["assignments", "fold", "matches", "split", "split_all", "tidy"]
 
-
-def tidy(name: str) -> str:
-    """Without stray spaces and invisible marks, and in one Unicode form."""
-    return " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
-
-
-def fold(name: str) -> str:
-    """What two spellings of one name have in common.
-
-    >>> fold(" Carrier ") == fold("CARRIER"), fold("1.0")
-    (True, '1')
-    """
-    folded = tidy(unicodedata.normalize("NFKC", name).casefold())
-    return _ZERO_DECIMALS.sub("", folded) if _NUMBER.fullmatch(folded) else folded
+_Test: TypeAlias = Callable[[str], bool]
 
 
 def matches(typed: str, names: Iterable[str]) -> list[int]:
     """Where `typed` is among `names`. Its exact spelling wins, as AA and Aa may both be there."""
-    key = fold(typed)
-    alike = {i: name for i, name in enumerate(names) if fold(name) == key}
-    return [i for i, name in alike.items() if tidy(name) == tidy(typed)] or list(alike)
+    return Index(names).find(typed)
 
 
-def split(text: str, known: Collection[str], kind: str, merging: bool = False) -> list[list[str]]:
+def split(
+    text: str, known: Index, kind: str, merging: bool = False, also: _Test | None = None
+) -> list[list[str]]:
     """The names in a comma-separated list, each item as a list of the names that `+` merges.
 
-    Names may hold commas and plus signs themselves: the longest known name wins.
+    Names may hold commas and plus signs themselves: the longest known name wins. `also` accepts
+    an item that is no name.
 
-    >>> split("D-+D0,D+", ["D+", "D-", "D0"], "label", merging=True)
+    >>> split("D-+D0,D+", Index(["D+", "D-", "D0"]), "label", merging=True)
     [['D-', 'D0'], ['D+']]
     """
-    keys = {fold(name) for name in known} - {""}
-    marks = ",+" if merging else ","
-    ends = [i for i, character in enumerate(text) if character in marks] + [len(text)]
-    stuck = 0
+    ends = [mark.start() for mark in re.finditer("[,+]" if merging else ",", text)] + [len(text)]
+    starts = [0, *(end + 1 for end in ends)]
+    count = len(ends)
 
-    @cache
-    def parse(start: int) -> list[list[str]] | None:
-        nonlocal stuck
-        stuck = max(stuck, start)
-        for end in reversed(ends):
-            name = tidy(text[start:end])
-            if end <= start or fold(name) not in keys:
-                continue
-            if "," in name and fold(name) != name.casefold() and _NUMBER.fullmatch(name):
-                continue  # Typed in a list, 1,0 is two labels.
-            if end == len(text):
-                return [[name]]
-            if (rest := parse(end + 1)) is not None:
-                return [[name, *rest[0]], *rest[1:]] if text[end] == "+" else [[name], *rest]
-        return None
+    # For each piece that a name may start at, the pieces that may follow that name.
+    onward: dict[int, list[int]] = {}
+    reached = {0}
+    for first in filter(reached.__contains__, range(count)):
+        last = min(first + known.most_marks, count - 1)
+        onward[first] = [
+            i + 1 for i in range(last, first - 1, -1) if known.holds(text[starts[first] : ends[i]])
+        ]
+        if also and also(text[starts[first] : ends[first]]):
+            onward[first].append(first + 1)
+        reached.update(onward[first])
+    if count not in reached:
+        name = text[starts[max(reached)] :].split(",")[0].strip()
+        raise unknown(kind, name, list(dict.fromkeys(filter(None, map(tidy, known.names)))))
 
-    items = parse(0)
-    if items is None:
-        name = text[stuck:].split(",")[0].strip()
-        raise unknown(kind, name, list(dict.fromkeys(filter(None, map(tidy, known)))))
+    chosen = {count: count}
+    for first in reversed(onward):
+        if finishing := [stop for stop in onward[first] if stop in chosen]:
+            chosen[first] = finishing[0]
+    items: list[list[str]] = []
+    first = 0
+    while first < count:
+        if first == 0 or text[starts[first] - 1] == ",":
+            items.append([])
+        items[-1].append(tidy(text[starts[first] : ends[chosen[first] - 1]]))
+        first = chosen[first]
     return items
 
 
-def split_all(texts: Iterable[object], known: Collection[str], kind: str) -> list[str]:
-    return [name for text in texts for (name,) in split(str(text), known, kind)]
+def split_all(
+    texts: Iterable[object], known: Index, kind: str, also: _Test | None = None
+) -> list[str]:
+    return [name for text in texts for (name,) in split(str(text), known, kind, also=also)]
 
 
 def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict[str, str]:

@@ -1,59 +1,71 @@
-"""A table of text, whatever it was read from."""
+"""A table, whatever it was read from, and how its header is found."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.errors import InputError, shown
-from npi_exact.tables.names import matches, tidy
+from npi_exact.errors import InputError, listed, option, shown, unknown
+from npi_exact.studies.cells import Cells
+from npi_exact.studies.column import Column
+from npi_exact.studies.spelling import Index, tidy
+from npi_exact.studies.values import Indices
 
 Row: TypeAlias = tuple[int, list[str]]
-# How well a row would do as the header: 0 if not at all, and 2 if it has all the named columns.
-Fit: TypeAlias = Callable[[list[str]], int]
+# The rows' numbers, and the cells of some columns.
+Body: TypeAlias = tuple[Indices, list[Cells]]
 
 TITLE_ROWS = 200
+FITS = 2
 
 
-class Column(NamedTuple):
-    name: str
-    rows: Sequence[int]
-    cells: list[str]
+class Wanted(NamedTuple):
+    """What a table is known by.
 
-    def error(self, index: int, problem: str) -> InputError:
-        name = shown(self.name) if self.name else "with no name"
-        where = f"row {self.rows[index]}, column {name}"
-        return InputError(f"{where}: {shown(self.cells[index].strip())} {problem}")
+    `fit` says how well a row would do as the header: 0 if not at all, and `FITS` if it has all the
+    named columns. `labelled` says whether, under a header, a row has one of the named groups.
+    """
 
-    def error_at(self, cell: str, problem: str) -> InputError:
-        return self.error(self.cells.index(cell), problem)
+    fit: Callable[[list[str]], int]
+    labelled: Callable[[list[str], list[str]], bool] = lambda header, cells: False
+    no_header: bool = False
 
-    def take(self, indices: Sequence[int]) -> "Column":
-        if len(indices) == len(self.cells):
-            return self
-        return Column(self.name, [self.rows[i] for i in indices], [self.cells[i] for i in indices])
+
+class Merge(NamedTuple):
+    """A merged cell. Rows are as numbered on the sheet, and columns from 0."""
+
+    rows: range
+    columns: range
+    cell: object = None
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A header, and a function that reads some of its columns as (row numbers, cells).
+    """A header, and a function that reads some of its columns.
 
-    `titles` are the rows above the header. Reading may add to `notes`.
+    `titles` are the rows above the header. Reading may add to `notes`. `has_text` rules out the
+    columns that are known, unread, to hold none.
     """
 
     header: list[str]
-    read: Callable[[list[int]], tuple[Sequence[int], list[list[str]]]]
+    read: Callable[[list[int]], Body]
     header_row: int = 0
     titles: Sequence[Row] = ()
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
+    merges: Sequence[Merge] = ()
+    has_text: Callable[[int], bool] = lambda index: True
 
     @property
     def names(self) -> list[str]:
         return list(filter(None, map(tidy, self.header)))
 
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.header)
+
     def find(self, name: str) -> int:
-        first, *more = matches(name, self.header)
+        first, *more = self.index.find(name)
         if more:
             raise InputError(
                 f"row {self.header_row}: columns {first + 1} and {more[0] + 1} are both named"
@@ -63,38 +75,44 @@ class Sheet:
 
     def columns(self, indices: list[int]) -> list[Column]:
         rows, cells = self.read(indices)
-        if not rows:
+        if not len(rows):
             raise InputError("the table has no rows under its header")
         return [Column(tidy(self.header[i]), rows, c) for i, c in zip(indices, cells, strict=True)]
 
 
-def header_rank(rows: Sequence[Row], index: int, fit: Fit) -> tuple[int, ...]:
-    """Orders the rows that could be the header: the first with the named columns is best.
+def numbered(width: int) -> list[str]:
+    """The names of the columns of a table that has no header."""
+    return [str(i + 1) for i in range(width)]
 
-    Failing that, the best is the one whose names an error message should list.
+
+def best_header(rows: Sequence[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+    """The rank and the index of the first row that has the named columns.
+
+    Failing that, the best row is the one whose names an error message should list.
     """
-    number, cells = rows[index]
-    if (score := fit(cells)) == 2:
-        return score, -number
-    like_the_last = len(cells) == len(rows[-1][1]) > 1
-    return score, like_the_last, sum(any(map(str.isalpha, cell)) for cell in cells), -number
+    ranks = []
+    for index, (number, cells) in enumerate(rows):
+        names = list(filter(None, cells))
+        if (score := wanted.fit(names)) == FITS:
+            return (score, -number), index
+        like_the_last = len(cells) == len(rows[-1][1]) > 1
+        words = sum(any(map(str.isalpha, name)) for name in names)
+        ranks.append(((score, like_the_last, words, -number), index))
+    return max(ranks)
 
 
-def spreadsheet_number(value: float) -> str:
-    """To the 15 digits that a spreadsheet shows and exports. The rest is its formulas' noise."""
-    return repr(value if value.is_integer() else float(f"{value:.15g}"))
+def named_sheet(sheet: str | int, names: list[str], counted: list[str]) -> str:
+    """The sheet that a user means by one of `names`, or by a number among the `counted`."""
+    if found := Index(names).find(str(sheet)):
+        return names[found[0]]
+    if found := Index(numbered(len(counted))).find(str(sheet)):
+        return counted[found[0]]
+    raise unknown("sheet", str(sheet), names)
 
 
-def filled(rows: Iterable[Row]) -> Iterator[Row]:
-    return (row for row in rows if "".join(row[1]).strip())
-
-
-def pick(rows: Iterable[Row], indices: list[int]) -> tuple[list[int], list[list[str]]]:
-    """The row numbers, and the chosen columns. Cells that a short row lacks are empty."""
-    numbers: list[int] = []
-    flat: list[str] = []
-    width, chosen = max(indices) + 1, itemgetter(*indices)
-    for number, cells in rows:
-        numbers.append(number)
-        flat += chosen(cells if len(cells) >= width else cells + [""] * width)
-    return numbers, [flat[i :: len(indices)] for i in range(len(indices))]
+def only_fitting(fits: dict[str, int]) -> str:
+    """The one sheet whose header fits best."""
+    best = [name for name, fit in fits.items() if fit == max(fits.values())]
+    if len(best) > 1:
+        raise InputError(f"choose a sheet with {option('sheet')} from {listed(best)}")
+    return best[0]

@@ -1,61 +1,139 @@
-"""From a path, an open file or a data frame to a table."""
+"""From a path, an open file or a data frame to a table. Each format's library loads when used."""
 
 import hashlib
 import io
 import os
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from npi_exact import limits
 from npi_exact.errors import InputError, shown
-from npi_exact.tables.delimited import decode, delimited_table
+from npi_exact.tables.delimited import delimited_table
+from npi_exact.tables.formats import TEXT, format_of, format_of_zip
 from npi_exact.tables.frames import frame_table
-from npi_exact.tables.sheet import Fit, Sheet
-from npi_exact.tables.workbooks import READERS, workbook_table
+from npi_exact.tables.sheet import Sheet, Wanted
+from npi_exact.tables.workbooks import Worksheet, reading_as, workbook_table
 
 _CHUNK_BYTES = 2**24
+_COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_WORKBOOKS = (".zip", ".xlsx", ".ods", ".xls")
+_R_FILES = (".RData", ".rds")
 
 
 def open_table(
-    source: Any, fit: Fit, *, sheet: str | int | None = None, encoding: str = "utf-8"
-) -> tuple[Sheet, dict[str, Any]]:
-    """The table, and a record of where it came from."""
+    source: Any, wanted: Wanted, *, sheet: str | int | None = None, encoding: str = "utf-8"
+) -> tuple[Sheet, Callable[[], dict[str, Any]]]:
+    """The table, and a function that gives a record of where it came from."""
     is_path = isinstance(source, str | os.PathLike)
+    if not is_path and not callable(getattr(source, "read", None)):
+        _refuse_sheet(sheet)
+        return frame_table(source, wanted), dict
     path = Path(source if is_path else str(getattr(source, "name", "")))
-    suffix = path.suffix.lower()
-    if sheet is not None and suffix not in READERS:
-        raise InputError(f"only a workbook has sheets, so there is no sheet {shown(sheet)}")
-    if not is_path and not callable(getattr(type(source), "read", None)):
-        return frame_table(source), {}
     data = read_bytes(path) if is_path else read_stream(source)
     if isinstance(source, io.TextIOBase):
         encoding = "utf-8"
-    record = {"file": path.name, "sha256": hashlib.sha256(data).hexdigest()}
-    if suffix in READERS:
-        record["sheet"], table = workbook_table(data, suffix, sheet, fit)
-        return table, record
-    return delimited_table(decode(data, encoding), fit), record
+    # A large file takes as long to hash as to split, so the two go side by side.
+    digest = hashlib.sha256()
+    hashing = Thread(target=digest.update, args=[data], daemon=True)
+    hashing.start()
+    name, table = _table(data, path, is_path, sheet, encoding, wanted)
+
+    def record() -> dict[str, Any]:
+        hashing.join()
+        return {"file": path.name, "sha256": digest.hexdigest()} | ({"sheet": name} if name else {})
+
+    return table, record
+
+
+def _table(
+    data: bytes, path: Path, is_path: bool, sheet: str | int | None, encoding: str, wanted: Wanted
+) -> tuple[str, Sheet]:
+    kind = format_of(data, path.suffix, encoding)
+    if kind in _COMPRESSED:
+        with reading_as(kind):
+            data = read_stream(import_module(_COMPRESSED[kind]).open(io.BytesIO(data)))
+        kind = format_of(data, Path(path.name.removesuffix(kind)).suffix, encoding)
+    if kind in _COMPRESSED:
+        raise InputError("the file is compressed twice: unpack it once")
+    if kind in _WORKBOOKS:
+        kind, sheets = _worksheets(data, kind, path.suffix.lower())
+        return workbook_table(sheets, kind, sheet, wanted)
+    if kind in _R_FILES:
+        from npi_exact.tables.r_files import r_table
+
+        return r_table(data, kind, sheet, encoding, wanted)
+    _refuse_sheet(sheet)
+    if kind == TEXT:
+        return "", delimited_table(data, encoding, wanted)
+    from npi_exact.tables.statistical import statistical_table
+
+    catalog = _catalog(path) if kind == ".sas7bdat" and is_path else None
+    return "", statistical_table(data, kind, encoding, catalog, wanted)
+
+
+def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, Worksheet]]:
+    from zipfile import ZipFile
+
+    from npi_exact.tables.opendocument import ods_sheets
+    from npi_exact.tables.xlsx import xlsx_sheets
+
+    with reading_as(suffix if suffix in _WORKBOOKS else kind):
+        if kind == ".xls":
+            from npi_exact.tables.xls import xls_sheets
+
+            return kind, xls_sheets(data)
+        archive = ZipFile(io.BytesIO(data))
+        kind = format_of_zip(archive.namelist())
+        return kind, xlsx_sheets(archive) if kind == ".xlsx" else ods_sheets(archive)
+
+
+def _catalog(path: Path) -> bytes | None:
+    """SAS's value labels, if they lie beside the data."""
+    places = path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")
+    return next((read_bytes(place) for place in places if _at_home(place).is_file()), None)
+
+
+def _refuse_sheet(sheet: str | int | None) -> None:
+    if sheet is not None:
+        raise InputError(f"only a workbook has sheets, so there is no sheet {shown(sheet)}")
 
 
 def read_bytes(path: Path) -> bytes:
     try:
-        with path.expanduser().open("rb") as file:
-            _check_size(os.fstat(file.fileno()).st_size)
-            return read_stream(file)
-    except OSError as error:
-        raise InputError(f"cannot read {shown(str(path))}: {error.strerror}") from None
+        with _at_home(path).open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            _check_size(size)
+            return read_stream(file, size)
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"cannot read {shown(str(path))}: {reason}") from None
 
 
-def read_stream(file: Any) -> bytes:
+def _at_home(path: Path) -> Path:
+    """With a leading ~ expanded, unless it is part of the name, as in ~lab.csv."""
+    return path if os.path.lexists(path) else Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def read_stream(file: Any, likely_size: int = 0) -> bytes:
     """In chunks, as a pipe does not tell its size."""
-    data = bytearray()
+    chunks, size = [], 0
     try:
-        while chunk := file.read(_CHUNK_BYTES):
-            data += chunk.encode() if isinstance(chunk, str) else chunk
-            _check_size(len(data))
+        while chunk := file.read(likely_size or _CHUNK_BYTES):
+            chunks.append(chunk.encode() if isinstance(chunk, str) else chunk)
+            size, likely_size = size + len(chunk), 0
+            _check_size(size)
     except UnicodeError as error:
         raise InputError(f"the file was opened as text that it is not: {error}") from None
-    return bytes(data)
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        raise InputError(f"the file cannot be read: {shown(error)}") from None
+    return b"".join(chunks)
 
 
 def _check_size(size: int) -> None:

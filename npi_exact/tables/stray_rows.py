@@ -3,60 +3,83 @@
 import re
 from collections.abc import Sequence
 
-from npi_exact.arithmetic.parsing import DECIMAL
-from npi_exact.errors import InputError, shown
-from npi_exact.tables.groups import LEFT_OUT, NO_GROUP
-from npi_exact.tables.names import fold
-from npi_exact.tables.sheet import Column, Sheet
+import numpy as np
 
-_SUMMARY = re.compile(
-    r"(?:grand |sub)?totals?|sum|mean|average|median|sd|m(?:in|ax)(?:imum)?", re.IGNORECASE
-)
+from npi_exact.arithmetic.parsing import DECIMAL
+from npi_exact.errors import InputError, option, shown
+from npi_exact.studies.cells import text_of
+from npi_exact.studies.column import Column
+from npi_exact.studies.spelling import fold
+from npi_exact.studies.values import Indices
+from npi_exact.tables.groups import NO_GROUP, labels_in
+from npi_exact.tables.sheet import Sheet
+
+_SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|median|sd|m(?:in|ax)(?:imum)?")
 _FILLERS = {"of", "for", "all", "group"}
 _FIRST_NAMES = {"min", "max"}
 
 
-def check_merged_cells(column: Column, of_row: list[int]) -> None:
+def check_block_labels(column: Column, of_row: Indices) -> None:
     """A label written once for a block of rows would leave the rest of the block out."""
-    labelled = [group for group in of_row if group != NO_GROUP]
-    spellings = {cell for cell in column.cells if cell.strip()}
-    if len(labelled) < len(of_row) and len(labelled) == len(spellings) and of_row[0] != NO_GROUP:
-        problem = "is no group, and each label stands only once: if cells are merged, fill them in"
-        raise column.error(of_row.index(NO_GROUP), problem)
+    if not len(of_row) or of_row[0] == NO_GROUP or of_row.min() != NO_GROUP:
+        return
+    labelled = of_row != NO_GROUP
+    labels = column.labels
+    spellings = sum(bool(text_of(cell).strip()) for cell in labels.distinct)
+    is_blank = labels.where(lambda cell: not text_of(cell).strip())
+    heads_blocks = not labelled[-1] and is_blank[np.flatnonzero(labelled) + 1].all()
+    if labelled.sum() == spellings or heads_blocks:
+        problem = "is no group, and each label heads a block: if cells were merged, fill them in"
+        raise column.error(int(labelled.argmin()), problem)
 
 
-def check_summary_rows(column: Column, groups: Column, of_row: list[int], is_id: bool) -> None:
+def check_summary_rows(column: Column, groups: Column, of_row: Indices, is_id: bool) -> None:
     """A row such as `Mean (ill)` is not a person. It has no group, or that in place of an ID.
 
     Elsewhere, as in a column of incomes, `average` may be a value like any other.
     """
-    distinct = set(column.cells)
-    suspects = set(filter(_SUMMARY.search, distinct))
-    found = {}
-    for i, cell in enumerate(column.cells if suspects else ()):
-        if cell in suspects:
-            ignored = _FILLERS.union(_words(groups.cells[i]))
-            rest = " ".join(word for word in _words(cell) if word not in ignored)
-            if _SUMMARY.fullmatch(rest):
-                found[i] = rest
-    is_name = len(set(found.values())) == 1 and set(found.values()) < _FIRST_NAMES
-    holds_ids = not is_name and (is_id or 2 * len(distinct) > len(column.cells))
-    for i in found:
-        if of_row[i] == NO_GROUP or (holds_ids and of_row[i] != LEFT_OUT):
-            raise column.error(i, "marks a summary, not a person: delete that row")
+    suspects = column.cells.search(_SUMMARY.pattern)
+    if not len(suspects):
+        return
+    cells, labels = column.take(suspects).labels, groups.take(suspects).labels
+    pairs = cells.codes.astype(np.int64) * len(labels.distinct) + labels.codes
+    _, firsts, places = np.unique(pairs, return_index=True, return_inverse=True)
+    words = [_summary_word(cells[i], labels[i]) for i in firsts.tolist()]
+    found = suspects[np.array(list(map(bool, words)))[places]]
+    if not len(found):
+        return
+    is_name = set(filter(None, words)) < _FIRST_NAMES
+    holds_ids = not is_name and (is_id or 2 * len(column.labels.distinct) > len(column.rows))
+    wrong = found[of_row[found] >= NO_GROUP if holds_ids else of_row[found] == NO_GROUP]
+    if len(wrong):
+        raise column.error(int(wrong[0]), "marks a summary, not a person: delete that row")
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", fold(text))
+def _summary_word(cell: object, label: object) -> str:
+    ignored = _FILLERS.union(_words(label))
+    rest = " ".join(word for word in _words(cell) if word not in ignored)
+    return rest if _SUMMARY.fullmatch(rest) else ""
 
 
-def check_title_rows(table: Sheet, groups: Column, results: Sequence[Column]) -> None:
-    """Sorting a sheet with its header leaves people above it."""
-    labels = set(map(fold, set(groups.cells))) - {""} if table.titles else set()
+def _words(cell: object) -> list[str]:
+    return re.findall(r"\w+", fold(text_of(cell)))
+
+
+def check_header(table: Sheet, groups: Column, results: Sequence[Column]) -> None:
+    """Sorting a sheet with its header leaves people above it. Or a person may stand in for it."""
+    names_a_person = all(DECIMAL.fullmatch(column.name.replace(",", ".")) for column in results)
+    if not table.titles and not (names_a_person and table.header_row):
+        return
+    labels = labels_in(groups)
+    if names_a_person and labels.find(groups.name):
+        raise InputError(
+            f"row {table.header_row} has results, not the columns' names: give"
+            f" {option('no_header')}, and name columns by number"
+        )
+    places = [table.find(column.name) for column in (groups, *results)]
     for number, cells in table.titles:
-        padded = cells + [""] * len(table.header)
-        label, *values = (padded[table.find(column.name)] for column in (groups, *results))
-        if fold(label) in labels and any(DECIMAL.match(value.strip()) for value in values):
+        label, *values = (cells[i] if i < len(cells) else "" for i in places)
+        if fold(label) and labels.find(label) and any(DECIMAL.match(v.strip()) for v in values):
             raise InputError(
                 f"row {number}, column {shown(groups.name)}: {shown(label)} has results, but"
                 f" stands above the header in row {table.header_row}"

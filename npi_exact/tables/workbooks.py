@@ -1,110 +1,134 @@
-"""Excel and OpenDocument workbooks. An error cell keeps its text, so it is never taken as empty."""
+"""Choosing a workbook's sheet, and finding the table on it. Other sheets are only glanced at."""
 
-import io
-import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
-from npi_exact.errors import InputError, listed, option, shown, unknown
-from npi_exact.tables.names import matches
-from npi_exact.tables.opendocument import ods_sheets
+import numpy as np
+
+from npi_exact.errors import InputError, listed, shown
+from npi_exact.studies.cells import Array, text_of
 from npi_exact.tables.sheet import (
+    FITS,
     TITLE_ROWS,
-    Fit,
+    Body,
+    Merge,
     Row,
     Sheet,
-    filled,
-    header_rank,
-    pick,
-    spreadsheet_number,
+    Wanted,
+    best_header,
+    named_sheet,
+    numbered,
+    only_fitting,
 )
 
-_Sheets: TypeAlias = dict[str, list[Row]]
+# A row's number, and its cells that are not empty, by column from 0.
+SparseRow: TypeAlias = tuple[int, dict[int, object]]
+
+
+@dataclass
+class Looks:
+    """What a sheet shows besides its cells. It is filled in as the rows are read."""
+
+    merges: list[Merge] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+
+
+class Worksheet(NamedTuple):
+    """Its cells are numbers, booleans or text. An error keeps its text, so it is never empty."""
+
+    is_hidden: bool
+    rows: Callable[[Looks], Iterator[SparseRow]]
+
+
+def spreadsheet_number(value: float) -> float:
+    """To the 15 digits that a spreadsheet shows and exports. The rest is its formulas' noise."""
+    return value if value.is_integer() else float(f"{value:.15g}")
+
+
+@contextmanager
+def reading_as(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # Each library has many errors of its own for a damaged file.
+        raise InputError(f"the file cannot be read as {kind}: {shown(error)}") from None
 
 
 def workbook_table(
-    data: bytes, suffix: str, sheet: str | int | None, fit: Fit
+    sheets: dict[str, Worksheet], kind: str, sheet: str | int | None, wanted: Wanted
 ) -> tuple[str, Sheet]:
     """The chosen sheet's name and table. Unless named, it is the only one with the columns."""
-    try:
-        sheets = {name: list(filled(rows)) for name, rows in READERS[suffix](data).items()}
-    except Exception as error:  # Each library has many errors of its own for a damaged file.
-        raise InputError(f"the file cannot be read as {suffix}: {shown(error)}") from None
-    names = list(sheets)
+    names = [name for name in sheets if not sheets[name].is_hidden]
     if sheet is not None:
-        numbers = [str(i + 1) for i in range(len(names))]
-        found = matches(str(sheet), names) or matches(str(sheet), numbers)
-        if not found:
-            raise unknown("sheet", str(sheet), names)
-        names = [names[found[0]]]
-    tables = {name: _table(sheets[name], fit) for name in names if sheets[name]}
-    if not tables:
-        raise InputError(f"there is no table on {listed(names)}")
-    fits = {name: fit(table.header) for name, table in tables.items()}
-    best = [name for name in tables if fits[name] == max(fits.values())]
-    if len(best) > 1:
-        raise InputError(f"choose a sheet with {option('sheet')} from {listed(best)}")
-    return best[0], tables[best[0]]
+        names = [named_sheet(sheet, list(sheets), names)]
+    if len(names) > 1:
+        names = _best({name: sheets[name] for name in names}, kind, wanted) or names
+    looks = Looks()
+    with reading_as(kind):
+        rows = list(_filled(sheets[names[0]], looks)) if len(names) == 1 else []
+    if not rows:
+        raise InputError(f"there is no table on {listed(names) or 'a visible sheet'}")
+    return names[0], _table(rows, looks, wanted)
 
 
-def _table(rows: list[Row], fit: Fit) -> Sheet:
-    index = max(range(len(rows))[:TITLE_ROWS], key=lambda i: header_rank(rows, i, fit))
-    number, header = rows[index]
-    return Sheet(header, lambda indices: pick(rows[index + 1 :], indices), number, rows[:index])
+def _best(sheets: dict[str, Worksheet], kind: str, wanted: Wanted) -> list[str]:
+    fits, damage = {}, None
+    for name, sheet in sheets.items():
+        try:
+            with reading_as(kind):
+                rows = list(islice(_filled(sheet, Looks()), TITLE_ROWS))
+        except InputError as error:
+            damage = error
+            continue
+        if rows:
+            fits[name] = wanted.fit(_table(rows, Looks(), wanted).header)
+    if damage and FITS not in fits.values():
+        raise damage
+    return [only_fitting(fits)] if fits else []
 
 
-def _text(value: object) -> str:
-    return spreadsheet_number(value) if isinstance(value, float) else str(value)
+def _filled(sheet: Worksheet, looks: Looks) -> Iterator[SparseRow]:
+    for number, cells in sheet.rows(looks):
+        if any(not isinstance(cell, str) or cell.strip() for cell in cells.values()):
+            yield number, cells
 
 
-def _xlsx_sheets(data: bytes) -> _Sheets:
-    import openpyxl
+def _table(rows: list[SparseRow], looks: Looks, wanted: Wanted) -> Sheet:
+    cells_of_row = dict(rows) if looks.merges else {}
+    merges = [
+        merge._replace(cell=cells_of_row.get(merge.rows[0], {}).get(merge.columns[0]))
+        for merge in looks.merges
+    ]
+    top = [_as_text(row, merges[:TITLE_ROWS]) for row in rows[:TITLE_ROWS]]
+    width = max(len(cells) for _, cells in top)
+    if wanted.no_header:
+        place, number, header = -1, 0, numbered(width)
+    else:
+        top = [(number, cells + [""] * (width - len(cells))) for number, cells in top]
+        _, place = best_header(top, wanted)
+        number, header = top[place]
+    body = rows[place + 1 :]
+    numbers = np.array([number for number, _ in body], np.intp)
 
-    def rows(values: Any, formulas: Any) -> Iterator[list[str]]:
-        # Some programs record too small a size for the sheet.
-        values.reset_dimensions()
-        formulas.reset_dimensions()
-        for cells, written in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
-            yield list(map(text, cells, written))
+    def read(indices: list[int]) -> Body:
+        return numbers, [Array.of([cells.get(i, "") for _, cells in body]) for i in indices]
 
-    def text(cell: Any, written: Any) -> str:
-        if cell.value is not None:
-            return _text(cell.value)
-        # A formula that was never calculated has no value, unlike one that gave empty text.
-        return str(written.value) if written.data_type == "f" and cell.data_type != "str" else ""
-
-    with warnings.catch_warnings(action="ignore"):  # About styles and extensions.
-        values, formulas = (
-            openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=calculated)
-            for calculated in (True, False)
-        )
-        return {
-            sheet.title: list(enumerate(rows(sheet, formulas[sheet.title]), 1))
-            for sheet in values.worksheets
-        }
-
-
-def _xls_sheets(data: bytes) -> _Sheets:
-    import xlrd
-
-    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO())
-
-    def text(cell: Any) -> str:
-        if cell.ctype == xlrd.XL_CELL_ERROR:
-            return str(xlrd.error_text_from_code[cell.value])
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
-        return _text(bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value)
-
-    return {
-        sheet.name: [(i + 1, list(map(text, sheet.row(i)))) for i in range(sheet.nrows)]
-        for sheet in book.sheets()
-    }
+    notes = []
+    if hidden := sorted(looks.hidden_rows.intersection(numbers.tolist())):
+        notes.append(f"{len(hidden):,} hidden row(s) were read too: {listed(hidden, 10)}.")
+    below = [merge for merge in merges if merge.rows[0] > number and merge.cell is not None]
+    return Sheet(header, read, number, top[: max(place, 0)], notes=notes, merges=below)
 
 
-READERS: dict[str, Callable[[bytes], _Sheets]] = {
-    ".xlsx": _xlsx_sheets,
-    ".xlsm": _xlsx_sheets,
-    ".xls": _xls_sheets,
-    ".ods": ods_sheets,
-}
+def _as_text(row: SparseRow, merges: list[Merge]) -> Row:
+    """A row that may be the header. One of two rows shows the names merged down from the first."""
+    number, cells = row
+    shown_cells = {m.columns[0]: m.cell for m in merges if number in m.rows} | cells
+    texts = [""] * (max(shown_cells) + 1)
+    for column, cell in shown_cells.items():
+        texts[column] = text_of(cell)
+    return number, texts

@@ -1,0 +1,182 @@
+"""A column's cells in the type that their source gave them. Only text is ever parsed."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.studies.values import Indices, Values
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+LARGEST_EXACT_INTEGER = 2**53
+_FEW = 64
+
+
+class Absent(str):
+    """A code that the file itself declares to be a missing value."""
+
+
+class Labelled(NamedTuple):
+    """A code with its value label, as statistics packages store them."""
+
+    code: str
+    label: str
+
+    def __str__(self) -> str:
+        return self.label
+
+
+def text_of(cell: object) -> str:
+    if cell is None or (isinstance(cell, float | np.floating) and cell != cell):
+        return ""
+    try:
+        return str(cell)
+    except ValueError:  # str refuses integers of over 4,300 digits
+        return "a number with thousands of digits"
+
+
+def spellings_of(cell: object) -> list[str]:
+    """The ways in which a user may name a cell."""
+    return [cell.label, cell.code] if isinstance(cell, Labelled) else [text_of(cell)]
+
+
+class Cells(ABC):
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, index: int) -> object: ...
+
+    @abstractmethod
+    def take(self, indices: Indices) -> "Cells": ...
+
+    @abstractmethod
+    def coded(self) -> "Coded":
+        """The same cells, with each distinct one held once."""
+
+    def numbers(self, apart: Collection[float]) -> Values:
+        """The cells that are plainly numbers, but for those `apart`. NaN stands for the others."""
+        return Values(np.full(len(self), np.nan))
+
+    def search(self, pattern: str) -> Indices:
+        """Where the text holds `pattern`, in any letter case."""
+        search = re.compile(pattern, re.IGNORECASE).search
+        return np.flatnonzero(self.coded().where(lambda cell: bool(search(text_of(cell)))))
+
+
+@dataclass(frozen=True, eq=False)
+class Coded(Cells):
+    """Each cell as its place among the `distinct` ones. `order` is the one that they declare."""
+
+    codes: Indices
+    distinct: Sequence[object]
+    order: Sequence[object] = ()
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, index: int) -> object:
+        return self.distinct[int(self.codes[index])]
+
+    def take(self, indices: Indices) -> "Coded":
+        return replace(self, codes=self.codes.take(indices)).compact()
+
+    def coded(self) -> "Coded":
+        return self
+
+    def compact(self) -> "Coded":
+        """Without the `distinct` cells that do not occur."""
+        occurs = np.bincount(self.codes, minlength=len(self.distinct)) > 0
+        if occurs.all():
+            return self
+        distinct = [self.distinct[i] for i in np.flatnonzero(occurs).tolist()]
+        return Coded((occurs.cumsum() - 1).take(self.codes), distinct, self.order)
+
+    def spread(self, per_distinct: Iterable[object], dtype: Any) -> NDArray[Any]:
+        """From something about each distinct cell to the same about each cell."""
+        return np.fromiter(per_distinct, dtype, len(self.distinct)).take(self.codes)
+
+    def where(self, holds: Callable[[object], bool]) -> Mask:
+        return self.spread(map(holds, self.distinct), bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Array(Cells):
+    """Numbers or booleans of one NumPy type, or else Python objects."""
+
+    array: NDArray[Any]
+
+    @classmethod
+    def of(cls, cells: Collection[object]) -> "Array":
+        return cls(np.fromiter(cells, object, len(cells)))
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: int) -> object:
+        return self.array[index]
+
+    def take(self, indices: Indices) -> "Array":
+        return Array(self.array.take(indices))
+
+    def coded(self) -> Coded:
+        if self.array.dtype == object:
+            return _coded_objects(self.array.tolist())
+        distinct = np.unique(self.array[: _FEW**2])
+        if len(distinct) <= _FEW:
+            distinct = np.unique(self.array)
+            return Coded(distinct.searchsorted(self.array), list(distinct))
+        distinct, codes = np.unique(self.array, return_inverse=True)
+        return Coded(codes, list(distinct))
+
+    def numbers(self, apart: Collection[float]) -> Values:
+        array = self.array
+        if array.dtype == object:
+            plain = np.fromiter(map(_is_double, array), bool, len(array))
+            array = np.where(plain, array, np.nan).astype(float)
+        elif array.dtype.kind == "b":
+            return super().numbers(apart)
+        floats = array if array.dtype.kind == "f" else array.astype(float)
+        unusual = np.isinf(floats)
+        with np.errstate(over="ignore"):
+            for number in apart:
+                unusual |= floats == number
+        if unusual.any():
+            floats = np.where(unusual, np.nan, floats)
+        if array.dtype.kind != "f" and (long := abs(floats) >= LARGEST_EXACT_INTEGER).any():
+            return Values(floats, np.where(long, array.astype(object), None))  # type: ignore[call-overload]
+        return Values(floats)
+
+    def search(self, pattern: str) -> Indices:
+        return super().search(pattern) if self.array.dtype == object else np.arange(0)
+
+
+def _is_double(cell: Any) -> bool:
+    return isinstance(cell, float) or (type(cell) is int and abs(cell) < LARGEST_EXACT_INTEGER)
+
+
+def _coded_objects(cells: list[Any]) -> Coded:
+    keys = cells
+    if not set(map(type, cells)) <= {str, type(None)}:
+        # True equals 1 and a float equals a long fraction, but they are not the same result.
+        keys = [
+            cell if type(cell) is str else (type(cell), cell if _is_double(cell) else _name(cell))
+            for cell in cells
+        ]
+    distinct = dict(zip(keys, cells, strict=True))
+    places = {key: i for i, key in enumerate(distinct)}
+    codes = np.fromiter(map(places.__getitem__, keys), np.intp, len(keys))
+    return Coded(codes, list(distinct.values()))
+
+
+def _name(cell: object) -> object:
+    try:
+        hash(cell)
+    except TypeError:
+        return id(cell)
+    return cell

@@ -1,0 +1,150 @@
+"""From a table's rows to a study: who is in which group, and what each test says of them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from npi_exact.errors import listed
+from npi_exact.studies.assembling import Results, assemble
+from npi_exact.studies.building import group_names
+from npi_exact.studies.column import Column
+from npi_exact.studies.sample import Counts
+from npi_exact.studies.scales import PerTest, scales, shared_codes
+from npi_exact.studies.sifting import sift
+from npi_exact.studies.spelling import Index
+from npi_exact.studies.study import Study
+from npi_exact.studies.values import Indices, Values
+from npi_exact.tables import groups, merged, people, rows, stray_rows
+from npi_exact.tables.numerals import parse_columns
+from npi_exact.tables.request import Columns, Request
+from npi_exact.tables.selection import choose
+from npi_exact.tables.sheet import Sheet
+
+
+class StudyRows:
+    """The rows of a table that a study uses: each one's group and, in a frequency table, count."""
+
+    def __init__(
+        self,
+        table: Sheet,
+        request: Request,
+        leave_out: list[str],
+        missing: PerTest,
+        decimal: str | None,
+    ) -> None:
+        self._table, self._request, self._missing, self._decimal = table, request, missing, decimal
+        self._notes: list[str] = []
+        self._record: dict[str, Any] = {}
+        columns = request.columns(table)
+        self._groups, of_row = self._grouping(columns, leave_out)
+        self._roles, self._tests, self._of_row = columns.roles, columns.tests, of_row
+        self._counts: Counts | None = None
+        if of_row.min() < groups.NO_GROUP:
+            self._keep(np.flatnonzero(of_row >= groups.NO_GROUP))
+        if "person" not in self._roles:
+            stray_rows.check_block_labels(self._roles["group"], self._of_row)
+        if "count" in self._roles:
+            merged.check_results(table, self._roles["count"], None)
+            self._counts = rows.counts_in(self._roles["count"], table.separator, decimal)
+
+    def study(self, decreasing: list[str], levels: PerTest, average: bool, unpaired: bool) -> Study:
+        rows_of: dict[str, Indices] = {}
+        if self._request.is_long:
+            value = self._roles["value"]
+            rows_of = rows.by_test(self._roles["test"], value, self._request.tests)
+            self._tests = {test: value.take(own) for test, own in rows_of.items()}
+        everyone = None
+        if "person" in self._roles:
+            everyone = people.identify(self._roles["person"], self._of_row)
+        values = self._values(levels, everyone, rows_of, average)
+
+        of_row = self._of_row if everyone is None else everyone.groups
+        if self._counts is not None:
+            of_row = np.where(self._counts > 0, of_row, groups.LEFT_OUT)
+        same_rows = everyone is not None or not rows_of
+        shared = groups.members(of_row, len(self._groups))
+        tests = {}
+        for test, own in values.items():
+            if same_rows:
+                tests[test] = _by_group(own, shared, self._counts)
+            else:
+                members = groups.members(of_row[rows_of[test]], len(self._groups))
+                counts = None if self._counts is None else self._counts[rows_of[test]]
+                tests[test] = _by_group(own, members, counts)
+
+        names, known = group_names(self._groups, tests), Index(tests)
+        typed = choose(decreasing, known, "test") if decreasing else []
+        falling = {known.names[i] for name in typed for i in known.find(name)}
+        study = assemble(
+            names, tests, falling, paired=same_rows and not unpaired, same_rows=same_rows
+        )
+        if unpaired:
+            self._record["unpaired"] = True
+        return self._with_account(study, of_row, everyone)
+
+    def _grouping(self, columns: Columns, leave_out: list[str]) -> groups.Grouping:
+        chosen = None
+        for column, asked in columns.where:
+            labels, has_one = rows.having(column, asked)
+            self._record.setdefault("where", {})[column.name] = labels
+            chosen = has_one if chosen is None else chosen & has_one
+        group, person = columns.roles["group"], columns.roles.get("person")
+        results = list(columns.tests.values()) or [columns.roles["value"]]
+        stray_rows.check_header(self._table, group, results)
+        codes = shared_codes(self._missing)
+        grouping = groups.assign_groups(group, self._request.order, leave_out, codes, chosen)
+        for column in filter(None, [*columns.spare, person]):
+            stray_rows.check_summary_rows(column, group, grouping.of_row, column is person)
+        if leave_out and (dropped := np.count_nonzero(grouping.of_row == groups.LEFT_OUT)):
+            self._notes.append(f"{dropped:,} row(s) were left out by label.")
+        return grouping
+
+    def _keep(self, used: Indices) -> None:
+        self._of_row = self._of_row[used]
+        self._roles = {role: column.take(used) for role, column in self._roles.items()}
+        self._tests = {test: column.take(used) for test, column in self._tests.items()}
+
+    def _values(
+        self,
+        levels: PerTest,
+        everyone: people.People | None,
+        rows_of: dict[str, Indices],
+        average: bool,
+    ) -> dict[str, Values]:
+        """Each test's results, by person if there are IDs, and otherwise by row."""
+        columns: list[Column] = list(self._tests.values())
+        sifted = sift(columns, scales(list(self._tests), levels, self._missing))
+        parsed = parse_columns(sifted, self._table.separator, self._decimal)
+        values = {}
+        for test, cells, own in zip(self._tests, sifted, parsed, strict=True):
+            self._notes += cells.notes(test)
+            if everyone is None:
+                merged.check_results(self._table, cells.column, None)
+                values[test] = own
+                continue
+            persons = everyone.of_row[rows_of[test]] if rows_of else everyone.of_row
+            merged.check_results(self._table, cells.column, persons)
+            count = len(everyone.groups)
+            values[test] = people.by_person(cells.column, own, persons, count, average)
+        return values
+
+    def _with_account(self, study: Study, of_row: Indices, everyone: people.People | None) -> Study:
+        """With the people who have no group, and all that was noted on the way."""
+        notes = [*study.notes, *dict.fromkeys(self._table.notes), *self._notes]
+        lost = np.flatnonzero(of_row == groups.NO_GROUP)
+        count = len(lost) if self._counts is None else int(self._counts[lost].sum())
+        if count:
+            numbers = self._roles["group"].rows[
+                lost if everyone is None else everyone.first_rows[lost]
+            ]
+            who = "1 person was" if count == 1 else f"{count:,} people were"
+            where = f"{'rows' if len(lost) > 1 else 'row'} {listed(numbers, 10)}"
+            notes.insert(0, f"{who} left out for having no group ({where}).")
+            self._record["no_group"] = count
+        source = self._record | dict(study.source)
+        return replace(study, left_out=study.left_out + count, notes=tuple(notes), source=source)
+
+
+def _by_group(values: Values, members: list[Indices], counts: Counts | None) -> list[Results]:
+    return [Results(values.take(own), None if counts is None else counts[own]) for own in members]
