@@ -37,8 +37,7 @@ _INPUT_COLUMNS = [
 _SHOWN_COLUMNS = [*numbered("required_i", _MOST_GROUPS), *numbered("threshold_i", _MOST_GROUPS - 1)]
 COLUMNS = tuple(dict.fromkeys([*_FIRST_COLUMNS, *_SHOWN_COLUMNS, *_INPUT_COLUMNS]))
 
-# A grid's work, in rows of Equation (3) at small sizes. A row's work doubles at this length.
-_MOST_WORK = 150_000
+# A row's work doubles at this length of its numbers.
 _DOUBLING_BITS = 1_000
 
 
@@ -99,7 +98,7 @@ def _admit(quantities: list[Quantity], points: list[Point]) -> None:
         rows = len(_rows_at(point, quantity))
         bits = limits.binomial_bits(point.n, point.m) + (point.n if DATA in quantity.inputs else 0)
         work += rows * quantity.cost * (_DOUBLING_BITS + bits) // _DOUBLING_BITS
-        if work > _MOST_WORK:
+        if work > limits.REFERENCE_WORK:
             raise InputError(
                 "this grid is too large to write in seconds; take fewer or smaller values of n"
                 f" and m, or choose some quantities with {option('quantities')}"

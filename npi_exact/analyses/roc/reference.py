@@ -5,15 +5,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from typing import Any
 
 from npi_exact.analyses.roc.mathematics import Accuracy, roc
 from npi_exact.quantities.columns import DATA, Column, share
-from npi_exact.quantities.grids import data_grid, tied_cases
+from npi_exact.quantities.grids import HALF, data_grid, data_row, tied_cases
 from npi_exact.quantities.optima import Data
-from npi_exact.quantities.quantity import Inputs, Mistakes, Quantity, lower_and_upper, varied
+from npi_exact.quantities.quantity import Case, Inputs, Mistakes, Quantity, lower_and_upper, varied
 
 FPR = Column("fpr", "fpr", "the false-positive rate at which the area ends", share)
+_HARD_STUDIES = (
+    ("ties", [[5, 5], [5], [5, 5, 5]]),
+    ("ties", [[1, 1, 1, 2, 3], [1, 2, 2, 3, 3], [2, 3, 3, 3]]),
+    ("ties", [[0, 0, 0, 5, 6], [0, 0, 0, 0, 0], [0, 7]]),
+    ("edge", [[5, 6], [3, 4], [1, 2]]),
+    # Many of the other groups' results lie within one of the second group's intervals.
+    ("edge", [[1, 3, 5, 7], [2, 10], [4, 6, 8, 9, 11]]),
+    ("ordinary", [[1, 2, 4, 5, 8, 11], [3, 6, 7, 9, 12, 14], [10, 13, 15, 16]]),
+)
 
 
 def _accuracy(data: Data, fpr: Fraction | None = None) -> Accuracy:
@@ -73,11 +83,17 @@ def _at_each_rate(row: Inputs) -> Iterator[Inputs]:
     return (row | {"fpr": rate} for rate in rates)
 
 
+def _hard_cases(groups: tuple[int, ...]) -> Iterator[Case]:
+    yield from tied_cases(groups)
+    for (kind, data), count in product(_HARD_STUDIES, groups):
+        yield Case(kind, data_row(data[:count], 1, HALF))
+
+
 def _of_groups(*groups: int, **declared: Any) -> Quantity:
     return Quantity(
         inputs=(DATA,),
         grid=partial(data_grid, groups),
-        hard_cases=partial(tied_cases, groups),
+        hard_cases=partial(_hard_cases, groups),
         groups=range(groups[0], groups[-1] + 1),
         cost=10,
         **declared,

@@ -1,0 +1,111 @@
+"""Plant mutants in a copy of the project, one at a time, and see whether the tests notice.
+
+python -m tests.mutation --sample 200 --seed 1 npi_exact/hill
+"""
+
+import argparse
+import importlib
+import multiprocessing
+import os
+import random
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tests.mutation.mutants import mutants_of
+
+ROOT = Path(__file__).resolve().parents[2]
+CORE = ["npi_exact/hill", "npi_exact/diagnosis", "npi_exact/thresholds"]
+TESTS = [
+    "tests/verify/test_reference_values.py",
+    "tests/hill",
+    "tests/thresholds",
+    *CORE,
+    "tests/analyses",
+    "tests/proofs",
+]
+# Imported once, before the runs fork.
+SLOW_LIBRARIES = ["matplotlib.pyplot", "pandas", "scipy.stats", "sympy"]
+MEMORY = 3 * 2**30
+
+
+def arguments():
+    parser = argparse.ArgumentParser(prog="python -m tests.mutation", description=__doc__)
+    add = parser.add_argument
+    add("paths", nargs="*", default=CORE, help="files or folders to mutate (default: the core)")
+    add("--sample", type=int, help="try only so many mutants, drawn at random")
+    add("--seed", type=int, default=1, help="picks the sample and its order")
+    add("--minutes", type=float, default=float("inf"), help="start no mutant after this long")
+    add("--tests", nargs="+", default=TESTS, help="what pytest is to run")
+    return parser.parse_args()
+
+
+def run_tests(copy, tests, is_quiet):
+    os.setpgrp()
+    os.chdir(copy)
+    sys.path.insert(0, str(copy))
+    os.environ["PYTHONPATH"] = str(copy)
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    for name in [name for name in sys.modules if name.partition(".")[0] == "tests"]:
+        del sys.modules[name]
+    if is_quiet:
+        # Python would trust a cached mutant of the same length and the same second.
+        sys.dont_write_bytecode = True
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    sys.exit(pytest.main(["-xq", "--tb=line", "-p", "no:cacheprovider", *tests]))
+
+
+def outcome(copy, tests, seconds=None):
+    """`survived`, `caught` or `timed out`. A run without a time limit shows its output."""
+    process = multiprocessing.get_context("fork").Process(
+        target=run_tests, args=(copy, tests, seconds is not None)
+    )
+    process.start()
+    try:
+        process.join(seconds)
+        return {None: "timed out", 0: "survived"}.get(process.exitcode, "caught")
+    finally:
+        if process.is_alive():
+            os.killpg(process.pid, signal.SIGKILL)
+            process.join()
+
+
+def main():
+    options = arguments()
+    paths = [Path(name).resolve() for name in options.paths]
+    files = sorted({f for path in paths for f in (path.rglob("*.py") if path.is_dir() else [path])})
+    for library in SLOW_LIBRARIES:
+        importlib.import_module(library)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "project"
+        shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "_build", "__pycache__"))
+        mutants = [m for file in files for m in mutants_of(copy / file.relative_to(ROOT))]
+        random.Random(options.seed).shuffle(mutants)
+        start = time.monotonic()
+        if outcome(copy, options.tests) != "survived":
+            sys.exit("The tests fail without any mutant.")
+        patience = 2 * (time.monotonic() - start) + 5
+        outcomes = Counter()
+        for mutant in mutants[: options.sample]:
+            if time.monotonic() - start > 60 * options.minutes:
+                break
+            original = mutant.path.read_bytes()
+            mutant.path.write_text(mutant.source(), "utf-8")
+            outcomes[result := outcome(copy, options.tests, patience)] += 1
+            mutant.path.write_bytes(original)
+            place = f"{mutant.path.relative_to(copy)}:{mutant.line}"
+            print(f"{result:9}  {place}  {mutant.before}  ->  {mutant.after}", flush=True)
+    counts = ", ".join(f"{outcomes[name]} {name}" for name in ("caught", "timed out", "survived"))
+    print(f"Tried {outcomes.total()} of {len(mutants)} mutants: {counts}.")
+
+
+if __name__ == "__main__":
+    main()
