@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import product
 from random import Random
 
+from npi_exact.quantities.optima import Data
 from npi_exact.quantities.quantity import Case, Inputs, Point, Quantity
 
 HALF, ALL = Fraction(1, 2), Fraction(1)
@@ -82,3 +83,12 @@ def tied_cases(groups: Sequence[int]) -> Iterator[Case]:
     for data, (m, share) in product(TIED_STUDIES, ((1, ALL), (5, Fraction(3, 5)))):
         if len(data) in groups:
             yield Case("ties", data_row(data, m, share))
+
+
+def untied(data: Data, favour: Sequence[int]) -> Data:
+    """Results in the same order, but in which a tie goes to the group with the greater `favour`."""
+    ranks = {x: rank for rank, x in enumerate(sorted({x for group in data for x in group}))}
+    return [
+        [ranks[x] * len(data) + nudge for x in group]
+        for group, nudge in zip(data, favour, strict=True)
+    ]

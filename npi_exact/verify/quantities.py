@@ -2,25 +2,21 @@
 
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
-from importlib.util import find_spec
 from typing import TypeAlias
 
 from npi_exact.analyses import ANALYSES
 from npi_exact.diagnosis.criterion import comma_list
 from npi_exact.errors import InputError, concerning, unknown
 from npi_exact.output.document import Document, Heading, Paragraph, Table
-from npi_exact.quantities import hill
+from npi_exact.quantities import hill, order_statistics
 from npi_exact.quantities.quantity import Quantity
 
 Names: TypeAlias = str | Iterable[str] | None
 
 _MODULES = (
     hill,
-    *(
-        analysis.result.facet("reference")
-        for analysis in ANALYSES.values()
-        if find_spec(f"{analysis.result.__module__.rpartition('.')[0]}.reference")
-    ),
+    order_statistics,
+    *(analysis.result.facet("reference") for analysis in ANALYSES.values()),
 )
 QUANTITIES: dict[str, Quantity] = {
     quantity.name: quantity for module in _MODULES for quantity in module.QUANTITIES

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import pairwise, product
 
 from npi_exact.laws import enumeration
-from tests.verify import plain_criterion
+from tests.verify import plain_criterion, plain_order_statistics
 from tests.verify.plain_criterion import at_least, both, by_group, largest, numbers, rising
 
 ALL_THREE = ("lower", "upper", "empirical")
@@ -192,6 +192,7 @@ def count_in(bound, row):
 
 ROUTES = {
     **plain_criterion.ROUTES,
+    **plain_order_statistics.ROUTES,
     **both("independent_total_{}", totals, paired=False),
     **both("paired_total_{}", totals, paired=True),
     **both("auc_{}", in_order, ALL_THREE),

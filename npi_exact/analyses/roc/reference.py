@@ -10,7 +10,7 @@ from typing import Any
 
 from npi_exact.analyses.roc.mathematics import Accuracy, roc
 from npi_exact.quantities.columns import DATA, Column, share
-from npi_exact.quantities.grids import HALF, data_grid, data_row, tied_cases
+from npi_exact.quantities.grids import HALF, data_grid, data_row, tied_cases, untied
 from npi_exact.quantities.optima import Data
 from npi_exact.quantities.quantity import Case, Inputs, Mistakes, Quantity, lower_and_upper, varied
 
@@ -43,15 +43,10 @@ def _youden(kind: str, data: Data) -> Fraction:
     return Fraction(getattr(_accuracy(data).youden, kind).index)
 
 
-def _untied(data: Data, step: int) -> Data:
-    """With ties between groups broken in the groups' order if `step` is 1, or against it if -1."""
-    ranks = {x: rank for rank, x in enumerate(sorted({x for group in data for x in group}))}
-    return [[ranks[x] * len(data) + step * g for x in group] for g, group in enumerate(data)]
-
-
 def _mistakes(exact: Callable[..., Fraction], kind: str, data: Data, **more: Any) -> Mistakes:
-    yield "ties counted as in order", exact(kind, _untied(data, 1), **more)
-    yield "ties counted as out of order", exact(kind, _untied(data, -1), **more)
+    places = range(len(data))
+    yield "ties counted as in order", exact(kind, untied(data, places), **more)
+    yield "ties counted as out of order", exact(kind, untied(data, places[::-1]), **more)
     spare = math.prod(Fraction(len(group) + 1, len(group)) for group in data)
     if kind != "empirical":
         yield "a missing n + 1", exact(kind, data, **more) * spare
