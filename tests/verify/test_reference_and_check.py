@@ -15,6 +15,7 @@ from npi_exact.quantities.quantity import Point
 from npi_exact.verify.problems import Problem
 from npi_exact.verify.quantities import QUANTITIES
 from tests.oracles import DATA, tail
+from tests.oracles import rows as rows_of
 from tests.verify.plain_criterion import counts_at, every_cut, is_optimum, rising
 from tests.verify.plain_values import ROUTES
 
@@ -38,6 +39,21 @@ def filled_in(quantities):
 def test_stored_tables_still_open_whole(suffix):
     result = verify.check(DATA / "stored" / f"reference-schema-1.{suffix}", column="decimal")
     assert (result.checked, result.blank, result.disagreements) == (25, 0, ())
+
+
+def test_the_first_releases_standard_table_can_still_be_filled_in():
+    stored = rows_of(DATA / "stored" / "reference-schema-1-standard.csv")
+    filled = [row | {"value": float(ROUTES[row["quantity"]](row))} for row in stored]
+    result = verify.check(io.StringIO(as_csv(filled)))
+    assert (result.checked, result.disagreements) == (945, ())
+
+    def problems(rows):
+        kept = [name for name in stored[0] if not name.startswith("threshold")]
+        return sorted([row[name] for name in kept] for row in rows)
+
+    today = verify.reference(quantities=list(result.by_quantity))
+    assert problems(today) == problems(stored)
+    assert list(today[0])[: len(stored[0])] == list(stored[0])
 
 
 @pytest.mark.parametrize("nothing", ["NaN", "NA", "", "inf", None])
