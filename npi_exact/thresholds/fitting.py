@@ -11,10 +11,11 @@ from npi_exact.diagnosis.arithmetic import Arithmetic
 from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.studies.sample import Sample
-from npi_exact.thresholds import candidates, held_out, optima, search, tangent
+from npi_exact.thresholds import candidates, held_out, optima, search
 from npi_exact.thresholds.candidates import Candidates
 from npi_exact.thresholds.held_out import HeldOutRanks
 from npi_exact.thresholds.methods import LOWER, UPPER, Fit, JointProbability, Method
+from npi_exact.thresholds.narrowing import narrowed
 from npi_exact.thresholds.objective import Objective
 from npi_exact.thresholds.optima import Choice
 
@@ -82,9 +83,7 @@ class Fitter:
 
     def _narrowed(self, method: Method, objective: Objective) -> list[Candidates]:
         chain = self._any_places if method.gives_up else self._occupied_places
-        if not objective.is_in_integers:
-            return chain
-        return tangent.narrow(chain, objective, self._last_best)
+        return narrowed(chain, objective, self._last_best)
 
     @cached_property
     def _occupied_places(self) -> list[Candidates]:

@@ -22,9 +22,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.thresholds import optima, search, tangent
+from npi_exact.thresholds import optima, search
 from npi_exact.thresholds.candidates import Candidates, Place
 from npi_exact.thresholds.methods import Fit, Method
+from npi_exact.thresholds.narrowing import narrowed
 from npi_exact.thresholds.objective import Objective, Score
 from npi_exact.thresholds.optima import Choice
 
@@ -44,8 +45,7 @@ def of_group(
     fewer = fit._replace(n=_less_one(fit.n, group))
     wrong = replace(method.objective(fewer), n=fit.n)
     right = replace(wrong, shifts=_less_one(wrong.shifts, group))
-    if wrong.is_in_integers and (attained := right.at(best)):
-        chain = tangent.narrow(chain, wrong, best, level=attained)
+    chain = narrowed(chain, wrong, best, rival=right)
     contest = search.highest(chain, right, every=False)
     level = contest.best_score
     near = search.reaching(chain, wrong, level)

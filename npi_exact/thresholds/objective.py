@@ -70,6 +70,10 @@ class Objective:
         return _NOTHING if self.combine is operator.add else 1
 
     @property
+    def multiplies_tails(self) -> bool:
+        return hasattr(self.weights[0], "v")
+
+    @property
     def is_in_integers(self) -> bool:
         return isinstance(self.weights[0][0], numbers.Integral)
 

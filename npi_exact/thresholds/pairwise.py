@@ -10,11 +10,12 @@ from npi_exact.diagnosis.arithmetic import Arithmetic, Probability
 from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.studies.sample import Sample
-from npi_exact.thresholds import search, tangent
+from npi_exact.thresholds import search
 from npi_exact.thresholds.candidates import Place
 from npi_exact.thresholds.fitting import Fitter
 from npi_exact.thresholds.held_out import HeldOutRanks, common
 from npi_exact.thresholds.methods import LOWER
+from npi_exact.thresholds.narrowing import narrowed
 from npi_exact.thresholds.optima import Choice, gaps_of
 
 _TWO_GROUPS = Rule.of(2)
@@ -75,9 +76,7 @@ def _span_of_optima(pair: Fitter, criterion: Criterion, best: Choice) -> tuple[f
     objective, chain = LOWER.objective(pair.fit(criterion)), pair.every_place
     if not (level := objective.at(best)):
         return -math.inf, math.inf
-    if objective.is_in_integers:
-        chain = tangent.narrow(chain, objective, best, level)
-    (places,) = search.reaching(chain, objective, level)
+    (places,) = search.reaching(narrowed(chain, objective, best), objective, level)
     first, last = min(places), max(places)
     x, y = pair.samples
     return first.key, min(x.key_at(last.earlier + 1), y.key_at(last.later + 1))

@@ -9,12 +9,11 @@ Along a sweep the last optimum is nearly the next, and a few such cuts leave few
 
 import operator
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
-from npi_exact.studies.sample import Counts, Keys
+from npi_exact.studies.sample import Counts
 from npi_exact.thresholds import lines
 from npi_exact.thresholds.candidates import Candidates, Place
 from npi_exact.thresholds.objective import Objective
@@ -23,11 +22,8 @@ from npi_exact.thresholds.objective import Objective
 Box: TypeAlias = list[Candidates]
 
 _FEW, _FEW_AT_A_LEVEL = 4, 24
-_FEWEST_CUTS, _MOST_CUTS = 8, 300
+_FEWEST_CUTS, _MOST_CUTS = 8, 20
 _MANY, _STRIDE = 4096, 128
-# With no more people than this, sums of gains stay within 2^60, and so above `_NO_WAY`.
-_MOST_PEOPLE_IN_ORDER = 2**30
-_NO_WAY = -(2**61)
 
 
 def narrow(
@@ -83,9 +79,6 @@ def _cut(box: Box, objective: Objective, touching: Sequence[int], best: int) -> 
     if _size(box) > _MANY and not (box := _trimmed(box, rates, spare)):
         return []
     gains = [a * each.earlier - b * each.later for each, (a, b) in zip(box, rates, strict=True)]
-    if sum(objective.n) < _MOST_PEOPLE_IN_ORDER and _is_out_of_order(box, gains):
-        kept = [(total >= -spare).nonzero()[0] for total in _totals_in_order(box, gains)]
-        return list(map(Candidates.take, box, kept)) if all(map(len, kept)) else []
     return list(map(Candidates.take, box, _reaching(gains, spare)))
 
 
@@ -108,29 +101,6 @@ def _reaching(gains: list[Counts], spare: int) -> list[Counts]:
     if spare < 0:
         return []
     return [(each >= top - spare).nonzero()[0] for each, top in zip(gains, tops, strict=True)]
-
-
-def _is_out_of_order(box: Box, gains: list[Counts]) -> bool:
-    """Whether the thresholds would cross if each took its own best place."""
-    if len(box) == 1:
-        return False
-    keys = [each.keys[own.argmax()] for each, own in zip(box, gains, strict=True)]
-    return keys != sorted(keys)
-
-
-def _totals_in_order(box: Box, gains: list[Counts]) -> list[Counts]:
-    """For each candidate, the best gain of any choice through it whose thresholds are in order."""
-
-    def from_one_end(keys: list[Keys], own: list[Counts]) -> list[Counts]:
-        totals = own[:1]
-        for (earlier, later), gain in zip(pairwise(keys), own[1:], strict=True):
-            best_so_far = np.maximum.accumulate(np.append(_NO_WAY, totals[-1]))
-            totals.append(gain + best_so_far[earlier.searchsorted(later, "right")])
-        return totals
-
-    before = from_one_end([each.keys for each in box], gains)
-    after = from_one_end([-each.keys[::-1] for each in box[::-1]], [g[::-1] for g in gains[::-1]])
-    return [b + a[::-1] - own for b, a, own in zip(before, after[::-1], gains, strict=True)]
 
 
 def _pivot(candidates: Candidates, known: Place) -> Place:

@@ -13,7 +13,7 @@ from npi_exact.analyses.compare.laws import check_method
 from npi_exact.floats import arithmetic as floats
 from npi_exact.laws.enumeration import Trial
 from npi_exact.laws.trying import Trying
-from npi_exact.thresholds import choosing, search, tangent
+from npi_exact.thresholds import choosing, narrowing, screen, search, tangent
 from npi_exact.thresholds.methods import METHODS
 from tests.oracles import DATA, rows, tail
 
@@ -32,6 +32,8 @@ def test_against_leaving_out_each_person(method, stretches, values, most, monkey
             for name in ("_FEW", "_FEW_AT_A_LEVEL", "_MANY", "_STRIDE"):
                 monkeypatch.setattr(tangent, name, 1)
             monkeypatch.setattr(search, "_FEW", 1)
+            monkeypatch.setattr(narrowing, "_MANY", 0)
+            monkeypatch.setattr(screen, "_FIRST_BLOCKS", 2)
             monkeypatch.setattr(floats, "_SHORT_BITS", 0)
         draw = random.Random(f"{method}{stretches}{seed}")
         groups, spacing = len(set(stretches)), draw.choice([0, 1, 1, values // 3, -1])

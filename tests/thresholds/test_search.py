@@ -11,7 +11,7 @@ import npi_exact as npi
 from npi_exact.analyses.compare.laws import check_search
 from npi_exact.floats import arithmetic as floats
 from npi_exact.laws.enumeration import Trial
-from npi_exact.thresholds import search, tangent
+from npi_exact.thresholds import narrowing, screen, search, tangent
 from tests.oracles import tail
 
 
@@ -26,10 +26,12 @@ class FormulaTrial(Trial):
         )
 
 
-@pytest.fixture(params=["as shipped", "blocks alone", "cuts to the end", "float scores"])
+@pytest.fixture(params=["as shipped", "blocks alone", "cuts to the end", "doubles", "float scores"])
 def arithmetic(request, monkeypatch):
     """Each stage must be right by itself, whatever sizes switch it on."""
-    if request.param == "blocks alone":
+    monkeypatch.setattr(narrowing, "_MANY", 0 if request.param == "doubles" else 10**6)
+    monkeypatch.setattr(screen, "_FIRST_BLOCKS", 2)
+    if request.param in ("blocks alone", "doubles"):
         monkeypatch.setattr(tangent, "narrow", lambda chain, *_, **__: chain)
     if request.param == "cuts to the end":
         monkeypatch.setattr(tangent, "_FEW", 1)

@@ -1,0 +1,68 @@
+"""The cost -log T of Equation (3), for every k at once, in doubles with a proven error.
+
+Costs add where probabilities multiply, and keep their relative accuracy near T = 1. They only
+ever rule a choice out: integers settle what they leave.
+
+By Equation (6), T = L / (L + U), where L sums the first k terms of Equation (2) and U the rest.
+So the cost is log1p(U / L). Each term is a product of at most n ratios, at five roundings each,
+and no sum cancels. That leaves a relative error below 16 (n + 4) / 2^53, if log1p is good to ten
+units in the last place. Terms under 1e-300 of the largest are lost, which shows only in costs
+below `_FLOOR` or above `CEILING`.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from npi_exact.floats.tails import Floats
+
+# A cost of this much stands for any that is as large or larger.
+CEILING = 600.0
+_FLOOR = 1e-280
+_NEGLIGIBLE = 1e-300
+_DEVIATIONS = 42
+
+
+@np.errstate(all="ignore")
+def costs(n: int, m: int, required: Sequence[int]) -> Floats:
+    """For each required count, the costs at k = 0, ..., n + 1."""
+    v = np.array(required, dtype=float)[:, np.newaxis]
+    first, last = _window(n, m, required)
+    terms = _terms(n, m, v, first, last)
+    cuts_start = first > 0 and terms[:, 0].max() > _NEGLIGIBLE
+    if cuts_start or (last < n and terms[:, -1].max() > _NEGLIGIBLE):
+        first, last, terms = 0, n, _terms(n, m, v, 0, n)
+    below = np.cumsum(terms[:, :-1], axis=1)
+    above = np.cumsum(terms[:, :0:-1], axis=1)[:, ::-1]
+    table = np.zeros((len(v), n + 2))
+    table[:, 0], table[:, 1 : first + 1] = math.inf, CEILING
+    table[:, first + 1 : last + 1] = np.minimum(np.log1p(above / below), CEILING)
+    return table
+
+
+def allowance(cost: Any, people: int) -> Any:
+    """The most that a sum of costs can show and yet be no larger than one that shows as `cost`.
+
+    `people` is the sum of the groups' n. An infinite cost stays ruled out.
+    """
+    allowed = cost * (1 + (people + 100) * 2.0**-44) + _FLOOR
+    return np.where(allowed < CEILING, allowed, np.finfo(float).max)
+
+
+def _window(n: int, m: int, required: Sequence[int]) -> tuple[int, int]:
+    """The terms that are likely to matter. The terms rise and then fall, so its ends tell."""
+    reach = _DEVIATIONS * n * math.sqrt((1 / n + 1 / m) / 4)
+    low, high = n * min(required) / (m + 1) - reach, n * max(required) / (m + 1) + reach
+    return max(math.floor(low), 0), min(math.ceil(high), n)
+
+
+def _terms(n: int, m: int, v: Floats, first: int, last: int) -> Floats:
+    """Equation (2) for some of the intervals, as multiples of the largest."""
+    i = np.arange(first, last, dtype=float)
+    ratios = (v + i) * (n - i) / ((i + 1) * (m - v + n - i))
+    terms = np.ones((len(v), last - first + 1))
+    terms[:, 1:] = np.cumprod(np.minimum(ratios, 1), axis=1)
+    terms[:, :-1] *= np.cumprod(np.minimum(1 / ratios[:, ::-1], 1), axis=1)[:, ::-1]
+    return terms

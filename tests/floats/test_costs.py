@@ -1,0 +1,30 @@
+import math
+
+import mpmath
+import pytest
+
+from npi_exact.floats import costs
+from npi_exact.hill.orderings import Tail
+from tests.oracles import tail
+
+
+def exact_cost(count, total):
+    return float(mpmath.log1p(mpmath.mpf(total - count) / count)) if count else math.inf
+
+
+@pytest.mark.parametrize(("n", "m"), [(1, 1), (7, 1), (30, 100), (90, 7), (3, 600)])
+def test_small_tables_against_equation_3(n, m):
+    required = sorted({1, m // 2 + 1, m})
+    for v, row in zip(required, costs.costs(n, m, required), strict=True):
+        expected = [exact_cost(*tail(n, m, k, v).as_integer_ratio()) for k in range(n + 2)]
+        assert row.tolist() == pytest.approx(expected, rel=16 * (n + 4) * 2**-53, abs=0)
+
+
+@pytest.mark.parametrize(("n", "m", "v"), [(20_000, 20_000, 14_000), (30_000, 3_000, 2)])
+@pytest.mark.parametrize("deviations", [42, 1])
+def test_large_tables_with_any_window(n, m, v, deviations, monkeypatch):
+    monkeypatch.setattr(costs, "_DEVIATIONS", deviations)
+    (row,), counts = costs.costs(n, m, [v]), Tail(n, m, v)
+    for k in range(1, n + 2, 499):
+        expected = min(exact_cost(counts[k], counts.total), costs.CEILING)
+        assert row[k] <= costs.allowance(expected, n) and expected <= costs.allowance(row[k], n)
