@@ -27,6 +27,7 @@ from npi_exact.hill.future import (
     ordering_probability,
 )
 from npi_exact.hill.regions import next_in, order_statistic_in
+from npi_exact.simulation.batches import batch
 from npi_exact.studies.building import from_counts, study
 from npi_exact.studies.study import Study
 from npi_exact.tables.reader import read
@@ -42,6 +43,7 @@ __all__ = [
     "__version__",
     "accuracy",
     "at_least",
+    "batch",
     "compare",
     "count_distribution",
     "count_in",

@@ -65,6 +65,6 @@ def convolve(a: Sequence[int], b: Sequence[int]) -> list[int]:
     >>> [int(term) for term in convolve([1, 2], [3, 4, 0])]
     [3, 10, 8, 0]
     """
-    width = max((sum(a) * sum(b)).bit_length(), 1)
+    width = max(sum(a) * sum(b), sum(a), sum(b), 1).bit_length()
     terms = gmpy2.unpack(gmpy2.pack(list(a), width) * gmpy2.pack(list(b), width), width)
     return [*terms, *[0] * (len(a) + len(b) - 1 - len(terms))]

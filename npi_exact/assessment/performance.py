@@ -107,7 +107,7 @@ def score(
     best, *others = optima
     hold_out = None
     if held_out and isinstance(chooser, Fitted):
-        hold_out = partial(_held_out, chooser, rule, criterion, arithmetic)
+        hold_out = partial(held_out_bounds, chooser, rule, criterion, arithmetic)
     return Performance(
         test=chooser.test,
         n=chooser.n,
@@ -124,7 +124,9 @@ def score(
     )
 
 
-def _held_out(chooser: Fitted, rule: Rule, criterion: Criterion, arithmetic: Arithmetic) -> HeldOut:
+def held_out_bounds(
+    chooser: Fitted, rule: Rule, criterion: Criterion, arithmetic: Arithmetic
+) -> HeldOut:
     surely, possibly = chooser.held_out(criterion)
     k = Intervals(
         equations.intervals(rule, surely).lower, equations.intervals(rule, possibly).upper

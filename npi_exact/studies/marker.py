@@ -11,7 +11,7 @@ from npi_exact.arithmetic.integers import fast_fraction, plain
 from npi_exact.arithmetic.parsing import shortest_decimal
 from npi_exact.errors import one_of
 from npi_exact.studies.readings import Reading, parse_threshold
-from npi_exact.studies.sample import Counts, Keys, Sample
+from npi_exact.studies.sample import Counts, Keys, Sample, neighbours
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,5 @@ class Marker:
 
     def neighbours(self, groups: Sequence[int], counts: Sequence[int]) -> tuple[Reading, Reading]:
         """The nearest values on either side of a point that has `counts` of `groups` below it."""
-        pairs = [(self.samples[group], count) for group, count in zip(groups, counts, strict=True)]
-        below = max(sample.key_at(count) for sample, count in pairs)
-        above = min(sample.key_at(count + 1) for sample, count in pairs)
+        below, above = neighbours([self.samples[group] for group in groups], counts)
         return self.reading(below), self.reading(above)

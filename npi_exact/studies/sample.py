@@ -1,6 +1,7 @@
 """One group's results for one test, sorted."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -50,3 +51,10 @@ class Sample(NamedTuple):
             return -math.inf if row < 1 else math.inf
         key: float = self.keys[row - 1]
         return key
+
+
+def neighbours(samples: Sequence[Sample], counts: Sequence[int]) -> tuple[float, float]:
+    """The nearest keys on either side of a point that has `counts` of the samples below it."""
+    pairs = list(zip(samples, counts, strict=True))
+    below = max(sample.key_at(count) for sample, count in pairs)
+    return below, min(sample.key_at(count + 1) for sample, count in pairs)

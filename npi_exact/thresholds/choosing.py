@@ -1,5 +1,6 @@
 """Where a test's thresholds come from: the user, or a method."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
@@ -9,6 +10,7 @@ from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.errors import InputError, option
 from npi_exact.studies.marker import Marker
+from npi_exact.studies.sample import Sample
 from npi_exact.thresholds.fitting import Fitter
 from npi_exact.thresholds.gaps import Cut, cut_after
 from npi_exact.thresholds.methods import Counts, Method, Pairwise
@@ -49,7 +51,7 @@ class Fitted:
         self.test, self.n, self.method = test, marker.n, method.name
         self.needs_criterion = method.needs_criterion
         self._marker, self._rule = marker, rule
-        self._fitter = fitter_for(marker, rule, method, arithmetic)
+        self._fitter = fitter_for(marker.samples, rule, method, arithmetic)
         self._best: dict[Criterion | None, list[Choice]] = {}
         self._cuts: dict[Choice, Cut] = {}
         self._held_out: dict[Criterion | None, HeldOutCounts] = {}
@@ -88,11 +90,11 @@ class Fitted:
 
 
 def fitter_for(
-    marker: Marker, rule: Rule, method: Method, arithmetic: Arithmetic
+    samples: Sequence[Sample], rule: Rule, method: Method, arithmetic: Arithmetic
 ) -> Fitter | PairwiseFitter:
     if isinstance(method, Pairwise):
-        return PairwiseFitter(marker.samples, arithmetic)
-    return Fitter(marker.samples, rule, method, arithmetic)
+        return PairwiseFitter(samples, arithmetic)
+    return Fitter(samples, rule, method, arithmetic)
 
 
 Chooser: TypeAlias = Given | Fitted

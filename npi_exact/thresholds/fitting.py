@@ -14,7 +14,7 @@ from npi_exact.studies.sample import Sample
 from npi_exact.thresholds import candidates, held_out, optima, search
 from npi_exact.thresholds.candidates import Candidates
 from npi_exact.thresholds.held_out import HeldOutRanks
-from npi_exact.thresholds.methods import LOWER, UPPER, Fit, JointProbability, Method
+from npi_exact.thresholds.methods import UPPER, Fit, JointProbability, Method
 from npi_exact.thresholds.narrowing import narrowed
 from npi_exact.thresholds.objective import Objective
 from npi_exact.thresholds.optima import Choice
@@ -38,21 +38,19 @@ class Fitter:
     def best(self, criterion: Criterion | None) -> list[Choice]:
         """The best choice and, for the paper's two methods, the others that are as good."""
         fit = self.fit(criterion)
-        lists_others = isinstance(self.method, JointProbability)
+        tie_break = self.method.tie_break
         objective = self.method.objective(fit)
         chain = self._narrowed(self.method, objective)
         if clear := _clear_winner(chain, objective):
             self._last_best = clear
             return [clear]
-        contest = search.highest(chain, objective, every=lists_others)
-        most = limits.OTHER_OPTIMA + 1 if lists_others else 1
+        contest = search.highest(chain, objective, every=bool(tie_break))
+        most = limits.OTHER_OPTIMA + 1 if tie_break else 1
         choices = list(islice(optima.earliest_first(contest), most))
         if not choices:
             return [self._when_all_score_0(fit)]
-        if len(choices) > 1:
-            # One bound is the maximum, equal in all of them, so the other decides.
-            other = LOWER if self.method == UPPER else UPPER
-            first = optima.best_by(contest, other.objective(fit))
+        if tie_break and len(choices) > 1:
+            first = optima.best_by(contest, tie_break.objective(fit))
             rest = (choice for choice in choices if optima.gaps_of(choice) != optima.gaps_of(first))
             choices = [first, *islice(rest, limits.OTHER_OPTIMA)]
         self._last_best = choices[0]

@@ -44,6 +44,11 @@ class Cut(NamedTuple):
 def cut_after(marker: Marker, rule: Rule, below: list[tuple[int, int]]) -> Cut:
     """The cut whose thresholds have these counts of their two groups at or below them."""
     gaps = list(map(marker.neighbours, rule.sides, below))
+    return Cut(thresholds_in(marker, gaps), rule.correct(below, marker.n))
+
+
+def thresholds_in(marker: Marker, gaps: Sequence[tuple[Reading, Reading]]) -> tuple[Threshold, ...]:
+    """The thresholds that stand for gaps, which are given in the direction of the keys."""
     # Gaps may overlap, and the values must still be in order.
     ceilings = list(accumulate((high for _, high in reversed(gaps)), min))[::-1]
     values = [LOWEST]
@@ -54,7 +59,7 @@ def cut_after(marker: Marker, rule: Rule, below: list[tuple[int, int]]) -> Cut:
             floor = max(low, values[-1])
             value = floor if marker.grades else _between(floor, ceiling)
         values.append(value)
-    return _cut(marker, rule, below, gaps, values[1:])
+    return _in_own_units(marker, gaps, values[1:])
 
 
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
@@ -82,7 +87,7 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
                 f"test {shown(test)} has results {limit}, which may lie on either side of"
                 f" the threshold {marker.oriented(value)}"
             )
-    return _cut(marker, rule, below, gaps, values)
+    return Cut(_in_own_units(marker, gaps, values), rule.correct(below, marker.n))
 
 
 def _value(given: object) -> object:
@@ -92,19 +97,15 @@ def _value(given: object) -> object:
     return given.get("value", given) if isinstance(given, Mapping) else given
 
 
-def _cut(
-    marker: Marker,
-    rule: Rule,
-    below: list[tuple[int, int]],
-    gaps: Sequence[tuple[Reading, Reading]],
-    values: Sequence[Reading],
-) -> Cut:
+def _in_own_units(
+    marker: Marker, gaps: Sequence[tuple[Reading, Reading]], values: Sequence[Reading]
+) -> tuple[Threshold, ...]:
     thresholds = []
     for gap, value in zip(gaps, values, strict=True):
         ends = [None if end.is_infinite else marker.oriented(end) for end in gap]
         low, high = ends[::-1] if marker.decreasing else ends
         thresholds.append(Threshold(low, high, marker.oriented(value)))
-    return Cut(tuple(thresholds), rule.correct(below, marker.n))
+    return tuple(thresholds)
 
 
 def _between(low: Reading, high: Reading) -> Reading:

@@ -58,6 +58,11 @@ class Method:
     # Whether an optimum can give up on a group altogether.
     gives_up = True
 
+    @property
+    def tie_break(self) -> "Method | None":
+        """What decides among equal maxima, before the earliest does."""
+        return None
+
     def objective(self, fit: Fit) -> Objective:
         raise NotImplementedError
 
@@ -76,6 +81,10 @@ class JointProbability(Method):
     @property
     def gives_up(self) -> bool:  # type: ignore[override]
         return self.bound == "upper"
+
+    @property
+    def tie_break(self) -> Method:
+        return LOWER if self.bound == "upper" else UPPER
 
     def objective(self, fit: Fit) -> Objective:
         assert fit.criterion

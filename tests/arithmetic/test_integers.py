@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from npi_exact.arithmetic.integers import convolve
 from npi_exact.limits import binomial_bits
 
 
@@ -16,3 +17,7 @@ def test_the_length_of_a_binomial_is_foreseen(n, m):
 def test_the_length_of_a_binomial_is_foreseen_past_the_range_of_floats():
     n = 10**400  # C(2n, n) is a little under 4 ** n.
     assert binomial_bits(n, n) == 2 * n
+
+
+def test_convolving_with_zeros():
+    assert convolve([0, 0], [5]) == [0, 0]

@@ -60,9 +60,18 @@ def test_the_documented_json():
         "lower": {"exact": "2240/3237", "decimal": "0.691998764287921"},
         "upper": {"exact": "781/1079", "decimal": "0.723818350324374"},
         "others": [],
+        "maximised": [],
+        "held_out": {
+            "surely": [69, 31],
+            "possibly": [70, 31],
+            "lower": {"exact": "713/1079", "decimal": "0.660797034291010"},
+            "upper": {"exact": "2272/3237", "decimal": "0.701884460920605"},
+        },
     }
     verdict = {"tests": ["CK", "LD"], "m": [1, 1], "indication": "strong", "better": "CK"}
-    assert document["comparisons"] == [verdict | {"required": [1, 1]}]
+    (found,) = document["comparisons"]
+    assert found.pop("held_out").keys() == {"indication", "better"}
+    assert found == verdict | {"required": [1, 1]}
     assert document["options"]["proportions"] == ["0.5", "0.7"]
     assert (document["inputs"]["source"]["dataset"], document["version"]) == (
         "dystrophy",

@@ -1,0 +1,1 @@
+"""Many small studies at once, as simulation and resampling need them."""

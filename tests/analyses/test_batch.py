@@ -1,0 +1,104 @@
+"""A batch against `compare` row by row, which the laws hold to trying every threshold."""
+
+import pickle
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import npi_exact as npi
+from npi_exact.laws.enumeration import Trial
+from npi_exact.simulation import many_fits
+from npi_exact.thresholds.methods import METHODS
+
+KINDS = {
+    "untied": lambda x: x,
+    "tied": lambda x: x.round() * 1.0,
+    "tenths": lambda x: x.round(1),
+    "integers": lambda x: (5 * x).astype(int),
+    "narrow": lambda x: x.astype(np.float32),
+    "last bits": lambda x: 1 + (3 * x).round() * 2.0**-52,
+    "huge": lambda x: x * 1e30,
+}
+
+
+def draw(sizes, shift, seed, samples=25):
+    generator = np.random.default_rng(seed)
+    return [generator.normal(shift * g, 1, (samples, n)) for g, n in enumerate(sizes)]
+
+
+def check(groups, decreasing=False, **options):
+    runs = npi.batch(groups, decreasing=decreasing, **options)
+    options |= {"decreasing": ["A"] * decreasing, "held_out": False}
+    for row, run in enumerate(runs):
+        (expected,) = npi.compare({"A": [group[row] for group in groups]}, **options).results
+        assert run == expected.optima[0]
+        assert runs.correct[row].tolist() == list(expected.correct)
+        assert runs.thresholds[row].tolist() == [float(t.value) for t in expected.thresholds]
+        assert (runs.lower[row], runs.upper[row]) == (float(expected.lower), float(expected.upper))
+    assert (runs.count_correct(groups) == runs.correct).all()
+
+
+@pytest.mark.parametrize("method", [*METHODS, "specificity=0.8", "sensitivity=0.8"])
+@pytest.mark.parametrize("sizes", [(8, 8), (13, 5), (6, 6, 6), (4, 9, 5, 6)])
+def test_every_method(method, sizes, monkeypatch, seed=0):
+    monkeypatch.setattr(many_fits, "_CHUNK", 200)
+    sizes = sizes[:2] if "=" in method else sizes
+    for kind, shift, m in (("untied", 1.2, 10), ("tied", 1, 3), ("tenths", 0, 1)):
+        groups = list(map(KINDS[kind], draw(sizes, shift, seed)))
+        check(groups, m=m, proportions=0.6, thresholds=method)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("sizes", [(9, 7), (5, 6, 7)])
+def test_every_kind_of_number_in_both_directions(kind, sizes):
+    groups = list(map(KINDS[kind], draw(sizes, 1.5, seed=1)))
+    check(groups, m=5, proportions=0.6)
+    check(groups[::-1], m=5, proportions=0.6, decreasing=True)
+
+
+@pytest.mark.parametrize(("shift", "proportions"), [(3, 0.1), (0, 1)])
+def test_probabilities_beyond_doubles(shift, proportions):
+    check(draw((700, 700), shift, seed=2, samples=40), m=5000, proportions=proportions)
+
+
+def test_future_samples_and_held_out_bounds():
+    groups, future = draw((6, 7, 8), 1.5, seed=3), draw((9, 9, 9), 1.5, seed=4)
+    runs = pickle.loads(pickle.dumps(npi.batch(groups, m=9, proportions=0.5, held_out=True)))
+    for row, counts in enumerate(runs.count_correct(future).tolist()):
+        trial = Trial([group[row] for group in future], range(3))
+        assert tuple(counts) == trial.correct(runs.thresholds[row])
+        result = npi.compare({"A": [group[row] for group in groups]}, m=9, proportions=0.5)
+        assert runs.held_out[row] == result.results[0].held_out
+
+
+def test_memory_is_bounded_and_the_data_are_not_kept():
+    groups = draw((100, 100), 1, seed=5, samples=20_000)
+    tracemalloc.start()
+    runs = npi.batch(groups, m=10, proportions=0.7)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < groups[0].nbytes / 2
+    expected = npi.compare({"A": [group[7] for group in groups]}, m=10, proportions=0.7)
+    groups[0][:] = 0
+    assert runs[7] == expected.results[0].optima[0]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ([[1, 2], [3, 4]], {}, "one sample in each row"),
+        ([[[1], [1, 2]], [[3], [4]]], {}, "differ in size"),
+        ([[[1]], [[3], [4]]], {}, "have 1, 2 samples"),
+        ([[[1]]], {}, "two or more"),
+        ([[[1], [np.nan]], [[3], [4]]], {}, "group 1, row 1: nan is missing"),
+        ([[[1]], [[2**60]]], {}, "too long an integer"),
+        ([np.ma.masked_equal([[1, 2]], 1), [[3]]], {}, "cannot have missing"),
+        ([np.float32([[1]]), [[3.0]]], {}, "all of 32"),
+        ([[[1]], [[2]]], {"m": [1, 2]}, "for one m"),
+        ([[[1]], [[2]]], {"thresholds": "lou"}, "unknown threshold method"),
+    ],
+)
+def test_bad_input(data, options, message):
+    with pytest.raises(npi.InputError, match=message):
+        npi.batch(data, **{"m": 1, "proportions": 1} | options)
