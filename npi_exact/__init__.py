@@ -12,6 +12,7 @@ from npi_exact.analyses.compare.mathematics import Comparison, compare
 from npi_exact.analyses.map.mathematics import verdict_map
 from npi_exact.analyses.promise.mathematics import promise
 from npi_exact.analyses.roc.mathematics import roc
+from npi_exact.analyses.select.mathematics import select
 from npi_exact.analyses.totals.mathematics import totals
 from npi_exact.assessment.performance import Performance
 from npi_exact.assessment.verdicts import Verdict
@@ -26,9 +27,11 @@ from npi_exact.hill.future import (
     order_statistic_distribution,
     ordering_probability,
 )
+from npi_exact.hill.joint import joint_order_statistics
+from npi_exact.hill.prediction import prediction_interval
 from npi_exact.hill.regions import next_in, order_statistic_in
 from npi_exact.simulation.batches import batch
-from npi_exact.studies.building import from_counts, study
+from npi_exact.studies.building import from_counts, from_frequencies, study
 from npi_exact.studies.study import Study
 from npi_exact.tables.reader import read
 from npi_exact.version import __version__
@@ -48,15 +51,19 @@ __all__ = [
     "count_distribution",
     "count_in",
     "from_counts",
+    "from_frequencies",
     "indication",
+    "joint_order_statistics",
     "next_in",
     "order_statistic",
     "order_statistic_distribution",
     "order_statistic_in",
     "ordering_probability",
+    "prediction_interval",
     "promise",
     "read",
     "roc",
+    "select",
     "study",
     "totals",
     "verdict_map",

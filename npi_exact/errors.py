@@ -87,6 +87,9 @@ def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
     """The error for a name that is not among the `known` ones, with its near matches."""
     folded = {candidate.casefold(): candidate for candidate in islice(known, 10_000)}
     close = difflib.get_close_matches(str(name).casefold(), folded, cutoff=0.65)
+    # A name often goes on with its unit, as in CK (U/l).
+    start = re.compile(re.escape(str(name).casefold()) + r"[\W_]")
+    close = close or list(islice(filter(start.match, folded), 3))
     near = [folded[match] for match in close]
     hint = f"choose from {listed(known)}"
     if near:

@@ -1,6 +1,6 @@
 """The registry. Each analysis has one folder, and nothing around them names any."""
 
-from npi_exact.analyses import accuracy, compare, map, promise, roc, totals
+from npi_exact.analyses import accuracy, compare, map, promise, roc, select, totals
 
 ANALYSES = {
     folder.ANALYSIS.name: folder.ANALYSIS
@@ -11,6 +11,7 @@ ANALYSES = {
         accuracy,
         promise,
         map,
+        select,
     )
 }
 # The paper's own, for commands that take any analysis.

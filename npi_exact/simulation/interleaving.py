@@ -27,7 +27,7 @@ class Interleaving(NamedTuple):
 
 
 class Interleaver:
-    """Interleaves chunk after chunk in the same arrays: fresh ones would cost more than the sort."""
+    """Interleaves chunk after chunk in the same arrays: fresh ones cost more than the sort."""
 
     def __init__(self, most_samples: int, people: int, dtype: np.dtype[Any]) -> None:
         self._values = np.empty((most_samples, people), dtype)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -94,3 +94,7 @@ def everywhere(samples: Sequence[Sample], rule: Rule, empty_stretches: bool) -> 
         keys = [sample.keys for sample in samples]
         return [past(keys, samples[i], samples[j]) for i, j in rule.sides]
     return [past([samples[i].keys, samples[j].keys], samples[i], samples[j]) for i, j in rule.sides]
+
+
+def are_in_order(places: Sequence[Place]) -> bool:
+    return all(first.key <= second.key for first, second in pairwise(places))

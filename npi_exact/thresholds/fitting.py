@@ -100,7 +100,7 @@ def _clear_winner(chain: list[Candidates], objective: Objective) -> Choice | Non
     """Narrowing mostly leaves so few choices that it is quickest to score them all."""
     if math.prod([len(each.keys) for each in chain]) > _FEW_CHOICES:
         return None
-    choices = [c for c in product(*map(Candidates.places, chain)) if list(c) == sorted(c)]
+    choices = list(filter(candidates.are_in_order, product(*map(Candidates.places, chain))))
     scores = list(map(objective.at, choices))
     top = max(scores, default=0)
     return choices[scores.index(top)] if top and scores.count(top) == 1 else None

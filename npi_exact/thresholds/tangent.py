@@ -15,7 +15,7 @@ import numpy as np
 
 from npi_exact.studies.sample import Counts
 from npi_exact.thresholds import lines
-from npi_exact.thresholds.candidates import Candidates, Place
+from npi_exact.thresholds.candidates import Candidates, Place, are_in_order
 from npi_exact.thresholds.objective import Objective
 
 # Some of each threshold's candidates, standing for all their combinations.
@@ -41,7 +41,7 @@ def narrow(
         box = pending.pop()
         pivot = list(map(_pivot, box, known)) if cuts else known
         correct = objective.rule.correct([place[1:] for place in pivot], objective.n)
-        if not level and pivot == sorted(pivot) and (score := objective.of(correct)) > best:
+        if not level and are_in_order(pivot) and (score := objective.of(correct)) > best:
             best, known = score, pivot
         if not best:
             return chain

@@ -22,6 +22,7 @@ from npi_exact.output.text import to_text
 from npi_exact.progress import tracked
 from npi_exact.studies.building import name_list
 from npi_exact.verify.catalogue import LAWS
+from npi_exact.verify.quantity_laws import law_of_quantity
 
 DEFAULT_EFFORT = 100
 _CALLS = {
@@ -81,6 +82,7 @@ def run(
     seed: int = 0,
     effort: int = DEFAULT_EFFORT,
     laws: str | Iterable[str] | None = None,
+    **quantities: Callable[..., Any],
 ) -> Verification:
     """Try the laws on this package or, if you pass functions, those laws that concern them.
 
@@ -93,6 +95,8 @@ def run(
     :param seed: Picks the cases.
     :param effort: The number of cases per law. Slow laws take a part of it.
     :param laws: Names from `LAWS`, to try only those.
+    :param quantities: Your function for any other of the `QUANTITIES`, such as `auc_lower=f`. It
+        is called with that quantity's inputs as keywords, and held to the exact values.
 
     >>> list(run(at_least=lambda v, n, m, intervals: 0, laws="one-future-observation").broken)
     ['one-future-observation']
@@ -101,13 +105,15 @@ def run(
     theirs = {name: function for name, function in passed.items() if function is not None}
     for name, function in theirs.items():
         _check_signature(name, function)
+    own_laws = [law_of_quantity(name, function) for name, function in quantities.items()]
+    theirs |= quantities
     allowed = exact(tolerance, "the tolerance")
     if not 0 <= allowed < 1:
         raise InputError(f"the tolerance must lie in [0, 1), not {shown(tolerance)}")
     tested = Implementation({**OURS, **theirs}, allowed if theirs else Fraction(0))
     seed, effort = whole(seed, "the seed"), whole(effort, "the effort", least=1)
     named = [LAWS[one_of("law", name, LAWS)] for name in name_list(laws)] or LAWS.values()
-    chosen = [law for law in named if not theirs or theirs.keys() & law.uses]
+    chosen = [law for law in named if not theirs or theirs.keys() & law.uses] + own_laws
     if not chosen:
         raise InputError(f"none of the laws {shown(laws)} concerns {' or '.join(theirs)}")
     with _temporary_home():
@@ -151,6 +157,9 @@ def _try(law: Law, tested: Implementation, seed: int, effort: int) -> Outcome:
             failures[repr(case)] = f"it raised {type(error).__name__}: {error}"
         return repr(case) in failures
 
+    for case in law.examples:
+        if fails(case):
+            return Outcome(law, cases, case, failures[repr(case)])
     # All that matters is set here, so the caller's profile changes nothing.
     settings = hypothesis.settings(
         backend="hypothesis",

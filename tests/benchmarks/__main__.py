@@ -4,7 +4,7 @@ import platform
 import sys
 from importlib.metadata import version
 
-from tests.benchmarks import exact_path, float_path, reading
+from tests.benchmarks import events, exact_path, float_path, reading
 
 BENCHMARKS = {
     run.__name__: run
@@ -16,6 +16,7 @@ BENCHMARKS = {
             exact_path.start_up,
             exact_path.hard_cases,
         ),
+        *(events.any_event, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
     )
 }

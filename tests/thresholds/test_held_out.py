@@ -26,7 +26,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("method", "stretches", "values", "most"), CASES)
-def test_against_leaving_out_each_person(method, stretches, values, most, monkeypatch, seeds=6):
+def test_against_leaving_out_each_person(method, stretches, values, most, monkeypatch, seeds=12):
     for seed in range(seeds):
         if seed == seeds // 2:  # From here on, small studies are pruned as large ones are.
             for name in ("_FEW", "_FEW_AT_A_LEVEL", "_MANY", "_STRIDE"):

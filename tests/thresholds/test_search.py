@@ -126,3 +126,14 @@ def test_the_four_stages_of_pbc():
     assert result.lower == max(
         b * tail(n, 5, n - s, 1) for b, s in zip(best, below[3], strict=True)
     )
+
+
+@pytest.mark.parametrize(
+    ("data", "method", "correct"),
+    [
+        ([[0, 0], [0, 1], [0, 1]], "youden", (2, 0, 1)),
+        ([[1, 3, 5, 7], [2, 10], [4, 6, 8, 9, 11]], "npi-youden", (4, 0, 3)),
+    ],
+)
+def test_thresholds_that_meet(data, method, correct):
+    assert npi.compare({"A": data}, m=1, proportions=1, thresholds=method).results[0].correct == correct

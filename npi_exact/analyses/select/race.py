@@ -64,6 +64,11 @@ class Race:
 
     def bounds(self, subset: Collection[int], event: str) -> Bounds:
         """Bounds on `all` of the groups in the subset beating the rest, or on `any` doing so."""
+        lower, upper = map(_sum_of_products, self.factors(subset, event))
+        return Bounds(fraction(lower, self._total), fraction(upper, self._total))
+
+    def factors(self, subset: Collection[int], event: str) -> list[list[_Orderings]]:
+        """For each bound and each t: the subset's orderings at t, then each rival's below it."""
         t, at_worst, at_best = _contender([self._masses[g] for g in subset], event)
         lower, upper = [at_worst], [at_best]
         for g, rival in enumerate(self._masses):
@@ -71,7 +76,7 @@ class Race:
                 below, up_to = rival.positions(t)
                 lower.append(rival.right[below])
                 upper.append(rival.left[up_to])
-        return Bounds(*(fraction(_sum_of_products(bound), self._total) for bound in (lower, upper)))
+        return [lower, upper]
 
 
 def work(groups: Sequence[Group], subsets: Sequence[Collection[int]], m: int) -> int:
