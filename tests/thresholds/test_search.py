@@ -136,4 +136,7 @@ def test_the_four_stages_of_pbc():
     ],
 )
 def test_thresholds_that_meet(data, method, correct):
-    assert npi.compare({"A": data}, m=1, proportions=1, thresholds=method).results[0].correct == correct
+    assert (
+        npi.compare({"A": data}, m=1, proportions=1, thresholds=method).results[0].correct
+        == correct
+    )
