@@ -102,6 +102,22 @@ def test_a_binary_test_is_cut_between_its_results(groups, decreasing, correct):
     assert "flatters" not in str(result)
 
 
+@pytest.mark.parametrize("direction", ["neg,pos", "pos,neg --decreasing A,B"])
+def test_worded_results_from_a_table_of_frequencies(cli, tmp_path, direction):
+    lines = ["g,A,B,n", "well,neg,neg,80", "well,neg,pos,7", "well,pos,neg,2", "ill,pos,neg,40"]
+    (tmp_path / "counts.csv").write_text("\n".join(lines))
+    reading = "counts.csv --group g --order well,ill --tests A,B --count-column n"
+    document = json.loads(cli(f"accuracy {reading} --levels {direction} --format json").out)
+    assert [table["correct"] for table in document["tables"]] == [[87, 40], [82, 0]]
+    greater = document["comparisons"][1]["greater"]
+    assert (greater["lower"]["exact"], greater["upper"]["exact"]) == ("7/90", "4/45")
+
+
+def test_booleans_that_are_all_false():
+    result = npi.accuracy({"A": [[False] * 3, [False] * 2]})
+    assert (result.tables[0].correct, result.fitted) == ((3, 0), [])
+
+
 def paired_lead(differences, m, margin):
     """A(n) on the people's differences, with every mass at its interval's left or right end."""
     chances = []

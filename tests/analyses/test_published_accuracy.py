@@ -111,12 +111,9 @@ def test_the_printed_partial_bounds_are_not_the_areas():
 
 
 def ordinal(name):
-    counted = [row for row in table("ordinal-data") if row["data"] == name]
-    groups = [
-        [int(r["category"]) for r in counted if r["group"] == g for _ in range(int(r["count"]))]
-        for g in "012"
-    ]
-    return npi.roc({name: groups}).results[0]
+    columns = {"group": "group", "order": "0,1,2", "tests": "category", "count_column": "count"}
+    study = npi.read(PUBLISHED / "ordinal-data.csv", where={"data": name}, **columns)
+    return npi.roc(study).results[0]
 
 
 def test_ordinal_volumes():

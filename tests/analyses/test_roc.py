@@ -8,7 +8,7 @@ from dataclasses import asdict
 from fractions import Fraction
 from itertools import combinations_with_replacement, groupby, pairwise, product
 
-import numpy as np
+import polars
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,7 +16,6 @@ from matplotlib import pyplot
 
 import npi_exact as npi
 from npi_exact.laws import enumeration
-from npi_exact.studies.marker import Marker
 
 DYSTROPHY = npi.datasets.load("dystrophy", tests="CK,LD")
 group = st.lists(st.integers(0, 4), min_size=1, max_size=4)
@@ -30,10 +29,9 @@ def only(groups, **options):
 
 def weighted(tables):
     """A study from each group's counts by value."""
-    keys = tuple(np.array(list(table), dtype=float) for table in tables)
-    weights = tuple(np.array(list(table.values())) for table in tables)
-    names = tuple(f"group {i + 1}" for i in range(len(tables)))
-    return npi.Study(names, {"A": Marker(keys, False, weights=weights)})
+    rows = [(g, value, count) for g, table in enumerate(tables) for value, count in table.items()]
+    frame = polars.DataFrame(rows, schema=["group", "A", "count"], orient="row")
+    return npi.read(frame, group="group", order=range(len(tables)), tests="A", count_column="count")
 
 
 def in_order_after_breaking_ties(values):
@@ -119,7 +117,14 @@ def test_the_outer_and_inner_volumes(groups):
 def test_frequencies_are_their_rows(groups):
     options = {"fpr": 0.4} if len(groups) == 2 else {}
     counted = npi.roc(weighted([Counter(values) for values in groups]), **options)
-    assert counted.to_dict() == npi.roc({"A": groups}, **options).to_dict()
+    assert counted.to_dict()["results"] == npi.roc({"A": groups}, **options).to_dict()["results"]
+
+
+def test_grades_keep_their_order_and_name_the_threshold():
+    data = {"A": [["none", "none", "mild"], ["mild", "grave", "grave"]]}
+    (result,) = npi.roc(npi.study(data, levels=["none", "mild", "grave"])).results
+    assert result.bounds == npi.Bounds(Fraction(8, 16), 1)
+    assert result.youden.lower.thresholds[0].texts == ("none", "mild", "none")
 
 
 def test_a_billion_in_each_group_do_not_overflow():
