@@ -142,8 +142,8 @@ def test_a_billion_in_each_group_do_not_overflow():
     assert result.lower == Fraction(pairs, (10**9 + 1) ** 2)
     assert trapezoids(result.curves.empirical.points) == result.empirical
     assert result.youden.empirical.index == Fraction(999_999_985, 10**9)
-    with pytest.raises(npi.InputError, match="at most 1,000,000,000"):
-        npi.roc(weighted([{0: 10**9 + 1}, {1: 1}]))
+    with pytest.raises(npi.InputError, match="1,000,000,000 people"):
+        npi.roc(weighted([{0: 10**9, 1: 1}, {1: 1}]))
 
 
 @settings(max_examples=60)

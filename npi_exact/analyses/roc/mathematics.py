@@ -2,6 +2,7 @@
 
 They are the bounds on the next observations of the groups being in order. Ties count against the
 lower probability and for the upper. `curves.py` has two groups, and `volumes.py` three.
+A group has at most 10^9 people, so even six times the pairs of two groups fit in 64 bits.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,6 @@ from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Any, get_args
 
-from npi_exact import limits
 from npi_exact.analyses.roc.curves import Curves, curves
 from npi_exact.analyses.roc.volumes import Volumes, volumes
 from npi_exact.analyses.roc.youden import Youden, youden
@@ -26,9 +26,6 @@ from npi_exact.output.forms import optional, record, rows
 from npi_exact.studies.building import Data, Names, as_study
 from npi_exact.studies.marker import Marker
 from npi_exact.studies.study import Study
-
-# Up to here, six times the pairs of two groups fit in 64 bits.
-_LARGEST_GROUP = 10**9
 
 
 @dataclass(frozen=True)
@@ -145,7 +142,6 @@ def _rate(fpr: Number, study: Study) -> Fraction:
 
 
 def _accuracy(test: str, marker: Marker, fpr: Fraction | None) -> Accuracy:
-    limits.admit(max(marker.n), _LARGEST_GROUP, "ROC bounds take at most {} people in a group")
     if len(marker.n) == 3:
         seven = volumes(*marker.samples)
         bounds = Bounds(seven.lower, seven.upper)
