@@ -1,89 +1,25 @@
 """The orderings of one sample, told apart only as far as an event needs.
 
-The numbers that the event counts up to cut the line into *zones*. Intervals that reach into the
-same zones form a *block*. A *case* says how many future values each block has, and which
-interval each mentioned order statistic is in. An interval that a number cuts leaves open which
-zone its values are in: each choice is one *placement* of the case.
+A *case* says how many future values each block of a `Layout` has, and which interval each
+mentioned order statistic is in. An interval that a number cuts leaves open which zone its values
+are in: each choice is one *placement* of the case.
 """
 
-import math
-from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.events.samples import Integers, Sample, Scale
-from npi_exact.events.statements import Condition, Rank, Reaches, mentions
+from npi_exact import limits
+from npi_exact.events.layout import Layout
+from npi_exact.events.samples import Integers
+from npi_exact.events.statements import Reaches
 from npi_exact.hill.joint import orderings_between
 
 # Integers of any length.
 Long: TypeAlias = NDArray[Any]
-
-
-class Block(NamedTuple):
-    intervals: int
-    zones: tuple[int, ...]
-
-
-class Layout:
-    """What some conditions mention of one sample: its `ranks`, and its intervals in `blocks`.
-
-    `worth[condition][zone]` is what a future value in that zone adds to a sum of counts.
-    """
-
-    def __init__(self, sample: Sample, conditions: Sequence[Condition], scale: Scale) -> None:
-        self.sample, self.first, self.last = sample, scale.first[sample], scale.last[sample]
-        own = {each for c in conditions for each in mentions(c) if each.sample is sample}
-        self.ranks = sorted(each.r for each in own if isinstance(each, Rank))
-        last_counted = {
-            count: scale.place[count.number] - (not count.inclusive)
-            for count in own
-            if not isinstance(count, Rank)
-        }
-        self.zone_ends = sorted({*last_counted.values(), int(self.last[-1])})
-        self.worth = {
-            condition: [
-                sum(k for count, k in condition.terms if last_counted.get(count, -math.inf) >= end)
-                for end in self.zone_ends
-            ]
-            for condition in conditions
-            if isinstance(condition, Reaches) and own.intersection(mentions(condition))
-        }
-        self.blocks = self._blocks() if self.ranks else self._merged(self._blocks())
-
-    def _blocks(self) -> list[Block]:
-        lowest, highest = (np.searchsorted(self.zone_ends, at) for at in (self.first, self.last))
-        changes = np.flatnonzero(np.diff(lowest + highest)) + 1
-        return [
-            Block(stop - start, tuple(range(lowest[start], highest[start] + 1)))
-            for start, stop in pairwise([0, *changes.tolist(), self.sample.n + 1])
-        ]
-
-    def _merged(self, blocks: list[Block]) -> list[Block]:
-        """To counts, intervals are exchangeable, and a zone matters only if no other beats it."""
-        worths = list(zip(*self.worth.values(), strict=True))
-        intervals: Counter[tuple[int, ...]] = Counter()
-        for block in blocks:
-            offered = {worths[zone] for zone in block.zones}
-            best = (a for a in offered if sum(all(map(int.__le__, a, b)) for b in offered) == 1)
-            intervals[tuple(sorted(map(worths.index, best)))] += block.intervals
-        return [Block(count, zones) for zones, count in intervals.items()]
-
-    def size(self) -> int:
-        """The number of placements, or an upper bound on it if there are both blocks and ranks."""
-        return self._spreads(sum(len(block.zones) for block in self.blocks))
-
-    def cases(self) -> int:
-        """The number of cases, likewise."""
-        return self._spreads(len(self.blocks))
-
-    def _spreads(self, parts: int) -> int:
-        t, widest = len(self.ranks), max(block.intervals for block in self.blocks)
-        of_ranks = min(math.comb(self.sample.n + t, t), int(widest**t))
-        return math.comb(self.sample.m + parts - 1, parts - 1) * of_ranks
+FEWER = "mention fewer order statistics, intervals or samples at once, or take a smaller m"
 
 
 class Cases:
@@ -113,10 +49,19 @@ class Cases:
     def _placements(self) -> tuple[Integers, Integers]:
         """By placement: its case, and the values in the first 0, 1, 2, ... of the blocks' zones."""
         table = np.column_stack([np.arange(len(self._filled)), self._filled[:, 0]])
-        for after, block in enumerate(self.layout.blocks, 1):
-            for _ in block.zones[1:]:
-                table = _branched(table, table[:, -1], self._filled[table[:, 0], after])
-            table = np.column_stack([table, self._filled[table[:, 0], after]])
+        for block, (before, after) in zip(
+            self.layout.blocks, pairwise(self._filled.T), strict=True
+        ):
+            # Where a block holds none of the ranks, its values need try only the best zones.
+            best, ranks = self.layout.best_zones(block), self.layout.ranks
+            is_free = np.searchsorted(ranks, before, "right") == np.searchsorted(
+                ranks, after, "right"
+            )
+            for zone in block.zones[:-1]:
+                so_far, full, free = table[:, -1], after[table[:, 0]], is_free[table[:, 0]]
+                least = np.where(free & (zone == max(best)), full, so_far)
+                table = _branched(table, least, np.where(free & (zone not in best), so_far, full))
+            table = np.column_stack([table, after[table[:, 0]]])
         return table[:, 0], table[:, 1:]
 
     def total(self, condition: Reaches) -> Long:
@@ -150,9 +95,15 @@ class Cases:
         return counts
 
 
+def admit_table(rows: int, columns: int) -> None:
+    rule = "an event may list one sample's cases in {} numbers"
+    limits.admit(rows * columns, limits.EVENT_TABLE, rule, FEWER)
+
+
 def _branched(table: Integers, least: Integers, most: Integers | int) -> Integers:
     """Each row once for every value from its `least` to its `most`, which is the new column."""
     widths = most - least + 1
+    admit_table(int(widths.sum()), table.shape[1] + 1)
     rows = np.repeat(table, widths, axis=0)
     offsets = np.repeat(np.cumsum(widths) - widths - least, widths)
     return np.column_stack([rows, np.arange(len(rows)) - offsets])

@@ -10,7 +10,8 @@ import numpy as np
 from npi_exact import limits
 from npi_exact.arithmetic.integers import fast_fraction
 from npi_exact.events import counting
-from npi_exact.events.cases import Cases, Layout, Long
+from npi_exact.events.cases import FEWER, Cases, Long, admit_table
+from npi_exact.events.layout import Layout
 from npi_exact.events.samples import Sample, Scale
 from npi_exact.events.statements import (
     Condition,
@@ -25,7 +26,6 @@ from npi_exact.hill.orderings import count_orderings
 
 # Handling any Python integer costs about as much as this many bits of a long one.
 _LEAST_BITS = 400
-_ADVICE = "mention fewer order statistics, intervals or samples at once, or take a smaller m"
 
 
 class Combinations:
@@ -36,8 +36,12 @@ class Combinations:
         conditions = list(dict.fromkeys(conditions_in(statement)))
         layouts = [Layout(sample, conditions, scale) for sample in samples_in(statement)]
         for layout in layouts:
-            _admit_layout(layout, len(conditions))
+            zones = sum(len(block.zones) for block in layout.blocks)
+            admit_table(layout.size(), len(conditions) + len(layout.ranks) + zones)
         self._cases = {layout.sample: Cases(layout) for layout in layouts}
+        for sample, cases in self._cases.items():
+            rule = "an event may count one sample's orderings in {} bits"
+            limits.admit(len(cases.starts) * _bits(sample), limits.DISTRIBUTION_BITS, rule, FEWER)
 
         self._least: dict[Condition, int] = {}
         scores: dict[Sample, dict[Condition, Long]] = defaultdict(dict)
@@ -72,10 +76,10 @@ class Combinations:
         combinations = math.prod(axis.placements for axis in self._axes)
         tests = combinations * sum(1 for _ in conditions_in(self._statement))
         rule = "an event may need {} tests of a condition on a combination of cases"
-        limits.admit(tests, limits.EVENT_TESTS, rule, _ADVICE)
+        limits.admit(tests, limits.EVENT_TESTS, rule, FEWER)
         sums = math.prod(len(axis.starts) for axis in self._axes[:-1])
         rule = "an event's partial sums may take {} bits"
-        limits.admit(sums * _bits(self._samples[-1]), limits.DISTRIBUTION_BITS, rule, _ADVICE)
+        limits.admit(sums * _bits(self._samples[-1]), limits.DISTRIBUTION_BITS, rule, FEWER)
 
     def share(self) -> Fraction:
         """The share of the combinations of orderings in which the statement can hold."""
@@ -95,15 +99,6 @@ class Combinations:
 
 def _bits(sample: Sample) -> int:
     return max(limits.binomial_bits(sample.n, sample.m), _LEAST_BITS)
-
-
-def _admit_layout(layout: Layout, conditions: int) -> None:
-    columns = conditions + len(layout.ranks) + sum(len(block.zones) for block in layout.blocks)
-    name = layout.sample.name.replace("{", "{{").replace("}", "}}")
-    rule = f"an event may list the cases of {name} in {{}} numbers"
-    limits.admit(layout.size() * columns, limits.EVENT_TABLE, rule, _ADVICE)
-    rule = f"an event may count the orderings of {name} in {{}} bits"
-    limits.admit(layout.cases() * _bits(layout.sample), limits.DISTRIBUTION_BITS, rule, _ADVICE)
 
 
 def _inequality(

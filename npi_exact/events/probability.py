@@ -16,9 +16,9 @@ from typing import TypeAlias
 from npi_exact.arithmetic.integers import fast_fraction, plain
 from npi_exact.errors import InputError, shown
 from npi_exact.events import chains
-from npi_exact.events.cases import Layout
 from npi_exact.events.combinations import Combinations
 from npi_exact.events.event import Event, NotAnEvent
+from npi_exact.events.layout import Layout
 from npi_exact.events.samples import Sample, Scale
 from npi_exact.events.statements import (
     ALWAYS,

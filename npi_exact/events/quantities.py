@@ -1,17 +1,16 @@
-"""Future samples, and the order statistics and counts that events compare."""
+"""The order statistics and counts that events compare."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
 
-from npi_exact.arithmetic.parsing import Number, exact, exact_or_infinite, whole
-from npi_exact.errors import InputError, shown
+from npi_exact.arithmetic.parsing import exact
+from npi_exact.errors import shown
 from npi_exact.events.event import Event, NotAnEvent, Shown
-from npi_exact.events.notation import Notation, of_count, of_number, of_order
-from npi_exact.events.samples import Sample
+from npi_exact.events.notation import Notation, of_number
+from npi_exact.events.samples import Sample, point
 from npi_exact.events.statements import Below, Precedes, Rank, Statement, joined, negation, reaches
 
 
@@ -68,12 +67,19 @@ class _Quantity(Shown):
 def _notation(operand: object) -> Notation:
     if isinstance(operand, _Quantity):
         return operand.notation
-    return of_number(exact_or_infinite(operand, "a number in an event"))
+    return of_number(point(operand, "a number in an event"))
+
+
+def not_a_quantity(sample: Sample, *_: object) -> NoReturn:
+    raise NotAnEvent(
+        f"{sample.name} is a whole sample: write {sample.name}.order(1) for its smallest value,"
+        f" or {sample.name}.count(above=...) for how many lie in an interval"
+    )
 
 
 def _check_kind(quantity: _Quantity, other: object) -> None:
-    if isinstance(other, Future):
-        other._whole_sample()
+    if isinstance(other, Sample):
+        not_a_quantity(other)
     if isinstance(other, Shown) and type(other) is not type(quantity):
         raise NotAnEvent(
             f"{shown(quantity)} and {shown(other)} are of different kinds: an order statistic goes"
@@ -92,7 +98,7 @@ class OrderStatistic(_Quantity):
         _check_kind(self, other)
         if isinstance(other, OrderStatistic):
             return Precedes(self.rank, other.rank, False), Precedes(other.rank, self.rank, False)
-        number = exact_or_infinite(other, f"what {self} is compared with")
+        number = point(other, f"what {self} is compared with")
         sample, r = self.rank
         at_most = reaches({Below(sample, number, inclusive=True): 1}, r)
         return at_most, negation(reaches({Below(sample, number, inclusive=False): 1}, r))
@@ -161,64 +167,3 @@ class Count(_Quantity):
         return self._times(int(factor), of_number(factor).then("*", self._factor()))
 
     __rmul__ = __mul__
-
-
-class Future(Sample):
-    """`m` future observations from the group whose past ones are `data`.
-
-    Different samples are independent, even if their data are the same. `support` gives x_0 and
-    x_(n+1), as in `next_in`.
-
-    >>> X = Future("X", [1, 2, 4], m=3)
-    >>> (X.count(above=1.5, up_to=3.5) >= 2) & ~(X.order(3) > 5)
-    (#{1.5 < X <= 3.5} >= 2) & ~(X(3) > 5)
-    """
-
-    __array_ufunc__ = None
-
-    def order(self, r: int) -> OrderStatistic:
-        """The `r`-th smallest of the future values."""
-        r = whole(r, f"a rank of {self.name}", least=1, most=self.m)
-        return OrderStatistic(Rank(self, r), of_order(self.name, r))
-
-    def count(
-        self,
-        *,
-        above: Number | None = None,
-        at_least: Number | None = None,
-        below: Number | None = None,
-        up_to: Number | None = None,
-    ) -> Count:
-        """How many of the future values lie in an interval. An end that is left out is infinite.
-
-        `above` and `below` exclude their number; `at_least` and `up_to` include it.
-        """
-        start = self._end(-math.inf, above=above, at_least=at_least)
-        stop = self._end(math.inf, up_to=up_to, below=below)
-        if start.number > stop.number:
-            ends = " and ".join(of_number(end.number).text for end in (start, stop))
-            raise InputError(f"the ends of a count of {self.name} are out of order: {ends}")
-        multiples = {stop: 1, start: -1} if start < stop else {}
-        return Count(multiples, Fraction(0), of_count(start, stop))
-
-    def _end(self, default: float, **ways: Number | None) -> Below:
-        """An end of an interval. The first way to give it puts its own number below the cut."""
-        given = [way for way, number in ways.items() if number is not None]
-        if len(given) > 1:
-            raise InputError(f"give {' or '.join(given)}, not both")
-        if not given:
-            return Below(self, default, inclusive=True)
-        (way,) = given
-        return Below(self, exact_or_infinite(ways[way], way), inclusive=way == next(iter(ways)))
-
-    def __repr__(self) -> str:
-        return f"Future({self.name!r}, n={self.n}, m={self.m})"
-
-    def _whole_sample(self, *_: object) -> NoReturn:
-        raise NotAnEvent(
-            f"{self.name} is a whole sample: write {self.name}.order(1) for its smallest value,"
-            f" or {self.name}.count(above=...) for how many lie in an interval"
-        )
-
-    __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __call__ = _whole_sample
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _whole_sample

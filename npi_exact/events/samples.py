@@ -34,15 +34,23 @@ class Sample:
     ) -> None:
         if not isinstance(name, str) or not name:
             raise InputError(f"a future sample needs a name first, such as 'X', not {shown(name)}")
-        limits = [exact_or_infinite(end, "an end of the support") for end in several(support, "it")]
-        if len(limits) != 2 or limits[0] >= limits[1]:
+        bounds = [
+            exact_or_infinite(end, "an end of the support") for end in several(support, "support")
+        ]
+        if len(bounds) != 2 or bounds[0] >= bounds[1]:
             raise InputError(f"the support must be a lower and a higher end, not {shown(support)}")
-        observed, outer = _alike([np.sort(_observations(name, data)), _points(limits)])
+        observed, outer = _alike([np.sort(_observations(name, data)), _points(bounds)])
         if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
             raise InputError(f"some observations of {name} lie outside {shown(support)}")
         self.name = name
         self.n, self.m = sizes(len(observed), m)
         self.ends: Values = np.concatenate([outer[:1], observed, outer[1:]])
+
+
+def point(value: Any, name: str) -> Point:
+    """A number that an event mentions. It may be a threshold's value, as `compare` gives it."""
+    is_plain_reading = getattr(value, "side", None) == 0 and value.label is None
+    return exact_or_infinite(value.number if is_plain_reading else value, name)
 
 
 def _observations(name: str, data: Iterable[Number]) -> Values:
@@ -78,7 +86,7 @@ def _exact(points: Iterable[Point]) -> Values:
 
 def _points(points: Collection[Point]) -> Values:
     """The points as floats, if each is the shortest decimal of one."""
-    finite = (point for point in points if not isinstance(point, float))
+    finite = (p for p in points if not isinstance(p, float))
     if all(abs(p) < _WHOLE_FLOATS and exact(float(p), "a number") == p for p in finite):
         return np.array(list(map(float, points)))
     return _exact(points)

@@ -16,6 +16,7 @@ import npi_exact as npi
 from npi_exact import events
 from npi_exact.analyses.select import race
 from npi_exact.output.formats import FORMATS
+from npi_exact.studies.readings import Reading
 from tests.oracles import ROOT, rows, tail
 
 PUBLISHED = ROOT.parent / "shared" / "published"
@@ -111,6 +112,16 @@ def test_a_decreasing_test_keeps_its_units_and_its_smallest_wins():
     assert all_bounds({"t": DATA}, decreasing="t", **options) == smallest
     largest = all_bounds({"t": DATA}, decreasing="t", best="largest", **options)
     assert largest == all_bounds({"t": DATA}, **options) != smallest
+
+
+def test_grades_compete_and_are_cut_in_their_own_order():
+    study = npi.study({"t": DATA})
+    levels = [Reading(Fraction(i), label=label) for i, label in enumerate("zyxwvutsr")]
+    graded = replace(study, tests={"t": replace(study.marker("t"), levels=levels)})
+    result = npi.select(graded, m=2, cut_below="x", cut_above=["t", None, "u"])
+    numbers = all_bounds(study, m=2, cut_below=2, cut_above=[6, None, 5])
+    assert [row.bounds for row in result.results] == numbers
+    assert "above t in group 1 and u in group 3" in str(result)
 
 
 def test_a_limit_of_detection_is_a_terminated_tail():

@@ -160,6 +160,13 @@ def test_numbers_mean_what_was_typed(data):
     assert pair(X.order(1) < Y.order(1)) == (Fraction(4, 12), Fraction(8, 12))
 
 
+def test_a_threshold_that_compare_chose():
+    x, y = [1, 2, 3, 8], [5, 6, 7, 9]
+    (result,) = npi.compare({"t": [x, y]}, m=3, proportions="2/3").results
+    X, Y, cut = Future("X", x, 3), Future("Y", y, 3), result.thresholds[0].value
+    assert bounds((X.count(up_to=cut) >= 2) & (cut < Y.order(2))) == result.bounds
+
+
 def test_long_whole_numbers_stay_apart():
     for data in ([2**60, 2**60 + 2, 0.5], np.array([2**60, 2**60 + 2, 1])):
         assert pair(Future("X", data).order(1) <= 2**60 + 1) == (Fraction(1, 2), Fraction(3, 4))
@@ -218,7 +225,9 @@ def test_mistakes_are_told_what_to_write(code, message):
 def test_too_much_is_refused_with_its_size():
     X, Y = normal(1000, 1000, 2)
     five = reduce(operator.and_, (X.order(r) < Y.order(r) for r in range(100, 600, 100)))
-    with pytest.raises(npi.InputError, match=r"cases of G. in [\d,]+ numbers, not [\d,]{18}"):
+    with pytest.raises(
+        npi.InputError, match=r"one sample's cases in [\d,]+ numbers, not [\d,]{18}"
+    ):
         bounds(five)
     a, *others = (sample.order(1) for sample in normal(1000, 1, 5))
     with pytest.raises(npi.InputError, match=r"may need [\d,]+ tests .*, not [\d,]{15}"):
