@@ -4,19 +4,18 @@ import json
 import math
 import pickle
 from collections import defaultdict
-from dataclasses import replace
 from fractions import Fraction
 from importlib.resources import files
 
 import jsonschema
 import numpy as np
+import pandas as pd
 import pytest
 
 import npi_exact as npi
 from npi_exact import events
 from npi_exact.analyses.select import race
 from npi_exact.output.formats import FORMATS
-from npi_exact.studies.readings import Reading
 from tests.oracles import ROOT, rows, tail
 
 PUBLISHED = ROOT.parent / "shared" / "published"
@@ -98,9 +97,10 @@ def test_numbers_longer_than_a_machine_word(m, r, monkeypatch):
 
 @pytest.mark.parametrize("options", [{}, {"best": "smallest", "cut_below": 2, "cut_above": 6}])
 def test_a_weight_stands_for_so_many_people(options):
-    study = npi.study({"t": DATA})
-    weights = tuple(np.arange(len(group)) * 30 + 1 for group in DATA)
-    weighted = replace(study, tests={"t": replace(study.marker("t"), weights=weights)})
+    weights = [np.arange(len(group)) * 30 + 1 for group in DATA]
+    labels = np.repeat(list("abc"), list(map(len, DATA)))
+    frame = pd.DataFrame({"g": labels, "t": np.concatenate(DATA), "w": np.concatenate(weights)})
+    weighted = npi.read(frame, group="g", order="a,b,c", tests="t", count_column="w")
     repeated = {"t": list(map(np.repeat, DATA, weights))}
     for sizes in ({"m": 1}, {"m": 3}, {"m": 90, "rank": 40}):
         assert all_bounds(weighted, **sizes, **options) == all_bounds(repeated, **sizes, **options)
@@ -115,9 +115,8 @@ def test_a_decreasing_test_keeps_its_units_and_its_smallest_wins():
 
 
 def test_grades_compete_and_are_cut_in_their_own_order():
-    study = npi.study({"t": DATA})
-    levels = [Reading(Fraction(i), label=label) for i, label in enumerate("zyxwvutsr")]
-    graded = replace(study, tests={"t": replace(study.marker("t"), levels=levels)})
+    study, grades = npi.study({"t": DATA}), list("zyxwvutsr")
+    graded = npi.study({"t": [[grades[i] for i in group] for group in DATA]}, levels={"t": grades})
     result = npi.select(graded, m=2, cut_below="x", cut_above=["t", None, "u"])
     numbers = all_bounds(study, m=2, cut_below=2, cut_above=[6, None, 5])
     assert [row.bounds for row in result.results] == numbers

@@ -12,6 +12,7 @@ from typing import Annotated
 from npi_exact import limits
 from npi_exact.analyses.select.ends import Cuts, Group, TypedCuts, groups_of, parse_cuts
 from npi_exact.analyses.select.race import Race, work
+from npi_exact.assessment.options import spelt
 from npi_exact.assessment.result import Result
 from npi_exact.diagnosis.criterion import Sweep, sweep
 from npi_exact.errors import InputError, concerning, listed, one_of, option
@@ -20,8 +21,9 @@ from npi_exact.output import fields
 from npi_exact.output.forms import Form, each, optional, rows
 from npi_exact.progress import tracked
 from npi_exact.studies.building import Data, Names, as_study, name_list
+from npi_exact.studies.spelling import Index
 from npi_exact.studies.study import Study
-from npi_exact.tables.names import matches, split_all
+from npi_exact.tables.names import split_all
 
 EVENTS, BEST = ("all", "any"), ("largest", "smallest")
 _CUTS = each(optional(Form(fields.TEXT.schema, json=lambda cut, _: str(cut))))
@@ -123,11 +125,9 @@ def select(
 def _subsets(study: Study, subset: Names | None) -> list[list[int]]:
     if subset is None:
         return [[g] for g in range(len(study.groups))]
-    typed = split_all(name_list(subset), study.groups, "group")
-    for name in typed:
-        if len(matches(name, study.groups)) > 1:
-            one_of("group", name, study.groups)
-    chosen = sorted({matches(name, study.groups)[0] for name in typed})
+    typed = split_all(name_list(subset), Index(study.groups), "group")
+    names = {one_of("group", spelt(name, study.groups), study.groups) for name in typed}
+    chosen = sorted(map(study.groups.index, names))
     if not 0 < len(chosen) < len(study.groups):
         raise InputError(f"a subset needs some of the groups {listed(study.groups)}, but not all")
     return [chosen]
