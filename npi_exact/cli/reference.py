@@ -3,7 +3,10 @@ implementation against. The same options give the same bytes.
 
   npi-exact reference --list
   npi-exact reference --output reference.csv
-  npi-exact reference -n 10,50 -m 1..5 --proportions 0.6,0.8 --quantities lower,upper --format json
+  npi-exact reference -n 10,50 -m 1..5 --proportions 0.6,0.8 --format json
+
+A grid of your own has order_statistic, at_least, lower, upper, best_lower and best_upper,
+unless you choose others: --quantities '*' gives all.
 """
 
 from argparse import ArgumentParser, Namespace

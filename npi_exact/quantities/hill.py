@@ -92,6 +92,7 @@ QUANTITIES = (
         grid=partial(_grid, 1),
         hard_cases=_extremes,
         mistakes=_order_statistic_mistakes,
+        is_basic=True,
     ),
     Quantity(
         name="at_least",
@@ -101,6 +102,7 @@ QUANTITIES = (
         grid=partial(_grid, 0),
         hard_cases=_extremes,
         mistakes=_at_least_mistakes,
+        is_basic=True,
     ),
     *lower_and_upper(_COUNT_IN),
 )

@@ -38,7 +38,8 @@ class Quantity:
     `exact`, `mistakes` and `search` take the `inputs` as keywords. `grid` gives the rows at a
     point, and `hard_cases` the standard table's further rows. A row has one of these numbers of
     `groups`, and takes about `cost` times as long as a row of Equation (3). Past
-    `largest_m` a row is slow, so grids have none, and no mistakes are tried.
+    `largest_m` a row is slow, so grids have none, and no mistakes are tried. A user's own grid
+    has the quantities that are basic, unless they choose others.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Quantity:
     search: Callable[..., Optima] | None = None
     groups: range = range(2, 1000)
     is_count: bool = False
+    is_basic: bool = False
     cost: int = 1
     largest_m: int = limits.FUTURE_SIZE
 

@@ -51,7 +51,8 @@ def reference(
 ) -> list[dict[str, str]]:
     """The standard table or, given `n`, `m` and `proportions`, one on that grid. Cells are text.
 
-    `quantities` names those to write, from `QUANTITIES`; `*` stands for any text.
+    `quantities` names those to write, from `QUANTITIES`; `*` stands for any text. By default the
+    standard table has all, and your own grid Equations (2) and (3), the joint bounds and `best_*`.
 
     >>> row = reference(quantities="order_statistic", n=4, m=3, proportions=0.5, digits=5)[0]
     >>> [row[column] for column in ("quantity", "k", "v", "numerator", "denominator", "decimal")]
@@ -65,6 +66,7 @@ def reference(
     elif n is None or m is None or proportions is None:
         raise InputError("a grid of your own needs all of n, m and proportions")
     else:
+        chosen = [quantity for quantity in chosen if quantity.is_basic or quantities is not None]
         rows = list(_own_grid(chosen, _points(n, m, proportions)))
         if absent := unmatched(patterns, {row["quantity"] for _, row in rows}):
             raise InputError(f"these sizes are too large for any row of {listed(absent)}")

@@ -47,15 +47,17 @@ def arguments():
     return parser.parse_args()
 
 
-def run_tests(copy, tests, is_quiet):
-    os.setpgrp()
+def run_tests(copy, tests, seconds):
     os.chdir(copy)
     sys.path.insert(0, str(copy))
     os.environ["PYTHONPATH"] = str(copy)
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     for name in [name for name in sys.modules if name.partition(".")[0] == "tests"]:
         del sys.modules[name]
-    if is_quiet:
+    if seconds:
+        # The processor's time, so that a busy machine does not pass for a caught mutant.
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, 2 * seconds))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # Python would trust a cached mutant of the same length and the same second.
         sys.dont_write_bytecode = True
         for stream in (1, 2):
@@ -66,16 +68,11 @@ def run_tests(copy, tests, is_quiet):
 def outcome(copy, tests, seconds=None):
     """`survived`, `caught` or `timed out`. A run without a time limit shows its output."""
     process = multiprocessing.get_context("fork").Process(
-        target=run_tests, args=(copy, tests, seconds is not None)
+        target=run_tests, args=(copy, tests, seconds)
     )
     process.start()
-    try:
-        process.join(seconds)
-        return {None: "timed out", 0: "survived"}.get(process.exitcode, "caught")
-    finally:
-        if process.is_alive():
-            os.killpg(process.pid, signal.SIGKILL)
-            process.join()
+    process.join()
+    return {0: "survived", -signal.SIGXCPU: "timed out"}.get(process.exitcode, "caught")
 
 
 def main():
@@ -92,7 +89,7 @@ def main():
         start = time.monotonic()
         if outcome(copy, options.tests) != "survived":
             sys.exit("The tests fail without any mutant.")
-        patience = 2 * (time.monotonic() - start) + 5
+        patience = round(2 * os.times().children_user) + 5
         outcomes = Counter()
         for mutant in mutants[: options.sample]:
             if time.monotonic() - start > 60 * options.minutes:

@@ -41,6 +41,11 @@ def test_stored_tables_still_open_whole(suffix):
     assert (result.checked, result.blank, result.disagreements) == (25, 0, ())
 
 
+def test_a_stored_table_of_every_quantity_still_opens_whole():
+    result = verify.check(DATA / "stored" / "reference-schema-1-quantities.csv", column="decimal")
+    assert (result.checked, len(result.by_quantity), result.disagreements) == (77, 77, ())
+
+
 def test_the_first_releases_standard_table_can_still_be_filled_in():
     stored = rows_of(DATA / "stored" / "reference-schema-1-standard.csv")
     filled = [row | {"value": float(ROUTES[row["quantity"]](row))} for row in stored]

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -9,7 +10,8 @@ import pytest
 import npi_exact as npi
 from npi_exact import verify
 from npi_exact.analyses.compare import reference_rows
-from npi_exact.verify.quantities import QUANTITIES
+from npi_exact.verify.quantities import QUANTITIES, matching, patterns_of
+from tests.oracles import ROOT
 from tests.verify.plain_values import ROUTES
 
 OWN_GRID = {"n": "2,7", "m": 4, "proportions": "0.3,1/3"}
@@ -67,3 +69,19 @@ def test_a_grid_that_would_take_long_is_refused_before_any_value(monkeypatch):
 def test_a_quantity_with_no_row_at_these_sizes_is_refused():
     with pytest.raises(npi.InputError, match="too large for any row of 'best_lower'"):
         verify.reference(quantities="best_lower", n=1001, m=1, proportions=1)
+
+
+def test_a_grid_of_your_own_has_the_basic_quantities_unless_you_choose():
+    def names(**chosen):
+        return {row["quantity"] for row in verify.reference(n=2, m=1, proportions=1, **chosen)}
+
+    assert names() == {"order_statistic", "at_least", "lower", "upper", "best_lower", "best_upper"}
+    assert names(quantities="*") == set(QUANTITIES)
+
+
+def test_the_manuals_table_has_every_quantity():
+    section = (ROOT / "docs" / "verification.md").read_text("utf-8").split("## Quantities")[1]
+    table = re.findall(r"^\|.*", section.split("## ")[0], re.MULTILINE)
+    assert matching(patterns_of(re.findall(r"`(.*?)`", "".join(table)))) == list(
+        QUANTITIES.values()
+    )

@@ -172,7 +172,7 @@ _INSIDE = replace(
 )
 
 QUANTITIES = (
-    *lower_and_upper(_JOINT),
+    *lower_and_upper(replace(_JOINT, is_basic=True)),
     *lower_and_upper(_ONE_GROUP),
     *lower_and_upper(_FOUR_GROUPS),
     *lower_and_upper(_INSIDE),

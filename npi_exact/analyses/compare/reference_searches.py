@@ -138,6 +138,7 @@ _BEST = Quantity(
     hard_cases=partial(_hard_cases, (2, 3)),
     mistakes=_best_mistakes,
     search=_best,
+    is_basic=True,
     cost=20,
 )
 _PAIRWISE = Quantity(
