@@ -19,7 +19,7 @@ def option(name: str, value: str = "") -> str:
     return f"\ue000{name}={value}\ue001"
 
 
-def _keyword(name: str, value: str) -> str:
+def as_keyword(name: str, value: str) -> str:
     return f'{name}="{value}"' if value else f"{name}="
 
 
@@ -34,7 +34,7 @@ class Advice(str):
     template: str
 
     def __new__(cls, template: str) -> Self:
-        advice = super().__new__(cls, _worded(template, _keyword))
+        advice = super().__new__(cls, _worded(template, as_keyword))
         advice.template = template
         return advice
 

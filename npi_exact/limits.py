@@ -16,6 +16,11 @@ REFERENCE_SIZE = 50_000
 REFERENCE_POINTS = 2_000
 # A reference grid's work, in small rows of Equation (3).
 REFERENCE_WORK = 150_000
+# Beyond so many tests, a report ranks them, and JSON and CSV leave out the pairs.
+TESTS_IN_PAIRS, TESTS_IN_STORED_PAIRS = 12, 32
+VERDICTS = 3 * 10**6
+# The results drawn over all resamples and tests, and the searches on them.
+RESAMPLED_RESULTS, RESAMPLED_SEARCHES = 2 * 10**9, 10**7
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
@@ -108,3 +113,9 @@ def admit_contenders(count: int) -> None:
             f"over {CONTENDERS:,} places for a threshold are about equally good, as when groups"
             f" have the same results; give the thresholds with {option('at')}"
         )
+
+
+def admit_resampling(resamples: int, results: int, searches: int) -> None:
+    """Refuse so many resamples, each of so many `results`, with its `searches` and verdicts."""
+    most = min(RESAMPLED_RESULTS // results, RESAMPLED_SEARCHES // searches)
+    admit(resamples, most, "these data, tests and m allow at most {} resamples")

@@ -1,7 +1,7 @@
 """Performances as the rows of a table and of a CSV file."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from fractions import Fraction
 
 from npi_exact.arithmetic.decimals import number_text
@@ -79,13 +79,15 @@ def _held_out_columns(result: Performance, style: Style) -> Json:
     return {f"held_out_{name}": value for name, value in found.items()}
 
 
-def indication_columns(results: Iterable[Performance], verdicts: Iterable[Verdict]) -> list[Json]:
-    """For each result, its indication over every test, as `over_CK` and so on."""
-    rivals: Json = {}
+def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdict]) -> list[Json]:
+    """For each result, its indication over each test that all are compared with, as `over_CK`."""
+    pairs = {verdict.tests for verdict in verdicts}
+    meetings = Counter(test for pair in pairs for test in pair)
+    tests = dict.fromkeys(result.test for result in results)
+    rivals = {f"over_{test}": "none" for test in tests if 0 < meetings[test] == len(tests) - 1}
     wins: dict[object, Json] = defaultdict(dict)
     for verdict in verdicts:
         first, second = verdict.tests
-        rivals |= {f"over_{first}": "none", f"over_{second}": "none"}
-        loser = second if verdict.better == first else first
-        wins[verdict.better, verdict.m, verdict.required][f"over_{loser}"] = verdict.indication
+        if (column := f"over_{second if verdict.better == first else first}") in rivals:
+            wins[verdict.better, verdict.m, verdict.required][column] = verdict.indication
     return [rivals | wins[result.test, result.m, result.required] for result in results]

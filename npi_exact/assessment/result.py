@@ -60,7 +60,9 @@ class Result:
 
         Probabilities have `digits` significant digits, or are fractions if `exact`.
         """
-        style = Style.checked(digits, exact, self.approximate)
+        return self.write(format, Style.checked(digits, exact, self.approximate))
+
+    def write(self, format: str, style: Style) -> str:
         if one_of("format", format, FORMATS) == "json":
             return json.dumps(self._json(style), indent=1) + "\n"
         if format == "csv":
@@ -82,7 +84,7 @@ class Result:
         return self.facet("figure").draw(self, ax)
 
     def _document(self, style: Style) -> Document:
-        notes = [Paragraph(f"Note: {note}") for note in self.notes]
+        notes = [Paragraph(f"Note: {style.worded(note)}") for note in self.notes if style.notes]
         return [*self.facet("report").describe(self, style), *notes]
 
     def _json(self, style: Style) -> Json:
@@ -99,7 +101,7 @@ class Result:
             },
             "options": to_json(self, style, self.OPTIONS),
             "approximate": self.approximate,
-            "notes": list(map(str, self.notes)),
+            "notes": list(map(style.worded, self.notes)),
             **to_json(self, style, self.findings()),
         }
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, combinations
+from itertools import chain
 from typing import Annotated, TypeVar, get_args
 
 from npi_exact import limits
@@ -18,7 +18,7 @@ _Indication = Annotated[Indication, choice(*get_args(Indication))]
 _Better = Annotated[str | None, optional(TEXT)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
     """A verdict's conclusion alone."""
 
@@ -57,10 +57,6 @@ def verdict(a: Performance, b: Performance) -> Verdict:
     """The verdict on two tests under the same criterion."""
     found = outcome((a.test, b.test), a.bounds, b.bounds)
     return Verdict((a.test, b.test), a.m, a.required, found.indication, found.better, (a, b))
-
-
-def verdicts(performances: Sequence[Performance]) -> list[Verdict]:
-    return [verdict(a, b) for a, b in combinations(performances, 2)]
 
 
 def column_by_column(table: Iterable[Sequence[_Row]]) -> tuple[_Row, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 from npi_exact.assessment.declaration import Analysis
 from npi_exact.cli import files
 from npi_exact.cli.inputs import add_study, load_study
-from npi_exact.cli.options import add_options, check_required, keywords, worded
+from npi_exact.cli.options import add_options, check_required, flag, keywords, worded
 from npi_exact.cli.progress import progress
 from npi_exact.errors import InputError, one_of
 from npi_exact.output.formats import FORMATS
@@ -45,8 +45,7 @@ def run(analysis: Analysis, arguments: Namespace) -> int:
     with progress("Writing"):
         # On a terminal the notes would otherwise show twice.
         is_on_screen = format == "table" and arguments.output is None
-        report = replace(result, notes=() if is_on_screen else notes)
-        text = report.render(format, digits=style.digits, exact=style.exact)
+        text = result.write(format, replace(style, spelling=flag, notes=not is_on_screen))
         if arguments.plot:
             files.without_windows()
             path = Path(arguments.plot)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 from npi_exact import limits
-from npi_exact.arithmetic.integers import exceeds, fraction
+from npi_exact.arithmetic.integers import exceeds, fast_fraction, fraction
 from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.hill.bounds import Bounds, Interval
 from npi_exact.hill.orderings import Tail
@@ -67,3 +67,8 @@ class ExactArithmetic:
 def greater(a: Probability, b: Probability) -> bool:
     """a > b in either arithmetic. `Fraction` is slow at great lengths."""
     return exceeds(a, b) if type(a) is type(b) is Fraction else bool(a > b)
+
+
+def sortable(p: Probability) -> Any:
+    """A probability in the form in which it is quickest to compare."""
+    return fast_fraction(p) if type(p) is Fraction else p

@@ -21,6 +21,7 @@ class Form:
 
     `text` gives a cell, or several by heading. `csv` gives a cell, a list of them by group, or
     several by name; by default it is `json`. A `merged` value's keys join those of its row.
+    `key` stands in JSON for the field's own name.
     """
 
     schema: Json
@@ -28,6 +29,7 @@ class Form:
     text: Writer = lambda value, _: str(value)
     csv: Writer | None = None
     merged: bool = False
+    key: str = ""
 
 
 @cache
@@ -55,7 +57,7 @@ def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Js
         if form.merged:
             document.update(value)
         else:
-            document[name] = value
+            document[form.key or name] = value
     return document
 
 
@@ -65,7 +67,7 @@ def schema_of(row_type: type, names: Iterable[str] | None = None) -> Json:
     required: list[str] = []
     properties: Json = {}
     for name, form in _chosen(row_type, names):
-        properties |= form.schema["properties"] if form.merged else {name: form.schema}
+        properties |= form.schema["properties"] if form.merged else {form.key or name: form.schema}
         if name in always:
             required += form.schema["required"] if form.merged else [name]
     return {"type": "object", "required": required, "properties": properties}

@@ -17,6 +17,8 @@ from npi_exact.output.text import printable
 
 # From Okabe and Ito's palette for the colour-blind. They differ in lightness too.
 DARK, LIGHT = "#0072B2", "#E69F00"
+# Dark to light, from the first of two tests strongly better to the second.
+VERDICT_COLOURS = ("#08306B", "#4292C6", "#B0B0B0", "#FDC97A", "#FFF3D6")
 
 
 def panels(count: int, given: Any, size: tuple[float, float] = (4.8, 3.7)) -> list[Axes]:

@@ -1,4 +1,4 @@
-"""How probabilities are written."""
+"""How probabilities and advice are written."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,17 +7,22 @@ from typing import Any
 from npi_exact import limits
 from npi_exact.arithmetic.decimals import Roundable, for_parsers, for_people, fraction_text
 from npi_exact.arithmetic.parsing import whole
-from npi_exact.errors import InputError, concerning
+from npi_exact.errors import Advice, InputError, Spelling, as_keyword, concerning
 from npi_exact.output.document import Numeral
 
 
 @dataclass(frozen=True)
 class Style:
-    """To so many significant `digits`, or as `exact` fractions. Data frames take `floats`."""
+    """To so many significant `digits`, or as `exact` fractions. Data frames take `floats`.
+
+    Advice names options by its `spelling`, and a report may go without its `notes`.
+    """
 
     digits: int | None = None
     exact: bool = False
     floats: bool = False
+    spelling: Spelling = as_keyword
+    notes: bool = True
 
     @classmethod
     @concerning("digits")
@@ -26,6 +31,9 @@ class Style:
             raise InputError("the float path has no exact fractions to show")
         most = limits.FLOAT_DIGITS if approximate else limits.NUMBER_DIGITS
         return cls(None if digits is None else whole(digits, "digits", 1, most), exact)
+
+    def worded(self, text: str) -> str:
+        return text.worded(self.spelling) if isinstance(text, Advice) else text
 
     def for_people(self, p: Fraction | Roundable) -> Numeral:
         if self.exact and isinstance(p, Fraction):

@@ -45,7 +45,6 @@ class Scenario:
             parts[0],
             plan=replace(parts[0].plan, m=tuple(part.plan.m[0] for part in parts)),
             results=column_by_column(part.results for part in parts),
-            comparisons=tuple(part.comparisons[0] for part in parts),
         )
 
     def with_counts(self, counts: list[int], m: int) -> Performance:

@@ -31,6 +31,20 @@ of every group are diagnosed correctly, and say which test is better.
             "SHARES",
             example="0.5,0.7",
         ),
+        Option("resample", "repeat on so many resamples of the people", "N", section="resampling"),
+        Option("seed", "picks the resamples (default: 1)", "N", section="resampling"),
+        Option(
+            "against",
+            "compare each test with this one only",
+            "TEST",
+            section="report",
+            parse=lambda typed, study: options.spelt(typed, study.tests),
+        ),
+        Option("all_pairs", "give every pair, even of more than a dozen tests", section="report"),
     ),
-    figures={"bounds": Comparison.plot, "thresholds": Comparison.plot_thresholds},
+    figures={
+        "bounds": Comparison.plot,
+        "thresholds": Comparison.plot_thresholds,
+        "resampling": Comparison.plot_resampling,
+    },
 )

@@ -1,13 +1,20 @@
 """The paper's comparison: which test is more likely to meet a criterion."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, groupby
+from operator import attrgetter
 from typing import Annotated, Any
 
+from npi_exact import limits
+from npi_exact.analyses.compare.ranking import Ranking, rank
+from npi_exact.analyses.compare.resampling import Resampling, resampled
 from npi_exact.assessment.performance import Performance, score
 from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.assessment.verdicts import Verdict, column_by_column, performance_notes, verdicts
+from npi_exact.assessment.verdicts import Verdict, column_by_column, performance_notes, verdict
 from npi_exact.diagnosis.criterion import (
     Criterion,
     PerGroup,
@@ -15,9 +22,9 @@ from npi_exact.diagnosis.criterion import (
     Sweep,
     parse_proportions,
 )
-from npi_exact.errors import InputError, concerning, shown
+from npi_exact.errors import InputError, concerning, one_of, option, shown
 from npi_exact.output import fields
-from npi_exact.output.forms import rows
+from npi_exact.output.forms import optional, record, rows
 from npi_exact.progress import tracked
 from npi_exact.studies.building import Data, Names, as_study
 from npi_exact.studies.study import Study
@@ -28,21 +35,48 @@ from npi_exact.thresholds.choosing import Chooser
 class Comparison(PlannedResult):
     """The result of `compare`.
 
-    `results` has a `Performance` for each test and m, and `comparisons` a `Verdict` for each
-    pair of tests and m.
+    `results` has a `Performance` for each test and m. `resampling` is None unless it was asked for.
     """
 
-    OPTIONS = ("plan", "proportions", "empirical")
+    OPTIONS = ("plan", "proportions", "empirical", "against", "all_pairs")
 
     proportions: fields.Numbers
     empirical: fields.Flag
+    against: Annotated[str | None, optional(fields.TEXT)] = None
+    all_pairs: fields.Flag = False
     results: Annotated[tuple[Performance, ...], rows(Performance)]
-    comparisons: Annotated[tuple[Verdict, ...], rows(Verdict)]
+    resampling: Annotated[Resampling | None, optional(record(Resampling))] = None
+
+    @cached_property
+    def comparisons(self) -> tuple[Verdict, ...]:
+        """A `Verdict` for each pair of tests and m, or for the pairs `against` one test."""
+        by_test = {test: list(own) for test, own in groupby(self.results, attrgetter("test"))}
+        pairs = _pairs(self.study, self.against, len(self.plan.m))
+        return tuple(found for a, b in pairs for found in map(verdict, by_test[a], by_test[b]))
+
+    @property
+    def stored_comparisons(
+        self,
+    ) -> Annotated[tuple[Verdict, ...], replace(rows(Verdict), key="comparisons")]:
+        return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+
+    @cached_property
+    def rankings(self) -> Annotated[tuple[Ranking, ...], rows(Ranking)]:
+        """For each m, the tests from the largest lower probability down, and the unbeaten ones."""
+        steps = len(self.plan.m)
+        return tuple(rank(self.results[step::steps]) for step in range(steps))
+
+    def lists_pairs(self, most_tests: int) -> bool:
+        return self.all_pairs or self.against is not None or len(self.study.tests) <= most_tests
 
     def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance:
         """One test's result for one `m` of the sweep, by default the last."""
         performance: Performance = self._row(test, m)
         return performance
+
+    def plot_resampling(self, ax: Any = None) -> Any:
+        """Draw how often each verdict came up among the resamples, and the thresholds' spread."""
+        return self.facet("resampling_figure").draw(self, ax)
 
     def plot_thresholds(self, ax: Any = None, *, m: int | None = None) -> Any:
         """Draw each test's bounds against its thresholds for one `m`, by default the last."""
@@ -62,6 +96,10 @@ def compare(
     decreasing: Names = (),
     arithmetic: str = "exact",
     held_out: bool = True,
+    resample: int | None = None,
+    seed: int | None = None,
+    against: str | None = None,
+    all_pairs: bool = False,
 ) -> Comparison:
     """Compare tests by the bounds on enough future individuals being diagnosed correctly.
 
@@ -79,6 +117,10 @@ def compare(
     :param decreasing: Likewise.
     :param arithmetic: `"exact"`, or `"float"` for sizes at which fractions get too long.
     :param held_out: Where thresholds are fitted, also give the held-out bounds.
+    :param resample: The number of resamples of the people on which to repeat the comparison.
+    :param seed: Picks the resamples. By default it is 1.
+    :param against: Compare each test with this one only.
+    :param all_pairs: Report every pair, even of so many tests that they would be ranked.
 
     >>> result = compare({"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}, m=1, proportions=1)
     >>> result.performance("A").bounds, result.comparisons[0].indication
@@ -97,15 +139,26 @@ def compare(
         arithmetic=arithmetic,
         default_method=default,
     )
+    with concerning("against"):
+        if against is not None:
+            one_of("test", against, study.tests)
+    if seed is not None and resample is None:
+        raise InputError(f"{option('seed')} needs {option('resample')}")
     calculator = plan.admitted_arithmetic()
     choosers = plan.choosers(calculator)
     if empirical:
         shares = _empirical_proportions(plan, choosers)
     else:
         shares = parse_proportions(proportions, len(study.groups))
+    criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
+    resampling = None
+    if resample is not None:
+        is_listed = all_pairs or against or len(study.tests) <= limits.TESTS_IN_STORED_PAIRS
+        pairs = _pairs(study, against, len(criteria)) if is_listed else []
+        resampling = resampled(plan, criteria, pairs, resample, 1 if seed is None else seed)
     table = [
         [score(chooser, plan.rule, criterion, calculator, held_out) for chooser in choosers]
-        for criterion in tracked([Criterion.of(sizes, shares) for sizes in plan.m])
+        for criterion in tracked(criteria)
     ]
     results = column_by_column(table)
     return Comparison(
@@ -114,9 +167,24 @@ def compare(
         plan=plan,
         proportions=shares,
         empirical=empirical,
+        against=against,
+        all_pairs=bool(all_pairs),
         results=results,
-        comparisons=column_by_column(map(verdicts, table)),
+        resampling=resampling,
     )
+
+
+def _pairs(study: Study, against: str | None, steps: int) -> list[tuple[str, str]]:
+    """The pairs to compare, each in the order of the study's tests."""
+    tests = list(study.tests)
+    if against is None:
+        advice = f"compare them with one test, by {option('against')}"
+        count = math.comb(len(tests), 2) * steps
+        limits.admit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
+        return list(combinations(tests, 2))
+    place = tests.index(against)
+    before, after = tests[:place], tests[place + 1 :]
+    return [*((test, against) for test in before), *((against, test) for test in after)]
 
 
 @concerning("proportions")

@@ -1,9 +1,13 @@
 """A comparison as a document and as flat rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
+from npi_exact import limits
+from npi_exact.analyses.compare import resampling_report
 from npi_exact.analyses.compare.mathematics import Comparison
+from npi_exact.analyses.compare.ranking import Ranking
 from npi_exact.assessment import phrases
 from npi_exact.assessment.performance_rows import (
     held_out_sentences,
@@ -13,29 +17,84 @@ from npi_exact.assessment.performance_rows import (
     table_rows,
 )
 from npi_exact.assessment.verdicts import Outcome, Verdict
-from npi_exact.output.document import Document, Paragraph, Table
+from npi_exact.errors import Advice, option
+from npi_exact.output.document import Document, Figures, Paragraph, Table
 from npi_exact.output.forms import Json
 from npi_exact.output.style import Style
 
 
 def describe(result: Comparison, style: Style) -> Document:
     opening = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
-    document: Document = [
-        *map(Paragraph, opening),
-        Table.of(table_rows(result.results, style)),
-        *map(Paragraph, held_out_sentences(result.results)),
-    ]
+    document: Document = [*map(Paragraph, opening), *_performances(result, style)]
     if others := [table_row(r, style, other) for r in result.results for other in r.others]:
         document += [Paragraph("Other thresholds that reach the same maximum:"), Table.of(others)]
-    return [*document, *map(Paragraph, verdict_sentences(result.comparisons))]
+    sentences = []
+    if result.lists_pairs(limits.TESTS_IN_PAIRS):
+        sentences += verdict_sentences(result.comparisons)
+    else:
+        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
+        sentences.append(style.worded(Advice(advice)))
+    if len(result.study.tests) > 2:
+        sentences += unbeaten_sentences(result.rankings)
+    if len(result.study.markers) > 1 and not result.resampling:
+        advice = f"Chance alone often gives a verdict: {option('resample')} shows if these survive."
+        sentences.append(style.worded(Advice(advice)))
+    document += map(Paragraph, sentences)
+    return document + (resampling_report.describe(result.resampling) if result.resampling else [])
+
+
+def _performances(result: Comparison, style: Style) -> Document:
+    if len(result.study.tests) <= limits.TESTS_IN_PAIRS:
+        sentences = held_out_sentences(result.results)
+        return [Table.of(table_rows(result.results, style)), *map(Paragraph, sentences)]
+    ranked = [performance for ranking in result.rankings for performance in ranking.performances]
+    ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
+    rows = zip(ranks, table_rows(ranked, style), strict=True)
+    table = Table.of([{"Rank": Figures(number)} | row for number, row in rows])
+    return [table, *map(Paragraph, held_out_sentences(ranked)[:1])]
+
+
+def _ranks(ranking: Ranking) -> list[int]:
+    """Tests with the same bounds share a rank."""
+    ranks: list[int] = []
+    for _, level in groupby(ranking.performances, lambda performance: performance.bounds):
+        ranks += [len(ranks) + 1] * len(list(level))
+    return ranks
 
 
 def records(result: Comparison, style: Style) -> list[Json]:
-    indications = indication_columns(result.results, result.comparisons)
+    indications = indication_columns(result.results, result.stored_comparisons)
+    unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
     return [
-        record(result.plan, performance, result.proportions, style) | over
-        for performance, over in zip(result.results, indications, strict=True)
+        record(result.plan, row, result.proportions, style)
+        | over
+        | {"unbeaten": (row.test, row.m) in unbeaten}
+        for row, over in zip(result.results, indications, strict=True)
     ]
+
+
+def unbeaten_sentences(rankings: Sequence[Ranking]) -> list[str]:
+    """Which tests no other beats, and where that differs on the held-out bounds."""
+    sentences = [f"Beaten by no other test: {_by_m((r.m, r.unbeaten) for r in rankings)}."]
+    differing = [
+        (r.m, r.unbeaten_held_out)
+        for r in rankings
+        if r.unbeaten_held_out and set(r.unbeaten_held_out) != set(r.unbeaten)
+    ]
+    if differing:
+        sentences.append(f"Held out, that differs: {_by_m(differing)}.")
+    return sentences
+
+
+def _by_m(unbeaten: Iterable[tuple[tuple[int, ...], tuple[str, ...]]]) -> str:
+    sizes: dict[str, list[tuple[int, ...]]] = defaultdict(list)
+    for m, tests in unbeaten:
+        for test in tests:
+            sizes[test].append(m)
+    tests_by_runs: dict[str, list[str]] = defaultdict(list)
+    for test, own in sizes.items():
+        tests_by_runs[phrases.runs(own)].append(test)
+    return "; ".join(f"{phrases.series(own)} for m = {m}" for m, own in tests_by_runs.items())
 
 
 def criterion_sentence(result: Comparison) -> str:

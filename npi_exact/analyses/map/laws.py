@@ -2,6 +2,8 @@
 
 import math
 
+from hypothesis import strategies as st
+
 from npi_exact.analyses.map.mathematics import verdict_map
 from npi_exact.laws.enumeration import Trial
 from npi_exact.laws.implementation import Implementation, same
@@ -9,7 +11,9 @@ from npi_exact.laws.law import law
 from npi_exact.laws.strategies import (
     Data,
     Shares,
+    cases,
     extended,
+    methods,
     results,
     studies,
 )
@@ -40,4 +44,15 @@ def map_is_exact(
         (cell.indication, cell.better),
         (strength, None if strength == "none" else better),
         "the verdict",
+    )
+
+
+@law(cases(a=results(2, most=8), b=results(2, most=8), m=st.integers(1, 6), method=methods), cost=4)
+def map_grid_is_exact(_: Implementation, a: Data, b: Data, m: int, method: str) -> None:
+    """The cells that doubles sort into kinds have the verdicts that their exact bounds give."""
+    result = verdict_map({"A": a, "B": b}, m=m, thresholds=method)
+    same(
+        [(cell.indication, cell.better) for cell in result.outcomes["A", "B"]],
+        [(cell.indication, cell.better) for cell in result.comparisons],
+        "the map",
     )

@@ -7,7 +7,6 @@ from npi_exact.analyses.map.mathematics import VerdictMap
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment import phrases
 from npi_exact.assessment.performance_rows import indication_columns, record
-from npi_exact.assessment.verdicts import Verdict
 from npi_exact.output.document import Document, Heading, Paragraph, Table
 from npi_exact.output.fields import sizes_text
 from npi_exact.output.forms import Json
@@ -26,8 +25,9 @@ def describe(result: VerdictMap, style: Style) -> Document:
         opening.append(f"Fixed: {phrases.per_group(result.other_proportions, groups[2:])}.")
     document: Document = list(map(Paragraph, opening))
     alphas, betas = ([number_text(Fraction(v + 1, size)) for v in range(size)] for size in m[:2])
-    for (a, b), found in phrases.by_pair(result.comparisons).items():
-        marks = list(map(_mark, found))
+    for (a, b), found in result.outcomes.items():
+        key = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
+        marks = [key[cell.better, cell.indication] if cell.better else "." for cell in found]
         rows = [[alpha, *marks[i * m[1] : (i + 1) * m[1]]] for i, alpha in enumerate(alphas)]
         tally = Counter(marks)
         document += [
@@ -38,13 +38,6 @@ def describe(result: VerdictMap, style: Style) -> Document:
             Paragraph(f"Cells with no indication: {tally['.']} (.)."),
         ]
     return document
-
-
-def _mark(verdict: Verdict) -> str:
-    if verdict.better is None:
-        return "."
-    letter = "ab"[verdict.tests.index(verdict.better)]
-    return letter.upper() if verdict.indication == "strong" else letter
 
 
 def records(result: VerdictMap, style: Style) -> list[Json]:

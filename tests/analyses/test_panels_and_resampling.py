@@ -1,0 +1,142 @@
+import json
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+import npi_exact as npi
+
+DYSTROPHY = npi.datasets.load("dystrophy", tests="CK,PK,LD")
+
+
+def panel(tests, n=6):
+    draw = np.random.default_rng(tests)
+    return {f"t{i}": [draw.normal(0, 1, n), draw.normal(1.5, 1, n)] for i in range(tests)}
+
+
+def beats(a, b):
+    return a.lower > b.lower and a.upper > b.upper
+
+
+@pytest.mark.parametrize("arithmetic", ["exact", "float"])
+def test_the_unbeaten_against_every_pair(arithmetic):
+    data = {test: [x[: 2 + i % 5], y] for i, (test, (x, y)) in enumerate(panel(40).items())}
+    result = npi.compare(data, m=[1, 7], proportions=0.6, arithmetic=arithmetic)
+    for ranking in result.rankings:
+        own = [r for r in result.results if r.m == ranking.m]
+        assert set(ranking.unbeaten) == {b.test for b in own if not any(beats(a, b) for a in own)}
+        assert set(ranking.unbeaten_held_out) == {
+            b.test for b in own if not any(beats(a.held_out, b.held_out) for a in own)
+        }
+        lowers = [result.performance(test, ranking.m).lower for test in ranking.order]
+        assert lowers == sorted((r.lower for r in own), reverse=True)
+
+
+def test_a_panel_is_ranked_and_its_pairs_are_given_when_asked_for():
+    result = npi.compare(panel(40), m=3, proportions=0.6)
+    assert "Rank" in str(result) and "better than" not in str(result)
+    assert result.to_dict()["comparisons"] == [] and "over_t0" not in result.render("csv")
+    assert [v.tests for v in result.comparisons] == list(combinations(panel(40), 2))
+    asked = npi.compare(panel(40), m=3, proportions=0.6, all_pairs=True)
+    assert len(asked.to_dict()["comparisons"]) == 780 and "better than" in str(asked)
+    against = npi.compare(panel(40), m=3, proportions=0.6, against="t7")
+    assert against.comparisons == tuple(v for v in result.comparisons if "t7" in v.tests)
+    frame = against.to_frame()
+    assert [name for name in frame if name.startswith("over_")] == ["over_t7"]
+    assert (frame.over_t7 != "none").tolist() == [
+        beats(r, result.results[7]) for r in result.results
+    ]
+    with pytest.raises(npi.InputError, match="unknown test 'u'"):
+        npi.compare(panel(2), m=3, proportions=0.6, against="u")
+
+
+@pytest.mark.parametrize(
+    ("study", "options"),
+    [
+        (DYSTROPHY, {}),
+        (DYSTROPHY, {"at": {"CK": 54}, "thresholds": "youden"}),
+        (DYSTROPHY, {"inside": "normal"}),
+        (npi.datasets.load("pbc"), {}),
+        (npi.datasets.load("example-3.1"), {}),
+    ],
+)
+def test_resampling_against_drawing_the_people_and_comparing(study, options):
+    """NumPy's generator gives the same draws to anyone who asks in the same order."""
+    options = options | {"m": [1, 10], "proportions": 0.5}
+    found = npi.compare(study, resample=40, seed=5, **options).resampling
+    generator, drawn, draws = np.random.default_rng(5), {}, None
+    for test, marker in study.markers.items():
+        if draws is None or not study.paired:
+            draws = [generator.integers(n, size=(40, n)) for n in marker.n]
+        drawn[test] = [
+            (-x if marker.decreasing else x)[i] for x, i in zip(marker.keys, draws, strict=True)
+        ]
+    options |= {"groups": study.groups, "decreasing": study.decreasing}
+    repeats = [
+        npi.compare({test: [x[i] for x in own] for test, own in drawn.items()}, **options)
+        for i in range(40)
+    ]
+    for i, counts in enumerate(found.verdicts):
+        seen = Counter((r.comparisons[i].indication, r.comparisons[i].better) for r in repeats)
+        assert counts.strong == tuple(seen["strong", test] for test in counts.tests)
+        assert counts.weak == tuple(seen["weak", test] for test in counts.tests)
+        assert counts.none == seen["none", None]
+    assert len(found.verdicts) == len(repeats[0].comparisons) and found.thresholds
+    for spread in found.thresholds:
+        values = sorted(r.performance(spread.test, spread.m).thresholds[-1].value for r in repeats)
+        assert [spread.low[-1], spread.median[-1], spread.high[-1]] == [
+            values[i] for i in (1, 19, 38)
+        ]
+
+
+def test_a_frequency_table_is_resampled_as_its_people_are():
+    rows = {"A": [[30, 8, 2], [3, 7, 20]], "B": [[25, 10, 5], [5, 7, 18]]}
+    people = {t: [np.repeat([1, 2, 3], own) for own in groups] for t, groups in rows.items()}
+    shares = [
+        np.array([*counts.strong, *counts.weak, counts.none]) / 1500
+        for study in (npi.from_frequencies(rows), npi.study(people, paired=False))
+        for counts in npi.compare(study, m=5, proportions=0.6, resample=1500).resampling.verdicts
+    ]
+    assert abs(shares[0] - shares[1]).max() < 0.06
+
+
+def test_the_command_is_seeded_and_says_what_it_is(cli):
+    line = "compare --dataset dystrophy --tests CK,LD -m 1..3 --proportions 0.7"
+    assert cli(line).out.splitlines()[-1].count("--resample") == 1
+    first = cli(f"{line} --resample 50 --plot a.png --plot-kind resampling")
+    assert first == cli(f"{line} --resample 50 --seed 1") != cli(f"{line} --resample 50 --seed 2")
+    assert "This is a simulation" in first.out and "--resample" not in first.out
+    counts = json.loads(cli(f"{line} --resample 50 --format json").out)["resampling"]["verdicts"]
+    assert [sum(c["strong"] + c["weak"]) + c["none"] for c in counts] == [50] * 3
+    for options, message in (
+        ("--seed 1", "--seed needs --resample"),
+        ("--resample 0", "at least 1"),
+        ("--resample 1000000000", "allow at most"),
+        ("--plot a.png --plot-kind resampling", "needs --resample"),
+    ):
+        assert message in cli(f"{line} {options}").err
+    assert "counts alone" in cli("compare --counts A=1/2,1/2 -m 1 --proportions 1 --resample 9").err
+
+
+@pytest.mark.parametrize(
+    ("study", "options"),
+    [
+        (DYSTROPHY, {"m": 25}),
+        (DYSTROPHY, {"m_per_group": (7, 12), "thresholds": "upper", "at": {"CK": 54}}),
+        (DYSTROPHY, {"m": 5, "inside": "normal"}),
+        (npi.datasets.load("pbc"), {"m": 5, "other_proportions": 0.4}),
+        (
+            npi.from_counts({"A": ["1/3", "3/3"], "B": ["3/7", "1/1"], "C": ["0/3", "2/3"]}),
+            {"m": 4},
+        ),
+        (
+            npi.from_counts({"A": ["9990/10000"] * 2, "B": ["9991/10000", "9989/10000"]}),
+            {"m_per_group": (300, 2)},
+        ),
+    ],
+)
+def test_a_maps_grid_against_each_cells_exact_bounds(study, options):
+    result = npi.verdict_map(study, **options)
+    found = [(cell.indication, cell.better) for own in result.outcomes.values() for cell in own]
+    assert found == [(verdict.indication, verdict.better) for verdict in result.comparisons]
