@@ -23,13 +23,14 @@ from tests.mutation.mutants import mutants_of
 
 ROOT = Path(__file__).resolve().parents[2]
 CORE = ["npi_exact/hill", "npi_exact/diagnosis", "npi_exact/thresholds"]
+# A survivor costs a run of them all, so these are the quick ones that bear on the core.
 TESTS = [
-    "tests/verify/test_reference_values.py",
+    *CORE,
     "tests/hill",
     "tests/thresholds",
-    *CORE,
-    "tests/analyses",
-    "tests/proofs",
+    "tests/analyses/test_conventions.py",
+    "tests/analyses/test_paired_totals.py",
+    "tests/verify/test_reference_values.py",
 ]
 # Imported once, before the runs fork.
 SLOW_LIBRARIES = ["matplotlib.pyplot", "pandas", "scipy.stats", "sympy"]

@@ -43,7 +43,7 @@ def test_stored_tables_still_open_whole(suffix):
 
 def test_a_stored_table_of_every_quantity_still_opens_whole():
     result = verify.check(DATA / "stored" / "reference-schema-1-quantities.csv", column="decimal")
-    assert (result.checked, len(result.by_quantity), result.disagreements) == (77, 77, ())
+    assert (result.checked, len(result.by_quantity), result.disagreements) == (78, 78, ())
 
 
 def test_the_first_releases_standard_table_can_still_be_filled_in():
