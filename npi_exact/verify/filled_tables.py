@@ -34,12 +34,17 @@ def read_rows(source: Any, column: str, sheet: str | int | None, encoding: str) 
         typed = typed_rows(source, _is_header, choose, sheet=sheet, encoding=encoding)
         headers = [fold(name) for _, cells in typed[:1] for name in cells]
         rows = [
-            Row(number, dict(zip(headers, map(str.strip, cells.values()), strict=True)))
+            Row(number, dict(zip(headers, map(_tidy, cells.values()), strict=True)))
             for number, cells in typed
         ]
     if not rows:
         raise InputError("the table has no rows")
     return rows
+
+
+def _tidy(cell: str) -> str:
+    """A column with empty cells is often saved as decimals, its whole numbers too."""
+    return re.sub(r"^(\d+),0$", r"\1.0", cell.strip()) if "," in cell else cell.strip()
 
 
 def _is_header(row: list[str]) -> bool:

@@ -111,7 +111,8 @@ def parse_printed(text: str, doubles: bool = True) -> Printed:
     could_be_double = math.isfinite(double) and abs(Fraction(double) - value) <= unit / 2
     # Python's shortest form may be a little further from its double than the digits suggest.
     could_be_double |= Decimal(repr(double)) == Decimal(cleaned)
-    return Printed(text, value, unit, doubles and len(digits) >= _DOUBLE_DIGITS and could_be_double)
+    is_full_length = len(digits) >= _DOUBLE_DIGITS or 0 < double < _SMALLEST_FULL_DOUBLE
+    return Printed(text, value, unit, doubles and is_full_length and could_be_double)
 
 
 def with_shared_precision(numbers: Iterable[Printed]) -> list[Printed]:

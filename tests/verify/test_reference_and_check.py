@@ -7,6 +7,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import product
 
+import pandas
 import pytest
 
 import npi_exact as npi
@@ -85,6 +86,14 @@ def test_a_table_without_any_number_fails(cli, tmp_path, nothing):
     run = cli("check mine.csv")
     assert run.status == 1 and f"0 of {len(rows)} values" in run.out
     assert "--column decimal" in run.err and cli("check mine.csv --column decimal").status == 0
+
+
+def test_a_table_that_went_through_pandas():
+    rows = verify.reference(quantities="group_lower,search_liu,sensitivity_lower")
+    frame = pandas.read_csv(io.StringIO(as_csv(rows)), dtype={"numerator": str, "denominator": str})
+    frame["value"] = [float(ROUTES[row["quantity"]](row)) for row in rows]
+    for table in (frame, io.StringIO(frame.to_csv(index=False, sep=";", decimal=","))):
+        assert verify.check(table).disagreements == ()
 
 
 def test_a_table_of_bounds_needs_both_unless_one_is_chosen():
