@@ -1,38 +1,64 @@
-"""Work through a comparison for one m, from the ordered data to the indication.
-For tiny n and m it also lists every ordering.
+"""Work through an analysis for one m, or a part of the paper's Section 2, with pictures.
+For tiny n and m it also lists every ordering. Each option names the derivations that take it.
 
-  npi-exact derive --dataset example-3.1 -m 5 --proportions 0.6
-  npi-exact derive --counts A=2/4,3/4 -m 3 --proportions 1/3 --output lesson.tex
+  npi-exact derive --dataset example-3.1 -m 5 --proportions 0.6 --output lesson.html
+  npi-exact derive --counts A=2/4 -m 3 --proportions 1/3 --exercise --output sheet.tex
+  npi-exact derive --of order-statistic -n 4 -m 3 --rank 2 --interval 3
 """
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
+from npi_exact import symbolic
 from npi_exact.analyses import DEFAULT
+from npi_exact.assessment.declaration import Option
 from npi_exact.cli import files
-from npi_exact.cli.inputs import add_study, load_study
-from npi_exact.cli.options import add_options, check_required, keywords
+from npi_exact.cli.inputs import add_study, given, load_study
+from npi_exact.cli.options import add_options, keywords, worded
 from npi_exact.cli.progress import progress
-from npi_exact.derivations.printing import WRITERS
+from npi_exact.derivations.writers import WRITERS
+from npi_exact.errors import one_of
+from npi_exact.symbolic import TOPICS
 
-USAGE = "DATA -m M --proportions SHARES [options]"
-_OPTIONS = [option for option in DEFAULT.options if option.name != "arithmetic"]
+USAGE = "[DATA] [--of NAME] [options]"
+
+
+def _all_options() -> list[Option]:
+    """Each option once, in its section. Its help is that of the first derivation to take it."""
+    first: dict[str, Option] = {}
+    takers: dict[str, list[str]] = {}
+    for topic in TOPICS.values():
+        for option in topic.options:
+            first.setdefault(option.name, option)
+            takers.setdefault(option.name, []).append(topic.name)
+    first["m"] = replace(first["m"], help="the number in every group")
+    sections = [option.section for option in first.values()]
+    options = (replace(o, help=f"{o.help} [{', '.join(takers[o.name])}]") for o in first.values())
+    return sorted(options, key=lambda option: sections.index(option.section))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    names = ", ".join(name for name in TOPICS if name != DEFAULT.name)
+    parser.add_argument("--of", metavar="NAME", help=f"{DEFAULT.name} (the default), {names}")
     add_study(parser)
-    add_options(parser, _OPTIONS)
-    files.add_output(parser.add_argument_group("output").add_argument, WRITERS)
+    add_options(parser, _all_options())
+    add = parser.add_argument_group("output").add_argument
+    files.add_output(add, WRITERS)
+    add("--exercise", action="store_true", help="write questions, with the solutions after them")
 
 
 def run(arguments: Namespace) -> int:
     format = files.chosen_format(arguments, WRITERS)
-    check_required(arguments, _OPTIONS)
+    topic = TOPICS[one_of("derivation", arguments.of or DEFAULT.name, TOPICS)]
+    topic.checked({option.name: getattr(arguments, option.name) for option in _all_options()})
     files.check_targets(arguments)
     with progress("Deriving"):
-        study = load_study(arguments)
-        derivation = DEFAULT.result.facet("derivation").derive(
-            study, **keywords(arguments, _OPTIONS, study)
-        )
-        text = derivation.render(format)
+        if topic.needs_data or given(arguments, ("file", "dataset", "counts")):
+            study = load_study(arguments)
+            options = keywords(arguments, topic.options, study)
+        else:
+            study, options = None, given(arguments, (option.name for option in topic.options))
+        derivation = symbolic.derive(study, of=topic.name, exercise=arguments.exercise, **options)
+        text = replace(derivation, notes=tuple(map(worded, derivation.notes))).render(format)
     files.emit(text, arguments.output)
     return 0

@@ -1,1 +1,1 @@
-"""The steps that derivations are made of, and how they are written."""
+"""The steps and pictures that derivations are made of. `writers` turns them into handouts."""

@@ -1,30 +1,52 @@
 """A result, worked through step by step."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from npi_exact.assessment.result import Result
-from npi_exact.derivations import printing
 from npi_exact.derivations.steps import Section
+from npi_exact.derivations.writers import WRITERS, blocks, html
+from npi_exact.errors import one_of
 
 
 @dataclass(frozen=True, repr=False)
 class Derivation:
-    """The `sections` that lead to a `comparison`. Jupyter shows it as mathematics."""
+    """The `sections` that lead to a result, with their pictures. Jupyter shows it as a page.
 
-    comparison: Result
+    `comparison` is the analysis's result. Section 2 and a single group have none.
+    An `exercise` is written as questions, with the solutions after them.
+    """
+
+    title: str
     opening: tuple[str, ...]
     sections: tuple[Section, ...]
+    comparison: Result | None = None
+    notes: tuple[str, ...] = ()
+    exercise: bool = False
+
+    @classmethod
+    def of(
+        cls, result: Result, title: str, opening: Iterable[str], sections: Iterable[Section]
+    ) -> "Derivation":
+        return cls(title, tuple(opening), tuple(sections), result, result.notes)
 
     def render(self, format: str = "text") -> str:
-        """The derivation as `text`, `markdown` or a whole `latex` document."""
-        notes = [f"Note: {note}" for note in self.comparison.notes]
-        return printing.render([*self.opening, *notes], self.sections, format)
+        """The derivation as `text`, `markdown`, a whole `latex` document or one `html` page."""
+        return WRITERS[one_of("format", format, WRITERS)](self._handout())
+
+    def _handout(self) -> blocks.Handout:
+        notes = [f"Note: {note}" for note in self.notes]
+        arrange = blocks.as_exercise if self.exercise else blocks.as_lecture
+        return arrange(self.title, self.opening, notes, self.sections)
 
     def __str__(self) -> str:
         return self.render()
 
     def __repr__(self) -> str:
-        return f"<Derivation of {repr(self.comparison)[1:-1]}>"
+        return f"<Derivation: {self.title}>"
 
     def _repr_markdown_(self) -> str:
         return self.render("markdown")
+
+    def _repr_html_(self) -> str:
+        return html.fragment(self._handout())

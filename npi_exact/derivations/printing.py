@@ -1,112 +1,103 @@
-"""A derivation as text, Markdown or a LaTeX document."""
+"""Expressions as plain text and as LaTeX, with long numbers shortened."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
-import sympy
+from sympy import sympify
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
+from npi_exact.arithmetic import integers
 from npi_exact.arithmetic.decimals import for_people
-from npi_exact.arithmetic.integers import integer_text, plain
-from npi_exact.derivations.steps import Section, Step
-from npi_exact.errors import one_of
-from npi_exact.output import latex
-from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
-from npi_exact.output.markdown import to_markdown
-from npi_exact.output.text import to_text
+from npi_exact.formulas.equations import Expr
+from npi_exact.output.latex import number
 
-WRITERS: dict[str, Callable[[Document], str]] = {
-    "text": to_text,
-    "markdown": to_markdown,
-    "latex": latex.to_latex_document,
-}
-_LONGEST_INTEGER = 20
-_YES = {True: "yes", False: ""}
+_LONGEST_INTEGER, _NARROW = 14, 40
+_ABOUT = " (about {})"
+_SYMBOLS_IN_ORDER = "nmjkrsvi"
 
 
-def render(opening: list[str], sections: Iterable[Section], format: str) -> str:
-    write = WRITERS[one_of("format", format, WRITERS)]
-    body = [block for section in sections for block in _section(section)]
-    lines = (line for block in body if isinstance(block, Equation) for line in block.plain)
-    if any("[" in right for _, _, right in lines):
-        opening.append("A long number is shortened, with its number of digits in brackets.")
-    return write([Heading("Derivation"), *map(Paragraph, opening), *body])
+class Piece(NamedTuple):
+    """An expression with the relation before it. A line may break between pieces.
+
+    `short_parts` is the LaTeX again, cut up for a narrow page.
+    """
+
+    plain: str
+    latex: str
+    short_parts: Sequence[str]
 
 
-def _section(section: Section) -> Iterator[Block]:
-    yield Heading(section.title)
-    for step in section.steps:
-        yield Paragraph(step.reason)
-        if step.expressions:
-            yield Equation(_lines(step, _Plain()), _lines(step, _Latex()))
-    if orderings := section.orderings:
-        lower, upper = sum(o.lower for o in orderings), sum(o.upper for o in orderings)
-        yield Paragraph(
-            f"These are all {len(orderings)} orderings of the past (x) and future (o) results."
-            f" {lower} count toward the lower probability, and {upper} toward the upper."
-        )
-        rows = [[o.pattern, _YES[o.lower], _YES[o.upper]] for o in orderings]
-        yield Table(["Ordering", "Lower", "Upper"], rows, "lll")
+def plain(expression: Expr | int) -> str:
+    return str(_Plain().doprint(sympify(expression)))
 
 
-def _lines(step: Step, printer: "_Plain | _Latex") -> list[tuple[str, str, str]]:
-    first, *rest = step.expressions
+def pieces(expressions: Sequence[Expr]) -> list[Piece]:
+    """A chain of equal expressions, or one inequality. Probabilities get their decimals."""
+    first, *rest = expressions
     if not rest:
-        relation = printer.relations[first.rel_op]
-        return [
-            ("", " " * len(relation), printer.valued(first.lhs)),
-            ("", relation, printer.valued(first.rhs)),
-        ]
-    texts = [*map(printer.doprint, rest[:-1]), printer.valued(rest[-1])]
-    return [(printer.doprint(first) if i == 0 else "", "=", text) for i, text in enumerate(texts)]
+        texts = (plain(side) + _decimal(side, _ABOUT) for side in first.args)
+        sides = (
+            _latex(side) + number(_decimal(side, r" \;({{\approx}}\,{})")) for side in first.args
+        )
+        latex = first.latex % tuple(sides)
+        return [Piece(first.plain % tuple(texts), latex, [latex])]
+    # 31/35 would otherwise stand twice: as counted, and as reduced.
+    distinct = [list(same)[-1] for _, same in groupby(expressions, plain)]
+    return [_piece("= " if place else "", x, x is distinct[-1]) for place, x in enumerate(distinct)]
+
+
+def _piece(relation: str, expression: Expr, is_last: bool) -> Piece:
+    text, latex = relation + plain(expression), relation + _latex(expression)
+    if is_last:
+        text += _decimal(expression, _ABOUT)
+        latex += number(_decimal(expression, r" \approx {}"))
+    if (
+        len(text) > _NARROW
+        and hasattr(expression, "in_a_row")
+        and (row := expression.in_a_row(_latex))
+    ):
+        return Piece(text, latex, [relation + row[0], *row[1:]])
+    return Piece(text, latex, [latex])
+
+
+def _latex(expression: Expr) -> str:
+    return str(_Latex().doprint(expression))
+
+
+def _decimal(value: Expr, template: str) -> str:
+    is_probability = value.is_Rational and 0 < value.p < value.q
+    return template.format(for_people(integers.plain(value))) if is_probability else ""
 
 
 def _shortened(number: int, dots: str, length: str) -> str:
-    text = integer_text(number)
-    return (
-        text if len(text) <= _LONGEST_INTEGER else text[:6] + dots + text[-3:] + length % len(text)
-    )
-
-
-def _decimal(value: Any) -> str:
-    return for_people(plain(value)) if value.is_Rational and not value.is_Integer else ""
+    text = integers.integer_text(number)
+    if len(text) <= _LONGEST_INTEGER:
+        return text
+    return text[:5] + dots + text[-2:] + length % len(text)
 
 
 class _AsWritten:
-    """Prints n + 1 - j, where SymPy would print -j + n + 1."""
+    """Prints n + m + 1 - j, where SymPy would print -j + m + n + 1."""
 
-    def _as_ordered_terms(self, total: Any, order: Any = None) -> list[Any]:
-        return sorted(
-            total.args, key=lambda t: (t.could_extract_minus_sign(), t.is_Number, t.sort_key())
-        )
+    def _as_ordered_terms(self, total: Expr, order: Any = None) -> list[Expr]:
+        def place(term: Expr) -> tuple[bool, bool, int]:
+            symbol = str(term).lstrip("-")
+            return term.could_extract_minus_sign(), term.is_Number, _SYMBOLS_IN_ORDER.find(symbol)
+
+        return sorted(total.args, key=place)
 
 
 class _Plain(_AsWritten, StrPrinter):  # type: ignore[misc]
-    @property
-    def relations(self) -> dict[str, str]:
-        return {">": ">", "<=": "<="}
+    def _print_Rational(self, value: Expr) -> str:
+        top, bottom = (_shortened(part, "...", "[%d]") for part in (value.p, value.q))
+        return top if value.q == 1 else f"{top}/{bottom}"
 
-    def _print_Integer(self, value: Any) -> str:
-        return _shortened(value.p, "...", "[%d]")
-
-    def _print_Rational(self, value: Any) -> str:
-        return "/".join(self._print(sympy.Integer(part)) for part in (value.p, value.q))
-
-    def valued(self, value: Any) -> str:
-        decimal = _decimal(value)
-        return str(self.doprint(value)) + (f" (about {decimal})" if decimal else "")
+    _print_Integer = _print_Rational
 
 
 class _Latex(_AsWritten, LatexPrinter):  # type: ignore[misc]
-    @property
-    def relations(self) -> dict[str, str]:
-        return {">": ">", "<=": r"\leq"}
-
-    def _print_Rational(self, value: Any) -> str:
+    def _print_Rational(self, value: Expr) -> str:
         top, bottom = (_shortened(part, r"{\ldots}", "_{[%d]}") for part in (value.p, value.q))
         return top if value.q == 1 else rf"\frac{{{top}}}{{{bottom}}}"
-
-    def valued(self, value: Any) -> str:
-        decimal = latex.number(_decimal(value))
-        return str(self.doprint(value)) + (rf" \; (\approx {decimal})" if decimal else "")

@@ -1,26 +1,44 @@
 """The parts of a derivation."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import sympy
+
+from npi_exact.derivations.diagnosis import Diagnosis
+from npi_exact.derivations.drawing import Figure
 from npi_exact.formulas.equations import Expr
+from npi_exact.output.document import Table
 
 
 @dataclass(frozen=True)
 class Step:
     """A `reason`, and SymPy expressions that are all equal once `values` replace their symbols.
 
-    A step that decides an indication holds one inequality instead.
+    A step that decides an indication holds one inequality instead. An exercise asks the
+    `question`, and gives the rest of the step as its solution.
     """
 
     reason: str
     expressions: tuple[Expr, ...] = ()
-    values: Mapping[Expr, Expr] = field(default_factory=dict)
+    values: Mapping[Expr, Expr | int] = field(default_factory=dict)
+    question: str = ""
+    figure: Figure | None = field(default=None, repr=False)
+    table: Table | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "expressions", tuple(map(sympy.sympify, self.expressions)))
 
     def evaluated(self) -> list[Expr]:
         """Each expression, worked out on its own."""
-        return [expression.xreplace(self.values).doit() for expression in self.expressions]
+        return [filled(expression, self.values).doit() for expression in self.expressions]
+
+
+def filled(expression: Expr, values: Mapping[Expr, Expr | int]) -> Expr:
+    """The expression with numbers for its symbols, but not worked out."""
+    numbers = {symbol: sympy.sympify(value) for symbol, value in values.items()}
+    return expression.xreplace(numbers)
 
 
 class Ordering(NamedTuple):
@@ -33,8 +51,16 @@ class Ordering(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """The steps for one group, one test or one pair. Tiny groups also list their orderings."""
+    """The steps for one group, one test or one pair. Tiny groups also list their `orderings`.
+
+    On an HTML page, the reader can move the thresholds of the `movable` test.
+    """
 
     title: str
     steps: tuple[Step, ...]
     orderings: tuple[Ordering, ...] = ()
+    movable: Diagnosis | None = field(default=None, repr=False)
+
+    def then(self, *steps: Step) -> "Section":
+        """The section with more steps at its end."""
+        return replace(self, steps=(*self.steps, *steps))

@@ -1,0 +1,184 @@
+"""What a derivation says, and how each format shows it."""
+
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from wcwidth import wcswidth
+
+import npi_exact as npi
+from npi_exact.derivations.drawing import COLOURS
+from npi_exact.derivations.writers.text import wrapped
+from npi_exact.symbolic import derive
+from tests.symbolic.derivation_cases import CASES, EXAMPLE, TWO, derived, every_case, steps_of
+
+needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+NAMES = ["a_b & 50%", "$x$", "<b>", "[red]", "=1+1", "%s {0}", "</script>"]
+
+
+def named(names):
+    data = dict.fromkeys(names, TWO["A"])
+    return derive(data, groups=names[:2], m=2, proportions=1)
+
+
+def flat(derivation):
+    return " ".join(str(derivation).split())
+
+
+def compiled(source, folder):
+    (folder / "a.tex").write_text(source, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "a.tex"]
+    log = subprocess.run(command, cwd=folder, capture_output=True).stdout.decode(errors="replace")
+    assert "Output written" in log and "Overfull" not in log, log[-800:]
+    return log
+
+
+def test_the_first_group_is_explained_and_the_rest_only_where_they_differ():
+    text = flat(derived("example"))
+    for once in (
+        "Hill's assumption A(n)",
+        "X: 1 2 3 4 5 7 9 10 11 12 | Y: 6 8 | 13 14",
+        "v = ceil(9/10 * 5) = 5",
+        "The first binomial of Equation (2) counts",
+        "r = m - v + 1 = 5 - 1 + 1 = 5",
+        "so the bounds flatter the test",
+        "Equation (10) fails",
+        "weak indication that T1 is better than T2",
+    ):
+        assert text.count(once) == 1, once
+    assert "(1 + 5 + 15 + 35 + 70 + 126 + 210 + 330 + 495 + 715) / 3003" in text
+    assert "C(" not in text
+    assert all(f"Equation ({number})" in flat(derived("three groups")) for number in range(13, 24))
+    assert "no indication" in flat(derived("ties"))
+    assert "flatter" not in flat(derived("edges"))
+
+
+@every_case
+def test_text_keeps_to_100_columns_and_breaks_no_short_bracket(case):
+    for line in str(derived(case)).splitlines():
+        assert len(line) <= 100 and line.count("(") == line.count(")"), line
+
+
+def test_only_what_no_line_can_hold_is_broken():
+    inner = " * ".join(["binom(n + m, n)"] * 12)
+    lines = wrapped([f"= ({inner}) / 5"])
+    assert len(lines) == 3 and " ".join(lines) == f"= ({inner}) / 5"
+    assert not any(line.endswith(("+", "m", ",", "(n")) for line in lines)
+    wide = str(named(["肌酸激酶" * 30, "b" * 150]))
+    assert max(map(wcswidth, wide.splitlines())) <= 100
+
+
+def test_long_numbers_are_shortened():
+    derivation = derive(npi.from_counts({"A": ["5400/7500"] * 2}), m=7500, proportions=0.7)
+    text = derivation.render("markdown")
+    assert len(text) < 9000 and "_{[4514]}" in text and "number of digits in brackets" in text
+    assert "<math" in derivation.render("html")
+
+
+def test_a_row_counts_for_the_upper_only_by_a_result_in_the_marked_interval():
+    rows = re.findall(r"([xo\[\] ]+?)  +(both|upper only|neither)", str(derived("one group")))
+    assert len(rows) == 35
+    for pattern, verdict in rows:
+        before, within = (part.count("o") for part in pattern.split("]")[0].split("["))
+        assert verdict == ("both" if before else "upper only" if within else "neither")
+
+
+def test_pictures_are_in_latex_html_and_notebooks():
+    derivation = derived("one group")
+    latex, page = derivation.render("latex"), derivation._repr_html_().split("<form")[0]
+    assert latex.count(r"\begin{tikzpicture}") == page.count("<svg") > 1
+    # The line has one threshold's interval, and so has each of the 35 orderings.
+    assert latex.count(r"\fill[unsure]") == page.count(COLOURS["unsure"]) == 1 + 35
+    assert latex.count(") circle (") == page.count("<circle") == 4 + 35 * 3
+
+
+@every_case
+def test_an_exercise_keeps_its_solutions_apart(case):
+    exercise = replace(derived(case), exercise=True)
+    questions, solutions = str(exercise).split("Solutions\n=========")
+    asked, solved = (re.findall(r"^\((\d+)\) [A-Z]", part, re.M) for part in (questions, solutions))
+    assert len(asked) > 2 and asked == solved
+    assert not re.search(r"about 0|binom|  (both|yes)|indication that", questions)
+    lecture = " ".join(solutions.split())
+    assert all(" ".join(step.reason.split()) in lecture for step in steps_of(exercise))
+    sheet, _ = exercise.render("latex").split(r"\clearpage")
+    assert "{upper only}" not in sheet and r"\approx" not in sheet
+
+
+def test_names_stay_text():
+    class Page(HTMLParser):
+        tags, text = [], []
+
+        def handle_starttag(self, tag, attributes):
+            self.tags.append(tag)
+
+        def handle_data(self, data):
+            self.text.append(data)
+
+    derivation, page = named(NAMES), Page()
+    page.feed(derivation.render("html"))
+    assert all(f"{name} is cut at" in "".join(page.text) for name in NAMES)
+    assert page.tags.count("script") == 1 and page.tags.count("b") == page.tags.count("form")
+    assert r"\$x\$ is cut at" in derivation.render("markdown")
+
+
+def test_grades_stay_text_in_pictures():
+    study = npi.study({"A": [[0, 0, 1], [1, 2]]})
+    levels = [npi.studies.readings.Reading(i, label=x) for i, x in enumerate(["<b>", "5%", "$x$"])]
+    graded = replace(study, tests={"A": replace(study.tests["A"], levels=levels)})
+    derivation = derive(graded, m=2, proportions=1)
+    assert ">&lt;b&gt;</text>" in derivation.render("html")
+    assert r"{5\%};" in derivation.render("latex")
+
+
+@needs_latex
+def test_two_tests_fit_two_pages(tmp_path):
+    source = derive(EXAMPLE, m=5, proportions=0.6).render("latex")
+    assert "(2 pages" in compiled(source, tmp_path)
+
+
+@needs_latex
+def test_every_handout_compiles(tmp_path):
+    # One run for all, as LaTeX takes long to start.
+    cases = {options.get("of"): case for case, (_, options) in CASES.items()}
+    exercise = replace(named([" ".join(NAMES), "b"]), exercise=True)
+    handouts = *map(derived, cases.values()), derived("three groups"), exercise
+    sources = [handout.render("latex") for handout in handouts]
+    parts = [re.split(r"\\(?:begin|end)\{document\}", source) for source in sources]
+    body = "\\clearpage".join(text for _, text, _ in parts)
+    compiled(rf"{parts[-1][0]}\begin{{document}}{body}\end{{document}}", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("--of orderings -n 4 -m 3", "= 1/35"),
+        ("--of order-statistic -n 4 -m 3 --rank 1 --interval 2", "= 2/7"),
+        ("--of at-least -n 4 -m 3 --least 1 --intervals 2 --exercise", "Solutions"),
+        ("--counts A=2/4 -m 3 --proportions 1/3 --format html", "<mn>5</mn>"),
+        ("--of select --dataset example-3.1 -m 3 --rank 2", "T2: diseased wins"),
+        ("--of totals --dataset example-3.1 -m 1 --at t1=9 --weights 1,2", "T1 is cut at 9."),
+        ("--dataset dystrophy --order normal --leave-out carrier --tests CK --at CK=53.5 -m 1"
+         " --proportions 1", "= 70/83"),
+    ],
+)  # fmt: skip
+def test_the_command(cli, line, expected):
+    run = cli(f"derive {line}")
+    assert run.status == 0 and expected in run.out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("missing.csv -m 1..20000 --proportions 1", "for one m"),
+        ("--of roc --dataset dystrophy --least 1", "--least does not apply"),
+        ("--of at-least -n 4 -m 3 --least 1", "--intervals is required"),
+        ("-m 1 --proportions 1", "exactly one source of data"),
+    ],
+)
+def test_the_command_refuses(cli, line, message):
+    run = cli(f"derive {line}")
+    assert run.status == 2 and message in run.err
