@@ -91,3 +91,22 @@ def test_totals(row):
         independent=row["paired"] == "no",
     ).comparisons
     assert (lead.greater, lead.at_least) == (bounds(row, "greater_"), bounds(row, "at_least_"))
+
+
+@each_row_of("selection")
+def test_selection(row):
+    (result,) = npi.select(
+        study(A=row["data"]),
+        m=int(row["m"]),
+        rank=int(row["rank"]),
+        subset=[NAMES[group] for group in numbers(row["subset"])],
+        event=row["event"],
+    ).results
+    assert result.bounds == bounds(row)
+
+
+@each_row_of("joint-order")
+def test_joint_order_statistics(row):
+    intervals = dict(zip(numbers(row["ranks"]), numbers(row["intervals"]), strict=True))
+    probability = npi.joint_order_statistics(intervals, n=int(row["n"]), m=int(row["m"]))
+    assert probability == Fraction(row["probability"])
