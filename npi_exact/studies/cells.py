@@ -32,6 +32,8 @@ class Labelled(NamedTuple):
 
 
 def text_of(cell: object) -> str:
+    if type(cell) is str:
+        return cell
     if cell is None or (isinstance(cell, float | np.floating) and cell != cell):
         return ""
     try:
@@ -137,6 +139,8 @@ class Array(Cells):
     def numbers(self, apart: Collection[float]) -> Values:
         array = self.array
         if array.dtype == object:
+            if set(map(type, array)) <= {str, type(None)}:
+                return super().numbers(apart)
             plain = np.fromiter(map(_is_double, array), bool, len(array))
             array = np.where(plain, array, np.nan).astype(float)
         elif array.dtype.kind == "b":

@@ -88,6 +88,8 @@ class Sifted:
         return bool(self._codes.find(*spellings))
 
     def _is_absent(self, cell: object) -> bool:
+        if type(cell) is str and cell[-1:].isdigit() and not self._codes.names:
+            return False  # As most are.
         if self.has_levels and self._levels.find(*spellings_of(cell)):
             return False
         if self._is_code(cell) or is_missing(cell):
@@ -102,13 +104,14 @@ class Sifted:
         if self.has_numbers:
             return (), ()
         order = self.rest.labels.order
-        # Value labels are in the order of their codes, and 1 for yes with 2 for no is common.
-        may_be_binary = not order or isinstance(order[0], Labelled)
-        if may_be_binary and (binary := binary_ranks(list(map(text_of, self.unread)))):
+        declared = Index(tidy(text_of(cell)) for cell in order if not self._is_absent(cell))
+        if order and not isinstance(order[0], Labelled):
+            return self._ranked(declared)
+        # Value labels are in the order of their codes, but 1 for yes with 2 for no is common.
+        if binary := binary_ranks(list(map(text_of, self.unread))):
             return binary[0], list(map(float, binary[1]))
-        declared = {tidy(text_of(cell)): cell for cell in order if not self._is_absent(cell)}
-        if order and all(tidy(text_of(cell)) in declared for cell in self.unread):
-            return self._ranked(Index(declared))
+        if order and all(isinstance(cell, Labelled) for cell in self.unread):
+            return self._ranked(declared)
         return (), ()
 
     def _ranked(self, levels: Index) -> tuple[Sequence[str], Sequence[float]]:

@@ -69,6 +69,8 @@ class Values:
 
     @classmethod
     def of(cls, results: Sequence[Value | None]) -> "Values":
+        if set(map(type, results)) <= {float, type(None)}:
+            return cls(np.array(results, float))
         floats = np.array([_nearest(result) for result in results], float)
         exact = [
             None if isinstance(result, float) or _is_shortest(number, result) else result

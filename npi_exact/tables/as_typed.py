@@ -8,8 +8,9 @@ from typing import Any
 from npi_exact.studies.cells import text_of
 from npi_exact.studies.column import Column
 from npi_exact.tables.delimited import decode
+from npi_exact.tables.files import read_file
 from npi_exact.tables.sheet import FITS, Wanted
-from npi_exact.tables.sources import open_table, read_bytes
+from npi_exact.tables.sources import open_table
 
 
 def typed_rows(
@@ -30,7 +31,7 @@ def typed_rows(
 
 
 def typed_text(path: str | os.PathLike[str], encoding: str) -> str:
-    return decode(read_bytes(Path(path)), encoding)
+    return decode(read_file(Path(path)), encoding)
 
 
 def _texts(column: Column) -> list[str]:

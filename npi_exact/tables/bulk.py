@@ -5,57 +5,65 @@ as `records` needs for a small file.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact.studies.cells import Mask, text_of
+from npi_exact.studies.values import Indices
+from npi_exact.tables.files import Content, Mapped
 from npi_exact.tables.records import lines_above
 from npi_exact.tables.sheet import Body
 from npi_exact.tables.texts import texts
 
 LEAST_BYTES = 2**17
 _CHUNK_BYTES = 2**19
-_LINE_FEED, _RETURN, _QUOTE = b'\n\r"'
+_LINES_IN_A_CELL = 100
+_LINE_FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_Bytes: TypeAlias = NDArray[np.uint8]
 
 
 def read(
-    data: bytes, separator: str, header_row: int, width: int, indices: list[int]
+    data: Content, separator: str, header_row: int, width: int, indices: list[int]
 ) -> Body | None:
-    """The chosen columns, or None unless each line is empty or one row of `width` cells."""
-    from concurrent.futures import ThreadPoolExecutor
-
+    """The chosen columns, or None unless each row is empty or has `width` cells."""
     import polars
 
     above = lines_above(data, separator, header_row)
     if not all(line.endswith("\n") for line in above):
         return None
-    with ThreadPoolExecutor(1) as beside:
-        start = sum(len(line.encode()) for line in above)
-        checking = beside.submit(_filled_lines, data, start, ord(separator), width)
-        try:
-            frame = polars.read_csv(
-                data,
-                separator=separator,
-                has_header=False,
-                skip_lines=len(above),
-                schema=dict.fromkeys(map(str, range(width)), polars.String),
-                columns=sorted(set(indices)),
-                truncate_ragged_lines=True,
-            )
-        except polars.exceptions.PolarsError:
-            return None
-        filled = checking.result()
-    if filled is None or len(filled) != len(frame):
+    try:
+        frame = polars.read_csv(
+            data.path if isinstance(data, Mapped) else data,
+            glob=False,
+            separator=separator,
+            has_header=False,
+            skip_lines=len(above),
+            schema=dict.fromkeys(map(str, range(width)), polars.String),
+            columns=sorted({*indices, width - 1}),
+            truncate_ragged_lines=True,
+        )
+    except (polars.exceptions.PolarsError, OSError):
         return None
-    if not filled.all():
-        frame = frame.filter(polars.Series(filled))
+    start = sum(len(line.encode()) for line in above)
+    rows = np.arange(header_row + 1, header_row + 1 + len(frame))
+    none_is_short = not frame.get_column(str(width - 1)).has_nulls()
+    if not (none_is_short and _plain_separators(data, start, separator) == len(rows) * (width - 1)):
+        filled = _filled_rows(data, start, ord(separator), width)
+        if filled is None or len(filled) != len(frame):
+            return None
+        frame, rows = frame.filter(polars.Series(filled)), rows[filled]
     first, *others = (texts(frame.get_column(str(index))) for index in indices)
     columns = [first.coded(), *others]
-    if _may_have_blank_rows(columns):
+    return None if _may_have_blank_rows(columns) else (rows, columns)
+
+
+def _plain_separators(data: Content, start: int, separator: str) -> int | None:
+    """How many separators there are, if no quote or carriage return makes that hard to say."""
+    if data.find(b'"', start) >= 0 or data.find(b"\r", start) >= 0:
         return None
-    return np.flatnonzero(filled) + (header_row + 1), columns
+    return sum(int(np.count_nonzero(chunk == ord(separator))) for chunk in _chunks(data, start))
 
 
 def _may_have_blank_rows(columns: list[Any]) -> bool:
@@ -70,44 +78,58 @@ def _may_have_blank_rows(columns: list[Any]) -> bool:
     return True
 
 
-def _filled_lines(data: bytes, start: int, separator: int, width: int) -> Mask | None:
-    """Which lines hold more than separators, if all of those are regular."""
+def _filled_rows(data: Content, start: int, separator: int, width: int) -> Mask | None:
+    """Which rows hold more than separators, if all of those are regular."""
     has_quotes, has_returns = data.find(b'"', start) >= 0, data.find(b"\r", start) >= 0
     filled = [np.empty(0, bool)]
-    for chunk in _chunks(data, start):
-        marks = np.flatnonzero((chunk == separator) | (chunk == _LINE_FEED))
-        if has_quotes and (marks := _outside_quotes(chunk, marks, separator)) is None:
-            return None
-        last_marks = np.flatnonzero(chunk.take(marks) == _LINE_FEED)
+    for chunk in _chunks(data, start, has_quotes):
+        is_mark = (chunk == separator) | (chunk == _LINE_FEED)
+        marks = np.flatnonzero(is_mark | (chunk == _QUOTE) if has_quotes else is_mark)
+        kinds = chunk.take(marks)
+        if has_returns:
+            before_feeds = chunk.take(marks[kinds == _LINE_FEED] - 1)
+            if np.count_nonzero(before_feeds == _RETURN) != np.count_nonzero(chunk == _RETURN):
+                return None
+        if has_quotes:
+            if (outside := _outside_quotes(chunk, marks, kinds, separator)) is None:
+                return None
+            marks, kinds = marks.take(outside), kinds.take(outside)
+        last_marks = np.flatnonzero(kinds == _LINE_FEED)
         ends = marks.take(last_marks)
         widths = np.diff(last_marks, prepend=-1)
-        letters = np.diff(ends, prepend=-1) - widths
-        if has_returns:
-            returns = chunk.take(ends - 1) == _RETURN
-            if returns.sum() != np.count_nonzero(chunk == _RETURN):
-                return None
-            letters -= returns
-        filled.append(letters > 0)
+        filled.append(np.diff(ends, prepend=-1) > widths + (chunk.take(ends - 1) == _RETURN))
         if ((widths != width) & filled[-1]).any():
             return None
     return np.concatenate(filled)
 
 
-def _chunks(data: bytes, start: int) -> Iterator[NDArray[np.uint8]]:
-    """Whole lines, few enough to stay in the processor's cache."""
+def _chunks(data: Content, start: int, has_quotes: bool = False) -> Iterator[_Bytes]:
+    """Whole rows, few enough to stay in the processor's cache."""
+    whole = np.frombuffer(data, np.uint8)
     while start < len(data):
         stop = data.find(b"\n", start + _CHUNK_BYTES) + 1 or len(data)
-        chunk = np.frombuffer(data, np.uint8, stop - start, start)
+        for _ in range(_LINES_IN_A_CELL if has_quotes else 0):
+            if np.count_nonzero(whole[start:stop] == _QUOTE) % 2 == 0:
+                break
+            stop = data.find(b"\n", stop) + 1 or len(data)
+        chunk = whole[start:stop]
         yield chunk if chunk[-1] == _LINE_FEED else np.append(chunk, np.uint8(_LINE_FEED))
         start = stop
 
 
-def _outside_quotes(chunk: NDArray[np.uint8], marks: Any, separator: int) -> Any:
-    """The marks outside quotes, or None unless each pair encloses a cell within one line."""
-    quotes = np.flatnonzero(chunk == _QUOTE)
-    beside = np.append(chunk.take(quotes[::2] - 1), chunk.take(quotes[1::2] + 1))
-    may_border = np.isin(np.arange(256), [separator, _LINE_FEED, _RETURN, _QUOTE])
-    inside = quotes.searchsorted(marks) % 2 == 1
-    if not may_border.take(beside).all() or (chunk.take(marks[inside]) == _LINE_FEED).any():
+def _outside_quotes(chunk: _Bytes, marks: Indices, kinds: _Bytes, separator: int) -> Indices | None:
+    """Which marks lie outside quotes, or None unless each pair of quotes encloses a cell."""
+    is_quote = kinds == _QUOTE
+    inside = np.logical_xor.accumulate(is_quote)
+    quotes = marks.take(np.flatnonzero(is_quote))
+    opening, closing = quotes[::2], quotes[1::2]
+    is_border = np.isin(np.arange(256), [separator, _LINE_FEED, _RETURN, _QUOTE])
+    beside = np.append(chunk.take(opening - 1), chunk.take(closing + 1))
+    if inside[-1] or not is_border.take(beside).all():
         return None
-    return marks[~inside]
+    # A cell of several lines that starts with a border may be the rows between two ditto marks.
+    broken = opening.take(opening.searchsorted(marks[inside & (kinds == _LINE_FEED)]) - 1)
+    first_letters = chunk.take(broken + 1)
+    if (is_border.take(first_letters) | (first_letters == _SPACE)).any():
+        return None
+    return np.flatnonzero(~(inside | is_quote))

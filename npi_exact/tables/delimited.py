@@ -9,6 +9,7 @@ from npi_exact.errors import InputError, option, shown
 from npi_exact.studies.cells import Array, Cells
 from npi_exact.studies.spelling import fold
 from npi_exact.tables import bulk, records
+from npi_exact.tables.files import Content
 from npi_exact.tables.selection import ID_NAME
 from npi_exact.tables.sheet import FITS, Body, Row, Sheet, Wanted, best_header, numbered
 from npi_exact.tables.texts import texts
@@ -27,9 +28,9 @@ class _Layout(NamedTuple):
     place: int
 
 
-def decode(data: bytes, encoding: str) -> str:
+def decode(data: Content, encoding: str) -> str:
     try:
-        return data.decode(encoding).removeprefix(_BYTE_ORDER_MARK)
+        return str(data, encoding).removeprefix(_BYTE_ORDER_MARK)
     except (LookupError, TypeError):
         raise InputError(f"unknown encoding {shown(encoding)}") from None
     except UnicodeError as error:
@@ -39,13 +40,14 @@ def decode(data: bytes, encoding: str) -> str:
         ) from None
 
 
-def delimited_table(data: bytes, encoding: str, wanted: Wanted) -> Sheet:
+def delimited_table(data: Content, encoding: str, wanted: Wanted) -> Sheet:
     """The separator is the declared one, or else the one under which the named columns exist."""
-    if encoding != "utf-8" or not data.isascii():
+    if encoding != "utf-8" or data[:3] == _BYTE_ORDER_MARK.encode():
         data = decode(data, encoding).encode(errors="replace")
-    _, separator, rows, place = _layout(data, wanted)
-    if separator == " ":
-        data = data.replace(b'\\"', b'""')  # As R's write.table has a quote inside quotes.
+    elif np.frombuffer(data, np.uint8).max(initial=0) > 127:
+        decode(data, encoding)  # Only to refuse it, if it is not.
+    head = data[: records.PREVIEW_BYTES]
+    _, separator, rows, place = _layout(head, wanted)
     number, header = rows[place]
     has_row_names = False
     if wanted.no_header:
@@ -58,7 +60,7 @@ def delimited_table(data: bytes, encoding: str, wanted: Wanted) -> Sheet:
         is_large = len(data) >= bulk.LEAST_BYTES
         if is_large and (whole := bulk.read(data, separator, number, len(header), indices)):
             return whole
-        body = records.body(data, separator, number)
+        body = records.body(bytes(data), separator, number)
         complete = has_row_names or separator == " "
         numbers, columns = records.pick(
             records.checked(body, len(header), notes, complete), indices
@@ -102,7 +104,7 @@ def _rank(rows: list[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
     return (wanted.fit(header), labelled, alike, clean), 0
 
 
-def _has_row_names(data: bytes, separator: str, rows: list[Row], wanted: Wanted) -> bool:
+def _has_row_names(data: Content, separator: str, rows: list[Row], wanted: Wanted) -> bool:
     """Whether each row starts with a name that has no cell in the header, as R writes them.
 
     Rows are also one cell too long if each ends in a separator, or has an unquoted decimal comma.

@@ -3,6 +3,7 @@
 import re
 
 from npi_exact.errors import InputError
+from npi_exact.tables.files import Content
 
 TEXT = "text"
 _SIGNATURES = {
@@ -48,12 +49,12 @@ _CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19]|\x00{4}")
 _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
 
 
-def format_of(data: bytes, suffix: str, encoding: str) -> str:
+def format_of(data: Content, suffix: str, encoding: str) -> str:
     """The format's usual suffix, or `TEXT`. One that is not read is refused by name."""
     head = data[:1024]
     for kind, signature in _SIGNATURES.items():
         if re.match(signature, head, re.DOTALL):
-            if kind == ".xls" and "EncryptedPackage".encode("utf-16-le") in data:
+            if kind == ".xls" and data.find("EncryptedPackage".encode("utf-16-le")) >= 0:
                 raise not_read("a workbook with a password")
             return kind
     for name, signature in _NOT_READ.items():

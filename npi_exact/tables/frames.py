@@ -95,11 +95,15 @@ def _cells(series: Any) -> Cells:
         return texts(series) if str(series.dtype) == "String" else cells_of(series)
     if len(series) < _LONG:
         return cells_of(series)
-    if library == "pyarrow" and str(series.type) in ("string", "large_string"):
-        import polars
-
-        return texts(polars.from_arrow(series))
-    if library == "pandas" and hasattr(series.array, "__arrow_array__"):
-        is_arrow = getattr(series.dtype, "storage", "").startswith("pyarrow")
-        return _cells(series.array.__arrow_array__()) if is_arrow else cells_of(series)
+    if library == "pyarrow":
+        return texts(series) if str(series.type) in ("string", "large_string") else cells_of(series)
+    if getattr(series.dtype, "storage", "").startswith("pyarrow"):
+        return _cells(series.array.__arrow_array__())
+    if series.dtype.name in ("object", "str", "string"):
+        items = series.to_numpy(object)
+        types = set(map(type, items))
+        if types == {str}:
+            return texts(items)
+        if str in types and set(map(type, items[present := series.notna().to_numpy()])) == {str}:
+            return texts(np.where(present, items, ""))
     return cells_of(series)

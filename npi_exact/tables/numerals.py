@@ -96,7 +96,7 @@ def _thousands_mark(
 
 
 def _value(cell: object, thousands: str | None) -> Value | None:
-    if isinstance(cell, Fraction):
+    if type(cell) is Fraction:
         return cell
     text = text_of(cell).strip().replace("\N{MINUS SIGN}", "-")
     if thousands and isinstance(cell, str) and _GROUPED[thousands].fullmatch(text):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from npi_exact.errors import InputError
-from npi_exact.studies.cells import Array, Cells
+from npi_exact.studies.cells import Array, Cells, Coded
 from npi_exact.studies.series import categories, cells_of
 from npi_exact.tables.frames import columns_table
 from npi_exact.tables.sheet import Sheet, Wanted, named_sheet, only_fitting
@@ -38,7 +38,7 @@ def r_table(
 
     def read(indices: list[int]) -> list[Cells]:
         with reading_as(kind), warnings.catch_warnings(action="ignore"):
-            return [frames.cells(columns[i]) for i in indices]
+            return [frames.cells(columns[i], frames.length(found[name])) for i in indices]
 
     def has_text(index: int) -> bool:
         column = columns[index]
@@ -74,17 +74,22 @@ class _Frames:
     def names(self, item: Any) -> list[str]:
         return list(map(str, self._attribute(item, "names")))
 
+    def length(self, frame: Any) -> int:
+        """R shortens the row names 1 to n to the pair NA, -n."""
+        rows = self.attributes(frame)["row.names"].value
+        is_short = len(rows) == 2 and rows[0] is np.ma.masked
+        return abs(int(rows[1])) if is_short else len(rows)
+
     def classes(self, item: Any) -> set[str]:
         return set(self._attribute(item, "class"))
 
-    def cells(self, column: Any) -> Cells:
+    def cells(self, column: Any, length: int) -> Cells:
         classes = self.classes(column)
-        if "dim" in self.attributes(column) and self._attribute(column, "dim")[1:] not in ([], [1]):
-            raise InputError("a chosen column is a matrix, with several values in each row")
+        is_flat = self._attribute(column, "dim")[1:] in ([], [1])
+        if not is_flat or _type(column) not in ("STR", "REAL", "INT", "LGL"):
+            return Coded(np.zeros(length, np.intp), ["several values"])
         if _type(column) == "STR":
             cells: Cells = Array.of(self._items(column))
-        elif _type(column) not in ("REAL", "INT", "LGL"):
-            raise InputError("a chosen column is a list, or holds neither numbers nor text")
         elif "factor" in classes:
             codes = np.ma.filled(column.value, 0) - 1
             return categories(codes, self._attribute(column, "levels"), "ordered" in classes)

@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from npi_exact.errors import InputError, shown
+from npi_exact.tables.files import Content
 from npi_exact.tables.sheet import TITLE_ROWS, Row
 
 if TYPE_CHECKING:
@@ -18,10 +19,10 @@ if TYPE_CHECKING:
 PREVIEW_BYTES = 2**21
 
 
-def preview(data: bytes, separator: str) -> list[Row]:
+def preview(head: bytes, separator: str) -> list[Row]:
     """The first rows that are not empty."""
     rows: list[Row] = []
-    records = _records(lines_of(data[:PREVIEW_BYTES]), separator, strict=False)
+    records = _records(lines_of(head), separator, strict=False)
     with suppress(csv.Error):  # If this is the right separator, reading the body reports it.
         rows += islice(_filled(enumerate(records, 1)), TITLE_ROWS)
     return rows
@@ -32,11 +33,12 @@ def lines_of(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="ignore", newline="")
 
 
-def lines_above(data: bytes, separator: str, rows: int) -> list[str]:
-    """The lines that the first `rows` take up."""
-    records = _records(lines_of(data), separator, strict=False)
+def lines_above(data: Content, separator: str, rows: int) -> list[str]:
+    """The lines that the first `rows` of a preview take up."""
+    head = data[:PREVIEW_BYTES]
+    records = _records(lines_of(head), separator, strict=False)
     list(islice(records, rows))
-    return list(islice(lines_of(data), records.line_num))
+    return list(islice(lines_of(head), records.line_num))
 
 
 def pick(rows: Iterable[Row], indices: list[int]) -> tuple[list[int], list[list[str]]]:
@@ -51,8 +53,8 @@ def pick(rows: Iterable[Row], indices: list[int]) -> tuple[list[int], list[list[
 
 
 def _records(lines: Iterator[str], separator: str, strict: bool) -> "Reader":
-    if separator == " ":
-        lines = (line.strip(" \r\n") + "\n" for line in lines)
+    if separator == " ":  # R's write.table puts a backslash before a quote in quotes.
+        lines = (line.strip(" \r\n").replace('\\"', '""') + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

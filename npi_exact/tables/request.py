@@ -97,18 +97,17 @@ class Request:
         )
 
     def _check_roles(self, table: Sheet) -> None:
-        absent = [name for name in self.roles.values() if not table.index.find(name)]
-        if "group" in self.roles and not absent:
-            return
-        if table.header_row and not self.no_header and _looks_like_results(table.names):
-            raise InputError(
-                f"row {table.header_row} has results, not the columns' names: give"
-                f" {option('no_header')}, and name columns by number from 1 to {len(table.header)}"
-            )
-        if "group" not in self.roles:
+        group = self.roles.get("group")
+        has_group = group is not None and table.index.find(group) and not _is_number(group)
+        may_lack_header = table.header_row and not self.no_header and not has_group
+        if may_lack_header and _look_like_results(table.names) and self._fit(table.header) != FITS:
+            raise table.lacks_header()
+        if group is None:
             offer = f"the file offers {listed(table.names)}"
             raise InputError(f"name the column of groups with {option('group')}; {offer}")
-        raise unknown("column", absent[0], table.names)
+        for name in self.roles.values():
+            if not table.index.find(name):
+                raise unknown("column", name, table.names)
 
     def _conditions(self, table: Sheet) -> list[tuple[str, list[Any]]]:
         if isinstance(self.where, Mapping):
@@ -135,7 +134,11 @@ class Request:
         return choose(self.tests, table.index, "column", taken, numeric)
 
 
-def _looks_like_results(names: list[str]) -> bool:
+def _look_like_results(names: list[str]) -> bool:
     """Names may be numbers too, such as years, but seldom the first or half of them."""
-    numbers = [bool(DECIMAL.fullmatch(name.replace(",", "."))) for name in names]
+    numbers = list(map(_is_number, names))
     return any(numbers) and (numbers[0] or 2 * sum(numbers) >= len(names))
+
+
+def _is_number(name: str) -> bool:
+    return bool(DECIMAL.fullmatch(name.replace(",", ".")))

@@ -73,6 +73,12 @@ class Sheet:
             )
         return first
 
+    def lacks_header(self) -> InputError:
+        return InputError(
+            f"row {self.header_row} seems to have results, not the columns' names. If so, give"
+            f" {option('no_header')}, and name the columns by number from 1"
+        )
+
     def columns(self, indices: list[int]) -> list[Column]:
         rows, cells = self.read(indices)
         if not len(rows):

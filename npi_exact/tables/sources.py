@@ -9,15 +9,14 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-from npi_exact import limits
 from npi_exact.errors import InputError, shown
 from npi_exact.tables.delimited import delimited_table
+from npi_exact.tables.files import Content, at_home, read_file, read_stream
 from npi_exact.tables.formats import TEXT, format_of, format_of_zip
 from npi_exact.tables.frames import frame_table
 from npi_exact.tables.sheet import Sheet, Wanted
 from npi_exact.tables.workbooks import Worksheet, reading_as, workbook_table
 
-_CHUNK_BYTES = 2**24
 _COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _WORKBOOKS = (".zip", ".xlsx", ".ods", ".xls")
 _R_FILES = (".RData", ".rds")
@@ -32,7 +31,7 @@ def open_table(
         _refuse_sheet(sheet)
         return frame_table(source, wanted), dict
     path = Path(source if is_path else str(getattr(source, "name", "")))
-    data = read_bytes(path) if is_path else read_stream(source)
+    data = read_file(path) if is_path else read_stream(source)
     if isinstance(source, io.TextIOBase):
         encoding = "utf-8"
     # A large file takes as long to hash as to split, so the two go side by side.
@@ -49,7 +48,7 @@ def open_table(
 
 
 def _table(
-    data: bytes, path: Path, is_path: bool, sheet: str | int | None, encoding: str, wanted: Wanted
+    data: Content, path: Path, is_path: bool, sheet: str | int | None, encoding: str, wanted: Wanted
 ) -> tuple[str, Sheet]:
     kind = format_of(data, path.suffix, encoding)
     if kind in _COMPRESSED:
@@ -58,6 +57,10 @@ def _table(
         kind = format_of(data, Path(path.name.removesuffix(kind)).suffix, encoding)
     if kind in _COMPRESSED:
         raise InputError("the file is compressed twice: unpack it once")
+    if kind == TEXT:
+        _refuse_sheet(sheet)
+        return "", delimited_table(data, encoding, wanted)
+    data = bytes(data)
     if kind in _WORKBOOKS:
         kind, sheets = _worksheets(data, kind, path.suffix.lower())
         return workbook_table(sheets, kind, sheet, wanted)
@@ -66,8 +69,6 @@ def _table(
 
         return r_table(data, kind, sheet, encoding, wanted)
     _refuse_sheet(sheet)
-    if kind == TEXT:
-        return "", delimited_table(data, encoding, wanted)
     from npi_exact.tables.statistical import statistical_table
 
     catalog = _catalog(path) if kind == ".sas7bdat" and is_path else None
@@ -93,48 +94,9 @@ def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, Wor
 def _catalog(path: Path) -> bytes | None:
     """SAS's value labels, if they lie beside the data."""
     places = path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")
-    return next((read_bytes(place) for place in places if _at_home(place).is_file()), None)
+    return next((bytes(read_file(place)) for place in places if at_home(place).is_file()), None)
 
 
 def _refuse_sheet(sheet: str | int | None) -> None:
     if sheet is not None:
         raise InputError(f"only a workbook has sheets, so there is no sheet {shown(sheet)}")
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        with _at_home(path).open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            _check_size(size)
-            return read_stream(file, size)
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", error)
-        raise InputError(f"cannot read {shown(str(path))}: {reason}") from None
-
-
-def _at_home(path: Path) -> Path:
-    """With a leading ~ expanded, unless it is part of the name, as in ~lab.csv."""
-    return path if os.path.lexists(path) else Path(os.path.expanduser(path))  # noqa: PTH111
-
-
-def read_stream(file: Any, likely_size: int = 0) -> bytes:
-    """In chunks, as a pipe does not tell its size."""
-    chunks, size = [], 0
-    try:
-        while chunk := file.read(likely_size or _CHUNK_BYTES):
-            chunks.append(chunk.encode() if isinstance(chunk, str) else chunk)
-            size, likely_size = size + len(chunk), 0
-            _check_size(size)
-    except UnicodeError as error:
-        raise InputError(f"the file was opened as text that it is not: {error}") from None
-    except InputError:
-        raise
-    except (OSError, ValueError) as error:
-        raise InputError(f"the file cannot be read: {shown(error)}") from None
-    return b"".join(chunks)
-
-
-def _check_size(size: int) -> None:
-    limits.admit(size, limits.FILE_BYTES, "a file may have {} bytes")

@@ -1,7 +1,6 @@
 """SPSS, Stata and SAS files, with their value labels and their declared missing values."""
 
 import io
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -39,7 +38,7 @@ def statistical_table(
             columns, found = reader(io.BytesIO(data), usecols=list(set(chosen)), **options)
         return [
             labelled(
-                _stored(columns[name], types[name], found.missing_user_values.get(name, ())),
+                _stored(columns[name], types[name]),
                 labels.get(about.variable_to_label.get(name), {}),
                 [(bounds["lo"], bounds["hi"]) for bounds in found.missing_ranges.get(name, ())],
             )
@@ -49,10 +48,10 @@ def statistical_table(
     return columns_table(names, read, lambda i: types[names[i]] == "string", wanted, first_row=1)
 
 
-def _stored(column: list[Any], kind: str, letters: Sequence[str]) -> Cells:
-    """Among numbers, the `letters` are the missing values .a to .z."""
+def _stored(column: list[Any], kind: str) -> Cells:
+    """Among numbers, letters are the missing values .a to .z."""
     if kind == "float":  # Stata's usual type. As a double it would gain digits that nobody typed.
         column = [float(str(np.float32(c))) if isinstance(c, float) else c for c in column]
-    if letters:
+    if kind != "string" and str in map(type, column):
         return Array.of([Absent(f".{cell}") if isinstance(cell, str) else cell for cell in column])
     return cells_of(column)

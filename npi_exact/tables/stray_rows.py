@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from npi_exact.arithmetic.parsing import DECIMAL
-from npi_exact.errors import InputError, option, shown
+from npi_exact.errors import InputError, shown
 from npi_exact.studies.cells import text_of
 from npi_exact.studies.column import Column
 from npi_exact.studies.spelling import fold
@@ -25,10 +25,10 @@ def check_block_labels(column: Column, of_row: Indices) -> None:
         return
     labelled = of_row != NO_GROUP
     labels = column.labels
-    spellings = sum(bool(text_of(cell).strip()) for cell in labels.distinct)
     is_blank = labels.where(lambda cell: not text_of(cell).strip())
     heads_blocks = not labelled[-1] and is_blank[np.flatnonzero(labelled) + 1].all()
-    if labelled.sum() == spellings or heads_blocks:
+    stands_once = np.bincount(labels.codes[labelled]).max() == 1
+    if is_blank[labelled.argmin()] and (stands_once or heads_blocks):
         problem = "is no group, and each label heads a block: if cells were merged, fill them in"
         raise column.error(int(labelled.argmin()), problem)
 
@@ -72,10 +72,7 @@ def check_header(table: Sheet, groups: Column, results: Sequence[Column]) -> Non
         return
     labels = labels_in(groups)
     if names_a_person and labels.find(groups.name):
-        raise InputError(
-            f"row {table.header_row} has results, not the columns' names: give"
-            f" {option('no_header')}, and name columns by number"
-        )
+        raise table.lacks_header()
     places = [table.find(column.name) for column in (groups, *results)]
     for number, cells in table.titles:
         label, *values = (cells[i] if i < len(cells) else "" for i in places)

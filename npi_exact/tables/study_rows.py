@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from npi_exact.errors import listed
+from npi_exact.errors import InputError, listed, option
 from npi_exact.studies.assembling import Results, assemble
 from npi_exact.studies.building import group_names
 from npi_exact.studies.column import Column
@@ -89,6 +89,8 @@ class StudyRows:
             labels, has_one = rows.having(column, asked)
             self._record.setdefault("where", {})[column.name] = labels
             chosen = has_one if chosen is None else chosen & has_one
+        if chosen is not None and not chosen.any():
+            raise InputError(f"no row meets every condition of {option('where')}")
         group, person = columns.roles["group"], columns.roles.get("person")
         results = list(columns.tests.values()) or [columns.roles["value"]]
         stray_rows.check_header(self._table, group, results)

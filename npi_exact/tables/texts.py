@@ -20,12 +20,11 @@ _TINY = 1e-300
 
 
 def texts(cells: Any) -> Cells:
-    """From a list or a Polars series of text."""
+    """From any sequence of text that Polars takes."""
     import polars
 
-    if len(cells) < _LEAST_CELLS:
-        return Array.of(cells if isinstance(cells, list) else cells.to_list())
-    return Texts(polars.Series("text", cells, polars.String))
+    series = polars.Series("text", cells, polars.String)
+    return Texts(series) if len(series) >= _LEAST_CELLS else Array.of(series.to_list())
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,8 @@ class Texts(Cells):
         if len(long := np.flatnonzero(plain & ~is_shortest)):
             long_texts = text.gather(long)
             plain[long] = (long_texts.str.len_bytes() <= limits.NUMBER_DIGITS).to_numpy()
-            if _has_more_digits(long_texts, floats[long]):
+            sizes = (_HEAD, len(long))
+            if any(_has_more_digits(long_texts[:size], floats[long[:size]]) for size in sizes):
                 exact = np.empty(len(floats), object)
                 exact[long] = long_texts.to_list()
         # One cell such as 1.200,25 changes what 1.200 means.
@@ -81,10 +81,15 @@ class Texts(Cells):
         def is_marked(part: Any) -> Mask:
             return _holds(part, f"[{mark}]")
 
+        def is_no_thousand(part: Any) -> Mask:
+            return ~_holds(part, f"^{THOUSANDS.pattern}$")
+
         if not (marked := first(is_marked)):
-            return list(range(_HEAD))
-        sure = first(lambda part: is_marked(part) & ~_holds(part, f"^{THOUSANDS.pattern}$"))
-        return [*range(_HEAD), *marked, *(sure or first(lambda part: ~is_marked(part)))]
+            return [*range(_HEAD), int(plain.argmax())]
+        unlike = first(is_no_thousand)
+        if unlike and mark not in self.series[unlike[0]]:
+            unlike += first(lambda part: is_marked(part) & is_no_thousand(part))
+        return [*range(_HEAD), *marked, *unlike]
 
 
 def _holds(series: Any, pattern: str) -> Mask:
@@ -97,13 +102,13 @@ def _floats(text: Any) -> tuple[Any, Mask]:
     import polars
 
     cell, number = polars.col("text"), polars.col("number")
-    is_shortest = cell.str.len_bytes() <= DOUBLE_DIGITS + 1
-    is_shortest &= (cell.str.len_bytes() <= DOUBLE_DIGITS) | (number.abs() < 10**DOUBLE_DIGITS)
-    if (text.str.len_bytes().max() or 0) > DOUBLE_DIGITS + 1:
-        is_shortest |= number.cast(polars.String) == cell
     query = text.to_frame().lazy().with_columns(number=cell.cast(polars.Float64, strict=False))
-    found = query.select(number, is_shortest.fill_null(False)).collect(engine="streaming")
-    return found["number"].to_numpy(writable=True), found["text"].to_numpy()
+    is_shortest = (text.str.len_bytes() <= DOUBLE_DIGITS).fill_null(True).to_numpy()
+    round_trip = [] if is_shortest.all() else [cell.eq_missing(number.cast(polars.String))]
+    numbers, *is_same = query.select(number, *round_trip).collect(engine="streaming")
+    if is_same:
+        is_shortest = is_shortest | is_same[0].to_numpy()
+    return numbers.to_numpy(writable=True), is_shortest
 
 
 def _has_more_digits(text: Any, floats: Any) -> bool:

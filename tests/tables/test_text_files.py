@@ -8,6 +8,9 @@ from fractions import Fraction
 import pytest
 
 import npi_exact as npi
+from tests.tables.reading import texts, values
+
+pytestmark = pytest.mark.usefixtures("either_route")
 
 CLEAN = """id,stage,CK,Größe
 1,1,1.5,10
@@ -24,17 +27,6 @@ VALUES = {"CK": [[1.5, 2.25], [2.25, 7, 1234.5]], "Größe": [[10, 30], [25, 40,
 def read(text, **options):
     data = text if isinstance(text, bytes) else text.encode()
     return npi.read(io.BytesIO(data), **OPTIONS | options)
-
-
-def values(study):
-    return {
-        test: [[str(marker.reading(key)) for key in sorted(keys)] for keys in marker.keys]
-        for test, marker in study.tests.items()
-    }
-
-
-def texts(data):
-    return {test: [list(map(str, group)) for group in groups] for test, groups in data.items()}
 
 
 def each_line(template):
@@ -68,10 +60,14 @@ FORMS = {
     "a person named Max": CLEAN.replace("2,1,", "Max,1,"),
     "an average income": each_line("{},average\n").replace("Größe,average", "Größe,income"),
     "a comment on two lines": each_line('{},"a, b, c,\nd, e"\n'),
+    "thousands and a decimal point": CLEAN.replace("1234.5", '"1,234.5"'),
+    "thousands and a decimal comma": EUROPEAN.replace("1234", "1.234"),
+    "spaces": re.sub(",,", ",NA,", CLEAN).replace(",", "   "),
+    "a row of empty quotes": each_line('{}\n"","","",""\n'),
     "exponents": CLEAN.replace("2.25", "+225E-2"),
 } | {
     f"missing as {na}": CLEAN.replace(",,", f",{na},")
-    for na in ("NA", "n/a", "NaN", ".", "-", "#N/A", "NULL")
+    for na in ("NA", "n/a", "NaN", ".", "-", "#N/A", "NULL", "#NULL!", ".a", ".z")
 }
 
 
