@@ -10,7 +10,7 @@ from npi_exact.derivations.diagnosis import Diagnosis, Group
 from npi_exact.derivations.drawing import Figure
 from npi_exact.derivations.notation import Ceiling, Minus, Plus, Ratio, Times
 from npi_exact.derivations.orderings_picture import UPPER_ONLY, orderings, pattern
-from npi_exact.derivations.prose import Told, counted, say, together
+from npi_exact.derivations.prose import Told, say, together
 from npi_exact.derivations.steps import Ordering, Section, Step, filled
 from npi_exact.diagnosis.equations import Bound
 from npi_exact.formulas.equations import Expr
@@ -163,19 +163,13 @@ class GroupSteps:
 
     def _orderings(self, counts: dict[tuple[int, ...], tuple[bool, bool]]) -> Iterator[Step]:
         group = self.group
-        caption = self.told.once(
-            "Bars are past results, and circles future ones. Blue intervals are wholly on the"
-            " correct side, and a threshold cuts the yellow ones."
-        )
-        deciding = self.told.once("The filled circle decides.") if self.r else ""
+        caption = "Blue is wholly on the correct side, and a threshold cuts the yellow."
         verdicts = {intervals: _VERDICTS[bounds] for intervals, bounds in counts.items()}
-        figure = orderings_picture.figure(
-            group.n, verdicts, group.shading, together(caption, deciding), self.r
-        )
+        figure = orderings_picture.figure(group.n, verdicts, group.shading, caption, self.r)
         both, only = (list(verdicts.values()).count(verdict) for verdict in ("both", UPPER_ONLY))
         reason = together(
-            f"Check this on all {counted(len(counts), 'ordering')}: {both} for both bounds, and"
-            f" {only} more for the upper only.",
+            f"To check this, count the orderings: of {len(counts)}, {both} count for both bounds"
+            f" and {only} more for the upper only.",
             self.told.once(
                 "Those reach $v$ only with a future result in an interval that a threshold cuts,"
                 " and $A(n)$ does not say on which side it lies."

@@ -63,8 +63,10 @@ def spread(n: int, cuts: Sequence[tuple[int, float]], room: float) -> dict[int, 
         most = min(max(int((right - left) / room) - 1, 2), _MOST_PER_STRETCH)
         if len(ranks) > most:
             ranks = [*ranks[: most // 2], *ranks[-(most // 2) :]]
-        step = (right - left) / (len(ranks) + 1)
-        places |= {rank: left + step * place for place, rank in enumerate(ranks, 1)}
+        # A cut halves an interval, and the line's ends do not.
+        lead, trail = (1 if x in (LEFT, PAGE_WIDTH) else 0.5 for x in (left, right))
+        step = (right - left) / max(lead + len(ranks) - 1 + trail, 1)
+        places |= {rank: left + step * (lead + place) for place, rank in enumerate(ranks)}
     return places | {n + 1: PAGE_WIDTH}
 
 

@@ -7,10 +7,12 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from npi_exact.arithmetic.integers import binomial
 from npi_exact.derivations.drawing import Box, Colour, Dot, Figure, Label, Mark, Picture
 from npi_exact.derivations.line_picture import PAGE_WIDTH, Shading
+from npi_exact.derivations.prose import say, together
 
 MOST_ORDERINGS = 126
 _LONGEST_DRAWN = 40
 _PITCH, _ROW_HEIGHT, _VERDICT_WIDTH = 2.0, 3.0, 16.5
+_HALF_BAND = 1.15
 _TEXT_WIDTH = 96
 UPPER_ONLY = "upper only"
 
@@ -52,14 +54,17 @@ def figure(
     if not verdicts or n + len(next(iter(verdicts))) > _LONGEST_DRAWN:
         return None
 
-    def marked(rows: list[_Row]) -> Figure:
+    def marked(rows: list[_Row], caption: str, deciding: int | None) -> Figure:
         width = _PITCH * (n + len(rows[0].intervals) + 1) + _VERDICT_WIDTH
         columns = _columns(rows, PAGE_WIDTH // width)
         pictures = (_column(n, column, shading, deciding, width) for column in columns)
         return Figure(tuple(pictures), caption, _as_text(n, rows, shading))
 
-    blank = marked([_Row(intervals, "") for intervals in verdicts])
-    return marked(list(map(_Row._make, verdicts.items())))._replace(blank=blank)
+    caption = together("Bars are past results, and circles future ones.", caption)
+    blank = marked([_Row(intervals, "") for intervals in verdicts], caption, None)
+    if deciding:
+        caption = together(caption, say(f"The filled circle is number $r = {deciding}$."))
+    return marked(list(map(_Row._make, verdicts.items())), caption, deciding)._replace(blank=blank)
 
 
 def _as_text(n: int, rows: Sequence[_Row], shading: Shading) -> tuple[str, ...]:
@@ -102,8 +107,10 @@ def _row(
     ends = [0, *past, n + len(intervals) + 1]
     for j in range(1, n + 2):
         if colour := shading.colour(j):
-            yield Box(ends[j - 1] * _PITCH, y - 1.3, ends[j] * _PITCH, y + 1.3, colour)
+            yield Box(
+                ends[j - 1] * _PITCH, y - _HALF_BAND, ends[j] * _PITCH, y + _HALF_BAND, colour
+            )
     for x in (place * _PITCH for place in past):
-        yield Box(x - 0.25, y - 1.3, x + 0.25, y + 1.3, "ink")
+        yield Box(x - 0.25, y - _HALF_BAND, x + 0.25, y + _HALF_BAND, "ink")
     for rank, interval in enumerate(intervals, 1):
         yield Dot((interval + rank - 1) * _PITCH, y, "accent" if rank == deciding else "paper")

@@ -59,10 +59,6 @@ def together(*sentences: str) -> Prose:
     return _of(found)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
 def _of(pieces: list[str]) -> Prose:
     prose = Prose("".join(pieces))
     prose.parts = tuple(pieces)

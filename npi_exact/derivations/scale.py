@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -141,3 +142,10 @@ def introduced(names: Sequence[str], told: Told) -> str:
         return ""
     template = series([f"${letter}$ (%s)" for letter in letters(len(names))])
     return say(f"Call the group{'s' if len(names) > 1 else ''} {template}.", *names)
+
+
+def rising(marker: Marker) -> Marker:
+    """The same results, numbered from the smallest whatever the test's direction."""
+    if not marker.decreasing:
+        return marker
+    return replace(marker, keys=tuple(-keys for keys in marker.keys), decreasing=False)

@@ -14,13 +14,11 @@ from npi_exact.derivations.derivation import Derivation
 from npi_exact.derivations.drawing import Figure
 from npi_exact.derivations.line_picture import LEFT, PAGE_WIDTH, Shading
 from npi_exact.derivations.notation import Choose, Factorial, Named, Ratio, Times
-from npi_exact.derivations.prose import counted, say, together
+from npi_exact.derivations.prose import say, together
 from npi_exact.derivations.steps import Section, Step, filled
 from npi_exact.hill import future
 from npi_exact.hill.orderings import count_orderings
 from npi_exact.studies.marker import Marker
-
-_DOTS = "Bars are past results, and circles future ones."
 
 
 def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
@@ -67,7 +65,7 @@ def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
         ),
     )
     listed = dict.fromkeys(orderings_picture.orderings(n, m), "")
-    if figure := orderings_picture.figure(n, listed, Shading(), _DOTS):
+    if figure := orderings_picture.figure(n, listed, Shading(), ""):
         steps += (
             Step(
                 "These are all the orderings.",
@@ -86,14 +84,16 @@ def order_statistic(
     r, j = whole(rank, "the rank", 1, m), whole(interval, "the interval", 1, n + 1)
     values, shading = {N: n, M: m, R: r, J: j}, Shading((range(j, j + 1),))
     chance, counts = future.order_statistic(r, n=n, m=m, interval=j), []
-    steps = [_opening(n, m, marker, j - 1, shading), counting.equation_2("X", n, m, r, j)]
+    equation = counting.equation_2("X", n, m, r, j)
+    meaning = say("Sort the future results from the smallest, and call number $r$ of them $X_(r)$.")
+    steps = [_opening(n, m, marker, j - 1, shading), equation.after(meaning)]
     for side, formula, past, later in (
         ("before", BEFORE, j - 1, r - 1),
         ("after", AFTER, n + 1 - j, m - r),
     ):
         counts.append(int(count_orderings(past, later)))
         reason = (
-            f"With $r = {r}$ and $j = {j}$, {past} past and {later} future results come {side} it."
+            f"With $r = {r}$ and $j = {j}$, there are {past} past and {later} future {side} it."
         )
         question = (
             f"If $X_({r})$ is in $I_{j}$, in how many ways can the results {side} it be ordered?"
@@ -128,8 +128,7 @@ def at_least(
     steps = [_opening(n, m, marker, min(k, n), shading)]
     question = say(f"How likely is it that $C$, the count in $k = {k}$ intervals, is at least {v}?")
     if 0 < k <= n:
-        term = counting.equation_3("C", n, m, k, v)
-        steps.append(replace(term, reason=together(count, term.reason)))
+        steps.append(counting.equation_3("C", n, m, k, v).after(count))
         reason = say(f"Add the terms from $i = {v}$ to $m$. No ordering is in two of them.")
         steps.append(Step(reason, (name, tail.sigma, tail.terms, chance), question=question))
     else:
@@ -140,14 +139,14 @@ def at_least(
 
 
 def _derivation(title: str, n: int, m: int, heading: str, steps: tuple[Step, ...]) -> Derivation:
-    opening = say(f"There are $n = {n}$ past results, with no ties, and $m = {m}$ future ones.")
+    opening = say(f"There are $n = {n}$ past results and $m = {m}$ future ones.")
     return Derivation(title, (opening,), (Section(heading, steps),))
 
 
 def _line(n: int, marker: Marker | None, edge: int, shading: Shading) -> Figure:
     """The picture keeps the results on either side of the `edge`."""
     x = LEFT + (PAGE_WIDTH - LEFT) * ((edge + 0.5) / (n + 1) if n <= 12 else 0.5)
-    row = scale.row("X", n, [(edge, x)], marker)
+    row = scale.row("X", n, [(edge, x)], marker and scale.rising(marker))
     return line_picture.figure([row], [shading], [], "")
 
 
@@ -170,12 +169,11 @@ def _check(
 ) -> Iterator[Step]:
     """The same probability by counting, if the orderings are few."""
     marks = {js: "yes" if holds(js) else "no" for js in orderings_picture.orderings(n, m)}
-    red = say(f"The filled one is $X_({deciding})$.") if deciding else ""
-    caption = together(_DOTS, red, "The intervals in question are blue.")
+    caption = "The intervals in question are blue."
     if figure := orderings_picture.figure(n, marks, shading, caption, deciding):
         favourable = list(marks.values()).count("yes")
         reason = say(
-            f"Check this on all {counted(len(marks), 'ordering')}: ${statement}$ in {favourable}."
+            f"To check this, count: {favourable} of the {len(marks)} orderings have ${statement}$."
         )
         chain = Named.of(f"P({statement})", chance), Ratio(favourable, len(marks)), chance
         yield Step(

@@ -8,6 +8,7 @@ import sympy
 
 from npi_exact.derivations.diagnosis import Diagnosis
 from npi_exact.derivations.drawing import Figure
+from npi_exact.derivations.prose import together
 from npi_exact.formulas.equations import Expr
 from npi_exact.output.document import Table
 
@@ -29,6 +30,11 @@ class Step:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "expressions", tuple(map(sympy.sympify, self.expressions)))
+
+    def after(self, premise: str) -> "Step":
+        """The step with a premise before its reason, and before its question."""
+        reason, question = together(premise, self.reason), together(premise, self.question)
+        return replace(self, reason=reason, question=question)
 
     def evaluated(self) -> list[Expr]:
         """Each expression, worked out on its own."""

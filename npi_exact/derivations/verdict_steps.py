@@ -42,7 +42,8 @@ def verdict(
         )
         return Step(reason, (compared(left, right),), question=question)
 
-    question = f"By the {noun}, is either test better? How strong is the indication?"
+    by = "" if noun == "probability" else f", by the {noun}"
+    question = f"Is either test better{by}? How strong is the indication?"
     yield inequality("lower", "upper", strong, question)
     strength = indication(bounds[a], bounds[b])
     if strength != "strong":
@@ -51,5 +52,4 @@ def verdict(
     if strength == "none":
         yield Step(f"Nor is the lower {noun} of {b} the larger, so there is no indication.")
     else:
-        by = "" if noun == "probability" else f", by the {noun}"
         yield Step(f"That is a {strength} indication that {a} is better than {b}{by}.")

@@ -99,7 +99,7 @@ def test_pictures_are_in_latex_html_and_notebooks():
 def test_an_exercise_keeps_its_solutions_apart(case):
     exercise = replace(derived(case), exercise=True)
     questions, solutions = str(exercise).split("Solutions\n=========")
-    asked, solved = (re.findall(r"^\((\d+)\) [A-Z]", part, re.M) for part in (questions, solutions))
+    asked, solved = (re.findall(r"^Q(\d+)\. ", part, re.M) for part in (questions, solutions))
     assert len(asked) > 2 and asked == solved
     assert not re.search(r"about 0|binom|  (both|yes)|indication that", questions)
     lecture = " ".join(solutions.split())
@@ -145,7 +145,8 @@ def test_every_handout_compiles(tmp_path):
     # One run for all, as LaTeX takes long to start.
     cases = {options.get("of"): case for case, (_, options) in CASES.items()}
     exercise = replace(named([" ".join(NAMES), "b"]), exercise=True)
-    handouts = *map(derived, cases.values()), derived("three groups"), exercise
+    wide = derive(npi.datasets.load("pbc", tests="bili"), of="select", m=30, rank=15, subset="3")
+    handouts = *map(derived, cases.values()), derived("three groups"), wide, exercise
     sources = [handout.render("latex") for handout in handouts]
     parts = [re.split(r"\\(?:begin|end)\{document\}", source) for source in sources]
     body = "\\clearpage".join(text for _, text, _ in parts)

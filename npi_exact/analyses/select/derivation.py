@@ -37,7 +37,7 @@ def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> Der
     result, told = select(study, m=m, rank=rank, **options), Told()
     sections = []
     for test, found in groupby(result.results, lambda row: row.test):
-        rows, marker = list(found), _rising(study.marker(test))
+        rows, marker = list(found), scale.rising(study.marker(test))
         sections.append(Section(test, tuple(_masses(study, marker, rows[0], told))))
         race = _race(result, marker, rows[0])
         sections += [_contest(study.groups, marker.n, race, row, told) for row in rows]
@@ -47,13 +47,6 @@ def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> Der
     )
     opening = [*study_sentences(study), aim, *_cuts(result)]
     return Derivation.of(result, "Which group will be the best?", opening, sections)
-
-
-def _rising(marker: Marker) -> Marker:
-    """Ranks count from the smallest result, whatever the test's direction."""
-    if not marker.decreasing:
-        return marker
-    return replace(marker, keys=tuple(-keys for keys in marker.keys), decreasing=False)
 
 
 def _cuts(result: Selections) -> Iterator[str]:

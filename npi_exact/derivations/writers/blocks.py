@@ -47,7 +47,7 @@ def as_exercise(
             questions.append(Heading(section.title))
         steps = []
         for step in section.steps:
-            number = f"({next(numbers)})" if step.question else ""
+            number = f"Q{next(numbers)}." if step.question else ""
             steps.append(replace(step, reason=together(number, step.reason)))
             if step.question:
                 questions.append(Passage(together(number, step.question)))

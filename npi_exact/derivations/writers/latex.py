@@ -2,6 +2,7 @@
 
 from npi_exact.derivations.drawing import COLOURS, Figure, to_tikz
 from npi_exact.derivations.line_picture import PAGE_WIDTH
+from npi_exact.derivations.printing import Piece
 from npi_exact.derivations.prose import as_latex, parts
 from npi_exact.derivations.writers.blocks import Block, Handout, Passage
 from npi_exact.output.document import Heading, Table
@@ -23,6 +24,7 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
   \else#1\par\nopagebreak\raggedright\hangindent=2em\quad$\displaystyle #2$\par\fi}}
 \tikzset{npi/.style={x=1mm, y=-1mm, font=\scriptsize, inner sep=0pt, line width=0.2mm, baseline=0}}
 """
+_WIDEST_FRACTION = 90
 
 
 def write(handout: Handout) -> str:
@@ -43,7 +45,7 @@ def _block(block: Block) -> str:
         case Heading(text):
             return rf"\heading{{{escape(text)}}}"
         case Passage(words, formula) if formula:
-            chain = " \\allowbreak\n  ".join(piece.latex for piece in formula)
+            chain = " \\allowbreak\n  ".join(map(_piece, formula))
             return f"\\step{{{_words(words)}}}{{{chain}}}"
         case Passage(words):
             return _words(words)
@@ -56,6 +58,12 @@ def _block(block: Block) -> str:
         case Table():
             return to_latex([block])
     return ""
+
+
+def _piece(piece: Piece) -> str:
+    """A fraction cannot break, so one that is too wide is written in a row."""
+    is_wide = max(map(len, piece.plain.split(" / "))) > _WIDEST_FRACTION
+    return " ".join(piece.short_parts) if is_wide else piece.latex
 
 
 def _words(text: str) -> str:
