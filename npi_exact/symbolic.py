@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from npi_exact.analyses import ANALYSES, DEFAULT
-from npi_exact.derivations import topics
 from npi_exact.derivations.derivation import Derivation
+from npi_exact.derivations.topics import topics
 from npi_exact.errors import InputError, concerning, one_of
 from npi_exact.formulas.closed_forms import (
     count_mean,
@@ -47,9 +47,7 @@ __all__ = [
     "required",
 ]
 
-TOPICS = {
-    name: topics.of_analysis(analysis) for name, analysis in ANALYSES.items()
-} | topics.SECTION_2
+TOPICS = topics(ANALYSES.values())
 
 
 def derive(

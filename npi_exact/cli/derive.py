@@ -9,18 +9,17 @@ For tiny n and m it also lists every ordering. Each option names the derivations
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from npi_exact import symbolic
-from npi_exact.analyses import DEFAULT
+from npi_exact.analyses import ANALYSES, DEFAULT
 from npi_exact.assessment.declaration import Option
 from npi_exact.cli import files
 from npi_exact.cli.inputs import add_study, given, load_study
 from npi_exact.cli.options import add_options, keywords, worded
 from npi_exact.cli.progress import progress
-from npi_exact.derivations.writers import WRITERS
+from npi_exact.derivations.topics import FORMATS, SECTION_2, topics
 from npi_exact.errors import one_of
-from npi_exact.symbolic import TOPICS
 
 USAGE = "[DATA] [--of NAME] [options]"
+TOPICS = topics(ANALYSES.values())
 
 
 def _all_options() -> list[Option]:
@@ -31,7 +30,8 @@ def _all_options() -> list[Option]:
         for option in topic.options:
             first.setdefault(option.name, option)
             takers.setdefault(option.name, []).append(topic.name)
-    first["m"] = replace(first["m"], help="the number in every group")
+    # These speak of one m and one rank, where an analysis would offer a sweep.
+    first |= {option.name: option for topic in SECTION_2 for option in topic.options}
     sections = [option.section for option in first.values()]
     options = (replace(o, help=f"{o.help} [{', '.join(takers[o.name])}]") for o in first.values())
     return sorted(options, key=lambda option: sections.index(option.section))
@@ -43,12 +43,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_study(parser)
     add_options(parser, _all_options())
     add = parser.add_argument_group("output").add_argument
-    files.add_output(add, WRITERS)
+    files.add_output(add, FORMATS)
     add("--exercise", action="store_true", help="write questions, with the solutions after them")
 
 
 def run(arguments: Namespace) -> int:
-    format = files.chosen_format(arguments, WRITERS)
+    format = files.chosen_format(arguments, FORMATS)
     topic = TOPICS[one_of("derivation", arguments.of or DEFAULT.name, TOPICS)]
     topic.checked({option.name: getattr(arguments, option.name) for option in _all_options()})
     files.check_targets(arguments)
@@ -58,7 +58,8 @@ def run(arguments: Namespace) -> int:
             options = keywords(arguments, topic.options, study)
         else:
             study, options = None, given(arguments, (option.name for option in topic.options))
-        derivation = symbolic.derive(study, of=topic.name, exercise=arguments.exercise, **options)
-        text = replace(derivation, notes=tuple(map(worded, derivation.notes))).render(format)
+        derivation = topic.derive(study, **topic.checked(options))
+        notes = tuple(map(worded, derivation.notes))
+        text = replace(derivation, notes=notes, exercise=arguments.exercise).render(format)
     files.emit(text, arguments.output)
     return 0

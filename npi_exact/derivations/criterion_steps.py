@@ -44,7 +44,7 @@ def _introduction(diagnosis: Diagnosis, told: Told) -> tuple[str, Figure | None]
     data, sentences = diagnosis.data, [scale.introduced(diagnosis.names, told)]
     caption = told.once(
         "Blue intervals lie wholly on their group's correct side, and a threshold cuts the yellow"
-        " ones. Only order is shown."
+        " ones."
     )
     if isinstance(data, Marker):
         values = ", ".join(str(data.oriented(threshold)) for threshold in diagnosis.thresholds)
@@ -57,7 +57,7 @@ def _introduction(diagnosis: Diagnosis, told: Told) -> tuple[str, Figure | None]
     else:
         counts = (f"{group.s}/{group.n}" for group in diagnosis.groups)
         sentences.append(f"{diagnosis.test} is known by its counts alone: {', '.join(counts)}.")
-    return together(*sentences), scale.figure(diagnosis, caption)
+    return together(*sentences), scale.figure(diagnosis, caption, told)
 
 
 def worked(
@@ -89,7 +89,7 @@ def flattery(method: str, held_out: AnyBounds | None, told: Told) -> Iterator[St
     """The caution that is due where the data chose the thresholds."""
     if method in ("given", "counts"):
         return
-    reason = told.once("These data also chose the thresholds, so the bounds flatter the test.")
+    reason = told.once("These data also chose the thresholds, and so the bounds flatter a test.")
     if held_out:
         how = told.once(
             "To allow for that, judge each person at thresholds fitted without them. This is our"

@@ -5,8 +5,15 @@ from dataclasses import dataclass
 
 from npi_exact.assessment.result import Result
 from npi_exact.derivations.steps import Section
-from npi_exact.derivations.writers import WRITERS, blocks, html
+from npi_exact.derivations.writers import blocks, html, latex, markdown, text
 from npi_exact.errors import one_of
+
+_WRITERS = {
+    "text": text.write,
+    "markdown": markdown.write,
+    "latex": latex.write,
+    "html": html.write,
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +39,7 @@ class Derivation:
 
     def render(self, format: str = "text") -> str:
         """The derivation as `text`, `markdown`, a whole `latex` document or one `html` page."""
-        return WRITERS[one_of("format", format, WRITERS)](self._handout())
+        return _WRITERS[one_of("format", format, _WRITERS)](self._handout())
 
     def _handout(self) -> blocks.Handout:
         notes = [f"Note: {note}" for note in self.notes]

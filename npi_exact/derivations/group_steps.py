@@ -168,7 +168,7 @@ class GroupSteps:
         figure = orderings_picture.figure(group.n, verdicts, group.shading, caption, self.r)
         both, only = (list(verdicts.values()).count(verdict) for verdict in ("both", UPPER_ONLY))
         reason = together(
-            f"To check this, count the orderings: of {len(counts)}, {both} count for both bounds"
+            f"To check this, go through the {len(counts)} orderings: {both} count for both bounds,"
             f" and {only} more for the upper only.",
             self.told.once(
                 "Those reach $v$ only with a future result in an interval that a threshold cuts,"

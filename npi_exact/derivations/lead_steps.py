@@ -55,11 +55,13 @@ def distribution(
     """How the orderings of one group's difference are counted. It starts with the `opening`."""
     people, name = difference.people, difference.name
     if isinstance(people, Paired):
-        facts, how, series = _paired(tests, people, difference.m, told)
+        # No picture shows who is who, so an exercise must be given these counts.
+        opening = together(opening, _discordance(tests, people))
+        facts, how, series = _paired(people, difference.m, told)
     else:
         facts, how, series = _independent(tests, people, difference.m, told)
-    question = say(f"For each bound, how many intervals count for each test in ${name}$?")
-    yield Step(together(opening, facts), question=together(opening, question))
+    question = say(f"For each bound on ${name}$, how many intervals count for each test?")
+    yield Step(facts, question=question).after(opening)
     if told.is_new(how):
         count = difference.orderings("lower")[0]
         chain = Named.of("W", count), series, Terms(series), count
@@ -124,24 +126,27 @@ def _enough(rest: Sequence[Difference], margins: Sequence[int]) -> dict[Bound, l
     return {bound: [total * getattr(bounds, bound) for bounds in found] for bound in BOUNDS}
 
 
-def _paired(tests: tuple[str, str], people: Paired, m: int, told: Told) -> tuple[str, str, Expr]:
-    """The group's facts, how to count the orderings with no difference, and their sum."""
+def _discordance(tests: tuple[str, str], people: Paired) -> str:
+    n, a, b = people
+    return say(
+        f"Of $n = {n}$ people, $a = {a}$ are right by %s alone and $b = {b}$ by %s alone. The other"
+        f" $t = {n - a - b}$ are right by both or neither.",
+        *tests,
+    )
+
+
+def _paired(people: Paired, m: int, told: Told) -> tuple[str, str, Expr]:
+    """Which intervals count, how to count the orderings with no difference, and their sum."""
     n, a, b = people
     t = n - a - b
-    facts = together(
-        say(
-            f"Of $n = {n}$ people, $a = {a}$ are right by %s alone and $b = {b}$ by %s alone.",
-            *tests,
-        ),
-        say(f"The other $t = {t}$ are right by both or neither."),
-        told.once(
-            "Score these three kinds 1, $-1$ and 0. The scores cut the range from $-1$ to 1 into"
-            " $n + 1$ intervals, and Hill's assumption $A(n)$ gives the next score the same"
-            " probability in each. The lower probability takes each interval's lower end, so that"
-            " $a$ intervals count as 1, $t$ as 0 and $b + 1$ as $-1$. The upper takes the other"
-            " ends, which gives $a + 1$, $t$ and $b$. This method is ours, and not a paper's."
-        ),
+    why = told.once(
+        "Score these three kinds 1, $-1$ and 0. The scores cut the range from $-1$ to 1 into"
+        " $n + 1$ intervals, and Hill's assumption $A(n)$ gives the next score the same"
+        " probability in each. The lower probability takes each interval's lower end, so that"
+        " $a$ intervals count as 1, $t$ as 0 and $b + 1$ as $-1$. The upper takes the other"
+        " ends, which gives $a + 1$, $t$ and $b$. (This method is ours.)"
     )
+    facts = together(why, f"So the intervals number {a}, {t} and {b + 1}, or {a + 1}, {t} and {b}.")
     how = say(
         "All orderings of past and future scores are equally likely. Count those with no"
         " difference, $W$, for the lower probability. They have $j$ future scores of 1, $m - 2j$"

@@ -20,7 +20,7 @@ from npi_exact.derivations.line_picture import (
     pitch,
     spread,
 )
-from npi_exact.derivations.prose import Told, say
+from npi_exact.derivations.prose import Told, say, together
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.studies.marker import Marker
 from npi_exact.studies.readings import Reading
@@ -30,6 +30,7 @@ _MOST_POOLED, _MOST_ROWS, _WIDEST_PITCH = 60, 6, 14.0
 _WIDEST = 1.1 * PAGE_WIDTH
 # This width can still be read on a phone.
 _COMFORTABLE = 125
+_POOLED, _APART = "Only order is shown.", "Only the order along each line is shown."
 
 
 class Scale(NamedTuple):
@@ -76,22 +77,21 @@ def pooled(marker: Marker) -> Scale | None:
     return Scale(rows, list(map(marker.reading, keys)), gaps, width)
 
 
-def figure(diagnosis: Diagnosis, caption: str) -> Figure | None:
+def figure(diagnosis: Diagnosis, caption: str, told: Told) -> Figure | None:
     """Each group's line, with the thresholds and the intervals that count."""
     if len(diagnosis.groups) > _MOST_ROWS:
         return None
     scale = pooled(diagnosis.data) if isinstance(diagnosis.data, Marker) else None
     if scale and scale.width <= _WIDEST:
-        rows = scale.rows
+        rows, spacing = scale.rows, _POOLED
         strokes = scale.strokes(diagnosis.rule, list(map(scale.gap_of, diagnosis.thresholds)))
     else:
         stretches = len(diagnosis.rule.stretches)
         xs = [LEFT + (PAGE_WIDTH - LEFT) * i / stretches for i in range(1, stretches)]
         rows = [_spread(diagnosis, group, xs) for group in range(len(diagnosis.groups))]
-        strokes = list(_strokes(diagnosis.rule, xs))
-    return line_picture.figure(
-        rows, [group.shading for group in diagnosis.groups], strokes, caption
-    )
+        strokes, spacing = list(_strokes(diagnosis.rule, xs)), _APART
+    shadings = [group.shading for group in diagnosis.groups]
+    return line_picture.figure(rows, shadings, strokes, together(caption, told.once(spacing)))
 
 
 def _spread(diagnosis: Diagnosis, index: int, xs: Sequence[float]) -> Row:
@@ -129,10 +129,10 @@ def plain_figure(marker: Marker, told: Told) -> Figure | None:
         return None
     scale, names = pooled(marker), letters(len(marker.n))
     if scale and scale.width <= _WIDEST:
-        rows, caption = scale.rows, "Only order is shown."
+        rows, caption = scale.rows, _POOLED
     else:
         rows = [row(names[g], n, [], marker, g) for g, n in enumerate(marker.n)]
-        caption = "Each line has a scale of its own."
+        caption = _APART
     return line_picture.figure(rows, [Shading() for _ in rows], [], told.once(caption))
 
 

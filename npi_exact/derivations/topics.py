@@ -1,18 +1,24 @@
-"""What can be derived, and with which options: any analysis, and the parts of Section 2."""
+"""What can be derived, and with which options: any analysis, and the parts of Section 2.
 
-from collections.abc import Callable, Mapping
+SymPy is slow to import, so nothing here loads it before the options have been checked.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from npi_exact import limits
 from npi_exact.assessment.declaration import Analysis, Option
-from npi_exact.derivations import section_two
-from npi_exact.derivations.derivation import Derivation
 from npi_exact.diagnosis.criterion import sweep
 from npi_exact.errors import InputError, concerning, listed, option, shown
 from npi_exact.studies.marker import Marker
 from npi_exact.studies.study import Study
 
+if TYPE_CHECKING:
+    from npi_exact.derivations.derivation import Derivation
+
+FORMATS = ("text", "markdown", "latex", "html")
 MOST_TESTS = 50
 # A derivation is exact, simulates nothing, and has a layout of its own.
 _UNUSED_OPTIONS, _UNUSED_SECTIONS = ("arithmetic",), ("resampling", "report")
@@ -23,7 +29,7 @@ class Topic(NamedTuple):
 
     name: str
     options: tuple[Option, ...]
-    derive: Callable[..., Derivation]
+    derive: Callable[..., "Derivation"]
     needs_data: bool = True
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -45,7 +51,11 @@ class Topic(NamedTuple):
         return options
 
 
-def of_analysis(analysis: Analysis) -> Topic:
+def topics(analyses: Iterable[Analysis]) -> dict[str, Topic]:
+    return {topic.name: topic for topic in (*map(_of_analysis, analyses), *SECTION_2)}
+
+
+def _of_analysis(analysis: Analysis) -> Topic:
     options = tuple(
         known
         for known in analysis.options
@@ -54,7 +64,7 @@ def of_analysis(analysis: Analysis) -> Topic:
     return Topic(analysis.name, options, partial(_from_study, analysis))
 
 
-def _from_study(analysis: Analysis, study: Study | None, **options: Any) -> Derivation:
+def _from_study(analysis: Analysis, study: Study | None, **options: Any) -> "Derivation":
     if study is None:
         raise InputError(f"a derivation of {analysis.name} needs data")
     limits.admit(len(study.tests), MOST_TESTS, "a derivation has at most {} tests")
@@ -62,43 +72,38 @@ def _from_study(analysis: Analysis, study: Study | None, **options: Any) -> Deri
     return derivation
 
 
-def _from_size(
-    derive: Callable[..., Derivation], study: Study | None, **options: Any
-) -> Derivation:
+def _from_size(name: str, study: Study | None, **options: Any) -> "Derivation":
     if (study is None) == ("n" not in options):
         raise InputError(f"give either {option('n')}, the number of past results, or their data")
-    if study is None:
-        return derive(**options)
-    if len(study.groups) > 1 or len(study.tests) > 1:
-        raise InputError(
-            f"Section 2 takes one test in a single group, not {listed(study.tests)} in"
-            f" {listed(study.groups)}"
-        )
-    (data,) = study.tests.values()
-    return derive(n=data.n[0], marker=data if isinstance(data, Marker) else None, **options)
+    if study is not None:
+        if len(study.groups) > 1 or len(study.tests) > 1:
+            raise InputError(
+                f"Section 2 takes one test in a single group, not {listed(study.tests)} in"
+                f" {listed(study.groups)}"
+            )
+        (data,) = study.tests.values()
+        options |= {"n": data.n[0], "marker": data if isinstance(data, Marker) else None}
+    derive = getattr(import_module(f"{__package__}.section_two"), name.replace("-", "_"))
+    derivation: Derivation = derive(**options)
+    return derivation
 
 
-def _part(name: str, derive: Callable[..., Derivation], *options: Option) -> Topic:
-    return Topic(name, (_N, _M, *options), partial(_from_size, derive), needs_data=False)
+def _part(name: str, *options: Option) -> Topic:
+    return Topic(name, (_N, _M, *options), partial(_from_size, name), needs_data=False)
 
 
 _N = Option("n", "in place of data, the number of past results", "N", "Section 2")
-_M = Option("m", "the number of future results", "M", example="3")
-SECTION_2 = {
-    topic.name: topic
-    for topic in (
-        _part("orderings", section_two.orderings),
-        _part(
-            "order-statistic",
-            section_two.order_statistic,
-            Option("rank", "the future result's rank, from the smallest", "R", "Section 2", "2"),
-            Option("interval", "the interval for it, from 1 to n + 1", "J", "Section 2", "3"),
-        ),
-        _part(
-            "at-least",
-            section_two.at_least,
-            Option("least", "the least number of future results", "V", "Section 2", "2"),
-            Option("intervals", "how many intervals they may fall in", "K", "Section 2", "3"),
-        ),
-    )
-}
+_M = Option("m", "the number in every group", "M", example="3")
+SECTION_2 = (
+    _part("orderings"),
+    _part(
+        "order-statistic",
+        Option("rank", "the rank of one future result, from the smallest", "R", example="2"),
+        Option("interval", "the interval for that rank, from 1 to n + 1", "J", "Section 2", "3"),
+    ),
+    _part(
+        "at-least",
+        Option("least", "the least number of future results", "V", "Section 2", "2"),
+        Option("intervals", "how many intervals they may fall in", "K", "Section 2", "3"),
+    ),
+)

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -44,7 +45,7 @@ def test_the_first_group_is_explained_and_the_rest_only_where_they_differ():
         "v = ceil(9/10 * 5) = 5",
         "The first binomial of Equation (2) counts",
         "r = m - v + 1 = 5 - 1 + 1 = 5",
-        "so the bounds flatter the test",
+        "so the bounds flatter a test",
         "Equation (10) fails",
         "weak indication that T1 is better than T2",
     ):
@@ -174,7 +175,6 @@ def test_the_command(cli, line, expected):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("missing.csv -m 1..20000 --proportions 1", "for one m"),
         ("--of roc --dataset dystrophy --least 1", "--least does not apply"),
         ("--of at-least -n 4 -m 3 --least 1", "--intervals is required"),
         ("-m 1 --proportions 1", "exactly one source of data"),
@@ -183,3 +183,10 @@ def test_the_command(cli, line, expected):
 def test_the_command_refuses(cli, line, message):
     run = cli(f"derive {line}")
     assert run.status == 2 and message in run.err
+
+
+def test_a_sweep_is_refused_before_sympy_is_loaded():
+    line = "derive --dataset dystrophy -m 1..20000 --proportions 1".split()  # noqa: SIM905
+    code = f"import sys, npi_exact.cli as cli; print(cli.main({line}), 'sympy' in sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert run.stdout == "2 False\n" and "for one m" in run.stderr

@@ -66,5 +66,5 @@ def _largest(
             reason=together(trial, "The same steps then give a smaller lower probability."),
             question=together(trial, "Find the lower probability. Can that be promised?"),
         )
-        yield Step("That falls short.", (compared(level, harder.lower),))
+        yield Step("That falls short, as larger ones do.", (compared(level, harder.lower),))
     yield Step(f"So the most that {row.test} can promise is {number_text(found.proportion)}.")
