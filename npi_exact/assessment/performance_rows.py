@@ -10,7 +10,7 @@ from npi_exact.assessment.performance import Optimum, Performance
 from npi_exact.assessment.plan import DiagnosisPlan
 from npi_exact.assessment.threshold_forms import gap_text
 from npi_exact.assessment.verdicts import Verdict
-from npi_exact.output.document import Figures
+from npi_exact.output.document import Aside, Document, Figures, Paragraph
 from npi_exact.output.forms import Json, cells, columns, numbered
 from npi_exact.output.style import Style
 
@@ -33,15 +33,16 @@ def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, s
     return rows
 
 
-def held_out_sentences(results: Sequence[Performance]) -> list[str]:
-    """What goes under a table with held-out bounds: their key, and the gaps that made way."""
+def under_table(results: Sequence[Performance], gaps: bool = True) -> Document:
+    """What goes under a table with held-out bounds: their key, and the `gaps` that made way."""
     if not any(result.held_out for result in results):
         return []
-    gaps: dict[str, dict[str, None]] = defaultdict(dict)
-    for result in results:
+    by_test: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in results if gaps else ():
         for threshold in result.thresholds:
-            gaps[result.test][f"{threshold.value} in {gap_text(threshold)}"] = None
-    return [HELD_OUT_KEY, *(f"Gaps of {test}: {'; '.join(own)}." for test, own in gaps.items())]
+            by_test[result.test][f"{threshold.value} in {gap_text(threshold)}"] = None
+    asides = (Aside(f"Gaps of {test}: {'; '.join(own)}.") for test, own in by_test.items())
+    return [Paragraph(HELD_OUT_KEY), *asides]
 
 
 def table_row(result: Performance, style: Style, other: Optimum | None = None) -> dict[str, str]:

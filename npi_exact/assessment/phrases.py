@@ -9,6 +9,7 @@ from typing import TypeVar
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment.plan import DiagnosisPlan
 from npi_exact.assessment.study_phrases import study_sentences
+from npi_exact.output.document import ByGroup
 from npi_exact.output.fields import sizes_text
 
 _Row = TypeVar("_Row")
@@ -35,8 +36,8 @@ def runs(all_sizes: Sequence[tuple[int, ...]]) -> str:
     return joined(f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in stretches)
 
 
-def counts(correct: Sequence[int], n: Sequence[int]) -> str:
-    return joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True))
+def counts(correct: Sequence[int], n: Sequence[int]) -> ByGroup:
+    return ByGroup(joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True)))
 
 
 def _rule_sentence(plan: DiagnosisPlan) -> str:

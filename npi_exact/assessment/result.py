@@ -8,7 +8,7 @@ from typing import Any, ClassVar, cast
 
 from npi_exact.errors import one_of
 from npi_exact.frozen import thawed
-from npi_exact.output import html, records
+from npi_exact.output import captions, html, records
 from npi_exact.output.document import Document, Paragraph
 from npi_exact.output.formats import FORMATS, WRITERS
 from npi_exact.output.forms import Json, forms_of, to_json
@@ -54,13 +54,22 @@ class Result:
         return self._json(Style())
 
     def render(
-        self, format: str = "table", *, digits: int | None = None, exact: bool = False
+        self,
+        format: str = "table",
+        *,
+        digits: int | None = None,
+        exact: bool = False,
+        layout: str = "long",
+        label: str | None = None,
     ) -> str:
         """The report as `table`, `json`, `csv`, `markdown`, `latex` or `html`.
 
         Probabilities have `digits` significant digits, or are fractions if `exact`.
+        The `"wide"` `layout` has the tests as columns, and a row for each m. `label` names the
+        first table in LaTeX and HTML, by default as `tab:compare` or the like.
         """
-        return self.write(format, Style.checked(digits, exact, self.approximate))
+        style = Style.checked(digits, exact, self.approximate)
+        return self.write(format, style.for_tables(format, layout, label))
 
     def write(self, format: str, style: Style) -> str:
         if one_of("format", format, FORMATS) == "json":
@@ -68,7 +77,9 @@ class Result:
         if format == "csv":
             rows = self.facet("report").records(self, style)
             return records.to_csv(rows, records.header_of(rows))
-        return WRITERS[format](self._document(style))
+        if format == "table":
+            return WRITERS[format](captions.laid_out(self._document(style), style.layout))
+        return WRITERS[format](self._manuscript(style))
 
     def to_frame(self, library: str = "pandas") -> Any:
         """The rows of the CSV report as a `pandas` or `polars` data frame."""
@@ -86,6 +97,13 @@ class Result:
     def _document(self, style: Style) -> Document:
         notes = [Paragraph(f"Note: {style.worded(note)}") for note in self.notes if style.notes]
         return [*self.facet("report").describe(self, style), *notes]
+
+    def _manuscript(self, style: Style) -> Document:
+        document = captions.captioned(self._document(style), f"Results of {self.kind()}")
+        label = style.label or f"tab:{self.kind()}"
+        return captions.labelled(
+            captions.laid_out(document, style.layout), self.study.groups, label
+        )
 
     def _json(self, style: Style) -> Json:
         return {
@@ -112,4 +130,4 @@ class Result:
         return f"<{type(self).__name__} for {repr(self.study)[1:-1]}>"
 
     def _repr_html_(self) -> str:
-        return html.fragment(self._document(Style()))
+        return html.fragment(self._manuscript(Style()))

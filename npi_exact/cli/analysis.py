@@ -25,6 +25,8 @@ def add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
     files.add_output(add, FORMATS)
     add("--digits", metavar="N", help="significant digits (default: 4; in JSON and CSV, 15)")
     add("--exact", action="store_true", help="show probabilities as exact fractions")
+    add("--layout", help="long (the default), or wide: tests as columns, m as rows")
+    add("--label", metavar="NAME", help=f"of the table in LaTeX (default: tab:{analysis.name})")
     add("--plot", metavar="FILE", help="also draw a figure: .png, .svg or .pdf")
     if analysis.figures:
         first, *rest = analysis.figures
@@ -35,6 +37,7 @@ def run(analysis: Analysis, arguments: Namespace) -> int:
     format, draw = files.chosen_format(arguments, FORMATS), _figure(analysis, arguments)
     approximate = getattr(arguments, "arithmetic", None) == "float"
     style = Style.checked(arguments.digits, arguments.exact, approximate)
+    style = style.for_tables(format, arguments.layout or "long", arguments.label)
     check_required(arguments, analysis.options)
     files.check_targets(arguments)
     with progress("Reading"):

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Annotated, Any
 
 from npi_exact.arithmetic.decimals import for_parsers, fraction_text, number_text
-from npi_exact.output.document import Figures
+from npi_exact.output.document import ByGroup, Figures
 from npi_exact.output.forms import Form, Json, each
 from npi_exact.output.style import Style
 
@@ -52,7 +52,11 @@ PROBABILITY = Form(
 )
 # Like a probability, but it may be more than 1.
 VALUE = replace(PROBABILITY, schema={"type": "object", "required": ["exact", "decimal"]})
-COUNTS = Form(each(COUNT).schema, json=lambda counts, _: list(counts), text=each(COUNT).text)
+COUNTS = Form(
+    each(COUNT).schema,
+    json=lambda counts, _: list(counts),
+    text=lambda counts, _: ByGroup(", ".join(map(str, counts))),
+)
 SIZES = Form(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m))
 # Bounds on a named event, and a row's own bounds, which are its `lower` and `upper`.
 BOUNDS, OWN_BOUNDS = _bounds(merged=False), _bounds(merged=True)

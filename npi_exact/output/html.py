@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
+from npi_exact.output.columns import spans
 from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
 from npi_exact.output.text import printable
 
@@ -15,8 +16,10 @@ _PAGE = """<!DOCTYPE html>
 <style>
 body { font-family: system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
 table { border-collapse: collapse; border-block: 2px solid; margin: 1.5rem 0; }
+caption { text-align: left; padding-bottom: 0.5rem; }
 th { border-bottom: 1px solid; }
-th, td { padding: 0.15rem 0.7rem; font-variant-numeric: tabular-nums; overflow-wrap: anywhere; }
+th:empty { border: none; }
+th, td { padding: 0.15rem 0.7rem; font-variant-numeric: tabular-nums; }
 </style>
 </head>
 <body>
@@ -56,7 +59,20 @@ def _block(block: Block) -> str:
             return f"<p>{escaped(text)}</p>"
         case Equation(plain, _):
             return "<pre>" + "\n".join(escaped(" ".join(line)) for line in plain) + "</pre>"
-        case Table(header, rows, align):
-            body = "\n".join(_row("td", row, align) for row in rows)
-            head = _row("th", header, align)
-            return f"<table>\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
+        case Table():
+            return _table(block)
+
+
+def _table(table: Table) -> str:
+    name = f' id="{escape(table.label)}"' if table.label else ""
+    caption = f"<caption>{escaped(table.caption)}</caption>\n" if table.caption else ""
+    head = _row("th", table.header, table.align)
+    if table.over:
+        cells = (
+            f'<th colspan="{len(places)}" style="text-align: center">{escaped(heading)}</th>'
+            for heading, places in spans(table.over)
+        )
+        head = f"<tr>{''.join(cells)}</tr>\n{head}"
+    body = "\n".join(_row("td", row, table.align) for row in table.rows)
+    inside = f"{caption}<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>"
+    return f'<div style="overflow-x: auto"{name}><table>\n{inside}\n</table></div>'

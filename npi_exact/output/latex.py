@@ -1,12 +1,16 @@
-"""LaTeX, as a part of a manuscript or as a document."""
+"""LaTeX, as a part of a manuscript. A captioned table floats, with its sentences as its notes."""
 
-import re
-from collections.abc import Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import NamedTuple
 
-from npi_exact.output.document import Block, Document, Equation, Heading, Numeral, Paragraph, Table
+from npi_exact.output import latex_tables
+from npi_exact.output.document import Aside, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.latex_tables import number, tabular
+from npi_exact.output.latex_text import escape
 from npi_exact.output.text import printable
+
+__all__ = ["escape", "number", "to_latex"]
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
@@ -17,22 +21,27 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}
 """
 # Where graphicx is loaded, a table that is too wide shrinks to fit.
-_TABLE_START = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
-\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"""
-_ROWS_PER_PAGE = 40
-_LONGEST_CELL = 25
+_IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+%s}
+\end{center}"""
+_LONGEST_NOTES = 900
+_LETTERS_PER_LINE, _LINES_PER_PAGE = 55, 40
+_MOST_WAITING_FLOATS = 12
 
-# In place of pylatexenc's: these would join what follows, or need a package.
-_OWN_ESCAPES = (
-    {character: f"{{{character}}}" for character in "[]*`"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
-    | {"\N{SUPERSCRIPT PLUS SIGN}": "$^+$", "\N{SUPERSCRIPT MINUS}": "$^-$"}
-    | {chr(ord("\N{SUBSCRIPT ZERO}") + digit): f"$_{digit}$" for digit in range(10)}
-)
+
+class _Piece(NamedTuple):
+    """Some LaTeX, and about how many lines it takes in a narrow column."""
+
+    latex: str
+    lines: int = 0
 
 
 def to_latex(document: Document) -> str:
-    return "% Needs \\usepackage{booktabs, graphicx}.\n" + _body(document) + "\\par\n"
+    opening = "% Needs \\usepackage{booktabs, graphicx}.\n"
+    if any(isinstance(block, Table) and block.caption for block in document):
+        opening += files(__package__).joinpath("floats.tex").read_text("ascii") + "\n"
+    return opening + _body(document) + "\\par\n"
 
 
 def to_latex_document(document: Document) -> str:
@@ -44,64 +53,72 @@ def aligned(lines: Sequence[tuple[str, str, str]]) -> str:
 
 
 def _body(document: Document) -> str:
-    return "\n\n".join(map(_block, document)) + "\n"
+    long_numbers: dict[str, str] = {}
+    pieces = [piece for section in _sections(document) for piece in _pieces(section, long_numbers)]
+    pieces += (
+        _Piece(latex_tables.long_number(name, digits), _lines(digits))
+        for digits, name in long_numbers.items()
+    )
+    return "\n\n".join(_paged(pieces)) + "\n"
 
 
-@cache
-def _encoder() -> Any:
-    """Letters that LaTeX reads as they are stay, so that any engine sets them in its own fonts."""
-    from pylatexenc import latexencode
-
-    known = latexencode.get_builtin_uni2latex_dict()
-    escapes = {
-        code: re.sub(r"^\\ensuremath\{(.*)\}$", r"$\1$", latex)
-        for code, latex in known.items()
-        if chr(code).isascii() or latex.startswith(r"\ensuremath")
-    }
-    escapes |= {ord(character): latex for character, latex in _OWN_ESCAPES.items()}
-    rule = latexencode.UnicodeToLatexConversionRule(latexencode.RULE_DICT, escapes)
-    return latexencode.UnicodeToLatexEncoder(conversion_rules=[rule], unknown_char_warning=False)
+def _sections(document: Document) -> list[Document]:
+    sections: list[Document] = [[]]
+    for block in document:
+        if isinstance(block, Heading):
+            sections.append([])
+        sections[-1].append(block)
+    return sections
 
 
-def escape(text: str) -> str:
-    escaped = _encoder().unicode_to_latex(printable(text))
-    return re.sub("-(?=-)", "-{}", escaped)
+def _pieces(section: Document, long_numbers: dict[str, str]) -> Iterator[_Piece]:
+    """If a table floats, the heading is in its caption, and the paragraphs go under it."""
+    floats = any(isinstance(block, Table) and block.caption for block in section)
+    notes = " ".join(block.text for block in section if type(block) is Paragraph)
+    has_notes = floats and len(notes) <= _LONGEST_NOTES
+    notes = notes if has_notes else ""
+    for block in section:
+        match block:
+            case Heading(text) if not floats:
+                yield _Piece(rf"\medskip\noindent\textbf{{{escape(text)}}}\par\nopagebreak", 2)
+            case Aside(text):
+                yield _Piece(f"% {printable(text)}")
+            case Paragraph(text) if not has_notes:
+                yield _Piece(rf"{{\raggedright\hangindent=1em {escape(text)}\par}}", _lines(text))
+            case Equation(_, latex):
+                yield _Piece(f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}")
+            case Table():
+                yield from _table(latex_tables.without_long_numbers(block, long_numbers), notes)
+                notes = ""
 
 
-def _block(block: Block) -> str:
-    match block:
-        case Heading(text):
-            return f"\\subsection*{{{escape(text)}}}"
-        case Paragraph(text):
-            return f"\\noindent {escape(text)}"
-        case Equation(_, latex):
-            return f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}"
-        case Table():
-            return _table(block)
+def _table(table: Table, notes: str) -> Iterator[_Piece]:
+    label, caption = table.label or "tab:npi", table.caption
+    for part in latex_tables.parts(table):
+        if table.caption:
+            arguments = "%\n".join(
+                f"{{{text}}}" for text in (label, escape(caption), tabular(part), escape(notes))
+            )
+            yield _Piece(rf"\npitable{arguments}", len(part.rows) + 4 + _lines(caption + notes))
+            label = caption = notes = ""
+        else:
+            yield _Piece(_IN_PLACE % tabular(part))
 
 
-def _table(table: Table) -> str:
-    long_numbers: list[str] = []
-
-    def cell(text: str) -> str:
-        if not isinstance(text, Numeral):
-            return escape(text)
-        if len(text) <= _LONGEST_CELL:
-            return f"${number(text)}$"
-        # No cell can hold thousands of digits, so they go under the table, free to break.
-        name = f"$p_{{{len(long_numbers) + 1}}}$"
-        digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", text))
-        long_numbers.append(f"{{\\raggedright {name} = {digits}\\par}}")
-        return name
-
-    header, *rows = (" & ".join(map(cell, row)) + r" \\" for row in (table.header, *table.rows))
-    pages = -(-len(rows) // _ROWS_PER_PAGE)
-    size = -(-len(rows) // pages)
-    start = [_TABLE_START, rf"\begin{{tabular}}{{{table.align}}}", r"\toprule", header]
-    end = [r"\bottomrule", r"\end{tabular}}", r"\end{center}"]
-    parts = ([*start, r"\midrule", *rows[i : i + size], *end] for i in range(0, len(rows), size))
-    return "\n".join([*(line for part in parts for line in part), *long_numbers])
+def _lines(text: str) -> int:
+    return len(text) // _LETTERS_PER_LINE + 1
 
 
-def number(text: str) -> str:
-    return re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text)
+def _paged(pieces: Sequence[_Piece]) -> Iterator[str]:
+    """With breaks for the case that the user puts more than a page into a float."""
+    lines = floats = 0
+    for piece in pieces:
+        if floats and lines + piece.lines > _LINES_PER_PAGE and piece.lines:
+            yield r"\npibreak"
+            lines = 0
+        yield piece.latex
+        lines += piece.lines
+        if piece.latex.startswith(r"\npitable"):
+            floats += 1
+            if floats % _MOST_WAITING_FLOATS == 0:
+                yield r"\npiflush"

@@ -32,7 +32,9 @@ def _block(block: Block) -> str:
             return escape(text)
         case Equation(_, latex):
             return f"$$\n\\begin{{aligned}}\n{aligned(latex)}\n\\end{{aligned}}\n$$"
-        case Table(header, rows, align):
+        case Table(header, rows, align, caption, _, over):
+            if over:  # Markdown has one line of headings.
+                header = [f"{a}: {b}" if a else b for a, b in zip(over, header, strict=True)]
             lines = [_row(map(escape, row)) for row in (header, *rows)]
             lines.insert(1, _row(":--" if side == "l" else "--:" for side in align))
-            return "\n".join(lines)
+            return "\n".join([f"Table: {escape(caption)}", "", *lines] if caption else lines)

@@ -96,7 +96,8 @@ def test_a_stored_result_still_follows_the_schema():
 
 def test_the_verdict_merges_runs_of_m():
     lines = str(npi.compare(DYSTROPHY, m=range(1, 13), proportions=(0.5, 0.7))).splitlines()
-    assert lines[-3:] == [
+    start = lines.index("Verdicts") + 3
+    assert lines[start : start + 3] == [
         "CK better than LD: strong for m = 1; weak for m = 2-7, 11.",
         "LD better than CK: weak for m = 8-10.",
         "No indication between CK and LD for m = 12.",

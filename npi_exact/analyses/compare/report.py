@@ -10,48 +10,56 @@ from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.analyses.compare.ranking import Ranking
 from npi_exact.assessment import phrases
 from npi_exact.assessment.performance_rows import (
-    held_out_sentences,
     indication_columns,
     record,
     table_row,
     table_rows,
+    under_table,
 )
 from npi_exact.assessment.verdicts import Outcome, Verdict
 from npi_exact.errors import Advice, option
-from npi_exact.output.document import Document, Figures, Paragraph, Table
+from npi_exact.output.document import Aside, Document, Figures, Heading, Paragraph, Table
 from npi_exact.output.forms import Json
 from npi_exact.output.style import Style
+
+_OTHERS = "Other thresholds that reach the same maximum"
 
 
 def describe(result: Comparison, style: Style) -> Document:
     opening = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
     document: Document = [*map(Paragraph, opening), *_performances(result, style)]
     if others := [table_row(r, style, other) for r in result.results for other in r.others]:
-        document += [Paragraph("Other thresholds that reach the same maximum:"), Table.of(others)]
-    sentences = []
+        document += [Paragraph(f"{_OTHERS}:"), Table.of(others, f"{_OTHERS}.", across="")]
+    advice = []
     if result.lists_pairs(limits.TESTS_IN_PAIRS):
-        sentences += verdict_sentences(result.comparisons)
+        document += _section("Verdicts", verdict_sentences(result.comparisons))
+        differing = held_out_sentences(result.comparisons)
+        document += _section("Where the held-out verdict differs", differing)
     else:
-        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
-        sentences.append(style.worded(Advice(advice)))
+        advice.append(f"For pairs of tests, give {option('against')} or {option('all_pairs')}.")
     if len(result.study.tests) > 2:
-        sentences += unbeaten_sentences(result.rankings)
+        document += _section("Best test", unbeaten_sentences(result.rankings))
     if len(result.study.markers) > 1 and not result.resampling:
-        advice = f"Chance alone often gives a verdict: {option('resample')} shows if these survive."
-        sentences.append(style.worded(Advice(advice)))
-    document += map(Paragraph, sentences)
+        advice.append(
+            f"Chance alone often gives a verdict: {option('resample')} shows if these survive."
+        )
+    document += (Aside(style.worded(Advice(sentence))) for sentence in advice)
     return document + (resampling_report.describe(result.resampling) if result.resampling else [])
 
 
+def _section(heading: str, sentences: Sequence[str]) -> Document:
+    return [Heading(heading), *map(Paragraph, sentences)] if sentences else []
+
+
 def _performances(result: Comparison, style: Style) -> Document:
+    caption = f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
     if len(result.study.tests) <= limits.TESTS_IN_PAIRS:
-        sentences = held_out_sentences(result.results)
-        return [Table.of(table_rows(result.results, style)), *map(Paragraph, sentences)]
+        return [Table.of(table_rows(result.results, style), caption), *under_table(result.results)]
     ranked = [performance for ranking in result.rankings for performance in ranking.performances]
     ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
     rows = zip(ranks, table_rows(ranked, style), strict=True)
-    table = Table.of([{"Rank": Figures(number)} | row for number, row in rows])
-    return [table, *map(Paragraph, held_out_sentences(ranked)[:1])]
+    table = Table.of([{"Rank": Figures(number)} | row for number, row in rows], caption)
+    return [table, *under_table(ranked, gaps=False)]
 
 
 def _ranks(ranking: Ranking) -> list[int]:
@@ -108,19 +116,26 @@ def criterion_sentence(result: Comparison) -> str:
 def verdict_sentences(verdicts: Iterable[Verdict]) -> list[str]:
     sentences = []
     for tests, found in phrases.by_pair(verdicts).items():
-        sentences += _sentences(tests, [(v.m, Outcome(v.indication, v.better)) for v in found])
-        differing = [
+        outcomes = [(v.m, Outcome(v.indication, v.better)) for v in found]
+        sentences += _sentences(tests, outcomes, "No indication")
+    return sentences
+
+
+def held_out_sentences(verdicts: Iterable[Verdict]) -> list[str]:
+    """The verdicts on the held-out bounds, where they are not those on the paper's."""
+    sentences = []
+    for tests, found in phrases.by_pair(verdicts).items():
+        outcomes = [
             (v.m, v.held_out)
             for v in found
             if v.held_out and v.held_out != Outcome(v.indication, v.better)
         ]
-        if differing:
-            sentences.append(f"Held out, that differs. {' '.join(_sentences(tests, differing))}")
-    return sentences
+        sentences += _sentences(tests, outcomes, "no indication")
+    return [f"Held out, {sentence}" for sentence in sentences]
 
 
 def _sentences(
-    tests: tuple[str, str], outcomes: list[tuple[tuple[int, ...], Outcome]]
+    tests: tuple[str, str], outcomes: list[tuple[tuple[int, ...], Outcome]], neither: str
 ) -> list[str]:
     sizes: dict[tuple[str | None, str], list[tuple[int, ...]]] = defaultdict(list)
     for m, outcome in outcomes:
@@ -136,6 +151,6 @@ def _sentences(
             sentences.append(f"{better} better than {worse}: {'; '.join(parts)}.")
     if undecided := sizes[None, "none"]:
         sentences.append(
-            f"No indication between {' and '.join(tests)} for m = {phrases.runs(undecided)}."
+            f"{neither} between {' and '.join(tests)} for m = {phrases.runs(undecided)}."
         )
     return sentences

@@ -16,15 +16,18 @@ def describe(resampling: Resampling) -> Document:
         ),
     ]
     if resampling.verdicts:
-        key = "The resamples with each verdict on the paper's bounds, for test A or for test B:"
-        document += [Paragraph(key), Table.of(list(map(_counts, resampling.verdicts)))]
+        key = "The resamples with each verdict on the paper's bounds, for test A or for test B"
+        document += [
+            Paragraph(f"{key}:"),
+            Table.of(list(map(_counts, resampling.verdicts)), f"{key}."),
+        ]
     if resampling.thresholds:
         rows = [
             cells(spread, Style(), "test", "m", "low", "median", "high")
             for spread in resampling.thresholds
         ]
-        key = "The thresholds, of which 95% lie from Low to High:"
-        document += [Paragraph(key), Table.of(rows)]
+        key = "The thresholds, of which 95% lie from Low to High"
+        document += [Paragraph(f"{key}:"), Table.of(rows, f"{key}.")]
     return document
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from npi_exact.analyses.promise.mathematics import Promises
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment import phrases
-from npi_exact.assessment.performance_rows import held_out_sentences, record, table_rows
+from npi_exact.assessment.performance_rows import record, table_rows, under_table
 from npi_exact.diagnosis.arithmetic import greater
 from npi_exact.output.document import Document, Paragraph, Table
 from npi_exact.output.forms import Json, cells, columns
@@ -24,8 +24,9 @@ def describe(result: Promises, style: Style) -> Document:
     ]
     return [
         *map(Paragraph, [*phrases.plan_sentences(result.plan), question]),
-        Table.of(rows),
-        *map(Paragraph, [*held_out_sentences(performances), *_shortfalls(result)]),
+        Table.of(rows, f"What each test can promise. {question}"),
+        *under_table(performances),
+        *map(Paragraph, _shortfalls(result)),
     ]
 
 

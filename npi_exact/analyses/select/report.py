@@ -25,7 +25,8 @@ def describe(result: Selections, style: Style) -> Document:
         | cells(r, style, "bounds")
         for r in result.results
     ]
-    return [*map(Paragraph, opening), Table.of(rows)]
+    caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
+    return [*map(Paragraph, opening), Table.of(rows, caption)]
 
 
 def event_phrase(row: Selection) -> str:

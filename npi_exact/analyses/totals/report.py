@@ -29,8 +29,12 @@ def describe(result: Totals, style: Style) -> Document:
         for lead in result.comparisons
         for relation, event in (("more than", "greater"), ("at least", "at_least"))
     ]
-    discordant = [Table.of(_discordant_rows(result, style))] if result.paired else []
-    return [*map(Paragraph, opening), Table.of(cuts), *discordant, Table.of(leads)]
+    tables = [Table.of(cuts, "The people of each group that each test got right.")]
+    if result.paired:
+        discordant = _discordant_rows(result, style)
+        tables.append(Table.of(discordant, "The people that only one of two tests got right."))
+    caption = f"NPI lower and upper probabilities for the totals of two tests. {criterion}"
+    return [*map(Paragraph, opening), *tables, Table.of(leads, caption, across="Event")]
 
 
 def _dependence_sentence(result: Totals) -> str:
