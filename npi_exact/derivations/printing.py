@@ -9,7 +9,7 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 from npi_exact.arithmetic import integers
-from npi_exact.arithmetic.decimals import for_people
+from npi_exact.arithmetic.decimals import for_people, round_ratio
 from npi_exact.formulas.equations import Expr
 from npi_exact.output.latex import number
 
@@ -34,7 +34,7 @@ def plain(expression: Expr | int) -> str:
 
 
 def pieces(expressions: Sequence[Expr]) -> list[Piece]:
-    """A chain of equal expressions, or one inequality. Probabilities get their decimals."""
+    """A chain of equal expressions, or one inequality. Fractions get their decimals."""
     first, *rest = expressions
     if not rest:
         texts = (plain(side) + _decimal(side, _ABOUT) for side in first.args)
@@ -67,8 +67,12 @@ def _latex(expression: Expr) -> str:
 
 
 def _decimal(value: Expr, template: str) -> str:
-    is_probability = value.is_Rational and 0 < value.p < value.q
-    return template.format(for_people(integers.plain(value))) if is_probability else ""
+    """A fraction's first digits. Only a Youden index lies outside [0, 1]."""
+    if not value.is_Rational or value.is_Integer:
+        return ""
+    if 0 < value.p < value.q:
+        return template.format(for_people(integers.plain(value)))
+    return template.format(f"{'-' if value.p < 0 else ''}{round_ratio(abs(value.p), value.q, 4)}")
 
 
 def _shortened(number: int, dots: str, length: str) -> str:

@@ -59,6 +59,11 @@ def together(*sentences: str) -> Prose:
     return _of(found)
 
 
+def tied(words: str, tie: str) -> str:
+    """With a space that does not break in `Equation (2)` and `(n = 10)`."""
+    return words.replace("Equation (", f"Equation{tie}(").replace("(n = ", f"(n{tie}={tie}")
+
+
 def _of(pieces: list[str]) -> Prose:
     prose = Prose("".join(pieces))
     prose.parts = tuple(pieces)

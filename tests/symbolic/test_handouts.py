@@ -53,6 +53,8 @@ def test_the_first_group_is_explained_and_the_rest_only_where_they_differ():
     assert "(1 + 5 + 15 + 35 + 70 + 126 + 210 + 330 + 495 + 715) / 3003" in text
     assert "C(" not in text
     assert all(f"Equation ({number})" in flat(derived("three groups")) for number in range(13, 24))
+    assert "upper J = 2/2 + 2/2 + 2/2 = 3" in flat(derive({"A": [[1], [2], [3]]}, of="roc"))
+    assert "= -1/2 (about -0.5000)" in flat(derive({"A": [[2], [1]]}, of="roc"))
     assert "no indication" in flat(derived("ties"))
     assert "flatter" not in flat(derived("edges"))
 

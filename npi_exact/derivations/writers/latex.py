@@ -3,7 +3,7 @@
 from npi_exact.derivations.drawing import COLOURS, Figure, to_tikz
 from npi_exact.derivations.line_picture import PAGE_WIDTH
 from npi_exact.derivations.printing import Piece
-from npi_exact.derivations.prose import as_latex, parts
+from npi_exact.derivations.prose import as_latex, parts, tied
 from npi_exact.derivations.writers.blocks import Block, Handout, Passage
 from npi_exact.output.document import Heading, Table
 from npi_exact.output.latex import escape, to_latex
@@ -68,6 +68,6 @@ def _piece(piece: Piece) -> str:
 
 def _words(text: str) -> str:
     return "".join(
-        f"${as_latex(part)}$" if place % 2 else escape(part).replace("Equation (", "Equation~(")
+        f"${as_latex(part)}$" if place % 2 else tied(escape(part), "~")
         for place, part in enumerate(parts(text))
     )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from latex2mathml.converter import convert
 
 from npi_exact.derivations.printing import Piece
-from npi_exact.derivations.prose import as_latex, parts
+from npi_exact.derivations.prose import as_latex, parts, tied
 from npi_exact.output.html import escaped
 
 
@@ -17,7 +17,7 @@ def mathml(latex: str, display: str = "inline") -> str:
 
 def words(text: str) -> str:
     return "".join(
-        mathml(as_latex(part)) if place % 2 else escaped(part)
+        mathml(as_latex(part)) if place % 2 else tied(escaped(part), "&nbsp;")
         for place, part in enumerate(parts(text))
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from wcwidth import wcswidth
 
 from npi_exact.derivations.drawing import Figure
-from npi_exact.derivations.prose import parts
+from npi_exact.derivations.prose import parts, tied
 from npi_exact.derivations.writers.blocks import Block, Handout, Passage
 from npi_exact.output.document import Heading, Table
 from npi_exact.output.text import printable, to_text
@@ -50,9 +50,7 @@ def _words(text: str) -> list[str]:
     """The words of a paragraph. A piece of mathematics is one word, and so is a bracket."""
     # `printable` leaves no NUL in the text, so one can stand for a space that does not break.
     held = (
-        part.replace(" ", "\0")
-        if place % 2
-        else printable(part).replace("Equation (", "Equation\0(")
+        part.replace(" ", "\0") if place % 2 else tied(printable(part), "\0")
         for place, part in enumerate(parts(text))
     )
     return [word.replace("\0", " ") for word in _outside_brackets("".join(held))]
