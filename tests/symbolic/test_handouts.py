@@ -18,6 +18,7 @@ from tests.symbolic.derivation_cases import CASES, EXAMPLE, TWO, derived, every_
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 NAMES = ["a_b & 50%", "$x$", "<b>", "[red]", "=1+1", "%s {0}", "</script>"]
+SYMBOLS = ["×10⁹/L", "∆Ct", "3′UTR", "Stage Ⅱ"]  # noqa: RUF001
 
 
 def named(names):
@@ -147,7 +148,7 @@ def test_two_tests_fit_two_pages(tmp_path):
 def test_every_handout_compiles(tmp_path):
     # One run for all, as LaTeX takes long to start.
     cases = {options.get("of"): case for case, (_, options) in CASES.items()}
-    exercise = replace(named([" ".join(NAMES), "b"]), exercise=True)
+    exercise = replace(named([" ".join(NAMES), " ".join(SYMBOLS)]), exercise=True)
     wide = derive(npi.datasets.load("pbc", tests="bili"), of="select", m=30, rank=15, subset="3")
     handouts = *map(derived, cases.values()), derived("three groups"), wide, exercise
     sources = [handout.render("latex") for handout in handouts]

@@ -7,9 +7,10 @@ from npi_exact.derivations.drawing import Figure
 from npi_exact.derivations.printing import Piece
 from npi_exact.derivations.prose import as_latex, parts
 from npi_exact.derivations.writers.blocks import Block, Handout, Passage
-from npi_exact.derivations.writers.text import WIDTH, figure_lines
+from npi_exact.derivations.writers.text import figure_lines
 from npi_exact.output.document import Heading, Table
 from npi_exact.output.markdown import escape, to_markdown
+from npi_exact.output.text import WIDTH
 
 
 def write(handout: Handout) -> str:

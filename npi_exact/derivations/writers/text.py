@@ -8,9 +8,8 @@ from npi_exact.derivations.drawing import Figure
 from npi_exact.derivations.prose import parts, tied
 from npi_exact.derivations.writers.blocks import Block, Handout, Passage
 from npi_exact.output.document import Heading, Table
-from npi_exact.output.text import printable, to_text
+from npi_exact.output.text import WIDTH, printable, to_text
 
-WIDTH = 100
 _INDENT = "    "
 
 
