@@ -82,8 +82,8 @@ def main():
     files = sorted({f for path in paths for f in (path.rglob("*.py") if path.is_dir() else [path])})
     for library in SLOW_LIBRARIES:
         importlib.import_module(library)
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder) / "project"
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch) / "project"
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "_build", "__pycache__"))
         mutants = [m for file in files for m in mutants_of(copy / file.relative_to(ROOT))]
         random.Random(options.seed).shuffle(mutants)
@@ -97,7 +97,9 @@ def main():
                 break
             original = mutant.path.read_bytes()
             mutant.path.write_text(mutant.source(), "utf-8")
-            outcomes[result := outcome(copy, options.tests, patience)] += 1
+            folder = mutant.path.parent.name
+            nearest_first = sorted(options.tests, key=lambda name: folder not in name)
+            outcomes[result := outcome(copy, nearest_first, patience)] += 1
             mutant.path.write_bytes(original)
             place = f"{mutant.path.relative_to(copy)}:{mutant.line}"
             print(f"{result:9}  {place}  {mutant.before}  ->  {mutant.after}", flush=True)
