@@ -2,6 +2,7 @@
 
 import dis
 import inspect
+import sys
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 from types import FunctionType
@@ -16,6 +17,9 @@ from npi_exact.errors import InputError, shown
 from npi_exact.verify.evaluation import Unusable, compiled, exactly, related
 
 Case: TypeAlias = Mapping[str, int]
+
+# From this Python on, a comparison is judged as it is, and its sides are not shown.
+_UNTESTED_BYTECODE = (3, 15)
 
 
 class Sides(NamedTuple):
@@ -88,7 +92,7 @@ def _returning_sides(claim: Callable[..., Any]) -> tuple[Callable[..., Any], str
     A comparison's result has lost its sides, and at the prompt there is no source to rewrite, as
     pytest would. So the one instruction is swapped for another that takes the same two operands.
     """
-    if not isinstance(claim, FunctionType):
+    if not isinstance(claim, FunctionType) or sys.version_info >= _UNTESTED_BYTECODE:
         return claim, "=="
     steps = pairwise(dis.get_instructions(claim))
     found = [(a, b) for a, b in steps if (a.opname, b.opname) == ("COMPARE_OP", "RETURN_VALUE")]

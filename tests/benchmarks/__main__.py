@@ -4,7 +4,15 @@ import platform
 import sys
 from importlib.metadata import version
 
-from tests.benchmarks import events, exact_path, float_path, reading
+from tests.benchmarks import (
+    accuracy_and_roc,
+    events,
+    exact_path,
+    float_path,
+    many,
+    reading,
+    thresholds,
+)
 
 BENCHMARKS = {
     run.__name__: run
@@ -16,6 +24,9 @@ BENCHMARKS = {
             exact_path.start_up,
             exact_path.hard_cases,
         ),
+        *(thresholds.held_out, thresholds.methods, thresholds.paired_totals),
+        *(many.batches, many.maps, many.panels, many.resampling, thresholds.float_search),
+        *(accuracy_and_roc.roc, accuracy_and_roc.two_by_two),
         *(events.any_event, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
     )

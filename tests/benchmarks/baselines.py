@@ -53,3 +53,32 @@ def three_groups(x, y, z, ms, proportion):
             top = max(top, (row[j] * tx[i], (int(sx[i]), j + 1, int(sz[i + j]))))
         best.append(top[1])
     return best
+
+
+def many_samples(x, y, m, proportion):
+    """One untied sample in each row. Returns each row's best counts."""
+    n_x, n_y, v = x.shape[1], y.shape[1], math.ceil(proportion * m)
+    is_x = np.argsort(np.hstack([x, y]), axis=1) < n_x
+    sx, sy = is_x.cumsum(axis=1), n_y - (~is_x).cumsum(axis=1)
+    best = (numpy_tails(n_x, m, v)[sx] * numpy_tails(n_y, m, v)[sy]).argmax(axis=1)
+    rows = np.arange(len(x))
+    return np.column_stack([sx[rows, best], sy[rows, best]])
+
+
+def many_samples_of_three(x, y, z, m, proportion):
+    """Likewise, over every pair of the middle group's values as its first and last correct one."""
+    tx, ty, tz = (numpy_tails(g.shape[1], m, math.ceil(proportion * m)) for g in (x, y, z))
+    y = np.sort(y, axis=1)[:, :, np.newaxis]
+    sx, sz = (x[:, np.newaxis] < y).sum(axis=2), (z[:, np.newaxis] > y).sum(axis=2)
+    i, j = np.triu_indices(y.shape[1])
+    best = (tx[sx][:, i] * ty[j - i] * tz[sz][:, j]).argmax(axis=1)
+    rows = np.arange(len(x))
+    return np.column_stack([sx[rows, i[best]], (j - i + 1)[best], sz[rows, j[best]]])
+
+
+def best_lower_map(x, y, m):
+    """The largest lower probability for every pair of required counts."""
+    sx, sy = sort_and_count(x, y)
+    tx = np.array([numpy_tails(len(x), m, v)[sx] for v in range(1, m + 1)])
+    ty = np.array([numpy_tails(len(y), m, v)[sy] for v in range(1, m + 1)])
+    return np.array([(row * ty).max(axis=1) for row in tx])

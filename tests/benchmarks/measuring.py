@@ -59,7 +59,8 @@ def normal(n, means, seed=0):
     return [random.normal(mean, 1, n) for mean in means]
 
 
-def comparing(groups, m=SWEEP, proportions=None, **options):
+def comparing(groups, m=SWEEP, proportions=None, held_out=False, **options):
     """A call from arrays to JSON. Caches live inside one call, so none is warm."""
     share = proportions or PROPORTION.get(len(groups), 0.5)
+    options |= {"held_out": held_out}
     return lambda: npi.compare({"test": groups}, m=m, proportions=share, **options).to_dict()
