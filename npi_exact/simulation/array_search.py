@@ -7,7 +7,6 @@ error that `floats.costs` allows for.
 
 import math
 import operator
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache
 
@@ -28,7 +27,7 @@ class ArraySearch:
         self._n, self._gives_up = fit.n, method.gives_up
         objectives = [each.objective(fit) for each in (method, method.tie_break) if each]
         self._costs = _costs_by_count(objectives[0])
-        self._exactly = cache(lambda correct: [each.of(correct) for each in objectives])
+        self._exactly = cache(lambda correct: tuple(int(each.of(correct)) for each in objectives))
 
     def best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
         """The samples that it can settle, and for each threshold the later group's count below."""
@@ -43,9 +42,9 @@ class ArraySearch:
         is_tied = np.bincount(rows)[rows] > 1
         tied = np.flatnonzero(is_tied)
         tied = tied[np.lexsort([*later[::-1, tied], -self._ranks(correct[:, tied]), rows[tied]])]
-        winners = tied[np.unique(rows[tied], return_index=True)[1]]
+        winners = tied[np.diff(rows[tied], prepend=-1) > 0]
         chosen = np.concatenate([np.flatnonzero(~is_tied), winners])
-        return rows[chosen], later[:, chosen]
+        return rows[chosen], later.take(chosen, axis=1)
 
     def _near_best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
         """Every choice that doubles cannot tell from its sample's best."""
@@ -59,8 +58,9 @@ class ArraySearch:
         count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
         later, after = count[np.newaxis], last[::-1][count]
         for threshold in reversed(range(len(before))):
-            few = np.bincount(rows)[rows] <= _MOST_NEAR
-            rows, later, after = rows[few], later[:, few], after[few]
+            if (near_best := np.bincount(rows, minlength=1)).max() > _MOST_NEAR:
+                few = near_best[rows] <= _MOST_NEAR
+                rows, later, after = rows[few], later[:, few], after[few]
             if threshold:
                 own, top = middles[threshold - 1], earlier_below[threshold][later[0], rows]
                 correct = top - np.arange(len(own))[:, np.newaxis]
@@ -78,8 +78,8 @@ class ArraySearch:
         """Numbers that compare as the exact scores of these counts do, tie-break and all."""
         counts, which = distinct(correct)
         scores = list(map(self._exactly, counts))
-        order = sorted(scores)
-        return np.array([bisect_left(order, score) for score in scores], dtype=np.int64)[which]
+        ranks = {score: rank for rank, score in enumerate(sorted(set(scores)))}
+        return np.array([ranks[score] for score in scores], dtype=np.int64)[which]
 
 
 def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:

@@ -48,6 +48,8 @@ def of_group(
     chain = narrowed(chain, wrong, best, rival=right)
     contest = search.highest(chain, right, every=False)
     level = contest.best_score
+    if not fit.rule.correct(optima.gaps_of(best), fit.n)[group] and wrong.at(best) > level:
+        return HeldOutRanks([], [])  # One choice beyond L already gets them all wrong.
     near = search.reaching(chain, wrong, level)
     beyond = [{p: score for p, score in places.items() if score > level} for places in near]
     possibly = _Choices(chain, wrong, level, group, strictly=True).all_right(beyond)

@@ -13,7 +13,7 @@ from npi_exact.analyses.compare.laws import check_method
 from npi_exact.floats import arithmetic as floats
 from npi_exact.laws.enumeration import Trial
 from npi_exact.laws.trying import Trying
-from npi_exact.thresholds import choosing, narrowing, screen, search, tangent
+from npi_exact.thresholds import choosing, cutting, narrowing, screen, search, tangent
 from npi_exact.thresholds.methods import METHODS
 from tests.oracles import DATA, rows, tail
 
@@ -29,8 +29,10 @@ CASES = [
 def test_against_leaving_out_each_person(method, stretches, values, most, monkeypatch, seeds=12):
     for seed in range(seeds):
         if seed == seeds // 2:  # From here on, small studies are pruned as large ones are.
-            for name in ("_FEW", "_FEW_AT_A_LEVEL", "_MANY", "_STRIDE"):
+            for name in ("_FEW", "_FEW_AT_A_LEVEL"):
                 monkeypatch.setattr(tangent, name, 1)
+            monkeypatch.setattr(cutting, "_MANY", 3)
+            monkeypatch.setattr(cutting, "_STRIDE", 2)
             monkeypatch.setattr(search, "_FEW", 1)
             monkeypatch.setattr(narrowing, "_MANY", 0)
             monkeypatch.setattr(screen, "_FIRST_BLOCKS", 2)

@@ -12,7 +12,7 @@ from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.equations import intervals
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.laws.enumeration import Trial
-from npi_exact.thresholds import lines, optima, search, tangent
+from npi_exact.thresholds import cutting, lines, optima, search, tangent
 from npi_exact.thresholds.candidates import Candidates
 from npi_exact.thresholds.methods import METHODS, Fit
 from npi_exact.thresholds.objective import Objective
@@ -86,14 +86,14 @@ def holds(box, choice):
 def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(stretches, bits, monkeypatch):
     """With few bits to a slope, any rounding in the wrong direction shows."""
     monkeypatch.setattr(lines, "_SLOPE_BITS", bits)
-    monkeypatch.setattr(tangent, "_STRIDE", 2)
-    monkeypatch.setattr(tangent, "_MANY", 0 if bits == 5 else 10**6)
+    monkeypatch.setattr(cutting, "_STRIDE", 2)
+    monkeypatch.setattr(cutting, "_MANY", 0 if bits == 5 else 10**6)
     for draw, chain, objective, scores in problems(stretches, 30 + bits):
         positive = [choice for choice, score in scores.items() if score]
         for choice in draw.sample(positive, min(len(positive), 8)):
             for pivot in (list(choice), any_choice(draw, chain), any_choice(draw, chain)):
                 touching = objective.rule.correct(optima.gaps_of(pivot), objective.n)
-                assert holds(tangent._cut(chain, objective, touching, scores[choice]), choice)
+                assert holds(cutting.cut(chain, objective, touching, scores[choice]), choice)
 
 
 def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
@@ -104,7 +104,7 @@ def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
     for gained, lost in product(range(11), range(n)):
         box = [Candidates(*np.array([[1], [50 + gained], [lost]]))]
         best = steep[50 + gained] * gentle[n - lost]
-        assert holds(tangent._cut(box, objective, (50, n), best), places(box[0]))
+        assert holds(cutting.cut(box, objective, (50, n), best), places(box[0]))
 
 
 @rules
