@@ -13,7 +13,7 @@ from npi_exact.verify.judging import Fault
 from npi_exact.verify.mistakes import NO_NUMBER
 
 FORMATS = ("table", "json")
-_LONGEST_DENOMINATOR = 10**15
+_LONGEST_DENOMINATOR = 10**9
 
 
 @dataclass(frozen=True)
