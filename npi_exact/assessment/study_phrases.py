@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from npi_exact.errors import listed
+from npi_exact.errors import shown
 from npi_exact.studies.study import Study
 
 # A panel may have thousands of tests. JSON has them all.
@@ -20,12 +20,14 @@ def study_sentences(study: Study) -> list[str]:
     if where := study.source.get("where"):
         conditions = (f"{column} is {' or '.join(labels)}" for column, labels in where.items())
         sentences.append(f"Only the rows where {' and '.join(conditions)}.")
+    if lost := study.source.get("no_group"):
+        sentences.append(f"The group is missing for {lost['people']}. {_taken(lost['spellings'])}")
     if missing := study.source.get("missing"):
-        sentences += _missing_sentences(missing, study)
+        sentences.append(_costs(missing, study))
     return sentences + _grade_sentences(study.source.get("levels", {}))
 
 
-def _missing_sentences(missing: Mapping[str, Any], study: Study) -> list[str]:
+def _costs(missing: Mapping[str, Any], study: Study) -> str:
     """What each test cost each group, and the spellings that were taken as missing."""
     lacking = missing["results"]
     costliest = sorted(lacking, key=lambda test: -sum(lacking[test].values()))[:_MOST_TESTS]
@@ -37,8 +39,12 @@ def _missing_sentences(missing: Mapping[str, Any], study: Study) -> list[str]:
         sentence += " Each test keeps its own people."
     elif len(study.tests) > 1:
         sentence += f" Left out of every test: {_by_group(missing['left_out'])}."
-    spellings = (listed([text]) if text else "no entry" for text in missing["spellings"][:20])
-    return [f"{sentence} Taken as missing: {', '.join(spellings)}."]
+    return f"{sentence} {_taken(missing['spellings'])}"
+
+
+def _taken(spellings: Iterable[str]) -> str:
+    texts = (shown(text) if text else "no entry" for text in spellings)
+    return f"Taken as missing: {', '.join(texts)}."
 
 
 def _by_group(counts: Mapping[str, int]) -> str:

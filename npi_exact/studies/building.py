@@ -1,8 +1,6 @@
 """Studies from lists, arrays and counts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,12 +8,8 @@ import numpy as np
 from npi_exact.arithmetic.parsing import several, whole
 from npi_exact.errors import InputError, listed, one_of, shown
 from npi_exact.studies.assembling import MOST_PEOPLE, Results, assemble, size_notes
-from npi_exact.studies.cells import Array, Cells, Coded, text_of
-from npi_exact.studies.column import Column
-from npi_exact.studies.readings import Value, parse_value
+from npi_exact.studies.lists import results_of
 from npi_exact.studies.scales import PerTest, scales
-from npi_exact.studies.series import cells_of, joined
-from npi_exact.studies.sifting import REMEDY, sift
 from npi_exact.studies.spelling import Index
 from npi_exact.studies.study import Study, Tally
 from npi_exact.studies.values import Values
@@ -47,21 +41,7 @@ def study(
     by_test = _by_test(data, "{'CK': [healthy, diseased]}")
     names = group_names(groups, by_test)
     falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
-    scale_of = dict(zip(by_test, scales(list(by_test), levels, missing), strict=True))
-    tests: dict[str, list[Results]] = {}
-    columns = []
-    for test, results in by_test.items():
-        parts = [_cells(group, test) for group in results]
-        clean = [part.array for part in parts if isinstance(part, Array) and _is_clean(part.array)]
-        if len(clean) == len(parts) and levels is None and missing is None:
-            tests[test] = [Results(Values(array.copy())) for array in clean]
-        else:
-            tests[test] = []
-            columns.append(_Pooled.of(test, names, parts))
-    sifted = sift(columns, [scale_of[column.name] for column in columns])
-    for column, cells in zip(columns, sifted, strict=True):
-        values = cells.values(_parse)
-        tests[column.name] = [Results(values.take(np.arange(*s))) for s in pairwise(column.starts)]
+    tests = results_of(by_test, names, scales(list(by_test), levels, missing))
     return assemble(names, tests, falling, paired=paired, same_rows=False)
 
 
@@ -139,6 +119,8 @@ def _by_test(data: object, example: str) -> dict[str, list[Any]]:
     for test in data:
         if not isinstance(test, str) or not test.strip():
             raise InputError(f"a test's name must be text, not {shown(test)}")
+        if hasattr(data[test], "columns"):  # Iterating would give its columns, or their names.
+            raise InputError(f"give {shown(test)} as one list per group, not as a data frame")
     return {test: several(groups, f"the groups of {shown(test)}") for test, groups in data.items()}
 
 
@@ -152,45 +134,6 @@ def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -
         if len(results) != len(names):
             raise InputError(f"test {shown(test)} has {len(results)} groups, not {len(names)}")
     return names
-
-
-def _cells(results: Any, test: str) -> Cells:
-    is_sequence = isinstance(results, Iterable) and not isinstance(results, str | bytes | Mapping)
-    if not is_sequence or getattr(results, "ndim", 1) != 1 or hasattr(results, "columns"):
-        raise InputError(f"{shown(test)} needs one list of results per group, not {shown(results)}")
-    return cells_of(results)
-
-
-def _is_clean(array: Any) -> bool:
-    return bool(array.dtype.kind == "f" and np.isfinite(array).all())
-
-
-@dataclass(frozen=True, eq=False)
-class _Pooled(Column):
-    """A test's results in all groups, one group after another."""
-
-    groups: Sequence[str]
-    starts: Sequence[int]
-
-    @classmethod
-    def of(cls, test: str, groups: Sequence[str], parts: Sequence[Cells]) -> "_Pooled":
-        orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Coded)}
-        if len(orders - {()}) > 1:
-            raise InputError(f"the groups of {shown(test)} declare different categories")
-        starts = np.cumsum([0, *map(len, parts)]).tolist()
-        return cls(test, np.arange(starts[-1]), joined(parts), groups, starts)
-
-    def place(self, row: int) -> str:
-        group = int(np.searchsorted(self.starts, row, "right")) - 1
-        where = f"position {row - self.starts[group]}"
-        return f"test {shown(self.name)}, group {shown(self.groups[group])}, {where}"
-
-
-def _parse(cell: object) -> Value | None:
-    try:
-        return parse_value(cell, "a measurement")
-    except InputError as error:
-        raise InputError(f"cannot be used, as {error}; {REMEDY}") from None
 
 
 def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:

@@ -34,8 +34,12 @@ class Scale(NamedTuple):
 
     @property
     def numeric_codes(self) -> list[float]:
-        texts = (code.strip().replace(",", ".") for code in self.codes.names)
-        return [float(text) for text in texts if DECIMAL.fullmatch(text)]
+        return [float(code) for code in self.codes.names if DECIMAL.fullmatch(code.strip())]
+
+    @property
+    def doubtful_codes(self) -> list[str]:
+        """Items such as 8,9, which are two codes unless a cell is spelt so."""
+        return [item for item in self.missing if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)]
 
     def grades(self, known: Index) -> list[str]:
         """The levels. One that holds a comma is known by standing so in the data."""

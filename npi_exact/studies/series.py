@@ -104,7 +104,8 @@ def _from_pandas(series: Any) -> Cells:
 def _from_polars(series: Any) -> Cells:
     import polars
 
-    kind = series.dtype
+    # Polars takes a name such as ^a$ for a pattern, even in a series' own methods.
+    series, kind = series.alias("cells"), series.dtype
     if isinstance(kind, polars.Enum):
         codes = series.to_physical().cast(polars.Int64).fill_null(-1)
         return categories(codes.to_numpy(), kind.categories.to_list(), ordered=True)

@@ -11,7 +11,7 @@ from npi_exact.studies.cells import Absent, Coded, Labelled, spellings_of, text_
 from npi_exact.studies.column import Column
 from npi_exact.studies.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing
 from npi_exact.studies.scales import Scale, binary_ranks
-from npi_exact.studies.spelling import MARKED_NUMBER, Index, fold, tidy
+from npi_exact.studies.spelling import Index, fold, tidy
 from npi_exact.studies.values import Values
 
 REMEDY = f"order grades with {option('levels')}, or name codes for no result in {option('missing')}"
@@ -30,11 +30,12 @@ class Sifted:
         if self._levels.names:
             self._numbers = Values(np.full(len(column.rows), np.nan))
         else:
-            self._numbers = column.cells.numbers(self._numeric_codes)
+            doubtful = [float(code.replace(",", ".")) for code in scale.doubtful_codes]
+            self._numbers = column.cells.numbers([*self._numeric_codes, *doubtful])
         self._indices = np.flatnonzero(np.isnan(self._numbers.floats))
         self.rest = column.take(self._indices).coded()
         self._cells = self.rest.labels.distinct
-        self._check_codes(scale)
+        self._check_codes(scale.doubtful_codes)
         self._absent = list(map(self._is_absent, self._cells))
         self.unread = [c for c, absent in zip(self._cells, self._absent, strict=True) if not absent]
         self.grades, self._ranks = self._graded()
@@ -68,12 +69,11 @@ class Sifted:
     def has_levels(self) -> bool:
         return bool(self._levels.names)
 
-    def _check_codes(self, scale: Scale) -> None:
-        for item in filter(MARKED_NUMBER.fullmatch, scale.missing):
-            if "," in item:
-                remedy = f"write it with a point, or give each code its own {option('missing')}"
-                problem = f"may be one code or two: {remedy}"
-                self.rest.refuse(lambda cell, item=item: text_of(cell).strip() == item, problem)  # type: ignore[misc]
+    def _check_codes(self, doubtful: list[str]) -> None:
+        if doubtful:
+            remedy = f"write it with a point, or give each code its own {option('missing')}"
+            problem = f"may be one code or two: {remedy}"
+            self.rest.refuse(lambda cell: text_of(cell).strip() in doubtful, problem)
 
     def _is_code(self, cell: object) -> bool:
         """Whether the user or the file has declared the cell to be missing."""

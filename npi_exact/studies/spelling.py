@@ -8,7 +8,7 @@ from functools import cached_property
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
 # Three zeros may be a thousand.
 _ZERO_DECIMALS = re.compile(r"(?<=\d)[.,](0|00|0{4,})$")
-MARKED_NUMBER = re.compile(r"[+-]?\d+[.,]\d+")
+_NUMBER = re.compile(r"[+-]?\d+[.,]\d+")
 
 
 def tidy(name: str) -> str:
@@ -27,7 +27,7 @@ def fold(name: str) -> str:
     if name.isascii() and name.isalnum():
         return name.lower()
     folded = tidy(unicodedata.normalize("NFKC", name).casefold())
-    return _ZERO_DECIMALS.sub("", folded) if MARKED_NUMBER.fullmatch(folded) else folded
+    return _ZERO_DECIMALS.sub("", folded) if _NUMBER.fullmatch(folded) else folded
 
 
 class Index:

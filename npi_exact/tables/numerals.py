@@ -11,12 +11,10 @@ from npi_exact.studies.cells import Array, text_of
 from npi_exact.studies.readings import Value, parse_value
 from npi_exact.studies.sifting import REMEDY, Sifted
 from npi_exact.studies.values import Values
+from npi_exact.tables.sheet import Uncalculated
 
 DOUBLE_DIGITS = 15
 THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
-NEVER_CALCULATED = (
-    "is a formula that was never calculated: recalculate the file in a spreadsheet, and save it"
-)
 _SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f'\u2019](?=[0-9]{3}(?![0-9]))")
 _GROUPED = {
     ",": re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*"),
@@ -109,8 +107,8 @@ def _value(cell: object, thousands: str | None) -> Value | None:
         number = float(text)
         if (len(text) <= DOUBLE_DIGITS and not match["exponent"]) or repr(number) == text:
             return number
-    elif text.startswith("="):
-        raise InputError(NEVER_CALCULATED)
+    elif isinstance(cell, Uncalculated):
+        raise InputError(Uncalculated.PROBLEM)
     elif not (text[:1] in "<>" and DECIMAL.fullmatch(text[1:].lstrip())):
         raise InputError(f"is not a number, a limit such as <0.2, or a missing value; {REMEDY}")
     try:

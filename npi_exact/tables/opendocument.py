@@ -1,39 +1,60 @@
 """The cells of an .ods file. The ready-made readers turn `#DIV/0!` into an empty cell."""
 
+import io
+import re
 from collections.abc import Iterator
 from functools import partial
-from xml.etree.ElementTree import Element, parse
+from itertools import pairwise
+from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from npi_exact.tables.sheet import Merge
+from npi_exact.tables.sheet import Merge, Uncalculated
 from npi_exact.tables.workbooks import Looks, SparseRow, Worksheet, spreadsheet_number
 
 _TABLE, _OFFICE, _TEXT, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("table", "office", "text", "style")
 )
+_SHEET_START = re.compile(rb"<\w+:table\s")
 _SPACES = {_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"}
 _MOST_ROWS, _MOST_COLUMNS = 2**24, 2**14
 
 
 def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
-    content = parse(archive.open("content.xml"))
-    hidden = {
-        style.get(_STYLE + "name")
-        for style in content.iter(_STYLE + "style")
-        if style.find(f"{_STYLE}table-properties[@{_TABLE}display='false']") is not None
-    }
-    return {
-        sheet.get(_TABLE + "name", ""): Worksheet(
-            sheet.get(_TABLE + "style-name") in hidden, partial(_rows, sheet)
-        )
-        for sheet in content.iter(_TABLE + "table")
-    }
+    """All sheets share one XML file. It is cut at their starts, so that each is parsed alone."""
+    content = archive.read("content.xml")
+    starts = [found.start() for found in _SHEET_START.finditer(content)]
+    opening = content[: min(starts, default=0)]
+    sheets = {}
+    for start, stop in pairwise([*starts, len(content)]):
+        text = memoryview(content)[start:stop]
+        elements = (element for _, element in iterparse(io.BytesIO(opening + text), ["start"]))
+        root = next(elements)
+        sheet = next(element for element in elements if element.tag == _TABLE + "table")
+        if (name := sheet.get(_TABLE + "name")) is not None:
+            is_hidden = sheet.get(_TABLE + "style-name") in _hiding_styles(root)
+            sheets[name] = Worksheet(is_hidden, partial(_rows, opening, text))
+    return sheets
 
 
-def _rows(sheet: Element, looks: Looks) -> Iterator[SparseRow]:
+def _hiding_styles(root: Element) -> set[str | None]:
+    hiding = f"{_STYLE}table-properties[@{_TABLE}display='false']"
+    styles = root.iter(_STYLE + "style")
+    return {style.get(_STYLE + "name") for style in styles if style.find(hiding) is not None}
+
+
+def _row_elements(opening: bytes, sheet: memoryview) -> Iterator[Element]:
+    for _, element in iterparse(io.BytesIO(opening + sheet)):
+        if element.tag == _TABLE + "table":
+            return
+        if element.tag == _TABLE + "table-row":
+            yield element
+            element.clear()
+
+
+def _rows(opening: bytes, sheet: memoryview, looks: Looks) -> Iterator[SparseRow]:
     number = 1
-    for row in sheet.iter(_TABLE + "table-row"):
+    for row in _row_elements(opening, sheet):
         cells: dict[int, object] = {}
         column = 0
         for cell in row:
@@ -81,5 +102,6 @@ def _value(cell: Element) -> object:
     if kind in ("date", "time"):
         return cell.get(f"{_OFFICE}{kind}-value", shown)
     if kind is None and not cell.findall(_TEXT + "p"):  # If it has a formula, that never ran.
-        return cell.get(_TABLE + "formula", "").removeprefix("of:")
+        formula = cell.get(_TABLE + "formula")
+        return Uncalculated(formula.removeprefix("of:")) if formula else ""
     return shown or cell.get(_OFFICE + "string-value", "")

@@ -12,7 +12,7 @@ from npi_exact.studies.scales import named
 from npi_exact.studies.spelling import Index, fold
 from npi_exact.tables.merged import filled_in
 from npi_exact.tables.selection import choose, holds_numbers
-from npi_exact.tables.sheet import FITS, Sheet, Wanted
+from npi_exact.tables.sheet import FITS, Sheet, Uncalculated, Wanted
 
 # How many unused columns are searched for the label of a summary row.
 _LABEL_COLUMNS = 4
@@ -83,7 +83,10 @@ class Request:
         read = dict(zip(indices, table.columns(indices), strict=True))
 
         def labels(name: str) -> Column:
-            return filled_in(table, read[table.find(name)])
+            column = filled_in(table, read[table.find(name)])
+            if table.may_have_formulas:
+                column.refuse(lambda cell: isinstance(cell, Uncalculated), Uncalculated.PROBLEM)
+            return column
 
         roles = {
             role: read[table.find(name)] if role in _WITH_RESULTS else labels(name)

@@ -1,5 +1,6 @@
 """Which rows are used, which test each belongs to, and how many people it stands for."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,11 +21,25 @@ from npi_exact.tables.names import split_all
 from npi_exact.tables.numerals import THOUSANDS, parse_columns
 from npi_exact.tables.selection import choose, holds_numbers
 
+# Letter case makes no difference to a label, except in AA, Aa and aa.
+_GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE)
+
 
 def having(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:
     """The labels asked for, and the rows that have one of them."""
-    labels = Index(split_all(asked, labels_in(column), "label"))
-    return labels.names, column.labels.where(lambda cell: bool(labels.find(*spellings_of(cell))))
+    known = labels_in(column)
+    labels = Index(split_all(asked, known, "label"))
+    as_spelt = {known.names[i] for label in labels.names for i in known.find(label)}
+
+    def is_asked(cell: object) -> bool:
+        text = text_of(cell)
+        return (
+            text in as_spelt
+            if _GENOTYPE.fullmatch(tidy(text))
+            else bool(labels.find(*spellings_of(cell)))
+        )
+
+    return labels.names, column.labels.where(is_asked)
 
 
 def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indices]:

@@ -17,7 +17,10 @@ ID_NAME = re.compile(
     r"(.*[\W_])?id|id[\W_].*|(patient|person|subject|case|sample|record|row|obs)\W?(id|no|nr|number)?"
     r"|n[or]\.?|number|index|#|unnamed: \d+"
 )
-_NUMERAL = re.compile(r"[<>]?\s*[-+\N{MINUS SIGN}]?[.,]?\d[\d\s.,]*([eE][-+]?\d+)?")
+# In any spelling, but not a date such as 1.2.2020.
+_NUMERAL = re.compile(
+    r"(?!\d\d?\.\d\d?\.)[<>]?\s*[-+\N{MINUS SIGN}]?[.,]?\d[\d\s.,]*([eE][-+]?\d+)?"
+)
 
 
 def _is_pattern(typed: str) -> bool:

@@ -31,6 +31,12 @@ class Wanted(NamedTuple):
     no_header: bool = False
 
 
+class Uncalculated(str):
+    """A formula that has no stored value."""
+
+    PROBLEM = "is a formula that was never calculated: recalculate the file in a spreadsheet"
+
+
 class Merge(NamedTuple):
     """A merged cell. Rows are as numbered on the sheet, and columns from 0."""
 
@@ -54,6 +60,7 @@ class Sheet:
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
     merges: Sequence[Merge] = ()
+    may_have_formulas: bool = False
     has_text: Callable[[int], bool] = lambda index: True
 
     @property

@@ -9,6 +9,7 @@ from npi_exact.arithmetic.parsing import DECIMAL
 from npi_exact.errors import InputError, shown
 from npi_exact.studies.cells import text_of
 from npi_exact.studies.column import Column
+from npi_exact.studies.readings import DASHES
 from npi_exact.studies.spelling import fold
 from npi_exact.studies.values import Indices
 from npi_exact.tables.groups import NO_GROUP, labels_in
@@ -31,6 +32,19 @@ def check_block_labels(column: Column, of_row: Indices) -> None:
     if is_blank[labelled.argmin()] and (stands_once or heads_blocks):
         problem = "is no group, and each label heads a block: if cells were merged, fill them in"
         raise column.error(int(labelled.argmin()), problem)
+
+
+def without_people(of_row: Indices, columns: Sequence[Column]) -> Indices:
+    """The rows with at most a dash in each of `columns`, such as a footnote or a row of units."""
+    rows: Indices = np.flatnonzero(of_row == NO_GROUP)
+    for column in columns:
+        if len(rows):
+            rows = rows[column.take(rows).labels.where(_is_empty)]
+    return rows
+
+
+def _is_empty(cell: object) -> bool:
+    return text_of(cell).strip() in {"", *DASHES}
 
 
 def check_summary_rows(column: Column, groups: Column, of_row: Indices, is_id: bool) -> None:

@@ -8,11 +8,12 @@ import numpy as np
 from npi_exact.errors import InputError, listed, option
 from npi_exact.studies.assembling import Results, assemble
 from npi_exact.studies.building import group_names
+from npi_exact.studies.cells import text_of
 from npi_exact.studies.column import Column
 from npi_exact.studies.sample import Counts
 from npi_exact.studies.scales import PerTest, scales, shared_codes
 from npi_exact.studies.sifting import sift
-from npi_exact.studies.spelling import Index
+from npi_exact.studies.spelling import Index, tidy
 from npi_exact.studies.study import Study
 from npi_exact.studies.values import Indices, Values
 from npi_exact.tables import groups, merged, people, rows, stray_rows
@@ -76,9 +77,8 @@ class StudyRows:
         names, known = group_names(self._groups, tests), Index(tests)
         typed = choose(decreasing, known, "test") if decreasing else []
         falling = {known.names[i] for name in typed for i in known.find(name)}
-        study = assemble(
-            names, tests, falling, paired=same_rows and not unpaired, same_rows=same_rows
-        )
+        paired = same_rows and not unpaired
+        study = assemble(names, tests, falling, paired=paired, same_rows=same_rows)
         if unpaired:
             self._record["unpaired"] = True
         return self._with_account(study, of_row, everyone)
@@ -100,6 +100,11 @@ class StudyRows:
             stray_rows.check_summary_rows(column, group, grouping.of_row, column is person)
         if leave_out and (dropped := np.count_nonzero(grouping.of_row == groups.LEFT_OUT)):
             self._notes.append(f"{dropped:,} row(s) were left out by label.")
+        empty = stray_rows.without_people(grouping.of_row, [*columns.roles.values(), *results])
+        if len(empty):
+            grouping.of_row[empty] = groups.NOT_CHOSEN
+            numbers = listed(group.rows[empty], 10)
+            self._notes.append(f"Row(s) with no group and no result were passed over: {numbers}.")
         return grouping
 
     def _keep(self, used: Indices) -> None:
@@ -134,17 +139,17 @@ class StudyRows:
     def _with_account(self, study: Study, of_row: Indices, everyone: people.People | None) -> Study:
         """With the people who have no group, and all that was noted on the way."""
         notes = [*study.notes, *dict.fromkeys(self._table.notes), *self._notes]
+        source = self._record | dict(study.source)
         lost = np.flatnonzero(of_row == groups.NO_GROUP)
         count = len(lost) if self._counts is None else int(self._counts[lost].sum())
         if count:
-            numbers = self._roles["group"].rows[
-                lost if everyone is None else everyone.first_rows[lost]
-            ]
+            first_rows = lost if everyone is None else everyone.first_rows[lost]
+            column = self._roles["group"].take(first_rows)
             who = "1 person was" if count == 1 else f"{count:,} people were"
-            where = f"{'rows' if len(lost) > 1 else 'row'} {listed(numbers, 10)}"
+            where = f"{'rows' if len(lost) > 1 else 'row'} {listed(column.rows, 10)}"
             notes.insert(0, f"{who} left out for having no group ({where}).")
-            self._record["no_group"] = count
-        source = self._record | dict(study.source)
+            spellings = sorted({tidy(text_of(cell)) for cell in column.labels.distinct})
+            source["no_group"] = {"people": count, "spellings": spellings}
         return replace(study, left_out=study.left_out + count, notes=tuple(notes), source=source)
 
 

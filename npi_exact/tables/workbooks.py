@@ -121,7 +121,15 @@ def _table(rows: list[SparseRow], looks: Looks, wanted: Wanted) -> Sheet:
     if hidden := sorted(looks.hidden_rows.intersection(numbers.tolist())):
         notes.append(f"{len(hidden):,} hidden row(s) were read too: {listed(hidden, 10)}.")
     below = [merge for merge in merges if merge.rows[0] > number and merge.cell is not None]
-    return Sheet(header, read, number, top[: max(place, 0)], notes=notes, merges=below)
+    return Sheet(
+        header,
+        read,
+        number,
+        top[: max(place, 0)],
+        notes=notes,
+        merges=below,
+        may_have_formulas=True,
+    )
 
 
 def _as_text(row: SparseRow, merges: list[Merge]) -> Row:

@@ -14,7 +14,7 @@ from itertools import islice
 from xml.etree.ElementTree import Element, iterparse, parse
 from zipfile import ZipFile
 
-from npi_exact.tables.sheet import Merge
+from npi_exact.tables.sheet import Merge, Uncalculated
 from npi_exact.tables.workbooks import Looks, SparseRow, Worksheet, spreadsheet_number
 
 _TRUE = ("1", "true")
@@ -76,7 +76,7 @@ class _Book:
             column = _column(reference.rstrip("0123456789")) if reference else column + 1
             stored, formula = cell.findtext(value_tag), cell.find(formula_tag)
             if formula is not None and not self._is_calculated(cell, stored):
-                cells[column] = f"={formula.text or '...'}"
+                cells[column] = Uncalculated(f"={formula.text or '...'}")
                 if formula.get("t") == "array":
                     arrays.append(_range(formula.attrib["ref"])._replace(cell=cells[column]))
             elif stored:

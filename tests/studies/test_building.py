@@ -109,6 +109,7 @@ def test_a_table_of_counts_per_grade():
     for rows, message in (
         ([[1, 2], [1]], "a count for each of 2 grades"),
         ([[1, -2], [1, 1]], "at least 0"),
+        (pandas.DataFrame([[1, 2], [3, 4]], columns=[1, 2]), "not as a data frame"),
         ([[0, 0], [1, 1]], "'group 1' is empty"),
         ([[10**9, 1], [1, 1]], "1,000,000,000 people"),
     ):

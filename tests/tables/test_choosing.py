@@ -37,6 +37,16 @@ def test_errors_of_where(where, message):
         read(WARDS, where=where)
 
 
+def test_a_footnote_is_no_person():
+    study = read(WARDS + "* measured twice,,,,\n", leave_out="other")
+    assert study.left_out == 0 and study.notes[-1].endswith("passed over: 8.")
+
+
+def test_where_keeps_genotypes_apart():
+    text = "g,x,snp\nh,1,AA\nh,2,Aa\nd,3,aa\nd,4,AA\n"
+    assert values(read(text, where="snp=AA")) == {"x": [["1"], ["4"]]}
+
+
 PANEL = (
     "patient id,g,IL-6,IL-8,CK [U/l],note,when\n1,h,1,<2,3,ok,2020-01-01\n2,d,4,5,6,,2020-01-02\n"
 )

@@ -108,7 +108,9 @@ def test_codes_for_missing_values(missing):
 
 def test_a_code_holds_for_the_groups_too_unless_it_is_for_one_test():
     text = "g,x,y\nh,1,99\nh,99,2\nd,3,4\n99,5,6"
-    assert read(text, missing=99).left_out == 2
+    study = read(text, missing=99)
+    assert study.left_out == 2
+    assert "The group is missing for 1. Taken as missing: '99'." in str(npi.roc(study))
     study = read(text, tests="x,y", missing="x=99", leave_out=99)
     assert values(study) == {"x": [["1"], ["3"]], "y": [["99"], ["4"]]}
 
@@ -118,6 +120,7 @@ def test_a_code_with_a_decimal_comma_is_not_taken_for_two():
     with refused("row 3, column 'x': '999,9' may be one code or two"):
         read(text, missing="999,9")
     assert values(read(text, missing="999.9")) == {"x": [["9"], ["1.5"]]}
+    assert values(read(table([8, 8.9], [9, 10]), missing="8,9")) == {"x": [["8.9"], ["10"]]}
 
 
 GAPS = "g,a,b\nh,1,2\nh,2,NA\nh,,\nh,3,3\nd,4,.a\nd,5,?\nd,6,7\n"

@@ -218,3 +218,13 @@ def test_a_frame_is_refused_as_a_file_is(library):
     ):
         with refused(message):
             npi.read(library(COLUMNS | columns), **OPTIONS)
+
+
+@pytest.mark.usefixtures("either_route")
+@pytest.mark.parametrize(
+    "cells", [[1, 2], ["1", "2"], polars.Series(["1", "2"], dtype=polars.Enum(["1", "2"]))]
+)
+def test_a_chosen_column_whose_name_is_a_pattern_to_polars(cells):
+    frame = polars.DataFrame({"g": ["h", "d"], "^x$": cells})
+    for source in (frame, frame.lazy()):
+        assert values(npi.read(source, **OPTIONS | {"tests": "^x$"})) == {"^x$": [["1"], ["2"]]}

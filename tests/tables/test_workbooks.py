@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+from tests.oracles import DATA
 from tests.tables.reading import read, refused, values
 
 ROWS = [["g", "x"], ["h", 1], ["d", 2.5]]
@@ -162,6 +163,11 @@ def test_a_formula_with_a_stand_in_for_its_value():
     assert values(read(zipped(saved))) == {"x": [["0"], ["2.5"]]}
 
 
+def test_an_uncalculated_id_joins_no_people():
+    with refused("row 2, column 'id'", "never calculated"):
+        read(xlsx([["g", "x", "id"], ["h", 1, "=ROW()"], ["d", 2, "=ROW()"]]), person="id")
+
+
 def test_an_array_formula_that_was_never_calculated():
     def fill(sheet):
         sheet.write_row(0, 0, ["g", "w", "x"])
@@ -201,3 +207,16 @@ def test_an_unused_sheet_cannot_fail_a_read():
     assert values(read(damaged)) == values(read(damaged, sheet=2)) == EXPECTED
     with refused("cannot be read as .xlsx"):
         read(damaged, sheet=1)
+    (content,) = members(ods([["a"]] * 2000 + [["&"]], ROWS)).values()
+    assert values(read(zipped({"content.xml": content}))) == EXPECTED
+
+
+def test_the_same_in_xls():
+    """xlwt wrote it, with a hidden sheet first, merged groups, a hidden row and a date too late."""
+    data = (DATA / "merged.xls").read_bytes()
+    study = read(data)
+    assert values(study) == {"x": [["<0.5", "2"], ["2.5", "4"]]}
+    assert study.notes[-1] == "1 hidden row(s) were read too: 5."
+    assert values(read(data, sheet="old")) == {"x": [["8"], ["9"]]}
+    with refused("row 2, column 'day'", "is not a number"):
+        read(data, tests="day")
