@@ -17,6 +17,7 @@ from npi_exact.arithmetic.integers import convolve, fraction
 from npi_exact.diagnosis import differences
 from npi_exact.diagnosis.equations import Bound
 from npi_exact.hill.bounds import Bounds
+from npi_exact.hill.orderings import count_distribution
 
 # Numbers of orderings, by the value of a weighted difference of counts.
 _Distribution: TypeAlias = dict[int, int]
@@ -30,11 +31,23 @@ class Independent(NamedTuple):
     n_b: int
     k_b: tuple[int, int]
 
-    def differences(self, m: int, bound: Bound) -> list[int]:
+    def intervals(self, bound: Bound) -> tuple[int, int]:
         """The lower probability takes A at its worst and B at its best; the upper, the reverse."""
         (a_worst, a_best), (b_worst, b_best) = self.k_a, self.k_b
-        k_a, k_b = (a_worst, b_best) if bound == "lower" else (a_best, b_worst)
+        return (a_worst, b_best) if bound == "lower" else (a_best, b_worst)
+
+    def differences(self, m: int, bound: Bound) -> list[int]:
+        k_a, k_b = self.intervals(bound)
         return differences.of_independent_tests(m, self.n_a, k_a, self.n_b, k_b)
+
+    def counts(self, m: int, weight: int, bound: Bound) -> list[_Distribution]:
+        """The two terms of the weighted difference: B's count, negated, and A's."""
+        k_a, k_b = self.intervals(bound)
+        a, b = count_distribution(self.n_a, m, k_a), count_distribution(self.n_b, m, k_b)
+        return [
+            {-weight * i: count for i, count in enumerate(b)},
+            {weight * i: count for i, count in enumerate(a)},
+        ]
 
 
 class Paired(NamedTuple):
@@ -69,6 +82,9 @@ def lead_bounds(
     """
 
     def chances(bound: Bound) -> list[Fraction]:
+        if len(groups) == 1 and isinstance(groups[0], Independent):
+            # Only tails are wanted, so a lone group's two counts need no convolving.
+            return _at_least(groups[0].counts(m[0], weights[0], bound), margins)
         terms = (
             {weight * d: count for d, count in enumerate(group.differences(size, bound), -size)}
             for weight, size, group in sorted(zip(weights, m, groups, strict=True))

@@ -32,7 +32,10 @@ class ArraySearch:
     def best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
         """The samples that it can settle, and for each threshold the later group's count below."""
         rows, later = self._near_best(earlier_below)
-        earlier = [below[own, rows] for below, own in zip(earlier_below, later, strict=True)]
+        earlier = [
+            below.take(own * below.shape[1] + rows)
+            for below, own in zip(earlier_below, later, strict=True)
+        ]
         correct = np.array([*earlier, np.full(len(rows), self._n[-1])])
         correct[1:] -= later
         if self._gives_up and len(later) > 1:
@@ -41,7 +44,8 @@ class ArraySearch:
             rows, later, correct = rows[usable], later[:, usable], correct[:, usable]
         is_tied = np.bincount(rows)[rows] > 1
         tied = np.flatnonzero(is_tied)
-        tied = tied[np.lexsort([*later[::-1, tied], -self._ranks(correct[:, tied]), rows[tied]])]
+        ranks = self._ranks(correct.take(tied, axis=1))
+        tied = tied[np.lexsort([*later[::-1].take(tied, axis=1), -ranks, rows[tied]])]
         winners = tied[np.diff(rows[tied], prepend=-1) > 0]
         chosen = np.concatenate([np.flatnonzero(~is_tied), winners])
         return rows[chosen], later.take(chosen, axis=1)
@@ -89,8 +93,10 @@ def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
         if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
             codes = np.unique(codes, return_inverse=True)[1]
         codes = codes * (row.max(initial=0) + 1) + row
-    _, first, which = np.unique(codes, return_index=True, return_inverse=True)
-    return list(map(tuple, columns[:, first].T.tolist())), which
+    kinds, which = np.unique(codes, return_inverse=True)
+    examples = np.empty_like(kinds)
+    examples[which] = np.arange(len(which))
+    return list(zip(*columns.take(examples, axis=1).tolist(), strict=True)), which
 
 
 def _with_group(before: Floats, own: Floats) -> Floats:

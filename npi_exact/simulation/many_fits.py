@@ -109,11 +109,15 @@ class ManyFitter:
                 own_later[settled] = count
             rows = np.flatnonzero(later.min(axis=0) >= 0)
             later = later[:, rows]
-        counts = [(own[count, rows], count) for own, count in zip(below, later, strict=True)]
+        counts = [
+            (own.take(count * own.shape[1] + rows), count)
+            for own, count in zip(below, later, strict=True)
+        ]
         gaps = [pair.gap_after(rows, a + b) for pair, (a, b) in zip(pairs, counts, strict=True)]
         low, high = np.transpose(gaps, (1, 2, 0))
-        fits.correct[self._done + rows] = np.transpose(self._rule.correct(counts, self._n))
-        fits.low[self._done + rows], fits.high[self._done + rows] = low, high
+        found = np.transpose(self._rule.correct(counts, self._n)), low, high
+        for array, values in zip(fits, found, strict=True):
+            array[self._done :][rows] = values
         # Pairwise thresholds that cross have yet to move.
         return rows.compress((low[:, :-1] <= low[:, 1:]).all(axis=1))
 

@@ -48,9 +48,9 @@ def cut(box: Box, objective: Objective, touching: Sequence[int], best: int) -> B
     return list(map(Candidates.take, box, _reaching(gains, spare)))
 
 
-def best_on_lines(box: Box, objective: Objective) -> list[Place]:
-    """The earliest best choice if the weights are straight lines, as Youden's are."""
-    slopes, _ = lines.over_weights(objective, objective.n, 0, objective.n, objective.n)
+def near_youden(box: Box, objective: Objective) -> list[Place]:
+    """A choice with about the largest sum of s / n: a first guess for any sum."""
+    slopes = [2**27 * min(objective.n) // n for n in objective.n]
     gains = _gains(box, _rates(objective, slopes))
     totals = _totals_in_order(box, gains)
     return [each.place(int(own.argmax())) for each, own in zip(box, totals, strict=True)]

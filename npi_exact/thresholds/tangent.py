@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from npi_exact.thresholds.candidates import Candidates, Place, are_in_order
-from npi_exact.thresholds.cutting import Box, best_on_lines, cut, extreme_counts, size_of
+from npi_exact.thresholds.cutting import Box, cut, extreme_counts, near_youden, size_of
 from npi_exact.thresholds.objective import Objective
 
 _FEW, _FEW_AT_A_LEVEL = 4, 24
@@ -27,8 +27,8 @@ def narrow(
 
     The weights are integers.
     """
-    if not guess and objective.combine is operator.add and not objective.bends:
-        guess = best_on_lines(chain, objective)
+    if not guess and objective.combine is operator.add:
+        guess = near_youden(chain, objective)
     known = list(guess or [candidates.place(len(candidates.keys) // 2) for candidates in chain])
     best, few = level or 0, (_FEW_AT_A_LEVEL if level else _FEW) * len(chain)
     pending, kept = [chain], []

@@ -14,13 +14,14 @@ from npi_exact.analyses import ANALYSES
 from npi_exact.laws.law import laws_in
 
 PACKAGE = Path(npi.__file__).parent
-FACETS = {"report": ["describe", "records"], "figure": ["draw"]}
+FACETS = {"report": ["describe", "records"], "figure": ["draw"], "derivation": ["derive"]}
 
 
 @pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
 def test_an_analysis_has_every_facet(analysis):
     for facet, functions in FACETS.items():
         assert all(callable(getattr(analysis.result.facet(facet), name)) for name in functions)
+    assert analysis.result.facet("reference").QUANTITIES
     laws = laws_in(analysis.result.facet("laws"))
     assert laws and all(npi.verify.LAWS[law.name] is law for law in laws)
     assert getattr(npi, analysis.run.__name__) is analysis.run

@@ -92,7 +92,10 @@ def test_the_report_says_where_the_verdict_differs(cli):
         strong = {verdict.tests[0]: a.lower > b.upper, verdict.tests[1]: b.lower > a.upper}
         assert (verdict.held_out.indication == "strong") == any(strong.values())
         assert not any(strong.values()) or strong[verdict.held_out.better]
-    assert "Lower*" in cli(line).out and "Held out, that differs." in cli(line).out
+    assert (
+        "Lower*" in cli(line).out
+        and "Held out, LD better than CK: strong for m = 2" in cli(line).out
+    )
     assert "held" not in cli(f"{line} --no-held-out").out.lower()
     assert (
         "Held out, H falls short of 0.9"
