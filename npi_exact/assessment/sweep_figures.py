@@ -10,11 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from npi_exact.diagnosis.arithmetic import AnyBounds
 from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import DARK, LIGHT
+from npi_exact.output.panels import COLOURS
 
 _BAR_WIDTHS = (3.2, 1.3)
 _MOST_BARS = 60
-COLOURS = (DARK, LIGHT)
 
 
 def m_axis(ax: Axes, sizes: Sequence[tuple[int, ...]]) -> list[int]:
@@ -36,14 +35,17 @@ def m_axis(ax: Axes, sizes: Sequence[tuple[int, ...]]) -> list[int]:
 
 
 def bars(
-    ax: Axes, positions: list[int], series: Mapping[str, Sequence[AnyBounds]]
+    ax: Axes,
+    positions: list[int],
+    series: Mapping[str, Sequence[AnyBounds]],
+    colours: Sequence[str] = COLOURS,
 ) -> list[tuple[Artist, str]]:
     m = np.array(positions)
     left, right = ax.get_xlim()
     shift = (right - left) / 170 * (len(series) - 1)
     entries: list[tuple[Artist, str]] = []
     for i, (name, bounds) in enumerate(series.items()):
-        x, colour, width = m + (2 * i - 1) * shift, COLOURS[i], _BAR_WIDTHS[i]
+        x, colour, width = m + (2 * i - 1) * shift, colours[i], _BAR_WIDTHS[i]
         lower, upper = np.array([(float(b.lower), float(b.upper)) for b in bounds]).T
         ax.vlines(x, lower, upper, color=colour, linewidth=width)
         # Caps keep a bar in sight when its ends all but meet.

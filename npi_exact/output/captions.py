@@ -24,14 +24,9 @@ def captioned(document: Document, title: str) -> Document:
             title = block.text
         elif isinstance(block, Table):
             block = block._replace(caption=block.caption or f"{title}.")
-            while blocks and _is_said(blocks[-1], block.caption):
-                blocks.pop()
         blocks.append(block)
-    return blocks
-
-
-def _is_said(block: object, caption: str) -> bool:
-    return isinstance(block, Paragraph) and block.text.rstrip(":") in caption
+    captions = " ".join({block.caption for block in blocks if isinstance(block, Table)})
+    return [b for b in blocks if not (isinstance(b, Paragraph) and b.text.rstrip(":") in captions)]
 
 
 def labelled(document: Document, groups: Sequence[str], label: str) -> Document:

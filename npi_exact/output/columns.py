@@ -1,6 +1,7 @@
 """Rearranging a table's columns: one for each group, a set for each test, or a few at a time."""
 
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import groupby, takewhile
 
@@ -8,21 +9,23 @@ from npi_exact.output.document import ByGroup, Column, Figures, Numeral, Table
 
 LAYOUTS = ("long", "wide")
 GAP = 2
+# The kinds of column, and what each adds to the caption of its table.
+_FIGURES, _HELD_OUT, _REST = "", "These bounds are held out.", "Details: {}."
 
 
 def per_group(table: Table, groups: Sequence[str]) -> Table:
     """Give each group its own column, wherever a cell has a value for each."""
     columns = []
+    sets = Counter(c.over for c in table.columns if isinstance(c.cells[0], ByGroup))
     for column in table.columns:
         parts = [cell.parts for cell in column.cells if isinstance(cell, ByGroup)]
         if len(parts) < len(column.cells) or {len(own) for own in parts} != {len(groups)}:
             columns.append(column)
             continue
         for group, cells in zip(groups, zip(*parts, strict=True), strict=True):
-            if column.over:
-                columns.append(Column(column.over, f"{column.heading}, {group}", cells, "r"))
-            else:
-                columns.append(Column(column.heading, group, cells, "r"))
+            is_clear = not column.over or sets[column.over] == 1
+            heading = group if is_clear else f"{column.heading}, {group}"
+            columns.append(Column(column.over or column.heading, heading, cells, "r"))
     return table.with_columns(columns)
 
 
@@ -42,16 +45,19 @@ def wide(table: Table) -> list[Table]:
     keys = [column for column in first[:m] if column in shared]
     keys += takewhile(lambda c: c in shared and not isinstance(c.cells[0], Numeral), first[m:])
     headings = {key.heading for key in keys}
-    kinds: dict[str, list[Column]] = {"": [], "Held out. ": [], "Details. ": []}
+    kinds: dict[str, list[Column]] = {_FIGURES: [], _HELD_OUT: [], _REST: []}
     for test, columns in blocks.items():
         for column in columns:
             if column.heading not in headings:
                 kinds[_kind(column)].append(column._replace(over=test))
-    return [
-        table.with_columns([*keys, *columns])._replace(caption=kind + table.caption)
-        for kind, columns in kinds.items()
-        if columns
-    ]
+    tables: list[Table] = []
+    for kind, columns in kinds.items():
+        if columns:
+            rest = ", ".join(dict.fromkeys(column.heading.lower() for column in columns))
+            caption = f"{table.caption} {kind.format(rest)}".strip()
+            tables.append(table.with_columns([*keys, *columns])._replace(caption=caption))
+            keys = [key for key in keys if not isinstance(key.cells[0], ByGroup)]
+    return tables
 
 
 def _columns_by_test(table: Table) -> dict[str, list[Column]]:
@@ -69,8 +75,8 @@ def _columns_by_test(table: Table) -> dict[str, list[Column]]:
 
 def _kind(column: Column) -> str:
     if column.heading.endswith("*"):
-        return "Held out. "
-    return "" if isinstance(column.cells[0], Figures) else "Details. "
+        return _HELD_OUT
+    return _FIGURES if isinstance(column.cells[0], Figures) else _REST
 
 
 def key_count(table: Table) -> int:
@@ -101,14 +107,22 @@ def side_by_side(table: Table, widths: Sequence[int], room: int) -> list[list[in
     if needs(everything) <= room or not table.rows:
         return [everything]
     keys = everything[: key_count(table)]
-    parts = [keys]
+    units = []
     for _, members in groupby(everything[len(keys) :], family):
         together = list(members)
-        for unit in [together] if needs(keys + together) <= room else [[i] for i in together]:
-            if needs(parts[-1] + unit) > room and parts[-1] != keys:
+        units += [together] if needs(keys + together) <= room else [[i] for i in together]
+
+    def packed(limit: int) -> list[list[int]]:
+        parts = [keys]
+        for unit in units:
+            if needs(parts[-1] + unit) > limit and parts[-1] != keys:
                 parts.append(keys)
             parts[-1] = parts[-1] + unit
-    return parts
+        return parts
+
+    # The narrowest limit that takes no more parts makes them even.
+    fewest = len(packed(room))
+    return packed(bisect_left(range(room), True, key=lambda limit: len(packed(limit)) <= fewest))
 
 
 def widened(widths: Sequence[int], over: Sequence[str], width: Callable[[str], int]) -> list[int]:

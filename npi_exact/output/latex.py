@@ -1,12 +1,12 @@
 """LaTeX, as a part of a manuscript. A captioned table floats, with its sentences as its notes."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import NamedTuple
 
-from npi_exact.output import latex_tables
-from npi_exact.output.document import Aside, Document, Equation, Heading, Paragraph, Table
-from npi_exact.output.latex_tables import number, tabular
+from npi_exact.output.document import Aside, Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.latex_tables import long_number, number, parts, tabular, without_long_numbers
 from npi_exact.output.latex_text import escape
 from npi_exact.output.text import printable
 
@@ -25,41 +25,82 @@ _IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
 %s}
 \end{center}"""
-_LONGEST_NOTES = 900
-_LETTERS_PER_LINE, _LINES_PER_PAGE = 55, 40
+_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 50, 40
 _MOST_WAITING_FLOATS = 12
 
 
-class _Piece(NamedTuple):
-    """Some LaTeX, and about how many lines it takes in a narrow column."""
+@dataclass
+class _Float:
+    """A table, or a part that continues one, with the notes under it."""
 
-    latex: str
-    lines: int = 0
+    label: str = ""
+    caption: str = ""
+    part: Table | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def lines(self) -> int:
+        """About how many it takes in a narrow column."""
+        rows = len(self.part.rows) + 4 if self.part else 1
+        return rows + sum(map(len, (self.caption, *self.notes))) // _LETTERS_PER_LINE
+
+    def __str__(self) -> str:
+        table = tabular(self.part) if self.part else ""
+        arguments = (self.label, escape(self.caption), table, "\n".join(self.notes))
+        return r"\npitable" + "%\n".join(f"{{{argument}}}" for argument in arguments)
 
 
 def to_latex(document: Document) -> str:
-    opening = "% Needs \\usepackage{booktabs, graphicx}.\n"
+    long_numbers: dict[str, str] = {}
+    document = [
+        without_long_numbers(block, long_numbers) if isinstance(block, Table) else block
+        for block in document
+    ]
     if any(isinstance(block, Table) and block.caption for block in document):
-        opening += files(__package__).joinpath("floats.tex").read_text("ascii") + "\n"
-    return opening + _body(document) + "\\par\n"
+        macros = files(__package__).joinpath("floats.tex").read_text("ascii")
+        asides = (f"% {printable(block.text)}" for block in document if isinstance(block, Aside))
+        pieces = [macros, *_paged(_floats(document)), *asides]
+    else:
+        pieces = list(map(_in_place, document))
+    pieces += (long_number(name, digits) for digits, name in long_numbers.items())
+    return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pieces) + "\n\\par\n"
 
 
 def to_latex_document(document: Document) -> str:
-    return _PREAMBLE + _body(document) + "\\end{document}\n"
+    return _PREAMBLE + "\n\n".join(map(_in_place, document)) + "\n\\end{document}\n"
 
 
 def aligned(lines: Sequence[tuple[str, str, str]]) -> str:
     return " \\\\\n".join(f"{left} &{relation} {right}" for left, relation, right in lines)
 
 
-def _body(document: Document) -> str:
-    long_numbers: dict[str, str] = {}
-    pieces = [piece for section in _sections(document) for piece in _pieces(section, long_numbers)]
-    pieces += (
-        _Piece(latex_tables.long_number(name, digits), _lines(digits))
-        for digits, name in long_numbers.items()
-    )
-    return "\n\n".join(_paged(pieces)) + "\n"
+def _in_place(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"\\subsection*{{{escape(text)}}}"
+        case Paragraph(text):
+            return f"\\noindent {escape(text)}\\par"
+        case Equation(_, latex):
+            return f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}"
+        case Table():
+            return "\n".join(_IN_PLACE % tabular(part) for part in parts(block))
+
+
+def _floats(document: Document) -> list[_Float]:
+    """Sentences go under the first table of their section, or else under the last one so far."""
+    floats: list[_Float] = []
+    waiting: list[str] = []
+    for section in _sections(document):
+        start = len(floats)
+        for table in (block for block in section if isinstance(block, Table)):
+            first, *rest = parts(table)
+            floats.append(_Float(table.label, table.caption, first))
+            floats += (_Float(part=part) for part in rest)
+        waiting += _notes(section, is_captioned=len(floats) > start)
+        if floats:
+            _annotate(floats, min(start, len(floats) - 1), waiting)
+            waiting = []
+    return floats
 
 
 def _sections(document: Document) -> list[Document]:
@@ -71,54 +112,33 @@ def _sections(document: Document) -> list[Document]:
     return sections
 
 
-def _pieces(section: Document, long_numbers: dict[str, str]) -> Iterator[_Piece]:
-    """If a table floats, the heading is in its caption, and the paragraphs go under it."""
-    floats = any(isinstance(block, Table) and block.caption for block in section)
-    notes = " ".join(block.text for block in section if type(block) is Paragraph)
-    has_notes = floats and len(notes) <= _LONGEST_NOTES
-    notes = notes if has_notes else ""
+def _notes(section: Document, is_captioned: bool) -> Iterator[str]:
     for block in section:
-        match block:
-            case Heading(text) if not floats:
-                yield _Piece(rf"\medskip\noindent\textbf{{{escape(text)}}}\par\nopagebreak", 2)
-            case Aside(text):
-                yield _Piece(f"% {printable(text)}")
-            case Paragraph(text) if not has_notes:
-                yield _Piece(rf"{{\raggedright\hangindent=1em {escape(text)}\par}}", _lines(text))
-            case Equation(_, latex):
-                yield _Piece(f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}")
-            case Table():
-                yield from _table(latex_tables.without_long_numbers(block, long_numbers), notes)
-                notes = ""
+        if isinstance(block, Heading) and not is_captioned:
+            yield rf"\par\emph{{{escape(block.text)}.}}"
+        elif type(block) is Paragraph:
+            # In lengths, as a sentence that lists a panel's tests may take pages.
+            lengths = textwrap.wrap(printable(block.text), 600, break_on_hyphens=False)
+            yield from (escape(text).replace(" = ", "~=~") for text in lengths)
 
 
-def _table(table: Table, notes: str) -> Iterator[_Piece]:
-    label, caption = table.label or "tab:npi", table.caption
-    for part in latex_tables.parts(table):
-        if table.caption:
-            arguments = "%\n".join(
-                f"{{{text}}}" for text in (label, escape(caption), tabular(part), escape(notes))
-            )
-            yield _Piece(rf"\npitable{arguments}", len(part.rows) + 4 + _lines(caption + notes))
-            label = caption = notes = ""
-        else:
-            yield _Piece(_IN_PLACE % tabular(part))
+def _annotate(floats: list[_Float], place: int, notes: Sequence[str]) -> None:
+    """Notes that would not fit a page with their table go on after it."""
+    for note in notes:
+        if floats[place].lines + len(note) // _LETTERS_PER_LINE > _LINES_PER_FLOAT:
+            place += 1
+            if place == len(floats) or floats[place].label:
+                floats.insert(place, _Float())
+        floats[place].notes.append(note)
 
 
-def _lines(text: str) -> int:
-    return len(text) // _LETTERS_PER_LINE + 1
-
-
-def _paged(pieces: Sequence[_Piece]) -> Iterator[str]:
-    """With breaks for the case that the user puts more than a page into a float."""
-    lines = floats = 0
-    for piece in pieces:
-        if floats and lines + piece.lines > _LINES_PER_PAGE and piece.lines:
+def _paged(floats: Sequence[_Float]) -> Iterator[str]:
+    lines = 0
+    for count, part in enumerate(floats, 1):
+        if lines and lines + part.lines > _LINES_PER_PAGE:
             yield r"\npibreak"
             lines = 0
-        yield piece.latex
-        lines += piece.lines
-        if piece.latex.startswith(r"\npitable"):
-            floats += 1
-            if floats % _MOST_WAITING_FLOATS == 0:
-                yield r"\npiflush"
+        lines += part.lines
+        yield str(part)
+        if count % _MOST_WAITING_FLOATS == 0:
+            yield r"\npiflush"

@@ -4,24 +4,55 @@ Shape, weight or lightness carries every distinction, never colour alone.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.transforms import ScaledTranslation
+from matplotlib.typing import ColorType
 
 from npi_exact import limits
 from npi_exact.errors import InputError
+from npi_exact.output.fonts import set_fonts
 from npi_exact.output.text import printable
 
-# From Okabe and Ito's palette for the colour-blind. They differ in lightness too.
+# From Okabe and Ito's palette for the colour-blind. The first two differ in lightness too.
 DARK, LIGHT = "#0072B2", "#E69F00"
-# Dark to light, from the first of two tests strongly better to the second.
-VERDICT_COLOURS = ("#08306B", "#4292C6", "#B0B0B0", "#FDC97A", "#FFF3D6")
+COLOURS = (DARK, LIGHT, "#009E73", "#CC79A7", "black", "#D55E00", "#56B4E9")
+_SHAPES = "os^DvP<>"
+# Of small type, and of a panel as it is before the layout widens it.
+_LETTERS_PER_INCH = 16
+
+Entries = list[tuple[Artist, str]]
 
 
-def panels(count: int, given: Any, size: tuple[float, float] = (4.8, 3.7)) -> list[Axes]:
+class Look(NamedTuple):
+    colour: str
+    shape: str
+
+    def tint(self, strength: float = 0.3) -> tuple[float, float, float]:
+        red, green, blue = (1 - strength * (1 - part) for part in to_rgb(self.colour))
+        return red, green, blue
+
+
+def looks(names: Iterable[str]) -> dict[str, Look]:
+    """By their place in the study, so that a test looks the same in every panel and figure."""
+    return dict(zip(names, map(Look, cycle(COLOURS), cycle(_SHAPES)), strict=False))
+
+
+def verdict_colours(first: Look, second: Look) -> list[ColorType]:
+    """From the first of two tests strongly better to the second."""
+    return [first.colour, first.tint(0.45), "white", second.tint(0.25), second.tint(0.8)]
+
+
+def panels(
+    count: int, given: Any, size: tuple[float, float] = (4.8, 3.7), columns: int = 0
+) -> list[Axes]:
     """The user's axes, or those of a new figure."""
     if given is not None:
         axes = list(np.ravel(given))
@@ -33,36 +64,78 @@ def panels(count: int, given: Any, size: tuple[float, float] = (4.8, 3.7)) -> li
     limits.admit(count, limits.PANELS, "a figure has at most {} panels", "take fewer tests")
     from matplotlib import pyplot
 
-    columns = count if count <= 3 else math.ceil(math.sqrt(count))
+    columns = columns or (count if count <= 3 else math.ceil(math.sqrt(count)))
     rows = math.ceil(count / columns)
     figure = pyplot.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     return [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
+def share_scale(axes: Sequence[Axes]) -> None:
+    bottoms, tops = zip(*(ax.get_ylim() for ax in axes), strict=True)
+    for ax in axes:
+        ax.set_ylim(min(bottoms), max(tops))
+
+
 def returned(axes: list[Axes]) -> Any:
+    """Every figure ends here."""
+    set_fonts(axes)
     return axes[0] if len(axes) == 1 else np.array(axes)
 
 
-def label(ax: Axes, title: str, x: str, y: str) -> None:
+def inches_across(ax: Axes) -> float:
+    return float(ax.bbox.width / ax.figure.dpi)
+
+
+def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
     """Names are shown as they are, never as mathematics."""
-    ax.set_title(printable(title), parse_math=False, fontsize="medium")
+    lines = textwrap.wrap(printable(subtitle), max(20, int(_LETTERS_PER_INCH * inches_across(ax))))
+    ax.set_title(printable(title), parse_math=False, fontsize="medium", pad=6 + 10.5 * len(lines))
+    if lines:
+        place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+        note = ax.annotate("\n".join(lines), (0.5, 1), (0, 3), ha="center", va="bottom", **place)
+        note.set(size="small", parse_math=False)
     ax.set_xlabel(printable(x), parse_math=False)
     ax.set_ylabel(printable(y), parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 3) -> None:
-    """Under the panel, where it hides nothing."""
+def name_ticks(ax: Axes, names: Sequence[str]) -> float:
+    """Lay out an axis with a place for each name, and say how many points the names take."""
+    names = list(map(printable, names))
+    longest = max(map(len, names))
+    is_crowded = len(names) * (longest + 1) > 0.75 * _LETTERS_PER_INCH * inches_across(ax)
+    ax.set_xticks(range(len(names)), names, parse_math=False, rotation=90 if is_crowded else 0)
+    ax.set_xlim(-0.5, len(names) - 0.5)
+    return 6.5 * longest if is_crowded else 10
+
+
+def legend(
+    ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 3, drop: float = 32
+) -> None:
+    """So many points under the panel, where it hides nothing."""
     # The names are set afterwards, as Matplotlib would drop one that starts with an underscore.
     box = ax.legend(
         [handle for handle, _ in entries],
         ["name"] * len(entries),
         loc="upper center",
-        bbox_to_anchor=(0.5, -0.2),
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans),
         ncols=columns,
         frameon=False,
         fontsize="small",
         columnspacing=1.2,
+        handlelength=1.5,
+        handletextpad=0.5,
     )
     for text, (_, name) in zip(box.get_texts(), entries, strict=True):
         text.set(text=printable(name), parse_math=False)
+
+
+def columns_for(ax: Axes, entries: Entries) -> int:
+    """As many columns of a legend as fit under the panel."""
+    room = 1.2 * _LETTERS_PER_INCH * inches_across(ax)
+    for rows in range(1, len(entries)):
+        columns = [entries[i : i + rows] for i in range(0, len(entries), rows)]
+        if sum(max(len(name) for _, name in column) + 6 for column in columns) <= room:
+            return len(columns)
+    return 1

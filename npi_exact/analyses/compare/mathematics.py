@@ -74,6 +74,10 @@ class Comparison(PlannedResult):
         performance: Performance = self._row(test, m)
         return performance
 
+    def plot_pairs(self, ax: Any = None) -> Any:
+        """Draw each pair of tests in a panel of its own, all on one scale."""
+        return self.facet("figure").draw_pairs(self, ax)
+
     def plot_resampling(self, ax: Any = None) -> Any:
         """Draw how often each verdict came up among the resamples, and the thresholds' spread."""
         return self.facet("resampling_figure").draw(self, ax)

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
+from npi_exact.analyses.compare.figure import criterion_phrase
 from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.assessment.performance import Performance
 from npi_exact.assessment.threshold_forms import values_text
@@ -17,7 +19,7 @@ from npi_exact.diagnosis.equations import Bound
 from npi_exact.errors import InputError
 from npi_exact.floats.joint import LogTail
 from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import DARK, LIGHT, label, legend, panels, returned
+from npi_exact.output.panels import label, legend, looks, panels, returned, share_scale
 from npi_exact.studies.marker import Marker
 from npi_exact.studies.readings import Reading
 from npi_exact.studies.sample import Keys
@@ -31,16 +33,25 @@ def draw(result: Comparison, given: Any, m: int | None) -> Any:
         raise InputError(f"a figure can show one or two thresholds, not {count}")
     markers = {test: result.study.marker(test) for test in result.study.tests}
     axes = panels(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
-    for ax, (test, marker) in zip(axes, markers.items(), strict=True):
-        (_steps if count == 1 else _heat_map)(ax, marker, result.performance(test, m))
+    names = ("threshold", "probability") if count == 1 else ("first threshold", "second threshold")
+    scale = Normalize(vmin=0, vmax=0)  # The heat maps share it.
+    for ax, (test, look) in zip(axes, looks(markers).items(), strict=True):
+        best = result.performance(test, m)
+        if count == 1:
+            _steps(ax, markers[test], best, look.colour)
+        else:
+            _heat_map(ax, markers[test], best, scale)
+        label(ax, f"{test}, m = {sizes_text(best.m)}", *names, criterion_phrase(result))
+    if count == 1:
+        share_scale(axes)
     return returned(axes)
 
 
-def _steps(ax: Axes, marker: Marker, best: Performance) -> None:
+def _steps(ax: Axes, marker: Marker, best: Performance, colour: str) -> None:
     keys, edges = _grid(marker, best, _MOST_STEPS)
     entries: list[tuple[Artist, str]] = []
-    looks: list[tuple[Bound, str, str]] = [("lower", DARK, "-"), ("upper", LIGHT, "--")]
-    for bound, colour, line in looks:
+    lines: dict[Bound, str] = {"lower": "-", "upper": ":"}
+    for bound, line in lines.items():
         heights = _joint(marker, best, [keys], bound)
         (steps,) = ax.step(edges, [*heights, heights[-1]], line, where="post", color=colour)
         entries.append((steps, bound))
@@ -48,24 +59,22 @@ def _steps(ax: Axes, marker: Marker, best: Performance) -> None:
         x = _position(choice.thresholds[0].value, edges)
         (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*:", markersize=9)
     legend(ax, [*entries, (mark, _caption(best))])
-    label(ax, f"{best.test}, m = {sizes_text(best.m)}", "threshold", "probability")
     ax.set_xscale(_scale(edges))
     _plain_ticks(ax)
 
 
-def _heat_map(ax: Axes, marker: Marker, best: Performance) -> None:
+def _heat_map(ax: Axes, marker: Marker, best: Performance, scale: Normalize) -> None:
     keys, edges = _grid(marker, best, _MOST_CELLS)
     bound: Bound = "upper" if best.method == "upper" else "lower"
     first, second = keys[np.newaxis, :], keys[:, np.newaxis]
     heights = np.ma.masked_where(first > second, _joint(marker, best, [first, second], bound))
-    top = heights.max() or 1
-    mesh = ax.pcolormesh(edges, edges, heights, cmap="cividis", vmin=0, vmax=top, rasterized=True)
+    scale.vmax = max(scale.vmax or 0, heights.max(), np.finfo(float).tiny ** 0.5)
+    mesh = ax.pcolormesh(edges, edges, heights, cmap="cividis", norm=scale, rasterized=True)
     ax.figure.colorbar(mesh, ax=ax, label=f"{bound} probability")
     for choice in (*best.others, best.optima[0]):
         x, y = (_position(threshold.value, edges) for threshold in choice.thresholds)
         (mark,) = ax.plot(x, y, "k*", markersize=12, markeredgecolor="white")
     legend(ax, [(mark, _caption(best))])
-    label(ax, f"{best.test}, m = {sizes_text(best.m)}", "first threshold", "second threshold")
     ax.set(xscale=_scale(edges), yscale=_scale(edges))
     _plain_ticks(ax)
 

@@ -1,30 +1,82 @@
-"""Each test's promise over m."""
+"""Each test's promise over m, and the bounds on keeping it."""
 
-from itertools import cycle
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from npi_exact.analyses.promise.mathematics import Promises
+from npi_exact.analyses.promise.mathematics import Promise, Promises
+from npi_exact.arithmetic.decimals import number_text
+from npi_exact.assessment import interval_figures
+from npi_exact.assessment.interval_figures import PROBABILITY, held_out_key, key
 from npi_exact.assessment.sweep_figures import m_axis
-from npi_exact.output.panels import DARK, LIGHT, label, legend, panels
+from npi_exact.diagnosis.arithmetic import greater
+from npi_exact.output import panels
+from npi_exact.output.fields import sizes_text
+from npi_exact.output.panels import Entries, Look
+
+_MOST_OVER_M, _MOST_AT_ONE_M = 6, 24
 
 
 def draw(result: Promises, given: Any) -> Any:
-    (ax,) = panels(1, given, size=(6, 4.2))
-    entries = []
-    colours = cycle((DARK, LIGHT, "#009E73", "black", "#CC79A7"))
-    tests, positions = result.study.tests, m_axis(ax, result.plan.m)
-    # Side by side, as tests often promise the same.
-    shifts = (np.arange(len(tests)) - (len(tests) - 1) / 2) * 0.7 / len(tests)
-    for test, shift, marker, colour in zip(tests, shifts, cycle("os^Dvx"), colours, strict=False):
-        shares = [
-            float(p.proportion or "nan") for p in result.results if p.performance.test == test
-        ]
-        (line,) = ax.plot(positions + shift, shares, marker, color=colour, markersize=3.5)
-        entries.append((line, test))
-    label(
-        ax, f"Lower probability at least {float(result.probability):g}", "m", "largest proportion"
+    """The proportions and, unless the user gives a single `Axes`, their bounds underneath."""
+    count = 2 if given is None else min(np.size(given), 2)
+    axes = panels.panels(count, given, size=(6.5, 2.7), columns=1)
+    by_test, is_sweep = _leading(result), len(result.plan.m) > 1
+    looks, drop = panels.looks(by_test), 32.0
+    for ax in axes:
+        if is_sweep:
+            positions = m_axis(ax, result.plan.m)
+            shifts, width = interval_figures.shifts(ax, positions, len(by_test))
+            places = np.add.outer(shifts, positions)
+        else:
+            drop, width = panels.name_ticks(ax, list(by_test)) + 8, 8
+            places = np.arange(len(by_test))[:, np.newaxis]
+    entries: Entries = [(key(looks[test]), test) for test in by_test if is_sweep]
+    for (test, promises), x in zip(by_test.items(), places, strict=True):
+        _proportions(axes[0], result, x, promises, looks[test])
+        if count == 2 and any(kept := [bool(promise.proportion) for promise in promises]):
+            performances = [promise.performance for promise in promises if promise.proportion]
+            interval_figures.intervals(axes[1], x[kept], performances, looks[test], width)
+    if any(_falls_short(result, promise) for own in by_test.values() for promise in own):
+        entries.append((key(Look("0.2", "p"), is_filled=False), "hollow: held out, it falls short"))
+    title = f"Lower probability at least {number_text(result.probability)}"
+    facts = [] if is_sweep else [f"m = {sizes_text(result.plan.m[0])}"]
+    if len(by_test) < len(result.study.tests):
+        facts.append(f"the leading {len(by_test)} of {len(result.study.tests):,} tests")
+    across = "m" if is_sweep else ""
+    panels.label(
+        axes[0], title, across if count == 1 else "", "largest proportion", "; ".join(facts)
     )
-    legend(ax, entries, columns=4)
-    return ax
+    if count == 2:
+        axes[1].axhline(float(result.probability), color="grey", linestyle=":", linewidth=1)
+        panels.label(axes[1], "The bounds at that proportion", across, PROBABILITY)
+        entries += held_out_key([promise.performance for promise in result.results])
+    if entries:
+        panels.legend(axes[-1], entries, panels.columns_for(axes[-1], entries), drop)
+    drawn = panels.returned(axes)
+    return axes[0] if given is None else drawn
+
+
+def _leading(result: Promises) -> dict[str, list[Promise]]:
+    """In the study's order, the tests that promise most."""
+    by_test = {
+        test: list(own) for test, own in groupby(result.results, lambda p: p.performance.test)
+    }
+    ranked = sorted(by_test, key=lambda test: -sum(p.proportion or 0 for p in by_test[test]))
+    chosen = ranked[: _MOST_OVER_M if len(result.plan.m) > 1 else _MOST_AT_ONE_M]
+    return {test: own for test, own in by_test.items() if test in chosen}
+
+
+def _falls_short(result: Promises, promise: Promise) -> bool:
+    held_out = promise.performance.held_out
+    return bool(promise.proportion and held_out and greater(result.probability, held_out.lower))
+
+
+def _proportions(ax: Axes, result: Promises, x: Any, promises: list[Promise], look: Look) -> None:
+    shares = np.array([float(promise.proportion or "nan") for promise in promises])
+    short = np.array([_falls_short(result, promise) for promise in promises])
+    style: dict[str, Any] = {"color": look.colour, "ms": 3.5 if len(x) > 10 else 6, "mew": 0.7}
+    ax.plot(x[~short], shares[~short], look.shape, **style)
+    ax.plot(x[short], shares[short], look.shape, fillstyle="none", **style)
