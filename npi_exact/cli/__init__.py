@@ -1,7 +1,6 @@
 """The command line. Analyses declare their commands, and each other one is a module here."""
 
 import argparse
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from npi_exact.analyses import ANALYSES
-from npi_exact.cli import analysis
+from npi_exact.cli import analysis, streams
 from npi_exact.cli.options import worded
 from npi_exact.errors import InputError, unknown
 from npi_exact.output.text import printable
@@ -90,15 +89,14 @@ def _run(words: Sequence[str]) -> int:
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    try:
-        return _run(sys.argv[1:] if words is None else words)
-    except InputError as error:
-        print(f"npi-exact: error: {printable(worded(error.advice))}", file=sys.stderr)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        print("npi-exact: interrupted", file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:
-        # Or Python would complain again as it flushes on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CLOSED_PIPE
+    with streams.guarded():
+        try:
+            return _run(sys.argv[1:] if words is None else words)
+        except InputError as error:
+            streams.tell(f"npi-exact: error: {printable(worded(error.advice))}")
+            return BAD_INPUT
+        except KeyboardInterrupt:
+            streams.tell("npi-exact: interrupted")
+            return INTERRUPTED
+        except BrokenPipeError:
+            return CLOSED_PIPE

@@ -1,21 +1,21 @@
 """The command of any analysis: read, compute, report."""
 
-import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from npi_exact.assessment.declaration import Analysis
-from npi_exact.cli import files
+from npi_exact.cli import files, streams
 from npi_exact.cli.inputs import add_study, load_study
 from npi_exact.cli.options import add_options, check_required, flag, keywords, worded
 from npi_exact.cli.progress import progress
 from npi_exact.errors import InputError, one_of
 from npi_exact.output.formats import FORMATS
 from npi_exact.output.style import Style
-from npi_exact.output.text import printable
 
 
 def add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
@@ -44,19 +44,26 @@ def run(analysis: Analysis, arguments: Namespace) -> int:
         study = load_study(arguments)
     with progress("Computing"):
         result = analysis.run(study, **keywords(arguments, analysis.options, study))
-    notes = tuple(map(worded, result.notes))
+    notes = list(map(worded, result.notes))
     with progress("Writing"):
         # On a terminal the notes would otherwise show twice.
         is_on_screen = format == "table" and arguments.output is None
         text = result.write(format, replace(style, spelling=flag, notes=not is_on_screen))
         if arguments.plot:
-            files.without_windows()
-            path = Path(arguments.plot)
-            files.write_whole(path, files.figure_bytes(draw(result), path.suffix))
+            notes += _write_figure(partial(draw, result), Path(arguments.plot))
     files.emit(text, arguments.output)
     for note in notes:
-        print(f"Note: {printable(note)}", file=sys.stderr)
+        streams.note(note)
     return 0
+
+
+def _write_figure(draw: Callable[[], Any], path: Path) -> list[str]:
+    """What would be warnings in Python come back as notes, each once."""
+    files.without_windows()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        files.write_whole(path, files.figure_bytes(draw(), path.suffix))
+    return list(dict.fromkeys(str(warning.message) for warning in caught))
 
 
 def _figure(analysis: Analysis, arguments: Namespace) -> Callable[[Any], Any]:

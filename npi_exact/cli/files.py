@@ -3,13 +3,13 @@
 import io
 import os
 import shutil
-import sys
 from argparse import Namespace
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from npi_exact.cli import streams
 from npi_exact.errors import InputError, listed, one_of, shown
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
@@ -32,41 +32,47 @@ def chosen_format(arguments: Namespace, formats: Collection[str]) -> str:
     return one_of("format", implied, formats) if implied else next(iter(formats))
 
 
+def named(name: str | Path) -> Path:
+    """`~/a.csv` is in the home folder, but `~lab.csv` is a file's own name."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
+def _check_reachable(target: Path) -> None:
+    """It is not if its links run in a loop, or its name is too long."""
+    try:
+        target.stat()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f"cannot write {shown(str(target))}: {error.strerror}") from None
+
+
 def check_targets(arguments: Namespace) -> None:
     """Before the work starts, so that none is lost."""
     file, output, plot = (getattr(arguments, name, None) for name in ("file", "output", "plot"))
     if plot is not None:
         one_of("kind of figure file", Path(plot).suffix.lower(), _PLOT_SUFFIXES)
-    targets = [Path(name).expanduser() for name in (output, plot) if name not in (None, "-")]
-    if len({target.resolve() for target in targets}) < len(targets):
+    targets = [named(name) for name in (output, plot) if name not in (None, "-")]
+    if len(set(map(os.path.realpath, targets))) < len(targets):
         raise InputError(f"--output and --plot both name {shown(plot)}")
     for target in targets:
         if os.path.isdir(target) or not os.path.isdir(target.parent):  # noqa: PTH112
             raise InputError(
                 f"cannot write {shown(str(target))}: it is a folder, or its folder is missing"
             )
+        _check_reachable(target)
         with suppress(OSError):  # One of them does not exist, so they differ.
             if file is not None and target.is_file():
-                read = os.fstat(0) if file == "-" else Path(file).expanduser().stat()
+                read = os.fstat(0) if file == "-" else named(file).stat()
                 if os.path.samestat(read, target.stat()):
                     raise InputError(f"{shown(str(target))} is the input, and would be overwritten")
 
 
 def emit(text: str, output: str | None) -> None:
-    data = text.encode(errors="backslashreplace")
-    if output not in (None, "-"):
-        write_whole(Path(str(output)), data)
-        return
-    try:
-        # Unbuffered output may take only a part at a time.
-        rest = memoryview(data)
-        while rest:
-            rest = rest[sys.stdout.buffer.write(rest) :]
-        sys.stdout.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot write to standard output: {error.strerror}") from None
+    if output is None or output == "-":
+        streams.write(text)
+    else:
+        write_whole(Path(output), text.encode(errors="backslashreplace"))
 
 
 def figure_bytes(axes: Any, suffix: str) -> bytes:
@@ -86,12 +92,13 @@ def without_windows() -> None:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    path = path.expanduser()
+    path = named(path)
+    _check_reachable(path)
     try:
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             path.write_bytes(data)
             return
-        target = path.resolve()
+        target = Path(os.path.realpath(path))
         draft = target.with_name(f".npi-exact-{os.urandom(6).hex()}")
         try:
             draft.write_bytes(data)

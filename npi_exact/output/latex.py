@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
+from pathlib import Path
 
 from npi_exact.output.document import Aside, Block, Document, Equation, Heading, Paragraph, Table
 from npi_exact.output.latex_tables import long_number, number, parts, tabular, without_long_numbers
@@ -57,7 +57,7 @@ def to_latex(document: Document) -> str:
         for block in document
     ]
     if any(isinstance(block, Table) and block.caption for block in document):
-        macros = files(__package__).joinpath("floats.tex").read_text("ascii")
+        macros = Path(__file__).with_name("floats.tex").read_text("ascii")
         asides = (f"% {printable(block.text)}" for block in document if isinstance(block, Aside))
         pieces = [macros, *_paged(_floats(document)), *asides]
     else:

@@ -88,7 +88,7 @@ def inches_across(ax: Axes) -> float:
 
 def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
     """Names are shown as they are, never as mathematics."""
-    lines = textwrap.wrap(printable(subtitle), max(20, int(_LETTERS_PER_INCH * inches_across(ax))))
+    lines = textwrap.wrap(printable(subtitle), 8 + int(_LETTERS_PER_INCH * inches_across(ax)))
     ax.set_title(printable(title), parse_math=False, fontsize="medium", pad=6 + 10.5 * len(lines))
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}

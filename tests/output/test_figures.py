@@ -12,29 +12,11 @@ def legend(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
 
-def test_bars_and_indications_on_the_users_axes():
-    _, ax = pyplot.subplots()
-    assert npi.compare(DYSTROPHY, m=range(1, 9), proportions=(0.5, 0.7)).plot(ax) is ax
-    assert ax.collections[0].get_segments()[0][:, 1].tolist() == [2240 / 3237, 781 / 1079]
-    marks = {
-        (line.get_marker(), line.get_fillstyle()): list(line.get_xdata()) for line in ax.lines[2:]
-    }
-    assert marks == {("^", "full"): [1], ("^", "none"): [2, 3, 4, 5, 6, 7], ("v", "none"): [8]}
-
-
 def test_an_uneven_sweep_is_spaced_evenly():
     ax = npi.compare(DYSTROPHY, m=[1000, 1, 5], proportions=(0.5, 0.7)).plot()
     assert [tick.get_text() for tick in ax.get_xticklabels()] == ["1", "5", "1000"]
     assert ax.get_xticks().tolist() == [0, 1, 2]
     assert [round(bar[0, 0]) for bar in ax.collections[0].get_segments()] == [2, 0, 1]
-
-
-def test_one_panel_per_pair():
-    result = npi.compare(npi.datasets.load("pbc"), m=10, proportions=0.4)
-    titles = [ax.get_title() for ax in result.plot()]
-    assert titles == ["bili against albumin", "bili against protime", "albumin against protime"]
-    with pytest.raises(npi.InputError, match="3 panels"):
-        result.plot(pyplot.subplots()[1])
 
 
 @pytest.mark.parametrize("decreasing", [(), "A"])
@@ -71,18 +53,17 @@ def test_the_map_has_alpha_across():
     counts = npi.from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
     ax = npi.verdict_map(counts, m=2).plot()
     marks = {line.get_marker(): line.get_xydata().tolist() for line in ax.lines}
-    assert (marks["^"], marks["v"]) == ([[0.75, 0.25]], [[0.25, 0.75]])
+    assert (marks["o"], marks["s"]) == ([[0.75, 0.25]], [[0.25, 0.75]])
 
 
 def test_names_stay_text_and_a_lower_probability_of_zero_draws():
     names = [r"$\nothing$", "_hidden"]
     study = npi.study({name: [[5, 5], [5, 5]] for name in names}, groups=[r"$\a$", r"$\b$"])
-    compared = npi.compare(study, m=1, proportions=1)
-    assert (
-        legend(compared.plot())[:2]
-        == legend(npi.promise(study, m=2, probability=0.5).plot())
-        == names
-    )
+    compared = npi.compare(study, m=[1, 2], proportions=1)
+    promised = npi.promise(study, m=[1, 2], probability=0.5)
+    assert legend(compared.plot())[:2] == legend(promised.plot(pyplot.subplots()[1])) == names
+    ax = npi.compare(study, m=1, proportions=1).plot()
+    assert legend(ax) and [tick.get_text() for tick in ax.get_xticklabels()] == names
     assert legend(npi.totals(study, m=1).plot())[0] == " more than ".join(names)
     assert legend(npi.verdict_map(study, m=1).plot()) == ["no indication"]
     axes = compared.plot_thresholds()

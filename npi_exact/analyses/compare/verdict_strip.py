@@ -14,7 +14,7 @@ from npi_exact.assessment.verdicts import Outcome, verdict
 from npi_exact.output.panels import Entries, Look
 from npi_exact.output.text import printable
 
-_NEITHER = Look("0.4", "x")
+_NEITHER = Look("0.4", ".")
 _SHADE: dict[str, Any] = {"facecolor": "#FFF3A6", "edgecolor": "0.6", "linewidth": 0.4}
 _ROW_POINTS = 10
 
@@ -54,7 +54,7 @@ def draw(
     share = height * (len(rows) + 0.5)
     ax.set_ylim(top - (top - bottom) / (1 - share), top)
     ax.plot([0, 1], [share, share], color="0.8", linewidth=0.6, transform=ax.transAxes)
-    strip, size = ax.get_xaxis_transform(), min(max(0.75 * points(ax, step), 1.5), 5)
+    strip, size = ax.get_xaxis_transform(), min(max(0.75 * points(ax, step), 0.5), 5)
     width = step * min(1, 14 / points(ax, step))
     for row, (name, marks) in enumerate(rows.items()):
         y = height * (len(rows) - row - 0.3)
@@ -70,7 +70,7 @@ def draw(
         for outcome, x in places.items():
             look = _NEITHER if outcome.better is None else looks[outcome.better]
             (line,) = ax.plot(x, [y] * len(x), look.shape, color=look.colour, transform=strip)
-            line.set(ms=size if outcome.better else 0.7 * size, mew=0.8)
+            line.set(ms=size, mew=size / 6)
             line.set(fillstyle="none" if outcome.indication == "weak" else "full")
     return _keys([mark for marks in rows.values() for mark in marks])
 

@@ -32,7 +32,7 @@ def draw(result: VerdictMap, given: Any) -> Any:
         entries = []
         for index in np.unique(cells):
             better, strength = kinds[index]
-            look: dict[str, Any] = {"marker": by_test[better].shape if better else "x", "mew": 0.6}
+            look: dict[str, Any] = {"marker": by_test[better].shape if better else ".", "mew": 0.6}
             look |= {"mfc": "white" if strength == "strong" else "none", "mec": "black"}
             if max(m[:2]) <= _MOST_MARKS:
                 i, j = np.nonzero(cells == index)

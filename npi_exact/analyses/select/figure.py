@@ -6,7 +6,7 @@ from typing import Any
 from npi_exact.analyses.select.mathematics import Selection, Selections
 from npi_exact.analyses.select.report import event_phrase
 from npi_exact.assessment.sweep_figures import bars
-from npi_exact.output.panels import label, panels, returned
+from npi_exact.output.panels import label, looks, panels, returned
 from npi_exact.output.text import printable
 
 _MOST_TICKS = 12
@@ -19,12 +19,12 @@ def draw(result: Selections, given: Any) -> Any:
     by_title: dict[tuple[str, str], list[Selection]] = defaultdict(list)
     for r in result.results:
         by_title[r.test, ", ".join(r.subset) if is_sweep else f"rank {r.rank} of {r.m}"].append(r)
-    axes = panels(len(by_title), given)
+    axes, by_test = panels(len(by_title), given), looks(result.study.tests)
     for ax, ((test, title), rows) in zip(axes, by_title.items(), strict=True):
         ticks = [f"{r.rank} of {r.m}" if is_sweep else ", ".join(r.subset) for r in rows]
         places = list(range(len(rows)))
         ax.set_xlim(-0.5, len(rows) - 0.5)
-        bars(ax, places, {"bounds": [r.bounds for r in rows]})
+        bars(ax, places, {"bounds": [r.bounds for r in rows]}, [by_test[test].colour])
         step = len(rows) // _MOST_TICKS + 1 if is_sweep else 1
         names = list(map(printable, ticks[::step]))
         is_crowded = len(names) * max(map(len, names)) > _LETTERS_ACROSS

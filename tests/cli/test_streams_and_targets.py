@@ -1,0 +1,117 @@
+"""Odd places to write to, and an early Ctrl-C."""
+
+import ast
+import contextlib
+import io
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import npi_exact as npi
+from npi_exact.cli import main
+
+# Its lower probability is 0, which gets a note.
+LINE = "compare --counts A=0/1,1/1 -m 1 --proportions 1"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs a shell, links and signals")
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def test_redirected_output():
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        assert main(LINE.split()) == 0
+    assert "0/1, 1/1" in out.getvalue()
+
+
+def test_control_characters_reach_files_and_not_the_terminal(cli):
+    name = "a\x1b[2J\x07\r\x9bb"
+    words = ["compare", f"--counts={name}=1/1,1/1", "-m", "1", "--proportions=1", "--format=csv"]
+    with contextlib.redirect_stdout(Terminal()) as screen:
+        main(words)
+    assert screen.getvalue().replace("\n", "").isprintable()
+    assert r"a\x1b[2J\x07\r\x9bb" in screen.getvalue() and screen.getvalue().count("\n") == 2
+    with contextlib.redirect_stdout(io.StringIO()) as pipe:
+        main(words)
+    main([*words, "-o", "a.csv"])
+    assert name in pipe.getvalue() and name.encode() in Path("a.csv").read_bytes()
+
+
+def test_a_note_on_a_terminal_fits_it():
+    with contextlib.redirect_stderr(Terminal()) as screen:
+        main(LINE.split())
+    lines = screen.getvalue().splitlines()
+    assert lines[0].startswith("Note: ") and len(lines) == 2 and max(map(len, lines)) <= 100
+
+
+def test_a_tilde_may_start_a_files_name(cli, monkeypatch, tmp_path):
+    assert cli(f"{LINE} -o ~lab.csv --plot ~lab.svg").status == 0
+    assert Path("~lab.csv").read_text().startswith("test,") and Path("~lab.svg").exists()
+    Path("~in.csv").write_text("g,x\na,1\nb,2\n")
+    assert "is the input" in cli("roc ~in.csv --group g --order a,b --tests x -o ~in.csv").err
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert cli(f"{LINE} -o ~/home.csv").status == 0 and Path("home.csv").exists()
+
+
+@posix
+@pytest.mark.parametrize("target", ["-o loop.svg --format csv", "--plot loop.svg", "-o loop.svg/a"])
+def test_a_loop_of_links(cli, target):
+    Path("loop.svg").symlink_to("loop.svg")
+    status, out, err = cli(f"{LINE} {target}")
+    assert (status, out, err.count("\n")) == (2, "", 1) and "cannot write" in err
+    assert Path("loop.svg").is_symlink()
+
+
+@posix
+@pytest.mark.parametrize(
+    ("redirection", "status", "message"),
+    [
+        (">&-", 2, "npi-exact: error: cannot write to standard output: it is closed\n"),
+        (
+            "1</dev/null",
+            2,
+            "npi-exact: error: cannot write to standard output: Bad file descriptor\n",
+        ),
+        ("2>&-", 0, ""),
+        ("2</dev/null", 0, ""),
+    ],
+)
+def test_closed_streams(redirection, status, message):
+    line = f'"{sys.executable}" -m npi_exact {LINE} {redirection}'
+    run = subprocess.run(line, shell=True, capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (status, message)
+    assert "Note" not in run.stdout and ("0/1, 1/1" in run.stdout) == (status == 0)
+
+
+@posix
+def test_ctrl_c_during_the_imports():
+    program = f"""
+import os, runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        os.kill(os.getpid(), {int(signal.SIGINT)})
+sys.addaudithook(interrupt)
+runpy.run_module("npi_exact", run_name="__main__")
+"""
+    run = subprocess.run([sys.executable, "-c", program, *LINE.split()], capture_output=True)
+    assert (run.returncode, run.stdout, run.stderr) == (130, b"", b"npi-exact: interrupted\n")
+
+
+def test_type_checkers_see_the_names_that_load_on_first_use():
+    imports = (
+        node
+        for node in ast.walk(ast.parse(Path(npi.__file__).read_text()))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("npi_exact.")
+    )
+    typed = {alias.asname: node.module for node in imports for alias in node.names}
+    assert sorted(typed) == npi.__all__ and set(typed) <= set(dir(npi))
+    for name, module in typed.items():
+        assert getattr(npi, name) is getattr(sys.modules[module], name)
