@@ -32,7 +32,7 @@ def points(ax: Axes, distance: float) -> float:
 
 def shifts(ax: Axes, positions: Sequence[int], count: int) -> tuple[NDArray[np.float64], float]:
     """Where each of `count` tests stands beside its m, and how many points wide it may be."""
-    apart = min(0.8 * step_of(positions) / count, _WIDEST / points(ax, 1))
+    apart = min(0.7 * step_of(positions) / count, _WIDEST / points(ax, 1))
     return (np.arange(count) - (count - 1) / 2) * apart, points(ax, apart)
 
 
@@ -44,6 +44,13 @@ def over_m(
 ) -> Entries:
     entries: Entries = []
     places, width = shifts(ax, positions, len(by_test))
+    if len(by_test) > 2 and points(ax, step := step_of(positions)) > 6:
+        # Or a test's interval might be read with those of the next m.
+        ax.set_xticks(
+            sorted({m + side * step / 2 for m in positions for side in (-1, 1)}), minor=True
+        )
+        ax.tick_params(axis="x", which="minor", length=0, gridOn=True, grid_color="0.92")
+        ax.set_axisbelow(True)
     for (test, results), shift in zip(by_test.items(), places, strict=True):
         intervals(ax, np.array(positions) + shift, results, looks[test], width)
         entries.append((key(looks[test]), test))

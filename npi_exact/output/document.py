@@ -76,12 +76,5 @@ class Table(NamedTuple):
         )
 
 
-class Equation(NamedTuple):
-    """Lines of mathematics, each as (left side, relation, right side), in two notations."""
-
-    plain: Sequence[tuple[str, str, str]]
-    latex: Sequence[tuple[str, str, str]]
-
-
-Block: TypeAlias = Heading | Paragraph | Table | Equation
+Block: TypeAlias = Heading | Paragraph | Table
 Document: TypeAlias = list[Block]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from npi_exact.output.columns import spans
-from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.document import Block, Document, Heading, Paragraph, Table
 from npi_exact.output.text import printable
 
 _PAGE = """<!DOCTYPE html>
@@ -57,8 +57,6 @@ def _block(block: Block) -> str:
             return f"<h3>{escaped(text)}</h3>"
         case Paragraph(text):
             return f"<p>{escaped(text)}</p>"
-        case Equation(plain, _):
-            return "<pre>" + "\n".join(escaped(" ".join(line)) for line in plain) + "</pre>"
         case Table():
             return _table(block)
 

@@ -1,31 +1,26 @@
-"""LaTeX, as a part of a manuscript. A captioned table floats, with its sentences as its notes."""
+"""LaTeX, as a part of a manuscript. Captioned tables float, with the sentences as their notes.
+
+The page's size is not known here, so `floats.tex` has TeX itself make each one fit.
+"""
 
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from npi_exact.output.document import Aside, Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.document import Aside, Block, Document, Heading, Paragraph, Table
 from npi_exact.output.latex_tables import long_number, number, parts, tabular, without_long_numbers
 from npi_exact.output.latex_text import escape
 from npi_exact.output.text import printable
 
 __all__ = ["escape", "number", "to_latex"]
 
-_PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{amsmath, booktabs}
-\allowdisplaybreaks
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex}
-\begin{document}
-"""
 # Where graphicx is loaded, a table that is too wide shrinks to fit.
 _IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
 \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
 %s}
 \end{center}"""
-_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 50, 40
+_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 47, 40
 _MOST_WAITING_FLOATS = 12
 
 
@@ -66,22 +61,12 @@ def to_latex(document: Document) -> str:
     return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pieces) + "\n\\par\n"
 
 
-def to_latex_document(document: Document) -> str:
-    return _PREAMBLE + "\n\n".join(map(_in_place, document)) + "\n\\end{document}\n"
-
-
-def aligned(lines: Sequence[tuple[str, str, str]]) -> str:
-    return " \\\\\n".join(f"{left} &{relation} {right}" for left, relation, right in lines)
-
-
 def _in_place(block: Block) -> str:
     match block:
         case Heading(text):
             return f"\\subsection*{{{escape(text)}}}"
         case Paragraph(text):
             return f"\\noindent {escape(text)}\\par"
-        case Equation(_, latex):
-            return f"\\begin{{align*}}\n{aligned(latex)}\n\\end{{align*}}"
         case Table():
             return "\n".join(_IN_PLACE % tabular(part) for part in parts(block))
 
@@ -117,6 +102,8 @@ def _notes(section: Document, is_captioned: bool) -> Iterator[str]:
         if isinstance(block, Heading) and not is_captioned:
             yield rf"\par\emph{{{escape(block.text)}.}}"
         elif type(block) is Paragraph:
+            if block.text.startswith("Note: "):
+                yield r"\par"
             # In lengths, as a sentence that lists a panel's tests may take pages.
             lengths = textwrap.wrap(printable(block.text), 600, break_on_hyphens=False)
             yield from (escape(text).replace(" = ", "~=~") for text in lengths)
@@ -124,8 +111,10 @@ def _notes(section: Document, is_captioned: bool) -> Iterator[str]:
 
 def _annotate(floats: list[_Float], place: int, notes: Sequence[str]) -> None:
     """Notes that would not fit a page with their table go on after it."""
-    for note in notes:
-        if floats[place].lines + len(note) // _LETTERS_PER_LINE > _LINES_PER_FLOAT:
+    for index, note in enumerate(notes):
+        # A section's notes start together or not at all.
+        ahead = note if index or not floats[place].part else " ".join(notes)
+        if floats[place].lines + len(ahead) // _LETTERS_PER_LINE > _LINES_PER_FLOAT:
             place += 1
             if place == len(floats) or floats[place].label:
                 floats.insert(place, _Float())

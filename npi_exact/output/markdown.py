@@ -1,10 +1,9 @@
-"""Markdown, with GitHub's tables and mathematics."""
+"""Markdown, with GitHub's tables."""
 
 import re
 from collections.abc import Iterable
 
-from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
-from npi_exact.output.latex import aligned
+from npi_exact.output.document import Block, Document, Heading, Paragraph, Table
 from npi_exact.output.text import printable
 
 # Inline markup anywhere, and what starts a list at the start of a line.
@@ -30,8 +29,6 @@ def _block(block: Block) -> str:
             return f"## {escape(text)}"
         case Paragraph(text):
             return escape(text)
-        case Equation(_, latex):
-            return f"$$\n\\begin{{aligned}}\n{aligned(latex)}\n\\end{{aligned}}\n$$"
         case Table(header, rows, align, caption, _, over):
             if over:  # Markdown has one line of headings.
                 header = [f"{a}: {b}" if a else b for a, b in zip(over, header, strict=True)]

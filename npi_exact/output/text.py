@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
 from npi_exact.output.columns import GAP, side_by_side, spans, widened
-from npi_exact.output.document import Block, Document, Equation, Heading, Paragraph, Table
+from npi_exact.output.document import Block, Document, Heading, Numeral, Paragraph, Table
 
 WIDTH = 100
 _NARROWEST_PROSE = 20
@@ -41,19 +41,6 @@ def _block(block: Block) -> str:
             return f"{printable(text)}\n{'-' * min(_width(printable(text)), WIDTH)}"
         case Paragraph(text):
             return "\n".join(_wrap(printable(text), WIDTH))
-        case Equation(plain, _):
-            indent = max(len(left) for left, _, _ in plain)
-            return "\n".join(
-                textwrap.fill(
-                    right,
-                    110,
-                    initial_indent=f"    {left:>{indent}} {relation} ",
-                    subsequent_indent=" " * (indent + 7),
-                    break_long_words=False,
-                    break_on_hyphens=False,
-                )
-                for left, relation, right in plain
-            )
         case Table():
             return _table(block)
 
@@ -124,6 +111,8 @@ def _narrowed(
     table: Table, columns: Sequence[Sequence[str]], widths: Sequence[int], excess: int
 ) -> list[int] | None:
     """Widths that take `excess` from the widest columns of prose, if they have it to give."""
+    if any(isinstance(cell, Numeral) for row in table.rows[:1] for cell in row):
+        return None  # Probabilities are read down a column, a line to each.
     least = {
         i: max(_NARROWEST_PROSE, _width(heading), *(_width(word) + 2 for word in words))
         for i, (heading, *cells) in enumerate(columns)

@@ -103,12 +103,15 @@ def _one_m(result: Comparison, given: Any) -> Axes:
 
 
 def _best_marks(result: Comparison, places: Mapping[str, int]) -> list[Mark]:
-    """One for each test that is unbeaten, shaded if held out it is not; or the reverse."""
+    """A mark for each unbeaten test, and an empty box for one that is so only when held out."""
     (ranking,) = result.rankings
-    best = best_mark(0, ranking).outcome
+    best = best_mark(0, ranking)
     unbeaten, held_out = set(ranking.unbeaten), set(ranking.unbeaten_held_out or ranking.unbeaten)
+    is_alone = len(unbeaten) == 1
     return [
-        Mark(place, best if test in unbeaten else None, test in unbeaten ^ held_out)
+        Mark(place, best.outcome, best.differs_held_out if is_alone else test not in held_out)
+        if test in unbeaten
+        else Mark(place, None, test in held_out)
         for test, place in places.items()
     ]
 

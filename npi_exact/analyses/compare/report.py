@@ -57,9 +57,13 @@ def _performances(result: Comparison, style: Style) -> Document:
         return [Table.of(table_rows(result.results, style), caption), *under_table(result.results)]
     ranked = [performance for ranking in result.rankings for performance in ranking.performances]
     ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
-    rows = zip(ranks, table_rows(ranked, style), strict=True)
-    table = Table.of([{"Rank": Figures(number)} | row for number, row in rows], caption)
-    return [table, *under_table(ranked, gaps=False)]
+    rows = [
+        {"Rank": Figures(number)} | row
+        for number, row in zip(ranks, table_rows(ranked, style), strict=True)
+    ]
+    for row in rows:
+        row.pop("Gap", None)  # A ranking must not come in parts. JSON has the gaps.
+    return [Table.of(rows, caption), *under_table(ranked, gaps=False)]
 
 
 def _ranks(ranking: Ranking) -> list[int]:

@@ -33,13 +33,16 @@ def pair_mark(place: int, a: Performance, b: Performance) -> Mark:
 
 def best_mark(place: int, ranking: Ranking) -> Mark:
     """A test is best if it beats every other, and strongly so if it beats each strongly."""
-    outcome = Outcome("none", None)
+    outcome, strength_differs = Outcome("none", None), False
     if len(ranking.unbeaten) == 1:
         best, *rest = ranking.performances
-        is_strong = all(verdict(best, other).indication == "strong" for other in rest)
+        verdicts = [verdict(best, other) for other in rest]
+        is_strong = all(found.indication == "strong" for found in verdicts)
+        stays_strong = all((found.held_out or found).indication == "strong" for found in verdicts)
         outcome = Outcome("strong" if is_strong else "weak", best.test)
+        strength_differs = is_strong != stays_strong
     held_out = ranking.unbeaten_held_out or ranking.unbeaten
-    return Mark(place, outcome, set(held_out) != set(ranking.unbeaten))
+    return Mark(place, outcome, strength_differs or set(held_out) != set(ranking.unbeaten))
 
 
 def draw(
