@@ -16,7 +16,7 @@ from npi_exact.output.text import printable
 from npi_exact.version import __version__
 
 COMMANDS = {name: declared.summary for name, declared in ANALYSES.items()} | {
-    "derive": "work through a comparison step by step",
+    "derive": "work through an analysis step by step, as a handout",
     "verify": "test the package against the laws of NPI",
     "reference": "write exact reference values for other implementations",
     "check": "check someone else's numbers against the exact ones",
