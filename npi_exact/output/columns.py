@@ -42,8 +42,13 @@ def wide(table: Table) -> list[Table]:
     m = [column.heading for column in first].index("m")
     if first[m] not in shared:
         return [table]
-    keys = [column for column in first[:m] if column in shared]
-    keys += takewhile(lambda c: c in shared and not isinstance(c.cells[0], Numeral), first[m:])
+    keys = [column for column in first[: m + 1] if column in shared]
+    for column in takewhile(shared.__contains__, first[m + 1 :]):
+        rows = list(zip(*(key.cells for key in keys), strict=True))
+        # The required counts follow from m, and so go with it.
+        if len(set(rows)) == len(rows) and column.heading != "Required":
+            break
+        keys.append(column)
     headings = {key.heading for key in keys}
     kinds: dict[str, list[Column]] = {_FIGURES: [], _HELD_OUT: [], _REST: []}
     for test, columns in blocks.items():
@@ -130,7 +135,8 @@ def widened(widths: Sequence[int], over: Sequence[str], width: Callable[[str], i
     wider = list(widths)
     for heading, places in spans(over):
         room = sum(widths[place] + GAP for place in places) - GAP
-        wider[places.start] += max(0, width(heading) - room)
+        for extra in range(width(heading) - room):
+            wider[places[extra % len(places)]] += 1
     return wider
 
 

@@ -82,14 +82,29 @@ def returned(axes: list[Axes]) -> Any:
     return axes[0] if len(axes) == 1 else np.array(axes)
 
 
+def _filled(text: str, letters: int) -> str:
+    return textwrap.fill(printable(text), letters, break_on_hyphens=False)
+
+
+def shortened(name: str, letters: int) -> str:
+    """Long names tend to differ at their start or their end."""
+    name, half = printable(name), letters // 2
+    return (
+        name if len(name) <= letters else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[1 - half :]}"
+    )
+
+
 def inches_across(ax: Axes) -> float:
     return float(ax.bbox.width / ax.figure.dpi)
 
 
 def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
     """Names are shown as they are, never as mathematics."""
-    lines = textwrap.wrap(printable(subtitle), 8 + int(_LETTERS_PER_INCH * inches_across(ax)))
-    ax.set_title(printable(title), parse_math=False, fontsize="medium", pad=6 + 10.5 * len(lines))
+    letters = 8 + int(_LETTERS_PER_INCH * inches_across(ax))
+    lines = textwrap.wrap(printable(subtitle), letters)
+    ax.set_title(
+        _filled(title, letters), parse_math=False, fontsize="medium", pad=6 + 10.5 * len(lines)
+    )
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
         note = ax.annotate("\n".join(lines), (0.5, 1), (0, 3), ha="center", va="bottom", **place)
@@ -101,12 +116,12 @@ def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
 
 def name_ticks(ax: Axes, names: Sequence[str]) -> float:
     """Lay out an axis with a place for each name, and say how many points the names take."""
-    names = list(map(printable, names))
-    longest = max(map(len, names))
+    names = [_filled(name, 20) if len(names) <= 8 else shortened(name, 24) for name in names]
+    longest = max(len(line) for name in names for line in name.split("\n"))
     is_crowded = len(names) * (longest + 1) > 0.75 * _LETTERS_PER_INCH * inches_across(ax)
     ax.set_xticks(range(len(names)), names, parse_math=False, rotation=90 if is_crowded else 0)
     ax.set_xlim(-0.5, len(names) - 0.5)
-    return 6.5 * longest if is_crowded else 10
+    return 6.5 * longest if is_crowded else 12 * max(name.count("\n") + 1 for name in names)
 
 
 def legend(
@@ -128,7 +143,7 @@ def legend(
         handletextpad=0.5,
     )
     for text, (_, name) in zip(box.get_texts(), entries, strict=True):
-        text.set(text=printable(name), parse_math=False)
+        text.set(text=_filled(name, 60), parse_math=False)
 
 
 def columns_for(ax: Axes, entries: Entries) -> int:

@@ -139,3 +139,12 @@ def test_thresholds_share_their_scale():
     result = npi.compare(npi.datasets.load("pbc"), m=10, proportions=0.4)
     tops = [ax.collections[0].norm.vmax for ax in result.plot_thresholds()]
     assert np.allclose(tops, float(max(performance.lower for performance in result.results)))
+
+
+@pytest.mark.parametrize("m", [1, "1..2"])
+def test_long_names_leave_room_for_the_panel(m):
+    name = "Creatine kinase in serum at the second visit (U/l), adjusted for age, assay"
+    counts = npi.from_counts({f"{name} {k}": [f"{k}/4", "3/4"] for k in (1, 2, 3)})
+    ax = npi.compare(counts, m=m, proportions=1).plot()
+    ax.figure.draw_without_rendering()
+    assert min(ax.get_position().size) > 0.3

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from npi_exact.analyses.compare import verdict_strip
 from npi_exact.analyses.compare.mathematics import Comparison
-from npi_exact.analyses.compare.verdict_strip import Mark, best_mark, pair_mark
+from npi_exact.analyses.compare.verdict_strip import Mark, Rows, best_mark, pair_mark
 from npi_exact.assessment import interval_figures, phrases
 from npi_exact.assessment.interval_figures import PROBABILITY, ends, held_out_key, step_of
 from npi_exact.assessment.performance import Performance
@@ -41,12 +41,12 @@ def draw(result: Comparison, given: Any) -> Any:
     looks = _looks(result, list(shown))
     entries = interval_figures.over_m(ax, positions, shown, looks)
     entries += _the_rest(ax, positions, [own for test, own in by_test.items() if test not in shown])
-    rows = {
+    rows: Rows = {
         _row_name(result, pair): list(map(pair_mark, positions, *map(by_test.__getitem__, pair)))
         for pair in pairs
     }
     if len(by_test) > 2:
-        rows = {"best": list(map(best_mark, positions, result.rankings))} | rows
+        rows = {("best",): list(map(best_mark, positions, result.rankings)), **rows}
     entries += held_out_key(result.results)
     entries += verdict_strip.draw(ax, rows, looks, step_of(positions))
     _finish(result, ax, _title(result, list(shown)), entries)
@@ -65,7 +65,7 @@ def draw_pairs(result: Comparison, given: Any) -> Any:
     panels.share_scale(axes)
     for ax, pair, entries in zip(axes, pairs, keys, strict=True):
         own = [by_test[test] for test in pair]
-        rows = {"better": list(map(pair_mark, positions, *own))} if len(pair) == 2 else {}
+        rows: Rows = {("better",): list(map(pair_mark, positions, *own))} if len(pair) == 2 else {}
         entries += held_out_key(list(chain(*own)))
         entries += verdict_strip.draw(ax, rows, looks, step_of(positions))
         _finish(result, ax, " against ".join(pair), entries)
@@ -87,13 +87,13 @@ def _one_m(result: Comparison, given: Any) -> Axes:
     rivals = {test: tests[place + 1 :] for test, place in places.items() if test != tests[-1]}
     if result.against is not None:
         rivals = {result.against: [test for test in tests if test != result.against]}
-    rows = {
-        f"against {rival}": [pair_mark(places[t], by_test[t], by_test[rival]) for t in others]
+    rows: Rows = {
+        ("against", rival): [pair_mark(places[t], by_test[t], by_test[rival]) for t in others]
         for rival, others in rivals.items()
         if len(rivals) <= _MOST_ROWS
     }
     if len(tests) > 2:
-        rows = {"unbeaten": _best_marks(result, places)} | rows
+        rows = {("unbeaten",): _best_marks(result, places), **rows}
     entries = held_out_key(result.results) + verdict_strip.draw(ax, rows, looks, 1)
     subtitle = f"m = {sizes_text(ranking.m)}; {criterion_phrase(result)}"
     panels.label(ax, _title(result, tests), "", PROBABILITY, subtitle)
@@ -146,8 +146,8 @@ def _the_rest(ax: Axes, positions: list[int], rest: Sequence[Sequence[Performanc
     return [(band, f"range of the other {len(rest):,}")]
 
 
-def _row_name(result: Comparison, pair: tuple[str, str]) -> str:
-    return " or ".join(pair) if len(result.study.tests) > 2 else "better"
+def _row_name(result: Comparison, pair: tuple[str, str]) -> tuple[str, ...]:
+    return (pair[0], "or", pair[1]) if len(result.study.tests) > 2 else ("better",)
 
 
 def _title(result: Comparison, shown: Sequence[str]) -> str:

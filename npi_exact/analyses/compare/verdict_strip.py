@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
@@ -11,8 +11,7 @@ from npi_exact.analyses.compare.ranking import Ranking
 from npi_exact.assessment.interval_figures import key, points
 from npi_exact.assessment.performance import Performance
 from npi_exact.assessment.verdicts import Outcome, verdict
-from npi_exact.output.panels import Entries, Look
-from npi_exact.output.text import printable
+from npi_exact.output.panels import Entries, Look, shortened
 
 _NEITHER = Look("0.4", ".")
 _SHADE: dict[str, Any] = {"facecolor": "#FFF3A6", "edgecolor": "0.6", "linewidth": 0.4}
@@ -23,6 +22,10 @@ class Mark(NamedTuple):
     place: int
     outcome: Outcome | None
     differs_held_out: bool
+
+
+# Each row's marks, by the words and names that label it.
+Rows: TypeAlias = Mapping[tuple[str, ...], Sequence[Mark]]
 
 
 def pair_mark(place: int, a: Performance, b: Performance) -> Mark:
@@ -45,9 +48,7 @@ def best_mark(place: int, ranking: Ranking) -> Mark:
     return Mark(place, outcome, strength_differs or set(held_out) != set(ranking.unbeaten))
 
 
-def draw(
-    ax: Axes, rows: Mapping[str, Sequence[Mark]], looks: Mapping[str, Look], step: int
-) -> Entries:
+def draw(ax: Axes, rows: Rows, looks: Mapping[str, Look], step: int) -> Entries:
     """A strong mark is filled, and one that differs held out is shaded."""
     if not rows:
         return []
@@ -59,9 +60,10 @@ def draw(
     ax.plot([0, 1], [share, share], color="0.8", linewidth=0.6, transform=ax.transAxes)
     strip, size = ax.get_xaxis_transform(), min(max(0.75 * points(ax, step), 0.5), 5)
     width = step * min(1, 14 / points(ax, step))
-    for row, (name, marks) in enumerate(rows.items()):
+    for row, (words, marks) in enumerate(rows.items()):
         y = height * (len(rows) - row - 0.3)
-        text = ax.text(1.005, y, printable(name), va="center", transform=ax.transAxes)
+        name = " ".join(shortened(word, 14) for word in words)
+        text = ax.text(1.005, y, name, va="center", transform=ax.transAxes)
         text.set(size="x-small", parse_math=False)
         places = defaultdict(list)
         for mark in marks:

@@ -49,6 +49,7 @@ def draw(result: Promises, given: Any) -> Any:
     panels.label(
         axes[0], title, across if count == 1 else "", "largest proportion", "; ".join(facts)
     )
+    axes[0].set_ylim(0, 1.05)
     if count == 2:
         axes[1].axhline(float(result.probability), color="grey", linestyle=":", linewidth=1)
         panels.label(axes[1], "The bounds at that proportion", across, PROBABILITY)
@@ -64,7 +65,12 @@ def _leading(result: Promises) -> dict[str, list[Promise]]:
     by_test = {
         test: list(own) for test, own in groupby(result.results, lambda p: p.performance.test)
     }
-    ranked = sorted(by_test, key=lambda test: -sum(p.proportion or 0 for p in by_test[test]))
+
+    def merit(test: str) -> tuple[float, float]:
+        shares = sum(float(promise.proportion or 0) for promise in by_test[test])
+        return shares, sum(float(promise.performance.lower) for promise in by_test[test])
+
+    ranked = sorted(by_test, key=merit, reverse=True)
     chosen = ranked[: _MOST_OVER_M if len(result.plan.m) > 1 else _MOST_AT_ONE_M]
     return {test: own for test, own in by_test.items() if test in chosen}
 

@@ -10,7 +10,15 @@ from npi_exact.assessment import phrases
 from npi_exact.assessment.interval_figures import PROBABILITY
 from npi_exact.assessment.sweep_figures import bars, m_axis
 from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import label, legend, name_ticks, panels, returned, share_scale
+from npi_exact.output.panels import (
+    label,
+    legend,
+    name_ticks,
+    panels,
+    returned,
+    share_scale,
+    shortened,
+)
 
 # Colours stand for tests, so events get none.
 _EVENT_COLOURS = ("black", "0.5")
@@ -38,7 +46,7 @@ def _one_m(result: Totals, given: Any, facts: str) -> Any:
     leads = result.comparisons
     limits.admit(len(leads), limits.PANELS, "a figure has at most {} pairs", "take fewer tests")
     (ax,) = panels(1, given, size=(max(4.8, 0.2 * len(leads)), 4.2))
-    drop = name_ticks(ax, [", ".join(lead.tests) for lead in leads])
+    drop = name_ticks(ax, [", ".join(shortened(test, 14) for test in lead.tests) for lead in leads])
     series = {
         "the first more than the second": [lead.greater for lead in leads],
         "the first at least the second": [lead.at_least for lead in leads],
