@@ -10,6 +10,7 @@ import npi_exact as npi
 from npi_exact.laws.enumeration import Trial
 from npi_exact.simulation import many_fits
 from npi_exact.thresholds.methods import METHODS
+from tests.oracles import ROOT, rows
 
 KINDS = {
     "untied": lambda x: x,
@@ -102,3 +103,18 @@ def test_memory_is_bounded_and_the_data_are_not_kept():
 def test_bad_input(data, options, message):
     with pytest.raises(npi.InputError, match=message):
         npi.batch(data, **{"m": 1, "proportions": 1} | options)
+
+
+def test_the_published_simulation():
+    """The paper's runs were unseeded, so its counts can only be met within their error."""
+    path = ROOT.parent / "shared" / "published" / "simulation.csv"
+    if not path.exists():
+        pytest.skip("the published table is not at hand")
+    methods = {"2-NPI-L": "lower", "2-NPI-U": "upper", "2-NPI-Y-L": "npi-youden", "2-EL": "liu"}
+    printed = [row for row in rows(path) if (row["table"], row["proportion"]) == ("6", "0.6")]
+    data, future = draw((10, 10), 1, 6, samples=10_000), draw((5, 5), 1, 7, samples=10_000)
+    for column, method in methods.items():
+        runs = npi.batch(data, m=5, proportions=0.6, thresholds=method)
+        first, second = (runs.count_correct(future) >= 3).T
+        for ours, row in zip(np.bincount(2 * first + second), printed, strict=True):
+            assert abs(ours - int(row[column])) < 4 * (2 * ours * (1 - ours / 10_000)) ** 0.5
