@@ -10,7 +10,7 @@ from npi_exact.assessment.performance import Optimum, Performance
 from npi_exact.assessment.plan import DiagnosisPlan
 from npi_exact.assessment.threshold_forms import gap_text
 from npi_exact.assessment.verdicts import Verdict
-from npi_exact.output.document import Aside, Document, Figures, Paragraph
+from npi_exact.output.document import Aside, Document, Figures, Numeral, Paragraph
 from npi_exact.output.forms import Json, cells, columns, numbered
 from npi_exact.output.style import Style
 
@@ -22,14 +22,14 @@ HELD_OUT_KEY = (
 def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, str]]:
     """Held-out bounds take the place of the gaps, to keep the table narrow."""
     rows = [table_row(result, style) for result in results]
-    if any(result.maximised for result in results):
-        for row, result in zip(rows, results, strict=True):
-            row |= cells(result, style, "maximised")
     if any(result.held_out for result in results):
         for row, result in zip(rows, results, strict=True):
             del row["Gap"]
             held_out = cells(result.held_out, style, "bounds") if result.held_out else {}
             row |= {f"{end}*": held_out.get(end, Figures()) for end in ("Lower", "Upper")}
+    if any(result.maximised for result in results):
+        for row, result in zip(rows, results, strict=True):
+            row["Maximised"] = Numeral(", ".join(map(style.for_people, result.maximised)))
     return rows
 
 

@@ -71,6 +71,6 @@ def tabular(table: Table) -> str:
 
 
 def _cell(text: str) -> str:
-    if isinstance(text, Numeral):
+    if isinstance(text, Numeral) and text:
         return f"${number(text)}$"
     return "$m$" if text == "m" else escape(text)

@@ -35,7 +35,7 @@ def draw(result: Comparison, given: Any) -> Any:
     shown = {test: by_test[test] for test in _leading(result, _MOST_OVER_M)}
     pairs = [pair for pair in combinations(shown, 2) if result.against in (None, *pair)]
     pairs = pairs if len(pairs) <= _MOST_ROWS else []
-    size = (7, 4 + 0.14 * len(pairs)) if len(shown) > 2 else (5.5, 4.1)
+    size = (7, 4 + 0.14 * len(pairs)) if len(shown) > 2 else (4.6, 4)
     (ax,) = panels.panels(1, given, size)
     positions = m_axis(ax, result.plan.m)
     looks = _looks(result, list(shown))
