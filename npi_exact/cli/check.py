@@ -12,11 +12,10 @@ shown. A full-length double may also be off by 4 units in its last place.
   npi-exact check mine.csv --quantities lower,upper --tolerance 1e-9
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from npi_exact import verify
-from npi_exact.cli import files
+from npi_exact.cli import files, streams
 from npi_exact.cli.inputs import add_file_options, given, source
 from npi_exact.cli.options import worded
 from npi_exact.cli.progress import progress
@@ -48,5 +47,5 @@ def run(arguments: Namespace) -> int:
         result = verify.check(source(arguments.file), **given(arguments, _KEYWORDS))
     files.emit(result.render(format), arguments.output)
     for note in result.notes:
-        print(f"Note: {worded(note)}", file=sys.stderr)
+        streams.note(worded(note))
     return 0 if result.passed else 1

@@ -5,7 +5,6 @@ differing or not checkable.
 """
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from npi_exact.cli import files
 from npi_exact.cli.progress import progress
@@ -30,7 +29,7 @@ def run(arguments: Namespace) -> int:
     with progress("Reproducing"):
         reproduction = reproduce()
         if arguments.figures:
-            folder = Path(arguments.figures).expanduser()
+            folder = files.named(arguments.figures)
             try:
                 folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:

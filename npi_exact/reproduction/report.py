@@ -102,8 +102,5 @@ def figures(reproduction: Reproduction) -> Iterator[tuple[int, Any]]:
         pairs = len(phrases.by_pair(scenarios[0].comparison.comparisons))
         axes = panels(pairs * len(scenarios), None)
         for i, scenario in enumerate(scenarios):
-            own = axes[i * pairs : (i + 1) * pairs]
-            scenario.comparison.plot(own)
-            for ax in own:
-                ax.title.set_text(f"{ax.get_title()}, proportions {scenario.proportions}")
+            scenario.comparison.plot_pairs(axes[i * pairs : (i + 1) * pairs])
         yield number, axes[0]

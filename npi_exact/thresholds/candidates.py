@@ -84,7 +84,9 @@ def with_empty_stretches(samples: Sequence[Sample], rule: Rule) -> list[Candidat
 
 def past(places: Sequence[Keys], earlier: Sample, later: Sample) -> Candidates:
     """The places just past any of these keys, and the one before them all."""
-    keys = np.unique(np.concatenate([[-math.inf], *places], dtype=places[0].dtype))
+    keys = np.concatenate([[-math.inf], *places], dtype=places[0].dtype)
+    keys.sort()
+    keys = keys[np.append(True, keys[1:] != keys[:-1])]  # `np.unique` is slow to load.
     return Candidates(keys, earlier.up_to(keys), later.up_to(keys))
 
 

@@ -65,7 +65,9 @@ def thresholds_in(marker: Marker, gaps: Sequence[tuple[Reading, Reading]]) -> tu
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     """The cut at thresholds given in the test's own units, first group first."""
     name = f"a threshold of {shown(test)}"
-    typed = [marker.typed(_value(item), name) for item in comma_list(given, "thresholds")]
+    is_one_grade = isinstance(given, str) and given.strip() in map(str, marker.grades)
+    items = [given] if is_one_grade else comma_list(given, "thresholds")  # A label may hold commas.
+    typed = [marker.typed(_value(item), name) for item in items]
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(

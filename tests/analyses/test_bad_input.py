@@ -54,7 +54,7 @@ COUNTS = npi.from_counts({"A": ["1/2", "0/2"], "B": ["1/3", "1/2"]})
         (THREE, {"at": {"A": (2, 1)}}, "out of order: 2, 1 must rise"),
         (THREE, {"at": {"A": (1, 2)}, "decreasing": "A"}, "must fall"),
         (THREE, {"at": {"A": 1}}, "needs 2 threshold(s), not 1"),
-        (TWO, {"thresholds": "yoden"}, "did you mean 'youden'?"),
+        (TWO, {"thresholds": "yoden"}, "did you mean 'youden' or"),
         (TWO, {"arithmetic": "fast"}, "unknown arithmetic 'fast'"),
         (TWO, {"decreasing": ["B"]}, "unknown test 'B'"),
         (THREE, {"inside": "group 1"}, "needs 2 groups, not 3"),

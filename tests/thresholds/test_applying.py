@@ -62,3 +62,9 @@ def test_a_limit_of_detection_must_lie_on_one_side():
     for value in ("<6", ">4"):
         with pytest.raises(npi.InputError, match="either side of the threshold 5"):
             result.classify("A", [value])
+
+
+def test_a_grade_with_a_comma_can_be_given():
+    low, high = "(0, 5]", "(5, 9]"
+    study = npi.study({"A": [[low, low, high], [high]]}, levels=[low, high])
+    assert npi.compare(study, m=1, proportions=1, at={"A": low}).results[0].correct == (2, 1)
