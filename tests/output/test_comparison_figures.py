@@ -130,7 +130,7 @@ def test_a_name_that_no_font_has_gets_one_note(cli, monkeypatch, tmp_path):
         assert drawn("铁蛋白").get_title() == r"\u94c1\u86cb\u767d against B"
     assert len(caught) == 1
     (tmp_path / "a.csv").write_text("g,铁蛋白,b\nh,1,1\nd,2,2\n", encoding="utf-8")
-    for command in ("compare -m 1 --proportions 1", "totals -m 1"):
+    for command in ("compare -m 1 --proportions 1", "roc", "roc --plot-kind bounds"):
         run = cli(f"{command} a.csv --group g --order h,d --tests 铁蛋白,b --plot a.svg")
         assert run.status == 0 and run.err.count("\n") == 1 and "No installed font" in run.err
 

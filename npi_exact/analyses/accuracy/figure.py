@@ -14,7 +14,7 @@ from npi_exact.analyses.accuracy.shares import Prediction, Share
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Quantity
 from npi_exact.arithmetic.decimals import for_people, number_text
 from npi_exact.assessment.sweep_figures import bars, m_axis
-from npi_exact.output.panels import DARK, LIGHT, label, legend, panels, returned
+from npi_exact.output.panels import DARK, LIGHT, label, legend, panels, returned, share_scale
 from npi_exact.output.text import printable
 
 _TOGETHER: tuple[tuple[Quantity, Quantity], ...] = (("sensitivity", "specificity"), ("ppv", "npv"))
@@ -27,6 +27,7 @@ def draw(result: BinaryAccuracy, given: Any) -> Any:
     axes = panels(len(GROUP), given)
     for ax, quantity in zip(axes, GROUP, strict=True):
         _quantity(result, ax, [r for r in result.results if r.quantity == quantity])
+    share_scale(axes)
     return returned(axes)
 
 
@@ -87,4 +88,5 @@ def _sweep(result: BinaryAccuracy, axes: list[Axes]) -> Any:
         legend(ax, bars(ax, m_axis(ax, result.plan.m), series), columns=2)
         fitted = " (fitted threshold)" if test in result.fitted else ""
         label(ax, test + fitted + _prevalence(shares), "m", "lower to upper probability")
+    share_scale(axes)
     return returned(axes)

@@ -36,21 +36,26 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
     ]
     document: Document = [
         *map(Paragraph, opening),
-        Table.of([name | _counts(table, style) for name, table in tables]),
+        Table.of(
+            [name | _counts(table, style) for name, table in tables], "Each test's 2x2 table."
+        ),
         Heading("The next individual"),
         Paragraph(_prevalence_sentence(result)),
-        _padded(next_rows),
+        _padded(next_rows, "NPI lower and upper probabilities for the next individual."),
     ]
     if max(map(max, result.plan.m)) > 1:
         document += [
             Heading("At least the required number of the next m"),
-            _padded([_criterion_row(r, style) for r in result.results]),
+            _padded([_criterion_row(r, style) for r in result.results], _criterion_caption(result)),
         ]
     if result.comparisons:
         document += [
             Heading("One test's lead over another"),
             Paragraph(_lead_sentence(result)),
-            Table.of([_lead_row(found, result.lead, style) for found in result.comparisons]),
+            Table.of(
+                [_lead_row(found, result.lead, style) for found in result.comparisons],
+                across="Tests",
+            ),
         ]
     return document
 
@@ -112,6 +117,14 @@ def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_
         }
 
 
+def _criterion_caption(result: BinaryAccuracy) -> str:
+    shares = phrases.per_group(result.proportions, result.study.groups)
+    return (
+        "NPI lower and upper probabilities that the share right among m future individuals is at"
+        f" least {shares}."
+    )
+
+
 def _criterion_row(share: Share, style: Style) -> _Cells:
     name = {"Test": share.test, "Quantity": _title(share)}
     return name | cells(share, style, "m", "required") | _with_held_out(share, "bounds", style)
@@ -122,9 +135,9 @@ def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
     return cells(share, style, field) | {f"{end}*": value for end, value in held_out.items()}
 
 
-def _padded(rows: list[_Cells]) -> Table:
+def _padded(rows: list[_Cells], caption: str) -> Table:
     blank: _Cells = {heading: Figures() for row in rows for heading in row}
-    return Table.of([blank | row for row in rows])
+    return Table.of([blank | row for row in rows], caption)
 
 
 def _lead_sentence(result: BinaryAccuracy) -> str:

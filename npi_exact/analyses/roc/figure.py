@@ -13,12 +13,11 @@ from npi_exact.analyses.roc.mathematics import Roc
 from npi_exact.analyses.roc.volumes import envelopes
 from npi_exact.arithmetic.decimals import for_people, number_text
 from npi_exact.hill.bounds import Bounds
-from npi_exact.output.panels import DARK, LIGHT, label, legend, panels, returned
+from npi_exact.output.panels import COLOURS, DARK, label, legend, name_ticks, panels, returned
 from npi_exact.output.text import printable
 from npi_exact.studies.sample import Counts
 
-# The rest of Okabe and Ito's palette. Five colours and four dashes tell twenty tests apart.
-_COLOURS = (DARK, LIGHT, "#009E73", "#CC79A7", "black")
+# Seven colours and four dashes tell 28 tests apart.
 _DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.", (0, (1, 1)))
 _MOST_CELLS = 400
 
@@ -29,10 +28,10 @@ def draw(result: Roc, given: Any) -> Any:
     return _curves(result, *panels(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
 
 
-def _curves(result: Roc, ax: Axes) -> Axes:
+def _curves(result: Roc, ax: Axes) -> Any:
     """Each test is a band from its lower curve to its upper."""
     entries: list[tuple[Artist, str]] = []
-    for accuracy, colour, dashes in zip(result.results, cycle(_COLOURS), cycle(_DASHES)):
+    for accuracy, colour, dashes in zip(result.results, cycle(COLOURS), cycle(_DASHES)):
         assert accuracy.curves
         lower, upper = accuracy.curves.lower, accuracy.curves.upper
         for curve in (lower, upper):
@@ -51,7 +50,7 @@ def _curves(result: Roc, ax: Axes) -> Axes:
         entries.append((stop, f"end of the partial AUC: {number_text(result.fpr)}"))
     label(ax, "Lower and upper ROC curves", "false positive fraction", "true positive fraction")
     legend(ax, entries, columns=1)
-    return ax
+    return returned([ax])
 
 
 def _span(bounds: Bounds) -> str:
@@ -92,7 +91,7 @@ def _intervals(n: int) -> Counts:
     return (2 * np.arange(cells) + 1) * (n + 1) // (2 * cells) + 1
 
 
-def draw_bounds(result: Roc, given: Any) -> Axes:
+def draw_bounds(result: Roc, given: Any) -> Any:
     (ax,) = panels(1, given)
     places = range(len(result.results))
     lower, empirical, upper = np.array(
@@ -102,9 +101,8 @@ def draw_bounds(result: Roc, given: Any) -> Axes:
     (dots,) = ax.plot(places, empirical, "o", color="white", markeredgecolor="black")
     is_area = result.measure == "AUC"
     chance = ax.axhline(1 / 2 if is_area else 1 / 6, linestyle=":", color="grey")
-    ax.set_xticks(places, list(map(printable, result.study.tests)), parse_math=False)
-    ax.set_xlim(-0.5, len(places) - 0.5)
+    drop = name_ticks(ax, list(result.study.tests)) + 8
     title = "Area under the ROC curve" if is_area else "Volume under the ROC surface"
-    label(ax, title, "test", result.measure)
-    legend(ax, [(bars, "lower to upper"), (dots, "empirical"), (chance, "chance")])
-    return ax
+    label(ax, title, "", result.measure)
+    legend(ax, [(bars, "lower to upper"), (dots, "empirical"), (chance, "chance")], drop=drop)
+    return returned([ax])

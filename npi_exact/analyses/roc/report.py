@@ -19,10 +19,10 @@ def describe(result: Roc, style: Style) -> Document:
     opening = study_sentences(result.study)
     if falling := result.study.decreasing:
         opening.append(f"Decreasing: {phrases.series(falling)}.")
-    opening.append(f"{result.measure}: the probability that the groups' next results are in order.")
+    measure = f"{result.measure}: the probability that the groups' next results are in order."
     document: Document = [
-        *map(Paragraph, opening),
-        Table.of([_row(r, style) for r in result.results]),
+        *map(Paragraph, [*opening, measure]),
+        Table.of([_row(r, style) for r in result.results], f"NPI bounds on the {measure}"),
         *_verdicts({ranking.tests: ranking for ranking in result.comparisons}),
     ]
     if result.fpr:
