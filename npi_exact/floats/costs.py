@@ -26,14 +26,14 @@ _DEVIATIONS = 42
 
 
 @np.errstate(all="ignore")
-def costs(n: int, m: int, required: Sequence[int]) -> Floats:
-    """For each required count, the costs at k = 0, ..., n + 1."""
-    v = np.array(required, dtype=float)[:, np.newaxis]
-    first, last = _window(n, m, required)
-    terms = _terms(n, m, v, first, last)
+def costs(n: int, m: int | Sequence[int], required: Sequence[int]) -> Floats:
+    """For each required count, of one m or each of its own, the costs at k = 0, ..., n + 1."""
+    future, v = (np.array(x, dtype=float).reshape(-1, 1) for x in (m, required))
+    first, last = _window(n, future, v)
+    terms = _terms(n, future, v, first, last)
     cuts_start = first > 0 and terms[:, 0].max() > _NEGLIGIBLE
     if cuts_start or (last < n and terms[:, -1].max() > _NEGLIGIBLE):
-        first, last, terms = 0, n, _terms(n, m, v, 0, n)
+        first, last, terms = 0, n, _terms(n, future, v, 0, n)
     below = np.cumsum(terms[:, :-1], axis=1)
     above = np.cumsum(terms[:, :0:-1], axis=1)[:, ::-1]
     table = np.zeros((len(v), n + 2))
@@ -51,14 +51,15 @@ def allowance(cost: Any, people: int) -> Any:
     return np.where(allowed < CEILING, allowed, np.finfo(float).max)
 
 
-def _window(n: int, m: int, required: Sequence[int]) -> tuple[int, int]:
+def _window(n: int, m: Floats, v: Floats) -> tuple[int, int]:
     """The terms that are likely to matter. The terms rise and then fall, so its ends tell."""
-    reach = _DEVIATIONS * n * math.sqrt((1 / n + 1 / m) / 4)
-    low, high = n * min(required) / (m + 1) - reach, n * max(required) / (m + 1) + reach
+    reach = _DEVIATIONS * n * math.sqrt((1 / n + 1 / m.min()) / 4)
+    centres = n * v / (m + 1)
+    low, high = centres.min() - reach, centres.max() + reach
     return max(math.floor(low), 0), min(math.ceil(high), n)
 
 
-def _terms(n: int, m: int, v: Floats, first: int, last: int) -> Floats:
+def _terms(n: int, m: Floats, v: Floats, first: int, last: int) -> Floats:
     """Equation (2) for some of the intervals, as multiples of the largest."""
     i = np.arange(first, last, dtype=float)
     ratios = (v + i) * (n - i) / ((i + 1) * (m - v + n - i))

@@ -35,6 +35,9 @@ class Given:
     cut: Cut
     needs_criterion = False
 
+    def expect(self, criteria: Sequence[Criterion]) -> None:
+        pass
+
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
         return [self.cut]
 
@@ -55,6 +58,11 @@ class Fitted:
         self._best: dict[Criterion | None, list[Choice]] = {}
         self._cuts: dict[Choice, Cut] = {}
         self._held_out: dict[Criterion | None, HeldOutCounts] = {}
+
+    def expect(self, criteria: Sequence[Criterion]) -> None:
+        """A sweep that is known in advance can often be fitted at once."""
+        if isinstance(self._fitter, Fitter):
+            self._best.update(self._fitter.best_at_a_glance(criteria))  # type: ignore[arg-type]
 
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
         """The best thresholds, and then others that reach the same maximum."""

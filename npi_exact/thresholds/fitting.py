@@ -11,7 +11,7 @@ from npi_exact.diagnosis.arithmetic import Arithmetic
 from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.studies.sample import Sample
-from npi_exact.thresholds import candidates, held_out, optima, search
+from npi_exact.thresholds import candidates, held_out, optima, screen, search
 from npi_exact.thresholds.candidates import Candidates
 from npi_exact.thresholds.held_out import HeldOutRanks
 from npi_exact.thresholds.methods import UPPER, Fit, JointProbability, Method
@@ -19,7 +19,7 @@ from npi_exact.thresholds.narrowing import narrowed
 from npi_exact.thresholds.objective import Objective
 from npi_exact.thresholds.optima import Choice
 
-_FEW_CHOICES = 16
+_FEW_CHOICES, _FEW_CRITERIA = 16, 4
 
 
 class Fitter:
@@ -55,6 +55,16 @@ class Fitter:
             choices = [first, *islice(rest, limits.OTHER_OPTIMA)]
         self._last_best = choices[0]
         return choices
+
+    def best_at_a_glance(self, criteria: Sequence[Criterion]) -> dict[Criterion, list[Choice]]:
+        """What `best` would give, for those criteria of a sweep that need no search."""
+        if len(criteria) < _FEW_CRITERIA or len(self.rule.sides) > 1:
+            return {}
+        if not isinstance(self.method, JointProbability):
+            return {}
+        shifts = self.fit(None).shifts(self.method.bound)
+        found = screen.clear_optima(self._occupied_places[0], self.n, shifts, criteria)
+        return {criterion: [(place,)] for criterion, place in found.items()}
 
     def maximised(self, criterion: Criterion | None, best: Choice) -> tuple[Fraction, ...]:
         if isinstance(self.method, JointProbability):

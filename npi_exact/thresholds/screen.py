@@ -1,6 +1,7 @@
 """The search over blocks of candidates, in array passes on doubles, to rule most of them out.
 
-It serves where the tangent cut cannot: on the float path, and where that leaves too much.
+It serves where the tangent cut cannot: on the float path, and where that leaves too much. For a
+small study it also takes a whole sweep at once.
 `floats.costs` has the error that it allows for.
 """
 
@@ -12,13 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from npi_exact import limits
+from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.floats.costs import allowance, costs
 from npi_exact.floats.tails import Floats
 from npi_exact.studies.sample import Counts
-from npi_exact.thresholds.candidates import Candidates
+from npi_exact.thresholds.candidates import Candidates, Place
 from npi_exact.thresholds.objective import Objective
 
 _FIRST_BLOCKS, _MOST_BLOCKS, _PARTS = 32, 600, 3
+# With more costs than this to tabulate, tangent cuts are quicker.
+_LARGEST_SWEEP = 60_000
 
 
 class _Blocks(NamedTuple):
@@ -105,3 +109,24 @@ def _link(
         total += cost(outside, objective.n[outside] - missed)
     total[low.keys[:, np.newaxis] > high.keys] = math.inf
     return total
+
+
+def clear_optima(
+    places: Candidates, n: Sequence[int], shifts: Sequence[int], criteria: Sequence[Criterion]
+) -> dict[Criterion, Place]:
+    """One threshold's optimum for each criterion of a sweep, where doubles rule out all others."""
+    if len(criteria) * max(n) > _LARGEST_SWEEP:
+        return {}
+    sizes, required = (zip(*own, strict=True) for own in zip(*criteria, strict=True))
+    groups = list(zip(n, sizes, required, strict=True))
+    tables = {group: costs(*group) for group in set(groups)}
+    counts = places.earlier, n[1] - places.later
+    first, second = (
+        tables[group].take(s + shift, axis=1)
+        for group, s, shift in zip(groups, counts, shifts, strict=True)
+    )
+    totals = first + second
+    is_near = totals <= allowance(totals.min(axis=1, keepdims=True), sum(n))
+    best, near = is_near.argmax(axis=1).tolist(), np.count_nonzero(is_near, axis=1).tolist()
+    found = zip(criteria, best, near, strict=True)
+    return {criterion: places.place(index) for criterion, index, count in found if count == 1}

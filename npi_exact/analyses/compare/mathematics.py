@@ -61,10 +61,16 @@ class Comparison(PlannedResult):
         return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
     @cached_property
-    def rankings(self) -> Annotated[tuple[Ranking, ...], rows(Ranking)]:
+    def rankings(self) -> tuple[Ranking, ...]:
         """For each m, the tests from the largest lower probability down, and the unbeaten ones."""
         steps = len(self.plan.m)
         return tuple(rank(self.results[step::steps]) for step in range(steps))
+
+    @property
+    def stored_rankings(
+        self,
+    ) -> Annotated[tuple[Ranking, ...], replace(rows(Ranking), key="rankings")]:
+        return self.rankings if len(self.study.tests) > 1 else ()
 
     def lists_pairs(self, most_tests: int) -> bool:
         return self.all_pairs or self.against is not None or len(self.study.tests) <= most_tests
@@ -160,6 +166,8 @@ def compare(
         is_listed = all_pairs or against or len(study.tests) <= limits.TESTS_IN_STORED_PAIRS
         pairs = _pairs(study, against, len(criteria)) if is_listed else []
         resampling = resampled(plan, criteria, pairs, resample, 1 if seed is None else seed)
+    for chooser in choosers:
+        chooser.expect(criteria)
     table = [
         [score(chooser, plan.rule, criterion, calculator, held_out) for chooser in choosers]
         for criterion in tracked(criteria)
