@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from npi_exact.arithmetic.parsing import several, whole
-from npi_exact.errors import InputError, listed, one_of, shown
+from npi_exact.errors import InputError, listed, one_of, option, shown
 from npi_exact.studies.assembling import MOST_PEOPLE, Results, assemble, size_notes
+from npi_exact.studies.cells import text_of
 from npi_exact.studies.lists import results_of
 from npi_exact.studies.scales import PerTest, scales
 from npi_exact.studies.spelling import Index
@@ -55,7 +56,8 @@ def from_frequencies(
     """A study from a table for each test: a row for each group, of its count in each grade.
 
     The grades run from the lowest. `levels` names them, for all tests or by test, and by default
-    they are 1, 2, and so on. Such tables do not tell who is who, so the study is not paired.
+    they are 1, 2, and so on. A row may also map the levels to their counts. Such tables do not
+    tell who is who, so the study is not paired.
 
     >>> table = {"rating": [[30, 8, 2], [3, 7, 20]]}
     >>> from_frequencies(table, levels=["no", "maybe", "yes"]).tests["rating"].n
@@ -66,8 +68,8 @@ def from_frequencies(
     falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
     tests = {}
     for test, scale in zip(by_test, scales(list(by_test), levels, None), strict=True):
-        rows = [several(row, f"the counts of {shown(test)}") for row in by_test[test]]
         grades = scale.grades(Index(scale.levels if len(scale.levels) > 1 else ()))
+        rows = [_by_grade(row, grades, test) for row in by_test[test]]
         grades = grades or [str(i + 1) for i in range(len(rows[0]))]
         tests[test] = [_frequencies(row, grades, test) for row in rows]
     return assemble(names, tests, falling, paired=False, same_rows=False)
@@ -134,6 +136,24 @@ def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -
         if len(results) != len(names):
             raise InputError(f"test {shown(test)} has {len(results)} groups, not {len(names)}")
     return names
+
+
+def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
+    """A row's counts from the lowest grade. A `Counter` or `value_counts()` has its own order."""
+    if not hasattr(row, "items"):
+        return several(row, f"the counts of {shown(test)}")
+    labels, index = [text_of(label) for label, _ in row.items()], Index(grades)
+    counts = [count for _, count in row.items()]
+    places = [place for label in labels for place in index.find(label)]
+    if grades and len(set(places)) == len(places) == len(labels):
+        by_place = dict(zip(places, counts, strict=True))
+        return [by_place.get(place, 0) for place in range(len(grades))]
+    if labels == list(map(str, range(len(labels)))) and not isinstance(row, Mapping):
+        return counts
+    raise InputError(
+        f"the counts of {shown(test)} are labelled {listed(labels)}: name each of those, from the"
+        f" lowest, in {option('levels')}"
+    )
 
 
 def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:

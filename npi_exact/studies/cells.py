@@ -22,10 +22,16 @@ class Absent(str):
 
 
 class Labelled(NamedTuple):
-    """A code with its value label, as statistics packages store them."""
+    """A code with its value label, as statistics packages store them.
+
+    The code does not name the cell if it may be taken for a label. A code that `stands_apart`,
+    as 9 does from 1, 2 and 3, is often one for no result.
+    """
 
     code: str
     label: str
+    is_named_by_code: bool = True
+    stands_apart: bool = False
 
     def __str__(self) -> str:
         return self.label
@@ -44,7 +50,9 @@ def text_of(cell: object) -> str:
 
 def spellings_of(cell: object) -> list[str]:
     """The ways in which a user may name a cell."""
-    return [cell.label, cell.code] if isinstance(cell, Labelled) else [text_of(cell)]
+    if isinstance(cell, Labelled) and cell.is_named_by_code:
+        return [cell.label, cell.code]
+    return [text_of(cell)]
 
 
 class Cells(ABC):

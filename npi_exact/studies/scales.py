@@ -120,3 +120,17 @@ def binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
             grades = [tidy(words[ranks.index(r)]) if r in ranks else family[r] for r in (0, 1)]
             return grades, ranks
     return None
+
+
+def is_from_no_to_yes(grades: Sequence[str]) -> bool:
+    """False if the grades hold both results of a binary test, but not as their first and last.
+
+    >>> is_from_no_to_yes(["neg", "unclear", "pos"]), is_from_no_to_yes(["no", "yes", "unknown"])
+    (True, False)
+    """
+    words = [grade.casefold() for grade in grades]
+    for family in _BINARY:
+        lower, higher = ({word.casefold() for word in family[i::2]} for i in (0, 1))
+        if lower & set(words) and higher & set(words):
+            return words[0] in lower and words[-1] in higher
+    return True

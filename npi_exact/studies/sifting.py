@@ -10,11 +10,13 @@ from npi_exact.errors import InputError, listed, option
 from npi_exact.studies.cells import Absent, Coded, Labelled, spellings_of, text_of
 from npi_exact.studies.column import Column
 from npi_exact.studies.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing
-from npi_exact.studies.scales import Scale, binary_ranks
+from npi_exact.studies.scales import Scale, binary_ranks, is_from_no_to_yes
 from npi_exact.studies.spelling import Index, fold, tidy
 from npi_exact.studies.values import Values
 
 REMEDY = f"order grades with {option('levels')}, or name codes for no result in {option('missing')}"
+_DOUBTFUL = f"may be a result, or stand for none: {REMEDY}"
+_MAYBE_GRADES = {"?", "null"}
 _FEW_GRADES = 10
 
 
@@ -101,6 +103,9 @@ class Sifted:
         """The grades, if the test has any, and the rank of each cell that is not missing."""
         if self.has_levels:
             return self._ranked(self._levels)
+        apart = {cell for cell in self.unread if isinstance(cell, Labelled) and cell.stands_apart}
+        if apart:
+            self.rest.refuse(lambda cell: isinstance(cell, Labelled) and cell in apart, _DOUBTFUL)
         if self.has_numbers:
             return (), ()
         order = self.rest.labels.order
@@ -111,6 +116,9 @@ class Sifted:
         if binary := binary_ranks(list(map(text_of, self.unread))):
             return binary[0], list(map(float, binary[1]))
         if order and all(isinstance(cell, Labelled) for cell in self.unread):
+            if not is_from_no_to_yes(declared.names):
+                problem = f"is one of {listed(declared.names)}, which may be in no order: {REMEDY}"
+                self.rest.refuse(lambda cell: not self._is_absent(cell), problem)
             return self._ranked(declared)
         return (), ()
 
@@ -134,14 +142,15 @@ class Sifted:
         return results
 
     def _check_doubtful(self, lacking: list[object], values: Values) -> None:
-        """`none` may be a result in any test, and a dash in a test of a few grades."""
+        """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
         words = {id(cell): fold(text_of(cell)) for cell in lacking if not self._is_code(cell)}
         doubtful = MAYBE_RESULTS & set(words.values())
         if doubtful & DASHES and not (self.grades or _looks_graded(values)):
             doubtful -= DASHES
+        if not self.has_levels:
+            doubtful |= _MAYBE_GRADES & {fold(text_of(cell)) for cell in self.rest.labels.order}
         if doubtful:
-            problem = f"may be a result, or stand for none: {REMEDY}"
-            self.rest.refuse(lambda cell: words.get(id(cell)) in doubtful, problem)
+            self.rest.refuse(lambda cell: words.get(id(cell)) in doubtful, _DOUBTFUL)
 
     def notes(self, test: str) -> list[str]:
         labelled = [cell for cell in self.unread if isinstance(cell, Labelled)]

@@ -115,3 +115,12 @@ def test_a_table_of_counts_per_grade():
     ):
         with refused(message):
             from_frequencies({"x": rows})
+
+
+def test_labelled_counts_go_by_their_labels():
+    rows = [pandas.Series(list("aaab")).value_counts(), pandas.Series(list("abbbb")).value_counts()]
+    expected = npi.roc(from_frequencies({"x": [[3, 1, 0], [1, 4, 0]]}, levels="a,b,c")).to_dict()
+    for table in (rows, [dict(row) for row in rows], [pandas.Series([3, 1, 0]), [1, 4, 0]]):
+        assert npi.roc(from_frequencies({"x": table}, levels="a,b,c")).to_dict() == expected
+    with pytest.raises(npi.InputError, match="are labelled 'a', 'b': name each"):
+        from_frequencies({"x": rows})

@@ -73,6 +73,48 @@ def test_a_scale_with_only_some_labels_is_numbers(tmp_path):
     assert values(study) == EXPECTED and "1 = no pain" in study.notes[0]
 
 
+def with_labels(tmp_path, codes, labels):
+    columns = {"g": ["h"] * 3 + ["d"] * 3, "x": codes}
+    return saved(pyreadstat.write_sav, tmp_path, columns, variable_value_labels={"x": labels})
+
+
+def test_a_label_that_is_a_numeral_is_not_taken_for_a_code(tmp_path):
+    data = with_labels(tmp_path, [1, 2, 3, 4, 2, 3], {1: "0", 2: "1", 3: "2", 4: "3"})
+    assert values(read(data, missing="3")) == {"x": [["0", "1", "2"], ["1", "2"]]}
+    assert values(read(data, where="x=1")) == {"x": [["1"], ["1"]]}
+
+
+@pytest.mark.parametrize(
+    ("codes", "labels", "doubtful"),
+    [
+        ([1, 2, 9, 1, 1, 2], {1: "Yes", 2: "No", 9: "Unknown"}, "Unknown"),
+        ([1, 2, 3, 1, 1, 2], {1: "No", 2: "Yes", 3: "Unknown"}, "Unknown"),
+        ([1, 2, 8, 1, 1, 2], {1: "mild", 2: "bad", 8: "refused", 9: "unknown"}, "refused"),
+        ([0, 1, -1, 1, 2, 2], {-1: "not asked", 0: "mild", 1: "bad", 2: "worse"}, "not asked"),
+        ([1.5, 2, 999, 3, 4, 5], {999: "not done"}, "not done"),
+        ([1, 3, 2, 1, 3, 3], {1: "neg", 2: "?", 3: "pos"}, "?"),
+    ],
+)
+def test_a_labelled_code_that_may_stand_for_no_result(tmp_path, codes, labels, doubtful):
+    data = with_labels(tmp_path, codes, labels)
+    with refused("levels", "missing"):
+        read(data)
+    assert read(data, missing=doubtful).tests["x"].n == (2, 3)
+
+
+def test_labels_that_run_on_to_nine_are_grades(tmp_path):
+    data = with_labels(tmp_path, [1, 2, 9, 7, 8, 9], {i: f"G{i}" for i in range(1, 10)})
+    assert values(read(data)) == {"x": [["G1", "G2", "G9"], ["G7", "G8", "G9"]]}
+
+
+def test_a_declared_question_mark_may_be_a_grade():
+    results = pandas.Categorical(list("-?-++?"), list("-?+"), ordered=True)
+    frame = pandas.DataFrame({"g": list("hhhddd"), "x": results})
+    with refused("'?' may be a result"):
+        npi.read(frame, **OPTIONS)
+    assert npi.read(frame, **OPTIONS, levels="-,?,+").tests["x"].n == (3, 3)
+
+
 def test_stata_floats_and_lettered_missing_values(tmp_path):
     columns = {"g": [1, 2, 2], "x": [1.0, 2.5, "a"]}
     options = {"variable_value_labels": {"g": GROUPS}, "missing_user_values": {"x": ["a"]}}
