@@ -21,11 +21,15 @@ _BINARY = (
 
 
 class Scale(NamedTuple):
-    """Each item may be a list with commas. `levels` that are `shared` were given for all tests."""
+    """Each item may be a list with commas. `levels` that are `shared` were given for all tests.
+
+    The results of a frequency table are `counted`, which makes them grades, however they look.
+    """
 
     levels: Sequence[str] = ()
     missing: Sequence[str] = ()
     shared: bool = False
+    counted: bool = False
 
     @property
     def codes(self) -> Index:

@@ -26,6 +26,7 @@ class Sifted:
     def __init__(self, column: Column, scale: Scale) -> None:
         self.column = column
         self._codes, self._numeric_codes = scale.codes, scale.numeric_codes
+        self._counted = scale.counted
         self._levels = Index(())
         if scale.levels:
             self._choose_levels(column.labels, scale)
@@ -139,13 +140,15 @@ class Sifted:
             except InputError as error:
                 problem = error.advice.template
                 self.rest.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
+        if codes := self._numeric_codes:  # 9,999.00 shows as a code only once it is parsed.
+            return [None if isinstance(x, float) and x in codes else x for x in results]
         return results
 
     def _check_doubtful(self, lacking: list[object], values: Values) -> None:
         """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
         words = {id(cell): fold(text_of(cell)) for cell in lacking if not self._is_code(cell)}
         doubtful = MAYBE_RESULTS & set(words.values())
-        if doubtful & DASHES and not (self.grades or _looks_graded(values)):
+        if doubtful & DASHES and not (self.grades or self._counted or _looks_graded(values)):
             doubtful -= DASHES
         if not self.has_levels:
             doubtful |= _MAYBE_GRADES & {fold(text_of(cell)) for cell in self.rest.labels.order}

@@ -32,7 +32,9 @@ def parse_columns(
     values = [own.column.values(partial(_value, thousands=own.thousands)) for own in typed]
     elsewhere = {mark for own in typed for mark in own.sure}
     for own in typed:
-        own.check({decimal} if decimal else own.sure or elsewhere, decimal, separator)
+        # Among stored numbers a text is an exception, and other columns' text does not explain it.
+        evidence = own.sure or (set() if own.has_stored_numbers else elsewhere)
+        own.check({decimal} if decimal else evidence, decimal, separator)
     return values
 
 
@@ -41,6 +43,7 @@ class _Typed:
 
     def __init__(self, column: Sifted, separator: str | None, decimal: str | None) -> None:
         self.column = column
+        self.has_stored_numbers = column.has_numbers and isinstance(column.column.cells, Array)
         texts = [cell for cell in column.unread if isinstance(cell, str)]
         marked = {mark: [text for text in texts if mark in text] for mark in _MARKS}
         self.thousands = _thousands_mark(marked, separator, decimal)
@@ -67,8 +70,8 @@ class _Typed:
 
     def _usual(self, mark: str, separator: str | None) -> set[str]:
         """The decimal mark where no cell shows it. If all have the mark, their order is safe."""
-        is_stored = self.column.has_numbers and isinstance(self.column.column.cells, Array)
-        all_marked = len(self.marked[mark]) == len(self.column.unread) and not is_stored
+        unmarked = len(self.column.unread) - len(self.marked[mark])
+        all_marked = not unmarked and not self.has_stored_numbers
         if separator in (",", " ") or (all_marked and separator != ";"):
             return {"."}
         return {mark} if all_marked else set()

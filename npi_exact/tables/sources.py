@@ -32,6 +32,9 @@ def open_table(
         return frame_table(source, wanted), dict
     path = Path(source if is_path else str(getattr(source, "name", "")))
     data = read_file(path) if is_path else read_stream(source)
+    if not data and isinstance(source, io.IOBase) and source.seekable():
+        source.seek(0)  # It was just written.
+        data = read_stream(source)
     if isinstance(source, io.TextIOBase):
         encoding = "utf-8"
     # A large file takes as long to hash as to split, so the two go side by side.

@@ -47,6 +47,7 @@ class StudyRows:
             stray_rows.check_block_labels(self._roles["group"], self._of_row)
         if "count" in self._roles:
             merged.check_results(table, self._roles["count"], None)
+            self._refuse_codes(self._roles["count"])
             self._counts = rows.counts_in(self._roles["count"], table.separator, decimal)
 
     def study(self, decreasing: list[str], levels: PerTest, average: bool, unpaired: bool) -> Study:
@@ -57,6 +58,8 @@ class StudyRows:
             self._tests = {test: value.take(own) for test, own in rows_of.items()}
         everyone = None
         if "person" in self._roles:
+            if average:
+                self._refuse_codes(self._roles["person"])
             everyone = people.identify(self._roles["person"], self._of_row)
         values = self._values(levels, everyone, rows_of, average)
 
@@ -107,6 +110,12 @@ class StudyRows:
             self._notes.append(f"Row(s) with no group and no result were passed over: {numbers}.")
         return grouping
 
+    def _refuse_codes(self, column: Column) -> None:
+        codes = shared_codes(self._missing)
+        if codes.names:
+            problem = f"is a code in {option('missing')}: if that is for a test, write TEST=CODE"
+            column.refuse(lambda cell: bool(codes.find(text_of(cell))), problem)
+
     def _keep(self, used: Indices) -> None:
         self._of_row = self._of_row[used]
         self._roles = {role: column.take(used) for role, column in self._roles.items()}
@@ -121,7 +130,9 @@ class StudyRows:
     ) -> dict[str, Values]:
         """Each test's results, by person if there are IDs, and otherwise by row."""
         columns: list[Column] = list(self._tests.values())
-        sifted = sift(columns, scales(list(self._tests), levels, self._missing))
+        given = scales(list(self._tests), levels, self._missing)
+        counted = self._counts is not None
+        sifted = sift(columns, [scale._replace(counted=counted) for scale in given])
         parsed = parse_columns(sifted, self._table.separator, self._decimal)
         values = {}
         for test, cells, own in zip(self._tests, sifted, parsed, strict=True):

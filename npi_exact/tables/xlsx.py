@@ -49,8 +49,9 @@ class _Book:
         self._dates = _date_styles(self._parsed(paths["styles"])) if "styles" in paths else set()
         is_1904 = self._is_set("workbookPr", "date1904")
         self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
-        # XlsxWriter, which pandas and Polars use, stores 0 for each formula and sets this.
-        self._is_stale = self._is_set("calcPr", "fullCalcOnLoad")
+        # XlsxWriter, which pandas and Polars use, stores 0 for each formula and sets one of these.
+        is_manual = self.root.find(self._prefix + "calcPr[@calcOnSave='0']") is not None
+        self._is_stale = is_manual or self._is_set("calcPr", "fullCalcOnLoad")
 
     def rows(self, path: str, looks: Looks) -> Iterator[SparseRow]:
         row_tag, merge_tag = self._prefix + "row", self._prefix + "mergeCell"

@@ -59,7 +59,16 @@ def thresholds_in(marker: Marker, gaps: Sequence[tuple[Reading, Reading]]) -> tu
             floor = max(low, values[-1])
             value = floor if marker.grades else _between(floor, ceiling)
         values.append(value)
-    return _in_own_units(marker, gaps, values[1:])
+    limits = list(map(marker.oriented, marker.detection_limits))
+    return _in_own_units(marker, gaps, [_within(limits, value) for value in values[1:]])
+
+
+def _within(limits: Sequence[Reading], value: Reading) -> Reading:
+    """A number past a limit of detection, even another group's, could not classify a result."""
+    for limit in limits:
+        if not value.side and limit.side * value.number > limit.side * limit.number:
+            return LOWEST if limit.side < 0 else HIGHEST
+    return value
 
 
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:

@@ -186,3 +186,21 @@ def test_a_count_is_a_whole_number(count):
 def test_too_many_people():
     with refused("a group may have 1,000,000,000 people", "'h'"):
         read(COUNTED.replace(",8", ",999999999"), count_column="n")
+
+
+def test_a_dash_in_a_frequency_table_may_be_a_result():
+    with refused("'-' may be a result"):
+        read("g,x,n\nh,-,50\nh,0.5,2\nd,1,3\nd,2,30", count_column="n")
+
+
+def test_a_code_is_missing_with_a_thousands_mark_too():
+    study = read(table(['"1,200.25"', '"9,999.00"'], [1500]), missing="9999")
+    assert values(study) == {"x": [["1200.25"], ["1500"]]}
+
+
+def test_a_code_is_no_count_and_no_person():
+    text = "g,x,n\nh,1,999\nh,2,999\nd,3,5"
+    for options in ({"count_column": "n"}, {"person": "n", "average": True}):
+        with refused("row 2, column 'n': '999' is a code"):
+            read(text, missing="999", **options)
+    assert read(text, missing="x=999", count_column="n").tests["x"].n == (1998, 5)

@@ -5,9 +5,11 @@ import io
 import zipfile
 
 import openpyxl
+import pandas
 import pytest
 import xlsxwriter
 
+import npi_exact as npi
 from tests.oracles import DATA
 from tests.tables.reading import read, refused, values
 
@@ -161,6 +163,20 @@ def test_a_formula_with_a_stand_in_for_its_value():
     saved = members(written(fill))
     saved["xl/workbook.xml"] = saved["xl/workbook.xml"].replace(' fullCalcOnLoad="1"', "")
     assert values(read(zipped(saved))) == {"x": [["0"], ["2.5"]]}
+    manual = saved["xl/workbook.xml"].replace("<calcPr", '<calcPr calcMode="manual" calcOnSave="0"')
+    with refused("never calculated"):
+        read(zipped(saved | {"xl/workbook.xml": manual}))
+
+
+def test_another_column_does_not_explain_a_text_among_numbers():
+    rows = [["g", "x", "y"], ["h", 950, "<0.5"], ["h", "1.200", 1], ["d", 1500, 2]]
+    with refused("'1.200' may have a thousands mark"):
+        read(xlsx(rows), tests="x,y")
+
+
+def test_a_workbook_that_was_just_written():
+    pandas.DataFrame({"g": ["h", "d"], "x": [1, 2.5]}).to_excel(file := io.BytesIO())
+    assert values(npi.read(file, group="g", order="h,d", tests="x")) == EXPECTED
 
 
 def test_an_uncalculated_id_joins_no_people():

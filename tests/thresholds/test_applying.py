@@ -68,3 +68,11 @@ def test_a_grade_with_a_comma_can_be_given():
     low, high = "(0, 5]", "(5, 9]"
     study = npi.study({"A": [[low, low, high], [high]]}, levels=[low, high])
     assert npi.compare(study, m=1, proportions=1, at={"A": low}).results[0].correct == (2, 1)
+
+
+@pytest.mark.parametrize("decreasing", [False, True])
+def test_no_threshold_lies_past_another_groups_limit(decreasing):
+    groups = [[-2], [-1, -1], [">-1"]] if decreasing else [[2], [1, 1], ["<1"]]
+    result = npi.compare({"A": groups}, m=1, proportions=1, decreasing=["A"] * decreasing)
+    assert str(result.results[0].thresholds[0].value) == ("inf" if decreasing else "-inf")
+    assert result.classify("A", groups[2]) == [result.study.groups[1]]
