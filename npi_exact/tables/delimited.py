@@ -119,7 +119,8 @@ def _has_row_names(data: Content, separator: str, rows: list[Row], wanted: Wante
     as_is = sum(wanted.labelled(header, cells) for _, cells in body)
     shifted = sum(wanted.labelled(header, cells[1:]) for _, cells in body)
     if any(cells[-1].strip() for _, cells in body):
-        return is_quoted or (separator != "," and (shifted > as_is or not as_is))
+        is_tie = shifted == as_is and is_quoted and separator != ","
+        return (is_quoted or separator != ",") and (shifted > as_is or not as_is or is_tie)
     if shifted != as_is:
         return shifted > as_is
     if not all(map(str.isdigit, firsts)) or ID_NAME.fullmatch(fold(header[0])):

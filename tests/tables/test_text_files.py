@@ -271,3 +271,13 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         file.truncate(npi.limits.FILE_BYTES + 1)
     with pytest.raises(npi.InputError, match="a file may have"):
         npi.read(path, **OPTIONS)
+
+
+@pytest.mark.parametrize("groups", ["0011", "hhdd"])
+def test_unquoted_decimal_commas_are_not_taken_for_row_names(groups):
+    results = ["0,35", "1,10", "0,92", "1,85"]
+    rows = [
+        f'"{name}",{group},{x}\n' for name, group, x in zip("abcd", groups, results, strict=True)
+    ]
+    with refused("row 2 has 4 cells and the header has 3"):
+        read('"id","g","x"\n' + "".join(rows), order=[groups[0], groups[-1]])
