@@ -141,6 +141,10 @@ def _from_arrow(array: Any) -> Cells:
 
     kind = array.type
     if hasattr(array, "combine_chunks"):
+        is_ordered = types.is_dictionary(kind) and kind.ordered
+        if is_ordered and len({tuple(part.dictionary.to_pylist()) for part in array.chunks}) > 1:
+            # Merging the chunks' orders would invent one.
+            return _from_arrow(array.cast(kind.value_type))
         array = array.combine_chunks()
     if types.is_string(kind) or types.is_large_string(kind):
         array = array.dictionary_encode()

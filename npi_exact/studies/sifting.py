@@ -160,7 +160,7 @@ class Sifted:
         if not labelled:
             return []
         examples = listed((f"{cell.code} = {cell.label}" for cell in labelled), 5)
-        return [f"Only some values of {test} have labels ({examples}), so all count as numbers."]
+        return [f"The labels of {test} ({examples}) make no whole scale, so its codes are used."]
 
 
 def _looks_graded(values: Values) -> bool:

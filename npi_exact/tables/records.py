@@ -53,8 +53,12 @@ def pick(rows: Iterable[Row], indices: list[int]) -> tuple[list[int], list[list[
 
 
 def _records(lines: Iterator[str], separator: str, strict: bool) -> "Reader":
-    if separator == " ":  # R's write.table puts a backslash before a quote in quotes.
+    # R's write.table puts a backslash before a quote in quotes. No other cell goes on after those.
+    if separator == " ":
         lines = (line.strip(" \r\n").replace('\\"', '""') + "\n" for line in lines)
+    else:
+        escapes = re.compile(rf'\\"[^"{re.escape(separator)}\r\n]').search
+        lines = (x.replace('\\"', '""') if "\\" in x and escapes(x) else x for x in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -91,6 +91,8 @@ class StudyRows:
         for column, asked in columns.where:
             labels, has_one = rows.having(column, asked)
             self._record.setdefault("where", {})[column.name] = labels
+            if blank := np.count_nonzero(column.labels.where(lambda c: not tidy(text_of(c)))):
+                self._notes.append(f"{blank:,} row(s) were left out, as {column.name} is blank.")
             chosen = has_one if chosen is None else chosen & has_one
         if chosen is not None and not chosen.any():
             raise InputError(f"no row meets every condition of {option('where')}")
@@ -130,15 +132,17 @@ class StudyRows:
     ) -> dict[str, Values]:
         """Each test's results, by person if there are IDs, and otherwise by row."""
         columns: list[Column] = list(self._tests.values())
+        if counted := self._counts is not None:  # In a frequency table, a grade is a label.
+            columns = [merged.filled_in(self._table, column) for column in columns]
         given = scales(list(self._tests), levels, self._missing)
-        counted = self._counts is not None
         sifted = sift(columns, [scale._replace(counted=counted) for scale in given])
         parsed = parse_columns(sifted, self._table.separator, self._decimal)
         values = {}
         for test, cells, own in zip(self._tests, sifted, parsed, strict=True):
             self._notes += cells.notes(test)
             if everyone is None:
-                merged.check_results(self._table, cells.column, None)
+                one_person = np.zeros(len(own), np.intp) if counted else None
+                merged.check_results(self._table, cells.column, one_person)
                 values[test] = own
                 continue
             persons = everyone.of_row[rows_of[test]] if rows_of else everyone.of_row
@@ -157,6 +161,8 @@ class StudyRows:
             first_rows = lost if everyone is None else everyone.first_rows[lost]
             column = self._roles["group"].take(first_rows)
             who = "1 person was" if count == 1 else f"{count:,} people were"
+            if everyone is None and self._request.is_long:  # One person may be in several tests.
+                who = "1 result was" if count == 1 else f"{count:,} results were"
             where = f"{'rows' if len(lost) > 1 else 'row'} {listed(column.rows, 10)}"
             notes.insert(0, f"{who} left out for having no group ({where}).")
             spellings = sorted({tidy(text_of(cell)) for cell in column.labels.distinct})

@@ -149,3 +149,8 @@ def test_a_cell_with_both_marks_settles_its_column():
     for wrong in ("1,5", "12,34.5"):
         with refused(f"row 3, column 'x': '{wrong}'"):
             read(table(["1,200.25"], [wrong], ";"))
+
+
+def test_rows_that_do_not_say_whether_they_meet_a_condition_are_counted():
+    study = read("s,g,x\nf,h,1\n,h,3\nf,d,3\nm,d,4", where="s=f")
+    assert study.notes == ("1 row(s) were left out, as s is blank.",)

@@ -115,6 +115,15 @@ def test_a_declared_question_mark_may_be_a_grade():
     assert npi.read(frame, **OPTIONS, levels="-,?,+").tests["x"].n == (3, 3)
 
 
+def test_chunks_with_different_orders_declare_none():
+    def chunk(grades):
+        return pyarrow.array(pandas.Categorical(grades, grades, ordered=True))
+
+    results = pyarrow.chunked_array([chunk(["lo", "hi"]), chunk(["lo", "mid", "hi"])])
+    with refused("'lo' is not a number", "levels"):
+        npi.read(pyarrow.table({"g": list("hhddd"), "x": results}), **OPTIONS)
+
+
 def test_stata_floats_and_lettered_missing_values(tmp_path):
     columns = {"g": [1, 2, 2], "x": [1.0, 2.5, "a"]}
     options = {"variable_value_labels": {"g": GROUPS}, "missing_user_values": {"x": ["a"]}}

@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 import npi_exact as npi
-from tests.tables.reading import texts, values
+from tests.tables.reading import refused, texts, values
 
 pytestmark = pytest.mark.usefixtures("either_route")
 
@@ -280,4 +280,11 @@ def test_unquoted_decimal_commas_are_not_taken_for_row_names(groups):
         f'"{name}",{group},{x}\n' for name, group, x in zip("abcd", groups, results, strict=True)
     ]
     with refused("row 2 has 4 cells and the header has 3"):
-        read('"id","g","x"\n' + "".join(rows), order=[groups[0], groups[-1]])
+        read('"id","g","x"\n' + "".join(rows), group="g", order=[groups[0], groups[-1]], tests="x")
+
+
+@pytest.mark.parametrize("separator", "\t;,")
+def test_a_quote_in_a_table_that_r_wrote(separator):
+    rows = ['"g"|"x"|"note"', r'"h"|1|"a \"b\""', r'"d"|2|"C:\"']
+    study = read("\n".join(rows).replace("|", separator), group="g", order="h,d", tests="x")
+    assert values(study) == {"x": [["1"], ["2"]]}

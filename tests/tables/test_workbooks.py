@@ -236,3 +236,9 @@ def test_the_same_in_xls():
     assert values(read(data, sheet="old")) == {"x": [["8"], ["9"]]}
     with refused("row 2, column 'day'", "is not a number"):
         read(data, tests="day")
+
+
+def test_a_grade_merged_over_its_groups_counts():
+    rows = [["x", "g", "n"], [1, "h", 5], [None, "d", 3], [2, "h", 1], [None, "d", 7]]
+    study = read(xlsx(rows, merged=[(2, 1, 2, 1), (4, 1, 2, 1)]), count_column="n")
+    assert (values(study), study.tests["x"].n) == ({"x": [["1", "2"], ["1", "2"]]}, (6, 10))
