@@ -19,6 +19,8 @@ REFERENCE_WORK = 150_000
 # Beyond so many tests, a report ranks them, and JSON and CSV leave out the pairs.
 TESTS_IN_PAIRS, TESTS_IN_STORED_PAIRS = 12, 32
 VERDICTS = 3 * 10**6
+# The leads of one test over another, in `totals` and `accuracy`.
+LEADS = 200_000
 # The results drawn over all resamples and tests, and the searches on them.
 RESAMPLED_RESULTS, RESAMPLED_SEARCHES = 2 * 10**9, 10**7
 PANELS = 120
@@ -37,7 +39,7 @@ EVENT_ALTERNATIVES = 2_000
 EVENT_TABLE = 3 * 10**7
 EVENT_TESTS = 10**10
 # Multiplications of machine words in one call of `select`.
-SELECTION_STEPS = 2 * 10**11
+SELECTION_STEPS = 5 * 10**10
 CONJECTURE_CASES = 10**7
 # Even a short number costs this much, in the lists and dicts that it passes through.
 _BITS_TO_HOLD_A_NUMBER = 4_000
@@ -99,7 +101,7 @@ def admit_totals(n: Sequence[int], m: Sequence[int], weights: Sequence[int], tim
     convolved = sorted(zip(weights, spans, strict=True))[:-1]
     values = min(sum(w * span for w, span in convolved), math.prod(span for _, span in convolved))
     bits = max(values, *spans) * (2 * sum(map(binomial_bits, n, m)) + _BITS_TO_HOLD_A_NUMBER)
-    if max(bits, bits * times // 20) > DISTRIBUTION_BITS:
+    if max(bits, bits * times // 20) > DISTRIBUTION_BITS or times > LEADS:
         raise InputError(
             f"totals for m = {max(m)} with n = {max(n)} and these weights are too large to work"
             " out exactly; take a smaller m, a shorter sweep, fewer tests or simpler weights"

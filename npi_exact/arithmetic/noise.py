@@ -28,13 +28,13 @@ _BY_BYTES = {
 
 
 def meant_by(value: float | np.floating[Any], shortest: Fraction) -> Fraction:
-    """A simple fraction within rounding noise of a proportion, or else its `shortest` decimal."""
+    """A simple fraction within rounding noise of a float, or else its `shortest` decimal."""
     width = _BY_BYTES[min(getattr(value, "itemsize", 8), 8)]
     if Fraction(f"{float(shortest):.{width.short}g}") == shortest:
         return shortest
     held = Fraction(*value.as_integer_ratio())
     for largest, noise in width.noise.items():
         simple = held.limit_denominator(largest)
-        if simple and abs(held - simple) <= noise:
+        if simple and abs(held - simple) <= noise * max(1, abs(float(value))):
             return simple
     return shortest

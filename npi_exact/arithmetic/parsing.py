@@ -90,15 +90,19 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
     return value
 
 
-def proportion(value: object, name: str = "a proportion") -> Fraction:
-    """A number in (0, 1]. A float is the simple fraction that it is within rounding noise of.
+def meant(value: object, name: str) -> Fraction:
+    """Like `exact`, but a float is the simple fraction that it is within rounding noise of.
 
-    >>> [str(proportion(p)) for p in (5 / 6, 1 - 0.85, 0.7001, "0.7000000000000001")]
-    ['5/6', '3/20', '7001/10000', '7000000000000001/10000000000000000']
+    >>> [str(meant(x, "x")) for x in (5 / 6, 1 - 0.85, 0.28 * 25, 0.7001, "0.7000000000000001")]
+    ['5/6', '3/20', '7', '7001/10000', '7000000000000001/10000000000000000']
     """
     number = exact(value, name)
-    if isinstance(value, float | np.floating):
-        number = meant_by(value, shortest=number)
+    return meant_by(value, shortest=number) if isinstance(value, float | np.floating) else number
+
+
+def proportion(value: object, name: str = "a proportion") -> Fraction:
+    """A number in (0, 1], as it was `meant`."""
+    number = meant(value, name)
     if not 0 < number <= 1:
         raise InputError(f"{name} must lie in (0, 1], not {shown(value)}")
     return number

@@ -81,14 +81,20 @@ def _held_out_columns(result: Performance, style: Style) -> Json:
 
 
 def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdict]) -> list[Json]:
-    """For each result, its indication over each test that all are compared with, as `over_CK`."""
+    """For each result, its indication over each test that all are compared with, as `over_CK`.
+
+    If not every test has such a column, `under_CK` has the indications the other way.
+    """
     pairs = {verdict.tests for verdict in verdicts}
     meetings = Counter(test for pair in pairs for test in pair)
     tests = dict.fromkeys(result.test for result in results)
     rivals = {f"over_{test}": "none" for test in tests if 0 < meetings[test] == len(tests) - 1}
-    wins: dict[object, Json] = defaultdict(dict)
+    if len(rivals) < len(tests):
+        rivals |= {"under" + column.removeprefix("over"): "none" for column in rivals}
+    found: dict[object, Json] = defaultdict(dict)
     for verdict in verdicts:
-        first, second = verdict.tests
-        if (column := f"over_{second if verdict.better == first else first}") in rivals:
-            wins[verdict.better, verdict.m, verdict.required][column] = verdict.indication
-    return [rivals | wins[result.test, result.m, result.required] for result in results]
+        better, worse = verdict.tests if verdict.better == verdict.tests[0] else verdict.tests[::-1]
+        for test, column in ((better, f"over_{worse}"), (worse, f"under_{better}")):
+            if column in rivals:
+                found[test, verdict.m, verdict.required][column] = verdict.indication
+    return [rivals | found[result.test, result.m, result.required] for result in results]

@@ -56,13 +56,19 @@ def _method_sentence(plan: DiagnosisPlan) -> str:
     study, method = plan.study, plan.method
     if not study.markers:
         return "Thresholds: not known; the counts are as given."
-    if len(plan.given) == len(study.tests):
-        return "Thresholds: as given."
     aim = f"they maximise {method.maximises}"
     if method.published_as and plan.inside is None and len(study.groups) <= 3:
         aim += f" ({len(study.groups)}-{method.published_as})"
-    given = f"as given for {series(list(plan.given))}; for the rest " if plan.given else ""
-    return f"Thresholds: {given}{aim}."
+    given = [test for test in plan.given if test not in plan.binary]
+    fixed = {"as given": given, "between the two results": plan.binary}
+    parts = [
+        how if len(tests) == len(study.tests) else f"{how} for {series(tests)}"
+        for how, tests in fixed.items()
+        if tests
+    ]
+    if len(plan.given) < len(study.tests):
+        parts.append(f"for the rest {aim}" if parts else aim)
+    return f"Thresholds: {'; '.join(parts)}."
 
 
 def plan_sentences(plan: DiagnosisPlan) -> list[str]:

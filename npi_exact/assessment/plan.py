@@ -38,6 +38,7 @@ class DiagnosisPlan:
     """How a study's tests are to diagnose, and how many future individuals they will meet.
 
     `m` has each step of the sweep. `thresholds` is the method for tests that are not `given`.
+    A `binary` test has only one threshold, which counts as given.
     """
 
     study: Study
@@ -47,6 +48,7 @@ class DiagnosisPlan:
     given: Annotated[Mapping[str, Cut], each(TEXT)]
     inside: Annotated[str | None, optional(TEXT)]
     arithmetic: Text
+    binary: tuple[str, ...] = ()
 
     @property
     def method(self) -> Method:
@@ -138,9 +140,16 @@ class PlannedResult(Result):
     ) -> list[str | None]:
         """The group to which each new result of a test is assigned, or None if it is missing.
 
-        The thresholds are those for one `m` of the sweep, by default the last.
+        If the thresholds change along the sweep, `m` says which to use.
         """
-        marker, thresholds = self.study.marker(test), self._row(test, m).thresholds
+        marker, chosen = self.study.marker(test), self._row(test, m)
+        thresholds = chosen.thresholds
+        rows = [
+            row for row in self._rows() if row.test == test and (m is None or row.m == chosen.m)
+        ]
+        if others := [row for row in rows if row.thresholds != thresholds]:
+            advice = "use compare, for one cell" if others[-1].m == chosen.m else "give m="
+            raise InputError(f"the thresholds of {shown(test)} vary in this result: {advice}")
         names = [*self.study.groups, None]
         return [names[group] for group in diagnoses(marker, self.plan.rule, thresholds, values)]
 

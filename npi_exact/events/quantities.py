@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
 
-from npi_exact.arithmetic.parsing import exact
+from npi_exact.arithmetic.parsing import meant
 from npi_exact.errors import shown
 from npi_exact.events.event import Event, NotAnEvent, Shown
 from npi_exact.events.notation import Notation, of_number
@@ -128,7 +128,7 @@ class Count(_Quantity):
         _check_kind(self, other)
         if isinstance(other, Count):
             return other
-        number = exact(other, f"a number that goes with {self}")
+        number = meant(other, f"a number that goes with {self}")
         return Count({}, number, of_number(number))
 
     def _factor(self) -> Notation:
@@ -162,7 +162,7 @@ class Count(_Quantity):
         return self._times(-1, self._factor().negated("-"))
 
     def __mul__(self, other: object) -> "Count":
-        if isinstance(other, Shown) or (factor := exact(other, "a multiple")).denominator != 1:
+        if isinstance(other, Shown) or (factor := meant(other, "a multiple")).denominator != 1:
             self._unsupported()
         return self._times(int(factor), of_number(factor).then("*", self._factor()))
 

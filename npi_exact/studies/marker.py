@@ -12,6 +12,7 @@ from npi_exact.arithmetic.parsing import shortest_decimal
 from npi_exact.errors import one_of
 from npi_exact.studies.readings import Reading, parse_threshold
 from npi_exact.studies.sample import Counts, Keys, Sample, neighbours
+from npi_exact.studies.spelling import Index, fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,11 @@ class Marker:
             return parse_threshold(value, name)
         labels = {str(grade): grade for grade in self.grades}
         labels = labels | {end: Reading(float(end)) for end in ("-inf", "inf") if end not in labels}
-        return labels[one_of("grade", str(value).strip(), labels)]
+        text, names = str(value).strip(), list(labels)
+        if names[:2] == ["False", "True"] and fold(text) in ("0", "1"):
+            return self.grades[int(fold(text))]
+        found = Index(names).find(text)
+        return labels[names[found[0]] if len(found) == 1 else one_of("grade", text, labels)]
 
     def count_up_to(self, group: int, reading: Reading) -> int:
         """How many of a group lie at or before a reading, in the direction of the keys."""

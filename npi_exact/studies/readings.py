@@ -100,7 +100,7 @@ def parse_value(value: object, name: str) -> Value | None:
     if type(value) is float and math.isfinite(value):
         return value
     if isinstance(value, Reading):
-        return value if value.side else exact(value.number, name)
+        return value if value.side else exact(value.label or value.number, name)
     if isinstance(value, str):
         text = value.strip()
         if text.casefold() in MISSING:
@@ -122,7 +122,8 @@ def is_missing(value: object) -> bool:
 
 def parse_threshold(value: object, name: str) -> Reading:
     if isinstance(value, Reading):
-        return value
+        # A grade's number is only its rank.
+        return value if value.label is None else parse_threshold(value.label, name)
     if isinstance(value, str) and value.strip()[:1] in SIDES:
         return Reading(exact(value.strip()[1:], name), SIDES[value.strip()[0]])
     return Reading(exact_or_infinite(value, name))

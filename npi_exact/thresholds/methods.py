@@ -190,7 +190,7 @@ METHODS = {
     for method in (
         LOWER,
         UPPER,
-        Youden("youden", "Youden's index, the sum of the shares right"),
+        Youden("youden", "the sum of the shares right, as Youden's index does"),
         ProbabilitySum("npi-youden", "the sum of the lower probabilities", "NPI-Y-L", "lower"),
         ProbabilitySum(
             "npi-youden-upper", "the sum of the upper probabilities", "NPI-Y-U", "upper"

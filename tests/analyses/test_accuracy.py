@@ -223,3 +223,9 @@ def test_the_figures_show_the_bounds_and_keep_names_as_text():
     assert last.get_title() == "_hidden at sample prevalence 0.3333"
     for ax in (sensitivity, first):
         ax.figure.canvas.draw()
+
+
+def test_two_values_are_cut_in_the_middle_of_their_gap():
+    result = npi.accuracy({"K": [[22.5, 22.5], [101, 101]]}, groups=["well", "ill"])
+    assert result.tables[0].thresholds[0].value == 60
+    assert "Thresholds: between the two results." in result.render()

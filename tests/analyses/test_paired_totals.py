@@ -61,3 +61,15 @@ def test_the_people_that_only_one_test_got_right(cli):
 def test_many_short_numbers_are_refused_too(cli):
     run = cli("totals --counts A=1/1,1/1 --counts B=1/1,0/1 -m 10000000")
     assert run.status == 2 and "too large" in run.err
+
+
+@pytest.mark.parametrize(("floats", "whole"), [([1 / 3, 1], [1, 3]), ([0.1 + 0.2, 0.3], [1, 1])])
+def test_rounding_noise_in_a_weight_breaks_no_tie(floats, whole):
+    study = npi.datasets.load("dystrophy", tests="CK,LD")
+    found, expected = (npi.totals(study, m=10, weights=w).comparisons[0] for w in (floats, whole))
+    assert (found.greater, found.at_least) == (expected.greater, expected.at_least)
+
+
+def test_too_many_pairs_are_refused():
+    with pytest.raises(npi.InputError, match="fewer tests"):
+        npi.totals({f"T{i}": [[1], [2]] for i in range(1000)}, m=1)

@@ -140,3 +140,29 @@ def test_a_maps_grid_against_each_cells_exact_bounds(study, options):
     result = npi.verdict_map(study, **options)
     found = [(cell.indication, cell.better) for own in result.outcomes.values() for cell in own]
     assert found == [(verdict.indication, verdict.better) for verdict in result.comparisons]
+
+
+def test_flat_rows_say_who_is_beaten_by_the_test_they_are_set_against():
+    result = npi.compare(npi.datasets.load("dystrophy"), m=10, proportions=0.7, against="LD")
+    frame = result.to_frame().set_index("test")
+    assert frame["over_LD"].to_dict() == {"CK": "strong", "H": "none", "PK": "none", "LD": "none"}
+    assert frame["under_LD"].to_dict() == {
+        "CK": "none",
+        "H": "strong",
+        "PK": "strong",
+        "LD": "none",
+    }
+
+
+def test_a_resampling_says_if_tests_are_drawn_apart():
+    for paired in (True, False):
+        study = npi.study({test: [[1, 3], [2, 4]] for test in "AB"}, paired=paired)
+        report = npi.compare(study, m=1, proportions=1, resample=5).render()
+        assert ("draws of its own" in report) != paired
+
+
+def test_roc_names_the_unbeaten_of_a_panel():
+    result = npi.roc({f"T{i}": [[1, 3], [2, 4]] for i in range(40)} | {"best": [[1, 2], [3, 4]]})
+    assert "Beaten by no other test: best." in result.render()
+    assert "better than" not in result.render()
+    assert (len(result.comparisons), result.to_dict()["comparisons"]) == (41 * 20, [])

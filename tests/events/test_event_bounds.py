@@ -236,3 +236,8 @@ def test_too_much_is_refused_with_its_size():
     either = ((a > b) | (a > c) for b, c in zip(others[::2], others[1::2], strict=True))
     with pytest.raises(npi.InputError, match="in 2,000 ways, not 2,048"):
         bounds(reduce(operator.and_, either))
+
+
+def test_a_computed_share_of_m_has_no_float_ceiling():
+    count = Future("X", range(9), m=25).count(above=5)
+    assert bounds(count >= 0.28 * 25).lower == npi.at_least(7, n=9, m=25, intervals=4)

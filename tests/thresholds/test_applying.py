@@ -76,3 +76,30 @@ def test_no_threshold_lies_past_another_groups_limit(decreasing):
     result = npi.compare({"A": groups}, m=1, proportions=1, decreasing=["A"] * decreasing)
     assert str(result.results[0].thresholds[0].value) == ("inf" if decreasing else "-inf")
     assert result.classify("A", groups[2]) == [result.study.groups[1]]
+
+
+def test_a_grade_stands_for_its_label_on_a_numeric_test():
+    graded = npi.compare(npi.from_frequencies({"A": [[30, 8, 2], [1, 2, 20]]}), m=1, proportions=1)
+    people = {"A": [[1] * 30 + [2] * 8 + [3] * 2, [1] + [2] * 2 + [3] * 20]}
+    at = {"A": graded.results[0].thresholds}
+    assert npi.compare(people, m=1, proportions=1, at=at).results[0].correct == (38, 20)
+    assert graded.classify("A", np.array([2, 3, np.nan])) == ["group 1", "group 2", None]
+    words = npi.from_frequencies({"A": [[3, 1], [1, 3]]}, levels="low,high")
+    at = {"A": npi.compare(words, m=1, proportions=1).results[0].thresholds}
+    with pytest.raises(npi.InputError, match="must be a finite number, not 'low'"):
+        npi.compare(people, m=1, proportions=1, at=at)
+
+
+def test_a_boolean_test_classifies_zeros_and_ones():
+    result = fitted([False], [True], groups=["x", "y"])
+    assert result.classify("A", [0, 1, 1.0, False]) == [*"xyyx"]
+
+
+def test_thresholds_that_vary_must_be_named():
+    study = npi.datasets.load("dystrophy", tests="CK,LD")
+    result = npi.compare(study, m=[1, 2], proportions=[0.5, 0.7])
+    assert [result.classify("CK", [50], m=m) for m in (1, 2)] == [["normal"], ["carrier"]]
+    with pytest.raises(npi.InputError, match="vary in this result: give m="):
+        result.classify("CK", [50])
+    with pytest.raises(npi.InputError, match="use compare, for one cell"):
+        npi.verdict_map(study, m=5).classify("CK", [50])

@@ -45,7 +45,7 @@ def admit(plan: DiagnosisPlan, pairs: int) -> None:
     except InputError:
         raise InputError(
             f"one test's lead over another for m = {m} with n = {n} is too large to work out"
-            " exactly; take a smaller m, a shorter sweep or one test at a time"
+            " exactly; take a smaller m, a shorter sweep or fewer tests"
         ) from None
 
 

@@ -112,7 +112,8 @@ def accuracy(
         default_method="youden",
     )
     if thresholds is None:
-        plan = replace(plan, given=frozen(binary_cuts(study) | dict(plan.given)))
+        binary = {test: cut for test, cut in binary_cuts(study).items() if test not in plan.given}
+        plan = replace(plan, given=frozen(binary | dict(plan.given)), binary=tuple(binary))
     shares = parse_proportions(1 if proportions is None else proportions, 2)
     elsewhere = None if prevalence is None else _prevalence(prevalence)
     with concerning("lead"):

@@ -11,7 +11,7 @@ from npi_exact.output import fields
 from npi_exact.output.forms import optional, record
 from npi_exact.studies.marker import Marker
 from npi_exact.studies.study import Study
-from npi_exact.thresholds.gaps import Cut, cut_at
+from npi_exact.thresholds.gaps import Cut, cut_at, thresholds_in
 
 Quantity: TypeAlias = Literal["sensitivity", "specificity", "ppv", "npv"]
 QuantityField = Annotated[Quantity, fields.choice(*get_args(Quantity))]
@@ -85,4 +85,5 @@ def _between_two_results(marker: Marker) -> object:
     negative, positive = (marker.oriented(marker.reading(key)) for key in (low, high))
     if negative in (0, 1) and positive in (0, 1):
         return Fraction(1, 2)
-    return negative if low < high else None
+    gap = marker.reading(low), marker.reading(high)
+    return thresholds_in(marker, [gap])[0] if low < high else None

@@ -1,14 +1,12 @@
 """Many tests in order, without going through their pairs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
 from typing import Annotated
 
 from npi_exact.assessment.performance import Performance
-from npi_exact.diagnosis.arithmetic import AnyBounds, sortable
-from npi_exact.diagnosis.equations import indication
+from npi_exact.assessment.unbeaten import best_first, unbeaten
 from npi_exact.output import fields
 from npi_exact.output.forms import each, optional
 
@@ -32,31 +30,11 @@ class Ranking:
         """The same on the held-out bounds, if there are any."""
         if not any(result.held_out for result in self.performances):
             return None
-        return _unbeaten({r.test: (r.held_out or r).bounds for r in self.performances})
+        return unbeaten({r.test: (r.held_out or r).bounds for r in self.performances})
 
 
 def rank(results: Sequence[Performance]) -> Ranking:
     by_test = {result.test: result for result in results}
     bounds = {result.test: result.bounds for result in results}
-    order = _best_first(bounds)
-    return Ranking(results[0].m, order, _unbeaten(bounds), tuple(by_test[test] for test in order))
-
-
-def _best_first(bounds: Mapping[str, AnyBounds]) -> tuple[str, ...]:
-    def key(test: str) -> tuple[object, object]:
-        return sortable(bounds[test].lower), sortable(bounds[test].upper)
-
-    return tuple(sorted(bounds, key=key, reverse=True))
-
-
-def _unbeaten(bounds: Mapping[str, AnyBounds]) -> tuple[str, ...]:
-    """To beat a test takes a larger lower probability, and then the largest upper will do best."""
-    unbeaten: list[str] = []
-    champion = None
-    for _, level in groupby(_best_first(bounds), lambda test: bounds[test].lower):
-        found = [
-            test for test in level if not champion or indication(champion, bounds[test]) == "none"
-        ]
-        champion = bounds[found[0]] if found else champion
-        unbeaten += found
-    return tuple(unbeaten)
+    order = best_first(bounds)
+    return Ranking(results[0].m, order, unbeaten(bounds), tuple(by_test[test] for test in order))

@@ -31,7 +31,7 @@ def describe(result: Comparison, style: Style) -> Document:
     if others := [table_row(r, style, other) for r in result.results for other in r.others]:
         document += [Paragraph(f"{_OTHERS}:"), Table.of(others, f"{_OTHERS}.", across="")]
     advice = []
-    if result.lists_pairs(limits.TESTS_IN_PAIRS):
+    if lists_pairs := result.lists_pairs(limits.TESTS_IN_PAIRS):
         document += _section("Verdicts", verdict_sentences(result.comparisons))
         differing = held_out_sentences(result.comparisons)
         document += _section("Where the held-out verdict differs", differing)
@@ -44,7 +44,9 @@ def describe(result: Comparison, style: Style) -> Document:
             f"Chance alone often gives a verdict: {option('resample')} shows if these survive."
         )
     document += (Aside(style.worded(Advice(sentence))) for sentence in advice)
-    return document + (resampling_report.describe(result.resampling) if result.resampling else [])
+    if result.resampling:
+        document += resampling_report.describe(result.resampling, result.study.paired, lists_pairs)
+    return document
 
 
 def _section(heading: str, sentences: Sequence[str]) -> Document:

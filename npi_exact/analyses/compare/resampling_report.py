@@ -7,7 +7,7 @@ from npi_exact.output.forms import cells
 from npi_exact.output.style import Style
 
 
-def describe(resampling: Resampling) -> Document:
+def describe(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:
     document: Document = [
         Heading("Resampling"),
         Paragraph(
@@ -15,7 +15,9 @@ def describe(resampling: Resampling) -> Document:
             " resamples draws every group's people with replacement, and fits the thresholds anew."
         ),
     ]
-    if resampling.verdicts:
+    if resampling.verdicts and not paired:
+        document.append(Paragraph("The study is not paired, so each test has draws of its own."))
+    if resampling.verdicts and lists_pairs:
         key = "The resamples with each verdict on the paper's bounds, for test A or for test B"
         document += [
             Paragraph(f"{key}:"),

@@ -6,12 +6,13 @@ A group has at most 10^9 people, so even six times the pairs of two groups fit i
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 from typing import Annotated, Any, get_args
 
+from npi_exact import limits
 from npi_exact.analyses.roc.curves import Curves, curves
 from npi_exact.analyses.roc.volumes import Volumes, volumes
 from npi_exact.analyses.roc.youden import Youden, youden
@@ -84,17 +85,24 @@ class Ranking(Preference):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Roc(Result):
-    """The result of `roc`.
-
-    `results` has an `Accuracy` for each test, and `comparisons` a `Ranking` for each pair.
-    """
+    """The result of `roc`. `results` has an `Accuracy` for each test."""
 
     OPTIONS = ("fpr",)
 
     fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None
     measure: Annotated[str, fields.choice("AUC", "VUS")]
     results: Annotated[tuple[Accuracy, ...], rows(Accuracy)]
-    comparisons: Annotated[tuple[Ranking, ...], rows(Ranking)] = ()
+
+    @cached_property
+    def comparisons(self) -> tuple[Ranking, ...]:
+        """A `Ranking` for each pair of tests."""
+        return tuple(_ranking(a, b) for a, b in combinations(self.results, 2))
+
+    @property
+    def stored_comparisons(
+        self,
+    ) -> Annotated[tuple[Ranking, ...], replace(rows(Ranking), key="comparisons")]:
+        return self.comparisons if len(self.results) <= limits.TESTS_IN_STORED_PAIRS else ()
 
     def plot_bounds(self, ax: Any = None) -> Any:
         """Draw the tests' bounds on the AUC or VUS side by side, in one panel."""
@@ -130,7 +138,6 @@ def roc(
         fpr=rate,
         measure="AUC" if len(study.groups) == 2 else "VUS",
         results=results,
-        comparisons=tuple(_ranking(a, b) for a, b in combinations(results, 2)),
     )
 
 

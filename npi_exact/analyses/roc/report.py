@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
+from npi_exact import limits
 from npi_exact.analyses.roc.mathematics import Accuracy, Area, Preference, Roc
 from npi_exact.analyses.roc.youden import Peak
 from npi_exact.arithmetic.decimals import number_text
 from npi_exact.assessment import phrases
 from npi_exact.assessment.study_phrases import study_sentences
+from npi_exact.assessment.unbeaten import unbeaten
 from npi_exact.output.document import Document, Figures, Heading, Paragraph, Table
 from npi_exact.output.forms import Json, cells, columns, numbered
 from npi_exact.output.style import Style
@@ -20,17 +22,21 @@ def describe(result: Roc, style: Style) -> Document:
     if falling := result.study.decreasing:
         opening.append(f"Decreasing: {phrases.series(falling)}.")
     measure = f"{result.measure}: the probability that the groups' next results are in order."
+    pairs = result.comparisons if len(result.results) <= limits.TESTS_IN_PAIRS else None
     document: Document = [
         *map(Paragraph, [*opening, measure]),
         Table.of([_row(r, style) for r in result.results], f"NPI bounds on the {measure}"),
-        *_verdicts({ranking.tests: ranking for ranking in result.comparisons}),
+        *_verdicts({ranking.tests: ranking for ranking in pairs or ()}),
     ]
+    if pairs is None:
+        best = unbeaten({r.test: r.bounds for r in result.results})
+        document.append(Paragraph(f"Beaten by no other test: {phrases.series(best)}."))
     if result.fpr:
         rate = number_text(result.fpr)
         document += [
             Heading(f"Partial AUC, over false-positive rates up to {rate}"),
             Table.of([_area_row(r.test, r.partial, style) for r in result.results if r.partial]),
-            *_verdicts({c.tests: c.partial for c in result.comparisons if c.partial}),
+            *_verdicts({c.tests: c.partial for c in pairs or () if c.partial}),
         ]
     return [
         *document,
@@ -90,8 +96,8 @@ def _peaks(result: Accuracy) -> dict[str, Peak]:
 
 
 def records(result: Roc, style: Style) -> list[Json]:
-    whole = {ranking.tests: ranking for ranking in result.comparisons}
-    partial = {c.tests: c.partial for c in result.comparisons if c.partial}
+    whole = {ranking.tests: ranking for ranking in result.stored_comparisons}
+    partial = {c.tests: c.partial for c in result.stored_comparisons if c.partial}
     found = []
     for r in result.results:
         row = {"test": r.test, "measure": result.measure}

@@ -11,7 +11,7 @@ from itertools import chain, combinations
 from typing import Annotated
 
 from npi_exact import limits
-from npi_exact.arithmetic.parsing import Number, exact
+from npi_exact.arithmetic.parsing import Number, meant
 from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
 from npi_exact.assessment.threshold_forms import Thresholds
 from npi_exact.diagnosis import equations
@@ -156,7 +156,7 @@ def totals(
 @concerning("weights")
 def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...]:
     typed = [1] * groups if given is None else comma_list(given, "weights")
-    weights = tuple(exact(weight, "a weight") for weight in typed)
+    weights = tuple(meant(weight, "a weight") for weight in typed)
     if len(weights) != groups:
         raise InputError(f"{groups} groups need {groups} weights, not {listed(typed)}")
     if min(weights) < 0 or not any(weights):
