@@ -86,10 +86,11 @@ def test_json_follows_its_schema_and_results_pickle(result):
     assert document == result.to_dict() == pickle.loads(pickle.dumps(result)).to_dict()
 
 
-def test_a_stored_result_still_follows_the_schema():
-    stored = json.loads((DATA / "stored" / "result-schema-1.json").read_text())
+@pytest.mark.parametrize("kind", ["", "-totals", "-roc", "-promise", "-map"])
+def test_a_stored_result_still_follows_the_schema(kind):
+    stored = json.loads((DATA / "stored" / f"result-schema-1{kind}.json").read_text())
     jsonschema.validate(stored, SCHEMA)
-    del stored["results"][0]["lower"]
+    del stored["results"][0]["test"]
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(stored, SCHEMA)
 
