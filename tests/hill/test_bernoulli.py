@@ -51,3 +51,9 @@ def test_one_count_and_a_range_too_long_to_list():
 def test_bad_input(counts, successes, message):
     with pytest.raises(InputError, match=message):
         count_in(counts, successes=successes, n=2, m=3)
+
+
+@pytest.mark.parametrize("counts", [range(1), range(3), range(2, 5)])
+def test_a_range_is_the_set_of_its_counts(counts):
+    trials = {"successes": 2, "n": 5, "m": 4}
+    assert count_in(counts, **trials) == count_in(set(counts), **trials)

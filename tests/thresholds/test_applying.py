@@ -103,3 +103,21 @@ def test_thresholds_that_vary_must_be_named():
         result.classify("CK", [50])
     with pytest.raises(npi.InputError, match="use compare, for one cell"):
         npi.verdict_map(study, m=5).classify("CK", [50])
+
+
+def test_an_array_of_integers_is_classified():
+    assert fitted([1], [9], groups=["x", "y"]).classify("A", np.array([5, 6])) == ["x", "y"]
+
+
+@pytest.mark.parametrize(("at", "limit"), [(1, "<2"), (9, ">8")])
+def test_a_given_threshold_cannot_lie_past_a_limit(at, limit):
+    with pytest.raises(npi.InputError, match=f"has results {limit}, which may lie on either side"):
+        fitted(["<2", 3], [5, ">8"], at={"A": at})
+
+
+@pytest.mark.parametrize("method", ["upper", "npi-youden", "youden", "liu", "specificity=0.9"])
+def test_a_sweep_chooses_what_each_m_would_alone(method):
+    study = npi.datasets.load("dystrophy", tests="H")
+    options = {"proportions": 0.7, "thresholds": method, "held_out": False}
+    alone = [npi.compare(study, m=m, **options).results[0].thresholds for m in range(1, 9)]
+    assert [r.thresholds for r in npi.compare(study, m=range(1, 9), **options).results] == alone
