@@ -57,6 +57,11 @@ def test_against_leaving_out_each_person(method, stretches, values, most, monkey
         assert (result.held_out.surely, result.held_out.possibly) == trying.held_out(trial), data
 
 
+def test_a_pairs_threshold_that_moves_past_later_people(monkeypatch):
+    """That is rare, so it takes more studies."""
+    test_against_leaving_out_each_person("pairwise", (0, 1, 2), 12, 5, monkeypatch, seeds=150)
+
+
 @pytest.mark.parametrize("row", rows(DATA / "expected-held-out.csv"))
 def test_the_expected_table(row):
     study = npi.datasets.load("dystrophy", tests=row["test"])

@@ -10,6 +10,7 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
+from npi_exact import limits
 from npi_exact.analyses.compare.figure import criterion_phrase
 from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.assessment.performance import Performance
@@ -32,6 +33,8 @@ def draw(result: Comparison, given: Any, m: int | None) -> Any:
     if count > 2:
         raise InputError(f"a figure can show one or two thresholds, not {count}")
     markers = {test: result.study.marker(test) for test in result.study.tests}
+    most = max(max(marker.n) for marker in markers.values())
+    limits.admit(most, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people")
     axes = panels(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
     names = ("threshold", "probability") if count == 1 else ("first threshold", "second threshold")
     scale = Normalize(vmin=0, vmax=0)  # The heat maps share it.
