@@ -17,7 +17,7 @@ from npi_exact.thresholds.cutting import Box, cut, extreme_counts, near_youden, 
 from npi_exact.thresholds.objective import Objective
 
 _FEW, _FEW_AT_A_LEVEL = 4, 24
-_FEWEST_CUTS, _MOST_CUTS, _MOST_CUTS_BEFORE_A_SCREEN = 8, 200, 20
+_FEWEST_CUTS, _MOST_CUTS, _TRIAL_CUTS = 8, 200, 20
 
 
 def narrow(
@@ -33,10 +33,7 @@ def narrow(
     best, few = level or 0, (_FEW_AT_A_LEVEL if level else _FEW) * len(chain)
     pending, kept = [chain], []
     # Boxes multiply with the groups, so past this many cuts the search proper is quicker.
-    most = (
-        _MOST_CUTS_BEFORE_A_SCREEN if len(chain) > 1 and objective.multiplies_tails else _MOST_CUTS
-    )
-    for cuts in range(min(_FEWEST_CUTS + size_of(chain) // 50, most)):
+    for cuts in range(min(_FEWEST_CUTS + size_of(chain) // 50, _MOST_CUTS)):
         box = pending.pop()
         pivot = list(map(_pivot, box, known)) if cuts else known
         correct = objective.rule.correct([place[1:] for place in pivot], objective.n)
@@ -53,6 +50,10 @@ def narrow(
         elif objective.of(extreme_counts(rest, objective, best=True)) >= best:
             pending += _halves(rest)
         if not pending:
+            break
+        # If the first cuts leave over a quarter, the screen in doubles will do better.
+        may_screen = cuts == _TRIAL_CUTS and len(chain) > 1 and objective.multiplies_tails
+        if may_screen and 4 * sum(map(size_of, pending)) > size_of(chain):
             break
     boxes = kept + pending
     return boxes[0] if len(boxes) == 1 else list(map(_union, zip(*boxes, strict=True)))
