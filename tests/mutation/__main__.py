@@ -30,6 +30,7 @@ TESTS = [
     "tests/thresholds",
     "tests/analyses/test_conventions.py",
     "tests/analyses/test_paired_totals.py",
+    "tests/analyses/test_extensions.py::test_totals_against_summing_every_outcome",
     "tests/verify/test_reference_values.py",
 ]
 # Imported once, before the runs fork.

@@ -11,6 +11,7 @@ from npi_exact.diagnosis.arithmetic import ExactArithmetic
 from npi_exact.diagnosis.criterion import Criterion
 from npi_exact.diagnosis.equations import intervals
 from npi_exact.diagnosis.rule import Rule
+from npi_exact.hill.orderings import Tail
 from npi_exact.laws.enumeration import Trial
 from npi_exact.thresholds import cutting, lines, optima, search, tangent
 from npi_exact.thresholds.candidates import Candidates
@@ -147,3 +148,12 @@ def test_all_that_reach_a_level_are_kept_and_found(stretches, monkeypatch):
                 found |= {place: score} if score >= level else {}
         narrowed = tangent.narrow(chain, objective, any_choice(draw, chain), level)
         assert search.reaching(narrowed, objective, level) == expected
+
+
+def test_a_tail_bends_where_it_says():
+    for n, m, v in product(range(1, 9), range(1, 8), range(1, 8)):
+        if v <= m:
+            rises = [tail(n, m, k + 1, v) - tail(n, m, k, v) for k in range(n + 1)]
+            bend = Tail(n, m, v).steepest
+            assert rises[: bend + 1] == sorted(rises[: bend + 1])
+            assert rises[bend:] == sorted(rises[bend:], reverse=True)
