@@ -1,5 +1,6 @@
 """The command's entry point. It is light, so that Ctrl-C ends even the imports with one line."""
 
+import gc
 import os
 import signal
 
@@ -17,13 +18,19 @@ def main() -> int:
     usual = signal.getsignal(signal.SIGINT)
     sudden = _interrupted if usual is signal.default_int_handler else usual
     signal.signal(signal.SIGINT, sudden)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No command needs NumPy to start threads.
+    # Imports make many objects and no garbage. Searching those would take a tenth of a command.
+    gc.disable()
     from npi_exact import cli
 
+    gc.freeze()
+    gc.enable()
     signal.signal(signal.SIGINT, usual)
     try:
         return cli.main()
     finally:
         signal.signal(signal.SIGINT, sudden)
+        gc.freeze()  # Spares a last search for garbage.
 
 
 if __name__ == "__main__":

@@ -15,13 +15,14 @@ from npi_exact.errors import InputError, unknown
 from npi_exact.output.text import printable
 from npi_exact.version import __version__
 
-COMMANDS = {name: declared.summary for name, declared in ANALYSES.items()} | {
+_OTHER_COMMANDS = {
     "derive": "work through an analysis step by step, as a handout",
     "verify": "test the package against the laws of NPI",
     "reference": "write exact reference values for other implementations",
     "check": "check someone else's numbers against the exact ones",
     "reproduce": "recompute the statements in the paper's examples",
 }
+COMMANDS = (*ANALYSES, *_OTHER_COMMANDS)
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
@@ -61,11 +62,12 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 
 def main_parser() -> argparse.ArgumentParser:
+    jobs = {name: declared.summary for name, declared in ANALYSES.items()} | _OTHER_COMMANDS
     parser = _Parser(
         prog="npi-exact",
         usage="%(prog)s COMMAND [options]",
         description="Nonparametric predictive comparison of diagnostic tests, in exact arithmetic."
-        "\n\ncommands:\n" + "\n".join(f"  {name:<11}{job}" for name, job in COMMANDS.items()),
+        "\n\ncommands:\n" + "\n".join(f"  {name:<11}{job}" for name, job in jobs.items()),
         epilog="npi-exact COMMAND --help describes a command.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -49,7 +49,7 @@ def fit_resamples(
     return correct | {test: [fit.correct for fit in own] for test, own in fits.items()}, fits
 
 
-def _draw(generator: np.random.Generator, marker: Marker, resamples: int) -> list[Counts]:
+def _draw(generator: "np.random.Generator", marker: Marker, resamples: int) -> list[Counts]:
     """For each group: who is drawn or, of a frequency table, how many from each row."""
     if marker.weights is None:
         return [generator.integers(n, size=(resamples, n)) for n in marker.n]

@@ -47,7 +47,8 @@ class Contest(NamedTuple):
 def highest(chain: list[Candidates], objective: Objective, *, every: bool) -> Contest:
     """The choices with the highest score: `every` one, or at least the first."""
     links, (start, stop) = objective.links(), objective.ends()
-    layers = [[start], *map(_first_blocks, chain), [stop]]
+    few = 4 * _FEW if len(chain) == 1 else _FEW
+    layers = [[start], *(_first_blocks(each, few) for each in chain), [stop]]
     attained: Score = RULED_OUT
     while True:
         is_final = _are_single(layers)
@@ -161,9 +162,9 @@ def _best_partners(
     return bests
 
 
-def _first_blocks(candidates: Candidates, few: int = 0) -> list[Block]:
+def _first_blocks(candidates: Candidates, few: int) -> list[Block]:
     count = len(candidates.keys)
-    if count <= max(few, _FEW):
+    if count <= few:
         return [Block(place, place, i, i) for i, place in enumerate(candidates.places())]
     # Blocks hold like numbers of observations. One across a leap would bound its partners loosely.
     below = candidates.earlier + candidates.later
