@@ -11,6 +11,7 @@ from npi_exact.studies.column import Column
 from npi_exact.studies.readings import MISSING
 from npi_exact.studies.spelling import Index, fold, tidy
 from npi_exact.tables.names import split_all
+from npi_exact.tables.sheet import Uncalculated
 
 _NUMERIC = "numeric"
 ID_NAME = re.compile(
@@ -72,7 +73,8 @@ def holds_numbers(column: Column) -> bool:
     texts = [text_of(cell).strip() for cell in cells.distinct]
     present = cells.spread((text.casefold() not in MISSING for text in texts), bool)
     is_number = (
-        not isinstance(cell, Labelled) and _NUMERAL.fullmatch(text) is not None
+        isinstance(cell, Uncalculated)
+        or (not isinstance(cell, Labelled) and _NUMERAL.fullmatch(text) is not None)
         for cell, text in zip(cells.distinct, texts, strict=True)
     )
     return bool(2 * cells.spread(is_number, bool).sum() >= max(present.sum(), 1))

@@ -242,3 +242,8 @@ def test_a_grade_merged_over_its_groups_counts():
     rows = [["x", "g", "n"], [1, "h", 5], [None, "d", 3], [2, "h", 1], [None, "d", 7]]
     study = read(xlsx(rows, merged=[(2, 1, 2, 1), (4, 1, 2, 1)]), count_column="n")
     assert (values(study), study.tests["x"].n) == ({"x": [["1", "2"], ["1", "2"]]}, (6, 10))
+
+
+def test_uncalculated_formulas_are_not_passed_over_as_text():
+    with refused("row 2, column 'y'", "never calculated"):
+        read(xlsx([["g", "x", "y"], ["h", 1, "=B2"], ["d", 2, "=B3"]]), tests="numeric")
