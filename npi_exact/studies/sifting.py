@@ -164,10 +164,11 @@ class Sifted:
 
 
 def _looks_graded(values: Values) -> bool:
-    """A few distinct results that are small whole numbers, or that repeat."""
+    """A few results that are small whole numbers, that double as titres do, or that repeat."""
     distinct = np.unique(values.floats[~np.isnan(values.floats)])
     are_small = bool(np.isin(distinct, np.arange(_FEW_GRADES + 1)).all())
-    return are_small or len(distinct) <= min(_FEW_GRADES, len(values) // 2)
+    doubles = len(distinct) > 3 and bool((distinct[1:] / 2 == distinct[:-1]).all())
+    return are_small or doubles or len(distinct) <= min(_FEW_GRADES, len(values) // 2)
 
 
 def sift(columns: Sequence[Column], scales: Sequence[Scale]) -> list[Sifted]:

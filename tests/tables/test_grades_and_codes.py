@@ -204,3 +204,8 @@ def test_a_code_is_no_count_and_no_person():
         with refused("row 2, column 'n': '999' is a code"):
             read(text, missing="999", **options)
     assert read(text, missing="x=999", count_column="n").tests["x"].n == (1998, 5)
+
+
+def test_a_dash_among_titres_may_be_a_result():
+    with refused("'-' may be a result"):
+        read(table(["-", "-", 10, 20], [40, 80, 160, 320]))
