@@ -10,7 +10,7 @@ author = "the npi-exact maintainers"
 copyright = f"2026, {author}"
 
 extensions = ["myst_nb", "sphinx.ext.autodoc"]
-exclude_patterns = ["_build"]
+exclude_patterns = ["_build", "jupyter_execute"]
 html_theme = "furo"
 default_role = "code"
 autodoc_member_order = "bysource"
