@@ -13,6 +13,8 @@ fast_integer: Callable[[int | str], int] = gmpy2.mpz
 fast_fraction: Callable[[Fraction | int | str], Fraction] = gmpy2.mpq
 exact_quotient: Callable[[int, int], int] = gmpy2.divexact
 
+# A double holds every integer up to this one.
+LARGEST_EXACT_INTEGER = 2**53
 # Up to this length, Python's own integers are as quick.
 _SHORT_BITS = 600
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.arithmetic.integers import fast_fraction
+from npi_exact.arithmetic.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.arithmetic.parsing import Number, exact, exact_or_infinite, several
 from npi_exact.errors import InputError, shown
 from npi_exact.hill.future import sizes
@@ -18,8 +18,6 @@ Point: TypeAlias = Fraction | float
 # Floats that stand for their shortest decimals, and sort as those do; or else exact numbers.
 Values: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[np.int64]
-
-_WHOLE_FLOATS = 2**53
 
 
 class Sample:
@@ -77,7 +75,7 @@ def _are_safe_floats(values: Values) -> bool:
     """Whether double floats hold all the values as they were meant."""
     if values.dtype != float and values.dtype.kind not in "iu":
         return False
-    return bool(np.all((values > -_WHOLE_FLOATS) & (values < _WHOLE_FLOATS)))
+    return bool(np.all((values > -LARGEST_EXACT_INTEGER) & (values < LARGEST_EXACT_INTEGER)))
 
 
 def _exact(points: Iterable[Point]) -> Values:
@@ -87,7 +85,7 @@ def _exact(points: Iterable[Point]) -> Values:
 def _points(points: Collection[Point]) -> Values:
     """The points as floats, if each is the shortest decimal of one."""
     finite = (p for p in points if not isinstance(p, float))
-    if all(abs(p) < _WHOLE_FLOATS and exact(float(p), "a number") == p for p in finite):
+    if all(abs(p) < LARGEST_EXACT_INTEGER and exact(float(p), "a number") == p for p in finite):
         return np.array(list(map(float, points)))
     return _exact(points)
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npi_exact.arithmetic.integers import LARGEST_EXACT_INTEGER
 from npi_exact.arithmetic.parsing import several
 from npi_exact.assessment.performance import HeldOut, Optimum, held_out_bounds
 from npi_exact.assessment.plan import make_plan
@@ -26,8 +27,6 @@ from npi_exact.studies.marker import Marker
 from npi_exact.studies.sample import Counts, Keys
 from npi_exact.thresholds.choosing import Fitted
 from npi_exact.thresholds.methods import find_method
-
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -185,7 +184,7 @@ def _keys(groups: list[Any], rows: slice, decreasing: bool) -> list[Keys]:
     for number, group in enumerate(groups, 1):
         own = group[rows].astype(dtype, copy=False)
         is_usable = (
-            np.isfinite(own) if group.dtype.kind == "f" else abs(own) < _LARGEST_EXACT_INTEGER
+            np.isfinite(own) if group.dtype.kind == "f" else abs(own) < LARGEST_EXACT_INTEGER
         )
         if not is_usable.all():
             row, column = np.argwhere(~is_usable)[0]

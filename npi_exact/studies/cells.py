@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact.arithmetic.integers import LARGEST_EXACT_INTEGER
 from npi_exact.studies.values import Indices, Values
 
 Mask: TypeAlias = NDArray[np.bool_]
 
-LARGEST_EXACT_INTEGER = 2**53
 _FEW = 64
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from npi_exact.studies.cells import LARGEST_EXACT_INTEGER, Array, Cells, Coded
+from npi_exact.arithmetic.integers import LARGEST_EXACT_INTEGER
+from npi_exact.studies.cells import Array, Cells, Coded
 
 _PLAIN = {float, int, np.float64, type(None)}
 

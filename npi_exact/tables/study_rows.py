@@ -160,9 +160,10 @@ class StudyRows:
         if count:
             first_rows = lost if everyone is None else everyone.first_rows[lost]
             column = self._roles["group"].take(first_rows)
-            who = "1 person was" if count == 1 else f"{count:,} people were"
-            if everyone is None and self._request.is_long:  # One person may be in several tests.
-                who = "1 result was" if count == 1 else f"{count:,} results were"
+            # In long form without IDs, one person may be in several tests.
+            counts_results = everyone is None and self._request.is_long
+            one, many = ("result", "results") if counts_results else ("person", "people")
+            who = f"1 {one} was" if count == 1 else f"{count:,} {many} were"
             where = f"{'rows' if len(lost) > 1 else 'row'} {listed(column.rows, 10)}"
             notes.insert(0, f"{who} left out for having no group ({where}).")
             spellings = sorted({tidy(text_of(cell)) for cell in column.labels.distinct})

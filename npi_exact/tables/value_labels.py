@@ -44,9 +44,10 @@ def _standing_apart(labels: Mapping[Any, str], values: Sequence[object]) -> set[
     """
     numeric = [code for code in labels if not isinstance(code, str)]
     apart = {code for code in numeric if _CUSTOMARY_FOR_NO_RESULT.fullmatch(_shortest(code))}
-    others = {*numeric, *values} - apart if apart else set()
+    if not apart:
+        return apart
+    others, is_centred = {*numeric, *values} - apart, min(numeric) == -max(numeric)
     for code in sorted(apart, key=abs):
-        is_centred = min(numeric) == -max(numeric)
         if code - 1 in others or (code < 0 and is_centred):
             apart.remove(code)
             others.add(code)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
-from npi_exact.assessment.threshold_forms import Thresholds
+from npi_exact.assessment.classification import Classification
 from npi_exact.diagnosis.rule import Rule
 from npi_exact.output import fields
 from npi_exact.output.forms import optional, record
@@ -47,15 +47,9 @@ class HeldOutTable:
 
 
 @dataclass(frozen=True)
-class TwoByTwo:
+class TwoByTwo(Classification):
     """A test's threshold for one m, and its table: `correct` has TN and TP, out of `n`."""
 
-    test: fields.Text
-    n: fields.PerGroup
-    m: fields.FutureSizes
-    method: fields.Text
-    correct: fields.PerGroup
-    thresholds: Thresholds
     held_out: Annotated[HeldOutTable | None, optional(record(HeldOutTable))]
 
     @property

@@ -73,7 +73,7 @@ class Comparison(PlannedResult):
         return self.rankings if len(self.study.tests) > 1 else ()
 
     def lists_pairs(self, most_tests: int) -> bool:
-        return self.all_pairs or self.against is not None or len(self.study.tests) <= most_tests
+        return _lists_pairs(self.study, self.against, self.all_pairs, most_tests)
 
     def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance:
         """One test's result for one `m` of the sweep, by default the last."""
@@ -163,7 +163,7 @@ def compare(
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     resampling = None
     if resample is not None:
-        is_listed = all_pairs or against or len(study.tests) <= limits.TESTS_IN_STORED_PAIRS
+        is_listed = _lists_pairs(study, against, all_pairs, limits.TESTS_IN_STORED_PAIRS)
         pairs = _pairs(study, against, len(criteria)) if is_listed else []
         resampling = resampled(plan, criteria, pairs, resample, 1 if seed is None else seed)
     for chooser in choosers:
@@ -184,6 +184,10 @@ def compare(
         results=results,
         resampling=resampling,
     )
+
+
+def _lists_pairs(study: Study, against: str | None, all_pairs: bool, most_tests: int) -> bool:
+    return all_pairs or against is not None or len(study.tests) <= most_tests
 
 
 def _pairs(study: Study, against: str | None, steps: int) -> list[tuple[str, str]]:

@@ -12,8 +12,8 @@ from typing import Annotated
 
 from npi_exact import limits
 from npi_exact.arithmetic.parsing import Number, meant
+from npi_exact.assessment.classification import Classification
 from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.assessment.threshold_forms import Thresholds
 from npi_exact.diagnosis import equations
 from npi_exact.diagnosis.criterion import (
     Criterion,
@@ -35,18 +35,6 @@ from npi_exact.studies.study import Study
 from npi_exact.thresholds.classifying import discordance
 
 _OnlyOne = Annotated[tuple[int, ...] | None, optional(fields.COUNTS)]
-
-
-@dataclass(frozen=True)
-class Classification:
-    """A test's thresholds for one m, and how many of each group they get right."""
-
-    test: fields.Text
-    n: fields.PerGroup
-    m: fields.FutureSizes
-    method: fields.Text
-    correct: fields.PerGroup
-    thresholds: Thresholds
 
 
 @dataclass(frozen=True)
