@@ -60,7 +60,7 @@ class InputError(ValueError):
 
 
 @contextmanager
-def concerning(name: str) -> Iterator[None]:
+def option_context(name: str) -> Iterator[None]:
     """An error raised inside concerns this option, unless it names another."""
     try:
         yield
@@ -69,7 +69,7 @@ def concerning(name: str) -> Iterator[None]:
         raise
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """A user's value for a message: quoted if it is text, on one line, and short."""
     try:
         text = repr(str(value)) if isinstance(value, str) else " ".join(str(value).split())
@@ -79,7 +79,7 @@ def shown(value: object) -> str:
 
 
 def listed(values: Iterable[object], most: int = 20) -> str:
-    first = [shown(value) for value in islice(values, most + 1)]
+    first = [short_repr(value) for value in islice(values, most + 1)]
     return ", ".join([*first[:most], "..."] if len(first) > most else first)
 
 
@@ -94,8 +94,8 @@ def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
     hint = f"choose from {listed(known)}"
     if near:
         choices = f" Or {hint}" if len(near) < len(known) <= 6 else ""
-        hint = f"did you mean {' or '.join(map(shown, near))}?{choices}"
-    return InputError(f"unknown {kind} {shown(name)}; {hint}")
+        hint = f"did you mean {' or '.join(map(short_repr, near))}?{choices}"
+    return InputError(f"unknown {kind} {short_repr(name)}; {hint}")
 
 
 def one_of(kind: str, name: object, known: Collection[str]) -> str:

@@ -24,15 +24,15 @@ class FrozenMapping(Mapping[_Key, _Value]):
         return repr(self._items)
 
 
-def frozen(value: Any) -> Any:
+def freeze(value: Any) -> Any:
     """Nested dicts and lists as frozen mappings and tuples."""
     if isinstance(value, Mapping):
-        return FrozenMapping({key: frozen(item) for key, item in value.items()})
-    return tuple(map(frozen, value)) if isinstance(value, list) else value
+        return FrozenMapping({key: freeze(item) for key, item in value.items()})
+    return tuple(map(freeze, value)) if isinstance(value, list) else value
 
 
-def thawed(value: Any) -> Any:
+def thaw(value: Any) -> Any:
     """The reverse of `frozen`, as a copy."""
     if isinstance(value, Mapping):
-        return {key: thawed(item) for key, item in value.items()}
-    return list(map(thawed, value)) if isinstance(value, tuple) else value
+        return {key: thaw(item) for key, item in value.items()}
+    return list(map(thaw, value)) if isinstance(value, tuple) else value

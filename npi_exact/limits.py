@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from npi_exact.errors import InputError, option, shown
+from npi_exact.errors import InputError, option, short_repr
 
 FILE_BYTES = 4 * 2**30
 NUMBER_DIGITS = 1_000
@@ -26,7 +26,7 @@ RESAMPLED_RESULTS, RESAMPLED_SEARCHES = 2 * 10**9, 10**7
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
-CONTENDERS = 5_000
+TIED_CANDIDATES = 5_000
 
 # The exact path's work follows the length of C(n + m, n): each one, and all of a request's.
 EXACT_BITS = 4 * 10**6
@@ -45,10 +45,10 @@ CONJECTURE_CASES = 10**7
 _BITS_TO_HOLD_A_NUMBER = 4_000
 
 
-def admit(size: int, limit: int, rule: str, advice: str = "") -> None:
+def check_limit(size: int, limit: int, rule: str, advice: str = "") -> None:
     """Refuse a `size` past its `limit`. The `rule` says so, with `{}` for the limit."""
     if size > limit:
-        asked = f"{size:,}" if size < 10**30 else shown(size)
+        asked = f"{size:,}" if size < 10**30 else short_repr(size)
         refusal = f"{rule.format(f'{limit:,}')}, not {asked}"
         raise InputError(f"{refusal}: {advice}" if advice else refusal)
 
@@ -70,32 +70,34 @@ def _is_within_reach(n: int, m: int) -> bool:
     return binomial_bits(n, m) <= EXACT_BITS and n + m < 2**63
 
 
-def admit_fractions(n: int, m: int, count: int) -> None:
+def check_fraction_size(n: int, m: int, count: int) -> None:
     """Refuse `count` fractions over C(n + m, n), if they are too long."""
     if binomial_bits(n, m) * count > DISTRIBUTION_BITS or not _is_within_reach(n, m):
         raise InputError(
-            f"n = {shown(n)} with m = {shown(m)} is too large for exact arithmetic;"
+            f"n = {short_repr(n)} with m = {short_repr(m)} is too large for exact arithmetic;"
             " npi_exact.floats has the float path"
         )
 
 
-def admit_exact(n: Sequence[int], m: Sequence[int], searches: int) -> None:
+def check_exact_size(n: Sequence[int], m: Sequence[int], searches: int) -> None:
     """Refuse so many exact `searches` on groups of these sizes, if they could not finish."""
     once = all(map(_is_within_reach, n, m))
     if not once or sum(map(binomial_bits, n, m)) * searches > EXACT_BITS_IN_ALL:
         repeated = f", {searches:,} times over," if once else ""
         raise InputError(
-            f"n = {shown(max(n))} with m = {max(m)}{repeated} is too large for exact"
+            f"n = {short_repr(max(n))} with m = {max(m)}{repeated} is too large for exact"
             f" arithmetic; take the float path with {option('arithmetic', 'float')}"
         )
 
 
-def admit_sweep(length: int, typed: object) -> None:
+def check_sweep_length(length: int, typed: object) -> None:
     if length > SWEEP_LENGTH:
-        raise InputError(f"a sweep has at most {SWEEP_LENGTH:,} values, not {shown(typed)}")
+        raise InputError(f"a sweep has at most {SWEEP_LENGTH:,} values, not {short_repr(typed)}")
 
 
-def admit_totals(n: Sequence[int], m: Sequence[int], weights: Sequence[int], times: int) -> None:
+def check_totals_size(
+    n: Sequence[int], m: Sequence[int], weights: Sequence[int], times: int
+) -> None:
     """Refuse distributions of weighted totals that would not fit in memory, or take too long."""
     spans = [2 * size + 1 for size in m]
     convolved = sorted(zip(weights, spans, strict=True))[:-1]
@@ -108,16 +110,16 @@ def admit_totals(n: Sequence[int], m: Sequence[int], weights: Sequence[int], tim
         )
 
 
-def admit_contenders(count: int) -> None:
+def check_tied_candidates(count: int) -> None:
     """Refuse a search for two or more thresholds in which a great many places stay level."""
-    if count > CONTENDERS:
+    if count > TIED_CANDIDATES:
         raise InputError(
-            f"over {CONTENDERS:,} places for a threshold are about equally good, as when groups"
+            f"over {TIED_CANDIDATES:,} places for a threshold are about equally good, as when groups"
             f" have the same results; give the thresholds with {option('at')}"
         )
 
 
-def admit_resampling(resamples: int, results: int, searches: int) -> None:
+def check_resampling_size(resamples: int, results: int, searches: int) -> None:
     """Refuse so many resamples, each of so many `results`, with its `searches` and verdicts."""
     most = min(RESAMPLED_RESULTS // results, RESAMPLED_SEARCHES // searches)
-    admit(resamples, most, "these data, tests and m allow at most {} resamples")
+    check_limit(resamples, most, "these data, tests and m allow at most {} resamples")

@@ -7,7 +7,7 @@ from math import comb
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-DATA = ROOT / "tests" / "data"
+DATA = ROOT / "tests" / "files"
 
 
 @cache

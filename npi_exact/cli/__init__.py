@@ -1,18 +1,16 @@
-"""The command line. Analyses declare their commands, and each other one is a module here."""
+"""The command line. Analyses declare their commands, and the others are declared here."""
 
 import argparse
 import re
 import sys
 from collections.abc import Sequence
-from functools import partial
-from importlib import import_module
 from typing import Any, NoReturn
 
 from npi_exact.analyses import ANALYSES
-from npi_exact.cli import analysis, streams
-from npi_exact.cli.options import worded
+from npi_exact.cli import analyses, outputs
+from npi_exact.cli.inputs import Command, worded
 from npi_exact.errors import InputError, unknown
-from npi_exact.output.text import printable
+from npi_exact.report.text import printable
 from npi_exact.version import __version__
 
 _OTHER_COMMANDS = {
@@ -23,6 +21,7 @@ _OTHER_COMMANDS = {
     "reproduce": "recompute the statements in the paper's examples",
 }
 COMMANDS = (*ANALYSES, *_OTHER_COMMANDS)
+_FLAG = re.compile(r"--?[a-z][a-z-]*")
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
@@ -37,28 +36,47 @@ class _Once(argparse.Action):
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
-        super().__init__(allow_abbrev=False, **options)
+        super().__init__(
+            allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
+        )
         self.register("action", None, _Once)
-        # So that -1..5 and -,+ are values, not unknown options.
-        self._negative_number_matcher = re.compile(r"-[^-A-Za-z]")
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
 
 
-def command_parser(name: str) -> argparse.ArgumentParser:
-    parser = _Parser(prog=f"npi-exact {name}", formatter_class=argparse.RawDescriptionHelpFormatter)
+def _command(name: str) -> Command:
+    """SymPy and the verification layer are slow to import, so only their commands load them."""
     if name in ANALYSES:
-        declared = ANALYSES[name]
-        parser.usage, parser.description = f"%(prog)s {declared.usage}", declared.description
-        analysis.add_arguments(declared, parser)
-        parser.set_defaults(run=partial(analysis.run, declared))
-    else:
-        module = import_module(f"{__name__}.{name}")
-        parser.usage, parser.description = f"%(prog)s {module.USAGE}", module.__doc__
-        module.add_arguments(parser)
-        parser.set_defaults(run=module.run)
+        return analyses.command(ANALYSES[name])
+    if name == "derive":
+        from npi_exact.cli.derive import DERIVE
+
+        return DERIVE
+    from npi_exact.cli.verification import CHECK, REFERENCE, REPRODUCE, VERIFY
+
+    return {"verify": VERIFY, "reference": REFERENCE, "check": CHECK, "reproduce": REPRODUCE}[name]
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    command = _command(name)
+    parser = _Parser(
+        prog=f"npi-exact {name}", usage=f"%(prog)s {command.usage}", description=command.description
+    )
+    command.add_arguments(parser)
+    parser.set_defaults(run=command.run)
     return parser
+
+
+def _with_values_attached(words: Sequence[str]) -> list[str]:
+    """argparse would take a value such as -1..5 or -,+ for an option, unless it follows `=`."""
+    attached: list[str] = []
+    for word in words:
+        if attached and _FLAG.fullmatch(attached[-1]) and re.match(r"-[^-A-Za-z]", word):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
 
 
 def main_parser() -> argparse.ArgumentParser:
@@ -69,7 +87,6 @@ def main_parser() -> argparse.ArgumentParser:
         description="Nonparametric predictive comparison of diagnostic tests, in exact arithmetic."
         "\n\ncommands:\n" + "\n".join(f"  {name:<11}{job}" for name, job in jobs.items()),
         epilog="npi-exact COMMAND --help describes a command.",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"npi-exact {__version__}")
     return parser
@@ -82,23 +99,25 @@ def _run(words: Sequence[str]) -> int:
             main_parser().parse_args([name])
         raise unknown("command", name, COMMANDS)
     parser = command_parser(name)
-    arguments, extra = parser.parse_known_args(rest)
+    arguments, extra = parser.parse_known_args(_with_values_attached(rest))
     if extra and extra[0].startswith("-"):
-        raise unknown("option", extra[0].partition("=")[0], parser._option_string_actions)
+        headings = re.findall(r"^  (-.*?)(?:  |$)", parser.format_help(), re.MULTILINE)
+        flags = [flag for heading in headings for flag in _FLAG.findall(heading)]
+        raise unknown("option", extra[0].partition("=")[0], flags)
     if extra:
         raise InputError(f"unexpected argument {extra[0]!r}; a list takes commas, not spaces")
     return int(arguments.run(arguments))
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    with streams.guarded():
+    with outputs.guarded():
         try:
             return _run(sys.argv[1:] if words is None else words)
         except InputError as error:
-            streams.tell(f"npi-exact: error: {printable(worded(error.advice))}")
+            outputs.tell(f"npi-exact: error: {printable(worded(error.advice))}")
             return BAD_INPUT
         except KeyboardInterrupt:
-            streams.tell("npi-exact: interrupted")
+            outputs.tell("npi-exact: interrupted")
             return INTERRUPTED
         except BrokenPipeError:
             return CLOSED_PIPE

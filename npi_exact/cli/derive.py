@@ -1,25 +1,23 @@
-"""Work through an analysis for one m, or a part of the paper's Section 2, with pictures.
-For tiny n and m it also lists every ordering. Each option names the derivations that take it.
-
-  npi-exact derive --dataset example-3.1 -m 5 --proportions 0.6 --output lesson.html
-  npi-exact derive --counts A=2/4 -m 3 --proportions 1/3 --exercise --output sheet.tex
-  npi-exact derive --of order-statistic -n 4 -m 3 --rank 2 --interval 3
-"""
+"""The command `derive`."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from npi_exact.analyses import ANALYSES, DEFAULT
-from npi_exact.assessment.declaration import Option
-from npi_exact.cli import files
-from npi_exact.cli.inputs import add_study, given, load_study
-from npi_exact.cli.options import add_options, keywords, worded
-from npi_exact.cli.progress import progress
-from npi_exact.derivations.topics import FORMATS, SECTION_2, topics
+from npi_exact.analyses import DEFAULT
+from npi_exact.analyses.options import Option
+from npi_exact.cli import outputs
+from npi_exact.cli.inputs import (
+    Command,
+    add_options,
+    add_study,
+    given,
+    keywords,
+    load_study,
+    worded,
+)
+from npi_exact.cli.outputs import progress
 from npi_exact.errors import one_of
-
-USAGE = "[DATA] [--of NAME] [options]"
-TOPICS = topics(ANALYSES.values())
+from npi_exact.symbolic.topics import FORMATS, SECTION_2, TOPICS
 
 
 def _all_options() -> list[Option]:
@@ -37,21 +35,21 @@ def _all_options() -> list[Option]:
     return sorted(options, key=lambda option: sections.index(option.section))
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def _derive_arguments(parser: ArgumentParser) -> None:
     names = ", ".join(name for name in TOPICS if name != DEFAULT.name)
     parser.add_argument("--of", metavar="NAME", help=f"{DEFAULT.name} (the default), {names}")
     add_study(parser)
     add_options(parser, _all_options())
     add = parser.add_argument_group("output").add_argument
-    files.add_output(add, FORMATS)
+    outputs.add_output(add, FORMATS)
     add("--exercise", action="store_true", help="write questions, with the solutions after them")
 
 
-def run(arguments: Namespace) -> int:
-    format = files.chosen_format(arguments, FORMATS)
+def _run_derive(arguments: Namespace) -> int:
+    format = outputs.chosen_format(arguments, FORMATS)
     topic = TOPICS[one_of("derivation", arguments.of or DEFAULT.name, TOPICS)]
     topic.checked({option.name: getattr(arguments, option.name) for option in _all_options()})
-    files.check_targets(arguments)
+    outputs.check_targets(arguments)
     with progress("Deriving"):
         if topic.needs_data or given(arguments, ("file", "dataset", "counts")):
             study = load_study(arguments)
@@ -61,5 +59,20 @@ def run(arguments: Namespace) -> int:
         derivation = topic.derive(study, **topic.checked(options))
         notes = tuple(map(worded, derivation.notes))
         text = replace(derivation, notes=notes, exercise=arguments.exercise).render(format)
-    files.emit(text, arguments.output)
+    outputs.emit(text, arguments.output)
     return 0
+
+
+DERIVE = Command(
+    usage="[DATA] [--of NAME] [options]",
+    description="""\
+Work through an analysis for one m, or a part of the paper's Section 2, with pictures.
+For tiny n and m it also lists every ordering. Each option names the derivations that take it.
+
+  npi-exact derive --dataset example-3.1 -m 5 --proportions 0.6 --output lesson.html
+  npi-exact derive --counts A=2/4 -m 3 --proportions 1/3 --exercise --output sheet.tex
+  npi-exact derive --of order-statistic -n 4 -m 3 --rank 2 --interval 3
+""",
+    add_arguments=_derive_arguments,
+    run=_run_derive,
+)

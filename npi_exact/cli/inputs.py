@@ -1,17 +1,19 @@
-"""The options that name a study, and the study that they give."""
+"""The options that name a study or steer an analysis, as flags and back as keywords."""
 
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from npi_exact import datasets
-from npi_exact.errors import InputError, shown
-from npi_exact.studies.building import from_counts
-from npi_exact.studies.study import Study
-from npi_exact.tables.names import assignments
-from npi_exact.tables.reader import read
+from npi_exact.analyses.options import Option
+from npi_exact.data.building import from_counts
+from npi_exact.data.names import assignments
+from npi_exact.data.reader import read
+from npi_exact.data.study import Study
+from npi_exact.errors import Advice, InputError, short_repr
 
 _SELECTION = ("tests", "order", "decreasing", "leave_out", "unpaired")
 _LAYOUT = (
@@ -29,6 +31,15 @@ _LAYOUT = (
     "encoding",
     "decimal",
 )
+
+
+class Command(NamedTuple):
+    """A command's help, the function that declares its options, and the one that runs it."""
+
+    usage: str
+    description: str
+    add_arguments: Callable[[ArgumentParser], None]
+    run: Callable[[Namespace], int]
 
 
 def add_file_options(add: Any) -> None:
@@ -130,7 +141,9 @@ def load_study(arguments: Namespace) -> Study:
         choices = (
             "a file, --dataset or --counts" if "counts" in arguments else "a file or --dataset"
         )
-        stray = "" if arguments.file is None else f" ({shown(arguments.file)} is taken for a file)"
+        stray = (
+            "" if arguments.file is None else f" ({short_repr(arguments.file)} is taken for a file)"
+        )
         raise InputError(f"give exactly one source of data: {choices}{stray}")
     if arguments.file is not None:
         return read(source(arguments.file), **given(arguments, _SELECTION + _LAYOUT))
@@ -142,10 +155,50 @@ def load_study(arguments: Namespace) -> Study:
     groups = order[0].split(",") if order and len(order) == 1 else order
     by_test = assignments(counts, "counts", "IL-6=18/21,11/22")
     for test in filter(re.compile(r"=\s*\d+/\d+").search, by_test):
-        raise InputError(f"repeat --counts for each test: {shown(test)} is not one name")
+        raise InputError(f"repeat --counts for each test: {short_repr(test)} is not one name")
     return from_counts({test: text.split(",") for test, text in by_test.items()}, groups=groups)
 
 
 def _refuse(arguments: Namespace, names: Iterable[str], option: str) -> None:
     for name in given(arguments, names):
         raise InputError(f"--{name.replace('_', '-')} does not apply to {option}")
+
+
+def flag(name: str, value: str = "") -> str:
+    """How the command line spells an option."""
+    dashes = "-" if len(name) == 1 else "--"
+    return f"{dashes}{name.replace('_', '-')} {value}".rstrip()
+
+
+def worded(text: str) -> str:
+    return text.worded(flag) if isinstance(text, Advice) else text
+
+
+def add_options(parser: ArgumentParser, options: Iterable[Option]) -> None:
+    for section, members in groupby(options, lambda option: option.section):
+        add = parser.add_argument_group(section).add_argument
+        for option in members:
+            shared: dict[str, Any] = {"dest": option.name}
+            shared["help"] = worded(Advice(option.help)).replace("%", "%%")
+            if option.metavar is None:
+                name = option.name if option.switch else f"no_{option.name}"
+                add(flag(name), action="store_const", const=option.switch, **shared)
+            elif option.repeatable:
+                add(flag(option.name), action="append", metavar=option.metavar, **shared)
+            else:
+                add(flag(option.name), metavar=option.metavar, **shared)
+
+
+def check_required(arguments: Namespace, options: Iterable[Option]) -> None:
+    for option in options:
+        if option.example and getattr(arguments, option.name) is None:
+            example = flag(option.name, option.example)
+            raise InputError(f"{flag(option.name)} is required, as in {example}")
+
+
+def keywords(arguments: Namespace, options: Iterable[Option], study: Study) -> dict[str, Any]:
+    return {
+        option.name: option.parse(typed, study) if option.parse else typed
+        for option in options
+        if (typed := getattr(arguments, option.name)) is not None
+    }

@@ -6,8 +6,7 @@ Bounds(lower=39/100, upper=23/25)
 """
 
 from npi_exact.events.event import Event
-from npi_exact.events.future import Future
+from npi_exact.events.future import Count, Future, OrderStatistic
 from npi_exact.events.probability import bounds
-from npi_exact.events.quantities import Count, OrderStatistic
 
 __all__ = ["Count", "Event", "Future", "OrderStatistic", "bounds"]

@@ -4,7 +4,13 @@ The relative error is at most 1e-9 on both P and 1 - P, and on their logarithms 
 too small for a double. Arguments are whole numbers, and broadcast as NumPy's do.
 """
 
-from npi_exact.floats.joint import bounds, log_bounds
-from npi_exact.floats.tails import at_least, fewer_than, log_at_least, log_fewer_than
+from npi_exact.floats.tails import (
+    at_least,
+    bounds,
+    fewer_than,
+    log_at_least,
+    log_bounds,
+    log_fewer_than,
+)
 
 __all__ = ["at_least", "bounds", "fewer_than", "log_at_least", "log_bounds", "log_fewer_than"]

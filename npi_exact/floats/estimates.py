@@ -1,16 +1,56 @@
-"""Probabilities that are held as floats, yet compare and round as the exact ones do."""
+"""The float path's arithmetic: 192-bit estimates that compare and round as exact values do."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, total_ordering
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from npi_exact.arithmetic.decimals import Rounded, for_people, round_ratio, rounded
-from npi_exact.arithmetic.integers import exceeds, fraction, product
-from npi_exact.floats.precise import RELATIVE_ERROR, LongFloat, context, minus_log_tail
-from npi_exact.hill.orderings import Tail
+import mpmath
+
+from npi_exact import limits
+from npi_exact.core.arithmetic import TAILS_KEPT, ExactArithmetic, Tails
+from npi_exact.core.criterion import Criterion
+from npi_exact.core.decimals import Rounded, for_people, round_ratio, rounded
+from npi_exact.core.integers import exceeds, fraction, product
+from npi_exact.core.orderings import Tail
+from npi_exact.floats.tails import falling_side
+
+LongFloat: TypeAlias = Any
+
+# A context of our own, so that no global setting changes a result.
+context = mpmath.MPContext()
+context.prec = 192
+
+# Log-factorials below 2^29 leave 163 good bits, and the sum of under 2^16 terms leaves 128.
+# The 28 bits beyond those are a margin.
+RELATIVE_ERROR = context.ldexp(1, -100)
+_FIXED_POINT = 160
+
+
+def minus_log_tail(n: int, m: int, k: int, v: int) -> LongFloat:
+    """-log P, within `RELATIVE_ERROR`, for 1 <= k <= n and 1 <= v <= m.
+
+    Near P = 1 this is nearly 1 - P, so one number holds both tails to full relative accuracy.
+    """
+    (a, b, c, d), is_complement = falling_side(n, m, k, v)
+    margins = sum(map(_log_factorial, (a + b, c + d, a + c, b + d)))
+    log_first = margins - sum(map(_log_factorial, (a, b, c, d, n + m)))
+    total, term = 0, 1 << _FIXED_POINT
+    while term:
+        total += term
+        a, d = a + 1, d + 1
+        term = term * (b * c) // (a * d)
+        b, c = b - 1, c - 1
+    log_sum = log_first + context.log(context.ldexp(total, -_FIXED_POINT))
+    return -context.log1p(-context.exp(log_sum)) if is_complement else -log_sum
+
+
+@lru_cache(maxsize=256)
+def _log_factorial(x: int) -> LongFloat:
+    return context.loggamma(x + 1)
+
 
 _APART = 1 + 4 * RELATIVE_ERROR
 
@@ -178,3 +218,41 @@ class ApproximateBounds:
 
     lower: Estimate
     upper: Estimate
+
+
+# Below this length the exact integers are the quicker way.
+_SHORT_BITS = 4_000
+
+
+class FloatArithmetic:
+    """Estimates each probability, and settles exactly what the estimates leave open."""
+
+    def __init__(self) -> None:
+        self._exact = ExactArithmetic()
+        self._tail = lru_cache(TAILS_KEPT)(EstimatedTail)
+
+    def admit(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
+        limits.check_limit(max(*n, *m), limits.FLOAT_SIZE, "the float path takes n and m up to {}")
+
+    def tails(self, n: Sequence[int], criterion: Criterion) -> Tails:
+        if max(map(limits.binomial_bits, n, criterion.m)) < _SHORT_BITS:
+            return self._exact.tails(n, criterion)
+        return list(map(self._tail, n, criterion.m, criterion.required))
+
+    def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
+        for size, m in zip(n, criterion.m, strict=True):
+            limits.check_limit(
+                limits.binomial_bits(size, m),
+                limits.EXACT_BITS,
+                "a sum of probabilities is maximised exactly, in at most {} bits",
+            )
+        return self._exact.tails(n, criterion)
+
+    def bounds(self, lower: Any, upper: Any, tails: Tails) -> ApproximateBounds:
+        if isinstance(tails[0], Tail):
+            exact = self._exact.bounds(lower, upper, tails)  # type: ignore[arg-type]
+            return ApproximateBounds(Estimate.of(exact.lower), Estimate.of(exact.upper))
+        return ApproximateBounds(lower, upper)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()

@@ -1,14 +1,50 @@
-"""Equation (3) and its complement in doubles."""
+"""Equation (3), its complement and the joint bounds of ordered groups, in doubles.
+
+Equation (3) as the tail of a two-by-two table.
+
+At least v future observations fall in the first k intervals just when the v + k - 1 smallest
+of all n + m observations include v future ones. That is a hypergeometric tail, from the table
+
+                  smallest      the rest
+        future    v             m - v
+        past      k - 1         n - k + 1
+
+Each next term moves one observation along the diagonal. Of the tail and its complement, the one
+whose terms fall is summed: its sum has no cancellation, and the other is never small.
+"""
 
 import math
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from npi_exact import limits
-from npi_exact.errors import InputError, shown
-from npi_exact.floats.two_by_two import TwoByTwo, falling_side
+from npi_exact.core import equations
+from npi_exact.core.criterion import Rule
+from npi_exact.core.parsing import proportion, required
+from npi_exact.errors import InputError, short_repr
+
+
+class ContingencyTable(NamedTuple):
+    """Cells, as integers or arrays of them. The terms go on with a + 1, b - 1, c - 1 and d + 1."""
+
+    a: Any
+    b: Any
+    c: Any
+    d: Any
+
+
+def falling_side(n: Any, m: Any, k: Any, v: Any) -> tuple[ContingencyTable, Any]:
+    """The first table of the side to sum, and whether that side is the complement."""
+    a, b, c, d = v, m - v, k - 1, n - k + 1
+    flip = (b + 1) * (c + 1) > a * d
+    # The complement starts one step back, and its columns are swapped so that it also runs on.
+    top, bottom = flip * (b + 1 - a), flip * (d - 1 - c)
+    return ContingencyTable(a + top, b - top, c + bottom, d - bottom), flip
+
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -52,7 +88,7 @@ def log_fewer_than(v: ArrayLike, *, n: ArrayLike, m: ArrayLike, intervals: Array
 def whole_numbers(values: ArrayLike, name: str, least: int, most: int) -> Integers:
     array = np.asarray(values)
     if array.dtype.kind not in "iuf":
-        raise InputError(f"{name} must be whole numbers up to {most:,}, not {shown(values)}")
+        raise InputError(f"{name} must be whole numbers up to {most:,}, not {short_repr(values)}")
     bad = ~((least <= array) & (array <= most) & (array == np.trunc(array)))
     if bad.any():
         raise InputError(
@@ -97,7 +133,7 @@ def _log_tail(v: ArrayLike, n: ArrayLike, m: ArrayLike, k: ArrayLike, complement
     return logs[()]
 
 
-def _log_first_term(table: TwoByTwo) -> Floats:
+def _log_first_term(table: ContingencyTable) -> Floats:
     """The logarithm of one hypergeometric probability.
 
     Log-factorials near 10^8 would cancel, and take eight digits with them. So each is split into
@@ -129,7 +165,7 @@ def _remainder(x: Floats) -> Floats:
     return np.asarray(values)
 
 
-def _sum_of_ratios(table: TwoByTwo) -> Floats:
+def _sum_of_ratios(table: ContingencyTable) -> Floats:
     """The sum of the terms, in units of the first. Points drop out as their terms fade."""
     a, b, c, d = table
     sums, active, term, done = np.ones(len(a)), np.arange(len(a)), np.ones(len(a)), 0
@@ -145,3 +181,84 @@ def _sum_of_ratios(table: TwoByTwo) -> Floats:
         a, b, c, d, term = (array[left] for array in (a, b, c, d, terms[-1]))
         active = active[left]
     return sums
+
+
+def bounds(
+    correct: Sequence[ArrayLike],
+    *,
+    n: Sequence[ArrayLike],
+    m: Sequence[ArrayLike],
+    proportions: Sequence[Any],
+) -> tuple[Floats, Floats]:
+    """The joint lower and upper probability: Equations (4) and (5), or (13) and (14).
+
+    Each argument has one entry per group, and all entries broadcast together.
+
+    >>> lower, upper = bounds([[60, 70], 32], n=[82, 38], m=[1, 1], proportions=[0.5, 0.7])
+    >>> lower.round(4)
+    array([0.5931, 0.692 ])
+    """
+    lower, upper = log_bounds(correct, n=n, m=m, proportions=proportions)
+    with np.errstate(under="ignore"):
+        return np.exp(lower), np.exp(upper)
+
+
+def log_bounds(
+    correct: Sequence[ArrayLike],
+    *,
+    n: Sequence[ArrayLike],
+    m: Sequence[ArrayLike],
+    proportions: Sequence[Any],
+) -> tuple[Floats, Floats]:
+    """The natural logarithms of `bounds`. `-numpy.expm1` of one is 1 - P, without cancellation."""
+    lengths = [len(given) if np.iterable(given) else 1 for given in (correct, n, m, proportions)]
+    if len(set(lengths)) > 1 or lengths[0] < 2:
+        raise InputError(
+            f"correct, n, m and proportions each need one entry per group; they have {lengths}"
+        )
+    tails, counts = [], []
+    for count, size, future, share in zip(correct, n, m, proportions, strict=True):
+        future = whole_numbers(future, "m", 1, limits.FLOAT_SIZE)
+        count, size = broadcast(
+            whole_numbers(count, "correct", 0, limits.FLOAT_SIZE),
+            whole_numbers(size, "n", 1, limits.FLOAT_SIZE),
+        )
+        if (over := count > size).any():
+            raise InputError(f"{count[over].flat[0]} correct is more than n = {size[over].flat[0]}")
+        tails.append(LogTail(size, future, _required(share, future)))
+        counts.append(count)
+    k = equations.intervals(Rule.of(len(counts)), counts)
+    return equations.joint(tails, k.lower).logs, equations.joint(tails, k.upper).logs
+
+
+@dataclass(frozen=True)
+class LogProbabilities:
+    """Probabilities held as their logarithms, so that a product does not underflow."""
+
+    logs: Floats
+
+    def __mul__(self, other: "LogProbabilities") -> "LogProbabilities":
+        return LogProbabilities(np.add(*broadcast(self.logs, other.logs)))
+
+    def __rmul__(self, one: Literal[1]) -> "LogProbabilities":
+        return self
+
+
+@dataclass(frozen=True)
+class LogTail:
+    """Equation (3) for the paper's equations, on arrays."""
+
+    n: ArrayLike
+    m: ArrayLike
+    v: ArrayLike
+
+    def __getitem__(self, k: ArrayLike) -> LogProbabilities:
+        return LogProbabilities(log_at_least(self.v, n=self.n, m=self.m, intervals=k))
+
+
+def _required(shares: Any, m: Integers) -> Integers:
+    """The exact ceiling, here too: a float one would be off by a whole individual."""
+    # A list keeps its items as they are: each float at its own width, and text as text.
+    typed = np.asarray(shares, dtype=None if hasattr(shares, "dtype") else object)
+    exact = np.array([proportion(share) for share in typed.flat]).reshape(typed.shape)
+    return np.vectorize(required, otypes=[np.int64])(*broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.diagnosis.rule import Rule
-from npi_exact.studies.sample import Counts, Keys, Sample
+from npi_exact.core.criterion import Rule
+from npi_exact.data.study import Counts, Keys, Sample
 
 
-class Place(NamedTuple):
+class CutPoint(NamedTuple):
     """One of a threshold's candidates."""
 
     key: float
@@ -30,11 +30,11 @@ class Candidates(NamedTuple):
     earlier: Counts
     later: Counts
 
-    def place(self, index: int) -> Place:
-        return Place(self.keys.item(index), self.earlier.item(index), self.later.item(index))
+    def place(self, index: int) -> CutPoint:
+        return CutPoint(self.keys.item(index), self.earlier.item(index), self.later.item(index))
 
-    def places(self) -> list[Place]:
-        return list(map(Place, self.keys.tolist(), self.earlier.tolist(), self.later.tolist()))
+    def places(self) -> list[CutPoint]:
+        return list(map(CutPoint, self.keys.tolist(), self.earlier.tolist(), self.later.tolist()))
 
     def take(self, chosen: NDArray[np.intp] | slice) -> "Candidates":
         return Candidates(self.keys[chosen], self.earlier[chosen], self.later[chosen])
@@ -98,5 +98,5 @@ def everywhere(samples: Sequence[Sample], rule: Rule, empty_stretches: bool) -> 
     return [past([samples[i].keys, samples[j].keys], samples[i], samples[j]) for i, j in rule.sides]
 
 
-def are_in_order(places: Sequence[Place]) -> bool:
+def are_in_order(places: Sequence[CutPoint]) -> bool:
     return all(first.key <= second.key for first, second in pairwise(places))

@@ -8,12 +8,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.diagnosis.leads import Paired
-from npi_exact.diagnosis.rule import Rule
+from npi_exact.core.criterion import Rule
+from npi_exact.core.leads import Paired
+from npi_exact.data.readings import Reading, is_missing, parse_value
+from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError
-from npi_exact.studies.marker import Marker
-from npi_exact.studies.readings import Reading, is_missing, parse_value
-from npi_exact.studies.study import Study
 from npi_exact.thresholds.gaps import Threshold
 
 NO_DIAGNOSIS = -1

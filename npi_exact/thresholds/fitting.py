@@ -1,23 +1,35 @@
-"""Fitting one test's thresholds by one method, to one criterion after another."""
+"""Where a test's thresholds come from: the user, or a method."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice, pairwise, product
+from typing import NamedTuple, TypeAlias
 
 from npi_exact import limits
-from npi_exact.diagnosis.arithmetic import Arithmetic
-from npi_exact.diagnosis.criterion import Criterion
-from npi_exact.diagnosis.rule import Rule
-from npi_exact.studies.sample import Sample
-from npi_exact.thresholds import candidates, held_out, optima, screen, search
-from npi_exact.thresholds.candidates import Candidates
-from npi_exact.thresholds.held_out import HeldOutRanks
-from npi_exact.thresholds.methods import UPPER, Fit, JointProbability, Method
-from npi_exact.thresholds.narrowing import narrowed
-from npi_exact.thresholds.objective import Objective
-from npi_exact.thresholds.optima import Choice
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import Arithmetic, Probability
+from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.data.study import Marker, Sample
+from npi_exact.errors import InputError, option
+from npi_exact.thresholds import candidates, held_out, screen, search
+from npi_exact.thresholds import search as optima
+from npi_exact.thresholds.candidates import Candidates, CutPoint
+from npi_exact.thresholds.gaps import Cut, cut_after
+from npi_exact.thresholds.held_out import HeldOutRanks, common
+from npi_exact.thresholds.methods import (
+    LOWER,
+    UPPER,
+    Counts,
+    FitProblem,
+    JointProbability,
+    Method,
+    Pairwise,
+)
+from npi_exact.thresholds.screen import narrowed
+from npi_exact.thresholds.search import Choice, Objective, gaps_of
 
 _FEW_CHOICES, _FEW_CRITERIA = 16, 4
 
@@ -32,8 +44,8 @@ class Fitter:
         self.n = tuple(sample.n for sample in samples)
         self._last_best: Choice | None = None
 
-    def fit(self, criterion: Criterion | None) -> Fit:
-        return Fit(self.rule, self.n, criterion, self.arithmetic)
+    def fit(self, criterion: Criterion | None) -> FitProblem:
+        return FitProblem(self.rule, self.n, criterion, self.arithmetic)
 
     def best(self, criterion: Criterion | None) -> list[Choice]:
         """The best choice and, for the paper's two methods, the others that are as good."""
@@ -81,7 +93,7 @@ class Fitter:
             for group in range(len(self.n))
         ]
 
-    def _when_all_score_0(self, fit: Fit) -> Choice:
+    def _when_all_score_0(self, fit: FitProblem) -> Choice:
         """After the lower probability, the upper decides. Otherwise the earliest will do."""
         if not self.method.needs_criterion:
             return tuple(each.place(0) for each in self._occupied_places)
@@ -114,3 +126,157 @@ def _clear_winner(chain: list[Candidates], objective: Objective) -> Choice | Non
     scores = list(map(objective.at, choices))
     top = max(scores, default=0)
     return choices[scores.index(top)] if top and scores.count(top) == 1 else None
+
+
+_TWO_GROUPS = Rule.of(2)
+
+
+class PairwiseFitter:
+    """A threshold that falls below the one before it moves up to that one."""
+
+    def __init__(self, samples: Sequence[Sample], arithmetic: Arithmetic) -> None:
+        self._samples, self._arithmetic = samples, arithmetic
+        self._pairs = [Fitter(pair, _TWO_GROUPS, LOWER, arithmetic) for pair in pairwise(samples)]
+        self._known: dict[Criterion | None, list[Choice]] = {}
+
+    def best(self, criterion: Criterion | None) -> list[Choice]:
+        choice, key = [], -math.inf
+        for pair, _, (own,) in self._each_pair(criterion):
+            key = max(key, own.key)
+            choice.append(CutPoint(key, *(int(sample.up_to(key)) for sample in pair.samples)))
+        return [tuple(choice)]
+
+    def maximised(self, criterion: Criterion | None, _: Choice) -> tuple[Fraction, ...]:
+        """Each pair's own lower probability, before any threshold moves."""
+        lowers: list[Probability] = []
+        for pair, own, best in self._each_pair(criterion):
+            k = equations.intervals(_TWO_GROUPS, _TWO_GROUPS.correct(gaps_of(best), pair.n))
+            lowers.append(equations.bounds(k, pair.n, own, self._arithmetic).lower)
+        return tuple(lowers)
+
+    def held_out(self, criterion: Criterion | None, best: Choice) -> list[HeldOutRanks]:
+        """A person is right if above every threshold before their group, and not above the next.
+
+        Each pair is fitted on its own, so these conditions are met or missed separately.
+        """
+        found = [HeldOutRanks([range(x.n)], [range(x.n)]) for x in self._samples]
+        for first, (pair, own, best) in enumerate(self._each_pair(criterion)):
+            conditions = pair.held_out(own, best)
+            if later := self._samples[first + 2 :]:
+                low, high = _span_of_optima(pair, own, best)
+                for x in later:
+                    above = range(int(x.below(high)), x.n), range(int(x.up_to(low)), x.n)
+                    conditions.append(HeldOutRanks(*([ranks] for ranks in above)))
+            for group, condition in enumerate(conditions, first):
+                found[group] = HeldOutRanks(*map(common, found[group], condition))
+        return found
+
+    def _each_pair(self, criterion: Criterion | None) -> Iterator[tuple[Fitter, Criterion, Choice]]:
+        """Each pair, with its part of the criterion and its own best threshold."""
+        assert criterion
+        parts = list(map(Criterion, pairwise(criterion.m), pairwise(criterion.required)))
+        if criterion not in self._known:
+            fitted = zip(self._pairs, parts, strict=True)
+            self._known[criterion] = [pair.best(own)[0] for pair, own in fitted]
+        return zip(self._pairs, parts, self._known[criterion], strict=True)
+
+
+def _span_of_optima(pair: Fitter, criterion: Criterion, best: Choice) -> tuple[float, float]:
+    """The low end of a pair's first optimal gap, and the high end of its last."""
+    objective, chain = LOWER.objective(pair.fit(criterion)), pair.every_place
+    if not (level := objective.at(best)):
+        return -math.inf, math.inf
+    (places,) = search.reaching(narrowed(chain, objective, best), objective, level)
+    first, last = min(places), max(places)
+    x, y = pair.samples
+    return first.key, min(x.key_at(last.earlier + 1), y.key_at(last.later + 1))
+
+
+class HeldOutCounts(NamedTuple):
+    """How many per group are `surely` and `possibly` right at thresholds fitted without them."""
+
+    surely: Counts
+    possibly: Counts
+
+
+@dataclass(frozen=True)
+class GivenThresholds:
+    """Thresholds or counts that the user gave. `method` says which."""
+
+    test: str
+    n: Counts
+    method: str
+    cut: Cut
+    needs_criterion = False
+
+    def expect(self, criteria: Sequence[Criterion]) -> None:
+        pass
+
+    def cuts(self, criterion: Criterion | None) -> list[Cut]:
+        return [self.cut]
+
+    def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
+        return ()
+
+
+class FittedThresholds:
+    """Thresholds that a method chooses on the test's own data."""
+
+    def __init__(
+        self, test: str, marker: Marker, rule: Rule, method: Method, arithmetic: Arithmetic
+    ) -> None:
+        self.test, self.n, self.method = test, marker.n, method.name
+        self.needs_criterion = method.needs_criterion
+        self._marker, self._rule = marker, rule
+        self._fitter = fitter_for(marker.samples, rule, method, arithmetic)
+        self._best: dict[Criterion | None, list[Choice]] = {}
+        self._cuts: dict[Choice, Cut] = {}
+        self._held_out: dict[Criterion | None, HeldOutCounts] = {}
+
+    def expect(self, criteria: Sequence[Criterion]) -> None:
+        """A sweep that is known in advance can often be fitted at once."""
+        if isinstance(self._fitter, Fitter):
+            self._best.update(self._fitter.best_at_a_glance(criteria))  # type: ignore[arg-type]
+
+    def cuts(self, criterion: Criterion | None) -> list[Cut]:
+        """The best thresholds, and then others that reach the same maximum."""
+        choices = self._choices(self._as_needed(criterion))
+        for choice in choices:
+            if choice not in self._cuts:
+                self._cuts[choice] = cut_after(self._marker, self._rule, gaps_of(choice))
+        return [self._cuts[choice] for choice in choices]
+
+    def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
+        """The value that each search maximised, unless that is one of the bounds."""
+        return self._fitter.maximised(criterion, self._choices(self._as_needed(criterion))[0])
+
+    def held_out(self, criterion: Criterion | None) -> HeldOutCounts:
+        criterion = self._as_needed(criterion)
+        if criterion not in self._held_out:
+            groups = self._fitter.held_out(criterion, self._choices(criterion)[0])
+            self._held_out[criterion] = HeldOutCounts(
+                surely=tuple(sum(map(len, ranks.surely)) for ranks in groups),
+                possibly=tuple(sum(map(len, ranks.possibly)) for ranks in groups),
+            )
+        return self._held_out[criterion]
+
+    def _as_needed(self, criterion: Criterion | None) -> Criterion | None:
+        if self.needs_criterion and criterion is None:
+            raise InputError(f"thresholds by {self.method!r} need {option('proportions')}")
+        return criterion if self.needs_criterion else None
+
+    def _choices(self, criterion: Criterion | None) -> list[Choice]:
+        if criterion not in self._best:
+            self._best[criterion] = self._fitter.best(criterion)
+        return self._best[criterion]
+
+
+def fitter_for(
+    samples: Sequence[Sample], rule: Rule, method: Method, arithmetic: Arithmetic
+) -> Fitter | PairwiseFitter:
+    if isinstance(method, Pairwise):
+        return PairwiseFitter(samples, arithmetic)
+    return Fitter(samples, rule, method, arithmetic)
+
+
+ThresholdSelector: TypeAlias = GivenThresholds | FittedThresholds

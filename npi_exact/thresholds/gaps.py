@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from npi_exact.arithmetic.decimals import shortest_in_middle
-from npi_exact.diagnosis.criterion import comma_list
-from npi_exact.diagnosis.rule import Rule
-from npi_exact.errors import InputError, shown
-from npi_exact.studies.marker import Marker
-from npi_exact.studies.readings import HIGHEST, LOWEST, Reading
+import numpy as np
+
+from npi_exact.core.criterion import Rule, comma_list
+from npi_exact.core.decimals import shortest_in_middle
+from npi_exact.data.readings import HIGHEST, LOWEST, Reading
+from npi_exact.data.study import Keys, Marker
+from npi_exact.errors import InputError, short_repr
+from npi_exact.floats.tails import Floats
 
 
 @dataclass(frozen=True)
@@ -73,19 +75,21 @@ def _within(limits: Sequence[Reading], value: Reading) -> Reading:
 
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     """The cut at thresholds given in the test's own units, first group first."""
-    name = f"a threshold of {shown(test)}"
+    name = f"a threshold of {short_repr(test)}"
     is_one_grade = isinstance(given, str) and given.strip() in map(str, marker.grades)
     items = [given] if is_one_grade else comma_list(given, "thresholds")  # A label may hold commas.
     typed = [marker.typed(_value(item), name) for item in items]
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(
-            f"test {shown(test)} needs {len(rule.sides)} threshold(s), not {len(typed)}: {text}"
+            f"test {short_repr(test)} needs {len(rule.sides)} threshold(s), not {len(typed)}: {text}"
         )
     values = [marker.oriented(value) for value in typed]
     if any(first > second for first, second in pairwise(values)):
         order = "fall, as the test is decreasing" if marker.decreasing else "rise"
-        raise InputError(f"the thresholds of {shown(test)} are out of order: {text} must {order}")
+        raise InputError(
+            f"the thresholds of {short_repr(test)} are out of order: {text} must {order}"
+        )
     below = [
         (marker.count_up_to(earlier, value), marker.count_up_to(later, value))
         for (earlier, later), value in zip(rule.sides, values, strict=True)
@@ -95,7 +99,7 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
         if (low.side > 0 or high.side < 0) and not value.is_infinite:
             limit = marker.oriented(low if low.side > 0 else high)
             raise InputError(
-                f"test {shown(test)} has results {limit}, which may lie on either side of"
+                f"test {short_repr(test)} has results {limit}, which may lie on either side of"
                 f" the threshold {marker.oriented(value)}"
             )
     return Cut(_in_own_units(marker, gaps, values), rule.correct(below, marker.n))
@@ -136,3 +140,51 @@ def _between(low: Reading, high: Reading) -> Reading:
     reach = 2 * max(abs(end), Fraction(1))
     stretch = (end - reach, end) if isinstance(a, float) else (end, end + reach)
     return Reading(shortest_in_middle(*stretch, 2))
+
+
+# Powers of ten up to this are exact doubles.
+_EXACT_POWER = 22
+
+
+def exact_thresholds(marker: Marker, low: Any, high: Any) -> tuple[Threshold, ...]:
+    """One sample's thresholds, from the keys at the ends of its gaps."""
+    gaps = [(marker.reading(a), marker.reading(b)) for a, b in zip(low, high, strict=True)]
+    return thresholds_in(marker, gaps)
+
+
+def values_in(marker: Marker, low: Keys, high: Keys) -> Floats:
+    """The nearest double to each threshold, in the test's own units. Each row is one sample."""
+    values = _clear_middles(low, high)
+    is_clear = np.isfinite(values).all(axis=1) & (high[:, :-1] <= low[:, 1:]).all(axis=1)
+    values = (-values if marker.decreasing else values) + 0.0
+
+    @cache
+    def exactly(lows: tuple[float, ...], highs: tuple[float, ...]) -> list[float]:
+        return [float(threshold.value) for threshold in exact_thresholds(marker, lows, highs)]
+
+    for row in np.flatnonzero(~is_clear):
+        values[row] = exactly(tuple(low[row].tolist()), tuple(high[row].tolist()))
+    return values
+
+
+@np.errstate(all="ignore")
+def _clear_middles(low: Keys, high: Keys) -> Floats:
+    """The shortest decimal in each gap's middle tenth, or NaN if rounding could have swayed it."""
+    a, b = low.astype(float), high.astype(float)
+    middle, reach = (a + b) / 2, (b - a) / 20
+    # An end is within half a unit in its last place of its decimal, and a few roundings follow.
+    error = 8 * np.finfo(low.dtype).eps * (abs(a) + abs(b))
+    values = np.full(a.shape, np.nan)
+    # At most one multiple of this power lies in the middle tenth, and it may be of a higher one.
+    power = np.floor(np.log10(reach)) + 2
+    is_open = (abs(power) <= _EXACT_POWER - 3) & (reach > 4 * error)
+    powers = np.array([float(10**i) for i in range(_EXACT_POWER + 1)])
+    power = np.where(is_open, power, 0).astype(int)
+    for step in range(4):
+        up, down = powers[np.maximum(power - step, 0)], powers[np.maximum(step - power, 0)]
+        nearest = np.rint(middle * down / up) * up / down
+        distance = abs(nearest - middle)
+        is_clear = (distance < reach - error) & (distance < up / down / 2 - error)
+        values = np.where(is_open & is_clear, nearest, values)
+        is_open &= distance > reach + error
+    return values

@@ -22,12 +22,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.thresholds import optima, search
-from npi_exact.thresholds.candidates import Candidates, Place
-from npi_exact.thresholds.methods import Fit, Method
-from npi_exact.thresholds.narrowing import narrowed
-from npi_exact.thresholds.objective import Objective, Score
-from npi_exact.thresholds.optima import Choice
+from npi_exact.thresholds import search
+from npi_exact.thresholds import search as optima
+from npi_exact.thresholds.candidates import Candidates, CutPoint
+from npi_exact.thresholds.methods import FitProblem, Method
+from npi_exact.thresholds.screen import narrowed
+from npi_exact.thresholds.search import Choice, Objective, Score
 
 # People by their ranks in a group, from 0, as runs in order.
 Ranks: TypeAlias = list[range]
@@ -39,7 +39,7 @@ class HeldOutRanks(NamedTuple):
 
 
 def of_group(
-    chain: list[Candidates], method: Method, fit: Fit, group: int, best: Choice
+    chain: list[Candidates], method: Method, fit: FitProblem, group: int, best: Choice
 ) -> HeldOutRanks:
     """`chain` has every place, and `best` is a best choice for the whole study."""
     fewer = fit._replace(n=_less_one(fit.n, group))
@@ -74,12 +74,12 @@ class _Choices(NamedTuple):
     group: int
     strictly: bool = False
 
-    def all_right(self, places: list[dict[Place, Score]]) -> Ranks:
+    def all_right(self, places: list[dict[CutPoint, Score]]) -> Ranks:
         if self._position == "outside":
             return self._others(self._ever_between(places))
         return self._always_between(places)
 
-    def some_right(self, places: list[dict[Place, Score]]) -> Ranks:
+    def some_right(self, places: list[dict[CutPoint, Score]]) -> Ranks:
         if self._position == "outside":
             return self._others(self._always_between(places))
         return self._ever_between(places)
@@ -93,19 +93,19 @@ class _Choices(NamedTuple):
         """The threshold that opens the group's stretch, or the interval that it lies outside."""
         return self.group - 1 if self.objective.rule.inside is None else 0
 
-    def _ranks(self, places: list[dict[Place, Score]], threshold: int) -> list[int]:
+    def _ranks(self, places: list[dict[CutPoint, Score]], threshold: int) -> list[int]:
         """How many of the group lie below each place. The ends of the scale count as places."""
         if not 0 <= threshold < len(places):
             return [0 if threshold < 0 else self.objective.n[self.group]]
         earlier, _ = self.objective.rule.sides[threshold]
         return [p.earlier if earlier == self.group else p.later for p in places[threshold]]
 
-    def _always_between(self, places: list[dict[Place, Score]]) -> Ranks:
+    def _always_between(self, places: list[dict[CutPoint, Score]]) -> Ranks:
         start = max(self._ranks(places, self._left), default=0)
         stop = min(self._ranks(places, self._left + 1), default=self.objective.n[self.group])
         return [range(start, stop)]
 
-    def _ever_between(self, places: list[dict[Place, Score]]) -> Ranks:
+    def _ever_between(self, places: list[dict[CutPoint, Score]]) -> Ranks:
         starts = self._ranks(places, self._left)
         if self._position in ("first", "last"):
             return [range(min(starts), max(self._ranks(places, self._left + 1)))]

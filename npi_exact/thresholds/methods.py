@@ -12,22 +12,21 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.arithmetic.decimals import number_text
-from npi_exact.arithmetic.integers import fraction
-from npi_exact.arithmetic.parsing import proportion, required
-from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.arithmetic import Arithmetic, ByIntervals
-from npi_exact.diagnosis.criterion import Criterion
-from npi_exact.diagnosis.equations import Bound
-from npi_exact.diagnosis.rule import Rule
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import Arithmetic, TailTable
+from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.decimals import number_text
+from npi_exact.core.equations import Bound
+from npi_exact.core.integers import fraction
+from npi_exact.core.orderings import Tail
+from npi_exact.core.parsing import proportion, required
 from npi_exact.errors import InputError, unknown
-from npi_exact.hill.orderings import Tail
-from npi_exact.thresholds.objective import Objective
+from npi_exact.thresholds.search import Objective
 
 Counts: TypeAlias = tuple[int, ...]
 
 
-class Fit(NamedTuple):
+class FitProblem(NamedTuple):
     """What thresholds are fitted to: groups of `n`, under a rule, and perhaps for a criterion."""
 
     rule: Rule
@@ -63,10 +62,10 @@ class Method:
         """What decides among equal maxima, before the earliest does."""
         return None
 
-    def objective(self, fit: Fit) -> Objective:
+    def objective(self, fit: FitProblem) -> Objective:
         raise NotImplementedError
 
-    def value(self, fit: Fit, correct: Counts) -> Fraction:
+    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
         """The maximised value at these counts, for a method that does not maximise a bound."""
         raise NotImplementedError
 
@@ -86,7 +85,7 @@ class JointProbability(Method):
     def tie_break(self) -> Method:
         return LOWER if self.bound == "upper" else UPPER
 
-    def objective(self, fit: Fit) -> Objective:
+    def objective(self, fit: FitProblem) -> Objective:
         assert fit.criterion
         tails = fit.arithmetic.tails(fit.n, fit.criterion)
         return Objective(fit.rule, fit.n, tails, fit.shifts(self.bound))
@@ -99,31 +98,31 @@ class ProbabilitySum(Method):
     bound: Bound = "lower"
     needs_criterion = True
 
-    def objective(self, fit: Fit) -> Objective:
+    def objective(self, fit: FitProblem) -> Objective:
         tails = self._tails(fit)
         common = math.lcm(*(tail.total for tail in tails))
         weights = [_Scaled(tail, common // tail.total) for tail in tails]
         bends = [tail.steepest for tail in tails]
         return Objective(fit.rule, fit.n, weights, fit.shifts(self.bound), operator.add, bends)
 
-    def value(self, fit: Fit, correct: Counts) -> Fraction:
+    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
         groups = zip(self._tails(fit), correct, fit.shifts(self.bound), strict=True)
         return sum((fraction(t[s + shift], t.total) for t, s, shift in groups), Fraction(0))
 
-    def _tails(self, fit: Fit) -> list[Tail]:
+    def _tails(self, fit: FitProblem) -> list[Tail]:
         assert fit.criterion
         return fit.arithmetic.exact_tails(fit.n, fit.criterion)
 
 
-class Youden(Method):
+class YoudenIndex(Method):
     """The sum of s / n. A group of nobody adds nothing."""
 
-    def objective(self, fit: Fit) -> Objective:
+    def objective(self, fit: FitProblem) -> Objective:
         common = math.lcm(*filter(None, fit.n))
-        weights = [_Line(common // n if n else 0, start=common + 1) for n in fit.n]
+        weights = [_LinearWeight(common // n if n else 0, start=common + 1) for n in fit.n]
         return Objective(fit.rule, fit.n, weights, [0] * len(fit.n), operator.add)
 
-    def value(self, fit: Fit, correct: Counts) -> Fraction:
+    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
         return sum(map(Fraction, correct, fit.n), Fraction(0))
 
 
@@ -132,27 +131,29 @@ class Liu(Method):
 
     gives_up = False
 
-    def objective(self, fit: Fit) -> Objective:
-        return Objective(fit.rule, fit.n, [_Line(1, start=0)] * len(fit.n), [0] * len(fit.n))
+    def objective(self, fit: FitProblem) -> Objective:
+        return Objective(
+            fit.rule, fit.n, [_LinearWeight(1, start=0)] * len(fit.n), [0] * len(fit.n)
+        )
 
-    def value(self, fit: Fit, correct: Counts) -> Fraction:
+    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
         return math.prod(map(Fraction, correct, fit.n), start=Fraction(1))
 
 
 @dataclass(frozen=True, kw_only=True)
-class LeastShare(Method):
+class MinimumProportion(Method):
     """Of two groups, the other's s / n, while this `group` has at least `share` right."""
 
     group: int
     share: Fraction
 
-    def objective(self, fit: Fit) -> Objective:
-        weights, shifts = [_Line(1, start=0)] * 2, [1, 1]
-        weights[self.group] = _Line(1, start=0, most=1)
+    def objective(self, fit: FitProblem) -> Objective:
+        weights, shifts = [_LinearWeight(1, start=0)] * 2, [1, 1]
+        weights[self.group] = _LinearWeight(1, start=0, most=1)
         shifts[self.group] = 1 - required(self.share, fit.n[self.group])
         return Objective(fit.rule, fit.n, weights, shifts)
 
-    def value(self, fit: Fit, correct: Counts) -> Fraction:
+    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
         return Fraction(correct[1 - self.group], fit.n[1 - self.group])
 
 
@@ -161,7 +162,7 @@ class Pairwise(JointProbability):
 
 
 @dataclass(frozen=True)
-class _Line:
+class _LinearWeight:
     """`start` + `slope` * k, kept from 0 to `most`."""
 
     slope: int
@@ -176,7 +177,7 @@ class _Line:
 class _Scaled:
     """A tail over the common denominator, plus 1 so that no weight rules a choice out."""
 
-    tail: ByIntervals
+    tail: TailTable
     factor: int
 
     def __getitem__(self, k: int) -> int:
@@ -190,7 +191,7 @@ METHODS = {
     for method in (
         LOWER,
         UPPER,
-        Youden("youden", "the sum of the shares right, as Youden's index does"),
+        YoudenIndex("youden", "the sum of the shares right, as Youden's index does"),
         ProbabilitySum("npi-youden", "the sum of the lower probabilities", "NPI-Y-L", "lower"),
         ProbabilitySum(
             "npi-youden-upper", "the sum of the upper probabilities", "NPI-Y-U", "upper"
@@ -210,7 +211,7 @@ def find_method(name: object, rule: Rule) -> Method:
             raise InputError(f"a least {kind} needs two groups and one threshold")
         group, share = _SHARES.index(kind), proportion(typed, f"the least {kind}")
         aim = f"the {_SHARES[1 - group]}, at a {kind} of at least {number_text(share)}"
-        return LeastShare(f"{kind}={number_text(share)}", aim, group=group, share=share)
+        return MinimumProportion(f"{kind}={number_text(share)}", aim, group=group, share=share)
     if not isinstance(name, str) or name not in METHODS:
         raise unknown("threshold method", name, [*METHODS, *(f"{s}=0.9" for s in _SHARES)])
     if isinstance(METHODS[name], Pairwise) and rule.inside is not None:

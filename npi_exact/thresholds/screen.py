@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.diagnosis.criterion import Criterion
+from npi_exact.core.criterion import Criterion
+from npi_exact.data.study import Counts
 from npi_exact.floats.costs import allowance, costs
 from npi_exact.floats.tails import Floats
-from npi_exact.studies.sample import Counts
-from npi_exact.thresholds.candidates import Candidates, Place
-from npi_exact.thresholds.objective import Objective
+from npi_exact.thresholds import tangent
+from npi_exact.thresholds.candidates import Candidates, CutPoint
+from npi_exact.thresholds.search import Choice, Objective
 
 _FIRST_BLOCKS, _MOST_BLOCKS, _PARTS = 32, 600, 3
 # With more costs than this to tabulate, tangent cuts are quicker.
@@ -113,7 +114,7 @@ def _link(
 
 def clear_optima(
     places: Candidates, n: Sequence[int], shifts: Sequence[int], criteria: Sequence[Criterion]
-) -> dict[Criterion, Place]:
+) -> dict[Criterion, CutPoint]:
     """One threshold's optimum for each criterion of a sweep, where doubles rule out all others."""
     if len(criteria) * max(n) > _LARGEST_SWEEP:
         return {}
@@ -130,3 +131,26 @@ def clear_optima(
     best, near = is_near.argmax(axis=1).tolist(), np.count_nonzero(is_near, axis=1).tolist()
     found = zip(criteria, best, near, strict=True)
     return {criterion: places.place(index) for criterion, index, count in found if count == 1}
+
+
+# The search proper makes short work of so many.
+_MANY = 150
+
+
+def narrowed(
+    chain: list[Candidates],
+    objective: Objective,
+    guess: Choice | None,
+    rival: Objective | None = None,
+) -> list[Candidates]:
+    """Fewer candidates, among which are all the best, or all as good as the best by a `rival`."""
+    if objective.is_in_integers:
+        level = rival.at(guess) if rival and guess else None
+        if level or not rival:
+            chain = tangent.narrow(chain, objective, guess, level)
+        if len(chain) == 1 or sum(len(each.keys) for each in chain) < _MANY:
+            return chain
+    if not objective.multiplies_tails:
+        return chain
+    # If all scores are 0 nothing is left, and any candidates will show that.
+    return screen(chain, objective, rival) or [each.take(slice(1)) for each in chain]

@@ -1,29 +1,235 @@
 """Checking someone else's table of numbers."""
 
+import difflib
+import json
+import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from npi_exact import limits
-from npi_exact.arithmetic.parsing import Number
-from npi_exact.errors import InputError, listed, one_of, shown
-from npi_exact.frozen import frozen
+from npi_exact.core.decimals import fraction_text
+from npi_exact.core.parsing import Number
+from npi_exact.data.formats.sources import typed_rows, typed_text
+from npi_exact.data.names import fold
+from npi_exact.data.readings import MISSING
+from npi_exact.errors import Advice, InputError, listed, one_of, option, short_repr
+from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
-from npi_exact.quantities.columns import numbered
-from npi_exact.studies.readings import MISSING
-from npi_exact.tables.names import fold
-from npi_exact.verify.check_report import Check, Disagreement, Tally
-from npi_exact.verify.filled_tables import BOUNDS, Row, read_rows
-from npi_exact.verify.judging import Answer, fault_in
-from npi_exact.verify.printed import Agreement, Printed, parse_printed, with_shared_precision
-from npi_exact.verify.problems import Problem
+from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report.text import to_text
+from npi_exact.verify.judging import (
+    NO_NUMBER,
+    Agreement,
+    Answer,
+    Fault,
+    Printed,
+    fault_in,
+    parse_printed,
+    with_shared_precision,
+)
 from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
-from npi_exact.verify.reference_values import SCHEMA
+from npi_exact.verify.quantities.quantity import numbered
+from npi_exact.verify.reference_values import COLUMNS, SCHEMA, Problem
+
+FORMATS = ("table", "json")
+_LONGEST_DENOMINATOR = 10**9
+
+
+@dataclass(frozen=True)
+class Disagreement(Fault):
+    row: int
+    quantity: str
+
+
+class QuantityTally(NamedTuple):
+    """One quantity's values: those that `agree`, are `wrong`, or are `blank`, with no number."""
+
+    agree: int
+    wrong: int
+    blank: int
+
+
+@dataclass(frozen=True)
+class Check:
+    """How the values under `columns` fared, `by_quantity`, and each of the `disagreements`.
+
+    A value with no number is a disagreement. `skipped` counts those of quantities not chosen.
+    """
+
+    columns: tuple[str, ...]
+    by_quantity: Mapping[str, QuantityTally]
+    disagreements: tuple[Disagreement, ...]
+    skipped: int
+
+    @property
+    def passed(self) -> bool:
+        return not self.disagreements
+
+    @property
+    def checked(self) -> int:
+        return sum(map(sum, self.by_quantity.values()))
+
+    @property
+    def blank(self) -> int:
+        return sum(tally.blank for tally in self.by_quantity.values())
+
+    @property
+    def notes(self) -> list[Advice]:
+        if not self.blank:
+            return []
+        advice = f"To check only some quantities, name them with {option('quantities')}"
+        if self.blank == self.checked and self.columns == ("value",):
+            advice = f"To check the table's own values, give {option('column', 'decimal')}"
+        return [Advice(f"A value with no number fails. {advice}.")]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON document."""
+        return {
+            "schema": 1,
+            "kind": "check",
+            "passed": self.passed,
+            "columns": list(self.columns),
+            "checked": self.checked,
+            "blank": self.blank,
+            "skipped": self.skipped,
+            "quantities": {name: tally._asdict() for name, tally in self.by_quantity.items()},
+            "disagreements": [
+                {"row": d.row, "quantity": d.quantity} | vars(d) | {"exact": fraction_text(d.exact)}
+                for d in self.disagreements
+            ],
+        }
+
+    def render(self, format: str = "table") -> str:
+        """The report as a `table` or as `json`."""
+        if one_of("format", format, FORMATS) == "json":
+            return json.dumps(self.to_dict(), indent=1) + "\n"
+        return to_text([*self._wrong_values(), *self._summary()])
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def _wrong_values(self) -> Document:
+        rows = [
+            [
+                str(d.row),
+                d.quantity if d.part == "value" else f"{d.quantity} ({d.part})",
+                d.printed,
+                d.expected,
+                fraction_text(d.exact)
+                if d.part == "value" and 1 < d.exact.denominator < _LONGEST_DENOMINATOR
+                else "",
+                d.likely_mistake or "",
+            ]
+            for d in self.disagreements
+            if d.likely_mistake != NO_NUMBER
+        ]
+        header = ["Row", "Quantity", "Given", "Exact", "As a fraction", "Likely mistake"]
+        return [Table(header, rows, "rlllll")] if rows else []
+
+    def _summary(self) -> Document:
+        rows = [[name, *map(str, tally)] for name, tally in self.by_quantity.items()]
+        agreeing, columns = self.checked - len(self.disagreements), " and ".join(self.columns)
+        document: Document = [
+            Table(["Quantity", "Agree", "Wrong", "No number"], rows, "lrrr"),
+            Paragraph(f"{agreeing} of {self.checked} values under {columns} agree."),
+        ]
+        if blank := {d.row: None for d in self.disagreements if d.likely_mistake == NO_NUMBER}:
+            document.append(Paragraph(f"Rows with no number: {listed(blank, 10)}"))
+        if self.skipped:
+            document.append(Paragraph(f"Values of other quantities, not checked: {self.skipped}."))
+        return document
+
+
+BOUNDS = ("lower", "upper")
+_OPTIONAL_COLUMNS = (*BOUNDS, "value", "n_3", "m_3", "correct_3", "proportion_3")
+
+
+class FilledRow(NamedTuple):
+    """The `number` is as a spreadsheet shows it. Headers are folded to one spelling."""
+
+    number: int
+    cells: dict[str, str]
+
+
+def read_rows(source: Any, column: str, sheet: str | int | None, encoding: str) -> list[FilledRow]:
+    """The cells of the columns that a table of values may have, and of `column`."""
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json":
+        rows = _json_rows(typed_text(source, encoding))
+    else:
+        choose = partial(_known_columns, column)
+        typed = typed_rows(source, _is_header, choose, sheet=sheet, encoding=encoding)
+        headers = [fold(name) for _, cells in typed[:1] for name in cells]
+        rows = [
+            FilledRow(number, dict(zip(headers, map(_tidy, cells.values()), strict=True)))
+            for number, cells in typed
+        ]
+    if not rows:
+        raise InputError("the table has no rows")
+    return rows
+
+
+def _tidy(cell: str) -> str:
+    """A column with empty cells is often saved as decimals, its whole numbers too."""
+    return re.sub(r"^(\d+),0$", r"\1.0", cell.strip()) if "," in cell else cell.strip()
+
+
+def _is_header(row: list[str]) -> bool:
+    names = set(map(fold, row))
+    return "quantity" in names or {"n_1", "m_1"} <= names
+
+
+def _unnumbered(header: str) -> str:
+    return re.sub(r"_\d+$", "_i", header)
+
+
+def _known_columns(column: str, header: list[str]) -> list[str]:
+    if not _is_header(header):
+        raise InputError(
+            "the table needs the columns n_1, n_2, correct_1, correct_2, m_1, m_2, proportion_1,"
+            f" proportion_2, lower and upper, or those of a reference table;"
+            f" it has {listed(header)}"
+        )
+    known = set(map(_unnumbered, (*COLUMNS, *BOUNDS, "inside", column)))
+    names = [name for name in header if _unnumbered(fold(name)) in known]
+    _check_spelling([name for name in header if name not in names], set(map(fold, names)))
+    return names
+
+
+def _check_spelling(unused: list[str], used: set[str]) -> None:
+    """Other columns are ignored, so a misspelt one would pass unchecked."""
+    absent = [name for name in _OPTIONAL_COLUMNS if name not in used]
+    for name in unused:
+        for meant in difflib.get_close_matches(fold(name), absent, 1, cutoff=0.8):
+            if re.sub(r"\D", "", name) == re.sub(r"\D", "", meant):
+                raise InputError(
+                    f"unknown column {short_repr(name)}; did you mean {short_repr(meant)}?"
+                )
+
+
+def _json_rows(text: str) -> list[FilledRow]:
+    try:
+        # Numbers stay as typed, since their digits tell their precision.
+        document = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
+        return [
+            FilledRow(number, _texts({"schema": document["schema"], "value": None, **row}))
+            for number, row in enumerate(document["values"], 1)
+        ]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"this is not a reference table in JSON: {error!r}") from None
+
+
+def _texts(cells: Mapping[str, object]) -> dict[str, str]:
+    return {name: "" if cell is None else str(cell).strip() for name, cell in cells.items()}
 
 
 class _Entry(NamedTuple):
-    row: Row
+    row: FilledRow
     problem: Problem
     value: Printed
 
@@ -57,7 +263,9 @@ def check(
     if absent := unmatched(patterns, {entry.problem.quantity.name for entry in entries}):
         raise InputError(f"the table has no value of {listed(absent)}")
     bits = sum(entry.problem.bits for entry in entries)
-    limits.admit(bits, limits.EXACT_BITS_IN_ALL, "a table's exact values have at most {} bits")
+    limits.check_limit(
+        bits, limits.EXACT_BITS_IN_ALL, "a table's exact values have at most {} bits"
+    )
 
     values = with_shared_precision(entry.value for entry in entries)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -70,23 +278,25 @@ def check(
             outcome = "blank" if value.value is None else "wrong"
             disagreements.append(Disagreement(row=row.number, quantity=name, **vars(fault)))
         outcomes[name][outcome] += 1
-    tallies = {name: Tally(c["agree"], c["wrong"], c["blank"]) for name, c in outcomes.items()}
+    tallies = {
+        name: QuantityTally(c["agree"], c["wrong"], c["blank"]) for name, c in outcomes.items()
+    }
     skipped = len(rows) * len(columns) - len(entries)
-    return Check(columns, frozen(tallies), tuple(disagreements), skipped)
+    return Check(columns, freeze(tallies), tuple(disagreements), skipped)
 
 
-def _value_columns(rows: list[Row], column: str | None) -> tuple[str, ...]:
+def _value_columns(rows: list[FilledRow], column: str | None) -> tuple[str, ...]:
     names = rows[0].cells
     if "quantity" in names:
         return (one_of("column", fold(column or "value"), names),)
     if column is not None:
-        raise InputError(f"the column {shown(column)} needs a column 'quantity' beside it")
+        raise InputError(f"the column {short_repr(column)} needs a column 'quantity' beside it")
     if columns := tuple(name for name in BOUNDS if name in names):
         return columns
     raise InputError("the table needs a column named 'lower' or 'upper'")
 
 
-def _entries(rows: list[Row], columns: tuple[str, ...], chosen: set[str]) -> Iterator[_Entry]:
+def _entries(rows: list[FilledRow], columns: tuple[str, ...], chosen: set[str]) -> Iterator[_Entry]:
     """All rows are read before any is worked out, so that bad input is refused at once."""
     for row in rows:
         given = {name: cell for name, cell in row.cells.items() if cell.casefold() not in MISSING}
@@ -102,7 +312,7 @@ def _entries(rows: list[Row], columns: tuple[str, ...], chosen: set[str]) -> Ite
 def _check_meaning(cells: dict[str, str]) -> None:
     if "schema" in cells and fold(cells["schema"]) != str(SCHEMA):
         raise InputError(
-            f"this release reads tables of schema {SCHEMA}, not {shown(cells['schema'])}"
+            f"this release reads tables of schema {SCHEMA}, not {short_repr(cells['schema'])}"
         )
     if "inside" in cells:
         raise InputError(
@@ -111,7 +321,7 @@ def _check_meaning(cells: dict[str, str]) -> None:
         )
 
 
-def _answer(row: Row, problem: Problem, value: Printed) -> Answer:
+def _answer(row: FilledRow, problem: Problem, value: Printed) -> Answer:
     if not problem.optima:
         return Answer(value)
     counts = numbered("correct_i", len(problem.optima.data))
@@ -120,7 +330,7 @@ def _answer(row: Row, problem: Problem, value: Printed) -> Answer:
 
 
 @contextmanager
-def _naming(row: Row) -> Iterator[None]:
+def _naming(row: FilledRow) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -1,18 +1,118 @@
 """Trying a user's identity or inequality on every small case."""
 
+import dis
 import inspect
 import math
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
-from typing import Any, NoReturn, TypeAlias
+from itertools import pairwise, product
+from types import FunctionType
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+
+import numpy as np
+import sympy
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean
 
 from npi_exact import limits
-from npi_exact.arithmetic.decimals import fraction_text
-from npi_exact.arithmetic.parsing import whole
-from npi_exact.errors import InputError, listed, one_of, shown
-from npi_exact.verify.sides import Sides, judge
+from npi_exact.core.decimals import fraction_text
+from npi_exact.core.parsing import whole
+from npi_exact.errors import InputError, listed, one_of, short_repr
+from npi_exact.verify.evaluation import Unusable, compiled, exactly, related
+
+Case: TypeAlias = Mapping[str, int]
+
+# From this Python on, a comparison is judged as it is, and its sides are not shown.
+_UNTESTED_BYTECODE = (3, 15)
+
+
+class Sides(NamedTuple):
+    """`undefined` is the error, if the claim has no value."""
+
+    holds: bool
+    left: Any = None
+    right: Any = None
+    undefined: str | None = None
+
+
+def judge(claim: Any) -> tuple[list[str], Callable[[Case], Sides]]:
+    """The names of a claim's variables, and the function that judges it in a case."""
+    if isinstance(claim, Boolean) and not isinstance(claim, sympy.Symbol):
+        names, decide = sorted(symbol.name for symbol in claim.free_symbols), _of_relation(claim)
+    elif callable(claim) and not isinstance(claim, sympy.Basic):
+        parameters = inspect.signature(claim).parameters.values()
+        names, decide = [p.name for p in parameters if p.default is p.empty], _of_function(claim)
+    else:
+        raise InputError(
+            f"a claim is a function or a SymPy relation, not {short_repr(claim)};"
+            " in SymPy, write Eq(left, right) for left == right"
+        )
+
+    def sides_at(case: Case) -> Sides:
+        try:
+            return decide(case)
+        except (ArithmeticError, ValueError) as error:
+            if isinstance(error, TypeError):  # The claim is badly written, not false.
+                raise
+            return Sides(False, undefined=f"{type(error).__name__}: {error}")
+
+    return names, sides_at
+
+
+def _compared(left: Any, relation: str, right: Any) -> Sides:
+    left, right = exactly(left), exactly(right)
+    return Sides(related(left, relation, right), left, right)
+
+
+def _of_relation(claim: Any) -> Callable[[Case], Sides]:
+    if isinstance(claim, Relational):
+        left, right = compiled(claim.lhs), compiled(claim.rhs)
+        return lambda case: _compared(left(case), claim.rel_op, right(case))
+    holds = compiled(claim)
+    return lambda case: Sides(bool(holds(case)))
+
+
+def _of_function(claim: Callable[..., Any]) -> Callable[[Case], Sides]:
+    function, relation = _returning_sides(claim)
+
+    def decide(case: Case) -> Sides:
+        result = function(**case)
+        if isinstance(result, slice):
+            return _compared(result.start, relation, result.stop)
+        if isinstance(result, tuple) and len(result) == 2:
+            return _compared(result[0], "==", result[1])
+        if isinstance(result, bool | np.bool_):
+            return Sides(bool(result))
+        if isinstance(result, Boolean) and not result.free_symbols:
+            return _of_relation(result)({})
+        raise Unusable(f"a claim returns a comparison or its two sides, not {short_repr(result)}")
+
+    return decide
+
+
+def _returning_sides(claim: Callable[..., Any]) -> tuple[Callable[..., Any], str]:
+    """A copy of a function that returns `slice(a, b)` in place of `a == b`, and that operator.
+
+    A comparison's result has lost its sides, and at the prompt there is no source to rewrite, as
+    pytest would. So the one instruction is swapped for another that takes the same two operands.
+    """
+    if not isinstance(claim, FunctionType) or sys.version_info >= _UNTESTED_BYTECODE:
+        return claim, "=="
+    steps = pairwise(dis.get_instructions(claim))
+    found = [(a, b) for a, b in steps if (a.opname, b.opname) == ("COMPARE_OP", "RETURN_VALUE")]
+    if len({comparison.argval for comparison, _ in found}) != 1:
+        return claim, "=="
+    code = bytearray(claim.__code__.co_code)
+    for comparison, following in found:
+        padding = [dis.opmap["NOP"], 0] * ((following.offset - comparison.offset) // 2 - 1)
+        code[comparison.offset : following.offset] = [dis.opmap["BUILD_SLICE"], 2, *padding]
+    changed = claim.__code__.replace(co_code=bytes(code))
+    copy = FunctionType(changed, claim.__globals__, None, claim.__defaults__, claim.__closure__)
+    copy.__kwdefaults__ = claim.__kwdefaults__
+    return copy, comparison.argval
+
 
 Values: TypeAlias = int | Iterable[int]
 _Range: TypeAlias = Callable[[Mapping[str, int]], Sequence[int]]
@@ -143,13 +243,15 @@ def _cases(ranges: Mapping[str, _Range]) -> Iterator[dict[str, int]]:
     rule, advice = "a conjecture is tried on at most {} cases", "lower up_to, or narrow a range"
     sizes = {name: ranges[name]({}) for name in _SIZES if name in ranges}
     others = [values for name, values in ranges.items() if name not in sizes]
-    limits.admit(math.prod(map(_count, sizes.values())), limits.CONJECTURE_CASES, rule, advice)
+    limits.check_limit(
+        math.prod(map(_count, sizes.values())), limits.CONJECTURE_CASES, rule, advice
+    )
     count = 0
     # The largest come first, so that too many are soon known to be so.
     for pair in product(*map(reversed, sizes.values())):
         known = dict(zip(sizes, pair, strict=True))
         count += math.prod(_count(values(known)) for values in others)
-        limits.admit(count, limits.CONJECTURE_CASES, rule, f"there may be more; {advice}")
+        limits.check_limit(count, limits.CONJECTURE_CASES, rule, f"there may be more; {advice}")
     for pair in sorted(product(*sizes.values()), key=sum):
         known = dict(zip(sizes, pair, strict=True))
         for rest in product(*(values(known) for values in others)):
@@ -166,7 +268,7 @@ def _reason(sides: Sides) -> str:
     if sides.left is None and sides.right is None:
         return "the claim is false there"
     left, right = (
-        shown(side) if not isinstance(side, Fraction | int) else fraction_text(Fraction(side))
+        short_repr(side) if not isinstance(side, Fraction | int) else fraction_text(Fraction(side))
         for side in (sides.left, sides.right)
     )
     return f"the left side is {left} and the right side is {right}"

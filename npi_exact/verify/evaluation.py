@@ -13,9 +13,9 @@ import sympy
 from sympy.core.function import Application
 from sympy.core.relational import Relational
 
-from npi_exact.arithmetic.integers import plain
-from npi_exact.arithmetic.parsing import exact
-from npi_exact.errors import InputError, shown
+from npi_exact.core.integers import plain
+from npi_exact.core.parsing import exact
+from npi_exact.errors import InputError, short_repr
 
 # From the values of the variables, by name, and of the indices of sums, by symbol.
 Compiled: TypeAlias = Callable[[Mapping[Any, Any]], Any]
@@ -43,7 +43,7 @@ def exactly(value: Any) -> Any:
     if isinstance(value, float | np.floating | sympy.Float):
         if not math.isfinite(value) or float(f"{float(value):.{_TYPED_DIGITS}g}") != float(value):
             raise Unusable(
-                f"the claim has the rounded float {shown(value)}; write Fraction(a, b) or"
+                f"the claim has the rounded float {short_repr(value)}; write Fraction(a, b) or"
                 " Rational(a, b) for a / b"
             )
         return exact(float(value), "a side of the claim")
@@ -51,7 +51,7 @@ def exactly(value: Any) -> Any:
         return int(value.numerator) if value.denominator == 1 else plain(value)  # type: ignore[arg-type]
     if isinstance(value, sympy.Expr):
         if value.free_symbols:
-            raise Unusable(f"a side of the claim still has symbols: {shown(value)}")
+            raise Unusable(f"a side of the claim still has symbols: {short_repr(value)}")
         return compiled(value)({})
     return value
 
@@ -61,7 +61,7 @@ def related(left: Any, relation: str, right: Any) -> bool:
         return bool(np.all(_RELATIONS[relation](left, right)))
     decided = sympy.Rel(sympy.simplify(left - right), 0, relation)
     if decided not in (sympy.true, sympy.false):
-        raise Unusable(f"SymPy cannot decide whether {shown(decided)}")
+        raise Unusable(f"SymPy cannot decide whether {short_repr(decided)}")
     return bool(decided)
 
 

@@ -1,23 +1,110 @@
 """Exact values for other implementations to be tested against."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
+from typing import Any
 
 from npi_exact import limits
-from npi_exact.arithmetic.decimals import round_ratio
-from npi_exact.arithmetic.integers import integer_text
-from npi_exact.arithmetic.parsing import proportion, whole
-from npi_exact.diagnosis.criterion import Proportions, Sweep, comma_list, sweep
+from npi_exact.core.criterion import Proportions, Sweep, comma_list, sweep
+from npi_exact.core.decimals import round_ratio
+from npi_exact.core.integers import integer_text
+from npi_exact.core.parsing import proportion, several, whole
 from npi_exact.errors import InputError, listed, option
-from npi_exact.output.records import Number, to_csv
 from npi_exact.progress import tracked
-from npi_exact.quantities.columns import DATA, cells_by_group, numbered
-from npi_exact.quantities.grids import standard_cases
-from npi_exact.quantities.quantity import Case, Inputs, Point, Quantity
-from npi_exact.verify.problems import Problem
+from npi_exact.report.writers import NumberText, to_csv
 from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
+from npi_exact.verify.quantities.quantity import (
+    DATA,
+    Case,
+    InputColumn,
+    Inputs,
+    Optima,
+    Point,
+    Quantity,
+    cells_by_group,
+    implied_cells,
+    numbered,
+    standard_cases,
+)
+
+_NUMBERED = re.compile(r"(\w+)_(\d{1,3})")
+
+
+@dataclass(frozen=True)
+class Problem:
+    quantity: Quantity
+    inputs: Inputs
+
+    @classmethod
+    def of(cls, quantity: Quantity, case: Inputs) -> "Problem":
+        """From a grid's case, which may hold more than this quantity takes."""
+        return cls(quantity, {column.keyword: case[column.keyword] for column in quantity.inputs})
+
+    @classmethod
+    def read(cls, quantity: Quantity, cells: Mapping[str, str]) -> "Problem":
+        groups = _groups(quantity, cells)
+        inputs: Inputs = {}
+        for column in sorted(quantity.inputs, key=lambda column: bool(column.at_most)):
+            values = [_read(column, header, cells) for header in column.headers(groups)]
+            if column.at_most:
+                bounds = zip(
+                    column.headers(groups), several(inputs[column.at_most], ""), strict=True
+                )
+                for value, (header, most) in zip(values, bounds, strict=True):
+                    whole(value, header, most=most)
+            inputs[column.keyword] = values if column.per_group else values[0]
+        return cls(quantity, inputs)
+
+    @property
+    def cells(self) -> dict[str, str]:
+        cells = implied_cells(self.inputs)
+        for column in self.quantity.inputs:
+            cells |= column.cells(self.inputs[column.keyword])
+        return cells
+
+    @cached_property
+    def optima(self) -> Optima | None:
+        return self.quantity.search(**self.inputs) if self.quantity.search else None
+
+    @cached_property
+    def exact(self) -> Fraction:
+        return self.optima.chosen_value if self.optima else self.quantity.exact(**self.inputs)
+
+    @property
+    def bits(self) -> int:
+        """Roughly the length of the numbers in its working, which the time follows."""
+        data = self.inputs.get("data", ())
+        n = list(map(len, data)) or several(self.inputs.get("n", 1), "n")
+        return limits.binomial_bits(max(n), self.largest_m) * len(n)
+
+    @property
+    def largest_m(self) -> int:
+        return int(max(several(self.inputs.get("m", 1), "m")))
+
+
+def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:
+    """The last group of which the row has any input."""
+    stems = {column.header.removesuffix("_i") for column in quantity.inputs if column.per_group}
+    matches = (_NUMBERED.fullmatch(header) for header, cell in cells.items() if cell)
+    numbers = [int(match[2]) for match in matches if match and match[1] in stems]
+    groups = max([quantity.groups.start, *numbers])
+    if groups not in quantity.groups:
+        raise InputError(
+            f"{quantity.name} takes at most {quantity.groups[-1]} groups, not {groups}"
+        )
+    return groups
+
+
+def _read(column: InputColumn, header: str, cells: Mapping[str, str]) -> Any:
+    if not cells.get(header):
+        raise InputError(f"column {header!r} is missing or empty")
+    return column.read(cells[header], header)
+
 
 SCHEMA = 1
 _MOST_GROUPS = 4
@@ -77,7 +164,7 @@ def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[Point]:
     sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
     shares = list(map(proportion, comma_list(proportions, "proportions")))
     count = len(sizes) * len(futures) * len(shares)
-    limits.admit(count, limits.REFERENCE_POINTS, "a grid has at most {} points")
+    limits.check_limit(count, limits.REFERENCE_POINTS, "a grid has at most {} points")
     return [Point(*point) for point in product(sizes, futures, shares)]
 
 
@@ -145,7 +232,8 @@ def _decimal(p: Fraction, digits: int) -> str:
 def reference_text(rows: list[dict[str, str]], format: str) -> str:
     if format == "csv":
         return to_csv(
-            ({name: cell and Number(cell) for name, cell in row.items()} for row in rows), COLUMNS
+            ({name: cell and NumberText(cell) for name, cell in row.items()} for row in rows),
+            COLUMNS,
         )
     values = [
         {

@@ -2,27 +2,86 @@
 
 import inspect
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import Any
 
 import hypothesis
+from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
-from npi_exact.arithmetic.parsing import Number, exact, whole
-from npi_exact.errors import InputError, one_of, shown
-from npi_exact.laws.implementation import OURS, Broken, Implementation
-from npi_exact.laws.law import Law
-from npi_exact.output.document import Document, Paragraph, Table
-from npi_exact.output.text import to_text
+from npi_exact.core.parsing import Number, exact, several, whole
+from npi_exact.data.building import name_list
+from npi_exact.errors import InputError, one_of, short_repr
 from npi_exact.progress import tracked
-from npi_exact.studies.building import name_list
-from npi_exact.verify.catalogue import LAWS
-from npi_exact.verify.quantity_laws import law_of_quantity
+from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report.text import to_text
+from npi_exact.verify.judging import Agreement, Answer, Printed, fault_in, value_text
+from npi_exact.verify.laws import LAWS
+from npi_exact.verify.laws.law import OURS, Broken, Implementation, Law, returned_number
+from npi_exact.verify.quantities import QUANTITIES
+from npi_exact.verify.quantities.quantity import Inputs, Point, Quantity, standard_cases
+from npi_exact.verify.reference_values import Problem
+from npi_exact.verify.strategies import shares
+
+_POINTS = st.builds(Point, st.integers(1, 12), st.integers(1, 6), shares, st.integers(1, 1000))
+
+
+def law_of_quantity(name: str, function: Callable[..., Any]) -> Law:
+    """The function is right on the quantity's standard rows, and on generated ones."""
+    quantity = QUANTITIES[one_of("quantity", name, QUANTITIES)]
+    keywords = [column.keyword for column in quantity.inputs]
+    try:
+        inspect.signature(function).bind(**dict.fromkeys(keywords))
+    except (TypeError, ValueError) as error:
+        call = ", ".join(f"{keyword}=..." for keyword in keywords)
+        raise InputError(f"{name} must take the call f({call}): {error}") from None
+
+    def inputs(row: Inputs) -> Inputs:
+        return Problem.of(quantity, row).inputs
+
+    return Law(
+        name=name,
+        statement=quantity.definition,
+        cases=_POINTS.flatmap(lambda point: st.sampled_from(list(quantity.grid(point)))).map(
+            inputs
+        ),
+        check=partial(_check, quantity),
+        uses=frozenset([name]),
+        cost=1,
+        examples=tuple(inputs(row) for _, row in standard_cases(quantity)),
+    )
+
+
+def _check(quantity: Quantity, tested: Implementation, **inputs: Any) -> None:
+    # Code that returns floats gets its inputs as its users would type them.
+    typed = {key: _copied(value, bool(tested.tolerance)) for key, value in inputs.items()}
+    answer = _answer(tested.functions[quantity.name](**typed))
+    if fault := fault_in(answer, Problem(quantity, inputs), Agreement(tested.tolerance)):
+        hint = f" ({fault.likely_mistake})" if fault.likely_mistake else ""
+        raise Broken(f"it gave {fault.part} {fault.printed}, not {fault.expected}{hint}")
+
+
+def _copied(value: Any, in_floats: bool) -> Any:
+    """A copy, which the function may sort or empty."""
+    if isinstance(value, list):
+        return [_copied(item, in_floats) for item in value]
+    return float(value) if in_floats and isinstance(value, Fraction) else value
+
+
+def _answer(returned: Any) -> Answer:
+    """From a number, or a search's mapping of `value` and any of `correct` and `thresholds`."""
+    parts = returned if isinstance(returned, Mapping) else {"value": returned}
+    value = returned_number(parts["value"])
+    printed = Printed(value_text(value), value, is_double=isinstance(parts["value"], float))
+    correct, thresholds = (several(parts.get(part, ()), part) for part in ("correct", "thresholds"))
+    return Answer(printed, list(map(str, correct)), list(map(str, thresholds)))
+
 
 DEFAULT_EFFORT = 100
 _CALLS = {
@@ -109,13 +168,13 @@ def run(
     theirs |= quantities
     allowed = exact(tolerance, "the tolerance")
     if not 0 <= allowed < 1:
-        raise InputError(f"the tolerance must lie in [0, 1), not {shown(tolerance)}")
+        raise InputError(f"the tolerance must lie in [0, 1), not {short_repr(tolerance)}")
     tested = Implementation({**OURS, **theirs}, allowed if theirs else Fraction(0))
     seed, effort = whole(seed, "the seed"), whole(effort, "the effort", least=1)
     named = [LAWS[one_of("law", name, LAWS)] for name in name_list(laws)] or LAWS.values()
     chosen = [law for law in named if not theirs or theirs.keys() & law.uses] + own_laws
     if not chosen:
-        raise InputError(f"none of the laws {shown(laws)} concerns {' or '.join(theirs)}")
+        raise InputError(f"none of the laws {short_repr(laws)} concerns {' or '.join(theirs)}")
     with _temporary_home():
         return Verification(tuple(_try(law, tested, seed, effort) for law in tracked(chosen)))
 

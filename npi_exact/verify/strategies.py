@@ -8,18 +8,251 @@
 ...     n, m, k, v = case["n"], case["m"], case["k"], case["v"]
 ...     assert at_least(v, n=n, m=m, intervals=k) < at_least(v, n=n, m=m, intervals=k + 1)
 >>> more_intervals_help()
+
+Random claims about future observations, and their bounds by trying every position.
+
+A claim is plain data. Called on `Future`s it gives an event, and called on known values it gives
+a truth value, by Python's own operators.
 """
 
-from npi_exact.laws.claims import future_events
-from npi_exact.laws.strategies import (
-    counts,
-    far_tails,
-    intervals,
-    results,
-    shares,
-    studies,
-    tails,
+import math
+import operator
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise, product
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from hypothesis import strategies as st
+
+from npi_exact.core.bounds import Bounds
+from npi_exact.events import Event, Future
+from npi_exact.verify import enumeration
+from npi_exact.verify.laws.law import Cases
+
+Data: TypeAlias = list[list[int]]
+Shares: TypeAlias = list[Fraction]
+
+# Proportions and sizes whose product is whole, but whose float product is a hair above it.
+CEILING_TRAPS = [
+    (Fraction(percent, 100), m)
+    for m in range(1, 101)
+    for percent in range(1, 100)
+    if math.ceil(percent / 100 * m) > math.ceil(Fraction(percent * m, 100))
+]
+
+shares = st.integers(1, 20).map(lambda twentieths: Fraction(twentieths, 20))
+
+
+class GroupCase(NamedTuple):
+    correct: int
+    n: int
+    m: int
+    proportion: Fraction
+
+    @property
+    def required(self) -> int:
+        return math.ceil(self.proportion * self.m)
+
+    def __repr__(self) -> str:
+        return f"({self.correct}/{self.n} correct, m={self.m}, proportion={self.proportion})"
+
+
+def cases(**arguments: st.SearchStrategy[Any]) -> Cases:
+    return st.fixed_dictionaries(arguments)
+
+
+@st.composite
+def tails(draw: st.DrawFn, most: int = 30, edges: bool = False) -> dict[str, Any]:
+    """The arguments of Equation (3), with 1 <= k <= n unless `edges`."""
+    n, m = draw(st.integers(1, most)), draw(st.integers(1, most))
+    k, v = draw(st.integers(1 - edges, n + edges)), draw(st.integers(1, m))
+    return {"n": n, "m": m, "k": k, "v": v}
+
+
+@st.composite
+def far_tails(draw: st.DrawFn) -> dict[str, Any]:
+    """Most of the future observations in few of the intervals, or the reverse."""
+    n, m = draw(st.integers(1, 300)), draw(st.integers(1, 300))
+    k, v = draw(st.integers(1, n // 5 + 1)), m - draw(st.integers(0, m // 5))
+    if draw(st.booleans()):
+        k, v = n + 1 - k, m + 1 - v
+    return {"n": n, "m": m, "k": k, "v": v}
+
+
+@st.composite
+def _group(draw: st.DrawFn, most: int) -> GroupCase:
+    n = draw(st.integers(1, most))
+    # Counted down from n, as a single 0 would hide what the other groups do.
+    return GroupCase(n - draw(st.integers(0, n)), n, draw(st.integers(1, most)), draw(shares))
+
+
+def counts(most: int = 20) -> st.SearchStrategy[list[GroupCase]]:
+    """Two or three groups, known by their counts."""
+    return st.lists(_group(most), min_size=2, max_size=3)
+
+
+def results(groups: int, most: int = 4, values: int = 5) -> st.SearchStrategy[list[list[int]]]:
+    """A test's results, from so few values that they are full of ties."""
+    return st.tuples(
+        *(
+            st.lists(st.integers(0, values) | st.integers(i, i + 1), min_size=1, max_size=most)
+            for i in range(groups)
+        )
+    ).map(list)
+
+
+@st.composite
+def studies(
+    draw: st.DrawFn, groups: tuple[int, int] = (2, 3), most: int = 5, values: int = 5
+) -> dict[str, Any]:
+    """One test's results, and a criterion."""
+    count = draw(st.integers(*groups))
+    return {
+        "data": draw(results(count, most, values)),
+        "m": [draw(st.integers(1, 3)) for _ in range(count)],
+        "proportions": [draw(shares) for _ in range(count)],
+    }
+
+
+def extended(base: Cases, **more: st.SearchStrategy[Any]) -> Cases:
+    return st.builds(dict.__or__, base, cases(**more))
+
+
+methods = st.sampled_from(["lower", "upper", "youden"])
+# Quarters, so that ends often meet.
+intervals = st.lists(st.integers(0, 4), min_size=2, max_size=2).map(
+    lambda ends: Bounds(Fraction(min(ends), 4), Fraction(max(ends), 4))
 )
+
+
+_ENDS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "up_to": operator.le}
+_SIDES = (("above", "at_least"), ("below", "up_to"))
+_SIZES = ((1,), (2,), (3,), (1, 1), (2, 1), (1, 1, 1))
+_RELATIONS = ("lt", "le", "gt", "ge", "eq", "ne")
+# Data and cuts are whole numbers up to this.
+_TOP = 3
+
+
+class Known(tuple[float, ...]):
+    """A future sample once it has been seen, in order."""
+
+    def order(self, r: int) -> float:
+        return self[r - 1]
+
+    def count(self, **ends: int) -> int:  # type: ignore[override]
+        return sum(all(_ENDS[end](x, number) for end, number in ends.items()) for x in self)
+
+
+class Order(NamedTuple):
+    sample: int
+    r: int
+
+    def __call__(self, samples: Sequence[Any]) -> Any:
+        return samples[self.sample].order(self.r)
+
+
+class Counted(NamedTuple):
+    sample: int
+    ends: dict[str, int]
+
+    def __call__(self, samples: Sequence[Any]) -> Any:
+        return samples[self.sample].count(**self.ends)
+
+
+class Applied(NamedTuple):
+    """A function of the `operator` module, on claims, quantities or numbers."""
+
+    name: str
+    operands: tuple[Any, ...]
+
+    def __call__(self, samples: Sequence[Any]) -> Any:
+        values = (each(samples) if callable(each) else each for each in self.operands)
+        result = getattr(operator, self.name)(*values)
+        return np.bool_(result) if isinstance(result, bool) else result  # so that ~ means "not"
+
+
+Claims: TypeAlias = st.SearchStrategy[Applied]
+
+
+def _applied(names: Sequence[str], *operands: st.SearchStrategy[Any]) -> Claims:
+    return st.builds(Applied, st.sampled_from(names), st.tuples(*operands))
+
+
+@cache
+def claims(m: tuple[int, ...]) -> Claims:
+    """Claims about samples of these sizes."""
+    numbers = st.integers(0, _TOP)
+    orders = st.sampled_from([Order(g, r + 1) for g, size in enumerate(m) for r in range(size)])
+    starts, stops = ([{}, *({end: x} for end in ends for x in range(_TOP + 1))] for ends in _SIDES)
+    intervals = [
+        start | stop
+        for start, stop in product(starts, stops)
+        if max(start.values(), default=0) <= min(stop.values(), default=_TOP)
+    ]
+    counts = st.builds(Counted, st.sampled_from(range(len(m))), st.sampled_from(intervals))
+    sums = counts | _applied(["add", "sub"], counts, _applied(["mul"], st.integers(1, 3), counts))
+    comparisons = st.one_of(
+        _applied(_RELATIONS, orders, orders | numbers), _applied(_RELATIONS, sums, counts | numbers)
+    )
+    joined = comparisons
+    for _ in range(2):
+        joined = (
+            _applied(["and_", "or_"], joined | _applied(["invert"], joined), comparisons) | joined
+        )
+    return joined
+
+
+@st.composite
+def questions(draw: st.DrawFn, names: Sequence[str] = ("claim",)) -> dict[str, Any]:
+    """Small groups full of ties, their future sizes, and a claim under each of the names."""
+    m = draw(st.sampled_from(_SIZES))
+    data = [draw(st.lists(st.integers(0, _TOP), max_size=3)) for _ in m]
+    return {"data": data, "m": m} | {name: draw(claims(m)) for name in names}
+
+
+def futures(data: Data, m: Sequence[int]) -> list[Future]:
+    return [Future(f"X{g + 1}", *group) for g, group in enumerate(zip(data, m, strict=True))]
+
+
+def untied(data: Data) -> Data:
+    """Small groups with their ties broken."""
+    return [[100 * x + 10 * i + g for i, x in enumerate(group)] for g, group in enumerate(data)]
+
+
+def future_events() -> st.SearchStrategy[Event]:
+    """Events about one to three small future samples."""
+    return questions().map(lambda case: case["claim"](futures(case["data"], case["m"])))
+
+
+def by_enumeration(data: Data, m: Sequence[int], claim: Applied) -> enumeration.Pair:
+    """The shares of orderings in which a claim holds at all positions, and at some.
+
+    Between two whole numbers there are as many positions as future values, so any order is tried.
+    """
+    steps = sum(m) + 1
+    grid = [i / steps for i in range(1 - steps, (_TOP + 1) * steps)]
+    by_sample = []
+    for values, size in zip(data, m, strict=True):
+        ends = pairwise([-math.inf, *sorted(values), math.inf])
+        positions = [[x for x in grid if low < x < high] or [low] for low, high in ends]
+        by_sample.append(
+            [
+                {Known(sorted(future)) for future in product(*(positions[j - 1] for j in ordering))}
+                for ordering in enumeration.orderings(len(values), size)
+            ]
+        )
+    surely = possibly = 0
+    for orderings in product(*by_sample):
+        outcomes = (bool(claim(future)) for future in product(*orderings))
+        first = next(outcomes)
+        varies = (not first) in outcomes
+        surely += first and not varies
+        possibly += first or varies
+    total = math.prod(map(len, by_sample))
+    return Fraction(surely, total), Fraction(possibly, total)
+
 
 __all__ = [
     "counts",

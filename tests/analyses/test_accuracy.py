@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import npi_exact as npi
-from npi_exact.output.formats import FORMATS
+from npi_exact.report.writers import FORMATS
 from tests.oracles import tail
 
 DYSTROPHY = npi.datasets.load("dystrophy", tests="CK,LD")

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.laws.enumeration import Trial
-from npi_exact.simulation import many_fits
+from npi_exact.thresholds import many_samples as many_fits
 from npi_exact.thresholds.methods import METHODS
+from npi_exact.verify.enumeration import Trial
 from tests.oracles import ROOT, rows
 
 KINDS = {

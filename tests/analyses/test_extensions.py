@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.laws.enumeration import Trial
+from npi_exact.verify.enumeration import Trial
 from tests.oracles import ROOT, rows, tail
 
 PUBLISHED_TOTALS = ROOT.parent / "shared" / "published" / "totals.csv"

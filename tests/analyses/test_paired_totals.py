@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.diagnosis.differences import of_paired_tests
+from npi_exact.core.leads import of_paired_tests
 from tests.oracles import DATA, rows
 
 

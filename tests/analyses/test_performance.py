@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import npi_exact as npi
-from npi_exact.arithmetic.decimals import for_people
+from npi_exact.core.decimals import for_people
 from tests.oracles import tail
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import npi_exact as npi
-from npi_exact.laws.enumeration import Trial
+from npi_exact.verify.enumeration import Trial
 
 DATA = [[3, 4, 4, 5, 6], [1, 2, 7, 8]]
 

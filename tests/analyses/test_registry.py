@@ -1,5 +1,6 @@
 """What every analysis must have, and what nothing around the analyses may know."""
 
+import dataclasses
 import inspect
 import json
 import re
@@ -11,19 +12,19 @@ import pytest
 
 import npi_exact as npi
 from npi_exact.analyses import ANALYSES
-from npi_exact.laws.law import laws_in
+from npi_exact.symbolic.topics import TOPICS
 
 PACKAGE = Path(npi.__file__).parent
-FACETS = {"report": ["describe", "records"], "figure": ["draw"], "derivation": ["derive"]}
 
 
 @pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
-def test_an_analysis_has_every_facet(analysis):
-    for facet, functions in FACETS.items():
-        assert all(callable(getattr(analysis.result.facet(facet), name)) for name in functions)
-    assert analysis.result.facet("reference").QUANTITIES
-    laws = laws_in(analysis.result.facet("laws"))
-    assert laws and all(npi.verify.LAWS[law.name] is law for law in laws)
+def test_an_analysis_has_a_report_a_figure_a_derivation_laws_and_reference_values(analysis):
+    assert {"_describe", "_records", "plot"} <= set(vars(analysis.result))
+    assert analysis.name in TOPICS
+    call = re.compile(rf"(?<![\w.]){analysis.run.__name__}\(")
+    for folder in ("laws", "quantities"):
+        sources = (path.read_text("utf-8") for path in (PACKAGE / "verify" / folder).glob("*.py"))
+        assert any(map(call.search, sources))
     assert getattr(npi, analysis.run.__name__) is analysis.run
     keywords = inspect.signature(analysis.run).parameters
     assert all(option.name in keywords for option in analysis.options)
@@ -33,10 +34,13 @@ def test_every_folder_is_registered():
     assert {path.parent.name for path in PACKAGE.glob("analyses/*/__init__.py")} == set(ANALYSES)
 
 
-@pytest.mark.parametrize("folder", ["output", "verify", "cli"])
-def test_the_generic_folders_import_no_analysis(folder):
-    for path in (PACKAGE / folder).rglob("*.py"):
-        assert not re.search(r"npi_exact\.analyses\.", path.read_text("utf-8")), path
+def test_a_subclass_of_a_result_renders_as_its_parent():
+    class Mine(npi.Comparison):
+        pass
+
+    result = npi.compare({"A": [[1, 2], [3, 4]]}, m=1, proportions=1)
+    mine = Mine(**{field.name: getattr(result, field.name) for field in dataclasses.fields(result)})
+    assert mine.render() == result.render() and mine.to_dict()["kind"] == "compare"
 
 
 def test_the_shipped_schema_is_the_one_that_the_rows_give():

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from matplotlib import pyplot
 
 import npi_exact as npi
-from npi_exact.laws import enumeration
+from npi_exact.verify import enumeration
 
 DYSTROPHY = npi.datasets.load("dystrophy", tests="CK,LD")
 group = st.lists(st.integers(0, 4), min_size=1, max_size=4)

@@ -14,8 +14,8 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import events
-from npi_exact.analyses.select import race
-from npi_exact.output.formats import FORMATS
+from npi_exact.analyses.select import probability as race
+from npi_exact.report.writers import FORMATS
 from tests.oracles import ROOT, rows, tail
 
 PUBLISHED = ROOT.parent / "shared" / "published"

@@ -7,7 +7,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import limits
-from npi_exact.laws.enumeration import Trial
+from npi_exact.verify.enumeration import Trial
 
 PAIR = {"A": [[1, 2, 5], [3, 6]], "B": [[1, 4, 7], [2, 8]]}
 

@@ -6,8 +6,8 @@ import mpmath
 import numpy as np
 
 import npi_exact as npi
-from npi_exact.arithmetic.integers import fraction
-from npi_exact.hill.orderings import Tail
+from npi_exact.core.integers import fraction
+from npi_exact.core.orderings import Tail
 from tests.benchmarks.measuring import Row, faster
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 import npi_exact as npi
-from npi_exact.cli import COMMANDS, files, main
-from npi_exact.laws import implementation
+from npi_exact.cli import COMMANDS, main
+from npi_exact.cli import outputs as files
+from npi_exact.verify.laws import law as implementation
 from tests.oracles import DATA, rows
 
 DYSTROPHY = "--dataset dystrophy --tests CK,LD"

@@ -1,6 +1,5 @@
 """Odd places to write to, and an early Ctrl-C."""
 
-import ast
 import contextlib
 import io
 import os
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-import npi_exact as npi
 from npi_exact.cli import main
 
 # Its lower probability is 0, which gets a note.
@@ -103,15 +101,3 @@ runpy.run_module("npi_exact", run_name="__main__")
 """
     run = subprocess.run([sys.executable, "-c", program, *LINE.split()], capture_output=True)
     assert (run.returncode, run.stdout, run.stderr) == (130, b"", b"npi-exact: interrupted\n")
-
-
-def test_type_checkers_see_the_names_that_load_on_first_use():
-    imports = (
-        node
-        for node in ast.walk(ast.parse(Path(npi.__file__).read_text()))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("npi_exact.")
-    )
-    typed = {alias.asname: node.module for node in imports for alias in node.names}
-    assert sorted(typed) == npi.__all__ and set(typed) <= set(dir(npi))
-    for name, module in typed.items():
-        assert getattr(npi, name) is getattr(sys.modules[module], name)

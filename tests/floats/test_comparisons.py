@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.arithmetic.decimals import for_people
-from npi_exact.floats import precise
+from npi_exact.core.decimals import for_people
+from npi_exact.floats import estimates as precise
 from npi_exact.floats.estimates import EstimatedTail
 from tests.oracles import tail
 

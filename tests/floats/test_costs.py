@@ -3,8 +3,8 @@ import math
 import mpmath
 import pytest
 
+from npi_exact.core.orderings import Tail
 from npi_exact.floats import costs
-from npi_exact.hill.orderings import Tail
 from tests.oracles import tail
 
 

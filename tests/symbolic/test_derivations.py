@@ -14,9 +14,9 @@ import sympy
 from sympy.parsing.sympy_parser import parse_expr
 
 import npi_exact as npi
-from npi_exact.derivations.printing import plain
-from npi_exact.studies.marker import Marker
+from npi_exact.data.study import Marker
 from npi_exact.symbolic import TOPICS, derive
+from npi_exact.symbolic.derivations.notation import plain
 from tests.oracles import tail
 from tests.symbolic.derivation_cases import (
     CASES,

@@ -9,7 +9,7 @@ import sympy
 from sympy import Rational
 
 from npi_exact import InputError, symbolic
-from npi_exact.laws import enumeration
+from npi_exact.verify import enumeration
 from tests.oracles import tail
 
 n, m, k, v, s = sympy.symbols("n m k v s")

@@ -11,9 +11,9 @@ import pytest
 from wcwidth import wcswidth
 
 import npi_exact as npi
-from npi_exact.derivations.drawing import COLOURS
-from npi_exact.derivations.writers.text import wrapped
 from npi_exact.symbolic import derive
+from npi_exact.symbolic.derivations.drawing import COLOURS
+from npi_exact.symbolic.derivations.handouts import wrapped
 from tests.symbolic.derivation_cases import CASES, EXAMPLE, TWO, derived, every_case, steps_of
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")

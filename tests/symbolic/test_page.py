@@ -6,7 +6,7 @@ from math import prod
 
 import pytest
 
-from npi_exact.derivations.drawing import COLOURS
+from npi_exact.symbolic.derivations.drawing import COLOURS
 from tests.oracles import tail
 from tests.symbolic.derivation_cases import derived
 

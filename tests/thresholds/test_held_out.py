@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.analyses.compare.laws import check_method
-from npi_exact.floats import arithmetic as floats
-from npi_exact.laws.enumeration import Trial
-from npi_exact.laws.trying import Trying
-from npi_exact.thresholds import choosing, cutting, narrowing, screen, search, tangent
+from npi_exact.floats import estimates as floats
+from npi_exact.thresholds import fitting as choosing
+from npi_exact.thresholds import screen, search, tangent
+from npi_exact.thresholds import screen as narrowing
+from npi_exact.thresholds import tangent as cutting
 from npi_exact.thresholds.methods import METHODS
+from npi_exact.verify.enumeration import BruteForceSearch, Trial
+from npi_exact.verify.laws.thresholds import check_method
 from tests.oracles import DATA, rows, tail
 
 CASES = [
@@ -52,7 +54,9 @@ def test_against_leaving_out_each_person(method, stretches, values, most, monkey
             arithmetic="float" if seed % 6 == 5 else "exact",
         ).results
         trial = Trial(data, stretches)
-        trying = Trying(method, result.m, result.required, lambda v, n, m, k: tail(n, m, len(k), v))
+        trying = BruteForceSearch(
+            method, result.m, result.required, lambda v, n, m, k: tail(n, m, len(k), v)
+        )
         check_method(result, trial, trying)
         assert (result.held_out.surely, result.held_out.possibly) == trying.held_out(trial), data
 
@@ -84,7 +88,7 @@ def test_a_useless_marker_is_no_longer_flattered():
 def test_they_are_worked_out_when_first_read_and_survive_pickling(monkeypatch):
     study = npi.datasets.load("dystrophy", tests="CK,LD")
     with monkeypatch.context() as patch:
-        patch.delattr(choosing.Fitted, "held_out")
+        patch.delattr(choosing.FittedThresholds, "held_out")
         result = npi.compare(study, m=1, proportions=(0.5, 0.7))
     assert pickle.loads(pickle.dumps(result)).results[0].held_out.lower == Fraction(713, 1079)
 

@@ -7,16 +7,18 @@ from itertools import product
 import numpy as np
 import pytest
 
-from npi_exact.diagnosis.arithmetic import ExactArithmetic
-from npi_exact.diagnosis.criterion import Criterion
-from npi_exact.diagnosis.equations import intervals
-from npi_exact.diagnosis.rule import Rule
-from npi_exact.hill.orderings import Tail
-from npi_exact.laws.enumeration import Trial
-from npi_exact.thresholds import cutting, lines, optima, search, tangent
+from npi_exact.core.arithmetic import ExactArithmetic
+from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.equations import intervals
+from npi_exact.core.orderings import Tail
+from npi_exact.thresholds import search, tangent
+from npi_exact.thresholds import search as optima
+from npi_exact.thresholds import tangent as cutting
+from npi_exact.thresholds import tangent as lines
 from npi_exact.thresholds.candidates import Candidates
-from npi_exact.thresholds.methods import METHODS, Fit
-from npi_exact.thresholds.objective import Objective
+from npi_exact.thresholds.methods import METHODS, FitProblem
+from npi_exact.thresholds.search import Objective
+from npi_exact.verify.enumeration import Trial
 from tests.oracles import tail
 
 rules = pytest.mark.parametrize("stretches", [(0, 1), (0, 1, 2), (0, 1, 2, 3), (1, 0, 1)])
@@ -55,7 +57,10 @@ def problems(stretches, count):
             m = draw.choice([1, 2, 9])
             criterion = Criterion((m,) * len(n), tuple(draw.randint(1, m) for _ in n))
             method = METHODS[draw.choice(["youden", "npi-youden", "npi-youden-upper"])]
-            objective, combine = method.objective(Fit(rule, n, criterion, ExactArithmetic())), sum
+            objective, combine = (
+                method.objective(FitProblem(rule, n, criterion, ExactArithmetic())),
+                sum,
+            )
             weights, shifts = objective.weights, objective.shifts
         scores = {}
         for choice in product(*map(places, chain)):

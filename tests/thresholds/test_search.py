@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.analyses.compare.laws import check_search
-from npi_exact.floats import arithmetic as floats
-from npi_exact.laws.enumeration import Trial
-from npi_exact.thresholds import narrowing, screen, search, tangent
+from npi_exact.floats import estimates as floats
+from npi_exact.thresholds import screen, search, tangent
+from npi_exact.thresholds import screen as narrowing
+from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.laws.thresholds import check_search
 from tests.oracles import tail
 
 

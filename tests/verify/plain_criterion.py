@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import combinations_with_replacement, product
 
-from npi_exact.laws import enumeration
+from npi_exact.verify import enumeration
 from tests.oracles import tail
 
 FEW_ORDERINGS = 300

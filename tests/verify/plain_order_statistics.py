@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
 
-from npi_exact.laws import enumeration
+from npi_exact.verify import enumeration
 from tests.verify.plain_criterion import FEW_ORDERINGS, both, numbers, order_statistic, rising
 
 

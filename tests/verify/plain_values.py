@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import pairwise, product
 
-from npi_exact.laws import enumeration
+from npi_exact.verify import enumeration
 from tests.verify import plain_criterion, plain_order_statistics
 from tests.verify.plain_criterion import at_least, both, by_group, largest, numbers, rising
 

@@ -8,10 +8,10 @@ from itertools import product
 import pytest
 
 from npi_exact import verify
-from npi_exact.quantities.grids import standard_cases
-from npi_exact.verify.mistakes import wrong_values
-from npi_exact.verify.problems import Problem
+from npi_exact.verify.judging import wrong_values
 from npi_exact.verify.quantities import QUANTITIES
+from npi_exact.verify.quantities.quantity import standard_cases
+from npi_exact.verify.reference_values import Problem
 from tests.verify.plain_criterion import by_group, criterion, largest, rising, scorer
 from tests.verify.plain_values import ROUTES
 

@@ -8,8 +8,8 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import verify
-from npi_exact.verify.problems import Problem
 from npi_exact.verify.quantities import QUANTITIES
+from npi_exact.verify.reference_values import Problem
 from tests.oracles import tail
 from tests.verify.plain_criterion import counts_at, every_cut
 from tests.verify.plain_values import ROUTES

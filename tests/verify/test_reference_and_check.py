@@ -12,9 +12,9 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import verify
-from npi_exact.quantities.quantity import Point
-from npi_exact.verify.problems import Problem
 from npi_exact.verify.quantities import QUANTITIES
+from npi_exact.verify.quantities.quantity import Point
+from npi_exact.verify.reference_values import Problem
 from tests.oracles import DATA, tail
 from tests.oracles import rows as rows_of
 from tests.verify.plain_criterion import counts_at, every_cut, is_optimum, rising

@@ -9,8 +9,8 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import verify
-from npi_exact.analyses.compare import reference_rows
 from npi_exact.verify.quantities import QUANTITIES, matching, patterns_of
+from npi_exact.verify.quantities import thresholds as reference_rows
 from tests.oracles import ROOT
 from tests.verify.plain_values import ROUTES
 

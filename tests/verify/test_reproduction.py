@@ -2,7 +2,7 @@ from collections import Counter
 from dataclasses import replace
 
 from npi_exact import verify
-from npi_exact.reproduction import report as reproduction
+from npi_exact.verify import reproduction
 from tests.oracles import DATA, rows
 
 RESULT = verify.reproduce()

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from npi_exact.analyses import options
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, accuracy
-from npi_exact.assessment import options
-from npi_exact.assessment.declaration import Analysis, Option
+from npi_exact.analyses.options import Analysis, Option
 
 ANALYSIS = Analysis(
     run=accuracy,

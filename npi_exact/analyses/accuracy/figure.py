@@ -1,21 +1,32 @@
 """The four quantities side by side or, for a sweep, each test's bounds over m."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
-from npi_exact.analyses.accuracy.shares import Prediction, Share
-from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Quantity
-from npi_exact.arithmetic.decimals import for_people, number_text
-from npi_exact.assessment.sweep_figures import bars, m_axis
-from npi_exact.output.panels import DARK, LIGHT, label, legend, panels, returned, share_scale
-from npi_exact.output.text import printable
+from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Quantity, Share
+from npi_exact.analyses.interval_figures import bars, m_axis
+from npi_exact.core.decimals import for_people, number_text
+from npi_exact.report.figures import (
+    DARK,
+    LIGHT,
+    finish_figure,
+    label,
+    legend,
+    make_axes,
+    share_scale,
+)
+from npi_exact.report.text import printable
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
 
 _TOGETHER: tuple[tuple[Quantity, Quantity], ...] = (("sensitivity", "specificity"), ("ppv", "npv"))
 _LOOKS = {"next": (DARK, 7), "bounds": (LIGHT, 3.5), "next_at_prevalence": ("black", 1.2)}
@@ -23,12 +34,12 @@ _LOOKS = {"next": (DARK, 7), "bounds": (LIGHT, 3.5), "next_at_prevalence": ("bla
 
 def draw(result: BinaryAccuracy, given: Any) -> Any:
     if len(result.plan.m) > 1:
-        return _sweep(result, panels(2 * len(result.study.tests), given))
-    axes = panels(len(GROUP), given)
+        return _sweep(result, make_axes(2 * len(result.study.tests), given))
+    axes = make_axes(len(GROUP), given)
     for ax, quantity in zip(axes, GROUP, strict=True):
         _quantity(result, ax, [r for r in result.results if r.quantity == quantity])
     share_scale(axes)
-    return returned(axes)
+    return finish_figure(axes)
 
 
 def _quantity(result: BinaryAccuracy, ax: Axes, shares: Sequence[Share]) -> None:
@@ -89,4 +100,4 @@ def _sweep(result: BinaryAccuracy, axes: list[Axes]) -> Any:
         fitted = " (fitted threshold)" if test in result.fitted else ""
         label(ax, test + fitted + _prevalence(shares), "m", "lower to upper probability")
     share_scale(axes)
-    return returned(axes)
+    return finish_figure(axes)

@@ -1,26 +1,94 @@
 """Sensitivity, specificity and the predictive values of tests with a yes or no answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, combinations, permutations
-from typing import Annotated
+from typing import Annotated, Any
 
-from npi_exact.analyses.accuracy import comparisons
-from npi_exact.analyses.accuracy.comparisons import QuantityLead
-from npi_exact.analyses.accuracy.shares import Share, share
-from npi_exact.analyses.accuracy.tables import GROUP, HeldOutTable, TwoByTwo, binary_cuts
-from npi_exact.arithmetic.parsing import Number, exact, proportion, whole
-from npi_exact.assessment.plan import PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.diagnosis.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
-from npi_exact.errors import InputError, concerning, listed, one_of, option, shown
-from npi_exact.frozen import frozen
-from npi_exact.output import fields
-from npi_exact.output.forms import optional, rows
+from npi_exact import limits
+from npi_exact.analyses.accuracy import report
+from npi_exact.analyses.accuracy.tables import (
+    GROUP,
+    PREDICTIVE_VALUES,
+    HeldOutTable,
+    QuantityField,
+    Share,
+    TwoByTwo,
+    binary_cuts,
+    share,
+    trials,
+)
+from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
+from npi_exact.core.equations import end_group
+from npi_exact.core.leads import Independent, Paired, lead_bounds
+from npi_exact.core.parsing import Number, exact, proportion, whole
+from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.study import Study
+from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
+from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
-from npi_exact.studies.building import Data, Names, as_study
-from npi_exact.studies.study import Study
-from npi_exact.thresholds.choosing import Chooser, Fitted
+from npi_exact.report import fields
+from npi_exact.report.document import Document
+from npi_exact.report.fields import Json, Style, optional, rows
+from npi_exact.thresholds.classifying import discordance
+from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
+
+
+@dataclass(frozen=True)
+class QuantityLead:
+    """The first test's successes among `m`, less the second's, against the result's `lead`.
+
+    `greater` bounds the difference exceeding it, and `at_least` reaching it. If they are `paired`,
+    both tests meet the same m individuals.
+    """
+
+    tests: fields.Pair
+    quantity: QuantityField
+    m: fields.Count
+    greater: Annotated[Bounds, fields.BOUNDS]
+    at_least: Annotated[Bounds, fields.BOUNDS]
+    paired: fields.Flag
+
+
+def admit(plan: DiagnosisPlan, pairs: int) -> None:
+    """Refuse at once if the distributions of so many pairs' leads are too large."""
+    n, m = max(sum(test.n) for test in plan.study.tests.values()), max(map(max, plan.m))
+    try:
+        limits.check_totals_size([n], [m], [1], times=len(GROUP) * pairs * len(plan.m))
+    except InputError:
+        raise InputError(
+            f"one test's lead over another for m = {m} with n = {n} is too large to work out"
+            " exactly; take a smaller m, a shorter sweep or fewer tests"
+        ) from None
+
+
+def leads(
+    plan: DiagnosisPlan,
+    first: Sequence[TwoByTwo],
+    second: Sequence[TwoByTwo],
+    lead: int,
+    paired: bool,
+) -> Iterator[QuantityLead]:
+    """Two tests' leads over a sweep. They call different people positive, so no PPV is paired."""
+    steps = list(zip(first, second, strict=True))
+    # Along a sweep, thresholds often stay.
+    distinct = {(a.thresholds, b.thresholds): (a, b) for a, b in steps if paired}
+    discordant = {key: discordance(plan.study, plan.rule, *both) for key, both in distinct.items()}
+    for quantity, group in GROUP.items():
+        is_paired = paired and quantity not in PREDICTIVE_VALUES
+        for a, b in steps:
+            people: Paired | Independent
+            if is_paired:
+                people = discordant[a.thresholds, b.thresholds][group]
+            else:
+                (s_a, n_a), (s_b, n_b) = (trials(quantity, t.correct, t.n) for t in (a, b))
+                people = Independent(n_a, end_group(s_a), n_b, end_group(s_b))
+            m = a.m[group]
+            greater, at_least = lead_bounds([people], [m], [1], margins=(lead + 1, lead))
+            yield QuantityLead((a.test, b.test), quantity, m, greater, at_least, is_paired)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -31,6 +99,7 @@ class BinaryAccuracy(PlannedResult):
     and m, and `comparisons` a `QuantityLead` for each pair of tests, quantity and m.
     """
 
+    KIND = "accuracy"
     OPTIONS = ("plan", "proportions", "lead", "prevalence", "paired")
 
     proportions: fields.Numbers
@@ -52,10 +121,21 @@ class BinaryAccuracy(PlannedResult):
         for result in reversed(self.results):
             if (result.test, result.quantity) == wanted and m in (None, result.m):
                 return result
-        raise InputError(f"m = {shown(m)} is not in the sweep")
+        raise InputError(f"m = {short_repr(m)} is not in the sweep")
 
     def _rows(self) -> Sequence[TwoByTwo]:
         return self.tables
+
+    def plot(self, ax: Any = None) -> Any:
+        from npi_exact.analyses.accuracy import figure
+
+        return figure.draw(self, ax)
+
+    def _describe(self, style: Style) -> Document:
+        return report.describe(self, style)
+
+    def _records(self, style: Style) -> list[Json]:
+        return report.records(self, style)
 
 
 def accuracy(
@@ -113,15 +193,15 @@ def accuracy(
     )
     if thresholds is None:
         binary = {test: cut for test, cut in binary_cuts(study).items() if test not in plan.given}
-        plan = replace(plan, given=frozen(binary | dict(plan.given)), binary=tuple(binary))
+        plan = replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
     shares = parse_proportions(1 if proportions is None else proportions, 2)
     elsewhere = None if prevalence is None else _prevalence(prevalence)
-    with concerning("lead"):
+    with option_context("lead"):
         margin = whole(lead, "the lead", least=0)
     # With no margin, the second test's lead is the complement of the first's.
     pairs = list((permutations if margin else combinations)(study.tests, 2))
     if pairs:
-        comparisons.admit(plan, len(pairs))
+        admit(plan, len(pairs))
     paired = study.paired and not independent
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
@@ -147,23 +227,25 @@ def accuracy(
         comparisons=tuple(
             found
             for a, b in tracked(pairs)
-            for found in comparisons.leads(plan, tables[a], tables[b], margin, paired)
+            for found in leads(plan, tables[a], tables[b], margin, paired)
         ),
     )
 
 
-def _table(chooser: Chooser, criterion: Criterion, held_out: bool) -> TwoByTwo:
+def _table(chooser: ThresholdSelector, criterion: Criterion, held_out: bool) -> TwoByTwo:
     cut, *_ = chooser.cuts(criterion)
     counts = None
-    if held_out and isinstance(chooser, Fitted):
+    if held_out and isinstance(chooser, FittedThresholds):
         counts = HeldOutTable(*chooser.held_out(criterion))
     return TwoByTwo(
         chooser.test, chooser.n, criterion.m, chooser.method, cut.correct, cut.thresholds, counts
     )
 
 
-@concerning("prevalence")
+@option_context("prevalence")
 def _prevalence(given: Number) -> Fraction:
     if not 0 < exact(given, "the prevalence") < 1 or proportion(given) == 1:
-        raise InputError(f"the prevalence must lie strictly between 0 and 1, not {shown(given)}")
+        raise InputError(
+            f"the prevalence must lie strictly between 0 and 1, not {short_repr(given)}"
+        )
     return proportion(given)

@@ -1,18 +1,67 @@
 """Sensitivity, specificity and predictive values as a document and as flat rows."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from __future__ import annotations
 
-from npi_exact.analyses.accuracy.comparisons import QuantityLead
-from npi_exact.analyses.accuracy.flat_rows import records
-from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
-from npi_exact.analyses.accuracy.shares import Share
-from npi_exact.analyses.accuracy.tables import GROUP, TITLES, TwoByTwo
-from npi_exact.arithmetic.decimals import for_people, number_text
-from npi_exact.assessment import phrases
-from npi_exact.output.document import Document, Figures, Heading, Paragraph, Table
-from npi_exact.output.forms import cells
-from npi_exact.output.style import Style
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from npi_exact.analyses import phrases
+from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share, TwoByTwo
+from npi_exact.core.decimals import for_people, number_text
+from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, columns, numbered
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
+
+
+def records(result: BinaryAccuracy, style: Style) -> list[Json]:
+    tables = {(t.test, q, t.m[group]): t for t in result.tables for q, group in GROUP.items()}
+    leads = _lead_columns(result, style)
+    rows = []
+    for r in result.results:
+        row = columns(r, style, "test", "quantity") | numbered(group=result.study.groups)
+        row |= columns(tables[r.test, r.quantity, r.m], style, "method", "thresholds")
+        row |= columns(r, style, "successes", "n", "observed", "prevalence", "m", "required")
+        row |= _prediction_columns(r, style)
+        if r.next_at_prevalence:
+            row["at_prevalence"] = columns(result, style, "prevalence")["prevalence"]
+            row |= columns(r, style, "observed_at_prevalence")
+        if r.held_out:
+            row |= {f"held_out_{k}": x for k, x in _prediction_columns(r.held_out, style).items()}
+        rows.append(row | leads[r.test, r.quantity, r.m])
+    blank = dict.fromkeys(name for row in rows for name in row)
+    return [blank | row for row in rows]
+
+
+def _prediction_columns(found: Prediction, style: Style) -> Json:
+    elsewhere = ["next_at_prevalence"] if found.next_at_prevalence else []
+    return columns(found, style, "bounds", "next", *elsewhere)
+
+
+def _lead_columns(result: BinaryAccuracy, style: Style) -> dict[tuple[str, str, int], Json]:
+    """Each row's leads over every other test, as `over_CK_greater_lower` and so on."""
+    rows: dict[tuple[str, str, int], Json] = defaultdict(dict)
+    for found in result.comparisons:
+        for lead in (found,) if result.lead else (found, _reversed(found)):
+            first, second = lead.tests
+            row, values = (
+                rows[first, lead.quantity, lead.m],
+                columns(lead, style, "greater", "at_least"),
+            )
+            row |= {"lead": result.lead, "paired": lead.paired}
+            row |= {f"over_{second}_{name}": value for name, value in values.items()}
+    return rows
+
+
+def _reversed(lead: QuantityLead) -> QuantityLead:
+    """With no margin, B does better than A just when A does not do at least as well."""
+    greater, at_least = lead.at_least.complement(), lead.greater.complement()
+    return replace(lead, tests=lead.tests[::-1], greater=greater, at_least=at_least)
+
 
 __all__ = ["describe", "records"]
 
@@ -76,7 +125,7 @@ def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
     for same in stretches:
         name = {"Test": same[0].test}
         if len(stretches) > len(result.study.tests):
-            name["m"] = Figures(phrases.runs([table.m for table in same]))
+            name["m"] = NumericCell(phrases.runs([table.m for table in same]))
         named.append((name, same[0]))
     return named
 
@@ -84,7 +133,7 @@ def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
 def _counts(table: TwoByTwo, style: Style) -> _Cells:
     (tn, tp), (well, ill) = table.correct, table.n
     counts = {"TN": tn, "FP": well - tn, "FN": ill - tp, "TP": tp}
-    return cells(table, style, "thresholds") | {name: Figures(x) for name, x in counts.items()}
+    return cells(table, style, "thresholds") | {name: NumericCell(x) for name, x in counts.items()}
 
 
 def _prevalence_sentence(result: BinaryAccuracy) -> str:
@@ -104,7 +153,7 @@ def _title(share: Share) -> str:
 def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
     yield {
         "Quantity": _title(share),
-        "Count": Figures(f"{share.successes}/{share.n}"),
+        "Count": NumericCell(f"{share.successes}/{share.n}"),
         **cells(share, style, "observed"),
         **_with_held_out(share, "next", style),
     }
@@ -136,7 +185,7 @@ def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
 
 
 def _padded(rows: list[_Cells], caption: str) -> Table:
-    blank: _Cells = {heading: Figures() for row in rows for heading in row}
+    blank: _Cells = {heading: NumericCell() for row in rows for heading in row}
     return Table.of([blank | row for row in rows], caption)
 
 

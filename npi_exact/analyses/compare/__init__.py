@@ -1,8 +1,8 @@
 """Say which test is more likely to get enough future individuals right."""
 
+from npi_exact.analyses import options
 from npi_exact.analyses.compare.mathematics import Comparison, compare
-from npi_exact.assessment import options
-from npi_exact.assessment.declaration import Analysis, Option
+from npi_exact.analyses.options import Analysis, Option
 
 ANALYSIS = Analysis(
     run=compare,

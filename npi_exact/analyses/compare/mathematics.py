@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, groupby
@@ -10,25 +10,57 @@ from operator import attrgetter
 from typing import Annotated, Any
 
 from npi_exact import limits
-from npi_exact.analyses.compare.ranking import Ranking, rank
-from npi_exact.analyses.compare.resampling import Resampling, resampled
-from npi_exact.assessment.performance import Performance, score
-from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.assessment.verdicts import Verdict, column_by_column, performance_notes, verdict
-from npi_exact.diagnosis.criterion import (
-    Criterion,
-    PerGroup,
-    Proportions,
-    Sweep,
-    parse_proportions,
+from npi_exact.analyses.bootstrap import Resampling, resampled
+from npi_exact.analyses.compare import report
+from npi_exact.analyses.performance import (
+    Performance,
+    Verdict,
+    best_first,
+    column_by_column,
+    performance_notes,
+    score,
+    unbeaten,
+    verdict,
 )
-from npi_exact.errors import InputError, concerning, one_of, option, shown
-from npi_exact.output import fields
-from npi_exact.output.forms import optional, record, rows
+from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
+from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.study import Study
+from npi_exact.errors import InputError, one_of, option, option_context, short_repr
 from npi_exact.progress import tracked
-from npi_exact.studies.building import Data, Names, as_study
-from npi_exact.studies.study import Study
-from npi_exact.thresholds.choosing import Chooser
+from npi_exact.report import fields
+from npi_exact.report.document import Document
+from npi_exact.report.fields import Json, Style, each, optional, record, rows
+from npi_exact.thresholds.fitting import ThresholdSelector
+
+_NAMES = each(fields.TEXT)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The tests for one m: in `order` of their lower probability, and those that are `unbeaten`.
+
+    No other test has a weak or a strong indication over an unbeaten one.
+    """
+
+    m: fields.FutureSizes
+    order: Annotated[tuple[str, ...], _NAMES]
+    unbeaten: Annotated[tuple[str, ...], _NAMES]
+    performances: tuple[Performance, ...] = field(repr=False)
+
+    @cached_property
+    def unbeaten_held_out(self) -> Annotated[tuple[str, ...] | None, optional(_NAMES)]:
+        """The same on the held-out bounds, if there are any."""
+        if not any(result.held_out for result in self.performances):
+            return None
+        return unbeaten({r.test: (r.held_out or r).bounds for r in self.performances})
+
+
+def rank(results: Sequence[Performance]) -> Ranking:
+    by_test = {result.test: result for result in results}
+    bounds = {result.test: result.bounds for result in results}
+    order = best_first(bounds)
+    return Ranking(results[0].m, order, unbeaten(bounds), tuple(by_test[test] for test in order))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -38,6 +70,7 @@ class Comparison(PlannedResult):
     `results` has a `Performance` for each test and m. `resampling` is None unless it was asked for.
     """
 
+    KIND = "compare"
     OPTIONS = ("plan", "proportions", "empirical", "against", "all_pairs")
 
     proportions: fields.Numbers
@@ -82,15 +115,32 @@ class Comparison(PlannedResult):
 
     def plot_pairs(self, ax: Any = None) -> Any:
         """Draw each pair of tests in a panel of its own, all on one scale."""
-        return self.facet("figure").draw_pairs(self, ax)
+        from npi_exact.analyses.compare import figure
+
+        return figure.draw_pairs(self, ax)
 
     def plot_resampling(self, ax: Any = None) -> Any:
         """Draw how often each verdict came up among the resamples, and the thresholds' spread."""
-        return self.facet("resampling_figure").draw(self, ax)
+        from npi_exact.analyses.compare import figure
+
+        return figure.draw_resampling(self, ax)
 
     def plot_thresholds(self, ax: Any = None, *, m: int | None = None) -> Any:
         """Draw each test's bounds against its thresholds for one `m`, by default the last."""
-        return self.facet("threshold_figure").draw(self, ax, m)
+        from npi_exact.analyses.compare import threshold_figure
+
+        return threshold_figure.draw(self, ax, m)
+
+    def plot(self, ax: Any = None) -> Any:
+        from npi_exact.analyses.compare import figure
+
+        return figure.draw(self, ax)
+
+    def _describe(self, style: Style) -> Document:
+        return report.describe(self, style)
+
+    def _records(self, style: Style) -> list[Json]:
+        return report.records(self, style)
 
 
 def compare(
@@ -149,7 +199,7 @@ def compare(
         arithmetic=arithmetic,
         default_method=default,
     )
-    with concerning("against"):
+    with option_context("against"):
         if against is not None:
             one_of("test", against, study.tests)
     if seed is not None and resample is None:
@@ -196,15 +246,17 @@ def _pairs(study: Study, against: str | None, steps: int) -> list[tuple[str, str
     if against is None:
         advice = f"compare them with one test, by {option('against')}"
         count = math.comb(len(tests), 2) * steps
-        limits.admit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
+        limits.check_limit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
         return list(combinations(tests, 2))
     place = tests.index(against)
     before, after = tests[:place], tests[place + 1 :]
     return [*((test, against) for test in before), *((against, test) for test in after)]
 
 
-@concerning("proportions")
-def _empirical_proportions(plan: DiagnosisPlan, choosers: list[Chooser]) -> tuple[Fraction, ...]:
+@option_context("proportions")
+def _empirical_proportions(
+    plan: DiagnosisPlan, choosers: list[ThresholdSelector]
+) -> tuple[Fraction, ...]:
     """In each group, the smallest share that any test got right."""
     observed = []
     for chooser in choosers:
@@ -217,7 +269,7 @@ def _empirical_proportions(plan: DiagnosisPlan, choosers: list[Chooser]) -> tupl
         for group, correct in zip(plan.study.groups, cut.correct, strict=True):
             if not correct:
                 raise InputError(
-                    f"the empirical proportion of {shown(chooser.test)} in {shown(group)} is 0;"
+                    f"the empirical proportion of {short_repr(chooser.test)} in {short_repr(group)} is 0;"
                     " a proportion must lie in (0, 1]"
                 )
         observed.append(map(Fraction, cut.correct, chooser.n))

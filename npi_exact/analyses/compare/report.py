@@ -1,26 +1,70 @@
 """A comparison as a document and as flat rows."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from npi_exact import limits
-from npi_exact.analyses.compare import resampling_report
-from npi_exact.analyses.compare.mathematics import Comparison
-from npi_exact.analyses.compare.ranking import Ranking
-from npi_exact.assessment import phrases
-from npi_exact.assessment.performance_rows import (
+from npi_exact.analyses import phrases
+from npi_exact.analyses.bootstrap import Resampling, VerdictCounts
+from npi_exact.analyses.performance import Conclusion, Verdict
+from npi_exact.analyses.phrases import (
     indication_columns,
     record,
     table_row,
     table_rows,
     under_table,
 )
-from npi_exact.assessment.verdicts import Outcome, Verdict
 from npi_exact.errors import Advice, option
-from npi_exact.output.document import Aside, Document, Figures, Heading, Paragraph, Table
-from npi_exact.output.forms import Json
-from npi_exact.output.style import Style
+from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, sizes_text
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.compare.mathematics import Comparison, Ranking
+
+
+def describe_resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:
+    document: Document = [
+        Heading("Resampling"),
+        Paragraph(
+            f"This is a simulation, with seed {resampling.seed}. Each of {resampling.resamples:,}"
+            " resamples draws every group's people with replacement, and fits the thresholds anew."
+        ),
+    ]
+    if resampling.verdicts and not paired:
+        document.append(Paragraph("The study is not paired, so each test has draws of its own."))
+    if resampling.verdicts and lists_pairs:
+        key = "The resamples with each verdict on the paper's bounds, for test A or for test B"
+        document += [
+            Paragraph(f"{key}:"),
+            Table.of(list(map(_counts, resampling.verdicts)), f"{key}."),
+        ]
+    if resampling.thresholds:
+        rows = [
+            cells(spread, Style(), "test", "m", "low", "median", "high")
+            for spread in resampling.thresholds
+        ]
+        key = "The thresholds, of which 95% lie from Low to High"
+        document += [Paragraph(f"{key}:"), Table.of(rows, f"{key}.")]
+    return document
+
+
+def _counts(counts: VerdictCounts) -> dict[str, str]:
+    (a, b), (strong_a, strong_b), (weak_a, weak_b) = counts.tests, counts.strong, counts.weak
+    numbers = {
+        "A strong": strong_a,
+        "A weak": weak_a,
+        "None": counts.none,
+        "B weak": weak_b,
+        "B strong": strong_b,
+    }
+    return {"A": a, "B": b, "m": sizes_text(counts.m)} | {
+        heading: NumericCell(number) for heading, number in numbers.items()
+    }
+
 
 _OTHERS = "Other thresholds that reach the same maximum"
 
@@ -45,7 +89,7 @@ def describe(result: Comparison, style: Style) -> Document:
         )
     document += (Aside(style.worded(Advice(sentence))) for sentence in advice)
     if result.resampling:
-        document += resampling_report.describe(result.resampling, result.study.paired, lists_pairs)
+        document += describe_resampling(result.resampling, result.study.paired, lists_pairs)
     return document
 
 
@@ -60,7 +104,7 @@ def _performances(result: Comparison, style: Style) -> Document:
     ranked = [performance for ranking in result.rankings for performance in ranking.performances]
     ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
     rows = [
-        {"Rank": Figures(number)} | row
+        {"Rank": NumericCell(number)} | row
         for number, row in zip(ranks, table_rows(ranked, style), strict=True)
     ]
     for row in rows:
@@ -122,7 +166,7 @@ def criterion_sentence(result: Comparison) -> str:
 def verdict_sentences(verdicts: Iterable[Verdict]) -> list[str]:
     sentences = []
     for tests, found in phrases.by_pair(verdicts).items():
-        outcomes = [(v.m, Outcome(v.indication, v.better)) for v in found]
+        outcomes = [(v.m, Conclusion(v.indication, v.better)) for v in found]
         sentences += _sentences(tests, outcomes, "No indication")
     return sentences
 
@@ -134,14 +178,14 @@ def held_out_sentences(verdicts: Iterable[Verdict]) -> list[str]:
         outcomes = [
             (v.m, v.held_out)
             for v in found
-            if v.held_out and v.held_out != Outcome(v.indication, v.better)
+            if v.held_out and v.held_out != Conclusion(v.indication, v.better)
         ]
         sentences += _sentences(tests, outcomes, "no indication")
     return [f"Held out, {sentence}" for sentence in sentences]
 
 
 def _sentences(
-    tests: tuple[str, str], outcomes: list[tuple[tuple[int, ...], Outcome]], neither: str
+    tests: tuple[str, str], outcomes: list[tuple[tuple[int, ...], Conclusion]], neither: str
 ) -> list[str]:
     sizes: dict[tuple[str | None, str], list[tuple[int, ...]]] = defaultdict(list)
     for m, outcome in outcomes:

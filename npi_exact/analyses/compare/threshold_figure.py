@@ -1,7 +1,9 @@
 """The bounds against the thresholds. Floats only draw: the marked optimum is the exact one."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -12,18 +14,25 @@ from numpy.typing import NDArray
 
 from npi_exact import limits
 from npi_exact.analyses.compare.figure import criterion_phrase
-from npi_exact.analyses.compare.mathematics import Comparison
-from npi_exact.assessment.performance import Performance
-from npi_exact.assessment.threshold_forms import values_text
-from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.equations import Bound
+from npi_exact.analyses.performance import Performance, values_text
+from npi_exact.core import equations
+from npi_exact.core.equations import Bound
+from npi_exact.data.readings import Reading
+from npi_exact.data.study import Keys, Marker
 from npi_exact.errors import InputError
-from npi_exact.floats.joint import LogTail
-from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import label, legend, looks, panels, returned, share_scale
-from npi_exact.studies.marker import Marker
-from npi_exact.studies.readings import Reading
-from npi_exact.studies.sample import Keys
+from npi_exact.floats.tails import LogTail
+from npi_exact.report.fields import sizes_text
+from npi_exact.report.figures import (
+    finish_figure,
+    label,
+    legend,
+    make_axes,
+    marker_styles,
+    share_scale,
+)
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.compare.mathematics import Comparison
 
 _MOST_STEPS, _MOST_CELLS = 2000, 250
 
@@ -34,11 +43,13 @@ def draw(result: Comparison, given: Any, m: int | None) -> Any:
         raise InputError(f"a figure can show one or two thresholds, not {count}")
     markers = {test: result.study.marker(test) for test in result.study.tests}
     most = max(max(marker.n) for marker in markers.values())
-    limits.admit(most, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people")
-    axes = panels(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
+    limits.check_limit(
+        most, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people"
+    )
+    axes = make_axes(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
     names = ("threshold", "probability") if count == 1 else ("first threshold", "second threshold")
     scale = Normalize(vmin=0, vmax=0)  # The heat maps share it.
-    for ax, (test, look) in zip(axes, looks(markers).items(), strict=True):
+    for ax, (test, look) in zip(axes, marker_styles(markers).items(), strict=True):
         best = result.performance(test, m)
         if count == 1:
             _steps(ax, markers[test], best, look.colour)
@@ -47,7 +58,7 @@ def draw(result: Comparison, given: Any, m: int | None) -> Any:
         label(ax, f"{test}, m = {sizes_text(best.m)}", *names, criterion_phrase(result))
     if count == 1:
         share_scale(axes)
-    return returned(axes)
+    return finish_figure(axes)
 
 
 def _steps(ax: Axes, marker: Marker, best: Performance, colour: str) -> None:

@@ -1,8 +1,8 @@
 """Show which test is better for every alpha and beta."""
 
+from npi_exact.analyses import options
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
-from npi_exact.assessment import options
-from npi_exact.assessment.declaration import Analysis, Option
+from npi_exact.analyses.options import Analysis, Option
 
 ANALYSIS = Analysis(
     run=verdict_map,

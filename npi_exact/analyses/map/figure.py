@@ -1,15 +1,26 @@
 """The map of verdicts over alpha and beta."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
-from npi_exact.analyses.map.mathematics import VerdictMap
-from npi_exact.assessment import phrases
-from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import label, legend, looks, panels, returned, verdict_colours
+from npi_exact.analyses import phrases
+from npi_exact.report.fields import sizes_text
+from npi_exact.report.figures import (
+    finish_figure,
+    label,
+    legend,
+    make_axes,
+    marker_styles,
+    verdict_colours,
+)
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.map.mathematics import VerdictMap
 
 # In the order of the colours: which of the two tests is better, and how strongly.
 _KINDS = ((0, "strong"), (0, "weak"), (None, "none"), (1, "weak"), (1, "strong"))
@@ -18,9 +29,9 @@ _MOST_MARKS = 40
 
 def draw(result: VerdictMap, given: Any) -> Any:
     """A cell has the colour and the shape of the better test. Both are faint if it is weakly so."""
-    pairs, by_test = result.outcomes, looks(result.study.tests)
+    pairs, by_test = result.outcomes, marker_styles(result.study.tests)
     (m,), groups = result.plan.m, result.study.groups
-    axes = panels(len(pairs), given, size=(4.6, 5))
+    axes = make_axes(len(pairs), given, size=(4.6, 5))
     alphas, betas = (np.linspace(0, 1, size + 1) for size in m[:2])
     others = result.other_proportions
     fixed = f"fixed: {phrases.per_group(others, groups[2:])}" if others else ""
@@ -43,4 +54,4 @@ def draw(result: VerdictMap, given: Any) -> Any:
         title = f"{tests[0]} against {tests[1]}, m = {sizes_text(m)}"
         label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})", fixed)
         legend(ax, entries, columns=2)
-    return returned(axes)
+    return finish_figure(axes)

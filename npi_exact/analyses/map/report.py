@@ -1,16 +1,19 @@
 """A map as a document and as flat rows."""
 
+from __future__ import annotations
+
 from collections import Counter
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
-from npi_exact.analyses.map.mathematics import VerdictMap
-from npi_exact.arithmetic.decimals import number_text
-from npi_exact.assessment import phrases
-from npi_exact.assessment.performance_rows import indication_columns, record
-from npi_exact.output.document import Document, Heading, Paragraph, Table
-from npi_exact.output.fields import sizes_text
-from npi_exact.output.forms import Json
-from npi_exact.output.style import Style
+from npi_exact.analyses import phrases
+from npi_exact.analyses.phrases import indication_columns, record
+from npi_exact.core.decimals import number_text
+from npi_exact.report.document import Document, Heading, Paragraph, Table
+from npi_exact.report.fields import Json, Style, sizes_text
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.map.mathematics import VerdictMap
 
 # Beyond so many, the shares would not fit over the columns of a terminal.
 _MOST_SHARES = 12

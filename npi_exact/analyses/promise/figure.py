@@ -1,20 +1,23 @@
 """Each test's promise over m, and the bounds on keeping it."""
 
+from __future__ import annotations
+
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from npi_exact.analyses.promise.mathematics import Promise, Promises
-from npi_exact.arithmetic.decimals import number_text
-from npi_exact.assessment import interval_figures
-from npi_exact.assessment.interval_figures import PROBABILITY, held_out_key, key
-from npi_exact.assessment.sweep_figures import m_axis
-from npi_exact.diagnosis.arithmetic import greater
-from npi_exact.output import panels
-from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import Entries, Look
+from npi_exact.analyses import interval_figures
+from npi_exact.analyses.interval_figures import PROBABILITY, held_out_key, key, m_axis
+from npi_exact.core.arithmetic import greater
+from npi_exact.core.decimals import number_text
+from npi_exact.report import figures
+from npi_exact.report.fields import sizes_text
+from npi_exact.report.figures import Entries, MarkerStyle
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.promise.mathematics import Promise, Promises
 
 _MOST_OVER_M, _MOST_AT_ONE_M = 6, 24
 
@@ -22,16 +25,16 @@ _MOST_OVER_M, _MOST_AT_ONE_M = 6, 24
 def draw(result: Promises, given: Any) -> Any:
     """The proportions and, unless the user gives a single `Axes`, their bounds underneath."""
     count = 2 if given is None else min(np.size(given), 2)
-    axes = panels.panels(count, given, size=(6.5, 2.7), columns=1)
+    axes = figures.make_axes(count, given, size=(6.5, 2.7), columns=1)
     by_test, is_sweep = _leading(result), len(result.plan.m) > 1
-    looks, drop = panels.looks(by_test), 32.0
+    looks, drop = figures.marker_styles(by_test), 32.0
     for ax in axes:
         if is_sweep:
             positions = m_axis(ax, result.plan.m)
             shifts, width = interval_figures.shifts(ax, positions, len(by_test))
             places = np.add.outer(shifts, positions)
         else:
-            drop, width = panels.name_ticks(ax, list(by_test)) + 8, 8
+            drop, width = figures.name_ticks(ax, list(by_test)) + 8, 8
             places = np.arange(len(by_test))[:, np.newaxis]
     entries: Entries = [(key(looks[test]), test) for test in by_test if is_sweep]
     for (test, promises), x in zip(by_test.items(), places, strict=True):
@@ -40,23 +43,25 @@ def draw(result: Promises, given: Any) -> Any:
             performances = [promise.performance for promise in promises if promise.proportion]
             interval_figures.intervals(axes[1], x[kept], performances, looks[test], width)
     if any(_falls_short(result, promise) for own in by_test.values() for promise in own):
-        entries.append((key(Look("0.2", "p"), is_filled=False), "hollow: held out, it falls short"))
+        entries.append(
+            (key(MarkerStyle("0.2", "p"), is_filled=False), "hollow: held out, it falls short")
+        )
     title = f"Lower probability at least {number_text(result.probability)}"
     facts = [] if is_sweep else [f"m = {sizes_text(result.plan.m[0])}"]
     if len(by_test) < len(result.study.tests):
         facts.append(f"the leading {len(by_test)} of {len(result.study.tests):,} tests")
     across = "m" if is_sweep else ""
-    panels.label(
+    figures.label(
         axes[0], title, across if count == 1 else "", "largest proportion", "; ".join(facts)
     )
     axes[0].set_ylim(0, 1.05)
     if count == 2:
         axes[1].axhline(float(result.probability), color="grey", linestyle=":", linewidth=1)
-        panels.label(axes[1], "The bounds at that proportion", across, PROBABILITY)
+        figures.label(axes[1], "The bounds at that proportion", across, PROBABILITY)
         entries += held_out_key([promise.performance for promise in result.results])
     if entries:
-        panels.legend(axes[-1], entries, panels.columns_for(axes[-1], entries), drop)
-    drawn = panels.returned(axes)
+        figures.legend(axes[-1], entries, figures.columns_for(axes[-1], entries), drop)
+    drawn = figures.finish_figure(axes)
     return axes[0] if given is None else drawn
 
 
@@ -80,7 +85,9 @@ def _falls_short(result: Promises, promise: Promise) -> bool:
     return bool(promise.proportion and held_out and greater(result.probability, held_out.lower))
 
 
-def _proportions(ax: Axes, result: Promises, x: Any, promises: list[Promise], look: Look) -> None:
+def _proportions(
+    ax: Axes, result: Promises, x: Any, promises: list[Promise], look: MarkerStyle
+) -> None:
     shares = np.array([float(promise.proportion or "nan") for promise in promises])
     short = np.array([_falls_short(result, promise) for promise in promises])
     style: dict[str, Any] = {"color": look.colour, "ms": 3.5 if len(x) > 10 else 6, "mew": 0.7}

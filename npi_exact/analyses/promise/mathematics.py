@@ -6,24 +6,21 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import filterfalse
-from typing import Annotated
+from typing import Annotated, Any
 
-from npi_exact.arithmetic.parsing import Number, proportion
-from npi_exact.assessment.performance import Performance, score
-from npi_exact.assessment.plan import PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.diagnosis.arithmetic import greater
-from npi_exact.diagnosis.criterion import (
-    Criterion,
-    PerGroup,
-    Sweep,
-)
+from npi_exact.analyses.performance import Performance, score
+from npi_exact.analyses.plan import PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.promise import report
+from npi_exact.core.arithmetic import greater
+from npi_exact.core.criterion import Criterion, PerGroup, Sweep
+from npi_exact.core.parsing import Number, proportion
+from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.study import Study
 from npi_exact.errors import InputError
-from npi_exact.output import fields
-from npi_exact.output.document import Figures
-from npi_exact.output.forms import optional, record, rows
 from npi_exact.progress import tracked
-from npi_exact.studies.building import Data, Names, as_study
-from npi_exact.studies.study import Study
+from npi_exact.report import fields
+from npi_exact.report.document import Document, NumericCell
+from npi_exact.report.fields import Json, Style, optional, record, rows
 
 
 @dataclass(frozen=True)
@@ -34,13 +31,14 @@ class Promise:
     """
 
     performance: Annotated[Performance, record(Performance, merged=True)]
-    proportion: Annotated[Fraction | None, optional(fields.NUMBER, Figures("none"))]
+    proportion: Annotated[Fraction | None, optional(fields.NUMBER, NumericCell("none"))]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Promises(PlannedResult):
     """The result of `promise`. `results` has a `Promise` for each test and m."""
 
+    KIND = "promise"
     OPTIONS = ("plan", "probability")
 
     probability: Annotated[Fraction, fields.NUMBER]
@@ -48,6 +46,17 @@ class Promises(PlannedResult):
 
     def _rows(self) -> list[Performance]:
         return [promise.performance for promise in self.results]
+
+    def plot(self, ax: Any = None) -> Any:
+        from npi_exact.analyses.promise import figure
+
+        return figure.draw(self, ax)
+
+    def _describe(self, style: Style) -> Document:
+        return report.describe(self, style)
+
+    def _records(self, style: Style) -> list[Json]:
+        return report.records(self, style)
 
 
 def promise(

@@ -1,15 +1,19 @@
 """Promises as a document and as flat rows."""
 
-from collections import defaultdict
+from __future__ import annotations
 
-from npi_exact.analyses.promise.mathematics import Promises
-from npi_exact.arithmetic.decimals import number_text
-from npi_exact.assessment import phrases
-from npi_exact.assessment.performance_rows import record, table_rows, under_table
-from npi_exact.diagnosis.arithmetic import greater
-from npi_exact.output.document import Document, Paragraph, Table
-from npi_exact.output.forms import Json, cells, columns
-from npi_exact.output.style import Style
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from npi_exact.analyses import phrases
+from npi_exact.analyses.phrases import record, table_rows, under_table
+from npi_exact.core.arithmetic import greater
+from npi_exact.core.decimals import number_text
+from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, columns
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.promise.mathematics import Promises
 
 
 def describe(result: Promises, style: Style) -> Document:

@@ -1,7 +1,7 @@
 """Give each test's lower, upper and empirical AUC or VUS."""
 
+from npi_exact.analyses.options import Analysis, Option
 from npi_exact.analyses.roc.mathematics import Roc, roc
-from npi_exact.assessment.declaration import Analysis, Option
 
 ANALYSIS = Analysis(
     run=roc,

@@ -1,7 +1,9 @@
 """Lower and upper ROC curves, the envelopes of ROC surfaces, and bars of the bounds."""
 
+from __future__ import annotations
+
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -9,13 +11,23 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.typing import LineStyleType
 
-from npi_exact.analyses.roc.mathematics import Roc
-from npi_exact.analyses.roc.volumes import envelopes
-from npi_exact.arithmetic.decimals import for_people, number_text
-from npi_exact.hill.bounds import Bounds
-from npi_exact.output.panels import COLOURS, DARK, label, legend, name_ticks, panels, returned
-from npi_exact.output.text import printable
-from npi_exact.studies.sample import Counts
+from npi_exact.analyses.roc.curves import envelopes
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.decimals import for_people, number_text
+from npi_exact.data.study import Counts
+from npi_exact.report.figures import (
+    COLOURS,
+    DARK,
+    finish_figure,
+    label,
+    legend,
+    make_axes,
+    name_ticks,
+)
+from npi_exact.report.text import printable
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.roc.mathematics import Roc
 
 # Seven colours and four dashes tell 28 tests apart.
 _DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.", (0, (1, 1)))
@@ -24,8 +36,8 @@ _MOST_CELLS = 400
 
 def draw(result: Roc, given: Any) -> Any:
     if result.measure == "VUS":
-        return _envelopes(result, panels(2 * len(result.results), given, size=(4.4, 3.7)))
-    return _curves(result, *panels(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
+        return _envelopes(result, make_axes(2 * len(result.results), given, size=(4.4, 3.7)))
+    return _curves(result, *make_axes(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
 
 
 def _curves(result: Roc, ax: Axes) -> Any:
@@ -50,7 +62,7 @@ def _curves(result: Roc, ax: Axes) -> Any:
         entries.append((stop, f"end of the partial AUC: {number_text(result.fpr)}"))
     label(ax, "Lower and upper ROC curves", "false positive fraction", "true positive fraction")
     legend(ax, entries, columns=1)
-    return returned([ax])
+    return finish_figure([ax])
 
 
 def _span(bounds: Bounds) -> str:
@@ -82,7 +94,7 @@ def _envelopes(result: Roc, axes: list[Axes]) -> Any:
             label(ax, title, f"share of {first} correct", f"share of {last} correct")
             scale = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)))
             scale.set_label(printable(f"share of {middle} correct"), parse_math=False)
-    return returned(axes)
+    return finish_figure(axes)
 
 
 def _intervals(n: int) -> Counts:
@@ -92,7 +104,7 @@ def _intervals(n: int) -> Counts:
 
 
 def draw_bounds(result: Roc, given: Any) -> Any:
-    (ax,) = panels(1, given)
+    (ax,) = make_axes(1, given)
     places = range(len(result.results))
     lower, empirical, upper = np.array(
         [(r.lower, r.empirical, r.upper) for r in result.results], dtype=float
@@ -105,4 +117,4 @@ def draw_bounds(result: Roc, given: Any) -> Any:
     title = "Area under the ROC curve" if is_area else "Volume under the ROC surface"
     label(ax, title, "", result.measure)
     legend(ax, [(bars, "lower to upper"), (dots, "empirical"), (chance, "chance")], drop=drop)
-    return returned([ax])
+    return finish_figure([ax])

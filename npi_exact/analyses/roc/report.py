@@ -1,17 +1,20 @@
 """Areas, volumes and Youden indices as a document and as flat rows."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from npi_exact import limits
-from npi_exact.analyses.roc.mathematics import Accuracy, Area, Preference, Roc
-from npi_exact.analyses.roc.youden import Peak
-from npi_exact.arithmetic.decimals import number_text
-from npi_exact.assessment import phrases
-from npi_exact.assessment.study_phrases import study_sentences
-from npi_exact.assessment.unbeaten import unbeaten
-from npi_exact.output.document import Document, Figures, Heading, Paragraph, Table
-from npi_exact.output.forms import Json, cells, columns, numbered
-from npi_exact.output.style import Style
+from npi_exact.analyses import phrases
+from npi_exact.analyses.performance import unbeaten
+from npi_exact.analyses.phrases import study_sentences
+from npi_exact.core.decimals import number_text
+from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, columns, numbered
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.roc.mathematics import Area, AucBounds, Peak, Preference, Roc
 
 _ENDS = ("lower", "empirical", "upper")
 _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
@@ -46,13 +49,13 @@ def describe(result: Roc, style: Style) -> Document:
     ]
 
 
-def _row(result: Accuracy, style: Style) -> dict[str, str]:
+def _row(result: AucBounds, style: Style) -> dict[str, str]:
     if seven := result.volumes:
         return {"Test": result.test} | cells(seven, style, *vars(seven))
     return _area_row(result.test, result, style)
 
 
-def _area_row(test: str, area: Accuracy | Area, style: Style) -> dict[str, str]:
+def _area_row(test: str, area: AucBounds | Area, style: Style) -> dict[str, str]:
     order = dict.fromkeys(map(str.title, _ENDS), "")
     return {"Test": test} | order | cells(area, style, "bounds", "empirical")
 
@@ -77,7 +80,7 @@ def _youden_sentence(result: Roc) -> str:
     )
 
 
-def _youden_rows(result: Accuracy, style: Style) -> list[dict[str, str]]:
+def _youden_rows(result: AucBounds, style: Style) -> list[dict[str, str]]:
     """Indices that peak at the same thresholds share a row."""
     rows: dict[object, dict[str, str]] = {}
     for end, peak in _peaks(result).items():
@@ -85,13 +88,13 @@ def _youden_rows(result: Accuracy, style: Style) -> list[dict[str, str]]:
             "Test": result.test,
             **cells(peak, style, "thresholds"),
             "Correct": phrases.counts(peak.correct, result.n),
-            **dict.fromkeys(map(str.title, _ENDS), Figures("")),
+            **dict.fromkeys(map(str.title, _ENDS), NumericCell("")),
         }
         rows.setdefault(peak.thresholds, blank)[end.title()] = cells(peak, style, "index")["Index"]
     return list(rows.values())
 
 
-def _peaks(result: Accuracy) -> dict[str, Peak]:
+def _peaks(result: AucBounds) -> dict[str, Peak]:
     return {end: getattr(result.youden, end) for end in _ENDS}
 
 
@@ -116,7 +119,7 @@ def records(result: Roc, style: Style) -> list[Json]:
     return found
 
 
-def _area_columns(area: Accuracy | Area, style: Style) -> Json:
+def _area_columns(area: AucBounds | Area, style: Style) -> Json:
     return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
 
 

@@ -1,7 +1,7 @@
 """Bound the chance that a group, or a subset of the groups, gives the best future result."""
 
+from npi_exact.analyses.options import Analysis, Option
 from npi_exact.analyses.select.mathematics import Selections, select
-from npi_exact.assessment.declaration import Analysis, Option
 
 _EVENT, _TAILS = "the event", "terminated tails (one value, or one per group; empty for none)"
 

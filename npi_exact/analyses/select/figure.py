@@ -1,13 +1,17 @@
 """Each group's bounds on being the best, or a subset's bounds over m and the rank."""
 
-from collections import defaultdict
-from typing import Any
+from __future__ import annotations
 
-from npi_exact.analyses.select.mathematics import Selection, Selections
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from npi_exact.analyses.interval_figures import bars
 from npi_exact.analyses.select.report import event_phrase
-from npi_exact.assessment.sweep_figures import bars
-from npi_exact.output.panels import label, looks, panels, returned
-from npi_exact.output.text import printable
+from npi_exact.report.figures import finish_figure, label, make_axes, marker_styles
+from npi_exact.report.text import printable
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.select.mathematics import Selection, Selections
 
 _MOST_TICKS = 12
 _LETTERS_ACROSS = 45
@@ -19,7 +23,7 @@ def draw(result: Selections, given: Any) -> Any:
     by_title: dict[tuple[str, str], list[Selection]] = defaultdict(list)
     for r in result.results:
         by_title[r.test, ", ".join(r.subset) if is_sweep else f"rank {r.rank} of {r.m}"].append(r)
-    axes, by_test = panels(len(by_title), given), looks(result.study.tests)
+    axes, by_test = make_axes(len(by_title), given), marker_styles(result.study.tests)
     for ax, ((test, title), rows) in zip(axes, by_title.items(), strict=True):
         ticks = [f"{r.rank} of {r.m}" if is_sweep else ", ".join(r.subset) for r in rows]
         places = list(range(len(rows)))
@@ -33,4 +37,4 @@ def draw(result: Selections, given: Any) -> Any:
         heading = f"{test}: {title}, {rows[0].best} wins"
         label(ax, heading, "rank of m" if is_sweep else "group", "lower to upper probability")
         ax.text(0.5, 0.98, event_phrase(rows[0]), transform=ax.transAxes, ha="center", size="small")
-    return returned(axes)
+    return finish_figure(axes)

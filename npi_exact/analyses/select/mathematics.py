@@ -7,26 +7,34 @@ for future order statistics. Communications in Statistics - Theory and Methods 4
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, Any
 
 from npi_exact import limits
-from npi_exact.analyses.select.ends import Cuts, Group, TypedCuts, groups_of, parse_cuts
-from npi_exact.analyses.select.race import Race, work
-from npi_exact.assessment.options import spelt
-from npi_exact.assessment.result import Result
-from npi_exact.diagnosis.criterion import Sweep, sweep
-from npi_exact.errors import InputError, concerning, listed, one_of, option
-from npi_exact.hill.bounds import Bounded, Bounds
-from npi_exact.output import fields
-from npi_exact.output.forms import Form, each, optional, rows
+from npi_exact.analyses.options import spelt
+from npi_exact.analyses.result import Result
+from npi_exact.analyses.select import report
+from npi_exact.analyses.select.probability import (
+    Cuts,
+    IntervalEnds,
+    SelectionProbability,
+    TypedCuts,
+    groups_of,
+    parse_cuts,
+    work,
+)
+from npi_exact.core.bounds import Bounded, Bounds
+from npi_exact.core.criterion import Sweep, sweep
+from npi_exact.data.building import Data, Names, as_study, name_list
+from npi_exact.data.names import Index, split_all
+from npi_exact.data.study import Study
+from npi_exact.errors import InputError, listed, one_of, option, option_context
 from npi_exact.progress import tracked
-from npi_exact.studies.building import Data, Names, as_study, name_list
-from npi_exact.studies.spelling import Index
-from npi_exact.studies.study import Study
-from npi_exact.tables.names import split_all
+from npi_exact.report import fields
+from npi_exact.report.document import Document
+from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, rows
 
 EVENTS, BEST = ("all", "any"), ("largest", "smallest")
-_CUTS = each(optional(Form(fields.TEXT.schema, json=lambda cut, _: str(cut))))
+_CUTS = each(optional(FieldSerializer(fields.TEXT.schema, json=lambda cut, _: str(cut))))
 
 
 @dataclass(frozen=True)
@@ -49,11 +57,23 @@ class Selection(Bounded[Fraction]):
 class Selections(Result):
     """The result of `select`. `results` has a `Selection` for each test, m, rank and subset."""
 
+    KIND = "select"
     OPTIONS = ("cut_below", "cut_above")
 
     cut_below: Annotated[Cuts, _CUTS]
     cut_above: Annotated[Cuts, _CUTS]
     results: Annotated[tuple[Selection, ...], rows(Selection)]
+
+    def plot(self, ax: Any = None) -> Any:
+        from npi_exact.analyses.select import figure
+
+        return figure.draw(self, ax)
+
+    def _describe(self, style: Style) -> Document:
+        return report.describe(self, style)
+
+    def _records(self, style: Style) -> list[Json]:
+        return report.records(self, style)
 
 
 def select(
@@ -89,9 +109,9 @@ def select(
     Bounds(lower=1/3, upper=8/9)
     """
     study = as_study(data, groups, decreasing)
-    with concerning("event"):
+    with option_context("event"):
         one_of("event", event, EVENTS)
-    with concerning("best"):
+    with option_context("best"):
         one_of("best end", BEST[0] if best is None else best, BEST)
     subsets, cases = _subsets(study, subset), _cases(m, rank)
     first = study.marker(next(iter(study.tests)))
@@ -100,7 +120,7 @@ def select(
     if any(below + above) and len(study.tests) > 1:
         raise InputError(f"cuts are in one test's units: take one of {listed(study.tests)}")
 
-    contests: dict[tuple[str, str], list[Group]] = {}
+    contests: dict[tuple[str, str], list[IntervalEnds]] = {}
     for test in study.tests:
         marker = study.marker(test)
         # A race is won by the largest key, which is a decreasing test's smallest result.
@@ -112,7 +132,9 @@ def select(
 
     results = []
     for (test, winner), (size, r) in tracked([(c, case) for c in contests for case in cases]):
-        race = Race(contests[test, winner], size, r if winner == "largest" else size + 1 - r)
+        race = SelectionProbability(
+            contests[test, winner], size, r if winner == "largest" else size + 1 - r
+        )
         for chosen in subsets:
             names, bounds = tuple(study.groups[g] for g in chosen), race.bounds(chosen, event)
             results.append(Selection(test, names, event, winner, size, r, bounds))
@@ -121,7 +143,7 @@ def select(
     )
 
 
-@concerning("subset")
+@option_context("subset")
 def _subsets(study: Study, subset: Names | None) -> list[list[int]]:
     if subset is None:
         return [[g] for g in range(len(study.groups))]
@@ -135,19 +157,23 @@ def _subsets(study: Study, subset: Names | None) -> list[list[int]]:
 
 def _cases(m: Sweep, rank: Sweep | None) -> list[tuple[int, int]]:
     """Each m with each of its ranks."""
-    with concerning("m"):
+    with option_context("m"):
         sizes = sweep(m)
-    with concerning("rank"):
+    with option_context("rank"):
         ranks = None if rank is None else sweep(rank, "rank", most=min(sizes))
     count = sum(sizes) if ranks is None else len(sizes) * len(ranks)
     advice = f"name a few ranks with {option('rank')}"
-    limits.admit(count, limits.SWEEP_LENGTH, "a selection has at most {} pairs (m, rank)", advice)
+    limits.check_limit(
+        count, limits.SWEEP_LENGTH, "a selection has at most {} pairs (m, rank)", advice
+    )
     return [(size, r) for size in sizes for r in ranks or range(1, size + 1)]
 
 
-def _admit(tests: Sequence[Sequence[Group]], subsets: list[list[int]], sizes: list[int]) -> None:
+def _admit(
+    tests: Sequence[Sequence[IntervalEnds]], subsets: list[list[int]], sizes: list[int]
+) -> None:
     each_m = {m: sum(work(groups, subsets, m) for groups in tests) for m in set(sizes)}
-    limits.admit(
+    limits.check_limit(
         sum(map(each_m.__getitem__, sizes)),
         limits.SELECTION_STEPS,
         "a selection may take {} steps",

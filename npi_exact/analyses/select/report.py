@@ -1,14 +1,18 @@
 """Selections as a document and as flat rows."""
 
-from npi_exact.analyses.select.ends import Cuts
-from npi_exact.analyses.select.mathematics import Selection, Selections
-from npi_exact.assessment.phrases import series
-from npi_exact.assessment.study_phrases import study_sentences
-from npi_exact.output.document import Document, Paragraph, Table
-from npi_exact.output.forms import Json, cells, columns, numbered
-from npi_exact.output.records import Number
-from npi_exact.output.style import Style
-from npi_exact.studies.readings import Reading
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from npi_exact.analyses.phrases import series, study_sentences
+from npi_exact.analyses.select.probability import Cuts
+from npi_exact.data.readings import Reading
+from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, columns, numbered
+from npi_exact.report.writers import NumberText
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.select.mathematics import Selection, Selections
 
 
 def describe(result: Selections, style: Style) -> Document:
@@ -58,7 +62,7 @@ def _cuts(result: Selections, cuts: Cuts) -> str:
 
 
 def _cell(cut: Reading | None) -> str | None:
-    return None if cut is None else cut.label or Number(cut)
+    return None if cut is None else cut.label or NumberText(cut)
 
 
 def records(result: Selections, style: Style) -> list[Json]:

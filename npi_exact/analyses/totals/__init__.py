@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from npi_exact.analyses import options
+from npi_exact.analyses.options import Analysis, Option
 from npi_exact.analyses.totals.mathematics import Totals, totals
-from npi_exact.assessment import options
-from npi_exact.assessment.declaration import Analysis, Option
 
 ANALYSIS = Analysis(
     run=totals,

@@ -1,24 +1,27 @@
 """Each pair's leads over m or, for one m, all pairs side by side."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses.totals.mathematics import Totals
-from npi_exact.assessment import phrases
-from npi_exact.assessment.interval_figures import PROBABILITY
-from npi_exact.assessment.sweep_figures import bars, m_axis
-from npi_exact.output.fields import sizes_text
-from npi_exact.output.panels import (
+from npi_exact.analyses import phrases
+from npi_exact.analyses.interval_figures import PROBABILITY, bars, m_axis
+from npi_exact.report.fields import sizes_text
+from npi_exact.report.figures import (
+    finish_figure,
     label,
     legend,
+    make_axes,
     name_ticks,
-    panels,
-    returned,
     share_scale,
     shortened,
 )
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.totals.mathematics import Totals
 
 # Colours stand for tests, so events get none.
 _EVENT_COLOURS = ("black", "0.5")
@@ -30,7 +33,7 @@ def draw(result: Totals, given: Any) -> Any:
     facts += "paired" if result.paired else "independent"
     if len(result.plan.m) == 1 < len(pairs) and np.size(given) == 1:
         return _one_m(result, given, facts)
-    axes = panels(len(pairs), given)
+    axes = make_axes(len(pairs), given)
     for ax, ((a, b), leads) in zip(axes, pairs.items(), strict=True):
         series = {
             f"{a} more than {b}": [lead.greater for lead in leads],
@@ -39,13 +42,15 @@ def draw(result: Totals, given: Any) -> Any:
         legend(ax, bars(ax, m_axis(ax, result.plan.m), series, _EVENT_COLOURS), columns=2)
         label(ax, f"Totals of {a} and {b}", "m", PROBABILITY, facts)
     share_scale(axes)
-    return returned(axes)
+    return finish_figure(axes)
 
 
 def _one_m(result: Totals, given: Any, facts: str) -> Any:
     leads = result.comparisons
-    limits.admit(len(leads), limits.PANELS, "a figure has at most {} pairs", "take fewer tests")
-    (ax,) = panels(1, given, size=(max(4.8, 0.2 * len(leads)), 4.2))
+    limits.check_limit(
+        len(leads), limits.PANELS, "a figure has at most {} pairs", "take fewer tests"
+    )
+    (ax,) = make_axes(1, given, size=(max(4.8, 0.2 * len(leads)), 4.2))
     drop = name_ticks(ax, [", ".join(shortened(test, 14) for test in lead.tests) for lead in leads])
     series = {
         "the first more than the second": [lead.greater for lead in leads],
@@ -53,4 +58,4 @@ def _one_m(result: Totals, given: Any, facts: str) -> Any:
     }
     legend(ax, bars(ax, list(range(len(leads))), series, _EVENT_COLOURS), 1, drop + 8)
     label(ax, f"Totals of two tests, m = {sizes_text(leads[0].m)}", "", PROBABILITY, facts)
-    return returned([ax])
+    return finish_figure([ax])

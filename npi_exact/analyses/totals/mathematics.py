@@ -8,30 +8,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, combinations
-from typing import Annotated
+from typing import Annotated, Any
 
 from npi_exact import limits
-from npi_exact.arithmetic.parsing import Number, meant
-from npi_exact.assessment.classification import Classification
-from npi_exact.assessment.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
-from npi_exact.diagnosis import equations
-from npi_exact.diagnosis.criterion import (
+from npi_exact.analyses.performance import Classification
+from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.totals import report
+from npi_exact.core import equations
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.criterion import (
     Criterion,
     PerGroup,
     Proportions,
+    Rule,
     Sweep,
     comma_list,
     parse_proportions,
 )
-from npi_exact.diagnosis.leads import Independent, Paired, lead_bounds
-from npi_exact.diagnosis.rule import Rule
-from npi_exact.errors import InputError, concerning, listed
-from npi_exact.hill.bounds import Bounds
-from npi_exact.output import fields
-from npi_exact.output.forms import each, optional, rows
+from npi_exact.core.leads import Independent, Paired, lead_bounds
+from npi_exact.core.parsing import Number, meant
+from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.study import Study
+from npi_exact.errors import InputError, listed, option_context
 from npi_exact.progress import tracked
-from npi_exact.studies.building import Data, Names, as_study
-from npi_exact.studies.study import Study
+from npi_exact.report import fields
+from npi_exact.report.document import Document
+from npi_exact.report.fields import Json, Style, each, optional, rows
 from npi_exact.thresholds.classifying import discordance
 
 _OnlyOne = Annotated[tuple[int, ...] | None, optional(fields.COUNTS)]
@@ -57,6 +59,7 @@ class Lead:
 class Totals(PlannedResult):
     """The result of `totals`. `comparisons` has a `Lead` for each pair of tests and m."""
 
+    KIND = "totals"
     OPTIONS = ("plan", "weights", "proportions", "paired")
 
     weights: fields.Numbers
@@ -64,6 +67,17 @@ class Totals(PlannedResult):
     paired: fields.Flag = False
     results: Annotated[tuple[Classification, ...], rows(Classification)]
     comparisons: Annotated[tuple[Lead, ...], rows(Lead)]
+
+    def plot(self, ax: Any = None) -> Any:
+        from npi_exact.analyses.totals import figure
+
+        return figure.draw(self, ax)
+
+    def _describe(self, style: Style) -> Document:
+        return report.describe(self, style)
+
+    def _records(self, style: Style) -> list[Json]:
+        return report.records(self, style)
 
 
 def totals(
@@ -114,7 +128,7 @@ def totals(
     whole_weights = [int(weight / unit) for weight in rational]
     pairs = math.comb(len(study.tests), 2)
     n = max(test.n for test in study.tests.values())
-    limits.admit_totals(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
+    limits.check_totals_size(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
 
     by_test = []
     for chooser in plan.choosers(plan.admitted_arithmetic()):
@@ -141,7 +155,7 @@ def totals(
     )
 
 
-@concerning("weights")
+@option_context("weights")
 def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...]:
     typed = [1] * groups if given is None else comma_list(given, "weights")
     weights = tuple(meant(weight, "a weight") for weight in typed)

@@ -1,13 +1,17 @@
 """Totals as a document and as flat rows."""
 
-from itertools import groupby
+from __future__ import annotations
 
-from npi_exact.analyses.totals.mathematics import Totals
-from npi_exact.arithmetic.decimals import number_text
-from npi_exact.assessment import phrases
-from npi_exact.output.document import Document, Figures, Paragraph, Table
-from npi_exact.output.forms import Json, cells, columns, numbered
-from npi_exact.output.style import Style
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from npi_exact.analyses import phrases
+from npi_exact.core.decimals import number_text
+from npi_exact.report.document import Document, NumericCell, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, columns, numbered
+
+if TYPE_CHECKING:
+    from npi_exact.analyses.totals.mathematics import Totals
 
 
 def describe(result: Totals, style: Style) -> Document:
@@ -20,7 +24,7 @@ def describe(result: Totals, style: Style) -> Document:
     for (test, _), found in groupby(result.results, lambda r: (r.test, r.thresholds)):
         same = list(found)
         cuts.append(
-            {"Test": test, "m": Figures(phrases.runs([r.m for r in same]))}
+            {"Test": test, "m": NumericCell(phrases.runs([r.m for r in same]))}
             | cells(same[0], style, "thresholds")
             | {"Correct": phrases.counts(same[0].correct, same[0].n)}
         )
@@ -53,7 +57,7 @@ def _discordant_rows(result: Totals, style: Style) -> list[dict[str, str]]:
         same = list(found)
         first, second = cells(same[0], style, "only_first", "only_second").values()
         rows.append(
-            {"Tests": ", ".join(tests), "m": Figures(phrases.runs([lead.m for lead in same]))}
+            {"Tests": ", ".join(tests), "m": NumericCell(phrases.runs([lead.m for lead in same]))}
             | {"Only the first right": first, "Only the second right": second}
         )
     return rows

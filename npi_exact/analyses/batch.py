@@ -1,0 +1,195 @@
+"""One test on many samples at once, for simulation studies."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from npi_exact.analyses.performance import HeldOut, Optimum, held_out_bounds
+from npi_exact.analyses.plan import make_plan
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
+from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
+from npi_exact.core.integers import LARGEST_EXACT_INTEGER
+from npi_exact.core.parsing import several
+from npi_exact.data.building import as_study, from_counts
+from npi_exact.data.study import Counts, Keys, Marker
+from npi_exact.errors import InputError, listed, option_context, short_repr
+from npi_exact.floats.tails import Floats
+from npi_exact.progress import tracked
+from npi_exact.thresholds import gaps
+from npi_exact.thresholds.fitting import FittedThresholds
+from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
+from npi_exact.thresholds.methods import find_method
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Batch(Sequence[Optimum]):
+    """The result of `batch`. Its arrays have a row for each sample, and `runs[i]` is exact.
+
+    `held_out` has each sample's held-out bounds, if they were asked for.
+    """
+
+    n: tuple[int, ...]
+    m: tuple[int, ...]
+    required: tuple[int, ...]
+    held_out: tuple[HeldOut, ...] | None
+    _fits: Fits
+    _scale: Marker
+    _arithmetic: ExactArithmetic = field(default_factory=ExactArithmetic)
+
+    @property
+    def correct(self) -> Counts:
+        """How many of each group the thresholds get right."""
+        return self._fits.correct
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """The thresholds, in the test's own units."""
+        _, low, high = self._fits
+        parts = chunks(len(self), len(self.n))
+        return np.vstack([gaps.values_in(self._scale, low[rows], high[rows]) for rows in parts])
+
+    @property
+    def lower(self) -> Floats:
+        """The nearest doubles to the lower probabilities."""
+        return self._both_bounds[:, 0]
+
+    @property
+    def upper(self) -> Floats:
+        """The nearest doubles to the upper probabilities."""
+        return self._both_bounds[:, 1]
+
+    def count_correct(self, future: Iterable[ArrayLike]) -> Counts:
+        """How many of each group are right among new results, laid out as the data are."""
+        groups = _arrays(future)
+        if (len(groups[0]), len(groups)) != self.correct.shape:
+            raise InputError(
+                f"the future needs {len(self.n)} groups of {len(self):,} samples, as the data have"
+            )
+        sign = -1 if self._scale.decreasing else 1
+        counts = np.empty_like(self.correct)
+        for rows in chunks(len(self), sum(group.shape[1] for group in groups)):
+            keys = _keys(groups, rows, self._scale.decreasing)
+            points = (sign * self.thresholds[rows]).astype(keys[0].dtype)
+            # Between neighbouring floats, the one nearest to a threshold may be the one above it.
+            points = np.where(points == self._fits.high[rows], self._fits.low[rows], points)
+            ends = np.pad(points, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+            for group, own in enumerate(keys):
+                is_right = (own > ends[:, [group]]) & (own <= ends[:, [group + 1]])
+                counts[rows, group] = np.count_nonzero(is_right, axis=1)
+        return counts
+
+    def __len__(self) -> int:
+        return len(self.correct)
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return [self[i] for i in range(len(self))[row]]
+        correct, low, high = (array[row].tolist() for array in self._fits)
+        thresholds = gaps.exact_thresholds(self._scale, low, high)
+        return Optimum(tuple(correct), thresholds, self._bounds(correct))
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self):,} samples with n = {listed(self.n)}>"
+
+    def _bounds(self, correct: Sequence[int]) -> AnyBounds:
+        k = equations.intervals(Rule.of(len(self.n)), correct)
+        return equations.bounds(k, self.n, Criterion(self.m, self.required), self._arithmetic)
+
+    @cached_property
+    def _both_bounds(self) -> Floats:
+        counts, which = distinct(self.correct.T)
+        return np.array([(float(b.lower), float(b.upper)) for b in map(self._bounds, counts)])[
+            which
+        ]
+
+
+def batch(
+    data: Iterable[ArrayLike],
+    *,
+    proportions: Proportions,
+    m: int | None = None,
+    m_per_group: PerGroup | None = None,
+    thresholds: str = "lower",
+    decreasing: bool = False,
+    held_out: bool = False,
+) -> Batch:
+    """Fit one test's thresholds to many samples, and give what `compare` would for each.
+
+    `data` has an array for each group, with one sample in each row. There is one `m`. Held-out
+    bounds are worked out sample by sample, so they are far slower. The rest is as for `compare`.
+
+    >>> runs = batch([[[1, 2], [1, 4]], [[3, 4], [2, 3]]], m=1, proportions=1)
+    >>> runs.correct.tolist(), runs.thresholds.tolist(), runs[1].bounds
+    ([[2, 2], [1, 2]], [[2.5], [1.5]], Bounds(lower=2/9, upper=2/3))
+    """
+    groups = _arrays(data)
+    n, samples = tuple(group.shape[1] for group in groups), len(groups[0])
+    sizes = as_study(from_counts({"test": [(0, size) for size in n]}), None, ())
+    plan = make_plan(sizes, m=m, m_per_group=m_per_group, thresholds=None, at=None, inside=None)
+    if len(plan.m) > 1:
+        raise InputError(f"a batch is for one m, not {short_repr(m)}")
+    with option_context("thresholds"):
+        method = find_method(thresholds, plan.rule)
+    criterion = Criterion.of(plan.m[0], parse_proportions(proportions, len(n)))
+    arithmetic, dtype = plan.admitted_arithmetic(), _float_type(groups)
+    fitter = ManyFitter(plan.rule, method, n, [criterion], samples, dtype)
+    held: list[HeldOut] = []
+    for rows in tracked(chunks(samples, sum(n))):
+        keys = _keys(groups, rows, decreasing)
+        fitter.add_rows(keys)
+        for sample in zip(*keys, strict=True) if held_out else ():
+            chooser = FittedThresholds(
+                "test", Marker(sample, decreasing), plan.rule, method, arithmetic
+            )
+            held.append(held_out_bounds(chooser, plan.rule, criterion, arithmetic))
+    (fits,), scale = fitter.fits, Marker((np.empty(0, dtype),), decreasing)
+    fits.correct.flags.writeable = False
+    return Batch(n, *criterion, tuple(held) if held_out else None, fits, scale)
+
+
+def _arrays(data: Iterable[ArrayLike]) -> list[Any]:
+    layout = "give an array of numbers for each group, with one sample in each row"
+    typed = several(data, "the groups")
+    try:
+        groups = [np.asarray(group) for group in typed]
+    except ValueError:
+        raise InputError(f"the samples of a group differ in size: {layout}") from None
+    if not groups or any(g.ndim != 2 or not g.size or g.dtype.kind not in "biuf" for g in groups):
+        raise InputError(layout)
+    if len({len(group) for group in groups}) > 1:
+        raise InputError(f"the groups have {listed(map(len, groups))} samples: {layout}")
+    if any(map(np.ma.is_masked, typed)):
+        raise InputError("a batch cannot have missing values, as its samples are of one size")
+    return groups
+
+
+def _float_type(groups: list[Any]) -> np.dtype[Any]:
+    """Floats stand for their shortest decimals, which differ from one width to another."""
+    widths = {group.dtype for group in groups if group.dtype.kind == "f"}
+    if widths <= {np.dtype(float)}:
+        return np.dtype(float)
+    if {group.dtype for group in groups} != {np.dtype(np.float32)}:
+        raise InputError(f"a batch takes floats of 64 bits, or all of 32, not {listed(widths)}")
+    return np.dtype(np.float32)
+
+
+def _keys(groups: list[Any], rows: slice, decreasing: bool) -> list[Keys]:
+    keys, dtype = [], _float_type(groups)
+    for number, group in enumerate(groups, 1):
+        own = group[rows].astype(dtype, copy=False)
+        is_usable = (
+            np.isfinite(own) if group.dtype.kind == "f" else abs(own) < LARGEST_EXACT_INTEGER
+        )
+        if not is_usable.all():
+            row, column = np.argwhere(~is_usable)[0]
+            raise InputError(
+                f"group {number}, row {rows.start + row}: {group[rows][row, column]} is missing,"
+                " infinite or too long an integer for a batch"
+            )
+        keys.append(-own if decreasing else own)
+    return keys

@@ -1,0 +1,104 @@
+"""How an analysis is declared, and the options that analyses share."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from npi_exact.analyses.result import Result
+from npi_exact.data.names import assignments, matches
+from npi_exact.data.study import Study
+from npi_exact.errors import InputError, option, short_repr
+
+
+@dataclass(frozen=True)
+class Option:
+    """A keyword of an analysis, as a user types it.
+
+    Without a `metavar` it is a switch, which sets the keyword to `switch`. One with an `example`
+    is required. `parse` turns what was typed into the keyword's value, if text will not do.
+    """
+
+    name: str
+    help: str
+    metavar: str | None = None
+    section: str = "future individuals"
+    example: str | None = None
+    repeatable: bool = False
+    switch: bool = True
+    parse: Callable[[Any, Study], Any] | None = None
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`run` is the public function, and `result` the class that it returns.
+
+    `figures` names the result's methods that draw, if it has more than `plot`.
+    """
+
+    run: Callable[..., Result]
+    result: type[Result]
+    summary: str
+    description: str
+    usage: str
+    options: tuple[Option, ...] = ()
+    figures: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    takes_counts: bool = True
+
+    @property
+    def name(self) -> str:
+        """The folder, the command and the JSON `kind`."""
+        return self.result.KIND
+
+
+def spelt(typed: str, known: Collection[str]) -> str:
+    """A name as the study spells it."""
+    found = matches(typed, known)
+    return list(known)[found[0]] if len(found) == 1 else typed
+
+
+def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:
+    typed = assignments(items, "at", "CK=53.5")
+    at = {spelt(test, study.tests): value for test, value in typed.items()}
+    if len(at) < len(typed):
+        raise InputError(f"{option('at')} gives a test twice: {short_repr(' '.join(items))}")
+    return at
+
+
+OTHER_METHODS = (
+    "youden, npi-youden, npi-youden-upper, liu, pairwise, specificity=0.9 or sensitivity=0.9"
+)
+THRESHOLDS = Option(
+    "thresholds",
+    f"what the thresholds maximise: lower (the default), upper, {OTHER_METHODS}",
+    "METHOD",
+    section="thresholds",
+)
+AT = Option(
+    "at",
+    "a test's thresholds, as CK=53.5; repeatable",
+    "TEST=VALUES",
+    section="thresholds",
+    repeatable=True,
+    parse=_thresholds_by_test,
+)
+INSIDE = Option(
+    "inside",
+    "of two groups, the one that lies between two thresholds",
+    "GROUP",
+    section="thresholds",
+    parse=lambda typed, study: spelt(typed, study.groups),
+)
+HELD_OUT = Option(
+    "held_out",
+    "leave out the held-out bounds of fitted thresholds",
+    section="thresholds",
+    switch=False,
+)
+M = Option("m", "the number in every group", "M")
+SWEEP = Option("m", "the number in every group, or a sweep: 10 or 5,10,20 or 1..30", "M")
+M_PER_GROUP = Option(
+    "m_per_group", f"in place of {option('m')}: 20,10, or n for the observed sizes", "SIZES"
+)
+ARITHMETIC = Option(
+    "arithmetic", "exact (the default), or float for sizes at which fractions get too long", "KIND"
+)

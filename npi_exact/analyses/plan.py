@@ -1,0 +1,236 @@
+"""The options that analyses of future individuals share, checked once."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated, Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.analyses.result import Result
+from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
+from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
+from npi_exact.core.decimals import for_people
+from npi_exact.core.parsing import Number, several, whole
+from npi_exact.data.readings import Reading
+from npi_exact.data.study import CorrectCounts, Sample, Study
+from npi_exact.errors import Advice, InputError, listed, one_of, option, option_context, short_repr
+from npi_exact.frozen import freeze
+from npi_exact.report.fields import SIZES, TEXT, Text, each, optional, record
+from npi_exact.thresholds.classifying import diagnoses
+from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, ThresholdSelector
+from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
+from npi_exact.thresholds.methods import Method, find_method
+
+_GLANCE = 64
+
+
+def direction_notes(study: Study) -> list[str]:
+    """Direction is never guessed, so say where the data disagree with the one given."""
+    notes: list[str] = []
+    for test, marker in study.markers.items():
+        first, last = marker.samples[0], marker.samples[-1]
+        if not _is_clearly_in_order(first, last):
+            notes += direction_note(study, test, _share_in_order(first, last))
+    return notes
+
+
+def direction_note(study: Study, test: str, share: Fraction) -> list[str]:
+    """The note, if any, for a test with this share of its first and last groups' pairs in order."""
+    if share >= Fraction(1, 2):
+        return []
+    mend = "take the test out of" if study.marker(test).decreasing else "name the test in"
+    note = (
+        f"The data of {test} run the other way: the share of pairs from {study.groups[0]} and"
+        f" {study.groups[-1]} that are in order is {for_people(share)}. Check the groups' order."
+        f" If it is right, {mend} {option('decreasing')}."
+    )
+    return [Advice(note)]
+
+
+def _share_in_order(x: Sample, y: Sample) -> Fraction:
+    """The share of pairs with x < y, where a tie counts half: the empirical AUC."""
+    people = np.diff(y.people(np.arange(len(y.keys) + 1)))
+    halves = int(people @ (x.below(y.keys) + x.up_to(y.keys)))
+    return Fraction(halves, 2 * x.n * y.n)
+
+
+def _is_clearly_in_order(x: Sample, y: Sample) -> bool:
+    """Whether most pairs are in order even if each run of y is moved down to its first value."""
+    starts = np.arange(0, len(y.keys), len(y.keys) // _GLANCE + 1)
+    people = y.people(np.append(starts[1:], len(y.keys))) - y.people(starts)
+    return 2 * int(people @ x.below(y.keys[starts])) >= x.n * y.n
+
+
+_Point: TypeAlias = Number | Reading | Threshold
+ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
+
+
+def make_arithmetic(name: str) -> Arithmetic:
+    if name == "exact":
+        return ExactArithmetic()
+    from npi_exact.floats.estimates import FloatArithmetic
+
+    return FloatArithmetic()
+
+
+@dataclass(frozen=True)
+class DiagnosisPlan:
+    """How a study's tests are to diagnose, and how many future individuals they will meet.
+
+    `m` has each step of the sweep. `thresholds` is the method for tests that are not `given`.
+    A `binary` test has only one threshold, which counts as given.
+    """
+
+    study: Study
+    rule: Rule
+    m: Annotated[tuple[tuple[int, ...], ...], each(SIZES)]
+    thresholds: Text
+    given: Annotated[Mapping[str, Cut], each(TEXT)]
+    inside: Annotated[str | None, optional(TEXT)]
+    arithmetic: Text
+    binary: tuple[str, ...] = ()
+
+    @property
+    def method(self) -> Method:
+        return find_method(self.thresholds, self.rule)
+
+    def admitted_arithmetic(self, searches_per_size: int = 1) -> Arithmetic:
+        """The arithmetic for one request, unless that is too large for it."""
+        arithmetic, tests = make_arithmetic(self.arithmetic), self.study.tests
+        for n in {test.n for test in tests.values()}:
+            arithmetic.admit(n, max(self.m), searches_per_size * len(self.m) * len(tests))
+        return arithmetic
+
+    def choosers(self, arithmetic: Arithmetic) -> list[ThresholdSelector]:
+        """For each test, what gives its thresholds."""
+        choosers: list[ThresholdSelector] = []
+        for test, data in self.study.tests.items():
+            if isinstance(data, CorrectCounts):
+                choosers.append(GivenThresholds(test, data.n, "counts", Cut((), data.correct)))
+            elif test in self.given:
+                choosers.append(GivenThresholds(test, data.n, "given", self.given[test]))
+            else:
+                choosers.append(FittedThresholds(test, data, self.rule, self.method, arithmetic))
+        return choosers
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.study.notes, *(() if self.inside else direction_notes(self.study)))
+
+
+def make_plan(
+    study: Study,
+    *,
+    m: Sweep | None,
+    m_per_group: PerGroup | None,
+    thresholds: str | None,
+    at: ThresholdsByTest | None,
+    inside: str | None,
+    arithmetic: str = "exact",
+    default_method: str = "lower",
+) -> DiagnosisPlan:
+    rule = _rule(study, inside)
+    with option_context("thresholds"):
+        method = find_method(default_method if thresholds is None else thresholds, rule)
+        if thresholds is not None:
+            study.marker(next(iter(study.tests)))
+    with option_context("arithmetic"):
+        one_of("arithmetic", arithmetic, ("exact", "float"))
+    return DiagnosisPlan(
+        study=study,
+        rule=rule,
+        given=freeze(_given_cuts(study, rule, {} if at is None else at)),
+        m=future_sizes(study, m, m_per_group),
+        thresholds=method.name,
+        inside=inside,
+        arithmetic=arithmetic,
+    )
+
+
+@option_context("m")
+def future_sizes(
+    study: Study, m: Sweep | None, m_per_group: PerGroup | None
+) -> tuple[tuple[int, ...], ...]:
+    """For each step of the sweep, the number of future individuals in each group."""
+    if (m is None) == (m_per_group is None):
+        raise InputError(
+            "give the number of future individuals by one of"
+            f" {option('m')} and {option('m_per_group')}"
+        )
+    if m is not None:
+        return tuple((size,) * len(study.groups) for size in sweep(m))
+    if isinstance(m_per_group, str) and m_per_group.strip() == "n":
+        observed = {test.n for test in study.tests.values()}
+        if len(observed) > 1:
+            raise InputError(f"m = n needs one n for all tests, not {listed(sorted(observed))}")
+        m_per_group = observed.pop()
+    if isinstance(m_per_group, range):
+        raise InputError(f"m per group cannot be {short_repr(m_per_group)}: give a sweep as m")
+    typed = comma_list(m_per_group, "m per group")
+    sizes = tuple(whole(size, "m", 1, limits.FUTURE_SIZE) for size in typed)
+    if len(sizes) != len(study.groups):
+        raise InputError(f"m per group needs {len(study.groups)} sizes, not {listed(sizes)}")
+    return (sizes,)
+
+
+@option_context("inside")
+def _rule(study: Study, inside: str | None) -> Rule:
+    if inside is None:
+        return Rule.of(len(study.groups))
+    if len(study.groups) != 2:
+        raise InputError(f"a group inside an interval needs 2 groups, not {len(study.groups)}")
+    return Rule.of(2, study.groups.index(one_of("group", inside, study.groups)))
+
+
+@option_context("at")
+def _given_cuts(study: Study, rule: Rule, at: ThresholdsByTest) -> dict[str, Cut]:
+    if not isinstance(at, Mapping):
+        raise InputError(f"give thresholds by test, as at={{'CK': 53.5}}, not as {short_repr(at)}")
+    return {test: cut_at(test, study.marker(test), rule, given) for test, given in at.items()}
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class PlannedResult(Result):
+    """A result that concerns future individuals, and follows a `plan`."""
+
+    OPTIONS: ClassVar[tuple[str, ...]] = ("plan",)
+
+    plan: Annotated[DiagnosisPlan, record(DiagnosisPlan, merged=True)]
+
+    @property
+    def approximate(self) -> bool:
+        return self.plan.arithmetic == "float"
+
+    def classify(
+        self, test: str, values: Iterable[Any], *, m: int | Sequence[int] | None = None
+    ) -> list[str | None]:
+        """The group to which each new result of a test is assigned, or None if it is missing.
+
+        If the thresholds change along the sweep, `m` says which to use.
+        """
+        marker, chosen = self.study.marker(test), self._row(test, m)
+        thresholds = chosen.thresholds
+        rows = [
+            row for row in self._rows() if row.test == test and (m is None or row.m == chosen.m)
+        ]
+        if others := [row for row in rows if row.thresholds != thresholds]:
+            advice = "use compare, for one cell" if others[-1].m == chosen.m else "give m="
+            raise InputError(f"the thresholds of {short_repr(test)} vary in this result: {advice}")
+        names = [*self.study.groups, None]
+        return [names[group] for group in diagnoses(marker, self.plan.rule, thresholds, values)]
+
+    def _rows(self) -> Sequence[Any]:
+        """The rows that have a `test`, an `m` and `thresholds`."""
+        return self.results  # type: ignore[attr-defined, no-any-return]
+
+    def _row(self, test: str, m: int | Sequence[int] | None) -> Any:
+        one_of("test", test, self.study.tests)
+        sizes = tuple(several(m, "m"))
+        if len(sizes) == 1:
+            sizes *= len(self.study.groups)
+        for row in reversed(self._rows()):
+            if row.test == test and (m is None or row.m == sizes):
+                return row
+        raise InputError(f"m = {short_repr(m)} is not in the sweep")

@@ -1,0 +1,244 @@
+"""The probability that a subset S of the groups wins, by each group's r-th smallest future value.
+
+That value, Z, falls in interval j with the probability q(j) of Equation (2). For the lower
+probability, S's masses go to their intervals' left ends and the others' to the right ends, and S
+must win strictly. The upper takes the other ends, and S wins ties. The Z are independent, so
+
+    P(all of S beat the rest) = sum over t of P(min of S = t) * product of the rest's P(Z < t),
+
+and likewise with the max of S for any of S beating the rest.
+
+The left and the right ends of each group's n + 1 intervals, with terminated tails.
+
+Of a group's results outside [L, U], only the numbers l below and u above are known. Its left ends
+are then -inf (l + 1 times), the results seen, and just above U (u times). Its right ends are just
+below L (l times), the results seen, and inf (u + 1 times).
+
+Maturi, T. A. (2010). PhD thesis, Durham University.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from itertools import accumulate
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact import limits
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.criterion import comma_list
+from npi_exact.core.integers import fraction
+from npi_exact.core.orderings import Tail, count_orderings, terms
+from npi_exact.core.parsing import Number
+from npi_exact.data.readings import HIGHEST, LOWEST, Reading
+from npi_exact.data.study import Counts, Keys, Marker, Sample
+from npi_exact.errors import InputError, listed, option, option_context
+
+TypedCuts: TypeAlias = Number | Iterable[Number | None]
+Cuts: TypeAlias = tuple[Reading | None, ...]
+
+
+class IntervalEnds(NamedTuple):
+    """The distinct `places` of a group's ends, from -inf up to inf.
+
+    `left[i]` of its left ends lie at the first i places, and `right[i]` of its right ends.
+    """
+
+    n: int
+    places: Keys
+    left: Counts
+    right: Counts
+
+    def mirrored(self) -> "IntervalEnds":
+        left, right = (self.n + 1 - ends[::-1] for ends in (self.right, self.left))
+        return IntervalEnds(self.n, -self.places[::-1], left, right)
+
+
+def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
+    """One cut for each group, or None, in the test's own units."""
+    groups = len(marker.n)
+    with option_context(name):
+        given = comma_list(typed, "the cuts")
+        if len(given) not in (1, groups):
+            raise InputError(f"{groups} groups need 1 or {groups} cuts, not {listed(given)}")
+        cuts = [
+            None if cut is None or not str(cut).strip() else marker.typed(cut, "a cut")
+            for cut in given
+        ]
+    return tuple(cuts) * (groups // len(cuts))
+
+
+def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
+    """Each group's ends, in the direction of the marker's keys."""
+    if not any(below + above):
+        return [
+            _group(sample, 0, len(sample.keys), -math.inf, math.inf) for sample in marker.samples
+        ]
+    seen = [_seen_range(marker, low, high) for low, high in zip(below, above, strict=True)]
+    keys = np.unique(np.concatenate([sample.keys for sample in marker.samples]))
+    # A mark lies just below (-1) or just above (1) its cut. Marks and keys get places in order:
+    # each key has room before it for all the marks.
+    marks = sorted({mark for low, high in seen for mark in ((low, -1), (high, 1))})
+    room = len(marks) + 1
+    place = {}
+    for order, (cut, side) in enumerate(marks):
+        keys_before = (bisect_left if side < 0 else bisect_right)(keys, cut, key=marker.reading)
+        place[cut, side] = keys_before * room + order
+    groups = []
+    for sample, (low, high) in zip(marker.samples, seen, strict=True):
+        places = keys.searchsorted(sample.keys) * room + (room - 1.0)
+        floor, ceiling = place[low, -1], place[high, 1]
+        start, stop = places.searchsorted([floor, ceiling])
+        groups.append(_group(sample._replace(keys=places), start, stop, floor, ceiling))
+    return groups
+
+
+def _seen_range(marker: Marker, low: Reading | None, high: Reading | None) -> Sequence[Reading]:
+    """[L, U], in the direction of the keys."""
+    low, high = low or LOWEST, high or HIGHEST
+    if low > high:
+        raise InputError(f"{option('cut_below')} {low} lies above {option('cut_above')} {high}")
+    for limit in marker.detection_limits:
+        if high < limit if limit.side < 0 else low > limit:
+            cut = high if limit.side < 0 else low
+            raise InputError(f"the order of the cut {cut} and the results {limit} is unknown")
+    return sorted(map(marker.oriented, (low, high)))
+
+
+def _group(sample: Sample, start: int, stop: int, floor: float, ceiling: float) -> IntervalEnds:
+    """The ends, if the keys from `start` to `stop` are seen between `floor` and `ceiling`."""
+    n, people = sample.n, sample.people(np.arange(start, stop + 1))
+    places = np.hstack([-math.inf, floor, sample.keys[start:stop], ceiling, math.inf])
+    left = np.hstack([people[0] + 1, people + 1, n + 1, n + 1])
+    right = np.hstack([0, people, people[-1], n + 1])
+    # Ends that tie share a place, so only the last of each run is kept.
+    is_last = np.append(places[:-1] != places[1:], True)
+    return IntervalEnds(
+        n, places[is_last], np.append(0, left[is_last]), np.append(0, right[is_last])
+    )
+
+
+# Numbers of orderings: machine words where they fit, and otherwise Python objects.
+_Orderings: TypeAlias = NDArray[Any]
+_WORD_BITS = 63
+# So many long products stay in the processor's cache.
+_AT_ONCE = 4096
+# A pass over all the intervals is quicker than Equation (3) for each of a tenth of them.
+_SPARSE = 10
+# What it costs to look up one factor, and to set up one group's, in multiplications of words.
+_LOOK_UP, _SET_UP = 100, 30_000
+
+
+class _Masses(NamedTuple):
+    """Z's distribution, at the `left` or the `right` ends, summed over the first i `places`."""
+
+    places: Keys
+    left: _Orderings
+    right: _Orderings
+
+    def positions(self, points: Keys) -> tuple[Counts, Counts]:
+        """How many of the places lie below each point, and how many at or below it."""
+        below = self.places.searchsorted(points)
+        return below, below + (self.places[below] == points)
+
+
+class SelectionProbability:
+    """The groups' r-th smallest of m future values, of which the largest wins."""
+
+    def __init__(self, groups: Sequence[IntervalEnds], m: int, r: int) -> None:
+        self._total = math.prod(count_orderings(group.n, m) for group in groups)
+        self._masses: list[_Masses] = []
+        tables: dict[int, _Orderings] = {}
+        for n, places, *ends in groups:
+            if m > 1 and n < _SPARSE * len(places) and n not in tables:
+                tables[n] = _array(list(accumulate(terms(r - 1, m - r, n), initial=0)))
+            left, right = (tables[n][k] if n in tables else _tails(n, m, r, k) for k in ends)
+            self._masses.append(_Masses(places, left, right))
+
+    def bounds(self, subset: Collection[int], event: str) -> Bounds:
+        """Bounds on `all` of the groups in the subset beating the rest, or on `any` doing so."""
+        lower, upper = map(_sum_of_products, self.factors(subset, event))
+        return Bounds(fraction(lower, self._total), fraction(upper, self._total))
+
+    def factors(self, subset: Collection[int], event: str) -> list[list[_Orderings]]:
+        """For each bound and each t: the subset's orderings at t, then each rival's below it."""
+        t, at_worst, at_best = _contender([self._masses[g] for g in subset], event)
+        lower, upper = [at_worst], [at_best]
+        for g, rival in enumerate(self._masses):
+            if g not in subset:
+                below, up_to = rival.positions(t)
+                lower.append(rival.right[below])
+                upper.append(rival.left[up_to])
+        return [lower, upper]
+
+
+def work(groups: Sequence[IntervalEnds], subsets: Sequence[Collection[int]], m: int) -> int:
+    """Roughly how many multiplications of words one race takes. It refuses what memory cannot."""
+    for group in groups:
+        limits.check_fraction_size(group.n, m, count=len(group.places))
+    words = sum(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
+    points = sum(len(groups[g].places) for subset in subsets for g in subset)
+    return points * (words**2 + _LOOK_UP * len(groups)) + _SET_UP * len(subsets) * len(groups)
+
+
+def _tails(n: int, m: int, r: int, intervals: Counts) -> _Orderings:
+    """For each k, the orderings with Z in the first k intervals: Equation (3) with v = r."""
+    if m == 1:
+        return intervals
+    tail, counts = Tail(n, m, r), []
+    for k in intervals.tolist():
+        counts.append(tail[k])
+        tail.clear()  # The next one starts from this one, and need not search the others.
+        tail[k] = counts[-1]
+    return _array(counts)
+
+
+def _array(ascending: list[int]) -> _Orderings:
+    fits = ascending[-1].bit_length() <= _WORD_BITS
+    return np.fromiter(ascending, dtype=np.int64 if fits else object)
+
+
+def _contender(subset: Sequence[_Masses], event: str) -> tuple[Keys, _Orderings, _Orderings]:
+    """The value that must win is the subset's min for `all`, and its max for `any`.
+
+    These are its places, and its masses there with the left ends and with the right ends.
+    """
+    if len(subset) == 1:
+        return subset[0].places, np.diff(subset[0].left), np.diff(subset[0].right)
+    t = np.unique(np.concatenate([masses.places for masses in subset]))
+    left: list[_Orderings] = []
+    right: list[_Orderings] = []
+    for masses in subset:
+        below, up_to = masses.positions(t)
+        for factors, ends in ((left, masses.left), (right, masses.right)):
+            # The max is at most t if each Z is, and the min is at least t if each Z is.
+            factors.append(ends[up_to] if event == "any" else ends[-1] - ends[below])
+    with_left, with_right = (reduce(np.multiply, _packed(factors)) for factors in (left, right))
+    if event == "any":
+        return t, np.diff(with_left, prepend=0), np.diff(with_right, prepend=0)
+    return t, -np.diff(with_left, append=0), -np.diff(with_right, append=0)
+
+
+def _sum_of_products(factors: Sequence[_Orderings]) -> int:
+    total = 0
+    for start in range(0, len(factors[0]), _AT_ONCE):
+        *others, last = _packed([factor[start : start + _AT_ONCE] for factor in factors])
+        total += reduce(np.multiply, others) @ last if others else last.sum()
+    return total
+
+
+def _packed(factors: Sequence[_Orderings]) -> list[_Orderings]:
+    """Factors with the same product, as objects: as few as multiplying in machine words gives."""
+    packed: list[_Orderings] = []
+    room = 0
+    for factor in factors:
+        bits = _WORD_BITS + 1 if factor.dtype == object else int(factor.max()).bit_length()
+        if packed and bits <= room:
+            packed[-1], room = packed[-1] * factor, room - bits
+        else:
+            packed.append(factor)
+            room = _WORD_BITS - bits
+    return [factor.astype(object, copy=False) for factor in packed]

@@ -1,1 +1,0 @@
-"""Exact numbers in and out. The one place that knows the big-integer library."""

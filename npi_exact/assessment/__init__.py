@@ -1,1 +1,0 @@
-"""What the analyses share: their declaration, options and result, and how a test is scored."""

@@ -1,0 +1,204 @@
+"""What a command writes: standard output and error, files, and a line of progress."""
+
+import io
+import os
+import re
+import shutil
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, redirect_stderr, suppress
+from pathlib import Path
+from typing import Any
+
+from npi_exact.errors import InputError, listed, one_of, short_repr
+from npi_exact.progress import on_progress
+from npi_exact.report.document import Paragraph
+from npi_exact.report.text import printable, to_text
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    """Messages are dropped if standard error is closed, and so is what a stream would not take."""
+    is_closed = sys.stderr is None or sys.stderr.closed
+    try:
+        with redirect_stderr(io.StringIO() if is_closed else sys.stderr):
+            yield
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                if stream is not None and not stream.closed:
+                    stream.flush()
+            except OSError:
+                # Or Python would complain again as it flushes on its way out.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def write(text: str) -> None:
+    """A terminal gets control characters spelt out. A file or a pipe gets the text as it is."""
+    if sys.stdout is None or sys.stdout.closed:
+        raise InputError("cannot write to standard output: it is closed")
+    if sys.stdout.isatty():
+        text = "\n".join(map(printable, re.split("\r?\n", text)))
+    if not hasattr(sys.stdout, "buffer"):
+        sys.stdout.write(text)
+        return
+    try:
+        sys.stdout.flush()
+        # Unbuffered output may take only a part at a time.
+        rest = memoryview(text.encode(errors="backslashreplace"))
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def tell(line: str) -> None:
+    with suppress(OSError):
+        print(line, file=sys.stderr)
+
+
+def note(text: str) -> None:
+    """In a log it is one line, and on a terminal as many as it needs."""
+    line = f"Note: {printable(text)}"
+    tell(to_text([Paragraph(line)]).rstrip() if sys.stderr.isatty() else line)
+
+
+_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html"}
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def add_output(add: Any, formats: Collection[str]) -> None:
+    first, *rest = formats
+    add("--format", help=f"{first} (the default), {', '.join(rest)}; or as --output's suffix says")
+    add("--output", "-o", metavar="FILE", help="write the result there, not to standard output")
+
+
+def chosen_format(arguments: Namespace, formats: Collection[str]) -> str:
+    if arguments.format is not None:
+        return one_of("format", arguments.format, formats)
+    suffix = Path(arguments.output or "").suffix.lower()
+    if suffix in (".tsv", ".xlsx", ".xls", ".ods", ".docx", *_PLOT_SUFFIXES):
+        raise InputError(f"--output writes no {suffix} files; the formats are {listed(formats)}")
+    implied = _SUFFIXES.get(suffix)
+    return one_of("format", implied, formats) if implied else next(iter(formats))
+
+
+def named(name: str | Path) -> Path:
+    """`~/a.csv` is in the home folder, but `~lab.csv` is a file's own name."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
+def _check_reachable(target: Path) -> None:
+    """It is not if its links run in a loop, or its name is too long."""
+    try:
+        target.stat()
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f"cannot write {short_repr(str(target))}: {error.strerror}") from None
+
+
+def check_targets(arguments: Namespace) -> None:
+    """Before the work starts, so that none is lost."""
+    file, output, plot = (getattr(arguments, name, None) for name in ("file", "output", "plot"))
+    if plot is not None:
+        one_of("kind of figure file", Path(plot).suffix.lower(), _PLOT_SUFFIXES)
+    targets = [named(name) for name in (output, plot) if name not in (None, "-")]
+    if len(set(map(os.path.realpath, targets))) < len(targets):
+        raise InputError(f"--output and --plot both name {short_repr(plot)}")
+    for target in targets:
+        if os.path.isdir(target) or not os.path.isdir(target.parent):  # noqa: PTH112
+            raise InputError(
+                f"cannot write {short_repr(str(target))}: it is a folder, or its folder is missing"
+            )
+        _check_reachable(target)
+        with suppress(OSError):  # One of them does not exist, so they differ.
+            if file is not None and target.is_file():
+                read = os.fstat(0) if file == "-" else named(file).stat()
+                if os.path.samestat(read, target.stat()):
+                    raise InputError(
+                        f"{short_repr(str(target))} is the input, and would be overwritten"
+                    )
+
+
+def emit(text: str, output: str | None) -> None:
+    if output is None or output == "-":
+        write(text)
+    else:
+        write_whole(Path(output), text.encode(errors="backslashreplace"))
+
+
+def figure_bytes(axes: Any, suffix: str) -> bytes:
+    from matplotlib import pyplot
+
+    figure = getattr(axes, "flat", [axes])[0].figure
+    image = io.BytesIO()
+    figure.savefig(image, format=suffix[1:].lower(), dpi=200)
+    pyplot.close(figure)
+    return image.getvalue()
+
+
+def without_windows() -> None:
+    import matplotlib
+
+    matplotlib.use("agg")
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    path = named(path)
+    _check_reachable(path)
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            path.write_bytes(data)
+            return
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".npi-exact-{os.urandom(6).hex()}")
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {short_repr(str(path))}: {error.strerror}") from None
+
+
+_QUIET_SECONDS = 1.0
+
+
+@contextmanager
+def progress(activity: str) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    finished = threading.Event()
+    steps: dict[str, Any] = {"completed": 0, "total": None}
+    # A thread of its own, as a single step can take long.
+    thread = threading.Thread(target=_show, args=(activity, steps, finished), daemon=True)
+    token = on_progress.set(lambda done, total: steps.update(completed=done, total=total))
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
+        on_progress.reset(token)
+
+
+def _show(activity: str, steps: dict[str, Any], finished: threading.Event) -> None:
+    if finished.wait(_QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True, force_interactive=True)
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(f"{activity}:", total=None)
+        while not finished.wait(0.2):
+            bar.update(task, **steps)

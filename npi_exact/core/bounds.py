@@ -1,0 +1,95 @@
+"""A lower and an upper probability."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Generic, Protocol, TypeVar
+
+from npi_exact.core.decimals import brief, for_people
+from npi_exact.core.integers import difference, exceeds, product
+from npi_exact.core.parsing import exact
+from npi_exact.errors import InputError, short_repr
+
+_Number_co = TypeVar("_Number_co", covariant=True)
+
+
+class Interval(Protocol[_Number_co]):
+    """A lower and an upper probability, of either arithmetic."""
+
+    @property
+    def lower(self) -> _Number_co: ...
+
+    @property
+    def upper(self) -> _Number_co: ...
+
+
+class Bounded(Generic[_Number_co]):
+    """A row that has `bounds` also has their `lower` and `upper` probability."""
+
+    bounds: Interval[_Number_co]
+
+    @property
+    def lower(self) -> _Number_co:
+        return self.bounds.lower
+
+    @property
+    def upper(self) -> _Number_co:
+        return self.bounds.upper
+
+
+@dataclass(frozen=True, repr=False)
+class Bounds:
+    """The lower and upper probability of one event.
+
+    >>> bounds = Bounds(Fraction(1, 3), Fraction(1, 2))
+    >>> bounds.imprecision, bounds.complement(), bounds * bounds
+    (Fraction(1, 6), Bounds(lower=1/2, upper=2/3), Bounds(lower=1/9, upper=1/4))
+    """
+
+    lower: Fraction
+    upper: Fraction
+
+    def __post_init__(self) -> None:
+        if type(self.lower) is not Fraction or type(self.upper) is not Fraction:
+            object.__setattr__(self, "lower", exact(self.lower, "lower"))
+            object.__setattr__(self, "upper", exact(self.upper, "upper"))
+        lower, upper = self.lower, self.upper
+        if lower.numerator < 0 or upper.numerator > upper.denominator or exceeds(lower, upper):
+            raise InputError(
+                f"bounds need 0 <= lower <= upper <= 1, not {short_repr(lower)} and {short_repr(upper)}"
+            )
+
+    @property
+    def imprecision(self) -> Fraction:
+        """The upper probability less the lower."""
+        return difference(self.upper, self.lower)
+
+    def complement(self) -> "Bounds":
+        """The bounds on the event not happening."""
+        return Bounds(1 - self.upper, 1 - self.lower)
+
+    def __mul__(self, other: "Bounds") -> "Bounds":
+        """The bounds on two independent events both happening: Equations (4) and (5)."""
+        if not isinstance(other, Bounds):
+            return NotImplemented
+        return Bounds(product(self.lower, other.lower), product(self.upper, other.upper))
+
+    def to_sympy(self) -> tuple[Any, Any]:
+        """The lower and the upper probability as SymPy rationals."""
+        from sympy import Rational
+
+        return Rational(self.lower), Rational(self.upper)
+
+    def __repr__(self) -> str:
+        return f"Bounds(lower={brief(self.lower)}, upper={brief(self.upper)})"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\left[{_latex(self.lower)},\ {_latex(self.upper)}\right]$"
+
+
+def _latex(p: Fraction) -> str:
+    if p.denominator == 1:
+        return str(p)
+    if p.denominator < 10**30:
+        return rf"\frac{{{p.numerator}}}{{{p.denominator}}}"
+    digits, _, exponent = for_people(p, 10).partition("e")
+    return rf"\approx {digits}" + (rf" \times 10^{{{exponent}}}" if exponent else "")

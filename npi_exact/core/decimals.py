@@ -1,0 +1,142 @@
+"""Exact numbers as text. Every digit is correctly rounded, halves to even."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple, Protocol
+
+from npi_exact.core.integers import digit_count, fast_integer, integer_text
+
+_TEN = fast_integer(10)
+
+
+class Rounded(NamedTuple):
+    """The positive number `digits` * 10 ** `exponent`."""
+
+    digits: int
+    exponent: int
+
+    def is_one(self) -> bool:
+        text = integer_text(self.digits)
+        return len(text) + self.exponent == 1 and text.rstrip("0") == "1"
+
+    def __str__(self) -> str:
+        text = integer_text(self.digits)
+        point = len(text) + self.exponent
+        if not -3 <= point <= 21:
+            return f"{text[0]}.{text[1:]}".rstrip(".") + f"e{point - 1}"
+        if point <= 0:
+            return "0." + "0" * -point + text
+        return f"{text[:point]}.{text[point:]}" if self.exponent < 0 else text.ljust(point, "0")
+
+
+class Roundable(Protocol):
+    """A probability that is not held as a fraction, but can be rounded correctly."""
+
+    def rounded(self, digits: int, *, complement: bool = False) -> Rounded | None: ...
+
+
+def round_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
+    """A positive ratio to `digits` significant digits."""
+    # Digit counts may be one too high, so start low enough and drop the surplus.
+    exponent = digit_count(numerator) - digit_count(denominator) - digits - 2
+    if exponent < 0:
+        scaled, rest = divmod(numerator * _TEN**-exponent, denominator)
+    else:
+        scaled, rest = divmod(numerator, denominator * _TEN**exponent)
+    surplus = len(str(scaled)) - digits
+    unit = 10**surplus
+    kept, dropped = divmod(scaled, unit)
+    if 2 * dropped > unit or (2 * dropped == unit and (rest or kept % 2)):
+        kept += 1
+        if kept == _TEN**digits:
+            kept, surplus = kept // 10, surplus + 1
+    return Rounded(int(kept), exponent + surplus)
+
+
+def rounded(p: Fraction | Roundable, digits: int, complement: bool = False) -> Rounded | None:
+    """`p` or 1 - `p`, rounded. None if it is exactly 0."""
+    if not isinstance(p, Fraction):
+        return p.rounded(digits, complement=complement)
+    numerator = p.denominator - p.numerator if complement else p.numerator
+    return round_ratio(numerator, p.denominator, digits) if numerator else None
+
+
+def _exceeds_one(p: Fraction | Roundable) -> bool:
+    """A sum of probabilities may."""
+    return isinstance(p, Fraction) and p.numerator > p.denominator
+
+
+def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
+    """A probability to `digits` significant digits. Only 0 and 1 are shown as 0 and 1.
+
+    >>> [for_people(p, 2) for p in (Fraction(2, 3), Fraction("3.7e-34"), 1 - Fraction("2.1e-40"))]
+    ['0.67', '3.7e-34', '1 - 2.1e-40']
+    """
+    value = rounded(p, digits)
+    if value is None or not value.is_one() or _exceeds_one(p):
+        return str(value or 0)
+    rest = rounded(p, digits, complement=True)
+    return "1" if rest is None else f"1 - {rest}"
+
+
+def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
+    """Like `for_people`, but always one plain number: near 1 it grows until it differs from 1.
+
+    >>> for_parsers(1 - Fraction(1, 30_000), 3)
+    '0.9999667'
+    """
+    value = rounded(p, digits)
+    if value is None or not value.is_one() or _exceeds_one(p):
+        return str(value or 0)
+    rest = rounded(p, digits, complement=True)
+    return "1" if rest is None else "0." + integer_text(_TEN**-rest.exponent - rest.digits)
+
+
+def fraction_text(value: Fraction) -> str:
+    """Like `str`, at any length."""
+    numerator = integer_text(value.numerator)
+    return numerator if value.denominator == 1 else f"{numerator}/{integer_text(value.denominator)}"
+
+
+def brief(p: Fraction, digits: int = 10) -> str:
+    """A probability's fraction if it is short, or else its first digits."""
+    return fraction_text(p) if p.denominator < 10**12 else f"~{for_people(p, digits)}"
+
+
+def number_text(value: Fraction) -> str:
+    """The exact decimal if there is one, or else the fraction.
+
+    >>> [number_text(Fraction(text)) for text in ("-53.50", "1200", "164/3", "1e-30")]
+    ['-53.5', '1200', '164/3', '1e-30']
+    """
+    if not value:
+        return "0"
+    places = value.denominator.bit_length()
+    scaled, rest = divmod(abs(value.numerator) * _TEN**places, value.denominator)
+    if rest:
+        return fraction_text(value)
+    text = str(scaled)
+    digits = text.rstrip("0")
+    sign = "-" if value.numerator < 0 else ""
+    return sign + str(Rounded(fast_integer(digits), len(text) - len(digits) - places))
+
+
+def shortest_in_middle(low: Fraction, high: Fraction, parts: int) -> Fraction:
+    """The shortest decimal in the middle 1 / `parts` of a range. Of several, the most central.
+
+    >>> shortest_in_middle(Fraction("22.5"), Fraction(101), 10)
+    Fraction(60, 1)
+    """
+    # In integers: the ends are a and b over `scale`, and the decimals are multiples of 10^power.
+    scale = math.lcm(low.denominator, high.denominator)
+    a, b = (end.numerator * (scale // end.denominator) for end in (low, high))
+    a, b = (parts + 1) * a + (parts - 1) * b, (parts - 1) * a + (parts + 1) * b
+    scale *= 2 * parts
+    power = digit_count(b - a) - digit_count(scale) + 2
+    while True:
+        up, down = (10**power, 1) if power > 0 else (1, 10**-power)
+        step = scale * up
+        nearest = ((a + b) * down + step) // (2 * step)
+        if a * down <= nearest * step <= b * down:
+            return Fraction(nearest * up, down)
+        power -= 1

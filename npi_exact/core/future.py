@@ -1,0 +1,150 @@
+"""Equations (1) to (3): precise probabilities for m future observations.
+
+The number of successes in m future trials, after s successes in n.
+
+Successes and failures lie on either side of an unknown point of a line. So s intervals hold
+successes, n - s hold failures, and the one between them may hold either.
+
+Coolen, F. P. A. (1998). Low structure imprecise predictive inference for Bayes' problem.
+Statistics & Probability Letters 36, 349-357.
+"""
+
+from collections.abc import Iterable, Set
+from fractions import Fraction
+from itertools import groupby, pairwise
+
+from npi_exact import limits
+from npi_exact.core import orderings
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.integers import binomial, fraction
+from npi_exact.core.orderings import Tail, count_orderings, sum_of_terms
+from npi_exact.core.parsing import several, whole
+from npi_exact.errors import InputError, short_repr
+
+
+def sizes(n: int, m: int, most_m: int = limits.FUTURE_SIZE) -> tuple[int, int]:
+    n, m = whole(n, "n", least=0), whole(m, "m", least=1, most=most_m)
+    limits.check_fraction_size(n, m, count=1)
+    return n, m
+
+
+def ordering_probability(*, n: int, m: int) -> Fraction:
+    """Probability of any one way to spread `m` future observations over the n + 1 intervals.
+
+    Equation (1).
+
+    >>> ordering_probability(n=4, m=3)
+    Fraction(1, 35)
+    """
+    return fraction(1, orderings.count_orderings(*sizes(n, m)))
+
+
+def order_statistic(r: int, *, n: int, m: int, interval: int) -> Fraction:
+    """Probability that the `r`-th smallest of `m` future observations falls in one interval.
+
+    Equation (2). The intervals are numbered from 1 to n + 1.
+
+    >>> order_statistic(1, n=4, m=3, interval=2)
+    Fraction(2, 7)
+    """
+    n, m = sizes(n, m)
+    r, interval = whole(r, "r", 1, m), whole(interval, "interval", 1, n + 1)
+    total = orderings.count_orderings(n, m)
+    return fraction(orderings.term(r - 1, m - r, n, interval - 1), total)
+
+
+def order_statistic_distribution(r: int, *, n: int, m: int) -> tuple[Fraction, ...]:
+    """Equation (2) for each of the n + 1 intervals, in order.
+
+    >>> order_statistic_distribution(1, n=1, m=2)
+    (Fraction(2, 3), Fraction(1, 3))
+    """
+    n, m = sizes(whole(n, "n", most=limits.FLOAT_SIZE), m)
+    r = whole(r, "r", 1, m)
+    limits.check_fraction_size(n, m, count=n + 1)
+    total = orderings.count_orderings(n, m)
+    return tuple(fraction(count, total) for count in orderings.terms(r - 1, m - r, n))
+
+
+def at_least(v: int, *, n: int, m: int, intervals: int) -> Fraction:
+    """Probability that at least `v` of `m` future observations fall in some of the intervals.
+
+    Equation (3), for any `intervals` of the n + 1: it does not matter which. It is 1 for v <= 0
+    and 0 for v > m. Otherwise it is 0 for intervals <= 0 and 1 for intervals >= n + 1.
+
+    >>> at_least(1, n=4, m=3, intervals=2)
+    Fraction(5, 7)
+    """
+    tail = orderings.Tail(*sizes(n, m), whole(v, "v"))
+    return fraction(tail[whole(intervals, "intervals")], tail.total)
+
+
+def count_distribution(*, n: int, m: int, intervals: int) -> tuple[Fraction, ...]:
+    """Probabilities that exactly 0, 1, ..., `m` future observations fall in some of the intervals.
+
+    The terms of Equation (3).
+
+    >>> count_distribution(n=2, m=2, intervals=1)
+    (Fraction(1, 2), Fraction(1, 3), Fraction(1, 6))
+    """
+    n, m = sizes(n, m, most_m=limits.FLOAT_SIZE)
+    limits.check_fraction_size(n, m, count=m + 1)
+    total = orderings.count_orderings(n, m)
+    counts = orderings.count_distribution(n, m, whole(intervals, "intervals"))
+    return tuple(fraction(count, total) for count in counts)
+
+
+def count_in(counts: int | Iterable[int], *, successes: int, n: int, m: int) -> Bounds:
+    """Bounds on the number of successes in `m` future trials being one of the `counts`.
+
+    The past `n` trials had so many `successes`. `counts` is one number, or any set or range.
+
+    >>> count_in({0, 2}, successes=1, n=2, m=2)
+    Bounds(lower=1/3, upper=5/6)
+    """
+    n, m = sizes(n, m)
+    s = whole(successes, "successes", 0, n)
+    runs = _runs(counts, m)
+    others = [
+        (end + 1, start - 1) for (_, end), (start, _) in pairwise([(-1, -1), *runs, (m + 1,) * 2])
+    ]
+    total = count_orderings(n, m)
+    surely_in, surely_out = (
+        sum(_surely_within(a, b, s, n, m) for a, b in part if a <= b) for part in (runs, others)
+    )
+    return Bounds(fraction(surely_in, total), fraction(total - surely_out, total))
+
+
+def _runs(counts: int | Iterable[int], m: int) -> list[tuple[int, int]]:
+    """The first and last count of each longest run, in order."""
+    if isinstance(counts, str | bytes):
+        raise InputError(
+            f"give the counts as numbers, such as {{0, 1}}, not as {short_repr(counts)}"
+        )
+    if isinstance(counts, range) and counts.step == 1 and counts:
+        return [(whole(counts[0], "a count", 0, m), whole(counts[-1], "a count", 0, m))]
+    given = counts if isinstance(counts, Set) else several(counts, "the counts")
+    ordered = enumerate(sorted({whole(count, "a count", 0, m) for count in given}))
+    runs = ([count for _, count in run] for _, run in groupby(ordered, lambda at: at[1] - at[0]))
+    return [(run[0], run[-1]) for run in runs]
+
+
+def _surely_within(a: int, b: int, s: int, n: int, m: int) -> int:
+    """The orderings with a to b successes, whatever the interval in doubt holds.
+
+    They have a to b in the s intervals of successes, and at least m - b in those of failures.
+    """
+    too_few_failures = (_ways(s + 1, b) - _ways(s + 1, a - 1)) * _ways(n - s + 1, m - b - 1)
+    return _between(a, b, s, n, m) - too_few_failures
+
+
+def _between(a: int, b: int, k: int, n: int, m: int) -> int:
+    """The orderings with a to b future observations in k intervals: terms of Equation (3)."""
+    if k > 0 and b - a < n:
+        return sum_of_terms(k - 1, n - k, m, a, b)
+    return Tail(n, m, a)[k] - Tail(n, m, b + 1)[k]
+
+
+def _ways(k: int, i: int) -> int:
+    """The ways to spread i observations over k intervals, or at most i over k - 1."""
+    return binomial(k - 1 + i, min(i, k - 1)) if i >= 0 else 0

@@ -1,0 +1,153 @@
+"""Joint probabilities of future order statistics, and prediction intervals for them.
+
+Joint and conditional probabilities of several future order statistics.
+
+Coolen, Coolen-Maturi and Alqifari (2018), "Nonparametric predictive inference for future order
+statistics", Commun. Stat. Theory Methods 47, 2527-2548.
+
+Put ranks r_1 < ... < r_t in the intervals j_1 <= ... <= j_t, and add the ends (0, 1) and
+(m + 1, n + 1). Between neighbours (r, j) and (s, l) lie s - r - 1 future and l - j past
+observations, in any order. So the orderings number the product of C(s - r - 1 + l - j, l - j).
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import pairwise
+from operator import mul
+from typing import NamedTuple, TypeAlias
+
+from npi_exact import limits
+from npi_exact.core.future import sizes
+from npi_exact.core.integers import binomial, convolve, exact_quotient, fraction
+from npi_exact.core.orderings import Tail, count_orderings
+from npi_exact.core.parsing import Number, exact, proportion, several, whole
+from npi_exact.errors import InputError, short_repr
+
+# For each rank, the number of its interval, or the first and last number of a run of intervals.
+Intervals: TypeAlias = Mapping[int, int | tuple[int, int] | range]
+
+
+def orderings_between(future: int, past: range) -> Iterator[int]:
+    """C(future + d, d) for each d in `past`: the ways to interleave so many observations."""
+    ways = binomial(future + past.start, min(future, past.start))
+    for d in past:
+        yield ways
+        ways = exact_quotient(ways * (future + d + 1), d + 1)
+
+
+def orderings_within(n: int, m: int, runs: Mapping[int, range]) -> int:
+    """The orderings in which each of some ranks falls in its run of intervals."""
+    stops = {0: range(1, 2), **runs, m + 1: range(n + 1, n + 2)}
+    if not all(stops.values()):
+        return 0
+    limits.check_fraction_size(n, m, count=max(map(len, stops.values())))
+    counts = [1]  # of the ways to reach each interval of the latest rank
+    for r, s in pairwise(sorted(stops)):
+        here, there = stops[r], stops[s]
+        distances = range(there[0] - here[-1], there[-1] - here[0] + 1)
+        forward = range(max(distances.start, 0), distances.stop)
+        steps = [0] * (len(distances) - len(forward)) + list(orderings_between(s - r - 1, forward))
+        if not any(counts) or not any(steps):
+            return 0
+        if len(there) == 1:
+            counts = [sum(map(mul, counts, reversed(steps)))]
+        elif len(here) == 1:
+            counts = [counts[0] * step for step in steps]
+        else:
+            counts = convolve(counts, steps)[len(here) - 1 : len(steps)]
+    return counts[0]
+
+
+def joint_order_statistics(
+    intervals: Intervals, *, n: int, m: int, given: Intervals | None = None
+) -> Fraction:
+    """Probability that several future order statistics all fall in their intervals.
+
+    `intervals` maps each rank to an interval's number, from 1 to n + 1, or to the `(first, last)`
+    of a run of them. `given` has the same form, and makes the probability conditional.
+
+    >>> joint_order_statistics({1: 2, 3: 4}, n=4, m=3)
+    Fraction(3, 35)
+    >>> joint_order_statistics({3: (4, 5)}, n=4, m=3, given={1: 2})
+    Fraction(7, 10)
+    """
+    n, m = sizes(n, m)
+    runs, known = _runs(intervals, n, m), _runs({} if given is None else given, n, m)
+    possible = orderings_within(n, m, known) if known else count_orderings(n, m)
+    if not possible:
+        raise InputError(
+            f"the condition {short_repr(given)} is impossible: higher ranks lie no lower"
+        )
+    for r, run in known.items():
+        asked = runs.get(r, run)
+        runs[r] = range(max(run.start, asked.start), min(run.stop, asked.stop))
+    return fraction(orderings_within(n, m, runs), possible)
+
+
+def _runs(intervals: Intervals, n: int, m: int) -> dict[int, range]:
+    if not isinstance(intervals, Mapping):
+        raise InputError(
+            f"give each rank's interval, as in {{1: 2, 3: 4}}, not {short_repr(intervals)}"
+        )
+    runs = {}
+    for r, run in intervals.items():
+        if isinstance(run, range) and run.step == 1 and run:
+            run = run[0], run[-1]
+        ends = [whole(end, "an interval", 1, n + 1) for end in several(run, "intervals")]
+        if len(ends) not in (1, 2) or ends[0] > ends[-1] or isinstance(run, range):
+            raise InputError(f"a run of intervals is its first and its last, not {short_repr(run)}")
+        runs[whole(r, "a rank", 1, m)] = range(ends[0], ends[-1] + 1)
+    return runs
+
+
+class PredictionInterval(NamedTuple):
+    """From `low` to `high`, which are the `observations` x_i and x_j; x_0 and x_(n+1) are infinite.
+
+    `probability` is that of the intervals between them. If other observations tie with an end,
+    the closed interval has at least that probability.
+    """
+
+    low: Fraction | float
+    high: Fraction | float
+    observations: tuple[int, int]
+    probability: Fraction
+
+
+def prediction_interval(
+    ranks: int | tuple[int, int], *, data: Iterable[Number], m: int, level: Number = 0.95
+) -> PredictionInterval:
+    """Two observations between which a future order statistic lies with probability >= `level`.
+
+    `ranks` is one rank, or `(r, s)` for all of the r-th to the s-th smallest of the `m` values.
+    Each end is the nearest that is overstepped with probability at most (1 - level) / 2.
+    The probability is a sum of the joint ones of Coolen, Coolen-Maturi and Alqifari (2018).
+
+    >>> prediction_interval(3, data=range(1, 20), m=5, level=0.8)[2:]
+    ((4, 16), Fraction(1493, 1771))
+    """
+    if isinstance(data, str) or not isinstance(data, Iterable):
+        raise InputError(f"the data must be a list of observations, not {short_repr(data)}")
+    observed = sorted(exact(value, "an observation") for value in data)
+    n, m = sizes(len(observed), m)
+    ends = [whole(rank, "a rank", 1, m) for rank in several(ranks, "the ranks")]
+    if len(ends) not in (1, 2) or ends[0] > ends[-1]:
+        raise InputError(f"give one rank, or the first and the last, not {short_repr(ranks)}")
+    r, s = ends[0], ends[-1]
+    risk = (1 - proportion(level, "the level")) / 2
+
+    def spare(tail: Tail) -> int:
+        """The most intervals at one end that the rank falls in with at most that risk."""
+        allowed = risk.numerator * tail.total // risk.denominator
+        return bisect_left(range(n + 2), allowed + 1, key=tail.__getitem__) - 1
+
+    # From above, the s-th smallest is the (m + 1 - s)-th largest.
+    below, above = Tail(n, m, r), Tail(n, m, m + 1 - s)
+    i, j = spare(below), n + 1 - spare(above)
+    if r == s:
+        inside = below[j] - below[i]
+    else:
+        inside = orderings_within(n, m, dict.fromkeys(ends, range(i + 1, j + 1)))
+    x: list[Fraction | float] = [-math.inf, *observed, math.inf]
+    return PredictionInterval(x[i], x[j], (i, j), fraction(inside, below.total))

@@ -1,0 +1,174 @@
+"""Numbers mean what was typed: the float 0.8 is 4/5.
+
+The fraction that a computed float stands for.
+
+`1 - 0.85` is 0.15000000000000002, and of 20 individuals that would require 4 in place of 3.
+"""
+
+import numbers
+import operator
+import re
+from collections.abc import Iterable, Mapping, Set
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.core.integers import plain
+from npi_exact.errors import InputError, short_repr
+
+
+class _Width(NamedTuple):
+    """Decimals of `short` digits were typed. `noise` is the error allowed, by largest denominator.
+
+    A grid or a running sum drifts far, but only from very simple fractions. A quotient s / n may
+    have a large denominator, but is rounded once. So no allowance reaches a fraction of the next.
+    """
+
+    short: int
+    noise: dict[int, float]
+
+
+_BY_BYTES = {
+    2: _Width(2, {20: 2.0**-10}),
+    4: _Width(5, {100: 2.0**-19, 1000: 2.0**-22, 4000: 2.0**-25}),
+    8: _Width(9, {10**5: 2.0**-44, 10**7: 2.0**-54}),
+}
+
+
+def snap_to_fraction(value: float | np.floating[Any], shortest: Fraction) -> Fraction:
+    """A simple fraction within rounding noise of a float, or else its `shortest` decimal."""
+    width = _BY_BYTES[min(getattr(value, "itemsize", 8), 8)]
+    if Fraction(f"{float(shortest):.{width.short}g}") == shortest:
+        return shortest
+    held = Fraction(*value.as_integer_ratio())
+    for largest, noise in width.noise.items():
+        simple = held.limit_denominator(largest)
+        if simple and abs(held - simple) <= noise * max(1, abs(float(value))):
+            return simple
+    return shortest
+
+
+Number: TypeAlias = int | float | str | Fraction | Decimal | np.integer[Any] | np.floating[Any]
+
+DECIMAL = re.compile(r"[+-]?(?P<digits>\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?", re.ASCII)
+_INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
+
+
+def exact(value: object, name: str) -> Fraction:
+    """The finite number that `value` stands for. An error calls it `name`.
+
+    >>> {exact(value, "proportion") for value in (0.7, np.float32(0.7), "0.7", "7/10", "70%")}
+    {Fraction(7, 10)}
+    """
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool | np.timedelta64):
+        return plain(value)  # type: ignore[arg-type]
+    if isinstance(value, float | np.floating):
+        text = shortest_decimal(value)
+    elif isinstance(value, str | Decimal):
+        text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+    else:
+        text = ""
+    top, slash, bottom = text.removesuffix("%").partition("/")
+    numerator = _decimal(top.strip(), name)
+    denominator = _decimal(bottom.strip(), name) if slash else 1
+    if numerator is None or not denominator:
+        raise InputError(f"{name} must be a finite number, not {short_repr(value)}")
+    if text.endswith("%"):
+        denominator *= 100
+    return numerator if denominator == 1 else numerator / denominator
+
+
+def exact_or_infinite(value: object, name: str) -> Fraction | float:
+    """Like `exact`, for the end of an interval: the only floats it returns are the infinities."""
+    if isinstance(value, str | float | np.floating | Decimal):
+        text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+        if _INFINITY.fullmatch(text):
+            return -np.inf if text.startswith("-") else np.inf
+    return exact(value, name)
+
+
+def shortest_decimal(value: float | np.floating[Any]) -> str:
+    """The shortest text that reads back as `value` at its own width."""
+    if isinstance(value, float):
+        return float.__repr__(value)
+    return np.format_float_scientific(value, unique=True, trim="0")
+
+
+def _decimal(text: str, name: str) -> Fraction | None:
+    match = DECIMAL.fullmatch(text)
+    if not match:
+        return None
+    if len(match["digits"].replace(".", "")) > limits.NUMBER_DIGITS:
+        raise InputError(f"{name} has over {limits.NUMBER_DIGITS:,} digits: {short_repr(text)}")
+    if match["exponent"] and abs(float(match["exponent"])) > limits.NUMBER_EXPONENT:
+        raise InputError(
+            f"{name} has an exponent past {limits.NUMBER_EXPONENT:,}: {short_repr(text)}"
+        )
+    return Fraction(Decimal(text))
+
+
+def whole(value: object, name: str, least: int | None = None, most: int | None = None) -> int:
+    """`value` as an int, from `least` to `most`."""
+    if type(value) is not int:
+        try:
+            is_index = isinstance(value, SupportsIndex) and not isinstance(value, bool)
+            number = Fraction(operator.index(value)) if is_index else exact(value, name)  # type: ignore[arg-type]
+        except (InputError, TypeError):
+            number = None
+        if number is None or number.denominator != 1:
+            raise InputError(f"{name} must be a whole number, not {short_repr(value)}")
+        value = number.numerator
+    if least is not None and value < least:
+        raise InputError(f"{name} must be at least {least:,}, not {short_repr(value)}")
+    if most is not None and value > most:
+        raise InputError(f"{name} must be at most {most:,}, not {short_repr(value)}")
+    return value
+
+
+def meant(value: object, name: str) -> Fraction:
+    """Like `exact`, but a float is the simple fraction that it is within rounding noise of.
+
+    >>> [str(meant(x, "x")) for x in (5 / 6, 1 - 0.85, 0.28 * 25, 0.7001, "0.7000000000000001")]
+    ['5/6', '3/20', '7', '7001/10000', '7000000000000001/10000000000000000']
+    """
+    number = exact(value, name)
+    return (
+        snap_to_fraction(value, shortest=number)
+        if isinstance(value, float | np.floating)
+        else number
+    )
+
+
+def proportion(value: object, name: str = "a proportion") -> Fraction:
+    """A number in (0, 1], as it was `meant`."""
+    number = meant(value, name)
+    if not 0 < number <= 1:
+        raise InputError(f"{name} must lie in (0, 1], not {short_repr(value)}")
+    return number
+
+
+def required(share: Fraction, m: int) -> int:
+    """The fewest of `m` individuals that make up at least `share` of them.
+
+    >>> required(proportion(0.28), 25)
+    7
+    """
+    return -(-share.numerator * m // share.denominator)
+
+
+def several(value: object, name: str) -> list[Any]:
+    """The items of an ordered collection, or else the single value, as a list."""
+    if isinstance(value, Mapping | Set):
+        raise InputError(f"{name} must be given in order, as a list, not as {short_repr(value)}")
+    if (
+        isinstance(value, Iterable)
+        and not isinstance(value, str)
+        and getattr(value, "ndim", 1) != 0
+    ):
+        # A data frame's column would hand out its narrow floats as wide ones.
+        is_float_column = "float" in str(getattr(value, "dtype", "")).lower()
+        return list(np.asarray(value) if is_float_column else value)
+    return [value[()] if isinstance(value, np.ndarray) else value]

@@ -1,0 +1,245 @@
+"""Studies from lists, arrays and counts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from npi_exact.core.parsing import several, whole
+from npi_exact.data.assembling import MOST_PEOPLE, Results, assemble, size_notes
+from npi_exact.data.cells import Array, Cells, Coded, Column, Values, text_of
+from npi_exact.data.names import Index
+from npi_exact.data.parsing import REMEDY, PerTest, Scale, scales, sift
+from npi_exact.data.readings import Value, parse_value
+from npi_exact.data.series import cells_of, joined
+from npi_exact.data.study import CorrectCounts, Study
+from npi_exact.errors import InputError, listed, one_of, option, short_repr
+
+
+def results_of(
+    by_test: Mapping[str, Sequence[Any]], groups: Sequence[str], scales: Sequence[Scale]
+) -> dict[str, list[Results]]:
+    """Arrays of finite floats are only copied. Any other test's cells are judged together."""
+    tests: dict[str, list[Results]] = {test: [] for test in by_test}
+    columns, their_scales = [], []
+    for (test, results), scale in zip(by_test.items(), scales, strict=True):
+        parts = [_cells(group, test) for group in results]
+        clean = [part.array for part in parts if isinstance(part, Array) and _is_clean(part.array)]
+        if len(clean) == len(parts) and not (scale.levels or scale.missing):
+            tests[test] = [Results(Values(array.copy())) for array in clean]
+        else:
+            columns.append(_Pooled.of(test, groups, parts))
+            their_scales.append(scale)
+    for column, cells in zip(columns, sift(columns, their_scales), strict=True):
+        values = cells.values(_parse)
+        spans = pairwise(column.starts)
+        tests[column.name] = [Results(values.take(np.arange(*span))) for span in spans]
+    return tests
+
+
+def _cells(results: Any, test: str) -> Cells:
+    is_sequence = isinstance(results, Iterable) and not isinstance(results, str | bytes | Mapping)
+    if not is_sequence or getattr(results, "ndim", 1) != 1 or hasattr(results, "columns"):
+        raise InputError(
+            f"{short_repr(test)} needs one list of results per group, not {short_repr(results)}"
+        )
+    return cells_of(results)
+
+
+def _is_clean(array: Any) -> bool:
+    return bool(array.dtype.kind == "f" and np.isfinite(array).all())
+
+
+@dataclass(frozen=True, eq=False)
+class _Pooled(Column):
+    """A test's results in all groups, one group after another."""
+
+    groups: Sequence[str]
+    starts: Sequence[int]
+
+    @classmethod
+    def of(cls, test: str, groups: Sequence[str], parts: Sequence[Cells]) -> "_Pooled":
+        orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Coded)}
+        if len(orders - {()}) > 1:
+            raise InputError(f"the groups of {short_repr(test)} declare different categories")
+        starts = np.cumsum([0, *map(len, parts)]).tolist()
+        return cls(test, np.arange(starts[-1]), joined(parts), groups, starts)
+
+    def place(self, row: int) -> str:
+        group = int(np.searchsorted(self.starts, row, "right")) - 1
+        where = f"position {row - self.starts[group]}"
+        return f"test {short_repr(self.name)}, group {short_repr(self.groups[group])}, {where}"
+
+
+def _parse(cell: object) -> Value | None:
+    try:
+        return parse_value(cell, "a measurement")
+    except InputError as error:
+        raise InputError(f"cannot be used, as {error}; {REMEDY}") from None
+
+
+Names: TypeAlias = str | Iterable[str]
+Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
+
+
+def study(
+    data: Data,
+    *,
+    groups: Names | None = None,
+    decreasing: Names = (),
+    paired: bool = True,
+    levels: PerTest = None,
+    missing: PerTest = None,
+) -> Study:
+    """A study from each test's results, as one list or array per group, in the groups' order.
+
+    A result is a number, text such as `"<0.2"`, a boolean or a grade. The same place in two tests'
+    lists is the same person, and a person who lacks any result (None or NaN) is left out of all
+    tests. With `paired=False`, or lists of different lengths, each test has its own people.
+    `decreasing` names the tests whose values fall from the first group to the last. `levels` and
+    `missing` are those of `read`.
+
+    >>> study({"CK": [[20, 28, 52], [41, 167]]}, groups=["normal", "carrier"])
+    <Study of 'CK' in groups 'normal', 'carrier'>
+    """
+    by_test = _by_test(data, "{'CK': [healthy, diseased]}")
+    names = group_names(groups, by_test)
+    falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
+    tests = results_of(by_test, names, scales(list(by_test), levels, missing))
+    return assemble(names, tests, falling, paired=paired, same_rows=False)
+
+
+def from_frequencies(
+    counts: Mapping[str, Iterable[Iterable[int]]],
+    *,
+    levels: PerTest = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
+) -> Study:
+    """A study from a table for each test: a row for each group, of its count in each grade.
+
+    The grades run from the lowest. `levels` names them, for all tests or by test, and by default
+    they are 1, 2, and so on. A row may also map the levels to their counts. Such tables do not
+    tell who is who, so the study is not paired.
+
+    >>> table = {"rating": [[30, 8, 2], [3, 7, 20]]}
+    >>> from_frequencies(table, levels=["no", "maybe", "yes"]).tests["rating"].n
+    (40, 30)
+    """
+    by_test = _by_test(counts, "{'rating': [[30, 8, 2], [3, 7, 20]]}")
+    names = group_names(groups, by_test)
+    falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
+    tests = {}
+    for test, scale in zip(by_test, scales(list(by_test), levels, None), strict=True):
+        grades = scale.grades(Index(scale.levels if len(scale.levels) > 1 else ()))
+        rows = [_by_grade(row, grades, test) for row in by_test[test]]
+        grades = grades or [str(i + 1) for i in range(len(rows[0]))]
+        tests[test] = [_frequencies(row, grades, test) for row in rows]
+    return assemble(names, tests, falling, paired=False, same_rows=False)
+
+
+def from_counts(
+    counts: Mapping[str, Iterable[str | tuple[int, int]]], *, groups: Names | None = None
+) -> Study:
+    """A study from how many of each group each test got right, as `"18/21"` or `(18, 21)`.
+
+    >>> from_counts({"IL-6": ["18/21", "6/9", "11/22"]}).tests["IL-6"]
+    Tally(correct=(18, 6, 11), n=(21, 9, 22))
+    """
+    by_test = _by_test(counts, "{'IL-6': ['18/21', '11/22']}")
+    names = group_names(groups, by_test)
+    tests = {
+        test: CorrectCounts(*zip(*(_count(pair, test) for pair in pairs), strict=True))
+        for test, pairs in by_test.items()
+    }
+    return Study(names, tests, notes=tuple(size_notes(tests)))
+
+
+def as_study(data: Study | Data, groups: Names | None, decreasing: Names) -> Study:
+    """The study for an analysis. Only a derivation can do with a single group."""
+    if not isinstance(data, Study):
+        data = study(data, groups=groups, decreasing=decreasing)
+    elif groups is not None or name_list(decreasing):
+        raise InputError("a study has its groups and directions: give them where it is made")
+    if len(data.groups) < 2:
+        raise InputError(f"a study needs two or more different groups, not {listed(data.groups)}")
+    return data
+
+
+def name_list(names: Names | None) -> list[str]:
+    """None, one or several names whose order does not matter."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [] if names is None else [str(names)]
+    return list(map(str, names))
+
+
+def _by_test(data: object, example: str) -> dict[str, list[Any]]:
+    if not isinstance(data, Mapping):
+        raise InputError(
+            f"expected a study or a mapping such as {example}, not a {type(data).__name__};"
+            " npi_exact.read makes a study from a file or a data frame"
+        )
+    if not data:
+        raise InputError("there are no tests")
+    for test in data:
+        if not isinstance(test, str) or not test.strip():
+            raise InputError(f"a test's name must be text, not {short_repr(test)}")
+        if hasattr(data[test], "columns"):  # Iterating would give its columns, or their names.
+            raise InputError(f"give {short_repr(test)} as one list per group, not as a data frame")
+    return {
+        test: several(groups, f"the groups of {short_repr(test)}") for test, groups in data.items()
+    }
+
+
+def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
+    if groups is None:
+        groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
+    names = tuple(map(str, several(groups, "groups")))
+    if len(set(names)) < max(len(names), 1):
+        raise InputError(f"a study needs two or more different groups, not {listed(names) or 0}")
+    for test, results in by_test.items():
+        if len(results) != len(names):
+            raise InputError(f"test {short_repr(test)} has {len(results)} groups, not {len(names)}")
+    return names
+
+
+def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
+    """A row's counts from the lowest grade. A `Counter` or `value_counts()` has its own order."""
+    if not hasattr(row, "items"):
+        return several(row, f"the counts of {short_repr(test)}")
+    labels, index = [text_of(label) for label, _ in row.items()], Index(grades)
+    counts = [count for _, count in row.items()]
+    places = [place for label in labels for place in index.find(label)]
+    if grades and len(set(places)) == len(places) == len(labels):
+        by_place = dict(zip(places, counts, strict=True))
+        return [by_place.get(place, 0) for place in range(len(grades))]
+    if labels == list(map(str, range(len(labels)))) and not isinstance(row, Mapping):
+        return counts
+    raise InputError(
+        f"the counts of {short_repr(test)} are labelled {listed(labels)}: name each of those, from the"
+        f" lowest, in {option('levels')}"
+    )
+
+
+def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:
+    if len(row) != len(grades):
+        rule = f"each group of {short_repr(test)} needs a count for each of {len(grades)} grades"
+        raise InputError(f"{rule}, not {listed(row) or 'none'}")
+    name = f"a count of {short_repr(test)}"
+    counts = np.array([whole(count, name, 0, MOST_PEOPLE) for count in row], np.int64)
+    ranks = np.flatnonzero(counts)
+    return Results(Values(ranks.astype(float), grades=tuple(grades)), counts[ranks])
+
+
+def _count(pair: object, test: str) -> tuple[int, int]:
+    parts = pair.split("/") if isinstance(pair, str) else several(pair, "a count")
+    if len(parts) != 2:
+        raise InputError(
+            f"write a count of {short_repr(test)} as correct/total, not {short_repr(pair)}"
+        )
+    n = whole(parts[1], f"a group's size for {short_repr(test)}", least=1)
+    return whole(
+        parts[0], f"the correct count of {short_repr(test)} out of {short_repr(n)}", 0, n
+    ), n

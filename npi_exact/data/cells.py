@@ -1,0 +1,335 @@
+"""A column's cells in the type that their source gave them. Only text is ever parsed."""
+
+import math
+import re
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
+from npi_exact.core.parsing import shortest_decimal
+from npi_exact.data.readings import Reading, Value
+from npi_exact.data.study import Keys
+from npi_exact.errors import InputError, short_repr
+
+Indices: TypeAlias = NDArray[np.integer[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """`floats` has the float nearest to each result, or NaN where it is missing.
+
+    A float stands for its shortest decimal. Where that is not the result, `exact` has it: as a
+    fraction, an integer, the text of a decimal, or a limit of detection, whose float is infinite.
+    The floats of a graded test are ranks among its `grades`.
+
+    `missing` has the spellings that were taken as missing, and is empty if nothing is.
+    """
+
+    floats: Keys
+    exact: NDArray[np.object_] | None = None
+    grades: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.floats)
+
+    def __getitem__(self, index: int) -> Any:
+        """A result as a fraction or a limit of detection."""
+        held = None if self.exact is None else self.exact[index]
+        return exact_value(self.floats[index] if held is None else held)
+
+    def take(self, indices: Indices) -> "Values":
+        exact = None if self.exact is None else self.exact.take(indices)
+        return Values(self.floats.take(indices), exact, self.grades, self.missing)
+
+    def widened(self) -> "Values":
+        """With doubles that have the same shortest decimals."""
+        if self.floats.dtype == float:
+            return self
+        distinct, places = np.unique(self.floats, return_inverse=True)
+        texts = distinct.astype(str)
+        if self.floats.itemsize > 8:
+            return replace(self, floats=texts.astype(float)[places], exact=_objects(texts)[places])
+        return replace(self, floats=texts.astype(float)[places])
+
+    def put(self, indices: Indices, others: "Values") -> "Values":
+        """A copy that has `others` at `indices`."""
+        has_numbers = not np.isnan(others.floats).all()
+        base, others = (self.widened(), others.widened()) if has_numbers else (self, others)
+        floats, exact = base.floats.copy(), base.exact
+        floats[indices] = others.floats
+        if exact is not None or others.exact is not None:
+            exact = np.empty(len(floats), object) if exact is None else exact.copy()
+            exact[indices] = others.exact
+        return replace(self, floats=floats, exact=exact)
+
+    @classmethod
+    def of(cls, results: Sequence[Value | None]) -> "Values":
+        if set(map(type, results)) <= {float, type(None)}:
+            return cls(np.array(results, float))
+        floats = np.array([_nearest(result) for result in results], float)
+        exact = [
+            None if isinstance(result, float) or _is_shortest(number, result) else result
+            for result, number in zip(results, floats.tolist(), strict=True)
+        ]
+        return cls(floats, _objects(exact) if any(held is not None for held in exact) else None)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Values"]) -> "Values":
+        parts = [part.widened() for part in parts]
+        floats = np.concatenate([part.floats for part in parts])
+        if all(part.exact is None for part in parts):
+            return replace(parts[0], floats=floats)
+        exact = [np.empty(len(p), object) if p.exact is None else p.exact for p in parts]
+        return replace(parts[0], floats=floats, exact=np.concatenate(exact))
+
+
+def exact_value(held: Any) -> Any:
+    """A limit of detection as it is, and anything else as a fraction."""
+    if isinstance(held, Reading):
+        return held
+    if isinstance(held, float | np.floating):
+        held = shortest_decimal(held)
+    return fast_fraction(Fraction(held) if isinstance(held, str) else held)
+
+
+def _objects(items: Any) -> NDArray[np.object_]:
+    return np.fromiter(items, object, len(items))
+
+
+def _nearest(result: Value | None) -> float:
+    if result is None:
+        return math.nan
+    if isinstance(result, Reading):
+        return result.side * math.inf
+    try:
+        return float(result)
+    except OverflowError:
+        return sys.float_info.max if result > 0 else -sys.float_info.max
+
+
+def _is_shortest(number: float, result: Fraction | Reading | None) -> bool:
+    return math.isfinite(number) and exact_value(number) == result
+
+
+Mask: TypeAlias = NDArray[np.bool_]
+
+_FEW = 64
+
+
+class Absent(str):
+    """A code that the file itself declares to be a missing value."""
+
+
+class Labelled(NamedTuple):
+    """A code with its value label, as statistics packages store them.
+
+    The code does not name the cell if it may be taken for a label. A code that `stands_apart`,
+    as 9 does from 1, 2 and 3, is often one for no result.
+    """
+
+    code: str
+    label: str
+    is_named_by_code: bool = True
+    stands_apart: bool = False
+
+    def __str__(self) -> str:
+        return self.label
+
+
+def text_of(cell: object) -> str:
+    if type(cell) is str:
+        return cell
+    if cell is None or (isinstance(cell, float | np.floating) and cell != cell):
+        return ""
+    try:
+        return str(cell)
+    except ValueError:  # str refuses integers of over 4,300 digits
+        return "a number with thousands of digits"
+
+
+def spellings_of(cell: object) -> list[str]:
+    """The ways in which a user may name a cell."""
+    if isinstance(cell, Labelled) and cell.is_named_by_code:
+        return [cell.label, cell.code]
+    return [text_of(cell)]
+
+
+class Cells(ABC):
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, index: int) -> object: ...
+
+    @abstractmethod
+    def take(self, indices: Indices) -> "Cells": ...
+
+    @abstractmethod
+    def coded(self) -> "Coded":
+        """The same cells, with each distinct one held once."""
+
+    def numbers(self, apart: Collection[float]) -> Values:
+        """The cells that are plainly numbers, but for those `apart`. NaN stands for the others."""
+        return Values(np.full(len(self), np.nan))
+
+    def search(self, pattern: str) -> Indices:
+        """Where the text holds `pattern`, in any letter case."""
+        search = re.compile(pattern, re.IGNORECASE).search
+        return np.flatnonzero(self.coded().where(lambda cell: bool(search(text_of(cell)))))
+
+
+@dataclass(frozen=True, eq=False)
+class Coded(Cells):
+    """Each cell as its place among the `distinct` ones. `order` is the one that they declare."""
+
+    codes: Indices
+    distinct: Sequence[object]
+    order: Sequence[object] = ()
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, index: int) -> object:
+        return self.distinct[int(self.codes[index])]
+
+    def take(self, indices: Indices) -> "Coded":
+        return replace(self, codes=self.codes.take(indices)).compact()
+
+    def coded(self) -> "Coded":
+        return self
+
+    def compact(self) -> "Coded":
+        """Without the `distinct` cells that do not occur."""
+        occurs = np.bincount(self.codes, minlength=len(self.distinct)) > 0
+        if occurs.all():
+            return self
+        distinct = [self.distinct[i] for i in np.flatnonzero(occurs).tolist()]
+        return Coded((occurs.cumsum() - 1).take(self.codes), distinct, self.order)
+
+    def spread(self, per_distinct: Iterable[object], dtype: Any) -> NDArray[Any]:
+        """From something about each distinct cell to the same about each cell."""
+        return np.fromiter(per_distinct, dtype, len(self.distinct)).take(self.codes)
+
+    def where(self, holds: Callable[[object], bool]) -> Mask:
+        return self.spread(map(holds, self.distinct), bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Array(Cells):
+    """Numbers or booleans of one NumPy type, or else Python objects."""
+
+    array: NDArray[Any]
+
+    @classmethod
+    def of(cls, cells: Collection[object]) -> "Array":
+        return cls(np.fromiter(cells, object, len(cells)))
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, index: int) -> object:
+        return self.array[index]
+
+    def take(self, indices: Indices) -> "Array":
+        return Array(self.array.take(indices))
+
+    def coded(self) -> Coded:
+        if self.array.dtype == object:
+            return _coded_objects(self.array.tolist())
+        distinct = np.unique(self.array[: _FEW**2])
+        if len(distinct) <= _FEW:
+            distinct = np.unique(self.array)
+            return Coded(distinct.searchsorted(self.array), list(distinct))
+        distinct, codes = np.unique(self.array, return_inverse=True)
+        return Coded(codes, list(distinct))
+
+    def numbers(self, apart: Collection[float]) -> Values:
+        array = self.array
+        if array.dtype == object:
+            if set(map(type, array)) <= {str, type(None)}:
+                return super().numbers(apart)
+            plain = np.fromiter(map(_is_double, array), bool, len(array))
+            array = np.where(plain, array, np.nan).astype(float)
+        elif array.dtype.kind == "b":
+            return super().numbers(apart)
+        floats = array if array.dtype.kind == "f" else array.astype(float)
+        unusual = np.isinf(floats)
+        with np.errstate(over="ignore"):
+            for number in apart:
+                unusual |= floats == number
+        if unusual.any():
+            floats = np.where(unusual, np.nan, floats)
+        if array.dtype.kind != "f" and (long := abs(floats) >= LARGEST_EXACT_INTEGER).any():
+            return Values(floats, np.where(long, array.astype(object), None))  # type: ignore[call-overload]
+        return Values(floats)
+
+    def search(self, pattern: str) -> Indices:
+        return super().search(pattern) if self.array.dtype == object else np.arange(0)
+
+
+def _is_double(cell: Any) -> bool:
+    return isinstance(cell, float) or (type(cell) is int and abs(cell) < LARGEST_EXACT_INTEGER)
+
+
+def _coded_objects(cells: list[Any]) -> Coded:
+    keys = cells
+    if not set(map(type, cells)) <= {str, type(None)}:
+        # True equals 1 and a float equals a long fraction, but they are not the same result.
+        keys = [
+            cell if type(cell) is str else (type(cell), cell if _is_double(cell) else _name(cell))
+            for cell in cells
+        ]
+    distinct = dict(zip(keys, cells, strict=True))
+    places = {key: i for i, key in enumerate(distinct)}
+    codes = np.fromiter(map(places.__getitem__, keys), np.intp, len(keys))
+    return Coded(codes, list(distinct.values()))
+
+
+def _name(cell: object) -> object:
+    try:
+        hash(cell)
+    except TypeError:
+        return id(cell)
+    return cell
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    rows: Indices
+    cells: Cells
+
+    def place(self, row: int) -> str:
+        return f"row {row}, column {short_repr(self.name) if self.name else 'with no name'}"
+
+    def error(self, index: int, problem: str) -> InputError:
+        text = text_of(self.cells[index]).strip()
+        return InputError(f"{self.place(int(self.rows[index]))}: {short_repr(text)} {problem}")
+
+    def refuse(self, is_wrong: Callable[[object], bool], problem: str) -> None:
+        """Raise the error of the first cell that is wrong, if any is."""
+        labels = self.labels
+        if any(map(is_wrong, labels.distinct)):
+            raise self.error(int(labels.where(is_wrong).argmax()), problem)
+
+    def take(self, indices: Indices) -> Self:
+        """The cells at rising `indices`."""
+        if len(indices) == len(self.rows):
+            return self
+        return replace(self, rows=self.rows.take(indices), cells=self.cells.take(indices))
+
+    def coded(self) -> Self:
+        """The column with each distinct cell held once, so that `labels` costs nothing."""
+        return replace(self, cells=self.cells.coded())
+
+    @property
+    def labels(self) -> Coded:
+        return self.cells.coded()

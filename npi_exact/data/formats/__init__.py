@@ -1,0 +1,1 @@
+"""File formats and data frames, each read into a `Sheet` of typed cells."""

@@ -1,0 +1,246 @@
+"""Large regular text files and long text columns, split and parsed by Polars.
+
+Large files whose rows are all regular, split by Polars. `records` reads any other file.
+
+Polars is quick but forgiving: it cannot name a row that has shifted. And importing it takes as long
+as `records` needs for a small file.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact import limits
+from npi_exact.data.cells import Array, Cells, Coded, Indices, Mask, Values, text_of
+from npi_exact.data.formats.files import Content, Mapped
+from npi_exact.data.formats.records import lines_above
+from npi_exact.data.formats.sheet import Body
+from npi_exact.data.parsing import DOUBLE_DIGITS, THOUSANDS
+from npi_exact.data.series import coded_text
+
+_LEAST_CELLS = 256
+_HEAD = 8
+# Nearer to zero, a double has fewer digits.
+_TINY = 1e-300
+
+
+def texts(cells: Any) -> Cells:
+    """From any sequence of text that Polars takes."""
+    import polars
+
+    series = polars.Series("text", cells, polars.String)
+    return Texts(series) if len(series) >= _LEAST_CELLS else Array.of(series.to_list())
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Cells):
+    series: Any
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __getitem__(self, index: int) -> object:
+        return self.series[index]
+
+    def take(self, indices: Indices) -> Cells:
+        return texts(self.series.gather(indices))
+
+    def coded(self) -> Coded:
+        return coded_text(self.series)
+
+    def search(self, pattern: str) -> Indices:
+        return np.flatnonzero(_holds(self.series, f"(?i){pattern}"))
+
+    def numbers(self, apart: Collection[float]) -> Values:
+        """The first number of each shape stays as text, as evidence of the decimal mark."""
+        sample = self.series.gather_every(len(self) // _LEAST_CELLS)
+        mark = "," if _holds(sample, ",").any() and not _holds(self.series, r"\.").any() else "."
+        text = self.series.str.strip_chars(" ") if _holds(sample, "^ | $").any() else self.series
+        text = text.str.replace(",", ".", literal=True) if mark == "," else text
+        floats, is_shortest = _floats(text)
+        plain = np.isfinite(floats) & ((floats >= _TINY) | (floats <= -_TINY))
+        for number in apart:
+            plain &= floats != number
+        exact = None
+        if len(long := np.flatnonzero(plain & ~is_shortest)):
+            long_texts = text.gather(long)
+            plain[long] = (long_texts.str.len_bytes() <= limits.NUMBER_DIGITS).to_numpy()
+            sizes = (_HEAD, len(long))
+            if any(_has_more_digits(long_texts[:size], floats[long[:size]]) for size in sizes):
+                exact = np.empty(len(floats), object)
+                exact[long] = long_texts.to_list()
+        # One cell such as 1.200,25 changes what 1.200 means.
+        if _holds(self.series.gather(np.flatnonzero(~plain)), r"[.,]\d+[.,]").any():
+            return super().numbers(apart)
+        plain[self._witnesses(plain, mark)] = False
+        floats[~plain] = np.nan
+        return Values(floats, exact)
+
+    def _witnesses(self, plain: Mask, mark: str) -> list[int]:
+        def first(has_shape: Callable[[Any], Mask]) -> list[int]:
+            for size in (_LEAST_CELLS, len(plain)):
+                if (found := has_shape(self.series.head(size)) & plain[:size]).any():
+                    return [int(found.argmax())]
+            return []
+
+        def is_marked(part: Any) -> Mask:
+            return _holds(part, f"[{mark}]")
+
+        def is_no_thousand(part: Any) -> Mask:
+            return ~_holds(part, f"^{THOUSANDS.pattern}$")
+
+        if not (marked := first(is_marked)):
+            return [*range(_HEAD), int(plain.argmax())]
+        unlike = first(is_no_thousand)
+        if unlike and mark not in self.series[unlike[0]]:
+            unlike += first(lambda part: is_marked(part) & is_no_thousand(part))
+        return [*range(_HEAD), *marked, *unlike]
+
+
+def _holds(series: Any, pattern: str) -> Mask:
+    found: Mask = series.str.contains(pattern).fill_null(False).to_numpy()
+    return found
+
+
+def _floats(text: Any) -> tuple[Any, Mask]:
+    """The nearest floats, and where their shortest decimals are sure to be the text's numbers."""
+    import polars
+
+    cell, number = polars.col("text"), polars.col("number")
+    query = text.to_frame().lazy().with_columns(number=cell.cast(polars.Float64, strict=False))
+    is_shortest = (text.str.len_bytes() <= DOUBLE_DIGITS).fill_null(True).to_numpy()
+    round_trip = [] if is_shortest.all() else [cell.eq_missing(number.cast(polars.String))]
+    numbers, *is_same = query.select(number, *round_trip).collect(engine="streaming")
+    if is_same:
+        is_shortest = is_shortest | is_same[0].to_numpy()
+    return numbers.to_numpy(writable=True), is_shortest
+
+
+def _has_more_digits(text: Any, floats: Any) -> bool:
+    """Whether any of these numbers may not be its float's shortest decimal."""
+    digits = text.str.replace_all(r"^[-+0.]+|[eE].*|\.", "").str.strip_chars_end("0")
+    long = np.flatnonzero((digits.str.len_bytes() > DOUBLE_DIGITS).to_numpy())
+    pairs = zip(text.gather(long), floats[long].tolist(), strict=True)
+    return any(Decimal(typed) != Decimal(repr(number)) for typed, number in pairs)
+
+
+LEAST_BYTES = 2**17
+_CHUNK_BYTES = 2**19
+_LINES_IN_A_CELL = 100
+_LINE_FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_Bytes: TypeAlias = NDArray[np.uint8]
+
+
+def read(
+    data: Content, separator: str, header_row: int, width: int, indices: list[int]
+) -> Body | None:
+    """The chosen columns, or None unless each row is empty or has `width` cells."""
+    import polars
+
+    above = lines_above(data, separator, header_row)
+    if not all(line.endswith("\n") for line in above):
+        return None
+    try:
+        frame = polars.read_csv(
+            data.path if isinstance(data, Mapped) else data,
+            glob=False,
+            separator=separator,
+            has_header=False,
+            skip_lines=len(above),
+            schema=dict.fromkeys(map(str, range(width)), polars.String),
+            columns=sorted({*indices, width - 1}),
+            truncate_ragged_lines=True,
+        )
+    except (polars.exceptions.PolarsError, OSError):
+        return None
+    start = sum(len(line.encode()) for line in above)
+    rows = np.arange(header_row + 1, header_row + 1 + len(frame))
+    none_is_short = not frame.get_column(str(width - 1)).has_nulls()
+    if not (none_is_short and _plain_separators(data, start, separator) == len(rows) * (width - 1)):
+        filled = _filled_rows(data, start, ord(separator), width)
+        if filled is None or len(filled) != len(frame):
+            return None
+        frame, rows = frame.filter(polars.Series(filled)), rows[filled]
+    first, *others = (texts(frame.get_column(str(index))) for index in indices)
+    columns = [first.coded(), *others]
+    return None if _may_have_blank_rows(columns) else (rows, columns)
+
+
+def _plain_separators(data: Content, start: int, separator: str) -> int | None:
+    """How many separators there are, if no quote or carriage return makes that hard to say."""
+    if data.find(b'"', start) >= 0 or data.find(b"\r", start) >= 0:
+        return None
+    return sum(int(np.count_nonzero(chunk == ord(separator))) for chunk in _chunks(data, start))
+
+
+def _may_have_blank_rows(columns: list[Any]) -> bool:
+    """A row of spaces or of empty quotes is no row, but only its whole line can show that."""
+    rows = None
+    for column in columns:
+        labels = (column if rows is None else column.take(rows)).coded()
+        if all(text_of(cell).strip() for cell in labels.distinct):
+            return False
+        blank = np.flatnonzero(labels.where(lambda cell: not text_of(cell).strip()))
+        rows = blank if rows is None else rows[blank]
+    return True
+
+
+def _filled_rows(data: Content, start: int, separator: int, width: int) -> Mask | None:
+    """Which rows hold more than separators, if all of those are regular."""
+    has_quotes, has_returns = data.find(b'"', start) >= 0, data.find(b"\r", start) >= 0
+    filled = [np.empty(0, bool)]
+    for chunk in _chunks(data, start, has_quotes):
+        is_mark = (chunk == separator) | (chunk == _LINE_FEED)
+        marks = np.flatnonzero(is_mark | (chunk == _QUOTE) if has_quotes else is_mark)
+        kinds = chunk.take(marks)
+        if has_returns:
+            before_feeds = chunk.take(marks[kinds == _LINE_FEED] - 1)
+            if np.count_nonzero(before_feeds == _RETURN) != np.count_nonzero(chunk == _RETURN):
+                return None
+        if has_quotes:
+            if (outside := _outside_quotes(chunk, marks, kinds, separator)) is None:
+                return None
+            marks, kinds = marks.take(outside), kinds.take(outside)
+        last_marks = np.flatnonzero(kinds == _LINE_FEED)
+        ends = marks.take(last_marks)
+        widths = np.diff(last_marks, prepend=-1)
+        filled.append(np.diff(ends, prepend=-1) > widths + (chunk.take(ends - 1) == _RETURN))
+        if ((widths != width) & filled[-1]).any():
+            return None
+    return np.concatenate(filled)
+
+
+def _chunks(data: Content, start: int, has_quotes: bool = False) -> Iterator[_Bytes]:
+    """Whole rows, few enough to stay in the processor's cache."""
+    whole = np.frombuffer(data, np.uint8)
+    while start < len(data):
+        stop = data.find(b"\n", start + _CHUNK_BYTES) + 1 or len(data)
+        for _ in range(_LINES_IN_A_CELL if has_quotes else 0):
+            if np.count_nonzero(whole[start:stop] == _QUOTE) % 2 == 0:
+                break
+            stop = data.find(b"\n", stop) + 1 or len(data)
+        chunk = whole[start:stop]
+        yield chunk if chunk[-1] == _LINE_FEED else np.append(chunk, np.uint8(_LINE_FEED))
+        start = stop
+
+
+def _outside_quotes(chunk: _Bytes, marks: Indices, kinds: _Bytes, separator: int) -> Indices | None:
+    """Which marks lie outside quotes, or None unless each pair of quotes encloses a cell."""
+    is_quote = kinds == _QUOTE
+    inside = np.logical_xor.accumulate(is_quote)
+    quotes = marks.take(np.flatnonzero(is_quote))
+    opening, closing = quotes[::2], quotes[1::2]
+    is_border = np.isin(np.arange(256), [separator, _LINE_FEED, _RETURN, _QUOTE])
+    beside = np.append(chunk.take(opening - 1), chunk.take(closing + 1))
+    if inside[-1] or not is_border.take(beside).all():
+        return None
+    # A cell of several lines that starts with a border may be the rows between two ditto marks.
+    broken = opening.take(opening.searchsorted(marks[inside & (kinds == _LINE_FEED)]) - 1)
+    first_letters = chunk.take(broken + 1)
+    if (is_border.take(first_letters) | (first_letters == _SPACE)).any():
+        return None
+    return np.flatnonzero(~(inside | is_quote))

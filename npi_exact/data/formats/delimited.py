@@ -1,0 +1,141 @@
+"""CSV and its relatives: which separator, which header, and whether rows have names."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from npi_exact.data.cells import Array, Cells
+from npi_exact.data.formats import bulk, records
+from npi_exact.data.formats.bulk import texts
+from npi_exact.data.formats.files import Content
+from npi_exact.data.formats.sheet import (
+    FITS,
+    ID_NAME,
+    Body,
+    Row,
+    Sheet,
+    Wanted,
+    best_header,
+    numbered,
+)
+from npi_exact.data.names import fold
+from npi_exact.errors import InputError, option, short_repr
+
+_SEPARATORS = ",;\t|"
+_DECLARED = re.compile(rb'"?sep=([\t -!#-~])', re.IGNORECASE)
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class _Layout(NamedTuple):
+    """How well a `separator` does, its first rows, and the header's place among them."""
+
+    rank: tuple[int, ...]
+    separator: str
+    rows: list[Row]
+    place: int
+
+
+def decode(data: Content, encoding: str) -> str:
+    try:
+        return str(data, encoding).removeprefix(_BYTE_ORDER_MARK)
+    except (LookupError, TypeError):
+        raise InputError(f"unknown encoding {short_repr(encoding)}") from None
+    except UnicodeError as error:
+        raise InputError(
+            f"the file is not {encoding} text ({error}); name its encoding with"
+            f" {option('encoding')}, such as cp1252 or utf-16"
+        ) from None
+
+
+def delimited_table(data: Content, encoding: str, wanted: Wanted) -> Sheet:
+    """The separator is the declared one, or else the one under which the named columns exist."""
+    if encoding != "utf-8" or data[:3] == _BYTE_ORDER_MARK.encode():
+        data = decode(data, encoding).encode(errors="replace")
+    elif np.frombuffer(data, np.uint8).max(initial=0) > 127:
+        decode(data, encoding)  # Only to refuse it, if it is not.
+    head = data[: records.PREVIEW_BYTES]
+    _, separator, rows, place = _layout(head, wanted)
+    number, header = rows[place]
+    has_row_names = False
+    if wanted.no_header:
+        number, header = number - 1, numbered(len(header))
+    elif has_row_names := _has_row_names(data, separator, rows[place:], wanted):
+        header = ["", *header]
+    notes: list[str] = []
+
+    def read(indices: list[int]) -> Body:
+        is_large = len(data) >= bulk.LEAST_BYTES
+        if is_large and (whole := bulk.read(data, separator, number, len(header), indices)):
+            return whole
+        body = records.body(bytes(data), separator, number)
+        complete = has_row_names or separator == " "
+        numbers, columns = records.pick(
+            records.checked(body, len(header), notes, complete), indices
+        )
+        cells: list[Cells] = [texts(c) if is_large else Array.of(c) for c in columns]
+        return np.array(numbers, np.intp), cells
+
+    return Sheet(header, read, number, rows[:place], separator, notes)
+
+
+def _layout(data: bytes, wanted: Wanted) -> _Layout:
+    declared = _DECLARED.match(data)
+    layouts: list[_Layout] = []
+    for separator in declared[1].decode() if declared else _SEPARATORS + " ":
+        if not (rows := records.preview(data, separator)[bool(declared) :]):
+            continue
+        rank, place = _rank(rows, wanted)
+        # Any sentence has spaces, so they separate cells only if nothing else does.
+        if separator == " " and any(_is_a_table(layout) for layout in layouts):
+            break
+        layouts.append(_Layout(rank, separator, rows, place))
+        if rank == (FITS, -1):
+            break
+    if not layouts:
+        raise InputError("the file holds no table")
+    return max(layouts, key=lambda layout: layout.rank)
+
+
+def _is_a_table(layout: _Layout) -> bool:
+    return layout.rank[0] > 0 or all(len(cells) > 1 for _, cells in layout.rows[layout.place :])
+
+
+def _rank(rows: list[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+    if not wanted.no_header:
+        return best_header(rows, wanted)
+    header = numbered(len(rows[0][1]))
+    labelled = sum(wanted.labelled(header, cells) for _, cells in rows)
+    alike = sum(len(cells) == len(header) > 1 for _, cells in rows)
+    # In 1;B;17,5 the comma is the decimal mark.
+    clean = not any(mark in cell for cell in rows[0][1] for mark in ";\t|")
+    return (wanted.fit(header), labelled, alike, clean), 0
+
+
+def _has_row_names(data: Content, separator: str, rows: list[Row], wanted: Wanted) -> bool:
+    """Whether each row starts with a name that has no cell in the header, as R writes them.
+
+    Rows are also one cell too long if each ends in a separator, or has an unquoted decimal comma.
+    """
+    (number, header), *body = rows
+    body = body[:-1] if len(data) > records.PREVIEW_BYTES and len(body) > 1 else body
+    firsts = [cells[0] for _, cells in body]
+    if {len(cells) for _, cells in body} != {len(header) + 1} or len(set(firsts)) < len(firsts):
+        return False
+    lines = records.lines_above(data, separator, body[0][0])
+    is_quoted = lines[-1].startswith('"') and lines[number - 1].startswith('"')
+    as_is = sum(wanted.labelled(header, cells) for _, cells in body)
+    shifted = sum(wanted.labelled(header, cells[1:]) for _, cells in body)
+    if any(cells[-1].strip() for _, cells in body):
+        is_tie = shifted == as_is and is_quoted and separator != ","
+        return (is_quoted or separator != ",") and (shifted > as_is or not as_is or is_tie)
+    if shifted != as_is:
+        return shifted > as_is
+    if not all(map(str.isdigit, firsts)) or ID_NAME.fullmatch(fold(header[0])):
+        return False
+    if is_quoted or not as_is:
+        return is_quoted
+    raise InputError(
+        f"row {body[0][0]} has {len(header) + 1} cells and the header has {len(header)}: either"
+        " rows start with a name or they end in a separator. Give that column a name in the header"
+    )

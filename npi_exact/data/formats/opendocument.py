@@ -1,0 +1,107 @@
+"""The cells of an .ods file. The ready-made readers turn `#DIV/0!` into an empty cell."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import ZipFile
+
+from npi_exact.data.formats.sheet import Merge, Uncalculated
+from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
+
+_TABLE, _OFFICE, _TEXT, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("table", "office", "text", "style")
+)
+_SHEET_START = re.compile(rb"<\w+:table\s")
+_SPACES = {_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"}
+_MOST_ROWS, _MOST_COLUMNS = 2**24, 2**14
+
+
+def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
+    """All sheets share one XML file. It is cut at their starts, so that each is parsed alone."""
+    content = archive.read("content.xml")
+    starts = [found.start() for found in _SHEET_START.finditer(content)]
+    opening = content[: min(starts, default=0)]
+    sheets = {}
+    for start, stop in pairwise([*starts, len(content)]):
+        text = memoryview(content)[start:stop]
+        elements = (element for _, element in iterparse(io.BytesIO(opening + text), ["start"]))
+        root = next(elements)
+        sheet = next(element for element in elements if element.tag == _TABLE + "table")
+        if (name := sheet.get(_TABLE + "name")) is not None:
+            is_hidden = sheet.get(_TABLE + "style-name") in _hiding_styles(root)
+            sheets[name] = Worksheet(is_hidden, partial(_rows, opening, text))
+    return sheets
+
+
+def _hiding_styles(root: Element) -> set[str | None]:
+    hiding = f"{_STYLE}table-properties[@{_TABLE}display='false']"
+    styles = root.iter(_STYLE + "style")
+    return {style.get(_STYLE + "name") for style in styles if style.find(hiding) is not None}
+
+
+def _row_elements(opening: bytes, sheet: memoryview) -> Iterator[Element]:
+    for _, element in iterparse(io.BytesIO(opening + sheet)):
+        if element.tag == _TABLE + "table":
+            return
+        if element.tag == _TABLE + "table-row":
+            yield element
+            element.clear()
+
+
+def _rows(opening: bytes, sheet: memoryview, looks: SheetMetadata) -> Iterator[SparseRow]:
+    number = 1
+    for row in _row_elements(opening, sheet):
+        cells: dict[int, object] = {}
+        column = 0
+        for cell in row:
+            repeats = _count(cell, "columns-repeated")
+            if (value := _value(cell)) != "":
+                _check(column + repeats, _MOST_COLUMNS, "columns")
+                cells.update(dict.fromkeys(range(column, column + repeats), value))
+                down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
+                if down * across > 1:
+                    covered = range(number, number + down), range(column, column + across)
+                    looks.merges.append(Merge(*covered))
+            column += repeats
+        numbers = range(number, number + _count(row, "rows-repeated"))
+        if cells:
+            _check(numbers[-1], _MOST_ROWS, "rows")
+            if row.get(_TABLE + "visibility", "visible") != "visible":
+                looks.hidden_rows.update(numbers)
+            yield from ((repeated, cells) for repeated in numbers)
+        number = numbers.stop
+
+
+def _count(element: Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
+
+
+def _check(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise ValueError(f"a sheet has over {most:,} {what}")
+
+
+def _value(cell: Element) -> object:
+    for element in cell.iter():
+        if element.tag in _SPACES:
+            element.text = " "
+    shown = " ".join("".join(line.itertext()) for line in cell.findall(_TEXT + "p"))
+    kind = cell.get(_OFFICE + "value-type")
+    if kind in ("float", "percentage", "currency") and not shown.startswith(("#", "Err:")):
+        try:
+            number = spreadsheet_number(float(cell.get(_OFFICE + "value", shown)))
+        except ValueError:
+            return shown
+        return int(number) if number.is_integer() and abs(number) < 1e16 else number
+    if kind == "boolean":
+        return cell.get(_OFFICE + "boolean-value", shown).lower() == "true"
+    if kind in ("date", "time"):
+        return cell.get(f"{_OFFICE}{kind}-value", shown)
+    if kind is None and not cell.findall(_TEXT + "p"):  # If it has a formula, that never ran.
+        formula = cell.get(_TABLE + "formula")
+        return Uncalculated(formula.removeprefix("of:")) if formula else ""
+    return shown or cell.get(_OFFICE + "string-value", "")

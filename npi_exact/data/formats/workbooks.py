@@ -1,0 +1,185 @@
+"""Choosing a workbook's sheet, and finding the table on it. Other sheets are only glanced at."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from npi_exact.data.cells import Array, text_of
+from npi_exact.data.formats.sheet import (
+    FITS,
+    TITLE_ROWS,
+    Body,
+    Merge,
+    Row,
+    Sheet,
+    Wanted,
+    best_header,
+    named_sheet,
+    numbered,
+    only_fitting,
+)
+from npi_exact.errors import InputError, listed, short_repr
+
+# A row's number, and its cells that are not empty, by column from 0.
+SparseRow: TypeAlias = tuple[int, dict[int, object]]
+
+
+@dataclass
+class SheetMetadata:
+    """What a sheet shows besides its cells. It is filled in as the rows are read."""
+
+    merges: list[Merge] = field(default_factory=list)
+    hidden_rows: set[int] = field(default_factory=set)
+
+
+class Worksheet(NamedTuple):
+    """Its cells are numbers, booleans or text. An error keeps its text, so it is never empty."""
+
+    is_hidden: bool
+    rows: Callable[[SheetMetadata], Iterator[SparseRow]]
+
+
+def spreadsheet_number(value: float) -> float:
+    """To the 15 digits that a spreadsheet shows and exports. The rest is its formulas' noise."""
+    return value if value.is_integer() else float(f"{value:.15g}")
+
+
+@contextmanager
+def reading_as(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # Each library has many errors of its own for a damaged file.
+        raise InputError(f"the file cannot be read as {kind}: {short_repr(error)}") from None
+
+
+def workbook_table(
+    sheets: dict[str, Worksheet], kind: str, sheet: str | int | None, wanted: Wanted
+) -> tuple[str, Sheet]:
+    """The chosen sheet's name and table. Unless named, it is the only one with the columns."""
+    names = [name for name in sheets if not sheets[name].is_hidden]
+    if sheet is not None:
+        names = [named_sheet(sheet, list(sheets), names)]
+    if len(names) > 1:
+        names = _best({name: sheets[name] for name in names}, kind, wanted) or names
+    looks = SheetMetadata()
+    with reading_as(kind):
+        rows = list(_filled(sheets[names[0]], looks)) if len(names) == 1 else []
+    if not rows:
+        raise InputError(f"there is no table on {listed(names) or 'a visible sheet'}")
+    return names[0], _table(rows, looks, wanted)
+
+
+def _best(sheets: dict[str, Worksheet], kind: str, wanted: Wanted) -> list[str]:
+    fits, damage = {}, None
+    for name, sheet in sheets.items():
+        try:
+            with reading_as(kind):
+                rows = list(islice(_filled(sheet, SheetMetadata()), TITLE_ROWS))
+        except InputError as error:
+            damage = error
+            continue
+        if rows:
+            fits[name] = wanted.fit(_table(rows, SheetMetadata(), wanted).header)
+    if damage and FITS not in fits.values():
+        raise damage
+    return [only_fitting(fits)] if fits else []
+
+
+def _filled(sheet: Worksheet, looks: SheetMetadata) -> Iterator[SparseRow]:
+    for number, cells in sheet.rows(looks):
+        if any(not isinstance(cell, str) or cell.strip() for cell in cells.values()):
+            yield number, cells
+
+
+def _table(rows: list[SparseRow], looks: SheetMetadata, wanted: Wanted) -> Sheet:
+    cells_of_row = dict(rows) if looks.merges else {}
+    merges = [
+        merge._replace(cell=cells_of_row.get(merge.rows[0], {}).get(merge.columns[0]))
+        for merge in looks.merges
+    ]
+    top = [_as_text(row, merges[:TITLE_ROWS]) for row in rows[:TITLE_ROWS]]
+    width = max(len(cells) for _, cells in top)
+    if wanted.no_header:
+        place, number, header = -1, 0, numbered(width)
+    else:
+        top = [(number, cells + [""] * (width - len(cells))) for number, cells in top]
+        _, place = best_header(top, wanted)
+        number, header = top[place]
+    body = rows[place + 1 :]
+    numbers = np.array([number for number, _ in body], np.intp)
+
+    def read(indices: list[int]) -> Body:
+        return numbers, [Array.of([cells.get(i, "") for _, cells in body]) for i in indices]
+
+    notes = []
+    if hidden := sorted(looks.hidden_rows.intersection(numbers.tolist())):
+        notes.append(f"{len(hidden):,} hidden row(s) were read too: {listed(hidden, 10)}.")
+    below = [merge for merge in merges if merge.rows[0] > number and merge.cell is not None]
+    return Sheet(
+        header,
+        read,
+        number,
+        top[: max(place, 0)],
+        notes=notes,
+        merges=below,
+        may_have_formulas=True,
+    )
+
+
+def _as_text(row: SparseRow, merges: list[Merge]) -> Row:
+    """A row that may be the header. One of two rows shows the names merged down from the first."""
+    number, cells = row
+    shown_cells = {m.columns[0]: m.cell for m in merges if number in m.rows} | cells
+    texts = [""] * (max(shown_cells) + 1)
+    for column, cell in shown_cells.items():
+        texts[column] = text_of(cell)
+    return number, texts
+
+
+def xls_sheets(data: bytes) -> dict[str, Worksheet]:
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=data,
+        logfile=io.StringIO(),
+        on_demand=True,
+        formatting_info=True,
+        ragged_rows=True,
+    )
+    # The public `visibility` would load each sheet.
+    listing = zip(book.sheet_names(), book._sheet_visibility, strict=False)
+    return {name: Worksheet(bool(hidden), partial(_rows, book, name)) for name, hidden in listing}
+
+
+def _rows(book: Any, name: str, looks: SheetMetadata) -> Iterator[SparseRow]:
+    sheet = book.sheet_by_name(name)
+    looks.hidden_rows.update(i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden)
+    looks.merges += [
+        Merge(range(top + 1, bottom + 1), range(left, right))
+        for top, bottom, left, right in sheet.merged_cells
+    ]
+    for i in range(sheet.nrows):
+        cells = enumerate(zip(sheet.row_types(i), sheet.row_values(i), strict=True))
+        yield i + 1, {j: _cell(book, kind, value) for j, (kind, value) in cells if value != ""}
+
+
+def _cell(book: Any, kind: int, value: Any) -> object:
+    import xlrd
+
+    if kind == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code.get(value, "#ERROR")
+    if kind == xlrd.XL_CELL_DATE:
+        with suppress(OverflowError, ValueError):
+            return str(xlrd.xldate_as_datetime(value, book.datemode))
+        return f"the date {value}"
+    if kind == xlrd.XL_CELL_NUMBER:
+        return spreadsheet_number(value)
+    return bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value

@@ -1,0 +1,171 @@
+"""The cells of an .xlsx file (ECMA-376, transitional or strict), read as far as they are needed.
+
+The ready-made readers either hide error cells and uncalculated formulas, or give merged cells only
+after loading every sheet whole.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cache, partial
+from itertools import islice
+from xml.etree.ElementTree import Element, iterparse, parse
+from zipfile import ZipFile
+
+from npi_exact.data.formats.sheet import Merge, Uncalculated
+from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
+
+_TRUE = ("1", "true")
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+_DATE_FORMATS = {*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)}
+_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]', re.IGNORECASE)
+
+
+def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
+    book = _Book(archive)
+    sheets = {}
+    for sheet in book.root.iterfind("{*}sheets/{*}sheet"):
+        identifier = next(value for key, value in sheet.items() if key.endswith("}id"))
+        kind, path = book.parts[identifier]
+        if kind == "worksheet":
+            is_hidden = sheet.get("state", "visible") != "visible"
+            sheets[_unescaped(sheet.attrib["name"])] = Worksheet(
+                is_hidden, partial(book.rows, path)
+            )
+    return sheets
+
+
+class _Book:
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
+        path = dict(self._related("").values())["officeDocument"]
+        self.root, self.parts = self._parsed(path), self._related(path)
+        self._prefix = self.root.tag.removesuffix("workbook")
+        paths = dict(self.parts.values())
+        self._strings: list[str] = []
+        self._more_strings = self._shared_strings(paths.get("sharedStrings"))
+        self._dates = _date_styles(self._parsed(paths["styles"])) if "styles" in paths else set()
+        is_1904 = self._is_set("workbookPr", "date1904")
+        self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
+        # XlsxWriter, which pandas and Polars use, stores 0 for each formula and sets one of these.
+        is_manual = self.root.find(self._prefix + "calcPr[@calcOnSave='0']") is not None
+        self._is_stale = is_manual or self._is_set("calcPr", "fullCalcOnLoad")
+
+    def rows(self, path: str, looks: SheetMetadata) -> Iterator[SparseRow]:
+        row_tag, merge_tag = self._prefix + "row", self._prefix + "mergeCell"
+        number = 0
+        arrays: list[Merge] = []
+        for _, element in iterparse(self._archive.open(path)):
+            if element.tag == row_tag:
+                number = int(element.get("r", number + 1))
+                if element.get("hidden") in _TRUE:
+                    looks.hidden_rows.add(number)
+                yield number, self._cells(element, number, arrays)
+                element.clear()
+            elif element.tag == merge_tag:
+                looks.merges.append(_range(element.attrib["ref"]))
+
+    def _cells(self, row: Element, number: int, arrays: list[Merge]) -> dict[int, object]:
+        """`arrays` collects the ranges that one uncalculated formula should have filled."""
+        cells: dict[int, object] = {}
+        column = -1
+        value_tag, formula_tag = self._prefix + "v", self._prefix + "f"
+        for cell in row:
+            reference = cell.get("r")
+            column = _column(reference.rstrip("0123456789")) if reference else column + 1
+            stored, formula = cell.findtext(value_tag), cell.find(formula_tag)
+            if formula is not None and not self._is_calculated(cell, stored):
+                cells[column] = Uncalculated(f"={formula.text or '...'}")
+                if formula.get("t") == "array":
+                    arrays.append(_range(formula.attrib["ref"])._replace(cell=cells[column]))
+            elif stored:
+                cells[column] = self._value(cell, stored)
+            elif (inline := cell.find(self._prefix + "is")) is not None:
+                cells[column] = self._text(inline)
+        if arrays:
+            arrays[:] = [array for array in arrays if number <= array.rows[-1]]
+            cells.update((column, array.cell) for array in arrays for column in array.columns)
+        return cells
+
+    def _is_calculated(self, cell: Element, stored: str | None) -> bool:
+        """A formula that was never calculated has no value, unlike one that gave empty text."""
+        if self._is_stale and stored == "0" and cell.get("t", "n") == "n":
+            return False
+        return bool(stored) or cell.get("t") in ("str", "inlineStr")
+
+    def _value(self, cell: Element, stored: str) -> object:
+        kind = cell.get("t", "n")
+        if kind == "s":
+            index = int(stored)
+            if index >= len(self._strings):
+                self._strings += islice(self._more_strings, index + 1 - len(self._strings))
+            return self._strings[index]
+        if kind != "n":
+            return stored in _TRUE if kind == "b" else _unescaped(stored)
+        if cell.get("s", "0") in self._dates:
+            with suppress(OverflowError, ValueError):
+                return str(self._epoch + timedelta(seconds=round(float(stored) * 86_400)))
+            return f"the date {stored}"
+        try:
+            return (
+                int(stored) if stored.lstrip("-").isdigit() else spreadsheet_number(float(stored))
+            )
+        except ValueError:
+            return stored
+
+    def _shared_strings(self, path: str | None) -> Iterator[str]:
+        for _, element in iterparse(self._archive.open(path)) if path else ():
+            if element.tag == self._prefix + "si":
+                yield self._text(element)
+                element.clear()
+
+    def _text(self, string: Element) -> str:
+        """Plain or in runs of different fonts, and without any guide to its pronunciation."""
+        runs = (string, *string.findall(self._prefix + "r"))
+        return _unescaped("".join(run.findtext(self._prefix + "t", "") for run in runs))
+
+    def _is_set(self, tag: str, flag: str) -> bool:
+        return any(found.get(flag) in _TRUE for found in self.root.findall(self._prefix + tag))
+
+    def _parsed(self, path: str) -> Element:
+        return parse(self._archive.open(path)).getroot()
+
+    def _related(self, path: str) -> dict[str, tuple[str, str]]:
+        """The kind and the path of each part that a part refers to."""
+        folder, name = posixpath.split(path)
+        return {
+            link.attrib["Id"]: (
+                posixpath.basename(link.attrib["Type"]),
+                posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/"),
+            )
+            for link in self._parsed(posixpath.join(folder, "_rels", f"{name}.rels"))
+        }
+
+
+def _date_styles(styles: Element) -> set[str]:
+    is_date = dict.fromkeys(map(str, _DATE_FORMATS), True)
+    for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
+        code = _LITERALS.sub("", custom.get("formatCode", "")).partition(";")[0]
+        is_date[custom.attrib["numFmtId"]] = bool(set(code.lower()) & set("dmyhs"))
+    formats = (style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(i) for i, identifier in enumerate(formats) if is_date.get(identifier)}
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+
+
+@cache
+def _column(letters: str) -> int:
+    """A is 0, and AA is 26."""
+    if not re.fullmatch("[A-Z]{1,3}", letters):
+        raise ValueError(f"there is no column {letters}")
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1])) - 1
+
+
+def _range(reference: str) -> Merge:
+    corners = re.findall(r"([A-Z]+)\$?(\d+)", reference)
+    (left, top), (right, bottom) = corners[0], corners[-1]
+    return Merge(range(int(top), int(bottom) + 1), range(_column(left), _column(right) + 1))

@@ -1,0 +1,139 @@
+"""Matching the names that a user types to those in the data, however they are spelt."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TypeAlias
+
+from npi_exact.errors import InputError, option, short_repr, unknown
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
+# Three zeros may be a thousand.
+_ZERO_DECIMALS = re.compile(r"(?<=\d)[.,](0|00|0{4,})$")
+_NUMBER = re.compile(r"[+-]?\d+[.,]\d+")
+
+
+def tidy(name: str) -> str:
+    """Without stray spaces and invisible marks, and in one Unicode form."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).translate(_INVISIBLE)
+    return " ".join(name.split())
+
+
+def fold(name: str) -> str:
+    """What two spellings of one name have in common.
+
+    >>> fold(" Carrier ") == fold("CARRIER"), fold("1.0")
+    (True, '1')
+    """
+    if name.isascii() and name.isalnum():
+        return name.lower()
+    folded = tidy(unicodedata.normalize("NFKC", name).casefold())
+    return _ZERO_DECIMALS.sub("", folded) if _NUMBER.fullmatch(folded) else folded
+
+
+class Index:
+    """Names, to be looked up in any spelling."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.by_fold: dict[str, list[int]] = {}
+        for i, name in enumerate(self.names):
+            self.by_fold.setdefault(fold(name), []).append(i)
+
+    @cached_property
+    def most_marks(self) -> int:
+        """The most commas and plus signs in one name, which bounds the search in a list."""
+        return max((name.count(",") + name.count("+") for name in self.by_fold), default=0)
+
+    def find(self, *spellings: str) -> list[int]:
+        """The places of the first of `spellings` that is among the names.
+
+        An exact spelling wins, as AA and Aa may both be there.
+        """
+        for typed in spellings:
+            if alike := self.by_fold.get(fold(typed)):
+                return [i for i in alike if tidy(self.names[i]) == tidy(typed)] or list(alike)
+        return []
+
+    def holds(self, typed: str) -> bool:
+        """Whether a part of a list is one name. There, 1,0 is two and not the number 1."""
+        key = fold(typed)
+        is_two = "," in typed and "," not in key
+        return bool(key) and key in self.by_fold and not is_two
+
+
+__all__ = ["assignments", "fold", "matches", "split", "split_all", "tidy"]
+
+_Test: TypeAlias = Callable[[str], bool]
+
+
+def matches(typed: str, names: Iterable[str]) -> list[int]:
+    """Where `typed` is among `names`. Its exact spelling wins, as AA and Aa may both be there."""
+    return Index(names).find(typed)
+
+
+def split(
+    text: str, known: Index, kind: str, merging: bool = False, also: _Test | None = None
+) -> list[list[str]]:
+    """The names in a comma-separated list, each item as a list of the names that `+` merges.
+
+    Names may hold commas and plus signs themselves: the longest known name wins. `also` accepts
+    an item that is no name.
+
+    >>> split("D-+D0,D+", Index(["D+", "D-", "D0"]), "label", merging=True)
+    [['D-', 'D0'], ['D+']]
+    """
+    ends = [mark.start() for mark in re.finditer("[,+]" if merging else ",", text)] + [len(text)]
+    starts = [0, *(end + 1 for end in ends)]
+    count = len(ends)
+
+    # For each piece that a name may start at, the pieces that may follow that name.
+    onward: dict[int, list[int]] = {}
+    reached = {0}
+    for first in filter(reached.__contains__, range(count)):
+        last = min(first + known.most_marks, count - 1)
+        onward[first] = [
+            i + 1 for i in range(last, first - 1, -1) if known.holds(text[starts[first] : ends[i]])
+        ]
+        if also and also(text[starts[first] : ends[first]]):
+            onward[first].append(first + 1)
+        reached.update(onward[first])
+    if count not in reached:
+        name = text[starts[max(reached)] :].split(",")[0].strip()
+        raise unknown(kind, name, list(dict.fromkeys(filter(None, map(tidy, known.names)))))
+
+    chosen = {count: count}
+    for first in reversed(onward):
+        if finishing := [stop for stop in onward[first] if stop in chosen]:
+            chosen[first] = finishing[0]
+    items: list[list[str]] = []
+    first = 0
+    while first < count:
+        if first == 0 or text[starts[first] - 1] == ",":
+            items.append([])
+        items[-1].append(tidy(text[starts[first] : ends[chosen[first] - 1]]))
+        first = chosen[first]
+    return items
+
+
+def split_all(
+    texts: Iterable[object], known: Index, kind: str, also: _Test | None = None
+) -> list[str]:
+    return [name for text in texts for (name,) in split(str(text), known, kind, also=also)]
+
+
+def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict[str, str]:
+    """NAME=VALUE pairs. The last = divides them, so a name may hold one."""
+    pairs: dict[str, str] = {}
+    for item in items:
+        name, _, value = (part.strip() for part in item.rpartition("="))
+        if not name:
+            raise InputError(
+                f"write {option(name_of_option)} as {example}, not as {short_repr(item)}"
+            )
+        if name in pairs:
+            raise InputError(f"{option(name_of_option)} gives {short_repr(name)} twice")
+        pairs[name] = value
+    return pairs

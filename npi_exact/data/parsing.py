@@ -1,0 +1,434 @@
+"""From a test's cells to its values: numbers, grades, limits of detection and missing values."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from npi_exact.core.parsing import DECIMAL, several
+from npi_exact.data.cells import (
+    Absent,
+    Array,
+    Coded,
+    Column,
+    Labelled,
+    Values,
+    spellings_of,
+    text_of,
+)
+from npi_exact.data.formats.sheet import Uncalculated
+from npi_exact.data.names import Index, fold, tidy
+from npi_exact.data.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing, parse_value
+from npi_exact.errors import InputError, listed, option, unknown
+
+# Labels for all tests, a mapping from tests to theirs, or text such as "dipstick=negative,trace".
+PerTest: TypeAlias = str | float | Iterable[Any] | Mapping[str, Any] | None
+
+_NAMED = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
+_BINARY = (
+    ("False", "True"),
+    ("no", "yes"),
+    ("negative", "positive", "neg", "pos"),
+)
+
+
+class Scale(NamedTuple):
+    """Each item may be a list with commas. `levels` that are `shared` were given for all tests.
+
+    The results of a frequency table are `counted`, which makes them grades, however they look.
+    """
+
+    levels: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    shared: bool = False
+    counted: bool = False
+
+    @property
+    def codes(self) -> Index:
+        pieces = [piece for item in self.missing for piece in item.split(",")]
+        return Index([*pieces, *self.missing])
+
+    @property
+    def numeric_codes(self) -> list[float]:
+        return [float(code) for code in self.codes.names if DECIMAL.fullmatch(code.strip())]
+
+    @property
+    def doubtful_codes(self) -> list[str]:
+        """Items such as 8,9, which are two codes unless a cell is spelt so."""
+        return [item for item in self.missing if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)]
+
+    def grades(self, known: Index) -> list[str]:
+        """The levels. One that holds a comma is known by standing so in the data."""
+        grades = []
+        for item in self.levels:
+            pieces = item.split(",")
+            while pieces:
+                stops = range(min(len(pieces), known.most_marks + 1), 1, -1)
+                stop = next((i for i in stops if known.holds(",".join(pieces[:i]))), 1)
+                grades.append(tidy(",".join(pieces[:stop])))
+                del pieces[:stop]
+        if "" in grades or len(set(grades)) < len(grades):
+            raise InputError(f"{option('levels')} must name each grade once, not {listed(grades)}")
+        return grades
+
+
+def scales(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Scale]:
+    """Each test's scale."""
+    if levels is None and missing is None:
+        return [Scale()] * len(tests)
+    index = Index(tests)
+    all_levels, own_levels = _by_test(levels, index, "levels")
+    all_missing, own_missing = _by_test(missing, index, "missing")
+    return [
+        Scale(own or all_levels, [*all_missing, *codes], shared=not own)
+        for own, codes in zip(own_levels, own_missing, strict=True)
+    ]
+
+
+def shared_codes(missing: PerTest) -> Index:
+    """The codes for a missing value that hold in every column."""
+    items = [] if isinstance(missing, Mapping) else _items(missing, "missing")
+    return Scale(missing=[item for item in items if "=" not in item]).codes
+
+
+def _by_test(given: PerTest, tests: Index, name: str) -> tuple[list[str], list[list[str]]]:
+    shared: list[str] = []
+    own: list[list[str]] = [[] for _ in tests.names]
+    if isinstance(given, Mapping):
+        pairs = [(str(test), item) for test, items in given.items() for item in _items(items, name)]
+    else:
+        items = _items(given, name)
+        pairs = [pair for item in items if (pair := named(item, tests, "test"))]
+        shared = [item for item in items if not named(item, tests, "test")]
+    for test, item in pairs:
+        if not (found := tests.find(test)):
+            raise unknown("test", test, tests.names)
+        own[found[0]].append(item)
+    return shared, own
+
+
+def _items(given: object, name: str) -> list[str]:
+    if isinstance(given, set | frozenset) and name == "missing":
+        given = sorted(given, key=str)
+    return [] if given is None else list(map(text_of, several(given, name)))
+
+
+def named(item: str, names: Index, kind: str) -> tuple[str, str] | None:
+    """NAME and VALUE, if the item is NAME=VALUE. Both may hold an equals sign."""
+    for sign in reversed(list(re.finditer("=", item))):
+        if item[: sign.start()].strip() and names.find(item[: sign.start()]):
+            return item[: sign.start()], item[sign.end() :]
+    if match := _NAMED.match(item):
+        raise unknown(kind, match[1].strip(), list(filter(None, names.names)))
+    return None
+
+
+def binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
+    """The two grades and each word's rank, if the words are those of a test with two results.
+
+    >>> binary_ranks(["POS", "neg", "Positive"]), binary_ranks(["yes"]), binary_ranks(["high"])
+    ((['neg', 'POS'], [1, 0, 1]), (['no', 'yes'], [1]), None)
+    """
+    for family in _BINARY:
+        rank_of = {word.casefold(): i % 2 for i, word in enumerate(family)}
+        if words and all(tidy(word).casefold() in rank_of for word in words):
+            ranks = [rank_of[tidy(word).casefold()] for word in words]
+            grades = [tidy(words[ranks.index(r)]) if r in ranks else family[r] for r in (0, 1)]
+            return grades, ranks
+    return None
+
+
+def is_from_no_to_yes(grades: Sequence[str]) -> bool:
+    """False if the grades hold both results of a binary test, but not as their first and last.
+
+    >>> is_from_no_to_yes(["neg", "unclear", "pos"]), is_from_no_to_yes(["no", "yes", "unknown"])
+    (True, False)
+    """
+    words = [grade.casefold() for grade in grades]
+    for family in _BINARY:
+        lower, higher = ({word.casefold() for word in family[i::2]} for i in (0, 1))
+        if lower & set(words) and higher & set(words):
+            return words[0] in lower and words[-1] in higher
+    return True
+
+
+REMEDY = f"order grades with {option('levels')}, or name codes for no result in {option('missing')}"
+_DOUBTFUL = f"may be a result, or stand for none: {REMEDY}"
+_MAYBE_GRADES = {"?", "null"}
+_FEW_GRADES = 10
+
+
+class ParsedColumn:
+    """A test's cells, sorted into numbers, grades, missing values, and those still `unread`."""
+
+    def __init__(self, column: Column, scale: Scale) -> None:
+        self.column = column
+        self._codes, self._numeric_codes = scale.codes, scale.numeric_codes
+        self._counted = scale.counted
+        self._levels = Index(())
+        if scale.levels:
+            self._choose_levels(column.labels, scale)
+        if self._levels.names:
+            self._numbers = Values(np.full(len(column.rows), np.nan))
+        else:
+            doubtful = [float(code.replace(",", ".")) for code in scale.doubtful_codes]
+            self._numbers = column.cells.numbers([*self._numeric_codes, *doubtful])
+        self._indices = np.flatnonzero(np.isnan(self._numbers.floats))
+        self.rest = column.take(self._indices).coded()
+        self._cells = self.rest.labels.distinct
+        self._check_codes(scale.doubtful_codes)
+        self._absent = list(map(self._is_absent, self._cells))
+        self.unread = [c for c, absent in zip(self._cells, self._absent, strict=True) if not absent]
+        self.grades, self._ranks = self._graded()
+        if self.grades:
+            self.unread = []
+
+    def values(self, parse: Callable[[object], Value | None]) -> Values:
+        """The results, with `parse` for what is `unread`. Its errors say what is wrong."""
+        if not self._cells:
+            return self._numbers
+        read = iter(self._ranks if self.grades else self._parsed(parse))
+        distinct = Values.of([None if absent else next(read) for absent in self._absent])
+        values = self._numbers.put(self._indices, distinct.take(self.rest.labels.codes))
+        lacking = [self._cells[i] for i in np.flatnonzero(np.isnan(distinct.floats)).tolist()]
+        self._check_doubtful(lacking, values)
+        spellings = dict.fromkeys(tidy(text_of(cell)) for cell in lacking)
+        return replace(values, grades=tuple(self.grades), missing=tuple(spellings))
+
+    def _choose_levels(self, cells: Coded, scale: Scale) -> None:
+        """Levels given for all tests pass over a test that has none of them."""
+        known = Index(text for cell in cells.distinct for text in spellings_of(cell))
+        levels = scale.grades(known)
+        if not scale.shared or any(map(known.find, levels)):
+            self._levels = Index(levels)
+
+    @property
+    def has_numbers(self) -> bool:
+        return len(self._indices) < len(self.column.rows)
+
+    @property
+    def has_levels(self) -> bool:
+        return bool(self._levels.names)
+
+    def _check_codes(self, doubtful: list[str]) -> None:
+        if doubtful:
+            remedy = f"write it with a point, or give each code its own {option('missing')}"
+            problem = f"may be one code or two: {remedy}"
+            self.rest.refuse(lambda cell: text_of(cell).strip() in doubtful, problem)
+
+    def _is_code(self, cell: object) -> bool:
+        """Whether the user or the file has declared the cell to be missing."""
+        if isinstance(cell, Absent):
+            return True
+        if not self._codes.names:
+            return False
+        spellings = spellings_of(cell)
+        number = spellings[-1].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+        if DECIMAL.fullmatch(number) and float(number) in self._numeric_codes:
+            return True
+        return bool(self._codes.find(*spellings))
+
+    def _is_absent(self, cell: object) -> bool:
+        if type(cell) is str and cell[-1:].isdigit() and not self._codes.names:
+            return False  # As most are.
+        if self.has_levels and self._levels.find(*spellings_of(cell)):
+            return False
+        if self._is_code(cell) or is_missing(cell):
+            return True
+        word = tidy(str(cell)).casefold() if isinstance(cell, str | Labelled) else None
+        return word in MISSING and not (word in MAYBE_RESULTS and self.rest.labels.order)
+
+    def _graded(self) -> tuple[Sequence[str], Sequence[float]]:
+        """The grades, if the test has any, and the rank of each cell that is not missing."""
+        if self.has_levels:
+            return self._ranked(self._levels)
+        apart = {cell for cell in self.unread if isinstance(cell, Labelled) and cell.stands_apart}
+        if apart:
+            self.rest.refuse(lambda cell: isinstance(cell, Labelled) and cell in apart, _DOUBTFUL)
+        if self.has_numbers:
+            return (), ()
+        order = self.rest.labels.order
+        declared = Index(tidy(text_of(cell)) for cell in order if not self._is_absent(cell))
+        if order and not isinstance(order[0], Labelled):
+            return self._ranked(declared)
+        # Value labels are in the order of their codes, but 1 for yes with 2 for no is common.
+        if binary := binary_ranks(list(map(text_of, self.unread))):
+            return binary[0], list(map(float, binary[1]))
+        if order and all(isinstance(cell, Labelled) for cell in self.unread):
+            if not is_from_no_to_yes(declared.names):
+                problem = f"is one of {listed(declared.names)}, which may be in no order: {REMEDY}"
+                self.rest.refuse(lambda cell: not self._is_absent(cell), problem)
+            return self._ranked(declared)
+        return (), ()
+
+    def _ranked(self, levels: Index) -> tuple[Sequence[str], Sequence[float]]:
+        found = {id(cell): levels.find(*spellings_of(cell)) for cell in self.unread}
+        problem = (
+            f"is not among the {option('levels')} {listed(levels.names)}: add it, give each test"
+            f" its own, or name it in {option('missing')}"
+        )
+        self.rest.refuse(lambda cell: len(found.get(id(cell), [0])) != 1, problem)
+        return levels.names, [float(rank) for (rank,) in found.values()]
+
+    def _parsed(self, parse: Callable[[object], Value | None]) -> list[Value | None]:
+        results = []
+        for cell in self.unread:
+            try:
+                results.append(parse(cell.code if isinstance(cell, Labelled) else cell))
+            except InputError as error:
+                problem = error.advice.template
+                self.rest.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
+        if codes := self._numeric_codes:  # 9,999.00 shows as a code only once it is parsed.
+            return [None if isinstance(x, float) and x in codes else x for x in results]
+        return results
+
+    def _check_doubtful(self, lacking: list[object], values: Values) -> None:
+        """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
+        words = {id(cell): fold(text_of(cell)) for cell in lacking if not self._is_code(cell)}
+        doubtful = MAYBE_RESULTS & set(words.values())
+        if doubtful & DASHES and not (self.grades or self._counted or _looks_graded(values)):
+            doubtful -= DASHES
+        if not self.has_levels:
+            doubtful |= _MAYBE_GRADES & {fold(text_of(cell)) for cell in self.rest.labels.order}
+        if doubtful:
+            self.rest.refuse(lambda cell: words.get(id(cell)) in doubtful, _DOUBTFUL)
+
+    def notes(self, test: str) -> list[str]:
+        labelled = [cell for cell in self.unread if isinstance(cell, Labelled)]
+        if not labelled:
+            return []
+        examples = listed((f"{cell.code} = {cell.label}" for cell in labelled), 5)
+        return [f"The labels of {test} ({examples}) make no whole scale, so its codes are used."]
+
+
+def _looks_graded(values: Values) -> bool:
+    """A few results that are small whole numbers, that double as titres do, or that repeat."""
+    distinct = np.unique(values.floats[~np.isnan(values.floats)])
+    are_small = bool(np.isin(distinct, np.arange(_FEW_GRADES + 1)).all())
+    doubles = len(distinct) > 3 and bool((distinct[1:] / 2 == distinct[:-1]).all())
+    return are_small or doubles or len(distinct) <= min(_FEW_GRADES, len(values) // 2)
+
+
+def sift(columns: Sequence[Column], scales: Sequence[Scale]) -> list[ParsedColumn]:
+    sifted = list(map(ParsedColumn, columns, scales))
+    unused = [scale.levels for scale in scales if scale.levels and scale.shared]
+    if unused and not any(
+        test.has_levels for test, scale in zip(sifted, scales, strict=True) if scale.shared
+    ):
+        # As their own, the first such test refuses them and names its cell.
+        return [
+            ParsedColumn(column, scale._replace(shared=False))
+            for column, scale in zip(columns, scales, strict=True)
+        ]
+    return sifted
+
+
+DOUBLE_DIGITS = 15
+THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
+_SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f'\u2019](?=[0-9]{3}(?![0-9]))")
+_GROUPED = {
+    ",": re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*"),
+    ".": re.compile(r"\D*[1-9]\d{0,2}(\.\d{3})+(,\d+)?\s*"),
+}
+_MARKS = {".": "point", ",": "comma"}
+_OTHER = {".": ",", ",": "."}
+
+
+def parse_columns(
+    columns: Sequence[ParsedColumn], separator: str | None, decimal: str | None
+) -> list[Values]:
+    """Each column's values. A cell whose mark may mean two things is an error."""
+    typed = [_Typed(column, separator, decimal) for column in columns]
+    values = [own.column.values(partial(_value, thousands=own.thousands)) for own in typed]
+    elsewhere = {mark for own in typed for mark in own.sure}
+    for own in typed:
+        # Among stored numbers a text is an exception, and other columns' text does not explain it.
+        evidence = own.sure or (set() if own.has_stored_numbers else elsewhere)
+        own.check({decimal} if decimal else evidence, decimal, separator)
+    return values
+
+
+class _Typed:
+    """What a column's text shows of its decimal mark. A cell stored as a number has none."""
+
+    def __init__(self, column: ParsedColumn, separator: str | None, decimal: str | None) -> None:
+        self.column = column
+        self.has_stored_numbers = column.has_numbers and isinstance(column.column.cells, Array)
+        texts = [cell for cell in column.unread if isinstance(cell, str)]
+        marked = {mark: [text for text in texts if mark in text] for mark in _MARKS}
+        self.thousands = _thousands_mark(marked, separator, decimal)
+        if self.thousands:
+            grouped = _GROUPED[self.thousands].fullmatch
+            marked[self.thousands] = [text for text in marked[self.thousands] if not grouped(text)]
+        self.marked = {mark: found for mark, found in marked.items() if found}
+        # 1,234 may be a thousand and more, but 1,5 and 0,234 are sure to have a decimal comma.
+        sure = {m for m, found in self.marked.items() if not all(map(THOUSANDS.fullmatch, found))}
+        self.sure = {_OTHER[self.thousands]} if self.thousands else sure
+
+    def check(self, evidence: set[str], decimal: str | None, separator: str | None) -> None:
+        if not self.marked:
+            return
+        likeliest = max(self.marked, key=lambda mark: (mark in evidence, len(self.marked[mark])))
+        mark = _OTHER[self.thousands] if self.thousands else decimal or likeliest
+        if _OTHER[mark] in self.marked:
+            problem = f"has a {_MARKS[_OTHER[mark]]}, but the column's decimal mark is a"
+            self._refuse(_OTHER[mark], f"{problem} {_MARKS[mark]}")
+        if (evidence or self._usual(mark, separator)) != {mark}:
+            self._refuse(
+                mark, f"may have a thousands mark: remove those, or give {option('decimal')}"
+            )
+
+    def _usual(self, mark: str, separator: str | None) -> set[str]:
+        """The decimal mark where no cell shows it. If all have the mark, their order is safe."""
+        unmarked = len(self.column.unread) - len(self.marked[mark])
+        all_marked = not unmarked and not self.has_stored_numbers
+        if separator in (",", " ") or (all_marked and separator != ";"):
+            return {"."}
+        return {mark} if all_marked else set()
+
+    def _refuse(self, mark: str, problem: str) -> None:
+        wrong = set(self.marked[mark])
+        self.column.rest.refuse(lambda cell: isinstance(cell, str) and cell in wrong, problem)
+
+
+def _thousands_mark(
+    marked: dict[str, list[str]], separator: str | None, decimal: str | None
+) -> str | None:
+    """The mark that some cell shows to separate thousands, as 1,200.25 and 1,200,300 do."""
+    for mark, grouped in _GROUPED.items():
+        # Among decimal points, 1.200.300 is more likely a slip.
+        may_repeat = mark == "," or separator == ";"
+        showing = (
+            t for t in marked[mark] if _OTHER[mark] in t or (may_repeat and t.count(mark) > 1)
+        )
+        if mark != decimal and any(map(grouped.fullmatch, showing)):
+            return mark
+    return None
+
+
+def _value(cell: object, thousands: str | None) -> Value | None:
+    if type(cell) is Fraction:
+        return cell
+    text = text_of(cell).strip().replace("\N{MINUS SIGN}", "-")
+    if thousands and isinstance(cell, str) and _GROUPED[thousands].fullmatch(text):
+        text = text.replace(thousands, "")
+    text = text.replace(",", ".")
+    if "'" in text or not text.isascii():
+        text = _SPACED_THOUSANDS.sub("", text)
+    if match := DECIMAL.fullmatch(text):
+        # A float stands for its shortest decimal, which in these two cases is the text's number.
+        number = float(text)
+        if (len(text) <= DOUBLE_DIGITS and not match["exponent"]) or repr(number) == text:
+            return number
+    elif isinstance(cell, Uncalculated):
+        raise InputError(Uncalculated.PROBLEM)
+    elif not (text[:1] in "<>" and DECIMAL.fullmatch(text[1:].lstrip())):
+        raise InputError(f"is not a number, a limit such as <0.2, or a missing value; {REMEDY}")
+    try:
+        return parse_value(text, "it")
+    except InputError as error:
+        raise InputError(f"is out of range: {str(error).partition(':')[0]}") from None

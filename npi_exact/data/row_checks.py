@@ -1,0 +1,95 @@
+"""Rows that would be taken for people and are not, or the reverse."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from npi_exact.core.parsing import DECIMAL
+from npi_exact.data.cells import Column, Indices, text_of
+from npi_exact.data.formats.sheet import Sheet
+from npi_exact.data.names import fold
+from npi_exact.data.readings import DASHES
+from npi_exact.data.rows import NO_GROUP, labels_in
+from npi_exact.errors import InputError, short_repr
+
+_SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|median|sd|m(?:in|ax)(?:imum)?")
+_FILLERS = {"of", "for", "all", "group"}
+_FIRST_NAMES = {"min", "max"}
+
+
+def check_block_labels(column: Column, of_row: Indices) -> None:
+    """A label written once for a block of rows would leave the rest of the block out."""
+    if not len(of_row) or of_row[0] == NO_GROUP or of_row.min() != NO_GROUP:
+        return
+    labelled = of_row != NO_GROUP
+    labels = column.labels
+    is_blank = labels.where(lambda cell: not text_of(cell).strip())
+    heads_blocks = not labelled[-1] and is_blank[np.flatnonzero(labelled) + 1].all()
+    stands_once = np.bincount(labels.codes[labelled]).max() == 1
+    if is_blank[labelled.argmin()] and (stands_once or heads_blocks):
+        problem = "is no group, and each label heads a block: if cells were merged, fill them in"
+        raise column.error(int(labelled.argmin()), problem)
+
+
+def without_people(of_row: Indices, columns: Sequence[Column]) -> Indices:
+    """The rows with at most a dash in each of `columns`, such as a footnote or a row of units."""
+    rows: Indices = np.flatnonzero(of_row == NO_GROUP)
+    for column in columns:
+        if len(rows):
+            rows = rows[column.take(rows).labels.where(_is_empty)]
+    return rows
+
+
+def _is_empty(cell: object) -> bool:
+    return text_of(cell).strip() in {"", *DASHES}
+
+
+def check_summary_rows(column: Column, groups: Column, of_row: Indices, is_id: bool) -> None:
+    """A row such as `Mean (ill)` is not a person. It has no group, or that in place of an ID.
+
+    Elsewhere, as in a column of incomes, `average` may be a value like any other.
+    """
+    suspects = column.cells.search(_SUMMARY.pattern)
+    if not len(suspects):
+        return
+    cells, labels = column.take(suspects).labels, groups.take(suspects).labels
+    pairs = cells.codes.astype(np.int64) * len(labels.distinct) + labels.codes
+    _, firsts, places = np.unique(pairs, return_index=True, return_inverse=True)
+    words = [_summary_word(cells[i], labels[i]) for i in firsts.tolist()]
+    found = suspects[np.array(list(map(bool, words)))[places]]
+    if not len(found):
+        return
+    is_name = set(filter(None, words)) < _FIRST_NAMES
+    holds_ids = not is_name and (is_id or 2 * len(column.labels.distinct) > len(column.rows))
+    wrong = found[of_row[found] >= NO_GROUP if holds_ids else of_row[found] == NO_GROUP]
+    if len(wrong):
+        raise column.error(int(wrong[0]), "marks a summary, not a person: delete that row")
+
+
+def _summary_word(cell: object, label: object) -> str:
+    ignored = _FILLERS.union(_words(label))
+    rest = " ".join(word for word in _words(cell) if word not in ignored)
+    return rest if _SUMMARY.fullmatch(rest) else ""
+
+
+def _words(cell: object) -> list[str]:
+    return re.findall(r"\w+", fold(text_of(cell)))
+
+
+def check_header(table: Sheet, groups: Column, results: Sequence[Column]) -> None:
+    """Sorting a sheet with its header leaves people above it. Or a person may stand in for it."""
+    names_a_person = all(DECIMAL.fullmatch(column.name.replace(",", ".")) for column in results)
+    if not table.titles and not (names_a_person and table.header_row):
+        return
+    labels = labels_in(groups)
+    if names_a_person and labels.find(groups.name):
+        raise table.lacks_header()
+    places = [table.find(column.name) for column in (groups, *results)]
+    for number, cells in table.titles:
+        label, *values = (cells[i] if i < len(cells) else "" for i in places)
+        if fold(label) and labels.find(label) and any(DECIMAL.match(v.strip()) for v in values):
+            raise InputError(
+                f"row {number}, column {short_repr(groups.name)}: {short_repr(label)} has results, but"
+                f" stands above the header in row {table.header_row}"
+            )

@@ -1,0 +1,230 @@
+"""A table's rows: which are used, their groups, and the people and tests that they belong to."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from npi_exact.core.integers import plain
+from npi_exact.core.parsing import several
+from npi_exact.data.assembling import MOST_PEOPLE
+from npi_exact.data.cells import Absent, Array, Column, Indices, Mask, Values, spellings_of, text_of
+from npi_exact.data.formats.sheet import choose, holds_numbers
+from npi_exact.data.names import Index, fold, split, split_all, tidy
+from npi_exact.data.parsing import THOUSANDS, ParsedColumn, Scale, parse_columns
+from npi_exact.data.readings import MAYBE_RESULTS, MISSING, Reading
+from npi_exact.data.study import Counts
+from npi_exact.errors import InputError, listed, option, short_repr
+
+NO_GROUP, LEFT_OUT, NOT_CHOSEN, _UNKNOWN = -1, -2, -3, -4
+
+_MISSING_LABELS = MISSING - MAYBE_RESULTS
+
+
+class Grouping(NamedTuple):
+    """The groups' names, and for each row its group's index, or else why it has none."""
+
+    names: list[str]
+    of_row: Indices
+
+
+def labels_in(column: Column) -> Index:
+    return Index(text for cell in column.labels.distinct for text in spellings_of(cell))
+
+
+def assign_groups(
+    column: Column, order: Any, leave_out: Iterable[object], missing: Index, chosen: Mask | None
+) -> Grouping:
+    """`missing` has the user's codes for no value. Rows that are not `chosen` need no group."""
+    cells = column.labels
+    texts = [tidy(text_of(cell)) for cell in cells.distinct]
+    if not any(texts):
+        raise InputError(f"column {short_repr(column.name)} is empty")
+    if order is None:
+        labels = dict.fromkeys(text for text in texts if fold(text) not in _MISSING_LABELS)
+        raise InputError(
+            f"give the groups in order with {option('order')}; column"
+            f" {short_repr(column.name)} has {listed(labels)}"
+        )
+    known = labels_in(column)
+    groups = _parse_order(order, known)
+    named = [(label, i) for i, group in enumerate(groups) for label in group]
+    named += [(label, LEFT_OUT) for label in split_all(leave_out, known, "label")]
+    typed = Index(label for label, _ in named)
+    for label, times in Counter(typed.names).items():
+        if times > 1:
+            raise InputError(f"the label {short_repr(label)} is given twice")
+
+    def group_of(cell: object) -> int:
+        spellings = spellings_of(cell)
+        if found := {named[i][1] for i in typed.find(*spellings)}:
+            return found.pop() if len(found) == 1 else _UNKNOWN
+        is_declared = isinstance(cell, Absent) or missing.find(*spellings)
+        return NO_GROUP if is_declared or fold(spellings[0]) in _MISSING_LABELS else _UNKNOWN
+
+    of_row = cells.spread(map(group_of, cells.distinct), np.int32)
+    if chosen is not None:
+        of_row[~chosen] = NOT_CHOSEN
+    if of_row.min() == _UNKNOWN:
+        problem = "is not in the order: add it, correct it, or name it in"
+        raise column.error(int(of_row.argmin()), f"{problem} {option('leave_out')}")
+    return Grouping(["+".join(group) for group in groups], of_row)
+
+
+def members(of_row: Indices, count: int) -> list[Indices]:
+    """For each index below `count`, the rows that have it."""
+    if count <= 16:
+        return [np.flatnonzero(of_row == index) for index in range(count)]
+    order = np.argsort(of_row, kind="stable")
+    return list(np.split(order, of_row[order].searchsorted(np.arange(count + 1)))[1:-1])
+
+
+def _parse_order(order: Any, labels: Index) -> list[list[str]]:
+    groups = []
+    for entry in several(order, "the order"):
+        if isinstance(entry, list | tuple):
+            groups.append(split_all(entry, labels, "label"))
+        else:
+            groups += split(str(entry), labels, "label", merging=True)
+    return groups
+
+
+class People(NamedTuple):
+    """Each row's person, and each person's first row and group."""
+
+    of_row: Indices
+    first_rows: Indices
+    groups: Indices
+
+
+def identify(ids: Column, group_of_row: Indices) -> People:
+    """People are numbered in the order in which they first appear."""
+    _, firsts, places = np.unique(_keys(ids), return_index=True, return_inverse=True)
+    first_rows = np.sort(firsts)
+    of_row = first_rows.searchsorted(firsts).take(places)
+    labelled = np.flatnonzero(group_of_row != NO_GROUP)
+    persons, earliest = np.unique(of_row[labelled], return_index=True)
+    groups = np.full(len(firsts), NO_GROUP)
+    groups[persons] = group_of_row[labelled[earliest]]
+    if len(clashes := labelled[groups[of_row[labelled]] != group_of_row[labelled]]):
+        other = ids.rows[labelled[earliest[persons.searchsorted(of_row[clashes[0]])]]]
+        raise ids.error(int(clashes[0]), f"is in another group than in row {other}")
+    return People(of_row, first_rows, groups)
+
+
+def _keys(ids: Column) -> Any:
+    """A number for each row, which is the same for all spellings of an ID."""
+    cells = ids.cells
+    if isinstance(cells, Array) and cells.array.dtype.kind in "iu":
+        return cells.array
+    labels = ids.labels
+    number: dict[str, int] = {}
+    keys = ("" if isinstance(cell, Absent) else fold(text_of(cell)) for cell in labels.distinct)
+    of_row = labels.spread(
+        (-1 if key in MISSING else number.setdefault(key, len(number)) for key in keys), np.intp
+    )
+    if len(of_row) and of_row.min() < 0:
+        raise ids.error(int(of_row.argmin()), "names no person")
+    return of_row
+
+
+def by_person(
+    column: Column, values: Values, persons: Indices, count: int, average: bool
+) -> Values:
+    """The result of each of `count` people, from the `values` of samples that have `persons`."""
+    present = np.flatnonzero(~np.isnan(values.floats))
+    samples = present[np.argsort(persons[present], kind="stable")]
+    is_first = np.diff(persons[samples], prepend=-1) != 0
+    if not average and not is_first.all():
+        problem = f"is a person's second result for one test; {option('average')} takes their mean"
+        raise column.error(int(samples[~is_first].min()), problem)
+    starts = np.flatnonzero(is_first)
+    stops = np.append(starts[1:], len(samples))
+    results = values.take(samples[starts])
+    if len(repeated := np.flatnonzero(stops - starts > 1)):
+        spans = zip(starts[repeated].tolist(), stops[repeated].tolist(), strict=True)
+        means = [_mean(column, values, samples[start:stop].tolist()) for start, stop in spans]
+        results = results.put(repeated, Values.of(means))
+    nobody = Values(np.full(count, np.nan, values.floats.dtype), grades=values.grades)
+    lacking = values.missing or ("",)
+    return replace(nobody.put(persons[samples[starts]], results), missing=lacking)
+
+
+def _mean(column: Column, values: Values, samples: list[int]) -> Any:
+    first, *rest = results = [values[i] for i in samples]
+    if not values.grades and not any(isinstance(result, Reading) for result in results):
+        return plain(sum(rest, first) / len(results))
+    for i, result in zip(samples[1:], rest, strict=True):
+        if result != first:
+            kind = "a grade" if values.grades else "a limit of detection"
+            other = short_repr(text_of(column.cells[samples[0]]).strip()).strip("'")
+            raise column.error(i, f"cannot be averaged with {other}: {kind} has no value")
+    return first if isinstance(first, Reading) else plain(first)
+
+
+# Letter case makes no difference to a label, except in AA, Aa and aa.
+_GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE)
+
+
+def having(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:
+    """The labels asked for, and the rows that have one of them."""
+    known = labels_in(column)
+    labels = Index(split_all(asked, known, "label"))
+    as_spelt = {known.names[i] for label in labels.names for i in known.find(label)}
+
+    def is_asked(cell: object) -> bool:
+        text = text_of(cell)
+        return (
+            text in as_spelt
+            if _GENOTYPE.fullmatch(tidy(text))
+            else bool(labels.find(*spellings_of(cell)))
+        )
+
+    return labels.names, column.labels.where(is_asked)
+
+
+def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indices]:
+    """In long form, each chosen test's rows."""
+    column = column.coded()
+    column.refuse(lambda cell: not tidy(text_of(cell)), "names no test")
+    cells = column.labels
+
+    def rows_of(names: list[str]) -> list[Indices]:
+        tests = Index(names)
+        column.refuse(lambda cell: len(tests.find(text_of(cell))) > 1, "may be either of two tests")
+        places = (min(tests.find(text_of(cell)), default=-1) for cell in cells.distinct)
+        return members(cells.spread(places, np.intp), len(names))
+
+    def numeric(names: list[str]) -> list[str]:
+        pairs = zip(names, rows_of(names), strict=True)
+        return [name for name, rows in pairs if holds_numbers(values.take(rows))]
+
+    known = Index(dict.fromkeys(tidy(text_of(cell)) for cell in cells.distinct))
+    names = choose(typed, known, "test", numeric=numeric)
+    if len(set(names)) < len(names):
+        raise InputError(f"a test is given twice in {listed(names)}")
+    return dict(zip(names, rows_of(names), strict=True))
+
+
+def counts_in(column: Column, separator: str | None, decimal: str | None) -> Counts:
+    """How many people each row of a frequency table stands for."""
+    problem = f"is not a count: a whole number from 0 to {MOST_PEOPLE:,}"
+    column = column.coded()
+    column.refuse(lambda cell: not text_of(cell).strip()[:1].isdigit(), problem)
+    if decimal is None:
+        column.refuse(
+            lambda cell: isinstance(cell, str) and bool(THOUSANDS.fullmatch(cell)),
+            f"may have a thousands mark: remove those, or give {option('decimal')}",
+        )
+    # Not as grades, whatever order the column declares.
+    unordered = Column(column.name, column.rows, replace(column.labels, order=()))
+    (values,) = parse_columns([ParsedColumn(unordered, Scale())], separator, decimal)
+    is_count = (values.floats <= MOST_PEOPLE) & (values.floats == np.floor(values.floats))
+    if values.exact is not None:
+        is_count &= [held is None for held in values.exact]
+    if not is_count.all():
+        raise column.error(int(is_count.argmin()), problem)
+    return values.floats.astype(np.int64)

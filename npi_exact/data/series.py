@@ -1,0 +1,170 @@
+"""Lists, arrays, and the columns of pandas, Polars and PyArrow, as typed cells."""
+
+import sys
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from npi_exact.core.integers import LARGEST_EXACT_INTEGER
+from npi_exact.data.cells import Array, Cells, Coded
+
+_PLAIN = {float, int, np.float64, type(None)}
+
+
+def library_of(source: object) -> str:
+    """The library whose type `source` has or inherits, told without importing any."""
+    names = (kind.__module__.partition(".")[0] for kind in type(source).__mro__)
+    return next((name for name in names if name in _READERS), "")
+
+
+def cells_of(results: Any) -> Cells:
+    return _READERS.get(library_of(results), _from_python)(results)
+
+
+def joined(parts: Sequence[Cells]) -> Cells:
+    """The cells of several groups, one after another."""
+    arrays = [part.array for part in parts if isinstance(part, Array)]
+    if len(arrays) == len(parts) and len({array.dtype for array in arrays}) == 1:
+        return Array(np.concatenate(arrays))
+    if len(arrays) == len(parts):
+        return Array(np.concatenate([_objects(array) for array in arrays]))
+    coded = [part.coded() for part in parts]
+    starts = np.cumsum([0, *(len(part.distinct) for part in coded[:-1])])
+    codes = np.concatenate([part.codes + start for part, start in zip(coded, starts, strict=True)])
+    order = next((part.order for part in coded if part.order), ())
+    return Coded(codes, [cell for part in coded for cell in part.distinct], order)
+
+
+def categories(codes: Any, labels: Sequence[object], ordered: bool) -> Coded:
+    """Cells from their places among `labels`, with -1 where one is missing."""
+    order = labels if ordered else ()
+    return Coded(np.asarray(codes, np.intp) + 1, [None, *labels], order).compact()
+
+
+def _objects(array: Any) -> Any:
+    # As a Python float, a float32 would gain digits that nobody typed.
+    is_narrow = array.dtype.kind == "f" and array.dtype != float
+    return Array.of(array).array if is_narrow else array.astype(object)
+
+
+def _from_python(results: Any) -> Cells:
+    if hasattr(results, "__array__"):
+        return _from_numpy(np.asarray(results))
+    items = results if isinstance(results, Collection) else list(results)
+    types = set(map(type, items))
+    if types <= _PLAIN:
+        try:
+            floats = np.array(items if isinstance(items, list) else list(items), float)
+        except OverflowError:
+            return Array.of(items)
+        if int not in types or not (abs(floats) >= LARGEST_EXACT_INTEGER).any():
+            return Array(floats)
+    elif len(types) == 1 and issubclass(kind := types.pop(), bool | np.integer | np.floating):
+        return Array(np.fromiter(items, kind, len(items)))
+    return Array.of([None if item is np.ma.masked else item for item in items])
+
+
+def _from_numpy(array: Any) -> Cells:
+    if isinstance(array, np.ma.MaskedArray):
+        return _with_gaps(array.data, np.ma.getmaskarray(array))
+    if array.dtype.kind in "fiub":
+        return Array(np.asarray(array))
+    return Array.of(array if array.dtype.kind in "mM" else array.tolist())
+
+
+def _with_gaps(array: Any, gaps: Any) -> Cells:
+    if not gaps.any():
+        return _from_numpy(array)
+    if array.dtype.kind == "f":
+        return Array(np.where(gaps, np.nan, array))
+    if array.dtype.kind in "iu" and (abs(array.astype(float)) < LARGEST_EXACT_INTEGER).all():
+        return Array(np.where(gaps, np.nan, array))
+    objects = array.astype(object)
+    objects[gaps] = None
+    return Array(objects)
+
+
+def _from_pandas(series: Any) -> Cells:
+    array = getattr(series, "array", series)
+    if hasattr(array, "categories"):
+        return categories(array.codes, list(array.categories.to_numpy()), array.ordered)
+    if hasattr(array.dtype, "pyarrow_dtype"):
+        return _from_arrow(array.__arrow_array__())
+    kind = getattr(array.dtype, "numpy_dtype", None)
+    if kind is not None and kind.kind in "fiub":
+        if isinstance(series.dtype, np.dtype):
+            return Array(np.asarray(array))
+        return _with_gaps(array.to_numpy(kind, na_value=kind.type(0)), np.asarray(array.isna()))
+    if array.dtype.name in ("str", "string"):
+        codes, labels = array.factorize()
+        return categories(codes, labels.tolist(), ordered=False)
+    return _with_gaps(np.asarray(array.astype(object)), np.asarray(array.isna()))
+
+
+def _from_polars(series: Any) -> Cells:
+    import polars
+
+    # Polars takes a name such as ^a$ for a pattern, even in a series' own methods.
+    series, kind = series.alias("cells"), series.dtype
+    if isinstance(kind, polars.Enum):
+        codes = series.to_physical().cast(polars.Int64).fill_null(-1)
+        return categories(codes.to_numpy(), kind.categories.to_list(), ordered=True)
+    if kind in (polars.String, polars.Categorical):
+        return coded_text(series.cast(polars.String))
+    if kind.is_float():
+        return Array(series.to_numpy())
+    if (kind.is_integer() and "128" not in str(kind)) or kind == polars.Boolean:
+        return _with_gaps(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
+    return Array.of(series.to_list())
+
+
+def coded_text(series: Any) -> Coded:
+    """A Polars series of text. Labels are mostly few, and comparing is quicker than hashing."""
+    import polars
+
+    likely = series.gather_every(len(series) // 1000 + 1).unique(maintain_order=True).to_list()
+    if len(likely) <= 8:
+        codes, found = np.zeros(len(series), np.int8), 0
+        for code, label in enumerate(likely):
+            equal = series.is_null() if label is None else (series == label).fill_null(False)
+            codes += equal.to_numpy() * np.int8(code)
+            found += equal.sum()
+        if found == len(series):
+            return Coded(codes, likely)
+    labels = series.drop_nulls().unique(maintain_order=True)
+    places = series.cast(polars.Enum(labels)).to_physical().cast(polars.Int64).fill_null(-1)
+    return categories(places.to_numpy(), labels.to_list(), ordered=False)
+
+
+def _from_arrow(array: Any) -> Cells:
+    types = sys.modules["pyarrow"].types
+
+    kind = array.type
+    if hasattr(array, "combine_chunks"):
+        is_ordered = types.is_dictionary(kind) and kind.ordered
+        if is_ordered and len({tuple(part.dictionary.to_pylist()) for part in array.chunks}) > 1:
+            # Merging the chunks' orders would invent one.
+            return _from_arrow(array.cast(kind.value_type))
+        array = array.combine_chunks()
+    if types.is_string(kind) or types.is_large_string(kind):
+        array = array.dictionary_encode()
+    if types.is_dictionary(array.type):
+        labels = array.dictionary.to_numpy(zero_copy_only=False)
+        codes = array.indices.cast("int64").fill_null(-1).to_numpy()
+        return categories(codes, list(labels), array.type.ordered)
+    if types.is_floating(kind):
+        return Array(array.to_numpy(zero_copy_only=False))
+    if types.is_integer(kind) or types.is_boolean(kind):
+        filled = array.fill_null(False if types.is_boolean(kind) else 0)
+        gaps = array.is_null().to_numpy(zero_copy_only=False)
+        return _with_gaps(filled.to_numpy(zero_copy_only=False), gaps)
+    return Array.of((array.cast("string") if types.is_temporal(kind) else array).to_pylist())
+
+
+_READERS = {
+    "numpy": _from_numpy,
+    "pandas": _from_pandas,
+    "polars": _from_polars,
+    "pyarrow": _from_arrow,
+}

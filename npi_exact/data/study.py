@@ -1,0 +1,198 @@
+"""A study: each test's results on ordered groups, person by person and sorted."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.core.integers import fast_fraction, plain
+from npi_exact.core.parsing import shortest_decimal
+from npi_exact.data.names import Index, fold
+from npi_exact.data.readings import Reading, parse_threshold
+from npi_exact.errors import InputError, listed, one_of, short_repr
+from npi_exact.frozen import freeze
+
+Keys: TypeAlias = NDArray[np.floating[Any]]
+Counts: TypeAlias = NDArray[np.int64]
+
+
+class Sample(NamedTuple):
+    """Sorted `keys`. If they have weights, `totals[i]` counts the people of the first i keys."""
+
+    keys: Keys
+    totals: Counts | None = None
+
+    @classmethod
+    def of(cls, keys: Keys, weights: Counts | None = None) -> "Sample":
+        if weights is None:
+            ordered, totals = np.sort(keys), None
+        else:
+            order = np.argsort(keys)
+            ordered, totals = keys[order], np.cumsum(np.append(0, weights[order]))
+            totals.flags.writeable = False
+        ordered.flags.writeable = False
+        return cls(ordered, totals)
+
+    @property
+    def n(self) -> int:
+        return int(self.people(len(self.keys)))
+
+    def people(self, first_keys: Any) -> Any:
+        """How many people so many of the first keys stand for. Arrays work too."""
+        return first_keys if self.totals is None else self.totals[first_keys]
+
+    def below(self, points: Any) -> Any:
+        """How many people lie below each point."""
+        return self.people(self.keys.searchsorted(points, "left"))
+
+    def up_to(self, points: Any) -> Any:
+        """How many people lie at or below each point."""
+        return self.people(self.keys.searchsorted(points, "right"))
+
+    def key_at(self, rank: int) -> float:
+        """The paper's x_rank, with x_0 = -inf and x_(n+1) = inf."""
+        row = rank if self.totals is None else self.totals.searchsorted(rank)
+        if not 1 <= row <= len(self.keys):
+            return -math.inf if row < 1 else math.inf
+        key: float = self.keys[row - 1]
+        return key
+
+
+def neighbours(samples: Sequence[Sample], counts: Sequence[int]) -> tuple[float, float]:
+    """The nearest keys on either side of a point that has `counts` of the samples below it."""
+    pairs = list(zip(samples, counts, strict=True))
+    below = max(sample.key_at(count) for sample, count in pairs)
+    return below, min(sample.key_at(count + 1) for sample, count in pairs)
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    """Only the order of results matters, so each is held as a key that NumPy can sort.
+
+    `keys` has an array for each group, in the people's own order. Keys are compared, never added
+    or rounded. They are the user's own floats, or else ranks in `levels`. A decreasing test's keys
+    are negated, so that keys always rise with the groups. With `weights`, each key stands for so
+    many people, and for at least one.
+    """
+
+    keys: tuple[Keys, ...] = field(repr=False)
+    decreasing: bool
+    levels: Sequence[Fraction | Reading] | None = field(default=None, repr=False)
+    weights: tuple[Counts, ...] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        for array in (*self.keys, *(self.weights or ())):
+            array.flags.writeable = False
+
+    @cached_property
+    def n(self) -> tuple[int, ...]:
+        if self.weights is None:
+            return tuple(map(len, self.keys))
+        return tuple(int(weights.sum()) for weights in self.weights)
+
+    @cached_property
+    def samples(self) -> tuple[Sample, ...]:
+        """Each group's results, sorted."""
+        return tuple(map(Sample.of, self.keys, self.weights or [None] * len(self.keys)))
+
+    @cached_property
+    def grades(self) -> tuple[Reading, ...]:
+        """A graded test's levels, lowest first. A measurement has none."""
+        first = None if self.levels is None else self.levels[0]
+        if not isinstance(first, Reading) or first.label is None:
+            return ()
+        return tuple(level for level in self.levels or () if isinstance(level, Reading))
+
+    @property
+    def detection_limits(self) -> list[Reading]:
+        """The readings, such as `<0.2`, that stand for values beyond what the test can measure."""
+        ends = (self.levels[0], self.levels[-1]) if self.levels is not None else ()
+        return sorted({level for level in ends if isinstance(level, Reading) and level.side})
+
+    def oriented(self, reading: Reading) -> Reading:
+        """From the test's own units to the direction of the keys, or back."""
+        return -reading if self.decreasing else reading
+
+    def reading(self, key: float) -> Reading:
+        """The exact value that a key stands for, in the direction of the keys."""
+        if abs(key) == math.inf:
+            return Reading(float(key))
+        if self.levels is None:
+            return Reading(plain(fast_fraction(shortest_decimal(self.keys[0].dtype.type(key)))))
+        level = self.levels[abs(int(key))]
+        return self.oriented(level if isinstance(level, Reading) else Reading(plain(level)))
+
+    def typed(self, value: object, name: str) -> Reading:
+        """A point of the scale as a user gives it: a number or, for grades, a label."""
+        if not self.grades:
+            return parse_threshold(value, name)
+        labels = {str(grade): grade for grade in self.grades}
+        labels = labels | {end: Reading(float(end)) for end in ("-inf", "inf") if end not in labels}
+        text, names = str(value).strip(), list(labels)
+        if names[:2] == ["False", "True"] and fold(text) in ("0", "1"):
+            return self.grades[int(fold(text))]
+        found = Index(names).find(text)
+        return labels[names[found[0]] if len(found) == 1 else one_of("grade", text, labels)]
+
+    def count_up_to(self, group: int, reading: Reading) -> int:
+        """How many of a group lie at or before a reading, in the direction of the keys."""
+        sample = self.samples[group]
+        return int(sample.people(bisect_right(sample.keys, reading, key=self.reading)))
+
+    def neighbours(self, groups: Sequence[int], counts: Sequence[int]) -> tuple[Reading, Reading]:
+        """The nearest values on either side of a point that has `counts` of `groups` below it."""
+        below, above = neighbours([self.samples[group] for group in groups], counts)
+        return self.reading(below), self.reading(above)
+
+
+class CorrectCounts(NamedTuple):
+    """A test known only by how many of each group it got right."""
+
+    correct: tuple[int, ...]
+    n: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Tests on ordered groups. Make one with `study`, `from_counts`, `read` or `datasets.load`.
+
+    It is `paired` if all tests were made on the same people, and it knows who is who.
+    """
+
+    groups: tuple[str, ...]
+    tests: Mapping[str, Marker | CorrectCounts]
+    left_out: int = 0
+    notes: tuple[str, ...] = ()
+    source: Mapping[str, Any] = field(default_factory=dict)
+    paired: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "tests", freeze(self.tests))
+        object.__setattr__(self, "source", freeze(self.source))
+
+    @property
+    def markers(self) -> dict[str, Marker]:
+        """The tests that have their data."""
+        return {name: test for name, test in self.tests.items() if isinstance(test, Marker)}
+
+    @property
+    def decreasing(self) -> list[str]:
+        """The tests whose values fall from the first group to the last."""
+        return [name for name, marker in self.markers.items() if marker.decreasing]
+
+    def marker(self, test: str) -> Marker:
+        marker = self.tests[one_of("test", test, self.tests)]
+        if isinstance(marker, CorrectCounts):
+            raise InputError(
+                f"this needs the data of test {short_repr(test)}, not its counts alone"
+            )
+        return marker
+
+    def __repr__(self) -> str:
+        return f"<Study of {listed(self.tests)} in groups {listed(self.groups)}>"

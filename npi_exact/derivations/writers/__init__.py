@@ -1,1 +1,0 @@
-"""A derivation as a handout. Each format has a file here, with its `write`."""

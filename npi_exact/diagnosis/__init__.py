@@ -1,1 +1,0 @@
-"""Sections 3 and 4: the decision rule, the criterion, and the paper's equations."""

@@ -1,1 +1,0 @@
-"""The paper's formulas as SymPy expressions. `npi_exact.symbolic` makes them public."""

@@ -1,1 +1,0 @@
-"""What reference quantities are made of, and those of Section 2."""

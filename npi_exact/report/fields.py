@@ -1,0 +1,268 @@
+"""Typed rows. A field's type has a `FieldSerializer`, so a row knows its text, CSV, JSON and schema.
+
+A row is a frozen dataclass. Its fields and properties are written if their type is `Annotated`
+with a form, in the order in which they stand.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import MISSING, dataclass, fields, replace
+from fractions import Fraction
+from functools import cache, cached_property
+from typing import Annotated, Any, TypeAlias, get_type_hints
+
+from npi_exact import limits
+from npi_exact.core.decimals import Roundable, for_parsers, for_people, fraction_text, number_text
+from npi_exact.core.parsing import whole
+from npi_exact.errors import (
+    Advice,
+    InputError,
+    Spelling,
+    as_keyword,
+    one_of,
+    option_context,
+    short_repr,
+)
+from npi_exact.report.document import LAYOUTS, NumericCell, PerGroupCell, ProbabilityCell
+
+
+@dataclass(frozen=True)
+class Style:
+    """To so many significant `digits`, or as `exact` fractions. Data frames take `floats`.
+
+    Advice names options by its `spelling`, and a report may go without its `notes`.
+    Tables have a `layout`, and a `label` to be referred to by.
+    """
+
+    digits: int | None = None
+    exact: bool = False
+    floats: bool = False
+    spelling: Spelling = as_keyword
+    notes: bool = True
+    layout: str = "long"
+    label: str | None = None
+
+    @classmethod
+    @option_context("digits")
+    def checked(cls, digits: int | str | None, exact: bool, approximate: bool) -> "Style":
+        if exact and approximate:
+            raise InputError("the float path has no exact fractions to show")
+        most = limits.FLOAT_DIGITS if approximate else limits.NUMBER_DIGITS
+        return cls(None if digits is None else whole(digits, "digits", 1, most), exact)
+
+    def for_tables(self, format: str, layout: str, label: str | None) -> "Style":
+        with option_context("layout"):
+            if one_of("layout", layout, LAYOUTS) != "long" and format in ("json", "csv"):
+                raise InputError(f"{format} has one layout; the {layout} one is for reading")
+        with option_context("label"):
+            if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", str(label)):
+                raise InputError(
+                    f"a label takes letters, digits and :._- only, not {short_repr(label)}"
+                )
+        return replace(self, layout=layout, label=label)
+
+    def worded(self, text: str) -> str:
+        return text.worded(self.spelling) if isinstance(text, Advice) else text
+
+    def for_people(self, p: Fraction | Roundable) -> ProbabilityCell:
+        if self.exact and isinstance(p, Fraction):
+            return ProbabilityCell(fraction_text(p))
+        return ProbabilityCell(for_people(p, self.digits or 4))
+
+    def for_parsers(self, p: Any) -> str | float:
+        if self.floats:
+            return float(p)
+        if self.exact and isinstance(p, Fraction):
+            return fraction_text(p)
+        return for_parsers(p, self.digits or 15)
+
+
+Json: TypeAlias = dict[str, Any]
+Writer: TypeAlias = Callable[[Any, Style], Any]
+
+
+@dataclass(frozen=True)
+class FieldSerializer:
+    """How one type of value is written.
+
+    `text` gives a cell, or several by heading. `csv` gives a cell, a list of them by group, or
+    several by name; by default it is `json`. A `merged` value's keys join those of its row.
+    `key` stands in JSON for the field's own name.
+    """
+
+    schema: Json
+    json: Writer = lambda value, _: value
+    text: Writer = lambda value, _: str(value)
+    csv: Writer | None = None
+    merged: bool = False
+    key: str = ""
+
+
+@cache
+def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
+    types = get_type_hints(row_type, include_extras=True)
+    hints = {field.name: types[field.name] for field in fields(row_type)}
+    for name, member in vars(row_type).items():
+        if isinstance(member, property | cached_property):
+            getter = member.fget if isinstance(member, property) else member.func
+            hints[name] = get_type_hints(getter, include_extras=True)["return"]
+    return {
+        name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
+    }
+
+
+def _chosen(row_type: type, names: Iterable[str] | None) -> Iterable[tuple[str, FieldSerializer]]:
+    forms = serializers_of(row_type)
+    return forms.items() if names is None else [(name, forms[name]) for name in names]
+
+
+def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Json:
+    document = {}
+    for name, form in _chosen(type(row), names):
+        value = form.json(getattr(row, name), style)
+        if form.merged:
+            document.update(value)
+        else:
+            document[form.key or name] = value
+    return document
+
+
+def schema_of(row_type: type, names: Iterable[str] | None = None) -> Json:
+    """Fields with a default are not required, so results stored before one was added still fit."""
+    always = {field.name for field in fields(row_type) if field.default is MISSING}
+    required: list[str] = []
+    properties: Json = {}
+    for name, form in _chosen(row_type, names):
+        properties |= form.schema["properties"] if form.merged else {form.key or name: form.schema}
+        if name in always:
+            required += form.schema["required"] if form.merged else [name]
+    return {"type": "object", "required": required, "properties": properties}
+
+
+def cells(row: object, style: Style, *names: str) -> dict[str, str]:
+    """These fields as a table's cells, by heading."""
+    found: dict[str, str] = {}
+    for name, form in _chosen(type(row), names):
+        text = form.text(getattr(row, name), style)
+        heading = name.replace("_", " ").capitalize() if len(name) > 1 else name
+        found |= text if isinstance(text, dict) else {heading: text}
+    return found
+
+
+def columns(row: object, style: Style, *names: str) -> Json:
+    """These fields as the columns of a CSV file or a data frame."""
+    found: Json = {}
+    for name, form in _chosen(type(row), names):
+        value = (form.csv or form.json)(getattr(row, name), style)
+        if isinstance(value, list):
+            found |= numbered(**{name: value})
+        elif isinstance(value, dict):
+            found |= {key if form.merged else f"{name}_{key}": x for key, x in value.items()}
+        else:
+            found[name] = value
+    return found
+
+
+def numbered(**lists: Iterable[object]) -> Json:
+    """One column per group: n_1, n_2 and so on."""
+    return {f"{key}_{i}": x for key, values in lists.items() for i, x in enumerate(values, 1)}
+
+
+def record(row_type: type, merged: bool = False) -> FieldSerializer:
+    """The form of a row inside another."""
+    return FieldSerializer(schema_of(row_type), to_json, merged=merged)
+
+
+def each(form: FieldSerializer) -> FieldSerializer:
+    """The form of a tuple of values."""
+    return FieldSerializer(
+        {"type": "array", "items": form.schema},
+        json=lambda values, style: [form.json(value, style) for value in values],
+        text=lambda values, style: ", ".join(form.text(value, style) for value in values),
+        csv=lambda values, style: [(form.csv or form.json)(value, style) for value in values],
+    )
+
+
+def optional(form: FieldSerializer, text: str = "") -> FieldSerializer:
+    """The form of a value that may be None, which a table shows as `text`."""
+    csv = form.csv or form.json
+    return FieldSerializer(
+        {"anyOf": [form.schema, {"type": "null"}]},
+        json=lambda value, style: None if value is None else form.json(value, style),
+        text=lambda value, style: text if value is None else form.text(value, style),
+        csv=lambda value, style: None if value is None else csv(value, style),
+    )
+
+
+def rows(row_type: type) -> FieldSerializer:
+    return each(record(row_type))
+
+
+def _probability(p: Any, style: Style) -> Json:
+    exact = fraction_text(p) if type(p) is Fraction else None
+    return {"exact": exact, "decimal": for_parsers(p, style.digits or 15)}
+
+
+def sizes_text(m: Sequence[int]) -> NumericCell:
+    return NumericCell(m[0] if len(set(m)) == 1 else f"({', '.join(map(str, m))})")
+
+
+def choice(*names: str) -> FieldSerializer:
+    return FieldSerializer({"enum": list(names)})
+
+
+def _bounds(merged: bool) -> FieldSerializer:
+    ends = ("lower", "upper")
+    properties = dict.fromkeys(ends, PROBABILITY.schema)
+    return FieldSerializer(
+        {"type": "object", "required": list(ends), "properties": properties},
+        json=lambda b, style: {end: _probability(getattr(b, end), style) for end in ends},
+        text=lambda b, style: {end.title(): style.for_people(getattr(b, end)) for end in ends},
+        csv=lambda b, style: {end: style.for_parsers(getattr(b, end)) for end in ends},
+        merged=merged,
+    )
+
+
+TEXT = FieldSerializer({"type": "string"})
+FLAG = FieldSerializer({"type": "boolean"})
+COUNT = FieldSerializer({"type": "integer", "minimum": 0}, text=lambda count, _: NumericCell(count))
+NUMBER = FieldSerializer(
+    {"type": "string"},
+    json=lambda number, _: number_text(number),
+    text=lambda number, _: NumericCell(number_text(number)),
+)
+PROBABILITY = FieldSerializer(
+    {"$ref": "#/$defs/probability"},
+    json=_probability,
+    text=lambda p, style: style.for_people(p),
+    csv=lambda p, style: style.for_parsers(p),
+)
+# Like a probability, but it may be more than 1.
+VALUE = replace(PROBABILITY, schema={"type": "object", "required": ["exact", "decimal"]})
+COUNTS = FieldSerializer(
+    each(COUNT).schema,
+    json=lambda counts, _: list(counts),
+    text=lambda counts, _: PerGroupCell(", ".join(map(str, counts))),
+)
+SIZES = FieldSerializer(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m))
+# Bounds on a named event, and a row's own bounds, which are its `lower` and `upper`.
+BOUNDS, OWN_BOUNDS = _bounds(merged=False), _bounds(merged=True)
+
+DEFINITIONS = {
+    "probability": {
+        "type": "object",
+        "required": ["exact", "decimal"],
+        "properties": {
+            "exact": {"type": ["string", "null"], "pattern": "^[0-9]+(/[0-9]+)?$"},
+            "decimal": {"type": "string", "pattern": r"^[0-9](\.[0-9]+)?(e-[0-9]+)?$"},
+        },
+    }
+}
+
+Text = Annotated[str, TEXT]
+Flag = Annotated[bool, FLAG]
+Count = Annotated[int, COUNT]
+Pair = Annotated[tuple[str, str], each(TEXT)]
+Numbers = Annotated[tuple[Fraction, ...], each(NUMBER)]
+PerGroup = Annotated[tuple[int, ...], COUNTS]
+FutureSizes = Annotated[tuple[int, ...], SIZES]

@@ -1,0 +1,265 @@
+"""LaTeX, as a part of a manuscript. Captioned tables float, with the sentences as their notes.
+
+The page's size is not known here, so `floats.tex` has TeX itself make each one fit.
+"""
+
+import math
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from npi_exact.report.document import (
+    Aside,
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    ProbabilityCell,
+    Table,
+    side_by_side,
+    spans,
+    widened,
+)
+from npi_exact.report.text import printable
+
+# In place of pylatexenc's: these would join what follows, or need a package.
+_OWN_ESCAPES = (
+    {character: f"{{{character}}}" for character in "[]*`"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
+    | {"\N{PRIME}": "$'$", "\N{MODIFIER LETTER PRIME}": "$'$", "\N{MINUS SIGN}": "$-$"}
+    | {"\N{INCREMENT}": r"$\Delta$", "\N{DIVISION SLASH}": "/", "\N{FRACTION SLASH}": "/"}
+    | {"\N{LESS-THAN OR SLANTED EQUAL TO}": r"$\leq$"}
+    | {"\N{GREATER-THAN OR SLANTED EQUAL TO}": r"$\geq$"}
+)
+# TeX has no Greek letter where a Latin one looks the same.
+_OWN_ESCAPES |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # noqa: RUF001
+# LaTeX's default font encoding lacks these.
+_IN_T1 = "«»„ÐðÞþĄąĐđĘęĮįŊŋŲų"
+_SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+
+
+def escape_latex(text: str) -> str:
+    """Letters that LaTeX reads as they are stay, so that any engine sets them in its own fonts.
+
+    >>> print(escape_latex("10⁹/L, Stage Ⅱ, 5%"))
+    10\\textsuperscript{9}/L, Stage II, 5\\%
+    """
+    escaped = "".join(map(_character, unicodedata.normalize("NFC", printable(text))))
+    return re.sub("-(?=-)", "-{}", escaped)
+
+
+@cache
+def _character(character: str) -> str:
+    if character in _OWN_ESCAPES:
+        return _OWN_ESCAPES[character]
+    if unicodedata.category(character) == "Zs" and character != "\N{NO-BREAK SPACE}":
+        return " "
+    # Unicode says what a superscript, a Roman numeral or a ligature is made of.
+    tag, _, _ = unicodedata.decomposition(character).partition(" ")
+    plain = unicodedata.normalize("NFKC", character)
+    if tag.startswith("<") and not plain.startswith(" "):
+        return (
+            f"{_SCRIPTS[tag]}{{{escape_latex(plain)}}}" if tag in _SCRIPTS else escape_latex(plain)
+        )
+    from pylatexenc.latexencode import get_builtin_uni2latex_dict
+
+    latex: str = get_builtin_uni2latex_dict().get(ord(character), character)
+    if symbol := re.fullmatch(r"\\ensuremath\{(.*)\}", latex):
+        return f"${symbol[1]}$"
+    if character in _IN_T1:
+        return rf"{{\fontencoding{{T1}}\selectfont{latex}}}"
+    if character.isascii():
+        return f"{{{latex}}}" if re.search(r"\\[a-z]+$", latex) else latex
+    return character
+
+
+_ROWS_PER_PAGE = 30
+_LONGEST_CELL = 25
+# In characters, with two between columns. So many fit LaTeX's narrowest page in its script size.
+_ROOM = 100
+
+
+def number(text: str) -> str:
+    return re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text)
+
+
+def without_long_numbers(table: Table, names: dict[str, str]) -> Table:
+    """No cell can hold thousands of digits, so such a number gets one of the `names`."""
+
+    def cell(text: str) -> str:
+        if isinstance(text, ProbabilityCell) and len(text) > _LONGEST_CELL:
+            return ProbabilityCell(names.setdefault(text, f"p_{{{len(names) + 1}}}"))
+        return text
+
+    return table._replace(rows=[list(map(cell, row)) for row in table.rows])
+
+
+def long_number(name: str, text: str) -> str:
+    """Its digits are free to break."""
+    digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", text))
+    return f"{{\\raggedright ${name}$ = {digits}\\par}}"
+
+
+def parts(table: Table) -> Iterator[Table]:
+    columns = table.columns
+    widths = [max(map(len, (column.heading, *column.cells))) for column in columns]
+    for places in side_by_side(table, widened(widths, table.over, len), _ROOM):
+        narrow = table.with_columns([columns[place] for place in places])
+        yield from (narrow._replace(rows=rows) for rows in _pages(narrow))
+
+
+def _pages(table: Table) -> list[Sequence[Sequence[str]]]:
+    """Even pages, which break between two tests if they can."""
+    size = math.ceil(len(table.rows) / math.ceil(len(table.rows) / _ROWS_PER_PAGE))
+    blocks = [list(rows) for _, rows in groupby(table.rows, itemgetter(0))]
+    if max(map(len, blocks)) > _ROWS_PER_PAGE:
+        return [table.rows[i : i + size] for i in range(0, len(table.rows), size)]
+    pages: list[list[Sequence[str]]] = [[]]
+    for block in blocks:
+        if len(pages[-1]) >= size or len(pages[-1]) + len(block) > _ROWS_PER_PAGE:
+            pages.append([])
+        pages[-1] += block
+    return [*pages]
+
+
+def tabular(table: Table) -> str:
+    lines = [rf"\begin{{tabular}}{{{table.align}}}", r"\toprule"]
+    if table.over:
+        spanning = spans(table.over)
+        cells = (
+            rf"\multicolumn{{{len(at)}}}{{c}}{{{escape_latex(text)}}}" for text, at in spanning
+        )
+        rules = (rf"\cmidrule(lr){{{at.start + 1}-{at.stop}}}" for text, at in spanning if text)
+        lines += [" & ".join(cells) + r" \\", " ".join(rules)]
+    header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.header, *table.rows))
+    return "\n".join([*lines, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"])
+
+
+def _cell(text: str) -> str:
+    if isinstance(text, ProbabilityCell) and text:
+        return f"${number(text)}$"
+    return "$m$" if text == "m" else escape_latex(text)
+
+
+# Where graphicx is loaded, a table that is too wide shrinks to fit.
+_IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+%s}
+\end{center}"""
+_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 47, 40
+_MOST_WAITING_FLOATS = 12
+
+
+@dataclass
+class _Float:
+    """A table, or a part that continues one, with the notes under it."""
+
+    label: str = ""
+    caption: str = ""
+    part: Table | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def lines(self) -> int:
+        """About how many it takes in a narrow column."""
+        rows = len(self.part.rows) + 4 if self.part else 1
+        return rows + sum(map(len, (self.caption, *self.notes))) // _LETTERS_PER_LINE
+
+    def __str__(self) -> str:
+        table = tabular(self.part) if self.part else ""
+        arguments = (self.label, escape_latex(self.caption), table, "\n".join(self.notes))
+        return r"\npitable" + "%\n".join(f"{{{argument}}}" for argument in arguments)
+
+
+def to_latex(document: Document) -> str:
+    long_numbers: dict[str, str] = {}
+    document = [
+        without_long_numbers(block, long_numbers) if isinstance(block, Table) else block
+        for block in document
+    ]
+    if any(isinstance(block, Table) and block.caption for block in document):
+        macros = Path(__file__).with_name("floats.tex").read_text("ascii")
+        asides = (f"% {printable(block.text)}" for block in document if isinstance(block, Aside))
+        pieces = [macros, *_paged(_floats(document)), *asides]
+    else:
+        pieces = list(map(_in_place, document))
+    pieces += (long_number(name, digits) for digits, name in long_numbers.items())
+    return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pieces) + "\n\\par\n"
+
+
+def _in_place(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"\\subsection*{{{escape_latex(text)}}}"
+        case Paragraph(text):
+            return f"\\noindent {escape_latex(text)}\\par"
+        case Table():
+            return "\n".join(_IN_PLACE % tabular(part) for part in parts(block))
+
+
+def _floats(document: Document) -> list[_Float]:
+    """Sentences go under the first table of their section, or else under the last one so far."""
+    floats: list[_Float] = []
+    waiting: list[str] = []
+    for section in _sections(document):
+        start = len(floats)
+        for table in (block for block in section if isinstance(block, Table)):
+            first, *rest = parts(table)
+            floats.append(_Float(table.label, table.caption, first))
+            floats += (_Float(part=part) for part in rest)
+        waiting += _notes(section, is_captioned=len(floats) > start)
+        if floats:
+            _annotate(floats, min(start, len(floats) - 1), waiting)
+            waiting = []
+    return floats
+
+
+def _sections(document: Document) -> list[Document]:
+    sections: list[Document] = [[]]
+    for block in document:
+        if isinstance(block, Heading):
+            sections.append([])
+        sections[-1].append(block)
+    return sections
+
+
+def _notes(section: Document, is_captioned: bool) -> Iterator[str]:
+    for block in section:
+        if isinstance(block, Heading) and not is_captioned:
+            yield rf"\par\emph{{{escape_latex(block.text)}.}}"
+        elif type(block) is Paragraph:
+            if block.text.startswith("Note: "):
+                yield r"\par"
+            # In lengths, as a sentence that lists a panel's tests may take pages.
+            lengths = textwrap.wrap(printable(block.text), 600, break_on_hyphens=False)
+            yield from (escape_latex(text).replace(" = ", "~=~") for text in lengths)
+
+
+def _annotate(floats: list[_Float], place: int, notes: Sequence[str]) -> None:
+    """Notes that would not fit a page with their table go on after it."""
+    for index, note in enumerate(notes):
+        # A section's notes start together or not at all.
+        ahead = note if index or not floats[place].part else " ".join(notes)
+        if floats[place].lines + len(ahead) // _LETTERS_PER_LINE > _LINES_PER_FLOAT:
+            place += 1
+            if place == len(floats) or floats[place].label:
+                floats.insert(place, _Float())
+        floats[place].notes.append(note)
+
+
+def _paged(floats: Sequence[_Float]) -> Iterator[str]:
+    lines = 0
+    for count, part in enumerate(floats, 1):
+        if lines and lines + part.lines > _LINES_PER_PAGE:
+            yield r"\npibreak"
+            lines = 0
+        lines += part.lines
+        yield str(part)
+        if count % _MOST_WAITING_FLOATS == 0:
+            yield r"\npiflush"

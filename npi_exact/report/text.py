@@ -1,0 +1,159 @@
+"""Plain text for a terminal, in lines of at most 100 columns."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, zip_longest
+
+from npi_exact.report.document import (
+    GAP,
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    ProbabilityCell,
+    Table,
+    side_by_side,
+    spans,
+    widened,
+)
+
+WIDTH = 100
+_NARROWEST_PROSE = 20
+_MOST_SPACED_MARKS = 20
+# A space at which no line breaks. No printable text has it.
+_TIE = "\0"
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that would move the cursor, recolour or reorder a line."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c
+        if c.isprintable() or c in "\u200c\u200d" or unicodedata.category(c) == "Zs"
+        else ascii(c)[1:-1]
+        for c in text
+    )
+
+
+def to_text(document: Document) -> str:
+    parts = [_block(document[0])]
+    for before, block in pairwise(document):
+        is_close = isinstance(before, Paragraph) and type(block) is type(before)
+        parts += ["\n" if is_close else "\n\n", _block(block)]
+    return "".join(parts) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"{printable(text)}\n{'-' * min(_width(printable(text)), WIDTH)}"
+        case Paragraph(text):
+            return "\n".join(_wrap(printable(text), WIDTH))
+        case Table():
+            return _table(block)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    if _width(text) <= width:
+        return [text]
+    # A clause starts a new line rather than be broken.
+    clauses = (c.replace(" ", _TIE) if len(c) < width - 2 else c for c in text.split("; "))
+    lines = textwrap.wrap(
+        "; ".join(clauses).replace(" = ", f"{_TIE}={_TIE}"),
+        width,
+        subsequent_indent="  ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return [line.replace(_TIE, " ") for line in lines]
+
+
+def _table(table: Table) -> str:
+    """One that is too wide closes up, or wraps its prose, or else comes in parts."""
+    columns = [_printable(column) for column in zip(table.header, *table.rows, strict=True)]
+    over = list(map(printable, table.over))
+    widths = _widths(columns, over)
+    everything: Sequence[int] = range(len(columns))
+    gap = GAP
+    if len(widths) > _MOST_SPACED_MARKS and max(widths[1:]) <= 3:
+        gap, widths[1:] = 1, [max(widths[1:])] * len(widths[1:])
+    parts = [everything]
+    if (excess := sum(widths) + gap * (len(widths) - 1) - WIDTH) > 0:
+        if narrowed := _narrowed(table, columns, widths, excess):
+            columns = _wrapped(columns, narrowed)
+            widths = _widths(columns, over)
+        # Parts would not help with fractions that are longer than a line.
+        elif max(widths) < WIDTH:
+            parts = [*side_by_side(table, [w + gap - GAP for w in widths], WIDTH + gap - GAP)]
+    padded = list(map(_padded, columns, widths, table.align))
+    for column, width in zip(padded, widths, strict=True):
+        column.insert(1, "-" * width)
+
+    def lines(part: Sequence[int]) -> Iterator[str]:
+        if over:
+            yield _spanning([over[i] for i in part], [widths[i] for i in part], gap)
+        yield from map((" " * gap).join, zip(*(padded[i] for i in part), strict=True))
+
+    return "\n\n".join("\n".join(map(str.rstrip, lines(part))) for part in parts)
+
+
+def _printable(column: Sequence[str]) -> Sequence[str]:
+    return column if "".join(column).isprintable() else list(map(printable, column))
+
+
+def _widths(columns: Sequence[Sequence[str]], over: Sequence[str]) -> list[int]:
+    widths = [max(map(len if "".join(c).isascii() else _width, c)) for c in columns]
+    return widened(widths, over, _width)
+
+
+def _spanning(over: Sequence[str], widths: Sequence[int], gap: int) -> str:
+    cells = []
+    for heading, places in spans(over):
+        width = sum(widths[place] + gap for place in places) - gap
+        spare = max(0, width - _width(heading))
+        cells.append(" " * (spare // 2) + heading + " " * (spare - spare // 2))
+    return (" " * gap).join(cells)
+
+
+def _narrowed(
+    table: Table, columns: Sequence[Sequence[str]], widths: Sequence[int], excess: int
+) -> list[int] | None:
+    """Widths that take `excess` from the widest columns of prose, if they have it to give."""
+    if any(isinstance(cell, ProbabilityCell) for row in table.rows[:1] for cell in row):
+        return None  # Probabilities are read down a column, a line to each.
+    least = {
+        i: max(_NARROWEST_PROSE, _width(heading), *(_width(word) + 2 for word in words))
+        for i, (heading, *cells) in enumerate(columns)
+        if table.align[i] == "l" and widths[i] > _NARROWEST_PROSE
+        if all(type(row[i]) is str for row in table.rows)
+        for words in [" ".join(cells).replace(" = ", "_=_").split()]
+    }
+    narrowed = list(widths)
+    for _ in range(excess):
+        if not (able := [i for i in least if narrowed[i] > least[i]]):
+            return None
+        narrowed[max(able, key=narrowed.__getitem__)] -= 1
+    return narrowed
+
+
+def _wrapped(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> list[Sequence[str]]:
+    rows = (map(_wrap, row, widths) for row in zip(*columns, strict=True))
+    lines = [line for row in rows for line in zip_longest(*row, fillvalue="")]
+    return list(zip(*lines, strict=True))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return wcswidth(text)
+
+
+def _padded(column: Sequence[str], width: int, side: str) -> list[str]:
+    pad = str.ljust if side == "l" else str.rjust
+    if "".join(column).isascii():
+        return [pad(cell, width) for cell in column]
+    return [pad(cell, width + len(cell) - _width(cell)) for cell in column]

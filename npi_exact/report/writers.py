@@ -1,0 +1,165 @@
+"""The writer of each format, with those of Markdown, HTML, CSV and data frames."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import Any
+
+from npi_exact.errors import one_of
+from npi_exact.report.document import Block, Document, Heading, Paragraph, Table, spans
+from npi_exact.report.fields import Json
+from npi_exact.report.latex import to_latex
+from npi_exact.report.text import printable, to_text
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>npi-exact</title>
+<style>
+body { font-family: system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+table { border-collapse: collapse; border-block: 2px solid; margin: 1.5rem 0; }
+caption { text-align: left; padding-bottom: 0.5rem; }
+th { border-bottom: 1px solid; }
+th:empty { border: none; }
+th, td { padding: 0.15rem 0.7rem; font-variant-numeric: tabular-nums; }
+</style>
+</head>
+<body>
+%s</body>
+</html>
+"""
+
+
+def to_html(document: Document) -> str:
+    return _PAGE % html_fragment(document)
+
+
+def html_fragment(document: Document) -> str:
+    # The two classes keep MathJax, as in Jupyter, from typesetting a name such as $x$.
+    body = "\n".join(map(_html_block, document))
+    return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>\n'
+
+
+def escaped(text: str) -> str:
+    return escape(printable(text)).replace("$", "<span>$</span>")
+
+
+def _html_row(tag: str, cells: Sequence[str], align: str) -> str:
+    sides = ("left" if side == "l" else "right" for side in align)
+    parts = (
+        f'<{tag} style="text-align: {side}">{escaped(cell)}</{tag}>'
+        for cell, side in zip(cells, sides, strict=True)
+    )
+    return f"<tr>{''.join(parts)}</tr>"
+
+
+def _html_block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"<h3>{escaped(text)}</h3>"
+        case Paragraph(text):
+            return f"<p>{escaped(text)}</p>"
+        case Table():
+            return _table(block)
+
+
+def _table(table: Table) -> str:
+    name = f' id="{escape(table.label)}"' if table.label else ""
+    caption = f"<caption>{escaped(table.caption)}</caption>\n" if table.caption else ""
+    head = _html_row("th", table.header, table.align)
+    if table.over:
+        cells = (
+            f'<th colspan="{len(places)}" style="text-align: center">{escaped(heading)}</th>'
+            for heading, places in spans(table.over)
+        )
+        head = f"<tr>{''.join(cells)}</tr>\n{head}"
+    body = "\n".join(_html_row("td", row, table.align) for row in table.rows)
+    inside = f"{caption}<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>"
+    return f'<div style="overflow-x: auto"{name}><table>\n{inside}\n</table></div>'
+
+
+# Inline markup anywhere, and what starts a list at the start of a line.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@^]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
+_NUMBERED = re.compile(r"^(\d+)([.)]\s)")
+
+
+def to_markdown(document: Document) -> str:
+    return "\n\n".join(map(_markdown_block, document)) + "\n"
+
+
+def escape_markdown(text: str) -> str:
+    return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
+
+
+def _markdown_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _markdown_block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"## {escape_markdown(text)}"
+        case Paragraph(text):
+            return escape_markdown(text)
+        case Table(header, rows, align, caption, _, over):
+            if over:  # Markdown has one line of headings.
+                header = [f"{a}: {b}" if a else b for a, b in zip(over, header, strict=True)]
+            lines = [_markdown_row(map(escape_markdown, row)) for row in (header, *rows)]
+            lines.insert(1, _markdown_row(":--" if side == "l" else "--:" for side in align))
+            return "\n".join(
+                [f"Table: {escape_markdown(caption)}", "", *lines] if caption else lines
+            )
+
+
+WRITERS: dict[str, Callable[[Document], str]] = {
+    "table": to_text,
+    "markdown": to_markdown,
+    "latex": to_latex,
+    "html": to_html,
+}
+FORMATS = ("table", "json", "csv", "markdown", "latex", "html")
+
+
+class NumberText(str):
+    """A number as text. Any other text is a name, even if it starts with a minus sign."""
+
+
+def header_of(rows: Iterable[Json]) -> list[str]:
+    """A row may lack some columns, which are then empty."""
+    fullest = max(rows, key=len)
+    return list(fullest)
+
+
+def to_csv(rows: Iterable[Json], header: Sequence[str]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(header)
+    writer.writerows([_inert(row.get(name)) for name in header] for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    if not isinstance(cell, str) or isinstance(cell, NumberText):
+        return cell
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def to_frame(rows: Sequence[Json], exact_rows: Sequence[Json] | None, library: str) -> Any:
+    """Probabilities are floats. `*_exact` columns hold their fractions, if there are any."""
+    import narwhals
+
+    one_of("data frame library", library, ("pandas", "polars"))
+    columns = {name: [_plain(row.get(name)) for row in rows] for name in header_of(rows)}
+    if exact_rows:
+        for name in [name for name in columns if float in map(type, columns[name])]:
+            columns[f"{name}_exact"] = [row.get(name) for row in exact_rows]
+    return narwhals.from_dict(columns, backend=library).to_native()  # type: ignore[arg-type]
+
+
+def _plain(cell: object) -> object:
+    return str(cell) if isinstance(cell, str) else cell

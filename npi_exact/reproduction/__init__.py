@@ -1,1 +1,0 @@
-"""The paper's examples, recomputed statement by statement."""

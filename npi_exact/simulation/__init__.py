@@ -1,1 +1,0 @@
-"""Many small studies at once, as simulation and resampling need them."""

@@ -1,1 +1,0 @@
-"""The observed side: people, their groups and their results, or counts alone."""

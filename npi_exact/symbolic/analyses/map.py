@@ -1,0 +1,61 @@
+"""A map, worked through: one cell in full, and then the verdicts of all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from npi_exact.analyses import phrases
+from npi_exact.analyses.map.mathematics import verdict_map
+from npi_exact.analyses.performance import Verdict
+from npi_exact.core.decimals import number_text
+from npi_exact.data.study import Study
+from npi_exact.report.document import Table
+from npi_exact.symbolic.analyses import compare as one_cell
+from npi_exact.symbolic.derivations.derivation import Derivation
+from npi_exact.symbolic.derivations.notation import say
+from npi_exact.symbolic.derivations.steps import Section, Step
+
+_WIDEST_TABLE = 20
+
+
+def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> Derivation:
+    result = verdict_map(study, other_proportions=other_proportions, **options)
+    ((m_x, m_y, *_),) = result.plan.m
+    v, w = m_x // 2 + 1, m_y // 2 + 1
+    shares = Fraction(v, m_x), Fraction(w, m_y), *result.other_proportions
+    cell = one_cell.derive(study, proportions=shares, held_out=False, **options)
+    idea = say(
+        "Let $alpha$ and $beta$ be the shares of the first two groups to get right. They matter"
+        f" only through the required counts, which are whole. So there are ${m_x} * {m_y}$"
+        " different criteria, the cells of the map. We work out one cell in full:"
+        f" $alpha = {number_text(shares[0])}$ and $beta = {number_text(shares[1])}$, which require"
+        f" {v} of {m_x} and {w} of {m_y}."
+    )
+    opening = [*phrases.plan_sentences(result.plan), idea]
+    if result.other_proportions:
+        opening.append(f"Fixed: {phrases.per_group(result.other_proportions, study.groups[2:])}.")
+    maps = [
+        Section(f"{a} against {b}: every cell", tuple(_all_cells(a, b, found, m_x, m_y)))
+        for (a, b), found in phrases.by_pair(result.comparisons).items()
+    ]
+    return Derivation.of(
+        result, "Which test is better, for every criterion?", opening, [*cell.sections, *maps]
+    )
+
+
+def _all_cells(a: str, b: str, verdicts: Sequence[Verdict], m_x: int, m_y: int) -> Iterator[Step]:
+    marks = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
+    cells = [marks.get((verdict.better or "", verdict.indication), ".") for verdict in verdicts]
+    step = Step(
+        f"The same steps for every cell find {a} better strongly (A) in {cells.count('A')} and"
+        f" weakly (a) in {cells.count('a')}, and {b} better strongly (B) in {cells.count('B')} and"
+        f" weakly (b) in {cells.count('b')}. The other {cells.count('.')} have no indication.",
+        question="Work out another cell. Does the verdict change?",
+    )
+    if max(m_x, m_y) <= _WIDEST_TABLE:
+        rows = [[str(v + 1), *cells[v * m_y : (v + 1) * m_y]] for v in range(m_x)]
+        table = Table(["", *map(str, range(1, m_y + 1))], rows, "r" * (m_y + 1))
+        legend = "Rows are the first group's required count, and columns the second's."
+        step = replace(step, reason=f"{step.reason} {legend}", table=table)
+    yield step

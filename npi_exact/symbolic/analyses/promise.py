@@ -1,0 +1,70 @@
+"""A promise, worked through: its proportion reaches the probability, and the next one does not."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from npi_exact.analyses import phrases
+from npi_exact.analyses.compare.mathematics import compare
+from npi_exact.analyses.performance import values_text
+from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
+from npi_exact.core.decimals import number_text
+from npi_exact.data.study import Study
+from npi_exact.symbolic.derivations import criterion_steps
+from npi_exact.symbolic.derivations.criterion_steps import compared
+from npi_exact.symbolic.derivations.derivation import Derivation
+from npi_exact.symbolic.derivations.notation import Told, together
+from npi_exact.symbolic.derivations.pictures import Diagnosis
+from npi_exact.symbolic.derivations.steps import Section, Step
+
+
+def derive(study: Study, *, probability: Any, **options: Any) -> Derivation:
+    result, told = promise(study, probability=probability, **options), Told()
+    sections: list[Section] = []
+    for found in result.results:
+        row = found.performance
+        share = found.proportion or Fraction(1, max(row.m))
+        trial = f"Try the proportion {number_text(share)}."
+        diagnosis = Diagnosis.of(result.plan, row, row.required)
+        sections += criterion_steps.worked(diagnosis, [share for _ in row.m], told, trial)
+        sections[-1] = sections[-1].then(*criterion_steps.flattery(row.method, row.held_out, told))
+        steps = _largest(result, found, options, told)
+        sections.append(Section(f"{row.test}: the promise", tuple(steps)))
+    aim = (
+        "Wanted: the largest share of every group's m future individuals that is right with a lower"
+        f" probability of at least {number_text(result.probability)}."
+    )
+    opening = *phrases.plan_sentences(result.plan), aim
+    return Derivation.of(result, "What share can be promised?", opening, sections)
+
+
+def _largest(
+    result: Promises, found: Promise, options: dict[str, Any], told: Told
+) -> Iterator[Step]:
+    row, level = found.performance, result.probability
+    question = "Can this proportion be promised?"
+    if found.proportion is None:
+        reason = f"Even one right in each group falls short, so {row.test} can promise nothing."
+        yield Step(reason, (compared(level, row.lower),), question=question)
+        return
+    reason = f"The lower probability reaches {number_text(level)}."
+    yield Step(reason, (compared(level, row.lower),), question=question)
+    if found.proportion < 1:
+        share = min(Fraction(math.floor(found.proportion * m) + 1, m) for m in row.m)
+        comparison = compare(result.study, proportions=share, **options)
+        harder = comparison.performance(row.test)
+        cut = f" Its thresholds: {values_text(harder.thresholds)}." if harder.thresholds else ""
+        trial = (
+            f"The next proportion that asks for more is {number_text(share)}.{cut} Right in the"
+            f" data: {phrases.counts(harder.correct, harder.n)}."
+        )
+        lower, _ = criterion_steps.product(Diagnosis.of(result.plan, harder, harder.required), told)
+        yield replace(
+            lower,
+            reason=together(trial, "The same steps then give a smaller lower probability."),
+            question=together(trial, "Find the lower probability. Can that be promised?"),
+        )
+        yield Step("That falls short, as larger ones do.", (compared(level, harder.lower),))
+    yield Step(f"So the most that {row.test} can promise is {number_text(found.proportion)}.")

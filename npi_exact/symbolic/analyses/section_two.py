@@ -1,0 +1,189 @@
+"""Section 2 by itself: A(n), and Equations (1) to (3).
+
+Each derivation takes n, or the `marker` of a single group, whose results then label the picture.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+from npi_exact.core import future
+from npi_exact.core.orderings import count_orderings
+from npi_exact.core.parsing import whole
+from npi_exact.data.study import Marker
+from npi_exact.symbolic.derivations import counting, pictures
+from npi_exact.symbolic.derivations import counting as orderings_picture
+from npi_exact.symbolic.derivations.counting import AFTER, BEFORE, J, M, N, R
+from npi_exact.symbolic.derivations.derivation import Derivation
+from npi_exact.symbolic.derivations.drawing import Figure
+from npi_exact.symbolic.derivations.notation import (
+    Choose,
+    Factorial,
+    Named,
+    Ratio,
+    Times,
+    say,
+    together,
+)
+from npi_exact.symbolic.derivations.pictures import LEFT, PAGE_WIDTH, Shading
+from npi_exact.symbolic.derivations.steps import Section, Step, filled
+
+
+def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
+    """A(n), and Equation (1)."""
+    n, m = future.sizes(n, m)
+    values, chance = {N: n, M: m}, future.ordering_probability(n=n, m=m)
+    name, one_by_one = Named.of("P(ordering)", chance), Ratio(Factorial(N), Factorial(N + M))
+    formula = Times(Factorial(M), one_by_one)
+    steps: tuple[Step, ...] = (
+        Step(
+            counting.assumption(n),
+            (Named.of("P(X_(n + 1) in I_j)", Fraction(1, n + 1)), Ratio(1, N + 1), Ratio(1, n + 1)),
+            values,
+            say(f"What does $A(n)$ say of the next result, after $n = {n}$ past ones?"),
+            _line(n, marker, n // 2, Shading()),
+        ),
+        Step(
+            say(
+                "That result cuts its interval in two, so $A(n + 1)$ gives the one after it $n + 2$"
+                " equal chances, and so on. Any one way to place $m$ results in turn has the"
+                " probability $1/(n + 1) * 1/(n + 2) * ... * 1/(n + m)$."
+            ),
+            (Named.of("P(placing)", Ratio(Factorial(n), Factorial(n + m))), one_by_one),
+            values,
+            say("Place $m$ future results one after another. How likely is any one way to do so?"),
+        ),
+        Step(
+            say(
+                "An ordering says only how many future results each interval holds, and not which."
+                " Each comes from $m!$ placings, so all are equally likely: Equation (1)."
+            ),
+            (name, formula, Ratio(1, Choose(N + M, N)), filled(formula, values), chance),
+            values,
+            say(
+                f"How likely is it that the intervals hold given numbers of $m = {m}$ future"
+                " results?"
+            ),
+        ),
+        counting.all_orderings(
+            n,
+            m,
+            say("The binomial counts the orderings: $n$ of the $n + m$ places go to past results."),
+            "How many orderings are there?",
+        ),
+    )
+    listed = dict.fromkeys(orderings_picture.orderings(n, m), "")
+    if figure := orderings_picture.figure(n, listed, Shading(), ""):
+        steps += (
+            Step(
+                "These are all the orderings.",
+                question="List them.",
+                figure=figure._replace(blank=None),
+            ),
+        )
+    return _derivation("Hill's assumption, and the orderings", n, m, "Equation (1)", steps)
+
+
+def order_statistic(
+    *, n: int, m: int, rank: int, interval: int, marker: Marker | None = None
+) -> Derivation:
+    """Equation (2): the future result of this rank falls in this interval."""
+    n, m = future.sizes(n, m)
+    r, j = whole(rank, "the rank", 1, m), whole(interval, "the interval", 1, n + 1)
+    values, shading = {N: n, M: m, R: r, J: j}, Shading((range(j, j + 1),))
+    chance, counts = future.order_statistic(r, n=n, m=m, interval=j), []
+    equation = counting.equation_2("X", n, m, r, j)
+    meaning = say("Sort the future results from the smallest, and call number $r$ of them $X_(r)$.")
+    steps = [_opening(n, m, marker, j - 1, shading), equation.after(meaning)]
+    for side, formula, past, later in (
+        ("before", BEFORE, j - 1, r - 1),
+        ("after", AFTER, n + 1 - j, m - r),
+    ):
+        counts.append(int(count_orderings(past, later)))
+        reason = (
+            f"With $r = {r}$ and $j = {j}$, there are {past} past and {later} future {side} it."
+        )
+        question = (
+            f"If $X_({r})$ is in $I_{j}$, in how many ways can the results {side} it be ordered?"
+        )
+        steps.append(
+            Step(say(reason), (formula, filled(formula, values), counts[-1]), values, say(question))
+        )
+    statement = f"X_({r}) in I_{j}"
+    chain = (
+        Named.of(f"P({statement})", chance),
+        Ratio(Times(*counts), int(count_orderings(n, m))),
+        chance,
+    )
+    reason = "Any ordering of those before goes with any of those after, so the counts multiply."
+    steps.append(Step(reason, chain, question=say(f"Find $P({statement})$.")))
+    steps += _check(n, m, shading, statement, chance, lambda intervals: intervals[r - 1] == j, r)
+    return _derivation("A future order statistic", n, m, "Equation (2)", tuple(steps))
+
+
+def at_least(
+    *, n: int, m: int, least: int, intervals: int, marker: Marker | None = None
+) -> Derivation:
+    """Equation (3): at least so many future results fall in so many of the intervals."""
+    n, m = future.sizes(n, m)
+    v, k = whole(least, "the least count", 0, m), whole(intervals, "the intervals", 0, n + 1)
+    chance, shading = future.at_least(v, n=n, m=m, intervals=k), Shading((range(1, k + 1),))
+    name, tail = Named.of(f"P(C >= {v})", chance), counting.sum_over_counts("C", n, m, k, v)
+    count = say(
+        f"$C$ counts the future results in $k = {k}$ of the intervals. It does not matter which, so"
+        " take the first ones."
+    )
+    steps = [_opening(n, m, marker, min(k, n), shading)]
+    question = say(f"How likely is it that $C$, the count in $k = {k}$ intervals, is at least {v}?")
+    if 0 < k <= n:
+        steps.append(counting.equation_3("C", n, m, k, v).after(count))
+        reason = say(f"Add the terms from $i = {v}$ to $m$. No ordering is in two of them.")
+        steps.append(Step(reason, (name, tail.sigma, tail.terms, chance), question=question))
+    else:
+        reason = together(count, say(f"Then $C = {m if k else 0}$ in every ordering."))
+        steps.append(Step(reason, (name, chance), question=question))
+    steps += _check(n, m, shading, f"C >= {v}", chance, lambda js: sum(j <= k for j in js) >= v)
+    return _derivation("A count of future results", n, m, "Equation (3)", tuple(steps))
+
+
+def _derivation(title: str, n: int, m: int, heading: str, steps: tuple[Step, ...]) -> Derivation:
+    opening = say(f"There are $n = {n}$ past results and $m = {m}$ future ones.")
+    return Derivation(title, (opening,), (Section(heading, steps),))
+
+
+def _line(n: int, marker: Marker | None, edge: int, shading: Shading) -> Figure:
+    """The picture keeps the results on either side of the `edge`."""
+    x = LEFT + (PAGE_WIDTH - LEFT) * ((edge + 0.5) / (n + 1) if n <= 12 else 0.5)
+    row = pictures.row("X", n, [(edge, x)], marker and pictures.rising(marker))
+    return pictures.line_figure([row], [shading], [], "")
+
+
+def _opening(n: int, m: int, marker: Marker | None, edge: int, shading: Shading) -> Step:
+    reason = together(counting.assumption(n), counting.equally_likely(m))
+    question = say("What does $A(n)$ say of the next result? How many orderings are there?")
+    return replace(
+        counting.all_orderings(n, m, reason, question), figure=_line(n, marker, edge, shading)
+    )
+
+
+def _check(
+    n: int,
+    m: int,
+    shading: Shading,
+    statement: str,
+    chance: Fraction,
+    holds: Callable[[tuple[int, ...]], bool],
+    deciding: int | None = None,
+) -> Iterator[Step]:
+    """The same probability by counting, if the orderings are few."""
+    marks = {js: "yes" if holds(js) else "no" for js in orderings_picture.orderings(n, m)}
+    caption = "The intervals in question are blue."
+    if figure := orderings_picture.figure(n, marks, shading, caption, deciding):
+        favourable = list(marks.values()).count("yes")
+        reason = say(
+            f"To check this, count: {favourable} of the {len(marks)} orderings have ${statement}$."
+        )
+        chain = Named.of(f"P({statement})", chance), Ratio(favourable, len(marks)), chance
+        yield Step(
+            reason, chain, question=say(f"Mark the orderings with ${statement}$."), figure=figure
+        )

@@ -1,0 +1,68 @@
+"""Weighted totals, worked through step by step."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from npi_exact.analyses import phrases
+from npi_exact.analyses.totals.mathematics import Lead, Totals, totals
+from npi_exact.core.decimals import number_text
+from npi_exact.core.leads import Independent, Paired
+from npi_exact.data.study import Study
+from npi_exact.symbolic.derivations import criterion_steps, lead_steps
+from npi_exact.symbolic.derivations.derivation import Derivation
+from npi_exact.symbolic.derivations.lead_steps import Difference
+from npi_exact.symbolic.derivations.notation import Told, say, together
+from npi_exact.symbolic.derivations.pictures import Diagnosis
+from npi_exact.symbolic.derivations.steps import Section, Step
+
+
+def derive(study: Study, **options: Any) -> Derivation:
+    lead_steps.admit(study, **options)
+    result, told = totals(study, **options), Told()
+    tests = {row.test: Diagnosis.of(result.plan, row) for row in result.results}
+    sections = [
+        Section(
+            row.test,
+            (
+                criterion_steps.counts(tests[row.test], told),
+                *criterion_steps.flattery(row.method, None, told),
+            ),
+        )
+        for row in result.results
+    ]
+    for lead in result.comparisons:
+        steps = _steps(result, lead, *(tests[test] for test in lead.tests), told=told)
+        sections.append(Section(" against ".join(lead.tests), tuple(steps)))
+    weights = f"Weights: {phrases.per_group(result.weights, study.groups)}."
+    opening = *phrases.plan_sentences(result.plan), weights
+    return Derivation.of(result, "Which test will get more right?", opening, sections)
+
+
+def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, told: Told) -> Iterator[Step]:
+    # With whole weights, to exceed 0 is to reach 1.
+    unit = math.lcm(*(weight.denominator for weight in result.weights))
+    differences, terms = [], []
+    for g, (of_a, of_b, weight) in enumerate(zip(a.groups, b.groups, result.weights, strict=True)):
+        people: Paired | Independent = Independent(of_a.n, of_a.k, of_b.n, of_b.k)
+        if lead.only_first and lead.only_second:
+            people = Paired(of_a.n, lead.only_first[g], lead.only_second[g])
+        if weight:
+            differences.append(Difference(of_a.letter, people, of_a.m, int(weight * unit)))
+            name = differences[-1].name
+            terms.append(name if weight == 1 else f"{number_text(weight)} * {name}")
+    opening: str = say(
+        "In each group, take the future individuals that %s gets right, less those that %s does."
+        f" The lead in the weighted total is $D = {' + '.join(terms)}$.",
+        *lead.tests,
+    )
+    for difference in differences:
+        group = say(
+            f"${difference.name}$ is that difference among $m = {difference.m}$ of group"
+            f" ${difference.group}$."
+        )
+        yield from lead_steps.distribution(lead.tests, difference, told, together(opening, group))
+        opening = ""
+    yield from lead_steps.table(differences)
+    yield from lead_steps.reaching(differences, "D > 0", 1, lead.greater, told)
+    yield from lead_steps.reaching(differences, "D >= 0", 0, lead.at_least, told)

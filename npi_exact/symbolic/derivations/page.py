@@ -1,0 +1,166 @@
+"""One HTML page that needs no network: its formulas are MathML, and its pictures SVG."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from importlib.resources import files
+from itertools import combinations_with_replacement
+
+from latex2mathml.converter import convert
+
+from npi_exact.core.arithmetic import AnyBounds
+from npi_exact.core.decimals import for_people, fraction_text
+from npi_exact.data.readings import LOWEST
+from npi_exact.data.study import Marker
+from npi_exact.report import writers
+from npi_exact.report.document import Heading, Table
+from npi_exact.report.writers import escaped
+from npi_exact.symbolic.derivations import pictures
+from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
+from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage
+from npi_exact.symbolic.derivations.notation import Piece, as_latex, parts, say, tied
+from npi_exact.symbolic.derivations.pictures import Diagnosis, PictureScale, pooled
+
+
+@lru_cache(1024)
+def mathml(latex: str, display: str = "inline") -> str:
+    return convert(latex, display=display)
+
+
+def words(text: str) -> str:
+    return "".join(
+        mathml(as_latex(part)) if place % 2 else tied(escaped(part), "&nbsp;")
+        for place, part in enumerate(parts(text))
+    )
+
+
+def formula(pieces: Iterable[Piece]) -> str:
+    """A line breaks between the pieces, and inside one only if no line could hold it."""
+    # The empty group gives a leading sign its usual space.
+    spans = ("".join(mathml(f"{{}}{x}", "block") for x in piece.short_parts) for piece in pieces)
+    return f'<div class="formula"><span>{"</span><span>".join(spans)}</span></div>'
+
+
+MOST_POSITIONS, LARGEST_M = 500, 1000
+_HEADER = ("", "Right", "Lower", "Upper")
+
+
+def explorer(diagnosis: Diagnosis) -> str:
+    """The HTML for a small study, and otherwise nothing."""
+    marker, count = diagnosis.data, len(diagnosis.thresholds)
+    if not isinstance(marker, Marker) or not (scale := pooled(marker)):
+        return ""
+    if (
+        math.comb(len(scale.values) + count, count) > MOST_POSITIONS
+        or max(diagnosis.criterion.m) > LARGEST_M
+    ):
+        return ""
+    start = tuple(map(scale.gap_of, diagnosis.thresholds))
+    layers, tables = [], []
+    for gaps in combinations_with_replacement(range(len(scale.gaps)), count):
+        thresholds = tuple([LOWEST, *scale.values][gap] for gap in gaps)
+        moved = replace(diagnosis, thresholds=thresholds)
+        shades = pictures.shades(scale.rows, [group.shading for group in moved.groups])
+        marks = svg_marks([*shades, *scale.strokes(diagnosis.rule, gaps)])
+        state = f'data-at="{",".join(map(str, gaps))}"' + (
+            ' class="shown"' if gaps == start else ""
+        )
+        layers.append(f"<g {state}>{marks}</g>")
+        tables.append(f"<div {state}>{_place(marker, scale, gaps)}{_table(moved)}</div>")
+    picture = to_svg(pictures.picture(scale.rows), "The results and thresholds", "".join(layers))
+    sliders = "".join(
+        f'<label>{words(say(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
+        f' value="{gap}" autocomplete="off" aria-label="Threshold {name}"></label>'
+        for name, gap in zip(_names(count), start, strict=True)
+    )
+    return (
+        f'<form class="explorer" data-gaps="{",".join(f"{x:.1f}" for x in scale.gaps)}">'
+        f"<p><b>Move the threshold of {escaped(diagnosis.test)}</b> in the picture, or with the"
+        f' slider and the arrow keys. <input type="reset" value="Put it back"></p>'
+        f'<div class="pictures">{picture}</div>{sliders}'
+        f'<div aria-live="polite">{"".join(tables)}</div></form>'
+    )
+
+
+def _names(count: int) -> list[str]:
+    return ["c"] if count == 1 else [f"c_{number + 1}" for number in range(count)]
+
+
+def _place(marker: Marker, scale: PictureScale, gaps: tuple[int, ...]) -> str:
+    ends = ["the start", *map(marker.oriented, scale.values), "the end"]
+    sentences = (
+        words(say(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
+        for name, gap in zip(_names(len(gaps)), gaps, strict=True)
+    )
+    return f"<p>{' '.join(sentences)}</p>"
+
+
+def _table(diagnosis: Diagnosis) -> str:
+    rows = [_row(group.letter, f"{group.s}/{group.n}", group.bounds) for group in diagnosis.groups]
+    if len(rows) > 1:
+        rows.append(_row("All", "", diagnosis.bounds))
+    header = "".join(f"<th>{name}</th>" for name in _HEADER)
+    return f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+
+
+def _row(name: str, right: str, bounds: AnyBounds) -> str:
+    ends = (
+        fraction_text(p) + (f" <small>&asymp;&nbsp;{for_people(p)}</small>" if 0 < p < 1 else "")
+        for p in (bounds.lower, bounds.upper)
+    )
+    return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (name, right, *ends))}</tr>"
+
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>%s</title>
+<style>
+html { font: clamp(16px, 1.45vw, 30px) / 1.45 system-ui, sans-serif; }
+body { max-width: 52em; margin: 1em auto; padding: 0 0.7em; }
+</style>
+</head>
+<body>
+%s</body>
+</html>
+"""
+
+
+def write_html(handout: Handout) -> str:
+    return _PAGE % (handout.title, fragment(handout))
+
+
+def fragment(handout: Handout) -> str:
+    """The page's body with its style and script, as a notebook needs it."""
+    blocks = [f"<h2>{words(handout.title)}</h2>", *map(_block, handout.body)]
+    if handout.solutions:
+        solutions = map(_block, handout.solutions)
+        blocks += ["<details><summary>Solutions</summary>", *solutions, "</details>"]
+    style, script = (
+        files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "explorer.js")
+    )
+    body = "\n".join(filter(None, blocks))
+    # The last two classes keep MathJax, as in Jupyter, from typesetting a name such as $x$.
+    return (
+        f'<div class="npi-derivation tex2jax_ignore mathjax_ignore">\n<style>\n{style}</style>\n'
+        f"{body}\n<script>\n{script}</script>\n</div>\n"
+    )
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return f"<h3>{words(text)}</h3>"
+        case Passage(text, pieces):
+            return f"<p>{words(text)}</p>" + (formula(pieces) if pieces else "")
+        case Figure(pictures, caption, lines):
+            drawn = "".join(to_svg(picture, caption or "; ".join(lines)) for picture in pictures)
+            below = f"<figcaption>{words(caption)}</figcaption>" if caption else ""
+            return f'<figure><div class="pictures">{drawn}</div>{below}</figure>'
+        case Table():
+            return f'<div class="scrolls">{writers.html_fragment([block])}</div>'
+        case Diagnosis():
+            return explorer(block)

@@ -1,0 +1,409 @@
+"""Each group's results on a line, with its n + 1 intervals and the thresholds."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple, Protocol
+
+from npi_exact.analyses.phrases import series
+from npi_exact.analyses.plan import DiagnosisPlan
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
+from npi_exact.core.criterion import Criterion, Position, Rule
+from npi_exact.data.readings import Reading
+from npi_exact.data.study import CorrectCounts, Marker
+from npi_exact.symbolic.derivations.drawing import (
+    LETTER_WIDTH,
+    Box,
+    Colour,
+    Dot,
+    Figure,
+    Label,
+    Line,
+    Mark,
+    Picture,
+)
+from npi_exact.symbolic.derivations.notation import Told, say, together
+from npi_exact.thresholds.gaps import Threshold
+
+PAGE_WIDTH = 170.0
+LEFT = 7.0
+LONGEST_LABEL = 8
+_TOP, _ROW_HEIGHT, _BAND = 8.0, 10.5, 1.5
+_MOST_PER_STRETCH = 12
+
+
+class Shading(NamedTuple):
+    """The intervals, numbered from 1, that surely count, and those that a threshold cuts."""
+
+    sure: tuple[range, ...] = ()
+    unsure: tuple[int, ...] = ()
+
+    def colour(self, interval: int) -> Colour | None:
+        if interval in self.unsure:
+            return "unsure"
+        return "sure" if any(interval in stretch for stretch in self.sure) else None
+
+
+class PictureRow(NamedTuple):
+    """One group's line. `places` has the x of each result that is shown, by its rank.
+
+    Ranks 0 and n + 1 are the ends of the line. `values` has the results, if they are known.
+    """
+
+    letter: str
+    places: dict[int, float]
+    values: dict[int, str]
+
+
+def pitch(longest_label: int) -> float:
+    """The room that each result needs."""
+    return max(6.0, LETTER_WIDTH * longest_label + 1.5)
+
+
+def spread(n: int, cuts: Sequence[tuple[int, float]], room: float) -> dict[int, float]:
+    """Places for n results, not to scale. Each cut is a number of results, and the x after them.
+
+    Where a stretch between cuts has too many results, its middle ones are left out.
+    """
+    places = {0: LEFT}
+    for (before, left), (last, right) in pairwise([(0, LEFT), *cuts, (n, PAGE_WIDTH)]):
+        ranks: Sequence[int] = range(before + 1, last + 1)
+        most = min(max(int((right - left) / room) - 1, 2), _MOST_PER_STRETCH)
+        if len(ranks) > most:
+            ranks = [*ranks[: most // 2], *ranks[-(most // 2) :]]
+        # A cut halves an interval, and the line's ends do not.
+        lead, trail = (1 if x in (LEFT, PAGE_WIDTH) else 0.5 for x in (left, right))
+        step = (right - left) / max(lead + len(ranks) - 1 + trail, 1)
+        places |= {rank: left + step * (lead + place) for place, rank in enumerate(ranks)}
+    return places | {n + 1: PAGE_WIDTH}
+
+
+def line_figure(
+    rows: Sequence[PictureRow], shadings: Sequence[Shading], strokes: Sequence[Mark], caption: str
+) -> Figure:
+    """The rows with their shaded intervals, under the `strokes` of any thresholds."""
+    lines = tuple(map(_as_text, rows, shadings))
+    blank = Figure((picture(rows, strokes),), "", lines)
+    return Figure((picture(rows, [*shades(rows, shadings), *strokes]),), caption, lines, blank)
+
+
+def picture(rows: Sequence[PictureRow], beneath: Sequence[Mark] = ()) -> Picture:
+    width = max(max(row.places.values()) for row in rows)
+    lines = (mark for place, row in enumerate(rows) for mark in _line(row, _level(place)))
+    return Picture(width + 1, _level(len(rows) - 1) + 6, (*beneath, *lines))
+
+
+def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[Mark]:
+    for place, (row, shading) in enumerate(zip(rows, shadings, strict=True)):
+        y = _level(place)
+        stretches = ((shading.colour(rank), before, rank) for before, rank in pairwise(row.places))
+        for colour, run in groupby(stretches, itemgetter(0)):
+            xs = [row.places[rank] for _, *ends in run for rank in ends]
+            if colour:
+                yield Box(xs[0], y - _BAND, xs[-1], y + _BAND, colour)
+
+
+def threshold(x: float, subscript: str, rows: Sequence[int]) -> Iterator[Mark]:
+    """A threshold's name, and its stroke across the rows that it concerns."""
+    yield Label(x, _level(min(rows)) - 5.6, "c", subscript, "accent")
+    for y in map(_level, rows):
+        yield Box(x - 0.3, y - 4.6, x + 0.3, y + _BAND + 0.4, "accent")
+
+
+def _level(place: int) -> float:
+    return _TOP + _ROW_HEIGHT * place
+
+
+def _line(row: PictureRow, y: float) -> Iterator[Mark]:
+    *_, end = row.places
+    yield Label(1, y + 1, row.letter, "", anchor="start")
+    yield Line((LEFT, y), (row.places[end], y))
+    for (before, left), (rank, x) in pairwise(row.places.items()):
+        if rank == before + 1:
+            yield Label((left + x) / 2, y + 4.4, "I", str(rank), "faint")
+        else:
+            yield Label((left + x) / 2, y + 4, "...", colour="faint")
+        if rank != end:
+            yield Dot(x, y)
+            if rank in row.values and len(row.values[rank]) <= LONGEST_LABEL:
+                yield Label(x, y - 2.3, row.values[rank])
+            else:
+                yield Label(x, y - 2.6, row.letter[0].lower(), str(rank))
+
+
+def _as_text(row: PictureRow, shading: Shading) -> str:
+    """The results in order, with a bar for each threshold."""
+    *_, end = row.places
+    words = []
+    for before, rank in pairwise(row.places):
+        words += ["|" for interval in shading.unsure if interval == rank]
+        if rank > before + 1:
+            words.append("...")
+        if rank != end:
+            words.append(row.values.get(rank, f"{row.letter[0].lower()}_{rank}"))
+    return f"{row.letter}: {'  '.join(words)}"
+
+
+class Thresholded(Protocol):
+    @property
+    def test(self) -> str: ...
+
+    @property
+    def m(self) -> tuple[int, ...]: ...
+
+    @property
+    def thresholds(self) -> Sequence[Threshold]: ...
+
+
+@dataclass(frozen=True)
+class Alone(Rule):
+    """The rule for a single group, which is right at or below its threshold."""
+
+    stretches: tuple[int, ...] = (0, 0)
+    positions = ("first",)
+
+
+def letters(groups: int) -> list[str]:
+    return list("XYZ"[:groups]) if groups <= 3 else [f"G{g + 1}" for g in range(groups)]
+
+
+@dataclass(frozen=True)
+class DiagnosedGroup:
+    """`edges` counts the results before each of the group's thresholds. The rest is the paper's."""
+
+    name: str
+    letter: str
+    position: Position
+    edges: tuple[int, ...]
+    n: int
+    s: int
+    m: int
+    v: int
+    k: tuple[int, int]
+    bounds: AnyBounds
+
+    @property
+    def shading(self) -> Shading:
+        cut = tuple(edge + 1 for edge in self.edges)
+        before, after = range(1, cut[0]), range(cut[-1] + 1, self.n + 2)
+        sure = {
+            "first": (before,),
+            "middle": (range(cut[0] + 1, cut[-1]),),
+            "last": (after,),
+            "outside": (before, after),
+        }
+        return Shading(sure[self.position], cut)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The `thresholds` run in the direction of the test's keys. Counts alone have none."""
+
+    test: str
+    data: Marker | CorrectCounts
+    names: Sequence[str]
+    rule: Rule
+    criterion: Criterion
+    thresholds: tuple[Reading, ...] = ()
+
+    @classmethod
+    def of(cls, plan: DiagnosisPlan, row: Thresholded, required: Sequence[int] = ()) -> "Diagnosis":
+        """From an analysis's row. Without `required` counts, all are to be right."""
+        data, values = plan.study.tests[row.test], [t.value for t in row.thresholds]
+        thresholds = tuple(map(data.oriented, values)) if isinstance(data, Marker) else ()
+        criterion = Criterion(row.m, tuple(required or row.m))
+        return cls(row.test, data, plan.study.groups, plan.rule, criterion, thresholds)
+
+    @property
+    def decreasing(self) -> bool:
+        return isinstance(self.data, Marker) and self.data.decreasing
+
+    @cached_property
+    def groups(self) -> list[DiagnosedGroup]:
+        groups = []
+        for g, letter in enumerate(letters(len(self.names))):
+            n, m, v = self.data.n[g], self.criterion.m[g], self.criterion.required[g]
+            lower, upper = self._intervals.lower[g], self._intervals.upper[g]
+            k = equations.Intervals((lower,), (upper,))
+            groups.append(
+                DiagnosedGroup(
+                    name=self.names[g],
+                    letter=letter,
+                    position=self.rule.positions[g],
+                    edges=self._edges(g),
+                    n=n,
+                    s=self._correct[g],
+                    m=m,
+                    v=v,
+                    k=(max(lower, 0), min(upper, n + 1)),
+                    bounds=equations.bounds(k, [n], Criterion((m,), (v,)), ExactArithmetic()),
+                )
+            )
+        return groups
+
+    @cached_property
+    def bounds(self) -> AnyBounds:
+        return equations.bounds(self._intervals, self.data.n, self.criterion, ExactArithmetic())
+
+    @cached_property
+    def _intervals(self) -> equations.Intervals:
+        return equations.intervals(self.rule, self._correct)
+
+    @cached_property
+    def _correct(self) -> list[int]:
+        if isinstance(self.data, CorrectCounts):
+            return list(self.data.correct)
+        counts = []
+        for g, (position, n) in enumerate(zip(self.rule.positions, self.data.n, strict=True)):
+            *_, start, stop = 0, *self._edges(g)
+            counts.append(stop - start if position in ("first", "middle") else n - stop + start)
+        return counts
+
+    def _edges(self, group: int) -> tuple[int, ...]:
+        if isinstance(self.data, Marker):
+            return tuple(
+                self.data.count_up_to(group, threshold)
+                for threshold, sides in zip(self.thresholds, self.rule.sides, strict=True)
+                if group in sides
+            )
+        # From counts alone any placing will do, as only the number of intervals matters.
+        position, n, s = self.rule.positions[group], self.data.n[group], self.data.correct[group]
+        enclosed = s if position in ("first", "middle") else n - s
+        if position in ("first", "last"):
+            return (enclosed,)
+        return (n - enclosed) // 2, (n + enclosed) // 2
+
+
+_MOST_POOLED, _MOST_ROWS, _WIDEST_PITCH = 60, 6, 14.0
+# A picture a little wider than the page can shrink to fit.
+_WIDEST = 1.1 * PAGE_WIDTH
+# This width can still be read on a phone.
+_COMFORTABLE = 125
+_POOLED, _APART = "Only order is shown.", "Only the order along each line is shown."
+
+
+class PictureScale(NamedTuple):
+    """All groups on one scale, by rank: the distinct `values`, and the x of each gap between."""
+
+    rows: list[PictureRow]
+    values: list[Reading]
+    gaps: list[float]
+    width: float
+
+    def gap_of(self, threshold: Reading) -> int:
+        return bisect_right(self.values, threshold)
+
+    def strokes(self, rule: Rule, gaps: Sequence[int]) -> list[Mark]:
+        # Thresholds that share a gap stand a little apart.
+        xs = [
+            self.gaps[gap] + 1.6 * (gaps[:i].count(gap) - gaps[i + 1 :].count(gap))
+            for i, gap in enumerate(gaps)
+        ]
+        return list(_strokes(rule, xs))
+
+
+def pooled(marker: Marker) -> PictureScale | None:
+    """The scale of a small study. Tied results of a group stand side by side."""
+    if sum(marker.n) > _MOST_POOLED or len(marker.n) > _MOST_ROWS:
+        return None
+    counts = [Counter(map(sample.key_at, range(1, sample.n + 1))) for sample in marker.samples]
+    keys = sorted(set().union(*counts))
+    texts = {key: _written(marker, key) for key in keys}
+    slots = [max(count[key] for count in counts) for key in keys]
+    longest = max(len(text) if len(text) <= LONGEST_LABEL else 0 for text in texts.values())
+    step = max(pitch(longest), min(_COMFORTABLE / (sum(slots) + 1), _WIDEST_PITCH))
+    gaps = [LEFT + step * (before + 0.5) for before in accumulate(slots, initial=0)]
+    width = gaps[-1] + step / 2
+    rows = []
+    for letter, count in zip(letters(len(counts)), counts, strict=True):
+        results = [
+            (gap + step * (tie + 0.5), texts[key])
+            for gap, key in zip(gaps, keys, strict=False)
+            for tie in range(count[key])
+        ]
+        xs, values = zip(*results, strict=True)
+        rows.append(
+            PictureRow(letter, dict(enumerate([LEFT, *xs, width])), dict(enumerate(values, 1)))
+        )
+    return PictureScale(rows, list(map(marker.reading, keys)), gaps, width)
+
+
+def diagnosis_figure(diagnosis: Diagnosis, caption: str, told: Told) -> Figure | None:
+    """Each group's line, with the thresholds and the intervals that count."""
+    if len(diagnosis.groups) > _MOST_ROWS:
+        return None
+    scale = pooled(diagnosis.data) if isinstance(diagnosis.data, Marker) else None
+    if scale and scale.width <= _WIDEST:
+        rows, spacing = scale.rows, _POOLED
+        strokes = scale.strokes(diagnosis.rule, list(map(scale.gap_of, diagnosis.thresholds)))
+    else:
+        stretches = len(diagnosis.rule.stretches)
+        xs = [LEFT + (PAGE_WIDTH - LEFT) * i / stretches for i in range(1, stretches)]
+        rows = [_spread(diagnosis, group, xs) for group in range(len(diagnosis.groups))]
+        strokes, spacing = list(_strokes(diagnosis.rule, xs)), _APART
+    shadings = [group.shading for group in diagnosis.groups]
+    return line_figure(rows, shadings, strokes, together(caption, told.once(spacing)))
+
+
+def _spread(diagnosis: Diagnosis, index: int, xs: Sequence[float]) -> PictureRow:
+    """One group by itself, with the results next to its thresholds and at its ends."""
+    group = diagnosis.groups[index]
+    own = [x for x, sides in zip(xs, diagnosis.rule.sides, strict=True) if index in sides]
+    marker = diagnosis.data if isinstance(diagnosis.data, Marker) else None
+    return row(group.letter, group.n, list(zip(group.edges, own, strict=True)), marker, index)
+
+
+def row(
+    letter: str, n: int, cuts: Sequence[tuple[int, float]], marker: Marker | None, group: int = 0
+) -> PictureRow:
+    """A line that is not to scale, with the results of a marker's group if there is one."""
+    if marker is None:
+        return PictureRow(letter, spread(n, cuts, pitch(len(str(n)) + 1)), {})
+    places = spread(n, cuts, pitch(max(LONGEST_LABEL, len(str(n)) + 1)))
+    key_at = marker.samples[group].key_at
+    return PictureRow(
+        letter, places, {i: _written(marker, key_at(i)) for i in places if 1 <= i <= n}
+    )
+
+
+def _written(marker: Marker, key: float) -> str:
+    return str(marker.oriented(marker.reading(key)))
+
+
+def _strokes(rule: Rule, xs: Sequence[float]) -> Iterator[Mark]:
+    for number, (x, sides) in enumerate(zip(xs, rule.sides, strict=True), 1):
+        subscript = str(number) if len(xs) > 1 else ""
+        yield from threshold(x, subscript, sorted(set(sides)))
+
+
+def plain_figure(marker: Marker, told: Told) -> Figure | None:
+    """Each group's line, with no thresholds."""
+    if len(marker.n) > _MOST_ROWS:
+        return None
+    scale, names = pooled(marker), letters(len(marker.n))
+    if scale and scale.width <= _WIDEST:
+        rows, caption = scale.rows, _POOLED
+    else:
+        rows = [row(names[g], n, [], marker, g) for g, n in enumerate(marker.n)]
+        caption = _APART
+    return line_figure(rows, [Shading() for _ in rows], [], told.once(caption))
+
+
+def introduced(names: Sequence[str], told: Told) -> str:
+    """Which letter stands for which group, the first time."""
+    if not told.is_new("letters", *names):
+        return ""
+    template = series([f"${letter}$ (%s)" for letter in letters(len(names))])
+    return say(f"Call the group{'s' if len(names) > 1 else ''} {template}.", *names)
+
+
+def rising(marker: Marker) -> Marker:
+    """The same results, numbered from the smallest whatever the test's direction."""
+    if not marker.decreasing:
+        return marker
+    return replace(marker, keys=tuple(-keys for keys in marker.keys), decreasing=False)

@@ -1,1 +1,0 @@
-"""Users' files and data frames into a study. Nothing is misread or dropped in silence."""

@@ -1,0 +1,317 @@
+"""The threshold search for ordered groups, on many samples at once.
+
+Doubles rule out all that is clearly worse than the best, and integers settle what is left. Each
+cost is worked out from exact weights by one division and one logarithm, so it is well within the
+error that `floats.costs` allows for.
+"""
+
+import math
+import operator
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from npi_exact.core.arithmetic import ExactArithmetic
+from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.data.study import Counts, Keys, Sample, neighbours
+from npi_exact.floats.costs import CEILING, allowance
+from npi_exact.floats.tails import Floats
+from npi_exact.thresholds.fitting import fitter_for
+from npi_exact.thresholds.methods import LOWER, FitProblem, Method, Pairwise
+from npi_exact.thresholds.search import Objective, gaps_of
+
+# A sample with more choices than this near its best is left to the search proper.
+_MOST_NEAR = 32
+
+
+class ArraySearch:
+    def __init__(self, method: Method, fit: FitProblem) -> None:
+        self._n, self._gives_up = fit.n, method.gives_up
+        objectives = [each.objective(fit) for each in (method, method.tie_break) if each]
+        self._costs = _costs_by_count(objectives[0])
+        self._exactly = cache(lambda correct: tuple(int(each.of(correct)) for each in objectives))
+
+    def best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
+        """The samples that it can settle, and for each threshold the later group's count below."""
+        rows, later = self._near_best(earlier_below)
+        earlier = [
+            below.take(own * below.shape[1] + rows)
+            for below, own in zip(earlier_below, later, strict=True)
+        ]
+        correct = np.array([*earlier, np.full(len(rows), self._n[-1])])
+        correct[1:] -= later
+        if self._gives_up and len(later) > 1:
+            # Around a group that is given up on, the thresholds may be out of order.
+            usable = ~np.isin(rows, rows[correct[1:-1].min(axis=0) <= 1])
+            rows, later, correct = rows[usable], later[:, usable], correct[:, usable]
+        is_tied = np.bincount(rows)[rows] > 1
+        tied = np.flatnonzero(is_tied)
+        ranks = self._ranks(correct.take(tied, axis=1))
+        tied = tied[np.lexsort([*later[::-1].take(tied, axis=1), -ranks, rows[tied]])]
+        winners = tied[np.diff(rows[tied], prepend=-1) > 0]
+        chosen = np.concatenate([np.flatnonzero(~is_tied), winners])
+        return rows[chosen], later.take(chosen, axis=1)
+
+    def _near_best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
+        """Every choice that doubles cannot tell from its sample's best."""
+        first, *middles, last = self._costs
+        # For each threshold: the least cost of the groups before it, by the later group's count.
+        before = [first.take(earlier_below[0])]
+        for own, below in zip(middles, earlier_below[1:], strict=True):
+            before.append(np.take_along_axis(_with_group(before[-1], own), below, axis=0))
+        totals = before[-1] + last[::-1, np.newaxis]
+        allowed = allowance(totals.min(axis=0), sum(self._n))
+        count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
+        later, after = count[np.newaxis], last[::-1][count]
+        for threshold in reversed(range(len(before))):
+            if (near_best := np.bincount(rows, minlength=1)).max() > _MOST_NEAR:
+                few = near_best[rows] <= _MOST_NEAR
+                rows, later, after = rows[few], later[:, few], after[few]
+            if threshold:
+                own, top = middles[threshold - 1], earlier_below[threshold][later[0], rows]
+                correct = top - np.arange(len(own))[:, np.newaxis]
+                onward = np.append(own, math.inf).take(np.maximum(correct, -1)) + after
+                near = before[threshold - 1].take(rows, axis=1) + onward <= allowed[rows]
+                count, way = np.divmod(np.flatnonzero(near), len(rows) or 1)
+                rows, later, after = (
+                    rows[way],
+                    np.vstack([count, later[:, way]]),
+                    onward[count, way],
+                )
+        return rows, later
+
+    def _ranks(self, correct: Counts) -> Counts:
+        """Numbers that compare as the exact scores of these counts do, tie-break and all."""
+        counts, which = distinct(correct)
+        scores = list(map(self._exactly, counts))
+        ranks = {score: rank for rank, score in enumerate(sorted(set(scores)))}
+        return np.array([ranks[score] for score in scores], dtype=np.int64)[which]
+
+
+def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
+    """The different columns of an array, and which of them each column is."""
+    codes = np.zeros(columns.shape[1], dtype=np.int64)
+    for row in columns:
+        if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
+            codes = np.unique(codes, return_inverse=True)[1]
+        codes = codes * (row.max(initial=0) + 1) + row
+    kinds, which = np.unique(codes, return_inverse=True)
+    examples = np.empty_like(kinds)
+    examples[which] = np.arange(len(which))
+    return list(zip(*columns.take(examples, axis=1).tolist(), strict=True)), which
+
+
+def _with_group(before: Floats, own: Floats) -> Floats:
+    """The least cost with one more group, by how many of it lie below the next threshold."""
+    least = np.full_like(before, math.inf)
+    for correct in np.flatnonzero(own < math.inf):
+        rest = least[correct:]
+        np.minimum(rest, before[: len(rest)] + own[correct], out=rest)
+    return least
+
+
+def _costs_by_count(objective: Objective) -> list[Floats]:
+    """What each group loses against having all right: in logarithms, if the weights multiply."""
+    groups = zip(objective.weights, objective.shifts, objective.n, strict=True)
+    weights = [[int(own[s + shift]) for s in range(n + 1)] for own, shift, n in groups]
+    if objective.combine is operator.add:
+        unit = max(own[-1] for own in weights)
+        return [np.array([(own[-1] - weight) / unit for weight in own]) for own in weights]
+    return [np.array([_log_ratio(own[-1], weight) for weight in own]) for own in weights]
+
+
+def _log_ratio(top: int, weight: int) -> float:
+    if not weight:
+        return math.inf
+    if top.bit_length() - weight.bit_length() > 1000:  # Past the range of doubles.
+        return CEILING
+    return min(math.log1p((top - weight) / weight), CEILING)
+
+
+class Interleaving(NamedTuple):
+    """`values` has a row for each sample, with the later group first, and `order` sorts each row.
+
+    `earlier_below[l, row]` counts the earlier group's results below result l + 1 of the later
+    group: the most that a threshold can have below it, along with l of the later group.
+    """
+
+    values: Keys
+    order: Counts
+    earlier_below: Counts
+
+    def gap_after(self, rows: Counts, count: Counts) -> tuple[Keys, Keys]:
+        """The results on either side of a threshold that has `count` of both groups below it."""
+        size = self.values.shape[1]
+        starts = rows * size
+        low, high = (
+            self.values.take(starts + self.order.take(starts + place))
+            for place in (np.maximum(count - 1, 0), np.minimum(count, size - 1))
+        )
+        return np.where(count > 0, low, -np.inf), np.where(count < size, high, np.inf)
+
+
+class Interleaver:
+    """Interleaves chunk after chunk in the same arrays: fresh ones cost more than the sort."""
+
+    def __init__(self, most_samples: int, people: int, dtype: np.dtype[Any]) -> None:
+        self._values = np.empty((most_samples, people), dtype)
+        self._keys, self._spare = np.empty((2, most_samples, people), np.int64)
+        self._counter = np.arange(most_samples * people)
+
+    def interleave(self, earlier: Keys, later: Keys) -> Interleaving:
+        (samples, n_earlier), n_later = earlier.shape, later.shape[1]
+        values = np.concatenate([later, earlier], axis=1, out=self._values[:samples])
+        order = _stable_order(values, self._keys[:samples], self._spare[:samples])
+        places = np.flatnonzero(order < n_later)
+        # Less the later results before it, and the earlier ones of the rows above.
+        places -= self._counter[: len(places)]
+        below = np.empty((n_later + 1, samples), dtype=np.int64)
+        np.subtract(places.reshape(samples, -1).T, np.arange(samples) * n_earlier, out=below[:-1])
+        below[-1] = n_earlier
+        return Interleaving(values, order, below)
+
+
+def _stable_order(values: Keys, keys: Counts, spare: Counts) -> Counts:
+    """A stable `argsort` of each row, at the speed of `sort`: a key ends in its column's number."""
+    columns = values.shape[1]
+    last_bits = (1 << (columns - 1).bit_length()) - 1
+    # Doubles of one sign sort as their bits do. Rounding may join values, but never swaps them.
+    with np.errstate(over="ignore"):
+        np.subtract(values, values.min(), out=keys.view(np.float64))
+    keys &= np.iinfo(np.int64).max - last_bits
+    keys |= np.arange(columns)
+    keys.sort(axis=1)
+    flat = keys.ravel()
+    differences = np.bitwise_xor(flat[1:], flat[:-1], out=spare.ravel()[1:])
+    are_alike = differences.view(np.uint64).min() <= last_bits
+    keys &= last_bits
+    if are_alike:  # They may be ties, or may differ in bits that were lost.
+        places = np.add(keys, np.arange(0, keys.size, columns)[:, np.newaxis], out=spare)
+        ordered = values.take(places)
+        wrong = (ordered[:, 1:] < ordered[:, :-1]).any(axis=1)
+        keys[wrong] = np.argsort(values[wrong], axis=1, kind="stable")
+    return keys
+
+
+# The results in a chunk of samples: few enough for its arrays to stay in the processor's cache.
+_CHUNK = 2**17
+# The array search tabulates every count, and pairs those of a middle group.
+_COUNTS_WORTH_A_SEARCH, _LARGEST_MIDDLE = 40, 1_000
+
+
+class Fits(NamedTuple):
+    """A row for each sample: its `correct` counts, and the `low` and `high` end of each gap."""
+
+    correct: Counts
+    low: Keys
+    high: Keys
+
+
+class ManyFitter:
+    """Fits one test's thresholds to sample after sample, for each of some criteria."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        method: Method,
+        n: tuple[int, ...],
+        criteria: Sequence[Criterion],
+        samples: int,
+        dtype: np.dtype[Any],
+    ) -> None:
+        self._rule, self._method, self._n = rule, method, n
+        self._criteria = criteria if method.needs_criterion else criteria[:1]
+        self._arithmetic, self._done = ExactArithmetic(), 0
+        ends = (samples, len(rule.sides))
+        self._fits = [
+            Fits(
+                np.empty((samples, len(n)), np.int64), np.empty(ends, dtype), np.empty(ends, dtype)
+            )
+            for _ in self._criteria
+        ]
+        self.fits = self._fits if method.needs_criterion else self._fits * len(criteria)
+        self._searches: list[list[ArraySearch]] = []
+        self._interleavers: list[Interleaver] = []
+        self._uses_arrays = (
+            rule.inside is None
+            and sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
+            and max(n[1:-1], default=0) <= _LARGEST_MIDDLE
+        )
+
+    def add_rows(self, groups: Sequence[Keys]) -> None:
+        """Fit the next samples. Each group has one in each row."""
+        if not self._uses_arrays:
+            self.add_samples(list(map(Sample.of, rows)) for rows in zip(*groups, strict=True))
+            return
+        if not self._searches:  # The first chunk is the largest.
+            self._searches = list(map(self._searches_for, self._criteria))
+            size, dtype = len(groups[0]), groups[0].dtype
+            self._interleavers = [Interleaver(size, a + b, dtype) for a, b in pairwise(self._n)]
+        pairs = list(map(Interleaver.interleave, self._interleavers, groups[:-1], groups[1:]))
+        unsettled = np.ones((len(groups[0]), len(self._criteria)), dtype=bool)
+        for step, (searches, fits) in enumerate(zip(self._searches, self._fits, strict=True)):
+            unsettled[self._settle(searches, pairs, fits), step] = False
+        for row in np.flatnonzero(unsettled.any(axis=1)).tolist():
+            samples = [Sample.of(group[row]) for group in groups]
+            self._fit_one(samples, self._done + row, np.flatnonzero(unsettled[row]))
+        self._done += len(groups[0])
+
+    def add_samples(self, studies: Iterable[Sequence[Sample]]) -> None:
+        """Fit the next samples, one at a time."""
+        for samples in studies:
+            self._fit_one(samples, self._done, range(len(self._criteria)))
+            self._done += 1
+
+    def _searches_for(self, criterion: Criterion) -> list[ArraySearch]:
+        """One search, or one for each pair of neighbouring groups."""
+        if not isinstance(self._method, Pairwise):
+            return [
+                ArraySearch(
+                    self._method, FitProblem(self._rule, self._n, criterion, self._arithmetic)
+                )
+            ]
+        pairs = zip(pairwise(self._n), *map(pairwise, criterion), strict=True)
+        return [
+            ArraySearch(LOWER, FitProblem(Rule.of(2), n, Criterion(m, required), self._arithmetic))
+            for n, m, required in pairs
+        ]
+
+    def _settle(self, searches: list[ArraySearch], pairs: list[Interleaving], fits: Fits) -> Counts:
+        """Fill in the rows that the array search can settle, and say which those are."""
+        below = [pair.earlier_below for pair in pairs]
+        if len(searches) == 1:
+            rows, later = searches[0].best(below)
+        else:
+            later = np.full((len(pairs), len(pairs[0].values)), -1)
+            for search, own_below, own_later in zip(searches, below, later, strict=True):
+                settled, (count,) = search.best([own_below])
+                own_later[settled] = count
+            rows = np.flatnonzero(later.min(axis=0) >= 0)
+            later = later[:, rows]
+        counts = [
+            (own.take(count * own.shape[1] + rows), count)
+            for own, count in zip(below, later, strict=True)
+        ]
+        gaps = [pair.gap_after(rows, a + b) for pair, (a, b) in zip(pairs, counts, strict=True)]
+        low, high = np.transpose(gaps, (1, 2, 0))
+        found = np.transpose(self._rule.correct(counts, self._n)), low, high
+        for array, values in zip(fits, found, strict=True):
+            array[self._done :][rows] = values
+        # Pairwise thresholds that cross have yet to move.
+        return rows.compress((low[:, :-1] <= low[:, 1:]).all(axis=1))
+
+    def _fit_one(self, samples: Sequence[Sample], row: int, steps: Iterable[int]) -> None:
+        fitter = fitter_for(samples, self._rule, self._method, self._arithmetic)
+        for step in steps:
+            fits, below = self._fits[step], gaps_of(fitter.best(self._criteria[step])[0])
+            fits.correct[row] = self._rule.correct(below, self._n)
+            pairs = ([samples[group] for group in sides] for sides in self._rule.sides)
+            fits.low[row], fits.high[row] = np.transpose(list(map(neighbours, pairs, below)))
+
+
+def chunks(samples: int, people: int) -> list[slice]:
+    size = max(_CHUNK // people, 1)
+    return [slice(start, min(start + size, samples)) for start in range(0, samples, size)]

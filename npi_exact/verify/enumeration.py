@@ -1,0 +1,214 @@
+"""Probabilities straight from A(n): list every ordering, and count.
+
+This uses none of the closed formulas, and no code from the rest of the package.
+
+Threshold methods and held-out counts by their definitions: try every threshold.
+
+Like `enumeration`, this uses no code from the rest of the package.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate, combinations, combinations_with_replacement, pairwise, product
+from typing import NamedTuple, TypeAlias
+
+Group: TypeAlias = Sequence[float]
+Pair: TypeAlias = tuple[Fraction, Fraction]
+
+
+@lru_cache(maxsize=256)
+def orderings(n: int, m: int) -> tuple[tuple[int, ...], ...]:
+    """Each ordering, as the interval (from 1) of the smallest, second smallest, ... future value.
+
+    >>> orderings(1, 2)
+    ((1, 1), (1, 2), (2, 2))
+    """
+    return tuple(
+        tuple(place - rank + 1 for rank, place in enumerate(places))
+        for places in combinations(range(n + m), m)
+    )
+
+
+def chance(n: int, m: int, event: Callable[[tuple[int, ...]], bool]) -> Fraction:
+    """The share of the equally likely orderings in which the event happens."""
+    return Fraction(sum(map(event, orderings(n, m))), len(orderings(n, m)))
+
+
+def order_statistic(r: int, n: int, m: int, interval: int) -> Fraction:
+    return chance(n, m, lambda future: future[r - 1] == interval)
+
+
+def at_least(v: int, n: int, m: int, intervals: Collection[int]) -> Fraction:
+    """The chance of at least v future values in the intervals with these numbers."""
+    return chance(n, m, lambda future: sum(j in intervals for j in future) >= v)
+
+
+def stretch(value: float, thresholds: Group) -> int:
+    """A value at or below a threshold goes to the earlier stretch of the scale."""
+    return sum(threshold < value for threshold in thresholds)
+
+
+def correct_intervals(
+    data: Group, thresholds: Group, right: Collection[int]
+) -> tuple[frozenset[int], frozenset[int]]:
+    """The intervals in which a future value must be in a `right` stretch, and those where it may.
+
+    A threshold lies just past its value, and a future value may lie anywhere in its interval.
+    """
+    must, may = set(), set()
+    for j, (low, high) in enumerate(pairwise([-math.inf, *sorted(data), math.inf]), 1):
+        last = len(thresholds) if high == math.inf else stretch(high, thresholds)
+        outcomes = [place in right for place in range(stretch(low, thresholds), last + 1)]
+        if all(outcomes):
+            must.add(j)
+        if any(outcomes):
+            may.add(j)
+    return frozenset(must), frozenset(may)
+
+
+class Trial(NamedTuple):
+    """Groups of results, and the group that each stretch between thresholds stands for."""
+
+    groups: Sequence[Group]
+    stretches: Sequence[int]
+
+    def _right(self, group: int) -> list[int]:
+        return [place for place, meant in enumerate(self.stretches) if meant == group]
+
+    def correct(self, thresholds: Group) -> tuple[int, ...]:
+        return tuple(
+            sum(self.stretches[stretch(value, thresholds)] == group for value in data)
+            for group, data in enumerate(self.groups)
+        )
+
+    def intervals(self, thresholds: Group) -> list[tuple[frozenset[int], frozenset[int]]]:
+        return [correct_intervals(d, thresholds, self._right(g)) for g, d in enumerate(self.groups)]
+
+    def bounds(self, thresholds: Group, m: Sequence[int], required: Sequence[int]) -> Pair:
+        lower = upper = Fraction(1)
+        groups = zip(self.groups, self.intervals(thresholds), m, required, strict=True)
+        for data, (must, may), size, v in groups:
+            lower *= remembered_at_least(v, len(data), size, must)
+            upper *= remembered_at_least(v, len(data), size, may)
+        return lower, upper
+
+    def gaps(self, thresholds: Group) -> tuple[tuple[float, float], ...]:
+        """For each threshold, the nearest values of the two groups that it separates."""
+        found = []
+        for threshold, (a, b) in zip(thresholds, pairwise(self.stretches), strict=True):
+            values = [*self.groups[a], *self.groups[b]]
+            below = max((value for value in values if value <= threshold), default=-math.inf)
+            found.append((below, min((v for v in values if v > threshold), default=math.inf)))
+        return tuple(found)
+
+    def every_choice(self) -> Iterator[tuple[float, ...]]:
+        """All thresholds that differ in effect, earliest first."""
+        places = sorted({-math.inf, *(value for data in self.groups for value in data)})
+        return combinations_with_replacement(places, len(self.stretches) - 1)
+
+    def best_bounds(self, m: Sequence[int], proportions: Sequence[Fraction]) -> Pair:
+        """The bounds at the thresholds with the largest lower probability, and then upper."""
+        required = [math.ceil(share * size) for share, size in zip(proportions, m, strict=True)]
+        return max(self.bounds(choice, m, required) for choice in self.every_choice())
+
+    def totals(
+        self, thresholds: Group, m: Sequence[int], weights: Sequence[Fraction]
+    ) -> list[Counter[Fraction]]:
+        """The orderings by their least possible weighted total, and by their greatest."""
+        found = []
+        for chosen in zip(*self.intervals(thresholds), strict=True):
+            scores = (
+                [
+                    weight * sum(j in intervals for j in future)
+                    for future in orderings(len(data), size)
+                ]
+                for data, intervals, size, weight in zip(
+                    self.groups, chosen, m, weights, strict=True
+                )
+            )
+            found.append(Counter(sum(parts, Fraction(0)) for parts in product(*scores)))
+        return found
+
+
+remembered_at_least = lru_cache(maxsize=2**14)(at_least)
+
+
+def in_order(groups: Sequence[Group]) -> Pair:
+    """Bounds on the next values of two or three groups of whole numbers being in order.
+
+    Each interval's mass goes to the half-integer where it does least good, and then most. A tie
+    counts against the lower probability and for the upper.
+    """
+    values = [value for data in groups for value in data]
+    start, stop = int(min(values)) - 1, int(max(values)) + 1
+    x, y, *more = (list(pairwise([start, *sorted(data), stop])) for data in groups)
+    lower = upper = 0
+    for low, high in y:
+        points = [half / 2 for half in range(int(2 * low), int(2 * high) + 1)]
+        lower += min(
+            sum(b < t for _, b in x) * math.prod(sum(t < a for a, _ in z) for z in more)
+            for t in points
+        )
+        upper += max(
+            sum(a <= t for a, _ in x) * math.prod(sum(t <= b for _, b in z) for z in more)
+            for t in points
+        )
+    cells = math.prod(len(data) + 1 for data in groups)
+    return Fraction(lower, cells), Fraction(upper, cells)
+
+
+Thresholds: TypeAlias = tuple[float, ...]
+
+
+class BruteForceSearch(NamedTuple):
+    """A method, by its name, for a criterion. `chance` is Equation (3) on a set of intervals."""
+
+    method: str
+    m: Sequence[int]
+    required: Sequence[int]
+    chance: Callable[[int, int, int, frozenset[int]], Fraction] = remembered_at_least
+
+    def score(self, trial: Trial, thresholds: Thresholds) -> Fraction:
+        n, correct = list(map(len, trial.groups)), trial.correct(thresholds)
+        shares = [Fraction(s, size or 1) for s, size in zip(correct, n, strict=True)]
+        kind, _, least = self.method.partition("=")
+        if least:
+            group = ("specificity", "sensitivity").index(kind)
+            is_met = correct[group] >= Fraction(least) * n[group]
+            return shares[1 - group] if is_met else Fraction(-1)
+        if kind not in ("youden", "liu"):
+            sets = [may if "upper" in kind else must for must, may in trial.intervals(thresholds)]
+            shares = list(map(self.chance, self.required, n, self.m, sets))
+        return Fraction(sum(shares) if "youden" in kind else math.prod(shares))
+
+    def maximisers(self, trial: Trial, choices: Sequence[Thresholds]) -> list[Thresholds]:
+        if self.method != "pairwise":
+            scores = [self.score(trial, choice) for choice in choices]
+            top = max(scores)
+            return [choice for choice, score in zip(choices, scores, strict=True) if score == top]
+        places = sorted({choice[:1] for choice in choices})
+        by_pair = (
+            self._replace(method="lower", m=m, required=v).maximisers(Trial(pair, (0, 1)), places)
+            for pair, m, v in zip(
+                *map(pairwise, (trial.groups, self.m, self.required)), strict=True
+            )
+        )
+        return [tuple(accumulate((c for (c,) in own), max)) for own in product(*by_pair)]
+
+    def held_out(self, trial: Trial) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """Leave out each person in turn, and count those that all maximisers get right, or some."""
+        choices = list(trial.every_choice())
+        surely, possibly = [0] * len(trial.groups), [0] * len(trial.groups)
+        for group, data in enumerate(trial.groups):
+            for value in set(data):
+                rest = list(data)
+                rest.remove(value)
+                groups = [*trial.groups[:group], rest, *trial.groups[group + 1 :]]
+                best = self.maximisers(Trial(groups, trial.stretches), choices)
+                right = [trial.stretches[stretch(value, choice)] == group for choice in best]
+                surely[group] += all(right) * data.count(value)
+                possibly[group] += any(right) * data.count(value)
+        return tuple(surely), tuple(possibly)

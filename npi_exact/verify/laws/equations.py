@@ -1,0 +1,249 @@
+"""Laws of Equations (2) to (23). q(j) is Equation (2) and T(k, v) is Equation (3)."""
+
+from fractions import Fraction
+from itertools import permutations
+from math import comb
+
+from hypothesis import strategies as st
+
+from npi_exact import floats
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.future import count_distribution, ordering_probability
+from npi_exact.core.regions import order_statistic_in
+from npi_exact.symbolic.formulas import count_mean, count_variance, imprecision
+from npi_exact.verify import enumeration
+from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.laws.law import FLOAT_PATH, Implementation, law, same
+from npi_exact.verify.strategies import (
+    CEILING_TRAPS,
+    GroupCase,
+    cases,
+    counts,
+    extended,
+    far_tails,
+    intervals,
+    shares,
+    tails,
+)
+
+
+def hypergeometric_tail(v: int, n: int, m: int, k: int) -> Fraction:
+    """T by another route, for sizes that cannot be enumerated."""
+    if not 1 <= k <= n:
+        return Fraction(k > n)
+    draws = v + k - 1
+    ways = sum(comb(m, i) * comb(n, draws - i) for i in range(v, min(m, draws) + 1))
+    return Fraction(ways, comb(n + m, draws))
+
+
+@law(tails(5, edges=True), uses="order_statistic")
+def order_statistic_counts_orderings(
+    tested: Implementation, n: int, m: int, k: int, v: int
+) -> None:
+    """Equations (1) and (2) are what counting the orderings gives."""
+    same(1 / ordering_probability(n=n, m=m), len(enumeration.orderings(n, m)), "1 / Equation (1)")
+    j = max(k, 1)
+    tested.equal(tested.order_statistic(v, n, m, j), enumeration.order_statistic(v, n, m, j), "q")
+
+
+@law(extended(tails(5), order=st.permutations(range(1, 7))), uses="at_least")
+def tail_counts_orderings(
+    tested: Implementation, n: int, m: int, k: int, v: int, order: list[int]
+) -> None:
+    """Equation (3) is what counting the orderings gives, for any k of the intervals."""
+    chosen = [j for j in order if j <= n + 1][:k]
+    tested.equal(tested.at_least(v, n, m, k), enumeration.at_least(v, n, m, chosen), "T")
+
+
+@law(tails(), uses="order_statistic")
+def sums_to_one(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """q sums to 1 over the intervals, and the terms of T sum to 1 over the counts."""
+    total = sum((tested.order_statistic(v, n, m, j) for j in range(1, n + 2)), Fraction(0))
+    tested.equal(total, 1, "the sum of q")
+    same(sum(count_distribution(n=n, m=m, intervals=k)), 1, "the sum of T's terms")
+
+
+@law(tails(), uses="at_least")
+def edges(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T is 0 with no intervals, and 1 with all of them or with v = 0."""
+    tested.equal(tested.at_least(v, n, m, 0), 0, "T(0, v)")
+    tested.equal(tested.at_least(v, n, m, n + 1), 1, "T(n + 1, v)")
+    tested.equal(tested.at_least(0, n, m, k), 1, "T(k, 0)")
+
+
+@law(tails(), uses="at_least")
+def conjugacy(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """A lower probability is 1 less its complement's upper: T(k, v) + T(n+1-k, m+1-v) = 1."""
+    total = tested.at_least(v, n, m, k) + tested.at_least(m + 1 - v, n, m, n + 1 - k)
+    tested.equal(total, 1, "the sum")
+
+
+@law(tails(), uses="at_least")
+def tail_is_monotone(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T lies in [0, 1], rises with k and falls with v."""
+    value = tested.at_least(v, n, m, k)
+    tested.ordered(0, value, "T >= 0")
+    tested.ordered(value, 1, "T <= 1")
+    tested.ordered(value, tested.at_least(v, n, m, min(k + 1, n)), "T rises with k")
+    tested.ordered(tested.at_least(min(v + 1, m), n, m, k), value, "T falls with v")
+
+
+@law(tails(), uses="at_least order_statistic")
+def tail_sums_order_statistics(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """Equation (6) equals Equation (3): T(k) = q(1) + ... + q(k). The upper adds q(k + 1)."""
+    total = sum((tested.order_statistic(v, n, m, j) for j in range(1, k + 1)), Fraction(0))
+    tested.equal(tested.at_least(v, n, m, k), total, "T")
+    below = order_statistic_in(v, f"(-inf, {k}.5]", data=range(1, n + 1), m=m)
+    tested.equal(total, below.lower, "the sum of q")
+    next_term = tested.order_statistic(v, n, m, k + 1)
+    tested.equal(next_term, below.imprecision, "q(k + 1)")
+    tested.equal(next_term, Fraction(imprecision(k, n=n, m=m, required=v).doit()), "q(k + 1)")
+
+
+@law(tails(), uses="order_statistic")
+def reflection(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """q(r, j) = q(m + 1 - r, n + 2 - j)."""
+    mirrored = tested.order_statistic(m + 1 - v, n, m, n + 2 - k)
+    tested.equal(tested.order_statistic(v, n, m, k), mirrored, "q")
+
+
+@law(tails().map(lambda case: {"n": case["n"], "k": case["k"]}), uses="at_least order_statistic")
+def one_future_observation(tested: Implementation, n: int, k: int) -> None:
+    """For m = 1, q = 1 / (n + 1) and T = k / (n + 1)."""
+    tested.equal(tested.order_statistic(1, n, 1, k), Fraction(1, n + 1), "q")
+    tested.equal(tested.at_least(1, n, 1, k), Fraction(k, n + 1), "T")
+
+
+@law(tails(), uses="at_least")
+def moments(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """The count has mean mk/(n+1) and variance mk(n+1-k)(n+m+1) / ((n+1)^2 (n+2))."""
+    values = {i: tested.at_least(i, n, m, k) for i in range(1, m + 1)}
+    mean, variance = (Fraction(f(n=n, m=m, intervals=k)) for f in (count_mean, count_variance))
+    tested.equal(sum(values.values(), Fraction(0)), mean, "the mean")
+    square = sum(((2 * i - 1) * value for i, value in values.items()), Fraction(0))
+    tested.equal(square, variance + mean**2, "the mean square")
+
+
+@law(tails().filter(lambda case: 1 < case["k"] < case["n"]), uses="at_least order_statistic")
+def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """q and T are log-concave in j and k."""
+    for name, function in (("q", tested.order_statistic), ("T", tested.at_least)):
+        before, here, after = (function(v, n, m, k + step) for step in (-1, 0, 1))
+        tested.ordered(before * after, here * here, f"{name}(k - 1) {name}(k + 1) <= {name}(k)^2")
+
+
+@law(tails(150), uses="at_least")
+def hypergeometric(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T is the chance of at least v future observations among the v + k - 1 smallest of all."""
+    expected = hypergeometric_tail(v, n, m, k)
+    tested.equal(tested.at_least(v, n, m, k), expected, "T")
+    in_floats = float(floats.at_least(v, n=n, m=m, intervals=k))
+    FLOAT_PATH.equal(Fraction(in_floats), expected, "the float path's T")
+
+
+@law(far_tails(), uses="at_least order_statistic bounds")
+def far_tail(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
+    """T, q and the bounds keep their relative accuracy far into the tails."""
+    tail = hypergeometric_tail(v, n, m, k)
+    tested.equal(tested.at_least(v, n, m, k), tail, "T")
+    tested.equal(
+        tested.order_statistic(v, n, m, k), tail - hypergeometric_tail(v, n, m, k - 1), "q"
+    )
+    # The middle of the shares that require v, so that rounding it changes nothing.
+    lower, _ = tested.bounds([(k, n, m, Fraction(2 * v - 1, 2 * m)), (1, 1, 1, Fraction(1))])
+    tested.equal(2 * lower, tail, "the first group's lower probability")
+
+
+_NAMES = ("the lower probability", "the upper probability")
+
+
+@law(cases(groups=counts(5)), uses="bounds")
+def bounds_count_orderings(tested: Implementation, groups: list[GroupCase]) -> None:
+    """The bounds are the shares of orderings in which the criterion must hold, and may hold."""
+    # Data with these counts: group g's stretch runs from 10g to 10g + 10, and misses lie outside.
+    data = [
+        [10 * g + 1 + i if i < group.correct else (-9 if g else 99) + i for i in range(group.n)]
+        for g, group in enumerate(groups)
+    ]
+    thresholds = [10 * g for g in range(1, len(groups))]
+    trial = Trial(data, range(len(groups)))
+    expected = trial.bounds(thresholds, [g.m for g in groups], [g.required for g in groups])
+    for got, value, name in zip(tested.bounds(groups), expected, _NAMES, strict=True):
+        tested.equal(got, value, name)
+
+
+@law(cases(groups=counts()), uses="bounds")
+def bounds_are_ordered(tested: Implementation, groups: list[GroupCase]) -> None:
+    """0 <= lower <= upper <= 1."""
+    lower, upper = tested.bounds(groups)
+    tested.ordered(0, lower, "0 <= lower")
+    tested.ordered(lower, upper, "lower <= upper")
+    tested.ordered(upper, 1, "upper <= 1")
+
+
+@law(cases(groups=counts(), index=st.integers(0, 2), share=shares), uses="bounds")
+def bounds_are_monotone(
+    tested: Implementation, groups: list[GroupCase], index: int, share: Fraction
+) -> None:
+    """Both bounds rise with each correct count, and fall as a proportion rises."""
+    index %= len(groups)
+    group = groups[index]
+    for easier, what in (
+        (group._replace(correct=min(group.correct + 1, group.n)), "rises with the count"),
+        (group._replace(proportion=min(share, group.proportion)), "falls with the proportion"),
+    ):
+        after = tested.bounds([*groups[:index], easier, *groups[index + 1 :]])
+        for smaller, larger, name in zip(tested.bounds(groups), after, _NAMES, strict=True):
+            tested.ordered(smaller, larger, f"{name} {what}")
+
+
+@law(cases(groups=counts()), uses="bounds")
+def bounds_mirror(tested: Implementation, groups: list[GroupCase]) -> None:
+    """Taking the groups in reverse order changes neither bound."""
+    for got, value, name in zip(
+        tested.bounds(groups[::-1]), tested.bounds(groups), _NAMES, strict=True
+    ):
+        tested.equal(got, value, f"in reverse, {name}")
+
+
+_whole_products = st.tuples(shares, st.integers(1, 5)).map(
+    lambda p: (p[0], p[0].denominator * p[1])
+)
+
+
+@law(
+    (st.sampled_from(CEILING_TRAPS) | _whole_products).map(
+        lambda p: {"proportion": p[0], "m": p[1]}
+    ),
+    uses="bounds",
+)
+def ceiling(tested: Implementation, proportion: Fraction, m: int) -> None:
+    """If proportion * m is whole, that many are required: 7 for 0.28 of 25, and 4 for 0.8 of 5."""
+    lower, _ = tested.bounds([(2, 4, m, proportion), (1, 1, 1, Fraction(1))])
+    expected = hypergeometric_tail(int(proportion * m), 4, m, 2)
+    tested.equal(2 * lower, expected, "the lower probability of a group with 2/4 correct")
+
+
+@law(cases(a=intervals, b=intervals), uses="indication")
+def indications_are_asymmetric(tested: Implementation, a: Bounds, b: Bounds) -> None:
+    """No test is better than itself, and no two are each better than the other."""
+    same(tested.indication(a, a), "none", "a over itself")
+    if tested.indication(a, b) != "none":
+        same(tested.indication(b, a), "none", "b over a")
+
+
+@law(cases(tests=st.lists(intervals, min_size=3, max_size=3)), uses="indication")
+def indications_are_transitive(tested: Implementation, tests: list[Bounds]) -> None:
+    """The strong and the weak relation are each transitive."""
+    for relation in ({"strong"}, {"strong", "weak"}):
+        for a, b, c in permutations(tests):
+            if {tested.indication(a, b), tested.indication(b, c)} <= relation:
+                same(tested.indication(a, c) in relation, True, f"{a} over {c}")
+
+
+@law(cases(a=intervals, b=intervals), uses="indication")
+def indications_are_strict(tested: Implementation, a: Bounds, b: Bounds) -> None:
+    """Strong needs lower a > upper b, and weak needs both of a's bounds strictly larger."""
+    margins = {"strong": a.lower - b.upper, "weak": min(a.lower - b.lower, a.upper - b.upper)}
+    expected = next((name for name, margin in margins.items() if margin > 0), "none")
+    same(tested.indication(a, b), expected, "a over b")

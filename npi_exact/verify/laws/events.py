@@ -1,0 +1,69 @@
+"""Laws of the bounds on any event."""
+
+from fractions import Fraction
+
+from hypothesis import strategies as st
+
+from npi_exact.core.order_statistics import joint_order_statistics
+from npi_exact.events import Future, bounds
+from npi_exact.verify import enumeration
+from npi_exact.verify.laws.law import Implementation, law, same
+from npi_exact.verify.strategies import (
+    Applied,
+    Data,
+    by_enumeration,
+    cases,
+    futures,
+    questions,
+)
+
+
+@law(questions(), cost=2)
+def events_count_orderings(
+    tested: Implementation, data: Data, m: list[int], claim: Applied
+) -> None:
+    """An event's bounds are the shares of orderings in which it must hold, and may hold."""
+    event = claim(futures(data, m))
+    found = bounds(event)
+    same((found.lower, found.upper), by_enumeration(data, m, claim), f"the pair for {event}")
+
+
+@law(questions(), cost=2)
+def event_conjugacy(tested: Implementation, data: Data, m: list[int], claim: Applied) -> None:
+    """An event's lower probability is 1 less the upper of its complement."""
+    event = claim(futures(data, m))
+    same(bounds(~event), bounds(event).complement(), f"the bounds on {~event}")
+    same(bounds(event & ~event).upper, 0, f"the upper probability of {event & ~event}")
+
+
+@law(questions(["first", "second"]), cost=3)
+def implied_events(
+    tested: Implementation, data: Data, m: list[int], first: Applied, second: Applied
+) -> None:
+    """An event that implies another has no larger bounds."""
+    samples = futures(data, m)
+    a, b = first(samples), second(samples)
+    both, one, either = map(bounds, (a & b, a, a | b))
+    for narrow, wide in ((both, one), (one, either)):
+        tested.ordered(narrow.lower, wide.lower, "the implied event has the larger lower bound")
+        tested.ordered(narrow.upper, wide.upper, "the implied event has the larger upper bound")
+
+
+_ENDS = st.lists(st.integers(1, 5), min_size=2, max_size=2).map(lambda ends: tuple(sorted(ends)))
+
+
+@law(cases(m=st.integers(3, 4), runs=st.dictionaries(st.integers(1, 3), _ENDS, min_size=1)))
+def joint_order_statistics_count_orderings(
+    tested: Implementation, m: int, runs: dict[int, tuple[int, int]]
+) -> None:
+    """Joint probabilities of order statistics count orderings, and are those of the event."""
+    n, X = 4, Future("X", range(1, 5), m)
+    expected: Fraction = enumeration.chance(
+        n, m, lambda future: all(a <= future[r - 1] <= b for r, (a, b) in runs.items())
+    )
+    same(joint_order_statistics(runs, n=n, m=m), expected, "the joint probability")
+    x = ["-inf", *range(1, n + 1), "inf"]
+    event, *more = ((X.order(r) > x[a - 1]) & (X.order(r) < x[b]) for r, (a, b) in runs.items())
+    for part in more:
+        event &= part
+    same((bounds(event).lower, bounds(event).upper), (expected, expected), f"the pair for {event}")

@@ -1,0 +1,141 @@
+"""What a law is."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from types import ModuleType
+from typing import Any, TypeAlias
+
+from hypothesis.strategies import SearchStrategy
+
+from npi_exact.analyses.performance import Performance, score
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import ExactArithmetic
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.criterion import Criterion, Rule, parse_proportions
+from npi_exact.core.decimals import brief
+from npi_exact.core.future import at_least, order_statistic
+from npi_exact.core.integers import plain
+from npi_exact.errors import short_repr
+from npi_exact.thresholds.fitting import GivenThresholds
+from npi_exact.thresholds.gaps import Cut
+
+Cases: TypeAlias = SearchStrategy[dict[str, Any]]
+Check: TypeAlias = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Law:
+    """`check(tested, **case)` raises unless the `statement` holds on a case from `cases`.
+
+    `uses` names the functions under test that it calls. A `cost` of 2 halves its cases.
+    The `examples` are always tried, before any of those.
+    """
+
+    name: str
+    statement: str
+    cases: Cases = field(repr=False)
+    check: Check = field(repr=False)
+    uses: frozenset[str]
+    cost: int
+    examples: tuple[dict[str, Any], ...] = field(default=(), repr=False)
+
+
+def law(cases: Cases, uses: str = "", cost: int = 1) -> Callable[[Check], Law]:
+    """Make a function a law. Its name and docstring are the law's name and statement."""
+
+    def make(check: Check) -> Law:
+        name = check.__name__.replace("_", "-")
+        statement = " ".join((check.__doc__ or "").split())
+        return Law(name, statement, cases, check, frozenset(uses.split()), cost)
+
+    return make
+
+
+def laws_in(module: ModuleType) -> list[Law]:
+    return [value for value in vars(module).values() if isinstance(value, Law)]
+
+
+# Doubles lose their relative accuracy below this.
+_SMALLEST_DOUBLE = Fraction(1, 10**300)
+
+
+class Broken(Exception):
+    """A law does not hold on a case. The message says how."""
+
+
+def performance(
+    correct: Sequence[int], *, n: Sequence[int], m: Sequence[int], proportions: Sequence[Any]
+) -> Performance:
+    """A test known by its counts, scored as every analysis scores one."""
+    criterion = Criterion.of(tuple(m), parse_proportions(proportions, len(n)))
+    counts = GivenThresholds("test", tuple(n), "counts", Cut((), tuple(correct)))
+    return score(counts, Rule.of(len(n)), criterion, ExactArithmetic())
+
+
+OURS: Mapping[str, Callable[..., Any]] = {
+    "order_statistic": order_statistic,
+    "at_least": at_least,
+    "bounds": performance,
+    "indication": equations.indication,
+}
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """Calls the functions under test, and judges their values within the relative `tolerance`."""
+
+    functions: Mapping[str, Callable[..., Any]]
+    tolerance: Fraction = Fraction(0)
+
+    def order_statistic(self, r: int, n: int, m: int, j: int) -> Fraction:
+        return returned_number(self.functions["order_statistic"](r, n=n, m=m, interval=j))
+
+    def at_least(self, v: int, n: int, m: int, k: int) -> Fraction:
+        return returned_number(self.functions["at_least"](v, n=n, m=m, intervals=k))
+
+    def bounds(self, groups: Sequence[tuple[int, int, int, Fraction]]) -> tuple[Fraction, Fraction]:
+        """For groups given as (correct, n, m, proportion)."""
+        correct, n, m, shares = map(list, zip(*groups, strict=True))
+        # Code that returns floats gets its proportions as its users would type them.
+        proportions = list(map(float, shares)) if self.tolerance else shares
+        result = self.functions["bounds"](correct, n=n, m=m, proportions=proportions)
+        lower, upper = (result.lower, result.upper) if hasattr(result, "lower") else result
+        return returned_number(lower), returned_number(upper)
+
+    def indication(self, a: Bounds, b: Bounds) -> str:
+        return str(self.functions["indication"](a, b))
+
+    def equal(self, got: Fraction, expected: Fraction | int, what: str) -> None:
+        if abs(got - expected) > self._slack(got, expected):
+            raise Broken(f"{what} is {_text(got)}, not {_text(expected)}")
+
+    def ordered(self, smaller: Fraction | int, larger: Fraction | int, what: str) -> None:
+        if smaller - larger > self._slack(smaller, larger):
+            raise Broken(f"{what}, but {_text(smaller)} > {_text(larger)}")
+
+    def _slack(self, a: Fraction | int, b: Fraction | int) -> Fraction:
+        size = max(abs(Fraction(a)), abs(Fraction(b)))
+        return self.tolerance and max(self.tolerance * size, _SMALLEST_DOUBLE)
+
+
+FLOAT_PATH = Implementation({}, tolerance=Fraction(1, 10**9))
+
+
+def same(got: object, expected: object, what: str) -> None:
+    if got != expected:
+        raise Broken(f"{what} is {got}, not {expected}")
+
+
+def returned_number(value: Any) -> Fraction:
+    if hasattr(value, "denominator"):
+        return plain(value)
+    if not math.isfinite(value):
+        raise Broken(f"the function returned {short_repr(value)}")
+    # A Decimal's own digits, where it has more than a double.
+    return Fraction(*getattr(value, "as_integer_ratio", float(value).as_integer_ratio)())
+
+
+def _text(value: Fraction | int) -> str:
+    return brief(Fraction(value), 17) if value >= 0 else f"-{_text(-value)}"

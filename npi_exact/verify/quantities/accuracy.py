@@ -1,0 +1,182 @@
+"""Reference quantities of binary tests. Group 1 is without the disease, and group 2 has it."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import Any
+
+from npi_exact.analyses.accuracy.mathematics import accuracy
+from npi_exact.analyses.accuracy.tables import Share
+from npi_exact.core.future import at_least
+from npi_exact.core.parsing import required, whole
+from npi_exact.data.study import Study
+from npi_exact.verify.quantities import quantity as columns
+from npi_exact.verify.quantities.criterion import counted, paired
+from npi_exact.verify.quantities.quantity import (
+    CORRECT,
+    ONE_CORRECT,
+    ONE_M,
+    ONE_N,
+    Case,
+    InputColumn,
+    Inputs,
+    Mistakes,
+    N,
+    Point,
+    Quantity,
+    V,
+    extremes,
+    few_counts,
+    lower_and_upper,
+)
+from npi_exact.verify.quantities.section_two import OFF_BY_ONE
+
+PREVALENCE = InputColumn("prevalence", "prevalence", "the share with the disease", columns.share)
+LEAD = InputColumn("lead", "lead", "the least margin in successes", columns.count)
+_TRIALS = {
+    "sensitivity": "people with the disease test positive",
+    "specificity": "people without the disease test negative",
+    "ppv": "people who test positive have the disease",
+    "npv": "people who test negative do not have the disease",
+}
+_GROUPS = "Group 2 has the disease."
+
+
+def _share(quantity: str, correct: list[int], n: list[int], **options: Any) -> Share:
+    return accuracy(counted(correct, n), **options).share("test", quantity)
+
+
+def _at_least(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> Fraction:
+    proportion = Fraction(whole(v, "v", 1, m), m)
+    return Fraction(getattr(_share(quantity, m=m, proportions=proportion, **table), bound))
+
+
+def _at_least_mistakes(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> Mistakes:
+    found = _share(quantity, **table)
+    k = found.successes + (bound == "upper")
+    for intervals in (k + 1, k - 1):
+        yield OFF_BY_ONE, at_least(v, n=found.n, m=m, intervals=intervals)
+    if found.n:
+        yield "a missing n + 1", at_least(v, n=found.n - 1, m=m, intervals=k)
+    for other in _TRIALS:
+        yield f"the {other} in its place", _at_least(other, bound, m, v, **table)
+
+
+def _predictive(quantity: str, bound: str, **inputs: Any) -> Fraction:
+    return Fraction(getattr(_share(quantity, **inputs).next_at_prevalence, bound))
+
+
+def _predictive_mistakes(quantity: str, bound: str, **inputs: Any) -> Mistakes:
+    found = _share(quantity, **inputs)
+    yield "the sample's prevalence", getattr(found.next, bound)
+    if found.observed_at_prevalence is not None:
+        yield "a missing n + 1", found.observed_at_prevalence
+
+
+def _table_grid(point: Point) -> Iterator[Inputs]:
+    n, v = point.n, required(point.share, point.m)
+    # Nobody tests positive, nobody negative, and a table with four different cells.
+    for correct in ([n + 2, 0], [0, n], [n, 3 * n // 4]):
+        prevalence = point.share / 10
+        yield {"correct": correct, "n": [n + 2, n], "m": point.m, "v": v, "prevalence": prevalence}
+
+
+def _table_cases() -> Iterator[Case]:
+    for kind, size, k, v in extremes():
+        row = {"correct": [k, k + 1], "n": [size, size], "m": size, "v": v}
+        yield Case(kind, row | {"prevalence": Fraction(1, 10**6)})
+
+
+def _lead(bound: str, study: Study, m: int, lead: int, **options: Any) -> Fraction:
+    found = accuracy(study, m=m, lead=lead, **options).comparisons
+    wanted = ("test", "rival"), "sensitivity"
+    return Fraction(
+        next(getattr(c.at_least, bound) for c in found if (c.tests, c.quantity) == wanted)
+    )
+
+
+def _independent_lead(bound: str, m: int, lead: int, **counts: int) -> Fraction:
+    return _lead(bound, counted(**{name: [count] * 2 for name, count in counts.items()}), m, lead)
+
+
+def _paired_lead(bound: str, m: int, lead: int, **counts: int) -> Fraction:
+    study, thresholds = paired(**{name: [count] * 2 for name, count in counts.items()})
+    return _lead(bound, study, m, lead, at=thresholds)
+
+
+def _lead_mistakes(exact: Callable[..., Fraction], bound: str, lead: int, **rest: int) -> Mistakes:
+    yield "more than the lead in place of at least", exact(bound, lead=lead + 1, **rest)
+
+
+def _lead_grid(point: Point) -> Iterator[Inputs]:
+    n = point.n
+    for s, lead in product(few_counts(n), (0, required(point.share, point.m))):
+        independent = {"correct": s, "rival_correct": n // 2, "rival_n": n + 1}
+        discordant = {"only_first": s, "only_second": (n - s) // 2}
+        yield {"n": n, "m": point.m, "lead": lead} | independent | discordant
+
+
+def _leads(
+    kind: str, people: str, exact: Callable[..., Fraction], *counts: InputColumn
+) -> Quantity:
+    return Quantity(
+        name=kind + "_lead_{bound}",
+        definition="The {bound} probability that in one group of m the test has at least the lead"
+        f" in successes over its rival, {people}.",
+        inputs=(*counts, ONE_M, LEAD),
+        exact=exact,
+        grid=_lead_grid,
+        hard_cases=lambda: [
+            Case("edge", row | {"lead": 3}) for row in _lead_grid(Point(2, 2, Fraction(1)))
+        ],
+        mistakes=partial(_lead_mistakes, exact),
+        cost=60,
+        largest_m=100,
+    )
+
+
+_of_a_table = partial(
+    Quantity, grid=_table_grid, hard_cases=_table_cases, groups=range(2, 3), cost=15
+)
+_BOTH_BOUNDS = (
+    *(
+        _of_a_table(
+            name=quantity + "_{bound}",
+            definition=f"The {{bound}} probability that at least v of m {trials}. {_GROUPS}",
+            inputs=(CORRECT, N, ONE_M, V),
+            exact=partial(_at_least, quantity),
+            mistakes=partial(_at_least_mistakes, quantity),
+        )
+        for quantity, trials in _TRIALS.items()
+    ),
+    *(
+        _of_a_table(
+            name=quantity + "_at_prevalence_{bound}",
+            definition=f"The next individual's {quantity.upper()} by Bayes' theorem, from the"
+            f" {{bound}} sensitivity and specificity. {_GROUPS}",
+            inputs=(CORRECT, N, PREVALENCE),
+            exact=partial(_predictive, quantity),
+            mistakes=partial(_predictive_mistakes, quantity),
+        )
+        for quantity in ("ppv", "npv")
+    ),
+    _leads(
+        "independent",
+        "if each has its own people",
+        _independent_lead,
+        ONE_CORRECT,
+        ONE_N,
+        columns.RIVAL_CORRECT.of_one_sample("the rival's successes"),
+        columns.RIVAL_N.of_one_sample("the rival's number of observations"),
+    ),
+    _leads(
+        "paired",
+        "on the same people",
+        _paired_lead,
+        ONE_N,
+        columns.ONLY_FIRST.of_one_sample("the successes of the test alone"),
+        columns.ONLY_SECOND.of_one_sample("the successes of the rival alone"),
+    ),
+)
+QUANTITIES = tuple(quantity for both in _BOTH_BOUNDS for quantity in lower_and_upper(both))

@@ -1,0 +1,102 @@
+"""The probability of meeting the criterion at given counts, and the ways to get it wrong."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import TAILS_KEPT
+from npi_exact.core.criterion import Rule
+from npi_exact.core.future import sizes
+from npi_exact.core.integers import fraction
+from npi_exact.core.orderings import Tail
+from npi_exact.core.parsing import required, whole
+from npi_exact.data.building import from_counts, study
+from npi_exact.data.study import Study
+from npi_exact.verify.quantities.quantity import Mistakes
+from npi_exact.verify.quantities.section_two import OFF_BY_ONE
+
+CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
+    ("a float ceiling", lambda share, m: math.ceil(float(share) * m)),
+    ("a float ceiling", lambda share, m: math.ceil(Fraction(float(share)) * m)),
+    ("a strict ceiling", lambda share, m: math.floor(share * m) + 1),
+)
+
+
+@lru_cache(TAILS_KEPT)
+def _tail(n: int, m: int, v: int) -> Tail:
+    """Kept, as a table's rows, and a row's mistakes, ask for the same few."""
+    return Tail(*sizes(n, m), v)
+
+
+class Demand:
+    """The criterion, for groups of `n` observations under a `rule`."""
+
+    def __init__(
+        self, rule: Rule, n: Sequence[int], m: Sequence[int], proportions: Sequence[Fraction]
+    ) -> None:
+        self.rule, self._n, self._m, self._proportions = rule, n, m, proportions
+        self._v = list(map(required, proportions, m))
+
+    def probability(self, bound: str, correct: Sequence[int], group: int | None = None) -> Fraction:
+        """The lower or upper probability that all groups meet it, or the one `group` (from 0)."""
+        return self._at(self._intervals(bound, correct), self._v, group)
+
+    def mistakes(self, bound: str, correct: Sequence[int], group: int | None = None) -> Mistakes:
+        k = self._intervals(bound, correct)
+        for name, ceiling in CEILINGS:
+            if (v := list(map(ceiling, self._proportions, self._m))) != self._v:
+                yield name, self._at(k, v, group)
+        for name, shifted in off_by_one(k, singly=group is None):
+            yield name, self._at(shifted, self._v, group)
+
+    def _intervals(self, bound: str, correct: Sequence[int]) -> Sequence[int]:
+        return list(getattr(equations.intervals(self.rule, correct), bound))
+
+    def _at(self, k: Sequence[int], v: Sequence[int], group: int | None) -> Fraction:
+        chosen = slice(None) if group is None else slice(group, group + 1)
+        tails = list(map(_tail, self._n[chosen], self._m[chosen], v[chosen]))
+        return fraction(equations.joint(tails, k[chosen]), math.prod(tail.total for tail in tails))
+
+
+def off_by_one(k: Sequence[int], singly: bool) -> Iterator[tuple[str, list[int]]]:
+    """The numbers of intervals with each group's off by one, if `singly`, and then with all."""
+    for group, step in product(range(len(k)) if singly else (), (1, -1)):
+        shifted = list(k)
+        shifted[group] += step
+        yield f"{OFF_BY_ONE} in group {group + 1}", shifted
+    for step in (1, -1):
+        yield OFF_BY_ONE, [count + step for count in k]
+
+
+def counted(
+    correct: Sequence[int],
+    n: Sequence[int],
+    rival_correct: Sequence[int] = (),
+    rival_n: Sequence[int] = (),
+) -> Study:
+    """The `test`, and its `rival` if there is one, known by their counts."""
+    tests = {"test": (correct, n), "rival": (rival_correct, rival_n)}
+    return from_counts(
+        {name: list(zip(s, size, strict=True)) for name, (s, size) in tests.items() if size}
+    )
+
+
+def paired(
+    n: Sequence[int], only_first: Sequence[int], only_second: Sequence[int]
+) -> tuple[Study, dict[str, list[float]]]:
+    """A `test` and a `rival` on the same people, and the thresholds at which they differ so."""
+    limits.check_limit(max(n), limits.FLOAT_SIZE, "a paired row has at most {} people in a group")
+    test, rival = [], []
+    for group, (size, first, second) in enumerate(zip(n, only_first, only_second, strict=True)):
+        both = size - whole(first + second, "only_first_i + only_second_i", most=size)
+        right, wrong = group, (group + 1) % len(n)
+        test.append(np.repeat([right, wrong, right], [first, second, both]))
+        rival.append(np.repeat([wrong, right, right], [first, second, both]))
+    thresholds = [group + 0.5 for group in range(len(n) - 1)]
+    return study({"test": test, "rival": rival}), {"test": thresholds, "rival": thresholds}

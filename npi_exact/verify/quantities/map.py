@@ -1,0 +1,60 @@
+"""The reference quantity of the map of verdicts."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from npi_exact.analyses.map.mathematics import verdict_map
+from npi_exact.verify.quantities.criterion import counted
+from npi_exact.verify.quantities.quantity import (
+    CORRECT,
+    RIVAL_CORRECT,
+    RIVAL_N,
+    Case,
+    Inputs,
+    M,
+    Mistakes,
+    N,
+    Point,
+    Quantity,
+)
+
+
+def _cells(
+    m: list[int], better: str = "test", least: tuple[str, ...] = ("weak", "strong"), **counts: Any
+) -> Fraction:
+    cells = verdict_map(counted(**counts), m_per_group=m).comparisons
+    return Fraction(sum(cell.better == better and cell.indication in least for cell in cells))
+
+
+def _mistakes(**inputs: Any) -> Mistakes:
+    yield "strong indications alone", _cells(least=("strong",), **inputs)
+    yield "the tests swapped", _cells(better="rival", **inputs)
+
+
+def _row(correct: list[int], rival: list[int], n: int, m: int) -> Inputs:
+    return {"correct": correct, "rival_correct": rival, "n": [n, n], "rival_n": [n, n], "m": [m, m]}
+
+
+def _grid(point: Point) -> Iterator[Inputs]:
+    n, half = point.n, point.n // 2
+    for rival in ([half, n], [half, half], [0, 0]):
+        yield _row([n, 3 * n // 4], rival, n, point.m)
+
+
+QUANTITIES = (
+    Quantity(
+        name="map_cells_won",
+        definition="Of the m_1 times m_2 pairs of required counts, how many give a weak or a strong"
+        " indication that the test is better than its rival.",
+        inputs=(CORRECT, N, RIVAL_CORRECT, RIVAL_N, M),
+        exact=_cells,
+        grid=_grid,
+        hard_cases=lambda: [Case("ties", _row([9, 6], [6, 9], 9, m)) for m in (2, 7)],
+        mistakes=_mistakes,
+        groups=range(2, 3),
+        is_count=True,
+        cost=200,
+        largest_m=20,
+    ),
+)

@@ -1,0 +1,176 @@
+"""Reference quantities of ROC curves and surfaces."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import Any
+
+from npi_exact.analyses.roc.mathematics import AucBounds, roc
+from npi_exact.verify.quantities.quantity import (
+    DATA,
+    HALF,
+    Case,
+    Data,
+    InputColumn,
+    Inputs,
+    Mistakes,
+    Quantity,
+    data_grid,
+    data_row,
+    lower_and_upper,
+    share,
+    tied_cases,
+    untied,
+    varied,
+)
+
+FPR = InputColumn("fpr", "fpr", "the false-positive rate at which the area ends", share)
+_HARD_STUDIES = (
+    ("ties", [[5, 5], [5], [5, 5, 5]]),
+    ("ties", [[1, 1, 1, 2, 3], [1, 2, 2, 3, 3], [2, 3, 3, 3]]),
+    ("ties", [[0, 0, 0, 5, 6], [0, 0, 0, 0, 0], [0, 7]]),
+    ("edge", [[5, 6], [3, 4], [1, 2]]),
+    # Many of the other groups' results lie within one of the second group's intervals.
+    ("edge", [[1, 3, 5, 7], [2, 10], [4, 6, 8, 9, 11]]),
+    ("ordinary", [[1, 2, 4, 5, 8, 11], [3, 6, 7, 9, 12, 14], [10, 13, 15, 16]]),
+)
+
+
+def _accuracy(data: Data, fpr: Fraction | None = None) -> AucBounds:
+    return roc({"test": data}, fpr=fpr).results[0]
+
+
+def _area(kind: str, data: Data, fpr: Fraction | None = None) -> Fraction:
+    found = _accuracy(data, fpr)
+    return Fraction(getattr(found.partial or found, kind))
+
+
+def _volume(template: str, bound: str, data: Data) -> Fraction:
+    return Fraction(getattr(_accuracy(data).volumes, template.format(bound)))
+
+
+def _youden(kind: str, data: Data) -> Fraction:
+    return Fraction(getattr(_accuracy(data).youden, kind).index)
+
+
+def _mistakes(exact: Callable[..., Fraction], kind: str, data: Data, **more: Any) -> Mistakes:
+    places = range(len(data))
+    yield "ties counted as in order", exact(kind, untied(data, places), **more)
+    yield "ties counted as out of order", exact(kind, untied(data, places[::-1]), **more)
+    spare = math.prod(Fraction(len(group) + 1, len(group)) for group in data)
+    if kind != "empirical":
+        yield "a missing n + 1", exact(kind, data, **more) * spare
+    yield "the groups in reverse", exact(kind, data[::-1], **more)
+
+
+def _auc_mistakes(kind: str, data: Data, **rate: Fraction) -> Mistakes:
+    yield from _mistakes(_area, kind, data, **rate)
+    yield "the empirical area", _area("empirical", data, **rate)
+    for fpr in rate.values():
+        yield "the area divided by the rate", _area(kind, data, fpr) / fpr
+
+
+def _vus_mistakes(template: str, bound: str, data: Data) -> Mistakes:
+    yield from _mistakes(partial(_volume, template), bound, data)
+    for name, other in (("outer", "outer_{}"), ("inner", "inner_{}"), ("exact", "{}")):
+        if bound != "empirical":
+            yield f"the {name} volume", _volume(other, bound, data)
+
+
+def _youden_mistakes(kind: str, data: Data) -> Mistakes:
+    yield "1 not subtracted", _youden(kind, data) + 1
+    yield "a missing n + 1", _youden("empirical", data)
+
+
+def _at_each_rate(row: Inputs) -> Iterator[Inputs]:
+    # Within a strip of the curves, and at the edge of one.
+    rates = (Fraction(1, 10), row["proportions"][0], Fraction(1, len(row["data"][0]) + 1))
+    return (row | {"fpr": rate} for rate in rates)
+
+
+def _hard_cases(groups: tuple[int, ...]) -> Iterator[Case]:
+    yield from tied_cases(groups)
+    for (kind, data), count in product(_HARD_STUDIES, groups):
+        yield Case(kind, data_row(data[:count], 1, HALF))
+
+
+def _of_groups(*groups: int, **declared: Any) -> Quantity:
+    return Quantity(
+        inputs=(DATA,),
+        grid=partial(data_grid, groups),
+        hard_cases=partial(_hard_cases, groups),
+        groups=range(groups[0], groups[-1] + 1),
+        cost=10,
+        **declared,
+    )
+
+
+def _with_empirical(bounds: Quantity, definition: str) -> tuple[Quantity, ...]:
+    empirical = replace(
+        bounds,
+        name=bounds.name.format(bound="empirical"),
+        definition=definition,
+        exact=partial(bounds.exact, "empirical"),
+        mistakes=partial(bounds.mistakes, "empirical"),
+    )
+    return *lower_and_upper(bounds), empirical
+
+
+def _vus(prefix: str, definition: str) -> Quantity:
+    return _of_groups(
+        3,
+        name=prefix + "vus_{bound}",
+        definition=definition,
+        exact=partial(_volume, prefix + "{}"),
+        mistakes=partial(_vus_mistakes, prefix + "{}"),
+    )
+
+
+_AUC = _of_groups(
+    2,
+    name="auc_{bound}",
+    definition="The {bound} probability that group 1's next result lies below group 2's. Ties"
+    " count against the lower and for the upper.",
+    exact=_area,
+    mistakes=_auc_mistakes,
+)
+_PARTIAL_AUC = replace(
+    varied(_AUC, _at_each_rate),
+    name="partial_auc_{bound}",
+    definition="The area under the {bound} ROC curve, from a false-positive rate of 0 to fpr.",
+    inputs=(DATA, FPR),
+)
+_YOUDEN = _of_groups(
+    2,
+    3,
+    name="youden_index_{bound}",
+    definition="The largest sum of the groups' {bound} probabilities that the next individual"
+    " is diagnosed correctly. With two groups, 1 is subtracted.",
+    exact=_youden,
+    mistakes=_youden_mistakes,
+)
+
+QUANTITIES = (
+    *_with_empirical(_AUC, "The share of the pairs that are in order. A tie counts half."),
+    *_with_empirical(
+        _PARTIAL_AUC, "The area up to fpr under the empirical curve, which crosses ties diagonally."
+    ),
+    *_with_empirical(
+        _YOUDEN, "The largest sum of the shares right. With two groups, 1 is subtracted."
+    ),
+    *_with_empirical(
+        _vus(
+            "",
+            "The {bound} probability that three groups' next results are in order. Ties count"
+            " against the lower and for the upper.",
+        ),
+        "The share of the triples that are in order, with ties broken at random.",
+    ),
+    *lower_and_upper(_vus("outer_", "The volume under the {bound} envelope of the ROC surfaces.")),
+    *lower_and_upper(
+        _vus("inner_", "As vus_{bound}, with each of group 2's n masses at its observation.")
+    ),
+)

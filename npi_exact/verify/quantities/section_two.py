@@ -1,0 +1,238 @@
+"""The quantities of Section 2."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import Any
+
+from npi_exact.core.future import at_least, count_in, order_statistic
+from npi_exact.core.order_statistics import joint_order_statistics
+from npi_exact.core.parsing import required
+from npi_exact.core.regions import order_statistic_in
+from npi_exact.errors import InputError
+from npi_exact.verify.quantities.quantity import (
+    DATA,
+    ONE_CORRECT,
+    ONE_M,
+    ONE_N,
+    Case,
+    Data,
+    InputColumn,
+    Inputs,
+    K,
+    Mistakes,
+    Point,
+    Quantity,
+    V,
+    extremes,
+    few_counts,
+    lower_and_upper,
+    made_studies,
+    number,
+    spread,
+    whole_numbers,
+)
+
+OFF_BY_ONE = "an off-by-one interval"
+
+
+def _grid(least_k: int, point: Point) -> Iterator[Inputs]:
+    n, m = point.n, point.m
+    ranks = sorted({*spread(1, m), required(point.share, m)})
+    for k, v in product(spread(0, n + 1), ranks):
+        if k >= least_k:
+            yield {"n": n, "m": m, "k": k, "v": v}
+
+
+def _extremes() -> Iterator[Case]:
+    for kind, size, k, v in extremes():
+        yield Case(kind, {"n": size, "m": size, "k": k, "v": v})
+
+
+def _order_statistic(n: int, m: int, k: int, v: int) -> Fraction:
+    return order_statistic(v, n=n, m=m, interval=k)
+
+
+def _order_statistic_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
+    for interval in (k + 1, k - 1):
+        if 1 <= interval <= n + 1:
+            yield OFF_BY_ONE, _order_statistic(n, m, interval, v)
+    yield "ranks counted from the largest", _order_statistic(n, m, k, m + 1 - v)
+
+
+def _at_least(n: int, m: int, k: int, v: int) -> Fraction:
+    return at_least(v, n=n, m=m, intervals=k)
+
+
+def _at_least_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
+    for intervals in (k + 1, k - 1):
+        yield OFF_BY_ONE, _at_least(n, m, intervals, v)
+    yield "more than v in place of at least v", _at_least(n, m, k, v + 1)
+    if n:
+        yield "a missing n + 1", _at_least(n - 1, m, k, v)
+
+
+def _count_in(bound: str, correct: int, n: int, m: int, counts: list[int]) -> Fraction:
+    return Fraction(getattr(count_in(counts, successes=correct, n=n, m=m), bound))
+
+
+def _count_in_mistakes(bound: str, counts: list[int], **sizes: int) -> Mistakes:
+    singly = (_count_in(bound, counts=[count], **sizes) for count in counts)
+    yield "the bounds of single counts added up", sum(singly, Fraction(0))
+
+
+def _count_in_grid(point: Point) -> Iterator[Inputs]:
+    m = point.m
+    for s, counts in product(few_counts(point.n), ([m // 2], [0, m], spread(1, m))):
+        yield {"correct": s, "n": point.n, "m": m, "counts": counts}
+
+
+_COUNT_IN = Quantity(
+    name="count_in_{bound}",
+    definition="The {bound} probability that the number of future successes is one of the counts.",
+    inputs=(
+        ONE_CORRECT,
+        ONE_N,
+        ONE_M,
+        InputColumn("counts", "counts", "numbers of successes, separated by spaces", whole_numbers),
+    ),
+    exact=_count_in,
+    grid=_count_in_grid,
+    hard_cases=lambda: [Case("edge", {"correct": 0, "n": 0, "m": 2, "counts": [0, 1]})],
+    mistakes=_count_in_mistakes,
+    cost=4,
+)
+
+_EQUATION_QUANTITIES = (
+    Quantity(
+        name="order_statistic",
+        definition="Equation (2): the probability that the v-th smallest future value lies in"
+        " interval k.",
+        inputs=(ONE_N, ONE_M, K, V),
+        exact=_order_statistic,
+        grid=partial(_grid, 1),
+        hard_cases=_extremes,
+        mistakes=_order_statistic_mistakes,
+        is_basic=True,
+    ),
+    Quantity(
+        name="at_least",
+        definition="Equation (3): the probability of at least v future values in k intervals.",
+        inputs=(ONE_N, ONE_M, K, V),
+        exact=_at_least,
+        grid=partial(_grid, 0),
+        hard_cases=_extremes,
+        mistakes=_at_least_mistakes,
+        is_basic=True,
+    ),
+    *lower_and_upper(_COUNT_IN),
+)
+
+
+RANKS = InputColumn("ranks", "ranks", "rising ranks, separated by spaces", whole_numbers)
+INTERVALS = InputColumn(
+    "intervals", "intervals", "an interval for each of the ranks", whole_numbers
+)
+LOW = InputColumn("low", "low", "the region's lower end, which it leaves out", number)
+HIGH = InputColumn("high", "high", "the region's upper end, which it holds", number)
+
+
+def _placed(ranks: list[int], intervals: list[int]) -> list[tuple[int, int]]:
+    if len(ranks) != len(intervals) or ranks != sorted(set(ranks)):
+        raise InputError("the ranks must rise, and have one interval each")
+    return list(zip(ranks, intervals, strict=True))
+
+
+def _joint(n: int, m: int, **places: list[int]) -> Fraction:
+    return joint_order_statistics(dict(_placed(**places)), n=n, m=m)
+
+
+def _joint_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]) -> Mistakes:
+    singly = (order_statistic(r, n=n, m=m, interval=j) for r, j in _placed(ranks, intervals))
+    yield "the ranks taken as independent", math.prod(singly, start=Fraction(1))
+    for step in (1, -1):
+        if all(1 <= j + step <= n + 1 for j in intervals):
+            yield OFF_BY_ONE, _joint(n, m, ranks=ranks, intervals=[j + step for j in intervals])
+
+
+def _conditional(n: int, m: int, **places: list[int]) -> Fraction:
+    first, *later = _placed(**places)
+    return joint_order_statistics(dict(later), n=n, m=m, given=dict([first]))
+
+
+def _conditional_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]) -> Mistakes:
+    yield "the joint probability", _joint(n, m, ranks=ranks, intervals=intervals)
+    yield "the condition ignored", _joint(n, m, ranks=ranks[1:], intervals=intervals[1:])
+
+
+def _joint_grid(point: Point) -> Iterator[Inputs]:
+    n, m, middle = point.n, point.m + 2, point.n // 2 + 1
+    # Apart, sharing an interval, and out of order.
+    places = ([1, middle, n + 1], [middle] * 3, [1, 1, middle], [n + 1, 1, 1])
+    for ranks, intervals in product(([1, m], [m - 1, m], [1, (m + 1) // 2, m]), places):
+        yield {"n": n, "m": m, "ranks": ranks, "intervals": intervals[: len(ranks)]}
+
+
+def _joint_cases() -> Iterator[Case]:
+    for _, size, k, v in extremes():
+        yield Case("far tail", {"n": size, "m": size, "ranks": [v, v + 5], "intervals": [k, k + 9]})
+
+
+def _in_region(
+    bound: str, data: Data, m: int, v: int, low: Fraction, high: Fraction, ends: str = "({}, {}]"
+) -> Fraction:
+    found = order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
+    return Fraction(getattr(found, bound))
+
+
+def _region_mistakes(bound: str, **inputs: Any) -> Mistakes:
+    for ends in ("[{}, {}]", "({}, {})"):
+        yield "an end of the region misjudged", _in_region(bound, ends=ends, **inputs)
+
+
+def _regions(data: list[list[int]], m: int) -> Iterator[Inputs]:
+    """With ends at observations, and between them."""
+    least, middle = data[0][0], data[0][len(data[0]) // 2]
+    for v, shift in product(sorted({1, m}), (Fraction(0), Fraction(1, 2))):
+        yield {"data": data, "m": m, "v": v, "low": least - shift, "high": middle + shift}
+
+
+QUANTITIES = (
+    *_EQUATION_QUANTITIES,
+    *lower_and_upper(
+        Quantity(
+            name="order_statistic_in_{bound}",
+            definition="The {bound} probability that the v-th smallest future value lies in (low,"
+            " high]. The interval between equal observations is that point.",
+            inputs=(DATA, ONE_M, V, LOW, HIGH),
+            exact=_in_region,
+            grid=lambda at: (row for data in made_studies(at, 1) for row in _regions(data, at.m)),
+            hard_cases=lambda: (Case("ties", row) for row in _regions([[1, 1, 2, 2, 3]], 2)),
+            mistakes=_region_mistakes,
+            groups=range(1, 2),
+            cost=10,
+        )
+    ),
+    Quantity(
+        name="joint_order_statistics",
+        definition="The probability that the future value of each rank lies in its interval.",
+        inputs=(ONE_N, ONE_M, RANKS, INTERVALS),
+        exact=_joint,
+        grid=_joint_grid,
+        hard_cases=_joint_cases,
+        mistakes=_joint_mistakes,
+        cost=2,
+    ),
+    Quantity(
+        name="conditional_order_statistics",
+        definition="As joint_order_statistics, given that the first rank lies in its interval.",
+        inputs=(ONE_N, ONE_M, RANKS, INTERVALS),
+        exact=_conditional,
+        grid=_joint_grid,
+        hard_cases=_joint_cases,
+        mistakes=_conditional_mistakes,
+        cost=3,
+    ),
+)

@@ -1,0 +1,105 @@
+"""Reference quantities of selection."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from npi_exact.analyses.select.mathematics import select
+from npi_exact.core.parsing import required, whole
+from npi_exact.verify.quantities.quantity import (
+    DATA,
+    ONE_M,
+    Data,
+    InputColumn,
+    Inputs,
+    Mistakes,
+    Quantity,
+    V,
+    data_grid,
+    lower_and_upper,
+    number,
+    tied_cases,
+    untied,
+    varied,
+    whole_numbers,
+)
+
+SUBSET = InputColumn("subset", "subset", "numbers of groups, separated by spaces", whole_numbers)
+CUTS = (
+    InputColumn("cut_below", "cut_below", "results below it are only counted", number),
+    InputColumn("cut_above", "cut_above", "results above it are only counted", number),
+)
+
+
+def _selection(
+    event: str, bound: str, data: Data, m: int, v: int, subset: list[int], **options: Any
+) -> Fraction:
+    groups = [f"group {whole(group, 'subset', 1, len(data))}" for group in subset]
+    (found,) = select({"test": data}, m=m, rank=v, subset=groups, event=event, **options).results
+    return Fraction(getattr(found, bound))
+
+
+def _mistakes(event: str, bound: str, data: Data, m: int, v: int, **rest: Any) -> Mistakes:
+    exact = partial(_selection, bound=bound, m=m, subset=rest["subset"])
+    if "cut_below" in rest:
+        yield "the cuts ignored", exact(event, data=data, v=v)
+        return
+    for name, sign in (("ties won by the subset", 1), ("ties lost by the subset", -1)):
+        favour = [sign * (group in rest["subset"]) for group, _ in enumerate(data, 1)]
+        yield name, exact(event, data=untied(data, favour), v=v)
+    yield "all and any swapped", exact("any" if event == "all" else "all", data=data, v=v)
+    yield "ranks counted from the largest", exact(event, data=data, v=m + 1 - v)
+    yield "the smallest taken as best", exact(event, data=data, v=v, best="smallest")
+
+
+def _subsets(row: Inputs) -> Iterator[Inputs]:
+    data, m = row["data"], row["m"][0]
+    results = sorted(x for group in data for x in group)
+    # One cut at a result, and one between results.
+    cuts = {
+        "cut_below": Fraction(results[len(results) // 4]),
+        "cut_above": results[3 * len(results) // 4] + Fraction(1, 2),
+    }
+    last = len(data)
+    for subset in [[last], [1]] if last == 2 else [[last], [1, last]]:
+        yield {
+            "data": data,
+            "m": m,
+            "v": required(row["proportions"][0], m),
+            "subset": subset,
+        } | cuts
+
+
+_ALL = varied(
+    Quantity(
+        name="select_{bound}",
+        definition="The {bound} probability that the v-th smallest future value of each group in"
+        " the subset exceeds that of every other group. Ties count against the lower and for the"
+        " upper.",
+        inputs=(DATA, ONE_M, V, SUBSET),
+        exact=partial(_selection, "all"),
+        grid=partial(data_grid, (2, 3)),
+        hard_cases=partial(tied_cases, (2, 3)),
+        mistakes=partial(_mistakes, "all"),
+        cost=20,
+        largest_m=1000,
+    ),
+    _subsets,
+)
+_ANY = replace(
+    _ALL,
+    name="select_any_{bound}",
+    definition="As select_{bound}, for some group of the subset exceeding every other group.",
+    exact=partial(_selection, "any"),
+    mistakes=partial(_mistakes, "any"),
+)
+_CUT = replace(
+    _ALL,
+    name="select_cut_{bound}",
+    definition="As select_{bound}, with every group's tails terminated at the two cuts.",
+    inputs=(*_ALL.inputs, *CUTS),
+)
+
+QUANTITIES = (*lower_and_upper(_ALL), *lower_and_upper(_ANY), *lower_and_upper(_CUT))

@@ -1,0 +1,328 @@
+"""The paper's examples, recomputed statement by statement, with its four figures."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from npi_exact import datasets
+from npi_exact.analyses import phrases
+from npi_exact.analyses.compare.mathematics import Comparison, compare
+from npi_exact.analyses.performance import Performance, column_by_column
+from npi_exact.core.criterion import sweep
+from npi_exact.core.decimals import for_people
+from npi_exact.core.equations import indication
+from npi_exact.data.building import from_counts
+from npi_exact.data.study import Marker
+from npi_exact.report.document import Document, Heading, Paragraph, Table
+from npi_exact.report.text import to_text
+
+Claim: TypeAlias = dict[str, Any]
+
+_SWEEP = range(1, 31)
+_DATASETS = {"3.1": "example-3.1", "3.2": "dystrophy"}
+_SEPSIS_SIZES = (21, 9, 22)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    example: str
+    proportions: str
+    figure: int
+    claims: list[Claim]
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        if self.example in _DATASETS:
+            return compare(
+                datasets.load(_DATASETS[self.example]), m=_SWEEP, proportions=self.proportions
+            )
+        # Example 4.1 has only its printed counts, and they change with m.
+        printed = [claim for claim in self.claims if claim["kind"] == "printed"]
+        parts = [
+            self._from_counts(
+                {c["test"]: c["counts"] for c in printed if m in sweep(c["m"])}, _SEPSIS_SIZES, m
+            )
+            for m in _SWEEP
+        ]
+        return replace(
+            parts[0],
+            plan=replace(parts[0].plan, m=tuple(part.plan.m[0] for part in parts)),
+            results=column_by_column(part.results for part in parts),
+        )
+
+    def with_counts(self, counts: list[int], m: int) -> Performance:
+        return self._from_counts({"printed": counts}, self.comparison.results[0].n, m).results[0]
+
+    def _from_counts(self, counts: dict[str, list[int]], n: tuple[int, ...], m: int) -> Comparison:
+        study = from_counts(
+            {test: list(zip(correct, n, strict=True)) for test, correct in counts.items()}
+        )
+        return compare(study, m=m, proportions=self.proportions)
+
+
+def scenarios() -> list[Scenario]:
+    text = Path(__file__).with_name("claims.toml").read_text(encoding="utf-8")
+    return [Scenario(**entry) for entry in tomllib.loads(text)["scenario"]]
+
+
+Status: TypeAlias = Literal["reproduced", "differs", "not checkable"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One statement of the paper, for the listed `m`, and what exact arithmetic makes of it."""
+
+    scenario: Scenario
+    kind: str
+    statement: str
+    m: tuple[int, ...]
+    status: Status
+    detail: str = ""
+
+
+def findings(scenario: Scenario, claim: Claim) -> Iterator[Finding]:
+    kind = claim["kind"]
+    sizes = tuple(sweep(claim["m"])) if "m" in claim else ()
+    if kind == "unchecked":
+        yield Finding(scenario, kind, claim["says"], sizes, "not checkable", claim["why"])
+        return
+    statement = _STATEMENTS[kind].format_map({key: _text(value) for key, value in claim.items()})
+    if kind == "printed":
+        yield Finding(
+            scenario, kind, statement, sizes, "not checkable", "the raw data are not public"
+        )
+        return
+    for group in [(m,) for m in sizes] if kind == "counts" else [sizes]:
+        misses = {m: ours for m in group if (ours := _TESTS[kind](scenario, claim, m))}
+        allowed = {"every": 0, "most": (len(group) - 1) // 2, "some": len(group) - 1}
+        if len(misses) <= allowed[claim.get("holds", "every")]:
+            exceptions = (
+                f"holds for {len(group) - len(misses)} of these {len(group)} m" if misses else ""
+            )
+            yield Finding(scenario, kind, statement, group, "reproduced", exceptions)
+        else:
+            extent = f" for {len(misses)} of these {len(group)} m" if len(group) > 1 else ""
+            ours = "; ".join(dict.fromkeys(misses.values()))
+            yield Finding(scenario, kind, statement, group, "differs", f"here {ours}{extent}")
+
+
+def _text(value: Any) -> str:
+    return f"({', '.join(map(str, value))})" if isinstance(value, list | tuple) else str(value)
+
+
+# Each test gives None if the claim holds for this m, and otherwise what we find.
+
+
+def _gap(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    (threshold,) = scenario.comparison.performance(claim["test"], m).thresholds
+    gap = _text(threshold.texts[:2])
+    return None if gap == _text(claim["gap"]) else gap
+
+
+def _counts(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    best: Any = scenario.comparison.performance(claim["test"], m)
+    if any(list(choice.correct) == claim["counts"] for choice in (best, *best.others)):
+        return None
+    printed: Any = scenario.with_counts(claim["counts"], m)
+    lowers = f"lower {for_people(best.lower)} against {for_people(printed.lower)}"
+    gain: Fraction = best.lower - printed.lower
+    possible = _attainable(scenario.comparison.study.marker(claim["test"]), claim["counts"])
+    ending = f"more by {for_people(gain, 2)}" if possible else "which no threshold attains"
+    return f"{_text(best.correct)}: {lowers}, {ending}"
+
+
+def _attainable(marker: Marker, counts: list[int]) -> bool:
+    x, y = (sample.keys for sample in marker.samples)
+    cuts = np.concatenate([[-np.inf], x, y])
+    first, second = np.searchsorted(x, cuts, "right"), len(y) - np.searchsorted(y, cuts, "right")
+    return bool(((first == counts[0]) & (second == counts[1])).any())
+
+
+def _pair(scenario: Scenario, claim: Claim, m: int) -> list[Any]:
+    return [scenario.comparison.performance(claim[role], m) for role in ("better", "worse")]
+
+
+def _indication(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    a, b = _pair(scenario, claim, m)
+    found = indication(a.bounds, b.bounds)
+    if found != "none":
+        return None if claim["strength"] in (found, "any") else found
+    reverse = indication(b.bounds, a.bounds)
+    return "no indication" if reverse == "none" else f"{reverse} for {b.test}"
+
+
+def _order(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    a, b = (result.correct for result in _pair(scenario, claim, m))
+    return None if sum(a) > sum(b) else f"{sum(a)} against {sum(b)}"
+
+
+def _sizes(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    n = scenario.comparison.performance(claim["test"], m).n
+    return None if list(n) == claim["sizes"] else _text(n)
+
+
+def _met(scenario: Scenario, claim: Claim, m: int) -> str:
+    """The groups in which the observed share reaches the proportion."""
+    result = scenario.comparison.performance(claim["test"], m)
+    groups = zip("XYZ", result.correct, result.n, scenario.comparison.proportions, strict=False)
+    return ", ".join(name for name, s, n, share in groups if s >= share * n) or "none"
+
+
+def _meets(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    return None if (met := _met(scenario, claim, m)) == claim["groups"] else met
+
+
+def _misses(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    met = _met(scenario, claim, m)
+    return f"met in {met}" if met.count(",") + 1 == len(scenario.comparison.proportions) else None
+
+
+def _imprecision(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    a, b = (result.bounds.imprecision for result in _pair(scenario, claim, m))
+    return _unless_smaller(a, b)
+
+
+def _preferred(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    return _unless_smaller(
+        *(scenario.with_counts(claim[key], m).lower for key in ("rival", "counts"))
+    )
+
+
+def _harder(scenario: Scenario, claim: Claim, m: int) -> str | None:
+    sizes = (m, int(claim["than"]))
+    return _unless_smaller(
+        *(scenario.comparison.performance(claim["test"], x).lower for x in sizes)
+    )
+
+
+def _unless_smaller(a: Any, b: Any) -> str | None:
+    return None if a < b else f"{for_people(a)} is not below {for_people(b)}"
+
+
+_TESTS: dict[str, Callable[[Scenario, Claim, int], str | None]] = {
+    "gap": _gap,
+    "counts": _counts,
+    "indication": _indication,
+    "order": _order,
+    "sizes": _sizes,
+    "meets": _meets,
+    "misses": _misses,
+    "imprecision": _imprecision,
+    "preferred": _preferred,
+    "harder": _harder,
+}
+_STATEMENTS = {
+    "gap": "{test}: threshold in {gap}",
+    "counts": "{test}: counts {counts}",
+    "printed": "{test}: counts {counts}",
+    "indication": "{better} over {worse}: {strength}, for {holds} m",
+    "order": "{better} gets more right than {worse}",
+    "sizes": "group sizes {sizes}",
+    "meets": "{test}: the data meet the criterion in {groups}",
+    "misses": "{test}: the data miss the criterion",
+    "imprecision": "{better} is less imprecise than {worse}",
+    "preferred": "{counts} beats {rival}",
+    "harder": "{test}: harder than for m = {than}",
+}
+
+
+_OPENING = (
+    "The statements in the paper's three examples, recomputed in exact arithmetic. The data of"
+    " Example 3.2 are our reconstruction from a public copy, as the authors' own table and code are"
+    " not at hand, so a difference may come from the data. Example 4.1 is worked from its printed"
+    " counts. Where the paper speaks of smaller or larger m, we ask whether the statement holds for"
+    " some m in that half of the sweep."
+)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    scenarios: tuple[Scenario, ...]
+    findings: tuple[Finding, ...]
+
+    def __str__(self) -> str:
+        return to_text(describe(self))
+
+
+def reproduce() -> Reproduction:
+    """Recompute every statement in Examples 3.1, 3.2 and 4.1 of the paper."""
+    cases = scenarios()
+    found = (f for case in cases for claim in case.claims for f in findings(case, claim))
+    return Reproduction(tuple(cases), tuple(found))
+
+
+def describe(reproduction: Reproduction) -> Document:
+    document: Document = [Paragraph(_OPENING)]
+    for scenario in reproduction.scenarios:
+        findings = [finding for finding in reproduction.findings if finding.scenario is scenario]
+        document += [
+            Heading(f"Example {scenario.example}, proportions {scenario.proportions}"),
+            Table(["The paper states", "m", "Verdict", "Detail"], list(_rows(findings)), "llll"),
+        ]
+    document.append(Heading("Totals"))
+    for example, found in groupby(reproduction.findings, lambda finding: finding.scenario.example):
+        findings = list(found)
+        counts = [finding for finding in findings if finding.kind == "counts"]
+        rest = [finding for finding in findings if finding.kind != "counts"]
+        parts = [
+            _total(counts, "count pairs"),
+            _total(rest, "other statements" if counts else "statements"),
+        ]
+        document.append(Paragraph(f"Example {example}: {'; '.join(filter(None, parts))}."))
+        if any(finding.status == "differs" for finding in counts):
+            document.append(Paragraph(_first_of_each_list(counts)))
+    return document
+
+
+def _first_of_each_list(counts: Sequence[Finding]) -> str:
+    """The paper prints a pair of counts with a list of m, and each m is one finding."""
+    lists = groupby(counts, lambda finding: (finding.scenario.proportions, finding.statement))
+    firsts = [min(found, key=lambda finding: finding.m) for _, found in lists]
+    misses = [
+        f"{first.statement}, at m = {first.m[0]} with proportions {first.scenario.proportions}"
+        for first in firsts
+        if first.status != "reproduced"
+    ]
+    exceptions = f" (not for {'; '.join(misses)})" if misses else ""
+    return (
+        f"In {len(firsts) - len(misses)} of its {len(firsts)} printed lists of m, the pair is the"
+        f" optimum at the list's first m{exceptions}."
+    )
+
+
+def _rows(findings: Sequence[Finding]) -> Iterator[list[str]]:
+    """Findings that differ only in m share a row."""
+    sizes: dict[tuple[str, str, str], list[int]] = {}
+    for finding in findings:
+        sizes.setdefault((finding.statement, finding.status, finding.detail), []).extend(finding.m)
+    for (statement, status, detail), m in sizes.items():
+        yield [statement, phrases.runs([(size,) for size in m]), status, detail]
+
+
+def _total(findings: Sequence[Finding], what: str) -> str:
+    if not findings:
+        return ""
+    tally = Counter(finding.status for finding in findings)
+    rest = [f"{tally['differs']} differing", f"{tally['not checkable']} not checkable"]
+    return f"{tally['reproduced']} of {len(findings)} {what} reproduced ({', '.join(rest)})"
+
+
+def figures(reproduction: Reproduction) -> Iterator[tuple[int, Any]]:
+    """Each figure's number in the paper, and its axes."""
+    from npi_exact.report.figures import make_axes
+
+    for number, found in groupby(reproduction.scenarios, lambda scenario: scenario.figure):
+        scenarios = list(found)
+        pairs = len(phrases.by_pair(scenarios[0].comparison.comparisons))
+        axes = make_axes(pairs * len(scenarios), None)
+        for i, scenario in enumerate(scenarios):
+            scenario.comparison.plot_pairs(axes[i * pairs : (i + 1) * pairs])
+        yield number, axes[0]

@@ -1,0 +1,249 @@
+"""Workbooks as people keep them: merged, hidden, half calculated, and partly text."""
+
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pandas
+import pytest
+import xlsxwriter
+
+import npi_exact as npi
+from tests.data.reading import read, refused, values
+from tests.oracles import DATA
+
+ROWS = [["g", "x"], ["h", 1], ["d", 2.5]]
+EXPECTED = {"x": [["1"], ["2.5"]]}
+
+
+def xlsx(*sheets, merged=(), hidden=(), hidden_rows=()):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"S{number}")
+        sheet.sheet_state = "hidden" if number in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+        for top, left, down, across in merged:
+            sheet.merge_cells(None, top, left, top + down - 1, left + across - 1)
+        for row in hidden_rows:
+            sheet.row_dimensions[row].hidden = True
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def ods(*sheets, merged=(), hidden=(), hidden_rows=()):
+    spans = {(top, left): (down, across) for top, left, down, across in merged}
+
+    def cell(value, place):
+        span = 't:number-rows-spanned="{}" t:number-columns-spanned="{}"'
+        span = span.format(*spans.get(place, (1, 1)))
+        if value is None:
+            return "<t:covered-table-cell/>"
+        kind = "string" if isinstance(value, str) else f'float" o:value="{value}'
+        shown = str(value).replace("<", "&lt;").replace("\t", "<x:tab/>")
+        shown = shown.replace("\n", "<x:line-break/>")
+        return f'<t:table-cell o:value-type="{kind}" {span}><x:p>{shown}</x:p></t:table-cell>'
+
+    def row(number, cells):
+        visibility = "collapse" if number in hidden_rows else "visible"
+        content = "".join(cell(value, (number, i)) for i, value in enumerate(cells, 1))
+        return f'<t:table-row t:visibility="{visibility}">{content}</t:table-row>'
+
+    tables = "".join(
+        f'<t:table t:name="S{i}" t:style-name="{"off" if i in hidden else "on"}">'
+        + "".join(row(*numbered) for numbered in enumerate(rows, 1))
+        + "</t:table>"
+        for i, rows in enumerate(sheets)
+    )
+    spaces = " ".join(
+        f'xmlns:{short}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for short, name in zip("toxs", ("table", "office", "text", "style"), strict=True)
+    )
+    style = '<s:style s:name="off"><s:table-properties t:display="false"/></s:style>'
+    return zipped(
+        {"content.xml": f"<o:document-content {spaces}>{style}{tables}</o:document-content>"}
+    )
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def members(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def written(fill):
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        fill(book.add_worksheet())
+    return file.getvalue()
+
+
+formats = pytest.mark.parametrize("book", [xlsx, ods])
+
+
+@formats
+def test_a_merged_label_holds_for_its_range(book):
+    rows = [["id", "g", "x"], [1, "h", 1], [None, None, 2], [2, "d", 4], [None, None, 5]]
+    data = book(rows, merged=[(top, left, 2, 1) for top in (2, 4) for left in (1, 2)])
+    assert values(read(data)) == {"x": [["1", "2"], ["4", "5"]]}
+    assert values(read(data, person="id", average=True)) == {"x": [["1.5"], ["4.5"]]}
+    with refused("group 'd' is empty"):
+        read(data, where="id=1")
+
+
+@formats
+def test_a_merged_result_is_not_several_peoples(book):
+    data = book(
+        [["id", "g", "x"], [1, "h", 1], [1, "h", None], [2, "d", 2.5]], merged=[(2, 3, 2, 1)]
+    )
+    with refused("row 2, column 'x': '1' is merged"):
+        read(data)
+    assert values(read(data, person="id")) == EXPECTED
+
+
+@formats
+def test_a_header_of_two_rows(book):
+    rows = [["g", "Markers", None], [None, "x", "y"], *ROWS[1:]]
+    assert values(read(book(rows, merged=[(1, 1, 2, 1), (1, 2, 1, 2)]))) == EXPECTED
+
+
+@formats
+def test_a_hidden_sheet_is_read_only_by_name(book):
+    data = book([["g", "x"], ["h", 8], ["d", 9]], ROWS, hidden=[0])
+    assert values(read(data)) == values(read(data, sheet=1)) == EXPECTED
+    assert values(read(data, sheet="S0")) == {"x": [["8"], ["9"]]}
+    with refused("unknown column 'x'; did you mean 'x (U/l)'"):
+        read(book(ROWS, [["g", "x (U/l)"], *ROWS[1:]], hidden=[0]))
+
+
+@formats
+def test_hidden_rows_get_a_note(book):
+    study = read(book(ROWS, hidden_rows=[3]))
+    assert values(study) == EXPECTED and study.notes == ("1 hidden row(s) were read too: 3.",)
+
+
+@formats
+def test_a_stored_number_has_no_decimal_mark(book):
+    study = read(book([*ROWS, ["h", "<0,5"], ["d", "3,25"]]))
+    assert values(study) == {"x": [["<0.5", "1"], ["2.5", "3.25"]]}
+    for text in ("1.200", "1,200", ">1.000"):
+        with refused(f"row 4, column 'x': '{text}' may have a thousands mark"):
+            read(book([*ROWS, ["d", text]]))
+
+
+@formats
+@pytest.mark.parametrize("space", "\t\n")
+def test_two_numbers_in_one_cell(book, space):
+    with refused("row 4, column 'x': '3", "4' is not a number"):
+        read(book([*ROWS, ["d", f"3{space}4"]]))
+
+
+@formats
+def test_no_header(book):
+    study = read(book(ROWS[1:]), no_header=True, group=1, tests=2)
+    assert values(study) == {"2": EXPECTED["x"]}
+
+
+def test_a_formula_with_a_stand_in_for_its_value():
+    def fill(sheet, *stored):
+        for i, row in enumerate(ROWS):
+            sheet.write_row(i, 0, row)
+        sheet.write_formula("B2", "=2-1", None, *stored)
+
+    with refused("row 2, column 'x': '=2-1' is a formula that was never calculated"):
+        read(written(fill))
+    assert values(read(written(lambda sheet: fill(sheet, 1)))) == EXPECTED
+    saved = members(written(fill))
+    saved["xl/workbook.xml"] = saved["xl/workbook.xml"].replace(' fullCalcOnLoad="1"', "")
+    assert values(read(zipped(saved))) == {"x": [["0"], ["2.5"]]}
+    manual = saved["xl/workbook.xml"].replace("<calcPr", '<calcPr calcMode="manual" calcOnSave="0"')
+    with refused("never calculated"):
+        read(zipped(saved | {"xl/workbook.xml": manual}))
+
+
+def test_another_column_does_not_explain_a_text_among_numbers():
+    rows = [["g", "x", "y"], ["h", 950, "<0.5"], ["h", "1.200", 1], ["d", 1500, 2]]
+    with refused("'1.200' may have a thousands mark"):
+        read(xlsx(rows), tests="x,y")
+
+
+def test_a_workbook_that_was_just_written():
+    pandas.DataFrame({"g": ["h", "d"], "x": [1, 2.5]}).to_excel(file := io.BytesIO())
+    assert values(npi.read(file, group="g", order="h,d", tests="x")) == EXPECTED
+
+
+def test_an_uncalculated_id_joins_no_people():
+    with refused("row 2, column 'id'", "never calculated"):
+        read(xlsx([["g", "x", "id"], ["h", 1, "=ROW()"], ["d", 2, "=ROW()"]]), person="id")
+
+
+def test_an_array_formula_that_was_never_calculated():
+    def fill(sheet):
+        sheet.write_row(0, 0, ["g", "w", "x"])
+        sheet.write_column(1, 0, "hd")
+        sheet.write_array_formula("B2:C3", "{=E2:F3}")
+
+    with refused("row 2, column 'x'", "never calculated"):
+        read(written(fill))
+
+
+def test_escapes_booleans_and_dates():
+    def fill(sheet):
+        for i, row in enumerate([["g", "CK\r\n(U/l)"], ["h", False], ["d", True]]):
+            sheet.write_row(i, 0, row)
+
+    assert values(read(written(fill), tests="CK (U/l)")) == {"CK (U/l)": [["False"], ["True"]]}
+    for when in (datetime.date(2020, 5, 1), datetime.time(1, 30), datetime.timedelta(hours=30)):
+        with refused("row 4, column 'x'", "is not a number"):
+            read(xlsx([*ROWS, ["d", when]]))
+
+
+def test_strict_ooxml():
+    strict = {
+        name: content.replace(
+            "schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml"
+        ).replace(
+            "schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/officeDocument"
+        )
+        for name, content in members(xlsx(ROWS)).items()
+    }
+    assert "purl.oclc.org" in strict["xl/worksheets/sheet1.xml"]
+    assert values(read(zipped(strict))) == EXPECTED
+
+
+def test_an_unused_sheet_cannot_fail_a_read():
+    damaged = zipped(members(xlsx(ROWS, ROWS)) | {"xl/worksheets/sheet1.xml": "<work"})
+    assert values(read(damaged)) == values(read(damaged, sheet=2)) == EXPECTED
+    with refused("cannot be read as .xlsx"):
+        read(damaged, sheet=1)
+    (content,) = members(ods([["a"]] * 2000 + [["&"]], ROWS)).values()
+    assert values(read(zipped({"content.xml": content}))) == EXPECTED
+
+
+def test_the_same_in_xls():
+    """xlwt wrote it, with a hidden sheet first, merged groups, a hidden row and a date too late."""
+    data = (DATA / "merged.xls").read_bytes()
+    study = read(data)
+    assert values(study) == {"x": [["<0.5", "2"], ["2.5", "4"]]}
+    assert study.notes[-1] == "1 hidden row(s) were read too: 5."
+    assert values(read(data, sheet="old")) == {"x": [["8"], ["9"]]}
+    with refused("row 2, column 'day'", "is not a number"):
+        read(data, tests="day")
+
+
+def test_a_grade_merged_over_its_groups_counts():
+    rows = [["x", "g", "n"], [1, "h", 5], [None, "d", 3], [2, "h", 1], [None, "d", 7]]
+    study = read(xlsx(rows, merged=[(2, 1, 2, 1), (4, 1, 2, 1)]), count_column="n")
+    assert (values(study), study.tests["x"].n) == ({"x": [["1", "2"], ["1", "2"]]}, (6, 10))
+
+
+def test_uncalculated_formulas_are_not_passed_over_as_text():
+    with refused("row 2, column 'y'", "never calculated"):
+        read(xlsx([["g", "x", "y"], ["h", 1, "=B2"], ["d", 2, "=B3"]]), tests="numeric")

@@ -1,0 +1,146 @@
+"""Tables for a manuscript, and for a terminal of 100 columns."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import npi_exact as npi
+from npi_exact.report.document import NumericCell, Table
+from npi_exact.report.text import to_text
+
+COUNTS = npi.from_counts({"A": ["4/4", "3/4"], "B": ["2/4", "1/4"]}, groups=["well", "ill"])
+SMALL = npi.compare(COUNTS, m=[1, 2], proportions=(0.5, 1))
+SWEEP = npi.compare(npi.datasets.load("dystrophy"), m="1..30", proportions=(0.5, 0.7))
+NAMES = ["×10⁹/L", "∆Ct", "3′UTR", "Stage Ⅱ", "a_b & 50%", "[red]", "$x$", "Βę₂", "~#^\\{"]  # noqa: RUF001
+
+
+def markdown_rows(text):
+    return [line[2:-2].split(" | ") for line in text.splitlines() if line.startswith("| ")]
+
+
+def test_a_table_has_a_caption_a_label_and_a_column_per_group():
+    latex = SMALL.render("latex", exact=True, label="tab:mine")
+    assert re.search(r"\\npitable\{tab:mine\}%\n\{.*at least 0.5 for well and 1 for ill\.\}", latex)
+    assert r"Test & $m$ & well & ill & well & ill & Lower & Upper \\" in latex
+    assert r"A & 1 & 1 & 1 & 4/4 & 3/4 & $12/25$ & $4/5$ \\" in latex
+    assert r"\npitable{tab:compare}" in SMALL.render("latex")
+    html = SMALL.render("html")
+    assert "for ill.</caption>" in html and re.search('colspan="2"[^>]*>Correct<', html)
+    assert markdown_rows(SMALL.render("markdown"))[0][4:6] == ["Correct: well", "Correct: ill"]
+
+
+def test_the_wide_layout_has_tests_as_columns():
+    header, _, first, second, *_ = markdown_rows(
+        SMALL.render("markdown", layout="wide", exact=True)
+    )
+    assert header[3:] == ["A: Lower", "A: Upper", "B: Lower", "B: Upper"]
+    # At m = 1 the bounds are s t / 25 and (s + 1)(t + 1) / 25.
+    assert first == ["1", "1", "1", "12/25", "4/5", "2/25", "6/25"]
+    assert second[:3] == ["2", "1", "2"]
+    assert re.search(
+        r"^1 +1, 1 +0.4800 +0.8000 +0.08000 +0.2400$", SMALL.render(layout="wide"), re.M
+    )
+    for format in ("latex", "html"):
+        assert re.search(
+            r"(\{2\}\{c\}\{|colspan=.2.[^>]*>)B\b", SMALL.render(format, layout="wide")
+        )
+
+
+def test_the_wide_layout_loses_no_number():
+    def decimals(layout):
+        return sorted(re.findall(r"\b\d+[./]\d+", SWEEP.render(layout=layout)))
+
+    assert decimals("wide") == decimals("long")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"layout": "tall"}, "unknown layout"),
+        ({"format": "csv", "layout": "wide"}, "one layout"),
+        ({"label": "a}b"}, "a label takes"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(npi.InputError, match=message):
+        SMALL.render(**options)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "compare --dataset dystrophy -m 1..30 --proportions 0.5,0.7",
+        "compare --dataset dystrophy -m 1..3 --proportions 0.5,0.7 --layout wide --resample 5",
+        "compare --dataset pbc --order 1,2,3,4 -m 1,100 --proportions 0.4",
+        "promise --dataset pbc --order 1,2,3,4 -m 10 --probability 0.2",
+        "totals --dataset pbc --order 1,2,3,4 -m 1,2 --layout wide",
+        "map --dataset dystrophy --tests CK,LD -m 30",
+        "accuracy --dataset dystrophy -m 10 --proportions 0.9 --prevalence 0.01",
+        "roc --dataset pbc",
+        "select --dataset pbc -m 2",
+        "verify --effort 1 --law order-statistic-counts-orderings",
+        "reproduce",
+    ],
+)
+def test_no_line_wraps(cli, line):
+    run = cli(line)
+    assert run.status == 0 and max(map(len, run.out.splitlines())) <= 100
+
+
+def test_a_table_in_parts_repeats_what_names_a_row():
+    rows = [
+        {"Test": "A", "m": NumericCell(m)} | dict.fromkeys("xyz", NumericCell(m * 40)) for m in "12"
+    ]
+    first, second = to_text([Table.of(rows)]).split("\n\n")
+    assert [first.split("\n")[0].split(), second.split("\n")[0].split()] == [
+        ["Test", "m", "x", "y"],
+        ["Test", "m", "z"],
+    ]
+    assert second.splitlines()[-1].split() == ["A", "2", "2" * 40]
+
+
+def test_prose_wraps_in_its_column():
+    words = [f"word{i}" for i in range(40)]
+    lines = to_text([Table(["Law", "Statement"], [["one", " ".join(words)]], "ll")]).splitlines()
+    assert max(map(len, lines)) <= 100 and " ".join(lines[2:]).split() == ["one", *words]
+
+
+def test_a_sweeps_verdicts_and_best_test_have_headings():
+    *_, verdicts, held_out, best = re.split(r"\n\n.*\n-+\n\n", str(SWEEP))
+    assert "\nCK better than LD: strong for m = 1; weak for m = 2-7, 11, 16, 26.\n" in verdicts
+    assert "Held out, LD better than CK: strong for m = 2;" in held_out
+    assert best.startswith("Beaten by no other test: CK for") and "--resample" not in verdicts
+    assert "resample=" in best.splitlines()[-1]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+@pytest.mark.parametrize(
+    ("options", "packages", "wrapper"),
+    [
+        ("twocolumn", "booktabs, graphicx", "%s"),
+        ("12pt", "booktabs", "%s"),
+        ("10pt", "booktabs, graphicx", r"\begin{table}\centering\caption{Mine}%s\end{table}"),
+    ],
+)
+def test_no_table_runs_off_the_page(tmp_path, options, packages, wrapper):
+    named = npi.from_counts({name: [f"{i}/9", "8/9"] for i, name in enumerate(NAMES, 1)})
+    four = npi.datasets.load("pbc", order="1,2,3,4")
+    tables = [
+        SWEEP.render("latex", label="long"),
+        SWEEP.render("latex", layout="wide", label="wide"),
+        npi.compare(named, m=[1, 5], proportions=0.6).render("latex"),
+        npi.promise(four, m=10, probability=0.2).render("latex"),
+        npi.verdict_map(COUNTS, m=30).render("latex"),
+    ]
+    for number, table in enumerate(tables):
+        (tmp_path / f"{number}.tex").write_text(table, encoding="utf-8")
+    body = "\n".join("Text. " + wrapper % rf"\input{{{number}}}" for number in range(len(tables)))
+    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{{packages}}}\begin{{document}}"
+    (tmp_path / "a.tex").write_text(preamble + body + r"\end{document}")
+    words = ["pdflatex", "-halt-on-error", "-draftmode", "a.tex"]
+    run = subprocess.run(words, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
+    assert run.returncode == 0, run.stdout[-500:]
+    assert not re.findall(rb"Overfull.*|Float too large.*", run.stdout)
+    assert (r"\newlabel{long}{{1}" in (tmp_path / "a.aux").read_text()) == (wrapper == "%s")
