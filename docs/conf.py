@@ -9,11 +9,14 @@ release = npi_exact.__version__
 author = "the npi-exact maintainers"
 copyright = f"2026, {author}"
 
-extensions = ["myst_nb", "sphinx.ext.autodoc"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 exclude_patterns = ["_build", "jupyter_execute"]
 html_theme = "furo"
 default_role = "code"
 autodoc_member_order = "bysource"
+napoleon_google_docstring = False
+napoleon_use_ivar = True
+napoleon_use_rtype = False
 autodoc_typehints = "none"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 2

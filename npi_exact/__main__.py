@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 
 
 def _interrupted(*_: object) -> None:
@@ -13,11 +14,19 @@ def _interrupted(*_: object) -> None:
         os._exit(130)
 
 
+def _unraisable(event: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that arrives during garbage collection, where Hypothesis runs code."""
+    if event.exc_type is KeyboardInterrupt:
+        _interrupted()
+    sys.__unraisablehook__(event)
+
+
 def main() -> int:
     # A shell's background jobs ignore Ctrl-C, and must go on doing so.
     usual = signal.getsignal(signal.SIGINT)
     sudden = _interrupted if usual is signal.default_int_handler else usual
     signal.signal(signal.SIGINT, sudden)
+    sys.unraisablehook = _unraisable
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # No command needs NumPy to start threads.
     # Imports make many objects and no garbage. Searching those would take a tenth of a command.
     gc.disable()

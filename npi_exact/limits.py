@@ -114,8 +114,8 @@ def check_tied_candidates(count: int) -> None:
     """Refuse a search for two or more thresholds in which a great many places stay level."""
     if count > TIED_CANDIDATES:
         raise InputError(
-            f"over {TIED_CANDIDATES:,} places for a threshold are about equally good, as when groups"
-            f" have the same results; give the thresholds with {option('at')}"
+            f"over {TIED_CANDIDATES:,} places for a threshold are about equally good, as when"
+            f" groups have the same results; give the thresholds with {option('at')}"
         )
 
 

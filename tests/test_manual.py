@@ -26,7 +26,7 @@ def run_commands(block):
     for command, expected in COMMAND.findall(block):
         if command.startswith("Rscript") and not shutil.which("Rscript"):
             pytest.skip("R is not installed")
-        line = command.removeprefix("uv run ").replace("\n> ", "\n")
+        line = command.removeprefix("uv run --no-dev ").replace("\n> ", "\n")
         run = subprocess.run(line, shell=True, env=os.environ | {"PATH": path}, capture_output=True)
         output = run.stdout.decode()
         assert run.returncode in (0, int(" check " in line)), run.stderr

@@ -51,7 +51,9 @@ class Batch(Sequence[Optimum]):
         """The thresholds, in the test's own units."""
         _, low, high = self._fits
         parts = chunks(len(self), len(self.n))
-        return np.vstack([gaps.values_in(self._scale, low[rows], high[rows]) for rows in parts])
+        return np.vstack(
+            [gaps.threshold_values(self._scale, low[rows], high[rows]) for rows in parts]
+        )
 
     @property
     def lower(self) -> Floats:

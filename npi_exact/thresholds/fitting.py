@@ -1,11 +1,11 @@
-"""Where a test's thresholds come from: the user, or a method."""
+"""Where a test's thresholds come from: the user, or a method that fits them to the data."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, pairwise, product
+from itertools import islice, pairwise
 from typing import NamedTuple, TypeAlias
 
 from npi_exact import limits
@@ -14,9 +14,8 @@ from npi_exact.core.arithmetic import Arithmetic, Probability
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Marker, Sample
 from npi_exact.errors import InputError, option
-from npi_exact.thresholds import candidates, held_out, screen, search
-from npi_exact.thresholds import search as optima
-from npi_exact.thresholds.candidates import Candidates, CutPoint
+from npi_exact.thresholds import candidates, held_out, search, tangent
+from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
 from npi_exact.thresholds.gaps import Cut, cut_after
 from npi_exact.thresholds.held_out import HeldOutRanks, common
 from npi_exact.thresholds.methods import (
@@ -28,10 +27,6 @@ from npi_exact.thresholds.methods import (
     Method,
     Pairwise,
 )
-from npi_exact.thresholds.screen import narrowed
-from npi_exact.thresholds.search import Choice, Objective, gaps_of
-
-_FEW_CHOICES, _FEW_CRITERIA = 16, 4
 
 
 class Fitter:
@@ -44,88 +39,60 @@ class Fitter:
         self.n = tuple(sample.n for sample in samples)
         self._last_best: Choice | None = None
 
-    def fit(self, criterion: Criterion | None) -> FitProblem:
+    def problem(self, criterion: Criterion | None) -> FitProblem:
         return FitProblem(self.rule, self.n, criterion, self.arithmetic)
 
     def best(self, criterion: Criterion | None) -> list[Choice]:
         """The best choice and, for the paper's two methods, the others that are as good."""
-        fit = self.fit(criterion)
-        tie_break = self.method.tie_break
-        objective = self.method.objective(fit)
-        chain = self._narrowed(self.method, objective)
-        if clear := _clear_winner(chain, objective):
-            self._last_best = clear
-            return [clear]
-        contest = search.highest(chain, objective, every=bool(tie_break))
+        problem, tie_break = self.problem(criterion), self.method.tie_break
+        table = self._search(self.method, problem)
         most = limits.OTHER_OPTIMA + 1 if tie_break else 1
-        choices = list(islice(optima.earliest_first(contest), most))
+        choices = list(islice(search.optima(table), most))
         if not choices:
-            return [self._when_all_score_0(fit)]
+            return [self._when_all_score_0(problem)]
         if tie_break and len(choices) > 1:
-            first = optima.best_by(contest, tie_break.objective(fit))
-            rest = (choice for choice in choices if optima.gaps_of(choice) != optima.gaps_of(first))
-            choices = [first, *islice(rest, limits.OTHER_OPTIMA)]
+            first = next(search.optima(search.break_ties(table, tie_break.objective(problem))))
+            others = (choice for choice in choices if gaps_of(choice) != gaps_of(first))
+            choices = [first, *islice(others, limits.OTHER_OPTIMA)]
         self._last_best = choices[0]
         return choices
-
-    def best_at_a_glance(self, criteria: Sequence[Criterion]) -> dict[Criterion, list[Choice]]:
-        """What `best` would give, for those criteria of a sweep that need no search."""
-        if len(criteria) < _FEW_CRITERIA or len(self.rule.sides) > 1:
-            return {}
-        if not isinstance(self.method, JointProbability):
-            return {}
-        shifts = self.fit(None).shifts(self.method.bound)
-        found = screen.clear_optima(self._occupied_places[0], self.n, shifts, criteria)
-        return {criterion: [(place,)] for criterion, place in found.items()}
 
     def maximised(self, criterion: Criterion | None, best: Choice) -> tuple[Fraction, ...]:
         if isinstance(self.method, JointProbability):
             return ()
         return (
-            self.method.value(self.fit(criterion), self.rule.correct(optima.gaps_of(best), self.n)),
+            self.method.value(self.problem(criterion), self.rule.correct(gaps_of(best), self.n)),
         )
 
     def held_out(self, criterion: Criterion | None, best: Choice) -> list[HeldOutRanks]:
         """For each group, who is right when the thresholds are fitted without them."""
-        fit = self.fit(criterion)
+        fit = self.problem(criterion)
         return [
             held_out.of_group(self.every_place, self.method, fit, group, best)
             for group in range(len(self.n))
         ]
 
-    def _when_all_score_0(self, fit: FitProblem) -> Choice:
+    def _when_all_score_0(self, problem: FitProblem) -> Choice:
         """After the lower probability, the upper decides. Otherwise the earliest will do."""
         if not self.method.needs_criterion:
-            return tuple(each.place(0) for each in self._occupied_places)
-        objective = UPPER.objective(fit)
-        contest = search.highest(self._narrowed(UPPER, objective), objective, every=False)
-        return next(optima.earliest_first(contest))
+            return tuple(each.point(0) for each in self._corners)
+        return next(search.optima(self._search(UPPER, problem)))
 
-    def _narrowed(self, method: Method, objective: Objective) -> list[Candidates]:
-        chain = self._any_places if method.gives_up else self._occupied_places
-        return narrowed(chain, objective, self._last_best)
+    def _search(self, method: Method, problem: FitProblem) -> search.ScoreTable:
+        points = self._with_empty_segments if method.allows_empty_segment else self._corners
+        return search.maximise(points, method.objective(problem), self._last_best)
 
     @cached_property
-    def _occupied_places(self) -> list[Candidates]:
-        return candidates.without_empty_stretches(self.samples, self.rule)
+    def _corners(self) -> list[Candidates]:
+        return candidates.without_empty_segments(self.samples, self.rule)
 
     @cached_property
-    def _any_places(self) -> list[Candidates]:
-        return candidates.with_empty_stretches(self.samples, self.rule)
+    def _with_empty_segments(self) -> list[Candidates]:
+        return candidates.with_empty_segments(self.samples, self.rule)
 
     @cached_property
     def every_place(self) -> list[Candidates]:
-        return candidates.everywhere(self.samples, self.rule, self.method.gives_up)
-
-
-def _clear_winner(chain: list[Candidates], objective: Objective) -> Choice | None:
-    """Narrowing mostly leaves so few choices that it is quickest to score them all."""
-    if math.prod([len(each.keys) for each in chain]) > _FEW_CHOICES:
-        return None
-    choices = list(filter(candidates.are_in_order, product(*map(Candidates.places, chain))))
-    scores = list(map(objective.at, choices))
-    top = max(scores, default=0)
-    return choices[scores.index(top)] if top and scores.count(top) == 1 else None
+        return candidates.everywhere(self.samples, self.rule, self.method.allows_empty_segment)
 
 
 _TWO_GROUPS = Rule.of(2)
@@ -183,10 +150,10 @@ class PairwiseFitter:
 
 def _span_of_optima(pair: Fitter, criterion: Criterion, best: Choice) -> tuple[float, float]:
     """The low end of a pair's first optimal gap, and the high end of its last."""
-    objective, chain = LOWER.objective(pair.fit(criterion)), pair.every_place
-    if not (level := objective.at(best)):
+    objective, chain = LOWER.objective(pair.problem(criterion)), pair.every_place
+    if not (level := objective.score_at(best)):
         return -math.inf, math.inf
-    (places,) = search.reaching(narrowed(chain, objective, best), objective, level)
+    (places,) = search.reaching(tangent.prune(chain, objective, best, level), objective, level)
     first, last = min(places), max(places)
     x, y = pair.samples
     return first.key, min(x.key_at(last.earlier + 1), y.key_at(last.later + 1))
@@ -209,9 +176,6 @@ class GivenThresholds:
     cut: Cut
     needs_criterion = False
 
-    def expect(self, criteria: Sequence[Criterion]) -> None:
-        pass
-
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
         return [self.cut]
 
@@ -232,11 +196,6 @@ class FittedThresholds:
         self._best: dict[Criterion | None, list[Choice]] = {}
         self._cuts: dict[Choice, Cut] = {}
         self._held_out: dict[Criterion | None, HeldOutCounts] = {}
-
-    def expect(self, criteria: Sequence[Criterion]) -> None:
-        """A sweep that is known in advance can often be fitted at once."""
-        if isinstance(self._fitter, Fitter):
-            self._best.update(self._fitter.best_at_a_glance(criteria))  # type: ignore[arg-type]
 
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
         """The best thresholds, and then others that reach the same maximum."""

@@ -19,10 +19,26 @@ from npi_exact.floats.tails import Floats
 
 @dataclass(frozen=True)
 class Threshold:
-    """The gap from `low` to `high`, in the test's own units, and a `value` that stands for it.
+    """A threshold: a gap between observations, and a value that stands for it.
 
-    The gap's ends are neighbouring values of the two groups that the threshold separates.
-    An unbounded end is None.
+    Every value in the gap classifies the data alike. All are in the test's own units.
+
+    Attributes
+    ----------
+    low, high : Reading or None
+        The gap's ends, which are neighbouring values of the two groups that the threshold
+        separates. An unbounded end is None.
+    value : Reading
+        The value that was given, or else the shortest decimal in the gap's middle tenth.
+    texts : tuple of str
+        `low`, `high` and `value` as they are typed.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> result = npi.compare({"A": [[10, 22.5], [101, 130]]}, m=1, proportions=1)
+    >>> result.performance("A").thresholds[0].texts
+    ('22.5', '101', '60')
     """
 
     low: Reading | None
@@ -31,7 +47,6 @@ class Threshold:
 
     @cached_property
     def texts(self) -> tuple[str | None, str | None, str]:
-        """`low`, `high` and `value` as they are typed."""
         low, high = (None if end is None else str(end) for end in (self.low, self.high))
         return low, high, str(self.value)
 
@@ -82,7 +97,8 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(
-            f"test {short_repr(test)} needs {len(rule.sides)} threshold(s), not {len(typed)}: {text}"
+            f"test {short_repr(test)} needs {len(rule.sides)} threshold(s),"
+            f" not {len(typed)}: {text}"
         )
     values = [marker.oriented(value) for value in typed]
     if any(first > second for first, second in pairwise(values)):
@@ -152,23 +168,23 @@ def exact_thresholds(marker: Marker, low: Any, high: Any) -> tuple[Threshold, ..
     return thresholds_in(marker, gaps)
 
 
-def values_in(marker: Marker, low: Keys, high: Keys) -> Floats:
+def threshold_values(marker: Marker, low: Keys, high: Keys) -> Floats:
     """The nearest double to each threshold, in the test's own units. Each row is one sample."""
-    values = _clear_middles(low, high)
-    is_clear = np.isfinite(values).all(axis=1) & (high[:, :-1] <= low[:, 1:]).all(axis=1)
+    values = _midpoints(low, high)
+    is_certain = np.isfinite(values).all(axis=1) & (high[:, :-1] <= low[:, 1:]).all(axis=1)
     values = (-values if marker.decreasing else values) + 0.0
 
     @cache
     def exactly(lows: tuple[float, ...], highs: tuple[float, ...]) -> list[float]:
         return [float(threshold.value) for threshold in exact_thresholds(marker, lows, highs)]
 
-    for row in np.flatnonzero(~is_clear):
+    for row in np.flatnonzero(~is_certain):
         values[row] = exactly(tuple(low[row].tolist()), tuple(high[row].tolist()))
     return values
 
 
 @np.errstate(all="ignore")
-def _clear_middles(low: Keys, high: Keys) -> Floats:
+def _midpoints(low: Keys, high: Keys) -> Floats:
     """The shortest decimal in each gap's middle tenth, or NaN if rounding could have swayed it."""
     a, b = low.astype(float), high.astype(float)
     middle, reach = (a + b) / 2, (b - a) / 20
@@ -184,7 +200,7 @@ def _clear_middles(low: Keys, high: Keys) -> Floats:
         up, down = powers[np.maximum(power - step, 0)], powers[np.maximum(step - power, 0)]
         nearest = np.rint(middle * down / up) * up / down
         distance = abs(nearest - middle)
-        is_clear = (distance < reach - error) & (distance < up / down / 2 - error)
-        values = np.where(is_open & is_clear, nearest, values)
+        is_certain = (distance < reach - error) & (distance < up / down / 2 - error)
+        values = np.where(is_open & is_certain, nearest, values)
         is_open &= distance > reach + error
     return values

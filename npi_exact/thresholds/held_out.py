@@ -22,12 +22,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.thresholds import search
-from npi_exact.thresholds import search as optima
-from npi_exact.thresholds.candidates import Candidates, CutPoint
-from npi_exact.thresholds.methods import FitProblem, Method
-from npi_exact.thresholds.screen import narrowed
-from npi_exact.thresholds.search import Choice, Objective, Score
+from npi_exact.thresholds import search, tangent
+from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
+from npi_exact.thresholds.methods import FitProblem, Method, Objective, Score
 
 # People by their ranks in a group, from 0, as runs in order.
 Ranks: TypeAlias = list[range]
@@ -45,10 +42,11 @@ def of_group(
     fewer = fit._replace(n=_less_one(fit.n, group))
     wrong = replace(method.objective(fewer), n=fit.n)
     right = replace(wrong, shifts=_less_one(wrong.shifts, group))
-    chain = narrowed(chain, wrong, best, rival=right)
-    contest = search.highest(chain, right, every=False)
-    level = contest.best_score
-    if not fit.rule.correct(optima.gaps_of(best), fit.n)[group] and wrong.at(best) > level:
+    if known := right.score_at(best):
+        chain = tangent.prune(chain, wrong, best, known)
+    contest = search.branch_and_bound(chain, right)
+    level = contest.best_score or 0
+    if not fit.rule.correct(gaps_of(best), fit.n)[group] and wrong.score_at(best) > level:
         return HeldOutRanks([], [])  # One choice beyond L already gets them all wrong.
     near = search.reaching(chain, wrong, level)
     beyond = [{p: score for p, score in places.items() if score > level} for places in near]
@@ -56,7 +54,7 @@ def of_group(
     if not level:
         return HeldOutRanks([], possibly)
     # Mostly a choice at L is one of those beyond it, and then the last condition adds nothing.
-    if not wrong.at(next(optima.earliest_first(contest))) > level:
+    if not wrong.score_at(next(search.optima(contest))) > level:
         at_level = search.reaching(chain, right, level)
         possibly = common(possibly, _Choices(chain, right, level, group).some_right(at_level))
     return HeldOutRanks(_Choices(chain, wrong, level, group).all_right(near), possibly)

@@ -1,8 +1,10 @@
-"""The threshold search for ordered groups, on many samples at once.
+"""The threshold search for many small samples at once, as simulation and resampling need it.
 
-Doubles rule out all that is clearly worse than the best, and integers settle what is left. Each
-cost is worked out from exact weights by one division and one logarithm, so it is well within the
-error that `floats.costs` allows for.
+It is the dynamic programme of `search`, without blocks, on arrays with a column for each sample.
+The programme runs in floating point on costs, which are what each group loses against having all
+its observations correct. That excludes every choice that is clearly worse than a sample's best,
+and exact integers decide among the rest. A cost is worked out from exact weights by one division
+and one logarithm, so it is well within the error that `floats.costs` allows for.
 """
 
 import math
@@ -19,23 +21,27 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.costs import CEILING, allowance
 from npi_exact.floats.tails import Floats
+from npi_exact.thresholds.candidates import gaps_of
 from npi_exact.thresholds.fitting import fitter_for
-from npi_exact.thresholds.methods import LOWER, FitProblem, Method, Pairwise
-from npi_exact.thresholds.search import Objective, gaps_of
+from npi_exact.thresholds.methods import LOWER, FitProblem, Method, Objective, Pairwise
 
-# A sample with more choices than this near its best is left to the search proper.
+# A sample with more choices than this near its best is left to `search`.
 _MOST_NEAR = 32
 
 
 class ArraySearch:
+    """The best thresholds of many samples of ordered groups, for one method and criterion."""
+
     def __init__(self, method: Method, fit: FitProblem) -> None:
-        self._n, self._gives_up = fit.n, method.gives_up
+        self._n, self._allows_empty_segment = fit.n, method.allows_empty_segment
         objectives = [each.objective(fit) for each in (method, method.tie_break) if each]
         self._costs = _costs_by_count(objectives[0])
-        self._exactly = cache(lambda correct: tuple(int(each.of(correct)) for each in objectives))
+        self._exactly = cache(
+            lambda correct: tuple(int(each.score(correct)) for each in objectives)
+        )
 
     def best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
-        """The samples that it can settle, and for each threshold the later group's count below."""
+        """The samples that it can decide, and for each threshold the later group's count below."""
         rows, later = self._near_best(earlier_below)
         earlier = [
             below.take(own * below.shape[1] + rows)
@@ -43,8 +49,8 @@ class ArraySearch:
         ]
         correct = np.array([*earlier, np.full(len(rows), self._n[-1])])
         correct[1:] -= later
-        if self._gives_up and len(later) > 1:
-            # Around a group that is given up on, the thresholds may be out of order.
+        if self._allows_empty_segment and len(later) > 1:
+            # Around an empty segment, the thresholds may be out of order.
             usable = ~np.isin(rows, rows[correct[1:-1].min(axis=0) <= 1])
             rows, later, correct = rows[usable], later[:, usable], correct[:, usable]
         is_tied = np.bincount(rows)[rows] > 1
@@ -56,12 +62,12 @@ class ArraySearch:
         return rows[chosen], later.take(chosen, axis=1)
 
     def _near_best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
-        """Every choice that doubles cannot tell from its sample's best."""
+        """Every choice whose cost is within the rounding error of its sample's least."""
         first, *middles, last = self._costs
         # For each threshold: the least cost of the groups before it, by the later group's count.
         before = [first.take(earlier_below[0])]
         for own, below in zip(middles, earlier_below[1:], strict=True):
-            before.append(np.take_along_axis(_with_group(before[-1], own), below, axis=0))
+            before.append(np.take_along_axis(_min_plus_convolution(before[-1], own), below, axis=0))
         totals = before[-1] + last[::-1, np.newaxis]
         allowed = allowance(totals.min(axis=0), sum(self._n))
         count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
@@ -75,11 +81,11 @@ class ArraySearch:
                 correct = top - np.arange(len(own))[:, np.newaxis]
                 onward = np.append(own, math.inf).take(np.maximum(correct, -1)) + after
                 near = before[threshold - 1].take(rows, axis=1) + onward <= allowed[rows]
-                count, way = np.divmod(np.flatnonzero(near), len(rows) or 1)
+                count, path = np.divmod(np.flatnonzero(near), len(rows) or 1)
                 rows, later, after = (
-                    rows[way],
-                    np.vstack([count, later[:, way]]),
-                    onward[count, way],
+                    rows[path],
+                    np.vstack([count, later[:, path]]),
+                    onward[count, path],
                 )
         return rows, later
 
@@ -98,13 +104,13 @@ def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
         if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
             codes = np.unique(codes, return_inverse=True)[1]
         codes = codes * (row.max(initial=0) + 1) + row
-    kinds, which = np.unique(codes, return_inverse=True)
-    examples = np.empty_like(kinds)
+    unique, which = np.unique(codes, return_inverse=True)
+    examples = np.empty_like(unique)
     examples[which] = np.arange(len(which))
     return list(zip(*columns.take(examples, axis=1).tolist(), strict=True)), which
 
 
-def _with_group(before: Floats, own: Floats) -> Floats:
+def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
     """The least cost with one more group, by how many of it lie below the next threshold."""
     least = np.full_like(before, math.inf)
     for correct in np.flatnonzero(own < math.inf):
@@ -251,12 +257,12 @@ class ManyFitter:
             size, dtype = len(groups[0]), groups[0].dtype
             self._interleavers = [Interleaver(size, a + b, dtype) for a, b in pairwise(self._n)]
         pairs = list(map(Interleaver.interleave, self._interleavers, groups[:-1], groups[1:]))
-        unsettled = np.ones((len(groups[0]), len(self._criteria)), dtype=bool)
+        undecided = np.ones((len(groups[0]), len(self._criteria)), dtype=bool)
         for step, (searches, fits) in enumerate(zip(self._searches, self._fits, strict=True)):
-            unsettled[self._settle(searches, pairs, fits), step] = False
-        for row in np.flatnonzero(unsettled.any(axis=1)).tolist():
+            undecided[self._fill_rows(searches, pairs, fits), step] = False
+        for row in np.flatnonzero(undecided.any(axis=1)).tolist():
             samples = [Sample.of(group[row]) for group in groups]
-            self._fit_one(samples, self._done + row, np.flatnonzero(unsettled[row]))
+            self._fit_one(samples, self._done + row, np.flatnonzero(undecided[row]))
         self._done += len(groups[0])
 
     def add_samples(self, studies: Iterable[Sequence[Sample]]) -> None:
@@ -279,16 +285,18 @@ class ManyFitter:
             for n, m, required in pairs
         ]
 
-    def _settle(self, searches: list[ArraySearch], pairs: list[Interleaving], fits: Fits) -> Counts:
-        """Fill in the rows that the array search can settle, and say which those are."""
+    def _fill_rows(
+        self, searches: list[ArraySearch], pairs: list[Interleaving], fits: Fits
+    ) -> Counts:
+        """Fill in the rows that the array search can decide, and say which those are."""
         below = [pair.earlier_below for pair in pairs]
         if len(searches) == 1:
             rows, later = searches[0].best(below)
         else:
             later = np.full((len(pairs), len(pairs[0].values)), -1)
             for search, own_below, own_later in zip(searches, below, later, strict=True):
-                settled, (count,) = search.best([own_below])
-                own_later[settled] = count
+                decided, (count,) = search.best([own_below])
+                own_later[decided] = count
             rows = np.flatnonzero(later.min(axis=0) >= 0)
             later = later[:, rows]
         counts = [

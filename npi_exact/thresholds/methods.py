@@ -7,13 +7,14 @@ inference for diagnostic test thresholds. Communications in Statistics - Theory 
 
 import math
 import operator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from functools import lru_cache, reduce
+from typing import Any, NamedTuple, TypeAlias
 
 from npi_exact.core import equations
-from npi_exact.core.arithmetic import Arithmetic, TailTable
+from npi_exact.core.arithmetic import Arithmetic, Tails, TailTable
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.decimals import number_text
 from npi_exact.core.equations import Bound
@@ -21,9 +22,40 @@ from npi_exact.core.integers import fraction
 from npi_exact.core.orderings import Tail
 from npi_exact.core.parsing import proportion, required
 from npi_exact.errors import InputError, unknown
-from npi_exact.thresholds.search import Objective
+from npi_exact.thresholds.candidates import Choice, gaps_of
 
 Counts: TypeAlias = tuple[int, ...]
+# An integer, or on the float path an estimate that compares as the exact value does.
+Score: TypeAlias = Any
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A group with s correct observations scores `weights[s + shift]`, and the scores `combine`.
+
+    Weights rise with s. If they multiply they are log-concave, and positive from index 1 on. If
+    they add they are positive and concave, or else convex up to their `inflections` and concave
+    after.
+    """
+
+    rule: Rule
+    n: Counts
+    weights: Tails
+    shifts: Sequence[int]
+    combine: Callable[[Score, Score], Score] = operator.mul
+    inflections: Sequence[int] = ()
+
+    @property
+    def identity(self) -> int:
+        """The score of no group at all."""
+        return 0 if self.combine is operator.add else 1
+
+    def score(self, correct: Sequence[int]) -> Score:
+        groups = zip(self.weights, correct, self.shifts, strict=True)
+        return reduce(self.combine, [weights[s + shift] for weights, s, shift in groups])
+
+    def score_at(self, choice: Choice) -> Score:
+        return self.score(self.rule.correct(gaps_of(choice), self.n))
 
 
 class FitProblem(NamedTuple):
@@ -54,18 +86,18 @@ class Method:
     published_as: str = ""
 
     needs_criterion = False
-    # Whether an optimum can give up on a group altogether.
-    gives_up = True
+    # Whether an optimum can leave a group's segment empty.
+    allows_empty_segment = True
 
     @property
     def tie_break(self) -> "Method | None":
         """What decides among equal maxima, before the earliest does."""
         return None
 
-    def objective(self, fit: FitProblem) -> Objective:
+    def objective(self, problem: FitProblem) -> Objective:
         raise NotImplementedError
 
-    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
+    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
         """The maximised value at these counts, for a method that does not maximise a bound."""
         raise NotImplementedError
 
@@ -78,17 +110,17 @@ class JointProbability(Method):
     needs_criterion = True
 
     @property
-    def gives_up(self) -> bool:  # type: ignore[override]
+    def allows_empty_segment(self) -> bool:  # type: ignore[override]
         return self.bound == "upper"
 
     @property
     def tie_break(self) -> Method:
         return LOWER if self.bound == "upper" else UPPER
 
-    def objective(self, fit: FitProblem) -> Objective:
-        assert fit.criterion
-        tails = fit.arithmetic.tails(fit.n, fit.criterion)
-        return Objective(fit.rule, fit.n, tails, fit.shifts(self.bound))
+    def objective(self, problem: FitProblem) -> Objective:
+        assert problem.criterion
+        tails = problem.arithmetic.tails(problem.n, problem.criterion)
+        return Objective(problem.rule, problem.n, tails, problem.shifts(self.bound))
 
 
 @dataclass(frozen=True)
@@ -98,67 +130,72 @@ class ProbabilitySum(Method):
     bound: Bound = "lower"
     needs_criterion = True
 
-    def objective(self, fit: FitProblem) -> Objective:
-        tails = self._tails(fit)
+    def objective(self, problem: FitProblem) -> Objective:
+        tails = self._tails(problem)
         common = math.lcm(*(tail.total for tail in tails))
-        weights = [_Scaled(tail, common // tail.total) for tail in tails]
-        bends = [tail.steepest for tail in tails]
-        return Objective(fit.rule, fit.n, weights, fit.shifts(self.bound), operator.add, bends)
+        weights = [_ScaledTail(tail, common // tail.total) for tail in tails]
+        inflections = [tail.steepest for tail in tails]
+        return Objective(
+            problem.rule, problem.n, weights, problem.shifts(self.bound), operator.add, inflections
+        )
 
-    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
-        groups = zip(self._tails(fit), correct, fit.shifts(self.bound), strict=True)
+    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+        groups = zip(self._tails(problem), correct, problem.shifts(self.bound), strict=True)
         return sum((fraction(t[s + shift], t.total) for t, s, shift in groups), Fraction(0))
 
-    def _tails(self, fit: FitProblem) -> list[Tail]:
-        assert fit.criterion
-        return fit.arithmetic.exact_tails(fit.n, fit.criterion)
+    def _tails(self, problem: FitProblem) -> list[Tail]:
+        assert problem.criterion
+        return problem.arithmetic.exact_tails(problem.n, problem.criterion)
 
 
 class YoudenIndex(Method):
     """The sum of s / n. A group of nobody adds nothing."""
 
-    def objective(self, fit: FitProblem) -> Objective:
-        common = math.lcm(*filter(None, fit.n))
-        weights = [_LinearWeight(common // n if n else 0, start=common + 1) for n in fit.n]
-        return Objective(fit.rule, fit.n, weights, [0] * len(fit.n), operator.add)
+    def objective(self, problem: FitProblem) -> Objective:
+        common = math.lcm(*filter(None, problem.n))
+        weights = [_LinearWeight(common // n if n else 0, start=common + 1) for n in problem.n]
+        return Objective(problem.rule, problem.n, weights, [0] * len(problem.n), operator.add)
 
-    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
-        return sum(map(Fraction, correct, fit.n), Fraction(0))
+    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+        return sum(map(Fraction, correct, problem.n), Fraction(0))
 
 
 class Liu(Method):
     """The product of s / n."""
 
-    gives_up = False
+    allows_empty_segment = False
 
-    def objective(self, fit: FitProblem) -> Objective:
+    def objective(self, problem: FitProblem) -> Objective:
         return Objective(
-            fit.rule, fit.n, [_LinearWeight(1, start=0)] * len(fit.n), [0] * len(fit.n)
+            problem.rule,
+            problem.n,
+            [_LinearWeight(1, start=0)] * len(problem.n),
+            [0] * len(problem.n),
         )
 
-    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
-        return math.prod(map(Fraction, correct, fit.n), start=Fraction(1))
+    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+        return math.prod(map(Fraction, correct, problem.n), start=Fraction(1))
 
 
 @dataclass(frozen=True, kw_only=True)
 class MinimumProportion(Method):
-    """Of two groups, the other's s / n, while this `group` has at least `share` right."""
+    """Of two groups, the other's s / n, while this `group` has a `minimum` proportion right."""
 
     group: int
-    share: Fraction
+    minimum: Fraction
 
-    def objective(self, fit: FitProblem) -> Objective:
+    def objective(self, problem: FitProblem) -> Objective:
         weights, shifts = [_LinearWeight(1, start=0)] * 2, [1, 1]
         weights[self.group] = _LinearWeight(1, start=0, most=1)
-        shifts[self.group] = 1 - required(self.share, fit.n[self.group])
-        return Objective(fit.rule, fit.n, weights, shifts)
+        shifts[self.group] = 1 - required(self.minimum, problem.n[self.group])
+        return Objective(problem.rule, problem.n, weights, shifts)
 
-    def value(self, fit: FitProblem, correct: Counts) -> Fraction:
-        return Fraction(correct[1 - self.group], fit.n[1 - self.group])
+    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+        return Fraction(correct[1 - self.group], problem.n[1 - self.group])
 
 
 class Pairwise(JointProbability):
-    """2-NPI-L on each pair of neighbouring groups alone. `pairwise.py` joins the pairs."""
+    """2-NPI-L on each pair of neighbouring groups alone. `PairwiseFitter` joins the pairs."""
 
 
 @dataclass(frozen=True)
@@ -174,7 +211,7 @@ class _LinearWeight:
 
 
 @dataclass(frozen=True)
-class _Scaled:
+class _ScaledTail:
     """A tail over the common denominator, plus 1 so that no weight rules a choice out."""
 
     tail: TailTable
@@ -200,20 +237,22 @@ METHODS = {
         Pairwise("pairwise", "the lower probability of each pair of neighbouring groups alone"),
     )
 }
-_SHARES = ("specificity", "sensitivity")
+_CONSTRAINED = ("specificity", "sensitivity")
 
 
 def find_method(name: object, rule: Rule) -> Method:
     """The method of that name, such as `"youden"` or `"specificity=0.9"`, if it suits the rule."""
     kind, _, typed = (part.strip() for part in str(name).partition("="))
-    if kind in _SHARES and typed:
+    if kind in _CONSTRAINED and typed:
         if len(rule.sides) > 1:
             raise InputError(f"a least {kind} needs two groups and one threshold")
-        group, share = _SHARES.index(kind), proportion(typed, f"the least {kind}")
-        aim = f"the {_SHARES[1 - group]}, at a {kind} of at least {number_text(share)}"
-        return MinimumProportion(f"{kind}={number_text(share)}", aim, group=group, share=share)
+        group, minimum = _CONSTRAINED.index(kind), proportion(typed, f"the least {kind}")
+        aim = f"the {_CONSTRAINED[1 - group]}, at a {kind} of at least {number_text(minimum)}"
+        return MinimumProportion(
+            f"{kind}={number_text(minimum)}", aim, group=group, minimum=minimum
+        )
     if not isinstance(name, str) or name not in METHODS:
-        raise unknown("threshold method", name, [*METHODS, *(f"{s}=0.9" for s in _SHARES)])
+        raise unknown("threshold method", name, [*METHODS, *(f"{s}=0.9" for s in _CONSTRAINED)])
     if isinstance(METHODS[name], Pairwise) and rule.inside is not None:
         raise InputError("pairwise thresholds need ordered groups, not one inside an interval")
     return METHODS[name]

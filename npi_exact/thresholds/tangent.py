@@ -1,21 +1,18 @@
-"""A head start for the search: rule out, in array passes, what cannot match a known choice.
+"""Step 2 of the threshold search: cutting planes from tangents to the objective.
 
-Each group's weight, or its logarithm, lies under a line: see `lines`. A choice that matches the
-best known score does at least as well on those lines, and their sum splits into one term for each
-threshold. So one pass over each threshold's candidates cuts away most of them.
+Each group's weight, or for a product its logarithm, is concave in the group's correct count s, and
+so lies under its tangent at any count. A choice that matches the incumbent, the best score known,
+must therefore satisfy a linear inequality, the cut:
 
-Along a sweep the last optimum is nearly the next, and a few such cuts leave few candidates.
+    slack + sum over the groups of slope * s  >=  0
 
-Lines that lie over the groups' weights, in integers.
-
-Each function gives a slope for every group, and a `spare`, such that any choice that reaches the
-`best` score has
-
-    spare + sum over the groups of slope * s  >=  0
-
-All rounding adds to the spare.
+Slopes and slack are integers, and all rounding adds to the slack: `cut_is_safe` in Tangent.v. The
+sum splits into one term for each threshold, its gain, so one array pass over each threshold's
+candidates rules most of them out. Along a sweep the last optimum is nearly the next, and a few
+cuts leave few candidates.
 """
 
+import numbers
 import operator
 from collections.abc import Sequence
 from itertools import pairwise
@@ -25,20 +22,88 @@ import numpy as np
 
 from npi_exact.core.arithmetic import TailTable
 from npi_exact.data.study import Counts, Keys
-from npi_exact.thresholds.candidates import Candidates, CutPoint, are_in_order
-from npi_exact.thresholds.search import Objective
+from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, are_in_order, gaps_of
+from npi_exact.thresholds.methods import Objective
 
-# Slopes stay below 2 to this power, so that times any count they fit 64 bits.
-_SLOPE_BITS = 28
-_HALVINGS = 5
+# Some of each threshold's candidates, standing for all their combinations.
+Box: TypeAlias = list[Candidates]
+
+# A box with so few candidates for each threshold is left to branch and bound.
+_FEW_CANDIDATES = 4
+# Boxes multiply with the groups, so past this many cuts branch and bound is quicker. So it is
+# if the first few leave most of the box, as they do for groups in a wrong order.
+_MOST_CUTS, _TRIAL_CUTS = 200, 20
+# A box this large is first cut on runs of so many candidates.
+_LARGE_BOX, _RUN = 4096, 128
+# Slopes stay below 2 to this power. With fewer people than this, sums of gains then stay within
+# 2^59, and so above `_OUT_OF_ORDER`.
+_SLOPE_BITS, _MOST_PEOPLE, _OUT_OF_ORDER = 28, 2**30, -(2**61)
 
 
-class Lines(NamedTuple):
+class Tangents(NamedTuple):
     slopes: list[int]
-    spare: int
+    slack: int
 
 
-def over_logarithms(objective: Objective, touching: Sequence[int], best: int) -> Lines | None:
+def prune(box: Box, objective: Objective, guess: Choice | None, level: int | None = None) -> Box:
+    """Fewer candidates, among which are all the optima, or else all that reach a positive `level`.
+
+    It cuts a box, and halves it where a cut does little. The float path's estimates are not cut.
+    """
+    few = _FEW_CANDIDATES * len(box)
+    if _size(box) <= few or not isinstance(objective.weights[0][0], numbers.Integral):
+        return box
+    if guess is None:
+        guess = _first_guess(box, objective)
+    incumbent, pending, kept = level or 0, [box], []
+    for count in range(min(8 + _size(box) // 50, _MOST_CUTS)):
+        part = pending.pop()
+        pivot = tuple(map(_pivot, part, guess)) if count else guess
+        correct = objective.rule.correct(gaps_of(pivot), objective.n)
+        if not level and are_in_order(pivot) and (score := objective.score(correct)) > incumbent:
+            incumbent, guess = score, pivot
+        if not incumbent:
+            return box
+        rest = cut(part, objective, correct, incumbent)
+        if _size(rest) <= few:
+            kept += [rest] if rest else []
+        elif 4 * _size(rest) < 3 * _size(part):
+            pending.append(rest)
+        elif objective.score(_extreme_counts(rest, objective, best=True)) >= incumbent:
+            pending += _halves(rest)
+        is_futile = count == _TRIAL_CUTS and 4 * sum(map(_size, pending)) > 3 * _size(box)
+        if not pending or is_futile:
+            break
+    boxes = kept + pending
+    return boxes[0] if len(boxes) == 1 else list(map(_union, zip(*boxes, strict=True)))
+
+
+def cut(box: Box, objective: Objective, touching: Sequence[int], incumbent: int) -> Box:
+    """What the tangents at the counts `touching` leave of the box. It may be an empty list."""
+    if objective.combine is operator.mul:
+        tangents = _tangents_of_product(objective, touching, incumbent)
+    else:
+        tangents = _tangents_of_sum(objective, touching, incumbent, box)
+    if tangents is None:
+        return box
+    last = objective.rule.stretches[-1]
+    slack = tangents.slack + tangents.slopes[last] * objective.n[last]
+    rates = _rates(objective, tangents.slopes)
+    if _size(box) > _LARGE_BOX:
+        box = _cut_by_runs(box, rates, slack)
+        # Tangents that leave so much fit an inflected weight badly, and halving is quicker.
+        if not box or (objective.inflections and _size(box) > 4 * _LARGE_BOX):
+            return box
+    gains = _gains(box, rates)
+    if sum(objective.n) < _MOST_PEOPLE and _would_cross(box, gains):
+        kept = [(total >= -slack).nonzero()[0] for total in _totals_in_order(box, gains)]
+        return list(map(Candidates.take, box, kept)) if all(map(len, kept)) else []
+    return list(map(Candidates.take, box, _satisfying(gains, slack)))
+
+
+def _tangents_of_product(
+    objective: Objective, touching: Sequence[int], best: int
+) -> Tangents | None:
     """For weights that multiply. None if one is too steep for its slope's bounds to help.
 
     A weight's logarithm is concave in the count s, so it lies under the line through any count s0
@@ -60,45 +125,45 @@ def over_logarithms(objective: Objective, touching: Sequence[int], best: int) ->
     if steepest > 0:
         return None
     scale = _SLOPE_BITS - 2 - steepest
-    slopes, spare = [], -int(((best - score) << scale) // best)
+    slopes, slack = [], -int(((best - score) << scale) // best)
     for (s, a, b), n in zip(steps, objective.n, strict=True):
         rise = (b - a) << scale
         least, most = int(2 * rise // (b + a)), int(rise * (b + a) // (2 * a * b)) + 1
         slopes.append(least)
-        spare += (most - least) * max(n - s, 0) - least * s
-    return Lines(slopes, spare)
+        slack += (most - least) * max(n - s, 0) - least * s
+    return Tangents(slopes, slack)
 
 
-def over_weights(
+def _tangents_of_sum(
     objective: Objective,
     touching: Sequence[int],
     best: int,
-    least: Sequence[int],
-    most: Sequence[int],
-) -> Lines:
-    """For weights that add, at counts from `least` to `most`.
+    box: Box,
+) -> Tangents:
+    """For weights that add, within a box.
 
-    Past its bend a weight lies under the line through s0 and s0 + 1. Before the bend it is convex,
-    so it rises above that line by no more than it does at the least count that could reach `best`.
+    Past its inflection a weight lies under the line through s0 and s0 + 1. Before that it is
+    convex, so it exceeds the line by no more than at the least count that could reach `best`.
     """
+    least, most = (_extreme_counts(box, objective, best=end) for end in (False, True))
     rises, above_best = [], -best
     for group, (weights, shift) in enumerate(zip(objective.weights, objective.shifts, strict=True)):
         k, first = max(touching[group], 0) + shift, max(least[group], 0) + shift
-        if objective.bends and min(k, first) < (bend := objective.bends[group]):
-            needed = weights[most[group] + shift] - (objective.of(most) - best)
-            k, first = max(k, bend), _last_short_of(weights, needed, first, bend)
+        if objective.inflections and min(k, first) < (inflection := objective.inflections[group]):
+            needed = weights[most[group] + shift] - (objective.score(most) - best)
+            k, first = max(k, inflection), _last_short_of(weights, needed, first, inflection)
         rise = weights[k + 1] - weights[k]
         at_first = weights[k] - rise * (k - first)
         rises.append(rise)
         above_best += max(at_first, weights[first]) - rise * (first - shift)
     scale = max(max(rises).bit_length() - _SLOPE_BITS + 1, 0)
     slopes = [int(-(-rise >> scale)) for rise in rises]
-    return Lines(slopes, int(-(-above_best >> scale)))
+    return Tangents(slopes, int(-(-above_best >> scale)))
 
 
 def _last_short_of(weights: TailTable, needed: int, start: int, stop: int) -> int:
-    """Roughly: an index from `start` on, before which no weight is as much as is `needed`."""
-    for _ in range(_HALVINGS):
+    """An index before which no weight reaches what is `needed`, by a few steps of bisection."""
+    for _ in range(5):
         middle = (start + stop) // 2
         if middle <= start:
             break
@@ -106,48 +171,13 @@ def _last_short_of(weights: TailTable, needed: int, start: int, stop: int) -> in
     return start
 
 
-# Some of each threshold's candidates, standing for all their combinations.
-Box: TypeAlias = list[Candidates]
-
-_MANY, _STRIDE = 4096, 128
-# With fewer people than this, sums of gains stay within 2^59, and so above `_NO_WAY`.
-_MOST_PEOPLE_IN_ORDER, _NO_WAY = 2**30, -(2**61)
-
-
-def cut(box: Box, objective: Objective, touching: Sequence[int], best: int) -> Box:
-    """What the lines at the counts `touching` leave of the box. It may be an empty list.
-
-    For products, that it keeps every choice that reaches `best` is `cut_is_safe` in Tangent.v.
-    """
+def _first_guess(box: Box, objective: Objective) -> Choice:
+    """For a product, the middle candidates. For a sum, about the largest sum of s / n."""
     if objective.combine is operator.mul:
-        found = over_logarithms(objective, touching, best)
-    else:
-        least, most = (extreme_counts(box, objective, best=end) for end in (False, True))
-        found = over_weights(objective, touching, best, least, most)
-    if found is None:
-        return box
-    slopes, spare = found
-    last = objective.rule.stretches[-1]
-    spare += slopes[last] * objective.n[last]
-    rates = _rates(objective, slopes)
-    if size_of(box) > _MANY:
-        box = _trimmed(box, rates, spare)
-        # Lines that leave so much of a bent weight fit it badly, and halving the box is quicker.
-        if not box or (objective.bends and size_of(box) > 4 * _MANY):
-            return box
-    gains = _gains(box, rates)
-    if sum(objective.n) < _MOST_PEOPLE_IN_ORDER and _would_cross(box, gains):
-        kept = [(total >= -spare).nonzero()[0] for total in _totals_in_order(box, gains)]
-        return list(map(Candidates.take, box, kept)) if all(map(len, kept)) else []
-    return list(map(Candidates.take, box, _reaching(gains, spare)))
-
-
-def near_youden(box: Box, objective: Objective) -> list[CutPoint]:
-    """A choice with about the largest sum of s / n: a first guess for any sum."""
-    slopes = [2**27 * min(objective.n) // n for n in objective.n]
-    gains = _gains(box, _rates(objective, slopes))
-    totals = _totals_in_order(box, gains)
-    return [each.place(int(own.argmax())) for each, own in zip(box, totals, strict=True)]
+        return tuple(each.point(len(each.keys) // 2) for each in box)
+    slopes = [2 ** (_SLOPE_BITS - 1) * min(objective.n) // n for n in objective.n]
+    totals = _totals_in_order(box, _gains(box, _rates(objective, slopes)))
+    return tuple(each.point(int(own.argmax())) for each, own in zip(box, totals, strict=True))
 
 
 def _rates(objective: Objective, slopes: list[int]) -> list[tuple[int, int]]:
@@ -159,29 +189,29 @@ def _gains(box: Box, rates: list[tuple[int, int]]) -> list[Counts]:
     return [a * each.earlier - b * each.later for each, (a, b) in zip(box, rates, strict=True)]
 
 
-def _trimmed(box: Box, rates: list[tuple[int, int]], spare: int) -> Box:
-    """The same cut on runs of candidates, each at its best, takes off the far ends at a glance."""
+def _cut_by_runs(box: Box, rates: list[tuple[int, int]], slack: int) -> Box:
+    """The same cut on runs of candidates, each at its best, cheaply takes off the far ends."""
     gains = [
-        a * np.append(each.earlier[_STRIDE::_STRIDE], each.earlier[-1]) - b * each.later[::_STRIDE]
+        a * np.append(each.earlier[_RUN::_RUN], each.earlier[-1]) - b * each.later[::_RUN]
         for each, (a, b) in zip(box, rates, strict=True)
     ]
     return [
-        each.take(slice(runs[0] * _STRIDE, (runs[-1] + 1) * _STRIDE))
-        for each, runs in zip(box, _reaching(gains, spare), strict=False)
+        each.take(slice(runs[0] * _RUN, (runs[-1] + 1) * _RUN))
+        for each, runs in zip(box, _satisfying(gains, slack), strict=False)
     ]
 
 
-def _reaching(gains: list[Counts], spare: int) -> list[Counts]:
-    """For each threshold, the candidates that would do with every other at its best."""
+def _satisfying(gains: list[Counts], slack: int) -> list[Counts]:
+    """For each threshold, the candidates that satisfy the cut with every other at its best."""
     tops = [each.item(each.argmax()) for each in gains]
-    spare += sum(tops)
-    if spare < 0:
+    slack += sum(tops)
+    if slack < 0:
         return []
-    return [(each >= top - spare).nonzero()[0] for each, top in zip(gains, tops, strict=True)]
+    return [(each >= top - slack).nonzero()[0] for each, top in zip(gains, tops, strict=True)]
 
 
 def _would_cross(box: Box, gains: list[Counts]) -> bool:
-    """Whether the thresholds would be out of order if each took its own best place."""
+    """Whether the thresholds would be out of order if each took its own best point."""
     if len(box) == 1:
         return False
     keys = [each.keys[own.argmax()] for each, own in zip(box, gains, strict=True)]
@@ -194,7 +224,7 @@ def _totals_in_order(box: Box, gains: list[Counts]) -> list[Counts]:
     def from_one_end(keys: list[Keys], own: list[Counts]) -> list[Counts]:
         totals = own[:1]
         for (earlier, later), gain in zip(pairwise(keys), own[1:], strict=True):
-            best_so_far = np.maximum.accumulate(np.append(_NO_WAY, totals[-1]))
+            best_so_far = np.maximum.accumulate(np.append(_OUT_OF_ORDER, totals[-1]))
             totals.append(gain + best_so_far[earlier.searchsorted(later, "right")])
         return totals
 
@@ -203,66 +233,23 @@ def _totals_in_order(box: Box, gains: list[Counts]) -> list[Counts]:
     return [b + a[::-1] - own for b, a, own in zip(before, after[::-1], gains, strict=True)]
 
 
-def extreme_counts(box: Box, objective: Objective, best: bool) -> tuple[int, ...]:
+def _extreme_counts(box: Box, objective: Objective, best: bool) -> tuple[int, ...]:
     """Each group's best or worst count in the box, which no one choice need have at once."""
     of_earlier, of_later = (-1, 0) if best else (0, -1)
     extremes = [(each.earlier.item(of_earlier), each.later.item(of_later)) for each in box]
     return objective.rule.correct(extremes, objective.n)
 
 
-def size_of(box: Box) -> int:
+def _size(box: Box) -> int:
     return sum([len(candidates.keys) for candidates in box])
 
 
-_FEW, _FEW_AT_A_LEVEL = 4, 24
-_FEWEST_CUTS, _MOST_CUTS, _TRIAL_CUTS = 8, 200, 20
-
-
-def narrow(
-    chain: Box, objective: Objective, guess: Sequence[CutPoint] | None, level: int | None = None
-) -> Box:
-    """Fewer candidates, among which are all the best, or else all that reach a positive `level`.
-
-    The weights are integers.
-    """
-    if not guess and objective.combine is operator.add:
-        guess = near_youden(chain, objective)
-    known = list(guess or [candidates.place(len(candidates.keys) // 2) for candidates in chain])
-    best, few = level or 0, (_FEW_AT_A_LEVEL if level else _FEW) * len(chain)
-    pending, kept = [chain], []
-    # Boxes multiply with the groups, so past this many cuts the search proper is quicker.
-    for cuts in range(min(_FEWEST_CUTS + size_of(chain) // 50, _MOST_CUTS)):
-        box = pending.pop()
-        pivot = list(map(_pivot, box, known)) if cuts else known
-        correct = objective.rule.correct([place[1:] for place in pivot], objective.n)
-        if not level and are_in_order(pivot) and (score := objective.of(correct)) > best:
-            best, known = score, pivot
-        if not best:
-            return chain
-        rest = cut(box, objective, correct, best)
-        size = size_of(rest)
-        if size <= few:
-            kept += [rest] if rest else []
-        elif 4 * size < 3 * size_of(box):
-            pending.append(rest)
-        elif objective.of(extreme_counts(rest, objective, best=True)) >= best:
-            pending += _halves(rest)
-        if not pending:
-            break
-        # If the first cuts leave over a quarter, the screen in doubles will do better.
-        may_screen = cuts == _TRIAL_CUTS and len(chain) > 1 and objective.multiplies_tails
-        if may_screen and 4 * sum(map(size_of, pending)) > size_of(chain):
-            break
-    boxes = kept + pending
-    return boxes[0] if len(boxes) == 1 else list(map(_union, zip(*boxes, strict=True)))
-
-
 def _pivot(candidates: Candidates, known: CutPoint) -> CutPoint:
-    """A quarter of the way from the known place into the longer side, to cut that side off."""
+    """A quarter of the way from the known point into the longer side, to cut that side off."""
     last = len(candidates.keys) - 1
     left = min(int(candidates.keys.searchsorted(known.key)), last)
     right = last - left
-    return candidates.place(left + (right + 3) // 4 if right > left else 3 * left // 4)
+    return candidates.point(left + (right + 3) // 4 if right > left else 3 * left // 4)
 
 
 def _halves(box: Box) -> list[Box]:

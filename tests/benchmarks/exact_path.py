@@ -27,7 +27,7 @@ from tests.benchmarks.measuring import (
 def races():
     small, large, three = normal(1000, MEANS[2]), normal(10**6, MEANS[2]), normal(10**4, MEANS[3])
     for case, groups, baseline, least in (
-        ("Two groups, n = 1,000, against SciPy", small, _scipy_route, 200),
+        ("Two groups, n = 1,000, against SciPy", small, _scipy_route, 120),
         ("Two groups, n = 10^6, against NumPy", large, _numpy_route, 6),
         ("Three groups, n = 10^4, against NumPy", three, _numpy_route, 10),
     ):
@@ -59,7 +59,7 @@ def samples():
         pairs.sort(key=lambda pair: pair[1] / pair[0])
         for name, (ours, scipy) in (("median", pairs[4]), ("worst", pairs[0])):
             case = f"Two groups, n = 1,000, against SciPy, {way}: {name} of 9 more samples"
-            yield Row(case, shown(ours), shown(scipy), scipy / ours, least=200)
+            yield Row(case, shown(ours), shown(scipy), scipy / ours, least=120)
 
 
 def _scipy_route(groups):

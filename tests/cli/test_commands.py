@@ -6,7 +6,6 @@ import pytest
 
 import npi_exact as npi
 from npi_exact.cli import COMMANDS, main
-from npi_exact.cli import outputs as files
 from npi_exact.verify.laws import law as implementation
 from tests.oracles import DATA, rows
 
@@ -124,7 +123,7 @@ def test_a_failed_write_leaves_the_old_file(cli, monkeypatch, failure, status):
         raise failure
 
     Path("out.txt").write_text("old")
-    monkeypatch.setattr(files.Path, "write_bytes", half)
+    monkeypatch.setattr(Path, "write_bytes", half)
     assert cli(f"roc {DYSTROPHY} -o out.txt").status == status
     assert Path("out.txt").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["out.txt", "pbc.csv"]

@@ -1,6 +1,7 @@
 """What only shows in a process of its own."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -56,15 +57,41 @@ def test_a_closed_pipe_ends_quietly():
 def test_progress_on_a_terminal_and_ctrl_c():
     screen, terminal = os.openpty()
     words = [*COMMAND, "verify", "--effort", "1000000"]
-    # A shell's background jobs inherit an ignored Ctrl-C.
-    listening = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+
+    def listen():
+        """A background job may inherit a Ctrl-C that is ignored or blocked."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
     with (
-        subprocess.Popen(words, stderr=terminal, **listening) as process,
+        subprocess.Popen(words, stderr=terminal, preexec_fn=listen) as process,
         os.fdopen(screen, "rb", 0) as shown,
     ):
+        try:
+            assert select.select([shown], [], [], 60)[0]
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
+        text = b""
+        while select.select([shown], [], [], 0.2)[0]:
+            text += shown.read(10_000)
         os.close(terminal)
-        text = shown.read(1000)
-        process.send_signal(signal.SIGINT)
-        assert process.wait() == 130
-        text += shown.read(10_000)
     assert b"Verifying:" in text and b"interrupted" in text and b"Traceback" not in text
+
+
+@posix
+def test_ctrl_c_during_garbage_collection_is_not_lost():
+    program = """
+import gc, runpy, signal
+from npi_exact import cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def main():
+    gc.callbacks.append(lambda *_: signal.raise_signal(signal.SIGINT))
+    gc.collect()
+    return 0
+cli.main = main
+runpy.run_module("npi_exact", run_name="__main__")
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (run.returncode, run.stderr) == (130, b"npi-exact: interrupted\n")

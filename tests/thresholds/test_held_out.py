@@ -9,11 +9,7 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.floats import estimates as floats
 from npi_exact.thresholds import fitting as choosing
-from npi_exact.thresholds import screen, search, tangent
-from npi_exact.thresholds import screen as narrowing
-from npi_exact.thresholds import tangent as cutting
 from npi_exact.thresholds.methods import METHODS
 from npi_exact.verify.enumeration import BruteForceSearch, Trial
 from npi_exact.verify.laws.thresholds import check_method
@@ -28,17 +24,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("method", "stretches", "values", "most"), CASES)
-def test_against_leaving_out_each_person(method, stretches, values, most, monkeypatch, seeds=12):
+def test_against_leaving_out_each_person(method, stretches, values, most, seeds=12):
     for seed in range(seeds):
-        if seed == seeds // 2:  # From here on, small studies are pruned as large ones are.
-            for name in ("_FEW", "_FEW_AT_A_LEVEL"):
-                monkeypatch.setattr(tangent, name, 1)
-            monkeypatch.setattr(cutting, "_MANY", 3)
-            monkeypatch.setattr(cutting, "_STRIDE", 2)
-            monkeypatch.setattr(search, "_FEW", 1)
-            monkeypatch.setattr(narrowing, "_MANY", 0)
-            monkeypatch.setattr(screen, "_FIRST_BLOCKS", 2)
-            monkeypatch.setattr(floats, "_SHORT_BITS", 0)
         draw = random.Random(f"{method}{stretches}{seed}")
         groups, spacing = len(set(stretches)), draw.choice([0, 1, 1, values // 3, -1])
         data = [
@@ -61,9 +48,9 @@ def test_against_leaving_out_each_person(method, stretches, values, most, monkey
         assert (result.held_out.surely, result.held_out.possibly) == trying.held_out(trial), data
 
 
-def test_a_pairs_threshold_that_moves_past_later_people(monkeypatch):
+def test_a_pairs_threshold_that_moves_past_later_people():
     """That is rare, so it takes more studies."""
-    test_against_leaving_out_each_person("pairwise", (0, 1, 2), 12, 5, monkeypatch, seeds=150)
+    test_against_leaving_out_each_person("pairwise", (0, 1, 2), 12, 5, seeds=150)
 
 
 @pytest.mark.parametrize("row", rows(DATA / "expected-held-out.csv"))

@@ -12,12 +12,8 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import intervals
 from npi_exact.core.orderings import Tail
 from npi_exact.thresholds import search, tangent
-from npi_exact.thresholds import search as optima
-from npi_exact.thresholds import tangent as cutting
-from npi_exact.thresholds import tangent as lines
-from npi_exact.thresholds.candidates import Candidates
-from npi_exact.thresholds.methods import METHODS, FitProblem
-from npi_exact.thresholds.search import Objective
+from npi_exact.thresholds.candidates import Candidates, gaps_of
+from npi_exact.thresholds.methods import METHODS, FitProblem, Objective
 from npi_exact.verify.enumeration import Trial
 from tests.oracles import tail
 
@@ -38,10 +34,10 @@ def random_weights(draw, n):
 def problems(stretches, count):
     """Candidates, an objective, and the score of each choice whose thresholds are in order."""
     draw, rule = random.Random(count), Rule(stretches)
-    most = {2: 24, 3: 7, 4: 4}[len(stretches)]
+    most = {2: 40, 3: 16, 4: 6}[len(stretches)]
     for _ in range(count):
         data = [
-            sorted(draw.randrange(most) + g for _ in range(draw.randint(1, 14)))
+            sorted(draw.randrange(most) + g for _ in range(draw.randint(1, 24)))
             for g in range(max(stretches) + 1)
         ]
         chain = []
@@ -71,7 +67,7 @@ def problems(stretches, count):
 
 
 def places(candidates):
-    return [candidates.place(i) for i in range(len(candidates.keys))]
+    return [candidates.point(i) for i in range(len(candidates.keys))]
 
 
 def any_choice(draw, chain):
@@ -88,18 +84,26 @@ def holds(box, choice):
 
 
 @rules
-@pytest.mark.parametrize("bits", [2, 5, lines._SLOPE_BITS])
-def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(stretches, bits, monkeypatch):
-    """With few bits to a slope, any rounding in the wrong direction shows."""
-    monkeypatch.setattr(lines, "_SLOPE_BITS", bits)
-    monkeypatch.setattr(cutting, "_STRIDE", 2)
-    monkeypatch.setattr(cutting, "_MANY", 0 if bits == 5 else 10**6)
-    for draw, chain, objective, scores in problems(stretches, 30 + bits):
+def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(stretches):
+    for draw, chain, objective, scores in problems(stretches, 90):
         positive = [choice for choice, score in scores.items() if score]
         for choice in draw.sample(positive, min(len(positive), 8)):
             for pivot in (list(choice), any_choice(draw, chain), any_choice(draw, chain)):
-                touching = objective.rule.correct(optima.gaps_of(pivot), objective.n)
-                assert holds(cutting.cut(chain, objective, touching, scores[choice]), choice)
+                touching = objective.rule.correct(gaps_of(pivot), objective.n)
+                assert holds(tangent.cut(chain, objective, touching, scores[choice]), choice)
+
+
+def test_a_cut_of_a_large_box_keeps_every_choice_that_reaches_the_incumbent():
+    generator, n = np.random.default_rng(0), 6000
+    x, y = np.sort(generator.normal(0, 1, n)), np.sort(generator.normal(1, 1, n))
+    box = [Candidates(x, np.arange(1, n + 1), np.searchsorted(y, x))]
+    objective = Objective(Rule((0, 1)), (n, n), [range(n + 2)] * 2, (0, 0))
+    scores = box[0].earlier * (n - box[0].later)
+    for index in (500, 3000, 4100, 5900):
+        touching = int(box[0].earlier[index]), n - int(box[0].later[index])
+        incumbent = int(np.sort(scores)[-index // 50])
+        (left,) = tangent.cut(box, objective, touching, incumbent)
+        assert set(x[scores >= incumbent]) <= set(left.keys) < set(x)
 
 
 def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
@@ -110,39 +114,32 @@ def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
     for gained, lost in product(range(11), range(n)):
         box = [Candidates(*np.array([[1], [50 + gained], [lost]]))]
         best = steep[50 + gained] * gentle[n - lost]
-        assert holds(cutting.cut(box, objective, (50, n), best), places(box[0]))
+        assert holds(tangent.cut(box, objective, (50, n), best), places(box[0]))
 
 
 @rules
-@pytest.mark.parametrize("few", [1, 2])
-def test_narrowing_keeps_every_best_choice_whatever_the_guess(stretches, few, monkeypatch):
-    monkeypatch.setattr(tangent, "_FEW", few)
-    for draw, chain, objective, scores in problems(stretches, 40 + few):
+def test_narrowing_keeps_every_best_choice_whatever_the_guess(stretches):
+    for draw, chain, objective, scores in problems(stretches, 80):
         best = best_of(scores)
         for guess in (None, any_choice(draw, chain), *best[-1:]):
-            left = tangent.narrow(chain, objective, guess)
+            left = tangent.prune(chain, objective, guess)
             assert all(holds(left, choice) for choice in best)
             assert all(places(each) == sorted(set(places(each))) for each in left)
 
 
 @rules
-@pytest.mark.parametrize("few", [1, search._FEW])
-def test_the_search_lists_the_best_choices_earliest_first(stretches, few, monkeypatch):
-    monkeypatch.setattr(search, "_FEW", few)
-    monkeypatch.setattr(search, "_FIRST_BLOCKS", 2)
-    for _, chain, objective, scores in problems(stretches, 50 + few):
+def test_the_search_lists_the_best_choices_earliest_first(stretches):
+    for _, chain, objective, scores in problems(stretches, 80):
         best = best_of(scores)
-        gaps = sorted(map(list, {tuple(optima.gaps_of(choice)) for choice in best}))
-        for every, most in ((True, None), (False, 1)):
-            found = list(optima.earliest_first(search.highest(chain, objective, every=every)))
-            assert list(map(optima.gaps_of, found)) == gaps[:most]
+        gaps = sorted(map(list, {tuple(gaps_of(choice)) for choice in best}))
+        for table in (search.branch_and_bound(chain, objective), search.maximise(chain, objective)):
+            found = list(search.optima(table))
+            assert list(map(gaps_of, found)) == gaps
             assert all(list(choice) in best for choice in found)
 
 
 @rules
-def test_all_that_reach_a_level_are_kept_and_found(stretches, monkeypatch):
-    monkeypatch.setattr(tangent, "_FEW_AT_A_LEVEL", 1)
-    monkeypatch.setattr(search, "_FEW", 1)
+def test_all_that_reach_a_level_are_kept_and_found(stretches):
     for draw, chain, objective, scores in problems(stretches, 60):
         if not (levels := sorted(filter(None, scores.values()))[-9:]):
             continue
@@ -151,7 +148,7 @@ def test_all_that_reach_a_level_are_kept_and_found(stretches, monkeypatch):
         for choice, score in sorted(scores.items(), key=lambda item: item[1]):
             for found, place in zip(expected, choice, strict=True):
                 found |= {place: score} if score >= level else {}
-        narrowed = tangent.narrow(chain, objective, any_choice(draw, chain), level)
+        narrowed = tangent.prune(chain, objective, any_choice(draw, chain), level)
         assert search.reaching(narrowed, objective, level) == expected
 
 

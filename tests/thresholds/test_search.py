@@ -8,9 +8,6 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.floats import estimates as floats
-from npi_exact.thresholds import screen, search, tangent
-from npi_exact.thresholds import screen as narrowing
 from npi_exact.verify.enumeration import Trial
 from npi_exact.verify.laws.thresholds import check_search
 from tests.oracles import tail
@@ -27,21 +24,9 @@ class FormulaTrial(Trial):
         )
 
 
-@pytest.fixture(params=["as shipped", "blocks alone", "cuts to the end", "doubles", "float scores"])
-def arithmetic(request, monkeypatch):
-    """Each stage must be right by itself, whatever sizes switch it on."""
-    monkeypatch.setattr(narrowing, "_MANY", 0 if request.param == "doubles" else 10**6)
-    monkeypatch.setattr(screen, "_FIRST_BLOCKS", 2)
-    if request.param in ("blocks alone", "doubles"):
-        monkeypatch.setattr(tangent, "narrow", lambda chain, *_, **__: chain)
-    if request.param == "cuts to the end":
-        monkeypatch.setattr(tangent, "_FEW", 1)
-        monkeypatch.setattr(tangent, "_FEWEST_CUTS", 200)
-    if request.param in ("blocks alone", "float scores"):
-        monkeypatch.setattr(search, "_FEW", 2)
-        monkeypatch.setattr(search, "_FIRST_BLOCKS", 2)
-    monkeypatch.setattr(floats, "_SHORT_BITS", 0)
-    return "float" if request.param == "float scores" else "exact"
+@pytest.fixture(params=["exact", "float"])
+def arithmetic(request):
+    return request.param
 
 
 @pytest.mark.parametrize(
@@ -141,3 +126,14 @@ def test_thresholds_that_meet(data, method, correct):
         npi.compare({"A": data}, m=1, proportions=1, thresholds=method).results[0].correct
         == correct
     )
+
+
+@pytest.mark.parametrize("means", [(0, 1.2), (0, 0), (0, 1.5, 3)])
+def test_the_float_path_chooses_as_the_exact_path_does_where_it_estimates(means):
+    generator = np.random.default_rng(len(means))
+    data = {"A": [generator.normal(mean, 1, 2500) for mean in means]}
+    exact, estimated = (
+        npi.compare(data, m=2500, proportions=0.5, arithmetic=kind, held_out=False).results[0]
+        for kind in ("exact", "float")
+    )
+    assert estimated.correct == exact.correct and estimated.lower == exact.lower

@@ -216,8 +216,6 @@ def compare(
         is_listed = _lists_pairs(study, against, all_pairs, limits.TESTS_IN_STORED_PAIRS)
         pairs = _pairs(study, against, len(criteria)) if is_listed else []
         resampling = resampled(plan, criteria, pairs, resample, 1 if seed is None else seed)
-    for chooser in choosers:
-        chooser.expect(criteria)
     table = [
         [score(chooser, plan.rule, criterion, calculator, held_out) for chooser in choosers]
         for criterion in tracked(criteria)
