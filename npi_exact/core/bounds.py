@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from npi_exact.core.decimals import brief, for_people
 from npi_exact.core.integers import difference, exceeds, product
 from npi_exact.core.parsing import exact
 from npi_exact.errors import InputError, short_repr
+
+if TYPE_CHECKING:
+    import sympy
 
 _Number_co = TypeVar("_Number_co", covariant=True)
 
@@ -40,9 +43,24 @@ class Bounded(Generic[_Number_co]):
 class Bounds:
     """The lower and upper probability of one event.
 
-    >>> bounds = Bounds(Fraction(1, 3), Fraction(1, 2))
+    Parameters
+    ----------
+    lower, upper : number
+        With 0 <= lower <= upper <= 1. They mean what was typed: 0.1 is 1/10.
+
+    Attributes
+    ----------
+    lower, upper : Fraction
+        The lower and the upper probability.
+    imprecision : Fraction
+        The upper probability less the lower.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> bounds = npi.Bounds(0.25, 0.5)
     >>> bounds.imprecision, bounds.complement(), bounds * bounds
-    (Fraction(1, 6), Bounds(lower=1/2, upper=2/3), Bounds(lower=1/9, upper=1/4))
+    (Fraction(1, 4), Bounds(lower=1/2, upper=3/4), Bounds(lower=1/16, upper=1/4))
     """
 
     lower: Fraction
@@ -54,9 +72,8 @@ class Bounds:
             object.__setattr__(self, "upper", exact(self.upper, "upper"))
         lower, upper = self.lower, self.upper
         if lower.numerator < 0 or upper.numerator > upper.denominator or exceeds(lower, upper):
-            raise InputError(
-                f"bounds need 0 <= lower <= upper <= 1, not {short_repr(lower)} and {short_repr(upper)}"
-            )
+            given = f"{short_repr(lower)} and {short_repr(upper)}"
+            raise InputError(f"bounds need 0 <= lower <= upper <= 1, not {given}")
 
     @property
     def imprecision(self) -> Fraction:
@@ -64,17 +81,40 @@ class Bounds:
         return difference(self.upper, self.lower)
 
     def complement(self) -> "Bounds":
-        """The bounds on the event not happening."""
+        """The bounds on the event not happening.
+
+        Returns
+        -------
+        Bounds
+            From 1 - upper to 1 - lower.
+        """
         return Bounds(1 - self.upper, 1 - self.lower)
 
     def __mul__(self, other: "Bounds") -> "Bounds":
-        """The bounds on two independent events both happening: Equations (4) and (5)."""
+        """The bounds on two independent events both happening: Equations (4) and (5).
+
+        Parameters
+        ----------
+        other : Bounds
+            The bounds on the other event.
+
+        Returns
+        -------
+        Bounds
+            The product of the lower probabilities, and that of the upper.
+        """
         if not isinstance(other, Bounds):
             return NotImplemented
         return Bounds(product(self.lower, other.lower), product(self.upper, other.upper))
 
-    def to_sympy(self) -> tuple[Any, Any]:
-        """The lower and the upper probability as SymPy rationals."""
+    def to_sympy(self) -> "tuple[sympy.Rational, sympy.Rational]":
+        """The bounds as SymPy numbers.
+
+        Returns
+        -------
+        lower, upper : sympy.Rational
+            The lower and the upper probability.
+        """
         from sympy import Rational
 
         return Rational(self.lower), Rational(self.upper)

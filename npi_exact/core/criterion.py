@@ -13,6 +13,11 @@ from npi_exact.core.parsing import Number, proportion, required, several, whole
 from npi_exact.errors import InputError, listed, option_context, short_repr
 
 Position: TypeAlias = Literal["first", "middle", "last", "outside"]
+Sweep: TypeAlias = int | str | Iterable[int]
+PerGroup: TypeAlias = Literal["n"] | str | Iterable[int]
+Proportions: TypeAlias = Number | Iterable[Number]
+
+_RANGE = re.compile(r"(-?\d+)\s*(?:\.\.|:|-)\s*(\d+)")
 
 
 @dataclass(frozen=True)
@@ -53,13 +58,6 @@ class Rule:
             counts[earlier] = counts[earlier] + of_earlier
             counts[later] = counts[later] - of_later
         return tuple(counts)
-
-
-Sweep: TypeAlias = int | str | Iterable[int]
-PerGroup: TypeAlias = Literal["n"] | str | Iterable[int]
-Proportions: TypeAlias = Number | Iterable[Number]
-
-_RANGE = re.compile(r"(-?\d+)\s*(?:\.\.|:|-)\s*(\d+)")
 
 
 class Criterion(NamedTuple):

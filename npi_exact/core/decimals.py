@@ -15,10 +15,6 @@ class Rounded(NamedTuple):
     digits: int
     exponent: int
 
-    def is_one(self) -> bool:
-        text = integer_text(self.digits)
-        return len(text) + self.exponent == 1 and text.rstrip("0") == "1"
-
     def __str__(self) -> str:
         text = integer_text(self.digits)
         point = len(text) + self.exponent
@@ -32,7 +28,7 @@ class Rounded(NamedTuple):
 class Roundable(Protocol):
     """A probability that is not held as a fraction, but can be rounded correctly."""
 
-    def rounded(self, digits: int, *, complement: bool = False) -> Rounded | None: ...
+    def _rounded(self, digits: int, complement: bool) -> Rounded | None: ...
 
 
 def round_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
@@ -56,14 +52,17 @@ def round_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
 def rounded(p: Fraction | Roundable, digits: int, complement: bool = False) -> Rounded | None:
     """`p` or 1 - `p`, rounded. None if it is exactly 0."""
     if not isinstance(p, Fraction):
-        return p.rounded(digits, complement=complement)
+        return p._rounded(digits, complement)
     numerator = p.denominator - p.numerator if complement else p.numerator
     return round_ratio(numerator, p.denominator, digits) if numerator else None
 
 
-def _exceeds_one(p: Fraction | Roundable) -> bool:
-    """A sum of probabilities may."""
-    return isinstance(p, Fraction) and p.numerator > p.denominator
+def _rounds_to_one(p: Fraction | Roundable, value: Rounded | None) -> bool:
+    """Whether `value` is 1 and `p` is no more than that. A sum of probabilities may be more."""
+    if value is None or (isinstance(p, Fraction) and p.numerator > p.denominator):
+        return False
+    text = integer_text(value.digits)
+    return len(text) + value.exponent == 1 and text.rstrip("0") == "1"
 
 
 def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
@@ -73,7 +72,7 @@ def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
     ['0.67', '3.7e-34', '1 - 2.1e-40']
     """
     value = rounded(p, digits)
-    if value is None or not value.is_one() or _exceeds_one(p):
+    if not _rounds_to_one(p, value):
         return str(value or 0)
     rest = rounded(p, digits, complement=True)
     return "1" if rest is None else f"1 - {rest}"
@@ -86,7 +85,7 @@ def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
     '0.9999667'
     """
     value = rounded(p, digits)
-    if value is None or not value.is_one() or _exceeds_one(p):
+    if not _rounds_to_one(p, value):
         return str(value or 0)
     rest = rounded(p, digits, complement=True)
     return "1" if rest is None else "0." + integer_text(_TEN**-rest.exponent - rest.digits)

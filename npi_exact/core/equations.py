@@ -42,11 +42,29 @@ def end_group(s: Count) -> tuple[Count, Count]:
 def indication(a: AnyBounds, b: AnyBounds) -> Indication:
     """The strongest indication that a test with bounds `a` is better than one with bounds `b`.
 
-    Strong is Equation (10), and weak is (11) with (12). For three groups they are (21) to (23).
+    Parameters
+    ----------
+    a, b : Bounds
+        Each test's lower and upper probability of the same event, from either arithmetic.
 
-    >>> from npi_exact import Bounds
-    >>> indication(Bounds(0.5, 0.8), Bounds(0.4, 0.5)), indication(Bounds(0.5, 1), Bounds(0.4, 1))
-    ('weak', 'none')
+    Returns
+    -------
+    {"strong", "weak", "none"}
+        Strong if a's lower probability exceeds b's upper. Otherwise weak if both of a's exceed
+        their counterparts in b. "none" leaves open whether b is better: swap them to ask.
+
+    Notes
+    -----
+    Strong is Equation (10), and weak is (11) with (12). For three groups they are (21) to (23).
+    Every inequality is strict.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.indication(npi.Bounds(0.5, 0.8), npi.Bounds(0.4, 0.5))
+    'weak'
+    >>> npi.indication(npi.Bounds(0.5, 1), npi.Bounds(0.4, 1))
+    'none'
     """
     if greater(a.lower, b.upper):
         return "strong"

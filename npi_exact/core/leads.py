@@ -4,9 +4,9 @@ For independent tests: Alabdulhadi, M. H., Coolen, F. P. A. and Coolen-Maturi, T
 Nonparametric predictive comparison of two diagnostic tests based on total numbers of correctly
 diagnosed individuals. The bounds for paired tests are ours.
 
-In one group, the future individuals that test A gets right, less those that test B does.
-
-Each function counts orderings, for the differences -m, ..., m in turn.
+A group's *difference* is the number of its m future individuals that A gets right, less the number
+that B does. Its distribution is a list of counts of orderings, for -m, ..., m in turn. The groups
+are independent, so the weighted total's distribution is the convolution of theirs.
 """
 
 from bisect import bisect_left
@@ -22,10 +22,8 @@ from npi_exact.core.equations import Bound
 from npi_exact.core.integers import binomial, convolve, exact_quotient, fraction
 from npi_exact.core.orderings import count_distribution, count_orderings
 
-
-def of_independent_tests(m: int, n_a: int, k_a: int, n_b: int, k_b: int) -> list[int]:
-    """Each test is right in k of its own n + 1 intervals."""
-    return convolve(count_distribution(n_a, m, k_a), count_distribution(n_b, m, k_b)[::-1])
+# Numbers of orderings, by the value of a weighted difference of counts.
+_Distribution: TypeAlias = dict[int, int]
 
 
 def of_paired_tests(m: int, only_a: int, same: int, only_b: int) -> list[int]:
@@ -66,10 +64,6 @@ def _ahead(m: int, a: int, c: int, b: int) -> list[int]:
     return g[1 : m + 1]
 
 
-# Numbers of orderings, by the value of a weighted difference of counts.
-_Distribution: TypeAlias = dict[int, int]
-
-
 class Independent(NamedTuple):
     """A group in which each test has its own `n` people, and its lower and upper `k`."""
 
@@ -83,14 +77,18 @@ class Independent(NamedTuple):
         (a_worst, a_best), (b_worst, b_best) = self.k_a, self.k_b
         return (a_worst, b_best) if bound == "lower" else (a_best, b_worst)
 
-    def differences(self, m: int, bound: Bound) -> list[int]:
+    def _correct(self, m: int, bound: Bound) -> tuple[list[int], list[int]]:
+        """The distribution of each test's correct count. It is right in k of its own intervals."""
         k_a, k_b = self.intervals(bound)
-        return of_independent_tests(m, self.n_a, k_a, self.n_b, k_b)
+        return count_distribution(self.n_a, m, k_a), count_distribution(self.n_b, m, k_b)
+
+    def differences(self, m: int, bound: Bound) -> list[int]:
+        a, b = self._correct(m, bound)
+        return convolve(a, b[::-1])
 
     def counts(self, m: int, weight: int, bound: Bound) -> list[_Distribution]:
         """The two terms of the weighted difference: B's count, negated, and A's."""
-        k_a, k_b = self.intervals(bound)
-        a, b = count_distribution(self.n_a, m, k_a), count_distribution(self.n_b, m, k_b)
+        a, b = self._correct(m, bound)
         return [
             {-weight * i: count for i, count in enumerate(b)},
             {weight * i: count for i, count in enumerate(a)},

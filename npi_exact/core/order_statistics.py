@@ -1,7 +1,5 @@
 """Joint probabilities of future order statistics, and prediction intervals for them.
 
-Joint and conditional probabilities of several future order statistics.
-
 Coolen, Coolen-Maturi and Alqifari (2018), "Nonparametric predictive inference for future order
 statistics", Commun. Stat. Theory Methods 47, 2527-2548.
 
@@ -22,11 +20,11 @@ from npi_exact import limits
 from npi_exact.core.future import sizes
 from npi_exact.core.integers import binomial, convolve, exact_quotient, fraction
 from npi_exact.core.orderings import Tail, count_orderings
-from npi_exact.core.parsing import Number, exact, proportion, several, whole
+from npi_exact.core.parsing import Number, proportion, several, sorted_observations, whole
 from npi_exact.errors import InputError, short_repr
 
 # For each rank, the number of its interval, or the first and last number of a run of intervals.
-Intervals: TypeAlias = Mapping[int, int | tuple[int, int] | range]
+IntervalsByRank: TypeAlias = Mapping[int, int | tuple[int, int] | range]
 
 
 def orderings_between(future: int, past: range) -> Iterator[int]:
@@ -37,7 +35,7 @@ def orderings_between(future: int, past: range) -> Iterator[int]:
         ways = exact_quotient(ways * (future + d + 1), d + 1)
 
 
-def orderings_within(n: int, m: int, runs: Mapping[int, range]) -> int:
+def _orderings_within(n: int, m: int, runs: Mapping[int, range]) -> int:
     """The orderings in which each of some ranks falls in its run of intervals."""
     stops = {0: range(1, 2), **runs, m + 1: range(n + 1, n + 2)}
     if not all(stops.values()):
@@ -61,21 +59,49 @@ def orderings_within(n: int, m: int, runs: Mapping[int, range]) -> int:
 
 
 def joint_order_statistics(
-    intervals: Intervals, *, n: int, m: int, given: Intervals | None = None
+    intervals: IntervalsByRank, *, n: int, m: int, given: IntervalsByRank | None = None
 ) -> Fraction:
     """Probability that several future order statistics all fall in their intervals.
 
-    `intervals` maps each rank to an interval's number, from 1 to n + 1, or to the `(first, last)`
-    of a run of them. `given` has the same form, and makes the probability conditional.
+    Parameters
+    ----------
+    intervals : mapping
+        From each rank to an interval's number, from 1 to n + 1, or to a run of intervals:
+        ``(first, last)`` or a range.
+    n : int
+        The number of past observations.
+    m : int
+        The number of future observations.
+    given : mapping, optional
+        An event of the same form, on which the probability is conditional.
 
-    >>> joint_order_statistics({1: 2, 3: 4}, n=4, m=3)
+    Returns
+    -------
+    Fraction
+        The exact probability.
+
+    Raises
+    ------
+    InputError
+        If `given` has probability 0.
+
+    References
+    ----------
+    Coolen, F. P. A., Coolen-Maturi, T. and Alqifari, H. N. (2018). Nonparametric predictive
+    inference for future order statistics. Communications in Statistics - Theory and Methods 47,
+    2527-2548.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.joint_order_statistics({1: 2, 3: 4}, n=4, m=3)
     Fraction(3, 35)
-    >>> joint_order_statistics({3: (4, 5)}, n=4, m=3, given={1: 2})
+    >>> npi.joint_order_statistics({3: (4, 5)}, n=4, m=3, given={1: 2})
     Fraction(7, 10)
     """
     n, m = sizes(n, m)
     runs, known = _runs(intervals, n, m), _runs({} if given is None else given, n, m)
-    possible = orderings_within(n, m, known) if known else count_orderings(n, m)
+    possible = _orderings_within(n, m, known) if known else count_orderings(n, m)
     if not possible:
         raise InputError(
             f"the condition {short_repr(given)} is impossible: higher ranks lie no lower"
@@ -83,10 +109,10 @@ def joint_order_statistics(
     for r, run in known.items():
         asked = runs.get(r, run)
         runs[r] = range(max(run.start, asked.start), min(run.stop, asked.stop))
-    return fraction(orderings_within(n, m, runs), possible)
+    return fraction(_orderings_within(n, m, runs), possible)
 
 
-def _runs(intervals: Intervals, n: int, m: int) -> dict[int, range]:
+def _runs(intervals: IntervalsByRank, n: int, m: int) -> dict[int, range]:
     if not isinstance(intervals, Mapping):
         raise InputError(
             f"give each rank's interval, as in {{1: 2, 3: 4}}, not {short_repr(intervals)}"
@@ -103,10 +129,24 @@ def _runs(intervals: Intervals, n: int, m: int) -> dict[int, range]:
 
 
 class PredictionInterval(NamedTuple):
-    """From `low` to `high`, which are the `observations` x_i and x_j; x_0 and x_(n+1) are infinite.
+    """An interval between two observations, as `prediction_interval` returns it.
 
-    `probability` is that of the intervals between them. If other observations tie with an end,
-    the closed interval has at least that probability.
+    Attributes
+    ----------
+    low, high : Fraction or float
+        The ends x_i and x_j. An end is a float only if it is infinite, as x_0 and x_(n+1) are.
+    observations : (int, int)
+        The ranks i and j of the ends among the past observations.
+    probability : Fraction
+        The probability of the intervals between the ends. If other observations tie with an end,
+        the closed interval has at least this probability.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> found = npi.prediction_interval(1, data=[10, 20, 30], m=1, level=0.5)
+    >>> found.low, found.high, found.observations, found.probability
+    (Fraction(10, 1), Fraction(30, 1), (1, 3), Fraction(1, 2))
     """
 
     low: Fraction | float
@@ -120,16 +160,41 @@ def prediction_interval(
 ) -> PredictionInterval:
     """Two observations between which a future order statistic lies with probability >= `level`.
 
-    `ranks` is one rank, or `(r, s)` for all of the r-th to the s-th smallest of the `m` values.
-    Each end is the nearest that is overstepped with probability at most (1 - level) / 2.
-    The probability is a sum of the joint ones of Coolen, Coolen-Maturi and Alqifari (2018).
+    Parameters
+    ----------
+    ranks : int or (int, int)
+        One rank, or ``(r, s)`` for all of the r-th to the s-th smallest future values.
+    data : iterable of numbers
+        The past observations, in any order.
+    m : int
+        The number of future observations.
+    level : number, default 0.95
+        The least probability, in (0, 1].
 
-    >>> prediction_interval(3, data=range(1, 20), m=5, level=0.8)[2:]
+    Returns
+    -------
+    PredictionInterval
+        The ends, their ranks and the exact probability. With too few data, an end is infinite.
+
+    Notes
+    -----
+    The interval is equal-tailed: each end is the nearest that is overstepped with probability at
+    most (1 - level) / 2. Its probability is a sum of those of `joint_order_statistics`.
+
+    References
+    ----------
+    Coolen, F. P. A., Coolen-Maturi, T. and Alqifari, H. N. (2018). Nonparametric predictive
+    inference for future order statistics. Communications in Statistics - Theory and Methods 47,
+    2527-2548.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> found = npi.prediction_interval(3, data=range(1, 20), m=5, level=0.8)
+    >>> found.observations, found.probability
     ((4, 16), Fraction(1493, 1771))
     """
-    if isinstance(data, str) or not isinstance(data, Iterable):
-        raise InputError(f"the data must be a list of observations, not {short_repr(data)}")
-    observed = sorted(exact(value, "an observation") for value in data)
+    observed = sorted_observations(data)
     n, m = sizes(len(observed), m)
     ends = [whole(rank, "a rank", 1, m) for rank in several(ranks, "the ranks")]
     if len(ends) not in (1, 2) or ends[0] > ends[-1]:
@@ -137,17 +202,17 @@ def prediction_interval(
     r, s = ends[0], ends[-1]
     risk = (1 - proportion(level, "the level")) / 2
 
-    def spare(tail: Tail) -> int:
+    def excluded(tail: Tail) -> int:
         """The most intervals at one end that the rank falls in with at most that risk."""
         allowed = risk.numerator * tail.total // risk.denominator
         return bisect_left(range(n + 2), allowed + 1, key=tail.__getitem__) - 1
 
     # From above, the s-th smallest is the (m + 1 - s)-th largest.
     below, above = Tail(n, m, r), Tail(n, m, m + 1 - s)
-    i, j = spare(below), n + 1 - spare(above)
+    i, j = excluded(below), n + 1 - excluded(above)
     if r == s:
         inside = below[j] - below[i]
     else:
-        inside = orderings_within(n, m, dict.fromkeys(ends, range(i + 1, j + 1)))
+        inside = _orderings_within(n, m, dict.fromkeys(ends, range(i + 1, j + 1)))
     x: list[Fraction | float] = [-math.inf, *observed, math.inf]
     return PredictionInterval(x[i], x[j], (i, j), fraction(inside, below.total))

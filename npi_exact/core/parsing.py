@@ -1,8 +1,7 @@
-"""Numbers mean what was typed: the float 0.8 is 4/5.
+"""Reading a user's numbers exactly. They mean what was typed: the float 0.8 is 4/5.
 
-The fraction that a computed float stands for.
-
-`1 - 0.85` is 0.15000000000000002, and of 20 individuals that would require 4 in place of 3.
+A computed float is snapped to the simple fraction that it stands for. `1 - 0.85` is
+0.15000000000000002, and of 20 individuals that would require 4 in place of 3.
 """
 
 import numbers
@@ -11,7 +10,7 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, Protocol, SupportsIndex, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -19,8 +18,20 @@ from npi_exact import limits
 from npi_exact.core.integers import plain
 from npi_exact.errors import InputError, short_repr
 
+Number: TypeAlias = int | float | str | Fraction | Decimal | np.integer[Any] | np.floating[Any]
 
-class _Width(NamedTuple):
+DECIMAL = re.compile(r"[+-]?(?P<digits>\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?", re.ASCII)
+_INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
+
+
+@runtime_checkable
+class SupportsArray(Protocol):
+    """NumPy's array protocol, which the columns of data frames follow too."""
+
+    def __array__(self) -> Any: ...
+
+
+class _Precision(NamedTuple):
     """Decimals of `short` digits were typed. `noise` is the error allowed, by largest denominator.
 
     A grid or a running sum drifts far, but only from very simple fractions. A quotient s / n may
@@ -32,29 +43,10 @@ class _Width(NamedTuple):
 
 
 _BY_BYTES = {
-    2: _Width(2, {20: 2.0**-10}),
-    4: _Width(5, {100: 2.0**-19, 1000: 2.0**-22, 4000: 2.0**-25}),
-    8: _Width(9, {10**5: 2.0**-44, 10**7: 2.0**-54}),
+    2: _Precision(2, {20: 2.0**-10}),
+    4: _Precision(5, {100: 2.0**-19, 1000: 2.0**-22, 4000: 2.0**-25}),
+    8: _Precision(9, {10**5: 2.0**-44, 10**7: 2.0**-54}),
 }
-
-
-def snap_to_fraction(value: float | np.floating[Any], shortest: Fraction) -> Fraction:
-    """A simple fraction within rounding noise of a float, or else its `shortest` decimal."""
-    width = _BY_BYTES[min(getattr(value, "itemsize", 8), 8)]
-    if Fraction(f"{float(shortest):.{width.short}g}") == shortest:
-        return shortest
-    held = Fraction(*value.as_integer_ratio())
-    for largest, noise in width.noise.items():
-        simple = held.limit_denominator(largest)
-        if simple and abs(held - simple) <= noise * max(1, abs(float(value))):
-            return simple
-    return shortest
-
-
-Number: TypeAlias = int | float | str | Fraction | Decimal | np.integer[Any] | np.floating[Any]
-
-DECIMAL = re.compile(r"[+-]?(?P<digits>\d+\.?\d*|\.\d+)(?:[eE](?P<exponent>[+-]?\d+))?", re.ASCII)
-_INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
 
 
 def exact(value: object, name: str) -> Fraction:
@@ -135,11 +127,20 @@ def meant(value: object, name: str) -> Fraction:
     ['5/6', '3/20', '7', '7001/10000', '7000000000000001/10000000000000000']
     """
     number = exact(value, name)
-    return (
-        snap_to_fraction(value, shortest=number)
-        if isinstance(value, float | np.floating)
-        else number
-    )
+    return _snap_to_fraction(value, number) if isinstance(value, float | np.floating) else number
+
+
+def _snap_to_fraction(value: float | np.floating[Any], shortest: Fraction) -> Fraction:
+    """A simple fraction within rounding noise of a float, or else its `shortest` decimal."""
+    precision = _BY_BYTES[min(getattr(value, "itemsize", 8), 8)]
+    if Fraction(f"{float(shortest):.{precision.short}g}") == shortest:
+        return shortest
+    held = Fraction(*value.as_integer_ratio())
+    for largest, noise in precision.noise.items():
+        simple = held.limit_denominator(largest)
+        if simple and abs(held - simple) <= noise * max(1, abs(float(value))):
+            return simple
+    return shortest
 
 
 def proportion(value: object, name: str = "a proportion") -> Fraction:
@@ -163,12 +164,23 @@ def several(value: object, name: str) -> list[Any]:
     """The items of an ordered collection, or else the single value, as a list."""
     if isinstance(value, Mapping | Set):
         raise InputError(f"{name} must be given in order, as a list, not as {short_repr(value)}")
-    if (
-        isinstance(value, Iterable)
-        and not isinstance(value, str)
-        and getattr(value, "ndim", 1) != 0
-    ):
+    is_single = isinstance(value, str) or getattr(value, "ndim", 1) == 0
+    if isinstance(value, Iterable) and not is_single:
         # A data frame's column would hand out its narrow floats as wide ones.
         is_float_column = "float" in str(getattr(value, "dtype", "")).lower()
         return list(np.asarray(value) if is_float_column else value)
     return [value[()] if isinstance(value, np.ndarray) else value]
+
+
+def sorted_observations(data: Iterable[Number]) -> list[Fraction]:
+    if isinstance(data, str) or not isinstance(data, Iterable):
+        raise InputError(f"the data must be a list of observations, not {short_repr(data)}")
+    return sorted(exact(value, "an observation") for value in data)
+
+
+def support_ends(support: tuple[Number, Number]) -> list[Fraction | float]:
+    """x_0 and x_(n+1), which may be infinite."""
+    ends = [exact_or_infinite(end, "an end of the support") for end in several(support, "support")]
+    if len(ends) != 2 or ends[0] >= ends[1]:
+        raise InputError(f"the support must be a lower and a higher end, not {short_repr(support)}")
+    return ends

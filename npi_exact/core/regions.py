@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
+from npi_exact.core import parsing
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.future import sizes
 from npi_exact.core.integers import fraction
 from npi_exact.core.orderings import Tail
-from npi_exact.core.parsing import Number, exact, exact_or_infinite, several, whole
+from npi_exact.core.parsing import Number
 from npi_exact.errors import InputError, short_repr
 
 _INTERVAL = re.compile(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*")
@@ -33,14 +34,32 @@ def next_in(
 ) -> Bounds:
     """Lower and upper probability that the next observation lies in `region`.
 
-    The region is an interval such as `"(2, 5]"` or `"[1/3, inf)"`, or a list of them for their
-    union. The lower probability counts the intervals between the `data` that lie wholly inside
-    it, and the upper those that touch it. The interval between two equal observations is that
-    single point. `support` gives x_0 and x_(n+1).
+    Parameters
+    ----------
+    region : str or iterable of str
+        An interval such as ``"(2, 5]"`` or ``"[1/3, inf)"``, or several for their union.
+    data : iterable of numbers
+        The past observations, in any order.
+    support : (number, number), default (-inf, inf)
+        The ends x_0 and x_(n+1) of the scale.
 
-    >>> next_in("(1, 2.5]", data=[1, 2, 3])
+    Returns
+    -------
+    Bounds
+        The exact lower and upper probability.
+
+    Notes
+    -----
+    The lower probability counts the intervals between the `data` that lie wholly inside the
+    region, and the upper those that touch it. The interval between two equal observations is
+    that single point.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.next_in("(1, 2.5]", data=[1, 2, 3])
     Bounds(lower=1/4, upper=1/2)
-    >>> next_in(["[0, 1)", "(3, inf)"], data=[1, 2, 3], support=(0, math.inf))
+    >>> npi.next_in(["[0, 1)", "(3, inf)"], data=[1, 2, 3], support=(0, "inf"))
     Bounds(lower=1/2, upper=1/2)
     """
     return order_statistic_in(1, region, data=data, m=1, support=support)
@@ -56,15 +75,44 @@ def order_statistic_in(
 ) -> Bounds:
     """Bounds on the `r`-th smallest of `m` future observations lying in `region`.
 
-    Sums of Equation (2). The other arguments are those of `next_in`.
+    Parameters
+    ----------
+    r : int
+        The rank among the future observations, from 1 (the smallest) to `m`.
+    region : str or iterable of str
+        An interval such as ``"(2, 5]"`` or ``"[1/3, inf)"``, or several for their union.
+    data : iterable of numbers
+        The past observations, in any order.
+    m : int
+        The number of future observations.
+    support : (number, number), default (-inf, inf)
+        The ends x_0 and x_(n+1) of the scale.
 
-    >>> order_statistic_in(2, "(-inf, 2.5]", data=[1, 2, 3], m=3)
+    Returns
+    -------
+    Bounds
+        The exact lower and upper probability.
+
+    Notes
+    -----
+    The bounds are sums of Equation (2), over the intervals that `next_in` counts.
+
+    References
+    ----------
+    Coolen, F. P. A., Coolen-Maturi, T. and Alqifari, H. N. (2018). Nonparametric predictive
+    inference for future order statistics. Communications in Statistics - Theory and Methods 47,
+    2527-2548.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.order_statistic_in(2, "(-inf, 2.5]", data=[1, 2, 3], m=3)
     Bounds(lower=1/2, upper=4/5)
     """
     intervals = _intervals_between(data, support)
     n, m = sizes(len(intervals) - 1, m)
-    tail = Tail(n, m, whole(r, "r", 1, m))
-    spans = list(_union(map(_span, several(region, "a region"))))
+    tail = Tail(n, m, parsing.whole(r, "r", 1, m))
+    spans = _union(map(_span, parsing.several(region, "a region")))
     inside = (any(s.start <= start and stop <= s.stop for s in spans) for start, stop in intervals)
     touching = (any(s.start < stop and start < s.stop for s in spans) for start, stop in intervals)
     return Bounds(_probability(tail, inside), _probability(tail, touching))
@@ -82,12 +130,7 @@ def _probability(tail: Tail, chosen: Iterable[bool]) -> Fraction:
 
 
 def _intervals_between(data: Iterable[Number], support: tuple[Number, Number]) -> list[_Span]:
-    ends = [exact_or_infinite(end, "an end of the support") for end in several(support, "support")]
-    if len(ends) != 2 or ends[0] >= ends[1]:
-        raise InputError(f"the support must be a lower and a higher end, not {short_repr(support)}")
-    if isinstance(data, str) or not isinstance(data, Iterable):
-        raise InputError(f"the data must be a list of observations, not {short_repr(data)}")
-    observed = sorted(exact(value, "an observation") for value in data)
+    ends, observed = parsing.support_ends(support), parsing.sorted_observations(data)
     for value in observed[:1] + observed[-1:]:
         if not ends[0] <= value <= ends[1]:
             raise InputError(
@@ -103,21 +146,18 @@ def _span(text: object) -> _Span:
     match = _INTERVAL.fullmatch(text) if isinstance(text, str) else None
     if not match:
         raise InputError(f"write an interval as text, such as '(2, 5]', not as {short_repr(text)}")
-    low, high = (exact_or_infinite(end, "an interval's end") for end in match.group(2, 3))
+    low, high = (parsing.exact_or_infinite(end, "an interval's end") for end in match.group(2, 3))
     if low > high:
         raise InputError(f"the ends of the interval {short_repr(text)} are out of order")
     return _Span((low, int(match[1] == "(")), (high, int(match[4] == "]")))
 
 
-def _union(spans: Iterable[_Span]) -> Iterator[_Span]:
+def _union(spans: Iterable[_Span]) -> list[_Span]:
     """Join the spans that meet, so that an interval inside the union is inside one of them."""
-    current = None
+    joined: list[_Span] = []
     for span in sorted(span for span in spans if span.start < span.stop):
-        if current and span.start <= current.stop:
-            current = _Span(current.start, max(current.stop, span.stop))
-            continue
-        if current:
-            yield current
-        current = span
-    if current:
-        yield current
+        if joined and span.start <= joined[-1].stop:
+            joined[-1] = _Span(joined[-1].start, max(joined[-1].stop, span.stop))
+        else:
+            joined.append(span)
+    return joined

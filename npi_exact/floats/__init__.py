@@ -14,3 +14,7 @@ from npi_exact.floats.tails import (
 )
 
 __all__ = ["at_least", "bounds", "fewer_than", "log_at_least", "log_bounds", "log_fewer_than"]
+
+
+def __dir__() -> list[str]:
+    return __all__

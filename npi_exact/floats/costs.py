@@ -10,7 +10,6 @@ units in the last place. Terms under 1e-300 of the largest are lost, which shows
 below `_FLOOR` or above `CEILING`.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,24 +20,22 @@ from npi_exact.floats.tails import Floats
 # A cost of this much stands for any that is as large or larger.
 CEILING = 600.0
 _FLOOR = 1e-280
-_NEGLIGIBLE = 1e-300
-_DEVIATIONS = 42
 
 
 @np.errstate(all="ignore")
 def costs(n: int, m: int | Sequence[int], required: Sequence[int]) -> Floats:
-    """For each required count, of one m or each of its own, the costs at k = 0, ..., n + 1."""
+    """A row for each required count, with the costs at k = 0, ..., n + 1."""
     future, v = (np.array(x, dtype=float).reshape(-1, 1) for x in (m, required))
-    first, last = _window(n, future, v)
-    terms = _terms(n, future, v, first, last)
-    cuts_start = first > 0 and terms[:, 0].max() > _NEGLIGIBLE
-    if cuts_start or (last < n and terms[:, -1].max() > _NEGLIGIBLE):
-        first, last, terms = 0, n, _terms(n, future, v, 0, n)
+    # Equation (2) as multiples of its largest term. The terms rise and then fall.
+    i = np.arange(n, dtype=float)
+    ratios = (v + i) * (n - i) / ((i + 1) * (future - v + n - i))
+    terms = np.ones((len(v), n + 1))
+    terms[:, 1:] = np.cumprod(np.minimum(ratios, 1), axis=1)
+    terms[:, :-1] *= np.cumprod(np.minimum(1 / ratios[:, ::-1], 1), axis=1)[:, ::-1]
     below = np.cumsum(terms[:, :-1], axis=1)
     above = np.cumsum(terms[:, :0:-1], axis=1)[:, ::-1]
     table = np.zeros((len(v), n + 2))
-    table[:, 0], table[:, 1 : first + 1] = math.inf, CEILING
-    table[:, first + 1 : last + 1] = np.minimum(np.log1p(above / below), CEILING)
+    table[:, 0], table[:, 1:-1] = np.inf, np.minimum(np.log1p(above / below), CEILING)
     return table
 
 
@@ -49,21 +46,3 @@ def allowance(cost: Any, people: int) -> Any:
     """
     allowed = cost * (1 + (people + 100) * 2.0**-44) + _FLOOR
     return np.where(allowed < CEILING, allowed, np.finfo(float).max)
-
-
-def _window(n: int, m: Floats, v: Floats) -> tuple[int, int]:
-    """The terms that are likely to matter. The terms rise and then fall, so its ends tell."""
-    reach = _DEVIATIONS * n * math.sqrt((1 / n + 1 / m.min()) / 4)
-    centres = n * v / (m + 1)
-    low, high = centres.min() - reach, centres.max() + reach
-    return max(math.floor(low), 0), min(math.ceil(high), n)
-
-
-def _terms(n: int, m: Floats, v: Floats, first: int, last: int) -> Floats:
-    """Equation (2) for some of the intervals, as multiples of the largest."""
-    i = np.arange(first, last, dtype=float)
-    ratios = (v + i) * (n - i) / ((i + 1) * (m - v + n - i))
-    terms = np.ones((len(v), last - first + 1))
-    terms[:, 1:] = np.cumprod(np.minimum(ratios, 1), axis=1)
-    terms[:, :-1] *= np.cumprod(np.minimum(1 / ratios[:, ::-1], 1), axis=1)[:, ::-1]
-    return terms

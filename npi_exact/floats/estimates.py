@@ -27,6 +27,10 @@ context.prec = 192
 # The 28 bits beyond those are a margin.
 RELATIVE_ERROR = context.ldexp(1, -100)
 _FIXED_POINT = 160
+# Two costs whose ratio exceeds this are surely in the order that they show.
+_APART = 1 + 4 * RELATIVE_ERROR
+# Below this length the exact integers are the quicker way.
+_SHORT_BITS = 4_000
 
 
 def minus_log_tail(n: int, m: int, k: int, v: int) -> LongFloat:
@@ -52,9 +56,6 @@ def _log_factorial(x: int) -> LongFloat:
     return context.loggamma(x + 1)
 
 
-_APART = 1 + 4 * RELATIVE_ERROR
-
-
 class _Factor(NamedTuple):
     """One value of Equation (3) that is neither 0 nor 1."""
 
@@ -66,10 +67,28 @@ class _Factor(NamedTuple):
 
 @total_ordering
 class Estimate:
-    """An approximate probability, from the float path. `float(p)` is the nearest double.
+    """An approximate probability, from the float path.
 
+    ``float(p)`` is the nearest double. Estimates multiply, and compare with each other and with
+    numbers as their exact values would.
+
+    Attributes
+    ----------
+    log : float
+        The natural logarithm, which does not underflow.
+
+    Notes
+    -----
     It remembers which values of Equation (3) it is the product of. When floats cannot tell two
     estimates apart, their common factors are cancelled, and then the rest is worked out exactly.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> data = {"test": [[1, 2, 3], [4, 5, 6]]}
+    >>> p = npi.compare(data, m=1, proportions=1, arithmetic="float").results[0].lower
+    >>> p, float(p), round(p.log, 4), p > 0.5
+    (~0.5625000000, 0.5625, -0.5754, True)
     """
 
     __slots__ = ("_factors", "_known_cost")
@@ -78,7 +97,7 @@ class Estimate:
         self._factors, self._known_cost = factors, cost
 
     @classmethod
-    def of(cls, short: Fraction) -> "Estimate":
+    def _of(cls, short: Fraction) -> "Estimate":
         """A short fraction is quicker to compare and round as it is."""
         return cls(() if short == 1 else (short,))
 
@@ -122,7 +141,7 @@ class Estimate:
         if not isinstance(other, Estimate):
             if not 0 <= other <= 1:
                 return 1 if other < 0 else -1
-            other = Estimate.of(Fraction(other))
+            other = Estimate._of(Fraction(other))
         if self._short and other._short:
             return _sign(self._short, other._short)
         if not self or not other:
@@ -134,7 +153,7 @@ class Estimate:
         costs = (context.fsum(map(_cost, rest)) for rest in rests)
         return _clear_sign(*costs) or _sign(*map(_exact, rests))
 
-    def rounded(self, digits: int, *, complement: bool = False) -> Rounded | None:
+    def _rounded(self, digits: int, complement: bool) -> Rounded | None:
         """P or 1 - P, correctly rounded to `digits` significant digits. None if it is 0."""
         if self._short:
             return rounded(self._short, digits, complement)
@@ -154,9 +173,8 @@ class Estimate:
 
 
 def _is_comparable(other: object) -> bool:
-    return isinstance(other, Estimate | Fraction | int | float) and not (
-        isinstance(other, float) and other != other
-    )
+    is_nan = isinstance(other, float) and other != other
+    return isinstance(other, Estimate | Fraction | int | float) and not is_nan
 
 
 def _clear_sign(cost: LongFloat, other_cost: LongFloat) -> int:
@@ -208,7 +226,7 @@ class EstimatedTail(dict[int, Estimate]):
         if 1 <= k <= self.n:
             self[k] = Estimate((_Factor(self.n, self.m, k, self.v),))
         else:
-            self[k] = Estimate.of(Fraction(k > self.n))
+            self[k] = Estimate._of(Fraction(k > self.n))
         return self[k]
 
 
@@ -218,10 +236,6 @@ class ApproximateBounds:
 
     lower: Estimate
     upper: Estimate
-
-
-# Below this length the exact integers are the quicker way.
-_SHORT_BITS = 4_000
 
 
 class FloatArithmetic:
@@ -251,7 +265,7 @@ class FloatArithmetic:
     def bounds(self, lower: Any, upper: Any, tails: Tails) -> ApproximateBounds:
         if isinstance(tails[0], Tail):
             exact = self._exact.bounds(lower, upper, tails)  # type: ignore[arg-type]
-            return ApproximateBounds(Estimate.of(exact.lower), Estimate.of(exact.upper))
+            return ApproximateBounds(Estimate._of(exact.lower), Estimate._of(exact.upper))
         return ApproximateBounds(lower, upper)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,7 +1,5 @@
 """Equation (3), its complement and the joint bounds of ordered groups, in doubles.
 
-Equation (3) as the tail of a two-by-two table.
-
 At least v future observations fall in the first k intervals just when the v + k - 1 smallest
 of all n + m observations include v future ones. That is a hypergeometric tail, from the table
 
@@ -23,9 +21,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from npi_exact import limits
 from npi_exact.core import equations
-from npi_exact.core.criterion import Rule
-from npi_exact.core.parsing import proportion, required
+from npi_exact.core.criterion import Proportions, Rule
+from npi_exact.core.parsing import SupportsArray, proportion, required
 from npi_exact.errors import InputError, short_repr
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+
+_TABULATED = 64
+_REMAINDERS = np.array(
+    [0.0] + [math.log(math.factorial(x) / x**x) + x for x in range(1, _TABULATED)]
+)
+_NEGLIGIBLE = 1e-15
+_CHUNK = 8192  # Small enough for a chunk's arrays to stay in the processor's cache.
 
 
 class ContingencyTable(NamedTuple):
@@ -46,46 +54,111 @@ def falling_side(n: Any, m: Any, k: Any, v: Any) -> tuple[ContingencyTable, Any]
     return ContingencyTable(a + top, b - top, c + bottom, d - bottom), flip
 
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-
-_TABULATED = 64
-_REMAINDERS = np.array(
-    [0.0] + [math.log(math.factorial(x) / x**x) + x for x in range(1, _TABULATED)]
-)
-_NEGLIGIBLE = 1e-15
-_CHUNK = 8192  # Small enough for a chunk's arrays to stay in the processor's cache.
-
-
 def at_least(v: ArrayLike, *, n: ArrayLike, m: ArrayLike, intervals: ArrayLike) -> Floats:
     """Probability that at least `v` of `m` future observations fall in some of the intervals.
 
-    >>> at_least(1, n=4, m=3, intervals=[0, 2, 5]).round(6)
+    Parameters
+    ----------
+    v : array_like of int
+        The number of future observations that is asked about.
+    n, m : array_like of int
+        The numbers of past and of future observations, up to 10^7.
+    intervals : array_like of int
+        How many of the n + 1 intervals count.
+
+    Returns
+    -------
+    ndarray
+        Equation (3), in the arguments' broadcast shape.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.floats.at_least(1, n=4, m=3, intervals=[0, 2, 5]).round(6)
     array([0.      , 0.714286, 1.      ])
     """
     return _exp(log_at_least(v, n=n, m=m, intervals=intervals))
 
 
 def fewer_than(v: ArrayLike, *, n: ArrayLike, m: ArrayLike, intervals: ArrayLike) -> Floats:
-    """1 - `at_least`, without the cancellation."""
+    """1 - `at_least`, without the cancellation.
+
+    Parameters
+    ----------
+    v : array_like of int
+        The number of future observations that is asked about.
+    n, m : array_like of int
+        The numbers of past and of future observations, up to 10^7.
+    intervals : array_like of int
+        How many of the n + 1 intervals count.
+
+    Returns
+    -------
+    ndarray
+        The probabilities of fewer than `v`, in the arguments' broadcast shape.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> print(f"{npi.floats.fewer_than(1, n=100, m=100, intervals=100):.3e}")
+    1.104e-59
+    """
     return _exp(log_fewer_than(v, n=n, m=m, intervals=intervals))
 
 
 def log_at_least(v: ArrayLike, *, n: ArrayLike, m: ArrayLike, intervals: ArrayLike) -> Floats:
     """The natural logarithm of `at_least`, which does not underflow.
 
-    >>> print(f"{log_at_least(10**7, n=10**7, m=10**7, intervals=1):.1f}")
+    Parameters
+    ----------
+    v : array_like of int
+        The number of future observations that is asked about.
+    n, m : array_like of int
+        The numbers of past and of future observations, up to 10^7.
+    intervals : array_like of int
+        How many of the n + 1 intervals count.
+
+    Returns
+    -------
+    ndarray
+        The logarithms (-inf for a probability of 0), in the arguments' broadcast shape.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> print(f"{npi.floats.log_at_least(10**7, n=10**7, m=10**7, intervals=1):.1f}")
     -13862935.0
     """
     return _log_tail(v, n, m, intervals, complement=False)
 
 
 def log_fewer_than(v: ArrayLike, *, n: ArrayLike, m: ArrayLike, intervals: ArrayLike) -> Floats:
-    """The natural logarithm of `fewer_than`, which does not underflow."""
+    """The natural logarithm of `fewer_than`, which does not underflow.
+
+    Parameters
+    ----------
+    v : array_like of int
+        The number of future observations that is asked about.
+    n, m : array_like of int
+        The numbers of past and of future observations, up to 10^7.
+    intervals : array_like of int
+        How many of the n + 1 intervals count.
+
+    Returns
+    -------
+    ndarray
+        The logarithms (-inf for a probability of 0), in the arguments' broadcast shape.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> print(f"{npi.floats.log_fewer_than(1, n=10**7, m=10**7, intervals=10**7):.1f}")
+    -13862935.0
+    """
     return _log_tail(v, n, m, intervals, complement=True)
 
 
-def whole_numbers(values: ArrayLike, name: str, least: int, most: int) -> Integers:
+def _whole_numbers(values: ArrayLike, name: str, least: int, most: int) -> Integers:
     array = np.asarray(values)
     if array.dtype.kind not in "iuf":
         raise InputError(f"{name} must be whole numbers up to {most:,}, not {short_repr(values)}")
@@ -97,7 +170,7 @@ def whole_numbers(values: ArrayLike, name: str, least: int, most: int) -> Intege
     return array.astype(np.int64)
 
 
-def broadcast(*arrays: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+def _broadcast(*arrays: NDArray[Any]) -> tuple[NDArray[Any], ...]:
     try:
         return tuple(np.broadcast_arrays(*arrays))
     except ValueError:
@@ -113,11 +186,11 @@ def _exp(logs: Floats) -> Floats:
 @np.errstate(under="ignore")
 def _log_tail(v: ArrayLike, n: ArrayLike, m: ArrayLike, k: ArrayLike, complement: bool) -> Floats:
     most = limits.FLOAT_SIZE
-    v, n, m, k = broadcast(
-        whole_numbers(v, "v", -2 * most, 2 * most),
-        whole_numbers(n, "n", 0, most),
-        whole_numbers(m, "m", 1, most),
-        whole_numbers(k, "intervals", -2 * most, 2 * most),
+    v, n, m, k = _broadcast(
+        _whole_numbers(v, "v", -2 * most, 2 * most),
+        _whole_numbers(n, "n", 0, most),
+        _whole_numbers(m, "m", 1, most),
+        _whole_numbers(k, "intervals", -2 * most, 2 * most),
     )
     certain = (v <= 0) | ((v <= m) & (k > n))
     logs = np.where(certain != complement, 0.0, -np.inf)
@@ -138,7 +211,7 @@ def _log_first_term(table: ContingencyTable) -> Floats:
 
     Log-factorials near 10^8 would cancel, and take eight digits with them. So each is split into
     x log x - x and a small remainder, and the large parts are cancelled by hand. What is left of
-    them is x log(x / expected) for each cell.
+    them is x log(x / expected) for each cell, as in Loader's saddle-point method for the binomial.
     """
     a, b, c, d = table
     top, bottom, left, right = a + b, c + d, a + c, b + d
@@ -188,19 +261,33 @@ def bounds(
     *,
     n: Sequence[ArrayLike],
     m: Sequence[ArrayLike],
-    proportions: Sequence[Any],
+    proportions: Sequence[Proportions | ArrayLike],
 ) -> tuple[Floats, Floats]:
     """The joint lower and upper probability: Equations (4) and (5), or (13) and (14).
 
-    Each argument has one entry per group, and all entries broadcast together.
+    Parameters
+    ----------
+    correct : sequence of array_like
+        For each of two or more ordered groups, its observations that the thresholds get right.
+    n, m : sequence of array_like
+        For each group, its numbers of past and of future observations.
+    proportions : sequence of array_like
+        For each group, the least proportion of the `m` to be diagnosed correctly, in (0, 1].
 
-    >>> lower, upper = bounds([[60, 70], 32], n=[82, 38], m=[1, 1], proportions=[0.5, 0.7])
+    Returns
+    -------
+    lower, upper : ndarray
+        The probabilities, in the shape to which all the groups' entries broadcast.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> lower, upper = npi.floats.bounds([[60, 70], 32], n=[82, 38], m=[1, 1], proportions=[1, 1])
     >>> lower.round(4)
     array([0.5931, 0.692 ])
     """
     lower, upper = log_bounds(correct, n=n, m=m, proportions=proportions)
-    with np.errstate(under="ignore"):
-        return np.exp(lower), np.exp(upper)
+    return _exp(lower), _exp(upper)
 
 
 def log_bounds(
@@ -208,9 +295,31 @@ def log_bounds(
     *,
     n: Sequence[ArrayLike],
     m: Sequence[ArrayLike],
-    proportions: Sequence[Any],
+    proportions: Sequence[Proportions | ArrayLike],
 ) -> tuple[Floats, Floats]:
-    """The natural logarithms of `bounds`. `-numpy.expm1` of one is 1 - P, without cancellation."""
+    """The natural logarithms of `bounds`, which do not underflow.
+
+    Parameters
+    ----------
+    correct : sequence of array_like
+        For each of two or more ordered groups, its observations that the thresholds get right.
+    n, m : sequence of array_like
+        For each group, its numbers of past and of future observations.
+    proportions : sequence of array_like
+        For each group, the least proportion of the `m` to be diagnosed correctly, in (0, 1].
+
+    Returns
+    -------
+    lower, upper : ndarray
+        The logarithms. ``-numpy.expm1`` of one is 1 - P, without cancellation.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> lower, upper = npi.floats.log_bounds([2, 2], n=[3, 3], m=[1, 1], proportions=[1, 1])
+    >>> print(f"{lower:.4f}, {upper:.4f}")
+    -1.3863, -0.5754
+    """
     lengths = [len(given) if np.iterable(given) else 1 for given in (correct, n, m, proportions)]
     if len(set(lengths)) > 1 or lengths[0] < 2:
         raise InputError(
@@ -218,10 +327,10 @@ def log_bounds(
         )
     tails, counts = [], []
     for count, size, future, share in zip(correct, n, m, proportions, strict=True):
-        future = whole_numbers(future, "m", 1, limits.FLOAT_SIZE)
-        count, size = broadcast(
-            whole_numbers(count, "correct", 0, limits.FLOAT_SIZE),
-            whole_numbers(size, "n", 1, limits.FLOAT_SIZE),
+        future = _whole_numbers(future, "m", 1, limits.FLOAT_SIZE)
+        count, size = _broadcast(
+            _whole_numbers(count, "correct", 0, limits.FLOAT_SIZE),
+            _whole_numbers(size, "n", 1, limits.FLOAT_SIZE),
         )
         if (over := count > size).any():
             raise InputError(f"{count[over].flat[0]} correct is more than n = {size[over].flat[0]}")
@@ -238,7 +347,7 @@ class LogProbabilities:
     logs: Floats
 
     def __mul__(self, other: "LogProbabilities") -> "LogProbabilities":
-        return LogProbabilities(np.add(*broadcast(self.logs, other.logs)))
+        return LogProbabilities(np.add(*_broadcast(self.logs, other.logs)))
 
     def __rmul__(self, one: Literal[1]) -> "LogProbabilities":
         return self
@@ -259,6 +368,6 @@ class LogTail:
 def _required(shares: Any, m: Integers) -> Integers:
     """The exact ceiling, here too: a float one would be off by a whole individual."""
     # A list keeps its items as they are: each float at its own width, and text as text.
-    typed = np.asarray(shares, dtype=None if hasattr(shares, "dtype") else object)
+    typed = np.asarray(shares, dtype=None if isinstance(shares, SupportsArray) else object)
     exact = np.array([proportion(share) for share in typed.flat]).reshape(typed.shape)
-    return np.vectorize(required, otypes=[np.int64])(*broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]
+    return np.vectorize(required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]

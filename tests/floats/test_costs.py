@@ -21,9 +21,7 @@ def test_small_tables_against_equation_3(n, m):
 
 
 @pytest.mark.parametrize(("n", "m", "v"), [(20_000, 20_000, 14_000), (30_000, 3_000, 2)])
-@pytest.mark.parametrize("deviations", [42, 1])
-def test_large_tables_with_any_window(n, m, v, deviations, monkeypatch):
-    monkeypatch.setattr(costs, "_DEVIATIONS", deviations)
+def test_large_tables(n, m, v):
     (row,), counts = costs.costs(n, m, [v]), Tail(n, m, v)
     for k in range(1, n + 2, 499):
         expected = min(exact_cost(counts[k], counts.total), costs.CEILING)
