@@ -1,13 +1,11 @@
 """The orderings of one sample, told apart only as far as an event needs.
 
-A *case* says how many future values each block of a `SampleLayout` has, and which interval each
-mentioned order statistic is in. An interval that a number cuts leaves open which zone its values
-are in: each choice is one *placement* of the case.
-
-What an event mentions of one sample.
-
 The numbers that the event counts up to cut the line into *zones*. Intervals that reach into the
 same zones form a *block*.
+
+A *case* says how many future values each block has, and which interval each mentioned order
+statistic is in. An interval that a number cuts leaves open which zone its values are in: each
+choice is one *placement* of the case.
 """
 
 import math
@@ -22,18 +20,15 @@ from numpy.typing import NDArray
 
 from npi_exact import limits
 from npi_exact.core.order_statistics import orderings_between
-from npi_exact.events.statements import (
-    CommonScale,
-    Condition,
-    GroupIntervals,
-    Integers,
-    Rank,
-    Reaches,
-    mentions,
-)
+from npi_exact.events import statements
+from npi_exact.events.statements import Condition, FutureSample, Integers, Rank, mentions
+
+# Integers of any length.
+BigInts: TypeAlias = NDArray[Any]
+LIMIT_ADVICE = "mention fewer order statistics, intervals or samples at once, or take a smaller m"
 
 
-class RankBlock(NamedTuple):
+class IntervalBlock(NamedTuple):
     intervals: int
     zones: tuple[int, ...]
 
@@ -41,11 +36,11 @@ class RankBlock(NamedTuple):
 class SampleLayout:
     """What some conditions mention of one sample: its `ranks`, and its intervals in `blocks`.
 
-    `worth[condition][zone]` is what a future value in that zone adds to a sum of counts.
+    `scores[condition][zone]` is what a future value in that zone adds to a sum of counts.
     """
 
     def __init__(
-        self, sample: GroupIntervals, conditions: Sequence[Condition], scale: CommonScale
+        self, sample: FutureSample, conditions: Sequence[Condition], scale: statements.CommonScale
     ) -> None:
         self.sample, self.first, self.last = sample, scale.first[sample], scale.last[sample]
         own = {each for c in conditions for each in mentions(c) if each.sample is sample}
@@ -56,54 +51,51 @@ class SampleLayout:
             if not isinstance(count, Rank)
         }
         self.zone_ends = sorted({*last_counted.values(), int(self.last[-1])})
-        self.worth = {
+        self.scores = {
             condition: [
                 sum(k for count, k in condition.terms if last_counted.get(count, -math.inf) >= end)
                 for end in self.zone_ends
             ]
             for condition in conditions
-            if isinstance(condition, Reaches) and own.intersection(mentions(condition))
+            if isinstance(condition, statements.SumAtLeast)
+            and own.intersection(mentions(condition))
         }
         zones = range(len(self.zone_ends))
-        self._worths = [tuple(worth[zone] for worth in self.worth.values()) for zone in zones]
+        self._zone_scores = [tuple(row[zone] for row in self.scores.values()) for zone in zones]
         self.blocks = self._blocks() if self.ranks else self._merged(self._blocks())
 
-    def _blocks(self) -> list[RankBlock]:
+    def _blocks(self) -> list[IntervalBlock]:
         lowest, highest = (np.searchsorted(self.zone_ends, at) for at in (self.first, self.last))
         changes = np.flatnonzero(np.diff(lowest + highest)) + 1
         return [
-            RankBlock(stop - start, tuple(range(lowest[start], highest[start] + 1)))
+            IntervalBlock(stop - start, tuple(range(lowest[start], highest[start] + 1)))
             for start, stop in pairwise([0, *changes.tolist(), self.sample.n + 1])
         ]
 
-    def _merged(self, blocks: list[RankBlock]) -> list[RankBlock]:
+    def _merged(self, blocks: list[IntervalBlock]) -> list[IntervalBlock]:
         """To counts alone, intervals are exchangeable: those that offer the same make one block."""
         intervals: Counter[tuple[int, ...]] = Counter()
+        scores = self._zone_scores
         for block in blocks:
-            alike = (self._worths.index(self._worths[zone]) for zone in self.best_zones(block))
+            alike = (scores.index(scores[zone]) for zone in self.undominated_zones(block))
             intervals[tuple(sorted(alike))] += block.intervals
-        return [RankBlock(count, zones) for zones, count in intervals.items()]
+        return [IntervalBlock(count, zones) for zones, count in intervals.items()]
 
-    def best_zones(self, block: RankBlock) -> list[int]:
-        """The zones of a block that no other matches in every sum. Counts need no others."""
-        offered = {self._worths[zone]: zone for zone in block.zones}
+    def undominated_zones(self, block: IntervalBlock) -> list[int]:
+        """A block's Pareto front: the zones that no other matches or beats in every sum."""
+        offered = {self._zone_scores[zone]: zone for zone in block.zones}
         return [
             zone
-            for worth, zone in offered.items()
-            if not any(other != worth and all(map(le, worth, other)) for other in offered)
+            for scores, zone in offered.items()
+            if not any(other != scores and all(map(le, scores, other)) for other in offered)
         ]
 
     def size(self) -> int:
         """The number of placements. It is an estimate if there are ranks and several blocks."""
-        zones = sum(len(self.best_zones(block)) for block in self.blocks)
+        zones = sum(len(self.undominated_zones(block)) for block in self.blocks)
         n, m, t = self.sample.n, self.sample.m, len(self.ranks)
         of_ranks = min(math.comb(n + t, t), int((n // len(self.blocks) + 1) ** t))
         return math.comb(m + zones - 1, zones - 1) * of_ranks
-
-
-# Integers of any length.
-Long: TypeAlias = NDArray[Any]
-FEWER = "mention fewer order statistics, intervals or samples at once, or take a smaller m"
 
 
 class Cases:
@@ -122,37 +114,35 @@ class Cases:
         m, width = self.layout.sample.m, len(self._edges)
         table = np.zeros((1, 1), dtype=np.int64)
         for _ in self.layout.blocks[1:]:
-            table = _branched(table, table[:, -1], m)
-        table = _branched(table, np.full(len(table), m), m)
+            table = _expand(table, table[:, -1], m)
+        table = _expand(table, np.full(len(table), m), m)
         for i, r in enumerate(self.layout.ranks):
             block = np.sum(table[:, 1:width] < r, axis=1)
             earliest = np.maximum(self._edges[block], table[:, -1] if i else 0)
-            table = _branched(table, earliest, self._edges[block + 1] - 1)
+            table = _expand(table, earliest, self._edges[block + 1] - 1)
         return table[:, :width], table[:, width:]
 
     def _placements(self) -> tuple[Integers, Integers]:
         """By placement: its case, and the values in the first 0, 1, 2, ... of the blocks' zones."""
         table = np.column_stack([np.arange(len(self._filled)), self._filled[:, 0]])
-        for block, (before, after) in zip(
-            self.layout.blocks, pairwise(self._filled.T), strict=True
-        ):
+        layout = self.layout
+        for block, (before, after) in zip(layout.blocks, pairwise(self._filled.T), strict=True):
             # Where a block holds none of the ranks, its values need try only the best zones.
-            best, ranks = self.layout.best_zones(block), self.layout.ranks
-            is_free = np.searchsorted(ranks, before, "right") == np.searchsorted(
-                ranks, after, "right"
-            )
+            best = layout.undominated_zones(block)
+            ranks_before, ranks_after = np.searchsorted(layout.ranks, [before, after], "right")
+            is_free = ranks_before == ranks_after
             for zone in block.zones[:-1]:
                 so_far, full, free = table[:, -1], after[table[:, 0]], is_free[table[:, 0]]
                 least = np.where(free & (zone == max(best)), full, so_far)
-                table = _branched(table, least, np.where(free & (zone not in best), so_far, full))
+                table = _expand(table, least, np.where(free & (zone not in best), so_far, full))
             table = np.column_stack([table, after[table[:, 0]]])
         return table[:, 0], table[:, 1:]
 
-    def total(self, condition: Reaches) -> Long:
+    def total(self, condition: statements.SumAtLeast) -> BigInts:
         """By placement, this sample's part of a sum of counts."""
         greatest = sum(abs(multiple) * count.sample.m for count, multiple in condition.terms)
-        worth = np.array(self.layout.worth[condition], np.int64 if greatest < 2**61 else object)
-        totals: Long = np.diff(self._placed) @ worth[self._zones]
+        scores = np.array(self.layout.scores[condition], np.int64 if greatest < 2**61 else object)
+        totals: BigInts = np.diff(self._placed) @ scores[self._zones]
         return totals
 
     def places(self, r: int) -> tuple[Integers, Integers]:
@@ -164,8 +154,8 @@ class Cases:
         first = np.maximum(layout.first[interval], ends[zone] + 1)
         return first, np.minimum(layout.last[interval], ends[zone + 1])
 
-    def orderings(self) -> Long:
-        """By case, its number of orderings: the product over neighbours of `hill.joint`."""
+    def orderings(self) -> BigInts:
+        """By case, its number of orderings: a product over neighbouring ranks."""
         counts = np.ones(len(self._filled), dtype=object)
         for block, (start, stop) in enumerate(pairwise(self._edges)):
             # Walk from the block's start to its end, by way of the ranks that it holds.
@@ -173,27 +163,27 @@ class Cases:
             interval = np.full(len(counts), start)
             for r, j in zip(self.layout.ranks, self._intervals.T, strict=True):
                 held = (rank < r) & (r <= end)
-                counts[held] *= _between(r - rank[held] - 1, (j - interval)[held])
+                counts[held] *= _binomials(r - rank[held] - 1, (j - interval)[held])
                 rank, interval = np.where(held, r, rank), np.where(held, j, interval)
-            counts *= _between(end - rank, stop - 1 - interval)
+            counts *= _binomials(end - rank, stop - 1 - interval)
         return counts
 
 
-def admit_table(rows: int, columns: int) -> None:
+def check_table_size(rows: int, columns: int) -> None:
     rule = "an event may list one sample's cases in {} numbers"
-    limits.check_limit(rows * columns, limits.EVENT_TABLE, rule, FEWER)
+    limits.check_limit(rows * columns, limits.EVENT_TABLE, rule, LIMIT_ADVICE)
 
 
-def _branched(table: Integers, least: Integers, most: Integers | int) -> Integers:
+def _expand(table: Integers, least: Integers, most: Integers | int) -> Integers:
     """Each row once for every value from its `least` to its `most`, which is the new column."""
     widths = most - least + 1
-    admit_table(int(widths.sum()), table.shape[1] + 1)
+    check_table_size(int(widths.sum()), table.shape[1] + 1)
     rows = np.repeat(table, widths, axis=0)
     offsets = np.repeat(np.cumsum(widths) - widths - least, widths)
     return np.column_stack([rows, np.arange(len(rows)) - offsets])
 
 
-def _between(future: Integers, past: Integers) -> Long:
+def _binomials(future: Integers, past: Integers) -> BigInts:
     """C(future + past, past) for each pair, from a table with a row for each value of one."""
     if not len(future):
         return np.empty(0, dtype=object)

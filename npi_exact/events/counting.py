@@ -1,6 +1,7 @@
 """Counting the combinations of cases, one from each sample, in which a statement can hold.
 
-Every condition is by now an inequality: a sum of one score from each sample reaches a bound.
+Each condition becomes an inequality: a sum of one score from each sample reaches a bound. A single
+condition is counted by convolution. Several are tested on a grid, with an axis for each sample.
 """
 
 import math
@@ -16,43 +17,35 @@ from numpy.typing import NDArray
 from npi_exact import limits
 from npi_exact.core.integers import convolve, fast_fraction
 from npi_exact.core.orderings import count_orderings
-from npi_exact.events.cases import FEWER, Cases, Long, SampleLayout, admit_table
-from npi_exact.events.statements import (
-    CommonScale,
-    Condition,
-    GroupIntervals,
-    Integers,
-    Junction,
-    Rank,
-    Reaches,
-    Statement,
-    conditions_in,
-    samples_in,
-)
+from npi_exact.events import statements
+from npi_exact.events.cases import LIMIT_ADVICE, BigInts, Cases, SampleLayout, check_table_size
+from npi_exact.events.statements import Condition, FutureSample, Integers, Junction, Statement
 
 _Mask: TypeAlias = NDArray[np.bool_]
 _CELLS_AT_ONCE = 2**22
+# Handling any Python integer costs about as much as this many bits of a long one.
+_LEAST_BITS = 400
 
 
-class Axis(NamedTuple):
+class _Axis(NamedTuple):
     """One sample's `scores` by placement, with cases that no condition tells apart made one.
 
     `starts` has each merged case's first placement, and `merged` each old case's new number.
     """
 
-    scores: Mapping[Condition, Long]
+    scores: Mapping[Condition, BigInts]
     starts: Integers
     merged: Integers
     placements: int
 
-    def pooled(self, orderings: Long) -> Long:
+    def pooled(self, orderings: BigInts) -> BigInts:
         """The orderings of each merged case."""
         sums = np.zeros(len(self.starts), dtype=object)
         np.add.at(sums, self.merged, orderings)
         return sums
 
 
-def axis(scores: Mapping[Condition, Long], starts: Integers) -> Axis:
+def _merged_axis(scores: Mapping[Condition, BigInts], starts: Integers) -> _Axis:
     """Merge the placements that have the same scores, and the cases that have the same ones."""
     first, *others = scores.values()
     _, example, kind = np.unique(first, return_index=True, return_inverse=True)
@@ -68,41 +61,43 @@ def axis(scores: Mapping[Condition, Long], starts: Integers) -> Axis:
         merged = np.array([numbers.setdefault(case, len(numbers)) for case in by_case])
         kept = example[[each for case in numbers for each in case]]
         new_starts = np.cumsum([0, *map(len, numbers)])[:-1]
-    return Axis({c: column[kept] for c, column in scores.items()}, new_starts, merged, len(kept))
+    return _Axis({c: column[kept] for c, column in scores.items()}, new_starts, merged, len(kept))
 
 
-def count_reaching(least: int, scores: Sequence[Long], orderings: Sequence[Long]) -> int:
+def _count_by_convolution(
+    least: int, scores: Sequence[BigInts], orderings: Sequence[BigInts]
+) -> int:
     """The combinations whose scores sum to `least` or more. Each sample's scores ascend."""
     *others, (last, last_orderings) = zip(scores, orderings, strict=True)
-    sums, counts = reduce(_sum_of, others) if others else (np.array([0]), np.array([1], object))
+    sums, counts = reduce(_convolved, others) if others else (np.array([0]), np.array([1], object))
     # The last sample is not convolved: only its tail sums are needed.
     from_here = np.append(np.cumsum(last_orderings[::-1])[::-1], 0)
     return int(counts @ from_here[np.searchsorted(last, least - sums)])
 
 
-def _sum_of(a: tuple[Long, Long], b: tuple[Long, Long]) -> tuple[Long, Long]:
+def _convolved(a: tuple[BigInts, BigInts], b: tuple[BigInts, BigInts]) -> tuple[BigInts, BigInts]:
     """The values of the sum of two independent scores, and the orderings that give each."""
-    spread = []
+    dense = []
     for scores, orderings in (a, b):
-        spread.append(np.zeros(scores[-1] - scores[0] + 1, dtype=object))
-        spread[-1][(scores - scores[0]).astype(int)] = orderings
-    counts = np.fromiter(convolve(*(row.tolist() for row in spread)), dtype=object)
+        dense.append(np.zeros(scores[-1] - scores[0] + 1, dtype=object))
+        dense[-1][(scores - scores[0]).astype(int)] = orderings
+    counts = np.fromiter(convolve(*(row.tolist() for row in dense)), dtype=object)
     lowest = min(a[0]) + min(b[0])
     return lowest + np.arange(len(counts), dtype=object), counts
 
 
-def count_holding(
+def _count_on_grid(
     statement: Statement,
     least: Mapping[Condition, int],
-    axes: Sequence[Axis],
-    orderings: Sequence[Long],
+    axes: Sequence[_Axis],
+    orderings: Sequence[BigInts],
 ) -> int:
     """The combinations of cases with a placement in which the statement holds.
 
     The longest axis comes last. The one before it is taken in slices, to bound the memory.
     """
     if len(axes) == 1:
-        return _weighed(_possible(statement, least, axes), orderings)
+        return _weighted_sum(_possible(statement, least, axes), orderings)
     *outer, sliced, last = axes
     cases = len(sliced.starts)
     step = max(1, _CELLS_AT_ONCE * cases // math.prod(each.placements for each in axes))
@@ -116,11 +111,11 @@ def count_holding(
             placements=stop - start,
         )
         weights = [*orderings[:-2], orderings[-2][first : first + step], orderings[-1]]
-        count += _weighed(_possible(statement, least, [*outer, part, last]), weights)
+        count += _weighted_sum(_possible(statement, least, [*outer, part, last]), weights)
     return count
 
 
-def _possible(statement: Statement, least: Mapping[Condition, int], axes: Sequence[Axis]) -> _Mask:
+def _possible(statement: Statement, least: Mapping[Condition, int], axes: Sequence[_Axis]) -> _Mask:
     """For each combination of cases, whether some placement makes the statement hold."""
 
     def holds(part: Statement) -> _Mask:
@@ -141,7 +136,7 @@ def _possible(statement: Statement, least: Mapping[Condition, int], axes: Sequen
     return mask
 
 
-def _weighed(mask: _Mask, orderings: Sequence[Long]) -> int:
+def _weighted_sum(mask: _Mask, orderings: Sequence[BigInts]) -> int:
     """The sum, over the true cells, of the product of their cases' orderings."""
     *others, last = orderings
     # A run of true cells along the last axis is one difference of cumulative sums.
@@ -155,29 +150,24 @@ def _weighed(mask: _Mask, orderings: Sequence[Long]) -> int:
     return int(sums[0])
 
 
-# Handling any Python integer costs about as much as this many bits of a long one.
-_LEAST_BITS = 400
-
-
 class Combinations:
-    """The combinations that a statement tells apart. Its comparisons must be `chains.closed`."""
+    """The combinations that a statement tells apart, if its comparisons are transitively closed."""
 
-    def __init__(self, statement: Statement, scale: CommonScale) -> None:
+    def __init__(self, statement: Statement, scale: statements.CommonScale) -> None:
         self._statement = statement
-        conditions = list(dict.fromkeys(conditions_in(statement)))
-        layouts = [SampleLayout(sample, conditions, scale) for sample in samples_in(statement)]
+        conditions = list(dict.fromkeys(statements.conditions_in(statement)))
+        samples = statements.samples_in(statement)
+        layouts = [SampleLayout(sample, conditions, scale) for sample in samples]
         for layout in layouts:
             zones = sum(len(block.zones) for block in layout.blocks)
-            admit_table(layout.size(), len(conditions) + len(layout.ranks) + zones)
+            check_table_size(layout.size(), len(conditions) + len(layout.ranks) + zones)
         self._cases = {layout.sample: Cases(layout) for layout in layouts}
+        rule = "an event may count one sample's orderings in {} bits"
         for sample, cases in self._cases.items():
-            rule = "an event may count one sample's orderings in {} bits"
-            limits.check_limit(
-                len(cases.starts) * _bits(sample), limits.DISTRIBUTION_BITS, rule, FEWER
-            )
+            _check_bits(len(cases.starts), sample, rule)
 
         self._least: dict[Condition, int] = {}
-        scores: dict[GroupIntervals, dict[Condition, Long]] = defaultdict(dict)
+        scores: dict[FutureSample, dict[Condition, BigInts]] = defaultdict(dict)
         for condition in conditions:
             parts, self._least[condition] = _inequality(condition, self._cases, scale)
             for sample, part in parts.items():
@@ -185,18 +175,18 @@ class Combinations:
         axes = {sample: self._axis(sample, scores[sample]) for sample in scores}
         self._samples = sorted(axes, key=lambda sample: axes[sample].placements)
         self._axes = [axes[sample] for sample in self._samples]
-        if not self._is_one_short_sum():
-            self._admit_grid()
+        if not self._can_convolve():
+            self._check_grid_size()
 
-    def _axis(self, sample: GroupIntervals, scores: Mapping[Condition, Long]) -> Axis:
+    def _axis(self, sample: FutureSample, scores: Mapping[Condition, BigInts]) -> _Axis:
         starts = self._cases[sample].starts
         if isinstance(self._statement, Junction):
-            return axis(scores, starts)
+            return _merged_axis(scores, starts)
         # With one condition, only the best placement of each case matters.
         best = np.maximum.reduceat(scores[self._statement], starts)
-        return axis({self._statement: best}, np.arange(len(best)))
+        return _merged_axis({self._statement: best}, np.arange(len(best)))
 
-    def _is_one_short_sum(self) -> bool:
+    def _can_convolve(self) -> bool:
         """Whether there is one condition, whose sum has few enough values to be convolved."""
         if isinstance(self._statement, Junction):
             return False
@@ -205,52 +195,56 @@ class Combinations:
         bits = sum(map(_bits, self._samples))
         return len(convolved) < 2 or values * bits <= limits.DISTRIBUTION_BITS // 10
 
-    def _admit_grid(self) -> None:
+    def _check_grid_size(self) -> None:
         combinations = math.prod(axis.placements for axis in self._axes)
-        tests = combinations * sum(1 for _ in conditions_in(self._statement))
+        tests = combinations * sum(1 for _ in statements.conditions_in(self._statement))
         rule = "an event may need {} tests of a condition on a combination of cases"
-        limits.check_limit(tests, limits.EVENT_TESTS, rule, FEWER)
+        limits.check_limit(tests, limits.EVENT_TESTS, rule, LIMIT_ADVICE)
         sums = math.prod(len(axis.starts) for axis in self._axes[:-1])
-        rule = "an event's partial sums may take {} bits"
-        limits.check_limit(sums * _bits(self._samples[-1]), limits.DISTRIBUTION_BITS, rule, FEWER)
+        _check_bits(sums, self._samples[-1], "an event's partial sums may take {} bits")
 
-    def share(self) -> Fraction:
-        """The share of the combinations of orderings in which the statement can hold."""
+    def upper_probability(self) -> Fraction:
+        """The proportion of the combinations of orderings in which the statement can hold."""
         statement = self._statement
         orderings = [
             axis.pooled(self._cases[sample].orderings())
             for sample, axis in zip(self._samples, self._axes, strict=True)
         ]
-        if not isinstance(statement, Junction) and self._is_one_short_sum():
+        if not isinstance(statement, Junction) and self._can_convolve():
             scores = [axis.scores[statement] for axis in self._axes]
-            count = count_reaching(self._least[statement], scores, orderings)
+            count = _count_by_convolution(self._least[statement], scores, orderings)
         else:
-            count = count_holding(statement, self._least, self._axes, orderings)
+            count = _count_on_grid(statement, self._least, self._axes, orderings)
         total = math.prod(count_orderings(sample.n, sample.m) for sample in self._samples)
         return fast_fraction(count) / total
 
 
-def _bits(sample: GroupIntervals) -> int:
+def _bits(sample: FutureSample) -> int:
     return max(limits.binomial_bits(sample.n, sample.m), _LEAST_BITS)
 
 
+def _check_bits(count: int, sample: FutureSample, rule: str) -> None:
+    limits.check_limit(count * _bits(sample), limits.DISTRIBUTION_BITS, rule, LIMIT_ADVICE)
+
+
 def _inequality(
-    condition: Condition, cases: Mapping[GroupIntervals, Cases], scale: CommonScale
-) -> tuple[dict[GroupIntervals, Long], int]:
+    condition: Condition, cases: Mapping[FutureSample, Cases], scale: statements.CommonScale
+) -> tuple[dict[FutureSample, BigInts], int]:
     """Each sample's scores by placement, and what they must sum to for the condition to hold."""
-    if isinstance(condition, Reaches):
-        scores = {sample: cases[sample].total(condition) for sample in samples_in(condition)}
+    if isinstance(condition, statements.SumAtLeast):
+        scores = {each: cases[each].total(condition) for each in statements.samples_in(condition)}
         least = condition.least
     else:
         # It can hold if the first's lowest place is no later than the second's highest. To lie
-        # strictly above a point takes the gap after it, but a gap has room within itself.
+        # strictly above a point takes the gap after it, but a gap has room within itself. Points
+        # are even and gaps are odd, so `| strict` moves a point alone.
         first, second, scores, least = condition.first, condition.second, {}, 0
-        if isinstance(first, Rank):
+        if isinstance(first, statements.Rank):
             lowest, _ = cases[first.sample].places(first.r)
             scores[first.sample] = -(lowest | condition.strict)
         else:
             least += scale.place[first] | condition.strict
-        if isinstance(second, Rank):
+        if isinstance(second, statements.Rank):
             _, highest = cases[second.sample].places(second.r)
             scores[second.sample] = scores.get(second.sample, 0) + highest
         else:

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events.statements import Below, Point, Statement, joined, negation
+from npi_exact.events.statements import CountBelow, Point, Statement, joined, negation
 
 _LATEX = {
     "<=": r"\leq",
@@ -42,7 +42,7 @@ class Notation(NamedTuple):
         return Notation(symbol + self.text, _LATEX.get(symbol, symbol) + self.latex)
 
 
-def of_number(number: Point) -> Notation:
+def number_notation(number: Point) -> Notation:
     if isinstance(number, float):
         return Notation(str(number), str(number).replace("inf", r"\infty"))
     text = number_text(number)
@@ -50,29 +50,28 @@ def of_number(number: Point) -> Notation:
     return Notation(text, rf"{digits} \times 10^{{{exponent}}}" if exponent else text)
 
 
-def _of_name(name: str) -> Notation:
+def _name_notation(name: str) -> Notation:
     if len(name) == 1 and name.isascii() and name.isalpha():
         return Notation(name, name)
     # Jupyter and LaTeX escape differently inside \text, so special characters stand outside it.
     runs = re.findall(r"[#$%&_{}\\^~]|[^#$%&_{}\\^~]+", name)
-    return Notation(
-        name, "{" + "".join(_SPECIAL.get(run, rf"\text{{{run}}}") for run in runs) + "}"
-    )
+    latex = "".join(_SPECIAL.get(run, rf"\text{{{run}}}") for run in runs)
+    return Notation(name, f"{{{latex}}}")
 
 
-def of_order(name: str, r: int) -> Notation:
-    return Notation(f"{name}({r})", f"{_of_name(name).latex}_{{({r})}}")
+def order_notation(name: str, r: int) -> Notation:
+    return Notation(f"{name}({r})", f"{_name_notation(name).latex}_{{({r})}}")
 
 
-def of_count(start: Below, stop: Below) -> Notation:
+def count_notation(start: CountBelow, stop: CountBelow) -> Notation:
     """The number of future values that `stop` counts and `start` does not."""
-    inner = _of_name(start.sample.name)
+    inner = _name_notation(start.sample.name)
     if stop.number == math.inf and start.number != -math.inf:
-        inner = inner.then(">" if start.inclusive else ">=", of_number(start.number))
+        inner = inner.then(">" if start.inclusive else ">=", number_notation(start.number))
     elif start.number != -math.inf:
-        inner = of_number(start.number).then("<" if start.inclusive else "<=", inner)
+        inner = number_notation(start.number).then("<" if start.inclusive else "<=", inner)
     if stop.number != math.inf:
-        inner = inner.then("<=" if stop.inclusive else "<", of_number(stop.number))
+        inner = inner.then("<=" if stop.inclusive else "<", number_notation(stop.number))
     return Notation(f"#{{{inner.text}}}", rf"\#\{{{inner.latex}\}}")
 
 
@@ -80,27 +79,39 @@ class NotAnEvent(InputError, TypeError):
     """Python's syntax was used in a way that makes no event. The message says what to write."""
 
 
-class Shown:
+class Notated:
     """Prints as its notation, and shows as mathematics in Jupyter."""
 
-    notation: Notation
+    _notation: Notation
     # NumPy's numbers then leave `number < quantity` to the quantity.
     __array_ufunc__ = None
 
     def __repr__(self) -> str:
-        return self.notation.text
+        return self._notation.text
 
     def _repr_latex_(self) -> str:
-        return f"${self.notation.latex}$"
+        return f"${self._notation.latex}$"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Event(Shown):
-    """A claim about future observations. Make one by comparing; combine with `&`, `|` and `~`."""
+class Event(Notated):
+    """A claim about future observations.
 
-    statement: Statement
-    notation: Notation
-    outermost: str
+    Make one by comparing order statistics or counts. Combine events with ``&``, ``|`` and ``~``,
+    and give one to `bounds`. An event is neither true nor false, so ``and``, ``or``, ``not`` and
+    ``a < b < c`` raise an `InputError`.
+
+    Examples
+    --------
+    >>> from npi_exact.events import Future
+    >>> X = Future("X", [1, 2, 4], m=3)
+    >>> (X.order(1) > 1) & ~(X.order(3) > 4)
+    (X(1) > 1) & ~(X(3) > 4)
+    """
+
+    _statement: Statement
+    _notation: Notation
+    _outermost: str
 
     def __and__(self, other: "Event") -> "Event":
         return self._joined("&", other)
@@ -111,25 +122,25 @@ class Event(Shown):
     __rand__, __ror__ = __and__, __or__
 
     def __invert__(self) -> "Event":
-        return Event(negation(self.statement), self.notation.bracketed().negated("~"), "~")
+        return Event(negation(self._statement), self._notation.bracketed().negated("~"), "~")
 
     def _joined(self, symbol: str, other: object) -> "Event":
         if not isinstance(other, Event):
             raise NotAnEvent(
-                f"{symbol} joins two events, and {short_repr(other)} is not one; put each comparison"
-                f" in parentheses, as in (X.order(1) > 2) {symbol} (Y.order(1) > 3)"
+                f"{symbol} joins two events, and {short_repr(other)} is not one; put each"
+                f" comparison in parentheses, as in (X.order(1) > 2) {symbol} (Y.order(1) > 3)"
             )
         left, right = (
-            event.notation if event.outermost in (symbol, "~") else event.notation.bracketed()
+            event._notation if event._outermost in (symbol, "~") else event._notation.bracketed()
             for event in (self, other)
         )
-        statement = joined(symbol == "&", [self.statement, other.statement])
+        statement = joined(symbol == "&", [self._statement, other._statement])
         return Event(statement, left.then(symbol, right), symbol)
 
     def __bool__(self) -> NoReturn:
         raise NotAnEvent(
-            f"the event {short_repr(self)} is neither true nor false: write & for `and`, | for `or`,"
-            " ~ for `not`, and (a < b) & (b < c) for a < b < c"
+            f"the event {short_repr(self)} is neither true nor false: write & for `and`,"
+            " | for `or`, ~ for `not`, and (a < b) & (b < c) for a < b < c"
         )
 
     def _unsupported(self, *_: object) -> NoReturn:

@@ -9,21 +9,12 @@ from typing import NoReturn
 
 from npi_exact.core.parsing import Number, meant, whole
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events.event import Event, NotAnEvent, Notation, Shown, of_count, of_number, of_order
-from npi_exact.events.statements import (
-    Below,
-    GroupIntervals,
-    Precedes,
-    Rank,
-    Statement,
-    joined,
-    negation,
-    point,
-    reaches,
-)
+from npi_exact.events import event, statements
+from npi_exact.events.event import Event, NotAnEvent, Notated, Notation
+from npi_exact.events.statements import CountBelow, FutureSample, Precedes, Rank, Statement
 
 
-class _Comparable(Shown):
+class _Comparable(Notated):
     """Every comparison follows from the two that a quantity defines, `<=` and `>=`."""
 
     def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
@@ -31,11 +22,11 @@ class _Comparable(Shown):
 
     def _compared(self, symbol: str, other: object) -> Event:
         at_most, at_least = self._at_most_and_least(other)
-        equal = joined(True, [at_most, at_least])
+        equal = statements.joined(True, [at_most, at_least])
         meanings = {"<=": at_most, ">=": at_least, "==": equal}
-        opposite = {">": "<=", "<": ">=", "!=": "=="}
-        statement = negation(meanings[opposite[symbol]]) if symbol in opposite else meanings[symbol]
-        return Event(statement, self.notation.then(symbol, _notation(other)), symbol)
+        opposite = {">": at_most, "<": at_least, "!=": equal}
+        statement = meanings.get(symbol) or statements.negation(opposite[symbol])
+        return Event(statement, self._notation.then(symbol, _notation_of(other)), symbol)
 
     def __lt__(self, other: object) -> Event:
         return self._compared("<", other)
@@ -57,8 +48,8 @@ class _Comparable(Shown):
 
     def _not_an_event(self, *_: object) -> NoReturn:
         raise NotAnEvent(
-            f"{short_repr(self)} is not an event: compare it, and put each comparison in parentheses,"
-            " as in (X.order(1) > 2) & ~(Y.order(1) > 3)"
+            f"{short_repr(self)} is not an event: compare it, and put each comparison in"
+            " parentheses, as in (X.order(1) > 2) & ~(Y.order(1) > 3)"
         )
 
     def _unsupported(self, *_: object) -> NoReturn:
@@ -73,13 +64,13 @@ class _Comparable(Shown):
     __pow__ = __rpow__ = __mod__ = __rmod__ = __abs__ = __float__ = _unsupported
 
 
-def _notation(operand: object) -> Notation:
+def _notation_of(operand: object) -> Notation:
     if isinstance(operand, _Comparable):
-        return operand.notation
-    return of_number(point(operand, "a number in an event"))
+        return operand._notation
+    return event.number_notation(statements.point(operand, "a number in an event"))
 
 
-def not_a_quantity(sample: GroupIntervals, *_: object) -> NoReturn:
+def _not_a_quantity(sample: FutureSample, *_: object) -> NoReturn:
     raise NotAnEvent(
         f"{sample.name} is a whole sample: write {sample.name}.order(1) for its smallest value,"
         f" or {sample.name}.count(above=...) for how many lie in an interval"
@@ -87,30 +78,43 @@ def not_a_quantity(sample: GroupIntervals, *_: object) -> NoReturn:
 
 
 def _check_kind(quantity: _Comparable, other: object) -> None:
-    if isinstance(other, GroupIntervals):
-        not_a_quantity(other)
-    if isinstance(other, Shown) and type(other) is not type(quantity):
+    if isinstance(other, FutureSample):
+        _not_a_quantity(other)
+    if isinstance(other, Notated) and type(other) is not type(quantity):
         raise NotAnEvent(
-            f"{short_repr(quantity)} and {short_repr(other)} are of different kinds: an order statistic goes"
-            " with a number or an order statistic, and a count with a number or a count"
+            f"{short_repr(quantity)} and {short_repr(other)} are of different kinds: an order"
+            " statistic goes with a number or an order statistic, and a count with a number or a"
+            " count"
         )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class OrderStatistic(_Comparable):
-    """The r-th smallest value of a future sample. Compare it with a number or with another."""
+    """The r-th smallest value of a future sample, as `Future.order` gives it.
 
-    rank: Rank
-    notation: Notation
+    Compare it with a number or with another order statistic to make an `Event`.
+
+    Examples
+    --------
+    >>> from npi_exact.events import Future
+    >>> X = Future("X", [1, 2, 4], m=3)
+    >>> X.order(2) <= 3
+    X(2) <= 3
+    """
+
+    _rank: Rank
+    _notation: Notation
 
     def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
         _check_kind(self, other)
         if isinstance(other, OrderStatistic):
-            return Precedes(self.rank, other.rank, False), Precedes(other.rank, self.rank, False)
-        number = point(other, f"what {self} is compared with")
-        sample, r = self.rank
-        at_most = reaches({Below(sample, number, inclusive=True): 1}, r)
-        return at_most, negation(reaches({Below(sample, number, inclusive=False): 1}, r))
+            mine, theirs = self._rank, other._rank
+            return Precedes(mine, theirs, strict=False), Precedes(theirs, mine, strict=False)
+        number = statements.point(other, f"what {self} is compared with")
+        sample, r = self._rank
+        at_most = statements.sum_at_least({CountBelow(sample, number, inclusive=True): 1}, r)
+        below = statements.sum_at_least({CountBelow(sample, number, inclusive=False): 1}, r)
+        return at_most, statements.negation(below)
 
     __add__ = __radd__ = __sub__ = __rsub__ = _Comparable._unsupported
     __mul__ = __rmul__ = __neg__ = _Comparable._unsupported
@@ -118,51 +122,61 @@ class OrderStatistic(_Comparable):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Count(_Comparable):
-    """A number of future values in an interval, or a sum of whole multiples of such numbers."""
+    """A number of future values in an interval, as `Future.count` gives it.
 
-    multiples: Mapping[Below, int]
-    constant: Fraction
-    notation: Notation
-    is_sum: bool = False
+    Counts add, subtract and take whole multiples. Compare one with a number or with another count
+    to make an `Event`.
+
+    Examples
+    --------
+    >>> from npi_exact.events import Future
+    >>> X = Future("X", [1, 2, 4], m=3)
+    >>> 2 * X.count(above=3) - X.count(up_to=1) >= 1
+    2 * #{X > 3} - #{X <= 1} >= 1
+    """
+
+    _multiples: Mapping[CountBelow, int]
+    _constant: Fraction
+    _notation: Notation
+    _is_sum: bool = False
 
     def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
         excess = self - other
-        shortfall = -excess
-        return (
-            reaches(shortfall.multiples, -shortfall.constant),
-            reaches(excess.multiples, -excess.constant),
-        )
+        return (-excess)._is_nonnegative(), excess._is_nonnegative()
+
+    def _is_nonnegative(self) -> Statement:
+        return statements.sum_at_least(self._multiples, -self._constant)
 
     def _operand(self, other: object) -> "Count":
         _check_kind(self, other)
         if isinstance(other, Count):
             return other
         number = meant(other, f"a number that goes with {self}")
-        return Count({}, number, of_number(number))
+        return Count({}, number, event.number_notation(number))
 
     def _factor(self) -> Notation:
-        return self.notation.bracketed() if self.is_sum else self.notation
+        return self._notation.bracketed() if self._is_sum else self._notation
 
     def _times(self, factor: int, notation: Notation) -> "Count":
-        multiples = {count: factor * multiple for count, multiple in self.multiples.items()}
-        return Count(multiples, factor * self.constant, notation)
+        multiples = {count: factor * multiple for count, multiple in self._multiples.items()}
+        return Count(multiples, factor * self._constant, notation)
 
     def _plus(self, other: "Count", notation: Notation) -> "Count":
-        multiples = Counter(self.multiples)
-        multiples.update(other.multiples)
-        return Count(multiples, self.constant + other.constant, notation, is_sum=True)
+        multiples = Counter(self._multiples)
+        multiples.update(other._multiples)
+        return Count(multiples, self._constant + other._constant, notation, _is_sum=True)
 
     def __add__(self, other: object) -> "Count":
         term = self._operand(other)
-        return self._plus(term, self.notation.then("+", term.notation))
+        return self._plus(term, self._notation.then("+", term._notation))
 
     def __radd__(self, other: object) -> "Count":
         term = self._operand(other)
-        return term + self if term.constant else self  # `sum` starts from 0.
+        return term + self if term._constant else self  # `sum` starts from 0.
 
     def __sub__(self, other: object) -> "Count":
         term = self._operand(other)
-        return self._plus(-term, self.notation.then("-", term._factor()))
+        return self._plus(-term, self._notation.then("-", term._factor()))
 
     def __rsub__(self, other: object) -> "Count":
         return self._operand(other) - self
@@ -171,19 +185,39 @@ class Count(_Comparable):
         return self._times(-1, self._factor().negated("-"))
 
     def __mul__(self, other: object) -> "Count":
-        if isinstance(other, Shown) or (factor := meant(other, "a multiple")).denominator != 1:
+        if isinstance(other, Notated) or (factor := meant(other, "a multiple")).denominator != 1:
             self._unsupported()
-        return self._times(int(factor), of_number(factor).then("*", self._factor()))
+        return self._times(int(factor), event.number_notation(factor).then("*", self._factor()))
 
     __rmul__ = __mul__
 
 
-class Future(GroupIntervals):
+class Future(FutureSample):
     """`m` future observations from the group whose past ones are `data`.
 
-    Different samples are independent, even if their data are the same. `support` gives x_0 and
-    x_(n+1), as in `next_in`.
+    Different samples are independent, even if their data are the same.
 
+    Parameters
+    ----------
+    name : str
+        What events call the sample. The samples of one event need different names.
+    data : iterable of numbers
+        The past observations, in any order.
+    m : int, default 1
+        The number of future observations.
+    support : (number, number), default (-inf, inf)
+        The ends x_0 and x_(n+1) of the scale.
+
+    Attributes
+    ----------
+    name : str
+        The sample's name.
+    n, m : int
+        The numbers of past and of future observations.
+
+    Examples
+    --------
+    >>> from npi_exact.events import Future
     >>> X = Future("X", [1, 2, 4], m=3)
     >>> (X.count(above=1.5, up_to=3.5) >= 2) & ~(X.order(3) > 5)
     (#{1.5 < X <= 3.5} >= 2) & ~(X(3) > 5)
@@ -192,9 +226,20 @@ class Future(GroupIntervals):
     __array_ufunc__ = None
 
     def order(self, r: int) -> OrderStatistic:
-        """The `r`-th smallest of the future values."""
+        """The `r`-th smallest of the future values.
+
+        Parameters
+        ----------
+        r : int
+            The rank, from 1 to `m`.
+
+        Returns
+        -------
+        OrderStatistic
+            To be compared with a number or with another order statistic.
+        """
         r = whole(r, f"a rank of {self.name}", least=1, most=self.m)
-        return OrderStatistic(Rank(self, r), of_order(self.name, r))
+        return OrderStatistic(Rank(self, r), event.order_notation(self.name, r))
 
     def count(
         self,
@@ -206,28 +251,38 @@ class Future(GroupIntervals):
     ) -> Count:
         """How many of the future values lie in an interval. An end that is left out is infinite.
 
-        `above` and `below` exclude their number; `at_least` and `up_to` include it.
+        Parameters
+        ----------
+        above, at_least : number, optional
+            The lower end, which `above` excludes and `at_least` includes. Give at most one.
+        below, up_to : number, optional
+            The upper end, which `below` excludes and `up_to` includes. Give at most one.
+
+        Returns
+        -------
+        Count
+            To be compared with a number or with another count.
         """
         start = self._end(-math.inf, above=above, at_least=at_least)
         stop = self._end(math.inf, up_to=up_to, below=below)
         if start.number > stop.number:
-            ends = " and ".join(of_number(end.number).text for end in (start, stop))
+            ends = " and ".join(event.number_notation(end.number).text for end in (start, stop))
             raise InputError(f"the ends of a count of {self.name} are out of order: {ends}")
         multiples = {stop: 1, start: -1} if start < stop else {}
-        return Count(multiples, Fraction(0), of_count(start, stop))
+        return Count(multiples, Fraction(0), event.count_notation(start, stop))
 
-    def _end(self, default: float, **ways: Number | None) -> Below:
+    def _end(self, default: float, **ways: Number | None) -> CountBelow:
         """An end of an interval. The first way to give it puts its own number below the cut."""
         given = [way for way, number in ways.items() if number is not None]
         if len(given) > 1:
             raise InputError(f"give {' or '.join(given)}, not both")
         if not given:
-            return Below(self, default, inclusive=True)
+            return CountBelow(self, default, inclusive=True)
         (way,) = given
-        return Below(self, point(ways[way], way), inclusive=way == next(iter(ways)))
+        return CountBelow(self, statements.point(ways[way], way), inclusive=way == next(iter(ways)))
 
     def __repr__(self) -> str:
         return f"Future({self.name!r}, n={self.n}, m={self.m})"
 
-    __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __call__ = not_a_quantity
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = not_a_quantity
+    __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __call__ = _not_a_quantity
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _not_a_quantity

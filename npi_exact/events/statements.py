@@ -1,28 +1,34 @@
-"""What an event says, in two kinds of condition joined by "all" and "any", with no "not"."""
+"""Future samples, their common scale, and what an event says about them.
+
+A statement is in negation normal form: conditions joined by "all" and "any", with no "not". A
+condition either orders two values (`Precedes`) or bounds a sum of counts (`SumAtLeast`).
+"""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact.core import parsing
 from npi_exact.core.future import sizes
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
-from npi_exact.core.parsing import Number, exact, exact_or_infinite, several
+from npi_exact.core.parsing import Number, exact, exact_or_infinite
 from npi_exact.errors import InputError, short_repr
 
 # A number, which is a float only if it is infinite.
 Point: TypeAlias = Fraction | float
 # Floats that stand for their shortest decimals, and sort as those do; or else exact numbers.
-Values: TypeAlias = NDArray[Any]
+_Values: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[np.int64]
 
 
-class GroupIntervals:
-    """`m` future observations, which follow `n` past ones. `ends` are x_0, ..., x_(n+1)."""
+class FutureSample:
+    """`m` future observations, which follow `n` past ones. `_ends` are x_0, ..., x_(n+1)."""
 
     def __init__(
         self,
@@ -35,19 +41,13 @@ class GroupIntervals:
             raise InputError(
                 f"a future sample needs a name first, such as 'X', not {short_repr(name)}"
             )
-        bounds = [
-            exact_or_infinite(end, "an end of the support") for end in several(support, "support")
-        ]
-        if len(bounds) != 2 or bounds[0] >= bounds[1]:
-            raise InputError(
-                f"the support must be a lower and a higher end, not {short_repr(support)}"
-            )
-        observed, outer = _alike([np.sort(_observations(name, data)), _points(bounds)])
+        bounds = parsing.support_ends(support)
+        observed, outer = _common_dtype([np.sort(_observations(name, data)), _points(bounds)])
         if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
             raise InputError(f"some observations of {name} lie outside {short_repr(support)}")
         self.name = name
         self.n, self.m = sizes(len(observed), m)
-        self.ends: Values = np.concatenate([outer[:1], observed, outer[1:]])
+        self._ends: _Values = np.concatenate([outer[:1], observed, outer[1:]])
 
 
 def point(value: Any, name: str) -> Point:
@@ -56,14 +56,14 @@ def point(value: Any, name: str) -> Point:
     return exact_or_infinite(value.number if is_plain_reading else value, name)
 
 
-def _observations(name: str, data: Iterable[Number]) -> Values:
+def _observations(name: str, data: Iterable[Number]) -> _Values:
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(
             f"the data of {name} must be a list of observations, not {short_repr(data)}"
         )
     if np.ma.is_masked(data):
         raise InputError(f"some observations of {name} are masked: leave them out")
-    if hasattr(data, "__array__"):
+    if isinstance(data, parsing.SupportsArray):
         values = np.asarray(data)
         if values.ndim != 1:
             raise InputError(f"the data of {name} must be one column, not of shape {values.shape}")
@@ -78,18 +78,18 @@ def _observations(name: str, data: Iterable[Number]) -> Values:
     return _exact([exact(value, f"an observation of {name}") for value in values])
 
 
-def _are_safe_floats(values: Values) -> bool:
+def _are_safe_floats(values: _Values) -> bool:
     """Whether double floats hold all the values as they were meant."""
     if values.dtype != float and values.dtype.kind not in "iu":
         return False
     return bool(np.all((values > -LARGEST_EXACT_INTEGER) & (values < LARGEST_EXACT_INTEGER)))
 
 
-def _exact(points: Iterable[Point]) -> Values:
+def _exact(points: Iterable[Point]) -> _Values:
     return np.array([p if isinstance(p, float) else fast_fraction(p) for p in points], dtype=object)
 
 
-def _points(points: Collection[Point]) -> Values:
+def _points(points: Collection[Point]) -> _Values:
     """The points as floats, if each is the shortest decimal of one."""
     finite = (p for p in points if not isinstance(p, float))
     if all(abs(p) < LARGEST_EXACT_INTEGER and exact(float(p), "a number") == p for p in finite):
@@ -97,16 +97,12 @@ def _points(points: Collection[Point]) -> Values:
     return _exact(points)
 
 
-def _alike(arrays: list[Values]) -> list[Values]:
+def _common_dtype(arrays: list[_Values]) -> list[_Values]:
     """The arrays in one form, so that their values can be compared."""
     if all(values.dtype == float for values in arrays):
         return arrays
-    return [
-        _exact(exact_or_infinite(v, "a number") for v in values)
-        if values.dtype == float
-        else values
-        for values in arrays
-    ]
+    as_typed = partial(exact_or_infinite, name="a number")
+    return [_exact(map(as_typed, values)) if values.dtype == float else values for values in arrays]
 
 
 class CommonScale:
@@ -116,13 +112,13 @@ class CommonScale:
     open, unless it lies between equal observations: then it is that one point.
     """
 
-    def __init__(self, samples: Collection[GroupIntervals], numbers: Collection[Point]) -> None:
-        arrays = _alike([_points(numbers), *(sample.ends for sample in samples)])
+    def __init__(self, samples: Collection[FutureSample], numbers: Collection[Point]) -> None:
+        arrays = _common_dtype([_points(numbers), *(sample._ends for sample in samples)])
         _, ranks = np.unique(np.concatenate(arrays), return_inverse=True)
         of_numbers, *of_samples = np.split(2 * ranks, np.cumsum(list(map(len, arrays[:-1]))))
         self.place: dict[Point, int] = dict(zip(numbers, of_numbers.tolist(), strict=True))
-        self.first: dict[GroupIntervals, Integers] = {}
-        self.last: dict[GroupIntervals, Integers] = {}
+        self.first: dict[FutureSample, Integers] = {}
+        self.last: dict[FutureSample, Integers] = {}
         for sample, ends in zip(samples, of_samples, strict=True):
             is_open = ends[:-1] < ends[1:]
             self.first[sample], self.last[sample] = ends[:-1] + is_open, ends[1:] - is_open
@@ -131,14 +127,14 @@ class CommonScale:
 class Rank(NamedTuple):
     """The r-th smallest future value of a sample."""
 
-    sample: GroupIntervals
+    sample: FutureSample
     r: int
 
 
-class Below(NamedTuple):
+class CountBelow(NamedTuple):
     """How many future values of a sample lie below a number, or also at it if `inclusive`."""
 
-    sample: GroupIntervals
+    sample: FutureSample
     number: Point
     inclusive: bool
 
@@ -153,22 +149,22 @@ class Precedes:
 
 
 @dataclass(frozen=True)
-class Reaches:
+class SumAtLeast:
     """A sum of counts, each times a whole number, is at least `least`."""
 
-    terms: tuple[tuple[Below, int], ...]
+    terms: tuple[tuple[CountBelow, int], ...]
     least: int
 
 
 @dataclass(frozen=True)
 class Junction:
-    """All of the parts hold if `needs_all`, and otherwise at least one."""
+    """A conjunction of the parts if `needs_all`, and otherwise a disjunction."""
 
     needs_all: bool
     parts: tuple["Statement", ...]
 
 
-Condition: TypeAlias = Precedes | Reaches
+Condition: TypeAlias = Precedes | SumAtLeast
 Statement: TypeAlias = Condition | Junction
 
 ALWAYS, NEVER = Junction(True, ()), Junction(False, ())
@@ -178,19 +174,17 @@ def joined(needs_all: bool, statements: Iterable[Statement]) -> Statement:
     """Their junction, with no repeated part and no needless nesting."""
     parts: list[Statement] = []
     for statement in statements:
-        if not isinstance(statement, Junction):
-            parts.append(statement)
-        elif statement.needs_all == needs_all:
+        if statement == (NEVER if needs_all else ALWAYS):
+            return statement
+        if isinstance(statement, Junction) and statement.needs_all == needs_all:
             parts.extend(statement.parts)
-        elif statement.parts:
-            parts.append(statement)
         else:
-            return statement  # NEVER decides "all", and ALWAYS decides "any".
+            parts.append(statement)
     distinct = tuple(dict.fromkeys(parts))
     return distinct[0] if len(distinct) == 1 else Junction(needs_all, distinct)
 
 
-def reaches(multiples: Mapping[Below, int], least: Fraction | int) -> Statement:
+def sum_at_least(multiples: Mapping[CountBelow, int], least: Fraction | int) -> Statement:
     """That the sum of the counts' multiples is at least `least`, in lowest terms."""
     terms = {}
     for count, multiple in multiples.items():
@@ -204,7 +198,7 @@ def reaches(multiples: Mapping[Below, int], least: Fraction | int) -> Statement:
         return NEVER
     unit = math.gcd(*terms.values())
     reduced = tuple((count, multiple // unit) for count, multiple in terms.items())
-    return Reaches(reduced, math.ceil(Fraction(least, unit)))
+    return SumAtLeast(reduced, math.ceil(Fraction(least, unit)))
 
 
 def as_order(condition: Condition) -> Condition:
@@ -218,18 +212,19 @@ def as_order(condition: Condition) -> Condition:
 
 
 def negation(statement: Statement) -> Statement:
+    """By De Morgan's laws, down to conditions, each of which has an opposite."""
     if isinstance(statement, Precedes):
         return Precedes(statement.second, statement.first, not statement.strict)
-    if isinstance(statement, Reaches):
+    if isinstance(statement, SumAtLeast):
         terms = tuple((count, -multiple) for count, multiple in statement.terms)
-        return Reaches(terms, 1 - statement.least)
+        return SumAtLeast(terms, 1 - statement.least)
     return Junction(not statement.needs_all, tuple(map(negation, statement.parts)))
 
 
-def rewritten(statement: Statement, rewrite: Callable[[Condition], Condition]) -> Statement:
+def substituted(statement: Statement, new: Mapping[Condition, Condition]) -> Statement:
     if isinstance(statement, Junction):
-        return joined(statement.needs_all, (rewritten(part, rewrite) for part in statement.parts))
-    return rewrite(statement)
+        return joined(statement.needs_all, (substituted(part, new) for part in statement.parts))
+    return new.get(statement, statement)
 
 
 def conditions_in(statement: Statement) -> Iterator[Condition]:
@@ -240,14 +235,14 @@ def conditions_in(statement: Statement) -> Iterator[Condition]:
         yield statement
 
 
-def mentions(statement: Statement) -> Iterator[Rank | Below]:
+def mentions(statement: Statement) -> Iterator[Rank | CountBelow]:
     """The order statistics and counts that a statement speaks of."""
     for condition in conditions_in(statement):
-        if isinstance(condition, Reaches):
+        if isinstance(condition, SumAtLeast):
             yield from (count for count, _ in condition.terms)
         else:
             yield from (end for end in (condition.first, condition.second) if isinstance(end, Rank))
 
 
-def samples_in(statement: Statement) -> list[GroupIntervals]:
+def samples_in(statement: Statement) -> list[FutureSample]:
     return list(dict.fromkeys(mention.sample for mention in mentions(statement)))

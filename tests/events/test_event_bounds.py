@@ -3,7 +3,7 @@ import operator
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
-from itertools import product
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import events
-from npi_exact.events import Future, bounds, counting
+from npi_exact.events import Future, bounds
 from npi_exact.verify import enumeration
 from tests.oracles import tail
 
@@ -66,24 +66,22 @@ def test_a_support():
     assert bounds((X.order(1) >= 0) & (X.order(1) < 1) | (X.order(1) > 3)) == region
 
 
+# At n = 70 there are 6.5 million combinations of cases, which are taken in slices.
+@pytest.mark.parametrize("n", [6, 70])
 @pytest.mark.parametrize("m", [4, 10**9])
-def test_two_order_statistics_in_each_of_two_groups(m, monkeypatch):
-    monkeypatch.setattr(counting, "_CELLS_AT_ONCE", 500)
-    x, y, n = [1, 4, 5, 8, 11, 12], [2, 3, 6, 7, 9, 10], 6
+def test_two_order_statistics_in_each_of_two_groups(n, m):
+    x, y = ([i for i in range(1, 2 * n + 1) if i % 4 in rests] for rests in ((0, 1), (2, 3)))
     r, s = m // 4, 3 * m // 4
-    ways = {
-        (j, k): math.comb(r - 1 + j, j)
-        * math.comb(s - r - 1 + k - j, k - j)
-        * math.comb(m - s + n - k, n - k)
-        for j in range(n + 1)
-        for k in range(j, n + 1)
-    }
-    a, b = ([-math.inf, *values, math.inf] for values in (x, y))
-    must = may = 0
-    for (i, j), (k, last) in product(ways, repeat=2):
-        count = ways[i, j] * ways[k, last]
-        must += count * (a[i + 1] < b[k] and b[last + 1] < a[j])
-        may += count * (a[i] < b[k + 1] and b[last] < a[j + 1])
+    ways = np.zeros((n + 1, n + 1), dtype=object)  # By the intervals of the r-th and the s-th.
+    for j, k in combinations_with_replacement(range(n + 1), 2):
+        ways[j, k] = (
+            math.comb(r - 1 + j, j)
+            * math.comb(s - r - 1 + k - j, k - j)
+            * math.comb(m - s + n - k, n - k)
+        )
+    a, b = (np.array([-math.inf, *values, math.inf]) for values in (x, y))
+    must = np.sum(ways * (np.less.outer(a[1:], b[:-1]) @ ways @ np.less.outer(b[1:], a[:-1])))
+    may = np.sum(ways * (np.less.outer(a[:-1], b[1:]) @ ways @ np.less.outer(b[:-1], a[1:])))
     X, Y, total = Future("X", x, m), Future("Y", y, m), math.comb(n + m, n) ** 2
     event = (X.order(r) < Y.order(r)) & (Y.order(s) < X.order(s))
     assert pair(event) == (Fraction(must, total), Fraction(may, total))
@@ -241,3 +239,10 @@ def test_too_much_is_refused_with_its_size():
 def test_a_computed_share_of_m_has_no_float_ceiling():
     count = Future("X", range(9), m=25).count(above=5)
     assert bounds(count >= 0.28 * 25).lower == npi.at_least(7, n=9, m=25, intervals=4)
+
+
+def test_tab_completion_shows_only_the_public_names():
+    X = Future("X", [1, 2])
+    assert dir(events) == ["Count", "Event", "Future", "OrderStatistic", "bounds"]
+    shown = [name for each in (X, X.order(1), X.count(), X.order(1) < 1) for name in dir(each)]
+    assert [name for name in shown if name[0] != "_"] == ["count", "m", "n", "name", "order"]
