@@ -1,10 +1,18 @@
-"""A report before it has a format. All its strings are plain text, which each format escapes."""
+"""A report before it has a format, and the layout of its tables.
+
+All its strings are plain text, which each format escapes.
+"""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count, groupby, takewhile
 from typing import NamedTuple, TypeAlias
+
+LAYOUTS = ("long", "wide")
+GAP = 2  # Spaces between columns.
+# The kinds of column, and what each adds to the caption of its table.
+_FIGURES, _HELD_OUT, _REST = "", "These bounds are held out.", "Details: {}."
 
 
 class NumericCell(str):
@@ -83,13 +91,7 @@ Block: TypeAlias = Heading | Paragraph | Table
 Document: TypeAlias = list[Block]
 
 
-LAYOUTS = ("long", "wide")
-GAP = 2
-# The kinds of column, and what each adds to the caption of its table.
-_FIGURES, _HELD_OUT, _REST = "", "These bounds are held out.", "Details: {}."
-
-
-def per_group(table: Table, groups: Sequence[str]) -> Table:
+def _by_group(table: Table, groups: Sequence[str]) -> Table:
     """Give each group its own column, wherever a cell has a value for each."""
     columns = []
     sets = Counter(c.over for c in table.columns if isinstance(c.cells[0], PerGroupCell))
@@ -105,7 +107,7 @@ def per_group(table: Table, groups: Sequence[str]) -> Table:
     return table.with_columns(columns)
 
 
-def wide(table: Table) -> list[Table]:
+def _wide(table: Table) -> list[Table]:
     """The tests side by side, with a row for each m, if the table has both.
 
     To stay narrow, the figures, the held-out figures and the rest each get a table.
@@ -160,7 +162,7 @@ def _kind(column: TableColumn) -> str:
     return _FIGURES if isinstance(column.cells[0], NumericCell) else _REST
 
 
-def key_count(table: Table) -> int:
+def _key_count(table: Table) -> int:
     """How many leading columns name a row: all up to the test and m, and enough to tell it."""
     named = [i + 1 for i, name in enumerate(table.header) if name in (table.across, "m")]
     least = max(named, default=1)
@@ -170,13 +172,13 @@ def key_count(table: Table) -> int:
     return least
 
 
-def side_by_side(table: Table, widths: Sequence[int], room: int) -> list[list[int]]:
+def split_columns(table: Table, widths: Sequence[int], room: int) -> list[list[int]]:
     """The columns of each part of a table that is wider than `room`. Each part repeats the keys.
 
     Columns under one heading stay together if they can, and so do probabilities.
     """
 
-    def needs(places: Sequence[int]) -> int:
+    def width(places: Sequence[int]) -> int:
         return sum(widths[place] + GAP for place in places) - GAP
 
     def family(place: int) -> object:
@@ -185,23 +187,23 @@ def side_by_side(table: Table, widths: Sequence[int], room: int) -> list[list[in
         return "probabilities" if isinstance(table.rows[0][place], ProbabilityCell) else place
 
     everything = list(range(len(widths)))
-    if needs(everything) <= room or not table.rows:
+    if width(everything) <= room or not table.rows:
         return [everything]
-    keys = everything[: key_count(table)]
+    keys = everything[: _key_count(table)]
     units = []
     for _, members in groupby(everything[len(keys) :], family):
         together = list(members)
-        units += [together] if needs(keys + together) <= room else [[i] for i in together]
+        units += [together] if width(keys + together) <= room else [[i] for i in together]
 
     def packed(limit: int) -> list[list[int]]:
         parts = [keys]
         for unit in units:
-            if needs(parts[-1] + unit) > limit and parts[-1] != keys:
+            if width(parts[-1] + unit) > limit and parts[-1] != keys:
                 parts.append(keys)
             parts[-1] = parts[-1] + unit
         return parts
 
-    # The narrowest limit that takes no more parts makes them even.
+    # Bisect for the narrowest limit that takes no more parts, which makes them even.
     fewest = len(packed(room))
     return packed(bisect_left(range(room), True, key=lambda limit: len(packed(limit)) <= fewest))
 
@@ -216,19 +218,15 @@ def widened(widths: Sequence[int], over: Sequence[str], width: Callable[[str], i
     return wider
 
 
-def spans(over: Sequence[str]) -> list[tuple[str, range]]:
+def spans(over: Sequence[str]) -> list[tuple[str, list[int]]]:
     """Each heading of the upper line, and the columns that it spans."""
-    found = []
-    for heading, members in groupby(range(len(over)), over.__getitem__):
-        places = list(members)
-        found.append((heading, range(places[0], places[-1] + 1)))
-    return found
+    return [(text, list(places)) for text, places in groupby(range(len(over)), over.__getitem__)]
 
 
 def laid_out(document: Document, layout: str) -> Document:
     if layout == "long":
         return document
-    return [new for block in document for new in (wide(block) if type(block) is Table else [block])]
+    return [new for old in document for new in (_wide(old) if type(old) is Table else [old])]
 
 
 def captioned(document: Document, title: str) -> Document:
@@ -251,6 +249,6 @@ def labelled(document: Document, groups: Sequence[str], label: str) -> Document:
     """The first table gets the `label`, and the others `label-2` and so on."""
     labels = (label if number == 1 else f"{label}-{number}" for number in count(1))
     return [
-        per_group(block, groups)._replace(label=next(labels)) if isinstance(block, Table) else block
+        _by_group(block, groups)._replace(label=next(labels)) if isinstance(block, Table) else block
         for block in document
     ]

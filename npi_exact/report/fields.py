@@ -1,7 +1,7 @@
-"""Typed rows. A field's type has a `FieldSerializer`, so a row knows its text, CSV, JSON and schema.
+"""Typed rows. A field's `FieldSerializer` gives its text, CSV, JSON and schema.
 
 A row is a frozen dataclass. Its fields and properties are written if their type is `Annotated`
-with a form, in the order in which they stand.
+with a serializer, in the order in which they stand.
 """
 
 import re
@@ -9,21 +9,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import Annotated, Any, TypeAlias, get_type_hints
+from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hints
 
-from npi_exact import limits
+from npi_exact import errors, limits
 from npi_exact.core.decimals import Roundable, for_parsers, for_people, fraction_text, number_text
 from npi_exact.core.parsing import whole
-from npi_exact.errors import (
-    Advice,
-    InputError,
-    Spelling,
-    as_keyword,
-    one_of,
-    option_context,
-    short_repr,
-)
+from npi_exact.errors import InputError, one_of, option_context, short_repr
 from npi_exact.report.document import LAYOUTS, NumericCell, PerGroupCell, ProbabilityCell
+
+Json: TypeAlias = dict[str, Any]
+_Writer: TypeAlias = Callable[[Any, "Style"], Any]
 
 
 @dataclass(frozen=True)
@@ -37,7 +32,7 @@ class Style:
     digits: int | None = None
     exact: bool = False
     floats: bool = False
-    spelling: Spelling = as_keyword
+    spelling: errors.Spelling = errors.as_keyword
     notes: bool = True
     layout: str = "long"
     label: str | None = None
@@ -62,7 +57,7 @@ class Style:
         return replace(self, layout=layout, label=label)
 
     def worded(self, text: str) -> str:
-        return text.worded(self.spelling) if isinstance(text, Advice) else text
+        return text.worded(self.spelling) if isinstance(text, errors.Advice) else text
 
     def for_people(self, p: Fraction | Roundable) -> ProbabilityCell:
         if self.exact and isinstance(p, Fraction):
@@ -77,10 +72,6 @@ class Style:
         return for_parsers(p, self.digits or 15)
 
 
-Json: TypeAlias = dict[str, Any]
-Writer: TypeAlias = Callable[[Any, Style], Any]
-
-
 @dataclass(frozen=True)
 class FieldSerializer:
     """How one type of value is written.
@@ -91,9 +82,9 @@ class FieldSerializer:
     """
 
     schema: Json
-    json: Writer = lambda value, _: value
-    text: Writer = lambda value, _: str(value)
-    csv: Writer | None = None
+    json: _Writer = lambda value, _: value
+    text: _Writer = lambda value, _: str(value)
+    csv: _Writer | None = None
     merged: bool = False
     key: str = ""
 
@@ -106,24 +97,22 @@ def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
         if isinstance(member, property | cached_property):
             getter = member.fget if isinstance(member, property) else member.func
             hints[name] = get_type_hints(getter, include_extras=True)["return"]
-    return {
-        name: hint.__metadata__[0] for name, hint in hints.items() if hasattr(hint, "__metadata__")
-    }
+    return {name: get_args(t)[1] for name, t in hints.items() if get_origin(t) is Annotated}
 
 
 def _chosen(row_type: type, names: Iterable[str] | None) -> Iterable[tuple[str, FieldSerializer]]:
-    forms = serializers_of(row_type)
-    return forms.items() if names is None else [(name, forms[name]) for name in names]
+    serializers = serializers_of(row_type)
+    return [(name, serializers[name]) for name in (serializers if names is None else names)]
 
 
 def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Json:
     document = {}
-    for name, form in _chosen(type(row), names):
-        value = form.json(getattr(row, name), style)
-        if form.merged:
+    for name, serializer in _chosen(type(row), names):
+        value = serializer.json(getattr(row, name), style)
+        if serializer.merged:
             document.update(value)
         else:
-            document[form.key or name] = value
+            document[serializer.key or name] = value
     return document
 
 
@@ -132,18 +121,19 @@ def schema_of(row_type: type, names: Iterable[str] | None = None) -> Json:
     always = {field.name for field in fields(row_type) if field.default is MISSING}
     required: list[str] = []
     properties: Json = {}
-    for name, form in _chosen(row_type, names):
-        properties |= form.schema["properties"] if form.merged else {form.key or name: form.schema}
+    for name, serializer in _chosen(row_type, names):
+        schema, merged = serializer.schema, serializer.merged
+        properties |= schema["properties"] if merged else {serializer.key or name: schema}
         if name in always:
-            required += form.schema["required"] if form.merged else [name]
+            required += schema["required"] if merged else [name]
     return {"type": "object", "required": required, "properties": properties}
 
 
 def cells(row: object, style: Style, *names: str) -> dict[str, str]:
     """These fields as a table's cells, by heading."""
     found: dict[str, str] = {}
-    for name, form in _chosen(type(row), names):
-        text = form.text(getattr(row, name), style)
+    for name, serializer in _chosen(type(row), names):
+        text = serializer.text(getattr(row, name), style)
         heading = name.replace("_", " ").capitalize() if len(name) > 1 else name
         found |= text if isinstance(text, dict) else {heading: text}
     return found
@@ -152,12 +142,12 @@ def cells(row: object, style: Style, *names: str) -> dict[str, str]:
 def columns(row: object, style: Style, *names: str) -> Json:
     """These fields as the columns of a CSV file or a data frame."""
     found: Json = {}
-    for name, form in _chosen(type(row), names):
-        value = (form.csv or form.json)(getattr(row, name), style)
+    for name, serializer in _chosen(type(row), names):
+        value = (serializer.csv or serializer.json)(getattr(row, name), style)
         if isinstance(value, list):
             found |= numbered(**{name: value})
         elif isinstance(value, dict):
-            found |= {key if form.merged else f"{name}_{key}": x for key, x in value.items()}
+            found |= {key if serializer.merged else f"{name}_{key}": x for key, x in value.items()}
         else:
             found[name] = value
     return found
@@ -169,27 +159,27 @@ def numbered(**lists: Iterable[object]) -> Json:
 
 
 def record(row_type: type, merged: bool = False) -> FieldSerializer:
-    """The form of a row inside another."""
+    """The serializer of a row inside another."""
     return FieldSerializer(schema_of(row_type), to_json, merged=merged)
 
 
-def each(form: FieldSerializer) -> FieldSerializer:
-    """The form of a tuple of values."""
+def each(item: FieldSerializer) -> FieldSerializer:
+    """The serializer of a tuple of values."""
     return FieldSerializer(
-        {"type": "array", "items": form.schema},
-        json=lambda values, style: [form.json(value, style) for value in values],
-        text=lambda values, style: ", ".join(form.text(value, style) for value in values),
-        csv=lambda values, style: [(form.csv or form.json)(value, style) for value in values],
+        {"type": "array", "items": item.schema},
+        json=lambda values, style: [item.json(value, style) for value in values],
+        text=lambda values, style: ", ".join(item.text(value, style) for value in values),
+        csv=lambda values, style: [(item.csv or item.json)(value, style) for value in values],
     )
 
 
-def optional(form: FieldSerializer, text: str = "") -> FieldSerializer:
-    """The form of a value that may be None, which a table shows as `text`."""
-    csv = form.csv or form.json
+def optional(inner: FieldSerializer, text: str = "") -> FieldSerializer:
+    """The serializer of a value that may be None, which a table shows as `text`."""
+    csv = inner.csv or inner.json
     return FieldSerializer(
-        {"anyOf": [form.schema, {"type": "null"}]},
-        json=lambda value, style: None if value is None else form.json(value, style),
-        text=lambda value, style: text if value is None else form.text(value, style),
+        {"anyOf": [inner.schema, {"type": "null"}]},
+        json=lambda value, style: None if value is None else inner.json(value, style),
+        text=lambda value, style: text if value is None else inner.text(value, style),
         csv=lambda value, style: None if value is None else csv(value, style),
     )
 
@@ -209,18 +199,6 @@ def sizes_text(m: Sequence[int]) -> NumericCell:
 
 def choice(*names: str) -> FieldSerializer:
     return FieldSerializer({"enum": list(names)})
-
-
-def _bounds(merged: bool) -> FieldSerializer:
-    ends = ("lower", "upper")
-    properties = dict.fromkeys(ends, PROBABILITY.schema)
-    return FieldSerializer(
-        {"type": "object", "required": list(ends), "properties": properties},
-        json=lambda b, style: {end: _probability(getattr(b, end), style) for end in ends},
-        text=lambda b, style: {end.title(): style.for_people(getattr(b, end)) for end in ends},
-        csv=lambda b, style: {end: style.for_parsers(getattr(b, end)) for end in ends},
-        merged=merged,
-    )
 
 
 TEXT = FieldSerializer({"type": "string"})
@@ -245,8 +223,15 @@ COUNTS = FieldSerializer(
     text=lambda counts, _: PerGroupCell(", ".join(map(str, counts))),
 )
 SIZES = FieldSerializer(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m))
+_ENDS = ["lower", "upper"]
 # Bounds on a named event, and a row's own bounds, which are its `lower` and `upper`.
-BOUNDS, OWN_BOUNDS = _bounds(merged=False), _bounds(merged=True)
+BOUNDS = FieldSerializer(
+    {"type": "object", "required": _ENDS, "properties": dict.fromkeys(_ENDS, PROBABILITY.schema)},
+    json=lambda b, style: {end: _probability(getattr(b, end), style) for end in _ENDS},
+    text=lambda b, style: {end.title(): style.for_people(getattr(b, end)) for end in _ENDS},
+    csv=lambda b, style: {end: style.for_parsers(getattr(b, end)) for end in _ENDS},
+)
+OWN_BOUNDS = replace(BOUNDS, merged=True)
 
 DEFINITIONS = {
     "probability": {

@@ -1,4 +1,4 @@
-"""What all figures share.
+"""What all figures share: fonts, colours, panels, labels and legends.
 
 Shape, weight or lightness carries every distinction, never colour alone.
 """
@@ -26,19 +26,28 @@ from npi_exact import limits
 from npi_exact.errors import InputError, listed
 from npi_exact.report.text import printable
 
+# From Okabe and Ito's palette for the colour-blind. The first two differ in lightness too.
+DARK, LIGHT = "#0072B2", "#E69F00"
+COLOURS = (DARK, LIGHT, "#009E73", "#CC79A7", "black", "#D55E00", "#56B4E9")
+_SHAPES = "os^DvP<>"
+# Of small type, and of a panel as it is before the layout widens it.
+_LETTERS_PER_INCH = 16
+
+Entries = list[tuple[Artist, str]]
+
 
 class MissingFont(UserWarning):
     """No installed font has some of a name's characters."""
 
 
-def set_fonts(axes: list[Axes]) -> None:
+def _set_fonts(axes: list[Axes]) -> None:
     """Add installed fonts for what a text's own lacks. What none has is shown by its code."""
     missing: dict[str, None] = {}
     for ax in axes:
         for axis in (ax.xaxis, ax.yaxis):
             # Ticks get their texts anew at each drawing, from the formatter.
             names = [tick.get_text() for tick in axis.get_ticklabels()]
-            shown = list(map(_shown, names))
+            shown = list(map(_escape_missing, names))
             if shown != names:
                 axis.set_ticklabels(shown)
                 missing |= dict.fromkeys(filter(_is_missing, "".join(names)))
@@ -46,7 +55,7 @@ def set_fonts(axes: list[Axes]) -> None:
             missing |= dict.fromkeys(filter(_is_missing, text.get_text()))
             if families := {_fallback(character) for character in text.get_text()} - {"", None}:
                 text.set_fontfamily([*text.get_fontfamily(), *sorted(map(str, families))])
-            text.set_text(_shown(text.get_text()))
+            text.set_text(_escape_missing(text.get_text()))
     if missing:
         note = f"No installed font has {listed(missing, 5)}, so the figure shows Unicode's codes."
         warnings.warn(note, MissingFont, stacklevel=2)
@@ -56,7 +65,7 @@ def _is_missing(character: str) -> bool:
     return _fallback(character) is None
 
 
-def _shown(text: str) -> str:
+def _escape_missing(text: str) -> str:
     return "".join(ascii(c)[1:-1] if _is_missing(c) else c for c in text)
 
 
@@ -92,16 +101,6 @@ def _installed() -> list[font_manager.FontEntry]:
 
 def _has(path: str, character: str) -> bool:
     return bool(font_manager.get_font(path).get_char_index(ord(character)))
-
-
-# From Okabe and Ito's palette for the colour-blind. The first two differ in lightness too.
-DARK, LIGHT = "#0072B2", "#E69F00"
-COLOURS = (DARK, LIGHT, "#009E73", "#CC79A7", "black", "#D55E00", "#56B4E9")
-_SHAPES = "os^DvP<>"
-# Of small type, and of a panel as it is before the layout widens it.
-_LETTERS_PER_INCH = 16
-
-Entries = list[tuple[Artist, str]]
 
 
 class MarkerStyle(NamedTuple):
@@ -151,7 +150,7 @@ def share_scale(axes: Sequence[Axes]) -> None:
 
 def finish_figure(axes: list[Axes]) -> Any:
     """Every figure ends here."""
-    set_fonts(axes)
+    _set_fonts(axes)
     return axes[0] if len(axes) == 1 else np.array(axes)
 
 
@@ -162,9 +161,7 @@ def _filled(text: str, letters: int) -> str:
 def shortened(name: str, letters: int) -> str:
     """Long names tend to differ at their start or their end."""
     name, half = printable(name), letters // 2
-    return (
-        name if len(name) <= letters else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[1 - half :]}"
-    )
+    return name if len(name) <= letters else f"{name[:half]}…{name[1 - half :]}"
 
 
 def inches_across(ax: Axes) -> float:
@@ -175,9 +172,8 @@ def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
     """Names are shown as they are, never as mathematics."""
     letters = 8 + int(_LETTERS_PER_INCH * inches_across(ax))
     lines = textwrap.wrap(printable(subtitle), letters)
-    ax.set_title(
-        _filled(title, letters), parse_math=False, fontsize="medium", pad=6 + 10.5 * len(lines)
-    )
+    pad = 6 + 10.5 * len(lines)  # In points, to leave room for the subtitle.
+    ax.set_title(_filled(title, letters), parse_math=False, fontsize="medium", pad=pad)
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
         note = ax.annotate("\n".join(lines), (0.5, 1), (0, 3), ha="center", va="bottom", **place)
@@ -200,7 +196,7 @@ def name_ticks(ax: Axes, names: Sequence[str]) -> float:
 def legend(
     ax: Axes, entries: Sequence[tuple[Artist, str]], columns: int = 3, drop: float = 32
 ) -> None:
-    """So many points under the panel, where it hides nothing."""
+    """A legend `drop` points under the panel, where it hides nothing."""
     # The names are set afterwards, as Matplotlib would drop one that starts with an underscore.
     box = ax.legend(
         [handle for handle, _ in entries],

@@ -14,18 +14,8 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from npi_exact.report.document import (
-    Aside,
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    ProbabilityCell,
-    Table,
-    side_by_side,
-    spans,
-    widened,
-)
+from npi_exact.report import document as doc
+from npi_exact.report.document import Aside, Document, Heading, Paragraph, ProbabilityCell, Table
 from npi_exact.report.text import printable
 
 # In place of pylatexenc's: these would join what follows, or need a package.
@@ -42,6 +32,18 @@ _OWN_ESCAPES |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", stric
 # LaTeX's default font encoding lacks these.
 _IN_T1 = "«»„ÐðÞþĄąĐđĘęĮįŊŋŲų"
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+
+_ROWS_PER_PAGE = 30
+_LONGEST_CELL = 25
+# In characters, with two between columns. So many fit LaTeX's narrowest page in its script size.
+_ROOM = 100
+# Where graphicx is loaded, a table that is too wide shrinks to fit.
+_IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
+%s}
+\end{center}"""
+_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 47, 40
+_MOST_WAITING_FLOATS = 12
 
 
 def escape_latex(text: str) -> str:
@@ -64,9 +66,8 @@ def _character(character: str) -> str:
     tag, _, _ = unicodedata.decomposition(character).partition(" ")
     plain = unicodedata.normalize("NFKC", character)
     if tag.startswith("<") and not plain.startswith(" "):
-        return (
-            f"{_SCRIPTS[tag]}{{{escape_latex(plain)}}}" if tag in _SCRIPTS else escape_latex(plain)
-        )
+        inner = escape_latex(plain)
+        return f"{_SCRIPTS[tag]}{{{inner}}}" if tag in _SCRIPTS else inner
     from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
     latex: str = get_builtin_uni2latex_dict().get(ord(character), character)
@@ -79,17 +80,12 @@ def _character(character: str) -> str:
     return character
 
 
-_ROWS_PER_PAGE = 30
-_LONGEST_CELL = 25
-# In characters, with two between columns. So many fit LaTeX's narrowest page in its script size.
-_ROOM = 100
-
-
 def number(text: str) -> str:
+    """A printed number, with its exponent as a power of ten."""
     return re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text)
 
 
-def without_long_numbers(table: Table, names: dict[str, str]) -> Table:
+def _without_long_numbers(table: Table, names: dict[str, str]) -> Table:
     """No cell can hold thousands of digits, so such a number gets one of the `names`."""
 
     def cell(text: str) -> str:
@@ -100,16 +96,17 @@ def without_long_numbers(table: Table, names: dict[str, str]) -> Table:
     return table._replace(rows=[list(map(cell, row)) for row in table.rows])
 
 
-def long_number(name: str, text: str) -> str:
+def _long_number(name: str, text: str) -> str:
     """Its digits are free to break."""
     digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", text))
     return f"{{\\raggedright ${name}$ = {digits}\\par}}"
 
 
-def parts(table: Table) -> Iterator[Table]:
+def _split(table: Table) -> Iterator[Table]:
+    """The table in parts that each fit a page."""
     columns = table.columns
     widths = [max(map(len, (column.heading, *column.cells))) for column in columns]
-    for places in side_by_side(table, widened(widths, table.over, len), _ROOM):
+    for places in doc.split_columns(table, doc.widened(widths, table.over, len), _ROOM):
         narrow = table.with_columns([columns[place] for place in places])
         yield from (narrow._replace(rows=rows) for rows in _pages(narrow))
 
@@ -128,14 +125,12 @@ def _pages(table: Table) -> list[Sequence[Sequence[str]]]:
     return [*pages]
 
 
-def tabular(table: Table) -> str:
+def _tabular(table: Table) -> str:
     lines = [rf"\begin{{tabular}}{{{table.align}}}", r"\toprule"]
     if table.over:
-        spanning = spans(table.over)
-        cells = (
-            rf"\multicolumn{{{len(at)}}}{{c}}{{{escape_latex(text)}}}" for text, at in spanning
-        )
-        rules = (rf"\cmidrule(lr){{{at.start + 1}-{at.stop}}}" for text, at in spanning if text)
+        spans = doc.spans(table.over)
+        cells = (rf"\multicolumn{{{len(at)}}}{{c}}{{{escape_latex(text)}}}" for text, at in spans)
+        rules = (rf"\cmidrule(lr){{{at[0] + 1}-{at[-1] + 1}}}" for text, at in spans if text)
         lines += [" & ".join(cells) + r" \\", " ".join(rules)]
     header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.header, *table.rows))
     return "\n".join([*lines, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"])
@@ -145,15 +140,6 @@ def _cell(text: str) -> str:
     if isinstance(text, ProbabilityCell) and text:
         return f"${number(text)}$"
     return "$m$" if text == "m" else escape_latex(text)
-
-
-# Where graphicx is loaded, a table that is too wide shrinks to fit.
-_IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
-\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
-%s}
-\end{center}"""
-_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 47, 40
-_MOST_WAITING_FLOATS = 12
 
 
 @dataclass
@@ -172,7 +158,7 @@ class _Float:
         return rows + sum(map(len, (self.caption, *self.notes))) // _LETTERS_PER_LINE
 
     def __str__(self) -> str:
-        table = tabular(self.part) if self.part else ""
+        table = _tabular(self.part) if self.part else ""
         arguments = (self.label, escape_latex(self.caption), table, "\n".join(self.notes))
         return r"\npitable" + "%\n".join(f"{{{argument}}}" for argument in arguments)
 
@@ -180,7 +166,7 @@ class _Float:
 def to_latex(document: Document) -> str:
     long_numbers: dict[str, str] = {}
     document = [
-        without_long_numbers(block, long_numbers) if isinstance(block, Table) else block
+        _without_long_numbers(block, long_numbers) if isinstance(block, Table) else block
         for block in document
     ]
     if any(isinstance(block, Table) and block.caption for block in document):
@@ -189,18 +175,18 @@ def to_latex(document: Document) -> str:
         pieces = [macros, *_paged(_floats(document)), *asides]
     else:
         pieces = list(map(_in_place, document))
-    pieces += (long_number(name, digits) for digits, name in long_numbers.items())
+    pieces += (_long_number(name, digits) for digits, name in long_numbers.items())
     return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pieces) + "\n\\par\n"
 
 
-def _in_place(block: Block) -> str:
+def _in_place(block: doc.Block) -> str:
     match block:
         case Heading(text):
             return f"\\subsection*{{{escape_latex(text)}}}"
         case Paragraph(text):
             return f"\\noindent {escape_latex(text)}\\par"
         case Table():
-            return "\n".join(_IN_PLACE % tabular(part) for part in parts(block))
+            return "\n".join(_IN_PLACE % _tabular(part) for part in _split(block))
 
 
 def _floats(document: Document) -> list[_Float]:
@@ -210,7 +196,7 @@ def _floats(document: Document) -> list[_Float]:
     for section in _sections(document):
         start = len(floats)
         for table in (block for block in section if isinstance(block, Table)):
-            first, *rest = parts(table)
+            first, *rest = _split(table)
             floats.append(_Float(table.label, table.caption, first))
             floats += (_Float(part=part) for part in rest)
         waiting += _notes(section, is_captioned=len(floats) > start)
@@ -236,9 +222,9 @@ def _notes(section: Document, is_captioned: bool) -> Iterator[str]:
         elif type(block) is Paragraph:
             if block.text.startswith("Note: "):
                 yield r"\par"
-            # In lengths, as a sentence that lists a panel's tests may take pages.
-            lengths = textwrap.wrap(printable(block.text), 600, break_on_hyphens=False)
-            yield from (escape_latex(text).replace(" = ", "~=~") for text in lengths)
+            # In chunks, as a sentence that lists a panel's tests may take pages.
+            chunks = textwrap.wrap(printable(block.text), 600, break_on_hyphens=False)
+            yield from (escape_latex(text).replace(" = ", "~=~") for text in chunks)
 
 
 def _annotate(floats: list[_Float], place: int, notes: Sequence[str]) -> None:
@@ -254,6 +240,7 @@ def _annotate(floats: list[_Float], place: int, notes: Sequence[str]) -> None:
 
 
 def _paged(floats: Sequence[_Float]) -> Iterator[str]:
+    """The floats, with a page break where one is full, and flushed before too many wait."""
     lines = 0
     for count, part in enumerate(floats, 1):
         if lines and lines + part.lines > _LINES_PER_PAGE:

@@ -5,24 +5,14 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
-from npi_exact.report.document import (
-    GAP,
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    ProbabilityCell,
-    Table,
-    side_by_side,
-    spans,
-    widened,
-)
+from npi_exact.report import document as doc
+from npi_exact.report.document import GAP, Block, Document, Heading, Paragraph, Table
 
 WIDTH = 100
 _NARROWEST_PROSE = 20
-_MOST_SPACED_MARKS = 20
+_MOST_SPACED_COLUMNS = 20
 # A space at which no line breaks. No printable text has it.
-_TIE = "\0"
+_NO_BREAK = "\0"
 
 
 def printable(text: str) -> str:
@@ -59,15 +49,15 @@ def _wrap(text: str, width: int) -> list[str]:
     if _width(text) <= width:
         return [text]
     # A clause starts a new line rather than be broken.
-    clauses = (c.replace(" ", _TIE) if len(c) < width - 2 else c for c in text.split("; "))
+    clauses = (c.replace(" ", _NO_BREAK) if len(c) < width - 2 else c for c in text.split("; "))
     lines = textwrap.wrap(
-        "; ".join(clauses).replace(" = ", f"{_TIE}={_TIE}"),
+        "; ".join(clauses).replace(" = ", f"{_NO_BREAK}={_NO_BREAK}"),
         width,
         subsequent_indent="  ",
         break_long_words=False,
         break_on_hyphens=False,
     )
-    return [line.replace(_TIE, " ") for line in lines]
+    return [line.replace(_NO_BREAK, " ") for line in lines]
 
 
 def _table(table: Table) -> str:
@@ -75,18 +65,18 @@ def _table(table: Table) -> str:
     columns = [_printable(column) for column in zip(table.header, *table.rows, strict=True)]
     over = list(map(printable, table.over))
     widths = _widths(columns, over)
-    everything: Sequence[int] = range(len(columns))
     gap = GAP
-    if len(widths) > _MOST_SPACED_MARKS and max(widths[1:]) <= 3:
+    # Many columns of short marks, as in a verdict map, close up into an even grid.
+    if len(widths) > _MOST_SPACED_COLUMNS and max(widths[1:]) <= 3:
         gap, widths[1:] = 1, [max(widths[1:])] * len(widths[1:])
-    parts = [everything]
+    parts = [list(range(len(columns)))]
     if (excess := sum(widths) + gap * (len(widths) - 1) - WIDTH) > 0:
         if narrowed := _narrowed(table, columns, widths, excess):
             columns = _wrapped(columns, narrowed)
             widths = _widths(columns, over)
         # Parts would not help with fractions that are longer than a line.
         elif max(widths) < WIDTH:
-            parts = [*side_by_side(table, [w + gap - GAP for w in widths], WIDTH + gap - GAP)]
+            parts = doc.split_columns(table, [w + gap - GAP for w in widths], WIDTH + gap - GAP)
     padded = list(map(_padded, columns, widths, table.align))
     for column, width in zip(padded, widths, strict=True):
         column.insert(1, "-" * width)
@@ -105,12 +95,12 @@ def _printable(column: Sequence[str]) -> Sequence[str]:
 
 def _widths(columns: Sequence[Sequence[str]], over: Sequence[str]) -> list[int]:
     widths = [max(map(len if "".join(c).isascii() else _width, c)) for c in columns]
-    return widened(widths, over, _width)
+    return doc.widened(widths, over, _width)
 
 
 def _spanning(over: Sequence[str], widths: Sequence[int], gap: int) -> str:
     cells = []
-    for heading, places in spans(over):
+    for heading, places in doc.spans(over):
         width = sum(widths[place] + gap for place in places) - gap
         spare = max(0, width - _width(heading))
         cells.append(" " * (spare // 2) + heading + " " * (spare - spare // 2))
@@ -121,14 +111,13 @@ def _narrowed(
     table: Table, columns: Sequence[Sequence[str]], widths: Sequence[int], excess: int
 ) -> list[int] | None:
     """Widths that take `excess` from the widest columns of prose, if they have it to give."""
-    if any(isinstance(cell, ProbabilityCell) for row in table.rows[:1] for cell in row):
+    if any(isinstance(cell, doc.ProbabilityCell) for row in table.rows[:1] for cell in row):
         return None  # Probabilities are read down a column, a line to each.
     least = {
-        i: max(_NARROWEST_PROSE, _width(heading), *(_width(word) + 2 for word in words))
+        i: max(_NARROWEST_PROSE, _width(heading), _longest_word(cells) + 2)
         for i, (heading, *cells) in enumerate(columns)
         if table.align[i] == "l" and widths[i] > _NARROWEST_PROSE
         if all(type(row[i]) is str for row in table.rows)
-        for words in [" ".join(cells).replace(" = ", "_=_").split()]
     }
     narrowed = list(widths)
     for _ in range(excess):
@@ -136,6 +125,11 @@ def _narrowed(
             return None
         narrowed[max(able, key=narrowed.__getitem__)] -= 1
     return narrowed
+
+
+def _longest_word(cells: Sequence[str]) -> int:
+    """No line breaks at an equals sign, so its two sides count as one word."""
+    return max(map(_width, " ".join(cells).replace(" = ", "_=_").split()), default=0)
 
 
 def _wrapped(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> list[Sequence[str]]:

@@ -34,6 +34,11 @@ th, td { padding: 0.15rem 0.7rem; font-variant-numeric: tabular-nums; }
 """
 
 
+# Inline markup anywhere, and what starts a list at the start of a line.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@^]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
+_NUMBERED = re.compile(r"^(\d+)([.)]\s)")
+
+
 def to_html(document: Document) -> str:
     return _PAGE % html_fragment(document)
 
@@ -64,10 +69,10 @@ def _html_block(block: Block) -> str:
         case Paragraph(text):
             return f"<p>{escaped(text)}</p>"
         case Table():
-            return _table(block)
+            return _html_table(block)
 
 
-def _table(table: Table) -> str:
+def _html_table(table: Table) -> str:
     name = f' id="{escape(table.label)}"' if table.label else ""
     caption = f"<caption>{escaped(table.caption)}</caption>\n" if table.caption else ""
     head = _html_row("th", table.header, table.align)
@@ -80,11 +85,6 @@ def _table(table: Table) -> str:
     body = "\n".join(_html_row("td", row, table.align) for row in table.rows)
     inside = f"{caption}<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>"
     return f'<div style="overflow-x: auto"{name}><table>\n{inside}\n</table></div>'
-
-
-# Inline markup anywhere, and what starts a list at the start of a line.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@^]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
-_NUMBERED = re.compile(r"^(\d+)([.)]\s)")
 
 
 def to_markdown(document: Document) -> str:
@@ -110,9 +110,8 @@ def _markdown_block(block: Block) -> str:
                 header = [f"{a}: {b}" if a else b for a, b in zip(over, header, strict=True)]
             lines = [_markdown_row(map(escape_markdown, row)) for row in (header, *rows)]
             lines.insert(1, _markdown_row(":--" if side == "l" else "--:" for side in align))
-            return "\n".join(
-                [f"Table: {escape_markdown(caption)}", "", *lines] if caption else lines
-            )
+            above = f"Table: {escape_markdown(caption)}\n\n" if caption else ""
+            return above + "\n".join(lines)
 
 
 WRITERS: dict[str, Callable[[Document], str]] = {
@@ -129,7 +128,7 @@ class NumberText(str):
 
 
 def header_of(rows: Iterable[Json]) -> list[str]:
-    """A row may lack some columns, which are then empty."""
+    """The columns of the fullest row. Another may lack some, which are then empty."""
     fullest = max(rows, key=len)
     return list(fullest)
 
@@ -138,12 +137,12 @@ def to_csv(rows: Iterable[Json], header: Sequence[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(header)
-    writer.writerows([_inert(row.get(name)) for name in header] for row in rows)
+    writer.writerows([_escape_formula(row.get(name)) for name in header] for row in rows)
     return text.getvalue()
 
 
-def _inert(cell: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+def _escape_formula(cell: object) -> object:
+    """Against CSV injection: an apostrophe keeps a spreadsheet from running a name as a formula."""
     if not isinstance(cell, str) or isinstance(cell, NumberText):
         return cell
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
