@@ -1,14 +1,35 @@
 """The public functions and types. `npi_exact` gives each of them on first use."""
 
-from npi_exact.analyses.accuracy.mathematics import accuracy
-from npi_exact.analyses.batch import batch
-from npi_exact.analyses.compare.mathematics import Comparison, compare
-from npi_exact.analyses.map.mathematics import verdict_map
-from npi_exact.analyses.performance import Performance, Verdict
-from npi_exact.analyses.promise.mathematics import promise
-from npi_exact.analyses.roc.mathematics import roc
-from npi_exact.analyses.select.mathematics import select
-from npi_exact.analyses.totals.mathematics import totals
+from typing import TYPE_CHECKING
+
+from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead, accuracy
+from npi_exact.analyses.accuracy.tables import HeldOutTable, Prediction, Share, TwoByTwo
+from npi_exact.analyses.batch import Batch, batch
+from npi_exact.analyses.bootstrap import Resampling, Spread, VerdictCounts
+from npi_exact.analyses.compare.mathematics import Comparison, Ranking, compare
+from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
+from npi_exact.analyses.performance import (
+    Classification,
+    Conclusion,
+    HeldOut,
+    Optimum,
+    Performance,
+    Verdict,
+)
+from npi_exact.analyses.plan import ThresholdMethod
+from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
+from npi_exact.analyses.roc.curves import Curve, Curves, Volumes
+from npi_exact.analyses.roc.mathematics import (
+    Area,
+    AucBounds,
+    AucComparison,
+    Peak,
+    Roc,
+    Youden,
+    roc,
+)
+from npi_exact.analyses.select.mathematics import Selection, Selections, select
+from npi_exact.analyses.totals.mathematics import Lead, Totals, totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import indication
 from npi_exact.core.future import (
@@ -19,21 +40,75 @@ from npi_exact.core.future import (
     order_statistic_distribution,
     ordering_probability,
 )
-from npi_exact.core.order_statistics import joint_order_statistics, prediction_interval
+from npi_exact.core.order_statistics import (
+    PredictionInterval,
+    joint_order_statistics,
+    prediction_interval,
+)
 from npi_exact.core.regions import next_in, order_statistic_in
 from npi_exact.data.building import from_counts, from_frequencies, study
 from npi_exact.data.reader import read
+from npi_exact.data.readings import Reading
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError
+from npi_exact.thresholds.gaps import Threshold
 from npi_exact.version import __version__
 
+if TYPE_CHECKING:
+    from npi_exact.floats.estimates import Estimate
+else:
+    # Only `Estimate` needs mpmath, which is slow to import.
+    def __getattr__(name: str) -> object:
+        if name != "Estimate":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from npi_exact.floats.estimates import Estimate
+
+        return Estimate
+
+
 __all__ = [
+    "Area",
+    "AucBounds",
+    "AucComparison",
+    "Batch",
+    "BinaryAccuracy",
     "Bounds",
+    "Classification",
     "Comparison",
+    "Conclusion",
+    "Curve",
+    "Curves",
+    "Estimate",
+    "HeldOut",
+    "HeldOutTable",
     "InputError",
+    "Lead",
+    "Optimum",
+    "Peak",
     "Performance",
+    "Prediction",
+    "PredictionInterval",
+    "Promise",
+    "Promises",
+    "QuantityLead",
+    "Ranking",
+    "Reading",
+    "Resampling",
+    "Roc",
+    "Selection",
+    "Selections",
+    "Share",
+    "Spread",
     "Study",
+    "Threshold",
+    "ThresholdMethod",
+    "Totals",
+    "TwoByTwo",
     "Verdict",
+    "VerdictCounts",
+    "VerdictMap",
+    "Volumes",
+    "Youden",
     "__version__",
     "accuracy",
     "at_least",

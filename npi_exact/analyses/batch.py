@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from npi_exact.analyses.performance import HeldOut, Optimum, held_out_bounds
-from npi_exact.analyses.plan import make_plan
+from npi_exact.analyses.plan import ThresholdMethod, make_plan
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
@@ -28,9 +28,33 @@ from npi_exact.thresholds.methods import find_method
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch(Sequence[Optimum]):
-    """The result of `batch`. Its arrays have a row for each sample, and `runs[i]` is exact.
+    """The result of `batch`: a sequence with an exact `Optimum` for each sample.
 
-    `held_out` has each sample's held-out bounds, if they were asked for.
+    Its arrays have a row for each sample.
+
+    Attributes
+    ----------
+    n : tuple of int
+        The number of observations in each group.
+    m : tuple of int
+        The number of future individuals in each group.
+    required : tuple of int
+        How many of each group's m must be diagnosed correctly.
+    correct : ndarray of int
+        How many observations of each group the thresholds classify correctly.
+    thresholds : ndarray of float
+        The thresholds, in the test's own units.
+    lower, upper : ndarray of float
+        The nearest doubles to the lower and the upper probabilities.
+    held_out : tuple of HeldOut or None
+        Each sample's held-out bounds, if they were asked for.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> runs = npi.batch([[[1, 2], [1, 4]], [[3, 4], [2, 3]]], m=1, proportions=1)
+    >>> len(runs), runs[0].lower, runs.upper.round(3).tolist()
+    (2, Fraction(4, 9), [1.0, 0.667])
     """
 
     n: tuple[int, ...]
@@ -64,7 +88,18 @@ class Batch(Sequence[Optimum]):
         return self._both_bounds[:, 1]
 
     def count_correct(self, future: Iterable[ArrayLike]) -> Counts:
-        """How many of each group are right among new results, laid out as the data are."""
+        """Classify new results by each sample's thresholds, and count those that are correct.
+
+        Parameters
+        ----------
+        future : iterable of array_like
+            An array for each group, with a row for each sample, as the data have.
+
+        Returns
+        -------
+        ndarray of int
+            A row for each sample, and a column for each group.
+        """
         groups = _arrays(future)
         if (len(groups[0]), len(groups)) != self.correct.shape:
             raise InputError(
@@ -86,7 +121,11 @@ class Batch(Sequence[Optimum]):
     def __len__(self) -> int:
         return len(self.correct)
 
-    def __getitem__(self, row: Any) -> Any:
+    @overload
+    def __getitem__(self, row: int) -> Optimum: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[Optimum]: ...
+    def __getitem__(self, row: int | slice) -> Optimum | list[Optimum]:
         if isinstance(row, slice):
             return [self[i] for i in range(len(self))[row]]
         correct, low, high = (array[row].tolist() for array in self._fits)
@@ -103,9 +142,8 @@ class Batch(Sequence[Optimum]):
     @cached_property
     def _both_bounds(self) -> Floats:
         counts, which = distinct(self.correct.T)
-        return np.array([(float(b.lower), float(b.upper)) for b in map(self._bounds, counts)])[
-            which
-        ]
+        bounds = [(float(b.lower), float(b.upper)) for b in map(self._bounds, counts)]
+        return np.array(bounds)[which]
 
 
 def batch(
@@ -114,23 +152,43 @@ def batch(
     proportions: Proportions,
     m: int | None = None,
     m_per_group: PerGroup | None = None,
-    thresholds: str = "lower",
+    thresholds: ThresholdMethod = "lower",
     decreasing: bool = False,
     held_out: bool = False,
 ) -> Batch:
     """Fit one test's thresholds to many samples, and give what `compare` would for each.
 
-    `data` has an array for each group, with one sample in each row. There is one `m`. Held-out
-    bounds are worked out sample by sample, so they are far slower. The rest is as for `compare`.
+    Parameters
+    ----------
+    data : iterable of array_like
+        An array for each group, with one sample in each row.
+    proportions : number or sequence of numbers
+        The proportion of each group to be diagnosed correctly, or one for all.
+    m, m_per_group
+        As for `compare`, but for one m and not a sweep.
+    thresholds : ThresholdMethod, default "lower"
+        As for `compare`.
+    decreasing : bool, default False
+        Whether the test's results fall from the first group to the last.
+    held_out : bool, default False
+        Also give the held-out bounds. They are worked out sample by sample, which is far slower.
 
-    >>> runs = batch([[[1, 2], [1, 4]], [[3, 4], [2, 3]]], m=1, proportions=1)
+    Returns
+    -------
+    Batch
+        Each sample's thresholds, counts and bounds.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> runs = npi.batch([[[1, 2], [1, 4]], [[3, 4], [2, 3]]], m=1, proportions=1)
     >>> runs.correct.tolist(), runs.thresholds.tolist(), runs[1].bounds
     ([[2, 2], [1, 2]], [[2.5], [1.5]], Bounds(lower=2/9, upper=2/3))
     """
     groups = _arrays(data)
     n, samples = tuple(group.shape[1] for group in groups), len(groups[0])
     sizes = as_study(from_counts({"test": [(0, size) for size in n]}), None, ())
-    plan = make_plan(sizes, m=m, m_per_group=m_per_group, thresholds=None, at=None, inside=None)
+    plan = make_plan(sizes, m, m_per_group)
     if len(plan.m) > 1:
         raise InputError(f"a batch is for one m, not {short_repr(m)}")
     with option_context("thresholds"):
@@ -143,10 +201,10 @@ def batch(
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():
-            chooser = FittedThresholds(
+            selector = FittedThresholds(
                 "test", Marker(sample, decreasing), plan.rule, method, arithmetic
             )
-            held.append(held_out_bounds(chooser, plan.rule, criterion, arithmetic))
+            held.append(held_out_bounds(selector, plan.rule, criterion, arithmetic))
     (fits,), scale = fitter.fits, Marker((np.empty(0, dtype),), decreasing)
     fits.correct.flags.writeable = False
     return Batch(n, *criterion, tuple(held) if held_out else None, fits, scale)

@@ -90,7 +90,19 @@ _ForEachTest = Annotated[tuple[int, int], fields.COUNTS]
 
 @dataclass(frozen=True)
 class VerdictCounts:
-    """The resamples with a `strong` and a `weak` indication for each of two tests, and `none`."""
+    """How often each verdict on two tests came up among the resamples.
+
+    Attributes
+    ----------
+    tests : tuple of str
+        The names of the two tests.
+    m : tuple of int
+        The number of future individuals in each group.
+    strong, weak : tuple of int
+        The resamples with that indication for each test.
+    none : int
+        Those with no indication.
+    """
 
     tests: fields.Pair
     m: fields.FutureSizes
@@ -101,7 +113,17 @@ class VerdictCounts:
 
 @dataclass(frozen=True)
 class Spread:
-    """Each threshold's `median` over the resamples. 95% of them lie from `low` to `high`."""
+    """The spread of a test's thresholds over the resamples.
+
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    m : tuple of int
+        The number of future individuals in each group.
+    low, median, high : tuple of Reading
+        Each threshold's 2.5%, 50% and 97.5% quantile.
+    """
 
     test: fields.Text
     m: fields.FutureSizes
@@ -112,7 +134,17 @@ class Spread:
 
 @dataclass(frozen=True)
 class Resampling:
-    """A simulation: the `verdicts` and fitted `thresholds` on so many `resamples` of the people."""
+    """A bootstrap of a comparison, which is a simulation.
+
+    Attributes
+    ----------
+    resamples, seed : int
+        The number of resamples, and their seed.
+    verdicts : tuple of VerdictCounts
+        One for each pair of tests and m.
+    thresholds : tuple of Spread
+        One for each fitted test and m.
+    """
 
     resamples: fields.Count
     seed: fields.Count

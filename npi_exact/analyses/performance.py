@@ -2,39 +2,32 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, groupby
-from typing import Annotated, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, TypeVar, get_args
 
 from npi_exact import limits
 from npi_exact.analyses.plan import make_arithmetic
+from npi_exact.analyses.result import HidesInternals
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, Arithmetic, Probability, greater, sortable
-from npi_exact.core.bounds import Bounded, Bounds
+from npi_exact.core.bounds import Bounded, Bounds, Interval
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import Indication, Intervals, indication
 from npi_exact.report import fields
-from npi_exact.report.fields import (
-    OWN_BOUNDS,
-    TEXT,
-    VALUE,
-    FieldSerializer,
-    FutureSizes,
-    Json,
-    Pair,
-    PerGroup,
-    Style,
-    Text,
-    choice,
-    each,
-    numbered,
-    optional,
-    record,
-    rows,
-)
+from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, record, rows
 from npi_exact.report.writers import NumberText
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.gaps import Threshold
+
+# A row's probabilities are `Fraction`s, or `Estimate`s on the float path.
+if TYPE_CHECKING:
+    import typing_extensions  # `typing.TypeVar` takes a default only from Python 3.13.
+
+    P_co = typing_extensions.TypeVar("P_co", covariant=True, default=Fraction)
+else:
+    P_co = TypeVar("P_co", covariant=True)
 
 _KEYS = ("from", "to", "value")
 _END = {"type": ["string", "null"]}
@@ -54,7 +47,7 @@ def _cells(thresholds: Sequence[Threshold], _: Style) -> dict[str, str]:
 
 
 def _columns(thresholds: Sequence[Threshold], _: Style) -> Json:
-    return numbered(threshold=(t.value.label or NumberText(t.value) for t in thresholds))
+    return fields.numbered(threshold=(t.value.label or NumberText(t.value) for t in thresholds))
 
 
 def _json(thresholds: Sequence[Threshold], _: Style) -> Json:
@@ -77,7 +70,23 @@ Thresholds = Annotated[
 
 @dataclass(frozen=True)
 class Classification:
-    """A test's thresholds for one m, and how many of each group they get right."""
+    """A test's thresholds for one m, and the counts that they give.
+
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    n : tuple of int
+        The number of observations in each group.
+    m : tuple of int
+        The number of future individuals in each group.
+    method : str
+        Where the thresholds come from: a threshold method, `"given"` or `"counts"`.
+    correct : tuple of int
+        How many observations of each group the thresholds classify correctly.
+    thresholds : tuple of Threshold
+        The thresholds, in order. A study of counts has none.
+    """
 
     test: fields.Text
     n: fields.PerGroup
@@ -88,55 +97,110 @@ class Classification:
 
 
 @dataclass(frozen=True)
-class Optimum(Bounded[Probability]):
-    """A choice of thresholds, how many of each group it gets right, and its joint bounds."""
+class Optimum(Bounded[P_co]):
+    """One best choice of thresholds, and its bounds.
 
-    correct: PerGroup
+    Attributes
+    ----------
+    correct : tuple of int
+        How many observations of each group the thresholds classify correctly.
+    thresholds : tuple of Threshold
+        The thresholds, in order. A study of counts has none.
+    bounds : Bounds
+        The bounds on the criterion being met in every group.
+    lower, upper : Fraction or Estimate
+        The two ends of `bounds`.
+    """
+
+    correct: fields.PerGroup
     thresholds: Thresholds
-    bounds: Annotated[AnyBounds, OWN_BOUNDS]
+    bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
 
 
 @dataclass(frozen=True)
-class HeldOut(Bounded[Probability]):
+class HeldOut(Bounded[P_co]):
     """The bounds if each person is judged at thresholds that were fitted without them.
 
-    The lower takes those who are then `surely` right, and the upper those who `possibly` are.
+    Attributes
+    ----------
+    surely, possibly : tuple of int
+        How many of each group are then surely correct, and how many possibly.
+    bounds : Bounds
+        The lower is from `surely`, and the upper from `possibly`.
+    lower, upper : Fraction or Estimate
+        The two ends of `bounds`.
     """
 
-    surely: PerGroup
-    possibly: PerGroup
-    bounds: Annotated[AnyBounds, OWN_BOUNDS]
+    surely: fields.PerGroup
+    possibly: fields.PerGroup
+    bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Performance(Bounded[Probability]):
-    """How one test meets the criterion: `required` of `m` future individuals right, per group.
+class Performance(Bounded[P_co], HidesInternals):
+    """How likely one test is to diagnose enough future individuals correctly.
 
-    `method` says where the thresholds come from: a threshold method, `given` or `counts`.
-    `others` holds other thresholds that reach the same maximum. `maximised` has that maximum,
-    one for each search, unless it is one of the bounds.
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    n : tuple of int
+        The number of observations in each group.
+    m : tuple of int
+        The number of future individuals in each group.
+    method : str
+        Where the thresholds come from: a threshold method, `"given"` or `"counts"`.
+    required : tuple of int
+        How many of each group's m must be diagnosed correctly.
+    correct : tuple of int
+        How many observations of each group the thresholds classify correctly.
+    thresholds : tuple of Threshold
+        The thresholds, in order. A study of counts has none.
+    bounds : Bounds
+        The bounds on at least `required` of `m` being correct in every group. On the float path it
+        has only `lower` and `upper`.
+    lower, upper : Fraction or Estimate
+        The two ends of `bounds`.
+    group_bounds : tuple of Bounds
+        Each group's own bounds, whose product is `bounds`.
+    others : tuple of Optimum
+        Other thresholds that reach the same maximum.
+    optima : tuple of Optimum
+        The chosen thresholds, and then the `others`.
+    maximised : tuple of Fraction or Estimate
+        The maximum that the method reached, one for each search. It is empty if that is one of the
+        bounds, or if nothing was fitted.
+    held_out : HeldOut or None
+        The held-out bounds, if the thresholds were fitted.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> performance = npi.compare({"A": [[1, 2], [3, 4]]}, m=1, proportions=1).performance("A")
+    >>> performance.correct, performance.lower, performance.group_bounds[0]
+    ((2, 2), Fraction(4, 9), Bounds(lower=2/3, upper=1))
     """
 
-    test: Text
-    n: PerGroup
-    m: FutureSizes
-    method: Text
-    required: PerGroup
-    correct: PerGroup
+    test: fields.Text
+    n: fields.PerGroup
+    m: fields.FutureSizes
+    method: fields.Text
+    required: fields.PerGroup
+    correct: fields.PerGroup
     thresholds: Thresholds
-    bounds: Annotated[AnyBounds, OWN_BOUNDS]
-    others: Annotated[tuple[Optimum, ...], rows(Optimum)]
-    maximised: Annotated[tuple[Probability, ...], each(VALUE)] = ()
+    bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
+    others: Annotated[tuple[Optimum[P_co], ...], rows(Optimum)]
+    maximised: Annotated[tuple[P_co | Fraction, ...], each(fields.VALUE)] = ()
     rule: Rule = field(repr=False)
-    hold_out: Callable[[], HeldOut] | None = field(default=None, repr=False, compare=False)
+    hold_out: Callable[[], HeldOut[P_co]] | None = field(default=None, repr=False, compare=False)
 
     @cached_property
-    def held_out(self) -> Annotated[HeldOut | None, optional(record(HeldOut))]:
+    def held_out(self) -> Annotated[HeldOut[P_co] | None, optional(record(HeldOut))]:
         """The held-out bounds, if the thresholds were fitted. Worked out when first read."""
         return self.hold_out() if self.hold_out else None
 
     @property
-    def optima(self) -> tuple[Optimum, ...]:
+    def optima(self) -> tuple[Optimum[P_co], ...]:
         """The chosen thresholds, and then the `others`."""
         return Optimum(self.correct, self.thresholds, self.bounds), *self.others
 
@@ -147,7 +211,7 @@ class Performance(Bounded[Probability]):
         return [(max(lower, 0), min(upper, n + 1)) for lower, upper, n in groups]
 
     @cached_property
-    def group_bounds(self) -> tuple[AnyBounds, ...]:
+    def group_bounds(self) -> tuple[Interval[P_co], ...]:
         """Each group's own bounds: Equations (6) to (9) and (15) to (20)."""
         arithmetic = make_arithmetic("exact" if isinstance(self.bounds, Bounds) else "float")
         groups = zip(self.intervals, self.n, self.m, self.required, strict=True)
@@ -161,68 +225,94 @@ class Performance(Bounded[Probability]):
 
 
 def score(
-    chooser: ThresholdSelector,
+    selector: ThresholdSelector,
     rule: Rule,
     criterion: Criterion,
     arithmetic: Arithmetic,
     held_out: bool = False,
-) -> Performance:
-    """A test's bounds, at the thresholds that its chooser gives for this criterion."""
+) -> Performance[Probability]:
+    """A test's bounds, at the thresholds that its selector gives for this criterion."""
     optima = []
-    for cut in chooser.cuts(criterion):
+    for cut in selector.cuts(criterion):
         k = equations.intervals(rule, cut.correct)
-        bounds = equations.bounds(k, chooser.n, criterion, arithmetic)
+        bounds = equations.bounds(k, selector.n, criterion, arithmetic)
         optima.append(Optimum(cut.correct, cut.thresholds, bounds))
     best, *others = optima
     hold_out = None
-    if held_out and isinstance(chooser, FittedThresholds):
-        hold_out = partial(held_out_bounds, chooser, rule, criterion, arithmetic)
+    if held_out and isinstance(selector, FittedThresholds):
+        hold_out = partial(held_out_bounds, selector, rule, criterion, arithmetic)
     return Performance(
-        test=chooser.test,
-        n=chooser.n,
+        test=selector.test,
+        n=selector.n,
         m=criterion.m,
-        method=chooser.method,
+        method=selector.method,
         required=criterion.required,
         correct=best.correct,
         thresholds=best.thresholds,
         bounds=best.bounds,
         others=tuple(others),
-        maximised=chooser.maximised(criterion),
+        maximised=selector.maximised(criterion),
         rule=rule,
         hold_out=hold_out,
     )
 
 
 def held_out_bounds(
-    chooser: FittedThresholds, rule: Rule, criterion: Criterion, arithmetic: Arithmetic
+    selector: FittedThresholds, rule: Rule, criterion: Criterion, arithmetic: Arithmetic
 ) -> HeldOut:
-    surely, possibly = chooser.held_out(criterion)
+    surely, possibly = selector.held_out(criterion)
     k = Intervals(
         equations.intervals(rule, surely).lower, equations.intervals(rule, possibly).upper
     )
-    return HeldOut(surely, possibly, equations.bounds(k, chooser.n, criterion, arithmetic))
+    return HeldOut(surely, possibly, equations.bounds(k, selector.n, criterion, arithmetic))
 
 
 _Row = TypeVar("_Row")
-_Indication = Annotated[Indication, choice(*get_args(Indication))]
-_Better = Annotated[str | None, optional(TEXT)]
+_Indication = Annotated[Indication, fields.choice(*get_args(Indication))]
+_Better = Annotated[str | None, optional(fields.TEXT)]
 
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
-    """A verdict's conclusion alone."""
+    """Which of two tests is better, if either, and how strongly: Equations (10) to (12).
+
+    Attributes
+    ----------
+    indication : {"strong", "weak", "none"}
+        Strong if one test's lower probability exceeds the other's upper. Weak if, short of that,
+        its lower and its upper probability both exceed the other's.
+    better : str or None
+        The better test, or None if there is no indication.
+    """
 
     indication: _Indication
     better: _Better
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """Which of two tests is `better`, if either, and how strongly."""
+class Verdict(HidesInternals):
+    """The conclusion on two tests under one criterion.
 
-    tests: Pair
-    m: FutureSizes
-    required: PerGroup
+    Attributes
+    ----------
+    tests : tuple of str
+        The names of the two tests.
+    m : tuple of int
+        The number of future individuals in each group.
+    required : tuple of int
+        How many of each group's m must be diagnosed correctly.
+    indication : {"strong", "weak", "none"}
+        Strong if one test's lower probability exceeds the other's upper. Weak if, short of that,
+        its lower and its upper probability both exceed the other's.
+    better : str or None
+        The better test, or None if there is no indication.
+    held_out : Conclusion or None
+        The conclusion on the held-out bounds, if there are any.
+    """
+
+    tests: fields.Pair
+    m: fields.FutureSizes
+    required: fields.PerGroup
     indication: _Indication
     better: _Better
     performances: tuple[Performance, Performance] = field(repr=False, compare=False)
@@ -243,7 +333,7 @@ def conclusion(tests: tuple[str, str], a: AnyBounds, b: AnyBounds) -> Conclusion
     return Conclusion(strength, None if strength == "none" else leader)
 
 
-def verdict(a: Performance, b: Performance) -> Verdict:
+def verdict(a: Performance[Probability], b: Performance[Probability]) -> Verdict:
     """The verdict on two tests under the same criterion."""
     found = conclusion((a.test, b.test), a.bounds, b.bounds)
     return Verdict((a.test, b.test), a.m, a.required, found.indication, found.better, (a, b))
@@ -254,7 +344,7 @@ def column_by_column(table: Iterable[Sequence[_Row]]) -> tuple[_Row, ...]:
     return tuple(chain.from_iterable(zip(*table, strict=True)))
 
 
-def performance_notes(results: Sequence[Performance]) -> list[str]:
+def performance_notes(results: Sequence[Performance[Probability]]) -> list[str]:
     """Say if optima are cut off, and why a lower probability is 0, for any criterion alike."""
     notes = [
         f"{test} has many equal optima. Only {limits.OTHER_OPTIMA} others are listed."

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
 from npi_exact.core.decimals import for_people
 from npi_exact.core.parsing import Number, several, whole
+from npi_exact.data.building import Names
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import CorrectCounts, Sample, Study
 from npi_exact.errors import Advice, InputError, listed, one_of, option, option_context, short_repr
@@ -23,7 +24,30 @@ from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, Thre
 from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
 from npi_exact.thresholds.methods import Method, find_method
 
-_GLANCE = 64
+_Point: TypeAlias = Number | Reading | Threshold
+ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
+# Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
+ThresholdMethod: TypeAlias = Literal[
+    "lower", "upper", "youden", "npi-youden", "npi-youden-upper", "liu", "pairwise",
+    "specificity=0.8", "specificity=0.85", "specificity=0.9", "specificity=0.95",
+    "sensitivity=0.8", "sensitivity=0.85", "sensitivity=0.9", "sensitivity=0.95",
+    "specificity=0.99", "sensitivity=0.99",
+]  # fmt: skip
+
+# So many bins of a group give a quick lower bound on the empirical AUC.
+_BINS = 64
+
+
+class SharedOptions(TypedDict, total=False):
+    """The common keywords of the overloads by which `arithmetic` decides a result's type."""
+
+    m: Sweep | None
+    m_per_group: PerGroup | None
+    thresholds: ThresholdMethod | None
+    at: ThresholdsByTest | None
+    inside: str | None
+    groups: Names | None
+    decreasing: Names
 
 
 def direction_notes(study: Study) -> list[str]:
@@ -32,7 +56,7 @@ def direction_notes(study: Study) -> list[str]:
     for test, marker in study.markers.items():
         first, last = marker.samples[0], marker.samples[-1]
         if not _is_clearly_in_order(first, last):
-            notes += direction_note(study, test, _share_in_order(first, last))
+            notes += direction_note(study, test, _empirical_auc(first, last))
     return notes
 
 
@@ -49,22 +73,18 @@ def direction_note(study: Study, test: str, share: Fraction) -> list[str]:
     return [Advice(note)]
 
 
-def _share_in_order(x: Sample, y: Sample) -> Fraction:
-    """The share of pairs with x < y, where a tie counts half: the empirical AUC."""
+def _empirical_auc(x: Sample, y: Sample) -> Fraction:
+    """The proportion of pairs with x < y, where a tie counts half."""
     people = np.diff(y.people(np.arange(len(y.keys) + 1)))
     halves = int(people @ (x.below(y.keys) + x.up_to(y.keys)))
     return Fraction(halves, 2 * x.n * y.n)
 
 
 def _is_clearly_in_order(x: Sample, y: Sample) -> bool:
-    """Whether most pairs are in order even if each run of y is moved down to its first value."""
-    starts = np.arange(0, len(y.keys), len(y.keys) // _GLANCE + 1)
+    """Whether most pairs are in order even if each bin of y is moved down to its first value."""
+    starts = np.arange(0, len(y.keys), len(y.keys) // _BINS + 1)
     people = y.people(np.append(starts[1:], len(y.keys))) - y.people(starts)
     return 2 * int(people @ x.below(y.keys[starts])) >= x.n * y.n
-
-
-_Point: TypeAlias = Number | Reading | Threshold
-ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
 
 
 def make_arithmetic(name: str) -> Arithmetic:
@@ -103,17 +123,17 @@ class DiagnosisPlan:
             arithmetic.admit(n, max(self.m), searches_per_size * len(self.m) * len(tests))
         return arithmetic
 
-    def choosers(self, arithmetic: Arithmetic) -> list[ThresholdSelector]:
+    def selectors(self, arithmetic: Arithmetic) -> list[ThresholdSelector]:
         """For each test, what gives its thresholds."""
-        choosers: list[ThresholdSelector] = []
+        selectors: list[ThresholdSelector] = []
         for test, data in self.study.tests.items():
             if isinstance(data, CorrectCounts):
-                choosers.append(GivenThresholds(test, data.n, "counts", Cut((), data.correct)))
+                selectors.append(GivenThresholds(test, data.n, "counts", Cut((), data.correct)))
             elif test in self.given:
-                choosers.append(GivenThresholds(test, data.n, "given", self.given[test]))
+                selectors.append(GivenThresholds(test, data.n, "given", self.given[test]))
             else:
-                choosers.append(FittedThresholds(test, data, self.rule, self.method, arithmetic))
-        return choosers
+                selectors.append(FittedThresholds(test, data, self.rule, self.method, arithmetic))
+        return selectors
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -122,12 +142,11 @@ class DiagnosisPlan:
 
 def make_plan(
     study: Study,
-    *,
     m: Sweep | None,
     m_per_group: PerGroup | None,
-    thresholds: str | None,
-    at: ThresholdsByTest | None,
-    inside: str | None,
+    thresholds: str | None = None,
+    at: ThresholdsByTest | None = None,
+    inside: str | None = None,
     arithmetic: str = "exact",
     default_method: str = "lower",
 ) -> DiagnosisPlan:
@@ -206,9 +225,21 @@ class PlannedResult(Result):
     def classify(
         self, test: str, values: Iterable[Any], *, m: int | Sequence[int] | None = None
     ) -> list[str | None]:
-        """The group to which each new result of a test is assigned, or None if it is missing.
+        """Assign new results of a test to groups, by its thresholds.
 
-        If the thresholds change along the sweep, `m` says which to use.
+        Parameters
+        ----------
+        test : str
+            The test's name.
+        values : iterable
+            The new results.
+        m : int or sequence of int, optional
+            Which m of the sweep to use, if the thresholds change along it.
+
+        Returns
+        -------
+        list of str or None
+            The group of each result, or None if the result is missing.
         """
         marker, chosen = self.study.marker(test), self._row(test, m)
         thresholds = chosen.thresholds

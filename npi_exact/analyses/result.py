@@ -3,34 +3,36 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, Literal, cast
 
 from npi_exact.data.study import Study
 from npi_exact.errors import one_of
 from npi_exact.frozen import thaw
-from npi_exact.report import document as captions
-from npi_exact.report import writers
+from npi_exact.report import document, fields, writers
 from npi_exact.report.document import Document, Paragraph
-from npi_exact.report.fields import (
-    COUNT,
-    DEFINITIONS,
-    FLAG,
-    TEXT,
-    Json,
-    Style,
-    each,
-    schema_of,
-    serializers_of,
-    to_json,
-)
+from npi_exact.report.fields import Json, Style, schema_of, serializers_of, to_json
 from npi_exact.report.writers import FORMATS, WRITERS
 from npi_exact.version import __version__
 
 SCHEMA = 1
 
+# Attributes of results and rows that are for the reports, the derivations and the command.
+_INTERNAL = frozenset(
+    {"KIND", "OPTIONS", "findings", "write", "plan"}
+    | {"lists_pairs", "stored_comparisons", "stored_rankings", "scorers", "criteria"}
+    | {"rule", "intervals", "hold_out", "performances", "marker", "edges", "left", "right"}
+)
+
+
+class HidesInternals:
+    """A result or row whose `dir()`, and so its tab completion, has only what is documented."""
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name not in _INTERNAL]
+
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Result:
+class Result(HidesInternals):
     """A frozen result that carries its inputs. It pickles, and shows as a table.
 
     In JSON, the fields named in `OPTIONS` stand under `options`, and the rest at the top.
@@ -51,23 +53,43 @@ class Result:
         return False
 
     def to_dict(self) -> Json:
-        """The JSON document."""
+        """The result as its JSON document.
+
+        Returns
+        -------
+        dict
+            A copy, which follows the schema that ships with the package.
+        """
         return self._json(Style())
 
     def render(
         self,
-        format: str = "table",
+        format: Literal["table", "json", "csv", "markdown", "latex", "html"] = "table",
         *,
         digits: int | None = None,
         exact: bool = False,
-        layout: str = "long",
+        layout: Literal["long", "wide"] = "long",
         label: str | None = None,
     ) -> str:
-        """The report as `table`, `json`, `csv`, `markdown`, `latex` or `html`.
+        """The report as text.
 
-        Probabilities have `digits` significant digits, or are fractions if `exact`.
-        The `"wide"` `layout` has the tests as columns, and a row for each m. `label` names the
-        first table in LaTeX and HTML, by default as `tab:compare` or the like.
+        Parameters
+        ----------
+        format : {"table", "json", "csv", "markdown", "latex", "html"}, default "table"
+            The format to write.
+        digits : int, optional
+            The significant digits of probabilities. By default 4, or 15 in JSON and CSV.
+        exact : bool, default False
+            Write probabilities as fractions.
+        layout : {"long", "wide"}, default "long"
+            The wide layout has the tests as columns, and a row for each m.
+        label : str, optional
+            Names the first table in LaTeX and HTML, by default as `tab:compare` or the like.
+
+        Returns
+        -------
+        str
+            The report.
         """
         style = Style.checked(digits, exact, self.approximate)
         return self.write(format, style.for_tables(format, layout, label))
@@ -79,19 +101,38 @@ class Result:
             rows = self._records(style)
             return writers.to_csv(rows, writers.header_of(rows))
         if format == "table":
-            return WRITERS[format](captions.laid_out(self._document(style), style.layout))
+            return WRITERS[format](document.laid_out(self._document(style), style.layout))
         return WRITERS[format](self._manuscript(style))
 
-    def to_frame(self, library: str = "pandas") -> Any:
-        """The rows of the CSV report as a `pandas` or `polars` data frame."""
+    def to_frame(self, library: Literal["pandas", "polars"] = "pandas") -> Any:
+        """The rows of the CSV report as a data frame.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars"}, default "pandas"
+            Whose data frame to make.
+
+        Returns
+        -------
+        DataFrame
+            The rows, with probabilities as floats.
+        """
         rows = self._records
         exact = None if self.approximate else rows(Style(exact=True))
         return writers.to_frame(rows(Style(floats=True)), exact, library)
 
     def plot(self, ax: Any = None) -> Any:
-        """Draw the result on Matplotlib axes, one per panel, and return them.
+        """Draw the result.
 
-        Without `ax` it makes a new figure. One panel gives one `Axes`, and several an array.
+        Parameters
+        ----------
+        ax : Axes or sequence of Axes, optional
+            Matplotlib axes, one for each panel. By default a new figure is made.
+
+        Returns
+        -------
+        Axes or ndarray of Axes
+            The axes of the one panel, or of each.
         """
         raise NotImplementedError
 
@@ -108,10 +149,10 @@ class Result:
         return [*self._describe(style), *notes]
 
     def _manuscript(self, style: Style) -> Document:
-        document = captions.captioned(self._document(style), f"Results of {self.KIND}")
+        captioned = document.captioned(self._document(style), f"Results of {self.KIND}")
         label = style.label or f"tab:{self.KIND}"
-        return captions.labelled(
-            captions.laid_out(document, style.layout), self.study.groups, label
+        return document.labelled(
+            document.laid_out(captioned, style.layout), self.study.groups, label
         )
 
     def _json(self, style: Style) -> Json:
@@ -147,9 +188,9 @@ def _all_of(**properties: Json) -> Json:
 
 
 def json_schema(results: Iterable[type[Result]]) -> Json:
-    names = each(TEXT).schema
+    names = fields.each(fields.TEXT).schema
     inputs = _all_of(
-        tests=names, decreasing=names, left_out=COUNT.schema, source={"type": "object"}
+        tests=names, decreasing=names, left_out=fields.COUNT.schema, source={"type": "object"}
     )
     kinds = []
     for result in results:
@@ -161,12 +202,12 @@ def json_schema(results: Iterable[type[Result]]) -> Json:
         "description": "Later releases may add keys, but keep the meaning of these.",
         **_all_of(
             schema={"const": SCHEMA},
-            version=TEXT.schema,
+            version=fields.TEXT.schema,
             groups=names,
             inputs=inputs,
-            approximate=FLAG.schema,
+            approximate=fields.FLAG.schema,
             notes=names,
         ),
         "oneOf": kinds,
-        "$defs": DEFINITIONS,
+        "$defs": fields.DEFINITIONS,
     }

@@ -12,6 +12,7 @@ from npi_exact.analyses.accuracy.tables import (
     GROUP,
     PREDICTIVE_VALUES,
     HeldOutTable,
+    Quantity,
     QuantityField,
     Share,
     TwoByTwo,
@@ -19,7 +20,13 @@ from npi_exact.analyses.accuracy.tables import (
     share,
     trials,
 )
-from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.plan import (
+    DiagnosisPlan,
+    PlannedResult,
+    ThresholdMethod,
+    ThresholdsByTest,
+    make_plan,
+)
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.equations import end_group
@@ -31,18 +38,29 @@ from npi_exact.errors import InputError, listed, one_of, option, option_context,
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.document import Document
-from npi_exact.report.fields import Json, Style, optional, rows
+from npi_exact.report.fields import optional, rows
 from npi_exact.thresholds.classifying import discordance
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 
 
 @dataclass(frozen=True)
 class QuantityLead:
-    """The first test's successes among `m`, less the second's, against the result's `lead`.
+    """Bounds on one test's lead: its successes among m future individuals, less another's.
 
-    `greater` bounds the difference exceeding it, and `at_least` reaching it. If they are `paired`,
-    both tests meet the same m individuals.
+    Attributes
+    ----------
+    tests : tuple of str
+        The names of the two tests.
+    quantity : {"sensitivity", "specificity", "ppv", "npv"}
+        What counts as a success.
+    m : int
+        The number of future individuals.
+    greater : Bounds
+        The bounds on the first test's lead exceeding the result's `lead`.
+    at_least : Bounds
+        The bounds on its reaching that.
+    paired : bool
+        Whether both tests meet the same m individuals.
     """
 
     tests: fields.Pair
@@ -53,7 +71,7 @@ class QuantityLead:
     paired: fields.Flag
 
 
-def admit(plan: DiagnosisPlan, pairs: int) -> None:
+def _check_size(plan: DiagnosisPlan, pairs: int) -> None:
     """Refuse at once if the distributions of so many pairs' leads are too large."""
     n, m = max(sum(test.n) for test in plan.study.tests.values()), max(map(max, plan.m))
     try:
@@ -65,7 +83,7 @@ def admit(plan: DiagnosisPlan, pairs: int) -> None:
         ) from None
 
 
-def leads(
+def _leads(
     plan: DiagnosisPlan,
     first: Sequence[TwoByTwo],
     second: Sequence[TwoByTwo],
@@ -95,8 +113,38 @@ def leads(
 class BinaryAccuracy(PlannedResult):
     """The result of `accuracy`.
 
-    `tables` has a `TwoByTwo` for each test and m, `results` a `Share` for each test, quantity
-    and m, and `comparisons` a `QuantityLead` for each pair of tests, quantity and m.
+    Attributes
+    ----------
+    tables : tuple of TwoByTwo
+        One for each test and m.
+    results : tuple of Share
+        One for each test, quantity and m.
+    comparisons : tuple of QuantityLead
+        One for each pair of tests, quantity and m.
+    proportions : tuple of Fraction
+        The proportion of successes required: for specificity and NPV, and for sensitivity and PPV.
+    lead : int
+        By how many successes one test is to lead another.
+    prevalence : Fraction or None
+        The prevalence that was asked for, if any.
+    fitted : list of str
+        The tests whose thresholds were chosen on the data.
+    paired : bool
+        Whether the bounds use that the tests were made on the same people.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["90/100", "45/50"]})
+    >>> result = npi.accuracy(counts)
+    >>> result.tables[0].prevalence, [share.quantity for share in result.results]
+    (Fraction(1, 3), ['sensitivity', 'specificity', 'ppv', 'npv'])
     """
 
     KIND = "accuracy"
@@ -115,8 +163,23 @@ class BinaryAccuracy(PlannedResult):
         """The tests whose thresholds were chosen on the data."""
         return [test for test in self.study.markers if test not in self.plan.given]
 
-    def share(self, test: str, quantity: str, m: int | None = None) -> Share:
-        """A test's `sensitivity`, `specificity`, `ppv` or `npv`, by default for the last `m`."""
+    def share(self, test: str, quantity: Quantity, m: int | None = None) -> Share:
+        """One quantity of one test.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+        quantity : {"sensitivity", "specificity", "ppv", "npv"}
+            Which of the four to give.
+        m : int, optional
+            An m of the sweep. By default the last.
+
+        Returns
+        -------
+        Share
+            The row of `results`.
+        """
         wanted = one_of("test", test, self.study.tests), one_of("quantity", quantity, GROUP)
         for result in reversed(self.results):
             if (result.test, result.quantity) == wanted and m in (None, result.m):
@@ -131,11 +194,8 @@ class BinaryAccuracy(PlannedResult):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
 def accuracy(
@@ -147,7 +207,7 @@ def accuracy(
     lead: int | str = 0,
     prevalence: Number | None = None,
     independent: bool = False,
-    thresholds: str | None = None,
+    thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     held_out: bool = True,
     groups: Names | None = None,
@@ -155,20 +215,49 @@ def accuracy(
 ) -> BinaryAccuracy:
     """Bound each test's sensitivity, specificity, PPV and NPV, and its lead over the others.
 
-    The first group is the one without the disease. Of two values in `m_per_group` or
-    `proportions`, the first is for specificity and NPV, and the second for sensitivity and PPV.
+    The first group is the one without the disease. Of two values in `m_per_group` or `proportions`,
+    the first is for specificity and NPV, and the second for sensitivity and PPV.
 
-    :param m: The number of future individuals for each quantity, or a sweep. By default 1.
-    :param proportions: The share of them to get right. By default all.
-    :param lead: By how many successes one test is to lead another.
-    :param prevalence: One at which to give the next individual's PPV and NPV too.
-    :param independent: Take the tests as independent, even if the study is paired.
-    :param thresholds: As for `compare`, but by default Youden's method. A binary test needs none.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    m : int, str or iterable of int, optional
+        The number of future individuals for each quantity, or a sweep. By default 1.
+    m_per_group : sequence of int or "n", optional
+        In place of `m`, two numbers, or `"n"` for the groups' observed sizes.
+    proportions : number or sequence of numbers, optional
+        The proportion of them that must be successes. By default all.
+    lead : int, default 0
+        By how many successes one test is to lead another.
+    prevalence : number, optional
+        One at which to give the next individual's PPV and NPV too.
+    independent : bool, default False
+        Take the tests as independent, even if the study is paired.
+    thresholds : ThresholdMethod, optional
+        As for `compare`, but by default `"youden"`. A binary test needs none.
+    at, held_out, groups, decreasing
+        As for `compare`.
 
-    The other arguments are those of `compare`.
+    Returns
+    -------
+    BinaryAccuracy
+        Each test's 2x2 table and bounds, and the leads.
 
-    >>> from npi_exact import from_counts
-    >>> ppv = accuracy(from_counts({"A": ["90/100", "45/50"]})).share("A", "ppv")
+    Notes
+    -----
+    The bounds at another prevalence, the paired leads and the held-out bounds are ours.
+
+    References
+    ----------
+    Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
+    inference for binary diagnostic tests. Journal of Statistical Theory and Practice 6, 665-680.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["90/100", "45/50"]})
+    >>> ppv = npi.accuracy(counts).share("A", "ppv")
     >>> ppv.observed, ppv.next
     (Fraction(9, 11), Bounds(lower=45/56, upper=23/28))
     """
@@ -182,15 +271,7 @@ def accuracy(
         if proportions is not None:
             raise InputError(f"proportions need {option('m')}, the number of future individuals")
         m = 1
-    plan = make_plan(
-        study,
-        m=m,
-        m_per_group=m_per_group,
-        thresholds=thresholds,
-        at=at,
-        inside=None,
-        default_method="youden",
-    )
+    plan = make_plan(study, m, m_per_group, thresholds, at, default_method="youden")
     if thresholds is None:
         binary = {test: cut for test, cut in binary_cuts(study).items() if test not in plan.given}
         plan = replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
@@ -201,13 +282,13 @@ def accuracy(
     # With no margin, the second test's lead is the complement of the first's.
     pairs = list((permutations if margin else combinations)(study.tests, 2))
     if pairs:
-        admit(plan, len(pairs))
+        _check_size(plan, len(pairs))
     paired = study.paired and not independent
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     tables = {
-        chooser.test: [_table(chooser, criterion, held_out) for criterion in criteria]
-        for chooser in plan.choosers(plan.admitted_arithmetic())
+        selector.test: [_table(selector, criterion, held_out) for criterion in criteria]
+        for selector in plan.selectors(plan.admitted_arithmetic())
     }
     return BinaryAccuracy(
         study=study,
@@ -227,18 +308,18 @@ def accuracy(
         comparisons=tuple(
             found
             for a, b in tracked(pairs)
-            for found in leads(plan, tables[a], tables[b], margin, paired)
+            for found in _leads(plan, tables[a], tables[b], margin, paired)
         ),
     )
 
 
-def _table(chooser: ThresholdSelector, criterion: Criterion, held_out: bool) -> TwoByTwo:
-    cut, *_ = chooser.cuts(criterion)
+def _table(selector: ThresholdSelector, criterion: Criterion, held_out: bool) -> TwoByTwo:
+    cut, *_ = selector.cuts(criterion)
     counts = None
-    if held_out and isinstance(chooser, FittedThresholds):
-        counts = HeldOutTable(*chooser.held_out(criterion))
+    if held_out and isinstance(selector, FittedThresholds):
+        counts = HeldOutTable(*selector.held_out(criterion))
     return TwoByTwo(
-        chooser.test, chooser.n, criterion.m, chooser.method, cut.correct, cut.thresholds, counts
+        selector.test, selector.n, criterion.m, selector.method, cut.correct, cut.thresholds, counts
     )
 
 

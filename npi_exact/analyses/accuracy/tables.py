@@ -1,6 +1,7 @@
-"""A test's 2x2 table, and the four samples of successes and failures that it holds.
+"""A test's 2x2 table, and the bounds on its sensitivity, specificity and predictive values.
 
-Bounds on one quantity of a 2x2 table. Its successes and failures are an end group.
+Each quantity is a sample of successes and failures, to which Equation (3) applies as it does to a
+first or a last group.
 
 Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
 inference for binary diagnostic tests. Journal of Statistical Theory and Practice 6, 665-680.
@@ -49,7 +50,13 @@ def trials(quantity: Quantity, correct: Sequence[int], n: Sequence[int]) -> Tria
 
 @dataclass(frozen=True)
 class HeldOutTable:
-    """The TN and TP that are `surely`, and `possibly`, right at a threshold fitted without them."""
+    """A 2x2 table with each person judged at a threshold fitted without them.
+
+    Attributes
+    ----------
+    surely, possibly : tuple of int
+        The true negatives and true positives that are then sure, and those that are possible.
+    """
 
     surely: fields.PerGroup
     possibly: fields.PerGroup
@@ -57,7 +64,27 @@ class HeldOutTable:
 
 @dataclass(frozen=True)
 class TwoByTwo(Classification):
-    """A test's threshold for one m, and its table: `correct` has TN and TP, out of `n`."""
+    """A test's threshold for one m, and its 2x2 table.
+
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    n : tuple of int
+        The number of observations in each group.
+    m : tuple of int
+        The number of future individuals in each group.
+    method : str
+        Where the thresholds come from: a threshold method, `"given"` or `"counts"`.
+    correct : tuple of int
+        The true negatives and the true positives.
+    thresholds : tuple of Threshold
+        The thresholds, in order. A study of counts has none.
+    prevalence : Fraction
+        The proportion of the sample that has the disease.
+    held_out : HeldOutTable or None
+        The held-out counts, if the threshold was fitted.
+    """
 
     held_out: Annotated[HeldOutTable | None, optional(record(HeldOutTable))]
 
@@ -97,9 +124,18 @@ _Observed = Annotated[Fraction | None, optional(fields.PROBABILITY, text="none")
 
 @dataclass(frozen=True)
 class Prediction(Bounded[Fraction]):
-    """Bounds on a success for the `next` individual, and on enough of them among the next m.
+    """The bounds on one quantity of a 2x2 table.
 
-    `next_at_prevalence` is a predictive value's `next`, at the prevalence that was asked for.
+    Attributes
+    ----------
+    next : Bounds
+        The bounds on a success for the next individual.
+    bounds : Bounds
+        The bounds on enough successes among the next m.
+    lower, upper : Fraction
+        The two ends of `bounds`.
+    next_at_prevalence : Bounds or None
+        A predictive value's `next` at the prevalence that was asked for, if any.
     """
 
     next: Annotated[Bounds, fields.BOUNDS]
@@ -109,12 +145,34 @@ class Prediction(Bounded[Fraction]):
 
 @dataclass(frozen=True, kw_only=True)
 class Share(Prediction):
-    """One test's `quantity`, which was `observed` as `successes` in `n`.
+    """One test's sensitivity, specificity, PPV or NPV, as observed and as predicted.
 
-    `next` bounds a success for the next individual, and `bounds` at least `required` of the next
-    `m`. A predictive value holds at the sample's `prevalence`, and the fields that end in
-    `at_prevalence` have it at the one asked for. If the threshold was fitted to the data,
-    `held_out` has the `Prediction` from the held-out counts.
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    quantity : {"sensitivity", "specificity", "ppv", "npv"}
+        Which of the four it is.
+    successes, n : int
+        The quantity's numerator and denominator in the data.
+    observed : Fraction or None
+        Their ratio, or None if `n` is 0.
+    m, required : int
+        The number of future individuals, and how many of them must be successes.
+    next : Bounds
+        The bounds on a success for the next individual.
+    bounds : Bounds
+        The bounds on enough successes among the next m.
+    lower, upper : Fraction
+        The two ends of `bounds`.
+    next_at_prevalence : Bounds or None
+        A predictive value's `next` at the prevalence that was asked for, if any.
+    prevalence : Fraction or None
+        For a predictive value, the sample's prevalence, at which it holds.
+    observed_at_prevalence : Fraction or None
+        A predictive value's `observed` at the prevalence that was asked for, if any.
+    held_out : Prediction or None
+        The bounds from the held-out counts, if the threshold was fitted.
     """
 
     test: fields.Text

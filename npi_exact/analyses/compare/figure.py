@@ -131,7 +131,7 @@ _LONGEST_TITLE = 50
 _ByTest = Mapping[str, Sequence[Performance]]
 
 
-def draw(result: Comparison, given: Any) -> Any:
+def draw(result: Comparison[Any], given: Any) -> Any:
     """One panel with all tests or, of many, the best. Several axes get a pair each."""
     if np.size(given) > 1:
         return draw_pairs(result, given)
@@ -159,7 +159,7 @@ def draw(result: Comparison, given: Any) -> Any:
     return figures.finish_figure([ax])
 
 
-def draw_pairs(result: Comparison, given: Any) -> Any:
+def draw_pairs(result: Comparison[Any], given: Any) -> Any:
     """A panel for each pair, all on one scale."""
     by_test, looks = _by_test(result), figures.marker_styles(result.study.tests)
     pairs: list[tuple[str, ...]] = [*phrases.by_pair(result.comparisons)] or [tuple(by_test)]
@@ -274,7 +274,7 @@ def _finish(result: Comparison, ax: Axes, title: str, entries: Entries) -> None:
     figures.legend(ax, entries, figures.columns_for(ax, entries))
 
 
-def draw_resampling(result: Comparison, given: Any) -> Any:
+def draw_resampling(result: Comparison[Any], given: Any) -> Any:
     if not (resampling := result.resampling):
         raise InputError(f"a figure of the resamples needs {option('resample')}")
     pairs = phrases.by_pair(resampling.verdicts)

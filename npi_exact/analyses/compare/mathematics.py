@@ -7,12 +7,13 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, groupby
 from operator import attrgetter
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
 
 from npi_exact import limits
 from npi_exact.analyses.bootstrap import Resampling, resampled
 from npi_exact.analyses.compare import report
 from npi_exact.analyses.performance import (
+    P_co,
     Performance,
     Verdict,
     best_first,
@@ -22,25 +23,45 @@ from npi_exact.analyses.performance import (
     unbeaten,
     verdict,
 )
-from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.plan import (
+    DiagnosisPlan,
+    PlannedResult,
+    SharedOptions,
+    ThresholdMethod,
+    ThresholdsByTest,
+    make_plan,
+)
+from npi_exact.analyses.result import HidesInternals
+from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of, option, option_context, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.document import Document
-from npi_exact.report.fields import Json, Style, each, optional, record, rows
+from npi_exact.report.fields import each, optional, record, rows
 from npi_exact.thresholds.fitting import ThresholdSelector
+
+if TYPE_CHECKING:
+    from npi_exact.floats.estimates import Estimate
 
 _NAMES = each(fields.TEXT)
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """The tests for one m: in `order` of their lower probability, and those that are `unbeaten`.
+class Ranking(HidesInternals):
+    """The order of the tests for one m.
 
-    No other test has a weak or a strong indication over an unbeaten one.
+    Attributes
+    ----------
+    m : tuple of int
+        The number of future individuals in each group.
+    order : tuple of str
+        The tests, from the largest lower probability down.
+    unbeaten : tuple of str
+        The tests over which no other has a weak or a strong indication.
+    unbeaten_held_out : tuple of str or None
+        The same on the held-out bounds, if there are any.
     """
 
     m: fields.FutureSizes
@@ -56,7 +77,7 @@ class Ranking:
         return unbeaten({r.test: (r.held_out or r).bounds for r in self.performances})
 
 
-def rank(results: Sequence[Performance]) -> Ranking:
+def _ranking(results: Sequence[Performance[Probability]]) -> Ranking:
     by_test = {result.test: result for result in results}
     bounds = {result.test: result.bounds for result in results}
     order = best_first(bounds)
@@ -64,10 +85,41 @@ def rank(results: Sequence[Performance]) -> Ranking:
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Comparison(PlannedResult):
+class Comparison(PlannedResult, Generic[P_co]):
     """The result of `compare`.
 
-    `results` has a `Performance` for each test and m. `resampling` is None unless it was asked for.
+    Attributes
+    ----------
+    results : tuple of Performance
+        One for each test and m, test by test.
+    comparisons : tuple of Verdict
+        One for each pair of tests and m, pair by pair.
+    rankings : tuple of Ranking
+        One for each m.
+    resampling : Resampling or None
+        The bootstrap, if it was asked for.
+    proportions : tuple of Fraction
+        The proportion of each group to be diagnosed correctly.
+    empirical : bool
+        Whether those proportions are the observed ones.
+    against : str or None
+        The one test with which the others are compared, if any.
+    all_pairs : bool
+        Whether reports list every pair, however many there are.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
+    >>> result = npi.compare(counts, m=2, proportions=(1, 0.5))
+    >>> result.rankings[0].order, result.comparisons[0].better
+    (('A', 'B'), 'A')
     """
 
     KIND = "compare"
@@ -77,7 +129,7 @@ class Comparison(PlannedResult):
     empirical: fields.Flag
     against: Annotated[str | None, optional(fields.TEXT)] = None
     all_pairs: fields.Flag = False
-    results: Annotated[tuple[Performance, ...], rows(Performance)]
+    results: Annotated[tuple[Performance[P_co], ...], rows(Performance)]
     resampling: Annotated[Resampling | None, optional(record(Resampling))] = None
 
     @cached_property
@@ -97,7 +149,7 @@ class Comparison(PlannedResult):
     def rankings(self) -> tuple[Ranking, ...]:
         """For each m, the tests from the largest lower probability down, and the unbeaten ones."""
         steps = len(self.plan.m)
-        return tuple(rank(self.results[step::steps]) for step in range(steps))
+        return tuple(_ranking(self.results[step::steps]) for step in range(steps))
 
     @property
     def stored_rankings(
@@ -108,25 +160,73 @@ class Comparison(PlannedResult):
     def lists_pairs(self, most_tests: int) -> bool:
         return _lists_pairs(self.study, self.against, self.all_pairs, most_tests)
 
-    def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance:
-        """One test's result for one `m` of the sweep, by default the last."""
-        performance: Performance = self._row(test, m)
+    def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance[P_co]:
+        """One test's result for one m.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+        m : int or sequence of int, optional
+            An m of the sweep, or one for each group. By default the last.
+
+        Returns
+        -------
+        Performance
+            The row of `results`.
+        """
+        performance: Performance[P_co] = self._row(test, m)
         return performance
 
     def plot_pairs(self, ax: Any = None) -> Any:
-        """Draw each pair of tests in a panel of its own, all on one scale."""
+        """Draw each pair of tests in a panel of its own, all on one scale.
+
+        Parameters
+        ----------
+        ax : Axes or sequence of Axes, optional
+            Matplotlib axes, one for each panel. By default a new figure is made.
+
+        Returns
+        -------
+        Axes or ndarray of Axes
+            The axes of the one panel, or of each.
+        """
         from npi_exact.analyses.compare import figure
 
         return figure.draw_pairs(self, ax)
 
     def plot_resampling(self, ax: Any = None) -> Any:
-        """Draw how often each verdict came up among the resamples, and the thresholds' spread."""
+        """Draw how often each verdict came up among the resamples, and the thresholds' spread.
+
+        Parameters
+        ----------
+        ax : Axes or sequence of Axes, optional
+            Matplotlib axes, one for each panel. By default a new figure is made.
+
+        Returns
+        -------
+        Axes or ndarray of Axes
+            The axes of the one panel, or of each.
+        """
         from npi_exact.analyses.compare import figure
 
         return figure.draw_resampling(self, ax)
 
     def plot_thresholds(self, ax: Any = None, *, m: int | None = None) -> Any:
-        """Draw each test's bounds against its thresholds for one `m`, by default the last."""
+        """Draw each test's bounds against its thresholds.
+
+        Parameters
+        ----------
+        ax : Axes or sequence of Axes, optional
+            Matplotlib axes, one for each panel. By default a new figure is made.
+        m : int, optional
+            An m of the sweep. By default the last.
+
+        Returns
+        -------
+        Axes or ndarray of Axes
+            The axes of the one panel, or of each.
+        """
         from npi_exact.analyses.compare import threshold_figure
 
         return threshold_figure.draw(self, ax, m)
@@ -136,78 +236,116 @@ class Comparison(PlannedResult):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
+class _ComparisonOptions(SharedOptions, total=False):
+    proportions: Required[Proportions]
+    held_out: bool
+    resample: int | None
+    seed: int | None
+    against: str | None
+    all_pairs: bool
+
+
+@overload
+def compare(
+    data: Study | Data, *, arithmetic: Literal["exact"] = ..., **options: Unpack[_ComparisonOptions]
+) -> Comparison[Fraction]: ...
+@overload
+def compare(
+    data: Study | Data, *, arithmetic: Literal["float"], **options: Unpack[_ComparisonOptions]
+) -> "Comparison[Estimate]": ...
 def compare(
     data: Study | Data,
     *,
     proportions: Proportions,
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
-    thresholds: str | None = None,
+    thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     inside: str | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
-    arithmetic: str = "exact",
+    arithmetic: Literal["exact", "float"] = "exact",
     held_out: bool = True,
     resample: int | None = None,
     seed: int | None = None,
     against: str | None = None,
     all_pairs: bool = False,
-) -> Comparison:
+) -> Comparison[Probability]:
     """Compare tests by the bounds on enough future individuals being diagnosed correctly.
 
-    :param data: A study, or each test's results as for `study`.
-    :param proportions: The share of each group to get right, or one share for all.
-        `"empirical"` takes, for each group, the smallest share that any test got right.
-    :param m: The number of future individuals in every group, or a sweep over several.
-    :param m_per_group: In place of `m`, one number per group, or `"n"` for the observed sizes.
-    :param thresholds: What the thresholds maximise: `"lower"` (2-NPI-L and 3-NPI-L, the default),
-        `"upper"`, `"youden"` (the default for empirical proportions), `"npi-youden"`,
-        `"npi-youden-upper"`, `"liu"`, `"pairwise"`, `"specificity=0.9"` or `"sensitivity=0.9"`.
-    :param at: Thresholds for some or all tests, such as `{"CK": 53.5}`.
-    :param inside: Of two groups, the one that lies between two thresholds.
-    :param groups: As for `study`, if `data` is not yet one.
-    :param decreasing: Likewise.
-    :param arithmetic: `"exact"`, or `"float"` for sizes at which fractions get too long.
-    :param held_out: Where thresholds are fitted, also give the held-out bounds.
-    :param resample: The number of resamples of the people on which to repeat the comparison.
-    :param seed: Picks the resamples. By default it is 1.
-    :param against: Compare each test with this one only.
-    :param all_pairs: Report every pair, even of so many tests that they would be ranked.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    proportions : number, sequence of numbers or "empirical"
+        The proportion of each group to be diagnosed correctly, or one for all. `"empirical"` takes,
+        in each group, the smallest observed proportion of any test.
+    m : int, str or iterable of int, optional
+        The number of future individuals in every group, or a sweep such as `range(1, 31)` or
+        `"1..30"`. Give either this or `m_per_group`.
+    m_per_group : sequence of int or "n", optional
+        One number for each group, or `"n"` for the observed sizes.
+    thresholds : ThresholdMethod, optional
+        What the thresholds maximise: `"lower"` (2-NPI-L and 3-NPI-L, the default), `"upper"`,
+        `"youden"` (the default for empirical proportions), `"npi-youden"`, `"npi-youden-upper"`,
+        `"liu"` or `"pairwise"`. `"specificity=0.9"` maximises the sensitivity at that specificity
+        or more, and `"sensitivity=0.9"` does the reverse. See the Notes.
+    at : mapping, optional
+        Thresholds for some or all tests, such as `{"CK": 53.5}`.
+    inside : str, optional
+        Of two groups, the one that lies between two thresholds.
+    groups, decreasing : str or sequence of str, optional
+        As for `study`, if `data` is not yet one.
+    arithmetic : {"exact", "float"}, default "exact"
+        Probabilities are `Fraction` objects, or on the float path `Estimate` objects. That is for
+        sizes at which fractions get too long.
+    held_out : bool, default True
+        Where thresholds are fitted, also give the held-out bounds.
+    resample : int, optional
+        The number of bootstrap resamples on which to repeat the comparison.
+    seed : int, optional
+        Picks the resamples. By default it is 1.
+    against : str, optional
+        Compare each test with this one only.
+    all_pairs : bool, default False
+        Report every pair, even of so many tests that they would be ranked.
 
-    >>> result = compare({"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}, m=1, proportions=1)
+    Returns
+    -------
+    Comparison
+        Each test's bounds, and the verdicts between tests.
+
+    Notes
+    -----
+    Any least specificity or sensitivity may be given. A type checker knows 0.8, 0.85, 0.9, 0.95 and
+    0.99. For another, write `typing.cast(npi.ThresholdMethod, "specificity=0.87")`.
+
+    The held-out bounds and the bootstrap are ours, and not the paper's.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> result = npi.compare({"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}, m=1, proportions=1)
     >>> result.performance("A").bounds, result.comparisons[0].indication
     (Bounds(lower=4/9, upper=1), 'weak')
     """
     study = as_study(data, groups, decreasing)
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
-    plan = make_plan(
-        study,
-        m=m,
-        m_per_group=m_per_group,
-        thresholds=thresholds,
-        at=at,
-        inside=inside,
-        arithmetic=arithmetic,
-        default_method=default,
-    )
+    plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
     with option_context("against"):
         if against is not None:
             one_of("test", against, study.tests)
     if seed is not None and resample is None:
         raise InputError(f"{option('seed')} needs {option('resample')}")
     calculator = plan.admitted_arithmetic()
-    choosers = plan.choosers(calculator)
+    selectors = plan.selectors(calculator)
     if empirical:
-        shares = _empirical_proportions(plan, choosers)
+        shares = _empirical_proportions(plan, selectors)
     else:
         shares = parse_proportions(proportions, len(study.groups))
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
@@ -216,10 +354,8 @@ def compare(
         is_listed = _lists_pairs(study, against, all_pairs, limits.TESTS_IN_STORED_PAIRS)
         pairs = _pairs(study, against, len(criteria)) if is_listed else []
         resampling = resampled(plan, criteria, pairs, resample, 1 if seed is None else seed)
-    for chooser in choosers:
-        chooser.expect(criteria)
     table = [
-        [score(chooser, plan.rule, criterion, calculator, held_out) for chooser in choosers]
+        [score(selector, plan.rule, criterion, calculator, held_out) for selector in selectors]
         for criterion in tracked(criteria)
     ]
     results = column_by_column(table)
@@ -255,22 +391,22 @@ def _pairs(study: Study, against: str | None, steps: int) -> list[tuple[str, str
 
 @option_context("proportions")
 def _empirical_proportions(
-    plan: DiagnosisPlan, choosers: list[ThresholdSelector]
+    plan: DiagnosisPlan, selectors: list[ThresholdSelector]
 ) -> tuple[Fraction, ...]:
-    """In each group, the smallest share that any test got right."""
+    """In each group, the smallest proportion that any test got right."""
     observed = []
-    for chooser in choosers:
-        if chooser.needs_criterion:
+    for selector in selectors:
+        if selector.needs_criterion:
             raise InputError(
                 f"empirical proportions need given or Youden thresholds, or others that depend on"
-                f" the counts alone, not {chooser.method!r}"
+                f" the counts alone, not {selector.method!r}"
             )
-        cut, *_ = chooser.cuts(None)
+        cut, *_ = selector.cuts(None)
         for group, correct in zip(plan.study.groups, cut.correct, strict=True):
             if not correct:
                 raise InputError(
-                    f"the empirical proportion of {short_repr(chooser.test)} in {short_repr(group)} is 0;"
-                    " a proportion must lie in (0, 1]"
+                    f"the empirical proportion of {short_repr(selector.test)} in"
+                    f" {short_repr(group)} is 0; a proportion must lie in (0, 1]"
                 )
-        observed.append(map(Fraction, cut.correct, chooser.n))
+        observed.append(map(Fraction, cut.correct, selector.n))
     return tuple(map(min, zip(*observed, strict=True)))

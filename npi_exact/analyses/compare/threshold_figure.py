@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _MOST_STEPS, _MOST_CELLS = 2000, 250
 
 
-def draw(result: Comparison, given: Any, m: int | None) -> Any:
+def draw(result: Comparison[Any], given: Any, m: int | None) -> Any:
     count = len(result.plan.rule.sides)
     if count > 2:
         raise InputError(f"a figure can show one or two thresholds, not {count}")

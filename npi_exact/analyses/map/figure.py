@@ -27,7 +27,7 @@ _KINDS = ((0, "strong"), (0, "weak"), (None, "none"), (1, "weak"), (1, "strong")
 _MOST_MARKS = 40
 
 
-def draw(result: VerdictMap, given: Any) -> Any:
+def draw(result: VerdictMap[Any], given: Any) -> Any:
     """A cell has the colour and the shape of the better test. Both are faint if it is weakly so."""
     pairs, by_test = result.outcomes, marker_styles(result.study.tests)
     (m,), groups = result.plan.m, result.study.groups

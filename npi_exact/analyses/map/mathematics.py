@@ -1,18 +1,30 @@
 """Which test is better, over every choice of the first two proportions.
 
-All cells of a map at once. Doubles sort them into kinds, and integers judge one of each kind.
+A verdict depends only on how one test's lower and upper probability compare with the other's:
+four comparisons. So we group the cells by those comparisons in floating point, and then evaluate
+one cell of each group exactly. This is a floating-point filter, as in exact geometric computation.
 
-`floats.costs` has the error that the doubles allow for. A cell that they cannot place is a kind of
-its own.
+The floats are costs, -log P, and `floats.costs` bounds their error. A cell with a comparison
+that lies within that error is a group of its own.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import combinations, groupby, product
 from operator import attrgetter
-from typing import Annotated, Any, NamedTuple
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    Unpack,
+    overload,
+)
 
 import numpy as np
 
@@ -20,6 +32,7 @@ from npi_exact import limits
 from npi_exact.analyses.map import report
 from npi_exact.analyses.performance import (
     Conclusion,
+    P_co,
     Performance,
     Verdict,
     column_by_column,
@@ -28,8 +41,16 @@ from npi_exact.analyses.performance import (
     score,
     verdict,
 )
-from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.plan import (
+    DiagnosisPlan,
+    PlannedResult,
+    SharedOptions,
+    ThresholdMethod,
+    ThresholdsByTest,
+    make_plan,
+)
 from npi_exact.core import equations
+from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.parsing import required
 from npi_exact.data.building import Data, Names, as_study
@@ -40,109 +61,150 @@ from npi_exact.floats.tails import Floats
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.document import Document
-from npi_exact.report.fields import Json, Style, rows
+from npi_exact.report.fields import rows
 from npi_exact.thresholds.candidates import corners
 from npi_exact.thresholds.fitting import ThresholdSelector
 
+if TYPE_CHECKING:
+    from npi_exact.floats.estimates import Estimate
+
 # With larger tables of costs, a search for each cell is the quicker way.
 _LARGEST_TABLE = 10**7
-_UNCLEAR = 3
+# Stands for a correct count that is not yet found.
+_UNKNOWN = -1
+# The outcomes of comparing two probabilities in floating point.
+_OUTCOMES = _EQUAL, _LARGER, _SMALLER, _UNCLEAR = 0, 1, 2, 3
 
 
 class _GroupCosts(NamedTuple):
-    """One group's part of a bound: its n, and in each cell its k and the cost of that."""
+    """One group's factor of a bound: its n, and in each cell the k of Equation (3) and its cost."""
 
     n: int
     k: Counts
     cost: Floats
 
 
-class Grid:
+# A lower or an upper probability in every cell, as one factor for each group.
+_Factors = list[_GroupCosts]
+
+
+class _Grid:
     """The cells' `criteria` run through the first two groups' required counts. The rest stay."""
 
     def __init__(self, plan: DiagnosisPlan, criteria: Sequence[Criterion]) -> None:
         self._plan, self._criteria = plan, criteria
         self._m, self._fixed = criteria[0].m, criteria[0].required[2:]
-        self.shape = self._m[:2]
+        self._shape = self._m[:2]
         self._tables: dict[tuple[int, int], Floats] = {}
 
-    def bounds(self, chooser: ThresholdSelector) -> list[list[_GroupCosts]] | None:
-        """A test's lower and upper probability in every cell, group by group, if that is quick."""
-        if max(chooser.n) * max(self.shape) > _LARGEST_TABLE:
+    def bounds(self, selector: ThresholdSelector) -> list[_Factors] | None:
+        """A test's lower and upper probability, or None if the tables would be too large."""
+        if max(selector.n) * max(self._shape) > _LARGEST_TABLE:
             return None
-        correct = self._correct(chooser)
-        v, w = np.indices(self.shape)
-        rows = [v, w, *[np.zeros_like(v)] * len(self._fixed)]
+        correct = self._correct_counts(selector)
+        v, w = np.indices(self._shape)
         bounds = []
         for intervals in equations.intervals(self._plan.rule, list(correct)):
             factors = []
-            for group, (n, k) in enumerate(zip(chooser.n, intervals, strict=True)):
+            for group, (n, k) in enumerate(zip(selector.n, intervals, strict=True)):
+                row = (v, w)[group] if group < 2 else 0
                 k = k.clip(0, n + 1)
-                factors.append(_GroupCosts(n, k, self._table(group, n)[rows[group], k]))
+                factors.append(_GroupCosts(n, k, self._cost_table(group, n)[row, k]))
             bounds.append(factors)
         return bounds
 
-    def kinds(self, a: list[list[_GroupCosts]] | None, b: list[list[_GroupCosts]] | None) -> Counts:
-        """A number for each cell. Two tests' bounds lie in the same order where it is the same."""
-        own_kinds = -1 - np.arange(math.prod(self.shape))
+    def patterns(self, a: list[_Factors] | None, b: list[_Factors] | None) -> Counts:
+        """A number for each cell. Cells with the same number have the same verdict."""
+        unique = -1 - np.arange(len(self._criteria))  # Negative, so that no pattern is among them.
         if a is None or b is None:
-            return own_kinds
-        signs = np.array([_signs(mine, theirs).ravel() for mine in a for theirs in b])
-        return np.where((signs == _UNCLEAR).any(axis=0), own_kinds, [1, 3, 9, 27] @ signs)
+            return unique
+        outcomes = np.array([_compare_costs(x, y).ravel() for x, y in product(a, b)])
+        # One number for each combination of the four comparisons' outcomes.
+        pattern = np.ravel_multi_index(tuple(outcomes), [len(_OUTCOMES)] * len(outcomes))
+        is_unclear = (outcomes == _UNCLEAR).any(axis=0)
+        return np.where(is_unclear, unique, pattern)
 
-    def _table(self, group: int, n: int) -> Floats:
+    def _cost_table(self, group: int, n: int) -> Floats:
+        """A row for each required count that the group takes, and a column for each k."""
         if (group, n) not in self._tables:
             m = self._m[group]
             required = range(1, m + 1) if group < 2 else [self._fixed[group - 2]]
             self._tables[group, n] = costs(n, m, required)
         return self._tables[group, n]
 
-    def _correct(self, chooser: ThresholdSelector) -> Counts:
-        """Each group's correct count in every cell."""
-        correct = np.full((len(chooser.n), *self.shape), -1)
-        if not chooser.needs_criterion:
-            correct.T[:] = chooser.cuts(None)[0].correct
-        elif chooser.method in ("lower", "upper") and len(self._plan.rule.sides) == 1:
-            self._fill_clear_optima(chooser, correct)
-        by_cell = correct.reshape(len(chooser.n), -1)
-        for cell in tracked(np.flatnonzero(by_cell[0] < 0).tolist()):
-            by_cell[:, cell] = chooser.cuts(self._criteria[cell])[0].correct
+    def _correct_counts(self, selector: ThresholdSelector) -> Counts:
+        """Each group's correct count in every cell. The exact search fills what floats leave."""
+        correct = np.full((len(selector.n), *self._shape), _UNKNOWN)
+        if not selector.needs_criterion:
+            correct.T[:] = selector.cuts(None)[0].correct
+        elif selector.method in ("lower", "upper") and len(self._plan.rule.sides) == 1:
+            self._fill_clear_optima(selector, correct)
+        by_cell = correct.reshape(len(selector.n), -1)
+        for cell in tracked(np.flatnonzero(by_cell[0] == _UNKNOWN).tolist()):
+            by_cell[:, cell] = selector.cuts(self._criteria[cell])[0].correct
         return correct
 
-    def _fill_clear_optima(self, chooser: ThresholdSelector, correct: Counts) -> None:
-        rule, places = self._plan.rule, corners(*self._plan.study.marker(chooser.test).samples)
-        counts = np.array(rule.correct([(places.earlier, places.later)], chooser.n))
-        k = getattr(equations.intervals(rule, list(counts)), chooser.method)
-        first, second = (self._table(group, n)[:, k[group]] for group, n in enumerate(chooser.n))
-        for v, own in enumerate(first):
-            totals = own + second
-            is_near = totals <= allowance(totals.min(axis=1, keepdims=True), sum(chooser.n))
-            correct[:, v] = np.where(
-                is_near.sum(axis=1) == 1, counts[:, is_near.argmax(axis=1)], -1
-            )
+    def _fill_clear_optima(self, selector: ThresholdSelector, correct: Counts) -> None:
+        """Try every threshold, and fill the cells in which one beats the rest beyond the error."""
+        rule, n = self._plan.rule, selector.n
+        candidates = corners(*self._plan.study.marker(selector.test).samples)
+        counts = np.array(rule.correct([(candidates.earlier, candidates.later)], n))
+        intervals = equations.intervals(rule, list(counts))
+        k = intervals.lower if selector.method == "lower" else intervals.upper
+        first, second = (self._cost_table(group, n[group])[:, k[group]] for group in (0, 1))
+        for v, first_costs in enumerate(first):
+            totals = first_costs + second  # A row for each w, and a column for each candidate.
+            may_be_best = totals <= allowance(totals.min(axis=1, keepdims=True), sum(n))
+            is_clear = may_be_best.sum(axis=1) == 1
+            correct[:, v] = np.where(is_clear, counts[:, may_be_best.argmax(axis=1)], _UNKNOWN)
 
 
-def _signs(a: list[_GroupCosts], b: list[_GroupCosts]) -> Any:
-    """In each cell, 0 if two probabilities are equal, 1 or 2 as a or b is larger, or `_UNCLEAR`."""
-    # A factor that both have is cancelled, as it could hide all the rest.
-    shared = [
-        np.where(x.k > x.n, y.k > y.n, (x.k == y.k) & (x.n == y.n) & (x.k > 0))
-        for x, y in zip(a, b, strict=True)
-    ]
-    mine, theirs = (np.where(shared, 0, [factor.cost for factor in p]).sum(axis=0) for p in (a, b))
+def _compare_costs(a: _Factors, b: _Factors) -> Counts:
+    """In each cell, the outcome of comparing the probability a with b."""
+    # A positive factor that both have is cancelled, as its error could hide all the rest.
+    is_common = []
+    for x, y in zip(a, b, strict=True):
+        both_are_1 = (x.k > x.n) & (y.k > y.n)
+        is_common.append(both_are_1 | ((x.n == y.n) & (x.k == y.k) & (x.k > 0)))
+    cost_a = np.where(is_common, 0, [factor.cost for factor in a]).sum(axis=0)
+    cost_b = np.where(is_common, 0, [factor.cost for factor in b]).sum(axis=0)
     people = sum(factor.n for factor in (*a, *b))
-    are_equal = np.all(shared, axis=0) | (np.minimum(mine, theirs) == math.inf)
-    outcomes = [are_equal, theirs > allowance(mine, people), mine > allowance(theirs, people)]
-    return np.select(outcomes, [0, 1, 2], _UNCLEAR)
+    both_are_0 = np.minimum(cost_a, cost_b) == math.inf
+    is_equal = np.all(is_common, axis=0) | both_are_0
+    is_larger, is_smaller = cost_b > allowance(cost_a, people), cost_a > allowance(cost_b, people)
+    return np.select([is_equal, is_larger, is_smaller], [_EQUAL, _LARGER, _SMALLER], _UNCLEAR)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class VerdictMap(PlannedResult):
+class VerdictMap(PlannedResult, Generic[P_co]):
     """The result of `verdict_map`.
 
     A cell with `required` counts (v, w) stands for every alpha in ((v - 1)/m, v/m] and beta in
-    ((w - 1)/m, w/m]. `outcomes` has each pair's conclusions, cell by cell, with w running fastest.
+    ((w - 1)/m, w/m]. Cells are listed with w running fastest.
+
+    Attributes
+    ----------
+    results : tuple of Performance
+        One for each test and cell, test by test. They are worked out when first read.
+    comparisons : tuple of Verdict
+        One for each pair of tests and cell, pair by pair.
+    outcomes : mapping
+        For each pair of tests, the `Conclusion` in every cell. It is quicker than `comparisons`.
+    other_proportions : tuple of Fraction
+        The fixed proportions of the third and later groups.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
+    >>> [cell.better for cell in npi.verdict_map(counts, m=2).outcomes["A", "B"]]
+    [None, 'B', 'A', None]
     """
 
     KIND = "map"
@@ -150,11 +212,11 @@ class VerdictMap(PlannedResult):
 
     other_proportions: fields.Numbers
     outcomes: Mapping[tuple[str, str], tuple[Conclusion, ...]]
-    scorers: tuple[Callable[[Criterion], Performance], ...]
+    scorers: tuple[Callable[[Criterion], Performance[P_co]], ...]
     criteria: Sequence[Criterion]
 
     @cached_property
-    def results(self) -> Annotated[tuple[Performance, ...], rows(Performance)]:
+    def results(self) -> Annotated[tuple[Performance[P_co], ...], rows(Performance)]:
         """A `Performance` for each test and cell, worked out when first read."""
         table = [[scorer(cell) for scorer in self.scorers] for cell in tracked(self.criteria)]
         return column_by_column(table)
@@ -170,45 +232,62 @@ class VerdictMap(PlannedResult):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
+class _VerdictMapOptions(SharedOptions, total=False):
+    other_proportions: Proportions | None
+
+
+@overload
+def verdict_map(
+    data: Study | Data, *, arithmetic: Literal["exact"] = ..., **options: Unpack[_VerdictMapOptions]
+) -> VerdictMap[Fraction]: ...
+@overload
+def verdict_map(
+    data: Study | Data, *, arithmetic: Literal["float"], **options: Unpack[_VerdictMapOptions]
+) -> "VerdictMap[Estimate]": ...
 def verdict_map(
     data: Study | Data,
     *,
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
     other_proportions: Proportions | None = None,
-    thresholds: str | None = None,
+    thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     inside: str | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
-    arithmetic: str = "exact",
-) -> VerdictMap:
-    """The verdict for every alpha and beta, the first two groups' proportions, for one m.
+    arithmetic: Literal["exact", "float"] = "exact",
+) -> VerdictMap[Probability]:
+    """Find the better test for every alpha and beta, the first two groups' proportions.
 
-    Further groups keep their `other_proportions`. The rest is as for `compare`.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    m, m_per_group
+        As for `compare`, but for one m and not a sweep.
+    other_proportions : number or sequence of numbers, optional
+        The fixed proportions of the third and later groups, if there are any.
+    thresholds, at, inside, groups, decreasing, arithmetic
+        As for `compare`.
 
-    >>> from npi_exact import from_counts
-    >>> counts = from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
-    >>> [(cell.required, cell.better) for cell in verdict_map(counts, m=2).comparisons]
+    Returns
+    -------
+    VerdictMap
+        The verdict on each pair of tests in every cell.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["9/9", "6/9"], "B": ["6/9", "9/9"]})
+    >>> [(cell.required, cell.better) for cell in npi.verdict_map(counts, m=2).comparisons]
     [((1, 1), None), ((1, 2), 'B'), ((2, 1), 'A'), ((2, 2), None)]
     """
     study = as_study(data, groups, decreasing)
-    plan = make_plan(
-        study,
-        m=m,
-        m_per_group=m_per_group,
-        thresholds=thresholds,
-        at=at,
-        inside=inside,
-        arithmetic=arithmetic,
-    )
+    plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
     sizes, *more = plan.m
     if more:
         raise InputError(f"a map is for one m, not {short_repr(m)}")
@@ -233,14 +312,14 @@ def verdict_map(
         cells * math.comb(len(study.tests), 2), limits.VERDICTS, "a map has at most {} verdicts"
     )
     calculator = plan.admitted_arithmetic(searches_per_size=cells)
-    choosers = plan.choosers(calculator)
+    selectors = plan.selectors(calculator)
     scorers = tuple(
-        partial(score, chooser, plan.rule, arithmetic=calculator) for chooser in choosers
+        partial(score, selector, plan.rule, arithmetic=calculator) for selector in selectors
     )
-    grid = Grid(plan, criteria)
-    tests = zip(study.tests, scorers, map(grid.bounds, choosers), strict=True)
+    grid = _Grid(plan, criteria)
+    tests = zip(study.tests, scorers, map(grid.bounds, selectors), strict=True)
     outcomes = {
-        (a, b): _outcomes(grid.kinds(a_bounds, b_bounds), criteria, a_scorer, b_scorer)
+        (a, b): _outcomes(grid.patterns(a_bounds, b_bounds), criteria, a_scorer, b_scorer)
         for (a, a_scorer, a_bounds), (b, b_scorer, b_bounds) in combinations(tests, 2)
     }
     return VerdictMap(
@@ -255,12 +334,12 @@ def verdict_map(
 
 
 def _outcomes(
-    kinds: Counts, criteria: Sequence[Criterion], *scorers: Callable[[Criterion], Performance]
+    patterns: Counts, criteria: Sequence[Criterion], *scorers: Callable[[Criterion], Performance]
 ) -> tuple[Conclusion, ...]:
-    """One cell of each kind is judged exactly, and the others of its kind follow it."""
-    _, first_cells, which = np.unique(kinds, return_index=True, return_inverse=True)
+    """Evaluate one cell of each pattern exactly, and give its conclusion to the others."""
+    _, first_cells, which = np.unique(patterns, return_index=True, return_inverse=True)
     judged = []
     for cell in tracked(first_cells.tolist()):
         a, b = (scorer(criteria[cell]) for scorer in scorers)
         judged.append(conclusion((a.test, b.test), a.bounds, b.bounds))
-    return tuple(judged[kind] for kind in which.tolist())
+    return tuple(judged[i] for i in which.tolist())

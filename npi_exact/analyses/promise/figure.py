@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_OVER_M, _MOST_AT_ONE_M = 6, 24
 
 
-def draw(result: Promises, given: Any) -> Any:
+def draw(result: Promises[Any], given: Any) -> Any:
     """The proportions and, unless the user gives a single `Axes`, their bounds underneath."""
     count = 2 if given is None else min(np.size(given), 2)
     axes = figures.make_axes(count, given, size=(6.5, 2.7), columns=1)

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import filterfalse
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
 
-from npi_exact.analyses.performance import Performance, score
-from npi_exact.analyses.plan import PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.performance import P_co, Performance, score
+from npi_exact.analyses.plan import (
+    PlannedResult,
+    SharedOptions,
+    ThresholdMethod,
+    ThresholdsByTest,
+    make_plan,
+)
 from npi_exact.analyses.promise import report
-from npi_exact.core.arithmetic import greater
+from npi_exact.core.arithmetic import Probability, greater
 from npi_exact.core.criterion import Criterion, PerGroup, Sweep
 from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.building import Data, Names, as_study
@@ -19,32 +25,63 @@ from npi_exact.data.study import Study
 from npi_exact.errors import InputError
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.document import Document, NumericCell
-from npi_exact.report.fields import Json, Style, optional, record, rows
+from npi_exact.report.document import NumericCell
+from npi_exact.report.fields import optional, record, rows
+
+if TYPE_CHECKING:
+    from npi_exact.floats.estimates import Estimate
 
 
 @dataclass(frozen=True)
-class Promise:
-    """The largest `proportion` that a test can promise, and its `performance` at that proportion.
+class Promise(Generic[P_co]):
+    """The largest proportion that one test can promise for one m.
 
-    If it can promise none, `proportion` is None, and `performance` is for one correct per group.
+    Attributes
+    ----------
+    proportion : Fraction or None
+        The proportion, or None if the test can promise none.
+    performance : Performance
+        The test at that proportion or, if there is none, at one correct diagnosis in each group.
     """
 
-    performance: Annotated[Performance, record(Performance, merged=True)]
+    performance: Annotated[Performance[P_co], record(Performance, merged=True)]
     proportion: Annotated[Fraction | None, optional(fields.NUMBER, NumericCell("none"))]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Promises(PlannedResult):
-    """The result of `promise`. `results` has a `Promise` for each test and m."""
+class Promises(PlannedResult, Generic[P_co]):
+    """The result of `promise`.
+
+    Attributes
+    ----------
+    results : tuple of Promise
+        One for each test and m, test by test.
+    probability : Fraction
+        The lower probability to be reached.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"CK": ["70/82", "32/38"]})
+    >>> result = npi.promise(counts, probability=0.9, m=20)
+    >>> performance = result.results[0].performance
+    >>> performance.required, performance.lower >= result.probability
+    ((13, 13), True)
+    """
 
     KIND = "promise"
     OPTIONS = ("plan", "probability")
 
     probability: Annotated[Fraction, fields.NUMBER]
-    results: Annotated[tuple[Promise, ...], rows(Promise)]
+    results: Annotated[tuple[Promise[P_co], ...], rows(Promise)]
 
-    def _rows(self) -> list[Performance]:
+    def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]
 
     def plot(self, ax: Any = None) -> Any:
@@ -52,73 +89,96 @@ class Promises(PlannedResult):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
+class _PromisesOptions(SharedOptions, total=False):
+    probability: Required[Number]
+    held_out: bool
+
+
+@overload
+def promise(
+    data: Study | Data, *, arithmetic: Literal["exact"] = ..., **options: Unpack[_PromisesOptions]
+) -> Promises[Fraction]: ...
+@overload
+def promise(
+    data: Study | Data, *, arithmetic: Literal["float"], **options: Unpack[_PromisesOptions]
+) -> "Promises[Estimate]": ...
 def promise(
     data: Study | Data,
     *,
     probability: Number,
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
-    thresholds: str | None = None,
+    thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     inside: str | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
-    arithmetic: str = "exact",
+    arithmetic: Literal["exact", "float"] = "exact",
     held_out: bool = True,
-) -> Promises:
-    """The largest proportion, common to all groups, whose lower probability reaches `probability`.
+) -> Promises[Probability]:
+    """Find the largest proportion, common to all groups, that each test can promise.
 
-    Thresholds are optimised for it, unless they are given by `at` or chosen by another method.
-    The other arguments are those of `compare`.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    probability : number
+        The lower probability with which that proportion must be diagnosed correctly.
+    m, m_per_group
+        As for `compare`.
+    thresholds : ThresholdMethod, optional
+        As for `compare`, but not `"upper"`. By default they are optimised for each proportion.
+    at, inside, groups, decreasing, arithmetic, held_out
+        As for `compare`.
 
-    >>> from npi_exact import from_counts
-    >>> counts = from_counts({"CK": ["70/82", "32/38"]})
-    >>> promise(counts, probability=0.9, m=20).results[0].proportion
+    Returns
+    -------
+    Promises
+        The proportion for each test and m.
+
+    Notes
+    -----
+    This inverse of `compare` is ours, and no paper's.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"CK": ["70/82", "32/38"]})
+    >>> npi.promise(counts, probability=0.9, m=20).results[0].proportion
     Fraction(13, 20)
     """
     study = as_study(data, groups, decreasing)
-    plan = make_plan(
-        study,
-        m=m,
-        m_per_group=m_per_group,
-        thresholds=thresholds,
-        at=at,
-        inside=inside,
-        arithmetic=arithmetic,
-    )
+    plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
     if plan.thresholds == "upper":
         raise InputError(
             "a promise rests on the lower probability, so thresholds cannot be 'upper'"
         )
     level = proportion(probability, "the probability")
     # Thresholds fitted to another aim may suit a larger proportion better than a smaller.
-    falls = plan.thresholds == "lower" or not plan.method.needs_criterion
+    is_monotone = plan.thresholds == "lower" or not plan.method.needs_criterion
     largest = max(max(plan.m))
-    calculator = plan.admitted_arithmetic(largest.bit_length() if falls else largest)
-    jobs = [(chooser, sizes) for chooser in plan.choosers(calculator) for sizes in plan.m]
-    results = tuple(
-        _largest(
-            partial(score, chooser, plan.rule, arithmetic=calculator, held_out=held_out),
-            sizes,
-            level,
-            falls,
-        )
-        for chooser, sizes in tracked(jobs)
+    calculator = plan.admitted_arithmetic(largest.bit_length() if is_monotone else largest)
+    jobs = [(selector, sizes) for selector in plan.selectors(calculator) for sizes in plan.m]
+    results = []
+    for selector, sizes in tracked(jobs):
+        assess = partial(score, selector, plan.rule, arithmetic=calculator, held_out=held_out)
+        results.append(_largest(assess, sizes, level, is_monotone))
+    return Promises(
+        study=study, notes=plan.notes, plan=plan, probability=level, results=tuple(results)
     )
-    return Promises(study=study, notes=plan.notes, plan=plan, probability=level, results=results)
 
 
 def _largest(
-    assess: Callable[[Criterion], Performance], m: tuple[int, ...], level: Fraction, falls: bool
+    assess: Callable[[Criterion], Performance],
+    m: tuple[int, ...],
+    level: Fraction,
+    is_monotone: bool,
 ) -> Promise:
-    """The lower probability steps only at multiples of 1/m. If it `falls` with them, bisect."""
+    """The lower probability steps only at multiples of 1/m. If it never rises, use bisection."""
 
     def at(share: Fraction) -> Performance:
         return assess(Criterion.of(m, [share] * len(m)))
@@ -127,7 +187,7 @@ def _largest(
         def falls_short(v: int) -> bool:
             return greater(level, at(Fraction(v, size)).lower)
 
-        if falls:
+        if is_monotone:
             return Fraction(bisect_left(range(1, size + 1), True, key=falls_short), size)
         return Fraction(next(filterfalse(falls_short, range(size, 0, -1)), 0), size)
 

@@ -1,13 +1,12 @@
-"""The lower, empirical and upper ROC curves of two groups, and the areas under them.
+"""ROC curves of two groups and ROC surfaces of three, with the areas and volumes under them.
 
 As the threshold falls, it passes X's masses (a step to the right) and Y's (a step up). The lower
 curve puts X's masses at their intervals' right ends and Y's at the left ends, so that it steps
-right as early as it can. The upper curve does the reverse.
+right as early as it can. The upper curve does the reverse. A group has at most 10^9 people, so even
+six times the pairs of two groups fit in 64 bits.
 
 Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
 inference for diagnostic accuracy. Journal of Statistical Planning and Inference 142, 1141-1150.
-
-The seven volumes of three groups, and the envelopes of their ROC surfaces.
 
 Coolen-Maturi, T., Elkhafifi, F. F. and Coolen, F. P. A. (2014). Three-group ROC analysis: a
 nonparametric predictive approach. Computational Statistics & Data Analysis 78, 69-81.
@@ -25,6 +24,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact.analyses.result import HidesInternals
 from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.study import Counts, Keys, Sample
 from npi_exact.report import fields
@@ -36,11 +36,19 @@ Coordinates = Annotated[
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Curve:
+class Curve(HidesInternals):
     """An ROC curve: straight lines from corner to corner, from (0, 0) to (1, 1).
 
-    The corners are `false_positives` and `true_positives`, counted `out_of` two totals.
-    `points` has them as fractions, and `fpr` and `tpr` as arrays of floats.
+    Attributes
+    ----------
+    false_positives, true_positives : ndarray of int
+        The corners, as counts.
+    out_of : tuple of int
+        The totals of those two counts.
+    points : list of tuple of Fraction
+        The corners as exact rates.
+    fpr, tpr : ndarray of float
+        The false-positive and the true-positive rate of each corner.
     """
 
     out_of: fields.PerGroup
@@ -76,7 +84,18 @@ class Curve:
         return [(Fraction(x, width), Fraction(y, height)) for x, y in corners]
 
     def area(self, fpr: Number = 1) -> Fraction:
-        """The area under the curve, over the false-positive rates from 0 to `fpr`."""
+        """The area under the curve.
+
+        Parameters
+        ----------
+        fpr : number, default 1
+            Take only the false-positive rates from 0 to this one.
+
+        Returns
+        -------
+        Fraction
+            The area, not rescaled.
+        """
         stop = proportion(fpr, "the false-positive rate") * self.out_of[0]
         # Whole trapezoids, and then a part of the one that holds the stop.
         last = int(self.edges.searchsorted(math.ceil(stop))) - 1
@@ -106,7 +125,15 @@ class Curve:
 
 @dataclass(frozen=True)
 class Curves:
-    """A test's `lower`, `empirical` and `upper` ROC curve."""
+    """A test's three ROC curves.
+
+    Attributes
+    ----------
+    lower, upper : Curve
+        The NPI lower and upper curve.
+    empirical : Curve
+        The observed curve, which crosses a tie diagonally.
+    """
 
     lower: Annotated[Curve, record(Curve)]
     empirical: Annotated[Curve, record(Curve)]
@@ -155,10 +182,18 @@ Volume = Annotated[Fraction, PROBABILITY]
 
 @dataclass(frozen=True)
 class Volumes:
-    """The seven volumes. But for the `empirical` one, they stand from smallest to largest.
+    """The seven volumes under the ROC surfaces of three groups.
 
-    `lower` and `upper` bound the VUS. The outer two are the volumes under the envelopes, and the
-    inner two take each of Y's masses at its observation.
+    Attributes
+    ----------
+    lower, upper : Fraction
+        The bounds on the VUS.
+    outer_lower, outer_upper : Fraction
+        The volumes under the envelopes of the surfaces. They enclose the bounds.
+    inner_lower, inner_upper : Fraction
+        The volumes with each mass of the middle group at its observation. The bounds enclose them.
+    empirical : Fraction
+        The observed VUS, with ties broken at random.
     """
 
     outer_lower: Volume

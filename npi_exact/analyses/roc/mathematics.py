@@ -1,13 +1,11 @@
-"""Bounds on the area under the ROC curve, and on the volume under the ROC surface.
+"""Each test's ROC summaries: the AUC or VUS, and the Youden index.
 
-They are the bounds on the next observations of the groups being in order. Ties count against the
-lower probability and for the upper. `curves.py` has two groups, and `volumes.py` three.
-A group has at most 10^9 people, so even six times the pairs of two groups fit in 64 bits.
+The bounds on the AUC or VUS are those on the groups' next observations being in order. Ties count
+against the lower probability and for the upper. `curves.py` does the counting.
 
-The lower, empirical and upper Youden index, each at the thresholds that maximise it.
-
-The bounds add the groups' lower or upper probabilities that the next individual is diagnosed
-correctly, and the empirical index adds the observed shares. With two groups, 1 is subtracted.
+The bounds on the Youden index add the groups' lower or upper probabilities that the next individual
+is diagnosed correctly, and the empirical index adds the observed proportions. With two groups, 1 is
+subtracted. Each is taken at the thresholds that maximise it, as in:
 
 Coolen-Maturi, T., Coolen, F. P. A. and Alabdulhadi, M. H. (2020). Nonparametric predictive
 inference for diagnostic test thresholds. Communications in Statistics - Theory and Methods 49,
@@ -19,27 +17,26 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses.performance import Thresholds
+from npi_exact.analyses.performance import Conclusion, Thresholds, conclusion
 from npi_exact.analyses.plan import direction_note, direction_notes
-from npi_exact.analyses.result import Result
+from npi_exact.analyses.result import HidesInternals, Result
 from npi_exact.analyses.roc import report
 from npi_exact.analyses.roc.curves import Curves, Volumes, curves, volumes
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion, Rule
-from npi_exact.core.equations import Indication, indication
 from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, option, option_context
 from npi_exact.report import fields
-from npi_exact.report.document import Document, ProbabilityCell
+from npi_exact.report.document import ProbabilityCell
 from npi_exact.report.fields import VALUE, FieldSerializer, Json, Style, optional, record, rows
 from npi_exact.report.writers import NumberText
 from npi_exact.thresholds.fitting import FittedThresholds
@@ -67,28 +64,47 @@ def _csv(index: Fraction, style: Style) -> float | NumberText:
     )
 
 
-INDEX = FieldSerializer(VALUE.schema, _json, _text, _csv)
+_INDEX = FieldSerializer(VALUE.schema, _json, _text, _csv)
 
 
 @dataclass(frozen=True)
 class Peak:
-    """The largest `index`, the `thresholds` that reach it, and how many they get `correct`."""
+    """The maximum of a Youden index.
 
-    index: Annotated[Fraction, INDEX]
+    Attributes
+    ----------
+    index : Fraction
+        The largest value of the index.
+    thresholds : tuple of Threshold
+        The thresholds that reach it.
+    correct : tuple of int
+        How many observations of each group the thresholds classify correctly.
+    """
+
+    index: Annotated[Fraction, _INDEX]
     thresholds: Thresholds
     correct: fields.PerGroup
 
 
 @dataclass(frozen=True)
 class Youden:
-    """The `Peak` of the `lower`, the `empirical` and the `upper` Youden index."""
+    """A test's three Youden indices, each at its own best thresholds.
+
+    Attributes
+    ----------
+    lower, upper : Peak
+        From the lower and the upper probabilities that the next individuals are diagnosed
+        correctly.
+    empirical : Peak
+        From the observed proportions.
+    """
 
     lower: Annotated[Peak, record(Peak)]
     empirical: Annotated[Peak, record(Peak)]
     upper: Annotated[Peak, record(Peak)]
 
 
-def youden(test: str, marker: Marker, curves: Curves | None) -> Youden:
+def _youden(test: str, marker: Marker, curves: Curves | None) -> Youden:
     """The three indices of two groups, which have `curves`, or of three."""
     rule, n = Rule.of(len(marker.n)), marker.n
     intervals = [size + 1 for size in n]
@@ -127,29 +143,54 @@ def _farthest_from_the_diagonal(marker: Marker, curves: Curves, out_of: Sequence
 
 def _searched(test: str, marker: Marker, method: str) -> Cut:
     ones = (1,) * len(marker.n)
-    chooser = FittedThresholds(test, marker, Rule.of(len(ones)), METHODS[method], ExactArithmetic())
-    return chooser.cuts(Criterion(m=ones, required=ones))[0]
+    selector = FittedThresholds(
+        test, marker, Rule.of(len(ones)), METHODS[method], ExactArithmetic()
+    )
+    return selector.cuts(Criterion(m=ones, required=ones))[0]
 
 
 @dataclass(frozen=True)
 class Area(Bounded[Fraction]):
-    """The areas under a test's lower, upper and `empirical` curve, up to a false-positive rate."""
+    """A partial AUC: the areas under a test's curves, up to a false-positive rate.
+
+    Attributes
+    ----------
+    empirical : Fraction
+        The area under the empirical curve.
+    bounds : Bounds
+        The areas under the lower and the upper curve.
+    lower, upper : Fraction
+        The two ends of `bounds`.
+    """
 
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
 
-    @classmethod
-    def under(cls, found: Curves, fpr: Fraction) -> "Area":
-        bounds = Bounds(found.lower.area(fpr), found.upper.area(fpr))
-        return cls(found.empirical.area(fpr), bounds)
-
 
 @dataclass(frozen=True)
-class AucBounds(Bounded[Fraction]):
-    """One test's lower, upper and empirical AUC or VUS. The last breaks ties at random.
+class AucBounds(Bounded[Fraction], HidesInternals):
+    """One test's lower, upper and empirical AUC or VUS.
 
-    Two groups have their `curves` and, if a false-positive rate is given, a `partial` AUC.
-    Three groups have all seven `volumes`.
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    n : tuple of int
+        The number of observations in each group.
+    empirical : Fraction
+        The observed AUC or VUS, with ties broken at random.
+    bounds : Bounds
+        The bounds on the groups' next observations being in order.
+    lower, upper : Fraction
+        The two ends of `bounds`.
+    partial : Area or None
+        The partial AUC, if a false-positive rate was given.
+    curves : Curves or None
+        The ROC curves, for two groups.
+    volumes : Volumes or None
+        All seven volumes, for three groups.
+    youden : Youden
+        The Youden indices, with their thresholds.
     """
 
     test: fields.Text
@@ -166,40 +207,70 @@ class AucBounds(Bounded[Fraction]):
     @cached_property
     def youden(self) -> Annotated[Youden, record(Youden)]:
         """The lower, empirical and upper Youden index, with their thresholds."""
-        return youden(self.test, self.marker, self.curves)
+        return _youden(self.test, self.marker, self.curves)
 
 
 @dataclass(frozen=True)
-class Preference:
-    """Which of two tests is `better`, if either, and how strong the `indication` is."""
+class AucComparison(Conclusion):
+    """The conclusion on two tests by their AUC or VUS.
 
-    indication: Annotated[Indication, fields.choice(*get_args(Indication))]
-    better: Annotated[str | None, optional(fields.TEXT)]
-
-
-@dataclass(frozen=True)
-class AucComparison(Preference):
-    """The preference between two `tests` by their AUC or VUS, and by their `partial` AUC."""
+    Attributes
+    ----------
+    tests : tuple of str
+        The names of the two tests.
+    indication : {"strong", "weak", "none"}
+        Strong if one test's lower probability exceeds the other's upper. Weak if, short of that,
+        its lower and its upper probability both exceed the other's.
+    better : str or None
+        The better test, or None if there is no indication.
+    partial : Conclusion or None
+        The conclusion by their partial AUC, if a false-positive rate was given.
+    """
 
     tests: fields.Pair
-    partial: Annotated[Preference | None, optional(record(Preference))]
+    partial: Annotated[Conclusion | None, optional(record(Conclusion))]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Roc(Result):
-    """The result of `roc`. `results` has an `AucBounds` for each test."""
+    """The result of `roc`.
+
+    Attributes
+    ----------
+    results : tuple of AucBounds
+        One for each test.
+    comparisons : tuple of AucComparison
+        One for each pair of tests.
+    measure : {"AUC", "VUS"}
+        The area for two groups, or the volume for three.
+    fpr : Fraction or None
+        The false-positive rate at which the partial AUC ends, if any.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> result = npi.roc({"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]})
+    >>> result.measure, result.comparisons[0].better, result.comparisons[0].indication
+    ('AUC', 'A', 'weak')
+    """
 
     KIND = "roc"
     OPTIONS = ("fpr",)
 
     fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None
-    measure: Annotated[str, fields.choice("AUC", "VUS")]
+    measure: Annotated[Literal["AUC", "VUS"], fields.choice("AUC", "VUS")]
     results: Annotated[tuple[AucBounds, ...], rows(AucBounds)]
 
     @cached_property
     def comparisons(self) -> tuple[AucComparison, ...]:
-        """A `AucComparison` for each pair of tests."""
-        return tuple(_ranking(a, b) for a, b in combinations(self.results, 2))
+        """An `AucComparison` for each pair of tests."""
+        return tuple(_comparison(a, b) for a, b in combinations(self.results, 2))
 
     @property
     def stored_comparisons(
@@ -208,7 +279,18 @@ class Roc(Result):
         return self.comparisons if len(self.results) <= limits.TESTS_IN_STORED_PAIRS else ()
 
     def plot_bounds(self, ax: Any = None) -> Any:
-        """Draw the tests' bounds on the AUC or VUS side by side, in one panel."""
+        """Draw the tests' bounds on the AUC or VUS side by side, in one panel.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Matplotlib axes. By default a new figure is made.
+
+        Returns
+        -------
+        Axes
+            The axes drawn on.
+        """
         from npi_exact.analyses.roc import figure
 
         return figure.draw_bounds(self, ax)
@@ -218,11 +300,8 @@ class Roc(Result):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
 def roc(
@@ -232,14 +311,36 @@ def roc(
     groups: Names | None = None,
     decreasing: Names = (),
 ) -> Roc:
-    """Each test's lower, upper and empirical AUC for two groups, or VUS for three.
+    """Give each test's lower, upper and empirical AUC for two groups, or VUS for three.
 
-    `fpr` adds the partial AUC, over the false-positive rates from 0 to `fpr`. The other arguments
-    are those of `compare`.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    fpr : number, optional
+        Also give the partial AUC, over the false-positive rates from 0 to this one.
+    groups, decreasing
+        As for `compare`.
 
-    >>> (result,) = roc({"A": [[1, 3], [2, 4]]}, fpr=0.5).results
+    Returns
+    -------
+    Roc
+        Each test's bounds and Youden indices, and the conclusions between tests.
+
+    References
+    ----------
+    Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
+    inference for diagnostic accuracy. Journal of Statistical Planning and Inference 142, 1141-1150.
+
+    Coolen-Maturi, T., Elkhafifi, F. F. and Coolen, F. P. A. (2014). Three-group ROC analysis: a
+    nonparametric predictive approach. Computational Statistics & Data Analysis 78, 69-81.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> (result,) = npi.roc({"A": [[1, 3], [2, 4]]}, fpr=0.5).results
     >>> result
-    Accuracy(test='A', n=(2, 2), empirical=Fraction(3, 4), bounds=Bounds(lower=1/3, upper=8/9))
+    AucBounds(test='A', n=(2, 2), empirical=Fraction(3, 4), bounds=Bounds(lower=1/3, upper=8/9))
     >>> result.partial.bounds, result.youden.upper.index
     (Bounds(lower=1/18, upper=7/18), Fraction(2, 3))
     """
@@ -247,7 +348,7 @@ def roc(
     if len(study.groups) > 3:
         raise InputError(f"ROC bounds need 2 or 3 groups, not {len(study.groups)}")
     rate = None if fpr is None else _rate(fpr, study)
-    results = tuple(_accuracy(test, study.marker(test), rate) for test in study.tests)
+    results = tuple(_auc_bounds(test, study.marker(test), rate) for test in study.tests)
     return Roc(
         study=study,
         notes=(*study.notes, *_direction_notes(study, results)),
@@ -264,15 +365,19 @@ def _rate(fpr: Number, study: Study) -> Fraction:
     return proportion(fpr, "the false-positive rate")
 
 
-def _accuracy(test: str, marker: Marker, fpr: Fraction | None) -> AucBounds:
+def _auc_bounds(test: str, marker: Marker, fpr: Fraction | None) -> AucBounds:
     if len(marker.n) == 3:
         seven = volumes(*marker.samples)
         bounds = Bounds(seven.lower, seven.upper)
         return AucBounds(test, marker.n, seven.empirical, bounds, marker, volumes=seven)
     found = curves(*marker.samples)
-    whole = Area.under(found, Fraction(1))
-    partial = None if fpr is None else Area.under(found, fpr)
+    whole = _area(found, Fraction(1))
+    partial = None if fpr is None else _area(found, fpr)
     return AucBounds(test, marker.n, whole.empirical, whole.bounds, marker, partial, curves=found)
+
+
+def _area(found: Curves, fpr: Fraction) -> Area:
+    return Area(found.empirical.area(fpr), Bounds(found.lower.area(fpr), found.upper.area(fpr)))
 
 
 def _direction_notes(study: Study, results: Sequence[AucBounds]) -> list[str]:
@@ -282,16 +387,10 @@ def _direction_notes(study: Study, results: Sequence[AucBounds]) -> list[str]:
     return [note for r in results for note in direction_note(study, r.test, r.empirical)]
 
 
-def _ranking(a: AucBounds, b: AucBounds) -> AucComparison:
-    whole = _preference({a.test: a.bounds, b.test: b.bounds})
-    partial = None
-    if a.partial and b.partial:
-        partial = _preference({a.test: a.partial.bounds, b.test: b.partial.bounds})
-    return AucComparison(whole.indication, whole.better, (a.test, b.test), partial)
-
-
-def _preference(bounds: dict[str, Bounds]) -> Preference:
-    """Equations (10) to (12), for areas or volumes."""
-    loser, winner = sorted(bounds, key=lambda test: bounds[test].lower)
-    strength = indication(bounds[winner], bounds[loser])
-    return Preference(strength, None if strength == "none" else winner)
+def _comparison(a: AucBounds, b: AucBounds) -> AucComparison:
+    tests = a.test, b.test
+    whole = conclusion(tests, a.bounds, b.bounds)
+    partial = (
+        conclusion(tests, a.partial.bounds, b.partial.bounds) if a.partial and b.partial else None
+    )
+    return AucComparison(whole.indication, whole.better, tests, partial)

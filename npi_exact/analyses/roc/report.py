@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from npi_exact import limits
 from npi_exact.analyses import phrases
-from npi_exact.analyses.performance import unbeaten
+from npi_exact.analyses.performance import Conclusion, unbeaten
 from npi_exact.analyses.phrases import study_sentences
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.roc.mathematics import Area, AucBounds, Peak, Preference, Roc
+    from npi_exact.analyses.roc.mathematics import Area, AucBounds, Peak, Roc
 
 _ENDS = ("lower", "empirical", "upper")
 _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
@@ -29,7 +29,7 @@ def describe(result: Roc, style: Style) -> Document:
     document: Document = [
         *map(Paragraph, [*opening, measure]),
         Table.of([_row(r, style) for r in result.results], f"NPI bounds on the {measure}"),
-        *_verdicts({ranking.tests: ranking for ranking in pairs or ()}),
+        *_verdicts({c.tests: c for c in pairs or ()}),
     ]
     if pairs is None:
         best = unbeaten({r.test: r.bounds for r in result.results})
@@ -60,8 +60,8 @@ def _area_row(test: str, area: AucBounds | Area, style: Style) -> dict[str, str]
     return {"Test": test} | order | cells(area, style, "bounds", "empirical")
 
 
-def _verdicts(preferences: Mapping[tuple[str, str], Preference]) -> Iterator[Paragraph]:
-    for (a, b), found in preferences.items():
+def _verdicts(conclusions: Mapping[tuple[str, str], Conclusion]) -> Iterator[Paragraph]:
+    for (a, b), found in conclusions.items():
         if found.better is None:
             yield Paragraph(f"No indication between {a} and {b}.")
         else:
@@ -99,7 +99,7 @@ def _peaks(result: AucBounds) -> dict[str, Peak]:
 
 
 def records(result: Roc, style: Style) -> list[Json]:
-    whole = {ranking.tests: ranking for ranking in result.stored_comparisons}
+    whole = {c.tests: c for c in result.stored_comparisons}
     partial = {c.tests: c.partial for c in result.stored_comparisons if c.partial}
     found = []
     for r in result.results:
@@ -123,10 +123,10 @@ def _area_columns(area: AucBounds | Area, style: Style) -> Json:
     return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
 
 
-def _indications(test: str, preferences: Mapping[tuple[str, str], Preference]) -> Json:
+def _indications(test: str, conclusions: Mapping[tuple[str, str], Conclusion]) -> Json:
     """A test's indication over every test, as `over_CK` and so on."""
-    over = {f"over_{name}": "none" for pair in preferences for name in pair}
-    for (a, b), found in preferences.items():
+    over = {f"over_{name}": "none" for pair in conclusions for name in pair}
+    for (a, b), found in conclusions.items():
         if found.better == test:
             over[f"over_{b if a == test else a}"] = found.indication
     return over

@@ -7,20 +7,17 @@ for future order statistics. Communications in Statistics - Theory and Methods 4
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 from npi_exact import limits
 from npi_exact.analyses.options import spelt
 from npi_exact.analyses.result import Result
-from npi_exact.analyses.select import report
+from npi_exact.analyses.select import probability, report
 from npi_exact.analyses.select.probability import (
     Cuts,
     IntervalEnds,
     SelectionProbability,
     TypedCuts,
-    groups_of,
-    parse_cuts,
-    work,
 )
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Sweep, sweep
@@ -30,24 +27,41 @@ from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, one_of, option, option_context
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.document import Document
-from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, rows
+from npi_exact.report.fields import FieldSerializer, each, optional, rows
 
-EVENTS, BEST = ("all", "any"), ("largest", "smallest")
+_Event = Literal["all", "any"]
+_End = Literal["largest", "smallest"]
+EVENTS, BEST = get_args(_Event), get_args(_End)
 _CUTS = each(optional(FieldSerializer(fields.TEXT.schema, json=lambda cut, _: str(cut))))
 
 
 @dataclass(frozen=True)
 class Selection(Bounded[Fraction]):
-    """Bounds on `all` or `any` of a `subset` beating the other groups.
+    """Bounds on a subset of the groups beating the rest.
 
-    Groups compete by the `rank`-th smallest of `m` future results, and the `best` one wins.
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    subset : tuple of str
+        The groups that are to win.
+    event : {"all", "any"}
+        `"all"` if each of the subset must beat every other group, and `"any"` if the best group
+        must be in it.
+    best : {"largest", "smallest"}
+        Which value wins.
+    m, rank : int
+        Groups compete by the `rank`-th smallest of `m` future results.
+    bounds : Bounds
+        The bounds on the event.
+    lower, upper : Fraction
+        The two ends of `bounds`.
     """
 
     test: fields.Text
     subset: Annotated[tuple[str, ...], each(fields.TEXT)]
-    event: Annotated[str, fields.choice(*EVENTS)]
-    best: Annotated[str, fields.choice(*BEST)]
+    event: Annotated[_Event, fields.choice(*EVENTS)]
+    best: Annotated[_End, fields.choice(*BEST)]
     m: fields.Count
     rank: fields.Count
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
@@ -55,7 +69,28 @@ class Selection(Bounded[Fraction]):
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Selections(Result):
-    """The result of `select`. `results` has a `Selection` for each test, m, rank and subset."""
+    """The result of `select`.
+
+    Attributes
+    ----------
+    results : tuple of Selection
+        One for each test, m, rank and subset.
+    cut_below, cut_above : tuple of Reading or None
+        Where each group's lower and upper tail is terminated, or None if it is not.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> data = {"yield": [[1, 3], [2, 4]]}
+    >>> [(row.subset, row.lower) for row in npi.select(data, groups=["A", "B"]).results]
+    [(('A',), Fraction(1, 9)), (('B',), Fraction(1, 3))]
+    """
 
     KIND = "select"
     OPTIONS = ("cut_below", "cut_above")
@@ -69,11 +104,8 @@ class Selections(Result):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
 def select(
@@ -82,30 +114,54 @@ def select(
     m: Sweep = 1,
     rank: Sweep | None = None,
     subset: Names | None = None,
-    event: str = "all",
-    best: str | None = None,
+    event: _Event = "all",
+    best: _End | None = None,
     cut_below: TypedCuts | None = None,
     cut_above: TypedCuts | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
 ) -> Selections:
-    """Bounds on each group being the best, or on a subset holding the best.
+    """Bound the probability that a group is the best, or that a subset holds the best.
 
-    Ties count against the lower probability and for the upper. `data`, `groups` and `decreasing`
-    are as for `compare`.
+    Ties count against the lower probability and for the upper.
 
-    :param m: The number of future results in every group, or a sweep.
-    :param rank: Groups compete by the `rank`-th smallest of them. By default, by each in turn.
-    :param subset: The names of the groups that are to win. By default, each group alone.
-    :param event: `"all"` if each of the subset must beat every other group, and `"any"` if the
-        best group must be in it.
-    :param best: Whether the `"largest"` wins or the `"smallest"`. By default the largest does,
-        except for a decreasing test.
-    :param cut_below: Terminates the lower tails: results below it are only counted. One value
-        for all groups, or a value or None for each.
-    :param cut_above: Likewise for the upper tails.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    m : int, str or iterable of int, default 1
+        The number of future results in every group, or a sweep.
+    rank : int, str or iterable of int, optional
+        Groups compete by the `rank`-th smallest of them. By default, by each in turn.
+    subset : str or sequence of str, optional
+        The groups that are to win. By default, each group alone.
+    event : {"all", "any"}, default "all"
+        `"all"` if each of the subset must beat every other group, and `"any"` if the best group
+        must be in it.
+    best : {"largest", "smallest"}, optional
+        Which value wins. By default the largest does, except for a decreasing test.
+    cut_below, cut_above : number or sequence of numbers, optional
+        Terminate the tails: results beyond a cut are only counted. Give one value for all groups,
+        or a value or None for each.
+    groups, decreasing
+        As for `compare`.
 
-    >>> select({"yield": [[1, 3], [2, 4]]}, groups=["A", "B"], subset="B").results[0].bounds
+    Returns
+    -------
+    Selections
+        The bounds for each test, m, rank and subset.
+
+    References
+    ----------
+    Coolen, F. P. A., Coolen-Maturi, T. and Alqifari, H. N. (2018). Nonparametric predictive
+    inference for future order statistics. Communications in Statistics - Theory and Methods 47,
+    2527-2548.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> data = {"yield": [[1, 3], [2, 4]]}
+    >>> npi.select(data, groups=["A", "B"], subset="B").results[0].bounds
     Bounds(lower=1/3, upper=8/9)
     """
     study = as_study(data, groups, decreasing)
@@ -115,28 +171,27 @@ def select(
         one_of("best end", BEST[0] if best is None else best, BEST)
     subsets, cases = _subsets(study, subset), _cases(m, rank)
     first = study.marker(next(iter(study.tests)))
-    below = parse_cuts(first, cut_below, "cut_below")
-    above = parse_cuts(first, cut_above, "cut_above")
+    below = probability.parse_cuts(first, cut_below, "cut_below")
+    above = probability.parse_cuts(first, cut_above, "cut_above")
     if any(below + above) and len(study.tests) > 1:
         raise InputError(f"cuts are in one test's units: take one of {listed(study.tests)}")
 
-    contests: dict[tuple[str, str], list[IntervalEnds]] = {}
+    by_test: dict[tuple[str, _End], list[IntervalEnds]] = {}
     for test in study.tests:
         marker = study.marker(test)
-        # A race is won by the largest key, which is a decreasing test's smallest result.
-        by_keys = "smallest" if marker.decreasing else "largest"
-        ends = groups_of(marker, below, above)
+        # The largest key wins, which is a decreasing test's smallest result.
+        by_keys: _End = "smallest" if marker.decreasing else "largest"
+        ends = probability.groups_of(marker, below, above)
         ends = ends if best in (None, by_keys) else [group.mirrored() for group in ends]
-        contests[test, best or by_keys] = ends
-    _admit(list(contests.values()), subsets, [size for size, _ in cases])
+        by_test[test, best or by_keys] = ends
+    _check_size(list(by_test.values()), subsets, [size for size, _ in cases])
 
     results = []
-    for (test, winner), (size, r) in tracked([(c, case) for c in contests for case in cases]):
-        race = SelectionProbability(
-            contests[test, winner], size, r if winner == "largest" else size + 1 - r
-        )
+    for (test, winner), (size, r) in tracked([(c, case) for c in by_test for case in cases]):
+        oriented_rank = r if winner == "largest" else size + 1 - r
+        selection = SelectionProbability(by_test[test, winner], size, oriented_rank)
         for chosen in subsets:
-            names, bounds = tuple(study.groups[g] for g in chosen), race.bounds(chosen, event)
+            names, bounds = tuple(study.groups[g] for g in chosen), selection.bounds(chosen, event)
             results.append(Selection(test, names, event, winner, size, r, bounds))
     return Selections(
         study=study, notes=study.notes, cut_below=below, cut_above=above, results=tuple(results)
@@ -169,10 +224,13 @@ def _cases(m: Sweep, rank: Sweep | None) -> list[tuple[int, int]]:
     return [(size, r) for size in sizes for r in ranks or range(1, size + 1)]
 
 
-def _admit(
+def _check_size(
     tests: Sequence[Sequence[IntervalEnds]], subsets: list[list[int]], sizes: list[int]
 ) -> None:
-    each_m = {m: sum(work(groups, subsets, m) for groups in tests) for m in set(sizes)}
+    each_m = {
+        m: sum(probability.estimated_work(groups, subsets, m) for groups in tests)
+        for m in set(sizes)
+    }
     limits.check_limit(
         sum(map(each_m.__getitem__, sizes)),
         limits.SELECTION_STEPS,

@@ -6,13 +6,15 @@ must win strictly. The upper takes the other ends, and S wins ties. The Z are in
 
     P(all of S beat the rest) = sum over t of P(min of S = t) * product of the rest's P(Z < t),
 
-and likewise with the max of S for any of S beating the rest.
+and likewise with the max of S for any of S beating the rest. The distribution function of a maximum
+of independent values is the product of theirs, as is the survival function of a minimum. Each Z's
+distribution function is a prefix sum of Equation (2), read at t by binary search. All of them count
+orderings, so the sums are of integers, and the one division comes last.
 
-The left and the right ends of each group's n + 1 intervals, with terminated tails.
-
-Of a group's results outside [L, U], only the numbers l below and u above are known. Its left ends
-are then -inf (l + 1 times), the results seen, and just above U (u times). Its right ends are just
-below L (l times), the results seen, and inf (u + 1 times).
+Terminated tails, as in precedence testing, censor a group's results outside [L, U]: only the
+numbers l below and u above are known. Its left ends are then -inf (l + 1 times), the results seen,
+and just above U (u times). Its right ends are just below L (l times), the results seen, and inf
+(u + 1 times). They are from:
 
 Maturi, T. A. (2010). PhD thesis, Durham University.
 """
@@ -75,7 +77,8 @@ def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
     """Each group's ends, in the direction of the marker's keys."""
     if not any(below + above):
         return [
-            _group(sample, 0, len(sample.keys), -math.inf, math.inf) for sample in marker.samples
+            _interval_ends(sample, 0, len(sample.keys), -math.inf, math.inf)
+            for sample in marker.samples
         ]
     seen = [_seen_range(marker, low, high) for low, high in zip(below, above, strict=True)]
     keys = np.unique(np.concatenate([sample.keys for sample in marker.samples]))
@@ -92,7 +95,7 @@ def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
         places = keys.searchsorted(sample.keys) * room + (room - 1.0)
         floor, ceiling = place[low, -1], place[high, 1]
         start, stop = places.searchsorted([floor, ceiling])
-        groups.append(_group(sample._replace(keys=places), start, stop, floor, ceiling))
+        groups.append(_interval_ends(sample._replace(keys=places), start, stop, floor, ceiling))
     return groups
 
 
@@ -108,7 +111,9 @@ def _seen_range(marker: Marker, low: Reading | None, high: Reading | None) -> Se
     return sorted(map(marker.oriented, (low, high)))
 
 
-def _group(sample: Sample, start: int, stop: int, floor: float, ceiling: float) -> IntervalEnds:
+def _interval_ends(
+    sample: Sample, start: int, stop: int, floor: float, ceiling: float
+) -> IntervalEnds:
     """The ends, if the keys from `start` to `stop` are seen between `floor` and `ceiling`."""
     n, people = sample.n, sample.people(np.arange(start, stop + 1))
     places = np.hstack([-math.inf, floor, sample.keys[start:stop], ceiling, math.inf])
@@ -125,15 +130,15 @@ def _group(sample: Sample, start: int, stop: int, floor: float, ceiling: float) 
 _Orderings: TypeAlias = NDArray[Any]
 _WORD_BITS = 63
 # So many long products stay in the processor's cache.
-_AT_ONCE = 4096
+_BLOCK_SIZE = 4096
 # A pass over all the intervals is quicker than Equation (3) for each of a tenth of them.
 _SPARSE = 10
 # What it costs to look up one factor, and to set up one group's, in multiplications of words.
 _LOOK_UP, _SET_UP = 100, 30_000
 
 
-class _Masses(NamedTuple):
-    """Z's distribution, at the `left` or the `right` ends, summed over the first i `places`."""
+class _Cdf(NamedTuple):
+    """Z's distribution function over the first i `places`, at the `left` or the `right` ends."""
 
     places: Keys
     left: _Orderings
@@ -150,13 +155,13 @@ class SelectionProbability:
 
     def __init__(self, groups: Sequence[IntervalEnds], m: int, r: int) -> None:
         self._total = math.prod(count_orderings(group.n, m) for group in groups)
-        self._masses: list[_Masses] = []
+        self._cdfs: list[_Cdf] = []
         tables: dict[int, _Orderings] = {}
         for n, places, *ends in groups:
             if m > 1 and n < _SPARSE * len(places) and n not in tables:
                 tables[n] = _array(list(accumulate(terms(r - 1, m - r, n), initial=0)))
             left, right = (tables[n][k] if n in tables else _tails(n, m, r, k) for k in ends)
-            self._masses.append(_Masses(places, left, right))
+            self._cdfs.append(_Cdf(places, left, right))
 
     def bounds(self, subset: Collection[int], event: str) -> Bounds:
         """Bounds on `all` of the groups in the subset beating the rest, or on `any` doing so."""
@@ -165,9 +170,9 @@ class SelectionProbability:
 
     def factors(self, subset: Collection[int], event: str) -> list[list[_Orderings]]:
         """For each bound and each t: the subset's orderings at t, then each rival's below it."""
-        t, at_worst, at_best = _contender([self._masses[g] for g in subset], event)
+        t, at_worst, at_best = _subset_extreme([self._cdfs[g] for g in subset], event)
         lower, upper = [at_worst], [at_best]
-        for g, rival in enumerate(self._masses):
+        for g, rival in enumerate(self._cdfs):
             if g not in subset:
                 below, up_to = rival.positions(t)
                 lower.append(rival.right[below])
@@ -175,8 +180,10 @@ class SelectionProbability:
         return [lower, upper]
 
 
-def work(groups: Sequence[IntervalEnds], subsets: Sequence[Collection[int]], m: int) -> int:
-    """Roughly how many multiplications of words one race takes. It refuses what memory cannot."""
+def estimated_work(
+    groups: Sequence[IntervalEnds], subsets: Sequence[Collection[int]], m: int
+) -> int:
+    """Roughly how many multiplications of words one m and rank take. Refuses what will not fit."""
     for group in groups:
         limits.check_fraction_size(group.n, m, count=len(group.places))
     words = sum(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
@@ -201,22 +208,24 @@ def _array(ascending: list[int]) -> _Orderings:
     return np.fromiter(ascending, dtype=np.int64 if fits else object)
 
 
-def _contender(subset: Sequence[_Masses], event: str) -> tuple[Keys, _Orderings, _Orderings]:
+def _subset_extreme(subset: Sequence[_Cdf], event: str) -> tuple[Keys, _Orderings, _Orderings]:
     """The value that must win is the subset's min for `all`, and its max for `any`.
 
     These are its places, and its masses there with the left ends and with the right ends.
     """
     if len(subset) == 1:
         return subset[0].places, np.diff(subset[0].left), np.diff(subset[0].right)
-    t = np.unique(np.concatenate([masses.places for masses in subset]))
+    t = np.unique(np.concatenate([cdf.places for cdf in subset]))
     left: list[_Orderings] = []
     right: list[_Orderings] = []
-    for masses in subset:
-        below, up_to = masses.positions(t)
-        for factors, ends in ((left, masses.left), (right, masses.right)):
+    for cdf in subset:
+        below, up_to = cdf.positions(t)
+        for factors, ends in ((left, cdf.left), (right, cdf.right)):
             # The max is at most t if each Z is, and the min is at least t if each Z is.
             factors.append(ends[up_to] if event == "any" else ends[-1] - ends[below])
-    with_left, with_right = (reduce(np.multiply, _packed(factors)) for factors in (left, right))
+    with_left, with_right = (
+        reduce(np.multiply, _multiply_in_words(factors)) for factors in (left, right)
+    )
     if event == "any":
         return t, np.diff(with_left, prepend=0), np.diff(with_right, prepend=0)
     return t, -np.diff(with_left, append=0), -np.diff(with_right, append=0)
@@ -224,14 +233,16 @@ def _contender(subset: Sequence[_Masses], event: str) -> tuple[Keys, _Orderings,
 
 def _sum_of_products(factors: Sequence[_Orderings]) -> int:
     total = 0
-    for start in range(0, len(factors[0]), _AT_ONCE):
-        *others, last = _packed([factor[start : start + _AT_ONCE] for factor in factors])
+    for start in range(0, len(factors[0]), _BLOCK_SIZE):
+        *others, last = _multiply_in_words(
+            [factor[start : start + _BLOCK_SIZE] for factor in factors]
+        )
         total += reduce(np.multiply, others) @ last if others else last.sum()
     return total
 
 
-def _packed(factors: Sequence[_Orderings]) -> list[_Orderings]:
-    """Factors with the same product, as objects: as few as multiplying in machine words gives."""
+def _multiply_in_words(factors: Sequence[_Orderings]) -> list[_Orderings]:
+    """Fewer factors with the same product: multiply in 64 bits while that cannot overflow."""
     packed: list[_Orderings] = []
     room = 0
     for factor in factors:

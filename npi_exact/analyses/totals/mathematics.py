@@ -1,6 +1,6 @@
 """Weighted totals: bounds on one test making more correct diagnoses than another.
 
-`diagnosis.leads` has the probabilities, and their sources.
+`core.leads` has the probabilities, and their sources.
 """
 
 import math
@@ -12,7 +12,13 @@ from typing import Annotated, Any
 
 from npi_exact import limits
 from npi_exact.analyses.performance import Classification
-from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, ThresholdsByTest, make_plan
+from npi_exact.analyses.plan import (
+    DiagnosisPlan,
+    PlannedResult,
+    ThresholdMethod,
+    ThresholdsByTest,
+    make_plan,
+)
 from npi_exact.analyses.totals import report
 from npi_exact.core import equations
 from npi_exact.core.bounds import Bounds
@@ -32,8 +38,7 @@ from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, option_context
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.document import Document
-from npi_exact.report.fields import Json, Style, each, optional, rows
+from npi_exact.report.fields import each, optional, rows
 from npi_exact.thresholds.classifying import discordance
 
 _OnlyOne = Annotated[tuple[int, ...] | None, optional(fields.COUNTS)]
@@ -41,10 +46,20 @@ _OnlyOne = Annotated[tuple[int, ...] | None, optional(fields.COUNTS)]
 
 @dataclass(frozen=True)
 class Lead:
-    """Bounds on the first test's total being `greater` than the second's, or `at_least` it.
+    """Bounds on one test's weighted total of correct diagnoses exceeding another's.
 
-    With paired bounds, `only_first` and `only_second` count the people of each group that only
-    that test got right.
+    Attributes
+    ----------
+    tests : tuple of str
+        The names of the two tests.
+    m : tuple of int
+        The number of future individuals in each group.
+    greater : Bounds
+        The bounds on the first test's total being greater than the second's.
+    at_least : Bounds
+        The bounds on its being at least as great.
+    only_first, only_second : tuple of int or None
+        With paired bounds, the people of each group whom only that test classified correctly.
     """
 
     tests: fields.Pair
@@ -57,7 +72,35 @@ class Lead:
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Totals(PlannedResult):
-    """The result of `totals`. `comparisons` has a `Lead` for each pair of tests and m."""
+    """The result of `totals`.
+
+    Attributes
+    ----------
+    results : tuple of Classification
+        One for each test and m, test by test.
+    comparisons : tuple of Lead
+        One for each pair of tests and m, pair by pair.
+    weights : tuple of Fraction
+        The weight of each group.
+    proportions : tuple of Fraction or None
+        Those for which thresholds were chosen, if any.
+    paired : bool
+        Whether the bounds use that the tests were made on the same people.
+    study : Study
+        The data.
+    notes : tuple of str
+        Warnings, and what was done in reading the data.
+    approximate : bool
+        Whether the probabilities come from the float path.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["8/10"] * 2, "B": ["6/10"] * 2})
+    >>> result = npi.totals(counts, m=1)
+    >>> result.results[0].correct, result.comparisons[0].tests, result.paired
+    ((8, 8), ('A', 'B'), False)
+    """
 
     KIND = "totals"
     OPTIONS = ("plan", "weights", "proportions", "paired")
@@ -73,11 +116,8 @@ class Totals(PlannedResult):
 
         return figure.draw(self, ax)
 
-    def _describe(self, style: Style) -> Document:
-        return report.describe(self, style)
-
-    def _records(self, style: Style) -> list[Json]:
-        return report.records(self, style)
+    _describe = report.describe
+    _records = report.records
 
 
 def totals(
@@ -88,7 +128,7 @@ def totals(
     weights: Iterable[Number] | None = None,
     independent: bool = False,
     proportions: Proportions | None = None,
-    thresholds: str | None = None,
+    thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     inside: str | None = None,
     groups: Names | None = None,
@@ -96,27 +136,43 @@ def totals(
 ) -> Totals:
     """Compare tests by their weighted totals of correct diagnoses among future individuals.
 
-    `weights` has one number per group, by default all equal. `proportions` serve only to choose
-    NPI thresholds: without them, data are cut by Youden's method. The bounds are the paired
-    ones if the study has its people, unless the tests are to be taken as `independent`. The rest
-    is as for `compare`.
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    m, m_per_group
+        As for `compare`.
+    weights : sequence of numbers, optional
+        The weight of a correct diagnosis in each group. By default all are equal.
+    independent : bool, default False
+        Take the tests as independent, even if the study is paired.
+    proportions : number or sequence of numbers, optional
+        As for `compare`. They serve only to choose NPI thresholds.
+    thresholds : ThresholdMethod, optional
+        As for `compare`. The default is `"youden"`, or `"lower"` if `proportions` are given.
+    at, inside, groups, decreasing
+        As for `compare`.
 
-    >>> from npi_exact import from_counts
-    >>> lead = totals(from_counts({"A": ["8/10"] * 2, "B": ["6/10"] * 2}), m=1).comparisons[0]
-    >>> lead.greater
+    Returns
+    -------
+    Totals
+        The bounds for each pair of tests.
+
+    Notes
+    -----
+    The bounds for independent tests are those of Alabdulhadi, Coolen and Coolen-Maturi (2019). The
+    paired bounds are ours.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"A": ["8/10"] * 2, "B": ["6/10"] * 2})
+    >>> npi.totals(counts, m=1).comparisons[0].greater
     Bounds(lower=5376/14641, upper=7785/14641)
     """
     default = "youden" if proportions is None else "lower"
     study = as_study(data, groups, decreasing)
-    plan = make_plan(
-        study,
-        m=m,
-        m_per_group=m_per_group,
-        thresholds=thresholds,
-        at=at,
-        inside=inside,
-        default_method=default,
-    )
+    plan = make_plan(study, m, m_per_group, thresholds, at, inside, default_method=default)
     count = len(study.groups)
     if len(study.tests) < 2:
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
@@ -131,13 +187,13 @@ def totals(
     limits.check_totals_size(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
 
     by_test = []
-    for chooser in plan.choosers(plan.admitted_arithmetic()):
+    for selector in plan.selectors(plan.admitted_arithmetic()):
         row = []
         for sizes in plan.m:
-            cut, *_ = chooser.cuts(Criterion.of(sizes, shares) if shares else None)
+            cut, *_ = selector.cuts(Criterion.of(sizes, shares) if shares else None)
             row.append(
                 Classification(
-                    chooser.test, chooser.n, sizes, chooser.method, cut.correct, cut.thresholds
+                    selector.test, selector.n, sizes, selector.method, cut.correct, cut.thresholds
                 )
             )
         by_test.append(row)
