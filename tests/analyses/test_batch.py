@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.thresholds import many_samples as many_fits
 from npi_exact.thresholds.methods import METHODS
 from npi_exact.verify.enumeration import Trial
-from tests.oracles import ROOT, rows
+from tests.oracles import DATA, rows
 
 KINDS = {
     "untied": lambda x: x,
@@ -42,12 +41,24 @@ def check(groups, decreasing=False, **options):
 
 @pytest.mark.parametrize("method", [*METHODS, "specificity=0.8", "sensitivity=0.8"])
 @pytest.mark.parametrize("sizes", [(8, 8), (13, 5), (6, 6, 6), (4, 9, 5, 6)])
-def test_every_method(method, sizes, monkeypatch, seed=0):
-    monkeypatch.setattr(many_fits, "_CHUNK", 200)
+def test_every_method(method, sizes, seed=0):
     sizes = sizes[:2] if "=" in method else sizes
     for kind, shift, m in (("untied", 1.2, 10), ("tied", 1, 3), ("tenths", 0, 1)):
         groups = list(map(KINDS[kind], draw(sizes, shift, seed)))
         check(groups, m=m, proportions=0.6, thresholds=method)
+
+
+@pytest.mark.parametrize("method", [*METHODS, "specificity=0.8"])
+@pytest.mark.parametrize("sizes", [(13, 5), (6, 6, 6)])
+def test_more_samples_than_are_fitted_at_once(method, sizes):
+    """The few are those that `test_every_method` holds against `compare`."""
+    groups = draw(sizes[:2] if "=" in method else sizes, 1.2, seed=0)
+    repeated = [np.tile(group, (450, 1)) for group in groups]
+    few, many = (npi.batch(g, m=10, proportions=0.6, thresholds=method) for g in (groups, repeated))
+    assert many.thresholds.tolist() == few.thresholds.tolist() * 450
+    assert many.lower.tolist() == few.lower.tolist() * 450
+    assert many.correct.tolist() == few.correct.tolist() * 450
+    assert (many.count_correct(repeated) == many.correct).all()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -107,9 +118,7 @@ def test_bad_input(data, options, message):
 
 def test_the_published_simulation():
     """The paper's runs were unseeded, so its counts can only be met within their error."""
-    path = ROOT.parent / "shared" / "published" / "simulation.csv"
-    if not path.exists():
-        pytest.skip("the published table is not at hand")
+    path = DATA / "published" / "simulation.csv"
     methods = {"2-NPI-L": "lower", "2-NPI-U": "upper", "2-NPI-Y-L": "npi-youden", "2-EL": "liu"}
     printed = [row for row in rows(path) if (row["table"], row["proportion"]) == ("6", "0.6")]
     data, future = draw((10, 10), 1, 6, samples=10_000), draw((5, 5), 1, 7, samples=10_000)

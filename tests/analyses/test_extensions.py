@@ -10,14 +10,11 @@ import pytest
 
 import npi_exact as npi
 from npi_exact.verify.enumeration import Trial
-from tests.oracles import ROOT, rows, tail
-
-PUBLISHED_TOTALS = ROOT.parent / "shared" / "published" / "totals.csv"
+from tests.oracles import DATA, rows, tail
 
 
-@pytest.mark.skipif(not PUBLISHED_TOTALS.exists(), reason="the published table is not bundled")
 def test_every_published_total():
-    table = rows(PUBLISHED_TOTALS)
+    table = rows(DATA / "published" / "totals.csv")
     assert len(table) == 128
     for row in table:
         order = "12" if row["event"].startswith("T1") else "21"

@@ -1,16 +1,14 @@
-"""`accuracy` and `roc` against the figures printed in other papers, which are read in place."""
+"""`accuracy` and `roc` against the figures printed in other papers."""
 
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
-import pytest
 
 import npi_exact as npi
-from tests.oracles import ROOT, rows
+from tests.oracles import DATA, rows
 
-PUBLISHED = ROOT.parent / "shared" / "published"
-pytestmark = pytest.mark.skipif(not PUBLISHED.exists(), reason="the figures are not bundled")
+PUBLISHED = DATA / "published"
 ENDS = ("lower", "empirical", "upper")
 
 

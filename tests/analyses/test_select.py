@@ -14,12 +14,10 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import events
-from npi_exact.analyses.select import probability as race
 from npi_exact.report.writers import FORMATS
 from tests.oracles import ROOT, rows, tail
 
-PUBLISHED = ROOT.parent / "shared" / "published"
-needs_published = pytest.mark.skipif(not PUBLISHED.exists(), reason="the figures are not ours")
+PUBLISHED = ROOT / "tests" / "files" / "published"
 DATA = [[1, 4, 4, 7], [2, 4, 6], [0, 3, 5, 8, 8]]
 NAMES = ["=a", "b, c", "$d$"]
 
@@ -40,7 +38,6 @@ def all_bounds(data, **options):
     return [row.bounds for row in npi.select(data, **options).results]
 
 
-@needs_published
 def test_the_four_sources():
     groups = published_groups("sources")
     results = npi.select({"value": groups.values()}, groups=list(groups), m=5).results
@@ -49,7 +46,6 @@ def test_the_four_sources():
         assert matches(found, row), row
 
 
-@needs_published
 def test_the_rats():
     x, y = published_groups("rats").values()
     for row in rows(PUBLISHED / "rats.csv"):
@@ -62,7 +58,6 @@ def test_the_rats():
             assert matches(events.bounds(X.order(r) < Y.order(r)), row, within="0.0005"), row
 
 
-@needs_published
 def test_the_breakdown_times():
     groups = published_groups("breakdown")
     for row in rows(PUBLISHED / "breakdown.csv"):
@@ -72,8 +67,7 @@ def test_the_breakdown_times():
 
 
 @pytest.mark.parametrize(("m", "r"), [(1, 1), (3, 2), (40, 31)])
-def test_numbers_longer_than_a_machine_word(m, r, monkeypatch):
-    monkeypatch.setattr(race, "_AT_ONCE", 7)
+def test_numbers_longer_than_a_machine_word(m, r):
     groups = [
         sorted(group) for group in np.random.default_rng(0).integers(0, 60, (15, 30)).tolist()
     ]
@@ -93,6 +87,16 @@ def test_numbers_longer_than_a_machine_word(m, r, monkeypatch):
     rest = [f"group {g}" for g in range(2, 16)]
     (beaten,) = all_bounds({"t": groups}, m=m, rank=r, subset=rest, event="any")
     assert beaten == npi.Bounds(1 - upper, 1 - lower)
+
+
+def test_a_sum_over_many_thousands_of_points():
+    """With three groups that take turns, the j-th interval of the last has j of each below it."""
+    n = 10_000
+    groups = [np.arange(n) * 3 + g for g in range(3)]
+    lower = sum(j**2 for j in range(n + 1))
+    upper = sum(min(j + 2, n + 1) ** 2 for j in range(n + 1))
+    expected = npi.Bounds(Fraction(lower, (n + 1) ** 3), Fraction(upper, (n + 1) ** 3))
+    assert all_bounds({"t": groups}, subset="group 3") == [expected]
 
 
 @pytest.mark.parametrize("options", [{}, {"best": "smallest", "cut_below": 2, "cut_above": 6}])
