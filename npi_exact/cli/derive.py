@@ -2,20 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from typing import Any
 
 from npi_exact.analyses import DEFAULT
 from npi_exact.analyses.options import Option
-from npi_exact.cli import outputs
-from npi_exact.cli.inputs import (
-    Command,
-    add_options,
-    add_study,
-    given,
-    keywords,
-    load_study,
-    worded,
-)
-from npi_exact.cli.outputs import progress
+from npi_exact.cli import inputs, outputs
 from npi_exact.errors import one_of
 from npi_exact.symbolic.topics import FORMATS, SECTION_2, TOPICS
 
@@ -38,32 +29,32 @@ def _all_options() -> list[Option]:
 def _derive_arguments(parser: ArgumentParser) -> None:
     names = ", ".join(name for name in TOPICS if name != DEFAULT.name)
     parser.add_argument("--of", metavar="NAME", help=f"{DEFAULT.name} (the default), {names}")
-    add_study(parser)
-    add_options(parser, _all_options())
+    inputs.add_study(parser)
+    inputs.add_options(parser, _all_options())
     add = parser.add_argument_group("output").add_argument
     outputs.add_output(add, FORMATS)
     add("--exercise", action="store_true", help="write questions, with the solutions after them")
 
 
 def _run_derive(arguments: Namespace) -> int:
-    format = outputs.chosen_format(arguments, FORMATS)
+    format: Any = outputs.chosen_format(arguments, FORMATS)
     topic = TOPICS[one_of("derivation", arguments.of or DEFAULT.name, TOPICS)]
     topic.checked({option.name: getattr(arguments, option.name) for option in _all_options()})
     outputs.check_targets(arguments)
-    with progress("Deriving"):
-        if topic.needs_data or given(arguments, ("file", "dataset", "counts")):
-            study = load_study(arguments)
-            options = keywords(arguments, topic.options, study)
+    with outputs.progress("Deriving"):
+        if topic.needs_data or inputs.given(arguments, ("file", "dataset", "counts")):
+            study = inputs.load_study(arguments)
+            options = inputs.keywords(arguments, topic.options, study)
         else:
-            study, options = None, given(arguments, (option.name for option in topic.options))
+            study, options = None, inputs.given(arguments, (each.name for each in topic.options))
         derivation = topic.derive(study, **topic.checked(options))
-        notes = tuple(map(worded, derivation.notes))
+        notes = tuple(map(inputs.worded, derivation.notes))
         text = replace(derivation, notes=notes, exercise=arguments.exercise).render(format)
     outputs.emit(text, arguments.output)
     return 0
 
 
-DERIVE = Command(
+DERIVE = inputs.Command(
     usage="[DATA] [--of NAME] [options]",
     description="""\
 Work through an analysis for one m, or a part of the paper's Section 2, with pictures.

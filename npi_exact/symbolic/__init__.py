@@ -5,31 +5,49 @@ works out the sums and gives exactly the numeric result, at the edges too.
 """
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from npi_exact.analyses import DEFAULT
 from npi_exact.data.building import Data, Names, name_list, study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of, option_context
-from npi_exact.symbolic.derivations.derivation import Derivation
-from npi_exact.symbolic.formulas import (
-    at_least,
-    bounds,
-    count_mean,
-    count_variance,
-    group_bounds,
-    imprecision,
-    limit,
-    limit_decimal,
-    order_statistic,
-    ordering_probability,
-    rational_bounds,
-    required,
-)
-from npi_exact.symbolic.topics import TOPICS
+from npi_exact.symbolic.topics import TOPICS, TopicName
+
+if TYPE_CHECKING:
+    from npi_exact.symbolic.derivations.derivation import Derivation
+    from npi_exact.symbolic.derivations.steps import Section, Step
+    from npi_exact.symbolic.formulas import (
+        Formulas,
+        at_least,
+        bounds,
+        count_mean,
+        count_variance,
+        group_bounds,
+        imprecision,
+        limit,
+        limit_decimal,
+        order_statistic,
+        ordering_probability,
+        rational_bounds,
+        required,
+    )
+else:
+    # SymPy is slow to import, so it loads on first use: the command refuses bad options before.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from npi_exact.symbolic import formulas
+        from npi_exact.symbolic.derivations.derivation import Derivation
+        from npi_exact.symbolic.derivations.steps import Section, Step
+
+        classes = {"Derivation": Derivation, "Section": Section, "Step": Step}
+        return classes[name] if name in classes else getattr(formulas, name)
+
 
 __all__ = [
     "Derivation",
+    "Formulas",
+    "Section",
+    "Step",
     "at_least",
     "bounds",
     "count_mean",
@@ -46,27 +64,52 @@ __all__ = [
 ]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def derive(
     data: Study | Data | None = None,
     *,
-    of: str = DEFAULT.name,
+    of: TopicName = "compare",
     exercise: bool = False,
     groups: Names | None = None,
     decreasing: Names = (),
     **options: Any,
-) -> Derivation:
-    """Work through an analysis for one m, or through a part of Section 2.
+) -> "Derivation":
+    """Work through an analysis for one m, or through a part of the paper's Section 2.
 
-    :param data: A study, or each test's results as for `study`. It may have a single group.
-    :param of: An analysis's command, and then the `options` are that analysis's. Or `"orderings"`
-        (`n`, `m`), `"order-statistic"` (also `rank`, `interval`) or `"at-least"` (also `least`,
-        `intervals`). For those three, one test in a single group can stand in for `n`.
-    :param exercise: Write it as questions, with the solutions after them.
+    Parameters
+    ----------
+    data : Study or mapping, optional
+        A study, or each test's results as for `study`. It may have a single group.
+    of : str, default "compare"
+        An analysis: "compare", "totals", "roc", "accuracy", "promise", "map" or "select". Or a part
+        of Section 2: "orderings", "order-statistic" or "at-least".
+    exercise : bool, default False
+        Write it as questions, with the solutions after them.
+    groups : str or iterable of str, optional
+        The groups' names, as for `study`. Not with a `Study`.
+    decreasing : str or iterable of str, optional
+        The tests whose results fall from group to group, as for `study`. Not with a `Study`.
+    **options
+        The options of the analysis. Section 2 takes `n` and `m`; "order-statistic" also `rank` and
+        `interval`; and "at-least" also `least` and `intervals`. There, one test in a single group
+        can stand in for `n`.
 
-    >>> derivation = derive({"A": [[1, 2], [3, 4]]}, m=1, proportions=1)
+    Returns
+    -------
+    Derivation
+        The steps. Print it, or `render` it in another format.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> derivation = npi.symbolic.derive({"A": [[1, 2], [3, 4]]}, m=1, proportions=1)
     >>> derivation.sections[-1].steps[0].evaluated()
     [4/9, 4/9, 4/9, 4/9]
-    >>> derive(of="at-least", n=4, m=3, least=1, intervals=2).sections[0].steps[2].evaluated()
+    >>> derivation = npi.symbolic.derive(of="at-least", n=4, m=3, least=1, intervals=2)
+    >>> derivation.sections[0].steps[2].evaluated()
     [5/7, 5/7, 5/7, 5/7]
     """
     with option_context("of"):

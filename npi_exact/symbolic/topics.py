@@ -1,8 +1,10 @@
-"""What can be derived, and with which options: any analysis, and the parts of Section 2."""
+"""What can be derived, and with which options: any analysis, and the parts of Section 2.
+
+SymPy is slow to import, so nothing here loads it before the options have been checked.
+"""
 
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from npi_exact import limits
 from npi_exact.analyses import ANALYSES
@@ -10,36 +12,38 @@ from npi_exact.analyses.options import Analysis, Option
 from npi_exact.core.criterion import sweep
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, listed, option, option_context, short_repr
-from npi_exact.symbolic.analyses import accuracy, compare, promise, roc, section_two, select, totals
-from npi_exact.symbolic.analyses import map as maps
-from npi_exact.symbolic.derivations.derivation import Derivation
+
+if TYPE_CHECKING:
+    from npi_exact.symbolic.derivations.derivation import Derivation
+
+TopicName: TypeAlias = Literal[
+    "compare",
+    "totals",
+    "roc",
+    "accuracy",
+    "promise",
+    "map",
+    "select",
+    "orderings",
+    "order-statistic",
+    "at-least",
+]
 
 FORMATS = ("text", "markdown", "latex", "html")
-MOST_TESTS = 50
+_MOST_TESTS = 50
 # A derivation is exact, simulates nothing, and has a layout of its own.
 _UNUSED_OPTIONS, _UNUSED_SECTIONS = ("arithmetic",), ("resampling", "report")
 
-_DERIVATIONS: dict[str, Callable[..., Derivation]] = {
-    "compare": compare.derive,
-    "totals": totals.derive,
-    "roc": roc.derive,
-    "accuracy": accuracy.derive,
-    "promise": promise.derive,
-    "map": maps.derive,
-    "select": select.derive,
-    "orderings": section_two.orderings,
-    "order-statistic": section_two.order_statistic,
-    "at-least": section_two.at_least,
-}
-
 
 class Topic(NamedTuple):
-    """`derive` takes a study, or None, and the `options` as keywords."""
+    """Something that can be derived, and the `options` that it takes."""
 
     name: str
     options: tuple[Option, ...]
-    derive: Callable[..., Derivation]
-    needs_data: bool = True
+
+    @property
+    def needs_data(self) -> bool:
+        return self.name in ANALYSES
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The options that were given, unless one is wrong or missing. This is quick."""
@@ -61,6 +65,14 @@ class Topic(NamedTuple):
                     raise InputError(f"a derivation is for one m, not {short_repr(given['m'])}")
         return options
 
+    def derive(self, study: Study | None, **options: Any) -> "Derivation":
+        if not self.needs_data:
+            return _derive_function(self.name)(**options | _size_options(study, options))
+        if study is None:
+            raise InputError(f"a derivation of {self.name} needs data")
+        limits.check_limit(len(study.tests), _MOST_TESTS, "a derivation has at most {} tests")
+        return _derive_function(self.name)(study, **options)
+
 
 def _of_analysis(analysis: Analysis) -> Topic:
     options = tuple(
@@ -68,49 +80,62 @@ def _of_analysis(analysis: Analysis) -> Topic:
         for known in analysis.options
         if known.name not in _UNUSED_OPTIONS and known.section not in _UNUSED_SECTIONS
     )
-    return Topic(analysis.name, options, partial(_from_study, analysis))
+    return Topic(analysis.name, options)
 
 
-def _from_study(analysis: Analysis, study: Study | None, **options: Any) -> Derivation:
-    if study is None:
-        raise InputError(f"a derivation of {analysis.name} needs data")
-    limits.check_limit(len(study.tests), MOST_TESTS, "a derivation has at most {} tests")
-    return _DERIVATIONS[analysis.name](study, **options)
-
-
-def _from_size(name: str, study: Study | None, **options: Any) -> Derivation:
+def _size_options(study: Study | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """For Section 2, what a study stands in for: n, and the results that label the picture."""
     if (study is None) == ("n" not in options):
         raise InputError(f"give either {option('n')}, the number of past results, or their data")
-    if study is not None:
-        if len(study.groups) > 1 or len(study.tests) > 1:
-            raise InputError(
-                f"Section 2 takes one test in a single group, not {listed(study.tests)} in"
-                f" {listed(study.groups)}"
-            )
-        (data,) = study.tests.values()
-        options |= {"n": data.n[0], "marker": data if isinstance(data, Marker) else None}
-    return _DERIVATIONS[name](**options)
+    if study is None:
+        return {}
+    if len(study.groups) > 1 or len(study.tests) > 1:
+        raise InputError(
+            f"Section 2 takes one test in a single group, not {listed(study.tests)} in"
+            f" {listed(study.groups)}"
+        )
+    (data,) = study.tests.values()
+    return {"n": data.n[0], "marker": data if isinstance(data, Marker) else None}
 
 
-def _part(name: str, *options: Option) -> Topic:
-    return Topic(name, (_N, _M, *options), partial(_from_size, name), needs_data=False)
+def _derive_function(name: str) -> Callable[..., "Derivation"]:
+    from npi_exact.symbolic.analyses import (
+        accuracy,
+        compare,
+        map,
+        promise,
+        roc,
+        section_two,
+        select,
+        totals,
+    )
+
+    functions: dict[str, Callable[..., Derivation]] = {
+        "compare": compare.derive,
+        "totals": totals.derive,
+        "roc": roc.derive,
+        "accuracy": accuracy.derive,
+        "promise": promise.derive,
+        "map": map.derive,
+        "select": select.derive,
+        "orderings": section_two.orderings,
+        "order-statistic": section_two.order_statistic,
+        "at-least": section_two.at_least,
+    }
+    return functions[name]
 
 
-_N = Option("n", "in place of data, the number of past results", "N", "Section 2")
-_M = Option("m", "the number in every group", "M", example="3")
-SECTION_2 = (
-    _part("orderings"),
-    _part(
-        "order-statistic",
-        Option("rank", "the rank of one future result, from the smallest", "R", example="2"),
-        Option("interval", "the interval for that rank, from 1 to n + 1", "J", "Section 2", "3"),
-    ),
-    _part(
-        "at-least",
-        Option("least", "the least number of future results", "V", "Section 2", "2"),
-        Option("intervals", "how many intervals they may fall in", "K", "Section 2", "3"),
-    ),
+_SIZES = (
+    Option("n", "in place of data, the number of past results", "N", "Section 2"),
+    Option("m", "the number in every group", "M", example="3"),
 )
-
-
+_RANK = Option("rank", "the rank of one future result, from the smallest", "R", example="2")
+_INTERVAL = Option("interval", "the interval for that rank, from 1 to n + 1", "J", "Section 2", "3")
+_LEAST = Option("least", "the least number of future results", "V", "Section 2", "2")
+_INTERVALS = Option("intervals", "how many intervals they may fall in", "K", "Section 2", "3")
+SECTION_2 = (
+    Topic("orderings", _SIZES),
+    Topic("order-statistic", (*_SIZES, _RANK, _INTERVAL)),
+    Topic("at-least", (*_SIZES, _LEAST, _INTERVALS)),
+)
 TOPICS = {topic.name: topic for topic in (*map(_of_analysis, ANALYSES.values()), *SECTION_2)}

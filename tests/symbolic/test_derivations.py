@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations_with_replacement, product
 from math import comb, inf, prod
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -15,8 +16,9 @@ from sympy.parsing.sympy_parser import parse_expr
 
 import npi_exact as npi
 from npi_exact.data.study import Marker
-from npi_exact.symbolic import TOPICS, derive
+from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.notation import plain
+from npi_exact.symbolic.topics import TOPICS, TopicName
 from tests.oracles import tail
 from tests.symbolic.derivation_cases import (
     CASES,
@@ -62,6 +64,21 @@ def ends(data):
 
 def test_every_derivation_has_a_case():
     assert {options.get("of", "compare") for _, options in CASES.values()} == set(TOPICS)
+    assert set(get_args(TopicName)) == set(TOPICS)
+
+
+def test_the_public_names():
+    derivation = derived("orderings")
+    assert isinstance(derivation, npi.symbolic.Derivation)
+    assert isinstance(derivation.sections[0], npi.symbolic.Section)
+    assert isinstance(steps_of(derivation)[0], npi.symbolic.Step)
+    assert all(callable(getattr(npi.symbolic, name)) for name in dir(npi.symbolic))
+    assert not hasattr(npi.symbolic, "binomial")
+
+
+def test_sympy_prints_an_expression_inline():
+    ratio = steps_of(derived("orderings"))[0].expressions[2]
+    assert sympy.latex(ratio, mode="inline") == r"$\frac{1}{4}$"
 
 
 @every_case

@@ -11,14 +11,23 @@ import pytest
 from wcwidth import wcswidth
 
 import npi_exact as npi
+from npi_exact.data.readings import Reading
 from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
 from npi_exact.symbolic.derivations.handouts import wrapped
 from tests.symbolic.derivation_cases import CASES, EXAMPLE, TWO, derived, every_case, steps_of
 
-needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 NAMES = ["a_b & 50%", "$x$", "<b>", "[red]", "=1+1", "%s {0}", "</script>"]
 SYMBOLS = ["×10⁹/L", "∆Ct", "3′UTR", "Stage Ⅱ"]  # noqa: RUF001
+
+
+def has_latex():
+    if not (shutil.which("pdflatex") and shutil.which("kpsewhich")):
+        return False
+    return subprocess.run(["kpsewhich", "tikz.sty"], capture_output=True).returncode == 0
+
+
+needs_latex = pytest.mark.skipif(not has_latex(), reason="LaTeX with TikZ is not installed")
 
 
 def named(names):
@@ -131,7 +140,7 @@ def test_names_stay_text():
 
 def test_grades_stay_text_in_pictures():
     study = npi.study({"A": [[0, 0, 1], [1, 2]]})
-    levels = [npi.studies.readings.Reading(i, label=x) for i, x in enumerate(["<b>", "5%", "$x$"])]
+    levels = [Reading(i, label=x) for i, x in enumerate(["<b>", "5%", "$x$"])]
     graded = replace(study, tests={"A": replace(study.tests["A"], levels=levels)})
     derivation = derive(graded, m=2, proportions=1)
     assert ">&lt;b&gt;</text>" in derivation.render("html")

@@ -15,21 +15,11 @@ from npi_exact.core.leads import Independent, Paired
 from npi_exact.data.study import CorrectCounts, Study
 from npi_exact.report.document import Table
 from npi_exact.symbolic.derivations import criterion_steps, lead_steps
-from npi_exact.symbolic.derivations.counting import BOUNDS, probability
-from npi_exact.symbolic.derivations.criterion_steps import GroupSteps
-from npi_exact.symbolic.derivations.derivation import Derivation
-from npi_exact.symbolic.derivations.notation import (
-    Minus,
-    Named,
-    Plus,
-    Ratio,
-    Times,
-    Told,
-    say,
-    together,
-)
-from npi_exact.symbolic.derivations.pictures import Alone, Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.counting import BOUNDS
+from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations.notation import Minus, Plus, Ratio, Times
+from npi_exact.symbolic.derivations.pictures import Diagnosis, SingleGroupRule
+from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
 from npi_exact.thresholds.classifying import discordance
 
 _AMONG = {
@@ -42,54 +32,51 @@ _AMONG = {
 
 def derive(study: Study, **options: Any) -> Derivation:
     if len(study.tests) > 1:
-        lead_steps.admit(study, **options)
-    result, told = accuracy(study, **options), Told()
+        lead_steps.check_m(study, **options)
+    result, seen = accuracy(study, **options), Seen()
     sections = []
     for table in result.tables:
         shares = [result.share(table.test, quantity) for quantity in GROUP]
-        steps = _table(result, table, told), *(step for s in shares for step in _next(s, told))
-        caution = criterion_steps.flattery(table.method, None, told)
+        steps = _table(result, table, seen), *(step for s in shares for step in _next(s, seen))
+        caution = criterion_steps.optimism_warning(table.method, None, seen)
         sections.append(Section(f"{table.test}: the next individual", (*steps, *caution)))
         if result.prevalence:
             title = f"{table.test}: at prevalence {number_text(result.prevalence)}"
-            sections.append(Section(title, tuple(_by_bayes(shares, result.prevalence, told))))
-        sections += [_next_m(result, share, told) for share in shares if share.m > 1]
-    sections += [_lead(result, lead, told) for lead in result.comparisons]
+            sections.append(Section(title, tuple(_by_bayes(shares, result.prevalence, seen))))
+        sections += [_next_m(result, share, seen) for share in shares if share.m > 1]
+    sections += [_lead(result, lead, seen) for lead in result.comparisons]
     well, ill = study.groups
     opening = *phrases.plan_sentences(result.plan), f"Positive means {ill}, and negative {well}."
-    return Derivation.of(
-        result, "Sensitivity, specificity and predictive values", opening, sections
-    )
+    title = "Sensitivity, specificity and predictive values"
+    return derivation_of(result, title, opening, sections)
 
 
-def _table(result: BinaryAccuracy, table: TwoByTwo, told: Told) -> Step:
+def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Seen) -> Step:
     (tn, tp), (well, ill) = table.correct, table.n
     rows = [["Without the disease", str(tn), str(well - tn)], ["With it", str(ill - tp), str(tp)]]
-    step = criterion_steps.counts(Diagnosis.of(result.plan, table), told)
-    question = together(step.question, "Make the 2 by 2 table.")
+    step = criterion_steps.counts(Diagnosis.of(result.plan, table), seen)
+    question = paragraph(step.question, "Make the 2 by 2 table.")
     return replace(step, question=question, table=Table(["", "Negative", "Positive"], rows, "lrr"))
 
 
-def _next(share: Share, told: Told) -> Iterator[Step]:
+def _next(share: Share, seen: Seen) -> Iterator[Step]:
     s, n, title = share.successes, share.n, TITLES[share.quantity]
-    facts = say(f"{title}: of {_AMONG[share.quantity]}, $s = {s}$ of $n = {n}$ are right.")
-    why = told.once(
+    facts = prose(f"{title}: of {_AMONG[share.quantity]}, $s = {s}$ of $n = {n}$ are right.")
+    why = seen.once(
         "Put these results on a line, the right ones first. They cut it into $n + 1$ intervals, and"
         " Hill's assumption $A(n)$ gives the next result the same probability in each. Of these,"
         " $s$ are surely right, and the one between right and wrong may be."
     )
     caveat = "A predictive value holds only at the sample's prevalence."
-    caveat = told.once(caveat) if share.quantity in PREDICTIVE_VALUES else ""
-    reasons = together(facts, why, caveat), "With the doubtful interval."
+    caveat = seen.once(caveat) if share.quantity in PREDICTIVE_VALUES else ""
+    reasons = paragraph(facts, why, caveat), "With the doubtful interval."
     questions = f"{title}: bound the chance that the next of {_AMONG[share.quantity]} is right.", ""
     for bound, k, reason, question in zip(BOUNDS, end_group(s), reasons, questions, strict=True):
-        value = getattr(share.next, bound)
-        yield Step(
-            reason, (probability(bound, "right", value), Ratio(k, n + 1), value), question=question
-        )
+        chain = equate(f"{bound} P(right)", Ratio(k, n + 1), getattr(share.next, bound))
+        yield Step(reason, chain, question=question)
 
 
-def _by_bayes(shares: list[Share], prevalence: Fraction, told: Told) -> Iterator[Step]:
+def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Seen) -> Iterator[Step]:
     sensitivity, specificity, *predictive = shares
     priors, chances = (1 - prevalence, prevalence), (specificity.next, sensitivity.next)
     for share in predictive:
@@ -98,51 +85,48 @@ def _by_bayes(shares: list[Share], prevalence: Fraction, told: Told) -> Iterator
             true = Times(priors[own], getattr(chances[own], bound))
             false = Times(priors[1 - own], Minus(1, getattr(chances[1 - own], bound)))
             value = getattr(share.next_at_prevalence, bound)
-            why = told.once(
+            why = seen.once(
                 "By Bayes' rule, a predictive value is the chance of a true result, over that of a"
                 " true or a false one. It rises with sensitivity and specificity, so their bounds"
                 " give its own."
             )
-            chain = Named.of(f"{bound} {title}", value), Ratio(true, Plus(true, false)), value
-            yield Step(
-                why or f"From the {bound} bounds.", chain, question=f"Find the {bound} {title}."
-            )
+            chain = equate(f"{bound} {title}", Ratio(true, Plus(true, false)), value)
+            question = f"Find the {bound} {title}."
+            yield Step(why or f"From the {bound} bounds.", chain, question=question)
 
 
-def _next_m(result: BinaryAccuracy, share: Share, told: Told) -> Section:
+def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
     """The right and the wrong results are a single group, on either side of a threshold."""
-    data, criterion = (
-        CorrectCounts((share.successes,), (share.n,)),
-        Criterion((share.m,), (share.required,)),
-    )
+    data = CorrectCounts((share.successes,), (share.n,))
+    criterion = Criterion((share.m,), (share.required,))
     proportion = result.proportions[GROUP[share.quantity]]
-    steps = GroupSteps(Diagnosis(share.test, data, [""], Alone(), criterion), 0, proportion, told)
-    opening = say(
+    diagnosis = Diagnosis(share.test, data, [""], SingleGroupRule(), criterion)
+    steps = criterion_steps.GroupSteps(diagnosis, 0, proportion, seen)
+    opening = prose(
         f"In this section $X$ is {_AMONG[share.quantity]}, with the right ones before $c$."
         f" The required share is {number_text(proportion)}."
     )
     return steps.section(f"{share.test}: {TITLES[share.quantity]}, for the next {share.m}", opening)
 
 
-def _lead(result: BinaryAccuracy, lead: QuantityLead, told: Told) -> Section:
+def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Seen) -> Section:
     a, b = (result.share(test, lead.quantity) for test in lead.tests)
-    people: Paired | Independent = Independent(
-        a.n, end_group(a.successes), b.n, end_group(b.successes)
-    )
+    k_a, k_b = end_group(a.successes), end_group(b.successes)
+    people: Paired | Independent = Independent(a.n, k_a, b.n, k_b)
     if lead.paired:
         tables = {table.test: table for table in result.tables}
         groups = discordance(result.study, result.plan.rule, tables[a.test], tables[b.test])
         people = groups[GROUP[lead.quantity]]
     difference = lead_steps.Difference("", people, lead.m)
     margin, bounds = (result.lead, lead.at_least) if result.lead else (1, lead.greater)
-    meaning = say(
+    meaning = prose(
         f"$D$ is the number of $m = {lead.m}$ future individuals that %s gets right, less the"
         " number that %s does.",
         *lead.tests,
     )
     steps = (
-        *lead_steps.distribution(lead.tests, difference, told, meaning),
-        *(lead_steps.table([difference]) if told.is_new("table") else ()),
-        *lead_steps.reaching([difference], f"D >= {margin}", margin, bounds, told),
+        *lead_steps.distribution(lead.tests, difference, seen, meaning),
+        *(lead_steps.table([difference]) if seen.is_new("table") else ()),
+        *lead_steps.tail_bounds([difference], f"D >= {margin}", margin, bounds, seen),
     )
     return Section(f"{a.test} over {b.test}: {TITLES[lead.quantity]}", steps)

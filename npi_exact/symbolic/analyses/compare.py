@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 from npi_exact import limits
@@ -9,28 +10,19 @@ from npi_exact.analyses import phrases
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.compare.report import criterion_sentence
 from npi_exact.analyses.performance import Verdict
-from npi_exact.analyses.phrases import study_sentences
 from npi_exact.analyses.plan import ThresholdsByTest, future_sizes
-from npi_exact.core.criterion import (
-    Criterion,
-    PerGroup,
-    Proportions,
-    Sweep,
-    parse_proportions,
-)
+from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, option, short_repr
 from npi_exact.symbolic.derivations import criterion_steps
-from npi_exact.symbolic.derivations import criterion_steps as verdict_steps
-from npi_exact.symbolic.derivations.derivation import Derivation
-from npi_exact.symbolic.derivations.notation import Told
-from npi_exact.symbolic.derivations.pictures import Alone, Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations.pictures import Diagnosis, SingleGroupRule
+from npi_exact.symbolic.derivations.steps import Section, Seen, Step
 from npi_exact.thresholds.gaps import cut_at
 
 
-def derive_one_group(
+def _derive_one_group(
     study: Study,
     *,
     proportions: Proportions,
@@ -42,64 +34,59 @@ def derive_one_group(
     for name in others:
         raise InputError(f"{option(name)} does not apply to a single group")
     (sizes,), shares = future_sizes(study, m, m_per_group), parse_proportions(proportions, 1)
-    thresholds = {}
+    rule, thresholds = SingleGroupRule(), {}
     for test, given in (at or {}).items():
         marker = study.marker(test)
-        (threshold,) = cut_at(test, marker, Alone(), given).thresholds
+        (threshold,) = cut_at(test, marker, rule, given).thresholds
         thresholds[test] = (marker.oriented(threshold.value),)
     for test in study.markers.keys() - thresholds.keys():
         raise InputError(
             f"a single group cannot choose a threshold: give one for {short_repr(test)} with"
             f" {option('at')}"
         )
-    sections, bounds, told = [], {}, Told()
+    sections, bounds, seen = [], {}, Seen()
     for test, data in study.tests.items():
         limits.check_fraction_size(max(data.n), max(sizes), count=1)
         criterion = Criterion.of(sizes, shares)
-        diagnosis = Diagnosis(
-            test, data, study.groups, Alone(), criterion, thresholds.get(test, ())
-        )
-        (section,) = criterion_steps.groups(diagnosis, shares, told)
+        diagnosis = Diagnosis(test, data, study.groups, rule, criterion, thresholds.get(test, ()))
+        (section,) = criterion_steps.groups(diagnosis, shares, seen)
         sections.append(replace(section, movable=diagnosis))
         bounds[test] = diagnosis.bounds
     mirrored = " (at or above, for a decreasing test)" if study.decreasing else ""
     opening = (
-        *study_sentences(study),
+        *phrases.study_sentences(study),
         f"Rule: a value at or below the threshold is right{mirrored}.",
         "Criterion: the share right among m future individuals is at least"
         f" {number_text(*shares)}.",
     )
-    sections += verdict_steps.pairs(bounds, groups=1)
-    return Derivation(
-        "Will enough of one group be right?", opening, tuple(sections), notes=study.notes
-    )
+    for a, b in combinations(bounds, 2):
+        steps = criterion_steps.verdict({a: bounds[a], b: bounds[b]}, groups=1)
+        sections.append(Section(f"{a} against {b}", tuple(steps)))
+    title = "Will enough of one group be right?"
+    return Derivation(title, opening, tuple(sections), notes=study.notes)
 
 
 def derive(study: Study, **options: Any) -> Derivation:
     if len(study.groups) == 1:
-        return derive_one_group(study, **options)
-    comparison, told = compare(study, **options), Told()
+        return _derive_one_group(study, **options)
+    comparison, seen = compare(study, **options), Seen()
     sections: list[Section] = []
     for result in comparison.results:
         diagnosis = Diagnosis.of(comparison.plan, result, result.required)
-        sections += criterion_steps.worked(diagnosis, comparison.proportions, told)
-        caution = criterion_steps.flattery(result.method, result.held_out, told)
-        sections[-1] = sections[-1].then(*caution)
+        sections += criterion_steps.groups(diagnosis, comparison.proportions, seen)
+        caution = criterion_steps.optimism_warning(result.method, result.held_out, seen)
+        sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))
     for verdict in comparison.comparisons:
         bounds = {test: comparison.performance(test).bounds for test in verdict.tests}
-        (pair,) = verdict_steps.pairs(bounds, len(study.groups))
-        sections.append(pair.then(*_held_out(verdict)))
+        steps = *criterion_steps.verdict(bounds, len(study.groups)), *_held_out(verdict)
+        sections.append(Section(" against ".join(bounds), steps))
     opening = (*phrases.plan_sentences(comparison.plan), criterion_sentence(comparison))
-    return Derivation.of(comparison, "Will enough future diagnoses be right?", opening, sections)
+    return derivation_of(comparison, "Will enough future diagnoses be right?", opening, sections)
 
 
 def _held_out(verdict: Verdict) -> Iterator[Step]:
     """What the held-out bounds say, if it is something else."""
     other = verdict.held_out
     if other and (other.indication, other.better) != (verdict.indication, verdict.better):
-        says = (
-            f"a {other.indication} indication for {other.better}"
-            if other.better
-            else "no indication"
-        )
-        yield Step(f"The held-out bounds, however, give {says}.")
+        found = other.better and f"a {other.indication} indication for {other.better}"
+        yield Step(f"The held-out bounds, however, give {found or 'no indication'}.")

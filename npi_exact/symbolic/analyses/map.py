@@ -11,10 +11,9 @@ from npi_exact.analyses.performance import Verdict
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.report.document import Table
-from npi_exact.symbolic.analyses import compare as one_cell
-from npi_exact.symbolic.derivations.derivation import Derivation
-from npi_exact.symbolic.derivations.notation import say
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.analyses import compare
+from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations.steps import Section, Step, prose
 
 _WIDEST_TABLE = 20
 
@@ -24,8 +23,8 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
     ((m_x, m_y, *_),) = result.plan.m
     v, w = m_x // 2 + 1, m_y // 2 + 1
     shares = Fraction(v, m_x), Fraction(w, m_y), *result.other_proportions
-    cell = one_cell.derive(study, proportions=shares, held_out=False, **options)
-    idea = say(
+    cell = compare.derive(study, proportions=shares, held_out=False, **options)
+    idea = prose(
         "Let $alpha$ and $beta$ be the shares of the first two groups to get right. They matter"
         f" only through the required counts, which are whole. So there are ${m_x} * {m_y}$"
         " different criteria, the cells of the map. We work out one cell in full:"
@@ -39,9 +38,8 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
         Section(f"{a} against {b}: every cell", tuple(_all_cells(a, b, found, m_x, m_y)))
         for (a, b), found in phrases.by_pair(result.comparisons).items()
     ]
-    return Derivation.of(
-        result, "Which test is better, for every criterion?", opening, [*cell.sections, *maps]
-    )
+    title = "Which test is better, for every criterion?"
+    return derivation_of(result, title, opening, [*cell.sections, *maps])
 
 
 def _all_cells(a: str, b: str, verdicts: Sequence[Verdict], m_x: int, m_y: int) -> Iterator[Step]:

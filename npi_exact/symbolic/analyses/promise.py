@@ -13,35 +13,35 @@ from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps
-from npi_exact.symbolic.derivations.criterion_steps import compared
-from npi_exact.symbolic.derivations.derivation import Derivation
-from npi_exact.symbolic.derivations.notation import Told, together
+from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations.notation import compared
 from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.steps import Section, Seen, Step, paragraph
 
 
 def derive(study: Study, *, probability: Any, **options: Any) -> Derivation:
-    result, told = promise(study, probability=probability, **options), Told()
+    result, seen = promise(study, probability=probability, **options), Seen()
     sections: list[Section] = []
     for found in result.results:
         row = found.performance
         share = found.proportion or Fraction(1, max(row.m))
         trial = f"Try the proportion {number_text(share)}."
         diagnosis = Diagnosis.of(result.plan, row, row.required)
-        sections += criterion_steps.worked(diagnosis, [share for _ in row.m], told, trial)
-        sections[-1] = sections[-1].then(*criterion_steps.flattery(row.method, row.held_out, told))
-        steps = _largest(result, found, options, told)
+        sections += criterion_steps.groups(diagnosis, [share for _ in row.m], seen, trial)
+        caution = criterion_steps.optimism_warning(row.method, row.held_out, seen)
+        sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))
+        steps = _largest(result, found, options, seen)
         sections.append(Section(f"{row.test}: the promise", tuple(steps)))
     aim = (
         "Wanted: the largest share of every group's m future individuals that is right with a lower"
         f" probability of at least {number_text(result.probability)}."
     )
     opening = *phrases.plan_sentences(result.plan), aim
-    return Derivation.of(result, "What share can be promised?", opening, sections)
+    return derivation_of(result, "What share can be promised?", opening, sections)
 
 
 def _largest(
-    result: Promises, found: Promise, options: dict[str, Any], told: Told
+    result: Promises, found: Promise, options: dict[str, Any], seen: Seen
 ) -> Iterator[Step]:
     row, level = found.performance, result.probability
     question = "Can this proportion be promised?"
@@ -60,11 +60,11 @@ def _largest(
             f"The next proportion that asks for more is {number_text(share)}.{cut} Right in the"
             f" data: {phrases.counts(harder.correct, harder.n)}."
         )
-        lower, _ = criterion_steps.product(Diagnosis.of(result.plan, harder, harder.required), told)
+        lower, _ = criterion_steps.product(Diagnosis.of(result.plan, harder, harder.required), seen)
         yield replace(
             lower,
-            reason=together(trial, "The same steps then give a smaller lower probability."),
-            question=together(trial, "Find the lower probability. Can that be promised?"),
+            reason=paragraph(trial, "The same steps then give a smaller lower probability."),
+            question=paragraph(trial, "Find the lower probability. Can that be promised?"),
         )
         yield Step("That falls short, as larger ones do.", (compared(level, harder.lower),))
     yield Step(f"So the most that {row.test} can promise is {number_text(found.proportion)}.")

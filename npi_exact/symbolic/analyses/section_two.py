@@ -7,80 +7,55 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from sympy import Expr
+
 from npi_exact.core import future
 from npi_exact.core.orderings import count_orderings
 from npi_exact.core.parsing import whole
 from npi_exact.data.study import Marker
 from npi_exact.symbolic.derivations import counting, pictures
-from npi_exact.symbolic.derivations import counting as orderings_picture
 from npi_exact.symbolic.derivations.counting import AFTER, BEFORE, J, M, N, R
 from npi_exact.symbolic.derivations.derivation import Derivation
 from npi_exact.symbolic.derivations.drawing import Figure
-from npi_exact.symbolic.derivations.notation import (
-    Choose,
-    Factorial,
-    Named,
-    Ratio,
-    Times,
-    say,
-    together,
-)
+from npi_exact.symbolic.derivations.notation import Factorial, Named, Ratio, Times
 from npi_exact.symbolic.derivations.pictures import LEFT, PAGE_WIDTH, Shading
-from npi_exact.symbolic.derivations.steps import Section, Step, filled
+from npi_exact.symbolic.derivations.steps import Section, Step, equate, paragraph, prefixed, prose
 
 
 def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
     """A(n), and Equation (1)."""
     n, m = future.sizes(n, m)
-    values, chance = {N: n, M: m}, future.ordering_probability(n=n, m=m)
-    name, one_by_one = Named.of("P(ordering)", chance), Ratio(Factorial(N), Factorial(N + M))
-    formula = Times(Factorial(M), one_by_one)
-    steps: tuple[Step, ...] = (
-        Step(
-            counting.assumption(n),
-            (Named.of("P(X_(n + 1) in I_j)", Fraction(1, n + 1)), Ratio(1, N + 1), Ratio(1, n + 1)),
-            values,
-            say(f"What does $A(n)$ say of the next result, after $n = {n}$ past ones?"),
-            _line(n, marker, n // 2, Shading()),
-        ),
-        Step(
-            say(
-                "That result cuts its interval in two, so $A(n + 1)$ gives the one after it $n + 2$"
-                " equal chances, and so on. Any one way to place $m$ results in turn has the"
-                " probability $1/(n + 1) * 1/(n + 2) * ... * 1/(n + m)$."
-            ),
-            (Named.of("P(placing)", Ratio(Factorial(n), Factorial(n + m))), one_by_one),
-            values,
-            say("Place $m$ future results one after another. How likely is any one way to do so?"),
-        ),
-        Step(
-            say(
-                "An ordering says only how many future results each interval holds, and not which."
-                " Each comes from $m!$ placings, so all are equally likely: Equation (1)."
-            ),
-            (name, formula, Ratio(1, Choose(N + M, N)), filled(formula, values), chance),
-            values,
-            say(
-                f"How likely is it that the intervals hold given numbers of $m = {m}$ future"
-                " results?"
-            ),
-        ),
-        counting.all_orderings(
-            n,
-            m,
-            say("The binomial counts the orderings: $n$ of the $n + m$ places go to past results."),
-            "How many orderings are there?",
-        ),
+    values, line = {N: n, M: m}, _line(n, marker, n // 2, Shading())
+    name = Named.of("P(X_(n + 1) in I_j)", Fraction(1, n + 1))
+    chain: tuple[Expr, ...] = name, Ratio(1, N + 1), Ratio(1, n + 1)
+    question = prose(f"What does $A(n)$ say of the next result, after $n = {n}$ past ones?")
+    steps = [Step(counting.assumption(n), chain, values, question, line)]
+
+    reason = prose(
+        "That result cuts its interval in two, so $A(n + 1)$ gives the one after it $n + 2$ equal"
+        " chances, and so on. Any one way to place $m$ results in turn has the probability"
+        " $1/(n + 1) * 1/(n + 2) * ... * 1/(n + m)$."
     )
-    listed = dict.fromkeys(orderings_picture.orderings(n, m), "")
-    if figure := orderings_picture.figure(n, listed, Shading(), ""):
-        steps += (
-            Step(
-                "These are all the orderings.",
-                question="List them.",
-                figure=figure._replace(blank=None),
-            ),
-        )
+    one_by_one = Ratio(Factorial(N), Factorial(N + M))
+    chain = Named.of("P(placing)", Ratio(Factorial(n), Factorial(n + m))), one_by_one
+    question = "Place $m$ future results one after another. How likely is any one way to do so?"
+    steps.append(Step(reason, chain, values, prose(question)))
+
+    reason = prose(
+        "An ordering says only how many future results each interval holds, and not which."
+        " Each comes from $m!$ placings, so all are equally likely: Equation (1)."
+    )
+    formula, chance = Times(Factorial(M), one_by_one), future.ordering_probability(n=n, m=m)
+    sides = formula, Ratio(1, counting.ALL_ORDERINGS), formula.xreplace(values), chance
+    counts = f"given numbers of $m = {m}$ future results"
+    question = f"How likely is it that the intervals hold {counts}?"
+    steps.append(Step(reason, equate("P(ordering)", *sides), values, prose(question)))
+
+    reason = "The binomial counts the orderings: $n$ of the $n + m$ places go to past results."
+    steps.append(counting.all_orderings(n, m, prose(reason), "How many orderings are there?"))
+    if figure := counting.figure(n, dict.fromkeys(counting.orderings(n, m), ""), Shading(), ""):
+        figure = figure._replace(blank=None)  # The picture itself is the answer.
+        steps.append(Step("These are all the orderings.", question="List them.", figure=figure))
     return _derivation("Hill's assumption, and the orderings", n, m, "Equation (1)", steps)
 
 
@@ -93,12 +68,12 @@ def order_statistic(
     values, shading = {N: n, M: m, R: r, J: j}, Shading((range(j, j + 1),))
     chance, counts = future.order_statistic(r, n=n, m=m, interval=j), []
     equation = counting.equation_2("X", n, m, r, j)
-    meaning = say("Sort the future results from the smallest, and call number $r$ of them $X_(r)$.")
-    steps = [_opening(n, m, marker, j - 1, shading), equation.after(meaning)]
-    for side, formula, past, later in (
-        ("before", BEFORE, j - 1, r - 1),
-        ("after", AFTER, n + 1 - j, m - r),
-    ):
+    meaning = prose(
+        "Sort the future results from the smallest, and call number $r$ of them $X_(r)$."
+    )
+    steps = [_opening(n, m, marker, j - 1, shading), prefixed(meaning, equation)]
+    before, after = ("before", BEFORE, j - 1, r - 1), ("after", AFTER, n + 1 - j, m - r)
+    for side, formula, past, later in (before, after):
         counts.append(int(count_orderings(past, later)))
         reason = (
             f"With $r = {r}$ and $j = {j}$, there are {past} past and {later} future {side} it."
@@ -106,19 +81,14 @@ def order_statistic(
         question = (
             f"If $X_({r})$ is in $I_{j}$, in how many ways can the results {side} it be ordered?"
         )
-        steps.append(
-            Step(say(reason), (formula, filled(formula, values), counts[-1]), values, say(question))
-        )
+        sides = formula, formula.xreplace(values), counts[-1]
+        steps.append(Step(prose(reason), sides, values, prose(question)))
     statement = f"X_({r}) in I_{j}"
-    chain = (
-        Named.of(f"P({statement})", chance),
-        Ratio(Times(*counts), int(count_orderings(n, m))),
-        chance,
-    )
+    chain = equate(f"P({statement})", Ratio(Times(*counts), int(count_orderings(n, m))), chance)
     reason = "Any ordering of those before goes with any of those after, so the counts multiply."
-    steps.append(Step(reason, chain, question=say(f"Find $P({statement})$.")))
+    steps.append(Step(reason, chain, question=prose(f"Find $P({statement})$.")))
     steps += _check(n, m, shading, statement, chance, lambda intervals: intervals[r - 1] == j, r)
-    return _derivation("A future order statistic", n, m, "Equation (2)", tuple(steps))
+    return _derivation("A future order statistic", n, m, "Equation (2)", steps)
 
 
 def at_least(
@@ -129,41 +99,42 @@ def at_least(
     v, k = whole(least, "the least count", 0, m), whole(intervals, "the intervals", 0, n + 1)
     chance, shading = future.at_least(v, n=n, m=m, intervals=k), Shading((range(1, k + 1),))
     name, tail = Named.of(f"P(C >= {v})", chance), counting.sum_over_counts("C", n, m, k, v)
-    count = say(
+    count = prose(
         f"$C$ counts the future results in $k = {k}$ of the intervals. It does not matter which, so"
         " take the first ones."
     )
     steps = [_opening(n, m, marker, min(k, n), shading)]
-    question = say(f"How likely is it that $C$, the count in $k = {k}$ intervals, is at least {v}?")
+    question = prose(
+        f"How likely is it that $C$, the count in $k = {k}$ intervals, is at least {v}?"
+    )
     if 0 < k <= n:
-        steps.append(counting.equation_3("C", n, m, k, v).after(count))
-        reason = say(f"Add the terms from $i = {v}$ to $m$. No ordering is in two of them.")
+        steps.append(prefixed(count, counting.equation_3("C", n, m, k, v)))
+        reason = prose(f"Add the terms from $i = {v}$ to $m$. No ordering is in two of them.")
         steps.append(Step(reason, (name, tail.sigma, tail.terms, chance), question=question))
     else:
-        reason = together(count, say(f"Then $C = {m if k else 0}$ in every ordering."))
+        reason = paragraph(count, prose(f"Then $C = {m if k else 0}$ in every ordering."))
         steps.append(Step(reason, (name, chance), question=question))
     steps += _check(n, m, shading, f"C >= {v}", chance, lambda js: sum(j <= k for j in js) >= v)
-    return _derivation("A count of future results", n, m, "Equation (3)", tuple(steps))
+    return _derivation("A count of future results", n, m, "Equation (3)", steps)
 
 
-def _derivation(title: str, n: int, m: int, heading: str, steps: tuple[Step, ...]) -> Derivation:
-    opening = say(f"There are $n = {n}$ past results and $m = {m}$ future ones.")
-    return Derivation(title, (opening,), (Section(heading, steps),))
+def _derivation(title: str, n: int, m: int, heading: str, steps: list[Step]) -> Derivation:
+    opening = prose(f"There are $n = {n}$ past results and $m = {m}$ future ones.")
+    return Derivation(title, (opening,), (Section(heading, tuple(steps)),))
 
 
 def _line(n: int, marker: Marker | None, edge: int, shading: Shading) -> Figure:
     """The picture keeps the results on either side of the `edge`."""
     x = LEFT + (PAGE_WIDTH - LEFT) * ((edge + 0.5) / (n + 1) if n <= 12 else 0.5)
-    row = pictures.row("X", n, [(edge, x)], marker and pictures.rising(marker))
+    row = pictures.row("X", n, [(edge, x)], marker and pictures.ascending(marker))
     return pictures.line_figure([row], [shading], [], "")
 
 
 def _opening(n: int, m: int, marker: Marker | None, edge: int, shading: Shading) -> Step:
-    reason = together(counting.assumption(n), counting.equally_likely(m))
-    question = say("What does $A(n)$ say of the next result? How many orderings are there?")
-    return replace(
-        counting.all_orderings(n, m, reason, question), figure=_line(n, marker, edge, shading)
-    )
+    reason = paragraph(counting.assumption(n), counting.equally_likely(m))
+    question = prose("What does $A(n)$ say of the next result? How many orderings are there?")
+    step = counting.all_orderings(n, m, reason, question)
+    return replace(step, figure=_line(n, marker, edge, shading))
 
 
 def _check(
@@ -176,14 +147,13 @@ def _check(
     deciding: int | None = None,
 ) -> Iterator[Step]:
     """The same probability by counting, if the orderings are few."""
-    marks = {js: "yes" if holds(js) else "no" for js in orderings_picture.orderings(n, m)}
+    marks = {js: "yes" if holds(js) else "no" for js in counting.orderings(n, m)}
     caption = "The intervals in question are blue."
-    if figure := orderings_picture.figure(n, marks, shading, caption, deciding):
+    if figure := counting.figure(n, marks, shading, caption, deciding):
         favourable = list(marks.values()).count("yes")
-        reason = say(
+        reason = prose(
             f"To check this, count: {favourable} of the {len(marks)} orderings have ${statement}$."
         )
-        chain = Named.of(f"P({statement})", chance), Ratio(favourable, len(marks)), chance
-        yield Step(
-            reason, chain, question=say(f"Mark the orderings with ${statement}$."), figure=figure
-        )
+        chain = equate(f"P({statement})", Ratio(favourable, len(marks)), chance)
+        question = prose(f"Mark the orderings with ${statement}$.")
+        yield Step(reason, chain, question=question, figure=figure)

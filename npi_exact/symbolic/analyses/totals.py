@@ -10,36 +10,30 @@ from npi_exact.core.decimals import number_text
 from npi_exact.core.leads import Independent, Paired
 from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, lead_steps
-from npi_exact.symbolic.derivations.derivation import Derivation
+from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
 from npi_exact.symbolic.derivations.lead_steps import Difference
-from npi_exact.symbolic.derivations.notation import Told, say, together
 from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.steps import Section, Seen, Step, paragraph, prose
 
 
 def derive(study: Study, **options: Any) -> Derivation:
-    lead_steps.admit(study, **options)
-    result, told = totals(study, **options), Told()
+    lead_steps.check_m(study, **options)
+    result, seen = totals(study, **options), Seen()
     tests = {row.test: Diagnosis.of(result.plan, row) for row in result.results}
-    sections = [
-        Section(
-            row.test,
-            (
-                criterion_steps.counts(tests[row.test], told),
-                *criterion_steps.flattery(row.method, None, told),
-            ),
-        )
-        for row in result.results
-    ]
+    sections = []
+    for row in result.results:
+        counts = criterion_steps.counts(tests[row.test], seen)
+        caution = criterion_steps.optimism_warning(row.method, None, seen)
+        sections.append(Section(row.test, (counts, *caution)))
     for lead in result.comparisons:
-        steps = _steps(result, lead, *(tests[test] for test in lead.tests), told=told)
+        steps = _steps(result, lead, *(tests[test] for test in lead.tests), seen=seen)
         sections.append(Section(" against ".join(lead.tests), tuple(steps)))
     weights = f"Weights: {phrases.per_group(result.weights, study.groups)}."
     opening = *phrases.plan_sentences(result.plan), weights
-    return Derivation.of(result, "Which test will get more right?", opening, sections)
+    return derivation_of(result, "Which test will get more right?", opening, sections)
 
 
-def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, told: Told) -> Iterator[Step]:
+def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, seen: Seen) -> Iterator[Step]:
     # With whole weights, to exceed 0 is to reach 1.
     unit = math.lcm(*(weight.denominator for weight in result.weights))
     differences, terms = [], []
@@ -51,18 +45,18 @@ def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, told: Told
             differences.append(Difference(of_a.letter, people, of_a.m, int(weight * unit)))
             name = differences[-1].name
             terms.append(name if weight == 1 else f"{number_text(weight)} * {name}")
-    opening: str = say(
+    opening = prose(
         "In each group, take the future individuals that %s gets right, less those that %s does."
         f" The lead in the weighted total is $D = {' + '.join(terms)}$.",
         *lead.tests,
     )
     for difference in differences:
-        group = say(
+        group = prose(
             f"${difference.name}$ is that difference among $m = {difference.m}$ of group"
             f" ${difference.group}$."
         )
-        yield from lead_steps.distribution(lead.tests, difference, told, together(opening, group))
+        yield from lead_steps.distribution(lead.tests, difference, seen, paragraph(opening, group))
         opening = ""
     yield from lead_steps.table(differences)
-    yield from lead_steps.reaching(differences, "D > 0", 1, lead.greater, told)
-    yield from lead_steps.reaching(differences, "D >= 0", 0, lead.at_least, told)
+    yield from lead_steps.tail_bounds(differences, "D > 0", 1, lead.greater, seen)
+    yield from lead_steps.tail_bounds(differences, "D >= 0", 0, lead.at_least, seen)

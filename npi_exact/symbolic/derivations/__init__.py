@@ -1,1 +1,1 @@
-"""The steps and pictures that derivations are made of. `writers` turns them into handouts."""
+"""The steps and pictures that derivations are made of, and their writing as handouts."""

@@ -1,31 +1,21 @@
-"""The steps that count orderings: A(n), and Equations (1) to (3)."""
+"""Counting orderings: the steps for A(n) and Equations (1) to (3), and a picture of them all."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import sympy
+from sympy import Expr
 
 from npi_exact.core import future
 from npi_exact.core.equations import Bound
 from npi_exact.core.integers import binomial
 from npi_exact.core.orderings import count_orderings
 from npi_exact.symbolic.derivations.drawing import Box, Colour, Dot, Figure, Label, Mark, Picture
-from npi_exact.symbolic.derivations.notation import (
-    Choose,
-    Named,
-    Prose,
-    Ratio,
-    Series,
-    Terms,
-    Times,
-    say,
-    together,
-)
+from npi_exact.symbolic.derivations.notation import Choose, Named, Ratio, Series, Terms, Times
 from npi_exact.symbolic.derivations.pictures import PAGE_WIDTH, Shading
-from npi_exact.symbolic.derivations.steps import Step, filled
-from npi_exact.symbolic.formulas import Expr, orderings_with_count, orderings_with_rank
+from npi_exact.symbolic.derivations.steps import Step, equate, paragraph, prose
+from npi_exact.symbolic.formulas import orderings_with_count, orderings_with_rank
 
 BOUNDS: tuple[Bound, Bound] = ("lower", "upper")
 N, M, V, R, K, I, J = sympy.symbols("n m v r k i j", integer=True)  # noqa: E741
@@ -36,20 +26,29 @@ WITH_RANK = Times(BEFORE, AFTER)
 WITH_COUNT = Times(*orderings_with_count(I, N, M, K, Choose).args)
 
 
-def probability(bound: Bound, event: str, definition: Expr | Fraction) -> Expr:
-    return Named.of(f"{bound} P({event})", definition)
+_MOST_ORDERINGS = 126
+_LONGEST_DRAWN = 40
+_PITCH, _ROW_HEIGHT, _VERDICT_WIDTH = 2.0, 3.0, 16.5
+_HALF_BAND = 1.15
+_TEXT_WIDTH = 96
+UPPER_ONLY = "upper only"
+
+# An ordering, as the interval of each future result, and its verdict.
+_Row: TypeAlias = tuple[tuple[int, ...], str]
+Verdicts: TypeAlias = dict[tuple[int, ...], str]
+_Item = TypeVar("_Item")
 
 
-def assumption(n: int) -> Prose:
-    return say(
+def assumption(n: int) -> str:
+    return prose(
         f"The $n = {n}$ past results cut the line into $n + 1 = {n + 1}$ intervals, numbered from"
         " $I_1$. Hill's assumption $A(n)$ says that the next result falls in each with probability"
         " $1/(n + 1)$, and says nothing of where it falls within one."
     )
 
 
-def equally_likely(m: int) -> Prose:
-    return say(
+def equally_likely(m: int) -> str:
+    return prose(
         f"Used for $m = {m}$ future results in turn, the assumption makes all $N$ orderings of past"
         " and future results equally likely: Equation (1)."
     )
@@ -57,19 +56,19 @@ def equally_likely(m: int) -> Prose:
 
 def all_orderings(n: int, m: int, reason: str, question: str = "") -> Step:
     values, total = {N: n, M: m}, count_orderings(n, m)
-    chain = (Named.of("N", int(total)), ALL_ORDERINGS, filled(ALL_ORDERINGS, values), int(total))
+    chain = equate("N", ALL_ORDERINGS, ALL_ORDERINGS.xreplace(values), int(total))
     return Step(reason, chain, values, question)
 
 
 def equation_2(letter: str, n: int, m: int, r: int, j: int) -> Step:
-    reason = say(
+    reason = prose(
         f"For ${letter}_(r)$ to fall in $I_j$, it must come after $j - 1$ past and $r - 1$ future"
         " results, and before the other $n + 1 - j$ past and $m - r$ future ones. The first"
         " binomial of Equation (2) counts the orderings of those before it, and the second of"
         " those after it."
     )
     name = Named.of(f"P({letter}_(r) in I_j)", future.order_statistic(r, n=n, m=m, interval=j))
-    question = say(
+    question = prose(
         f"Count the orderings in which ${letter}_(r)$ falls in $I_j$, for any $r$ and $j$. What is"
         " the probability of that?"
     )
@@ -78,13 +77,13 @@ def equation_2(letter: str, n: int, m: int, r: int, j: int) -> Step:
 
 
 def equation_3(count: str, n: int, m: int, k: int, i: int) -> Step:
-    reason = say(
+    reason = prose(
         "Equation (3) counts the orderings with just $i$ future results in $k$ given intervals. Its"
         " first binomial counts the ways to spread these $i$ over the $k$ intervals, and its second"
         " the ways to spread the other $m - i$ over the other $n + 1 - k$."
     )
     these, more = (future.at_least(least, n=n, m=m, intervals=k) for least in (i, i + 1))
-    question = say(
+    question = prose(
         "Count the orderings with just $i$ future results in $k$ given intervals, for any $i$ and"
         " $k$. What is the probability of that?"
     )
@@ -92,7 +91,7 @@ def equation_3(count: str, n: int, m: int, k: int, i: int) -> Step:
     return Step(reason, chain, {N: n, M: m, K: k, I: i}, question)
 
 
-class Sum(NamedTuple):
+class ProbabilitySum(NamedTuple):
     """A sum of probabilities: with a `sigma`, and as a series of `counts` over the `total`."""
 
     sigma: Expr
@@ -104,43 +103,27 @@ class Sum(NamedTuple):
         return Ratio(Terms(self.counts), self.total)
 
 
-def sum_over_intervals(letter: str, n: int, m: int, r: int, intervals: range) -> Sum:
+def sum_over_intervals(letter: str, n: int, m: int, r: int, intervals: range) -> ProbabilitySum:
     """Equation (2), summed over these intervals."""
-    term = filled(WITH_RANK, {N: n, M: m, R: r})
+    term = WITH_RANK.xreplace({N: n, M: m, R: r})
     return _sum(f"P({letter}_({r}) in I_j)", term, J, intervals, int(count_orderings(n, m)))
 
 
-def sum_over_counts(count: str, n: int, m: int, k: int, v: int) -> Sum:
+def sum_over_counts(count: str, n: int, m: int, k: int, v: int) -> ProbabilitySum:
     """Equation (3): at least v in k intervals."""
-    term = filled(WITH_COUNT, {N: n, M: m, K: k})
+    term = WITH_COUNT.xreplace({N: n, M: m, K: k})
     return _sum(f"P({count} = i)", term, I, range(v, m + 1), int(count_orderings(n, m)))
 
 
-def _sum(name: str, term: Expr, index: Expr, values: range, total: int) -> Sum:
+def _sum(name: str, term: Expr, index: Expr, values: range, total: int) -> ProbabilitySum:
     ends = index, values.start, values.stop - 1
-    return Sum(Series(*ends, Named.of(name, Ratio(term, total))), Series(*ends, term), total)
-
-
-MOST_ORDERINGS = 126
-_LONGEST_DRAWN = 40
-_PITCH, _ROW_HEIGHT, _VERDICT_WIDTH = 2.0, 3.0, 16.5
-_HALF_BAND = 1.15
-_TEXT_WIDTH = 96
-UPPER_ONLY = "upper only"
-
-# What is said of each ordering, which is given as the interval of each future result.
-Verdicts: TypeAlias = Mapping[tuple[int, ...], str]
-_Item = TypeVar("_Item")
-
-
-class _Row(NamedTuple):
-    intervals: tuple[int, ...]
-    verdict: str
+    sigma = Series(*ends, Named.of(name, Ratio(term, total)))
+    return ProbabilitySum(sigma, Series(*ends, term), total)
 
 
 def orderings(n: int, m: int) -> list[tuple[int, ...]]:
     """For each ordering, the interval of each future result. Empty, if there are too many."""
-    if n + m > MOST_ORDERINGS or binomial(n + m, m) > MOST_ORDERINGS:
+    if n + m > _MOST_ORDERINGS or binomial(n + m, m) > _MOST_ORDERINGS:
         return []
     return [
         tuple(place - rank + 1 for rank, place in enumerate(places))
@@ -163,29 +146,28 @@ def figure(
     n: int, verdicts: Verdicts, shading: Shading, caption: str, deciding: int | None = None
 ) -> Figure | None:
     """The orderings in columns, each with its verdict. The `deciding` future result is coloured."""
-    if not verdicts or n + len(next(iter(verdicts))) > _LONGEST_DRAWN:
+    m = len(next(iter(verdicts), ()))
+    if not verdicts or n + m > _LONGEST_DRAWN:
         return None
 
     def marked(rows: list[_Row], caption: str, deciding: int | None) -> Figure:
-        width = _PITCH * (n + len(rows[0].intervals) + 1) + _VERDICT_WIDTH
+        width = _PITCH * (n + m + 1) + _VERDICT_WIDTH
         columns = _columns(rows, PAGE_WIDTH // width)
         pictures = (_column(n, column, shading, deciding, width) for column in columns)
         return Figure(tuple(pictures), caption, _as_text(n, rows, shading))
 
-    caption = together("Bars are past results, and circles future ones.", caption)
-    blank = marked([_Row(intervals, "") for intervals in verdicts], caption, None)
+    caption = paragraph("Bars are past results, and circles future ones.", caption)
+    blank = marked([(intervals, "") for intervals in verdicts], caption, None)
     if deciding:
-        caption = together(caption, say(f"The filled circle is number $r = {deciding}$."))
-    return marked(list(map(_Row._make, verdicts.items())), caption, deciding)._replace(blank=blank)
+        caption = paragraph(caption, prose(f"The filled circle is number $r = {deciding}$."))
+    return marked(list(verdicts.items()), caption, deciding)._replace(blank=blank)
 
 
 def _as_text(n: int, rows: Sequence[_Row], shading: Shading) -> tuple[str, ...]:
     bracketed = shading.unsure or [j for stretch in shading.sure for j in stretch]
-    patterns = [pattern(n, row.intervals, bracketed) for row in rows]
+    patterns = [pattern(n, intervals, bracketed) for intervals, _ in rows]
     longest = max(map(len, patterns))
-    cells = [
-        f"{text:{longest}}  {row.verdict:12}" for text, row in zip(patterns, rows, strict=True)
-    ]
+    cells = [f"{p:{longest}}  {verdict:12}" for p, (_, verdict) in zip(patterns, rows, strict=True)]
     height = len(_columns(cells, _TEXT_WIDTH // len(cells[0]))[0])
     legend = "x is a past result and o a future one."
     if bracketed:
@@ -217,12 +199,11 @@ def _row(
     # The result in place p stands at x = p * _PITCH, and the ends of the line at either side.
     past = [j + sum(interval <= j for interval in intervals) for j in range(1, n + 1)]
     ends = [0, *past, n + len(intervals) + 1]
+    top, bottom = y - _HALF_BAND, y + _HALF_BAND
     for j in range(1, n + 2):
         if colour := shading.colour(j):
-            yield Box(
-                ends[j - 1] * _PITCH, y - _HALF_BAND, ends[j] * _PITCH, y + _HALF_BAND, colour
-            )
+            yield Box(ends[j - 1] * _PITCH, top, ends[j] * _PITCH, bottom, colour)
     for x in (place * _PITCH for place in past):
-        yield Box(x - 0.25, y - _HALF_BAND, x + 0.25, y + _HALF_BAND, "ink")
+        yield Box(x - 0.25, top, x + 0.25, bottom, "ink")
     for rank, interval in enumerate(intervals, 1):
         yield Dot((interval + rank - 1) * _PITCH, y, "accent" if rank == deciding else "paper")

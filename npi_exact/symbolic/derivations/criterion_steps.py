@@ -1,11 +1,11 @@
-"""A test against the criterion: each group, then their product."""
+"""A test against the criterion: each group, their product, and the comparison of two tests."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations
 
 import numpy as np
+from sympy import Expr
 
 from npi_exact.analyses.phrases import series
 from npi_exact.core.arithmetic import AnyBounds
@@ -13,33 +13,27 @@ from npi_exact.core.decimals import for_people
 from npi_exact.core.equations import Bound, indication
 from npi_exact.data.study import Marker
 from npi_exact.symbolic.derivations import counting, pictures
-from npi_exact.symbolic.derivations import counting as orderings_picture
-from npi_exact.symbolic.derivations.counting import (
-    BOUNDS,
-    UPPER_ONLY,
-    M,
-    R,
-    V,
-    orderings,
-    pattern,
-    probability,
-)
+from npi_exact.symbolic.derivations.counting import BOUNDS, UPPER_ONLY, M, R, V, orderings, pattern
 from npi_exact.symbolic.derivations.drawing import Figure
 from npi_exact.symbolic.derivations.notation import (
-    Above,
     Ceiling,
     Minus,
-    NotAbove,
+    Named,
     Plus,
     Ratio,
     Times,
-    Told,
-    say,
-    together,
+    compared,
 )
 from npi_exact.symbolic.derivations.pictures import DiagnosedGroup, Diagnosis
-from npi_exact.symbolic.derivations.steps import Ordering, Section, Step, filled
-from npi_exact.symbolic.formulas import Expr
+from npi_exact.symbolic.derivations.steps import (
+    Ordering,
+    Section,
+    Seen,
+    Step,
+    equate,
+    paragraph,
+    prose,
+)
 
 # The equations of the lower and the upper probability: for two groups, and for more.
 _EQUATIONS = {
@@ -57,16 +51,17 @@ _CORRECT_SIDE = {
 _VERDICTS = {(True, True): "both", (False, True): UPPER_ONLY, (False, False): "neither"}
 
 
-def event(group: DiagnosedGroup, bound: Bound) -> Expr:
-    """The lower or upper probability that enough of the group are right."""
-    return probability(bound, f"C_{group.letter} >= {group.v}", getattr(group.bounds, bound))
+def _probability(group: DiagnosedGroup, bound: Bound, event: str = "") -> Expr:
+    """The bound on enough of the group being right, or on an `event` that means the same."""
+    event = event or f"C_{group.letter} >= {group.v}"
+    return Named.of(f"{bound} P({event})", getattr(group.bounds, bound))
 
 
 class GroupSteps:
     """Each idea is explained where it is first needed. Later groups show only their numbers."""
 
-    def __init__(self, diagnosis: Diagnosis, index: int, share: Fraction, told: Told) -> None:
-        self.group, self.share, self.told = diagnosis.groups[index], share, told
+    def __init__(self, diagnosis: Diagnosis, index: int, share: Fraction, seen: Seen) -> None:
+        self.group, self.share, self.seen = diagnosis.groups[index], share, seen
         group, has_many = self.group, len(diagnosis.groups) > 2
         self.equations = _EQUATIONS[group.position]["more" if has_many else "two"]
         self.direction = "falling" if diagnosis.decreasing else "rising"
@@ -80,7 +75,7 @@ class GroupSteps:
         steps = [replace(self._data(opening), figure=figure), *self._required()]
         steps += self._by_count() if self.r is None else self._by_rank(self.r)
         counts = {intervals: self._counts(intervals) for intervals in orderings(group.n, group.m)}
-        if counts and self.told.is_new("orderings", self.r is None):
+        if counts and self.seen.is_new("orderings", self.r is None):
             steps += self._orderings(counts)
         listed = (Ordering(pattern(group.n, key), *bounds) for key, bounds in counts.items())
         return Section(title, tuple(steps), tuple(listed))
@@ -89,45 +84,47 @@ class GroupSteps:
         group, n, m = self.group, self.group.n, self.group.m
         cut = " and ".join(f"$I_{j}$" for j in dict.fromkeys(group.shading.unsure))
         where = "the thresholds lie" if self.r is None else f"the threshold ${self.c}$ lies"
-        reason = say(
+        reason = prose(
             f"${group.letter}$ has $s = {group.s}$ of $n = {n}$ right, and {where} in {cut}."
         )
-        question = say(f"How many results of ${group.letter}$ are right? Say where {where}.")
-        if self.told.is_new("A(n)"):
-            reason = together(counting.assumption(n), reason, counting.equally_likely(m))
-            question = together(question, say("What does $A(n)$ say of the next result?"))
-        reason, question = together(opening, reason), together(opening, question)
-        if not self.told.is_new("N", n, m):
+        question = prose(f"How many results of ${group.letter}$ are right? Say where {where}.")
+        if self.seen.is_new("A(n)"):
+            reason = paragraph(counting.assumption(n), reason, counting.equally_likely(m))
+            question = paragraph(question, prose("What does $A(n)$ say of the next result?"))
+        reason, question = paragraph(opening, reason), paragraph(opening, question)
+        if not self.seen.is_new("N", n, m):
             return Step(reason, question=question)
-        more = say(f"In how many ways can $m = {m}$ future results be ordered among the past ones?")
-        return counting.all_orderings(n, m, reason, together(question, more))
+        more = prose(
+            f"In how many ways can $m = {m}$ future results be ordered among the past ones?"
+        )
+        return counting.all_orderings(n, m, reason, paragraph(question, more))
 
     def _required(self) -> Iterator[Step]:
         group = self.group
-        if self.told.is_new("v", self.share, group.m):
+        if self.seen.is_new("v", self.share, group.m):
             reason = f"At least $v$ of the next $m = {group.m}$ must be right."
-            if self.told.is_new("C"):
+            if self.seen.is_new("C"):
                 reason = f"$C_{group.letter}$ counts the future results that are right. {reason}"
                 reason += " A count is whole, so the required share rounds up."
             chain = V, Ceiling(Times(self.share, group.m)), group.v
-            question = say(f"How many, $v$, of the next $m = {group.m}$ must be right?")
-            yield Step(say(reason), chain, {V: group.v}, question)
+            question = prose(f"How many, $v$, of the next $m = {group.m}$ must be right?")
+            yield Step(prose(reason), chain, {V: group.v}, question)
 
     def _by_rank(self, r: int) -> Iterator[Step]:
         """An end group's count is a statement about one future order statistic."""
         group, letter = self.group, self.group.letter
         (sure,), (cut,) = group.shading
-        lower, upper = (event(group, bound) for bound in BOUNDS)
+        lower, upper = (_probability(group, bound) for bound in BOUNDS)
         rank = "$r = v" if group.position == "first" else "$r = m - v + 1"
-        why: str = say(f"Here {rank} = {r}$.")
-        if self.told.is_new("rank", group.position):
+        why = prose(f"Here {rank} = {r}$.")
+        if self.seen.is_new("rank", group.position):
             statement = f"{letter}_({r}) {_CORRECT_SIDE[group.position, self.direction]} {self.c}"
-            lower, upper = (probability(b, statement, getattr(group.bounds, b)) for b in BOUNDS)
+            lower, upper = (_probability(group, bound, statement) for bound in BOUNDS)
             yield self._order_statistic(r, statement, lower)
-            why = self.told.once(
+            why = self.seen.once(
                 "The lower probability takes the intervals wholly on the correct side."
             )
-        if self.told.is_new("Equation (2)"):
+        if self.seen.is_new("Equation (2)"):
             yield counting.equation_2(letter, group.n, group.m, r, cut)
         wholly = counting.sum_over_intervals(letter, group.n, group.m, r, sure)
         yield self._bound("lower", why, lower, *((wholly.sigma, wholly.terms) if sure else ()))
@@ -135,7 +132,7 @@ class GroupSteps:
         reach = range(min(sure.start, cut), max(sure.stop, cut + 1))
         partly = counting.sum_over_intervals(letter, group.n, group.m, r, reach)
         counts = Plus(partly.total * group.bounds.lower, partly.counts.term(cut))
-        why = self.told.once(
+        why = self.seen.once(
             "The upper probability adds the threshold's interval, where a result may lie on either"
             " side."
         )
@@ -143,41 +140,41 @@ class GroupSteps:
 
     def _order_statistic(self, r: int, statement: str, lower: Expr) -> Step:
         group = self.group
-        question = say(
+        question = prose(
             f"Let ${group.letter}_(r)$ be future result number $r$, in {self.direction} order. For"
             f" which $r$ does its side of ${self.c}$ decide whether enough are right?"
         )
         if group.position == "first":
-            reason = say(
+            reason = prose(
                 f"Sort the future results too, and call number $r$ the order statistic"
                 f" ${group.letter}_(r)$. At least $v$ are right just when the first $v$ are, so"
                 f" $r = v = {r}$ decides."
             )
-            return Step(reason, (event(group, "lower"), lower), question=question)
-        reason = say(
+            return Step(reason, (_probability(group, "lower"), lower), question=question)
+        reason = prose(
             f"This group is right on the far side of ${self.c}$, so its last $v$ future results"
             " must be there. The first of those has $m - v$ before it, and the event is"
             f" ${statement}$."
         )
         formula, values = Plus(Minus(M, V), 1), {M: group.m, V: group.v, R: r}
-        return Step(reason, (R, formula, filled(formula, values), r), values, question)
+        return Step(reason, (R, formula, formula.xreplace(values), r), values, question)
 
     def _by_count(self) -> Iterator[Step]:
         """With two thresholds no single order statistic decides, so the count itself is used."""
         group, count = self.group, f"C_{self.group.letter}"
-        if self.told.is_new("Equation (3)"):
+        if self.seen.is_new("Equation (3)"):
             step = counting.equation_3(count, group.n, group.m, group.k[0], group.v)
             why = "With two thresholds, no single order statistic decides."
-            yield replace(step, reason=together(why, step.reason))
+            yield replace(step, reason=paragraph(why, step.reason))
         side = "between" if group.position == "middle" else "outside"
         for bound, k, how in zip(BOUNDS, group.k, ("Wholly", "At least partly"), strict=True):
-            why = say(f"{how} {side} the thresholds: $k = {k}$ of the intervals.")
+            why = prose(f"{how} {side} the thresholds: $k = {k}$ of the intervals.")
             tail = counting.sum_over_counts(count, group.n, group.m, k, group.v)
             chain = (tail.sigma, tail.terms) if 0 < k <= group.n else ()
-            yield self._bound(bound, why, event(group, bound), *chain)
+            yield self._bound(bound, why, _probability(group, bound), *chain)
 
     def _bound(self, bound: Bound, why: str, *chain: Expr) -> Step:
-        reason = together(why, f"Equation ({self.equations[BOUNDS.index(bound)]}).")
+        reason = paragraph(why, f"Equation ({self.equations[BOUNDS.index(bound)]}).")
         question = f"Find the {bound} probability that enough of this group are right."
         return Step(reason, (*chain, getattr(self.group.bounds, bound)), question=question)
 
@@ -191,46 +188,51 @@ class GroupSteps:
         group = self.group
         caption = "Blue is wholly on the correct side, and a threshold cuts the yellow."
         verdicts = {intervals: _VERDICTS[bounds] for intervals, bounds in counts.items()}
-        figure = orderings_picture.figure(group.n, verdicts, group.shading, caption, self.r)
+        figure = counting.figure(group.n, verdicts, group.shading, caption, self.r)
         both, only = (list(verdicts.values()).count(verdict) for verdict in ("both", UPPER_ONLY))
-        reason = together(
+        reason = paragraph(
             f"To check this, go through the {len(counts)} orderings: {both} count for both bounds,"
             f" and {only} more for the upper only.",
-            self.told.once(
+            self.seen.once(
                 "Those reach $v$ only with a future result in an interval that a threshold cuts,"
                 " and $A(n)$ does not say on which side it lies."
             ),
         )
         question = "Mark the orderings that count for both bounds, and those for the upper only."
         if figure:
-            chain = event(group, "upper"), Ratio(Plus(both, only), len(counts)), group.bounds.upper
+            chain = (
+                _probability(group, "upper"),
+                Ratio(Plus(both, only), len(counts)),
+                group.bounds.upper,
+            )
             yield Step(reason, chain, question=question, figure=figure)
 
 
 def groups(
-    diagnosis: Diagnosis, shares: Sequence[Fraction], told: Told, aim: str = ""
+    diagnosis: Diagnosis, shares: Sequence[Fraction], seen: Seen, aim: str = ""
 ) -> Iterator[Section]:
     """A section for each group. The first states the `aim`, and shows the picture of all."""
-    opening, figure = _introduction(diagnosis, told)
+    introduction, figure = _introduction(diagnosis, seen)
+    opening = paragraph(aim, introduction)
     for index, (group, share) in enumerate(zip(diagnosis.groups, shares, strict=True)):
-        steps, title = GroupSteps(diagnosis, index, share, told), f"{diagnosis.test}: {group.name}"
-        yield (
-            steps.section(title) if index else steps.section(title, together(aim, opening), figure)
-        )
+        steps, title = GroupSteps(diagnosis, index, share, seen), f"{diagnosis.test}: {group.name}"
+        yield steps.section(title) if index else steps.section(title, opening, figure)
 
 
-def counts(diagnosis: Diagnosis, told: Told) -> Step:
+def counts(diagnosis: Diagnosis, seen: Seen) -> Step:
     """The picture of a test, and how many it gets right."""
-    opening, figure = _introduction(diagnosis, told)
+    opening, figure = _introduction(diagnosis, seen)
     right = series([f"{group.s} of {group.n} in ${group.letter}$" for group in diagnosis.groups])
-    question = together(opening, "How many of each group are right?")
-    return Step(together(opening, say(f"It gets {right} right.")), question=question, figure=figure)
+    question = paragraph(opening, "How many of each group are right?")
+    return Step(
+        paragraph(opening, prose(f"It gets {right} right.")), question=question, figure=figure
+    )
 
 
-def _introduction(diagnosis: Diagnosis, told: Told) -> tuple[str, Figure | None]:
+def _introduction(diagnosis: Diagnosis, seen: Seen) -> tuple[str, Figure | None]:
     """What is to be said of a test before its groups, and its picture."""
-    data, sentences = diagnosis.data, [pictures.introduced(diagnosis.names, told)]
-    caption = told.once(
+    data, sentences = diagnosis.data, [pictures.introduce_letters(diagnosis.names, seen)]
+    caption = seen.once(
         "Blue intervals lie wholly on their group's correct side, and a threshold cuts the yellow"
         " ones."
     )
@@ -240,68 +242,46 @@ def _introduction(diagnosis: Diagnosis, told: Told) -> tuple[str, Figure | None]
         if data.decreasing:
             sentences.append("It is decreasing, so its results are numbered from the largest.")
         if any(len(np.unique(sample.keys)) < sample.n for sample in data.samples):
-            ties = told.once("The interval between two equal results is a single point.")
-            caption = together(caption, ties)
+            ties = seen.once("The interval between two equal results is a single point.")
+            caption = paragraph(caption, ties)
     else:
         counts = (f"{group.s}/{group.n}" for group in diagnosis.groups)
         sentences.append(f"{diagnosis.test} is known by its counts alone: {', '.join(counts)}.")
-    return together(*sentences), pictures.diagnosis_figure(diagnosis, caption, told)
+    return paragraph(*sentences), pictures.diagnosis_figure(diagnosis, caption, seen)
 
 
-def worked(
-    diagnosis: Diagnosis, shares: Sequence[Fraction], told: Told, aim: str = ""
-) -> Iterator[Section]:
-    """Each group's section, and then their product."""
-    yield from groups(diagnosis, shares, told, aim)
-    steps = tuple(product(diagnosis, told))
-    yield Section(f"{diagnosis.test}: all groups", steps, movable=diagnosis)
+def all_groups(diagnosis: Diagnosis, seen: Seen, *remarks: Step) -> Section:
+    """The product of the groups' probabilities, and then any remarks on it."""
+    steps = *product(diagnosis, seen), *remarks
+    return Section(f"{diagnosis.test}: all groups", steps, movable=diagnosis)
 
 
-def product(diagnosis: Diagnosis, told: Told) -> Iterator[Step]:
+def product(diagnosis: Diagnosis, seen: Seen) -> Iterator[Step]:
     """The joint lower probability, and then the upper."""
     groups = diagnosis.groups
     for bound, equation in zip(BOUNDS, (4, 5) if len(groups) == 2 else (13, 14), strict=True):
-        value = getattr(diagnosis.bounds, bound)
-        chain = (
-            probability(bound, "all", value),
-            Times(*(event(group, bound) for group in groups)),
-            Times(*(getattr(group.bounds, bound) for group in groups)),
-            value,
-        )
-        why = told.once("The groups are independent, so their probabilities multiply.")
+        names = Times(*(_probability(group, bound) for group in groups))
+        values = Times(*(getattr(group.bounds, bound) for group in groups))
+        chain = equate(f"{bound} P(all)", names, values, getattr(diagnosis.bounds, bound))
+        why = seen.once("The groups are independent, so their probabilities multiply.")
         question = f"Find the {bound} probability that all groups meet the criterion."
-        yield Step(together(why, f"Equation ({equation})."), chain, question=question)
+        yield Step(paragraph(why, f"Equation ({equation})."), chain, question=question)
 
 
-def flattery(method: str, held_out: AnyBounds | None, told: Told) -> Iterator[Step]:
+def optimism_warning(method: str, held_out: AnyBounds | None, seen: Seen) -> Iterator[Step]:
     """The caution that is due where the data chose the thresholds."""
     if method in ("given", "counts"):
         return
-    reason = told.once("These data also chose the thresholds, and so the bounds flatter a test.")
+    reason = seen.once("These data also chose the thresholds, and so the bounds flatter a test.")
     if held_out:
-        how = told.once(
+        how = seen.once(
             "To allow for that, judge each person at thresholds fitted without them. This is our"
             " method, and not the paper's."
         )
         ends = f"{for_people(held_out.lower)} and {for_people(held_out.upper)}"
-        reason = together(reason, how, f"The held-out bounds are {ends}.")
+        reason = paragraph(reason, how, f"The held-out bounds are {ends}.")
     if reason:
         yield Step(reason)
-
-
-def compared(left: Fraction, right: Fraction) -> Expr:
-    """Whichever holds of left > right and left <= right."""
-    return (Above if left > right else NotAbove)(left, right)
-
-
-def pairs(
-    bounds: Mapping[str, AnyBounds], groups: int, noun: str = "probability"
-) -> Iterator[Section]:
-    """A section for each pair of tests."""
-    for a, b in combinations(bounds, 2):
-        yield Section(
-            f"{a} against {b}", tuple(verdict({a: bounds[a], b: bounds[b]}, groups, noun))
-        )
 
 
 def verdict(

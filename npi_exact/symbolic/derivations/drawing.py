@@ -31,7 +31,7 @@ class Box(NamedTuple):
     colour: Colour
 
 
-class Line(NamedTuple):
+class LineSegment(NamedTuple):
     start: tuple[float, float]
     end: tuple[float, float]
     colour: Colour = "ink"
@@ -54,7 +54,7 @@ class Label(NamedTuple):
     anchor: Anchor = "middle"
 
 
-Mark: TypeAlias = Box | Line | Dot | Label
+Mark: TypeAlias = Box | LineSegment | Dot | Label
 
 
 class Picture(NamedTuple):
@@ -87,7 +87,7 @@ def _tikz(mark: Mark) -> str:
     match mark:
         case Box(left, top, right, bottom, colour):
             return rf"\fill[{colour}] ({left:.1f},{top:.1f}) rectangle ({right:.1f},{bottom:.1f});"
-        case Line((x, y), (to_x, to_y), colour):
+        case LineSegment((x, y), (to_x, to_y), colour):
             return rf"\draw[{colour}] ({x:.1f},{y:.1f}) -- ({to_x:.1f},{to_y:.1f});"
         case Dot(x, y, fill):
             return rf"\draw[ink, fill={fill}] ({x:.1f},{y:.1f}) circle ({_RADIUS});"
@@ -116,7 +116,7 @@ def _svg(mark: Mark) -> str:
         case Box(left, top, right, bottom, colour):
             size = f'width="{right - left:.1f}" height="{bottom - top:.1f}"'
             return f'<rect x="{left:.1f}" y="{top:.1f}" {size} fill="#{COLOURS[colour]}"/>'
-        case Line((x, y), (to_x, to_y), colour):
+        case LineSegment((x, y), (to_x, to_y), colour):
             path = f"M{x:.1f} {y:.1f}L{to_x:.1f} {to_y:.1f}"
             return f'<path d="{path}" stroke="#{COLOURS[colour]}"/>'
         case Dot(x, y, fill):

@@ -13,9 +13,12 @@ from npi_exact.report.latex import escape_latex, to_latex
 from npi_exact.report.text import WIDTH, printable, to_text
 from npi_exact.report.writers import escape_markdown, to_markdown
 from npi_exact.symbolic.derivations.drawing import COLOURS, Figure, to_tikz
-from npi_exact.symbolic.derivations.notation import Piece, as_latex, parts, pieces, tied, together
+from npi_exact.symbolic.derivations.notation import Piece, as_latex, pieces
 from npi_exact.symbolic.derivations.pictures import PAGE_WIDTH, Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.steps import Section, prefixed, typeset
+
+_INDENT = "    "
+_WIDEST_FRACTION = 90
 
 
 class Passage(NamedTuple):
@@ -32,43 +35,36 @@ Block: TypeAlias = Heading | Passage | Figure | Table | Diagnosis
 class Handout(NamedTuple):
     title: str
     body: list[Block]
-    solutions: list[Block]
+    solutions: Sequence[Block] = ()
 
 
-def as_lecture(
-    title: str, opening: Iterable[str], notes: Iterable[str], sections: Iterable[Section]
-) -> Handout:
-    return Handout(title, [Passage(together(*opening)), *_worked(notes, sections)], [])
-
-
-def as_exercise(
-    title: str, opening: Iterable[str], notes: Iterable[str], sections: Iterable[Section]
-) -> Handout:
-    """Notes may give an answer away, so they stand with the solutions."""
-    questions: list[Block] = [Passage(together(*opening))]
+def numbered_questions(sections: Iterable[Section]) -> tuple[list[Block], list[Section]]:
+    """An exercise's questions, and the sections with those numbers before their solutions."""
+    questions: list[Block] = []
     solved, numbers = [], count(1)
     for section in sections:
         if any(step.question for step in section.steps):
             questions.append(Heading(section.title))
         steps = []
         for step in section.steps:
-            number = f"Q{next(numbers)}." if step.question else ""
-            steps.append(replace(step, reason=together(number, step.reason)))
             if step.question:
-                questions.append(Passage(together(number, step.question)))
-            if step.question and step.figure and step.figure.blank:
-                questions.append(step.figure.blank)
+                step = prefixed(f"Q{next(numbers)}.", step)
+                questions.append(Passage(step.question))
+                if step.figure and step.figure.blank:
+                    questions.append(step.figure.blank)
+            steps.append(step)
         solved.append(replace(section, steps=tuple(steps)))
-    return Handout(title, questions, _worked(notes, solved))
+    return questions, solved
 
 
-def _worked(notes: Iterable[str], sections: Iterable[Section]) -> list[Block]:
+def blocks(notes: Iterable[str], sections: Iterable[Section]) -> list[Block]:
+    """The notes, and then every step in full."""
     body: list[Block] = []
     for section in sections:
-        body += [
-            Heading(section.title),
-            *(block for step in section.steps for block in _step(step)),
-        ]
+        body.append(Heading(section.title))
+        for step in section.steps:
+            body.append(Passage(step.reason, pieces(step.expressions) if step.expressions else ()))
+            body += filter(None, (step.figure, step.table))
         if section.movable:
             body.append(section.movable)
     formulas = (block.formula for block in body if isinstance(block, Passage))
@@ -77,22 +73,16 @@ def _worked(notes: Iterable[str], sections: Iterable[Section]) -> list[Block]:
     return [*map(Passage, notes), *body]
 
 
-def _step(step: Step) -> Iterator[Block]:
-    yield Passage(step.reason, pieces(step.expressions) if step.expressions else ())
-    if step.figure:
-        yield step.figure
-    if step.table:
-        yield step.table
-
-
-_INDENT = "    "
+def non_breaking(words: str, space: str) -> str:
+    """With this non-breaking space in `Equation (2)` and `(n = 10)`."""
+    return words.replace("Equation (", f"Equation{space}(").replace("(n = ", f"(n{space}={space}")
 
 
 def write_text(handout: Handout) -> str:
-    blocks = [_heading(handout.title, "="), *map(_text_block, handout.body)]
+    texts = [_heading(handout.title, "="), *map(_text_block, handout.body)]
     if handout.solutions:
-        blocks += ["\n" + _heading("Solutions", "="), *map(_text_block, handout.solutions)]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+        texts += ["\n" + _heading("Solutions", "="), *map(_text_block, handout.solutions)]
+    return "\n\n".join(filter(None, texts)) + "\n"
 
 
 def _text_block(block: Block) -> str:
@@ -105,14 +95,11 @@ def _text_block(block: Block) -> str:
                 lines += wrapped([piece.plain for piece in formula], _INDENT, 2 * _INDENT)
             return "\n".join(lines)
         case Figure(lines=drawn):
-            return "\n".join(line for text in drawn for line in figure_lines(text, _INDENT))
+            rows = (wrapped([printable(text)], _INDENT, 2 * _INDENT) for text in drawn)
+            return "\n".join(line for row in rows for line in row)
         case Table():
             return to_text([block]).rstrip("\n")
     return ""
-
-
-def figure_lines(text: str, indent: str = "") -> list[str]:
-    return wrapped([printable(text)], indent, indent + _INDENT)
 
 
 def _heading(text: str, rule: str) -> str:
@@ -123,11 +110,8 @@ def _heading(text: str, rule: str) -> str:
 def _text_words(text: str) -> list[str]:
     """The words of a paragraph. A piece of mathematics is one word, and so is a bracket."""
     # `printable` leaves no NUL in the text, so one can stand for a space that does not break.
-    held = (
-        part.replace(" ", "\0") if place % 2 else tied(printable(part), "\0")
-        for place, part in enumerate(parts(text))
-    )
-    return [word.replace("\0", " ") for word in _outside_brackets("".join(held))]
+    held = typeset(text, lambda x: non_breaking(printable(x), "\0"), lambda x: x.replace(" ", "\0"))
+    return [word.replace("\0", " ") for word in _outside_brackets(held)]
 
 
 def wrapped(chunks: Iterable[str], first: str = "", rest: str = "") -> list[str]:
@@ -172,10 +156,10 @@ def _outside_brackets(text: str, depth: int = 0) -> Sequence[str]:
 
 
 def write_markdown(handout: Handout) -> str:
-    blocks = [f"# {escape_markdown(handout.title)}", *map(_markdown_block, handout.body)]
+    texts = [f"# {escape_markdown(handout.title)}", *map(_markdown_block, handout.body)]
     if handout.solutions:
-        blocks += ["---", "# Solutions", *map(_markdown_block, handout.solutions)]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+        texts += ["---", "# Solutions", *map(_markdown_block, handout.solutions)]
+    return "\n\n".join(filter(None, texts)) + "\n"
 
 
 def _markdown_block(block: Block) -> str:
@@ -183,26 +167,22 @@ def _markdown_block(block: Block) -> str:
         case Heading(text):
             return f"## {escape_markdown(text)}"
         case Passage(words, formula):
-            return (
-                f"{_markdown_words(words)}\n\n{_formula(formula)}"
-                if formula
-                else _markdown_words(words)
-            )
-        case Figure(lines=drawn):
-            return "\n".join(line for text in drawn for line in figure_lines(text, "    "))
+            text = typeset(words, _markdown_words, _inline_math)
+            return f"{text}\n\n{_formula(formula)}" if formula else text
+        case Figure():
+            return _text_block(block)  # Its indent makes it a code block.
         case Table():
             return to_markdown([block]).rstrip("\n")
     return ""
 
 
-def _markdown_words(text: str) -> str:
-    """The spaces next to mathematics stay, though `escape` would strip them."""
-    return "".join(
-        f"${as_latex(part)}$"
-        if place % 2
-        else re.sub(r"\S.*\S|\S", lambda x: escape_markdown(x[0]), part, flags=re.DOTALL)
-        for place, part in enumerate(parts(text))
-    )
+def _markdown_words(words: str) -> str:
+    """The spaces next to mathematics stay, though `escape_markdown` would strip them."""
+    return re.sub(r"\S.*\S|\S", lambda x: escape_markdown(x[0]), words, flags=re.DOTALL)
+
+
+def _inline_math(mathematics: str) -> str:
+    return f"${as_latex(mathematics)}$"
 
 
 def _formula(formula: Sequence[Piece]) -> str:
@@ -229,15 +209,14 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
   \else#1\par\nopagebreak\raggedright\hangindent=2em\quad$\displaystyle #2$\par\fi}}
 \tikzset{npi/.style={x=1mm, y=-1mm, font=\scriptsize, inner sep=0pt, line width=0.2mm, baseline=0}}
 """
-_WIDEST_FRACTION = 90
 
 
 def write_latex(handout: Handout) -> str:
     colours = "".join(f"\\definecolor{{{name}}}{{HTML}}{{{c}}}\n" for name, c in COLOURS.items())
-    blocks = [_title(handout.title), *map(_latex_block, handout.body)]
+    texts = [_title(handout.title), *map(_latex_block, handout.body)]
     if handout.solutions:
-        blocks += [r"\clearpage", _title("Solutions"), *map(_latex_block, handout.solutions)]
-    body = "\n\n".join(filter(None, blocks))
+        texts += [r"\clearpage", _title("Solutions"), *map(_latex_block, handout.solutions)]
+    body = "\n\n".join(filter(None, texts))
     return f"{_PREAMBLE}{colours}\\begin{{document}}\n{body}\n\\end{{document}}\n"
 
 
@@ -272,7 +251,4 @@ def _piece(piece: Piece) -> str:
 
 
 def _latex_words(text: str) -> str:
-    return "".join(
-        f"${as_latex(part)}$" if place % 2 else tied(escape_latex(part), "~")
-        for place, part in enumerate(parts(text))
-    )
+    return typeset(text, lambda words: non_breaking(escape_latex(words), "~"), _inline_math)

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from sympy import Expr
+
 from npi_exact import limits
 from npi_exact.analyses.plan import future_sizes
 from npi_exact.core.bounds import Bounds
@@ -12,22 +14,9 @@ from npi_exact.core.equations import Bound
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.study import Study
 from npi_exact.report.document import NumericCell, Table
-from npi_exact.symbolic.derivations.counting import BOUNDS, WITH_COUNT, I, J, K, M, N, probability
-from npi_exact.symbolic.derivations.notation import (
-    Choose,
-    Named,
-    Plus,
-    Ratio,
-    Series,
-    Terms,
-    Times,
-    Told,
-    plain,
-    say,
-    together,
-)
-from npi_exact.symbolic.derivations.steps import Step, filled
-from npi_exact.symbolic.formulas import Expr
+from npi_exact.symbolic.derivations.counting import BOUNDS, WITH_COUNT, I, J, K, M, N
+from npi_exact.symbolic.derivations.notation import Choose, Plus, Ratio, Series, Terms, Times, plain
+from npi_exact.symbolic.derivations.steps import Seen, Step, equate, paragraph, prefixed, prose
 
 _LARGEST_M, _LARGEST_TABULATED_M = 200, 10
 
@@ -53,33 +42,32 @@ class Difference(NamedTuple):
         return sum(self.orderings("lower").values())
 
 
-def admit(study: Study, m: int | None = None, m_per_group: Any = None, **_: Any) -> None:
+def check_m(study: Study, m: int | None = None, m_per_group: Any = None, **_: Any) -> None:
     """Refuse at once an m whose terms would be too many."""
     (sizes,) = future_sizes(study, None, m_per_group) if m_per_group is not None else [[m or 1]]
-    limits.check_limit(
-        max(sizes), _LARGEST_M, "a derivation of one test's lead takes an m of at most {}"
-    )
+    rule = "a derivation of one test's lead takes an m of at most {}"
+    limits.check_limit(max(sizes), _LARGEST_M, rule)
 
 
 def distribution(
-    tests: tuple[str, str], difference: Difference, told: Told, opening: str
+    tests: tuple[str, str], difference: Difference, seen: Seen, opening: str
 ) -> Iterator[Step]:
     """How the orderings of one group's difference are counted. It starts with the `opening`."""
     people, name = difference.people, difference.name
     if isinstance(people, Paired):
         # No picture shows who is who, so an exercise must be given these counts.
-        opening = together(opening, _discordance(tests, people))
-        facts, how, series = _paired(people, difference.m, told)
+        opening = paragraph(opening, _discordance(tests, people))
+        facts, how, series = _paired(people, difference.m, seen)
     else:
-        facts, how, series = _independent(tests, people, difference.m, told)
-    question = say(f"For each bound on ${name}$, how many intervals count for each test?")
-    yield Step(facts, question=question).after(opening)
-    if told.is_new(how):
+        facts, how, series = _independent(tests, people, difference.m, seen)
+    question = prose(f"For each bound on ${name}$, how many intervals count for each test?")
+    yield prefixed(opening, Step(facts, question=question))
+    if seen.is_new(how):
         count = difference.orderings("lower")[0]
-        chain = Named.of("W", count), series, Terms(series), count
-        question = say(f"For the lower probability, count the orderings with ${name} = 0$.")
+        chain = equate("W", series, Terms(series), count)
+        question = prose(f"For the lower probability, count the orderings with ${name} = 0$.")
         if any(choose.args[0] - choose.args[1] == -1 for choose in series.atoms(Choose)):
-            how = together(how, "Over no intervals, there is one way to spread none.")
+            how = paragraph(how, "Over no intervals, there is one way to spread none.")
         yield Step(how, chain, question=question)
 
 
@@ -99,37 +87,36 @@ def table(differences: Sequence[Difference]) -> Iterator[Step]:
     width = sum(max(len(name), *(len(row[name]) for row in rows)) + 2 for name in rows[0])
     if m <= _LARGEST_TABULATED_M and width <= 100:
         question = "Tabulate the orderings for every value, and for both bounds."
-        yield Step(
-            "Counted in that way, each difference has so many orderings.",
-            question=question,
-            table=Table.of(rows),
-        )
+        reason = "Counted in that way, each difference has so many orderings."
+        yield Step(reason, question=question, table=Table.of(rows))
 
 
-def reaching(
-    differences: Sequence[Difference], event: str, margin: int, bounds: Bounds, told: Told
+def tail_bounds(
+    differences: Sequence[Difference], event: str, margin: int, bounds: Bounds, seen: Seen
 ) -> Iterator[Step]:
     """The bounds on the weighted sum of the differences reaching the margin."""
     first, *rest = differences
-    why = say(f"Add the orderings with ${event}$, and divide by all.")
+    why = prose(f"Add the orderings with ${event}$, and divide by all.")
     if rest:
-        why = say(
+        why = prose(
             f"The groups are independent. For each value of ${first.name}$, multiply its orderings"
             " by those of the rest that are then enough. Add these up, and divide by all."
         )
     values = range(-first.m, first.m + 1)
-    enough = _enough(rest, [margin - first.weight * value for value in values])
+    enough = _orderings_reaching(rest, [margin - first.weight * value for value in values])
     for bound in BOUNDS:
         counts = zip(first.orderings(bound).values(), enough[bound], strict=True)
         terms = (Times(own, others) if rest else own for own, others in counts if own and others)
         ratio = Ratio(Plus(*terms), Times(*(difference.total for difference in differences)))
-        value = getattr(bounds, bound)
-        reason = why if told.is_new("reaching", bool(rest)) else f"The {bound} probability."
-        question = say(f"Find the {bound} probability of ${event}$.")
-        yield Step(reason, (probability(bound, event, value), ratio, value), question=question)
+        chain = equate(f"{bound} P({event})", ratio, getattr(bounds, bound))
+        reason = why if seen.is_new("reaching", bool(rest)) else f"The {bound} probability."
+        question = prose(f"Find the {bound} probability of ${event}$.")
+        yield Step(reason, chain, question=question)
 
 
-def _enough(rest: Sequence[Difference], margins: Sequence[int]) -> dict[Bound, list[Fraction]]:
+def _orderings_reaching(
+    rest: Sequence[Difference], margins: Sequence[int]
+) -> dict[Bound, list[Fraction]]:
     """For each margin, the orderings of these groups that reach it."""
     if not rest:
         return {bound: [Fraction(margin <= 0) for margin in margins] for bound in BOUNDS}
@@ -140,26 +127,28 @@ def _enough(rest: Sequence[Difference], margins: Sequence[int]) -> dict[Bound, l
 
 def _discordance(tests: tuple[str, str], people: Paired) -> str:
     n, a, b = people
-    return say(
+    return prose(
         f"Of $n = {n}$ people, $a = {a}$ are right by %s alone and $b = {b}$ by %s alone. The other"
         f" $t = {n - a - b}$ are right by both or neither.",
         *tests,
     )
 
 
-def _paired(people: Paired, m: int, told: Told) -> tuple[str, str, Expr]:
+def _paired(people: Paired, m: int, seen: Seen) -> tuple[str, str, Expr]:
     """Which intervals count, how to count the orderings with no difference, and their sum."""
     n, a, b = people
     t = n - a - b
-    why = told.once(
+    why = seen.once(
         "Score these three kinds 1, $-1$ and 0. The scores cut the range from $-1$ to 1 into"
         " $n + 1$ intervals, and Hill's assumption $A(n)$ gives the next score the same"
         " probability in each. The lower probability takes each interval's lower end, so that"
         " $a$ intervals count as 1, $t$ as 0 and $b + 1$ as $-1$. The upper takes the other"
         " ends, which gives $a + 1$, $t$ and $b$. (This method is ours.)"
     )
-    facts = together(why, f"So the intervals number {a}, {t} and {b + 1}, or {a + 1}, {t} and {b}.")
-    how = say(
+    facts = paragraph(
+        why, f"So the intervals number {a}, {t} and {b + 1}, or {a + 1}, {t} and {b}."
+    )
+    how = prose(
         "All orderings of past and future scores are equally likely. Count those with no"
         " difference, $W$, for the lower probability. They have $j$ future scores of 1, $m - 2j$"
         " of 0 and $j$ of $-1$, and each binomial counts the ways to spread one kind over its"
@@ -170,30 +159,29 @@ def _paired(people: Paired, m: int, told: Told) -> tuple[str, str, Expr]:
 
 
 def _independent(
-    tests: tuple[str, str], people: Independent, m: int, told: Told
+    tests: tuple[str, str], people: Independent, m: int, seen: Seen
 ) -> tuple[str, str, Expr]:
     """Likewise, if each test has people of its own."""
     n_a, (worst_a, best_a), n_b, (worst_b, best_b) = people
     sentence = "%s is surely right in $k = {}$ of {} intervals, and possibly in {}."
-    facts = together(
-        told.once(
+    facts = paragraph(
+        seen.once(
             "Hill's assumption $A(n)$ gives a test's next result the same probability in each of"
             " the $n + 1$ intervals of its own data."
         ),
-        say(sentence.format(worst_a, n_a + 1, best_a), tests[0]),
-        say(sentence.format(worst_b, n_b + 1, best_b), tests[1]),
-        told.once(
+        prose(sentence.format(worst_a, n_a + 1, best_a), tests[0]),
+        prose(sentence.format(worst_b, n_b + 1, best_b), tests[1]),
+        seen.once(
             "The lower probability takes the first test at its worst and the second at its best,"
             " and the upper the reverse."
         ),
     )
-    how = say(
+    how = prose(
         "The tests are taken as independent, so their orderings multiply. Count those with no"
         " difference, $W$, for the lower probability: both tests get $i$ right. Each has the two"
         " binomials of Equation (3), which spread its right results over its $k$ intervals, and its"
         " wrong ones over the rest."
     )
-    first, second = (
-        filled(WITH_COUNT, {N: n, M: m, K: k}) for n, k in ((n_a, worst_a), (n_b, best_b))
-    )
+    first = WITH_COUNT.xreplace({N: n_a, M: m, K: worst_a})
+    second = WITH_COUNT.xreplace({N: n_b, M: m, K: best_b})
     return facts, how, Series(I, 0, m, Times(*first.args, *second.args))

@@ -1,25 +1,34 @@
-"""Sentences with mathematics in them, and expressions that print as a derivation is written."""
+"""Unevaluated SymPy expressions that print as they would be written by hand, in text or LaTeX."""
 
 import operator
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import groupby
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import sympy
-from sympy import sympify
+from sympy import Expr, sympify
 from sympy.core.symbol import Str
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from npi_exact.core import integers
 from npi_exact.core.decimals import for_people, round_ratio
 from npi_exact.report.latex import number
-from npi_exact.symbolic.formulas import Expr
 
+# Prints a subexpression in the format of the expression that holds it.
+_Show: TypeAlias = Callable[[Expr], str]
+
+_LONGEST_INTEGER, _NARROW = 14, 40
+_ABOUT = " (about {})"
+_SYMBOLS_IN_ORDER = "nmjkrsvi"
+# A sum is written whole if it takes no more characters than this.
+_LONGEST_SUM = 84
 # From mathematics as the text format shows it to LaTeX, in this order.
-_SPELLINGS = (
+_LATEX_SUBSTITUTIONS = (
     (r"_(\([^)]*\)|\w+)", r"_{\1}"),
     (r"\bA(\([^)]*\))", r"A_{\1}"),
     (r"\b(?!lower|upper|in\b|alpha|beta)[A-Za-z]{2,}\b", r"\\mathrm{\g<0>}"),
@@ -34,77 +43,14 @@ _SPELLINGS = (
 
 
 def as_latex(mathematics: str) -> str:
-    r"""
+    r"""Translate plain-text mathematics to LaTeX.
+
     >>> print(as_latex("lower P(X_(3) <= c)"), as_latex("A(n)"), as_latex("Y in I_11"))
     \underline{P}(X_{(3)} \leq c) A_{(n)} Y \in I_{11}
     """
-    for plain, latex in _SPELLINGS:
+    for plain, latex in _LATEX_SUBSTITUTIONS:
         mathematics = re.sub(plain, latex, mathematics)
     return mathematics
-
-
-class Prose(str):
-    """Plain text that knows its `parts`, which are words and mathematics in turn."""
-
-    parts: tuple[str, ...]
-
-
-def say(template: str, *names: object) -> Prose:
-    """The template has mathematics between dollar signs, and a `%s` for each of the `names`.
-
-    >>> say("%s has $n = 3$.", "$x$").parts
-    ('$x$ has ', 'n = 3', '.')
-    """
-    waiting = iter(names)
-    return _of([re.sub("%s", lambda _: str(next(waiting)), part) for part in template.split("$")])
-
-
-def parts(text: str) -> tuple[str, ...]:
-    """An ordinary string is all words."""
-    return text.parts if isinstance(text, Prose) else (text,)
-
-
-def together(*sentences: str) -> Prose:
-    """Those of the sentences that are not empty, as one paragraph."""
-    found = [""]
-    for sentence in filter(None, sentences):
-        first, *rest = parts(sentence)
-        found[-1] += f" {first}" if any(found) else first
-        found += rest
-    return _of(found)
-
-
-def tied(words: str, tie: str) -> str:
-    """With a space that does not break in `Equation (2)` and `(n = 10)`."""
-    return words.replace("Equation (", f"Equation{tie}(").replace("(n = ", f"(n{tie}={tie}")
-
-
-def _of(pieces: list[str]) -> Prose:
-    prose = Prose("".join(pieces))
-    prose.parts = tuple(pieces)
-    return prose
-
-
-class Told:
-    """What the reader has been told already, so that nothing is explained twice."""
-
-    def __init__(self) -> None:
-        self._topics: set[Hashable] = set()
-
-    def is_new(self, *topic: Hashable) -> bool:
-        """True the first time only."""
-        is_new = topic not in self._topics
-        self._topics.add(topic)
-        return is_new
-
-    def once(self, template: str) -> str:
-        """The sentence that `say` makes of it, or nothing if it has been said."""
-        return say(template) if self.is_new(template) else ""
-
-
-_LONGEST_INTEGER, _NARROW = 14, 40
-_ABOUT = " (about {})"
-_SYMBOLS_IN_ORDER = "nmjkrsvi"
 
 
 class Piece(NamedTuple):
@@ -142,11 +88,7 @@ def _piece(relation: str, expression: Expr, is_last: bool) -> Piece:
     if is_last:
         text += _decimal(expression, _ABOUT)
         latex += number(_decimal(expression, r" \approx {}"))
-    if (
-        len(text) > _NARROW
-        and hasattr(expression, "in_a_row")
-        and (row := expression.in_a_row(_latex))
-    ):
+    if len(text) > _NARROW and isinstance(expression, Ratio) and (row := expression.in_a_row()):
         return Piece(text, latex, [relation + row[0], *row[1:]])
     return Piece(text, latex, [latex])
 
@@ -171,18 +113,18 @@ def _shortened(number: int, dots: str, length: str) -> str:
     return text[:5] + dots + text[-2:] + length % len(text)
 
 
-class _AsWritten:
+class _TermOrder(Printer):  # type: ignore[misc]
     """Prints n + m + 1 - j, where SymPy would print -j + m + n + 1."""
 
-    def _as_ordered_terms(self, total: Expr, order: Any = None) -> list[Expr]:
+    def _print_Add(self, total: Expr, order: Any = None) -> Any:
         def place(term: Expr) -> tuple[bool, bool, int]:
             symbol = str(term).lstrip("-")
             return term.could_extract_minus_sign(), term.is_Number, _SYMBOLS_IN_ORDER.find(symbol)
 
-        return sorted(total.args, key=place)
+        return super()._print_Add(sympy.Add(*sorted(total.args, key=place), evaluate=False), "none")
 
 
-class _Plain(_AsWritten, StrPrinter):  # type: ignore[misc]
+class _Plain(_TermOrder, StrPrinter):  # type: ignore[misc]
     def _print_Rational(self, value: Expr) -> str:
         top, bottom = (_shortened(part, "...", "[%d]") for part in (value.p, value.q))
         return top if value.q == 1 else f"{top}/{bottom}"
@@ -190,37 +132,37 @@ class _Plain(_AsWritten, StrPrinter):  # type: ignore[misc]
     _print_Integer = _print_Rational
 
 
-class _Latex(_AsWritten, LatexPrinter):  # type: ignore[misc]
+class _Latex(_TermOrder, LatexPrinter):  # type: ignore[misc]
     def _print_Rational(self, value: Expr) -> str:
         top, bottom = (_shortened(part, r"{\ldots}", "_{[%d]}") for part in (value.p, value.q))
         return top if value.q == 1 else rf"\frac{{{top}}}{{{bottom}}}"
 
 
-# A sum is written whole if it takes no more characters than this.
-_LONGEST_SUM = 84
-
-
-class _Written(sympy.Expr):  # type: ignore[misc]
-    """It prints its arguments into a template, and stays as it is until worked out."""
+class _Unevaluated(sympy.Expr):  # type: ignore[misc]
+    """Prints its arguments into a template. Only `doit` applies its `value` function to them."""
 
     is_commutative = True
     plain: ClassVar[str]
     latex: ClassVar[str]
 
     def __new__(cls, *arguments: Expr | int | Fraction) -> Any:
-        return super().__new__(cls, *map(sympy.sympify, arguments))
+        return super().__new__(cls, *map(sympify, arguments))
 
     def doit(self, **hints: Any) -> Expr:
         return self.value(*(argument.doit(**hints) for argument in self.args))
 
+    def text(self, show: _Show, is_latex: bool) -> str:
+        return (self.latex if is_latex else self.plain) % tuple(map(show, self.args))
+
     def _sympystr(self, printer: Any) -> str:
-        return self.plain % tuple(map(printer._print, self.args))
+        return self.text(printer.doprint, is_latex=False)
 
     def _latex(self, printer: Any) -> str:
-        return self.latex % tuple(map(printer._print, self.args))
+        # LatexPrinter's own `doprint` may put dollar signs around each subexpression.
+        return self.text(partial(Printer.doprint, printer), is_latex=True)
 
 
-class Named(_Written):
+class Named(_Unevaluated):
     """A quantity that prints as its name, such as P(X_(1) <= c), and stands for its definition."""
 
     @classmethod
@@ -230,75 +172,72 @@ class Named(_Written):
     def doit(self, **hints: Any) -> Expr:
         return self.args[1].doit(**hints)
 
-    def _sympystr(self, printer: Any) -> str:
-        return str(self.args[0].name)
-
-    def _latex(self, printer: Any) -> str:
-        return f"{{{as_latex(self.args[0].name)}}}"
+    def text(self, show: _Show, is_latex: bool) -> str:
+        name = str(self.args[0].name)
+        return f"{{{as_latex(name)}}}" if is_latex else name
 
 
-class Choose(_Written):
+class Choose(_Unevaluated):
     """A binomial coefficient. It does not commute, so a product keeps the paper's order."""
 
     is_commutative = False
     plain, latex, value = "binom(%s, %s)", r"\binom{%s}{%s}", sympy.binomial
 
 
-class Factorial(_Written):
+class Factorial(_Unevaluated):
     value = sympy.factorial
 
-    def _sympystr(self, printer: Any) -> str:
-        return f"{_factor(printer, *self.args)}!"
-
-    _latex = _sympystr
+    def text(self, show: _Show, is_latex: bool) -> str:
+        return f"{_factor(show, *self.args)}!"
 
 
-class Ceiling(_Written):
+class Ceiling(_Unevaluated):
     plain, latex, value = "ceil(%s)", r"\left\lceil %s \right\rceil", sympy.ceiling
 
 
-class Above(_Written):
+class Above(_Unevaluated):
     """An inequality. SymPy's own would turn into `True` when unpickled."""
 
     plain, latex, value = "%s > %s", "%s > %s", sympy.Gt
 
 
-class NotAbove(_Written):
+class NotAbove(_Unevaluated):
     plain, latex, value = "%s <= %s", r"%s \leq %s", sympy.Le
 
 
-class Ratio(_Written):
+def compared(left: Fraction, right: Fraction) -> Expr:
+    """Whichever holds of left > right and left <= right."""
+    return (Above if left > right else NotAbove)(left, right)
+
+
+class Ratio(_Unevaluated):
     """Favourable orderings over all orderings, not yet reduced."""
 
-    latex, value = r"\frac{%s}{%s}", staticmethod(operator.truediv)
+    value = staticmethod(operator.truediv)
 
-    def _sympystr(self, printer: Any) -> str:
-        top, bottom = _factor(printer, self.args[0]), _factor(printer, self.args[1])
-        if isinstance(self.args[1], Times) and len(self.args[1].args) > 1:
-            bottom = f"({bottom})"
-        return f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}"
-
-    def _latex(self, printer: Any) -> str:
+    def text(self, show: _Show, is_latex: bool) -> str:
         top, bottom = self.args
-        if isinstance(bottom, Choose) and top != 1:  # Binomials would shrink in a fraction.
-            return f"{printer._print(top)} {{{printer._print(bottom)}}}^{{-1}}"
-        return super()._latex(printer)
+        if is_latex and isinstance(bottom, Choose) and top != 1:
+            return f"{show(top)} {{{show(bottom)}}}^{{-1}}"  # Binomials would shrink in a fraction.
+        if is_latex:
+            return rf"\frac{{{show(top)}}}{{{show(bottom)}}}"
+        above, below = _factor(show, top), _factor(show, bottom)
+        if isinstance(bottom, Times) and len(bottom.args) > 1:
+            below = f"({below})"
+        return f"{above} / {below}" if " " in above + below else f"{above}/{below}"
 
-    def in_a_row(self, latex: Callable[[Expr], str]) -> list[str]:
-        """(a + b + c) / N in parts, between which a narrow page can break. Empty for no sum."""
+    def in_a_row(self) -> list[str]:
+        """The LaTeX of (a + b + c) / N, in parts that a narrow page can break. Empty for no sum."""
         top, bottom = self.args
         if not isinstance(top, Plus):
             return []
-        terms = (r"\cdots" if term is None else latex(term) for term in top.shown())
+        terms = (r"\cdots" if term is None else _latex(term) for term in top.shown())
         *parts, last = (f"+ {term}" if place else f"({term}" for place, term in enumerate(terms))
-        return [
-            *parts,
-            f"{last})",
-            f"/ ({latex(bottom)})" if " " in plain(bottom) else f"/ {latex(bottom)}",
-        ]
+        divisor = f"({_latex(bottom)})" if " " in plain(bottom) else _latex(bottom)
+        return [*parts, f"{last})", f"/ {divisor}"]
 
 
-class Series(_Written):
+class Series(_Unevaluated):
     """The sum of a term as its index runs from first to last: (index, first, last, term)."""
 
     plain, latex = "sum over %s = %s..%s of %s", r"\sum_{%s = %s}^{%s} %s"
@@ -315,60 +254,45 @@ class Series(_Written):
         return sympy.Add(*map(self.term, self.indices()))
 
 
-class _Joined(_Written):
-    """Any number of parts, apart and in order. `plain` and `latex` stand between them."""
+class Times(_Unevaluated):
+    value = sympy.Mul
 
-    def shown(self) -> Iterable[Expr | None]:
-        """The parts to print, with None for those left out."""
-        return list(self.args)
-
-    def part(self, printer: Any, part: Expr) -> str:
-        return str(printer._print(part))
-
-    def _sympystr(self, printer: Any) -> str:
-        return self.plain.join("..." if x is None else self.part(printer, x) for x in self.shown())
-
-    def _latex(self, printer: Any) -> str:
-        texts = (r"\cdots" if x is None else self.part(printer, x) for x in self.shown())
-        return self.latex.join(texts)
+    def text(self, show: _Show, is_latex: bool) -> str:
+        factors = (_factor(show, factor) for factor in self.args)
+        if is_latex and all(isinstance(factor, Choose) for factor in self.args):
+            return "".join(factors)
+        return (r" \times " if is_latex else " * ").join(factors)
 
 
-class Times(_Joined):
-    plain, latex, value = " * ", r" \times ", sympy.Mul
-
-    def part(self, printer: Any, part: Expr) -> str:
-        return _factor(printer, part)
-
-    def _latex(self, printer: Any) -> str:
-        if all(isinstance(factor, Choose) for factor in self.args):
-            return "".join(map(printer._print, self.args))
-        return super()._latex(printer)
+class Minus(_Unevaluated):
+    plain, latex, value = "%s - %s", "%s - %s", staticmethod(operator.sub)
 
 
-class Minus(_Joined):
-    plain, latex, value = " - ", " - ", staticmethod(operator.sub)
-
-
-class Plus(_Joined):
+class Plus(_Unevaluated):
     """A sum written out. A long one prints its first terms and its last, but holds them all."""
 
-    plain, latex, value = " + ", " + ", sympy.Add
+    value = sympy.Add
 
-    def shown(self) -> Iterable[Expr | None]:
+    def shown(self) -> list[Expr | None]:
+        """The terms to print, with None in place of those left out."""
         return _abridged(self.args, lambda term: term)
+
+    def text(self, show: _Show, is_latex: bool) -> str:
+        dots = r"\cdots" if is_latex else "..."
+        return " + ".join(dots if term is None else show(term) for term in self.shown())
 
 
 class Terms(Plus):
     """A `Series` written out. Only the terms that are printed are worked out."""
 
-    def shown(self) -> Iterable[Expr | None]:
+    def shown(self) -> list[Expr | None]:
         (series,) = self.args
         return _abridged(series.indices(), series.term)
 
 
-def _factor(printer: Any, part: Expr) -> str:
+def _factor(show: _Show, part: Expr) -> str:
     """A sum needs brackets to be multiplied or divided."""
-    text = str(printer._print(part))
+    text = show(part)
     return f"({text})" if isinstance(part, sympy.Add | Plus | Minus) and " " in text else text
 
 

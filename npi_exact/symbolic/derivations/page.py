@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from importlib.resources import files
 from itertools import combinations_with_replacement
+from pathlib import Path
 
 from latex2mathml.converter import convert
 
@@ -18,43 +18,41 @@ from npi_exact.report.document import Heading, Table
 from npi_exact.report.writers import escaped
 from npi_exact.symbolic.derivations import pictures
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
-from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage
-from npi_exact.symbolic.derivations.notation import Piece, as_latex, parts, say, tied
+from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage, non_breaking
+from npi_exact.symbolic.derivations.notation import Piece, as_latex
 from npi_exact.symbolic.derivations.pictures import Diagnosis, PictureScale, pooled
+from npi_exact.symbolic.derivations.steps import prose, typeset
 
-
-@lru_cache(1024)
-def mathml(latex: str, display: str = "inline") -> str:
-    return convert(latex, display=display)
-
-
-def words(text: str) -> str:
-    return "".join(
-        mathml(as_latex(part)) if place % 2 else tied(escaped(part), "&nbsp;")
-        for place, part in enumerate(parts(text))
-    )
-
-
-def formula(pieces: Iterable[Piece]) -> str:
-    """A line breaks between the pieces, and inside one only if no line could hold it."""
-    # The empty group gives a leading sign its usual space.
-    spans = ("".join(mathml(f"{{}}{x}", "block") for x in piece.short_parts) for piece in pieces)
-    return f'<div class="formula"><span>{"</span><span>".join(spans)}</span></div>'
-
-
-MOST_POSITIONS, LARGEST_M = 500, 1000
+_FOLDER = Path(__file__).parent
+_MOST_POSITIONS, _LARGEST_M = 500, 1000
 _HEADER = ("", "Right", "Lower", "Upper")
 
 
-def explorer(diagnosis: Diagnosis) -> str:
-    """The HTML for a small study, and otherwise nothing."""
+@lru_cache(1024)
+def _mathml(latex: str, display: str = "inline") -> str:
+    return convert(latex, display=display)
+
+
+def _words(text: str) -> str:
+    return typeset(
+        text, lambda x: non_breaking(escaped(x), "&nbsp;"), lambda x: _mathml(as_latex(x))
+    )
+
+
+def _formula(pieces: Iterable[Piece]) -> str:
+    """A line breaks between the pieces, and inside one only if no line could hold it."""
+    # The empty group gives a leading sign its usual space.
+    spans = ("".join(_mathml(f"{{}}{x}", "block") for x in piece.short_parts) for piece in pieces)
+    return f'<div class="formula"><span>{"</span><span>".join(spans)}</span></div>'
+
+
+def _explorer(diagnosis: Diagnosis) -> str:
+    """A picture with movable thresholds, worked out for every position. Empty for a large study."""
     marker, count = diagnosis.data, len(diagnosis.thresholds)
     if not isinstance(marker, Marker) or not (scale := pooled(marker)):
         return ""
-    if (
-        math.comb(len(scale.values) + count, count) > MOST_POSITIONS
-        or max(diagnosis.criterion.m) > LARGEST_M
-    ):
+    positions = math.comb(len(scale.values) + count, count)
+    if positions > _MOST_POSITIONS or max(diagnosis.criterion.m) > _LARGEST_M:
         return ""
     start = tuple(map(scale.gap_of, diagnosis.thresholds))
     layers, tables = [], []
@@ -63,14 +61,13 @@ def explorer(diagnosis: Diagnosis) -> str:
         moved = replace(diagnosis, thresholds=thresholds)
         shades = pictures.shades(scale.rows, [group.shading for group in moved.groups])
         marks = svg_marks([*shades, *scale.strokes(diagnosis.rule, gaps)])
-        state = f'data-at="{",".join(map(str, gaps))}"' + (
-            ' class="shown"' if gaps == start else ""
-        )
+        shown = ' class="shown"' if gaps == start else ""
+        state = f'data-at="{",".join(map(str, gaps))}"{shown}'
         layers.append(f"<g {state}>{marks}</g>")
-        tables.append(f"<div {state}>{_place(marker, scale, gaps)}{_table(moved)}</div>")
+        tables.append(f"<div {state}>{_position_text(marker, scale, gaps)}{_table(moved)}</div>")
     picture = to_svg(pictures.picture(scale.rows), "The results and thresholds", "".join(layers))
     sliders = "".join(
-        f'<label>{words(say(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
+        f'<label>{_words(prose(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
         f' value="{gap}" autocomplete="off" aria-label="Threshold {name}"></label>'
         for name, gap in zip(_names(count), start, strict=True)
     )
@@ -87,10 +84,10 @@ def _names(count: int) -> list[str]:
     return ["c"] if count == 1 else [f"c_{number + 1}" for number in range(count)]
 
 
-def _place(marker: Marker, scale: PictureScale, gaps: tuple[int, ...]) -> str:
+def _position_text(marker: Marker, scale: PictureScale, gaps: tuple[int, ...]) -> str:
     ends = ["the start", *map(marker.oriented, scale.values), "the end"]
     sentences = (
-        words(say(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
+        _words(prose(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
         for name, gap in zip(_names(len(gaps)), gaps, strict=True)
     )
     return f"<p>{' '.join(sentences)}</p>"
@@ -135,13 +132,11 @@ def write_html(handout: Handout) -> str:
 
 def fragment(handout: Handout) -> str:
     """The page's body with its style and script, as a notebook needs it."""
-    blocks = [f"<h2>{words(handout.title)}</h2>", *map(_block, handout.body)]
+    blocks = [f"<h2>{_words(handout.title)}</h2>", *map(_block, handout.body)]
     if handout.solutions:
         solutions = map(_block, handout.solutions)
         blocks += ["<details><summary>Solutions</summary>", *solutions, "</details>"]
-    style, script = (
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "explorer.js")
-    )
+    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
     body = "\n".join(filter(None, blocks))
     # The last two classes keep MathJax, as in Jupyter, from typesetting a name such as $x$.
     return (
@@ -153,14 +148,14 @@ def fragment(handout: Handout) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"<h3>{words(text)}</h3>"
+            return f"<h3>{_words(text)}</h3>"
         case Passage(text, pieces):
-            return f"<p>{words(text)}</p>" + (formula(pieces) if pieces else "")
+            return f"<p>{_words(text)}</p>" + (_formula(pieces) if pieces else "")
         case Figure(pictures, caption, lines):
             drawn = "".join(to_svg(picture, caption or "; ".join(lines)) for picture in pictures)
-            below = f"<figcaption>{words(caption)}</figcaption>" if caption else ""
+            below = f"<figcaption>{_words(caption)}</figcaption>" if caption else ""
             return f'<figure><div class="pictures">{drawn}</div>{below}</figure>'
         case Table():
             return f'<div class="scrolls">{writers.html_fragment([block])}</div>'
         case Diagnosis():
-            return explorer(block)
+            return _explorer(block)

@@ -1,4 +1,4 @@
-"""Each group's results on a line, with its n + 1 intervals and the thresholds."""
+"""A test at its thresholds, and its picture: each group's results and intervals on a line."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -16,25 +16,22 @@ from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, Position, Rule
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import CorrectCounts, Marker
-from npi_exact.symbolic.derivations.drawing import (
-    LETTER_WIDTH,
-    Box,
-    Colour,
-    Dot,
-    Figure,
-    Label,
-    Line,
-    Mark,
-    Picture,
-)
-from npi_exact.symbolic.derivations.notation import Told, say, together
+from npi_exact.symbolic.derivations import drawing
+from npi_exact.symbolic.derivations.drawing import Box, Colour, Dot, Figure, Label, Mark, Picture
+from npi_exact.symbolic.derivations.steps import Seen, paragraph, prose
 from npi_exact.thresholds.gaps import Threshold
 
 PAGE_WIDTH = 170.0
 LEFT = 7.0
-LONGEST_LABEL = 8
+_LONGEST_LABEL = 8
 _TOP, _ROW_HEIGHT, _BAND = 8.0, 10.5, 1.5
 _MOST_PER_STRETCH = 12
+_MOST_POOLED, _MOST_ROWS, _WIDEST_PITCH = 60, 6, 14.0
+# A picture a little wider than the page can shrink to fit.
+_WIDEST = 1.1 * PAGE_WIDTH
+# This width can still be read on a phone.
+_COMFORTABLE = 125
+_POOLED, _APART = "Only order is shown.", "Only the order along each line is shown."
 
 
 class Shading(NamedTuple):
@@ -60,12 +57,12 @@ class PictureRow(NamedTuple):
     values: dict[int, str]
 
 
-def pitch(longest_label: int) -> float:
+def _pitch(longest_label: int) -> float:
     """The room that each result needs."""
-    return max(6.0, LETTER_WIDTH * longest_label + 1.5)
+    return max(6.0, drawing.LETTER_WIDTH * longest_label + 1.5)
 
 
-def spread(n: int, cuts: Sequence[tuple[int, float]], room: float) -> dict[int, float]:
+def _places(n: int, cuts: Sequence[tuple[int, float]], room: float) -> dict[int, float]:
     """Places for n results, not to scale. Each cut is a number of results, and the x after them.
 
     Where a stretch between cuts has too many results, its middle ones are left out.
@@ -108,13 +105,6 @@ def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[
                 yield Box(xs[0], y - _BAND, xs[-1], y + _BAND, colour)
 
 
-def threshold(x: float, subscript: str, rows: Sequence[int]) -> Iterator[Mark]:
-    """A threshold's name, and its stroke across the rows that it concerns."""
-    yield Label(x, _level(min(rows)) - 5.6, "c", subscript, "accent")
-    for y in map(_level, rows):
-        yield Box(x - 0.3, y - 4.6, x + 0.3, y + _BAND + 0.4, "accent")
-
-
 def _level(place: int) -> float:
     return _TOP + _ROW_HEIGHT * place
 
@@ -122,7 +112,7 @@ def _level(place: int) -> float:
 def _line(row: PictureRow, y: float) -> Iterator[Mark]:
     *_, end = row.places
     yield Label(1, y + 1, row.letter, "", anchor="start")
-    yield Line((LEFT, y), (row.places[end], y))
+    yield drawing.LineSegment((LEFT, y), (row.places[end], y))
     for (before, left), (rank, x) in pairwise(row.places.items()):
         if rank == before + 1:
             yield Label((left + x) / 2, y + 4.4, "I", str(rank), "faint")
@@ -130,7 +120,7 @@ def _line(row: PictureRow, y: float) -> Iterator[Mark]:
             yield Label((left + x) / 2, y + 4, "...", colour="faint")
         if rank != end:
             yield Dot(x, y)
-            if rank in row.values and len(row.values[rank]) <= LONGEST_LABEL:
+            if rank in row.values and len(row.values[rank]) <= _LONGEST_LABEL:
                 yield Label(x, y - 2.3, row.values[rank])
             else:
                 yield Label(x, y - 2.6, row.letter[0].lower(), str(rank))
@@ -161,7 +151,7 @@ class Thresholded(Protocol):
 
 
 @dataclass(frozen=True)
-class Alone(Rule):
+class SingleGroupRule(Rule):
     """The rule for a single group, which is right at or below its threshold."""
 
     stretches: tuple[int, ...] = (0, 0)
@@ -202,7 +192,10 @@ class DiagnosedGroup:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """The `thresholds` run in the direction of the test's keys. Counts alone have none."""
+    """A test at fixed thresholds, with the counts and bounds of its `groups`.
+
+    The `thresholds` run in the direction of the test's keys. Counts alone have none.
+    """
 
     test: str
     data: Marker | CorrectCounts
@@ -230,19 +223,11 @@ class Diagnosis:
             n, m, v = self.data.n[g], self.criterion.m[g], self.criterion.required[g]
             lower, upper = self._intervals.lower[g], self._intervals.upper[g]
             k = equations.Intervals((lower,), (upper,))
+            bounds = equations.bounds(k, [n], Criterion((m,), (v,)), ExactArithmetic())
+            name, position, s = self.names[g], self.rule.positions[g], self._correct[g]
+            edges, clipped = self._edges(g), (max(lower, 0), min(upper, n + 1))
             groups.append(
-                DiagnosedGroup(
-                    name=self.names[g],
-                    letter=letter,
-                    position=self.rule.positions[g],
-                    edges=self._edges(g),
-                    n=n,
-                    s=self._correct[g],
-                    m=m,
-                    v=v,
-                    k=(max(lower, 0), min(upper, n + 1)),
-                    bounds=equations.bounds(k, [n], Criterion((m,), (v,)), ExactArithmetic()),
-                )
+                DiagnosedGroup(name, letter, position, edges, n, s, m, v, clipped, bounds)
             )
         return groups
 
@@ -279,14 +264,6 @@ class Diagnosis:
         return (n - enclosed) // 2, (n + enclosed) // 2
 
 
-_MOST_POOLED, _MOST_ROWS, _WIDEST_PITCH = 60, 6, 14.0
-# A picture a little wider than the page can shrink to fit.
-_WIDEST = 1.1 * PAGE_WIDTH
-# This width can still be read on a phone.
-_COMFORTABLE = 125
-_POOLED, _APART = "Only order is shown.", "Only the order along each line is shown."
-
-
 class PictureScale(NamedTuple):
     """All groups on one scale, by rank: the distinct `values`, and the x of each gap between."""
 
@@ -304,7 +281,7 @@ class PictureScale(NamedTuple):
             self.gaps[gap] + 1.6 * (gaps[:i].count(gap) - gaps[i + 1 :].count(gap))
             for i, gap in enumerate(gaps)
         ]
-        return list(_strokes(rule, xs))
+        return _threshold_marks(rule, xs)
 
 
 def pooled(marker: Marker) -> PictureScale | None:
@@ -313,10 +290,10 @@ def pooled(marker: Marker) -> PictureScale | None:
         return None
     counts = [Counter(map(sample.key_at, range(1, sample.n + 1))) for sample in marker.samples]
     keys = sorted(set().union(*counts))
-    texts = {key: _written(marker, key) for key in keys}
+    texts = {key: _value_text(marker, key) for key in keys}
     slots = [max(count[key] for count in counts) for key in keys]
-    longest = max(len(text) if len(text) <= LONGEST_LABEL else 0 for text in texts.values())
-    step = max(pitch(longest), min(_COMFORTABLE / (sum(slots) + 1), _WIDEST_PITCH))
+    longest = max(len(text) if len(text) <= _LONGEST_LABEL else 0 for text in texts.values())
+    step = max(_pitch(longest), min(_COMFORTABLE / (sum(slots) + 1), _WIDEST_PITCH))
     gaps = [LEFT + step * (before + 0.5) for before in accumulate(slots, initial=0)]
     width = gaps[-1] + step / 2
     rows = []
@@ -327,13 +304,12 @@ def pooled(marker: Marker) -> PictureScale | None:
             for tie in range(count[key])
         ]
         xs, values = zip(*results, strict=True)
-        rows.append(
-            PictureRow(letter, dict(enumerate([LEFT, *xs, width])), dict(enumerate(values, 1)))
-        )
+        places = dict(enumerate([LEFT, *xs, width]))
+        rows.append(PictureRow(letter, places, dict(enumerate(values, 1))))
     return PictureScale(rows, list(map(marker.reading, keys)), gaps, width)
 
 
-def diagnosis_figure(diagnosis: Diagnosis, caption: str, told: Told) -> Figure | None:
+def diagnosis_figure(diagnosis: Diagnosis, caption: str, seen: Seen) -> Figure | None:
     """Each group's line, with the thresholds and the intervals that count."""
     if len(diagnosis.groups) > _MOST_ROWS:
         return None
@@ -344,13 +320,13 @@ def diagnosis_figure(diagnosis: Diagnosis, caption: str, told: Told) -> Figure |
     else:
         stretches = len(diagnosis.rule.stretches)
         xs = [LEFT + (PAGE_WIDTH - LEFT) * i / stretches for i in range(1, stretches)]
-        rows = [_spread(diagnosis, group, xs) for group in range(len(diagnosis.groups))]
-        strokes, spacing = list(_strokes(diagnosis.rule, xs)), _APART
+        rows = [_group_row(diagnosis, group, xs) for group in range(len(diagnosis.groups))]
+        strokes, spacing = _threshold_marks(diagnosis.rule, xs), _APART
     shadings = [group.shading for group in diagnosis.groups]
-    return line_figure(rows, shadings, strokes, together(caption, told.once(spacing)))
+    return line_figure(rows, shadings, strokes, paragraph(caption, seen.once(spacing)))
 
 
-def _spread(diagnosis: Diagnosis, index: int, xs: Sequence[float]) -> PictureRow:
+def _group_row(diagnosis: Diagnosis, index: int, xs: Sequence[float]) -> PictureRow:
     """One group by itself, with the results next to its thresholds and at its ends."""
     group = diagnosis.groups[index]
     own = [x for x, sides in zip(xs, diagnosis.rule.sides, strict=True) if index in sides]
@@ -363,25 +339,28 @@ def row(
 ) -> PictureRow:
     """A line that is not to scale, with the results of a marker's group if there is one."""
     if marker is None:
-        return PictureRow(letter, spread(n, cuts, pitch(len(str(n)) + 1)), {})
-    places = spread(n, cuts, pitch(max(LONGEST_LABEL, len(str(n)) + 1)))
+        return PictureRow(letter, _places(n, cuts, _pitch(len(str(n)) + 1)), {})
+    places = _places(n, cuts, _pitch(max(_LONGEST_LABEL, len(str(n)) + 1)))
     key_at = marker.samples[group].key_at
-    return PictureRow(
-        letter, places, {i: _written(marker, key_at(i)) for i in places if 1 <= i <= n}
-    )
+    values = {rank: _value_text(marker, key_at(rank)) for rank in places if 1 <= rank <= n}
+    return PictureRow(letter, places, values)
 
 
-def _written(marker: Marker, key: float) -> str:
+def _value_text(marker: Marker, key: float) -> str:
     return str(marker.oriented(marker.reading(key)))
 
 
-def _strokes(rule: Rule, xs: Sequence[float]) -> Iterator[Mark]:
+def _threshold_marks(rule: Rule, xs: Sequence[float]) -> list[Mark]:
+    """Each threshold's name, and its stroke across the rows that it concerns."""
+    marks: list[Mark] = []
     for number, (x, sides) in enumerate(zip(xs, rule.sides, strict=True), 1):
-        subscript = str(number) if len(xs) > 1 else ""
-        yield from threshold(x, subscript, sorted(set(sides)))
+        ys = list(map(_level, sorted(set(sides))))
+        marks.append(Label(x, ys[0] - 5.6, "c", str(number) if len(xs) > 1 else "", "accent"))
+        marks += (Box(x - 0.3, y - 4.6, x + 0.3, y + _BAND + 0.4, "accent") for y in ys)
+    return marks
 
 
-def plain_figure(marker: Marker, told: Told) -> Figure | None:
+def plain_figure(marker: Marker, seen: Seen) -> Figure | None:
     """Each group's line, with no thresholds."""
     if len(marker.n) > _MOST_ROWS:
         return None
@@ -391,18 +370,18 @@ def plain_figure(marker: Marker, told: Told) -> Figure | None:
     else:
         rows = [row(names[g], n, [], marker, g) for g, n in enumerate(marker.n)]
         caption = _APART
-    return line_figure(rows, [Shading() for _ in rows], [], told.once(caption))
+    return line_figure(rows, [Shading() for _ in rows], [], seen.once(caption))
 
 
-def introduced(names: Sequence[str], told: Told) -> str:
+def introduce_letters(names: Sequence[str], seen: Seen) -> str:
     """Which letter stands for which group, the first time."""
-    if not told.is_new("letters", *names):
+    if not seen.is_new("letters", *names):
         return ""
     template = series([f"${letter}$ (%s)" for letter in letters(len(names))])
-    return say(f"Call the group{'s' if len(names) > 1 else ''} {template}.", *names)
+    return prose(f"Call the group{'s' if len(names) > 1 else ''} {template}.", *names)
 
 
-def rising(marker: Marker) -> Marker:
+def ascending(marker: Marker) -> Marker:
     """The same results, numbered from the smallest whatever the test's direction."""
     if not marker.decreasing:
         return marker

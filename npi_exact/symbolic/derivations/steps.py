@@ -1,24 +1,108 @@
-"""The parts of a derivation."""
+"""What a derivation is made of: sentences with mathematics in them, steps and sections."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import sympy
+from sympy import Expr
 
 from npi_exact.report.document import Table
 from npi_exact.symbolic.derivations.drawing import Figure
-from npi_exact.symbolic.derivations.notation import together
-from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.formulas import Expr
+from npi_exact.symbolic.derivations.notation import Named
+
+if TYPE_CHECKING:
+    from npi_exact.symbolic.derivations.pictures import Diagnosis
+
+
+class Prose(str):
+    """Plain text that knows its `parts`, which are words and mathematics in turn."""
+
+    parts: tuple[str, ...]
+
+
+def prose(template: str, *names: object) -> str:
+    """The template has mathematics between dollar signs, and a `%s` for each of the `names`.
+
+    >>> prose("%s has $n = 3$.", "$x$").parts
+    ('$x$ has ', 'n = 3', '.')
+    """
+    unused = iter(names)
+    return _joined([re.sub("%s", lambda _: str(next(unused)), p) for p in template.split("$")])
+
+
+def paragraph(*sentences: str) -> str:
+    """Join those of the sentences that are not empty."""
+    parts = [""]
+    for sentence in filter(None, sentences):
+        first, *rest = _parts(sentence)
+        parts[-1] += f" {first}" if any(parts) else first
+        parts += rest
+    return _joined(parts)
+
+
+def typeset(text: str, words: Callable[[str], str], mathematics: Callable[[str], str]) -> str:
+    """Convert the words of a text by one function, and its mathematics by another."""
+    return "".join(mathematics(p) if i % 2 else words(p) for i, p in enumerate(_parts(text)))
+
+
+def _parts(text: str) -> tuple[str, ...]:
+    """An ordinary string is all words."""
+    return text.parts if isinstance(text, Prose) else (text,)
+
+
+def _joined(parts: Sequence[str]) -> Prose:
+    text = Prose("".join(parts))
+    text.parts = tuple(parts)
+    return text
+
+
+class Seen:
+    """What the reader has seen already, so that nothing is explained twice."""
+
+    def __init__(self) -> None:
+        self._topics: set[Hashable] = set()
+
+    def is_new(self, *topic: Hashable) -> bool:
+        """True the first time only."""
+        is_new = topic not in self._topics
+        self._topics.add(topic)
+        return is_new
+
+    def once(self, template: str) -> str:
+        """The template as `prose` the first time, and after that an empty string."""
+        return prose(template) if self.is_new(template) else ""
 
 
 @dataclass(frozen=True)
 class Step:
-    """A `reason`, and SymPy expressions that are all equal once `values` replace their symbols.
+    """One step of a derivation: a reason, and the equalities that follow from it.
 
-    A step that decides an indication holds one inequality instead. An exercise asks the
-    `question`, and gives the rest of the step as its solution.
+    Attributes
+    ----------
+    reason : str
+        The explanation, as plain text.
+    expressions : tuple of sympy.Expr
+        Unevaluated expressions that are all equal once `values` replace their symbols. A step
+        that decides an indication holds one inequality instead, and a remark holds nothing.
+    values : mapping
+        The number that each symbol stands for.
+    question : str
+        What an exercise asks, with the rest of the step as its solution. It may be empty.
+    figure : object or None
+        A picture, which `Derivation.render` draws after the expressions.
+    table : object or None
+        A table, which `Derivation.render` writes after the picture.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> step = npi.symbolic.derive(of="orderings", n=4, m=3).sections[0].steps[3]
+    >>> step.expressions
+    (N, binom(m + n, n), binom(7, 4), 35)
+    >>> step.values
+    {n: 4, m: 3}
     """
 
     reason: str
@@ -31,20 +115,33 @@ class Step:
     def __post_init__(self) -> None:
         object.__setattr__(self, "expressions", tuple(map(sympy.sympify, self.expressions)))
 
-    def after(self, premise: str) -> "Step":
-        """The step with a premise before its reason, and before its question."""
-        reason, question = together(premise, self.reason), together(premise, self.question)
-        return replace(self, reason=reason, question=question)
-
     def evaluated(self) -> list[Expr]:
-        """Each expression, worked out on its own."""
-        return [filled(expression, self.values).doit() for expression in self.expressions]
+        """Work out each expression on its own.
+
+        Returns
+        -------
+        list of sympy.Basic
+            An exact number for each of the `expressions`, or ``sympy.true`` for an inequality.
+
+        Examples
+        --------
+        >>> import npi_exact as npi
+        >>> npi.symbolic.derive(of="orderings", n=4, m=3).sections[0].steps[3].evaluated()
+        [35, 35, 35, 35]
+        """
+        numbers = {symbol: sympy.sympify(value) for symbol, value in self.values.items()}
+        return [expression.xreplace(numbers).doit() for expression in self.expressions]
 
 
-def filled(expression: Expr, values: Mapping[Expr, Expr | int]) -> Expr:
-    """The expression with numbers for its symbols, but not worked out."""
-    numbers = {symbol: sympy.sympify(value) for symbol, value in values.items()}
-    return expression.xreplace(numbers)
+def equate(name: str, *sides: Expr) -> tuple[Expr, ...]:
+    """The expressions of `name = ... = value`. The name stands for the last of the sides."""
+    return Named.of(name, sides[-1]), *sides
+
+
+def prefixed(premise: str, step: Step) -> Step:
+    """The step with a premise before its reason, and before its question."""
+    reason, question = paragraph(premise, step.reason), paragraph(premise, step.question)
+    return replace(step, reason=reason, question=question)
 
 
 class Ordering(NamedTuple):
@@ -57,16 +154,33 @@ class Ordering(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """The steps for one group, one test or one pair. Tiny groups also list their `orderings`.
+    """The steps of a derivation for one group, one test or one pair of tests.
 
-    On an HTML page, the reader can move the thresholds of the `movable` test.
+    Attributes
+    ----------
+    title : str
+        The heading.
+    steps : tuple of Step
+        The steps, in order.
+    orderings : tuple of named tuples
+        For a group with at most 126 orderings, each one's `pattern` of past (x) and future (o)
+        observations, and whether it counts toward the `lower` and the `upper` probability.
+        Otherwise empty.
+    movable : object or None
+        The test whose thresholds the reader can move on an HTML page.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> derivation = npi.symbolic.derive({"A": [[1, 2], [3, 4]]}, m=1, proportions=1)
+    >>> section = derivation.sections[0]
+    >>> section.title
+    'A: group 1'
+    >>> section.orderings[-1]
+    Ordering(pattern='x x o', lower=False, upper=True)
     """
 
     title: str
     steps: tuple[Step, ...]
     orderings: tuple[Ordering, ...] = ()
-    movable: Diagnosis | None = field(default=None, repr=False)
-
-    def then(self, *steps: Step) -> "Section":
-        """The section with more steps at its end."""
-        return replace(self, steps=(*self.steps, *steps))
+    movable: "Diagnosis | None" = field(default=None, repr=False)
