@@ -91,7 +91,7 @@ def equation_3(count: str, n: int, m: int, k: int, i: int) -> Step:
     return Step(reason, chain, {N: n, M: m, K: k, I: i}, question)
 
 
-class ProbabilitySum(NamedTuple):
+class SumOverOrderings(NamedTuple):
     """A sum of probabilities: with a `sigma`, and as a series of `counts` over the `total`."""
 
     sigma: Expr
@@ -103,22 +103,22 @@ class ProbabilitySum(NamedTuple):
         return Ratio(Terms(self.counts), self.total)
 
 
-def sum_over_intervals(letter: str, n: int, m: int, r: int, intervals: range) -> ProbabilitySum:
+def sum_over_intervals(letter: str, n: int, m: int, r: int, intervals: range) -> SumOverOrderings:
     """Equation (2), summed over these intervals."""
     term = WITH_RANK.xreplace({N: n, M: m, R: r})
     return _sum(f"P({letter}_({r}) in I_j)", term, J, intervals, int(count_orderings(n, m)))
 
 
-def sum_over_counts(count: str, n: int, m: int, k: int, v: int) -> ProbabilitySum:
+def sum_over_counts(count: str, n: int, m: int, k: int, v: int) -> SumOverOrderings:
     """Equation (3): at least v in k intervals."""
     term = WITH_COUNT.xreplace({N: n, M: m, K: k})
     return _sum(f"P({count} = i)", term, I, range(v, m + 1), int(count_orderings(n, m)))
 
 
-def _sum(name: str, term: Expr, index: Expr, values: range, total: int) -> ProbabilitySum:
+def _sum(name: str, term: Expr, index: Expr, values: range, total: int) -> SumOverOrderings:
     ends = index, values.start, values.stop - 1
     sigma = Series(*ends, Named.of(name, Ratio(term, total)))
-    return ProbabilitySum(sigma, Series(*ends, term), total)
+    return SumOverOrderings(sigma, Series(*ends, term), total)
 
 
 def orderings(n: int, m: int) -> list[tuple[int, ...]]:
