@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from npi_exact.core.parsing import several
 from npi_exact.data.building import Names, name_list
-from npi_exact.data.formats.sheet import choose
-from npi_exact.data.names import Index, fold
+from npi_exact.data.names import Index, expand_names, fold
 from npi_exact.data.reader import read
 from npi_exact.data.study import Study
 from npi_exact.errors import one_of
@@ -16,9 +15,39 @@ from npi_exact.errors import one_of
 __all__ = ["DATASETS", "Dataset", "load"]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 @dataclass(frozen=True)
 class Dataset:
-    """A bundled file, with its usual groups and tests, and the markers that fall with disease."""
+    """A bundled data set. `DATASETS` has one for each name that `load` takes.
+
+    Attributes
+    ----------
+    path : pathlib.Path
+        Its CSV file.
+    credit : str
+        Where the data come from.
+    group : str
+        The column of group labels.
+    order : tuple of str
+        The usual groups, in order.
+    tests : tuple of str
+        The tests that are loaded by default.
+    other_tests : tuple of str
+        Those that are loaded only when named.
+    decreasing : tuple of str
+        The tests whose values fall from the first group to the last.
+    paired : bool
+        Whether a row is the same person in every test.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.datasets.DATASETS["dystrophy"].tests
+    ('CK', 'H', 'PK', 'LD')
+    """
 
     path: Path
     credit: str
@@ -61,7 +90,7 @@ DATASETS = {
 
 
 def load(
-    name: str,
+    name: Literal["example-3.1", "dystrophy", "pbc"],
     *,
     tests: Names | None = None,
     order: str | Iterable[Any] | None = None,
@@ -69,16 +98,37 @@ def load(
     decreasing: Names = (),
     unpaired: bool = False,
 ) -> Study:
-    """The study `"example-3.1"`, `"dystrophy"` or `"pbc"`. The options are those of `read`.
+    """Load a bundled data set as a study.
 
-    `decreasing` adds to the directions that the data set knows.
+    Parameters
+    ----------
+    name : {"example-3.1", "dystrophy", "pbc"}
+        The data set.
+    tests : str or sequence of str, optional
+        The tests, if not the data set's usual ones.
+    order : str or sequence, optional
+        The group labels in order, if not the usual ones. ``"1+2"`` merges two into one group.
+    leave_out : str or iterable of str, optional
+        Group labels whose rows are not used.
+    decreasing : str or iterable of str, optional
+        Tests whose values fall from the first group to the last, besides those known to.
+    unpaired : bool, default False
+        Let each test keep all its own people, whatever other results they lack.
 
-    >>> load("pbc", tests=["bili", "platelet"], order=[1, 2, 3, 4])
+    Returns
+    -------
+    Study
+        Its `source` has the data's credit.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.datasets.load("pbc", tests=["bili", "platelet"], order=[1, 2, 3, 4])
     <Study of 'bili', 'platelet' in groups '1', '2', '3', '4'>
     """
     dataset = DATASETS[one_of("data set", name, DATASETS)]
     typed = dataset.tests if tests is None else several(tests, "tests")
-    names = choose(typed, Index(dataset.tests + dataset.other_tests), "test")
+    names = expand_names(typed, Index(dataset.tests + dataset.other_tests), "test")
     known = [test for test in names if fold(test) in dataset.decreasing]
     study = read(
         dataset.path,

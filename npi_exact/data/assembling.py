@@ -14,21 +14,8 @@ from npi_exact.data.readings import Reading
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker, Study
 from npi_exact.errors import InputError, listed, short_repr
 
-
-def make_marker(
-    test: str, groups: Sequence[Values], decreasing: bool, weights: tuple[Counts, ...] | None
-) -> Marker:
-    """The marker takes over the groups' arrays, which have nothing missing."""
-    keys = [group.floats for group in groups]
-    levels: Sequence[Fraction | Reading] | None = None
-    if grades := groups[0].grades:
-        levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
-    elif any(group.exact is not None for group in groups) or len({k.dtype for k in keys}) > 1:
-        levels, ranks = _ranks(test, Values.joined(groups))
-        keys = np.split(ranks, np.cumsum([len(group) for group in groups[:-1]]))
-    if decreasing:
-        keys = [np.negative(group, out=group) for group in keys]
-    return Marker(tuple(keys), decreasing, levels, weights)
+# As many as the future individuals may be.
+MOST_PEOPLE = 10**9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,51 +35,47 @@ class _Levels(Sequence[Fraction | Reading]):
 
 
 def _ranks(test: str, values: Values) -> tuple[_Levels | None, Keys]:
-    """The distinct results in order, and each one's place among them.
+    """The distinct results in order, and each result's dense rank.
 
     Rounding to the nearest float keeps their order, so only those that share a float are compared.
     """
     if values.exact is None or not np.not_equal(values.exact, None).any():  # type: ignore[call-overload]
         return None, values.floats
-    _tie_limits(values.floats, values.exact)
+    _merge_detection_limits(values.floats, values.exact)
     order = np.argsort(values.floats)
     floats = values.floats[order]
     is_new = np.append(True, floats[1:] != floats[:-1])
     tied = np.flatnonzero(~is_new & np.isfinite(floats))
-    unsure = tied[values.exact[order[tied]] != values.exact[order[tied - 1]]]
-    for shared in np.unique(floats[unsure]):
+    rounded_together = tied[values.exact[order[tied]] != values.exact[order[tied - 1]]]
+    for shared in np.unique(floats[rounded_together]):
         start, stop = floats.searchsorted(shared), floats.searchsorted(shared, "right")
-        order[start:stop], is_new[start + 1 : stop] = _settle(values, order[start:stop])
+        order[start:stop], is_new[start + 1 : stop] = _sort_exactly(values, order[start:stop])
     ranks = np.empty(len(order))
     ranks[order] = is_new.cumsum() - 1
     levels = _Levels(values.take(order[is_new]))
-    _check_limits(test, levels)
+    _check_detection_limits(test, levels)
     return levels, ranks
 
 
-def _tie_limits(floats: Keys, exact: NDArray[np.object_]) -> None:
+def _merge_detection_limits(floats: Keys, exact: NDArray[np.object_]) -> None:
     """Of several limits of detection on one side, the widest holds for all."""
     for end, widest in ((-np.inf, max), (np.inf, min)):
         if (beyond := floats == end).any():
             exact[beyond] = widest({id(limit): limit for limit in exact[beyond]}.values())
 
 
-def _settle(values: Values, rows: Indices) -> tuple[Indices, NDArray[np.bool_]]:
+def _sort_exactly(values: Values, rows: Indices) -> tuple[Indices, NDArray[np.bool_]]:
     """The rows in the exact order of their results, and whether each differs from the last."""
     results = np.array([values[row] for row in rows.tolist()], object)
     order = np.argsort(results)
     return rows[order], results[order[1:]] != results[order[:-1]]
 
 
-def _check_limits(test: str, levels: _Levels) -> None:
+def _check_detection_limits(test: str, levels: _Levels) -> None:
     for pair in (levels[:2], levels[-2:]) if len(levels) > 1 else ():
         low, high = (level if isinstance(level, Reading) else Reading(level) for level in pair)
         if low > high:
             raise InputError(f"test {test!r} has both {low} and {high}: their order is unknown")
-
-
-# As many as the future individuals may be.
-MOST_PEOPLE = 10**9
 
 
 class Results(NamedTuple):
@@ -104,8 +87,7 @@ class Results(NamedTuple):
     def people(self, chosen: Mask) -> int:
         return int(chosen.sum() if self.weights is None else self.weights[chosen].sum())
 
-    def without(self, dropped: Mask) -> "Results":
-        kept = np.flatnonzero(~dropped)
+    def take(self, kept: Indices) -> "Results":
         return Results(self.values.take(kept), None if self.weights is None else self.weights[kept])
 
 
@@ -119,40 +101,39 @@ def assemble(
 ) -> Study:
     """The study takes over the arrays. With `same_rows`, a row is one person in every test.
 
-    If it is `paired`, a person who lacks any result is left out of all tests.
+    If it is `paired`, a person who lacks any result is left out of all tests (listwise deletion).
     """
-    lacking: dict[str, dict[str, int]] = {}
+    missing_counts: dict[str, dict[str, int]] = {}
     left_out = dict.fromkeys(groups, 0)
     kept: dict[str, list[Results]] = {test: [] for test in tests}
     for index, group in enumerate(groups):
         results = {test: by_group[index] for test, by_group in tests.items()}
-        gaps = _gaps(results, group)
+        gaps = _missing_masks(results, group)
         for test, gap in gaps.items():
-            lacking.setdefault(test, dict.fromkeys(groups, 0))[group] = results[test].people(gap)
+            missing_counts.setdefault(test, dict.fromkeys(groups, 0))[group] = results[test].people(
+                gap
+            )
         if gaps and paired:
-            gaps = dict.fromkeys(results, _anyone(results, gaps, group))
-        left_out[group] = _in_no_test(results, gaps, same_rows or paired)
+            gaps = dict.fromkeys(results, _incomplete_cases(results, gaps, group))
+        left_out[group] = _count_left_out(results, gaps, same_rows or paired)
         for test, own in results.items():
-            kept[test].append(own.without(gaps[test]) if test in gaps else own)
+            kept[test].append(own.take(np.flatnonzero(~gaps[test])) if test in gaps else own)
     markers = {test: _marker(test, groups, kept[test], test in decreasing) for test in tests}
     different_sizes = size_notes(markers)
     paired = paired and not different_sizes
-    everyone = sum(left_out.values())
-    notes = [*different_sizes, *_notes(markers, everyone if paired else 0)]
-    source = _record(tests, markers, lacking, left_out)
-    return Study(tuple(groups), markers, everyone, tuple(notes), source, paired)
+    total_left_out = sum(left_out.values())
+    notes = [*different_sizes, *_notes(markers, total_left_out if paired else 0)]
+    source = _record(tests, markers, missing_counts, left_out)
+    return Study(tuple(groups), markers, total_left_out, tuple(notes), source, paired)
 
 
-def _gaps(results: Mapping[str, Results], group: str) -> dict[str, Mask]:
+def _missing_masks(results: Mapping[str, Results], group: str) -> dict[str, Mask]:
     """For each test that lacks a result in this group, where it does."""
     gaps = {}
     for test, own in results.items():
         if not len(own.values):
-            whose = (
-                f" in test {short_repr(test)}"
-                if any(len(r.values) for r in results.values())
-                else ""
-            )
+            others_have_results = any(len(other.values) for other in results.values())
+            whose = f" in test {short_repr(test)}" if others_have_results else ""
             raise InputError(f"group {short_repr(group)} is empty{whose}")
         if own.values.missing and (gap := np.isnan(own.values.floats)).any():
             if gap.all():
@@ -162,13 +143,13 @@ def _gaps(results: Mapping[str, Results], group: str) -> dict[str, Mask]:
     return gaps
 
 
-def _anyone(results: Mapping[str, Results], gaps: Mapping[str, Mask], group: str) -> Mask:
+def _incomplete_cases(results: Mapping[str, Results], gaps: Mapping[str, Mask], group: str) -> Mask:
     """Who lacks any result."""
     sizes = [len(own.values) for own in results.values()]
     if len(set(sizes)) > 1:
         raise InputError(
-            f"group {short_repr(group)} has missing values, and its tests have {listed(sizes)} results,"
-            " so people cannot be matched; with paired=False each test has its own"
+            f"group {short_repr(group)} has missing values, and its tests have {listed(sizes)}"
+            " results, so people cannot be matched; with paired=False each test has its own"
         )
     dropped: Mask = np.logical_or.reduce(list(gaps.values()))
     if dropped.all():
@@ -179,7 +160,10 @@ def _anyone(results: Mapping[str, Results], gaps: Mapping[str, Mask], group: str
     return dropped
 
 
-def _in_no_test(results: Mapping[str, Results], gaps: Mapping[str, Mask], same_rows: bool) -> int:
+def _count_left_out(
+    results: Mapping[str, Results], gaps: Mapping[str, Mask], same_rows: bool
+) -> int:
+    """How many people are left out of every test."""
     if not same_rows:
         return sum(results[test].people(gap) for test, gap in gaps.items())
     if len(gaps) < len(results):
@@ -187,13 +171,24 @@ def _in_no_test(results: Mapping[str, Results], gaps: Mapping[str, Mask], same_r
     return next(iter(results.values())).people(np.logical_and.reduce(list(gaps.values())))
 
 
-def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], falls: bool) -> Marker:
+def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasing: bool) -> Marker:
+    """The marker takes over the groups' arrays, which have nothing missing."""
     weights = tuple(own.weights for own in kept if own.weights is not None)
     for group, counts in zip(groups, weights, strict=False):
         if (n := int(counts.sum())) > MOST_PEOPLE:
             rule = f"a group may have {MOST_PEOPLE:,} people"
             raise InputError(f"{rule}, and the counts of {short_repr(group)} add up to {n:,}")
-    return make_marker(test, [own.values for own in kept], falls, weights or None)
+    values = [own.values for own in kept]
+    keys = [group.floats for group in values]
+    levels: Sequence[Fraction | Reading] | None = None
+    if grades := values[0].grades:
+        levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
+    elif any(group.exact is not None for group in values) or len({k.dtype for k in keys}) > 1:
+        levels, ranks = _ranks(test, Values.joined(values))
+        keys = np.split(ranks, np.cumsum([len(group) for group in values[:-1]]))
+    if decreasing:
+        keys = [np.negative(group, out=group) for group in keys]
+    return Marker(tuple(keys), decreasing, levels, weights or None)
 
 
 def size_notes(tests: Mapping[str, Marker | CorrectCounts]) -> list[str]:
@@ -217,17 +212,19 @@ def _notes(markers: Mapping[str, Marker], left_out: int) -> list[str]:
 def _record(
     tests: Mapping[str, Sequence[Results]],
     markers: Mapping[str, Marker],
-    lacking: Mapping[str, Mapping[str, int]],
+    missing_counts: Mapping[str, Mapping[str, int]],
     left_out: Mapping[str, int],
 ) -> dict[str, Any]:
     """What reports and JSON say about the reading: the grades, and what was missing."""
     record: dict[str, Any] = {}
     if graded := {test: list(map(str, m.grades)) for test, m in markers.items() if m.grades}:
         record["levels"] = graded
-    if lacking:
-        spellings = (text for test in lacking for own in tests[test] for text in own.values.missing)
+    if missing_counts:
+        spellings = (
+            text for test in missing_counts for own in tests[test] for text in own.values.missing
+        )
         record["missing"] = {
-            "results": {test: lacking[test] for test in tests if test in lacking},
+            "results": {test: missing_counts[test] for test in tests if test in missing_counts},
             "left_out": left_out,
             "spellings": sorted(set(spellings)),
         }

@@ -1,5 +1,6 @@
 """Studies from lists, arrays and counts."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,30 +10,37 @@ import numpy as np
 
 from npi_exact.core.parsing import several, whole
 from npi_exact.data.assembling import MOST_PEOPLE, Results, assemble, size_notes
-from npi_exact.data.cells import Array, Cells, Coded, Column, Values, text_of
+from npi_exact.data.cells import Array, Cells, Column, Factorized, Values, text_of
 from npi_exact.data.names import Index
-from npi_exact.data.parsing import REMEDY, PerTest, Scale, scales, sift
+from npi_exact.data.parsing import REMEDY, Coding, PerTest, classify_cells, codings
 from npi_exact.data.readings import Value, parse_value
 from npi_exact.data.series import cells_of, joined
 from npi_exact.data.study import CorrectCounts, Study
 from npi_exact.errors import InputError, listed, one_of, option, short_repr
 
+Names: TypeAlias = str | Iterable[str]
+Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
 
-def results_of(
-    by_test: Mapping[str, Sequence[Any]], groups: Sequence[str], scales: Sequence[Scale]
+
+def _parse_tests(
+    by_test: Mapping[str, Sequence[Any]], groups: Sequence[str], codings: Sequence[Coding]
 ) -> dict[str, list[Results]]:
     """Arrays of finite floats are only copied. Any other test's cells are judged together."""
     tests: dict[str, list[Results]] = {test: [] for test in by_test}
-    columns, their_scales = [], []
-    for (test, results), scale in zip(by_test.items(), scales, strict=True):
+    columns, their_codings = [], []
+    for (test, results), coding in zip(by_test.items(), codings, strict=True):
         parts = [_cells(group, test) for group in results]
-        clean = [part.array for part in parts if isinstance(part, Array) and _is_clean(part.array)]
-        if len(clean) == len(parts) and not (scale.levels or scale.missing):
+        clean = [
+            part.array
+            for part in parts
+            if isinstance(part, Array) and _is_finite_floats(part.array)
+        ]
+        if len(clean) == len(parts) and not (coding.levels or coding.missing):
             tests[test] = [Results(Values(array.copy())) for array in clean]
         else:
-            columns.append(_Pooled.of(test, groups, parts))
-            their_scales.append(scale)
-    for column, cells in zip(columns, sift(columns, their_scales), strict=True):
+            columns.append(_PooledColumn.of(test, groups, parts))
+            their_codings.append(coding)
+    for column, cells in zip(columns, classify_cells(columns, their_codings), strict=True):
         values = cells.values(_parse)
         spans = pairwise(column.starts)
         tests[column.name] = [Results(values.take(np.arange(*span))) for span in spans]
@@ -48,20 +56,20 @@ def _cells(results: Any, test: str) -> Cells:
     return cells_of(results)
 
 
-def _is_clean(array: Any) -> bool:
+def _is_finite_floats(array: Any) -> bool:
     return bool(array.dtype.kind == "f" and np.isfinite(array).all())
 
 
 @dataclass(frozen=True, eq=False)
-class _Pooled(Column):
+class _PooledColumn(Column):
     """A test's results in all groups, one group after another."""
 
     groups: Sequence[str]
     starts: Sequence[int]
 
     @classmethod
-    def of(cls, test: str, groups: Sequence[str], parts: Sequence[Cells]) -> "_Pooled":
-        orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Coded)}
+    def of(cls, test: str, groups: Sequence[str], parts: Sequence[Cells]) -> "_PooledColumn":
+        orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Factorized)}
         if len(orders - {()}) > 1:
             raise InputError(f"the groups of {short_repr(test)} declare different categories")
         starts = np.cumsum([0, *map(len, parts)]).tolist()
@@ -80,10 +88,6 @@ def _parse(cell: object) -> Value | None:
         raise InputError(f"cannot be used, as {error}; {REMEDY}") from None
 
 
-Names: TypeAlias = str | Iterable[str]
-Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
-
-
 def study(
     data: Data,
     *,
@@ -93,22 +97,42 @@ def study(
     levels: PerTest = None,
     missing: PerTest = None,
 ) -> Study:
-    """A study from each test's results, as one list or array per group, in the groups' order.
+    """Make a study from each test's results.
 
-    A result is a number, text such as `"<0.2"`, a boolean or a grade. The same place in two tests'
-    lists is the same person, and a person who lacks any result (None or NaN) is left out of all
-    tests. With `paired=False`, or lists of different lengths, each test has its own people.
-    `decreasing` names the tests whose values fall from the first group to the last. `levels` and
-    `missing` are those of `read`.
+    Parameters
+    ----------
+    data : mapping of str to sequence of array_like
+        For each test, one list or array per group, in the groups' order. A result is a number,
+        text such as ``"<0.2"``, a boolean or a grade. None and NaN are missing values.
+    groups : sequence of str, optional
+        The groups' names, in order. By default they are "group 1", "group 2" and so on.
+    decreasing : str or iterable of str, optional
+        The tests whose values fall from the first group to the last.
+    paired : bool, default True
+        Whether the same place in two tests' lists is the same person. If so, a person who lacks
+        any result is left out of all tests. If not, or if the lists differ in length, each test
+        has its own people.
+    levels : sequence of str or mapping, optional
+        Grades from the lowest: a list for all tests, or a mapping by test.
+    missing : sequence or mapping, optional
+        Codes for a missing value: a list for all tests, or a mapping by test.
 
-    >>> study({"CK": [[20, 28, 52], [41, 167]]}, groups=["normal", "carrier"])
+    Returns
+    -------
+    Study
+        The study, which any analysis takes.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.study({"CK": [[20, 28, 52], [41, 167]]}, groups=["normal", "carrier"])
     <Study of 'CK' in groups 'normal', 'carrier'>
     """
     by_test = _by_test(data, "{'CK': [healthy, diseased]}")
     names = group_names(groups, by_test)
-    falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
-    tests = results_of(by_test, names, scales(list(by_test), levels, missing))
-    return assemble(names, tests, falling, paired=paired, same_rows=False)
+    decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
+    tests = _parse_tests(by_test, names, codings(list(by_test), levels, missing))
+    return assemble(names, tests, decreasing_tests, paired=paired, same_rows=False)
 
 
 def from_frequencies(
@@ -118,35 +142,67 @@ def from_frequencies(
     groups: Names | None = None,
     decreasing: Names = (),
 ) -> Study:
-    """A study from a table for each test: a row for each group, of its count in each grade.
+    """Make a study from each test's frequency table of grades.
 
-    The grades run from the lowest. `levels` names them, for all tests or by test, and by default
-    they are 1, 2, and so on. A row may also map the levels to their counts. Such tables do not
-    tell who is who, so the study is not paired.
+    Parameters
+    ----------
+    counts : mapping of str to sequence of sequence of int
+        For each test, a row for each group, of its count in each grade from the lowest. A row may
+        also map the levels to their counts.
+    levels : sequence of str or mapping, optional
+        Grades from the lowest: a list for all tests, or a mapping by test. By default they are
+        1, 2 and so on.
+    groups : sequence of str, optional
+        The groups' names, in order. By default they are "group 1", "group 2" and so on.
+    decreasing : str or iterable of str, optional
+        The tests whose values fall from the first group to the last.
 
+    Returns
+    -------
+    Study
+        It is not paired, as such tables do not tell who is who.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
     >>> table = {"rating": [[30, 8, 2], [3, 7, 20]]}
-    >>> from_frequencies(table, levels=["no", "maybe", "yes"]).tests["rating"].n
+    >>> npi.from_frequencies(table, levels=["no", "maybe", "yes"]).tests["rating"].n
     (40, 30)
     """
     by_test = _by_test(counts, "{'rating': [[30, 8, 2], [3, 7, 20]]}")
     names = group_names(groups, by_test)
-    falling = {one_of("test", test, by_test) for test in name_list(decreasing)}
+    decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
     tests = {}
-    for test, scale in zip(by_test, scales(list(by_test), levels, None), strict=True):
-        grades = scale.grades(Index(scale.levels if len(scale.levels) > 1 else ()))
+    for test, coding in zip(by_test, codings(list(by_test), levels, None), strict=True):
+        grades = coding.grades(Index(coding.levels if len(coding.levels) > 1 else ()))
         rows = [_by_grade(row, grades, test) for row in by_test[test]]
         grades = grades or [str(i + 1) for i in range(len(rows[0]))]
         tests[test] = [_frequencies(row, grades, test) for row in rows]
-    return assemble(names, tests, falling, paired=False, same_rows=False)
+    return assemble(names, tests, decreasing_tests, paired=False, same_rows=False)
 
 
 def from_counts(
     counts: Mapping[str, Iterable[str | tuple[int, int]]], *, groups: Names | None = None
 ) -> Study:
-    """A study from how many of each group each test got right, as `"18/21"` or `(18, 21)`.
+    """Make a study from how many of each group each test classified correctly.
 
-    >>> from_counts({"IL-6": ["18/21", "6/9", "11/22"]}).tests["IL-6"]
-    Tally(correct=(18, 6, 11), n=(21, 9, 22))
+    Parameters
+    ----------
+    counts : mapping of str to sequence
+        For each test, each group's correct count and size, as ``"18/21"`` or ``(18, 21)``.
+    groups : sequence of str, optional
+        The groups' names, in order. By default they are "group 1", "group 2" and so on.
+
+    Returns
+    -------
+    Study
+        It has no results, so an analysis that needs them, such as `roc`, refuses it.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.from_counts({"IL-6": ["18/21", "6/9", "11/22"]}).tests["IL-6"]
+    CorrectCounts(correct=(18, 6, 11), n=(21, 9, 22))
     """
     by_test = _by_test(counts, "{'IL-6': ['18/21', '11/22']}")
     names = group_names(groups, by_test)
@@ -207,7 +263,8 @@ def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -
 
 def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
     """A row's counts from the lowest grade. A `Counter` or `value_counts()` has its own order."""
-    if not hasattr(row, "items"):
+    pandas = sys.modules.get("pandas")
+    if not (isinstance(row, Mapping) or (pandas and isinstance(row, pandas.Series))):
         return several(row, f"the counts of {short_repr(test)}")
     labels, index = [text_of(label) for label, _ in row.items()], Index(grades)
     counts = [count for _, count in row.items()]
@@ -218,8 +275,8 @@ def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
     if labels == list(map(str, range(len(labels)))) and not isinstance(row, Mapping):
         return counts
     raise InputError(
-        f"the counts of {short_repr(test)} are labelled {listed(labels)}: name each of those, from the"
-        f" lowest, in {option('levels')}"
+        f"the counts of {short_repr(test)} are labelled {listed(labels)}: name each of those,"
+        f" from the lowest, in {option('levels')}"
     )
 
 
@@ -240,6 +297,5 @@ def _count(pair: object, test: str) -> tuple[int, int]:
             f"write a count of {short_repr(test)} as correct/total, not {short_repr(pair)}"
         )
     n = whole(parts[1], f"a group's size for {short_repr(test)}", least=1)
-    return whole(
-        parts[0], f"the correct count of {short_repr(test)} out of {short_repr(n)}", 0, n
-    ), n
+    name = f"the correct count of {short_repr(test)} out of {short_repr(n)}"
+    return whole(parts[0], name, 0, n), n

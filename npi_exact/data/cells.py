@@ -14,16 +14,28 @@ from numpy.typing import NDArray
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.core.parsing import shortest_decimal
-from npi_exact.data.readings import Reading, Value
+from npi_exact.data.names import Index, tidy
+from npi_exact.data.readings import MISSING, Reading, Value
 from npi_exact.data.study import Keys
 from npi_exact.errors import InputError, short_repr
 
 Indices: TypeAlias = NDArray[np.integer[Any]]
 
+Mask: TypeAlias = NDArray[np.bool_]
+
+# Up to this many distinct numbers, a binary search codes them faster than sorting does.
+_FEW = 64
+# In any spelling, but not a date such as 1.2.2020.
+_NUMERAL = re.compile(
+    r"(?!\d\d?\.\d\d?\.)[<>]?\s*[-+\N{MINUS SIGN}]?[.,]?\d[\d\s.,]*([eE][-+]?\d+)?"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """`floats` has the float nearest to each result, or NaN where it is missing.
+    """A column of exact results, held as floats wherever that loses nothing.
+
+    `floats` has the float nearest to each result, or NaN where it is missing.
 
     A float stands for its shortest decimal. Where that is not the result, `exact` has it: as a
     fraction, an integer, the text of a decimal, or a limit of detection, whose float is infinite.
@@ -49,8 +61,8 @@ class Values:
         exact = None if self.exact is None else self.exact.take(indices)
         return Values(self.floats.take(indices), exact, self.grades, self.missing)
 
-    def widened(self) -> "Values":
-        """With doubles that have the same shortest decimals."""
+    def as_float64(self) -> "Values":
+        """Converted to float64 through decimal text, so that a float32 gains no digits."""
         if self.floats.dtype == float:
             return self
         distinct, places = np.unique(self.floats, return_inverse=True)
@@ -62,7 +74,7 @@ class Values:
     def put(self, indices: Indices, others: "Values") -> "Values":
         """A copy that has `others` at `indices`."""
         has_numbers = not np.isnan(others.floats).all()
-        base, others = (self.widened(), others.widened()) if has_numbers else (self, others)
+        base, others = (self.as_float64(), others.as_float64()) if has_numbers else (self, others)
         floats, exact = base.floats.copy(), base.exact
         floats[indices] = others.floats
         if exact is not None or others.exact is not None:
@@ -83,7 +95,7 @@ class Values:
 
     @classmethod
     def joined(cls, parts: Sequence["Values"]) -> "Values":
-        parts = [part.widened() for part in parts]
+        parts = [part.as_float64() for part in parts]
         floats = np.concatenate([part.floats for part in parts])
         if all(part.exact is None for part in parts):
             return replace(parts[0], floats=floats)
@@ -119,26 +131,27 @@ def _is_shortest(number: float, result: Fraction | Reading | None) -> bool:
     return math.isfinite(number) and exact_value(number) == result
 
 
-Mask: TypeAlias = NDArray[np.bool_]
-
-_FEW = 64
-
-
-class Absent(str):
-    """A code that the file itself declares to be a missing value."""
+class UserMissing(str):
+    """A code that the file itself declares to be a missing value (SPSS's user-missing)."""
 
 
-class Labelled(NamedTuple):
+class Uncalculated(str):
+    """A formula that has no stored value."""
+
+    PROBLEM = "is a formula that was never calculated: recalculate the file in a spreadsheet"
+
+
+class ValueLabel(NamedTuple):
     """A code with its value label, as statistics packages store them.
 
-    The code does not name the cell if it may be taken for a label. A code that `stands_apart`,
-    as 9 does from 1, 2 and 3, is often one for no result.
+    The code does not name the cell if it may be taken for a label. A code `may_mean_missing` if
+    it is a customary one for no result and is far from the others, as 9 is from 1, 2 and 3.
     """
 
     code: str
     label: str
     is_named_by_code: bool = True
-    stands_apart: bool = False
+    may_mean_missing: bool = False
 
     def __str__(self) -> str:
         return self.label
@@ -155,14 +168,20 @@ def text_of(cell: object) -> str:
         return "a number with thousands of digits"
 
 
+def label_of(cell: object) -> str:
+    return tidy(text_of(cell))
+
+
 def spellings_of(cell: object) -> list[str]:
     """The ways in which a user may name a cell."""
-    if isinstance(cell, Labelled) and cell.is_named_by_code:
+    if isinstance(cell, ValueLabel) and cell.is_named_by_code:
         return [cell.label, cell.code]
     return [text_of(cell)]
 
 
 class Cells(ABC):
+    """A column's raw cells: an `Array`, a `Factorized` column, or text that Polars holds."""
+
     @abstractmethod
     def __len__(self) -> int: ...
 
@@ -173,22 +192,22 @@ class Cells(ABC):
     def take(self, indices: Indices) -> "Cells": ...
 
     @abstractmethod
-    def coded(self) -> "Coded":
+    def factorized(self) -> "Factorized":
         """The same cells, with each distinct one held once."""
 
-    def numbers(self, apart: Collection[float]) -> Values:
-        """The cells that are plainly numbers, but for those `apart`. NaN stands for the others."""
+    def numbers(self, excluded: Collection[float]) -> Values:
+        """The cells that are plainly numbers, unless `excluded`. NaN stands for the others."""
         return Values(np.full(len(self), np.nan))
 
     def search(self, pattern: str) -> Indices:
         """Where the text holds `pattern`, in any letter case."""
         search = re.compile(pattern, re.IGNORECASE).search
-        return np.flatnonzero(self.coded().where(lambda cell: bool(search(text_of(cell)))))
+        return np.flatnonzero(self.factorized().where(lambda cell: bool(search(text_of(cell)))))
 
 
 @dataclass(frozen=True, eq=False)
-class Coded(Cells):
-    """Each cell as its place among the `distinct` ones. `order` is the one that they declare."""
+class Factorized(Cells):
+    """Integer `codes` into the `distinct` cells, as in R's factors. `order` is that declared."""
 
     codes: Indices
     distinct: Sequence[object]
@@ -200,26 +219,29 @@ class Coded(Cells):
     def __getitem__(self, index: int) -> object:
         return self.distinct[int(self.codes[index])]
 
-    def take(self, indices: Indices) -> "Coded":
-        return replace(self, codes=self.codes.take(indices)).compact()
+    def take(self, indices: Indices) -> "Factorized":
+        return replace(self, codes=self.codes.take(indices)).drop_unused()
 
-    def coded(self) -> "Coded":
+    def factorized(self) -> "Factorized":
         return self
 
-    def compact(self) -> "Coded":
+    def spellings(self) -> Index:
+        return Index(text for cell in self.distinct for text in spellings_of(cell))
+
+    def drop_unused(self) -> "Factorized":
         """Without the `distinct` cells that do not occur."""
         occurs = np.bincount(self.codes, minlength=len(self.distinct)) > 0
         if occurs.all():
             return self
         distinct = [self.distinct[i] for i in np.flatnonzero(occurs).tolist()]
-        return Coded((occurs.cumsum() - 1).take(self.codes), distinct, self.order)
+        return Factorized((occurs.cumsum() - 1).take(self.codes), distinct, self.order)
 
-    def spread(self, per_distinct: Iterable[object], dtype: Any) -> NDArray[Any]:
-        """From something about each distinct cell to the same about each cell."""
+    def per_row(self, per_distinct: Iterable[object], dtype: Any) -> NDArray[Any]:
+        """Expand one value per distinct cell to one per row."""
         return np.fromiter(per_distinct, dtype, len(self.distinct)).take(self.codes)
 
     def where(self, holds: Callable[[object], bool]) -> Mask:
-        return self.spread(map(holds, self.distinct), bool)
+        return self.per_row(map(holds, self.distinct), bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,7 +252,7 @@ class Array(Cells):
 
     @classmethod
     def of(cls, cells: Collection[object]) -> "Array":
-        return cls(np.fromiter(cells, object, len(cells)))
+        return cls(_objects(cells))
 
     def __len__(self) -> int:
         return len(self.array)
@@ -241,29 +263,29 @@ class Array(Cells):
     def take(self, indices: Indices) -> "Array":
         return Array(self.array.take(indices))
 
-    def coded(self) -> Coded:
+    def factorized(self) -> Factorized:
         if self.array.dtype == object:
             return _coded_objects(self.array.tolist())
         distinct = np.unique(self.array[: _FEW**2])
         if len(distinct) <= _FEW:
             distinct = np.unique(self.array)
-            return Coded(distinct.searchsorted(self.array), list(distinct))
+            return Factorized(distinct.searchsorted(self.array), list(distinct))
         distinct, codes = np.unique(self.array, return_inverse=True)
-        return Coded(codes, list(distinct))
+        return Factorized(codes, list(distinct))
 
-    def numbers(self, apart: Collection[float]) -> Values:
+    def numbers(self, excluded: Collection[float]) -> Values:
         array = self.array
         if array.dtype == object:
             if set(map(type, array)) <= {str, type(None)}:
-                return super().numbers(apart)
+                return super().numbers(excluded)
             plain = np.fromiter(map(_is_double, array), bool, len(array))
             array = np.where(plain, array, np.nan).astype(float)
         elif array.dtype.kind == "b":
-            return super().numbers(apart)
+            return super().numbers(excluded)
         floats = array if array.dtype.kind == "f" else array.astype(float)
         unusual = np.isinf(floats)
         with np.errstate(over="ignore"):
-            for number in apart:
+            for number in excluded:
                 unusual |= floats == number
         if unusual.any():
             floats = np.where(unusual, np.nan, floats)
@@ -279,21 +301,18 @@ def _is_double(cell: Any) -> bool:
     return isinstance(cell, float) or (type(cell) is int and abs(cell) < LARGEST_EXACT_INTEGER)
 
 
-def _coded_objects(cells: list[Any]) -> Coded:
+def _coded_objects(cells: list[Any]) -> Factorized:
     keys = cells
     if not set(map(type, cells)) <= {str, type(None)}:
         # True equals 1 and a float equals a long fraction, but they are not the same result.
-        keys = [
-            cell if type(cell) is str else (type(cell), cell if _is_double(cell) else _name(cell))
-            for cell in cells
-        ]
+        keys = [cell if type(cell) is str else (type(cell), _hashable(cell)) for cell in cells]
     distinct = dict(zip(keys, cells, strict=True))
     places = {key: i for i, key in enumerate(distinct)}
     codes = np.fromiter(map(places.__getitem__, keys), np.intp, len(keys))
-    return Coded(codes, list(distinct.values()))
+    return Factorized(codes, list(distinct.values()))
 
 
-def _name(cell: object) -> object:
+def _hashable(cell: object) -> object:
     try:
         hash(cell)
     except TypeError:
@@ -303,6 +322,8 @@ def _name(cell: object) -> object:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """Cells with their column's name and row numbers, so that an error can point to one."""
+
     name: str
     rows: Indices
     cells: Cells
@@ -326,10 +347,23 @@ class Column:
             return self
         return replace(self, rows=self.rows.take(indices), cells=self.cells.take(indices))
 
-    def coded(self) -> Self:
+    def factorized(self) -> Self:
         """The column with each distinct cell held once, so that `labels` costs nothing."""
-        return replace(self, cells=self.cells.coded())
+        return replace(self, cells=self.cells.factorized())
 
     @property
-    def labels(self) -> Coded:
-        return self.cells.coded()
+    def labels(self) -> Factorized:
+        return self.cells.factorized()
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether half the results are numbers. A stray word is then an error, and drops no test."""
+    cells = column.take(np.arange(len(column.rows))[:: len(column.rows) // 2000 + 1]).labels
+    texts = [text_of(cell).strip() for cell in cells.distinct]
+    present = cells.per_row((text.casefold() not in MISSING for text in texts), bool)
+    is_number = (
+        isinstance(cell, Uncalculated)
+        or (not isinstance(cell, ValueLabel) and _NUMERAL.fullmatch(text) is not None)
+        for cell, text in zip(cells.distinct, texts, strict=True)
+    )
+    return bool(2 * cells.per_row(is_number, bool).sum() >= max(present.sum(), 1))

@@ -2,16 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from typing import TypeAlias
 
-from npi_exact.errors import InputError, option, short_repr, unknown
+from npi_exact.errors import InputError, listed, option, short_repr, unknown
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\xad"))
 # Three zeros may be a thousand.
 _ZERO_DECIMALS = re.compile(r"(?<=\d)[.,](0|00|0{4,})$")
 _NUMBER = re.compile(r"[+-]?\d+[.,]\d+")
+
+_NUMERIC = "numeric"
+ID_NAME = re.compile(
+    r"(.*[\W_])?id|id[\W_].*|(patient|person|subject|case|sample|record|row|obs)\W?(id|no|nr|number)?"
+    r"|n[or]\.?|number|index|#|unnamed: \d+"
+)
+_Predicate: TypeAlias = Callable[[str], bool]
 
 
 def tidy(name: str) -> str:
@@ -43,8 +50,8 @@ class Index:
             self.by_fold.setdefault(fold(name), []).append(i)
 
     @cached_property
-    def most_marks(self) -> int:
-        """The most commas and plus signs in one name, which bounds the search in a list."""
+    def most_separators(self) -> int:
+        """The most commas and plus signs in one name, which bounds the search in `split`."""
         return max((name.count(",") + name.count("+") for name in self.by_fold), default=0)
 
     def find(self, *spellings: str) -> list[int]:
@@ -64,18 +71,13 @@ class Index:
         return bool(key) and key in self.by_fold and not is_two
 
 
-__all__ = ["assignments", "fold", "matches", "split", "split_all", "tidy"]
-
-_Test: TypeAlias = Callable[[str], bool]
-
-
 def matches(typed: str, names: Iterable[str]) -> list[int]:
     """Where `typed` is among `names`. Its exact spelling wins, as AA and Aa may both be there."""
     return Index(names).find(typed)
 
 
 def split(
-    text: str, known: Index, kind: str, merging: bool = False, also: _Test | None = None
+    text: str, known: Index, kind: str, merging: bool = False, also: _Predicate | None = None
 ) -> list[list[str]]:
     """The names in a comma-separated list, each item as a list of the names that `+` merges.
 
@@ -89,24 +91,26 @@ def split(
     starts = [0, *(end + 1 for end in ends)]
     count = len(ends)
 
-    # For each piece that a name may start at, the pieces that may follow that name.
-    onward: dict[int, list[int]] = {}
+    # The word break problem, on the pieces between commas and plus signs. Forward pass: for each
+    # piece that a name may start at, the pieces that may follow that name, longest name first.
+    successors: dict[int, list[int]] = {}
     reached = {0}
     for first in filter(reached.__contains__, range(count)):
-        last = min(first + known.most_marks, count - 1)
-        onward[first] = [
+        last = min(first + known.most_separators, count - 1)
+        successors[first] = [
             i + 1 for i in range(last, first - 1, -1) if known.holds(text[starts[first] : ends[i]])
         ]
         if also and also(text[starts[first] : ends[first]]):
-            onward[first].append(first + 1)
-        reached.update(onward[first])
+            successors[first].append(first + 1)
+        reached.update(successors[first])
     if count not in reached:
         name = text[starts[max(reached)] :].split(",")[0].strip()
         raise unknown(kind, name, list(dict.fromkeys(filter(None, map(tidy, known.names)))))
 
+    # Backward pass: keep the longest name after which the rest can still be split.
     chosen = {count: count}
-    for first in reversed(onward):
-        if finishing := [stop for stop in onward[first] if stop in chosen]:
+    for first in reversed(successors):
+        if finishing := [stop for stop in successors[first] if stop in chosen]:
             chosen[first] = finishing[0]
     items: list[list[str]] = []
     first = 0
@@ -119,7 +123,7 @@ def split(
 
 
 def split_all(
-    texts: Iterable[object], known: Index, kind: str, also: _Test | None = None
+    texts: Iterable[object], known: Index, kind: str, also: _Predicate | None = None
 ) -> list[str]:
     return [name for text in texts for (name,) in split(str(text), known, kind, also=also)]
 
@@ -137,3 +141,48 @@ def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict
             raise InputError(f"{option(name_of_option)} gives {short_repr(name)} twice")
         pairs[name] = value
     return pairs
+
+
+def _is_pattern(typed: str) -> bool:
+    return "*" in typed or "?" in typed or fold(typed) == _NUMERIC
+
+
+def expand_names(
+    typed: Iterable[object],
+    known: Index,
+    kind: str,
+    taken: Collection[str] = (),
+    numeric: Callable[[list[str]], list[str]] = list,
+) -> list[str]:
+    """The names typed, with each pattern replaced by the others that it fits.
+
+    No pattern fits a name that is `taken`. `numeric` picks the names whose results are numbers.
+
+    >>> expand_names(["IL-8,il*"], Index(["CK", "IL-6", "IL-8", "IL-10"]), "test")
+    ['IL-8', 'IL-6', 'IL-10']
+    """
+    items = split_all(typed, known, kind, also=_is_pattern)
+    used = {i for name in (*taken, *items) for i in known.find(name)}
+    if not items:
+        offer = listed(tidy(n) for i, n in enumerate(known.names) if i not in used and tidy(n))
+        raise InputError(f"name the tests with {option('tests')}; the file offers {offer}")
+    names = []
+    for item in items:
+        if known.find(item):
+            names.append(item)
+            continue
+        free = {i: tidy(name) for i, name in enumerate(known.names) if i not in used and tidy(name)}
+        if fold(item) == _NUMERIC:
+            fitting = set(numeric([n for n in free.values() if not ID_NAME.fullmatch(fold(n))]))
+        else:
+            pattern = re.escape(fold(item)).replace(r"\*", ".*").replace(r"\?", ".")
+            fitting = {tidy(name) for name in known.names if re.fullmatch(pattern, fold(name))}
+        if not fitting:
+            raise InputError(
+                f"no {kind} fits {short_repr(item)}; choose from {listed(free.values())}"
+            )
+        names += [name for name in free.values() if name in fitting]
+        used.update(i for i, name in free.items() if name in fitting)
+    if not names:
+        raise InputError(f"only {listed(taken)} would fit {option('tests')} {listed(items)}")
+    return names

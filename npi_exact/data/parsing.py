@@ -11,16 +11,16 @@ import numpy as np
 
 from npi_exact.core.parsing import DECIMAL, several
 from npi_exact.data.cells import (
-    Absent,
     Array,
-    Coded,
     Column,
-    Labelled,
+    Uncalculated,
+    UserMissing,
+    ValueLabel,
     Values,
+    label_of,
     spellings_of,
     text_of,
 )
-from npi_exact.data.formats.sheet import Uncalculated
 from npi_exact.data.names import Index, fold, tidy
 from npi_exact.data.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing, parse_value
 from npi_exact.errors import InputError, listed, option, unknown
@@ -28,17 +28,31 @@ from npi_exact.errors import InputError, listed, option, unknown
 # Labels for all tests, a mapping from tests to theirs, or text such as "dipstick=negative,trace".
 PerTest: TypeAlias = str | float | Iterable[Any] | Mapping[str, Any] | None
 
-_NAMED = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
-_BINARY = (
-    ("False", "True"),
-    ("no", "yes"),
-    ("negative", "positive", "neg", "pos"),
-)
+_ASSIGNMENT = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
+_BINARY = (("False", "True"), ("no", "yes"), ("negative", "positive", "neg", "pos"))
+
+REMEDY = f"order grades with {option('levels')}, or name codes for no result in {option('missing')}"
+_AMBIGUOUS_MISSING = f"may be a result, or stand for none: {REMEDY}"
+AMBIGUOUS_MARK = f"may have a thousands mark: remove those, or give {option('decimal')}"
+_MAYBE_GRADES = {"?", "null"}
+_FEW_GRADES = 10
+
+# A decimal of up to so many digits is the shortest one of its nearest float.
+DOUBLE_DIGITS = 15
+THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
+_SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f'\u2019](?=[0-9]{3}(?![0-9]))")
+_GROUPED = {
+    ",": re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*"),
+    ".": re.compile(r"\D*[1-9]\d{0,2}(\.\d{3})+(,\d+)?\s*"),
+}
+_MARKS = {".": "point", ",": "comma"}
+_OTHER = {".": ",", ",": "."}
 
 
-class Scale(NamedTuple):
-    """Each item may be a list with commas. `levels` that are `shared` were given for all tests.
+class Coding(NamedTuple):
+    """How a test is coded: the user's `levels` and codes for `missing` values.
 
+    Each item may be a list with commas. `levels` that are `shared` were given for all tests.
     The results of a frequency table are `counted`, which makes them grades, however they look.
     """
 
@@ -57,7 +71,7 @@ class Scale(NamedTuple):
         return [float(code) for code in self.codes.names if DECIMAL.fullmatch(code.strip())]
 
     @property
-    def doubtful_codes(self) -> list[str]:
+    def ambiguous_codes(self) -> list[str]:
         """Items such as 8,9, which are two codes unless a cell is spelt so."""
         return [item for item in self.missing if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)]
 
@@ -67,7 +81,7 @@ class Scale(NamedTuple):
         for item in self.levels:
             pieces = item.split(",")
             while pieces:
-                stops = range(min(len(pieces), known.most_marks + 1), 1, -1)
+                stops = range(min(len(pieces), known.most_separators + 1), 1, -1)
                 stop = next((i for i in stops if known.holds(",".join(pieces[:i]))), 1)
                 grades.append(tidy(",".join(pieces[:stop])))
                 del pieces[:stop]
@@ -76,15 +90,15 @@ class Scale(NamedTuple):
         return grades
 
 
-def scales(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Scale]:
+def codings(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Coding]:
     """Each test's scale."""
     if levels is None and missing is None:
-        return [Scale()] * len(tests)
+        return [Coding()] * len(tests)
     index = Index(tests)
     all_levels, own_levels = _by_test(levels, index, "levels")
     all_missing, own_missing = _by_test(missing, index, "missing")
     return [
-        Scale(own or all_levels, [*all_missing, *codes], shared=not own)
+        Coding(own or all_levels, [*all_missing, *codes], shared=not own)
         for own, codes in zip(own_levels, own_missing, strict=True)
     ]
 
@@ -92,7 +106,7 @@ def scales(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Scal
 def shared_codes(missing: PerTest) -> Index:
     """The codes for a missing value that hold in every column."""
     items = [] if isinstance(missing, Mapping) else _items(missing, "missing")
-    return Scale(missing=[item for item in items if "=" not in item]).codes
+    return Coding(missing=[item for item in items if "=" not in item]).codes
 
 
 def _by_test(given: PerTest, tests: Index, name: str) -> tuple[list[str], list[list[str]]]:
@@ -102,8 +116,8 @@ def _by_test(given: PerTest, tests: Index, name: str) -> tuple[list[str], list[l
         pairs = [(str(test), item) for test, items in given.items() for item in _items(items, name)]
     else:
         items = _items(given, name)
-        pairs = [pair for item in items if (pair := named(item, tests, "test"))]
-        shared = [item for item in items if not named(item, tests, "test")]
+        pairs = [pair for item in items if (pair := split_assignment(item, tests, "test"))]
+        shared = [item for item in items if not split_assignment(item, tests, "test")]
     for test, item in pairs:
         if not (found := tests.find(test)):
             raise unknown("test", test, tests.names)
@@ -117,20 +131,20 @@ def _items(given: object, name: str) -> list[str]:
     return [] if given is None else list(map(text_of, several(given, name)))
 
 
-def named(item: str, names: Index, kind: str) -> tuple[str, str] | None:
+def split_assignment(item: str, names: Index, kind: str) -> tuple[str, str] | None:
     """NAME and VALUE, if the item is NAME=VALUE. Both may hold an equals sign."""
     for sign in reversed(list(re.finditer("=", item))):
         if item[: sign.start()].strip() and names.find(item[: sign.start()]):
             return item[: sign.start()], item[sign.end() :]
-    if match := _NAMED.match(item):
+    if match := _ASSIGNMENT.match(item):
         raise unknown(kind, match[1].strip(), list(filter(None, names.names)))
     return None
 
 
-def binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
+def _binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
     """The two grades and each word's rank, if the words are those of a test with two results.
 
-    >>> binary_ranks(["POS", "neg", "Positive"]), binary_ranks(["yes"]), binary_ranks(["high"])
+    >>> _binary_ranks(["POS", "neg", "Positive"]), _binary_ranks(["yes"]), _binary_ranks(["high"])
     ((['neg', 'POS'], [1, 0, 1]), (['no', 'yes'], [1]), None)
     """
     for family in _BINARY:
@@ -142,11 +156,13 @@ def binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
     return None
 
 
-def is_from_no_to_yes(grades: Sequence[str]) -> bool:
+def _runs_from_no_to_yes(grades: Sequence[str]) -> bool:
     """False if the grades hold both results of a binary test, but not as their first and last.
 
-    >>> is_from_no_to_yes(["neg", "unclear", "pos"]), is_from_no_to_yes(["no", "yes", "unknown"])
-    (True, False)
+    >>> _runs_from_no_to_yes(["neg", "unclear", "pos"])
+    True
+    >>> _runs_from_no_to_yes(["no", "yes", "unknown"])
+    False
     """
     words = [grade.casefold() for grade in grades]
     for family in _BINARY:
@@ -156,73 +172,61 @@ def is_from_no_to_yes(grades: Sequence[str]) -> bool:
     return True
 
 
-REMEDY = f"order grades with {option('levels')}, or name codes for no result in {option('missing')}"
-_DOUBTFUL = f"may be a result, or stand for none: {REMEDY}"
-_MAYBE_GRADES = {"?", "null"}
-_FEW_GRADES = 10
-
-
 class ParsedColumn:
-    """A test's cells, sorted into numbers, grades, missing values, and those still `unread`."""
+    """A test's cells, sorted into numbers, grades, missing values, and `unparsed` text.
 
-    def __init__(self, column: Column, scale: Scale) -> None:
+    Plain numbers are taken as an array. The `remainder` is factorized, so that each distinct cell
+    is examined once.
+    """
+
+    def __init__(self, column: Column, coding: Coding) -> None:
         self.column = column
-        self._codes, self._numeric_codes = scale.codes, scale.numeric_codes
-        self._counted = scale.counted
+        self._codes, self._numeric_codes = coding.codes, coding.numeric_codes
+        self._counted = coding.counted
         self._levels = Index(())
-        if scale.levels:
-            self._choose_levels(column.labels, scale)
-        if self._levels.names:
+        if coding.levels:
+            known = column.labels.spellings()
+            levels = coding.grades(known)
+            # Levels given for all tests do not apply to a test that has none of them.
+            if not coding.shared or any(map(known.find, levels)):
+                self._levels = Index(levels)
+        self.has_levels = bool(self._levels.names)
+        if self.has_levels:
             self._numbers = Values(np.full(len(column.rows), np.nan))
         else:
-            doubtful = [float(code.replace(",", ".")) for code in scale.doubtful_codes]
+            doubtful = [float(code.replace(",", ".")) for code in coding.ambiguous_codes]
             self._numbers = column.cells.numbers([*self._numeric_codes, *doubtful])
         self._indices = np.flatnonzero(np.isnan(self._numbers.floats))
-        self.rest = column.take(self._indices).coded()
-        self._cells = self.rest.labels.distinct
-        self._check_codes(scale.doubtful_codes)
-        self._absent = list(map(self._is_absent, self._cells))
-        self.unread = [c for c, absent in zip(self._cells, self._absent, strict=True) if not absent]
-        self.grades, self._ranks = self._graded()
+        self.has_numbers = len(self._indices) < len(column.rows)
+        self.remainder = column.take(self._indices).factorized()
+        self._cells = self.remainder.labels.distinct
+        if ambiguous := coding.ambiguous_codes:
+            remedy = f"write it with a point, or give each code its own {option('missing')}"
+            problem = f"may be one code or two: {remedy}"
+            self.remainder.refuse(lambda cell: text_of(cell).strip() in ambiguous, problem)
+        self._missing = list(map(self._is_missing, self._cells))
+        self.unparsed = [
+            c for c, is_gap in zip(self._cells, self._missing, strict=True) if not is_gap
+        ]
+        self.grades, self._ranks = self._find_grades()
         if self.grades:
-            self.unread = []
+            self.unparsed = []
 
     def values(self, parse: Callable[[object], Value | None]) -> Values:
-        """The results, with `parse` for what is `unread`. Its errors say what is wrong."""
+        """The results, with `parse` for what is `unparsed`. Its errors say what is wrong."""
         if not self._cells:
             return self._numbers
         read = iter(self._ranks if self.grades else self._parsed(parse))
-        distinct = Values.of([None if absent else next(read) for absent in self._absent])
-        values = self._numbers.put(self._indices, distinct.take(self.rest.labels.codes))
-        lacking = [self._cells[i] for i in np.flatnonzero(np.isnan(distinct.floats)).tolist()]
-        self._check_doubtful(lacking, values)
-        spellings = dict.fromkeys(tidy(text_of(cell)) for cell in lacking)
+        distinct = Values.of([None if is_gap else next(read) for is_gap in self._missing])
+        values = self._numbers.put(self._indices, distinct.take(self.remainder.labels.codes))
+        missing_cells = [self._cells[i] for i in np.flatnonzero(np.isnan(distinct.floats)).tolist()]
+        self._check_ambiguous_missing(missing_cells, values)
+        spellings = dict.fromkeys(label_of(cell) for cell in missing_cells)
         return replace(values, grades=tuple(self.grades), missing=tuple(spellings))
 
-    def _choose_levels(self, cells: Coded, scale: Scale) -> None:
-        """Levels given for all tests pass over a test that has none of them."""
-        known = Index(text for cell in cells.distinct for text in spellings_of(cell))
-        levels = scale.grades(known)
-        if not scale.shared or any(map(known.find, levels)):
-            self._levels = Index(levels)
-
-    @property
-    def has_numbers(self) -> bool:
-        return len(self._indices) < len(self.column.rows)
-
-    @property
-    def has_levels(self) -> bool:
-        return bool(self._levels.names)
-
-    def _check_codes(self, doubtful: list[str]) -> None:
-        if doubtful:
-            remedy = f"write it with a point, or give each code its own {option('missing')}"
-            problem = f"may be one code or two: {remedy}"
-            self.rest.refuse(lambda cell: text_of(cell).strip() in doubtful, problem)
-
-    def _is_code(self, cell: object) -> bool:
+    def _is_declared_missing(self, cell: object) -> bool:
         """Whether the user or the file has declared the cell to be missing."""
-        if isinstance(cell, Absent):
+        if isinstance(cell, UserMissing):
             return True
         if not self._codes.names:
             return False
@@ -232,73 +236,83 @@ class ParsedColumn:
             return True
         return bool(self._codes.find(*spellings))
 
-    def _is_absent(self, cell: object) -> bool:
+    def _is_missing(self, cell: object) -> bool:
         if type(cell) is str and cell[-1:].isdigit() and not self._codes.names:
             return False  # As most are.
         if self.has_levels and self._levels.find(*spellings_of(cell)):
             return False
-        if self._is_code(cell) or is_missing(cell):
+        if self._is_declared_missing(cell) or is_missing(cell):
             return True
-        word = tidy(str(cell)).casefold() if isinstance(cell, str | Labelled) else None
-        return word in MISSING and not (word in MAYBE_RESULTS and self.rest.labels.order)
+        word = tidy(str(cell)).casefold() if isinstance(cell, str | ValueLabel) else None
+        return word in MISSING and not (word in MAYBE_RESULTS and self.remainder.labels.order)
 
-    def _graded(self) -> tuple[Sequence[str], Sequence[float]]:
+    def _find_grades(self) -> tuple[Sequence[str], Sequence[float]]:
         """The grades, if the test has any, and the rank of each cell that is not missing."""
         if self.has_levels:
             return self._ranked(self._levels)
-        apart = {cell for cell in self.unread if isinstance(cell, Labelled) and cell.stands_apart}
+        apart = {
+            cell for cell in self.unparsed if isinstance(cell, ValueLabel) and cell.may_mean_missing
+        }
         if apart:
-            self.rest.refuse(lambda cell: isinstance(cell, Labelled) and cell in apart, _DOUBTFUL)
+            self.remainder.refuse(
+                lambda cell: isinstance(cell, ValueLabel) and cell in apart, _AMBIGUOUS_MISSING
+            )
         if self.has_numbers:
             return (), ()
-        order = self.rest.labels.order
-        declared = Index(tidy(text_of(cell)) for cell in order if not self._is_absent(cell))
-        if order and not isinstance(order[0], Labelled):
+        order = self.remainder.labels.order
+        declared = Index(label_of(cell) for cell in order if not self._is_missing(cell))
+        if order and not isinstance(order[0], ValueLabel):
             return self._ranked(declared)
         # Value labels are in the order of their codes, but 1 for yes with 2 for no is common.
-        if binary := binary_ranks(list(map(text_of, self.unread))):
+        if binary := _binary_ranks(list(map(text_of, self.unparsed))):
             return binary[0], list(map(float, binary[1]))
-        if order and all(isinstance(cell, Labelled) for cell in self.unread):
-            if not is_from_no_to_yes(declared.names):
+        if order and all(isinstance(cell, ValueLabel) for cell in self.unparsed):
+            if not _runs_from_no_to_yes(declared.names):
                 problem = f"is one of {listed(declared.names)}, which may be in no order: {REMEDY}"
-                self.rest.refuse(lambda cell: not self._is_absent(cell), problem)
+                self.remainder.refuse(lambda cell: not self._is_missing(cell), problem)
             return self._ranked(declared)
         return (), ()
 
     def _ranked(self, levels: Index) -> tuple[Sequence[str], Sequence[float]]:
-        found = {id(cell): levels.find(*spellings_of(cell)) for cell in self.unread}
+        found = {id(cell): levels.find(*spellings_of(cell)) for cell in self.unparsed}
         problem = (
             f"is not among the {option('levels')} {listed(levels.names)}: add it, give each test"
             f" its own, or name it in {option('missing')}"
         )
-        self.rest.refuse(lambda cell: len(found.get(id(cell), [0])) != 1, problem)
+        self.remainder.refuse(lambda cell: len(found.get(id(cell), [0])) != 1, problem)
         return levels.names, [float(rank) for (rank,) in found.values()]
 
     def _parsed(self, parse: Callable[[object], Value | None]) -> list[Value | None]:
         results = []
-        for cell in self.unread:
+        for cell in self.unparsed:
             try:
-                results.append(parse(cell.code if isinstance(cell, Labelled) else cell))
+                results.append(parse(cell.code if isinstance(cell, ValueLabel) else cell))
             except InputError as error:
                 problem = error.advice.template
-                self.rest.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
+                self.remainder.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
         if codes := self._numeric_codes:  # 9,999.00 shows as a code only once it is parsed.
             return [None if isinstance(x, float) and x in codes else x for x in results]
         return results
 
-    def _check_doubtful(self, lacking: list[object], values: Values) -> None:
+    def _check_ambiguous_missing(self, missing_cells: list[object], values: Values) -> None:
         """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
-        words = {id(cell): fold(text_of(cell)) for cell in lacking if not self._is_code(cell)}
+        words = {
+            id(cell): fold(text_of(cell))
+            for cell in missing_cells
+            if not self._is_declared_missing(cell)
+        }
         doubtful = MAYBE_RESULTS & set(words.values())
         if doubtful & DASHES and not (self.grades or self._counted or _looks_graded(values)):
             doubtful -= DASHES
         if not self.has_levels:
-            doubtful |= _MAYBE_GRADES & {fold(text_of(cell)) for cell in self.rest.labels.order}
+            doubtful |= _MAYBE_GRADES & {
+                fold(text_of(cell)) for cell in self.remainder.labels.order
+            }
         if doubtful:
-            self.rest.refuse(lambda cell: words.get(id(cell)) in doubtful, _DOUBTFUL)
+            self.remainder.refuse(lambda cell: words.get(id(cell)) in doubtful, _AMBIGUOUS_MISSING)
 
     def notes(self, test: str) -> list[str]:
-        labelled = [cell for cell in self.unread if isinstance(cell, Labelled)]
+        labelled = [cell for cell in self.unparsed if isinstance(cell, ValueLabel)]
         if not labelled:
             return []
         examples = listed((f"{cell.code} = {cell.label}" for cell in labelled), 5)
@@ -313,52 +327,39 @@ def _looks_graded(values: Values) -> bool:
     return are_small or doubles or len(distinct) <= min(_FEW_GRADES, len(values) // 2)
 
 
-def sift(columns: Sequence[Column], scales: Sequence[Scale]) -> list[ParsedColumn]:
-    sifted = list(map(ParsedColumn, columns, scales))
-    unused = [scale.levels for scale in scales if scale.levels and scale.shared]
-    if unused and not any(
-        test.has_levels for test, scale in zip(sifted, scales, strict=True) if scale.shared
-    ):
-        # As their own, the first such test refuses them and names its cell.
-        return [
-            ParsedColumn(column, scale._replace(shared=False))
-            for column, scale in zip(columns, scales, strict=True)
-        ]
-    return sifted
-
-
-DOUBLE_DIGITS = 15
-THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
-_SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f'\u2019](?=[0-9]{3}(?![0-9]))")
-_GROUPED = {
-    ",": re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*"),
-    ".": re.compile(r"\D*[1-9]\d{0,2}(\.\d{3})+(,\d+)?\s*"),
-}
-_MARKS = {".": "point", ",": "comma"}
-_OTHER = {".": ",", ",": "."}
+def classify_cells(columns: Sequence[Column], codings: Sequence[Coding]) -> list[ParsedColumn]:
+    """Sort each column's cells by kind. Levels given for all tests must suit at least one."""
+    parsed = list(map(ParsedColumn, columns, codings))
+    sharing = [test for test, s in zip(parsed, codings, strict=True) if s.levels and s.shared]
+    if sharing and not any(test.has_levels for test in sharing):
+        # Given them as its own, the first such test refuses them and names its cell.
+        return list(
+            map(ParsedColumn, columns, (coding._replace(shared=False) for coding in codings))
+        )
+    return parsed
 
 
 def parse_columns(
     columns: Sequence[ParsedColumn], separator: str | None, decimal: str | None
 ) -> list[Values]:
     """Each column's values. A cell whose mark may mean two things is an error."""
-    typed = [_Typed(column, separator, decimal) for column in columns]
-    values = [own.column.values(partial(_value, thousands=own.thousands)) for own in typed]
-    elsewhere = {mark for own in typed for mark in own.sure}
-    for own in typed:
+    marks = [_DecimalMarks(column, separator, decimal) for column in columns]
+    values = [m.column.values(partial(_parse_cell, thousands=m.thousands)) for m in marks]
+    in_any_column = {mark for m in marks for mark in m.certain}
+    for m in marks:
         # Among stored numbers a text is an exception, and other columns' text does not explain it.
-        evidence = own.sure or (set() if own.has_stored_numbers else elsewhere)
-        own.check({decimal} if decimal else evidence, decimal, separator)
+        evidence = m.certain or (set() if m.has_stored_numbers else in_any_column)
+        m.check({decimal} if decimal else evidence, decimal, separator)
     return values
 
 
-class _Typed:
+class _DecimalMarks:
     """What a column's text shows of its decimal mark. A cell stored as a number has none."""
 
     def __init__(self, column: ParsedColumn, separator: str | None, decimal: str | None) -> None:
         self.column = column
         self.has_stored_numbers = column.has_numbers and isinstance(column.column.cells, Array)
-        texts = [cell for cell in column.unread if isinstance(cell, str)]
+        texts = [cell for cell in column.unparsed if isinstance(cell, str)]
         marked = {mark: [text for text in texts if mark in text] for mark in _MARKS}
         self.thousands = _thousands_mark(marked, separator, decimal)
         if self.thousands:
@@ -367,7 +368,7 @@ class _Typed:
         self.marked = {mark: found for mark, found in marked.items() if found}
         # 1,234 may be a thousand and more, but 1,5 and 0,234 are sure to have a decimal comma.
         sure = {m for m, found in self.marked.items() if not all(map(THOUSANDS.fullmatch, found))}
-        self.sure = {_OTHER[self.thousands]} if self.thousands else sure
+        self.certain = {_OTHER[self.thousands]} if self.thousands else sure
 
     def check(self, evidence: set[str], decimal: str | None, separator: str | None) -> None:
         if not self.marked:
@@ -377,14 +378,12 @@ class _Typed:
         if _OTHER[mark] in self.marked:
             problem = f"has a {_MARKS[_OTHER[mark]]}, but the column's decimal mark is a"
             self._refuse(_OTHER[mark], f"{problem} {_MARKS[mark]}")
-        if (evidence or self._usual(mark, separator)) != {mark}:
-            self._refuse(
-                mark, f"may have a thousands mark: remove those, or give {option('decimal')}"
-            )
+        if (evidence or self._default_mark(mark, separator)) != {mark}:
+            self._refuse(mark, AMBIGUOUS_MARK)
 
-    def _usual(self, mark: str, separator: str | None) -> set[str]:
+    def _default_mark(self, mark: str, separator: str | None) -> set[str]:
         """The decimal mark where no cell shows it. If all have the mark, their order is safe."""
-        unmarked = len(self.column.unread) - len(self.marked[mark])
+        unmarked = len(self.column.unparsed) - len(self.marked[mark])
         all_marked = not unmarked and not self.has_stored_numbers
         if separator in (",", " ") or (all_marked and separator != ";"):
             return {"."}
@@ -392,7 +391,7 @@ class _Typed:
 
     def _refuse(self, mark: str, problem: str) -> None:
         wrong = set(self.marked[mark])
-        self.column.rest.refuse(lambda cell: isinstance(cell, str) and cell in wrong, problem)
+        self.column.remainder.refuse(lambda cell: isinstance(cell, str) and cell in wrong, problem)
 
 
 def _thousands_mark(
@@ -401,16 +400,14 @@ def _thousands_mark(
     """The mark that some cell shows to separate thousands, as 1,200.25 and 1,200,300 do."""
     for mark, grouped in _GROUPED.items():
         # Among decimal points, 1.200.300 is more likely a slip.
-        may_repeat = mark == "," or separator == ";"
-        showing = (
-            t for t in marked[mark] if _OTHER[mark] in t or (may_repeat and t.count(mark) > 1)
-        )
-        if mark != decimal and any(map(grouped.fullmatch, showing)):
+        repeats = mark == "," or separator == ";"
+        telling = (t for t in marked[mark] if _OTHER[mark] in t or (repeats and t.count(mark) > 1))
+        if mark != decimal and any(map(grouped.fullmatch, telling)):
             return mark
     return None
 
 
-def _value(cell: object, thousands: str | None) -> Value | None:
+def _parse_cell(cell: object, thousands: str | None) -> Value | None:
     if type(cell) is Fraction:
         return cell
     text = text_of(cell).strip().replace("\N{MINUS SIGN}", "-")

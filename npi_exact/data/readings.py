@@ -31,11 +31,24 @@ _SIGNS = {-1: "<", 0: "", 1: ">"}
 @total_ordering
 @dataclass(frozen=True, slots=True, eq=False)
 class Reading:
-    """A point of a test's scale. `side` is -1 for `<number`, 1 for `>number` and otherwise 0.
+    """A point of a test's scale: a number, a limit of detection or a grade.
 
-    `number` is a float only if it is infinite. Readings sort as the scale does, and compare with
-    numbers as those were typed. A grade has a `label`, and its `number` is its rank.
+    Readings sort as the scale does, and compare with numbers as those were typed.
 
+    Attributes
+    ----------
+    number : Fraction or float
+        The exact value, or a grade's rank. It is a float only if it is infinite.
+    side : int
+        -1 for ``<number``, 1 for ``>number``, and otherwise 0.
+    label : str or None
+        A grade's name.
+    is_infinite : bool
+        Whether it is one of the scale's two infinite ends.
+
+    Examples
+    --------
+    >>> from fractions import Fraction
     >>> Reading(Fraction(1, 10)) == 0.1, Reading(Fraction(1, 10), side=-1) < 0.1
     (True, True)
     """

@@ -1,66 +1,27 @@
-"""Which columns a user has named, and for what."""
+"""The options of `read`, and the columns of a table that they select."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from npi_exact.core.parsing import DECIMAL, several
-from npi_exact.data.cells import Array, Column, text_of
-from npi_exact.data.formats.sheet import (
-    FITS,
-    Merge,
-    Sheet,
-    Uncalculated,
-    Wanted,
-    choose,
-    holds_numbers,
-)
-from npi_exact.data.names import Index, fold
-from npi_exact.data.parsing import named
-from npi_exact.data.readings import MISSING
+from npi_exact.data.cells import Column, Uncalculated, holds_numbers
+from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
+from npi_exact.data.names import Index, expand_names, fold
+from npi_exact.data.parsing import PerTest, split_assignment
 from npi_exact.errors import InputError, listed, option, short_repr, unknown
-
-
-def filled_in(table: Sheet, column: Column) -> Column:
-    if not table.merges or not isinstance(column.cells, Array):
-        return column
-    cells = column.cells.array.copy()
-    for merge, covered in _covering(table, column):
-        cells[covered] = merge.cell
-    return replace(column, cells=Array(cells))
-
-
-def check_results(table: Sheet, column: Column, persons: np.ndarray | None) -> None:
-    """Each row has one of the `persons`, or else is one."""
-    for merge, covered in _covering(table, column):
-        if text_of(merge.cell).strip().casefold() in MISSING:
-            continue
-        people = covered.stop - covered.start if persons is None else len(set(persons[covered]))
-        if people > 1 or (people and len(merge.columns) > 1):
-            problem = "is merged over several results: give each its own cell"
-            raise filled_in(table, column).error(covered.start, problem)
-
-
-def _covering(table: Sheet, column: Column) -> Iterator[tuple[Merge, slice]]:
-    place = table.find(column.name) if table.merges else None
-    for merge in table.merges:
-        if place in merge.columns:
-            yield (
-                merge,
-                slice(*column.rows.searchsorted([merge.rows.start, merge.rows.stop]).tolist()),
-            )
-
 
 # How many unused columns are searched for the label of a summary row.
 _LABEL_COLUMNS = 4
 _WITH_RESULTS = ("value", "count")
 
 
-class Columns(NamedTuple):
-    """The columns that were read. Each of `where` comes with the labels that it asks for."""
+class SelectedColumns(NamedTuple):
+    """The columns that were read. Each of `where` comes with the labels that it asks for.
+
+    The `spare` ones have no role, and are only searched for a label such as Total.
+    """
 
     roles: dict[str, Column]
     tests: dict[str, Column]
@@ -69,45 +30,52 @@ class Columns(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Request:
-    """`roles` names the columns of the group, the person, the count, and in long form two more."""
+class ReadOptions:
+    """`roles` maps group, person, count, and in long form test and value, to their columns."""
 
     roles: Mapping[str, str]
     tests: list[Any]
-    order: Any
+    order: list[Any] | None
     where: Any
     no_header: bool
+    decreasing: list[str]
+    leave_out: list[str]
+    levels: PerTest
+    missing: PerTest
+    decimal: str | None
+    average: bool
+    unpaired: bool
 
     @property
     def is_long(self) -> bool:
         return "test" in self.roles
 
     @property
-    def wanted(self) -> Wanted:
-        entries = [] if self.order is None else several(self.order, "the order")
-        labels = [label for entry in entries for label in several(entry, "the order")]
-        order = f",{','.join(map(fold, map(str, labels)))},".replace("+", ",").replace(" ", "")
+    def header_rule(self) -> HeaderRule:
+        def pieces(label: object) -> str:
+            return fold(str(label)).replace("+", ",").replace(" ", "")
 
-        def labelled(header: list[str], cells: list[str]) -> bool:
-            places = [i for i, name in enumerate(header[: len(cells)]) if fold(name) == group]
-            found = (fold(cells[i]).replace("+", ",").replace(" ", "") for i in places)
-            return any(label and f",{label}," in order for label in found)
+        def has_group(header: list[str], cells: list[str]) -> bool:
+            found = (c for name, c in zip(header, cells, strict=False) if fold(name) == group)
+            return any(label and f",{label}," in order for label in map(pieces, found))
 
+        labels = [label for entry in self.order or () for label in several(entry, "the order")]
+        order = f",{','.join(map(pieces, labels))},"
         group = fold(self.roles.get("group", ""))
-        return Wanted(self._fit, labelled, self.no_header)
+        return HeaderRule(self._header_score, has_group, self.no_header)
 
-    def _fit(self, header: list[str]) -> int:
+    def _header_score(self, header: list[str]) -> int:
         if not self.roles or len(header) < len(self.roles):
             return 0
         names = Index(header)
         if not all(map(names.find, self.roles.values())):
             return 0
         with suppress(InputError):
-            if self.is_long or choose(self.tests, names, "column", self.roles.values()):
-                return FITS
+            if self.is_long or expand_names(self.tests, names, "column", self.roles.values()):
+                return FULL_MATCH
         return 1
 
-    def columns(self, table: Sheet) -> Columns:
+    def columns(self, table: RawTable) -> SelectedColumns:
         self._check_roles(table)
         conditions = self._conditions(table)
         taken = [*self.roles.values(), *(name for name, _ in conditions)]
@@ -123,7 +91,7 @@ class Request:
         read = dict(zip(indices, table.columns(indices), strict=True))
 
         def labels(name: str) -> Column:
-            column = filled_in(table, read[table.find(name)])
+            column = table.fill_merged_cells(read[table.find(name)])
             if table.may_have_formulas:
                 column.refuse(lambda cell: isinstance(cell, Uncalculated), Uncalculated.PROBLEM)
             return column
@@ -132,18 +100,22 @@ class Request:
             role: read[table.find(name)] if role in _WITH_RESULTS else labels(name)
             for role, name in self.roles.items()
         }
-        return Columns(
-            roles | {"group": roles["group"].coded()},
+        return SelectedColumns(
+            roles | {"group": roles["group"].factorized()},
             {name: read[table.find(name)] for name in tests},
-            [(labels(name).coded(), asked) for name, asked in conditions],
+            [(labels(name).factorized(), asked) for name, asked in conditions],
             [read[i] for i in spare],
         )
 
-    def _check_roles(self, table: Sheet) -> None:
+    def _check_roles(self, table: RawTable) -> None:
         group = self.roles.get("group")
         has_group = group is not None and table.index.find(group) and not _is_number(group)
         may_lack_header = table.header_row and not self.no_header and not has_group
-        if may_lack_header and _look_like_results(table.names) and self._fit(table.header) != FITS:
+        if (
+            may_lack_header
+            and _look_like_results(table.names)
+            and self._header_score(table.header) != FULL_MATCH
+        ):
             raise table.lacks_header()
         if group is None:
             offer = f"the file offers {listed(table.names)}"
@@ -152,29 +124,27 @@ class Request:
             if not table.index.find(name):
                 raise unknown("column", name, table.names)
 
-    def _conditions(self, table: Sheet) -> list[tuple[str, list[Any]]]:
+    def _conditions(self, table: RawTable) -> list[tuple[str, list[Any]]]:
         if isinstance(self.where, Mapping):
             pairs = [(str(name), labels) for name, labels in self.where.items()]
         else:
             pairs = []
             for item in map(str, [] if self.where is None else several(self.where, "where")):
-                if not (pair := named(item, table.index, "column")):
+                if not (pair := split_assignment(item, table.index, "column")):
                     raise InputError(f"write {option('where')} as sex=f, not as {short_repr(item)}")
                 pairs.append(pair)
         conditions: dict[int, tuple[str, list[Any]]] = {}
         for name, labels in pairs:
-            if not table.index.find(name):
-                raise unknown("column", name, table.names)
             _, asked = conditions.setdefault(table.find(name), (name, []))
             asked += several(labels, "labels")
         return list(conditions.values())
 
-    def _test_columns(self, table: Sheet, taken: list[str]) -> list[str]:
+    def _test_columns(self, table: RawTable, taken: list[str]) -> list[str]:
         def numeric(names: list[str]) -> list[str]:
             columns = table.columns(list(map(table.find, names))) if names else []
             return [column.name for column in columns if holds_numbers(column)]
 
-        return choose(self.tests, table.index, "column", taken, numeric)
+        return expand_names(self.tests, table.index, "column", taken, numeric)
 
 
 def _look_like_results(names: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Rows that would be taken for people and are not, or the reverse."""
+"""Checks for rows that are not people (totals, footnotes), and for people who would be missed."""
 
 import re
 from collections.abc import Sequence
@@ -7,22 +7,23 @@ import numpy as np
 
 from npi_exact.core.parsing import DECIMAL
 from npi_exact.data.cells import Column, Indices, text_of
-from npi_exact.data.formats.sheet import Sheet
+from npi_exact.data.formats.tables import RawTable
 from npi_exact.data.names import fold
 from npi_exact.data.readings import DASHES
-from npi_exact.data.rows import NO_GROUP, labels_in
+from npi_exact.data.rows import NO_GROUP
 from npi_exact.errors import InputError, short_repr
 
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|median|sd|m(?:in|ax)(?:imum)?")
 _FILLERS = {"of", "for", "all", "group"}
+# Alone among IDs, Min or Max may be somebody's name.
 _FIRST_NAMES = {"min", "max"}
 
 
-def check_block_labels(column: Column, of_row: Indices) -> None:
+def check_block_labels(column: Column, row_groups: Indices) -> None:
     """A label written once for a block of rows would leave the rest of the block out."""
-    if not len(of_row) or of_row[0] == NO_GROUP or of_row.min() != NO_GROUP:
+    if not len(row_groups) or row_groups[0] == NO_GROUP or row_groups.min() != NO_GROUP:
         return
-    labelled = of_row != NO_GROUP
+    labelled = row_groups != NO_GROUP
     labels = column.labels
     is_blank = labels.where(lambda cell: not text_of(cell).strip())
     heads_blocks = not labelled[-1] and is_blank[np.flatnonzero(labelled) + 1].all()
@@ -32,9 +33,9 @@ def check_block_labels(column: Column, of_row: Indices) -> None:
         raise column.error(int(labelled.argmin()), problem)
 
 
-def without_people(of_row: Indices, columns: Sequence[Column]) -> Indices:
+def empty_rows(row_groups: Indices, columns: Sequence[Column]) -> Indices:
     """The rows with at most a dash in each of `columns`, such as a footnote or a row of units."""
-    rows: Indices = np.flatnonzero(of_row == NO_GROUP)
+    rows: Indices = np.flatnonzero(row_groups == NO_GROUP)
     for column in columns:
         if len(rows):
             rows = rows[column.take(rows).labels.where(_is_empty)]
@@ -45,7 +46,7 @@ def _is_empty(cell: object) -> bool:
     return text_of(cell).strip() in {"", *DASHES}
 
 
-def check_summary_rows(column: Column, groups: Column, of_row: Indices, is_id: bool) -> None:
+def check_summary_rows(column: Column, groups: Column, row_groups: Indices, is_id: bool) -> None:
     """A row such as `Mean (ill)` is not a person. It has no group, or that in place of an ID.
 
     Elsewhere, as in a column of incomes, `average` may be a value like any other.
@@ -54,6 +55,7 @@ def check_summary_rows(column: Column, groups: Column, of_row: Indices, is_id: b
     if not len(suspects):
         return
     cells, labels = column.take(suspects).labels, groups.take(suspects).labels
+    # Examine each distinct pair of a cell and its row's group label once.
     pairs = cells.codes.astype(np.int64) * len(labels.distinct) + labels.codes
     _, firsts, places = np.unique(pairs, return_index=True, return_inverse=True)
     words = [_summary_word(cells[i], labels[i]) for i in firsts.tolist()]
@@ -62,7 +64,7 @@ def check_summary_rows(column: Column, groups: Column, of_row: Indices, is_id: b
         return
     is_name = set(filter(None, words)) < _FIRST_NAMES
     holds_ids = not is_name and (is_id or 2 * len(column.labels.distinct) > len(column.rows))
-    wrong = found[of_row[found] >= NO_GROUP if holds_ids else of_row[found] == NO_GROUP]
+    wrong = found[row_groups[found] >= NO_GROUP if holds_ids else row_groups[found] == NO_GROUP]
     if len(wrong):
         raise column.error(int(wrong[0]), "marks a summary, not a person: delete that row")
 
@@ -77,12 +79,12 @@ def _words(cell: object) -> list[str]:
     return re.findall(r"\w+", fold(text_of(cell)))
 
 
-def check_header(table: Sheet, groups: Column, results: Sequence[Column]) -> None:
-    """Sorting a sheet with its header leaves people above it. Or a person may stand in for it."""
+def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> None:
+    """Refuse a person's row above the header, as sorting a sheet leaves, or in place of it."""
     names_a_person = all(DECIMAL.fullmatch(column.name.replace(",", ".")) for column in results)
     if not table.titles and not (names_a_person and table.header_row):
         return
-    labels = labels_in(groups)
+    labels = groups.labels.spellings()
     if names_a_person and labels.find(groups.name):
         raise table.lacks_header()
     places = [table.find(column.name) for column in (groups, *results)]
@@ -90,6 +92,6 @@ def check_header(table: Sheet, groups: Column, results: Sequence[Column]) -> Non
         label, *values = (cells[i] if i < len(cells) else "" for i in places)
         if fold(label) and labels.find(label) and any(DECIMAL.match(v.strip()) for v in values):
             raise InputError(
-                f"row {number}, column {short_repr(groups.name)}: {short_repr(label)} has results, but"
-                f" stands above the header in row {table.header_row}"
+                f"row {number}, column {short_repr(groups.name)}: {short_repr(label)} has"
+                f" results, but stands above the header in row {table.header_row}"
             )

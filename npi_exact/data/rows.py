@@ -11,36 +11,42 @@ import numpy as np
 from npi_exact.core.integers import plain
 from npi_exact.core.parsing import several
 from npi_exact.data.assembling import MOST_PEOPLE
-from npi_exact.data.cells import Absent, Array, Column, Indices, Mask, Values, spellings_of, text_of
-from npi_exact.data.formats.sheet import choose, holds_numbers
-from npi_exact.data.names import Index, fold, split, split_all, tidy
-from npi_exact.data.parsing import THOUSANDS, ParsedColumn, Scale, parse_columns
+from npi_exact.data.cells import (
+    Array,
+    Column,
+    Indices,
+    Mask,
+    UserMissing,
+    Values,
+    holds_numbers,
+    label_of,
+    spellings_of,
+    text_of,
+)
+from npi_exact.data.names import Index, expand_names, fold, split, split_all
+from npi_exact.data.parsing import AMBIGUOUS_MARK, THOUSANDS, Coding, ParsedColumn, parse_columns
 from npi_exact.data.readings import MAYBE_RESULTS, MISSING, Reading
 from npi_exact.data.study import Counts
 from npi_exact.errors import InputError, listed, option, short_repr
 
+# In place of a group's index: the label is missing, is in `leave_out`, fails `where`, or is wrong.
 NO_GROUP, LEFT_OUT, NOT_CHOSEN, _UNKNOWN = -1, -2, -3, -4
 
 _MISSING_LABELS = MISSING - MAYBE_RESULTS
 
-
-class Grouping(NamedTuple):
-    """The groups' names, and for each row its group's index, or else why it has none."""
-
-    names: list[str]
-    of_row: Indices
-
-
-def labels_in(column: Column) -> Index:
-    return Index(text for cell in column.labels.distinct for text in spellings_of(cell))
+# Letter case makes no difference to a label, except in AA, Aa and aa.
+_GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE)
 
 
 def assign_groups(
     column: Column, order: Any, leave_out: Iterable[object], missing: Index, chosen: Mask | None
-) -> Grouping:
-    """`missing` has the user's codes for no value. Rows that are not `chosen` need no group."""
+) -> tuple[list[str], Indices]:
+    """The groups' names, and for each row its group's index, or else why it has none.
+
+    `missing` has the user's codes for no value. Rows that are not `chosen` need no group.
+    """
     cells = column.labels
-    texts = [tidy(text_of(cell)) for cell in cells.distinct]
+    texts = [label_of(cell) for cell in cells.distinct]
     if not any(texts):
         raise InputError(f"column {short_repr(column.name)} is empty")
     if order is None:
@@ -49,7 +55,7 @@ def assign_groups(
             f"give the groups in order with {option('order')}; column"
             f" {short_repr(column.name)} has {listed(labels)}"
         )
-    known = labels_in(column)
+    known = column.labels.spellings()
     groups = _parse_order(order, known)
     named = [(label, i) for i, group in enumerate(groups) for label in group]
     named += [(label, LEFT_OUT) for label in split_all(leave_out, known, "label")]
@@ -62,24 +68,24 @@ def assign_groups(
         spellings = spellings_of(cell)
         if found := {named[i][1] for i in typed.find(*spellings)}:
             return found.pop() if len(found) == 1 else _UNKNOWN
-        is_declared = isinstance(cell, Absent) or missing.find(*spellings)
+        is_declared = isinstance(cell, UserMissing) or missing.find(*spellings)
         return NO_GROUP if is_declared or fold(spellings[0]) in _MISSING_LABELS else _UNKNOWN
 
-    of_row = cells.spread(map(group_of, cells.distinct), np.int32)
+    row_groups = cells.per_row(map(group_of, cells.distinct), np.int32)
     if chosen is not None:
-        of_row[~chosen] = NOT_CHOSEN
-    if of_row.min() == _UNKNOWN:
+        row_groups[~chosen] = NOT_CHOSEN
+    if row_groups.min() == _UNKNOWN:
         problem = "is not in the order: add it, correct it, or name it in"
-        raise column.error(int(of_row.argmin()), f"{problem} {option('leave_out')}")
-    return Grouping(["+".join(group) for group in groups], of_row)
+        raise column.error(int(row_groups.argmin()), f"{problem} {option('leave_out')}")
+    return ["+".join(group) for group in groups], row_groups
 
 
-def members(of_row: Indices, count: int) -> list[Indices]:
-    """For each index below `count`, the rows that have it."""
-    if count <= 16:
-        return [np.flatnonzero(of_row == index) for index in range(count)]
-    order = np.argsort(of_row, kind="stable")
-    return list(np.split(order, of_row[order].searchsorted(np.arange(count + 1)))[1:-1])
+def indices_by_code(codes: Indices, count: int) -> list[Indices]:
+    """For each code below `count`, the rows that have it."""
+    if count <= 16:  # A few passes are quicker than a sort.
+        return [np.flatnonzero(codes == code) for code in range(count)]
+    order = np.argsort(codes, kind="stable")
+    return list(np.split(order, codes[order].searchsorted(np.arange(count + 1)))[1:-1])
 
 
 def _parse_order(order: Any, labels: Index) -> list[list[str]]:
@@ -95,40 +101,42 @@ def _parse_order(order: Any, labels: Index) -> list[list[str]]:
 class People(NamedTuple):
     """Each row's person, and each person's first row and group."""
 
-    of_row: Indices
+    row_persons: Indices
     first_rows: Indices
     groups: Indices
 
 
-def identify(ids: Column, group_of_row: Indices) -> People:
+def identify_people(ids: Column, row_groups: Indices) -> People:
     """People are numbered in the order in which they first appear."""
-    _, firsts, places = np.unique(_keys(ids), return_index=True, return_inverse=True)
+    _, firsts, places = np.unique(_id_numbers(ids), return_index=True, return_inverse=True)
     first_rows = np.sort(firsts)
-    of_row = first_rows.searchsorted(firsts).take(places)
-    labelled = np.flatnonzero(group_of_row != NO_GROUP)
-    persons, earliest = np.unique(of_row[labelled], return_index=True)
+    row_persons = first_rows.searchsorted(firsts).take(places)
+    labelled = np.flatnonzero(row_groups != NO_GROUP)
+    persons, earliest = np.unique(row_persons[labelled], return_index=True)
     groups = np.full(len(firsts), NO_GROUP)
-    groups[persons] = group_of_row[labelled[earliest]]
-    if len(clashes := labelled[groups[of_row[labelled]] != group_of_row[labelled]]):
-        other = ids.rows[labelled[earliest[persons.searchsorted(of_row[clashes[0]])]]]
+    groups[persons] = row_groups[labelled[earliest]]
+    if len(clashes := labelled[groups[row_persons[labelled]] != row_groups[labelled]]):
+        other = ids.rows[labelled[earliest[persons.searchsorted(row_persons[clashes[0]])]]]
         raise ids.error(int(clashes[0]), f"is in another group than in row {other}")
-    return People(of_row, first_rows, groups)
+    return People(row_persons, first_rows, groups)
 
 
-def _keys(ids: Column) -> Any:
+def _id_numbers(ids: Column) -> Any:
     """A number for each row, which is the same for all spellings of an ID."""
     cells = ids.cells
     if isinstance(cells, Array) and cells.array.dtype.kind in "iu":
         return cells.array
     labels = ids.labels
     number: dict[str, int] = {}
-    keys = ("" if isinstance(cell, Absent) else fold(text_of(cell)) for cell in labels.distinct)
-    of_row = labels.spread(
+    keys = (
+        "" if isinstance(cell, UserMissing) else fold(text_of(cell)) for cell in labels.distinct
+    )
+    row_persons = labels.per_row(
         (-1 if key in MISSING else number.setdefault(key, len(number)) for key in keys), np.intp
     )
-    if len(of_row) and of_row.min() < 0:
-        raise ids.error(int(of_row.argmin()), "names no person")
-    return of_row
+    if len(row_persons) and row_persons.min() < 0:
+        raise ids.error(int(row_persons.argmin()), "names no person")
+    return row_persons
 
 
 def by_person(
@@ -165,45 +173,38 @@ def _mean(column: Column, values: Values, samples: list[int]) -> Any:
     return first if isinstance(first, Reading) else plain(first)
 
 
-# Letter case makes no difference to a label, except in AA, Aa and aa.
-_GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE)
-
-
-def having(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:
+def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:
     """The labels asked for, and the rows that have one of them."""
-    known = labels_in(column)
+    known = column.labels.spellings()
     labels = Index(split_all(asked, known, "label"))
     as_spelt = {known.names[i] for label in labels.names for i in known.find(label)}
 
     def is_asked(cell: object) -> bool:
-        text = text_of(cell)
-        return (
-            text in as_spelt
-            if _GENOTYPE.fullmatch(tidy(text))
-            else bool(labels.find(*spellings_of(cell)))
-        )
+        if _GENOTYPE.fullmatch(label_of(cell)):
+            return text_of(cell) in as_spelt
+        return bool(labels.find(*spellings_of(cell)))
 
     return labels.names, column.labels.where(is_asked)
 
 
 def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indices]:
     """In long form, each chosen test's rows."""
-    column = column.coded()
-    column.refuse(lambda cell: not tidy(text_of(cell)), "names no test")
+    column = column.factorized()
+    column.refuse(lambda cell: not label_of(cell), "names no test")
     cells = column.labels
 
     def rows_of(names: list[str]) -> list[Indices]:
         tests = Index(names)
         column.refuse(lambda cell: len(tests.find(text_of(cell))) > 1, "may be either of two tests")
         places = (min(tests.find(text_of(cell)), default=-1) for cell in cells.distinct)
-        return members(cells.spread(places, np.intp), len(names))
+        return indices_by_code(cells.per_row(places, np.intp), len(names))
 
     def numeric(names: list[str]) -> list[str]:
         pairs = zip(names, rows_of(names), strict=True)
         return [name for name, rows in pairs if holds_numbers(values.take(rows))]
 
-    known = Index(dict.fromkeys(tidy(text_of(cell)) for cell in cells.distinct))
-    names = choose(typed, known, "test", numeric=numeric)
+    known = Index(dict.fromkeys(label_of(cell) for cell in cells.distinct))
+    names = expand_names(typed, known, "test", numeric=numeric)
     if len(set(names)) < len(names):
         raise InputError(f"a test is given twice in {listed(names)}")
     return dict(zip(names, rows_of(names), strict=True))
@@ -212,16 +213,14 @@ def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indic
 def counts_in(column: Column, separator: str | None, decimal: str | None) -> Counts:
     """How many people each row of a frequency table stands for."""
     problem = f"is not a count: a whole number from 0 to {MOST_PEOPLE:,}"
-    column = column.coded()
+    column = column.factorized()
     column.refuse(lambda cell: not text_of(cell).strip()[:1].isdigit(), problem)
     if decimal is None:
-        column.refuse(
-            lambda cell: isinstance(cell, str) and bool(THOUSANDS.fullmatch(cell)),
-            f"may have a thousands mark: remove those, or give {option('decimal')}",
-        )
+        is_ambiguous = THOUSANDS.fullmatch
+        column.refuse(lambda c: isinstance(c, str) and bool(is_ambiguous(c)), AMBIGUOUS_MARK)
     # Not as grades, whatever order the column declares.
     unordered = Column(column.name, column.rows, replace(column.labels, order=()))
-    (values,) = parse_columns([ParsedColumn(unordered, Scale())], separator, decimal)
+    (values,) = parse_columns([ParsedColumn(unordered, Coding())], separator, decimal)
     is_count = (values.floats <= MOST_PEOPLE) & (values.floats == np.floor(values.floats))
     if values.exact is not None:
         is_count &= [held is None for held in values.exact]

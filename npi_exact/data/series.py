@@ -7,19 +7,25 @@ from typing import Any
 import numpy as np
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
-from npi_exact.data.cells import Array, Cells, Coded
+from npi_exact.data.cells import Array, Cells, Factorized
 
 _PLAIN = {float, int, np.float64, type(None)}
 
 
-def library_of(source: object) -> str:
-    """The library whose type `source` has or inherits, told without importing any."""
-    names = (kind.__module__.partition(".")[0] for kind in type(source).__mro__)
-    return next((name for name in names if name in _READERS), "")
-
-
 def cells_of(results: Any) -> Cells:
-    return _READERS.get(library_of(results), _from_python)(results)
+    # A library that is not loaded has no instances, so none is imported just to ask.
+    pandas, polars, pyarrow = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
+    if pandas and isinstance(results, pandas.Series | pandas.Index):
+        return _from_pandas(results.array)
+    if pandas and isinstance(results, pandas.api.extensions.ExtensionArray):
+        return _from_pandas(results)
+    if polars and isinstance(results, polars.Series):
+        return _from_polars(results)
+    if pyarrow and isinstance(results, pyarrow.Array | pyarrow.ChunkedArray):
+        return _from_arrow(results)
+    if hasattr(results, "__array__"):  # NumPy's protocol for array-like objects.
+        return _from_numpy(np.asanyarray(results))
+    return _from_python(results)
 
 
 def joined(parts: Sequence[Cells]) -> Cells:
@@ -29,17 +35,19 @@ def joined(parts: Sequence[Cells]) -> Cells:
         return Array(np.concatenate(arrays))
     if len(arrays) == len(parts):
         return Array(np.concatenate([_objects(array) for array in arrays]))
-    coded = [part.coded() for part in parts]
-    starts = np.cumsum([0, *(len(part.distinct) for part in coded[:-1])])
-    codes = np.concatenate([part.codes + start for part, start in zip(coded, starts, strict=True)])
-    order = next((part.order for part in coded if part.order), ())
-    return Coded(codes, [cell for part in coded for cell in part.distinct], order)
+    factorized = [part.factorized() for part in parts]
+    starts = np.cumsum([0, *(len(part.distinct) for part in factorized[:-1])])
+    codes = np.concatenate(
+        [part.codes + start for part, start in zip(factorized, starts, strict=True)]
+    )
+    order = next((part.order for part in factorized if part.order), ())
+    return Factorized(codes, [cell for part in factorized for cell in part.distinct], order)
 
 
-def categories(codes: Any, labels: Sequence[object], ordered: bool) -> Coded:
+def categories(codes: Any, labels: Sequence[object], ordered: bool) -> Factorized:
     """Cells from their places among `labels`, with -1 where one is missing."""
     order = labels if ordered else ()
-    return Coded(np.asarray(codes, np.intp) + 1, [None, *labels], order).compact()
+    return Factorized(np.asarray(codes, np.intp) + 1, [None, *labels], order).drop_unused()
 
 
 def _objects(array: Any) -> Any:
@@ -49,8 +57,6 @@ def _objects(array: Any) -> Any:
 
 
 def _from_python(results: Any) -> Cells:
-    if hasattr(results, "__array__"):
-        return _from_numpy(np.asarray(results))
     items = results if isinstance(results, Collection) else list(results)
     types = set(map(type, items))
     if types <= _PLAIN:
@@ -67,39 +73,38 @@ def _from_python(results: Any) -> Cells:
 
 def _from_numpy(array: Any) -> Cells:
     if isinstance(array, np.ma.MaskedArray):
-        return _with_gaps(array.data, np.ma.getmaskarray(array))
+        return _with_missing(array.data, np.ma.getmaskarray(array))
     if array.dtype.kind in "fiub":
         return Array(np.asarray(array))
     return Array.of(array if array.dtype.kind in "mM" else array.tolist())
 
 
-def _with_gaps(array: Any, gaps: Any) -> Cells:
+def _with_missing(array: Any, gaps: Any) -> Cells:
     if not gaps.any():
         return _from_numpy(array)
-    if array.dtype.kind == "f":
-        return Array(np.where(gaps, np.nan, array))
-    if array.dtype.kind in "iu" and (abs(array.astype(float)) < LARGEST_EXACT_INTEGER).all():
+    kind = array.dtype.kind
+    if kind == "f" or (kind in "iu" and (abs(array.astype(float)) < LARGEST_EXACT_INTEGER).all()):
         return Array(np.where(gaps, np.nan, array))
     objects = array.astype(object)
     objects[gaps] = None
     return Array(objects)
 
 
-def _from_pandas(series: Any) -> Cells:
-    array = getattr(series, "array", series)
-    if hasattr(array, "categories"):
+def _from_pandas(array: Any) -> Cells:
+    pandas = sys.modules["pandas"]
+    if isinstance(array, pandas.Categorical):
         return categories(array.codes, list(array.categories.to_numpy()), array.ordered)
-    if hasattr(array.dtype, "pyarrow_dtype"):
+    if isinstance(array.dtype, pandas.ArrowDtype):
         return _from_arrow(array.__arrow_array__())
     kind = getattr(array.dtype, "numpy_dtype", None)
     if kind is not None and kind.kind in "fiub":
-        if isinstance(series.dtype, np.dtype):
+        if isinstance(array, pandas.arrays.NumpyExtensionArray):
             return Array(np.asarray(array))
-        return _with_gaps(array.to_numpy(kind, na_value=kind.type(0)), np.asarray(array.isna()))
+        return _with_missing(array.to_numpy(kind, na_value=kind.type(0)), np.asarray(array.isna()))
     if array.dtype.name in ("str", "string"):
         codes, labels = array.factorize()
         return categories(codes, labels.tolist(), ordered=False)
-    return _with_gaps(np.asarray(array.astype(object)), np.asarray(array.isna()))
+    return _with_missing(np.asarray(array.astype(object)), np.asarray(array.isna()))
 
 
 def _from_polars(series: Any) -> Cells:
@@ -111,15 +116,17 @@ def _from_polars(series: Any) -> Cells:
         codes = series.to_physical().cast(polars.Int64).fill_null(-1)
         return categories(codes.to_numpy(), kind.categories.to_list(), ordered=True)
     if kind in (polars.String, polars.Categorical):
-        return coded_text(series.cast(polars.String))
+        return factorize_text(series.cast(polars.String))
     if kind.is_float():
         return Array(series.to_numpy())
     if (kind.is_integer() and "128" not in str(kind)) or kind == polars.Boolean:
-        return _with_gaps(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
+        return _with_missing(
+            series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy()
+        )
     return Array.of(series.to_list())
 
 
-def coded_text(series: Any) -> Coded:
+def factorize_text(series: Any) -> Factorized:
     """A Polars series of text. Labels are mostly few, and comparing is quicker than hashing."""
     import polars
 
@@ -131,17 +138,16 @@ def coded_text(series: Any) -> Coded:
             codes += equal.to_numpy() * np.int8(code)
             found += equal.sum()
         if found == len(series):
-            return Coded(codes, likely)
+            return Factorized(codes, likely)
     labels = series.drop_nulls().unique(maintain_order=True)
     places = series.cast(polars.Enum(labels)).to_physical().cast(polars.Int64).fill_null(-1)
     return categories(places.to_numpy(), labels.to_list(), ordered=False)
 
 
 def _from_arrow(array: Any) -> Cells:
-    types = sys.modules["pyarrow"].types
-
-    kind = array.type
-    if hasattr(array, "combine_chunks"):
+    pyarrow = sys.modules["pyarrow"]
+    types, kind = pyarrow.types, array.type
+    if isinstance(array, pyarrow.ChunkedArray):
         is_ordered = types.is_dictionary(kind) and kind.ordered
         if is_ordered and len({tuple(part.dictionary.to_pylist()) for part in array.chunks}) > 1:
             # Merging the chunks' orders would invent one.
@@ -158,13 +164,5 @@ def _from_arrow(array: Any) -> Cells:
     if types.is_integer(kind) or types.is_boolean(kind):
         filled = array.fill_null(False if types.is_boolean(kind) else 0)
         gaps = array.is_null().to_numpy(zero_copy_only=False)
-        return _with_gaps(filled.to_numpy(zero_copy_only=False), gaps)
+        return _with_missing(filled.to_numpy(zero_copy_only=False), gaps)
     return Array.of((array.cast("string") if types.is_temporal(kind) else array).to_pylist())
-
-
-_READERS = {
-    "numpy": _from_numpy,
-    "pandas": _from_pandas,
-    "polars": _from_polars,
-    "pyarrow": _from_arrow,
-}

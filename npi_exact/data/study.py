@@ -23,7 +23,7 @@ Counts: TypeAlias = NDArray[np.int64]
 
 
 class Sample(NamedTuple):
-    """Sorted `keys`. If they have weights, `totals[i]` counts the people of the first i keys."""
+    """One group's sorted `keys`. With weights, `totals[i]` counts the people of the first i."""
 
     keys: Keys
     totals: Counts | None = None
@@ -73,8 +73,9 @@ def neighbours(samples: Sequence[Sample], counts: Sequence[int]) -> tuple[float,
 
 @dataclass(frozen=True, eq=False)
 class Marker:
-    """Only the order of results matters, so each is held as a key that NumPy can sort.
+    """One test's results in every group.
 
+    Only the order of results matters, so each is held as a key that NumPy can sort.
     `keys` has an array for each group, in the people's own order. Keys are compared, never added
     or rounded. They are the user's own floats, or else ranks in `levels`. A decreasing test's keys
     are negated, so that keys always rise with the groups. With `weights`, each key stands for so
@@ -160,9 +161,35 @@ class CorrectCounts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Tests on ordered groups. Make one with `study`, `from_counts`, `read` or `datasets.load`.
+    """Diagnostic tests' results on ordered groups.
 
-    It is `paired` if all tests were made on the same people, and it knows who is who.
+    Make one with `study`, `from_counts`, `from_frequencies`, `read` or `datasets.load`.
+
+    Attributes
+    ----------
+    groups : tuple of str
+        The groups' names, in order.
+    tests : mapping
+        Each test by name: its results, or only its correct counts. Either has the group sizes `n`.
+    left_out : int
+        How many people were left out of all tests, for a missing result or group.
+    notes : tuple of str
+        What a user should know about how the data were read. Reports print these.
+    source : mapping
+        A record of where the data came from, such as a file's name and SHA-256 digest.
+    paired : bool
+        Whether all tests were made on the same people, and the study knows who is who.
+    markers : dict
+        The `tests` that have their results.
+    decreasing : list of str
+        The tests whose values fall from the first group to the last.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> study = npi.study({"CK": [[20, 28, None], [41, 167]], "H": [[7, 8, 9], [8, 11]]})
+    >>> study.tests["H"].n, study.left_out, study.paired
+    ((2, 2), 1, True)
     """
 
     groups: tuple[str, ...]
@@ -187,6 +214,18 @@ class Study:
         return [name for name, marker in self.markers.items() if marker.decreasing]
 
     def marker(self, test: str) -> Marker:
+        """Get a test's results, and refuse a test that has only counts.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+
+        Returns
+        -------
+        Marker
+            The test's results in each group.
+        """
         marker = self.tests[one_of("test", test, self.tests)]
         if isinstance(marker, CorrectCounts):
             raise InputError(

@@ -6,7 +6,6 @@ from fractions import Fraction
 import pytest
 
 import npi_exact as npi
-from npi_exact.data.formats import bulk, files, records
 from tests.data.reading import read, refused, table
 
 _RANDOM = random.Random(1)
@@ -26,8 +25,7 @@ def assert_exact(marker, groups):
 
 
 @pytest.mark.parametrize("form", ["{!r}", "{:.17g}", "{:.18e}", "{:.15g}", "{:.3f}", "{:.20f}"])
-def test_every_digit_is_kept(form, monkeypatch):
-    monkeypatch.setattr(records, "body", None)
+def test_every_digit_is_kept(form, polars_only):
     close = ["0.3", "0.30000000000000001", "0.300", "0.29999999999999999", "1e-400", "0", "1e400"]
     close += ["9007199254740993", "9007199254740992", "4.9e-324", "5e-324"]
     for extra in ([], close):
@@ -52,12 +50,13 @@ def test_a_late_row_is_named(row, message):
         read(padded(table(NUMBERS[:600], NUMBERS[600:])) + "\n" + padded(row + "\n"))
 
 
-def test_a_file_that_is_mapped(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_CHUNK_BYTES", 1000)
+def test_a_file_that_is_mapped(tmp_path):
+    """Files are mapped into memory from 16 MiB."""
     groups = [list(map(repr, part)) for part in (NUMBERS[:600], NUMBERS[600:])]
     path = tmp_path / "lab[1].csv"
-    for text in (padded(table(*groups)), "\ufeff" + table(*groups).replace("\n", "\r")):
-        path.write_text(text, encoding="utf-8")
+    long = table(*groups).replace("\n", "," + "-" * 14_000 + "\n")
+    for text in (long, "\ufeff" + long.replace("\n", "\r")):
+        assert path.write_bytes(text.encode()) > 2**24
         assert_exact(npi.read(path, group="g", order="h,d", tests="x").tests["x"], groups)
 
 
@@ -66,11 +65,16 @@ def test_one_doubtful_mark_among_whole_numbers():
         read(table(["NA"] * 10 + ["7,250"], range(10_000, 30_000), ";"))
 
 
-def test_cells_of_several_lines(monkeypatch):
-    monkeypatch.setattr(bulk, "_CHUNK_BYTES", 1000)
-    text = table(NUMBERS[:600], NUMBERS[600:]).replace("\n", ',"a, b\n' + "c" * 120 + '"\n')
+# Over a megabyte, so that the file is scanned in several chunks, whose first guess at an end falls
+# inside quotes.
+SEVERAL_LINES = table(NUMBERS[:600], NUMBERS[600:]).replace("\n", ',"a, ' + "b" * 1000 + '\nc"\n')
+
+
+def test_ditto_marks_after_cells_of_several_lines():
     with refused("row 1202, column 3: a stray quote joins rows"):
-        read(text + 'd,1,"\nd,2,"\n')
-    monkeypatch.setattr(records, "body", None)
+        read(SEVERAL_LINES + 'd,1,"\nd,2,"\n')
+
+
+def test_cells_of_several_lines(polars_only):
     with refused("row 1202, column 'x': 'ND'"):
-        read(text + "d,ND,\n")
+        read(SEVERAL_LINES + "d,ND,\n")

@@ -238,6 +238,16 @@ def test_the_same_in_xls():
         read(data, tests="day")
 
 
+def test_a_damaged_xls_sheet_matters_only_if_it_is_used():
+    data = (DATA / "merged.xls").read_bytes()
+    # The record that opens a worksheet. The hidden one comes first.
+    damaged = data.replace(b"\x09\x08\x10\x00\x00\x06\x10\x00", b"\xff" * 8, 1)
+    for sheet in (None, 1):
+        assert values(read(damaged, sheet=sheet)) == {"x": [["<0.5", "2"], ["2.5", "4"]]}
+    with refused("the file cannot be read as .xls"):
+        read(damaged, sheet="old")
+
+
 def test_a_grade_merged_over_its_groups_counts():
     rows = [["x", "g", "n"], [1, "h", 5], [None, "d", 3], [2, "h", 1], [None, "d", 7]]
     study = read(xlsx(rows, merged=[(2, 1, 2, 1), (4, 1, 2, 1)]), count_column="n")

@@ -1,1 +1,1 @@
-"""File formats and data frames, each read into a `Sheet` of typed cells."""
+"""File formats and data frames, each read into a `RawTable` of typed cells."""

@@ -1,9 +1,8 @@
 """Large regular text files and long text columns, split and parsed by Polars.
 
-Large files whose rows are all regular, split by Polars. `records` reads any other file.
-
-Polars is quick but forgiving: it cannot name a row that has shifted. And importing it takes as long
-as `records` needs for a small file.
+Polars is quick but forgiving: it cannot name a row that has shifted. So the separators are counted
+here too, and `records` reads any file that is not regular. It also reads small files, as importing
+Polars would take longer.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -15,17 +14,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact import limits
-from npi_exact.data.cells import Array, Cells, Coded, Indices, Mask, Values, text_of
-from npi_exact.data.formats.files import Content, Mapped
+from npi_exact.data.cells import Array, Cells, Factorized, Indices, Mask, Values, text_of
+from npi_exact.data.formats.files import Content, MappedFile
 from npi_exact.data.formats.records import lines_above
-from npi_exact.data.formats.sheet import Body
+from npi_exact.data.formats.tables import Body
 from npi_exact.data.parsing import DOUBLE_DIGITS, THOUSANDS
-from npi_exact.data.series import coded_text
+from npi_exact.data.series import factorize_text
 
+# A shorter column is parsed in Python.
 _LEAST_CELLS = 256
+# So many of a column's first cells are always parsed in Python.
 _HEAD = 8
 # Nearer to zero, a double has fewer digits.
 _TINY = 1e-300
+
+# A smaller file is split by `records`.
+LEAST_BYTES = 2**17
+_CHUNK_BYTES = 2**19
+_LINES_IN_A_CELL = 100
+_LINE_FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
+_Bytes: TypeAlias = NDArray[np.uint8]
 
 
 def texts(cells: Any) -> Cells:
@@ -33,11 +41,13 @@ def texts(cells: Any) -> Cells:
     import polars
 
     series = polars.Series("text", cells, polars.String)
-    return Texts(series) if len(series) >= _LEAST_CELLS else Array.of(series.to_list())
+    return PolarsText(series) if len(series) >= _LEAST_CELLS else Array.of(series.to_list())
 
 
 @dataclass(frozen=True, eq=False)
-class Texts(Cells):
+class PolarsText(Cells):
+    """A Polars series of strings."""
+
     series: Any
 
     def __len__(self) -> int:
@@ -49,21 +59,23 @@ class Texts(Cells):
     def take(self, indices: Indices) -> Cells:
         return texts(self.series.gather(indices))
 
-    def coded(self) -> Coded:
-        return coded_text(self.series)
+    def factorized(self) -> Factorized:
+        return factorize_text(self.series)
 
     def search(self, pattern: str) -> Indices:
-        return np.flatnonzero(_holds(self.series, f"(?i){pattern}"))
+        return np.flatnonzero(_contains(self.series, f"(?i){pattern}"))
 
-    def numbers(self, apart: Collection[float]) -> Values:
+    def numbers(self, excluded: Collection[float]) -> Values:
         """The first number of each shape stays as text, as evidence of the decimal mark."""
         sample = self.series.gather_every(len(self) // _LEAST_CELLS)
-        mark = "," if _holds(sample, ",").any() and not _holds(self.series, r"\.").any() else "."
-        text = self.series.str.strip_chars(" ") if _holds(sample, "^ | $").any() else self.series
+        mark = (
+            "," if _contains(sample, ",").any() and not _contains(self.series, r"\.").any() else "."
+        )
+        text = self.series.str.strip_chars(" ") if _contains(sample, "^ | $").any() else self.series
         text = text.str.replace(",", ".", literal=True) if mark == "," else text
         floats, is_shortest = _floats(text)
         plain = np.isfinite(floats) & ((floats >= _TINY) | (floats <= -_TINY))
-        for number in apart:
+        for number in excluded:
             plain &= floats != number
         exact = None
         if len(long := np.flatnonzero(plain & ~is_shortest)):
@@ -74,13 +86,15 @@ class Texts(Cells):
                 exact = np.empty(len(floats), object)
                 exact[long] = long_texts.to_list()
         # One cell such as 1.200,25 changes what 1.200 means.
-        if _holds(self.series.gather(np.flatnonzero(~plain)), r"[.,]\d+[.,]").any():
-            return super().numbers(apart)
-        plain[self._witnesses(plain, mark)] = False
+        if _contains(self.series.gather(np.flatnonzero(~plain)), r"[.,]\d+[.,]").any():
+            return super().numbers(excluded)
+        plain[self._decimal_mark_evidence(plain, mark)] = False
         floats[~plain] = np.nan
         return Values(floats, exact)
 
-    def _witnesses(self, plain: Mask, mark: str) -> list[int]:
+    def _decimal_mark_evidence(self, plain: Mask, mark: str) -> list[int]:
+        """Rows that show the decimal mark: the first with it, and the first unlike 1,234."""
+
         def first(has_shape: Callable[[Any], Mask]) -> list[int]:
             for size in (_LEAST_CELLS, len(plain)):
                 if (found := has_shape(self.series.head(size)) & plain[:size]).any():
@@ -88,10 +102,10 @@ class Texts(Cells):
             return []
 
         def is_marked(part: Any) -> Mask:
-            return _holds(part, f"[{mark}]")
+            return _contains(part, f"[{mark}]")
 
         def is_no_thousand(part: Any) -> Mask:
-            return ~_holds(part, f"^{THOUSANDS.pattern}$")
+            return ~_contains(part, f"^{THOUSANDS.pattern}$")
 
         if not (marked := first(is_marked)):
             return [*range(_HEAD), int(plain.argmax())]
@@ -101,7 +115,7 @@ class Texts(Cells):
         return [*range(_HEAD), *marked, *unlike]
 
 
-def _holds(series: Any, pattern: str) -> Mask:
+def _contains(series: Any, pattern: str) -> Mask:
     found: Mask = series.str.contains(pattern).fill_null(False).to_numpy()
     return found
 
@@ -128,13 +142,6 @@ def _has_more_digits(text: Any, floats: Any) -> bool:
     return any(Decimal(typed) != Decimal(repr(number)) for typed, number in pairs)
 
 
-LEAST_BYTES = 2**17
-_CHUNK_BYTES = 2**19
-_LINES_IN_A_CELL = 100
-_LINE_FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
-_Bytes: TypeAlias = NDArray[np.uint8]
-
-
 def read(
     data: Content, separator: str, header_row: int, width: int, indices: list[int]
 ) -> Body | None:
@@ -146,7 +153,7 @@ def read(
         return None
     try:
         frame = polars.read_csv(
-            data.path if isinstance(data, Mapped) else data,
+            data.path if isinstance(data, MappedFile) else data,
             glob=False,
             separator=separator,
             has_header=False,
@@ -166,7 +173,7 @@ def read(
             return None
         frame, rows = frame.filter(polars.Series(filled)), rows[filled]
     first, *others = (texts(frame.get_column(str(index))) for index in indices)
-    columns = [first.coded(), *others]
+    columns = [first.factorized(), *others]
     return None if _may_have_blank_rows(columns) else (rows, columns)
 
 
@@ -181,7 +188,7 @@ def _may_have_blank_rows(columns: list[Any]) -> bool:
     """A row of spaces or of empty quotes is no row, but only its whole line can show that."""
     rows = None
     for column in columns:
-        labels = (column if rows is None else column.take(rows)).coded()
+        labels = (column if rows is None else column.take(rows)).factorized()
         if all(text_of(cell).strip() for cell in labels.distinct):
             return False
         blank = np.flatnonzero(labels.where(lambda cell: not text_of(cell).strip()))

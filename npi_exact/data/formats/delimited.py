@@ -6,20 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from npi_exact.data.cells import Array, Cells
-from npi_exact.data.formats import bulk, records
+from npi_exact.data.formats import bulk, records, tables
 from npi_exact.data.formats.bulk import texts
 from npi_exact.data.formats.files import Content
-from npi_exact.data.formats.sheet import (
-    FITS,
-    ID_NAME,
-    Body,
-    Row,
-    Sheet,
-    Wanted,
-    best_header,
-    numbered,
-)
-from npi_exact.data.names import fold
+from npi_exact.data.names import ID_NAME, fold
 from npi_exact.errors import InputError, option, short_repr
 
 _SEPARATORS = ",;\t|"
@@ -32,7 +22,7 @@ class _Layout(NamedTuple):
 
     rank: tuple[int, ...]
     separator: str
-    rows: list[Row]
+    rows: list[tables.Row]
     place: int
 
 
@@ -48,23 +38,25 @@ def decode(data: Content, encoding: str) -> str:
         ) from None
 
 
-def delimited_table(data: Content, encoding: str, wanted: Wanted) -> Sheet:
+def delimited_table(
+    data: Content, encoding: str, header_rule: tables.HeaderRule
+) -> tables.RawTable:
     """The separator is the declared one, or else the one under which the named columns exist."""
     if encoding != "utf-8" or data[:3] == _BYTE_ORDER_MARK.encode():
         data = decode(data, encoding).encode(errors="replace")
     elif np.frombuffer(data, np.uint8).max(initial=0) > 127:
         decode(data, encoding)  # Only to refuse it, if it is not.
     head = data[: records.PREVIEW_BYTES]
-    _, separator, rows, place = _layout(head, wanted)
+    _, separator, rows, place = _layout(head, header_rule)
     number, header = rows[place]
     has_row_names = False
-    if wanted.no_header:
-        number, header = number - 1, numbered(len(header))
-    elif has_row_names := _has_row_names(data, separator, rows[place:], wanted):
+    if header_rule.no_header:
+        number, header = number - 1, tables.numbered(len(header))
+    elif has_row_names := _has_row_names(data, separator, rows[place:], header_rule):
         header = ["", *header]
     notes: list[str] = []
 
-    def read(indices: list[int]) -> Body:
+    def read(indices: list[int]) -> tables.Body:
         is_large = len(data) >= bulk.LEAST_BYTES
         if is_large and (whole := bulk.read(data, separator, number, len(header), indices)):
             return whole
@@ -76,21 +68,21 @@ def delimited_table(data: Content, encoding: str, wanted: Wanted) -> Sheet:
         cells: list[Cells] = [texts(c) if is_large else Array.of(c) for c in columns]
         return np.array(numbers, np.intp), cells
 
-    return Sheet(header, read, number, rows[:place], separator, notes)
+    return tables.RawTable(header, read, number, rows[:place], separator, notes)
 
 
-def _layout(data: bytes, wanted: Wanted) -> _Layout:
+def _layout(data: bytes, header_rule: tables.HeaderRule) -> _Layout:
     declared = _DECLARED.match(data)
     layouts: list[_Layout] = []
     for separator in declared[1].decode() if declared else _SEPARATORS + " ":
         if not (rows := records.preview(data, separator)[bool(declared) :]):
             continue
-        rank, place = _rank(rows, wanted)
+        rank, place = _rank(rows, header_rule)
         # Any sentence has spaces, so they separate cells only if nothing else does.
         if separator == " " and any(_is_a_table(layout) for layout in layouts):
             break
         layouts.append(_Layout(rank, separator, rows, place))
-        if rank == (FITS, -1):
+        if rank == (tables.FULL_MATCH, -1):
             break
     if not layouts:
         raise InputError("the file holds no table")
@@ -101,18 +93,20 @@ def _is_a_table(layout: _Layout) -> bool:
     return layout.rank[0] > 0 or all(len(cells) > 1 for _, cells in layout.rows[layout.place :])
 
 
-def _rank(rows: list[Row], wanted: Wanted) -> tuple[tuple[int, ...], int]:
-    if not wanted.no_header:
-        return best_header(rows, wanted)
-    header = numbered(len(rows[0][1]))
-    labelled = sum(wanted.labelled(header, cells) for _, cells in rows)
+def _rank(rows: list[tables.Row], header_rule: tables.HeaderRule) -> tuple[tuple[int, ...], int]:
+    if not header_rule.no_header:
+        return tables.best_header(rows, header_rule)
+    header = tables.numbered(len(rows[0][1]))
+    labelled = sum(header_rule.has_group(header, cells) for _, cells in rows)
     alike = sum(len(cells) == len(header) > 1 for _, cells in rows)
     # In 1;B;17,5 the comma is the decimal mark.
     clean = not any(mark in cell for cell in rows[0][1] for mark in ";\t|")
-    return (wanted.fit(header), labelled, alike, clean), 0
+    return (header_rule.score(header), labelled, alike, clean), 0
 
 
-def _has_row_names(data: Content, separator: str, rows: list[Row], wanted: Wanted) -> bool:
+def _has_row_names(
+    data: Content, separator: str, rows: list[tables.Row], header_rule: tables.HeaderRule
+) -> bool:
     """Whether each row starts with a name that has no cell in the header, as R writes them.
 
     Rows are also one cell too long if each ends in a separator, or has an unquoted decimal comma.
@@ -124,8 +118,8 @@ def _has_row_names(data: Content, separator: str, rows: list[Row], wanted: Wante
         return False
     lines = records.lines_above(data, separator, body[0][0])
     is_quoted = lines[-1].startswith('"') and lines[number - 1].startswith('"')
-    as_is = sum(wanted.labelled(header, cells) for _, cells in body)
-    shifted = sum(wanted.labelled(header, cells[1:]) for _, cells in body)
+    as_is = sum(header_rule.has_group(header, cells) for _, cells in body)
+    shifted = sum(header_rule.has_group(header, cells[1:]) for _, cells in body)
     if any(cells[-1].strip() for _, cells in body):
         is_tie = shifted == as_is and is_quoted and separator != ","
         return (is_quoted or separator != ",") and (shifted > as_is or not as_is or is_tie)

@@ -1,68 +1,71 @@
 """Data frames. Only the columns that are asked for are touched, and rows are numbered from 0."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from npi_exact.data.cells import Absent, Cells, Coded, Labelled
+from npi_exact.data.cells import Cells, Factorized, UserMissing, ValueLabel
 from npi_exact.data.formats.bulk import texts
-from npi_exact.data.formats.sheet import FITS, Body, Sheet, Wanted, numbered
+from npi_exact.data.formats.tables import FULL_MATCH, Body, HeaderRule, RawTable, numbered
 from npi_exact.data.names import Index
-from npi_exact.data.series import cells_of, library_of
+from npi_exact.data.series import cells_of
 from npi_exact.errors import InputError, listed
 
 # From so many rows, it pays to import Polars for another library's text.
-_LONG = 10_000
+_LEAST_ROWS = 10_000
+
+_CUSTOMARY_FOR_NO_RESULT = re.compile(r"-1|-?(7+|8+|9+|9+[678])")
 
 
-def frame_table(source: Any, wanted: Wanted) -> Sheet:
-    library = library_of(source)
-    if library == "pandas" and hasattr(source, "columns"):
+def frame_table(source: Any, header_rule: HeaderRule) -> RawTable:
+    pandas, polars, pyarrow = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
+    if pandas and isinstance(source, pandas.DataFrame):
         kinds = list(source.dtypes)
         return columns_table(
             source.columns,
-            lambda indices: [_cells(source.iloc[:, i]) for i in indices],
+            lambda indices: [_pandas_cells(source.iloc[:, i]) for i in indices],
             lambda i: kinds[i].kind in "OU",
-            wanted,
+            header_rule,
         )
-    if library == "pyarrow" and hasattr(source, "column_names"):
+    if pyarrow and isinstance(source, pyarrow.Table | pyarrow.RecordBatch):
         return columns_table(
             source.column_names,
-            lambda indices: [_cells(source.column(i)) for i in indices],
+            lambda indices: [_arrow_cells(source.column(i)) for i in indices],
             lambda i: "string" in str(source.schema.field(i).type).partition("<item")[0],
-            wanted,
+            header_rule,
         )
-    if library == "polars" and hasattr(source, "collect_schema"):
-        return _polars_table(source, wanted)
-    return frame_table(_as_arrow(source), wanted)
+    if polars and isinstance(source, polars.DataFrame | polars.LazyFrame):
+        return _polars_table(source, header_rule)
+    return frame_table(_as_arrow(source), header_rule)
 
 
 def columns_table(
     names: Iterable[object],
     read_cells: Callable[[list[int]], list[Cells]],
     has_text: Callable[[int], bool],
-    wanted: Wanted,
+    header_rule: HeaderRule,
     first_row: int = 0,
-) -> Sheet:
+) -> RawTable:
     """A table whose columns have names and types of their own."""
     header = list(map(str, names))
     repeated = [name for name, times in Counter(header).items() if times > 1]
-    if wanted.no_header:
+    if header_rule.no_header:
         header = numbered(len(header))
-    elif repeated and wanted.fit(header) != FITS:
+    elif repeated and header_rule.score(header) != FULL_MATCH:
         raise InputError(f"the data frame repeats a column: {listed(repeated)}")
 
     def read(indices: list[int]) -> Body:
         cells = read_cells(indices)
         return np.arange(first_row, first_row + len(cells[0])), cells
 
-    return Sheet(header, read, has_text=has_text)
+    return RawTable(header, read, has_text=has_text)
 
 
-def _polars_table(frame: Any, wanted: Wanted) -> Sheet:
+def _polars_table(frame: Any, header_rule: HeaderRule) -> RawTable:
     import polars
 
     schema = frame.collect_schema()
@@ -71,12 +74,14 @@ def _polars_table(frame: Any, wanted: Wanted) -> Sheet:
     def read(indices: list[int]) -> list[Cells]:
         # By place, since Polars takes a name such as ^a$ for a pattern.
         if isinstance(frame, polars.DataFrame):
-            return [_cells(frame.to_series(i)) for i in indices]
-        chosen = (polars.nth(index).alias(str(i)) for i, index in enumerate(indices))
-        return list(map(_cells, frame.select(chosen).collect()))
+            columns = [frame.to_series(i) for i in indices]
+        else:
+            chosen = (polars.nth(index).alias(str(i)) for i, index in enumerate(indices))
+            columns = frame.select(chosen).collect()
+        return [texts(c) if c.dtype == polars.String else cells_of(c) for c in columns]
 
     text_kinds = (polars.String, polars.Categorical, polars.Enum)
-    return columns_table(schema.names(), read, lambda i: kinds[i] in text_kinds, wanted)
+    return columns_table(schema.names(), read, lambda i: kinds[i] in text_kinds, header_rule)
 
 
 def _as_arrow(source: Any) -> Any:
@@ -91,16 +96,16 @@ def _as_arrow(source: Any) -> Any:
     return frame.to_arrow()
 
 
-def _cells(series: Any) -> Cells:
-    library = library_of(series)
-    if library == "polars":
-        return texts(series) if str(series.dtype) == "String" else cells_of(series)
-    if len(series) < _LONG:
+def _arrow_cells(array: Any) -> Cells:
+    is_long_text = len(array) >= _LEAST_ROWS and str(array.type) in ("string", "large_string")
+    return texts(array) if is_long_text else cells_of(array)
+
+
+def _pandas_cells(series: Any) -> Cells:
+    if len(series) < _LEAST_ROWS:
         return cells_of(series)
-    if library == "pyarrow":
-        return texts(series) if str(series.type) in ("string", "large_string") else cells_of(series)
     if getattr(series.dtype, "storage", "").startswith("pyarrow"):
-        return _cells(series.array.__arrow_array__())
+        return _arrow_cells(series.array.__arrow_array__())
     if series.dtype.name in ("object", "str", "string"):
         items = series.to_numpy(object)
         types = set(map(type, items))
@@ -111,40 +116,43 @@ def _cells(series: Any) -> Cells:
     return cells_of(series)
 
 
-_CUSTOMARY_FOR_NO_RESULT = re.compile(r"-1|-?(7+|8+|9+|9+[678])")
-
-
-def labelled(cells: Cells, labels: Mapping[Any, str], missing: Sequence[tuple[Any, Any]]) -> Cells:
+def with_labels(
+    cells: Cells, labels: Mapping[Any, str], missing: Sequence[tuple[Any, Any]]
+) -> Cells:
     """The cells with their codes' `labels`, and marked where they lie in a `missing` range."""
     if not labels and not missing:
         return cells
-    coded = cells.coded()
+    factorized = cells.factorized()
     labels_used = Index(labels.values())
     by_code = not any(labels_used.find(_shortest(code)) for code in labels)
-    apart = _standing_apart(labels, coded.distinct)
+    apart = _likely_missing_codes(labels, factorized.distinct)
 
     def described(code: Any) -> object:
-        if code is None or code != code or isinstance(code, Absent):
+        if code is None or code != code or isinstance(code, UserMissing):
             return code
         if any(low <= code <= high for low, high in missing):
-            return Absent(_shortest(code))
+            return UserMissing(_shortest(code))
         if code not in labels:
             return code
-        return Labelled(_shortest(code), labels[code], by_code, code in apart)
+        return ValueLabel(_shortest(code), labels[code], by_code, code in apart)
 
     order = map(described, sorted(code for code in labels if not isinstance(code, str)))
-    grades = [cell for cell in order if isinstance(cell, Labelled)]
+    grades = [cell for cell in order if isinstance(cell, ValueLabel)]
     is_a_scale = len({cell.label for cell in grades}) == len(grades)
-    return Coded(coded.codes, list(map(described, coded.distinct)), grades if is_a_scale else ())
+    return Factorized(
+        factorized.codes, list(map(described, factorized.distinct)), grades if is_a_scale else ()
+    )
 
 
-def _standing_apart(labels: Mapping[Any, str], values: Sequence[object]) -> set[float]:
+def _likely_missing_codes(labels: Mapping[Any, str], values: Sequence[object]) -> set[float]:
     """The labelled codes such as -1, 9 and 998 that do not continue a run of other values.
 
-    >>> _standing_apart({8: "refused", 9: "unknown"}, [1, 2])
+    >>> _likely_missing_codes({8: "refused", 9: "unknown"}, [1, 2])
     {8, 9}
-    >>> _standing_apart({9: "worst"}, [6, 7, 8]), _standing_apart({-1: "down", 1: "up"}, [0])
-    (set(), set())
+    >>> _likely_missing_codes({9: "worst"}, [6, 7, 8])
+    set()
+    >>> _likely_missing_codes({-1: "down", 1: "up"}, [0])
+    set()
     """
     numeric = [code for code in labels if not isinstance(code, str)]
     apart = {code for code in numeric if _CUSTOMARY_FOR_NO_RESULT.fullmatch(_shortest(code))}

@@ -8,7 +8,8 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from npi_exact.data.formats.sheet import Merge, Uncalculated
+from npi_exact.data.cells import Uncalculated
+from npi_exact.data.formats.tables import Merge
 from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
 
 _TABLE, _OFFICE, _TEXT, _STYLE = (
@@ -52,7 +53,7 @@ def _row_elements(opening: bytes, sheet: memoryview) -> Iterator[Element]:
             element.clear()
 
 
-def _rows(opening: bytes, sheet: memoryview, looks: SheetMetadata) -> Iterator[SparseRow]:
+def _rows(opening: bytes, sheet: memoryview, metadata: SheetMetadata) -> Iterator[SparseRow]:
     number = 1
     for row in _row_elements(opening, sheet):
         cells: dict[int, object] = {}
@@ -65,13 +66,13 @@ def _rows(opening: bytes, sheet: memoryview, looks: SheetMetadata) -> Iterator[S
                 down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
                 if down * across > 1:
                     covered = range(number, number + down), range(column, column + across)
-                    looks.merges.append(Merge(*covered))
+                    metadata.merges.append(Merge(*covered))
             column += repeats
         numbers = range(number, number + _count(row, "rows-repeated"))
         if cells:
             _check(numbers[-1], _MOST_ROWS, "rows")
             if row.get(_TABLE + "visibility", "visible") != "visible":
-                looks.hidden_rows.update(numbers)
+                metadata.hidden_rows.update(numbers)
             yield from ((repeated, cells) for repeated in numbers)
         number = numbers.stop
 

@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from npi_exact.data.formats.files import Content
-from npi_exact.data.formats.sheet import TITLE_ROWS, Row
+from npi_exact.data.formats.tables import TITLE_ROWS, Row
 from npi_exact.errors import InputError, short_repr
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def preview(head: bytes, separator: str) -> list[Row]:
     rows: list[Row] = []
     records = _records(lines_of(head), separator, strict=False)
     with suppress(csv.Error):  # If this is the right separator, reading the body reports it.
-        rows += islice(_filled(enumerate(records, 1)), TITLE_ROWS)
+        rows += islice(_nonempty(enumerate(records, 1)), TITLE_ROWS)
     return rows
 
 
@@ -62,7 +62,7 @@ def _records(lines: Iterator[str], separator: str, strict: bool) -> "Reader":
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+def _nonempty(rows: Iterable[Row]) -> Iterator[Row]:
     return (row for row in rows if "".join(row[1]).strip())
 
 
@@ -102,7 +102,7 @@ def checked(rows: Iterator[Row], width: int, notes: list[str], complete: bool) -
     Where rows must be `complete`, a short one has shifted too.
     """
     first_rows: dict[int, Row] = {}
-    for row in _filled(rows):
+    for row in _nonempty(rows):
         first_rows.setdefault(len(row[1]), row)
         if len(row[1]) > width and "".join(row[1][width:]).strip():
             raise _too_wide(row, width)

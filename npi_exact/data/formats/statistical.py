@@ -2,31 +2,40 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from npi_exact.data.cells import Absent, Array, Cells, Coded
-from npi_exact.data.formats.frames import columns_table, labelled
-from npi_exact.data.formats.sheet import Sheet, Wanted, named_sheet, only_fitting
-from npi_exact.data.formats.workbooks import reading_as
+from npi_exact.data.cells import Array, Cells, Factorized, UserMissing
+from npi_exact.data.formats.files import reading_as
+from npi_exact.data.formats.frames import columns_table, with_labels
+from npi_exact.data.formats.tables import HeaderRule, RawTable, best_sheet, named_sheet
 from npi_exact.data.series import categories, cells_of
 from npi_exact.errors import InputError
 
+_TIMES = {"Date", "POSIXt"}
+
 
 def statistical_table(
-    data: bytes, kind: str, encoding: str, catalog: bytes | None, wanted: Wanted
-) -> Sheet:
+    data: bytes, kind: str, encoding: str, catalog: bytes | None, header_rule: HeaderRule
+) -> RawTable:
     """SAS keeps its value labels in a `catalog`. Rows are numbered from 1, as the packages do."""
+    import pyreadstat
+
     options: dict[str, Any] = {"output_format": "dict"}
     if encoding != "utf-8" and kind != ".por":
         options["encoding"] = encoding
     if kind not in (".xpt", ".por"):
         options["user_missing"] = True
-    import pyreadstat
-
-    reader = getattr(pyreadstat, "read_" + ("xport" if kind == ".xpt" else kind[1:]))
+    readers: dict[str, Callable[..., Any]] = {
+        ".sav": pyreadstat.read_sav,
+        ".por": pyreadstat.read_por,
+        ".dta": pyreadstat.read_dta,
+        ".sas7bdat": pyreadstat.read_sas7bdat,
+        ".xpt": pyreadstat.read_xport,
+    }
+    reader = readers[kind]
     with reading_as(kind):
         _, about = reader(io.BytesIO(data), metadataonly=True, **options)
         labels = about.value_labels
@@ -40,7 +49,7 @@ def statistical_table(
         with reading_as(kind):
             columns, found = reader(io.BytesIO(data), usecols=list(set(chosen)), **options)
         return [
-            labelled(
+            with_labels(
                 _stored(columns[name], types[name]),
                 labels.get(about.variable_to_label.get(name), {}),
                 [(bounds["lo"], bounds["hi"]) for bounds in found.missing_ranges.get(name, ())],
@@ -48,7 +57,9 @@ def statistical_table(
             for name in chosen
         ]
 
-    return columns_table(names, read, lambda i: types[names[i]] == "string", wanted, first_row=1)
+    return columns_table(
+        names, read, lambda i: types[names[i]] == "string", header_rule, first_row=1
+    )
 
 
 def _stored(column: list[Any], kind: str) -> Cells:
@@ -56,16 +67,15 @@ def _stored(column: list[Any], kind: str) -> Cells:
     if kind == "float":  # Stata's usual type. As a double it would gain digits that nobody typed.
         column = [float(str(np.float32(c))) if isinstance(c, float) else c for c in column]
     if kind != "string" and str in map(type, column):
-        return Array.of([Absent(f".{cell}") if isinstance(cell, str) else cell for cell in column])
+        return Array.of(
+            [UserMissing(f".{cell}") if isinstance(cell, str) else cell for cell in column]
+        )
     return cells_of(column)
 
 
-_TIMES = {"Date", "POSIXt"}
-
-
 def r_table(
-    data: bytes, kind: str, sheet: str | int | None, encoding: str, wanted: Wanted
-) -> tuple[str, Sheet]:
+    data: bytes, kind: str, sheet: str | int | None, encoding: str, header_rule: HeaderRule
+) -> tuple[str, RawTable]:
     """The chosen frame's name and table. Unless named, it is the only one with the columns."""
     try:
         import rdata
@@ -74,12 +84,12 @@ def r_table(
     with reading_as(kind), warnings.catch_warnings(action="ignore"):
         parsed = rdata.parser.parse_data(data, extension=kind)
         converter = rdata.conversion.SimpleConverter({}, default_encoding=encoding)
-        frames = _Frames(converter)
+        frames = _RObjects(converter)
         found = dict(frames.within(parsed.object))
-        fits = {name: wanted.fit(frames.names(frame)) for name, frame in found.items()}
+        fits = {name: header_rule.score(frames.names(frame)) for name, frame in found.items()}
     if not found:
         raise InputError("the file holds no data frame")
-    name = only_fitting(fits) if sheet is None else named_sheet(sheet, list(found), list(found))
+    name = best_sheet(fits) if sheet is None else named_sheet(sheet, list(found), list(found))
     columns = found[name].value
 
     def read(indices: list[int]) -> list[Cells]:
@@ -91,14 +101,16 @@ def r_table(
         is_flat = "dim" not in frames.attributes(column)
         return is_flat and (_type(column) == "STR" or "factor" in frames.classes(column))
 
-    return name, columns_table(frames.names(found[name]), read, has_text, wanted, first_row=1)
+    return name, columns_table(frames.names(found[name]), read, has_text, header_rule, first_row=1)
 
 
 def _type(item: Any) -> str:
     return str(item.info.type.name)
 
 
-class _Frames:
+class _RObjects:
+    """Finds data frames among the R objects that rdata parsed, and converts their columns."""
+
     def __init__(self, converter: Any) -> None:
         self._convert = converter.convert
 
@@ -133,7 +145,7 @@ class _Frames:
         classes = self.classes(column)
         is_flat = self._attribute(column, "dim")[1:] in ([], [1])
         if not is_flat or _type(column) not in ("STR", "REAL", "INT", "LGL"):
-            return Coded(np.zeros(length, np.intp), ["several values"])
+            return Factorized(np.zeros(length, np.intp), ["several values"])
         if _type(column) == "STR":
             cells: Cells = Array.of(self._items(column))
         elif "factor" in classes:
@@ -146,14 +158,13 @@ class _Frames:
         else:
             cells = cells_of(column.value)
         # As the package haven keeps what SPSS and Stata declare.
-        codes_of = self.attributes(column).get("labels")
-        labels = (
-            dict(zip(self._items(codes_of), self.names(codes_of), strict=False)) if codes_of else {}
-        )
+        labels = {}
+        if declared := self.attributes(column).get("labels"):
+            labels = dict(zip(self._items(declared), self.names(declared), strict=False))
         missing = [(code, code) for code in self._attribute(column, "na_values")]
         if bounds := self._attribute(column, "na_range"):
             missing.append(tuple(bounds))
-        return labelled(cells, labels, missing)
+        return with_labels(cells, labels, missing)
 
     def _attribute(self, item: Any, name: str) -> list[Any]:
         found = self.attributes(item).get(name)

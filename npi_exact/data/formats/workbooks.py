@@ -1,8 +1,8 @@
-"""Choosing a workbook's sheet, and finding the table on it. Other sheets are only glanced at."""
+"""Choosing a workbook's sheet and finding the table on it, and the cells of an .xls file."""
 
 import io
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -11,20 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from npi_exact.data.cells import Array, text_of
-from npi_exact.data.formats.sheet import (
-    FITS,
-    TITLE_ROWS,
-    Body,
-    Merge,
-    Row,
-    Sheet,
-    Wanted,
-    best_header,
-    named_sheet,
-    numbered,
-    only_fitting,
-)
-from npi_exact.errors import InputError, listed, short_repr
+from npi_exact.data.formats import tables
+from npi_exact.data.formats.files import reading_as
+from npi_exact.errors import InputError, listed
 
 # A row's number, and its cells that are not empty, by column from 0.
 SparseRow: TypeAlias = tuple[int, dict[int, object]]
@@ -34,7 +23,7 @@ SparseRow: TypeAlias = tuple[int, dict[int, object]]
 class SheetMetadata:
     """What a sheet shows besides its cells. It is filled in as the rows are read."""
 
-    merges: list[Merge] = field(default_factory=list)
+    merges: list[tables.Merge] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
 
 
@@ -50,91 +39,79 @@ def spreadsheet_number(value: float) -> float:
     return value if value.is_integer() else float(f"{value:.15g}")
 
 
-@contextmanager
-def reading_as(kind: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # Each library has many errors of its own for a damaged file.
-        raise InputError(f"the file cannot be read as {kind}: {short_repr(error)}") from None
-
-
 def workbook_table(
-    sheets: dict[str, Worksheet], kind: str, sheet: str | int | None, wanted: Wanted
-) -> tuple[str, Sheet]:
+    sheets: dict[str, Worksheet], kind: str, sheet: str | int | None, header_rule: tables.HeaderRule
+) -> tuple[str, tables.RawTable]:
     """The chosen sheet's name and table. Unless named, it is the only one with the columns."""
     names = [name for name in sheets if not sheets[name].is_hidden]
     if sheet is not None:
-        names = [named_sheet(sheet, list(sheets), names)]
+        names = [tables.named_sheet(sheet, list(sheets), names)]
     if len(names) > 1:
-        names = _best({name: sheets[name] for name in names}, kind, wanted) or names
-    looks = SheetMetadata()
+        names = _best({name: sheets[name] for name in names}, kind, header_rule) or names
+    metadata = SheetMetadata()
     with reading_as(kind):
-        rows = list(_filled(sheets[names[0]], looks)) if len(names) == 1 else []
+        rows = list(_nonempty(sheets[names[0]], metadata)) if len(names) == 1 else []
     if not rows:
         raise InputError(f"there is no table on {listed(names) or 'a visible sheet'}")
-    return names[0], _table(rows, looks, wanted)
+    return names[0], _table(rows, metadata, header_rule)
 
 
-def _best(sheets: dict[str, Worksheet], kind: str, wanted: Wanted) -> list[str]:
+def _best(sheets: dict[str, Worksheet], kind: str, header_rule: tables.HeaderRule) -> list[str]:
+    """The sheet whose header matches best, if any. A damaged one matters only if none matches."""
     fits, damage = {}, None
     for name, sheet in sheets.items():
         try:
             with reading_as(kind):
-                rows = list(islice(_filled(sheet, SheetMetadata()), TITLE_ROWS))
+                rows = list(islice(_nonempty(sheet, SheetMetadata()), tables.TITLE_ROWS))
         except InputError as error:
             damage = error
             continue
         if rows:
-            fits[name] = wanted.fit(_table(rows, SheetMetadata(), wanted).header)
-    if damage and FITS not in fits.values():
+            fits[name] = header_rule.score(_table(rows, SheetMetadata(), header_rule).header)
+    if damage and tables.FULL_MATCH not in fits.values():
         raise damage
-    return [only_fitting(fits)] if fits else []
+    return [tables.best_sheet(fits)] if fits else []
 
 
-def _filled(sheet: Worksheet, looks: SheetMetadata) -> Iterator[SparseRow]:
-    for number, cells in sheet.rows(looks):
+def _nonempty(sheet: Worksheet, metadata: SheetMetadata) -> Iterator[SparseRow]:
+    for number, cells in sheet.rows(metadata):
         if any(not isinstance(cell, str) or cell.strip() for cell in cells.values()):
             yield number, cells
 
 
-def _table(rows: list[SparseRow], looks: SheetMetadata, wanted: Wanted) -> Sheet:
-    cells_of_row = dict(rows) if looks.merges else {}
+def _table(
+    rows: list[SparseRow], metadata: SheetMetadata, header_rule: tables.HeaderRule
+) -> tables.RawTable:
+    cells_of_row = dict(rows) if metadata.merges else {}
     merges = [
         merge._replace(cell=cells_of_row.get(merge.rows[0], {}).get(merge.columns[0]))
-        for merge in looks.merges
+        for merge in metadata.merges
     ]
-    top = [_as_text(row, merges[:TITLE_ROWS]) for row in rows[:TITLE_ROWS]]
+    top = [_as_text(row, merges[: tables.TITLE_ROWS]) for row in rows[: tables.TITLE_ROWS]]
     width = max(len(cells) for _, cells in top)
-    if wanted.no_header:
-        place, number, header = -1, 0, numbered(width)
+    if header_rule.no_header:
+        place, number, header = -1, 0, tables.numbered(width)
     else:
         top = [(number, cells + [""] * (width - len(cells))) for number, cells in top]
-        _, place = best_header(top, wanted)
+        _, place = tables.best_header(top, header_rule)
         number, header = top[place]
     body = rows[place + 1 :]
     numbers = np.array([number for number, _ in body], np.intp)
 
-    def read(indices: list[int]) -> Body:
+    def read(indices: list[int]) -> tables.Body:
         return numbers, [Array.of([cells.get(i, "") for _, cells in body]) for i in indices]
 
     notes = []
-    if hidden := sorted(looks.hidden_rows.intersection(numbers.tolist())):
+    if hidden := sorted(metadata.hidden_rows.intersection(numbers.tolist())):
         notes.append(f"{len(hidden):,} hidden row(s) were read too: {listed(hidden, 10)}.")
     below = [merge for merge in merges if merge.rows[0] > number and merge.cell is not None]
-    return Sheet(
-        header,
-        read,
-        number,
-        top[: max(place, 0)],
-        notes=notes,
-        merges=below,
-        may_have_formulas=True,
+    titles = top[: max(place, 0)]
+    return tables.RawTable(
+        header, read, number, titles, notes=notes, merges=below, may_have_formulas=True
     )
 
 
-def _as_text(row: SparseRow, merges: list[Merge]) -> Row:
+def _as_text(row: SparseRow, merges: list[tables.Merge]) -> tables.Row:
     """A row that may be the header. One of two rows shows the names merged down from the first."""
     number, cells = row
     shown_cells = {m.columns[0]: m.cell for m in merges if number in m.rows} | cells
@@ -154,24 +131,27 @@ def xls_sheets(data: bytes) -> dict[str, Worksheet]:
         formatting_info=True,
         ragged_rows=True,
     )
-    # The public `visibility` would load each sheet.
-    listing = zip(book.sheet_names(), book._sheet_visibility, strict=False)
-    return {name: Worksheet(bool(hidden), partial(_rows, book, name)) for name, hidden in listing}
+    sheets = {}
+    for number, name in enumerate(book.sheet_names()):
+        # `sheet_by_name` would parse the cells, and fail on a damaged sheet that is not used.
+        unparsed = xlrd.sheet.Sheet(book, position=None, name=name, number=number)
+        sheets[name] = Worksheet(bool(unparsed.visibility), partial(_xls_rows, book, name))
+    return sheets
 
 
-def _rows(book: Any, name: str, looks: SheetMetadata) -> Iterator[SparseRow]:
+def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseRow]:
     sheet = book.sheet_by_name(name)
-    looks.hidden_rows.update(i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden)
-    looks.merges += [
-        Merge(range(top + 1, bottom + 1), range(left, right))
+    metadata.hidden_rows.update(i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden)
+    metadata.merges += [
+        tables.Merge(range(top + 1, bottom + 1), range(left, right))
         for top, bottom, left, right in sheet.merged_cells
     ]
     for i in range(sheet.nrows):
         cells = enumerate(zip(sheet.row_types(i), sheet.row_values(i), strict=True))
-        yield i + 1, {j: _cell(book, kind, value) for j, (kind, value) in cells if value != ""}
+        yield i + 1, {j: _xls_cell(book, kind, value) for j, (kind, value) in cells if value != ""}
 
 
-def _cell(book: Any, kind: int, value: Any) -> object:
+def _xls_cell(book: Any, kind: int, value: Any) -> object:
     import xlrd
 
     if kind == xlrd.XL_CELL_ERROR:

@@ -14,7 +14,8 @@ from itertools import islice
 from xml.etree.ElementTree import Element, iterparse, parse
 from zipfile import ZipFile
 
-from npi_exact.data.formats.sheet import Merge, Uncalculated
+from npi_exact.data.cells import Uncalculated
+from npi_exact.data.formats.tables import Merge
 from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
 
 _TRUE = ("1", "true")
@@ -31,9 +32,8 @@ def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
         kind, path = book.parts[identifier]
         if kind == "worksheet":
             is_hidden = sheet.get("state", "visible") != "visible"
-            sheets[_unescaped(sheet.attrib["name"])] = Worksheet(
-                is_hidden, partial(book.rows, path)
-            )
+            name = _unescaped(sheet.attrib["name"])
+            sheets[name] = Worksheet(is_hidden, partial(book.rows, path))
     return sheets
 
 
@@ -53,7 +53,7 @@ class _Book:
         is_manual = self.root.find(self._prefix + "calcPr[@calcOnSave='0']") is not None
         self._is_stale = is_manual or self._is_set("calcPr", "fullCalcOnLoad")
 
-    def rows(self, path: str, looks: SheetMetadata) -> Iterator[SparseRow]:
+    def rows(self, path: str, metadata: SheetMetadata) -> Iterator[SparseRow]:
         row_tag, merge_tag = self._prefix + "row", self._prefix + "mergeCell"
         number = 0
         arrays: list[Merge] = []
@@ -61,11 +61,11 @@ class _Book:
             if element.tag == row_tag:
                 number = int(element.get("r", number + 1))
                 if element.get("hidden") in _TRUE:
-                    looks.hidden_rows.add(number)
+                    metadata.hidden_rows.add(number)
                 yield number, self._cells(element, number, arrays)
                 element.clear()
             elif element.tag == merge_tag:
-                looks.merges.append(_range(element.attrib["ref"]))
+                metadata.merges.append(_range(element.attrib["ref"]))
 
     def _cells(self, row: Element, number: int, arrays: list[Merge]) -> dict[int, object]:
         """`arrays` collects the ranges that one uncalculated formula should have filled."""
@@ -109,9 +109,8 @@ class _Book:
                 return str(self._epoch + timedelta(seconds=round(float(stored) * 86_400)))
             return f"the date {stored}"
         try:
-            return (
-                int(stored) if stored.lstrip("-").isdigit() else spreadsheet_number(float(stored))
-            )
+            is_whole = stored.lstrip("-").isdigit()
+            return int(stored) if is_whole else spreadsheet_number(float(stored))
         except ValueError:
             return stored
 
