@@ -264,7 +264,8 @@ def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -
 def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
     """A row's counts from the lowest grade. A `Counter` or `value_counts()` has its own order."""
     pandas = sys.modules.get("pandas")
-    if not (isinstance(row, Mapping) or (pandas and isinstance(row, pandas.Series))):
+    is_pandas = pandas and isinstance(row, pandas.Series | pandas.DataFrame)
+    if not (is_pandas or isinstance(row, Mapping)):
         return several(row, f"the counts of {short_repr(test)}")
     labels, index = [text_of(label) for label, _ in row.items()], Index(grades)
     counts = [count for _, count in row.items()]
