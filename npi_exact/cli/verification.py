@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from npi_exact import verify
 from npi_exact.cli import outputs
 from npi_exact.cli.inputs import Command, add_file_options, given, source, worded
-from npi_exact.cli.outputs import emit, progress
+from npi_exact.cli.outputs import progress
 from npi_exact.errors import InputError, short_repr
 from npi_exact.report.text import to_text
 from npi_exact.report.writers import WRITERS
@@ -29,7 +29,7 @@ def _verify_arguments(parser: ArgumentParser) -> None:
 def _run_verify(arguments: Namespace) -> int:
     with progress("Verifying"):
         result = verify.run(seed=arguments.seed, effort=arguments.effort, laws=arguments.law)
-    emit(str(result), None)
+    outputs.emit(str(result), None)
     return int(bool(result.broken))
 
 
@@ -119,7 +119,7 @@ def _run_check(arguments: Namespace) -> int:
     outputs.check_targets(arguments)
     with progress("Checking"):
         result = verify.check(source(arguments.file), **given(arguments, _KEYWORDS))
-    outputs.emit(result.render(format), arguments.output)
+    outputs.emit(result.render("json" if format == "json" else "table"), arguments.output)
     for note in result.notes:
         outputs.note(worded(note))
     return 0 if result.passed else 1
@@ -171,9 +171,8 @@ def _run_reproduce(arguments: Namespace) -> int:
                 ) from None
             outputs.without_windows()
             for number, axes in figures(reproduction):
-                outputs.write_whole(
-                    folder / f"figure-{number}.png", outputs.figure_bytes(axes, ".png")
-                )
+                picture = outputs.figure_bytes(axes, ".png")
+                outputs.write_whole(folder / f"figure-{number}.png", picture)
     outputs.emit(WRITERS[format](describe(reproduction)), arguments.output)
     return 0
 

@@ -1,22 +1,54 @@
 """Check this package, your own code or a published table against the method itself."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from npi_exact.verify import enumeration
-from npi_exact.verify.checking import check
+from npi_exact.verify.checking import Check, Disagreement, QuantityTally, check
 from npi_exact.verify.quantities import QUANTITIES
+from npi_exact.verify.quantities.quantity import Quantity
 from npi_exact.verify.reference_values import reference
-from npi_exact.verify.reproduction import reproduce
+from npi_exact.verify.reproduction import Finding, Reproduction, Scenario, reproduce
 
 if TYPE_CHECKING:
     from npi_exact.verify import strategies
-    from npi_exact.verify.conjectures import conjecture
+    from npi_exact.verify.conjectures import Conjecture, conjecture
     from npi_exact.verify.laws import LAWS
-    from npi_exact.verify.runner import run
+    from npi_exact.verify.laws.law import Law
+    from npi_exact.verify.runner import Outcome, Verification, run
+else:
+
+    def __getattr__(name: str) -> object:
+        """SymPy and Hypothesis are slow to import, and checking numbers needs neither."""
+        match name:
+            case "conjecture" | "Conjecture":
+                import npi_exact.verify.conjectures as module
+            case "LAWS" | "Law":
+                import npi_exact.verify.laws as module
+            case "run" | "Outcome" | "Verification":
+                import npi_exact.verify.runner as module
+            case "strategies":
+                import npi_exact.verify.strategies as module
+
+                return module
+            case _:
+                raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(module, name)
+
 
 __all__ = [
     "LAWS",
     "QUANTITIES",
+    "Check",
+    "Conjecture",
+    "Disagreement",
+    "Finding",
+    "Law",
+    "Outcome",
+    "Quantity",
+    "QuantityTally",
+    "Reproduction",
+    "Scenario",
+    "Verification",
     "check",
     "conjecture",
     "enumeration",
@@ -25,28 +57,6 @@ __all__ = [
     "run",
     "strategies",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """SymPy and Hypothesis are slow to import, and checking numbers needs neither."""
-    match name:
-        case "LAWS":
-            from npi_exact.verify.laws import LAWS
-
-            return LAWS
-        case "conjecture":
-            from npi_exact.verify.conjectures import conjecture
-
-            return conjecture
-        case "run":
-            from npi_exact.verify.runner import run
-
-            return run
-        case "strategies":
-            import npi_exact.verify.strategies
-
-            return npi_exact.verify.strategies
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

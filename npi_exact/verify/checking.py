@@ -1,4 +1,4 @@
-"""Checking someone else's table of numbers."""
+"""Reading someone else's table of numbers, checking it, and reporting the result."""
 
 import difflib
 import json
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from npi_exact import limits
 from npi_exact.core.decimals import fraction_text
@@ -23,32 +23,67 @@ from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report.document import Document, Paragraph, Table
 from npi_exact.report.text import to_text
-from npi_exact.verify.judging import (
-    NO_NUMBER,
-    Agreement,
-    Answer,
-    Fault,
-    Printed,
-    fault_in,
-    parse_printed,
-    with_shared_precision,
-)
+from npi_exact.verify import judging
+from npi_exact.verify.judging import NO_NUMBER, Agreement, Answer, Fault, Printed
 from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
 from npi_exact.verify.quantities.quantity import numbered
 from npi_exact.verify.reference_values import COLUMNS, SCHEMA, Problem
 
 FORMATS = ("table", "json")
+_BOUNDS = ("lower", "upper")
+_OPTIONAL_COLUMNS = (*_BOUNDS, "value", "n_3", "m_3", "correct_3", "proportion_3")
 _LONGEST_DENOMINATOR = 10**9
 
 
 @dataclass(frozen=True)
 class Disagreement(Fault):
+    """A value that is wrong or missing.
+
+    Attributes
+    ----------
+    row : int
+        The row's number, as a spreadsheet shows it. In JSON the first is 1.
+    quantity : str
+        The name of what the row asks for.
+    part : {"value", "correct", "thresholds"}
+        What is wrong: the value, or a search's counts or thresholds.
+    printed, expected : str
+        What the table has there, and what is right.
+    exact : Fraction
+        The row's exact value.
+    likely_mistake : str or None
+        A usual mistake that gives the printed number, or ``"no number"``.
+
+    Examples
+    --------
+    >>> import io
+    >>> import npi_exact as npi
+    >>> table = io.StringIO("quantity,n_1,m_1,k,v,value\\nat_least,4,3,2,1,3/7")
+    >>> (wrong,) = npi.verify.check(table).disagreements
+    >>> wrong.row, wrong.exact, wrong.likely_mistake
+    (2, Fraction(5, 7), 'an off-by-one interval')
+    """
+
     row: int
     quantity: str
 
 
 class QuantityTally(NamedTuple):
-    """One quantity's values: those that `agree`, are `wrong`, or are `blank`, with no number."""
+    """How one quantity's values fared.
+
+    Attributes
+    ----------
+    agree, wrong, blank : int
+        The numbers of values that are right, are wrong, and have no number.
+
+    Examples
+    --------
+    >>> import io
+    >>> import npi_exact as npi
+    >>> table = io.StringIO("quantity,n_1,m_1,k,v,value\\nat_least,4,3,2,1,5/7")
+    >>> npi.verify.check(table).by_quantity["at_least"]
+    QuantityTally(agree=1, wrong=0, blank=0)
+    """
 
     agree: int
     wrong: int
@@ -57,9 +92,30 @@ class QuantityTally(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
-    """How the values under `columns` fared, `by_quantity`, and each of the `disagreements`.
+    """The result of `check`. Print it for the report.
 
-    A value with no number is a disagreement. `skipped` counts those of quantities not chosen.
+    Attributes
+    ----------
+    passed : bool
+        Whether every value that was checked agrees.
+    disagreements : tuple of Disagreement
+        The values that are wrong or have no number.
+    by_quantity : mapping of str to QuantityTally
+        The counts for each quantity.
+    columns : tuple of str
+        The columns whose values were judged.
+    checked, blank, skipped : int
+        How many values were checked, had no number, and were of quantities not chosen.
+    notes : list of Advice
+        What to do about values with no number, if there are any.
+
+    Examples
+    --------
+    >>> import io
+    >>> import npi_exact as npi
+    >>> found = npi.verify.check(io.StringIO("quantity,n_1,m_1,k,v,value\\nat_least,4,3,2,1,"))
+    >>> found.passed, found.checked, found.blank
+    (False, 1, 1)
     """
 
     columns: tuple[str, ...]
@@ -89,7 +145,13 @@ class Check:
         return [Advice(f"A value with no number fails. {advice}.")]
 
     def to_dict(self) -> dict[str, Any]:
-        """The JSON document."""
+        """The JSON document.
+
+        Returns
+        -------
+        dict
+            What ``render("json")`` writes.
+        """
         return {
             "schema": 1,
             "kind": "check",
@@ -105,8 +167,19 @@ class Check:
             ],
         }
 
-    def render(self, format: str = "table") -> str:
-        """The report as a `table` or as `json`."""
+    def render(self, format: Literal["table", "json"] = "table") -> str:
+        """The report.
+
+        Parameters
+        ----------
+        format : {"table", "json"}, default "table"
+            Text for people, or JSON for a program.
+
+        Returns
+        -------
+        str
+            The text that the `check` command prints.
+        """
         if one_of("format", format, FORMATS) == "json":
             return json.dumps(self.to_dict(), indent=1) + "\n"
         return to_text([*self._wrong_values(), *self._summary()])
@@ -146,18 +219,16 @@ class Check:
         return document
 
 
-BOUNDS = ("lower", "upper")
-_OPTIONAL_COLUMNS = (*BOUNDS, "value", "n_3", "m_3", "correct_3", "proportion_3")
-
-
-class FilledRow(NamedTuple):
+class _FilledRow(NamedTuple):
     """The `number` is as a spreadsheet shows it. Headers are folded to one spelling."""
 
     number: int
     cells: dict[str, str]
 
 
-def read_rows(source: Any, column: str, sheet: str | int | None, encoding: str) -> list[FilledRow]:
+def _read_rows(
+    source: Any, column: str, sheet: str | int | None, encoding: str
+) -> list[_FilledRow]:
     """The cells of the columns that a table of values may have, and of `column`."""
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json":
         rows = _json_rows(typed_text(source, encoding))
@@ -166,7 +237,7 @@ def read_rows(source: Any, column: str, sheet: str | int | None, encoding: str) 
         typed = typed_rows(source, _is_header, choose, sheet=sheet, encoding=encoding)
         headers = [fold(name) for _, cells in typed[:1] for name in cells]
         rows = [
-            FilledRow(number, dict(zip(headers, map(_tidy, cells.values()), strict=True)))
+            _FilledRow(number, dict(zip(headers, map(_tidy, cells.values()), strict=True)))
             for number, cells in typed
         ]
     if not rows:
@@ -195,7 +266,7 @@ def _known_columns(column: str, header: list[str]) -> list[str]:
             f" proportion_2, lower and upper, or those of a reference table;"
             f" it has {listed(header)}"
         )
-    known = set(map(_unnumbered, (*COLUMNS, *BOUNDS, "inside", column)))
+    known = set(map(_unnumbered, (*COLUMNS, *_BOUNDS, "inside", column)))
     names = [name for name in header if _unnumbered(fold(name)) in known]
     _check_spelling([name for name in header if name not in names], set(map(fold, names)))
     return names
@@ -212,12 +283,12 @@ def _check_spelling(unused: list[str], used: set[str]) -> None:
                 )
 
 
-def _json_rows(text: str) -> list[FilledRow]:
+def _json_rows(text: str) -> list[_FilledRow]:
     try:
         # Numbers stay as typed, since their digits tell their precision.
         document = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
         return [
-            FilledRow(number, _texts({"schema": document["schema"], "value": None, **row}))
+            _FilledRow(number, _texts({"schema": document["schema"], "value": None, **row}))
             for number, row in enumerate(document["values"], 1)
         ]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -229,7 +300,7 @@ def _texts(cells: Mapping[str, object]) -> dict[str, str]:
 
 
 class _Entry(NamedTuple):
-    row: FilledRow
+    row: _FilledRow
     problem: Problem
     value: Printed
 
@@ -246,18 +317,50 @@ def check(
 ) -> Check:
     """Check a table of bounds, or a reference table with its `value` column filled in.
 
-    :param source: As for `read`, or a JSON file.
-    :param quantities: Names from `QUANTITIES`, to check only those; `*` stands for any text.
-        Every value of a quantity that is checked needs a number.
-    :param tolerance: The relative error allowed. Without either tolerance, a decimal must be the
-        exact value rounded to the digits shown.
-    :param absolute_tolerance: The absolute error allowed. With both, either is enough.
-    :param column: A reference table's column to check in place of `value`, such as `decimal`.
+    Parameters
+    ----------
+    source : path, file or data frame
+        As for `read`, or a JSON file.
+    quantities : str or iterable of str, optional
+        Names from `QUANTITIES`, to check only those; ``*`` stands for any text. Every value of a
+        quantity that is checked needs a number.
+    tolerance : number, optional
+        The relative error allowed. Without either tolerance, a decimal must be the exact value
+        rounded to the digits shown.
+    absolute_tolerance : number, optional
+        The absolute error allowed. With both, either is enough.
+    column : str, optional
+        A reference table's column to check in place of `value`, such as `decimal`.
+    sheet : str or int, optional
+        A workbook's sheet, as for `read`.
+    encoding : str, default "utf-8"
+        The encoding of a text file.
+
+    Returns
+    -------
+    Check
+        The counts, and each wrong value with its likely mistake.
+
+    See Also
+    --------
+    reference : Write a table to fill in.
+
+    Examples
+    --------
+    >>> import io
+    >>> import npi_exact as npi
+    >>> table = "quantity,n_1,m_1,k,v,value\\nat_least,4,3,2,1,0.714"
+    >>> npi.verify.check(io.StringIO(table)).passed
+    True
+    >>> npi.verify.check(io.StringIO(table), tolerance=1e-9).passed
+    False
     """
-    agreement = Agreement.of(tolerance, absolute_tolerance)
+    errors = (tolerance, absolute_tolerance)
+    allowed = (None if x is None else judging.parse_tolerance(x, "a tolerance") for x in errors)
+    agreement = Agreement(*allowed)
     patterns = patterns_of(quantities)
     chosen = {quantity.name for quantity in matching(patterns)}
-    rows = read_rows(source, fold(column or "value"), sheet, encoding)
+    rows = _read_rows(source, fold(column or "value"), sheet, encoding)
     columns = _value_columns(rows, column)
     entries = list(_entries(rows, columns, chosen))
     if absent := unmatched(patterns, {entry.problem.quantity.name for entry in entries}):
@@ -267,13 +370,13 @@ def check(
         bits, limits.EXACT_BITS_IN_ALL, "a table's exact values have at most {} bits"
     )
 
-    values = with_shared_precision(entry.value for entry in entries)
+    values = judging.with_shared_precision(entry.value for entry in entries)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     disagreements = []
     for (row, problem, _), value in zip(tracked(entries), values, strict=True):
         name, outcome = problem.quantity.name, "agree"
-        with _naming(row):
-            fault = fault_in(_answer(row, problem, value), problem, agreement)
+        with _row_context(row):
+            fault = judging.fault_in(_answer(row, problem, value), problem, agreement)
         if fault:
             outcome = "blank" if value.value is None else "wrong"
             disagreements.append(Disagreement(row=row.number, quantity=name, **vars(fault)))
@@ -285,27 +388,29 @@ def check(
     return Check(columns, freeze(tallies), tuple(disagreements), skipped)
 
 
-def _value_columns(rows: list[FilledRow], column: str | None) -> tuple[str, ...]:
+def _value_columns(rows: list[_FilledRow], column: str | None) -> tuple[str, ...]:
     names = rows[0].cells
     if "quantity" in names:
         return (one_of("column", fold(column or "value"), names),)
     if column is not None:
         raise InputError(f"the column {short_repr(column)} needs a column 'quantity' beside it")
-    if columns := tuple(name for name in BOUNDS if name in names):
+    if columns := tuple(name for name in _BOUNDS if name in names):
         return columns
     raise InputError("the table needs a column named 'lower' or 'upper'")
 
 
-def _entries(rows: list[FilledRow], columns: tuple[str, ...], chosen: set[str]) -> Iterator[_Entry]:
+def _entries(
+    rows: list[_FilledRow], columns: tuple[str, ...], chosen: set[str]
+) -> Iterator[_Entry]:
     """All rows are read before any is worked out, so that bad input is refused at once."""
     for row in rows:
         given = {name: cell for name, cell in row.cells.items() if cell.casefold() not in MISSING}
-        with _naming(row):
+        with _row_context(row):
             _check_meaning(given)
             for column in columns:
                 name = one_of("quantity", row.cells.get("quantity", column), QUANTITIES)
                 if name in chosen:
-                    value = parse_printed(row.cells.get(column, ""), doubles=column != "decimal")
+                    value = judging.parse_printed(row.cells.get(column, ""), column != "decimal")
                     yield _Entry(row, Problem.read(QUANTITIES[name], given), value)
 
 
@@ -321,7 +426,7 @@ def _check_meaning(cells: dict[str, str]) -> None:
         )
 
 
-def _answer(row: FilledRow, problem: Problem, value: Printed) -> Answer:
+def _answer(row: _FilledRow, problem: Problem, value: Printed) -> Answer:
     if not problem.optima:
         return Answer(value)
     counts = numbered("correct_i", len(problem.optima.data))
@@ -330,7 +435,7 @@ def _answer(row: FilledRow, problem: Problem, value: Printed) -> Answer:
 
 
 @contextmanager
-def _naming(row: FilledRow) -> Iterator[None]:
+def _row_context(row: _FilledRow) -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -1,119 +1,25 @@
 """Trying a user's identity or inequality on every small case."""
 
-import dis
 import inspect
 import math
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise, product
-from types import FunctionType
+from itertools import product
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 import sympy
 from sympy.core.relational import Relational
-from sympy.logic.boolalg import Boolean
+from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from npi_exact import limits
 from npi_exact.core.decimals import fraction_text
 from npi_exact.core.parsing import whole
 from npi_exact.errors import InputError, listed, one_of, short_repr
-from npi_exact.verify.evaluation import Unusable, compiled, exactly, related
+from npi_exact.verify.evaluation import UnusableClaim, compiled, exactly, related
 
 Case: TypeAlias = Mapping[str, int]
-
-# From this Python on, a comparison is judged as it is, and its sides are not shown.
-_UNTESTED_BYTECODE = (3, 15)
-
-
-class Sides(NamedTuple):
-    """`undefined` is the error, if the claim has no value."""
-
-    holds: bool
-    left: Any = None
-    right: Any = None
-    undefined: str | None = None
-
-
-def judge(claim: Any) -> tuple[list[str], Callable[[Case], Sides]]:
-    """The names of a claim's variables, and the function that judges it in a case."""
-    if isinstance(claim, Boolean) and not isinstance(claim, sympy.Symbol):
-        names, decide = sorted(symbol.name for symbol in claim.free_symbols), _of_relation(claim)
-    elif callable(claim) and not isinstance(claim, sympy.Basic):
-        parameters = inspect.signature(claim).parameters.values()
-        names, decide = [p.name for p in parameters if p.default is p.empty], _of_function(claim)
-    else:
-        raise InputError(
-            f"a claim is a function or a SymPy relation, not {short_repr(claim)};"
-            " in SymPy, write Eq(left, right) for left == right"
-        )
-
-    def sides_at(case: Case) -> Sides:
-        try:
-            return decide(case)
-        except (ArithmeticError, ValueError) as error:
-            if isinstance(error, TypeError):  # The claim is badly written, not false.
-                raise
-            return Sides(False, undefined=f"{type(error).__name__}: {error}")
-
-    return names, sides_at
-
-
-def _compared(left: Any, relation: str, right: Any) -> Sides:
-    left, right = exactly(left), exactly(right)
-    return Sides(related(left, relation, right), left, right)
-
-
-def _of_relation(claim: Any) -> Callable[[Case], Sides]:
-    if isinstance(claim, Relational):
-        left, right = compiled(claim.lhs), compiled(claim.rhs)
-        return lambda case: _compared(left(case), claim.rel_op, right(case))
-    holds = compiled(claim)
-    return lambda case: Sides(bool(holds(case)))
-
-
-def _of_function(claim: Callable[..., Any]) -> Callable[[Case], Sides]:
-    function, relation = _returning_sides(claim)
-
-    def decide(case: Case) -> Sides:
-        result = function(**case)
-        if isinstance(result, slice):
-            return _compared(result.start, relation, result.stop)
-        if isinstance(result, tuple) and len(result) == 2:
-            return _compared(result[0], "==", result[1])
-        if isinstance(result, bool | np.bool_):
-            return Sides(bool(result))
-        if isinstance(result, Boolean) and not result.free_symbols:
-            return _of_relation(result)({})
-        raise Unusable(f"a claim returns a comparison or its two sides, not {short_repr(result)}")
-
-    return decide
-
-
-def _returning_sides(claim: Callable[..., Any]) -> tuple[Callable[..., Any], str]:
-    """A copy of a function that returns `slice(a, b)` in place of `a == b`, and that operator.
-
-    A comparison's result has lost its sides, and at the prompt there is no source to rewrite, as
-    pytest would. So the one instruction is swapped for another that takes the same two operands.
-    """
-    if not isinstance(claim, FunctionType) or sys.version_info >= _UNTESTED_BYTECODE:
-        return claim, "=="
-    steps = pairwise(dis.get_instructions(claim))
-    found = [(a, b) for a, b in steps if (a.opname, b.opname) == ("COMPARE_OP", "RETURN_VALUE")]
-    if len({comparison.argval for comparison, _ in found}) != 1:
-        return claim, "=="
-    code = bytearray(claim.__code__.co_code)
-    for comparison, following in found:
-        padding = [dis.opmap["NOP"], 0] * ((following.offset - comparison.offset) // 2 - 1)
-        code[comparison.offset : following.offset] = [dis.opmap["BUILD_SLICE"], 2, *padding]
-    changed = claim.__code__.replace(co_code=bytes(code))
-    copy = FunctionType(changed, claim.__globals__, None, claim.__defaults__, claim.__closure__)
-    copy.__kwdefaults__ = claim.__kwdefaults__
-    return copy, comparison.argval
-
-
 Values: TypeAlias = int | Iterable[int]
 _Range: TypeAlias = Callable[[Mapping[str, int]], Sequence[int]]
 
@@ -127,14 +33,139 @@ _NATURAL = {
     "j": (1, "n", 1),
 }
 _VARIABLES = (*_SIZES, *_NATURAL)
+_BARE_COMPARISON = (
+    "the claim is false there.\nA pair (left, right) or a SymPy relation would show the sides,"
+    " and rule out rounding"
+)
+
+
+def _closed(operation: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation of `int`, whose whole result is an `_ExactInt` again."""
+
+    def method(*operands: Any) -> Any:
+        result = operation(*operands)
+        if isinstance(result, tuple):  # From divmod.
+            return tuple(map(_ExactInt, result))
+        return _ExactInt(result) if isinstance(result, int) else result
+
+    return method
+
+
+def _divide(a: Any, b: Any) -> Any:
+    if not isinstance(a, int) or not isinstance(b, int):
+        return NotImplemented
+    return Fraction(a, b) if b else int(a) / 0  # Python's own error.
+
+
+def _power(base: Any, exponent: Any, modulus: Any = None) -> Any:
+    if not isinstance(base, int) or not isinstance(exponent, int):
+        return NotImplemented
+    if base and exponent < 0 and modulus is None:
+        return Fraction(base) ** exponent
+    return pow(int(base), int(exponent), modulus)
+
+
+class _ExactInt(int):
+    """What a claim's function is given: an int for which `n / 10` and `2**-n` are fractions."""
+
+    __add__ = __radd__ = _closed(int.__add__)
+    __mul__ = __rmul__ = _closed(int.__mul__)
+    __sub__, __rsub__ = _closed(int.__sub__), _closed(int.__rsub__)
+    __floordiv__, __rfloordiv__ = _closed(int.__floordiv__), _closed(int.__rfloordiv__)
+    __mod__, __rmod__ = _closed(int.__mod__), _closed(int.__rmod__)
+    __divmod__, __rdivmod__ = _closed(int.__divmod__), _closed(int.__rdivmod__)
+    __lshift__, __rlshift__ = _closed(int.__lshift__), _closed(int.__rlshift__)
+    __rshift__, __rrshift__ = _closed(int.__rshift__), _closed(int.__rrshift__)
+    __neg__, __pos__, __abs__ = _closed(int.__neg__), _closed(int.__pos__), _closed(int.__abs__)
+    __truediv__, __rtruediv__ = _closed(_divide), _closed(lambda b, a: _divide(a, b))
+    __pow__, __rpow__ = _closed(_power), _closed(lambda b, a, *modulus: _power(a, b, *modulus))
+
+
+class _Sides(NamedTuple):
+    """Whether a claim holds in a case, and its two sides or else the `reason` for a failure."""
+
+    holds: bool
+    left: Any = None
+    right: Any = None
+    reason: str = "the claim is false there"
+
+
+def _judge(claim: Any) -> tuple[list[str], Callable[[Case], _Sides]]:
+    """The names of a claim's variables, and the function that judges it in a case."""
+    if isinstance(claim, Boolean) and not isinstance(claim, sympy.Symbol):
+        names, decide = sorted(symbol.name for symbol in claim.free_symbols), _of_relation(claim)
+    elif callable(claim) and not isinstance(claim, sympy.Basic):
+        parameters = inspect.signature(claim).parameters.values()
+        names, decide = [p.name for p in parameters if p.default is p.empty], _of_function(claim)
+    else:
+        raise InputError(
+            f"a claim is a function or a SymPy relation, not {short_repr(claim)};"
+            " in SymPy, write Eq(left, right) for left == right"
+        )
+
+    def sides_at(case: Case) -> _Sides:
+        try:
+            return decide(case)
+        except (ArithmeticError, ValueError) as error:
+            if isinstance(error, TypeError):  # The claim is badly written, not false.
+                raise
+            return _Sides(False, reason=f"it is undefined there ({type(error).__name__}: {error})")
+
+    return names, sides_at
+
+
+def _compared(left: Any, relation: str, right: Any) -> _Sides:
+    left, right = exactly(left), exactly(right)
+    return _Sides(related(left, relation, right), left, right)
+
+
+def _of_relation(claim: Any) -> Callable[[Case], _Sides]:
+    if isinstance(claim, Relational):
+        left, right = compiled(claim.lhs), compiled(claim.rhs)
+        return lambda case: _compared(left(case), claim.rel_op, right(case))
+    holds = compiled(claim)
+    return lambda case: _Sides(bool(holds(case)))
+
+
+def _of_function(claim: Callable[..., Any]) -> Callable[[Case], _Sides]:
+    def decide(case: Case) -> _Sides:
+        result = claim(**{name: _ExactInt(value) for name, value in case.items()})
+        if isinstance(result, tuple) and len(result) == 2:
+            return _compared(result[0], "==", result[1])
+        if isinstance(result, bool | np.bool_ | BooleanAtom):
+            return _Sides(bool(result), reason=_BARE_COMPARISON)
+        if isinstance(result, Boolean) and not result.free_symbols:
+            return _of_relation(result)({})
+        raise UnusableClaim(
+            f"a claim returns a comparison or its two sides, not {short_repr(result)}"
+        )
+
+    return decide
 
 
 @dataclass(frozen=True, repr=False)
 class Conjecture:
-    """How a claim fared on its `cases`, which came from `ranges`.
+    """The result of `conjecture`. It prints as a sentence, and has no truth value.
 
-    `counterexample` is the smallest case in which it fails, or None. There its sides were `left`
-    and `right`, if it compares two; `reason` says so in words.
+    Attributes
+    ----------
+    ranges : str
+        The variables' ranges, in words.
+    cases : int
+        The number of cases tried, up to the first failure.
+    counterexample : dict of str to int, or None
+        The smallest case in which the claim fails.
+    left, right : object
+        The two sides there, if the claim is a pair or a SymPy relation. Otherwise None.
+    reason : str or None
+        How it fails there.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> found = npi.verify.conjecture(lambda n: (1 / n, 2 ** (1 - n)))
+    >>> found.counterexample, found.left, found.right
+    ({'n': 3}, Fraction(1, 3), Fraction(1, 4))
     """
 
     ranges: str
@@ -162,19 +193,39 @@ def conjecture(
     Cases come in order of n + m, and then of n, k, v, s, r and j. A case in which the claim is
     undefined, as by dividing by zero, refutes it.
 
-    :param claim: A SymPy relation, or a function that returns a comparison or the two sides of an
-        identity. Its variables are any of n, m, k, v, s, r and j.
-    :param up_to: The largest n and m. Both start at 1. Then k runs over 0..n+1, s over 0..n,
-        j over 1..n+1, and v and r over 1..m.
-    :param ranges: Other values for a variable: a number, a `range`, a list, `(first, last)`, or a
-        function of n and m that returns one of these.
+    Parameters
+    ----------
+    claim : SymPy relation or callable
+        A function returns a pair of sides that should be equal, or a comparison. The variables
+        are any of n, m, k, v, s, r and j.
+    up_to : int, default 12
+        The largest n and m. Both start at 1. Then k runs over 0..n+1, s over 0..n, j over 1..n+1,
+        and v and r over 1..m.
+    **ranges : int, iterable of int or callable
+        Other values for a variable: a number, a `range`, a list, ``(first, last)``, or a function
+        of n and m that returns one of these.
 
-    >>> from npi_exact import at_least
-    >>> conjecture(lambda n, m, k: at_least(m, n=n, m=m, intervals=k) == Fraction(k, n + 1) ** m)
+    Returns
+    -------
+    Conjecture
+        The smallest counterexample, or the number of cases in which the claim holds.
+
+    Notes
+    -----
+    A function is given integers whose quotients and negative powers are fractions, so ``n / 10``
+    is exact. A quotient of two plain integers, such as results of `math.comb`, is still a float.
+    A pair or a SymPy relation refuses a rounded float, but a bare comparison cannot.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> def all_in_k_intervals(n, m, k):
+    ...     return npi.at_least(m, n=n, m=m, intervals=k), (k / (n + 1)) ** m
+    >>> npi.verify.conjecture(all_in_k_intervals)
     It fails first at n = 1, m = 2, k = 1:
     the left side is 1/3 and the right side is 1/4.
     """
-    mentioned, sides_at = judge(claim)
+    mentioned, sides_at = _judge(claim)
     for name in (*mentioned, *ranges):
         one_of("variable", name, _VARIABLES)
     if unused := ranges.keys() - mentioned:
@@ -205,9 +256,7 @@ def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> tuple[str,
         needs = list(inspect.signature(given).parameters)
         if name in _SIZES or not set(needs) <= set(_SIZES) & set(names):
             raise InputError(f"the range of {name} cannot depend on {listed(needs)}")
-        return f"{name} as given", lambda sizes: _values(
-            name, given(**{x: sizes[x] for x in needs})
-        )
+        return f"{name} as given", lambda at: _values(name, given(**{x: at[x] for x in needs}))
     if given is not None:
         values = _values(name, given)
     elif name in _SIZES:
@@ -243,9 +292,8 @@ def _cases(ranges: Mapping[str, _Range]) -> Iterator[dict[str, int]]:
     rule, advice = "a conjecture is tried on at most {} cases", "lower up_to, or narrow a range"
     sizes = {name: ranges[name]({}) for name in _SIZES if name in ranges}
     others = [values for name, values in ranges.items() if name not in sizes]
-    limits.check_limit(
-        math.prod(map(_count, sizes.values())), limits.CONJECTURE_CASES, rule, advice
-    )
+    pairs = math.prod(map(_count, sizes.values()))
+    limits.check_limit(pairs, limits.CONJECTURE_CASES, rule, advice)
     count = 0
     # The largest come first, so that too many are soon known to be so.
     for pair in product(*map(reversed, sizes.values())):
@@ -262,11 +310,9 @@ def _case_text(case: Mapping[str, int]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in case.items()) or "its only case"
 
 
-def _reason(sides: Sides) -> str:
-    if sides.undefined:
-        return f"it is undefined there ({sides.undefined})"
+def _reason(sides: _Sides) -> str:
     if sides.left is None and sides.right is None:
-        return "the claim is false there"
+        return sides.reason
     left, right = (
         short_repr(side) if not isinstance(side, Fraction | int) else fraction_text(Fraction(side))
         for side in (sides.left, sides.right)

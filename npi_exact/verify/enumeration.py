@@ -1,10 +1,6 @@
-"""Probabilities straight from A(n): list every ordering, and count.
+"""Brute force, straight from the definitions: list every ordering, and try every threshold.
 
 This uses none of the closed formulas, and no code from the rest of the package.
-
-Threshold methods and held-out counts by their definitions: try every threshold.
-
-Like `enumeration`, this uses no code from the rest of the package.
 """
 
 import math
@@ -16,6 +12,7 @@ from itertools import accumulate, combinations, combinations_with_replacement, p
 from typing import NamedTuple, TypeAlias
 
 Group: TypeAlias = Sequence[float]
+Thresholds: TypeAlias = tuple[float, ...]
 Pair: TypeAlias = tuple[Fraction, Fraction]
 
 
@@ -44,6 +41,9 @@ def order_statistic(r: int, n: int, m: int, interval: int) -> Fraction:
 def at_least(v: int, n: int, m: int, intervals: Collection[int]) -> Fraction:
     """The chance of at least v future values in the intervals with these numbers."""
     return chance(n, m, lambda future: sum(j in intervals for j in future) >= v)
+
+
+_cached_at_least = lru_cache(maxsize=2**14)(at_least)
 
 
 def stretch(value: float, thresholds: Group) -> int:
@@ -91,8 +91,8 @@ class Trial(NamedTuple):
         lower = upper = Fraction(1)
         groups = zip(self.groups, self.intervals(thresholds), m, required, strict=True)
         for data, (must, may), size, v in groups:
-            lower *= remembered_at_least(v, len(data), size, must)
-            upper *= remembered_at_least(v, len(data), size, may)
+            lower *= _cached_at_least(v, len(data), size, must)
+            upper *= _cached_at_least(v, len(data), size, may)
         return lower, upper
 
     def gaps(self, thresholds: Group) -> tuple[tuple[float, float], ...]:
@@ -120,20 +120,13 @@ class Trial(NamedTuple):
         """The orderings by their least possible weighted total, and by their greatest."""
         found = []
         for chosen in zip(*self.intervals(thresholds), strict=True):
+            groups = zip(map(len, self.groups), m, chosen, weights, strict=True)
             scores = (
-                [
-                    weight * sum(j in intervals for j in future)
-                    for future in orderings(len(data), size)
-                ]
-                for data, intervals, size, weight in zip(
-                    self.groups, chosen, m, weights, strict=True
-                )
+                [weight * sum(j in intervals for j in future) for future in orderings(n, size)]
+                for n, size, intervals, weight in groups
             )
             found.append(Counter(sum(parts, Fraction(0)) for parts in product(*scores)))
         return found
-
-
-remembered_at_least = lru_cache(maxsize=2**14)(at_least)
 
 
 def in_order(groups: Sequence[Group]) -> Pair:
@@ -160,16 +153,13 @@ def in_order(groups: Sequence[Group]) -> Pair:
     return Fraction(lower, cells), Fraction(upper, cells)
 
 
-Thresholds: TypeAlias = tuple[float, ...]
-
-
 class BruteForceSearch(NamedTuple):
     """A method, by its name, for a criterion. `chance` is Equation (3) on a set of intervals."""
 
     method: str
     m: Sequence[int]
     required: Sequence[int]
-    chance: Callable[[int, int, int, frozenset[int]], Fraction] = remembered_at_least
+    chance: Callable[[int, int, int, frozenset[int]], Fraction] = _cached_at_least
 
     def score(self, trial: Trial, thresholds: Thresholds) -> Fraction:
         n, correct = list(map(len, trial.groups)), trial.correct(thresholds)

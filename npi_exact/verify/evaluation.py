@@ -32,7 +32,7 @@ _RELATIONS = {
 _TYPED_DIGITS = 12
 
 
-class Unusable(InputError, TypeError):
+class UnusableClaim(InputError, TypeError):
     """A claim cannot be judged as it is written."""
 
 
@@ -42,7 +42,7 @@ def exactly(value: Any) -> Any:
         return value
     if isinstance(value, float | np.floating | sympy.Float):
         if not math.isfinite(value) or float(f"{float(value):.{_TYPED_DIGITS}g}") != float(value):
-            raise Unusable(
+            raise UnusableClaim(
                 f"the claim has the rounded float {short_repr(value)}; write Fraction(a, b) or"
                 " Rational(a, b) for a / b"
             )
@@ -51,7 +51,7 @@ def exactly(value: Any) -> Any:
         return int(value.numerator) if value.denominator == 1 else plain(value)  # type: ignore[arg-type]
     if isinstance(value, sympy.Expr):
         if value.free_symbols:
-            raise Unusable(f"a side of the claim still has symbols: {short_repr(value)}")
+            raise UnusableClaim(f"a side of the claim still has symbols: {short_repr(value)}")
         return compiled(value)({})
     return value
 
@@ -61,7 +61,7 @@ def related(left: Any, relation: str, right: Any) -> bool:
         return bool(np.all(_RELATIONS[relation](left, right)))
     decided = sympy.Rel(sympy.simplify(left - right), 0, relation)
     if decided not in (sympy.true, sympy.false):
-        raise Unusable(f"SymPy cannot decide whether {short_repr(decided)}")
+        raise UnusableClaim(f"SymPy cannot decide whether {short_repr(decided)}")
     return bool(decided)
 
 

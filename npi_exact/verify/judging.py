@@ -1,4 +1,4 @@
-"""Whether someone's answer to one problem is right."""
+"""Whether someone's answer to one problem is right, and if not, the likely mistake."""
 
 import math
 import re
@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from npi_exact.core.decimals import for_people, round_ratio
 from npi_exact.core.integers import fast_fraction
@@ -24,6 +24,12 @@ _DOUBLE_ULPS = 4
 _SMALLEST_FULL_DOUBLE = Fraction(sys.float_info.min)
 _LONGEST_EXPONENT = 6
 _FRACTION = re.compile(r"-?\d+/0*[1-9]\d*", re.ASCII)
+NO_NUMBER = "no number"
+# What sums of doubles, or of exponentials of log-gammas, can be off by.
+_FLOAT_NOISE = fast_fraction("1/100000000000")
+_CANCELLATION = "cancellation in 1 - cdf"
+# Each of a quantity's own mistakes works the row out anew, which past this takes seconds.
+_LONGEST_BITS = 200_000
 
 
 @dataclass(frozen=True)
@@ -65,10 +71,6 @@ class Agreement:
     relative: Fraction | None = None
     absolute: Fraction | None = None
 
-    @classmethod
-    def of(cls, relative: Number | None, absolute: Number | None) -> "Agreement":
-        return cls(_tolerance(relative), _tolerance(absolute))
-
     def holds(self, printed: Printed, true: Fraction) -> bool:
         true = fast_fraction(true)
         if self.relative is None and self.absolute is None:
@@ -86,11 +88,9 @@ def _has_underflowed(value: Fraction) -> bool:
     return value == 0 or (0 < value <= _SMALLEST_FULL_DOUBLE and float(value) > 0)
 
 
-def _tolerance(value: Number | None) -> Fraction | None:
-    if value is None:
-        return None
-    if not 0 <= (number := exact(value, "a tolerance")) < 1:
-        raise InputError(f"a tolerance must lie in [0, 1), not {short_repr(value)}")
+def parse_tolerance(value: Number, name: str) -> Fraction:
+    if not 0 <= (number := exact(value, name)) < 1:
+        raise InputError(f"{name} must lie in [0, 1), not {short_repr(value)}")
     return number
 
 
@@ -129,15 +129,7 @@ def with_shared_precision(numbers: Iterable[Printed]) -> list[Printed]:
     return [replace(n, unit=unit, is_double=is_double) if n.is_bare else n for n in numbers]
 
 
-NO_NUMBER = "no number"
-# What sums of doubles, or of exponentials of log-gammas, can be off by.
-_FLOAT_NOISE = fast_fraction("1/100000000000")
-_CANCELLATION = "cancellation in 1 - cdf"
-# Each of a quantity's own mistakes works the row out anew, which past this takes seconds.
-_LONGEST_BITS = 200_000
-
-
-def likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) -> str | None:
+def _likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) -> str | None:
     """The first mistake, from the most telling, that would give the printed number."""
     if printed.value is None:
         return NO_NUMBER
@@ -186,10 +178,10 @@ class Answer(NamedTuple):
 class Fault:
     """What was `printed` for a `part` of an answer, and what was `expected` there.
 
-    The part is `value`, `correct` or `thresholds`. `exact` is the row's value.
+    `exact` is the row's value.
     """
 
-    part: str
+    part: Literal["value", "correct", "thresholds"]
     printed: str
     expected: str
     exact: Fraction
@@ -209,7 +201,7 @@ def fault_in(answer: Answer, problem: Problem, agreement: Agreement) -> Fault | 
         is_right = any(agreement.holds(answer.value, value) for value in right_values)
     if is_right:
         return fault
-    mistake = likely_mistake(problem, answer.value, agreement)
+    mistake = _likely_mistake(problem, answer.value, agreement)
     return Fault("value", answer.value.text, value_text(exact), exact, mistake)
 
 
@@ -229,6 +221,7 @@ def _judge_search(
     Counts and thresholds are judged apart, since a table may keep ours for one of them.
     """
     found, faults = [], []
+    part: Literal["correct", "thresholds"]
     for part, typed, ours, judge in (
         ("correct", answer.correct, optima.known[0], _best_counts),
         ("thresholds", answer.thresholds, optima.thresholds, _counts_of_best_thresholds),

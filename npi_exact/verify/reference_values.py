@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, TypeAlias
 
 from npi_exact import limits
 from npi_exact.core.criterion import Proportions, Sweep, comma_list, sweep
@@ -18,57 +18,67 @@ from npi_exact.errors import InputError, listed, option
 from npi_exact.progress import tracked
 from npi_exact.report.writers import NumberText, to_csv
 from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
-from npi_exact.verify.quantities.quantity import (
-    DATA,
-    Case,
-    InputColumn,
-    Inputs,
-    Optima,
-    Point,
-    Quantity,
-    cells_by_group,
-    implied_cells,
-    numbered,
-    standard_cases,
-)
+from npi_exact.verify.quantities import quantity as q
+from npi_exact.verify.quantities.quantity import Case, InputColumn, Inputs, Point, Quantity
 
+_Row: TypeAlias = dict[str, str]
+
+SCHEMA = 1
+_MOST_GROUPS = 4
+# Programs may read these by position, so other quantities' columns come after them.
+_FIRST_COLUMNS = (
+    *("schema", "case", "quantity", "k", "v"),
+    *(f"{name}_{i}" for name in ("n", "m", "proportion", "required", "correct") for i in (1, 2, 3)),
+    *("threshold_1", "threshold_2", "value", "decimal", "complement", "numerator", "denominator"),
+    *("data_1", "data_2", "data_3"),
+)
+_INPUT_COLUMNS = [
+    header
+    for quantity in QUANTITIES.values()
+    for column in quantity.inputs
+    for header in column.headers(min(quantity.groups[-1], _MOST_GROUPS))
+]
+_SHOWN_COLUMNS = [
+    *q.numbered("required_i", _MOST_GROUPS),
+    *q.numbered("threshold_i", _MOST_GROUPS - 1),
+]
+COLUMNS = tuple(dict.fromkeys([*_FIRST_COLUMNS, *_SHOWN_COLUMNS, *_INPUT_COLUMNS]))
+
+# A row's work doubles at this length of its numbers.
+_DOUBLING_BITS = 1_000
 _NUMBERED = re.compile(r"(\w+)_(\d{1,3})")
 
 
 @dataclass(frozen=True)
 class Problem:
+    """One row of a table: a quantity, and its inputs."""
+
     quantity: Quantity
     inputs: Inputs
-
-    @classmethod
-    def of(cls, quantity: Quantity, case: Inputs) -> "Problem":
-        """From a grid's case, which may hold more than this quantity takes."""
-        return cls(quantity, {column.keyword: case[column.keyword] for column in quantity.inputs})
 
     @classmethod
     def read(cls, quantity: Quantity, cells: Mapping[str, str]) -> "Problem":
         groups = _groups(quantity, cells)
         inputs: Inputs = {}
         for column in sorted(quantity.inputs, key=lambda column: bool(column.at_most)):
-            values = [_read(column, header, cells) for header in column.headers(groups)]
+            headers = column.headers(groups)
+            values = [_read(column, header, cells) for header in headers]
             if column.at_most:
-                bounds = zip(
-                    column.headers(groups), several(inputs[column.at_most], ""), strict=True
-                )
-                for value, (header, most) in zip(values, bounds, strict=True):
+                bounds = several(inputs[column.at_most], "")
+                for value, header, most in zip(values, headers, bounds, strict=True):
                     whole(value, header, most=most)
             inputs[column.keyword] = values if column.per_group else values[0]
         return cls(quantity, inputs)
 
     @property
     def cells(self) -> dict[str, str]:
-        cells = implied_cells(self.inputs)
+        cells = q.implied_cells(self.inputs)
         for column in self.quantity.inputs:
             cells |= column.cells(self.inputs[column.keyword])
         return cells
 
     @cached_property
-    def optima(self) -> Optima | None:
+    def optima(self) -> q.Optima | None:
         return self.quantity.search(**self.inputs) if self.quantity.search else None
 
     @cached_property
@@ -106,28 +116,6 @@ def _read(column: InputColumn, header: str, cells: Mapping[str, str]) -> Any:
     return column.read(cells[header], header)
 
 
-SCHEMA = 1
-_MOST_GROUPS = 4
-# Programs may read these by position, so other quantities' columns come after them.
-_FIRST_COLUMNS = (
-    *("schema", "case", "quantity", "k", "v"),
-    *(f"{name}_{i}" for name in ("n", "m", "proportion", "required", "correct") for i in (1, 2, 3)),
-    *("threshold_1", "threshold_2", "value", "decimal", "complement", "numerator", "denominator"),
-    *("data_1", "data_2", "data_3"),
-)
-_INPUT_COLUMNS = [
-    header
-    for quantity in QUANTITIES.values()
-    for column in quantity.inputs
-    for header in column.headers(min(quantity.groups[-1], _MOST_GROUPS))
-]
-_SHOWN_COLUMNS = [*numbered("required_i", _MOST_GROUPS), *numbered("threshold_i", _MOST_GROUPS - 1)]
-COLUMNS = tuple(dict.fromkeys([*_FIRST_COLUMNS, *_SHOWN_COLUMNS, *_INPUT_COLUMNS]))
-
-# A row's work doubles at this length of its numbers.
-_DOUBLING_BITS = 1_000
-
-
 def reference(
     *,
     quantities: Names = None,
@@ -136,25 +124,51 @@ def reference(
     proportions: Proportions | None = None,
     digits: int = 20,
 ) -> list[dict[str, str]]:
-    """The standard table or, given `n`, `m` and `proportions`, one on that grid. Cells are text.
+    """Exact values to test another implementation against.
 
-    `quantities` names those to write, from `QUANTITIES`; `*` stands for any text. By default the
-    standard table has all, and your own grid Equations (2) and (3), the joint bounds and `best_*`.
+    The standard table has each quantity's edges, ties, far tails and ceiling traps. Give all of
+    `n`, `m` and `proportions` for a grid of your own.
 
-    >>> row = reference(quantities="order_statistic", n=4, m=3, proportions=0.5, digits=5)[0]
-    >>> [row[column] for column in ("quantity", "k", "v", "numerator", "denominator", "decimal")]
-    ['order_statistic', '1', '1', '3', '7', '0.42857']
+    Parameters
+    ----------
+    quantities : str or iterable of str, optional
+        Names from `QUANTITIES`, in which ``*`` stands for any text. By default the standard table
+        has all, and your own grid has Equations (2) and (3), the joint bounds and ``best_*``.
+    n, m : int, iterable of int or str, optional
+        The grid's numbers of observations and of future individuals, such as ``"1..8"``.
+    proportions : number, sequence or str, optional
+        The grid's proportions, each used for all groups.
+    digits : int, default 20
+        The significant digits of the decimals, which are correctly rounded.
+
+    Returns
+    -------
+    list of dict
+        The rows. Every cell is text, and `value` is empty, for your result.
+
+    See Also
+    --------
+    check : Judge the table once you have filled it in.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> rows = npi.verify.reference(quantities="order_statistic", n=4, m=3, proportions=1, digits=5)
+    >>> [rows[0][column] for column in ("k", "v", "numerator", "denominator", "decimal")]
+    ['1', '1', '3', '7', '0.42857']
     """
     digits = whole(digits, "digits", 1, limits.NUMBER_DIGITS)
     patterns = patterns_of(quantities)
     chosen = matching(patterns)
     if n is None and m is None and proportions is None:
-        rows = [row for quantity in chosen for row in _distinct(quantity, standard_cases(quantity))]
+        rows = [
+            row for quantity in chosen for row in _distinct(quantity, quantity.standard_cases())
+        ]
     elif n is None or m is None or proportions is None:
         raise InputError("a grid of your own needs all of n, m and proportions")
     else:
         chosen = [quantity for quantity in chosen if quantity.is_basic or quantities is not None]
-        rows = list(_own_grid(chosen, _points(n, m, proportions)))
+        rows = _own_grid(chosen, _points(n, m, proportions))
         if absent := unmatched(patterns, {row["quantity"] for _, row in rows}):
             raise InputError(f"these sizes are too large for any row of {listed(absent)}")
     return [row | _answer(problem, digits) for problem, row in tracked(rows)]
@@ -168,40 +182,31 @@ def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[Point]:
     return [Point(*point) for point in product(sizes, futures, shares)]
 
 
-def _own_grid(
-    quantities: list[Quantity], points: list[Point]
-) -> Iterator[tuple[Problem, dict[str, str]]]:
-    _admit(quantities, points)
+def _own_grid(quantities: list[Quantity], points: list[Point]) -> list[tuple[Problem, _Row]]:
+    """The rows at these points. Too much work is refused before any value is worked out."""
+    work, grids = 0, []
     for quantity in quantities:
-        cases = (Case("grid", inputs) for point in points for inputs in _rows_at(point, quantity))
-        yield from _distinct(quantity, cases)
+        cases: list[Case] = []
+        for point in (point for point in points if point.m <= quantity.largest_m):
+            rows = quantity.rows_at(point)
+            bits = limits.binomial_bits(point.n, point.m) + point.n * (q.DATA in quantity.inputs)
+            work += len(rows) * quantity.cost * (_DOUBLING_BITS + bits) // _DOUBLING_BITS
+            if work > limits.REFERENCE_WORK:
+                raise InputError(
+                    "this grid is too large to write in seconds; take fewer or smaller values of n"
+                    f" and m, or choose some quantities with {option('quantities')}"
+                )
+            cases += (Case("grid", inputs) for inputs in rows)
+        grids.append((quantity, cases))
+    return [row for quantity, cases in grids for row in _distinct(quantity, cases)]
 
 
-def _rows_at(point: Point, quantity: Quantity) -> list[Inputs]:
-    return list(quantity.grid(point)) if point.m <= quantity.largest_m else []
-
-
-def _admit(quantities: list[Quantity], points: list[Point]) -> None:
-    work = 0
-    for point, quantity in product(points, quantities):
-        rows = len(_rows_at(point, quantity))
-        bits = limits.binomial_bits(point.n, point.m) + (point.n if DATA in quantity.inputs else 0)
-        work += rows * quantity.cost * (_DOUBLING_BITS + bits) // _DOUBLING_BITS
-        if work > limits.REFERENCE_WORK:
-            raise InputError(
-                "this grid is too large to write in seconds; take fewer or smaller values of n"
-                f" and m, or choose some quantities with {option('quantities')}"
-            )
-
-
-def _distinct(
-    quantity: Quantity, cases: Iterable[Case]
-) -> Iterator[tuple[Problem, dict[str, str]]]:
+def _distinct(quantity: Quantity, cases: Iterable[Case]) -> Iterator[tuple[Problem, _Row]]:
     """Each problem once, with its row as far as the inputs go."""
     empty = dict.fromkeys(COLUMNS, "") | {"schema": str(SCHEMA), "quantity": quantity.name}
     seen = set()
     for kind, inputs in cases:
-        problem = Problem.of(quantity, inputs)
+        problem = Problem(quantity, inputs)
         cells = problem.cells
         if (key := tuple(cells.items())) not in seen:
             seen.add(key)
@@ -218,8 +223,8 @@ def _answer(problem: Problem, digits: int) -> dict[str, str]:
     if 0 <= value <= 1 and not problem.quantity.is_count:
         cells["complement"] = _decimal(1 - value, digits)
     if optima := problem.optima:
-        cells |= cells_by_group("correct_i", optima.known[0])
-        cells |= cells_by_group("threshold_i", optima.thresholds)
+        cells |= q.cells_by_group("correct_i", optima.known[0])
+        cells |= q.cells_by_group("threshold_i", optima.thresholds)
     return cells
 
 
@@ -231,10 +236,8 @@ def _decimal(p: Fraction, digits: int) -> str:
 
 def reference_text(rows: list[dict[str, str]], format: str) -> str:
     if format == "csv":
-        return to_csv(
-            ({name: cell and NumberText(cell) for name, cell in row.items()} for row in rows),
-            COLUMNS,
-        )
+        numbers = ({name: cell and NumberText(cell) for name, cell in row.items()} for row in rows)
+        return to_csv(numbers, COLUMNS)
     values = [
         {
             name: cell or None

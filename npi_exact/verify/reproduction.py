@@ -25,14 +25,43 @@ from npi_exact.report.document import Document, Heading, Paragraph, Table
 from npi_exact.report.text import to_text
 
 Claim: TypeAlias = dict[str, Any]
+Status: TypeAlias = Literal["reproduced", "differs", "not checkable"]
 
 _SWEEP = range(1, 31)
 _DATASETS = {"3.1": "example-3.1", "3.2": "dystrophy"}
 _SEPSIS_SIZES = (21, 9, 22)
+_OPENING = (
+    "The statements in the paper's three examples, recomputed in exact arithmetic. The data of"
+    " Example 3.2 are our reconstruction from a public copy, as the authors' own table and code are"
+    " not at hand, so a difference may come from the data. Example 4.1 is worked from its printed"
+    " counts. Where the paper speaks of smaller or larger m, we ask whether the statement holds for"
+    " some m in that half of the sweep."
+)
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """One of the paper's examples, at one choice of proportions.
+
+    Attributes
+    ----------
+    example, proportions : str
+        The example's number in the paper, and its proportions.
+    figure : int
+        The paper's figure that shows it.
+    claims : list of dict
+        What the paper states, as we transcribed it.
+    comparison : Comparison
+        Our result, for m from 1 to 30.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> scenario = npi.verify.reproduce().scenarios[0]
+    >>> scenario.example, scenario.figure
+    ('3.1', 1)
+    """
+
     example: str
     proportions: str
     figure: int
@@ -41,31 +70,29 @@ class Scenario:
     @cached_property
     def comparison(self) -> Comparison:
         if self.example in _DATASETS:
-            return compare(
-                datasets.load(_DATASETS[self.example]), m=_SWEEP, proportions=self.proportions
-            )
+            study = datasets.load(_DATASETS[self.example])
+            return compare(study, m=_SWEEP, proportions=self.proportions)
         # Example 4.1 has only its printed counts, and they change with m.
         printed = [claim for claim in self.claims if claim["kind"] == "printed"]
-        parts = [
-            self._from_counts(
-                {c["test"]: c["counts"] for c in printed if m in sweep(c["m"])}, _SEPSIS_SIZES, m
-            )
-            for m in _SWEEP
-        ]
+        by_m = {m: {c["test"]: c["counts"] for c in printed if m in sweep(c["m"])} for m in _SWEEP}
+        parts = [_from_counts(self, by_m[m], _SEPSIS_SIZES, m) for m in _SWEEP]
         return replace(
             parts[0],
             plan=replace(parts[0].plan, m=tuple(part.plan.m[0] for part in parts)),
             results=column_by_column(part.results for part in parts),
         )
 
-    def with_counts(self, counts: list[int], m: int) -> Performance:
-        return self._from_counts({"printed": counts}, self.comparison.results[0].n, m).results[0]
 
-    def _from_counts(self, counts: dict[str, list[int]], n: tuple[int, ...], m: int) -> Comparison:
-        study = from_counts(
-            {test: list(zip(correct, n, strict=True)) for test, correct in counts.items()}
-        )
-        return compare(study, m=m, proportions=self.proportions)
+def _from_counts(
+    scenario: Scenario, counts: dict[str, Any], n: tuple[int, ...], m: int
+) -> Comparison:
+    study = from_counts({test: list(zip(s, n, strict=True)) for test, s in counts.items()})
+    return compare(study, m=m, proportions=scenario.proportions)
+
+
+def _with_counts(scenario: Scenario, counts: list[int], m: int) -> Performance:
+    n = scenario.comparison.results[0].n
+    return _from_counts(scenario, {"printed": counts}, n, m).results[0]
 
 
 def scenarios() -> list[Scenario]:
@@ -73,12 +100,30 @@ def scenarios() -> list[Scenario]:
     return [Scenario(**entry) for entry in tomllib.loads(text)["scenario"]]
 
 
-Status: TypeAlias = Literal["reproduced", "differs", "not checkable"]
-
-
 @dataclass(frozen=True)
 class Finding:
-    """One statement of the paper, for the listed `m`, and what exact arithmetic makes of it."""
+    """One statement of the paper, and what exact arithmetic makes of it.
+
+    Attributes
+    ----------
+    scenario : Scenario
+        The example and its proportions.
+    kind, statement : str
+        The kind of statement, such as ``"counts"``, and its wording.
+    m : tuple of int
+        The numbers of future individuals that it is about.
+    status : {"reproduced", "differs", "not checkable"}
+        The verdict.
+    detail : str
+        What we find instead, for how many m it holds, or why it cannot be checked.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> finding = npi.verify.reproduce().findings[0]
+    >>> finding.scenario.example, finding.status
+    ('3.1', 'reproduced')
+    """
 
     scenario: Scenario
     kind: str
@@ -88,26 +133,21 @@ class Finding:
     detail: str = ""
 
 
-def findings(scenario: Scenario, claim: Claim) -> Iterator[Finding]:
+def _findings(scenario: Scenario, claim: Claim) -> Iterator[Finding]:
     kind = claim["kind"]
     sizes = tuple(sweep(claim["m"])) if "m" in claim else ()
-    if kind == "unchecked":
-        yield Finding(scenario, kind, claim["says"], sizes, "not checkable", claim["why"])
-        return
-    statement = _STATEMENTS[kind].format_map({key: _text(value) for key, value in claim.items()})
-    if kind == "printed":
-        yield Finding(
-            scenario, kind, statement, sizes, "not checkable", "the raw data are not public"
-        )
+    wording, test = _KINDS[kind]
+    statement = wording.format_map({key: _text(value) for key, value in claim.items()})
+    if test is None:
+        why = claim.get("why", "the raw data are not public")
+        yield Finding(scenario, kind, statement, sizes, "not checkable", why)
         return
     for group in [(m,) for m in sizes] if kind == "counts" else [sizes]:
-        misses = {m: ours for m in group if (ours := _TESTS[kind](scenario, claim, m))}
+        misses = {m: ours for m in group if (ours := test(scenario, claim, m))}
         allowed = {"every": 0, "most": (len(group) - 1) // 2, "some": len(group) - 1}
         if len(misses) <= allowed[claim.get("holds", "every")]:
-            exceptions = (
-                f"holds for {len(group) - len(misses)} of these {len(group)} m" if misses else ""
-            )
-            yield Finding(scenario, kind, statement, group, "reproduced", exceptions)
+            extent = f"holds for {len(group) - len(misses)} of these {len(group)} m"
+            yield Finding(scenario, kind, statement, group, "reproduced", extent if misses else "")
         else:
             extent = f" for {len(misses)} of these {len(group)} m" if len(group) > 1 else ""
             ours = "; ".join(dict.fromkeys(misses.values()))
@@ -131,7 +171,7 @@ def _counts(scenario: Scenario, claim: Claim, m: int) -> str | None:
     best: Any = scenario.comparison.performance(claim["test"], m)
     if any(list(choice.correct) == claim["counts"] for choice in (best, *best.others)):
         return None
-    printed: Any = scenario.with_counts(claim["counts"], m)
+    printed: Any = _with_counts(scenario, claim["counts"], m)
     lowers = f"lower {for_people(best.lower)} against {for_people(printed.lower)}"
     gain: Fraction = best.lower - printed.lower
     possible = _attainable(scenario.comparison.study.marker(claim["test"]), claim["counts"])
@@ -191,60 +231,55 @@ def _imprecision(scenario: Scenario, claim: Claim, m: int) -> str | None:
 
 
 def _preferred(scenario: Scenario, claim: Claim, m: int) -> str | None:
-    return _unless_smaller(
-        *(scenario.with_counts(claim[key], m).lower for key in ("rival", "counts"))
-    )
+    a, b = (_with_counts(scenario, claim[key], m).lower for key in ("rival", "counts"))
+    return _unless_smaller(a, b)
 
 
 def _harder(scenario: Scenario, claim: Claim, m: int) -> str | None:
     sizes = (m, int(claim["than"]))
-    return _unless_smaller(
-        *(scenario.comparison.performance(claim["test"], x).lower for x in sizes)
-    )
+    a, b = (scenario.comparison.performance(claim["test"], size).lower for size in sizes)
+    return _unless_smaller(a, b)
 
 
 def _unless_smaller(a: Any, b: Any) -> str | None:
     return None if a < b else f"{for_people(a)} is not below {for_people(b)}"
 
 
-_TESTS: dict[str, Callable[[Scenario, Claim, int], str | None]] = {
-    "gap": _gap,
-    "counts": _counts,
-    "indication": _indication,
-    "order": _order,
-    "sizes": _sizes,
-    "meets": _meets,
-    "misses": _misses,
-    "imprecision": _imprecision,
-    "preferred": _preferred,
-    "harder": _harder,
+# Each kind of claim has its wording and its test.
+_KINDS: dict[str, tuple[str, Callable[[Scenario, Claim, int], str | None] | None]] = {
+    "gap": ("{test}: threshold in {gap}", _gap),
+    "counts": ("{test}: counts {counts}", _counts),
+    "printed": ("{test}: counts {counts}", None),
+    "indication": ("{better} over {worse}: {strength}, for {holds} m", _indication),
+    "order": ("{better} gets more right than {worse}", _order),
+    "sizes": ("group sizes {sizes}", _sizes),
+    "meets": ("{test}: the data meet the criterion in {groups}", _meets),
+    "misses": ("{test}: the data miss the criterion", _misses),
+    "imprecision": ("{better} is less imprecise than {worse}", _imprecision),
+    "preferred": ("{counts} beats {rival}", _preferred),
+    "harder": ("{test}: harder than for m = {than}", _harder),
+    "unchecked": ("{says}", None),
 }
-_STATEMENTS = {
-    "gap": "{test}: threshold in {gap}",
-    "counts": "{test}: counts {counts}",
-    "printed": "{test}: counts {counts}",
-    "indication": "{better} over {worse}: {strength}, for {holds} m",
-    "order": "{better} gets more right than {worse}",
-    "sizes": "group sizes {sizes}",
-    "meets": "{test}: the data meet the criterion in {groups}",
-    "misses": "{test}: the data miss the criterion",
-    "imprecision": "{better} is less imprecise than {worse}",
-    "preferred": "{counts} beats {rival}",
-    "harder": "{test}: harder than for m = {than}",
-}
-
-
-_OPENING = (
-    "The statements in the paper's three examples, recomputed in exact arithmetic. The data of"
-    " Example 3.2 are our reconstruction from a public copy, as the authors' own table and code are"
-    " not at hand, so a difference may come from the data. Example 4.1 is worked from its printed"
-    " counts. Where the paper speaks of smaller or larger m, we ask whether the statement holds for"
-    " some m in that half of the sweep."
-)
 
 
 @dataclass(frozen=True)
 class Reproduction:
+    """The result of `reproduce`. Print it for the report.
+
+    Attributes
+    ----------
+    scenarios : tuple of Scenario
+        Each example, at each of its choices of proportions.
+    findings : tuple of Finding
+        The verdict on each statement.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> sorted({scenario.example for scenario in npi.verify.reproduce().scenarios})
+    ['3.1', '3.2', '4.1']
+    """
+
     scenarios: tuple[Scenario, ...]
     findings: tuple[Finding, ...]
 
@@ -253,9 +288,27 @@ class Reproduction:
 
 
 def reproduce() -> Reproduction:
-    """Recompute every statement in Examples 3.1, 3.2 and 4.1 of the paper."""
+    """Recompute every statement in Examples 3.1, 3.2 and 4.1 of the paper.
+
+    Returns
+    -------
+    Reproduction
+        Each statement, marked as reproduced, differing or not checkable.
+
+    Notes
+    -----
+    The data of Example 3.2 are our reconstruction from a public copy, so a difference may come
+    from the data. Example 4.1 is worked from its printed counts.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> findings = npi.verify.reproduce().findings
+    >>> {finding.scenario.example for finding in findings if finding.status == "differs"}
+    {'3.2'}
+    """
     cases = scenarios()
-    found = (f for case in cases for claim in case.claims for f in findings(case, claim))
+    found = (f for case in cases for claim in case.claims for f in _findings(case, claim))
     return Reproduction(tuple(cases), tuple(found))
 
 

@@ -1,4 +1,4 @@
-"""Putting the laws to this package or to a user's functions."""
+"""Property-based tests of this package or of a user's functions, against the laws."""
 
 import inspect
 import tempfile
@@ -15,47 +15,45 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
-from npi_exact.core.parsing import Number, exact, several, whole
+from npi_exact.core.parsing import Number, several, whole
 from npi_exact.data.building import name_list
 from npi_exact.errors import InputError, one_of, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report.document import Document, Paragraph, Table
 from npi_exact.report.text import to_text
-from npi_exact.verify.judging import Agreement, Answer, Printed, fault_in, value_text
+from npi_exact.verify.judging import (
+    Agreement,
+    Answer,
+    Printed,
+    fault_in,
+    parse_tolerance,
+    value_text,
+)
 from npi_exact.verify.laws import LAWS
 from npi_exact.verify.laws.law import OURS, Broken, Implementation, Law, returned_number
 from npi_exact.verify.quantities import QUANTITIES
-from npi_exact.verify.quantities.quantity import Inputs, Point, Quantity, standard_cases
+from npi_exact.verify.quantities.quantity import Point, Quantity
 from npi_exact.verify.reference_values import Problem
 from npi_exact.verify.strategies import shares
 
+DEFAULT_EFFORT = 100
+# The positional arguments and the keywords of each function that the laws call.
+_CALLS = {
+    "order_statistic": (["r"], ["n", "m", "interval"]),
+    "at_least": (["v"], ["n", "m", "intervals"]),
+    "bounds": (["correct"], ["n", "m", "proportions"]),
+    "indication": (["a", "b"], []),
+}
 _POINTS = st.builds(Point, st.integers(1, 12), st.integers(1, 6), shares, st.integers(1, 1000))
 
 
-def law_of_quantity(name: str, function: Callable[..., Any]) -> Law:
+def _law_of_quantity(name: str, function: Callable[..., Any]) -> Law:
     """The function is right on the quantity's standard rows, and on generated ones."""
     quantity = QUANTITIES[one_of("quantity", name, QUANTITIES)]
-    keywords = [column.keyword for column in quantity.inputs]
-    try:
-        inspect.signature(function).bind(**dict.fromkeys(keywords))
-    except (TypeError, ValueError) as error:
-        call = ", ".join(f"{keyword}=..." for keyword in keywords)
-        raise InputError(f"{name} must take the call f({call}): {error}") from None
-
-    def inputs(row: Inputs) -> Inputs:
-        return Problem.of(quantity, row).inputs
-
-    return Law(
-        name=name,
-        statement=quantity.definition,
-        cases=_POINTS.flatmap(lambda point: st.sampled_from(list(quantity.grid(point)))).map(
-            inputs
-        ),
-        check=partial(_check, quantity),
-        uses=frozenset([name]),
-        cost=1,
-        examples=tuple(inputs(row) for _, row in standard_cases(quantity)),
-    )
+    _check_signature(name, function, [], [column.keyword for column in quantity.inputs])
+    cases = _POINTS.flatmap(lambda point: st.sampled_from(quantity.rows_at(point)))
+    check, examples = partial(_check, quantity), tuple(row for _, row in quantity.standard_cases())
+    return Law(name, quantity.definition, cases, check, frozenset([name]), 1, examples)
 
 
 def _check(quantity: Quantity, tested: Implementation, **inputs: Any) -> None:
@@ -83,18 +81,28 @@ def _answer(returned: Any) -> Answer:
     return Answer(printed, list(map(str, correct)), list(map(str, thresholds)))
 
 
-DEFAULT_EFFORT = 100
-_CALLS = {
-    "order_statistic": (["r"], ["n", "m", "interval"]),
-    "at_least": (["v"], ["n", "m", "intervals"]),
-    "bounds": (["correct"], ["n", "m", "proportions"]),
-    "indication": (["a", "b"], []),
-}
-
-
 @dataclass(frozen=True)
 class Outcome:
-    """How a law fared on its `cases`. If it broke: a shrunk `counterexample`, and the `reason`."""
+    """How one law fared.
+
+    Attributes
+    ----------
+    law : Law
+        The law, with its `name` and `statement`.
+    cases : int
+        The number of cases tried, up to the first failure.
+    counterexample : dict or None
+        A case on which it fails. One that Hypothesis drew has been shrunk.
+    reason : str or None
+        What went wrong there.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> (outcome,) = npi.verify.run(at_least=lambda v, n, m, intervals: 0, laws="edges").outcomes
+    >>> outcome.reason
+    'T(n + 1, v) is 0, not 1'
+    """
 
     law: Law
     cases: int
@@ -104,6 +112,23 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Verification:
+    """The result of `run`. Print it for a table of the laws.
+
+    Attributes
+    ----------
+    outcomes : tuple of Outcome
+        One for each law that was tried.
+    broken : dict of str to Outcome
+        Those of the laws that do not hold, by name.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> found = npi.verify.run(laws="conjugacy", effort=5)
+    >>> [outcome.law.name for outcome in found.outcomes], found.broken
+    (['conjugacy'], {})
+    """
+
     outcomes: tuple[Outcome, ...]
 
     @property
@@ -113,19 +138,12 @@ class Verification:
 
     def __str__(self) -> str:
         rows = [
-            [
-                outcome.law.name,
-                str(outcome.cases),
-                "BROKEN" if outcome.reason else "holds",
-                outcome.law.statement,
-            ]
-            for outcome in self.outcomes
+            [o.law.name, str(o.cases), "BROKEN" if o.reason else "holds", o.law.statement]
+            for o in self.outcomes
         ]
         document: Document = [Table(["Law", "Cases", "Result", "Statement"], rows, "lrll")]
         for name, outcome in self.broken.items():
-            case = ", ".join(
-                f"{key} = {value}" for key, value in (outcome.counterexample or {}).items()
-            )
+            case = ", ".join(f"{key} = {x}" for key, x in (outcome.counterexample or {}).items())
             document.append(Paragraph(f"{name} fails for {case}: {outcome.reason}."))
         holding = len(rows) - len(self.broken)
         return to_text([*document, Paragraph(f"{holding} of {len(rows)} laws hold.")])
@@ -145,30 +163,52 @@ def run(
 ) -> Verification:
     """Try the laws on this package or, if you pass functions, those laws that concern them.
 
-    :param at_least: Equation (3), called as `f(v, n=, m=, intervals=)`.
-    :param order_statistic: Equation (2), called as `f(r, n=, m=, interval=)`.
-    :param bounds: The joint (lower, upper), called as `f(correct, n=, m=, proportions=)` with
-        one list entry per group. Proportions are floats if there is a tolerance, else Fractions.
-    :param indication: Called with two `Bounds`; returns `"strong"`, `"weak"` or `"none"`.
-    :param tolerance: The relative error allowed, for functions that return floats.
-    :param seed: Picks the cases.
-    :param effort: The number of cases per law. Slow laws take a part of it.
-    :param laws: Names from `LAWS`, to try only those.
-    :param quantities: Your function for any other of the `QUANTITIES`, such as `auc_lower=f`. It
-        is called with that quantity's inputs as keywords, and held to the exact values.
+    Parameters
+    ----------
+    at_least : callable, optional
+        Equation (3), called as ``f(v, n=, m=, intervals=)``.
+    order_statistic : callable, optional
+        Equation (2), called as ``f(r, n=, m=, interval=)``.
+    bounds : callable, optional
+        The joint (lower, upper), called as ``f(correct, n=, m=, proportions=)`` with one list
+        entry per group. Proportions are floats if there is a tolerance, and else fractions.
+    indication : callable, optional
+        Called with two `Bounds`; returns ``"strong"``, ``"weak"`` or ``"none"``.
+    tolerance : number, default 0
+        The relative error allowed, for functions that return floats.
+    seed : int, default 0
+        Picks the cases.
+    effort : int, default 100
+        The number of cases per law. Slow laws take a part of it.
+    laws : str or iterable of str, optional
+        Names from `LAWS`, to try only those.
+    **quantities : callable
+        Your function for any other of the `QUANTITIES`, such as ``auc_lower=f``. It is called with
+        that quantity's inputs as keywords, and held to the exact values.
 
-    >>> list(run(at_least=lambda v, n, m, intervals: 0, laws="one-future-observation").broken)
-    ['one-future-observation']
+    Returns
+    -------
+    Verification
+        Each law's outcome, with a counterexample if it is broken.
+
+    Notes
+    -----
+    This is property-based testing: Hypothesis draws the cases, and shrinks one that fails.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> found = npi.verify.run(at_least=lambda v, n, m, intervals: 0, laws="conjugacy")
+    >>> found.broken["conjugacy"].counterexample
+    {'n': 1, 'm': 1, 'k': 1, 'v': 1}
     """
     passed = dict(zip(_CALLS, (order_statistic, at_least, bounds, indication), strict=True))
     theirs = {name: function for name, function in passed.items() if function is not None}
     for name, function in theirs.items():
-        _check_signature(name, function)
-    own_laws = [law_of_quantity(name, function) for name, function in quantities.items()]
+        _check_signature(name, function, *_CALLS[name])
+    own_laws = [_law_of_quantity(name, function) for name, function in quantities.items()]
     theirs |= quantities
-    allowed = exact(tolerance, "the tolerance")
-    if not 0 <= allowed < 1:
-        raise InputError(f"the tolerance must lie in [0, 1), not {short_repr(tolerance)}")
+    allowed = parse_tolerance(tolerance, "the tolerance")
     tested = Implementation({**OURS, **theirs}, allowed if theirs else Fraction(0))
     seed, effort = whole(seed, "the seed"), whole(effort, "the effort", least=1)
     named = [LAWS[one_of("law", name, LAWS)] for name in name_list(laws)] or LAWS.values()
@@ -192,8 +232,7 @@ def _temporary_home() -> Iterator[None]:
             set_hypothesis_home_dir(theirs)
 
 
-def _check_signature(name: str, function: Callable[..., Any]) -> None:
-    positional, keywords = _CALLS[name]
+def _check_signature(name: str, function: Any, positional: list[str], keywords: list[str]) -> None:
     try:
         inspect.signature(function).bind(*positional, **dict.fromkeys(keywords))
     except (TypeError, ValueError) as error:

@@ -9,10 +9,7 @@
 ...     assert at_least(v, n=n, m=m, intervals=k) < at_least(v, n=n, m=m, intervals=k + 1)
 >>> more_intervals_help()
 
-Random claims about future observations, and their bounds by trying every position.
-
-A claim is plain data. Called on `Future`s it gives an event, and called on known values it gives
-a truth value, by Python's own operators.
+The strategies `shares` and `intervals` draw a proportion in twentieths and a `Bounds` in quarters.
 """
 
 import math
@@ -29,18 +26,21 @@ from hypothesis import strategies as st
 from npi_exact.core.bounds import Bounds
 from npi_exact.events import Event, Future
 from npi_exact.verify import enumeration
-from npi_exact.verify.laws.law import Cases
+
+__all__ = [
+    "counts",
+    "far_tails",
+    "future_events",
+    "intervals",
+    "results",
+    "shares",
+    "studies",
+    "tails",
+]
 
 Data: TypeAlias = list[list[int]]
 Shares: TypeAlias = list[Fraction]
 
-# Proportions and sizes whose product is whole, but whose float product is a hair above it.
-CEILING_TRAPS = [
-    (Fraction(percent, 100), m)
-    for m in range(1, 101)
-    for percent in range(1, 100)
-    if math.ceil(percent / 100 * m) > math.ceil(Fraction(percent * m, 100))
-]
 
 shares = st.integers(1, 20).map(lambda twentieths: Fraction(twentieths, 20))
 
@@ -59,13 +59,32 @@ class GroupCase(NamedTuple):
         return f"({self.correct}/{self.n} correct, m={self.m}, proportion={self.proportion})"
 
 
-def cases(**arguments: st.SearchStrategy[Any]) -> Cases:
-    return st.fixed_dictionaries(arguments)
-
-
 @st.composite
 def tails(draw: st.DrawFn, most: int = 30, edges: bool = False) -> dict[str, Any]:
-    """The arguments of Equation (3), with 1 <= k <= n unless `edges`."""
+    """The arguments of Equation (3).
+
+    Parameters
+    ----------
+    most : int, default 30
+        The largest n and m.
+    edges : bool, default False
+        Whether k runs from 0 to n + 1, and not from 1 to n.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Draws a dictionary of `n`, `m`, `k` and `v`.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import npi_exact as npi
+    >>> @settings(database=None, max_examples=5, deadline=None)
+    ... @given(npi.verify.strategies.tails())
+    ... def test(case):
+    ...     assert 1 <= case["k"] <= case["n"]
+    >>> test()
+    """
     n, m = draw(st.integers(1, most)), draw(st.integers(1, most))
     k, v = draw(st.integers(1 - edges, n + edges)), draw(st.integers(1, m))
     return {"n": n, "m": m, "k": k, "v": v}
@@ -73,7 +92,23 @@ def tails(draw: st.DrawFn, most: int = 30, edges: bool = False) -> dict[str, Any
 
 @st.composite
 def far_tails(draw: st.DrawFn) -> dict[str, Any]:
-    """Most of the future observations in few of the intervals, or the reverse."""
+    """Most of the future observations in few of the intervals, or the reverse.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Draws a dictionary of `n`, `m`, `k` and `v`, with n and m up to 300.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import npi_exact as npi
+    >>> @settings(database=None, max_examples=5, deadline=None)
+    ... @given(npi.verify.strategies.far_tails())
+    ... def test(case):
+    ...     assert 1 <= case["v"] <= case["m"]
+    >>> test()
+    """
     n, m = draw(st.integers(1, 300)), draw(st.integers(1, 300))
     k, v = draw(st.integers(1, n // 5 + 1)), m - draw(st.integers(0, m // 5))
     if draw(st.booleans()):
@@ -84,17 +119,63 @@ def far_tails(draw: st.DrawFn) -> dict[str, Any]:
 @st.composite
 def _group(draw: st.DrawFn, most: int) -> GroupCase:
     n = draw(st.integers(1, most))
-    # Counted down from n, as a single 0 would hide what the other groups do.
+    # _CountTerm down from n, as a single 0 would hide what the other groups do.
     return GroupCase(n - draw(st.integers(0, n)), n, draw(st.integers(1, most)), draw(shares))
 
 
 def counts(most: int = 20) -> st.SearchStrategy[list[GroupCase]]:
-    """Two or three groups, known by their counts."""
+    """Two or three groups, known by their counts.
+
+    Parameters
+    ----------
+    most : int, default 20
+        The largest n and m.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Draws a list of groups, each with `correct`, `n`, `m`, `proportion` and `required`.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import npi_exact as npi
+    >>> @settings(database=None, max_examples=5, deadline=None)
+    ... @given(npi.verify.strategies.counts())
+    ... def test(groups):
+    ...     assert all(group.correct <= group.n for group in groups)
+    >>> test()
+    """
     return st.lists(_group(most), min_size=2, max_size=3)
 
 
 def results(groups: int, most: int = 4, values: int = 5) -> st.SearchStrategy[list[list[int]]]:
-    """A test's results, from so few values that they are full of ties."""
+    """A test's results, from so few values that they are full of ties.
+
+    Parameters
+    ----------
+    groups : int
+        The number of groups.
+    most : int, default 4
+        The largest size of a group.
+    values : int, default 5
+        Results run from 0 to this, or to `groups` if that is larger.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Draws a list of whole numbers for each group.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import npi_exact as npi
+    >>> @settings(database=None, max_examples=5, deadline=None)
+    ... @given(npi.verify.strategies.results(3))
+    ... def test(data):
+    ...     assert len(data) == 3
+    >>> test()
+    """
     return st.tuples(
         *(
             st.lists(st.integers(0, values) | st.integers(i, i + 1), min_size=1, max_size=most)
@@ -107,17 +188,36 @@ def results(groups: int, most: int = 4, values: int = 5) -> st.SearchStrategy[li
 def studies(
     draw: st.DrawFn, groups: tuple[int, int] = (2, 3), most: int = 5, values: int = 5
 ) -> dict[str, Any]:
-    """One test's results, and a criterion."""
+    """One test's results, and a criterion.
+
+    Parameters
+    ----------
+    groups : tuple of int, default (2, 3)
+        The least and the greatest number of groups.
+    most, values : int, default 5
+        As for `results`.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Draws a dictionary of `data`, `m` and `proportions`, each a list by group.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import npi_exact as npi
+    >>> @settings(database=None, max_examples=5, deadline=None)
+    ... @given(npi.verify.strategies.studies())
+    ... def test(case):
+    ...     assert len(case["m"]) == len(case["data"])
+    >>> test()
+    """
     count = draw(st.integers(*groups))
     return {
         "data": draw(results(count, most, values)),
         "m": [draw(st.integers(1, 3)) for _ in range(count)],
         "proportions": [draw(shares) for _ in range(count)],
     }
-
-
-def extended(base: Cases, **more: st.SearchStrategy[Any]) -> Cases:
-    return st.builds(dict.__or__, base, cases(**more))
 
 
 methods = st.sampled_from(["lower", "upper", "youden"])
@@ -127,6 +227,8 @@ intervals = st.lists(st.integers(0, 4), min_size=2, max_size=2).map(
 )
 
 
+# A random claim about future observations is an expression tree. Called on `Future`s it gives an
+# event, and called on observed samples a truth value, by Python's own operators.
 _ENDS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "up_to": operator.le}
 _SIDES = (("above", "at_least"), ("below", "up_to"))
 _SIZES = ((1,), (2,), (3,), (1, 1), (2, 1), (1, 1, 1))
@@ -135,7 +237,7 @@ _RELATIONS = ("lt", "le", "gt", "ge", "eq", "ne")
 _TOP = 3
 
 
-class Known(tuple[float, ...]):
+class _ObservedSample(tuple[float, ...]):
     """A future sample once it has been seen, in order."""
 
     def order(self, r: int) -> float:
@@ -145,7 +247,7 @@ class Known(tuple[float, ...]):
         return sum(all(_ENDS[end](x, number) for end, number in ends.items()) for x in self)
 
 
-class Order(NamedTuple):
+class _OrderTerm(NamedTuple):
     sample: int
     r: int
 
@@ -153,7 +255,7 @@ class Order(NamedTuple):
         return samples[self.sample].order(self.r)
 
 
-class Counted(NamedTuple):
+class _CountTerm(NamedTuple):
     sample: int
     ends: dict[str, int]
 
@@ -161,7 +263,7 @@ class Counted(NamedTuple):
         return samples[self.sample].count(**self.ends)
 
 
-class Applied(NamedTuple):
+class Operation(NamedTuple):
     """A function of the `operator` module, on claims, quantities or numbers."""
 
     name: str
@@ -173,33 +275,39 @@ class Applied(NamedTuple):
         return np.bool_(result) if isinstance(result, bool) else result  # so that ~ means "not"
 
 
-Claims: TypeAlias = st.SearchStrategy[Applied]
+Claims: TypeAlias = st.SearchStrategy[Operation]
 
 
-def _applied(names: Sequence[str], *operands: st.SearchStrategy[Any]) -> Claims:
-    return st.builds(Applied, st.sampled_from(names), st.tuples(*operands))
+def _operations(names: Sequence[str], *operands: st.SearchStrategy[Any]) -> Claims:
+    return st.builds(Operation, st.sampled_from(names), st.tuples(*operands))
 
 
 @cache
-def claims(m: tuple[int, ...]) -> Claims:
+def _claims(m: tuple[int, ...]) -> Claims:
     """Claims about samples of these sizes."""
     numbers = st.integers(0, _TOP)
-    orders = st.sampled_from([Order(g, r + 1) for g, size in enumerate(m) for r in range(size)])
+    orders = st.sampled_from(
+        [_OrderTerm(g, r + 1) for g, size in enumerate(m) for r in range(size)]
+    )
     starts, stops = ([{}, *({end: x} for end in ends for x in range(_TOP + 1))] for ends in _SIDES)
     intervals = [
         start | stop
         for start, stop in product(starts, stops)
         if max(start.values(), default=0) <= min(stop.values(), default=_TOP)
     ]
-    counts = st.builds(Counted, st.sampled_from(range(len(m))), st.sampled_from(intervals))
-    sums = counts | _applied(["add", "sub"], counts, _applied(["mul"], st.integers(1, 3), counts))
+    counts = st.builds(_CountTerm, st.sampled_from(range(len(m))), st.sampled_from(intervals))
+    sums = counts | _operations(
+        ["add", "sub"], counts, _operations(["mul"], st.integers(1, 3), counts)
+    )
     comparisons = st.one_of(
-        _applied(_RELATIONS, orders, orders | numbers), _applied(_RELATIONS, sums, counts | numbers)
+        _operations(_RELATIONS, orders, orders | numbers),
+        _operations(_RELATIONS, sums, counts | numbers),
     )
     joined = comparisons
     for _ in range(2):
         joined = (
-            _applied(["and_", "or_"], joined | _applied(["invert"], joined), comparisons) | joined
+            _operations(["and_", "or_"], joined | _operations(["invert"], joined), comparisons)
+            | joined
         )
     return joined
 
@@ -209,24 +317,35 @@ def questions(draw: st.DrawFn, names: Sequence[str] = ("claim",)) -> dict[str, A
     """Small groups full of ties, their future sizes, and a claim under each of the names."""
     m = draw(st.sampled_from(_SIZES))
     data = [draw(st.lists(st.integers(0, _TOP), max_size=3)) for _ in m]
-    return {"data": data, "m": m} | {name: draw(claims(m)) for name in names}
+    return {"data": data, "m": m} | {name: draw(_claims(m)) for name in names}
 
 
 def futures(data: Data, m: Sequence[int]) -> list[Future]:
     return [Future(f"X{g + 1}", *group) for g, group in enumerate(zip(data, m, strict=True))]
 
 
-def untied(data: Data) -> Data:
-    """Small groups with their ties broken."""
-    return [[100 * x + 10 * i + g for i, x in enumerate(group)] for g, group in enumerate(data)]
-
-
 def future_events() -> st.SearchStrategy[Event]:
-    """Events about one to three small future samples."""
+    """Events about one to three small future samples.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy
+        Draws an `Event`.
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> import npi_exact as npi
+    >>> @settings(database=None, max_examples=5, deadline=None)
+    ... @given(npi.verify.strategies.future_events())
+    ... def test(event):
+    ...     assert npi.events.bounds(event & ~event).upper == 0
+    >>> test()
+    """
     return questions().map(lambda case: case["claim"](futures(case["data"], case["m"])))
 
 
-def by_enumeration(data: Data, m: Sequence[int], claim: Applied) -> enumeration.Pair:
+def by_enumeration(data: Data, m: Sequence[int], claim: Operation) -> enumeration.Pair:
     """The shares of orderings in which a claim holds at all positions, and at some.
 
     Between two whole numbers there are as many positions as future values, so any order is tried.
@@ -239,7 +358,10 @@ def by_enumeration(data: Data, m: Sequence[int], claim: Applied) -> enumeration.
         positions = [[x for x in grid if low < x < high] or [low] for low, high in ends]
         by_sample.append(
             [
-                {Known(sorted(future)) for future in product(*(positions[j - 1] for j in ordering))}
+                {
+                    _ObservedSample(sorted(future))
+                    for future in product(*(positions[j - 1] for j in ordering))
+                }
                 for ordering in enumeration.orderings(len(values), size)
             ]
         )
@@ -254,13 +376,5 @@ def by_enumeration(data: Data, m: Sequence[int], claim: Applied) -> enumeration.
     return Fraction(surely, total), Fraction(possibly, total)
 
 
-__all__ = [
-    "counts",
-    "far_tails",
-    "future_events",
-    "intervals",
-    "results",
-    "shares",
-    "studies",
-    "tails",
-]
+def __dir__() -> list[str]:
+    return __all__

@@ -1,6 +1,6 @@
 """Plant mutants in a copy of the project, one at a time, and see whether the tests notice.
 
-python -m tests.mutation --sample 200 --seed 1 npi_exact/hill
+python -m tests.mutation --sample 200 --seed 1 npi_exact/core
 """
 
 import argparse
@@ -22,11 +22,11 @@ import pytest
 from tests.mutation.mutants import mutants_of
 
 ROOT = Path(__file__).resolve().parents[2]
-CORE = ["npi_exact/hill", "npi_exact/diagnosis", "npi_exact/thresholds"]
+CORE = ["npi_exact/core", "npi_exact/thresholds"]
 # A survivor costs a run of them all, so these are the quick ones that bear on the core.
 TESTS = [
     *CORE,
-    "tests/hill",
+    "tests/core",
     "tests/thresholds",
     "tests/analyses/test_conventions.py",
     "tests/analyses/test_paired_totals.py",

@@ -76,12 +76,13 @@ def _defined(n, m, k, power=1):
 @pytest.mark.parametrize(
     "claim",
     [
-        _defined,
-        lambda n, m, k: tail(n, m, k, m) == Fraction(k, n + 1) ** m,
+        lambda n, m, k: (tail(n, m, k, m), (k / (n + 1)) ** m),
         lambda n, m, k: (tail(n, m, k, m), Fraction(k, n + 1) ** m),
         lambda n, m, k: (
-            symbolic.at_least(m, n=n, m=m, intervals=k) == sympy.Rational(k, n + 1) ** m
+            symbolic.at_least(m, n=n, m=m, intervals=k),
+            sympy.Rational(k, n + 1) ** m,
         ),
+        lambda n, m, k: sympy.Le(tail(n, m, k, m), (k / (n + 1)) ** m, evaluate=False),
         T(k, m) <= (k / (n + 1)) ** m,
     ],
 )
@@ -92,6 +93,62 @@ def test_a_counterexample_has_both_sides(claim):
     assert "the left side is 1/3 and the right side is 1/4" in repr(found)
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        _defined,
+        lambda n, m, k: tail(n, m, k, m) == Fraction(k, n + 1) ** m,
+        lambda n, m, k: (
+            symbolic.at_least(m, n=n, m=m, intervals=k) <= sympy.Rational(k, n + 1) ** m
+        ),
+    ],
+)
+def test_a_bare_comparison_that_fails_suggests_a_pair(claim):
+    found = conjecture(claim)
+    assert (found.counterexample, found.left) == ({"n": 1, "m": 2, "k": 1}, None)
+    assert {type(value) for value in found.counterexample.values()} == {int}
+    assert "A pair" in repr(found) and "show the sides, and rule out rounding" in repr(found)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *("n", "-n", "+n", "abs(n - 5)", "n + m", "1 + n", "n - 7", "7 - n", "n * m", "3 * n"),
+        *("n // 2", "50 // n", "n % 3", "50 % n", "n**2", "2**n", "pow(n, m, 7)", "1 << n"),
+        *("n << 1", "n >> 1", "99 >> n", "divmod(n, 3)[1]", "divmod(50, n)[0]", "sum([n, m])"),
+    ],
+)
+def test_quotients_stay_exact_through_whole_arithmetic(formula):
+    f = eval(f"lambda n, m: {formula}")
+
+    def claim(n, m):
+        return f(n, m) / 10 == Fraction(f(int(n), int(m)), 10)
+
+    assert conjecture(claim).counterexample is None
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda n: n / 10 == Fraction(n, 10),
+        lambda n: 10 / n == Fraction(10, n),
+        lambda n: Fraction(1, 3**n) == 3**-n,
+        lambda n, m: n**-m == Fraction(1, n**m),
+        lambda n: n / Fraction(3) == Fraction(1, 3) * n,
+        lambda n: n / 0.5 == 2 * n and 4**0.5 * n == (4 * n * n) ** 0.5,
+        lambda n: sum(math.comb(n, i) for i in range(n + 1)) == 2**n,
+        lambda n: [0] * n == n * [0] and sympy.sqrt(n * n) / n == 1,
+        lambda n, m, k: npi.at_least(1, n=n, m=1, intervals=k) == k / (n + 1),
+        lambda n, m, k: (npi.floats.at_least(m, n=n, m=m, intervals=k) > 0) == (k > 0),
+        lambda n, m: (
+            npi.compare({"A": [[n], [n + m]]}, m=m, proportions=1 / m).results[0].correct == (1, 1)
+        ),
+    ],
+)
+def test_the_variables_are_exact_and_still_serve_as_integers(claim):
+    assert conjecture(claim, up_to=7).counterexample is None
+
+
 def test_other_shapes_of_claim():
     assert conjecture(lambda n, m: n < 3 or m < 2).counterexample == {"n": 3, "m": 2}
     assert conjecture(lambda n: 2 < n + 2 <= 5).counterexample == {"n": 4}
@@ -99,11 +156,13 @@ def test_other_shapes_of_claim():
     assert conjecture(functools.partial(_defined, power=0), up_to=3).counterexample is None
     assert conjecture(sympy.Implies(n > 2, (m < 5) | (n > m))).counterexample == {"n": 3, "m": 5}
     assert conjecture(sympy.sqrt(n) < sympy.pi).counterexample == {"n": 10}
-    assert conjecture(lambda n: Fraction(n, 10) <= 0.3).counterexample == {"n": 4}
+    assert conjecture(n / 10 <= 0.3).counterexample == {"n": 4}
     assert conjecture(sympy.Eq(n, n)).counterexample is None
 
 
-@pytest.mark.parametrize("claim", [lambda k: Fraction(1, k) > 0, 1 / k > 0])
+@pytest.mark.parametrize(
+    "claim", [lambda k: Fraction(1, k) > 0, lambda k: 1 / k > 0, lambda k: k**-1 > 0, 1 / k > 0]
+)
 def test_a_claim_that_is_undefined_fails(claim):
     found = conjecture(claim)
     assert found.counterexample == {"k": 0} and "undefined" in found.reason
@@ -130,7 +189,7 @@ def test_formulas_have_the_values_that_sympy_gives(formula):
         (lambda n, q: True, {}, "unknown variable 'q'"),
         (lambda n: True, {"k": 3}, "the claim has none"),
         (lambda n: None, {}, "returns a comparison"),
-        (lambda n: Fraction(1, n) == 1 / n, {}, r"write Fraction\(a, b\)"),
+        (lambda n: (Fraction(1, n), 1 / math.comb(n, 1)), {}, r"write Fraction\(a, b\)"),
         (n + 1 == m, {}, r"write Eq\(left, right\)"),
         (n + 1, {}, "a function or a SymPy relation"),
         (lambda n: True, {"n": []}, "no case"),

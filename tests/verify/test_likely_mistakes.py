@@ -10,7 +10,6 @@ import pytest
 from npi_exact import verify
 from npi_exact.verify.judging import wrong_values
 from npi_exact.verify.quantities import QUANTITIES
-from npi_exact.verify.quantities.quantity import standard_cases
 from npi_exact.verify.reference_values import Problem
 from tests.verify.plain_criterion import by_group, criterion, largest, rising, scorer
 from tests.verify.plain_values import ROUTES
@@ -62,5 +61,5 @@ def test_the_mistake_is_named_most_often(quantity, implementation, mistake, tmp_
 
 @pytest.mark.parametrize("name", QUANTITIES)
 def test_some_mistake_changes_a_standard_value(name):
-    problems = (Problem.of(QUANTITIES[name], row) for _, row in standard_cases(QUANTITIES[name]))
+    problems = (Problem(QUANTITIES[name], row) for _, row in QUANTITIES[name].standard_cases())
     assert any(value != p.exact for p in problems for _, value in wrong_values(p))

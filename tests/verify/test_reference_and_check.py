@@ -165,8 +165,8 @@ def test_an_equal_optimum_may_have_its_own_upper_probability():
 @pytest.mark.parametrize("name", [name for name, q in QUANTITIES.items() if q.search])
 def test_just_the_optima_are_accepted(name):
     """Of all thresholds and all counts, on rows small enough to try them."""
-    for inputs in QUANTITIES[name].grid(Point(3, 2, Fraction(1, 2), seed=3)):
-        problem = Problem.of(QUANTITIES[name], inputs)
+    for inputs in QUANTITIES[name].rows_at(Point(3, 2, Fraction(1, 2), seed=3)):
+        problem = Problem(QUANTITIES[name], inputs)
         row, optima, inside = problem.cells, problem.optima, name == "search_inside"
         sign = -1 if row.get("decreasing") == "1" else 1
         best = set()

@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 from dataclasses import replace
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -85,3 +87,27 @@ def test_the_manuals_table_has_every_quantity():
     assert matching(patterns_of(re.findall(r"`(.*?)`", "".join(table)))) == list(
         QUANTITIES.values()
     )
+
+
+def test_reference_and_check_load_neither_hypothesis_nor_sympy(tmp_path):
+    script = """
+import sys
+from npi_exact.cli import main
+assert main(["reference", "-n", "2", "-m", "1", "--proportions", "1", "-o", "table.csv"]) == 0
+assert main(["check", "table.csv", "--column", "decimal"]) == 0
+from npi_exact.verify import Check, Disagreement, Finding, QuantityTally, Reproduction
+assert not {"hypothesis", "sympy"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_results_have_types_that_import_from_verify():
+    run = verify.run(laws="edges", effort=1)
+    found = [run, run.outcomes[0], run.outcomes[0].law, verify.conjecture(lambda n: n > 0)]
+    assert list(map(type, found)) == [
+        verify.Verification,
+        verify.Outcome,
+        verify.Law,
+        verify.Conjecture,
+    ]
+    assert all(getattr(verify, name) for name in dir(verify))

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import sympy
@@ -18,22 +18,17 @@ from npi_exact.analyses.totals.mathematics import totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.future import at_least
 from npi_exact.events import Count, Future, bounds
-from npi_exact.symbolic import formulas as symbolic
-from npi_exact.verify import enumeration
-from npi_exact.verify.laws.law import FLOAT_PATH, Implementation, law, performance, same
-from npi_exact.verify.strategies import (
-    Data,
-    GroupCase,
-    Shares,
-    cases,
-    counts,
-    far_tails,
-    futures,
-    results,
-    shares,
-    tails,
+from npi_exact.symbolic import formulas
+from npi_exact.verify import enumeration, strategies
+from npi_exact.verify.laws.law import (
+    EXACT_PATH,
+    FLOAT_PATH,
+    law,
+    performance,
+    same,
     untied,
 )
+from npi_exact.verify.strategies import Data, GroupCase, Shares
 
 
 @st.composite
@@ -42,10 +37,10 @@ def _trials(draw: st.DrawFn, tests: str) -> dict[str, Any]:
     groups = draw(st.integers(2, 3))
     cuts = st.sets(st.integers(-1, 5), min_size=groups - 1, max_size=groups - 1)
     return {
-        "data": {test: draw(results(groups)) for test in tests},
+        "data": {test: draw(strategies.results(groups)) for test in tests},
         "at": {test: [cut + 0.5 for cut in sorted(draw(cuts))] for test in tests},
         "m": [draw(st.integers(1, 5)) for _ in range(groups)],
-        "shares": [draw(shares) for _ in range(groups)],
+        "shares": [draw(strategies.shares) for _ in range(groups)],
     }
 
 
@@ -60,7 +55,7 @@ def _correct(test: str, data: Data, at: Sequence[float], m: Sequence[int]) -> li
 
 @law(_trials("A"), cost=2)
 def the_criterion_is_an_event(
-    _: Implementation, data: dict[str, Data], at: dict[str, Any], m: list[int], shares: Shares
+    data: dict[str, Data], at: dict[str, Any], m: list[int], shares: Shares
 ) -> None:
     """A test's bounds are those on each group having enough correct diagnoses."""
     (result,) = compare(data, m_per_group=m, proportions=shares, at=at).results
@@ -71,7 +66,7 @@ def the_criterion_is_an_event(
 
 @law(_trials("AB"), cost=3)
 def a_lead_is_an_event(
-    _: Implementation, data: dict[str, Data], at: dict[str, Any], m: list[int], shares: Shares
+    data: dict[str, Data], at: dict[str, Any], m: list[int], shares: Shares
 ) -> None:
     """For independent tests, the bounds on one total beating another are those of that event."""
     weights = [share.numerator for share in shares]
@@ -81,67 +76,60 @@ def a_lead_is_an_event(
     same((lead.greater, lead.at_least), (bounds(a > b), bounds(a >= b)), "the lead")
 
 
-@law(cases(data=(results(2) | results(3)).map(untied)), cost=2)
-def being_in_order_is_an_event(_: Implementation, data: Data) -> None:
+@law(data=(strategies.results(2) | strategies.results(3)).map(untied), cost=2)
+def being_in_order_is_an_event(data: Data) -> None:
     """On untied data, X < Y has the AUC bounds, and X < Y < Z has the outer volumes."""
     (result,) = roc({"test": data}).results
-    values = [sample.order(1) for sample in futures(data, [1] * len(data))]
+    values = [sample.order(1) for sample in strategies.futures(data, [1] * len(data))]
     event = reduce(operator.and_, (a < b for a, b in pairwise(values)))
     volumes = result.volumes
     outer = Bounds(volumes.outer_lower, volumes.outer_upper) if volumes else result.bounds
     same(outer, bounds(event), f"the pair for {event}")
 
 
-@law(tails(5, edges=True), cost=2)
-def symbolic_tail(_: Implementation, n: int, m: int, k: int, v: int) -> None:
+@law(strategies.tails(5, edges=True), cost=2)
+def symbolic_tail(n: int, m: int, k: int, v: int) -> None:
     """Numbers put into the symbolic Equation (3) give the enumerated value, at the edges too."""
-    values = dict(zip(sympy.symbols("v n m k"), (v, n, m, k), strict=True))
-    formula = symbolic.at_least(
-        sympy.Symbol("v"), n=sympy.Symbol("n"), m=sympy.Symbol("m"), intervals=sympy.Symbol("k")
-    )
+    V, N, M, K = sympy.symbols("v n m k")
+    formula, values = formulas.at_least(V, n=N, m=M, intervals=K), {V: v, N: n, M: m, K: k}
     expected = enumeration.at_least(v, n, m, range(1, k + 1))
     same(formula.subs(values).doit(), sympy.Rational(expected), "the symbolic T")
     same(at_least(v, n=n, m=m, intervals=k), expected, "the exact T")
 
 
-@law(cases(groups=counts(8)), cost=4)
-def symbolic_bounds(tested: Implementation, groups: list[GroupCase]) -> None:
+@law(groups=strategies.counts(8), cost=4)
+def symbolic_bounds(groups: list[GroupCase]) -> None:
     """The symbolic bounds of each group and of all, in the paper's form, give the exact ones."""
     names = [sympy.symbols(f"{letter}:{len(groups)}") for letter in "snmp"]
-    formulas = symbolic.bounds(names[0], n=names[1], m=names[2], proportions=names[3])
-    values = {
-        name: sympy.Rational(groups[i][j])
-        for j, row in enumerate(names)
-        for i, name in enumerate(row)
-    }
-    for formula, expected in zip(formulas, tested.bounds(groups), strict=True):
-        same(formula.xreplace(values).doit(), sympy.Rational(expected), "a symbolic bound")
+    joint = formulas.bounds(names[0], n=names[1], m=names[2], proportions=names[3])
     correct, n, m, shares = zip(*groups, strict=True)
+    values = dict(zip(chain(*names), map(sympy.Rational, (*correct, *n, *m, *shares)), strict=True))
+    for formula, expected in zip(joint, EXACT_PATH.bounds(groups), strict=True):
+        same(formula.xreplace(values).doit(), sympy.Rational(expected), "a symbolic bound")
     found = performance(correct, n=n, m=m, proportions=shares)
     for group, position, exact in zip(
         groups, found.rule.positions, found.group_bounds, strict=True
     ):
-        own = symbolic.group_bounds(
+        own = formulas.group_bounds(
             group.correct, n=group.n, m=group.m, required=group.required, position=position
         )
         for formula, expected in zip(own, (exact.lower, exact.upper), strict=True):
             same(formula.doit(), sympy.Rational(expected), f"a {position} group's symbolic bound")
 
 
-@law(tails(2000, edges=True) | far_tails())
-def float_tail(_: Implementation, n: int, m: int, k: int, v: int) -> None:
+@law(strategies.tails(2000, edges=True) | strategies.far_tails())
+def float_tail(n: int, m: int, k: int, v: int) -> None:
     """The float path has a relative error of at most 1e-9 on both P and 1 - P."""
     expected = at_least(v, n=n, m=m, intervals=k)
     for function, value in ((floats.at_least, expected), (floats.fewer_than, 1 - expected)):
-        FLOAT_PATH.equal(
-            Fraction(float(function(v, n=n, m=m, intervals=k))), value, function.__name__
-        )
+        got = Fraction(float(function(v, n=n, m=m, intervals=k)))
+        FLOAT_PATH.equal(got, value, function.__name__)
 
 
-@law(cases(groups=counts(200)))
-def float_bounds(tested: Implementation, groups: list[GroupCase]) -> None:
+@law(groups=strategies.counts(200))
+def float_bounds(groups: list[GroupCase]) -> None:
     """The float joint bounds are within 1e-9 of the exact ones, relatively."""
     correct, n, m, proportions = zip(*groups, strict=True)
     approximate = floats.bounds(correct, n=n, m=m, proportions=list(map(float, proportions)))
-    for got, expected in zip(approximate, tested.bounds(groups), strict=True):
+    for got, expected in zip(approximate, EXACT_PATH.bounds(groups), strict=True):
         FLOAT_PATH.equal(Fraction(float(got)), expected, "a float bound")

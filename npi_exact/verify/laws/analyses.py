@@ -22,20 +22,10 @@ from npi_exact.core.future import count_in
 from npi_exact.data.building import from_counts
 from npi_exact.verify import enumeration
 from npi_exact.verify.enumeration import Trial, orderings, stretch
-from npi_exact.verify.laws.law import Implementation, law, same
-from npi_exact.verify.strategies import (
-    Data,
-    Shares,
-    cases,
-    extended,
-    futures,
-    methods,
-    results,
-    shares,
-    studies,
-    untied,
-)
+from npi_exact.verify.laws.law import EXACT_PATH, law, same, untied
+from npi_exact.verify.strategies import Data, Shares, futures, methods, results, shares, studies
 
+_LARGEST_RESULT = 5
 _weights = st.sampled_from([Fraction(1), Fraction(2), Fraction(1, 3), Fraction(1001, 1000)])
 
 
@@ -53,11 +43,7 @@ def _two_tests(draw: st.DrawFn) -> dict[str, Any]:
 
 @law(_two_tests(), cost=2)
 def totals_count_orderings(
-    _: Implementation,
-    data: dict[str, Data],
-    at: dict[str, list[int]],
-    m: list[int],
-    weights: Shares,
+    data: dict[str, Data], at: dict[str, list[int]], m: list[int], weights: Shares
 ) -> None:
     """The bounds on one total beating another are what enumeration gives, and are conjugate."""
     (a_least, a_most), (b_least, b_most) = (
@@ -69,19 +55,14 @@ def totals_count_orderings(
             ways = sum(a[x] * b[y] for x, y in product(a, b) if x > y or (ties_count and x == y))
             expected = Fraction(ways, a.total() * b.total())
             same(getattr(getattr(lead, event), bound), expected, f"{bound} of {event}")
-    (back,) = totals(
-        dict(reversed(data.items())), m_per_group=m, weights=weights, at=at, independent=True
-    ).comparisons
+    swapped = dict(reversed(data.items()))
+    (back,) = totals(swapped, m_per_group=m, weights=weights, at=at, independent=True).comparisons
     same(lead.greater, back.at_least.complement(), "A more than B")
 
 
 @law(_two_tests(), cost=2)
 def paired_totals_count_orderings(
-    _: Implementation,
-    data: dict[str, Data],
-    at: dict[str, list[int]],
-    m: list[int],
-    weights: Shares,
+    data: dict[str, Data], at: dict[str, list[int]], m: list[int], weights: Shares
 ) -> None:
     """The paired bounds put each person's difference at the ends of its interval."""
     people = [list(zip(a, b, strict=False)) for a, b in zip(data["A"], data["B"], strict=True)]
@@ -103,8 +84,8 @@ def paired_totals_count_orderings(
         same(getattr(lead.at_least, bound), Fraction(at_least, len(leads)), f"{bound} of at least")
 
 
-@law(cases(data=results(2, most=6) | results(3, most=6)))
-def roc_bounds(tested: Implementation, data: Data) -> None:
+@law(data=results(2, most=6) | results(3, most=6))
+def roc_bounds(data: Data) -> None:
     """The AUC and VUS bounds are the worst and best placings, and enclose the empirical value."""
     (result,) = roc({"test": data}).results
     same((result.lower, result.upper), enumeration.in_order(data), "the pair of bounds")
@@ -115,16 +96,16 @@ def roc_bounds(tested: Implementation, data: Data) -> None:
         if sorted(values) == list(values)
     )
     same(result.empirical, Fraction(in_order) / math.prod(map(len, data)), "the empirical value")
-    tested.ordered(result.lower, result.empirical, "lower <= empirical")
-    tested.ordered(result.empirical, result.upper, "empirical <= upper")
+    EXACT_PATH.ordered(result.lower, result.empirical, "lower <= empirical")
+    EXACT_PATH.ordered(result.empirical, result.upper, "empirical <= upper")
 
 
 def _intervals(values: list[int]) -> list[tuple[float, float]]:
     return list(pairwise([-math.inf, *sorted(values), math.inf]))
 
 
-@law(cases(data=results(2, most=6), fpr=shares), cost=2)
-def partial_auc(_: Implementation, data: Data, fpr: Fraction) -> None:
+@law(data=results(2, most=6), fpr=shares, cost=2)
+def partial_auc(data: Data, fpr: Fraction) -> None:
     """The partial AUC counts the pairs of intervals in order, for the top share of X's."""
     x, y = map(_intervals, data)
     lower = upper = Fraction(0)
@@ -137,8 +118,8 @@ def partial_auc(_: Implementation, data: Data, fpr: Fraction) -> None:
     same((result.partial.lower, result.partial.upper), (lower, upper), "the pair of bounds")
 
 
-@law(cases(data=results(3, most=5)), cost=2)
-def seven_volumes(tested: Implementation, data: Data) -> None:
+@law(data=results(3, most=5), cost=2)
+def seven_volumes(data: Data) -> None:
     """The outer volumes count triples of intervals that must or may be in order.
 
     The bounds on the VUS lie between the outer volumes and the inner.
@@ -154,13 +135,13 @@ def seven_volumes(tested: Implementation, data: Data) -> None:
     same(result.volumes.outer_upper, Fraction(may, len(triples)), "the outer upper volume")
     nested = [volume for name, volume in vars(result.volumes).items() if name != "empirical"]
     for smaller, larger in pairwise(nested):
-        tested.ordered(smaller, larger, "the volumes rise")
+        EXACT_PATH.ordered(smaller, larger, "the volumes rise")
 
 
-@law(cases(data=results(2, most=6) | results(3, most=5)), cost=2)
-def youden_bounds(_: Implementation, data: Data) -> None:
+@law(data=results(2, most=6) | results(3, most=5), cost=2)
+def youden_bounds(data: Data) -> None:
     """Each Youden bound is the best sum of the groups' bounds, and its thresholds reach it."""
-    trial = enumeration.Trial(data, range(len(data)))
+    trial = Trial(data, range(len(data)))
 
     def index(thresholds: enumeration.Group, end: int) -> Fraction:
         groups = zip(trial.intervals(thresholds), data, strict=True)
@@ -197,7 +178,7 @@ def _count_sets(draw: st.DrawFn) -> dict[str, Any]:
 
 
 @law(_count_sets())
-def bernoulli_counts(_: Implementation, s: int, n: int, m: int, counts: list[int]) -> None:
+def bernoulli_counts(s: int, n: int, m: int, counts: list[int]) -> None:
     """The bounds on a count of successes lying in a set are what enumeration gives."""
     expected = _bounds(_possible_counts(s, n, m), counts)
     same(count_in(counts, successes=s, n=n, m=m), expected, "the pair of bounds")
@@ -216,17 +197,9 @@ def _samples(tn: int, fp: int, fn: int, tp: int) -> dict[str, tuple[int, int]]:
     }
 
 
-@law(
-    cases(a=_tables, b=_tables, m=st.integers(1, 3), proportion=shares, lead=st.integers(0, 2)),
-    cost=2,
-)
+@law(a=_tables, b=_tables, m=st.integers(1, 3), proportion=shares, lead=st.integers(0, 2), cost=2)
 def two_by_two_tables(
-    _: Implementation,
-    a: tuple[int, ...],
-    b: tuple[int, ...],
-    m: int,
-    proportion: Fraction,
-    lead: int,
+    a: tuple[int, ...], b: tuple[int, ...], m: int, proportion: Fraction, lead: int
 ) -> None:
     """A 2x2 table's four bounds, and those on its lead over another, are what enumeration gives."""
     samples = {"A": _samples(*a), "B": _samples(*b)}
@@ -244,11 +217,8 @@ def two_by_two_tables(
         same(pair.greater, _bounds(leads, range(lead + 1, m + 1)), "the greater lead")
 
 
-@law(
-    extended(studies().map(lambda case: {"data": case["data"], "m": case["m"]}), level=shares),
-    cost=2,
-)
-def largest_promise(_: Implementation, data: Data, m: list[int], level: Fraction) -> None:
+@law(studies().map(lambda case: {"data": case["data"], "m": case["m"]}), level=shares, cost=2)
+def largest_promise(data: Data, m: list[int], level: Fraction) -> None:
     """The promised proportion can be kept, and no larger one can."""
     sixths = (Fraction(i, 6) for i in range(6, 0, -1))
     trial = Trial(data, range(len(data)))
@@ -258,53 +228,33 @@ def largest_promise(_: Implementation, data: Data, m: list[int], level: Fraction
     same(result.proportion, expected, "the proportion")
 
 
-@law(extended(studies(groups=(2, 2)), rival=results(2)), cost=2)
-def map_is_exact(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, rival: Data
-) -> None:
+@law(studies(groups=(2, 2)), rival=results(2), cost=2)
+def map_is_exact(data: Data, m: list[int], proportions: Shares, rival: Data) -> None:
     """Any alpha and beta get the verdict of their cell in the map."""
     cells = verdict_map({"A": data, "B": rival}, m_per_group=m).comparisons
     required = tuple(math.ceil(share * size) for share, size in zip(proportions, m, strict=True))
     (cell,) = (cell for cell in cells if cell.required == required)
-    (low, _name), (high, better) = sorted(
-        [
-            (Trial(data, (0, 1)).best_bounds(m, proportions), "A"),
-            (Trial(rival, (0, 1)).best_bounds(m, proportions), "B"),
-        ]
-    )
-    strength = (
-        "strong"
-        if high[0] > low[1]
-        else "weak"
-        if high[0] > low[0] and high[1] > low[1]
-        else "none"
-    )
-    same(
-        (cell.indication, cell.better),
-        (strength, None if strength == "none" else better),
-        "the verdict",
-    )
+    a, b = (Trial(test, (0, 1)).best_bounds(m, proportions) for test in (data, rival))
+    (lower, upper), (other_lower, other_upper) = max(a, b), min(a, b)
+    expected: tuple[str, str | None] = "none", None
+    if lower > other_lower and upper > other_upper:
+        expected = "strong" if lower > other_upper else "weak", "A" if a > b else "B"
+    same((cell.indication, cell.better), expected, "the verdict")
 
 
-@law(cases(a=results(2, most=8), b=results(2, most=8), m=st.integers(1, 6), method=methods), cost=4)
-def map_grid_is_exact(_: Implementation, a: Data, b: Data, m: int, method: str) -> None:
+@law(a=results(2, most=8), b=results(2, most=8), m=st.integers(1, 6), method=methods, cost=4)
+def map_grid_is_exact(a: Data, b: Data, m: int, method: str) -> None:
     """The cells that doubles sort into kinds have the verdicts that their exact bounds give."""
     result = verdict_map({"A": a, "B": b}, m=m, thresholds=method)
-    same(
-        [(cell.indication, cell.better) for cell in result.outcomes["A", "B"]],
-        [(cell.indication, cell.better) for cell in result.comparisons],
-        "the map",
-    )
-
-
-_TOP = 5
+    grouped = [(cell.indication, cell.better) for cell in result.outcomes["A", "B"]]
+    same(grouped, [(cell.indication, cell.better) for cell in result.comparisons], "the map")
 
 
 @st.composite
-def _contests(draw: st.DrawFn) -> dict[str, Any]:
+def _selections(draw: st.DrawFn) -> dict[str, Any]:
     count, m = draw(st.integers(2, 3)), draw(st.integers(1, 3))
     return {
-        "data": draw(results(count, most=3, values=_TOP)),
+        "data": draw(results(count, most=3, values=_LARGEST_RESULT)),
         "m": m,
         "rank": draw(st.integers(1, m)),
         "subset": draw(st.sets(st.integers(0, count - 1), min_size=1, max_size=count - 1)),
@@ -313,15 +263,14 @@ def _contests(draw: st.DrawFn) -> dict[str, Any]:
     }
 
 
-_CUT: st.SearchStrategy[Any] = st.none() | st.integers(0, _TOP)
+_CUT: st.SearchStrategy[Any] = st.none() | st.integers(0, _LARGEST_RESULT)
 _SEEN = st.tuples(_CUT, _CUT).map(lambda cuts: cuts if None in cuts else sorted(cuts))
 
 
 def _selected(data: Data, subset: set[int], **options: Any) -> Bounds:
     names = [str(g) for g in range(len(data))]
-    (result,) = select(
-        {"test": data}, groups=names, subset=list(map(str, subset)), **options
-    ).results
+    found = select({"test": data}, groups=names, subset=list(map(str, subset)), **options)
+    (result,) = found.results
     return result.bounds
 
 
@@ -339,13 +288,9 @@ def _ends(values: list[int], low: int | None, high: int | None) -> list[Sequence
     return [(known[j][0], known[j + 1][1]) for j in range(len(values) + 1)]
 
 
-@law(extended(_contests(), seen=st.lists(_SEEN, min_size=3, max_size=3)), cost=2)
+@law(_selections(), seen=st.lists(_SEEN, min_size=3, max_size=3), cost=2)
 def selection_counts_orderings(
-    tested: Implementation,
-    data: Data,
-    subset: set[int],
-    seen: list[tuple[int | None, int | None]],
-    **options: Any,
+    data: Data, subset: set[int], seen: list[tuple[int | None, int | None]], **options: Any
 ) -> None:
     """Bounds on being the best count the orderings in which the subset must win, and may win."""
     seen = seen[: len(data)]
@@ -353,8 +298,8 @@ def selection_counts_orderings(
     by_group = []
     for values, cuts in zip(data, seen, strict=True):
         ends = [sorted(sign * end for end in pair) for pair in _ends(values, *cuts)]
-        orderings = enumeration.orderings(len(values), options["m"])
-        by_group.append([ends[future[options["rank"] - 1] - 1] for future in orderings])
+        every = orderings(len(values), options["m"])
+        by_group.append([ends[future[options["rank"] - 1] - 1] for future in every])
     contender = min if options["event"] == "all" else max
     must = may = 0
     for z in product(*by_group):
@@ -368,10 +313,8 @@ def selection_counts_orderings(
     same(found, Bounds(Fraction(must, total), Fraction(may, total)), "the selection")
 
 
-@law(_contests(), cost=2)
-def selection_is_an_event(
-    tested: Implementation, data: Data, subset: set[int], **options: Any
-) -> None:
+@law(_selections(), cost=2)
+def selection_is_an_event(data: Data, subset: set[int], **options: Any) -> None:
     """On untied data, the bounds on being the best are those of that event."""
     data = untied(data)
     z = [sample.order(options["rank"]) for sample in futures(data, [options["m"]] * len(data))]

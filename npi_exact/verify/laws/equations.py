@@ -1,8 +1,8 @@
 """Laws of Equations (2) to (23). q(j) is Equation (2) and T(k, v) is Equation (3)."""
 
+import math
 from fractions import Fraction
 from itertools import permutations
-from math import comb
 
 from hypothesis import strategies as st
 
@@ -14,26 +14,18 @@ from npi_exact.symbolic.formulas import count_mean, count_variance, imprecision
 from npi_exact.verify import enumeration
 from npi_exact.verify.enumeration import Trial
 from npi_exact.verify.laws.law import FLOAT_PATH, Implementation, law, same
-from npi_exact.verify.strategies import (
-    CEILING_TRAPS,
-    GroupCase,
-    cases,
-    counts,
-    extended,
-    far_tails,
-    intervals,
-    shares,
-    tails,
-)
+from npi_exact.verify.strategies import GroupCase, counts, far_tails, intervals, shares, tails
+
+_NAMES = ("the lower probability", "the upper probability")
 
 
-def hypergeometric_tail(v: int, n: int, m: int, k: int) -> Fraction:
+def _hypergeometric_tail(v: int, n: int, m: int, k: int) -> Fraction:
     """T by another route, for sizes that cannot be enumerated."""
     if not 1 <= k <= n:
         return Fraction(k > n)
     draws = v + k - 1
-    ways = sum(comb(m, i) * comb(n, draws - i) for i in range(v, min(m, draws) + 1))
-    return Fraction(ways, comb(n + m, draws))
+    ways = sum(math.comb(m, i) * math.comb(n, draws - i) for i in range(v, min(m, draws) + 1))
+    return Fraction(ways, math.comb(n + m, draws))
 
 
 @law(tails(5, edges=True), uses="order_statistic")
@@ -46,7 +38,7 @@ def order_statistic_counts_orderings(
     tested.equal(tested.order_statistic(v, n, m, j), enumeration.order_statistic(v, n, m, j), "q")
 
 
-@law(extended(tails(5), order=st.permutations(range(1, 7))), uses="at_least")
+@law(tails(5), order=st.permutations(range(1, 7)), uses="at_least")
 def tail_counts_orderings(
     tested: Implementation, n: int, m: int, k: int, v: int, order: list[int]
 ) -> None:
@@ -135,7 +127,7 @@ def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> Non
 @law(tails(150), uses="at_least")
 def hypergeometric(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """T is the chance of at least v future observations among the v + k - 1 smallest of all."""
-    expected = hypergeometric_tail(v, n, m, k)
+    expected = _hypergeometric_tail(v, n, m, k)
     tested.equal(tested.at_least(v, n, m, k), expected, "T")
     in_floats = float(floats.at_least(v, n=n, m=m, intervals=k))
     FLOAT_PATH.equal(Fraction(in_floats), expected, "the float path's T")
@@ -144,20 +136,16 @@ def hypergeometric(tested: Implementation, n: int, m: int, k: int, v: int) -> No
 @law(far_tails(), uses="at_least order_statistic bounds")
 def far_tail(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """T, q and the bounds keep their relative accuracy far into the tails."""
-    tail = hypergeometric_tail(v, n, m, k)
+    tail = _hypergeometric_tail(v, n, m, k)
     tested.equal(tested.at_least(v, n, m, k), tail, "T")
-    tested.equal(
-        tested.order_statistic(v, n, m, k), tail - hypergeometric_tail(v, n, m, k - 1), "q"
-    )
+    term = tail - _hypergeometric_tail(v, n, m, k - 1)
+    tested.equal(tested.order_statistic(v, n, m, k), term, "q")
     # The middle of the shares that require v, so that rounding it changes nothing.
     lower, _ = tested.bounds([(k, n, m, Fraction(2 * v - 1, 2 * m)), (1, 1, 1, Fraction(1))])
     tested.equal(2 * lower, tail, "the first group's lower probability")
 
 
-_NAMES = ("the lower probability", "the upper probability")
-
-
-@law(cases(groups=counts(5)), uses="bounds")
+@law(groups=counts(5), uses="bounds")
 def bounds_count_orderings(tested: Implementation, groups: list[GroupCase]) -> None:
     """The bounds are the shares of orderings in which the criterion must hold, and may hold."""
     # Data with these counts: group g's stretch runs from 10g to 10g + 10, and misses lie outside.
@@ -172,7 +160,7 @@ def bounds_count_orderings(tested: Implementation, groups: list[GroupCase]) -> N
         tested.equal(got, value, name)
 
 
-@law(cases(groups=counts()), uses="bounds")
+@law(groups=counts(), uses="bounds")
 def bounds_are_ordered(tested: Implementation, groups: list[GroupCase]) -> None:
     """0 <= lower <= upper <= 1."""
     lower, upper = tested.bounds(groups)
@@ -181,7 +169,7 @@ def bounds_are_ordered(tested: Implementation, groups: list[GroupCase]) -> None:
     tested.ordered(upper, 1, "upper <= 1")
 
 
-@law(cases(groups=counts(), index=st.integers(0, 2), share=shares), uses="bounds")
+@law(groups=counts(), index=st.integers(0, 2), share=shares, uses="bounds")
 def bounds_are_monotone(
     tested: Implementation, groups: list[GroupCase], index: int, share: Fraction
 ) -> None:
@@ -197,34 +185,35 @@ def bounds_are_monotone(
             tested.ordered(smaller, larger, f"{name} {what}")
 
 
-@law(cases(groups=counts()), uses="bounds")
+@law(groups=counts(), uses="bounds")
 def bounds_mirror(tested: Implementation, groups: list[GroupCase]) -> None:
     """Taking the groups in reverse order changes neither bound."""
-    for got, value, name in zip(
-        tested.bounds(groups[::-1]), tested.bounds(groups), _NAMES, strict=True
-    ):
+    mirrored = tested.bounds(groups[::-1])
+    for got, value, name in zip(mirrored, tested.bounds(groups), _NAMES, strict=True):
         tested.equal(got, value, f"in reverse, {name}")
 
 
-_whole_products = st.tuples(shares, st.integers(1, 5)).map(
-    lambda p: (p[0], p[0].denominator * p[1])
+# Proportions and sizes whose product is whole, but whose float product is a hair above it.
+_CEILING_TRAPS = [
+    {"proportion": Fraction(percent, 100), "m": m}
+    for m in range(1, 101)
+    for percent in range(1, 100)
+    if math.ceil(percent / 100 * m) > math.ceil(Fraction(percent * m, 100))
+]
+_whole_products = st.builds(
+    lambda p, times: {"proportion": p, "m": p.denominator * times}, shares, st.integers(1, 5)
 )
 
 
-@law(
-    (st.sampled_from(CEILING_TRAPS) | _whole_products).map(
-        lambda p: {"proportion": p[0], "m": p[1]}
-    ),
-    uses="bounds",
-)
+@law(st.sampled_from(_CEILING_TRAPS) | _whole_products, uses="bounds")
 def ceiling(tested: Implementation, proportion: Fraction, m: int) -> None:
     """If proportion * m is whole, that many are required: 7 for 0.28 of 25, and 4 for 0.8 of 5."""
     lower, _ = tested.bounds([(2, 4, m, proportion), (1, 1, 1, Fraction(1))])
-    expected = hypergeometric_tail(int(proportion * m), 4, m, 2)
+    expected = _hypergeometric_tail(int(proportion * m), 4, m, 2)
     tested.equal(2 * lower, expected, "the lower probability of a group with 2/4 correct")
 
 
-@law(cases(a=intervals, b=intervals), uses="indication")
+@law(a=intervals, b=intervals, uses="indication")
 def indications_are_asymmetric(tested: Implementation, a: Bounds, b: Bounds) -> None:
     """No test is better than itself, and no two are each better than the other."""
     same(tested.indication(a, a), "none", "a over itself")
@@ -232,7 +221,7 @@ def indications_are_asymmetric(tested: Implementation, a: Bounds, b: Bounds) -> 
         same(tested.indication(b, a), "none", "b over a")
 
 
-@law(cases(tests=st.lists(intervals, min_size=3, max_size=3)), uses="indication")
+@law(tests=st.lists(intervals, min_size=3, max_size=3), uses="indication")
 def indications_are_transitive(tested: Implementation, tests: list[Bounds]) -> None:
     """The strong and the weak relation are each transitive."""
     for relation in ({"strong"}, {"strong", "weak"}):
@@ -241,7 +230,7 @@ def indications_are_transitive(tested: Implementation, tests: list[Bounds]) -> N
                 same(tested.indication(a, c) in relation, True, f"{a} over {c}")
 
 
-@law(cases(a=intervals, b=intervals), uses="indication")
+@law(a=intervals, b=intervals, uses="indication")
 def indications_are_strict(tested: Implementation, a: Bounds, b: Bounds) -> None:
     """Strong needs lower a > upper b, and weak needs both of a's bounds strictly larger."""
     margins = {"strong": a.lower - b.upper, "weak": min(a.lower - b.lower, a.upper - b.upper)}

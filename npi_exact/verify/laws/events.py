@@ -7,21 +7,12 @@ from hypothesis import strategies as st
 from npi_exact.core.order_statistics import joint_order_statistics
 from npi_exact.events import Future, bounds
 from npi_exact.verify import enumeration
-from npi_exact.verify.laws.law import Implementation, law, same
-from npi_exact.verify.strategies import (
-    Applied,
-    Data,
-    by_enumeration,
-    cases,
-    futures,
-    questions,
-)
+from npi_exact.verify.laws.law import EXACT_PATH, law, same
+from npi_exact.verify.strategies import Data, Operation, by_enumeration, futures, questions
 
 
 @law(questions(), cost=2)
-def events_count_orderings(
-    tested: Implementation, data: Data, m: list[int], claim: Applied
-) -> None:
+def events_count_orderings(data: Data, m: list[int], claim: Operation) -> None:
     """An event's bounds are the shares of orderings in which it must hold, and may hold."""
     event = claim(futures(data, m))
     found = bounds(event)
@@ -29,7 +20,7 @@ def events_count_orderings(
 
 
 @law(questions(), cost=2)
-def event_conjugacy(tested: Implementation, data: Data, m: list[int], claim: Applied) -> None:
+def event_conjugacy(data: Data, m: list[int], claim: Operation) -> None:
     """An event's lower probability is 1 less the upper of its complement."""
     event = claim(futures(data, m))
     same(bounds(~event), bounds(event).complement(), f"the bounds on {~event}")
@@ -37,25 +28,21 @@ def event_conjugacy(tested: Implementation, data: Data, m: list[int], claim: App
 
 
 @law(questions(["first", "second"]), cost=3)
-def implied_events(
-    tested: Implementation, data: Data, m: list[int], first: Applied, second: Applied
-) -> None:
+def implied_events(data: Data, m: list[int], first: Operation, second: Operation) -> None:
     """An event that implies another has no larger bounds."""
     samples = futures(data, m)
     a, b = first(samples), second(samples)
     both, one, either = map(bounds, (a & b, a, a | b))
     for narrow, wide in ((both, one), (one, either)):
-        tested.ordered(narrow.lower, wide.lower, "the implied event has the larger lower bound")
-        tested.ordered(narrow.upper, wide.upper, "the implied event has the larger upper bound")
+        EXACT_PATH.ordered(narrow.lower, wide.lower, "the implied event has the larger lower bound")
+        EXACT_PATH.ordered(narrow.upper, wide.upper, "the implied event has the larger upper bound")
 
 
 _ENDS = st.lists(st.integers(1, 5), min_size=2, max_size=2).map(lambda ends: tuple(sorted(ends)))
 
 
-@law(cases(m=st.integers(3, 4), runs=st.dictionaries(st.integers(1, 3), _ENDS, min_size=1)))
-def joint_order_statistics_count_orderings(
-    tested: Implementation, m: int, runs: dict[int, tuple[int, int]]
-) -> None:
+@law(m=st.integers(3, 4), runs=st.dictionaries(st.integers(1, 3), _ENDS, min_size=1))
+def joint_order_statistics_count_orderings(m: int, runs: dict[int, tuple[int, int]]) -> None:
     """Joint probabilities of order statistics count orderings, and are those of the event."""
     n, X = 4, Future("X", range(1, 5), m)
     expected: Fraction = enumeration.chance(

@@ -1,13 +1,14 @@
-"""What a law is."""
+"""A law, and the implementation that it is tried on: property-based testing."""
 
 import math
+import numbers
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from types import ModuleType
 from typing import Any, TypeAlias
 
-from hypothesis.strategies import SearchStrategy
+from hypothesis import strategies as st
 
 from npi_exact.analyses.performance import Performance, score
 from npi_exact.core import equations
@@ -16,49 +17,70 @@ from npi_exact.core.bounds import Bounds
 from npi_exact.core.criterion import Criterion, Rule, parse_proportions
 from npi_exact.core.decimals import brief
 from npi_exact.core.future import at_least, order_statistic
-from npi_exact.core.integers import plain
 from npi_exact.errors import short_repr
 from npi_exact.thresholds.fitting import GivenThresholds
 from npi_exact.thresholds.gaps import Cut
 
-Cases: TypeAlias = SearchStrategy[dict[str, Any]]
-Check: TypeAlias = Callable[..., None]
+Cases: TypeAlias = st.SearchStrategy[dict[str, Any]]
+
+# Doubles lose their relative accuracy below this.
+_SMALLEST_DOUBLE = Fraction(1, 10**300)
 
 
 @dataclass(frozen=True)
 class Law:
-    """`check(tested, **case)` raises unless the `statement` holds on a case from `cases`.
+    """A property that must hold on every case that a Hypothesis strategy draws.
 
-    `uses` names the functions under test that it calls. A `cost` of 2 halves its cases.
-    The `examples` are always tried, before any of those.
+    Attributes
+    ----------
+    name, statement : str
+        Its key in `LAWS`, and what it says.
+    cases : hypothesis.strategies.SearchStrategy
+        Draws a case, as a dictionary of keywords.
+    check : callable
+        ``check(implementation, **case)`` raises unless the statement holds.
+    uses : frozenset of str
+        The arguments of `run` whose functions it calls.
+    cost : int
+        It is tried on ``effort // cost`` cases.
+    examples : tuple of dict
+        Cases that are always tried, before any that is drawn.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.verify.LAWS["reflection"].statement
+    'q(r, j) = q(m + 1 - r, n + 2 - j).'
     """
 
     name: str
     statement: str
     cases: Cases = field(repr=False)
-    check: Check = field(repr=False)
+    check: Callable[..., None] = field(repr=False)
     uses: frozenset[str]
     cost: int
     examples: tuple[dict[str, Any], ...] = field(default=(), repr=False)
 
 
-def law(cases: Cases, uses: str = "", cost: int = 1) -> Callable[[Check], Law]:
-    """Make a function a law. Its name and docstring are the law's name and statement."""
+def law(
+    base: Cases | None = None, *, uses: str = "", cost: int = 1, **more: st.SearchStrategy[Any]
+) -> Callable[[Callable[..., None]], Law]:
+    """Make a function a law. Its name and docstring are the law's name and statement.
 
-    def make(check: Check) -> Law:
-        name = check.__name__.replace("_", "-")
-        statement = " ".join((check.__doc__ or "").split())
+    Its keywords are drawn from `base`, a strategy for several of them, and from `more`. A law that
+    `uses` functions which a user may replace takes their `Implementation` first.
+    """
+    cases = st.fixed_dictionaries(more)
+    if base is not None:
+        cases = st.builds(operator.or_, base, cases) if more else base
+
+    def make(function: Callable[..., None]) -> Law:
+        name = function.__name__.replace("_", "-")
+        statement = " ".join((function.__doc__ or "").split())
+        check = function if uses else lambda _, **case: function(**case)
         return Law(name, statement, cases, check, frozenset(uses.split()), cost)
 
     return make
-
-
-def laws_in(module: ModuleType) -> list[Law]:
-    return [value for value in vars(module).values() if isinstance(value, Law)]
-
-
-# Doubles lose their relative accuracy below this.
-_SMALLEST_DOUBLE = Fraction(1, 10**300)
 
 
 class Broken(Exception):
@@ -100,8 +122,11 @@ class Implementation:
         correct, n, m, shares = map(list, zip(*groups, strict=True))
         # Code that returns floats gets its proportions as its users would type them.
         proportions = list(map(float, shares)) if self.tolerance else shares
-        result = self.functions["bounds"](correct, n=n, m=m, proportions=proportions)
-        lower, upper = (result.lower, result.upper) if hasattr(result, "lower") else result
+        match self.functions["bounds"](correct, n=n, m=m, proportions=proportions):
+            case object(lower=lower, upper=upper):
+                pass
+            case pair:
+                lower, upper = pair
         return returned_number(lower), returned_number(upper)
 
     def indication(self, a: Bounds, b: Bounds) -> str:
@@ -120,6 +145,7 @@ class Implementation:
         return self.tolerance and max(self.tolerance * size, _SMALLEST_DOUBLE)
 
 
+EXACT_PATH = Implementation(OURS)
 FLOAT_PATH = Implementation({}, tolerance=Fraction(1, 10**9))
 
 
@@ -129,8 +155,8 @@ def same(got: object, expected: object, what: str) -> None:
 
 
 def returned_number(value: Any) -> Fraction:
-    if hasattr(value, "denominator"):
-        return plain(value)
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
     if not math.isfinite(value):
         raise Broken(f"the function returned {short_repr(value)}")
     # A Decimal's own digits, where it has more than a double.
@@ -139,3 +165,8 @@ def returned_number(value: Any) -> Fraction:
 
 def _text(value: Fraction | int) -> str:
     return brief(Fraction(value), 17) if value >= 0 else f"-{_text(-value)}"
+
+
+def untied(data: list[list[int]]) -> list[list[int]]:
+    """Small groups with their ties broken."""
+    return [[100 * x + 10 * i + g for i, x in enumerate(group)] for g, group in enumerate(data)]

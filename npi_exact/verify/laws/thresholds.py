@@ -15,17 +15,17 @@ from npi_exact.core.decimals import for_parsers
 from npi_exact.data.building import study
 from npi_exact.thresholds.methods import METHODS
 from npi_exact.verify.enumeration import BruteForceSearch, Trial
-from npi_exact.verify.laws.law import Implementation, law, same
-from npi_exact.verify.strategies import Data, Shares, cases, extended, methods, results, studies
+from npi_exact.verify.laws.law import EXACT_PATH, law, same
+from npi_exact.verify.strategies import Data, Shares, methods, results, studies
 
 
-def assessed(
+def _assess(
     data: Sequence[Sequence[Any]], m: list[int], proportions: Shares, **options: Any
 ) -> Performance:
     return compare({"test": data}, m_per_group=m, proportions=proportions, **options).results[0]
 
 
-def gaps(choice: Optimum) -> tuple[tuple[float, float], ...]:
+def _gaps(choice: Optimum) -> tuple[tuple[float, float], ...]:
     return tuple(
         (float(t.low.number) if t.low else -math.inf, float(t.high.number) if t.high else math.inf)
         for t in choice.thresholds
@@ -51,29 +51,27 @@ def check_search(trial: Trial, result: Performance) -> None:
     others = [
         c for c in sorted(found) if lists_others and c != best and rank(c)[0] == rank(best)[0]
     ]
-    same([gaps(choice) for choice in result.optima], [best, *others], "the list of optima")
+    same([_gaps(choice) for choice in result.optima], [best, *others], "the list of optima")
     for choice in result.optima:
-        same((choice.correct, choice.lower, choice.upper), found[gaps(choice)], "counts and bounds")
+        same(
+            (choice.correct, choice.lower, choice.upper), found[_gaps(choice)], "counts and bounds"
+        )
         values = [float(threshold.value.number) for threshold in choice.thresholds]
         same(values, sorted(values), "the order of the thresholds")
-        same(trial.gaps(values), gaps(choice), "where the printed thresholds lie")
+        same(trial.gaps(values), _gaps(choice), "where the printed thresholds lie")
 
 
-@law(extended(studies(), method=methods))
-def chosen_thresholds_are_best(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, method: str
-) -> None:
+@law(studies(), method=methods)
+def chosen_thresholds_are_best(data: Data, m: list[int], proportions: Shares, method: str) -> None:
     """The chosen thresholds beat all others, and equal optima are ranked and listed."""
-    check_search(Trial(data, range(len(data))), assessed(data, m, proportions, thresholds=method))
+    check_search(Trial(data, range(len(data))), _assess(data, m, proportions, thresholds=method))
 
 
-@law(extended(studies(), cuts=st.lists(st.integers(-2, 12), min_size=2, max_size=2)))
-def given_thresholds(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, cuts: list[int]
-) -> None:
+@law(studies(), cuts=st.lists(st.integers(-2, 12), min_size=2, max_size=2))
+def given_thresholds(data: Data, m: list[int], proportions: Shares, cuts: list[int]) -> None:
     """Given thresholds, on observed values too, have the enumerated counts and bounds."""
     thresholds = sorted(cut / 2 for cut in cuts[: len(data) - 1])
-    result = assessed(data, m, proportions, at={"test": thresholds})
+    result = _assess(data, m, proportions, at={"test": thresholds})
     trial = Trial(data, range(len(data)))
     required = [math.ceil(share * size) for share, size in zip(proportions, m, strict=True)]
     same(result.correct, trial.correct(thresholds), "the count")
@@ -81,64 +79,51 @@ def given_thresholds(
 
 
 @law(studies(groups=(2, 2)), cost=2)
-def monotone_in_the_threshold(
-    tested: Implementation, data: Data, m: list[int], proportions: Shares
-) -> None:
+def monotone_in_the_threshold(data: Data, m: list[int], proportions: Shares) -> None:
     """As the threshold rises, the first group's bounds rise and the second group's fall."""
-    steps = [assessed(data, m, proportions, at={"test": c}).group_bounds for c in range(-1, 6)]
+    steps = [_assess(data, m, proportions, at={"test": c}).group_bounds for c in range(-1, 6)]
     for (first, second), (next_first, next_second) in pairwise(steps):
         for bound in ("lower", "upper"):
-            tested.ordered(getattr(first, bound), getattr(next_first, bound), f"{bound} rises")
-            tested.ordered(getattr(next_second, bound), getattr(second, bound), f"{bound} falls")
+            EXACT_PATH.ordered(getattr(first, bound), getattr(next_first, bound), f"{bound} rises")
+            EXACT_PATH.ordered(
+                getattr(next_second, bound), getattr(second, bound), f"{bound} falls"
+            )
 
 
-@law(extended(studies(most=12, values=20), method=methods, seed=st.integers(0, 99)))
-def invariance(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, method: str, seed: int
-) -> None:
+@law(studies(most=12, values=20), method=methods, seed=st.integers(0, 99))
+def invariance(data: Data, m: list[int], proportions: Shares, method: str, seed: int) -> None:
     """Nothing changes under an increasing transform, row order, or mirroring with the direction."""
 
     def summary(groups: Sequence[Sequence[Any]], **options: Any) -> list[Any]:
-        result = assessed(groups, m, proportions, thresholds=method, **options)
+        result = _assess(groups, m, proportions, thresholds=method, **options)
         return [(choice.correct, choice.bounds) for choice in result.optima]
 
     expected = summary(data)
-    same(
-        summary([[Fraction(x**3, 7) - 2 for x in group] for group in data]),
-        expected,
-        "transformed, it",
-    )
-    same(
-        summary([Random(seed).sample(group, len(group)) for group in data]),
-        expected,
-        "shuffled, it",
-    )
-    same(
-        summary([[-x for x in group] for group in data], decreasing="test"),
-        expected,
-        "mirrored, it",
-    )
+    transformed = [[Fraction(x**3, 7) - 2 for x in group] for group in data]
+    same(summary(transformed), expected, "transformed, it")
+    shuffled = [Random(seed).sample(group, len(group)) for group in data]
+    same(summary(shuffled), expected, "shuffled, it")
+    mirrored = [[-x for x in group] for group in data]
+    same(summary(mirrored, decreasing="test"), expected, "mirrored, it")
 
 
-@law(extended(studies(groups=(4, 5), most=3, values=4), method=methods), cost=2)
-def many_groups(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, method: str
-) -> None:
+@law(studies(groups=(4, 5), most=3, values=4), method=methods, cost=2)
+def many_groups(data: Data, m: list[int], proportions: Shares, method: str) -> None:
     """With four or five groups too, the chosen thresholds beat all others."""
-    check_search(Trial(data, range(len(data))), assessed(data, m, proportions, thresholds=method))
+    check_search(Trial(data, range(len(data))), _assess(data, m, proportions, thresholds=method))
 
 
-@law(extended(studies(groups=(2, 2)), method=methods, inside=st.integers(0, 1)))
+@law(studies(groups=(2, 2)), method=methods, inside=st.integers(0, 1))
 def inside_an_interval(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, method: str, inside: int
+    data: Data, m: list[int], proportions: Shares, method: str, inside: int
 ) -> None:
     """With either group between two thresholds, the chosen interval beats all others."""
-    result = assessed(data, m, proportions, thresholds=method, inside=f"group {inside + 1}")
+    result = _assess(data, m, proportions, thresholds=method, inside=f"group {inside + 1}")
     check_search(Trial(data, (1 - inside, inside, 1 - inside)), result)
 
 
-@law(cases(data=results(2, most=6), rival=results(2, most=6)), cost=2)
-def empirical_proportions(_: Implementation, data: Data, rival: Data) -> None:
+@law(data=results(2, most=6), rival=results(2, most=6), cost=2)
+def empirical_proportions(data: Data, rival: Data) -> None:
     """With empirical proportions and m = n, a group requires the fewest any test got right."""
     # The same people for both tests, and one more per group that both get right.
     pairs = [[(2 * g + 1, 2 * g + 1), *zip(data[g], rival[g], strict=False)] for g in (0, 1)]
@@ -149,15 +134,13 @@ def empirical_proportions(_: Implementation, data: Data, rival: Data) -> None:
         same(performance.required, tuple(map(min, *observed)), "the required count")
 
 
-@law(extended(studies(), method=methods, copies=st.sampled_from([1, 1500])), cost=4)
-def float_choices(
-    _: Implementation, data: Data, m: list[int], proportions: Shares, method: str, copies: int
-) -> None:
+@law(studies(), method=methods, copies=st.sampled_from([1, 1500]), cost=4)
+def float_choices(data: Data, m: list[int], proportions: Shares, method: str, copies: int) -> None:
     """The float path chooses the exact path's thresholds, and prints the same digits."""
 
     def summary(arithmetic: str) -> list[Any]:
         groups, sizes = [group * copies for group in data], [size * copies for size in m]
-        result = assessed(groups, sizes, proportions, thresholds=method, arithmetic=arithmetic)
+        result = _assess(groups, sizes, proportions, thresholds=method, arithmetic=arithmetic)
         return [(c.thresholds, for_parsers(c.lower), for_parsers(c.upper)) for c in result.optima]
 
     same(summary("float"), summary("exact"), "the float path's choice")
@@ -177,29 +160,29 @@ def _tried(
     data: Data, m: list[int], proportions: Shares, method: str, inside: int | None
 ) -> tuple[Performance, Trial, BruteForceSearch]:
     name = None if inside is None else f"group {inside + 1}"
-    result = assessed(data, m, proportions, thresholds=method, inside=name)
+    result = _assess(data, m, proportions, thresholds=method, inside=name)
     trial = Trial(data, range(len(data)) if inside is None else (1 - inside, inside, 1 - inside))
     return result, trial, BruteForceSearch(method, m, result.required)
 
 
-def check_method(result: Performance, trial: Trial, trying: BruteForceSearch) -> None:
+def check_method(result: Performance, trial: Trial, search: BruteForceSearch) -> None:
     values = tuple(float(threshold.value) for threshold in result.thresholds)
     same(result.correct, trial.correct(values), "the count at the printed thresholds")
-    best = trying.maximisers(trial, list(trial.every_choice()))
+    best = search.maximisers(trial, list(trial.every_choice()))
     same(result.correct in set(map(trial.correct, best)), True, "that the counts are best")
-    if trying.method not in ("lower", "upper", "pairwise"):
-        same(result.maximised, (trying.score(trial, best[0]),), "the maximised value")
+    if search.method not in ("lower", "upper", "pairwise"):
+        same(result.maximised, (search.score(trial, best[0]),), "the maximised value")
 
 
 @law(_any_method())
-def every_method_finds_its_maximum(_: Implementation, **case: Any) -> None:
+def every_method_finds_its_maximum(**case: Any) -> None:
     """Each threshold method reaches the largest value that any thresholds give, and reports it."""
     check_method(*_tried(**case))
 
 
 @law(_any_method(), cost=2)
-def held_out_counts(_: Implementation, **case: Any) -> None:
-    """The held-out counts are those of leaving out each person, and trying every threshold."""
-    result, trial, trying = _tried(**case)
+def held_out_counts(**case: Any) -> None:
+    """The held-out counts are those of leaving out each person, and search every threshold."""
+    result, trial, search = _tried(**case)
     assert result.held_out
-    same((result.held_out.surely, result.held_out.possibly), trying.held_out(trial), "the counts")
+    same((result.held_out.surely, result.held_out.possibly), search.held_out(trial), "the counts")

@@ -9,14 +9,15 @@ from npi_exact.errors import InputError, option_context, unknown
 from npi_exact.report.document import Document, Heading, Paragraph, Table
 from npi_exact.verify.quantities import accuracy, compare, promise, roc, section_two, select, totals
 from npi_exact.verify.quantities import map as maps
-from npi_exact.verify.quantities.quantity import Quantity
+from npi_exact.verify.quantities.quantity import Quantity, by_bound
 
 Names: TypeAlias = str | Iterable[str] | None
 
 QUANTITIES: dict[str, Quantity] = {
     quantity.name: quantity
     for module in (section_two, compare, totals, roc, accuracy, promise, maps, select)
-    for quantity in module.QUANTITIES
+    for declared in module.QUANTITIES
+    for quantity in by_bound(declared)
 }
 
 

@@ -11,29 +11,13 @@ from npi_exact.analyses.accuracy.tables import Share
 from npi_exact.core.future import at_least
 from npi_exact.core.parsing import required, whole
 from npi_exact.data.study import Study
-from npi_exact.verify.quantities import quantity as columns
+from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted, paired
-from npi_exact.verify.quantities.quantity import (
-    CORRECT,
-    ONE_CORRECT,
-    ONE_M,
-    ONE_N,
-    Case,
-    InputColumn,
-    Inputs,
-    Mistakes,
-    N,
-    Point,
-    Quantity,
-    V,
-    extremes,
-    few_counts,
-    lower_and_upper,
-)
+from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
 from npi_exact.verify.quantities.section_two import OFF_BY_ONE
 
-PREVALENCE = InputColumn("prevalence", "prevalence", "the share with the disease", columns.share)
-LEAD = InputColumn("lead", "lead", "the least margin in successes", columns.count)
+PREVALENCE = q.InputColumn("prevalence", "prevalence", "the share with the disease", q.share)
+LEAD = q.InputColumn("lead", "lead", "the least margin in successes", q.count)
 _TRIALS = {
     "sensitivity": "people with the disease test positive",
     "specificity": "people without the disease test negative",
@@ -83,7 +67,7 @@ def _table_grid(point: Point) -> Iterator[Inputs]:
 
 
 def _table_cases() -> Iterator[Case]:
-    for kind, size, k, v in extremes():
+    for kind, size, k, v in q.extremes():
         row = {"correct": [k, k + 1], "n": [size, size], "m": size, "v": v}
         yield Case(kind, row | {"prevalence": Fraction(1, 10**6)})
 
@@ -91,17 +75,16 @@ def _table_cases() -> Iterator[Case]:
 def _lead(bound: str, study: Study, m: int, lead: int, **options: Any) -> Fraction:
     found = accuracy(study, m=m, lead=lead, **options).comparisons
     wanted = ("test", "rival"), "sensitivity"
-    return Fraction(
-        next(getattr(c.at_least, bound) for c in found if (c.tests, c.quantity) == wanted)
-    )
+    bounds = next(c.at_least for c in found if (c.tests, c.quantity) == wanted)
+    return Fraction(getattr(bounds, bound))
 
 
 def _independent_lead(bound: str, m: int, lead: int, **counts: int) -> Fraction:
-    return _lead(bound, counted(**{name: [count] * 2 for name, count in counts.items()}), m, lead)
+    return _lead(bound, counted(**q.alike(2, **counts)), m, lead)
 
 
 def _paired_lead(bound: str, m: int, lead: int, **counts: int) -> Fraction:
-    study, thresholds = paired(**{name: [count] * 2 for name, count in counts.items()})
+    study, thresholds = paired(**q.alike(2, **counts))
     return _lead(bound, study, m, lead, at=thresholds)
 
 
@@ -111,20 +94,20 @@ def _lead_mistakes(exact: Callable[..., Fraction], bound: str, lead: int, **rest
 
 def _lead_grid(point: Point) -> Iterator[Inputs]:
     n = point.n
-    for s, lead in product(few_counts(n), (0, required(point.share, point.m))):
+    for s, lead in product(q.few_counts(n), (0, required(point.share, point.m))):
         independent = {"correct": s, "rival_correct": n // 2, "rival_n": n + 1}
         discordant = {"only_first": s, "only_second": (n - s) // 2}
         yield {"n": n, "m": point.m, "lead": lead} | independent | discordant
 
 
 def _leads(
-    kind: str, people: str, exact: Callable[..., Fraction], *counts: InputColumn
+    kind: str, people: str, exact: Callable[..., Fraction], *counts: q.InputColumn
 ) -> Quantity:
     return Quantity(
         name=kind + "_lead_{bound}",
         definition="The {bound} probability that in one group of m the test has at least the lead"
         f" in successes over its rival, {people}.",
-        inputs=(*counts, ONE_M, LEAD),
+        inputs=(*counts, q.ONE_M, LEAD),
         exact=exact,
         grid=_lead_grid,
         hard_cases=lambda: [
@@ -139,12 +122,12 @@ def _leads(
 _of_a_table = partial(
     Quantity, grid=_table_grid, hard_cases=_table_cases, groups=range(2, 3), cost=15
 )
-_BOTH_BOUNDS = (
+QUANTITIES = (
     *(
         _of_a_table(
             name=quantity + "_{bound}",
             definition=f"The {{bound}} probability that at least v of m {trials}. {_GROUPS}",
-            inputs=(CORRECT, N, ONE_M, V),
+            inputs=(q.CORRECT, q.N, q.ONE_M, q.V),
             exact=partial(_at_least, quantity),
             mistakes=partial(_at_least_mistakes, quantity),
         )
@@ -155,7 +138,7 @@ _BOTH_BOUNDS = (
             name=quantity + "_at_prevalence_{bound}",
             definition=f"The next individual's {quantity.upper()} by Bayes' theorem, from the"
             f" {{bound}} sensitivity and specificity. {_GROUPS}",
-            inputs=(CORRECT, N, PREVALENCE),
+            inputs=(q.CORRECT, q.N, PREVALENCE),
             exact=partial(_predictive, quantity),
             mistakes=partial(_predictive_mistakes, quantity),
         )
@@ -165,18 +148,17 @@ _BOTH_BOUNDS = (
         "independent",
         "if each has its own people",
         _independent_lead,
-        ONE_CORRECT,
-        ONE_N,
-        columns.RIVAL_CORRECT.of_one_sample("the rival's successes"),
-        columns.RIVAL_N.of_one_sample("the rival's number of observations"),
+        q.ONE_CORRECT,
+        q.ONE_N,
+        q.RIVAL_CORRECT.of_one_sample("the rival's successes"),
+        q.RIVAL_N.of_one_sample("the rival's number of observations"),
     ),
     _leads(
         "paired",
         "on the same people",
         _paired_lead,
-        ONE_N,
-        columns.ONLY_FIRST.of_one_sample("the successes of the test alone"),
-        columns.ONLY_SECOND.of_one_sample("the successes of the rival alone"),
+        q.ONE_N,
+        q.ONLY_FIRST.of_one_sample("the successes of the test alone"),
+        q.ONLY_SECOND.of_one_sample("the successes of the rival alone"),
     ),
 )
-QUANTITIES = tuple(quantity for both in _BOTH_BOUNDS for quantity in lower_and_upper(both))

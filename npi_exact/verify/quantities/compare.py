@@ -8,93 +8,67 @@ from itertools import product
 from typing import Any
 
 from npi_exact.core.bounds import Bounds
-from npi_exact.core.criterion import Rule
 from npi_exact.core.equations import indication
 from npi_exact.core.parsing import whole
+from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities import thresholds
-from npi_exact.verify.quantities.criterion import Demand
-from npi_exact.verify.quantities.quantity import (
-    ALL,
-    CEILING_TRAPS,
-    CORRECT,
-    GROUP,
-    HALF,
-    PROPORTIONS,
-    RIVAL_CORRECT,
-    RIVAL_N,
-    Case,
-    Inputs,
-    M,
-    Mistakes,
-    N,
-    Point,
-    Quantity,
-    extremes,
-    few_counts,
-    lower_and_upper,
-    spread,
-)
+from npi_exact.verify.quantities.criterion import CriterionProbability
+from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
 
 _STRENGTHS = ("none", "weak", "strong")
 
 
 def _row(correct: list[int], n: int, m: int, share: Fraction) -> Inputs:
-    groups = len(correct)
-    return {
-        "correct": correct,
-        "n": [n] * groups,
-        "m": [m] * groups,
-        "proportions": [share] * groups,
-    }
+    return {"correct": correct} | q.alike(len(correct), n=n, m=m, proportions=share)
 
 
 def _grid(point: Point) -> Iterator[Inputs]:
     # Three groups' end counts move together, or the table would be mostly those.
-    for groups, (first, second) in product((2, 3), product(spread(0, point.n), repeat=2)):
+    for groups, (first, second) in product((2, 3), product(q.spread(0, point.n), repeat=2)):
         yield _row([first, second, first][:groups], point.n, point.m, point.share)
 
 
 def _short_grid(groups: int, point: Point) -> Iterator[Inputs]:
-    for odd, even in product(few_counts(point.n), repeat=2):
+    for odd, even in product(q.few_counts(point.n), repeat=2):
         yield _row([odd, even] * (groups // 2), point.n, point.m, point.share)
 
 
 def _hard_cases(*group_counts: int) -> Iterator[Case]:
-    for (kind, size, k, _), groups in product(extremes(), group_counts):
-        yield Case(kind, _row([k] * groups, size, size, HALF))
-    for (share, m), groups in product(CEILING_TRAPS, group_counts):
+    for (kind, size, k, _), groups in product(q.extremes(), group_counts):
+        yield Case(kind, _row([k] * groups, size, size, q.HALF))
+    for (share, m), groups in product(q.CEILING_TRAPS, group_counts):
         four: Inputs = {
             "correct": [9, 6, 11, 4],
             "n": [21, 9, 22, 5],
             "m": [m, m + 1, 2, 3],
-            "proportions": [share, HALF, Fraction(3, 10), ALL],
+            "proportions": [share, q.HALF, Fraction(3, 10), q.ALL],
         }
         yield Case("ceiling trap", {name: values[:groups] for name, values in four.items()})
 
 
 def _joint(bound: str, correct: list[int], inside: int | None = None, **sizes: Any) -> Fraction:
-    return Demand(Rule.of(len(correct), inside), **sizes).probability(bound, correct)
+    return CriterionProbability(inside=inside, **sizes).probability(bound, correct)
 
 
 def _joint_mistakes(
     bound: str, correct: list[int], inside: int | None = None, **sizes: Any
 ) -> Mistakes:
-    yield from Demand(Rule.of(len(correct), inside), **sizes).mistakes(bound, correct)
+    yield from CriterionProbability(inside=inside, **sizes).mistakes(bound, correct)
     if inside is not None:
         yield "the formulas of ordered groups", _joint(bound, correct, **sizes)
 
 
 def _group(bound: str, correct: list[int], group: int, **sizes: Any) -> Fraction:
     index = whole(group, "group", most=len(correct)) - 1
-    return Demand(Rule.of(len(correct)), **sizes).probability(bound, correct, index)
+    return CriterionProbability(inside=None, **sizes).probability(bound, correct, index)
 
 
 def _group_mistakes(bound: str, correct: list[int], group: int, **sizes: Any) -> Mistakes:
-    return Demand(Rule.of(len(correct)), **sizes).mistakes(bound, correct, group - 1)
+    return CriterionProbability(inside=None, **sizes).mistakes(bound, correct, group - 1)
 
 
 def _group_grid(point: Point) -> Iterator[Inputs]:
-    for s, group in product(few_counts(point.n), (1, 2, 3)):
+    for s, group in product(q.few_counts(point.n), (1, 2, 3)):
         yield _row([s] * 3, point.n, point.m, point.share) | {"group": group}
 
 
@@ -144,61 +118,58 @@ def _indication_cases() -> Iterator[Case]:
         ("ordinary", [20, 20], 30, [2, 2], [3, 3], 1),  # One interval lies inside the other.
         ("near 1", [285, 285], 300, [245, 296], [300, 300], 300),
     ):
-        yield Case(kind, _row(correct, n, m, HALF) | {"rival_correct": rival, "rival_n": rival_n})
+        yield Case(kind, _row(correct, n, m, q.HALF) | {"rival_correct": rival, "rival_n": rival_n})
 
 
 _JOINT = Quantity(
     name="{bound}",
     definition="The {bound} probability that every group meets the criterion: Equations (4), (5),"
     " (13) and (14).",
-    inputs=(CORRECT, N, M, PROPORTIONS),
+    inputs=(q.CORRECT, q.N, q.M, q.PROPORTIONS),
     exact=_joint,
     grid=_grid,
     hard_cases=partial(_hard_cases, 2, 3),
     mistakes=_joint_mistakes,
     cost=2,
 )
-_ONE_GROUP = Quantity(
-    name="group_{bound}",
-    definition="The {bound} probability that one group meets the criterion: Equations (6) to (9)"
-    " and (15) to (20).",
-    inputs=(*_JOINT.inputs, GROUP),
-    exact=_group,
-    grid=_group_grid,
-    hard_cases=_group_cases,
-    mistakes=_group_mistakes,
-    cost=2,
-)
-_FOUR_GROUPS = replace(
-    _JOINT,
-    name="four_groups_{bound}",
-    definition="The joint {bound} probability for four groups, of which two are middle groups.",
-    grid=partial(_short_grid, 4),
-    hard_cases=partial(_hard_cases, 4),
-    groups=range(4, 5),
-)
-_INSIDE = replace(
-    _JOINT,
-    name="inside_{bound}",
-    definition="The joint {bound} probability with group 1 between two thresholds, and group 2"
-    " on both sides of them.",
-    exact=partial(_joint, inside=0),
-    grid=partial(_short_grid, 2),
-    hard_cases=partial(_hard_cases, 2),
-    mistakes=partial(_joint_mistakes, inside=0),
-    groups=range(2, 3),
-)
 
 QUANTITIES = (
-    *lower_and_upper(replace(_JOINT, is_basic=True)),
-    *lower_and_upper(_ONE_GROUP),
-    *lower_and_upper(_FOUR_GROUPS),
-    *lower_and_upper(_INSIDE),
+    replace(_JOINT, is_basic=True),
+    Quantity(
+        name="group_{bound}",
+        definition="The {bound} probability that one group meets the criterion: Equations (6) to"
+        " (9) and (15) to (20).",
+        inputs=(*_JOINT.inputs, q.GROUP),
+        exact=_group,
+        grid=_group_grid,
+        hard_cases=_group_cases,
+        mistakes=_group_mistakes,
+        cost=2,
+    ),
+    replace(
+        _JOINT,
+        name="four_groups_{bound}",
+        definition="The joint {bound} probability for four groups, of which two are middle groups.",
+        grid=partial(_short_grid, 4),
+        hard_cases=partial(_hard_cases, 4),
+        groups=range(4, 5),
+    ),
+    replace(
+        _JOINT,
+        name="inside_{bound}",
+        definition="The joint {bound} probability with group 1 between two thresholds, and group 2"
+        " on both sides of them.",
+        exact=partial(_joint, inside=0),
+        grid=partial(_short_grid, 2),
+        hard_cases=partial(_hard_cases, 2),
+        mistakes=partial(_joint_mistakes, inside=0),
+        groups=range(2, 3),
+    ),
     Quantity(
         name="indication",
         definition="The indication that the test is better than its rival: 2 for strong, 1 for"
         " weak and 0 for none. Equations (10) to (12) and (21) to (23).",
-        inputs=(*_JOINT.inputs, RIVAL_CORRECT, RIVAL_N),
+        inputs=(*_JOINT.inputs, q.RIVAL_CORRECT, q.RIVAL_N),
         exact=_indication,
         grid=_indication_grid,
         hard_cases=_indication_cases,

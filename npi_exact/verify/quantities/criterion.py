@@ -21,7 +21,7 @@ from npi_exact.data.study import Study
 from npi_exact.verify.quantities.quantity import Mistakes
 from npi_exact.verify.quantities.section_two import OFF_BY_ONE
 
-CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
+_CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
     ("a float ceiling", lambda share, m: math.ceil(float(share) * m)),
     ("a float ceiling", lambda share, m: math.ceil(Fraction(float(share)) * m)),
     ("a strict ceiling", lambda share, m: math.floor(share * m) + 1),
@@ -34,14 +34,14 @@ def _tail(n: int, m: int, v: int) -> Tail:
     return Tail(*sizes(n, m), v)
 
 
-class Demand:
-    """The criterion, for groups of `n` observations under a `rule`."""
+class CriterionProbability:
+    """The probability of meeting the criterion, for groups of `n` observations."""
 
     def __init__(
-        self, rule: Rule, n: Sequence[int], m: Sequence[int], proportions: Sequence[Fraction]
+        self, n: list[int], m: Sequence[int], proportions: Sequence[Fraction], inside: int | None
     ) -> None:
-        self.rule, self._n, self._m, self._proportions = rule, n, m, proportions
-        self._v = list(map(required, proportions, m))
+        self._n, self._m, self._proportions = n, m, proportions
+        self.rule, self._v = Rule.of(len(n), inside), list(map(required, proportions, m))
 
     def probability(self, bound: str, correct: Sequence[int], group: int | None = None) -> Fraction:
         """The lower or upper probability that all groups meet it, or the one `group` (from 0)."""
@@ -49,10 +49,10 @@ class Demand:
 
     def mistakes(self, bound: str, correct: Sequence[int], group: int | None = None) -> Mistakes:
         k = self._intervals(bound, correct)
-        for name, ceiling in CEILINGS:
+        for name, ceiling in _CEILINGS:
             if (v := list(map(ceiling, self._proportions, self._m))) != self._v:
                 yield name, self._at(k, v, group)
-        for name, shifted in off_by_one(k, singly=group is None):
+        for name, shifted in _off_by_one(k, singly=group is None):
             yield name, self._at(shifted, self._v, group)
 
     def _intervals(self, bound: str, correct: Sequence[int]) -> Sequence[int]:
@@ -64,7 +64,7 @@ class Demand:
         return fraction(equations.joint(tails, k[chosen]), math.prod(tail.total for tail in tails))
 
 
-def off_by_one(k: Sequence[int], singly: bool) -> Iterator[tuple[str, list[int]]]:
+def _off_by_one(k: Sequence[int], singly: bool) -> Iterator[tuple[str, list[int]]]:
     """The numbers of intervals with each group's off by one, if `singly`, and then with all."""
     for group, step in product(range(len(k)) if singly else (), (1, -1)):
         shifted = list(k)

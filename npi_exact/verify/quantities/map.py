@@ -5,19 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 from npi_exact.analyses.map.mathematics import verdict_map
+from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted
-from npi_exact.verify.quantities.quantity import (
-    CORRECT,
-    RIVAL_CORRECT,
-    RIVAL_N,
-    Case,
-    Inputs,
-    M,
-    Mistakes,
-    N,
-    Point,
-    Quantity,
-)
+from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
 
 
 def _cells(
@@ -33,7 +23,7 @@ def _mistakes(**inputs: Any) -> Mistakes:
 
 
 def _row(correct: list[int], rival: list[int], n: int, m: int) -> Inputs:
-    return {"correct": correct, "rival_correct": rival, "n": [n, n], "rival_n": [n, n], "m": [m, m]}
+    return {"correct": correct, "rival_correct": rival} | q.alike(2, n=n, rival_n=n, m=m)
 
 
 def _grid(point: Point) -> Iterator[Inputs]:
@@ -47,7 +37,7 @@ QUANTITIES = (
         name="map_cells_won",
         definition="Of the m_1 times m_2 pairs of required counts, how many give a weak or a strong"
         " indication that the test is better than its rival.",
-        inputs=(CORRECT, N, RIVAL_CORRECT, RIVAL_N, M),
+        inputs=(q.CORRECT, q.N, q.RIVAL_CORRECT, q.RIVAL_N, q.M),
         exact=_cells,
         grid=_grid,
         hard_cases=lambda: [Case("ties", _row([9, 6], [6, 9], 9, m)) for m in (2, 7)],

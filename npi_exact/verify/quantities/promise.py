@@ -6,26 +6,11 @@ from functools import partial
 from typing import Any
 
 from npi_exact.analyses.promise.mathematics import promise
+from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted
-from npi_exact.verify.quantities.quantity import (
-    CORRECT,
-    DATA,
-    Case,
-    InputColumn,
-    Inputs,
-    M,
-    Mistakes,
-    N,
-    Point,
-    Quantity,
-    data_grid,
-    few_counts,
-    share,
-    tied_cases,
-    varied,
-)
+from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
 
-PROBABILITY = InputColumn("probability", "probability", "the lower probability to reach", share)
+PROBABILITY = q.InputColumn("probability", "probability", "the lower probability to reach", q.share)
 _LEVELS = (Fraction(1, 100), Fraction(2, 9), Fraction(9, 10))
 
 
@@ -55,7 +40,7 @@ def _data_mistakes(**inputs: Any) -> Mistakes:
 
 
 def _grid(point: Point) -> Iterator[Inputs]:
-    for s in few_counts(point.n):
+    for s in q.few_counts(point.n):
         yield {"correct": [s, point.n], "n": [point.n] * 2, "m": [point.m] * 2}
     yield {"correct": [point.n] * 3, "n": [point.n] * 3, "m": [point.m, point.m + 1, 2]}
 
@@ -69,29 +54,28 @@ def _at_each_level(row: Inputs) -> Iterator[Inputs]:
     return (row | {"probability": level} for level in _LEVELS)
 
 
-QUANTITIES = tuple(
-    varied(quantity, _at_each_level)
-    for quantity in (
-        Quantity(
-            name="promise",
-            definition="The largest proportion, common to all groups, whose joint lower probability"
-            " reaches the probability. It is 0 if there is none.",
-            inputs=(CORRECT, N, M, PROBABILITY),
-            exact=_from_counts,
-            grid=_grid,
-            hard_cases=_hard_cases,
-            mistakes=partial(_mistakes, _from_counts),
-            cost=20,
-        ),
-        Quantity(
-            name="best_promise",
-            definition="The largest promise over all thresholds.",
-            inputs=(DATA, M, PROBABILITY),
-            exact=_from_data,
-            grid=partial(data_grid, (2, 3)),
-            hard_cases=partial(tied_cases, (2, 3)),
-            mistakes=_data_mistakes,
-            cost=60,
-        ),
-    )
+QUANTITIES = (
+    Quantity(
+        name="promise",
+        definition="The largest proportion, common to all groups, whose joint lower probability"
+        " reaches the probability. It is 0 if there is none.",
+        inputs=(q.CORRECT, q.N, q.M, PROBABILITY),
+        exact=_from_counts,
+        grid=_grid,
+        hard_cases=_hard_cases,
+        mistakes=partial(_mistakes, _from_counts),
+        variants=_at_each_level,
+        cost=20,
+    ),
+    Quantity(
+        name="best_promise",
+        definition="The largest promise over all thresholds.",
+        inputs=(q.DATA, q.M, PROBABILITY),
+        exact=_from_data,
+        grid=partial(q.data_grid, (2, 3)),
+        hard_cases=partial(q.tied_cases, (2, 3)),
+        mistakes=_data_mistakes,
+        variants=_at_each_level,
+        cost=60,
+    ),
 )

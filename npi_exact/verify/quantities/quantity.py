@@ -1,4 +1,7 @@
-"""A quantity, declared once. Its reference values, their checking and its law follow from this."""
+"""How a reference quantity is declared: its input columns, its optima and its test cases.
+
+Its rows in `reference`, their judging in `check` and its law in `run` all follow from that.
+"""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -44,7 +47,7 @@ class InputColumn:
     def cells(self, value: Any) -> dict[str, str]:
         if self.per_group:
             return cells_by_group(self.header, value)
-        return {self.header: cell_text(value)}
+        return {self.header: _cell_text(value)}
 
 
 def numbered(header: str, count: int) -> list[str]:
@@ -52,12 +55,12 @@ def numbered(header: str, count: int) -> list[str]:
 
 
 def cells_by_group(header: str, values: Sequence[Any]) -> dict[str, str]:
-    return dict(zip(numbered(header, len(values)), map(cell_text, values), strict=True))
+    return dict(zip(numbered(header, len(values)), map(_cell_text, values), strict=True))
 
 
-def cell_text(value: object) -> str:
+def _cell_text(value: object) -> str:
     if isinstance(value, list):
-        return " ".join(map(cell_text, value))
+        return " ".join(map(_cell_text, value))
     return number_text(value) if isinstance(value, Fraction) else str(value)
 
 
@@ -84,32 +87,29 @@ def whole_numbers(cell: str, header: str) -> list[int]:
     return [whole(word, header, least=0) for word in cell.split()]
 
 
-def results(cell: str, header: str) -> list[int | Fraction]:
+def _results(cell: str, header: str) -> list[int | Fraction]:
     return [int(w) if w.isdecimal() and len(w) < 19 else exact(w, header) for w in cell.split()]
 
 
 count = partial(whole, least=0)
 switch = partial(whole, least=0, most=1)
+_positive = partial(whole, least=1)
 _future_size = partial(whole, least=1, most=limits.FUTURE_SIZE)
 
 ONE_N = InputColumn("n", "n_1", "the number of observations", count)
 ONE_M = InputColumn("m", "m_1", "the number of future observations", _future_size)
-N = InputColumn("n", "n_i", "the number observed in group i", partial(whole, least=1))
+N = InputColumn("n", "n_i", "the number observed in group i", _positive)
 M = InputColumn("m", "m_i", "the number of future individuals in group i", _future_size)
-CORRECT = InputColumn(
-    "correct", "correct_i", "how many of n_i the test got right", count, at_most="n"
-)
-RIVAL_N = InputColumn("rival_n", "rival_n_i", "n_i of the rival test", N.read)
+CORRECT = InputColumn("correct", "correct_i", "how many of n_i the test got right", count, "n")
+RIVAL_N = InputColumn("rival_n", "rival_n_i", "n_i of the rival test", _positive)
 RIVAL_CORRECT = InputColumn(
     "rival_correct", "rival_correct_i", "correct_i of the rival test", count, at_most="rival_n"
 )
 PROPORTIONS = InputColumn(
     "proportions", "proportion_i", "the share of m_i that must be right", share
 )
-DATA = InputColumn("data", "data_i", "group i's results, separated by spaces", results)
-GROUP = InputColumn(
-    "group", "group", "the number of the group asked about", partial(whole, least=1)
-)
+DATA = InputColumn("data", "data_i", "group i's results, separated by spaces", _results)
+GROUP = InputColumn("group", "group", "the number of the group asked about", _positive)
 K = InputColumn("k", "k", "an interval, counted from 1, or a number of intervals", whole)
 V = InputColumn("v", "v", "a rank, counted from the smallest, or a least count", whole)
 ONLY_FIRST = InputColumn(
@@ -164,7 +164,7 @@ class Optima:
     def has_counts(self, counts: Counts) -> bool:
         """Whether some optimum gets just these numbers right."""
         return counts in self.known or any(
-            self.is_best(places, counts) for places in self._placings([], list(counts))
+            self.is_best(places, counts) for places in self._completions([], list(counts))
         )
 
     @cached_property
@@ -175,8 +175,8 @@ class Optima:
     def _places(self) -> Places:
         return sorted({-math.inf, *(value for group in self.data for value in group)})
 
-    def _placings(self, placed: Places, wanted: list[int]) -> Iterator[Places]:
-        """Each way to go on from the thresholds `placed`, and get the `wanted` numbers right."""
+    def _completions(self, placed: Places, wanted: list[int]) -> Iterator[Places]:
+        """Backtracking: each way to add to the thresholds `placed` and get the `wanted` counts."""
         group, *later = self.rule.stretches[len(placed) :]
         start = placed[-1] if placed else -math.inf
         results = self._sorted[group]
@@ -194,7 +194,7 @@ class Optima:
         for place in self._places[first : bisect_right(self._places, wanted[group], key=caught)]:
             rest = wanted.copy()
             rest[group] -= caught(place)
-            yield from self._placings([*placed, place], rest)
+            yield from self._completions([*placed, place], rest)
 
 
 Inputs: TypeAlias = dict[str, Any]
@@ -222,11 +222,43 @@ class Point(NamedTuple):
 class Quantity:
     """A number that another implementation can be held to.
 
-    `exact`, `mistakes` and `search` take the `inputs` as keywords. `grid` gives the rows at a
-    point, and `hard_cases` the standard table's further rows. A row has one of these numbers of
-    `groups`, and takes about `cost` times as long as a row of Equation (3). Past
-    `largest_m` a row is slow, so grids have none, and no mistakes are tried. A user's own grid
-    has the quantities that are basic, unless they choose others.
+    Attributes
+    ----------
+    name, definition : str
+        Its key in `QUANTITIES`, and what it is.
+    inputs : tuple of InputColumn
+        Each has a function's `keyword`, a table's `header` and a `meaning`.
+    exact : callable
+        Gives the value. Like `mistakes` and `search`, it takes the inputs as keywords.
+    grid : callable
+        Gives the rows at a point of a grid.
+    hard_cases : callable
+        Gives the standard table's further rows.
+    mistakes : callable
+        Gives each likely mistake's name, and the value that it leads to.
+    variants : callable
+        Turns each of the rows above into several.
+    search : callable or None
+        For a threshold method, gives its optima.
+    groups : range
+        The numbers of groups that a row may have.
+    is_count : bool
+        Whether the value is a whole number, which must be matched exactly.
+    is_basic : bool
+        Whether a user's own grid has it by default.
+    cost : int
+        A row takes about this many times as long as one of Equation (3).
+    largest_m : int
+        Past this m a row is slow, so grids have none, and no mistakes are tried.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> quantity = npi.verify.QUANTITIES["at_least"]
+    >>> [column.keyword for column in quantity.inputs]
+    ['n', 'm', 'k', 'v']
+    >>> quantity.exact(n=4, m=3, k=2, v=1)
+    Fraction(5, 7)
     """
 
     name: str
@@ -236,6 +268,7 @@ class Quantity:
     grid: Callable[[Point], Iterable[Inputs]]
     hard_cases: Callable[[], Iterable[Case]]
     mistakes: Callable[..., Iterable[tuple[str, Fraction]]]
+    variants: Callable[[Inputs], Iterable[Inputs]] = lambda row: [row]
     search: Callable[..., Optima] | None = None
     groups: range = range(2, 1000)
     is_count: bool = False
@@ -243,9 +276,40 @@ class Quantity:
     cost: int = 1
     largest_m: int = limits.FUTURE_SIZE
 
+    def rows_at(self, point: Point) -> list[Inputs]:
+        """The inputs of the rows at a point of a grid.
 
-def lower_and_upper(both: Quantity) -> tuple[Quantity, Quantity]:
-    """Two quantities from one whose texts have `{bound}`, and whose functions take it first."""
+        Parameters
+        ----------
+        point : Point
+            The sizes and the proportion.
+
+        Returns
+        -------
+        list of dict
+            Each row's keywords.
+        """
+        return [row for base in self.grid(point) for row in self._rows(base)]
+
+    def standard_cases(self) -> list[Case]:
+        """The rows of the standard table.
+
+        Returns
+        -------
+        list of Case
+            Each row's kind and keywords.
+        """
+        cases = [(kind, base) for kind, point in _STANDARD_POINTS for base in self.grid(point)]
+        cases += self.hard_cases()
+        return [Case(kind, row) for kind, base in cases for row in self._rows(base)]
+
+    def _rows(self, base: Inputs) -> list[Inputs]:
+        """A grid may serve several quantities, and so give more than this one's inputs."""
+        return [{c.keyword: row[c.keyword] for c in self.inputs} for row in self.variants(base)]
+
+
+def by_bound(both: Quantity) -> list[Quantity]:
+    """A name with `{bound}` declares two quantities. Their functions take the bound first."""
 
     def one(bound: str, other: str) -> Quantity:
         def mistakes(**inputs: Any) -> Mistakes:
@@ -261,29 +325,18 @@ def lower_and_upper(both: Quantity) -> tuple[Quantity, Quantity]:
             search=both.search and partial(both.search, bound),
         )
 
-    return one("lower", "upper"), one("upper", "lower")
-
-
-def varied(quantity: Quantity, variants: Callable[[Inputs], Iterable[Inputs]]) -> Quantity:
-    """The quantity with each of its rows replaced by that row's `variants`."""
-    return replace(
-        quantity,
-        grid=lambda point: (new for row in quantity.grid(point) for new in variants(row)),
-        hard_cases=lambda: (
-            Case(kind, new) for kind, row in quantity.hard_cases() for new in variants(row)
-        ),
-    )
+    return [one("lower", "upper"), one("upper", "lower")] if "{bound}" in both.name else [both]
 
 
 HALF, ALL = Fraction(1, 2), Fraction(1)
-LONGEST_DATA = 1000
+_LONGEST_DATA = 1000
 
 # Proportions and sizes whose product is whole, but not in doubles.
 CEILING_TRAPS = [
     (Fraction(percent, 100), m)
     for percent, m in ((28, 25), (56, 25), (14, 50), (7, 100), (55, 100), (80, 5), (10, 10))
 ]
-TIED_STUDIES = [
+_TIED_STUDIES = [
     [[1, 2], [3, 4]],
     [[3, 4], [1, 2]],
     [[1, 3], [2, 4]],
@@ -296,12 +349,6 @@ _STANDARD_POINTS = [
     *(("edge", Point(n, m, share)) for n, m, share in product((1, 4), (1, 3), (HALF, ALL))),
     ("ordinary", Point(30, 10, Fraction(7, 10))),
 ]
-
-
-def standard_cases(quantity: Quantity) -> Iterator[Case]:
-    for kind, point in _STANDARD_POINTS:
-        yield from (Case(kind, inputs) for inputs in quantity.grid(point))
-    yield from quantity.hard_cases()
 
 
 def extremes() -> Iterator[tuple[str, int, int, int]]:
@@ -323,10 +370,10 @@ def few_counts(n: int) -> list[int]:
     return sorted({0, 3 * n // 4, n})
 
 
-def made_studies(point: Point, *groups: int) -> Iterator[list[list[int]]]:
+def synthetic_data(point: Point, *groups: int) -> Iterator[list[list[int]]]:
     """Overlapping results with ties, for each number of `groups`, unless n is too long to list."""
     n, random = point.n, Random(point.seed)
-    for count in groups if n <= LONGEST_DATA else ():
+    for count in groups if n <= _LONGEST_DATA else ():
         if point.seed:
             sizes = [random.randint(1, n) for _ in range(count)]
             noise = [random.choices(range(n + 3), k=size) for size in sizes]
@@ -338,16 +385,21 @@ def made_studies(point: Point, *groups: int) -> Iterator[list[list[int]]]:
         yield [sorted(x + g * (n // 3 + 1) for x in group) for g, group in enumerate(noise)]
 
 
+def alike(groups: int, **values: Any) -> Inputs:
+    """Inputs that are the same in each of so many groups."""
+    return {keyword: [value] * groups for keyword, value in values.items()}
+
+
 def data_row(data: list[list[int]], m: int, share: Fraction) -> Inputs:
-    return {"data": data, "m": [m] * len(data), "proportions": [share] * len(data)}
+    return {"data": data} | alike(len(data), m=m, proportions=share)
 
 
 def data_grid(groups: Sequence[int], point: Point) -> Iterator[Inputs]:
-    return (data_row(data, point.m, point.share) for data in made_studies(point, *groups))
+    return (data_row(data, point.m, point.share) for data in synthetic_data(point, *groups))
 
 
 def tied_cases(groups: Sequence[int]) -> Iterator[Case]:
-    for data, (m, share) in product(TIED_STUDIES, ((1, ALL), (5, Fraction(3, 5)))):
+    for data, (m, share) in product(_TIED_STUDIES, ((1, ALL), (5, Fraction(3, 5)))):
         if len(data) in groups:
             yield Case("ties", data_row(data, m, share))
 

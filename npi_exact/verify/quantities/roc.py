@@ -9,25 +9,10 @@ from itertools import product
 from typing import Any
 
 from npi_exact.analyses.roc.mathematics import AucBounds, roc
-from npi_exact.verify.quantities.quantity import (
-    DATA,
-    HALF,
-    Case,
-    Data,
-    InputColumn,
-    Inputs,
-    Mistakes,
-    Quantity,
-    data_grid,
-    data_row,
-    lower_and_upper,
-    share,
-    tied_cases,
-    untied,
-    varied,
-)
+from npi_exact.verify.quantities import quantity as q
+from npi_exact.verify.quantities.quantity import Case, Data, Inputs, Mistakes, Quantity
 
-FPR = InputColumn("fpr", "fpr", "the false-positive rate at which the area ends", share)
+FPR = q.InputColumn("fpr", "fpr", "the false-positive rate at which the area ends", q.share)
 _HARD_STUDIES = (
     ("ties", [[5, 5], [5], [5, 5, 5]]),
     ("ties", [[1, 1, 1, 2, 3], [1, 2, 2, 3, 3], [2, 3, 3, 3]]),
@@ -58,8 +43,8 @@ def _youden(kind: str, data: Data) -> Fraction:
 
 def _mistakes(exact: Callable[..., Fraction], kind: str, data: Data, **more: Any) -> Mistakes:
     places = range(len(data))
-    yield "ties counted as in order", exact(kind, untied(data, places), **more)
-    yield "ties counted as out of order", exact(kind, untied(data, places[::-1]), **more)
+    yield "ties counted as in order", exact(kind, q.untied(data, places), **more)
+    yield "ties counted as out of order", exact(kind, q.untied(data, places[::-1]), **more)
     spare = math.prod(Fraction(len(group) + 1, len(group)) for group in data)
     if kind != "empirical":
         yield "a missing n + 1", exact(kind, data, **more) * spare
@@ -92,15 +77,15 @@ def _at_each_rate(row: Inputs) -> Iterator[Inputs]:
 
 
 def _hard_cases(groups: tuple[int, ...]) -> Iterator[Case]:
-    yield from tied_cases(groups)
+    yield from q.tied_cases(groups)
     for (kind, data), count in product(_HARD_STUDIES, groups):
-        yield Case(kind, data_row(data[:count], 1, HALF))
+        yield Case(kind, q.data_row(data[:count], 1, q.HALF))
 
 
 def _of_groups(*groups: int, **declared: Any) -> Quantity:
     return Quantity(
-        inputs=(DATA,),
-        grid=partial(data_grid, groups),
+        inputs=(q.DATA,),
+        grid=partial(q.data_grid, groups),
         hard_cases=partial(_hard_cases, groups),
         groups=range(groups[0], groups[-1] + 1),
         cost=10,
@@ -116,7 +101,7 @@ def _with_empirical(bounds: Quantity, definition: str) -> tuple[Quantity, ...]:
         exact=partial(bounds.exact, "empirical"),
         mistakes=partial(bounds.mistakes, "empirical"),
     )
-    return *lower_and_upper(bounds), empirical
+    return bounds, empirical
 
 
 def _vus(prefix: str, definition: str) -> Quantity:
@@ -138,10 +123,16 @@ _AUC = _of_groups(
     mistakes=_auc_mistakes,
 )
 _PARTIAL_AUC = replace(
-    varied(_AUC, _at_each_rate),
+    _AUC,
     name="partial_auc_{bound}",
     definition="The area under the {bound} ROC curve, from a false-positive rate of 0 to fpr.",
-    inputs=(DATA, FPR),
+    inputs=(q.DATA, FPR),
+    variants=_at_each_rate,
+)
+_VUS = _vus(
+    "",
+    "The {bound} probability that three groups' next results are in order. Ties count"
+    " against the lower and for the upper.",
 )
 _YOUDEN = _of_groups(
     2,
@@ -162,15 +153,8 @@ QUANTITIES = (
         _YOUDEN, "The largest sum of the shares right. With two groups, 1 is subtracted."
     ),
     *_with_empirical(
-        _vus(
-            "",
-            "The {bound} probability that three groups' next results are in order. Ties count"
-            " against the lower and for the upper.",
-        ),
-        "The share of the triples that are in order, with ties broken at random.",
+        _VUS, "The share of the triples that are in order, with ties broken at random."
     ),
-    *lower_and_upper(_vus("outer_", "The volume under the {bound} envelope of the ROC surfaces.")),
-    *lower_and_upper(
-        _vus("inner_", "As vus_{bound}, with each of group 2's n masses at its observation.")
-    ),
+    _vus("outer_", "The volume under the {bound} envelope of the ROC surfaces."),
+    _vus("inner_", "As vus_{bound}, with each of group 2's n masses at its observation."),
 )

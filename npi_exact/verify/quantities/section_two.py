@@ -1,4 +1,4 @@
-"""The quantities of Section 2."""
+"""Reference quantities of one sample: order statistics and counts (the paper's Section 2)."""
 
 import math
 from collections.abc import Iterator
@@ -12,42 +12,32 @@ from npi_exact.core.order_statistics import joint_order_statistics
 from npi_exact.core.parsing import required
 from npi_exact.core.regions import order_statistic_in
 from npi_exact.errors import InputError
-from npi_exact.verify.quantities.quantity import (
-    DATA,
-    ONE_CORRECT,
-    ONE_M,
-    ONE_N,
-    Case,
-    Data,
-    InputColumn,
-    Inputs,
-    K,
-    Mistakes,
-    Point,
-    Quantity,
-    V,
-    extremes,
-    few_counts,
-    lower_and_upper,
-    made_studies,
-    number,
-    spread,
-    whole_numbers,
-)
+from npi_exact.verify.quantities import quantity as q
+from npi_exact.verify.quantities.quantity import Case, Data, Inputs, Mistakes, Point, Quantity
 
 OFF_BY_ONE = "an off-by-one interval"
+
+COUNTS = q.InputColumn(
+    "counts", "counts", "numbers of successes, separated by spaces", q.whole_numbers
+)
+RANKS = q.InputColumn("ranks", "ranks", "rising ranks, separated by spaces", q.whole_numbers)
+INTERVALS = q.InputColumn(
+    "intervals", "intervals", "an interval for each of the ranks", q.whole_numbers
+)
+LOW = q.InputColumn("low", "low", "the region's lower end, which it leaves out", q.number)
+HIGH = q.InputColumn("high", "high", "the region's upper end, which it holds", q.number)
 
 
 def _grid(least_k: int, point: Point) -> Iterator[Inputs]:
     n, m = point.n, point.m
-    ranks = sorted({*spread(1, m), required(point.share, m)})
-    for k, v in product(spread(0, n + 1), ranks):
+    ranks = sorted({*q.spread(1, m), required(point.share, m)})
+    for k, v in product(q.spread(0, n + 1), ranks):
         if k >= least_k:
             yield {"n": n, "m": m, "k": k, "v": v}
 
 
 def _extremes() -> Iterator[Case]:
-    for kind, size, k, v in extremes():
+    for kind, size, k, v in q.extremes():
         yield Case(kind, {"n": size, "m": size, "k": k, "v": v})
 
 
@@ -85,58 +75,8 @@ def _count_in_mistakes(bound: str, counts: list[int], **sizes: int) -> Mistakes:
 
 def _count_in_grid(point: Point) -> Iterator[Inputs]:
     m = point.m
-    for s, counts in product(few_counts(point.n), ([m // 2], [0, m], spread(1, m))):
+    for s, counts in product(q.few_counts(point.n), ([m // 2], [0, m], q.spread(1, m))):
         yield {"correct": s, "n": point.n, "m": m, "counts": counts}
-
-
-_COUNT_IN = Quantity(
-    name="count_in_{bound}",
-    definition="The {bound} probability that the number of future successes is one of the counts.",
-    inputs=(
-        ONE_CORRECT,
-        ONE_N,
-        ONE_M,
-        InputColumn("counts", "counts", "numbers of successes, separated by spaces", whole_numbers),
-    ),
-    exact=_count_in,
-    grid=_count_in_grid,
-    hard_cases=lambda: [Case("edge", {"correct": 0, "n": 0, "m": 2, "counts": [0, 1]})],
-    mistakes=_count_in_mistakes,
-    cost=4,
-)
-
-_EQUATION_QUANTITIES = (
-    Quantity(
-        name="order_statistic",
-        definition="Equation (2): the probability that the v-th smallest future value lies in"
-        " interval k.",
-        inputs=(ONE_N, ONE_M, K, V),
-        exact=_order_statistic,
-        grid=partial(_grid, 1),
-        hard_cases=_extremes,
-        mistakes=_order_statistic_mistakes,
-        is_basic=True,
-    ),
-    Quantity(
-        name="at_least",
-        definition="Equation (3): the probability of at least v future values in k intervals.",
-        inputs=(ONE_N, ONE_M, K, V),
-        exact=_at_least,
-        grid=partial(_grid, 0),
-        hard_cases=_extremes,
-        mistakes=_at_least_mistakes,
-        is_basic=True,
-    ),
-    *lower_and_upper(_COUNT_IN),
-)
-
-
-RANKS = InputColumn("ranks", "ranks", "rising ranks, separated by spaces", whole_numbers)
-INTERVALS = InputColumn(
-    "intervals", "intervals", "an interval for each of the ranks", whole_numbers
-)
-LOW = InputColumn("low", "low", "the region's lower end, which it leaves out", number)
-HIGH = InputColumn("high", "high", "the region's upper end, which it holds", number)
 
 
 def _placed(ranks: list[int], intervals: list[int]) -> list[tuple[int, int]]:
@@ -176,7 +116,7 @@ def _joint_grid(point: Point) -> Iterator[Inputs]:
 
 
 def _joint_cases() -> Iterator[Case]:
-    for _, size, k, v in extremes():
+    for _, size, k, v in q.extremes():
         yield Case("far tail", {"n": size, "m": size, "ranks": [v, v + 5], "intervals": [k, k + 9]})
 
 
@@ -200,25 +140,54 @@ def _regions(data: list[list[int]], m: int) -> Iterator[Inputs]:
 
 
 QUANTITIES = (
-    *_EQUATION_QUANTITIES,
-    *lower_and_upper(
-        Quantity(
-            name="order_statistic_in_{bound}",
-            definition="The {bound} probability that the v-th smallest future value lies in (low,"
-            " high]. The interval between equal observations is that point.",
-            inputs=(DATA, ONE_M, V, LOW, HIGH),
-            exact=_in_region,
-            grid=lambda at: (row for data in made_studies(at, 1) for row in _regions(data, at.m)),
-            hard_cases=lambda: (Case("ties", row) for row in _regions([[1, 1, 2, 2, 3]], 2)),
-            mistakes=_region_mistakes,
-            groups=range(1, 2),
-            cost=10,
-        )
+    Quantity(
+        name="order_statistic",
+        definition="Equation (2): the probability that the v-th smallest future value lies in"
+        " interval k.",
+        inputs=(q.ONE_N, q.ONE_M, q.K, q.V),
+        exact=_order_statistic,
+        grid=partial(_grid, 1),
+        hard_cases=_extremes,
+        mistakes=_order_statistic_mistakes,
+        is_basic=True,
+    ),
+    Quantity(
+        name="at_least",
+        definition="Equation (3): the probability of at least v future values in k intervals.",
+        inputs=(q.ONE_N, q.ONE_M, q.K, q.V),
+        exact=_at_least,
+        grid=partial(_grid, 0),
+        hard_cases=_extremes,
+        mistakes=_at_least_mistakes,
+        is_basic=True,
+    ),
+    Quantity(
+        name="count_in_{bound}",
+        definition="The {bound} probability that the number of future successes is one of the"
+        " counts.",
+        inputs=(q.ONE_CORRECT, q.ONE_N, q.ONE_M, COUNTS),
+        exact=_count_in,
+        grid=_count_in_grid,
+        hard_cases=lambda: [Case("edge", {"correct": 0, "n": 0, "m": 2, "counts": [0, 1]})],
+        mistakes=_count_in_mistakes,
+        cost=4,
+    ),
+    Quantity(
+        name="order_statistic_in_{bound}",
+        definition="The {bound} probability that the v-th smallest future value lies in (low,"
+        " high]. The interval between equal observations is that point.",
+        inputs=(q.DATA, q.ONE_M, q.V, LOW, HIGH),
+        exact=_in_region,
+        grid=lambda at: (row for data in q.synthetic_data(at, 1) for row in _regions(data, at.m)),
+        hard_cases=lambda: (Case("ties", row) for row in _regions([[1, 1, 2, 2, 3]], 2)),
+        mistakes=_region_mistakes,
+        groups=range(1, 2),
+        cost=10,
     ),
     Quantity(
         name="joint_order_statistics",
         definition="The probability that the future value of each rank lies in its interval.",
-        inputs=(ONE_N, ONE_M, RANKS, INTERVALS),
+        inputs=(q.ONE_N, q.ONE_M, RANKS, INTERVALS),
         exact=_joint,
         grid=_joint_grid,
         hard_cases=_joint_cases,
@@ -228,7 +197,7 @@ QUANTITIES = (
     Quantity(
         name="conditional_order_statistics",
         definition="As joint_order_statistics, given that the first rank lies in its interval.",
-        inputs=(ONE_N, ONE_M, RANKS, INTERVALS),
+        inputs=(q.ONE_N, q.ONE_M, RANKS, INTERVALS),
         exact=_conditional,
         grid=_joint_grid,
         hard_cases=_joint_cases,

@@ -8,28 +8,15 @@ from typing import Any
 
 from npi_exact.analyses.select.mathematics import select
 from npi_exact.core.parsing import required, whole
-from npi_exact.verify.quantities.quantity import (
-    DATA,
-    ONE_M,
-    Data,
-    InputColumn,
-    Inputs,
-    Mistakes,
-    Quantity,
-    V,
-    data_grid,
-    lower_and_upper,
-    number,
-    tied_cases,
-    untied,
-    varied,
-    whole_numbers,
-)
+from npi_exact.verify.quantities import quantity as q
+from npi_exact.verify.quantities.quantity import Data, Inputs, Mistakes, Quantity
 
-SUBSET = InputColumn("subset", "subset", "numbers of groups, separated by spaces", whole_numbers)
+SUBSET = q.InputColumn(
+    "subset", "subset", "numbers of groups, separated by spaces", q.whole_numbers
+)
 CUTS = (
-    InputColumn("cut_below", "cut_below", "results below it are only counted", number),
-    InputColumn("cut_above", "cut_above", "results above it are only counted", number),
+    q.InputColumn("cut_below", "cut_below", "results below it are only counted", q.number),
+    q.InputColumn("cut_above", "cut_above", "results above it are only counted", q.number),
 )
 
 
@@ -48,7 +35,7 @@ def _mistakes(event: str, bound: str, data: Data, m: int, v: int, **rest: Any) -
         return
     for name, sign in (("ties won by the subset", 1), ("ties lost by the subset", -1)):
         favour = [sign * (group in rest["subset"]) for group, _ in enumerate(data, 1)]
-        yield name, exact(event, data=untied(data, favour), v=v)
+        yield name, exact(event, data=q.untied(data, favour), v=v)
     yield "all and any swapped", exact("any" if event == "all" else "all", data=data, v=v)
     yield "ranks counted from the largest", exact(event, data=data, v=m + 1 - v)
     yield "the smallest taken as best", exact(event, data=data, v=v, best="smallest")
@@ -57,36 +44,27 @@ def _mistakes(event: str, bound: str, data: Data, m: int, v: int, **rest: Any) -
 def _subsets(row: Inputs) -> Iterator[Inputs]:
     data, m = row["data"], row["m"][0]
     results = sorted(x for group in data for x in group)
+    v, last = required(row["proportions"][0], m), len(data)
     # One cut at a result, and one between results.
-    cuts = {
-        "cut_below": Fraction(results[len(results) // 4]),
-        "cut_above": results[3 * len(results) // 4] + Fraction(1, 2),
-    }
-    last = len(data)
+    below = Fraction(results[len(results) // 4])
+    above = results[3 * len(results) // 4] + Fraction(1, 2)
     for subset in [[last], [1]] if last == 2 else [[last], [1, last]]:
-        yield {
-            "data": data,
-            "m": m,
-            "v": required(row["proportions"][0], m),
-            "subset": subset,
-        } | cuts
+        yield row | {"m": m, "v": v, "subset": subset, "cut_below": below, "cut_above": above}
 
 
-_ALL = varied(
-    Quantity(
-        name="select_{bound}",
-        definition="The {bound} probability that the v-th smallest future value of each group in"
-        " the subset exceeds that of every other group. Ties count against the lower and for the"
-        " upper.",
-        inputs=(DATA, ONE_M, V, SUBSET),
-        exact=partial(_selection, "all"),
-        grid=partial(data_grid, (2, 3)),
-        hard_cases=partial(tied_cases, (2, 3)),
-        mistakes=partial(_mistakes, "all"),
-        cost=20,
-        largest_m=1000,
-    ),
-    _subsets,
+_ALL = Quantity(
+    name="select_{bound}",
+    definition="The {bound} probability that the v-th smallest future value of each group in"
+    " the subset exceeds that of every other group. Ties count against the lower and for the"
+    " upper.",
+    inputs=(q.DATA, q.ONE_M, q.V, SUBSET),
+    exact=partial(_selection, "all"),
+    grid=partial(q.data_grid, (2, 3)),
+    hard_cases=partial(q.tied_cases, (2, 3)),
+    mistakes=partial(_mistakes, "all"),
+    variants=_subsets,
+    cost=20,
+    largest_m=1000,
 )
 _ANY = replace(
     _ALL,
@@ -102,4 +80,4 @@ _CUT = replace(
     inputs=(*_ALL.inputs, *CUTS),
 )
 
-QUANTITIES = (*lower_and_upper(_ALL), *lower_and_upper(_ANY), *lower_and_upper(_CUT))
+QUANTITIES = (_ALL, _ANY, _CUT)

@@ -13,39 +13,17 @@ from typing import Any
 
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.performance import Performance
-from npi_exact.core.criterion import Rule
 from npi_exact.core.parsing import whole
-from npi_exact.verify.quantities.criterion import Demand
-from npi_exact.verify.quantities.quantity import (
-    DATA,
-    GROUP,
-    HALF,
-    PROPORTIONS,
-    Case,
-    Counts,
-    Data,
-    InputColumn,
-    Inputs,
-    M,
-    Mistakes,
-    Optima,
-    Places,
-    Quantity,
-    data_grid,
-    data_row,
-    lower_and_upper,
-    share,
-    switch,
-    tied_cases,
-    varied,
-)
+from npi_exact.verify.quantities import quantity as q
+from npi_exact.verify.quantities.criterion import CriterionProbability
+from npi_exact.verify.quantities.quantity import Case, Counts, Inputs, Mistakes, Optima, Quantity
 
 
 @dataclass(frozen=True)
-class Search:
+class _SearchInputs:
     """One row's data and criterion. A method that needs no criterion has none in its row."""
 
-    data: Data
+    data: q.Data
     m: Sequence[int] = ()
     proportions: Sequence[Fraction] = ()
     decreasing: int = 0
@@ -57,8 +35,8 @@ class Search:
         return list(map(len, self.data))
 
     @property
-    def demand(self) -> Demand:
-        return Demand(Rule.of(len(self.data), self.inside), self.n, self.m, self.proportions)
+    def criterion(self) -> CriterionProbability:
+        return CriterionProbability(self.n, self.m, self.proportions, self.inside)
 
     def by(self, method: str) -> Performance:
         """The result of a threshold method. `{}` in its name stands for the least share."""
@@ -83,7 +61,7 @@ class Search:
         best = score(found.correct)
         return Optima(
             data=[[-x for x in group] for group in self.data] if self.decreasing else self.data,
-            rule=self.demand.rule,
+            rule=self.criterion.rule,
             decreasing=bool(self.decreasing),
             thresholds=[str(threshold.value) for threshold in found.thresholds],
             known=[choice.correct for choice in found.optima],
@@ -92,52 +70,52 @@ class Search:
         )
 
 
-DECREASING = InputColumn(
-    "decreasing", "decreasing", "1 if results fall from group to group", switch
+DECREASING = q.InputColumn(
+    "decreasing", "decreasing", "1 if results fall from group to group", q.switch
 )
-LEAST_SHARE = InputColumn(
-    "least_share", "least_share", "the least share of a group to get right", share
+LEAST_SHARE = q.InputColumn(
+    "least_share", "least_share", "the least share of a group to get right", q.share
 )
-_BY_CRITERION, _BY_COUNTS = (DATA, M, PROPORTIONS, DECREASING), (DATA, DECREASING)
+_BY_CRITERION, _BY_COUNTS = (q.DATA, q.M, q.PROPORTIONS, DECREASING), (q.DATA, DECREASING)
 
 
-def _joint(bound: str, row: Search, correct: Counts) -> Fraction:
-    return row.demand.probability(bound, correct)
+def _joint(bound: str, row: _SearchInputs, correct: Counts) -> Fraction:
+    return row.criterion.probability(bound, correct)
 
 
-def _sum(bound: str, row: Search, correct: Counts) -> Fraction:
+def _sum(bound: str, row: _SearchInputs, correct: Counts) -> Fraction:
     groups = range(len(correct))
-    return sum((row.demand.probability(bound, correct, group) for group in groups), Fraction(0))
+    return sum((row.criterion.probability(bound, correct, group) for group in groups), Fraction(0))
 
 
-def _youden(row: Search, correct: Counts) -> Fraction:
+def _youden(row: _SearchInputs, correct: Counts) -> Fraction:
     return sum(map(Fraction, correct, row.n), Fraction(0))
 
 
-def _liu(row: Search, correct: Counts) -> Fraction:
+def _liu(row: _SearchInputs, correct: Counts) -> Fraction:
     return math.prod(map(Fraction, correct, row.n), start=Fraction(1))
 
 
-def _other_share(group: int, row: Search, correct: Counts) -> Fraction:
+def _other_share(group: int, row: _SearchInputs, correct: Counts) -> Fraction:
     """Less than any share, if the `group` falls short."""
     shares = list(map(Fraction, correct, row.n))
     return shares[1 - group] if shares[group] >= (row.least_share or 0) else Fraction(-1)
 
 
 def _best(bound: str, **inputs: Any) -> Optima:
-    row = Search(**inputs)
+    row = _SearchInputs(**inputs)
     return row.optima("lower", partial(_joint, "lower", row), partial(_joint, bound, row))
 
 
 def _best_mistakes(bound: str, **inputs: Any) -> Mistakes:
-    row = Search(**inputs)
-    yield from row.demand.mistakes(bound, row.by("lower").correct)
+    row = _SearchInputs(**inputs)
+    yield from row.criterion.mistakes(bound, row.by("lower").correct)
     for method in ("youden", "upper"):
         yield f"the thresholds of the {method} method", getattr(row.by(method), bound)
 
 
 def _pairwise(**inputs: Any) -> Optima:
-    row = Search(**inputs)
+    row = _SearchInputs(**inputs)
     pairs = [
         _best("lower", data=data, m=m, proportions=shares, decreasing=row.decreasing)
         for data, m, shares in zip(
@@ -153,16 +131,16 @@ def _pairwise(**inputs: Any) -> Optima:
         has_moved = is_past_a_best and counts == pair.counts_at([before])
         return has_moved or pair.is_best([place], counts)
 
-    def is_best(places: Places, _: Counts) -> bool:
+    def is_best(places: q.Places, _: Counts) -> bool:
         return all(map(suits, pairs, [-math.inf, *places], places))
 
     return replace(row.optima("pairwise", lambda _: total), is_best=is_best)
 
 
 def _hard_cases(groups: tuple[int, ...]) -> Iterator[Case]:
-    yield from tied_cases(groups)
+    yield from q.tied_cases(groups)
     # Both of two rival products round to 1 in doubles.
-    yield Case("near 1", data_row([list(range(300)), list(range(270, 570))], 300, HALF))
+    yield Case("near 1", q.data_row([list(range(300)), list(range(270, 570))], 300, q.HALF))
 
 
 def _both_directions(row: Inputs) -> Iterator[Inputs]:
@@ -176,44 +154,44 @@ def _method(
     name: str,
     definition: str,
     method: str,
-    score: Callable[[Search, Counts], Fraction],
-    inputs: tuple[InputColumn, ...] = _BY_CRITERION,
+    score: Callable[[_SearchInputs, Counts], Fraction],
+    inputs: tuple[q.InputColumn, ...] = _BY_CRITERION,
     groups: tuple[int, ...] = (2, 3, 4),
     inside: int | None = None,
 ) -> Quantity:
     def search(**given: Any) -> Optima:
-        row = Search(**given, inside=inside)
+        row = _SearchInputs(**given, inside=inside)
         return row.optima(method, partial(score, row))
 
     def mistakes(**given: Any) -> Mistakes:
-        row = Search(**given, inside=inside)
+        row = _SearchInputs(**given, inside=inside)
         if row.decreasing:
             yield "the direction ignored", search(**given | {"decreasing": 0}).chosen_value
         for other in ("youden", "lower", "upper") if row.m else ("youden", "liu"):
             yield f"the thresholds of the {other} method", score(row, row.by(other).correct)
 
-    rising = Quantity(
+    return Quantity(
         name=name,
         definition=definition,
         inputs=inputs,
         exact=lambda **given: search(**given).chosen_value,
-        grid=partial(data_grid, groups),
-        hard_cases=partial(_hard_cases if inside is None else tied_cases, groups),
+        grid=partial(q.data_grid, groups),
+        hard_cases=partial(_hard_cases if inside is None else q.tied_cases, groups),
         mistakes=mistakes,
+        variants=_both_directions,
         search=search,
         groups=range(2, 3) if groups == (2,) else Quantity.groups,
         cost=20,
     )
-    return varied(rising, _both_directions)
 
 
 _BEST = Quantity(
     name="best_{bound}",
     definition="The joint {bound} probability at the thresholds that maximise the lower: 2-NPI-L"
     " and 3-NPI-L.",
-    inputs=(DATA, M, PROPORTIONS),
+    inputs=(q.DATA, q.M, q.PROPORTIONS),
     exact=lambda bound, **inputs: _best(bound, **inputs).chosen_value,
-    grid=partial(data_grid, (2, 3)),
+    grid=partial(q.data_grid, (2, 3)),
     hard_cases=partial(_hard_cases, (2, 3)),
     mistakes=_best_mistakes,
     search=_best,
@@ -226,20 +204,21 @@ _PAIRWISE = Quantity(
     " threshold below the one before moves up to it.",
     inputs=_BY_CRITERION,
     exact=lambda **inputs: _pairwise(**inputs).chosen_value,
-    grid=partial(data_grid, (3, 4)),
+    grid=partial(q.data_grid, (3, 4)),
     hard_cases=lambda: [
-        *tied_cases((3,)),
-        Case("out of order", data_row([[4, 5], [1, 2, 6], [3, 4, 7]], 1, HALF)),
+        *q.tied_cases((3,)),
+        Case("out of order", q.data_row([[4, 5], [1, 2, 6], [3, 4, 7]], 1, q.HALF)),
     ],
     mistakes=lambda **inputs: [
         ("the direction ignored", _pairwise(**inputs | {"decreasing": 0}).chosen_value)
     ],
+    variants=_both_directions,
     search=_pairwise,
     cost=60,
 )
 
 QUANTITIES = (
-    *lower_and_upper(_BEST),
+    _BEST,
     _method(
         "search_lower",
         "The largest joint lower probability, for any number of groups and either direction.",
@@ -280,14 +259,14 @@ QUANTITIES = (
         partial(_sum, "upper"),
     ),
     _method("search_liu", "The largest product of the shares right.", "liu", _liu, _BY_COUNTS),
-    varied(_PAIRWISE, _both_directions),
+    _PAIRWISE,
     *(
         _method(
             f"search_{kept}",
             f"The largest {other}, among thresholds whose {kept} is at least the least share.",
             f"{kept}={{}}",
             partial(_other_share, group),
-            (DATA, LEAST_SHARE, DECREASING),
+            (q.DATA, LEAST_SHARE, DECREASING),
             groups=(2,),
         )
         for group, kept, other in (
@@ -302,36 +281,36 @@ _NOBODY_LEFT_OUT = "nobody left out"
 
 
 def _bound(bound: str, **inputs: Any) -> Fraction:
-    return Fraction(getattr(Search(**inputs).by("lower").held_out, bound))
+    return Fraction(getattr(_SearchInputs(**inputs).by("lower").held_out, bound))
 
 
 def _bound_mistakes(bound: str, **inputs: Any) -> Mistakes:
-    row = Search(**inputs)
+    row = _SearchInputs(**inputs)
     found = row.by("lower")
     assert found.held_out
     surely, possibly = found.held_out.surely, found.held_out.possibly
     right, wrong = (surely, possibly) if bound == "lower" else (possibly, surely)
     yield _NOBODY_LEFT_OUT, getattr(found, bound)
-    yield "surely and possibly swapped", row.demand.probability(bound, wrong)
-    yield from row.demand.mistakes(bound, right)
+    yield "surely and possibly swapped", row.criterion.probability(bound, wrong)
+    yield from row.criterion.mistakes(bound, right)
 
 
 def _count(kind: str, group: int, **inputs: Any) -> Fraction:
-    counts = getattr(Search(**inputs).by("lower").held_out, kind)
+    counts = getattr(_SearchInputs(**inputs).by("lower").held_out, kind)
     return Fraction(counts[whole(group, "group", most=len(counts)) - 1])
 
 
 def _count_mistakes(other: str, group: int, **inputs: Any) -> Mistakes:
-    yield _NOBODY_LEFT_OUT, Fraction(Search(**inputs).by("lower").correct[group - 1])
+    yield _NOBODY_LEFT_OUT, Fraction(_SearchInputs(**inputs).by("lower").correct[group - 1])
     yield "surely and possibly swapped", _count(other, group, **inputs)
 
 
 def _hard_held_out_cases() -> Iterator[Case]:
-    yield from tied_cases((2, 3))
+    yield from q.tied_cases((2, 3))
     # With no ties, leaving out one person is enough to move a threshold.
     untied = [[1, 2, 4, 5, 8, 11], [3, 6, 7, 9, 12, 14], [10, 13, 15, 16]]
     for groups, m in product((2, 3), (1, 5)):
-        yield Case("ordinary", data_row(untied[:groups], m, HALF))
+        yield Case("ordinary", q.data_row(untied[:groups], m, q.HALF))
 
 
 def _each_group(row: Inputs) -> Iterator[Inputs]:
@@ -342,9 +321,9 @@ _BOUNDS = Quantity(
     name="held_out_{bound}",
     definition="The joint {bound} probability with the held-out counts: those surely right for the"
     " lower, and possibly right for the upper.",
-    inputs=(DATA, M, PROPORTIONS),
+    inputs=(q.DATA, q.M, q.PROPORTIONS),
     exact=_bound,
-    grid=partial(data_grid, (2, 3)),
+    grid=partial(q.data_grid, (2, 3)),
     hard_cases=_hard_held_out_cases,
     mistakes=_bound_mistakes,
     cost=60,
@@ -353,16 +332,17 @@ _BOUNDS = Quantity(
 HELD_OUT_QUANTITIES = (
     *(
         replace(
-            varied(_BOUNDS, _each_group),
+            _BOUNDS,
             name=f"held_out_{kind}",
             definition=f"How many of the group, each left out in turn, are right under {choices} of"
             " the thresholds that maximise the joint lower probability on the rest.",
-            inputs=(*_BOUNDS.inputs, GROUP),
+            inputs=(*_BOUNDS.inputs, q.GROUP),
             exact=partial(_count, kind),
             mistakes=partial(_count_mistakes, other),
+            variants=_each_group,
             is_count=True,
         )
         for kind, other, choices in (("surely", "possibly", "all"), ("possibly", "surely", "some"))
     ),
-    *lower_and_upper(_BOUNDS),
+    _BOUNDS,
 )

@@ -8,28 +8,14 @@ from typing import Any
 
 from npi_exact.analyses.totals.mathematics import totals
 from npi_exact.data.study import Study
+from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted, paired
-from npi_exact.verify.quantities.quantity import (
-    CORRECT,
-    ONLY_FIRST,
-    ONLY_SECOND,
-    RIVAL_CORRECT,
-    RIVAL_N,
-    Case,
-    InputColumn,
-    Inputs,
-    M,
-    Mistakes,
-    N,
-    Point,
-    Quantity,
-    lower_and_upper,
-    number,
-    switch,
-)
+from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
 
-WEIGHTS = InputColumn("weights", "weight_i", "the worth of a correct diagnosis in group i", number)
-OR_EQUAL = InputColumn("or_equal", "or_equal", "1 if an equal total counts too", switch)
+WEIGHTS = q.InputColumn(
+    "weights", "weight_i", "the worth of a correct diagnosis in group i", q.number
+)
+OR_EQUAL = q.InputColumn("or_equal", "or_equal", "1 if an equal total counts too", q.switch)
 
 
 def _lead(
@@ -82,17 +68,13 @@ def _grid(point: Point) -> Iterator[Inputs]:
     for start, weights in enumerate([(1, 1), (1, 1, 1), (point.share, 2), (1, 0, 3)]):
         groups = len(weights)
         first, second = map(list, zip(*islice(cycle(counts), start, start + groups), strict=True))
-        row = {
-            "n": [n] * groups,
-            "rival_n": [n + start % 2] * groups,
-            "m": [point.m] * groups,
+        yield q.alike(groups, n=n, rival_n=n + start % 2, m=point.m) | {
             "weights": list(map(Fraction, weights)),
             "correct": first,
             "rival_correct": second,
             "only_first": [s - min(s, t) // 2 for s, t in zip(first, second, strict=True)],
             "only_second": [min(t // 2, n - s) for s, t in zip(first, second, strict=True)],
         }
-        yield from (row | {"or_equal": or_equal} for or_equal in (0, 1))
 
 
 def _hard_cases() -> Iterator[Case]:
@@ -102,34 +84,34 @@ def _hard_cases() -> Iterator[Case]:
         ("far tail", 100, 30, 1, 95, (1, 1)),
         ("near 1", 100, 30, 95, 1, (1, 1)),
     ):
-        each = {"n": n, "rival_n": n, "m": m, "only_first": first, "only_second": second}
-        each |= {"correct": n - second, "rival_correct": n - first}
-        row: Inputs = {name: [value] * 2 for name, value in each.items()}
-        for or_equal in (0, 1):
-            yield Case(kind, row | {"weights": list(map(Fraction, weights)), "or_equal": or_equal})
+        row = q.alike(2, n=n, rival_n=n, m=m, only_first=first, only_second=second)
+        row |= q.alike(2, correct=n - second, rival_correct=n - first)
+        yield Case(kind, row | {"weights": list(map(Fraction, weights))})
 
 
-_total = partial(Quantity, grid=_grid, hard_cases=_hard_cases, cost=40, largest_m=100)
+def _or_equal(row: Inputs) -> list[Inputs]:
+    return [row | {"or_equal": 0}, row | {"or_equal": 1}]
+
+
+_total = partial(
+    Quantity, grid=_grid, hard_cases=_hard_cases, variants=_or_equal, cost=40, largest_m=100
+)
 
 QUANTITIES = (
-    *lower_and_upper(
-        _total(
-            name="independent_total_{bound}",
-            definition="The {bound} probability that the test's weighted total of correct future"
-            " diagnoses exceeds its rival's, if each has its own people.",
-            inputs=(CORRECT, N, RIVAL_CORRECT, RIVAL_N, M, WEIGHTS, OR_EQUAL),
-            exact=_independent,
-            mistakes=_independent_mistakes,
-        )
+    _total(
+        name="independent_total_{bound}",
+        definition="The {bound} probability that the test's weighted total of correct future"
+        " diagnoses exceeds its rival's, if each has its own people.",
+        inputs=(q.CORRECT, q.N, q.RIVAL_CORRECT, q.RIVAL_N, q.M, WEIGHTS, OR_EQUAL),
+        exact=_independent,
+        mistakes=_independent_mistakes,
     ),
-    *lower_and_upper(
-        _total(
-            name="paired_total_{bound}",
-            definition="The {bound} probability that the test's weighted total of correct future"
-            " diagnoses exceeds its rival's, on the same people.",
-            inputs=(N, ONLY_FIRST, ONLY_SECOND, M, WEIGHTS, OR_EQUAL),
-            exact=_paired,
-            mistakes=_paired_mistakes,
-        )
+    _total(
+        name="paired_total_{bound}",
+        definition="The {bound} probability that the test's weighted total of correct future"
+        " diagnoses exceeds its rival's, on the same people.",
+        inputs=(q.N, q.ONLY_FIRST, q.ONLY_SECOND, q.M, WEIGHTS, OR_EQUAL),
+        exact=_paired,
+        mistakes=_paired_mistakes,
     ),
 )
