@@ -366,9 +366,8 @@ def check(
     if absent := unmatched(patterns, {entry.problem.quantity.name for entry in entries}):
         raise InputError(f"the table has no value of {listed(absent)}")
     bits = sum(entry.problem.bits for entry in entries)
-    limits.check_limit(
-        bits, limits.EXACT_BITS_IN_ALL, "a table's exact values have at most {} bits"
-    )
+    rule = "a table's exact values have at most {} bits"
+    limits.check_limit(bits, limits.EXACT_BITS_IN_ALL, rule)
 
     values = judging.with_shared_precision(entry.value for entry in entries)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
@@ -410,7 +409,8 @@ def _entries(
             for column in columns:
                 name = one_of("quantity", row.cells.get("quantity", column), QUANTITIES)
                 if name in chosen:
-                    value = judging.parse_printed(row.cells.get(column, ""), column != "decimal")
+                    text = row.cells.get(column, "")
+                    value = judging.parse_printed(text, doubles=column != "decimal")
                     yield _Entry(row, Problem.read(QUANTITIES[name], given), value)
 
 

@@ -237,7 +237,7 @@ def _judge_search(
             faults.append(Fault(part, ", ".join(typed), expected, exact, "not an optimum"))
         else:
             found.append(counts)
-    return found, next(iter(faults), None)
+    return found, faults[0] if faults else None
 
 
 def _best_counts(optima: Optima, typed: Sequence[str]) -> Counts | None:

@@ -104,9 +104,8 @@ def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:
     numbers = [int(match[2]) for match in matches if match and match[1] in stems]
     groups = max([quantity.groups.start, *numbers])
     if groups not in quantity.groups:
-        raise InputError(
-            f"{quantity.name} takes at most {quantity.groups[-1]} groups, not {groups}"
-        )
+        most = quantity.groups[-1]
+        raise InputError(f"{quantity.name} takes at most {most} groups, not {groups}")
     return groups
 
 

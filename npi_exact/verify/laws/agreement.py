@@ -20,14 +20,7 @@ from npi_exact.core.future import at_least
 from npi_exact.events import Count, Future, bounds
 from npi_exact.symbolic import formulas
 from npi_exact.verify import enumeration, strategies
-from npi_exact.verify.laws.law import (
-    EXACT_PATH,
-    FLOAT_PATH,
-    law,
-    performance,
-    same,
-    untied,
-)
+from npi_exact.verify.laws.law import EXACT_PATH, FLOAT_PATH, law, performance, same, untied
 from npi_exact.verify.strategies import Data, GroupCase, Shares
 
 
@@ -107,12 +100,8 @@ def symbolic_bounds(groups: list[GroupCase]) -> None:
     for formula, expected in zip(joint, EXACT_PATH.bounds(groups), strict=True):
         same(formula.xreplace(values).doit(), sympy.Rational(expected), "a symbolic bound")
     found = performance(correct, n=n, m=m, proportions=shares)
-    for group, position, exact in zip(
-        groups, found.rule.positions, found.group_bounds, strict=True
-    ):
-        own = formulas.group_bounds(
-            group.correct, n=group.n, m=group.m, required=group.required, position=position
-        )
+    for g, position, exact in zip(groups, found.rule.positions, found.group_bounds, strict=True):
+        own = formulas.group_bounds(g.correct, n=g.n, m=g.m, required=g.required, position=position)
         for formula, expected in zip(own, (exact.lower, exact.upper), strict=True):
             same(formula.doit(), sympy.Rational(expected), f"a {position} group's symbolic bound")
 

@@ -1,6 +1,7 @@
 """Laws of the bounds on any event."""
 
-from fractions import Fraction
+import operator
+from functools import reduce
 
 from hypothesis import strategies as st
 
@@ -45,12 +46,11 @@ _ENDS = st.lists(st.integers(1, 5), min_size=2, max_size=2).map(lambda ends: tup
 def joint_order_statistics_count_orderings(m: int, runs: dict[int, tuple[int, int]]) -> None:
     """Joint probabilities of order statistics count orderings, and are those of the event."""
     n, X = 4, Future("X", range(1, 5), m)
-    expected: Fraction = enumeration.chance(
+    expected = enumeration.chance(
         n, m, lambda future: all(a <= future[r - 1] <= b for r, (a, b) in runs.items())
     )
     same(joint_order_statistics(runs, n=n, m=m), expected, "the joint probability")
     x = ["-inf", *range(1, n + 1), "inf"]
-    event, *more = ((X.order(r) > x[a - 1]) & (X.order(r) < x[b]) for r, (a, b) in runs.items())
-    for part in more:
-        event &= part
+    parts = ((X.order(r) > x[a - 1]) & (X.order(r) < x[b]) for r, (a, b) in runs.items())
+    event = reduce(operator.and_, parts)
     same((bounds(event).lower, bounds(event).upper), (expected, expected), f"the pair for {event}")

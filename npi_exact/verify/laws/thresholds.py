@@ -32,6 +32,15 @@ def _gaps(choice: Optimum) -> tuple[tuple[float, float], ...]:
     )
 
 
+def _searched(
+    data: Data, m: list[int], proportions: Shares, method: str, inside: int | None = None
+) -> tuple[Trial, Performance]:
+    """A study as the enumeration takes it, and the package's result."""
+    name = None if inside is None else f"group {inside + 1}"
+    trial = Trial(data, range(len(data)) if inside is None else (1 - inside, inside, 1 - inside))
+    return trial, _assess(data, m, proportions, thresholds=method, inside=name)
+
+
 def check_search(trial: Trial, result: Performance) -> None:
     """Try every threshold, and apply the rules for equal optima as they are written."""
     required, method = result.required, result.method
@@ -62,9 +71,9 @@ def check_search(trial: Trial, result: Performance) -> None:
 
 
 @law(studies(), method=methods)
-def chosen_thresholds_are_best(data: Data, m: list[int], proportions: Shares, method: str) -> None:
+def chosen_thresholds_are_best(**case: Any) -> None:
     """The chosen thresholds beat all others, and equal optima are ranked and listed."""
-    check_search(Trial(data, range(len(data))), _assess(data, m, proportions, thresholds=method))
+    check_search(*_searched(**case))
 
 
 @law(studies(), cuts=st.lists(st.integers(-2, 12), min_size=2, max_size=2))
@@ -108,18 +117,15 @@ def invariance(data: Data, m: list[int], proportions: Shares, method: str, seed:
 
 
 @law(studies(groups=(4, 5), most=3, values=4), method=methods, cost=2)
-def many_groups(data: Data, m: list[int], proportions: Shares, method: str) -> None:
+def many_groups(**case: Any) -> None:
     """With four or five groups too, the chosen thresholds beat all others."""
-    check_search(Trial(data, range(len(data))), _assess(data, m, proportions, thresholds=method))
+    check_search(*_searched(**case))
 
 
 @law(studies(groups=(2, 2)), method=methods, inside=st.integers(0, 1))
-def inside_an_interval(
-    data: Data, m: list[int], proportions: Shares, method: str, inside: int
-) -> None:
+def inside_an_interval(**case: Any) -> None:
     """With either group between two thresholds, the chosen interval beats all others."""
-    result = _assess(data, m, proportions, thresholds=method, inside=f"group {inside + 1}")
-    check_search(Trial(data, (1 - inside, inside, 1 - inside)), result)
+    check_search(*_searched(**case))
 
 
 @law(data=results(2, most=6), rival=results(2, most=6), cost=2)
@@ -156,15 +162,6 @@ def _any_method(draw: st.DrawFn) -> dict[str, Any]:
     return case | {"method": method, "inside": inside}
 
 
-def _tried(
-    data: Data, m: list[int], proportions: Shares, method: str, inside: int | None
-) -> tuple[Performance, Trial, BruteForceSearch]:
-    name = None if inside is None else f"group {inside + 1}"
-    result = _assess(data, m, proportions, thresholds=method, inside=name)
-    trial = Trial(data, range(len(data)) if inside is None else (1 - inside, inside, 1 - inside))
-    return result, trial, BruteForceSearch(method, m, result.required)
-
-
 def check_method(result: Performance, trial: Trial, search: BruteForceSearch) -> None:
     values = tuple(float(threshold.value) for threshold in result.thresholds)
     same(result.correct, trial.correct(values), "the count at the printed thresholds")
@@ -177,12 +174,14 @@ def check_method(result: Performance, trial: Trial, search: BruteForceSearch) ->
 @law(_any_method())
 def every_method_finds_its_maximum(**case: Any) -> None:
     """Each threshold method reaches the largest value that any thresholds give, and reports it."""
-    check_method(*_tried(**case))
+    trial, result = _searched(**case)
+    check_method(result, trial, BruteForceSearch(case["method"], case["m"], result.required))
 
 
 @law(_any_method(), cost=2)
 def held_out_counts(**case: Any) -> None:
-    """The held-out counts are those of leaving out each person, and search every threshold."""
-    result, trial, search = _tried(**case)
+    """The held-out counts are those of leaving out each person, and trying every threshold."""
+    trial, result = _searched(**case)
+    search = BruteForceSearch(case["method"], case["m"], result.required)
     assert result.held_out
     same((result.held_out.surely, result.held_out.possibly), search.held_out(trial), "the counts")

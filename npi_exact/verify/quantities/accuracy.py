@@ -110,9 +110,7 @@ def _leads(
         inputs=(*counts, q.ONE_M, LEAD),
         exact=exact,
         grid=_lead_grid,
-        hard_cases=lambda: [
-            Case("edge", row | {"lead": 3}) for row in _lead_grid(Point(2, 2, Fraction(1)))
-        ],
+        hard_cases=lambda: [Case("edge", r | {"lead": 3}) for r in _lead_grid(Point(2, 2, q.ALL))],
         mistakes=partial(_lead_mistakes, exact),
         cost=60,
         largest_m=100,

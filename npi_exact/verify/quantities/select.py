@@ -66,6 +66,7 @@ _ALL = Quantity(
     cost=20,
     largest_m=1000,
 )
+
 _ANY = replace(
     _ALL,
     name="select_any_{bound}",
