@@ -119,7 +119,7 @@ def far_tails(draw: st.DrawFn) -> dict[str, Any]:
 @st.composite
 def _group(draw: st.DrawFn, most: int) -> GroupCase:
     n = draw(st.integers(1, most))
-    # _CountTerm down from n, as a single 0 would hide what the other groups do.
+    # Counted down from n, as a single 0 would hide what the other groups do.
     return GroupCase(n - draw(st.integers(0, n)), n, draw(st.integers(1, most)), draw(shares))
 
 
