@@ -31,8 +31,8 @@ else:
             case _:
                 import npi_exact.api
 
-                public = {each: getattr(npi_exact.api, each) for each in npi_exact.api.__all__}
-                globals().update(public, __all__=npi_exact.api.__all__)
+                if name == "__all__" or name in npi_exact.api.__all__:
+                    globals()[name] = getattr(npi_exact.api, name)
         if name not in globals():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return globals()[name]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from npi_exact.core.parsing import several
+from npi_exact.core.parsing import as_list
 from npi_exact.data.building import Names, name_list
-from npi_exact.data.names import Index, expand_names, fold
+from npi_exact.data.names import NameIndex, expand_names, match_key
 from npi_exact.data.reader import read
 from npi_exact.data.study import Study
 from npi_exact.errors import one_of
@@ -127,9 +127,9 @@ def load(
     <Study of 'bili', 'platelet' in groups '1', '2', '3', '4'>
     """
     dataset = DATASETS[one_of("data set", name, DATASETS)]
-    typed = dataset.tests if tests is None else several(tests, "tests")
-    names = expand_names(typed, Index(dataset.tests + dataset.other_tests), "test")
-    known = [test for test in names if fold(test) in dataset.decreasing]
+    typed = dataset.tests if tests is None else as_list(tests, "tests")
+    names = expand_names(typed, NameIndex(dataset.tests + dataset.other_tests), "test")
+    known = [test for test in names if match_key(test) in dataset.decreasing]
     study = read(
         dataset.path,
         group=dataset.group,

@@ -14,7 +14,7 @@ from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
-from npi_exact.core.parsing import several
+from npi_exact.core.parsing import as_list
 from npi_exact.data.building import as_study, from_counts
 from npi_exact.data.study import Counts, Keys, Marker
 from npi_exact.errors import InputError, listed, option_context, short_repr
@@ -196,7 +196,7 @@ def batch(
     with option_context("thresholds"):
         method = find_method(thresholds, plan.rule)
     criterion = Criterion.of(plan.m[0], parse_proportions(proportions, len(n)))
-    arithmetic, dtype = plan.admitted_arithmetic(), _float_type(groups)
+    arithmetic, dtype = plan.checked_arithmetic(), _float_type(groups)
     fitter = ManyFitter(plan.rule, method, n, [criterion], samples, dtype)
     held: list[HeldOut] = []
     for rows in tracked(chunks(samples, sum(n))):
@@ -214,7 +214,7 @@ def batch(
 
 def _arrays(data: Iterable[ArrayLike]) -> list[Any]:
     layout = "give an array of numbers for each group, with one sample in each row"
-    typed = several(data, "the groups")
+    typed = as_list(data, "the groups")
     try:
         groups = [np.asarray(group) for group in typed]
     except ValueError:

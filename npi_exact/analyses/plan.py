@@ -12,7 +12,7 @@ from npi_exact.analyses.result import Result
 from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
 from npi_exact.core.decimals import for_people
-from npi_exact.core.parsing import Number, several, whole
+from npi_exact.core.parsing import Number, as_list, whole
 from npi_exact.data.building import Names
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import CorrectCounts, Sample, Study
@@ -116,11 +116,11 @@ class DiagnosisPlan:
     def method(self) -> Method:
         return find_method(self.thresholds, self.rule)
 
-    def admitted_arithmetic(self, searches_per_size: int = 1) -> Arithmetic:
+    def checked_arithmetic(self, searches_per_size: int = 1) -> Arithmetic:
         """The arithmetic for one request, unless that is too large for it."""
         arithmetic, tests = make_arithmetic(self.arithmetic), self.study.tests
         for n in {test.n for test in tests.values()}:
-            arithmetic.admit(n, max(self.m), searches_per_size * len(self.m) * len(tests))
+            arithmetic.check_size(n, max(self.m), searches_per_size * len(self.m) * len(tests))
         return arithmetic
 
     def selectors(self, arithmetic: Arithmetic) -> list[ThresholdSelector]:
@@ -258,7 +258,7 @@ class PlannedResult(Result):
 
     def _row(self, test: str, m: int | Sequence[int] | None) -> Any:
         one_of("test", test, self.study.tests)
-        sizes = tuple(several(m, "m"))
+        sizes = tuple(as_list(m, "m"))
         if len(sizes) == 1:
             sizes *= len(self.study.groups)
         for row in reversed(self._rows()):

@@ -30,7 +30,7 @@ Tails: TypeAlias = Sequence[TailTable]
 class Arithmetic(Protocol):
     """Works out one request's probabilities. Its tests and groups share what it has counted."""
 
-    def admit(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
+    def check_size(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
         """Refuse a request that could not finish."""
 
     def tails(self, n: Sequence[int], criterion: Criterion) -> Tails: ...
@@ -48,7 +48,7 @@ class ExactArithmetic:
     def __init__(self) -> None:
         self._tail = lru_cache(TAILS_KEPT)(Tail)
 
-    def admit(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
+    def check_size(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
         limits.check_exact_size(n, m, searches)
 
     def tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from npi_exact import limits
-from npi_exact.core.parsing import Number, proportion, required, several, whole
+from npi_exact.core.parsing import Number, as_list, proportion, required, whole
 from npi_exact.errors import InputError, listed, option_context, short_repr
 
 Position: TypeAlias = Literal["first", "middle", "last", "outside"]
@@ -22,12 +22,12 @@ _RANGE = re.compile(r"(-?\d+)\s*(?:\.\.|:|-)\s*(\d+)")
 
 @dataclass(frozen=True)
 class Rule:
-    """Thresholds cut the scale into stretches. `stretches[i]` is the group that the i-th means.
+    """Thresholds cut the scale into segments. `segments[i]` is the group that the i-th means.
 
     Ordered groups have (0, 1, 2, ...). With group 0 inside an interval it is (1, 0, 1).
     """
 
-    stretches: tuple[int, ...]
+    segments: tuple[int, ...]
 
     @classmethod
     def of(cls, groups: int, inside: int | None = None) -> "Rule":
@@ -35,25 +35,25 @@ class Rule:
 
     @cached_property
     def inside(self) -> int | None:
-        return self.stretches[1] if self.stretches[0] == self.stretches[-1] else None
+        return self.segments[1] if self.segments[0] == self.segments[-1] else None
 
     @cached_property
     def sides(self) -> list[tuple[int, int]]:
         """For each threshold, the group before it and the group after it."""
-        return list(pairwise(self.stretches))
+        return list(pairwise(self.segments))
 
     @cached_property
     def positions(self) -> tuple[Position, ...]:
         """Where each group's correct results lie on the scale."""
         if self.inside is not None:
             return ("middle", "outside") if self.inside == 0 else ("outside", "middle")
-        middles: list[Position] = ["middle"] * (len(self.stretches) - 2)
+        middles: list[Position] = ["middle"] * (len(self.segments) - 2)
         return ("first", *middles, "last")
 
     def correct(self, below: Sequence[tuple[Any, Any]], n: Sequence[int]) -> tuple[Any, ...]:
         """Each group's correct count, from how many of each threshold's two groups lie below it."""
         counts = [0] * len(n)
-        counts[self.stretches[-1]] = n[self.stretches[-1]]
+        counts[self.segments[-1]] = n[self.segments[-1]]
         for (earlier, later), (of_earlier, of_later) in zip(self.sides, below, strict=True):
             counts[earlier] = counts[earlier] + of_earlier
             counts[later] = counts[later] - of_later
@@ -104,7 +104,7 @@ def _expand(part: str, name: str) -> Iterable[object]:
 
 def comma_list(value: object, name: str) -> list[object]:
     """A list of numbers, given as one or typed as on the command line."""
-    return list(value.split(",")) if isinstance(value, str) else several(value, name)
+    return list(value.split(",")) if isinstance(value, str) else as_list(value, name)
 
 
 @option_context("proportions")

@@ -9,11 +9,11 @@ from npi_exact.core import orderings
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.integers import binomial, fraction
 from npi_exact.core.orderings import Tail, count_orderings
-from npi_exact.core.parsing import several, whole
+from npi_exact.core.parsing import as_list, whole
 from npi_exact.errors import InputError, short_repr
 
 
-def sizes(n: int, m: int, most_m: int = limits.FUTURE_SIZE) -> tuple[int, int]:
+def checked_sizes(n: int, m: int, most_m: int = limits.FUTURE_SIZE) -> tuple[int, int]:
     n, m = whole(n, "n", least=0), whole(m, "m", least=1, most=most_m)
     limits.check_fraction_size(n, m, count=1)
     return n, m
@@ -46,7 +46,7 @@ def ordering_probability(*, n: int, m: int) -> Fraction:
     >>> npi.ordering_probability(n=4, m=3)
     Fraction(1, 35)
     """
-    return fraction(1, count_orderings(*sizes(n, m)))
+    return fraction(1, count_orderings(*checked_sizes(n, m)))
 
 
 def order_statistic(r: int, *, n: int, m: int, interval: int) -> Fraction:
@@ -80,7 +80,7 @@ def order_statistic(r: int, *, n: int, m: int, interval: int) -> Fraction:
     >>> npi.order_statistic(1, n=4, m=3, interval=2)
     Fraction(2, 7)
     """
-    n, m = sizes(n, m)
+    n, m = checked_sizes(n, m)
     r, interval = whole(r, "r", 1, m), whole(interval, "interval", 1, n + 1)
     total = count_orderings(n, m)
     return fraction(orderings.term(r - 1, m - r, n, interval - 1), total)
@@ -109,7 +109,7 @@ def order_statistic_distribution(r: int, *, n: int, m: int) -> tuple[Fraction, .
     >>> npi.order_statistic_distribution(1, n=1, m=2)
     (Fraction(2, 3), Fraction(1, 3))
     """
-    n, m = sizes(whole(n, "n", most=limits.FLOAT_SIZE), m)
+    n, m = checked_sizes(whole(n, "n", most=limits.FLOAT_SIZE), m)
     r = whole(r, "r", 1, m)
     limits.check_fraction_size(n, m, count=n + 1)
     total = count_orderings(n, m)
@@ -146,7 +146,7 @@ def at_least(v: int, *, n: int, m: int, intervals: int) -> Fraction:
     >>> npi.at_least(1, n=4, m=3, intervals=2)
     Fraction(5, 7)
     """
-    tail = Tail(*sizes(n, m), whole(v, "v"))
+    tail = Tail(*checked_sizes(n, m), whole(v, "v"))
     return fraction(tail[whole(intervals, "intervals")], tail.total)
 
 
@@ -173,7 +173,7 @@ def count_distribution(*, n: int, m: int, intervals: int) -> tuple[Fraction, ...
     >>> npi.count_distribution(n=2, m=2, intervals=1)
     (Fraction(1, 2), Fraction(1, 3), Fraction(1, 6))
     """
-    n, m = sizes(n, m, most_m=limits.FLOAT_SIZE)
+    n, m = checked_sizes(n, m, most_m=limits.FLOAT_SIZE)
     limits.check_fraction_size(n, m, count=m + 1)
     total = count_orderings(n, m)
     counts = orderings.count_distribution(n, m, whole(intervals, "intervals"))
@@ -215,7 +215,7 @@ def count_in(counts: int | Iterable[int], *, successes: int, n: int, m: int) -> 
     >>> npi.count_in({0, 2}, successes=1, n=2, m=2)
     Bounds(lower=1/3, upper=5/6)
     """
-    n, m = sizes(n, m)
+    n, m = checked_sizes(n, m)
     s = whole(successes, "successes", 0, n)
     runs = _runs(counts, m)
     padded = [(-1, -1), *runs, (m + 1, m + 1)]
@@ -235,7 +235,7 @@ def _runs(counts: int | Iterable[int], m: int) -> list[tuple[int, int]]:
         )
     if isinstance(counts, range) and counts.step == 1 and counts:
         return [(whole(counts[0], "a count", 0, m), whole(counts[-1], "a count", 0, m))]
-    given = counts if isinstance(counts, Set) else several(counts, "the counts")
+    given = counts if isinstance(counts, Set) else as_list(counts, "the counts")
     ordered = enumerate(sorted({whole(count, "a count", 0, m) for count in given}))
     runs = ([count for _, count in run] for _, run in groupby(ordered, lambda at: at[1] - at[0]))
     return [(run[0], run[-1]) for run in runs]

@@ -17,10 +17,10 @@ from operator import mul
 from typing import NamedTuple, TypeAlias
 
 from npi_exact import limits
-from npi_exact.core.future import sizes
+from npi_exact.core.future import checked_sizes
 from npi_exact.core.integers import binomial, convolve, exact_quotient, fraction
 from npi_exact.core.orderings import Tail, count_orderings
-from npi_exact.core.parsing import Number, proportion, several, sorted_observations, whole
+from npi_exact.core.parsing import Number, as_list, proportion, sorted_observations, whole
 from npi_exact.errors import InputError, short_repr
 
 # For each rank, the number of its interval, or the first and last number of a run of intervals.
@@ -99,7 +99,7 @@ def joint_order_statistics(
     >>> npi.joint_order_statistics({3: (4, 5)}, n=4, m=3, given={1: 2})
     Fraction(7, 10)
     """
-    n, m = sizes(n, m)
+    n, m = checked_sizes(n, m)
     runs, known = _runs(intervals, n, m), _runs({} if given is None else given, n, m)
     possible = _orderings_within(n, m, known) if known else count_orderings(n, m)
     if not possible:
@@ -121,7 +121,7 @@ def _runs(intervals: IntervalsByRank, n: int, m: int) -> dict[int, range]:
     for r, run in intervals.items():
         if isinstance(run, range) and run.step == 1 and run:
             run = run[0], run[-1]
-        ends = [whole(end, "an interval", 1, n + 1) for end in several(run, "intervals")]
+        ends = [whole(end, "an interval", 1, n + 1) for end in as_list(run, "intervals")]
         if len(ends) not in (1, 2) or ends[0] > ends[-1] or isinstance(run, range):
             raise InputError(f"a run of intervals is its first and its last, not {short_repr(run)}")
         runs[whole(r, "a rank", 1, m)] = range(ends[0], ends[-1] + 1)
@@ -195,8 +195,8 @@ def prediction_interval(
     ((4, 16), Fraction(1493, 1771))
     """
     observed = sorted_observations(data)
-    n, m = sizes(len(observed), m)
-    ends = [whole(rank, "a rank", 1, m) for rank in several(ranks, "the ranks")]
+    n, m = checked_sizes(len(observed), m)
+    ends = [whole(rank, "a rank", 1, m) for rank in as_list(ranks, "the ranks")]
     if len(ends) not in (1, 2) or ends[0] > ends[-1]:
         raise InputError(f"give one rank, or the first and the last, not {short_repr(ranks)}")
     r, s = ends[0], ends[-1]

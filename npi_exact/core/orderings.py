@@ -103,7 +103,7 @@ class Tail(dict[int, int]):
         return count
 
     @property
-    def steepest(self) -> int:
+    def inflection(self) -> int:
         """A k up to which the counts are convex, and from which they are concave.
 
         The step from k to k + 1 is a term of Equation (2), and those rise and then fall.

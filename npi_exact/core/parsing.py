@@ -106,7 +106,7 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
     """`value` as an int, from `least` to `most`."""
     if type(value) is not int:
         try:
-            is_index = isinstance(value, SupportsIndex) and not isinstance(value, bool)
+            is_index = isinstance(value, int | SupportsIndex) and not isinstance(value, bool)
             number = Fraction(operator.index(value)) if is_index else exact(value, name)  # type: ignore[arg-type]
         except (InputError, TypeError):
             number = None
@@ -120,10 +120,10 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
     return value
 
 
-def meant(value: object, name: str) -> Fraction:
+def snapped(value: object, name: str) -> Fraction:
     """Like `exact`, but a float is the simple fraction that it is within rounding noise of.
 
-    >>> [str(meant(x, "x")) for x in (5 / 6, 1 - 0.85, 0.28 * 25, 0.7001, "0.7000000000000001")]
+    >>> [str(snapped(x, "x")) for x in (5 / 6, 1 - 0.85, 0.28 * 25, 0.7001, "0.7000000000000001")]
     ['5/6', '3/20', '7', '7001/10000', '7000000000000001/10000000000000000']
     """
     number = exact(value, name)
@@ -145,7 +145,7 @@ def _snap_to_fraction(value: float | np.floating[Any], shortest: Fraction) -> Fr
 
 def proportion(value: object, name: str = "a proportion") -> Fraction:
     """A number in (0, 1], as it was `meant`."""
-    number = meant(value, name)
+    number = snapped(value, name)
     if not 0 < number <= 1:
         raise InputError(f"{name} must lie in (0, 1], not {short_repr(value)}")
     return number
@@ -160,7 +160,7 @@ def required(share: Fraction, m: int) -> int:
     return -(-share.numerator * m // share.denominator)
 
 
-def several(value: object, name: str) -> list[Any]:
+def as_list(value: object, name: str) -> list[Any]:
     """The items of an ordered collection, or else the single value, as a list."""
     if isinstance(value, Mapping | Set):
         raise InputError(f"{name} must be given in order, as a list, not as {short_repr(value)}")
@@ -180,7 +180,7 @@ def sorted_observations(data: Iterable[Number]) -> list[Fraction]:
 
 def support_ends(support: tuple[Number, Number]) -> list[Fraction | float]:
     """x_0 and x_(n+1), which may be infinite."""
-    ends = [exact_or_infinite(end, "an end of the support") for end in several(support, "support")]
+    ends = [exact_or_infinite(end, "an end of the support") for end in as_list(support, "support")]
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InputError(f"the support must be a lower and a higher end, not {short_repr(support)}")
     return ends

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from npi_exact.core import parsing
 from npi_exact.core.bounds import Bounds
-from npi_exact.core.future import sizes
+from npi_exact.core.future import checked_sizes
 from npi_exact.core.integers import fraction
 from npi_exact.core.orderings import Tail
 from npi_exact.core.parsing import Number
@@ -110,9 +110,9 @@ def order_statistic_in(
     Bounds(lower=1/2, upper=4/5)
     """
     intervals = _intervals_between(data, support)
-    n, m = sizes(len(intervals) - 1, m)
+    n, m = checked_sizes(len(intervals) - 1, m)
     tail = Tail(n, m, parsing.whole(r, "r", 1, m))
-    spans = _union(map(_span, parsing.several(region, "a region")))
+    spans = _union(map(_span, parsing.as_list(region, "a region")))
     inside = (any(s.start <= start and stop <= s.stop for s in spans) for start, stop in intervals)
     touching = (any(s.start < stop and start < s.stop for s in spans) for start, stop in intervals)
     return Bounds(_probability(tail, inside), _probability(tail, touching))

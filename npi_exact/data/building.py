@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from npi_exact.core.parsing import several, whole
+from npi_exact.core.parsing import as_list, whole
 from npi_exact.data.assembling import MOST_PEOPLE, Results, assemble, size_notes
 from npi_exact.data.cells import Array, Cells, Column, Factorized, Values, text_of
-from npi_exact.data.names import Index
+from npi_exact.data.names import NameIndex
 from npi_exact.data.parsing import REMEDY, Coding, PerTest, classify_cells, codings
 from npi_exact.data.readings import Value, parse_value
 from npi_exact.data.series import cells_of, joined
@@ -174,7 +174,7 @@ def from_frequencies(
     decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
     tests = {}
     for test, coding in zip(by_test, codings(list(by_test), levels, None), strict=True):
-        grades = coding.grades(Index(coding.levels if len(coding.levels) > 1 else ()))
+        grades = coding.grades(NameIndex(coding.levels if len(coding.levels) > 1 else ()))
         rows = [_by_grade(row, grades, test) for row in by_test[test]]
         grades = grades or [str(i + 1) for i in range(len(rows[0]))]
         tests[test] = [_frequencies(row, grades, test) for row in rows]
@@ -245,14 +245,14 @@ def _by_test(data: object, example: str) -> dict[str, list[Any]]:
         if hasattr(data[test], "columns"):  # Iterating would give its columns, or their names.
             raise InputError(f"give {short_repr(test)} as one list per group, not as a data frame")
     return {
-        test: several(groups, f"the groups of {short_repr(test)}") for test, groups in data.items()
+        test: as_list(groups, f"the groups of {short_repr(test)}") for test, groups in data.items()
     }
 
 
 def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
     if groups is None:
         groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
-    names = tuple(map(str, several(groups, "groups")))
+    names = tuple(map(str, as_list(groups, "groups")))
     if len(set(names)) < max(len(names), 1):
         raise InputError(f"a study needs two or more different groups, not {listed(names) or 0}")
     for test, results in by_test.items():
@@ -266,8 +266,8 @@ def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
     pandas = sys.modules.get("pandas")
     is_pandas = pandas and isinstance(row, pandas.Series | pandas.DataFrame)
     if not (is_pandas or isinstance(row, Mapping)):
-        return several(row, f"the counts of {short_repr(test)}")
-    labels, index = [text_of(label) for label, _ in row.items()], Index(grades)
+        return as_list(row, f"the counts of {short_repr(test)}")
+    labels, index = [text_of(label) for label, _ in row.items()], NameIndex(grades)
     counts = [count for _, count in row.items()]
     places = [place for label in labels for place in index.find(label)]
     if grades and len(set(places)) == len(places) == len(labels):
@@ -292,7 +292,7 @@ def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:
 
 
 def _count(pair: object, test: str) -> tuple[int, int]:
-    parts = pair.split("/") if isinstance(pair, str) else several(pair, "a count")
+    parts = pair.split("/") if isinstance(pair, str) else as_list(pair, "a count")
     if len(parts) != 2:
         raise InputError(
             f"write a count of {short_repr(test)} as correct/total, not {short_repr(pair)}"

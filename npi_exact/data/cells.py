@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.core.parsing import shortest_decimal
-from npi_exact.data.names import Index, tidy
+from npi_exact.data.names import NameIndex, tidy
 from npi_exact.data.readings import MISSING, Reading, Value
 from npi_exact.data.study import Keys
 from npi_exact.errors import InputError, short_repr
@@ -225,8 +225,8 @@ class Factorized(Cells):
     def factorized(self) -> "Factorized":
         return self
 
-    def spellings(self) -> Index:
-        return Index(text for cell in self.distinct for text in spellings_of(cell))
+    def spellings(self) -> NameIndex:
+        return NameIndex(text for cell in self.distinct for text in spellings_of(cell))
 
     def drop_unused(self) -> "Factorized":
         """Without the `distinct` cells that do not occur."""

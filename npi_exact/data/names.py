@@ -28,10 +28,10 @@ def tidy(name: str) -> str:
     return " ".join(name.split())
 
 
-def fold(name: str) -> str:
+def match_key(name: str) -> str:
     """What two spellings of one name have in common.
 
-    >>> fold(" Carrier ") == fold("CARRIER"), fold("1.0")
+    >>> match_key(" Carrier ") == fold("CARRIER"), fold("1.0")
     (True, '1')
     """
     if name.isascii() and name.isalnum():
@@ -40,14 +40,14 @@ def fold(name: str) -> str:
     return _ZERO_DECIMALS.sub("", folded) if _NUMBER.fullmatch(folded) else folded
 
 
-class Index:
+class NameIndex:
     """Names, to be looked up in any spelling."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = list(names)
         self.by_fold: dict[str, list[int]] = {}
         for i, name in enumerate(self.names):
-            self.by_fold.setdefault(fold(name), []).append(i)
+            self.by_fold.setdefault(match_key(name), []).append(i)
 
     @cached_property
     def most_separators(self) -> int:
@@ -60,31 +60,31 @@ class Index:
         An exact spelling wins, as AA and Aa may both be there.
         """
         for typed in spellings:
-            if alike := self.by_fold.get(fold(typed)):
+            if alike := self.by_fold.get(match_key(typed)):
                 return [i for i in alike if tidy(self.names[i]) == tidy(typed)] or list(alike)
         return []
 
     def holds(self, typed: str) -> bool:
         """Whether a part of a list is one name. There, 1,0 is two and not the number 1."""
-        key = fold(typed)
+        key = match_key(typed)
         is_two = "," in typed and "," not in key
         return bool(key) and key in self.by_fold and not is_two
 
 
 def matches(typed: str, names: Iterable[str]) -> list[int]:
     """Where `typed` is among `names`. Its exact spelling wins, as AA and Aa may both be there."""
-    return Index(names).find(typed)
+    return NameIndex(names).find(typed)
 
 
 def split(
-    text: str, known: Index, kind: str, merging: bool = False, also: _Predicate | None = None
+    text: str, known: NameIndex, kind: str, merging: bool = False, also: _Predicate | None = None
 ) -> list[list[str]]:
     """The names in a comma-separated list, each item as a list of the names that `+` merges.
 
     Names may hold commas and plus signs themselves: the longest known name wins. `also` accepts
     an item that is no name.
 
-    >>> split("D-+D0,D+", Index(["D+", "D-", "D0"]), "label", merging=True)
+    >>> split("D-+D0,D+", NameIndex(["D+", "D-", "D0"]), "label", merging=True)
     [['D-', 'D0'], ['D+']]
     """
     ends = [mark.start() for mark in re.finditer("[,+]" if merging else ",", text)] + [len(text)]
@@ -123,7 +123,7 @@ def split(
 
 
 def split_all(
-    texts: Iterable[object], known: Index, kind: str, also: _Predicate | None = None
+    texts: Iterable[object], known: NameIndex, kind: str, also: _Predicate | None = None
 ) -> list[str]:
     return [name for text in texts for (name,) in split(str(text), known, kind, also=also)]
 
@@ -144,12 +144,12 @@ def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict
 
 
 def _is_pattern(typed: str) -> bool:
-    return "*" in typed or "?" in typed or fold(typed) == _NUMERIC
+    return "*" in typed or "?" in typed or match_key(typed) == _NUMERIC
 
 
 def expand_names(
     typed: Iterable[object],
-    known: Index,
+    known: NameIndex,
     kind: str,
     taken: Collection[str] = (),
     numeric: Callable[[list[str]], list[str]] = list,
@@ -158,7 +158,7 @@ def expand_names(
 
     No pattern fits a name that is `taken`. `numeric` picks the names whose results are numbers.
 
-    >>> expand_names(["IL-8,il*"], Index(["CK", "IL-6", "IL-8", "IL-10"]), "test")
+    >>> expand_names(["IL-8,il*"], NameIndex(["CK", "IL-6", "IL-8", "IL-10"]), "test")
     ['IL-8', 'IL-6', 'IL-10']
     """
     items = split_all(typed, known, kind, also=_is_pattern)
@@ -172,11 +172,13 @@ def expand_names(
             names.append(item)
             continue
         free = {i: tidy(name) for i, name in enumerate(known.names) if i not in used and tidy(name)}
-        if fold(item) == _NUMERIC:
-            fitting = set(numeric([n for n in free.values() if not ID_NAME.fullmatch(fold(n))]))
+        if match_key(item) == _NUMERIC:
+            fitting = set(
+                numeric([n for n in free.values() if not ID_NAME.fullmatch(match_key(n))])
+            )
         else:
-            pattern = re.escape(fold(item)).replace(r"\*", ".*").replace(r"\?", ".")
-            fitting = {tidy(name) for name in known.names if re.fullmatch(pattern, fold(name))}
+            pattern = re.escape(match_key(item)).replace(r"\*", ".*").replace(r"\?", ".")
+            fitting = {tidy(name) for name in known.names if re.fullmatch(pattern, match_key(name))}
         if not fitting:
             raise InputError(
                 f"no {kind} fits {short_repr(item)}; choose from {listed(free.values())}"

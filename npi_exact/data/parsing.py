@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from npi_exact.core.parsing import DECIMAL, several
+from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data.cells import (
     Array,
     Column,
@@ -21,7 +21,7 @@ from npi_exact.data.cells import (
     spellings_of,
     text_of,
 )
-from npi_exact.data.names import Index, fold, tidy
+from npi_exact.data.names import NameIndex, match_key, tidy
 from npi_exact.data.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing, parse_value
 from npi_exact.errors import InputError, listed, option, unknown
 
@@ -62,9 +62,9 @@ class Coding(NamedTuple):
     counted: bool = False
 
     @property
-    def codes(self) -> Index:
+    def codes(self) -> NameIndex:
         pieces = [piece for item in self.missing for piece in item.split(",")]
-        return Index([*pieces, *self.missing])
+        return NameIndex([*pieces, *self.missing])
 
     @property
     def numeric_codes(self) -> list[float]:
@@ -75,7 +75,7 @@ class Coding(NamedTuple):
         """Items such as 8,9, which are two codes unless a cell is spelt so."""
         return [item for item in self.missing if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)]
 
-    def grades(self, known: Index) -> list[str]:
+    def grades(self, known: NameIndex) -> list[str]:
         """The levels. One that holds a comma is known by standing so in the data."""
         grades = []
         for item in self.levels:
@@ -94,7 +94,7 @@ def codings(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Cod
     """Each test's scale."""
     if levels is None and missing is None:
         return [Coding()] * len(tests)
-    index = Index(tests)
+    index = NameIndex(tests)
     all_levels, own_levels = _by_test(levels, index, "levels")
     all_missing, own_missing = _by_test(missing, index, "missing")
     return [
@@ -103,13 +103,13 @@ def codings(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Cod
     ]
 
 
-def shared_codes(missing: PerTest) -> Index:
+def shared_codes(missing: PerTest) -> NameIndex:
     """The codes for a missing value that hold in every column."""
     items = [] if isinstance(missing, Mapping) else _items(missing, "missing")
     return Coding(missing=[item for item in items if "=" not in item]).codes
 
 
-def _by_test(given: PerTest, tests: Index, name: str) -> tuple[list[str], list[list[str]]]:
+def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], list[list[str]]]:
     shared: list[str] = []
     own: list[list[str]] = [[] for _ in tests.names]
     if isinstance(given, Mapping):
@@ -128,10 +128,10 @@ def _by_test(given: PerTest, tests: Index, name: str) -> tuple[list[str], list[l
 def _items(given: object, name: str) -> list[str]:
     if isinstance(given, set | frozenset) and name == "missing":
         given = sorted(given, key=str)
-    return [] if given is None else list(map(text_of, several(given, name)))
+    return [] if given is None else list(map(text_of, as_list(given, name)))
 
 
-def split_assignment(item: str, names: Index, kind: str) -> tuple[str, str] | None:
+def split_assignment(item: str, names: NameIndex, kind: str) -> tuple[str, str] | None:
     """NAME and VALUE, if the item is NAME=VALUE. Both may hold an equals sign."""
     for sign in reversed(list(re.finditer("=", item))):
         if item[: sign.start()].strip() and names.find(item[: sign.start()]):
@@ -183,13 +183,13 @@ class ParsedColumn:
         self.column = column
         self._codes, self._numeric_codes = coding.codes, coding.numeric_codes
         self._counted = coding.counted
-        self._levels = Index(())
+        self._levels = NameIndex(())
         if coding.levels:
             known = column.labels.spellings()
             levels = coding.grades(known)
             # Levels given for all tests do not apply to a test that has none of them.
             if not coding.shared or any(map(known.find, levels)):
-                self._levels = Index(levels)
+                self._levels = NameIndex(levels)
         self.has_levels = bool(self._levels.names)
         if self.has_levels:
             self._numbers = Values(np.full(len(column.rows), np.nan))
@@ -260,7 +260,7 @@ class ParsedColumn:
         if self.has_numbers:
             return (), ()
         order = self.remainder.labels.order
-        declared = Index(label_of(cell) for cell in order if not self._is_missing(cell))
+        declared = NameIndex(label_of(cell) for cell in order if not self._is_missing(cell))
         if order and not isinstance(order[0], ValueLabel):
             return self._ranked(declared)
         # Value labels are in the order of their codes, but 1 for yes with 2 for no is common.
@@ -273,7 +273,7 @@ class ParsedColumn:
             return self._ranked(declared)
         return (), ()
 
-    def _ranked(self, levels: Index) -> tuple[Sequence[str], Sequence[float]]:
+    def _ranked(self, levels: NameIndex) -> tuple[Sequence[str], Sequence[float]]:
         found = {id(cell): levels.find(*spellings_of(cell)) for cell in self.unparsed}
         problem = (
             f"is not among the {option('levels')} {listed(levels.names)}: add it, give each test"
@@ -297,7 +297,7 @@ class ParsedColumn:
     def _check_ambiguous_missing(self, missing_cells: list[object], values: Values) -> None:
         """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
         words = {
-            id(cell): fold(text_of(cell))
+            id(cell): match_key(text_of(cell))
             for cell in missing_cells
             if not self._is_declared_missing(cell)
         }
@@ -306,7 +306,7 @@ class ParsedColumn:
             doubtful -= DASHES
         if not self.has_levels:
             doubtful |= _MAYBE_GRADES & {
-                fold(text_of(cell)) for cell in self.remainder.labels.order
+                match_key(text_of(cell)) for cell in self.remainder.labels.order
             }
         if doubtful:
             self.remainder.refuse(lambda cell: words.get(id(cell)) in doubtful, _AMBIGUOUS_MISSING)

@@ -13,14 +13,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from npi_exact.core.parsing import several
+from npi_exact.core.parsing import as_list
 from npi_exact.data import row_checks, rows
 from npi_exact.data.assembling import Results, assemble
 from npi_exact.data.building import Names, group_names, name_list
 from npi_exact.data.cells import Column, Indices, Values, label_of, text_of
 from npi_exact.data.formats.sources import open_table
 from npi_exact.data.formats.tables import RawTable
-from npi_exact.data.names import Index, expand_names
+from npi_exact.data.names import NameIndex, expand_names
 from npi_exact.data.parsing import PerTest, classify_cells, codings, parse_columns, shared_codes
 from npi_exact.data.request import ReadOptions, SelectedColumns
 from npi_exact.data.study import Counts, Study
@@ -77,7 +77,7 @@ class _StudyRows:
             results = Results(test_values, None if self._counts is None else self._counts[used])
             tests[test] = list(map(results.take, members))
 
-        names, known = group_names(self._groups, tests), Index(tests)
+        names, known = group_names(self._groups, tests), NameIndex(tests)
         typed = expand_names(request.decreasing, known, "test") if request.decreasing else []
         decreasing_tests = {known.names[i] for name in typed for i in known.find(name)}
         paired = same_rows and not request.unpaired
@@ -257,8 +257,8 @@ def read(
         one_of("decimal mark", decimal, (".", ","))
     request = ReadOptions(
         roles=named,
-        tests=[] if tests is None else several(tests, "tests"),
-        order=None if order is None else several(order, "the order"),
+        tests=[] if tests is None else as_list(tests, "tests"),
+        order=None if order is None else as_list(order, "the order"),
         where=where,
         no_header=no_header,
         decreasing=name_list(decreasing),

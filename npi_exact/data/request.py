@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from npi_exact.core.parsing import DECIMAL, several
+from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data.cells import Column, Uncalculated, holds_numbers
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
-from npi_exact.data.names import Index, expand_names, fold
+from npi_exact.data.names import NameIndex, expand_names, match_key
 from npi_exact.data.parsing import PerTest, split_assignment
 from npi_exact.errors import InputError, listed, option, short_repr, unknown
 
@@ -53,21 +53,21 @@ class ReadOptions:
     @property
     def header_rule(self) -> HeaderRule:
         def pieces(label: object) -> str:
-            return fold(str(label)).replace("+", ",").replace(" ", "")
+            return match_key(str(label)).replace("+", ",").replace(" ", "")
 
         def has_group(header: list[str], cells: list[str]) -> bool:
-            found = (c for name, c in zip(header, cells, strict=False) if fold(name) == group)
+            found = (c for name, c in zip(header, cells, strict=False) if match_key(name) == group)
             return any(label and f",{label}," in order for label in map(pieces, found))
 
-        labels = [label for entry in self.order or () for label in several(entry, "the order")]
+        labels = [label for entry in self.order or () for label in as_list(entry, "the order")]
         order = f",{','.join(map(pieces, labels))},"
-        group = fold(self.roles.get("group", ""))
+        group = match_key(self.roles.get("group", ""))
         return HeaderRule(self._header_score, has_group, self.no_header)
 
     def _header_score(self, header: list[str]) -> int:
         if not self.roles or len(header) < len(self.roles):
             return 0
-        names = Index(header)
+        names = NameIndex(header)
         if not all(map(names.find, self.roles.values())):
             return 0
         with suppress(InputError):
@@ -129,14 +129,14 @@ class ReadOptions:
             pairs = [(str(name), labels) for name, labels in self.where.items()]
         else:
             pairs = []
-            for item in map(str, [] if self.where is None else several(self.where, "where")):
+            for item in map(str, [] if self.where is None else as_list(self.where, "where")):
                 if not (pair := split_assignment(item, table.index, "column")):
                     raise InputError(f"write {option('where')} as sex=f, not as {short_repr(item)}")
                 pairs.append(pair)
         conditions: dict[int, tuple[str, list[Any]]] = {}
         for name, labels in pairs:
             _, asked = conditions.setdefault(table.find(name), (name, []))
-            asked += several(labels, "labels")
+            asked += as_list(labels, "labels")
         return list(conditions.values())
 
     def _test_columns(self, table: RawTable, taken: list[str]) -> list[str]:

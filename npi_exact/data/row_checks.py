@@ -8,7 +8,7 @@ import numpy as np
 from npi_exact.core.parsing import DECIMAL
 from npi_exact.data.cells import Column, Indices, text_of
 from npi_exact.data.formats.tables import RawTable
-from npi_exact.data.names import fold
+from npi_exact.data.names import match_key
 from npi_exact.data.readings import DASHES
 from npi_exact.data.rows import NO_GROUP
 from npi_exact.errors import InputError, short_repr
@@ -76,7 +76,7 @@ def _summary_word(cell: object, label: object) -> str:
 
 
 def _words(cell: object) -> list[str]:
-    return re.findall(r"\w+", fold(text_of(cell)))
+    return re.findall(r"\w+", match_key(text_of(cell)))
 
 
 def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> None:
@@ -90,7 +90,11 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
     places = [table.find(column.name) for column in (groups, *results)]
     for number, cells in table.titles:
         label, *values = (cells[i] if i < len(cells) else "" for i in places)
-        if fold(label) and labels.find(label) and any(DECIMAL.match(v.strip()) for v in values):
+        if (
+            match_key(label)
+            and labels.find(label)
+            and any(DECIMAL.match(v.strip()) for v in values)
+        ):
             raise InputError(
                 f"row {number}, column {short_repr(groups.name)}: {short_repr(label)} has"
                 f" results, but stands above the header in row {table.header_row}"

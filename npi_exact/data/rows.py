@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from npi_exact.core.integers import plain
-from npi_exact.core.parsing import several
+from npi_exact.core.parsing import as_list
 from npi_exact.data.assembling import MOST_PEOPLE
 from npi_exact.data.cells import (
     Array,
@@ -23,7 +23,7 @@ from npi_exact.data.cells import (
     spellings_of,
     text_of,
 )
-from npi_exact.data.names import Index, expand_names, fold, split, split_all
+from npi_exact.data.names import NameIndex, expand_names, match_key, split, split_all
 from npi_exact.data.parsing import AMBIGUOUS_MARK, THOUSANDS, Coding, ParsedColumn, parse_columns
 from npi_exact.data.readings import MAYBE_RESULTS, MISSING, Reading
 from npi_exact.data.study import Counts
@@ -39,7 +39,7 @@ _GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE)
 
 
 def assign_groups(
-    column: Column, order: Any, leave_out: Iterable[object], missing: Index, chosen: Mask | None
+    column: Column, order: Any, leave_out: Iterable[object], missing: NameIndex, chosen: Mask | None
 ) -> tuple[list[str], Indices]:
     """The groups' names, and for each row its group's index, or else why it has none.
 
@@ -50,7 +50,7 @@ def assign_groups(
     if not any(texts):
         raise InputError(f"column {short_repr(column.name)} is empty")
     if order is None:
-        labels = dict.fromkeys(text for text in texts if fold(text) not in _MISSING_LABELS)
+        labels = dict.fromkeys(text for text in texts if match_key(text) not in _MISSING_LABELS)
         raise InputError(
             f"give the groups in order with {option('order')}; column"
             f" {short_repr(column.name)} has {listed(labels)}"
@@ -59,7 +59,7 @@ def assign_groups(
     groups = _parse_order(order, known)
     named = [(label, i) for i, group in enumerate(groups) for label in group]
     named += [(label, LEFT_OUT) for label in split_all(leave_out, known, "label")]
-    typed = Index(label for label, _ in named)
+    typed = NameIndex(label for label, _ in named)
     for label, times in Counter(typed.names).items():
         if times > 1:
             raise InputError(f"the label {short_repr(label)} is given twice")
@@ -69,7 +69,7 @@ def assign_groups(
         if found := {named[i][1] for i in typed.find(*spellings)}:
             return found.pop() if len(found) == 1 else _UNKNOWN
         is_declared = isinstance(cell, UserMissing) or missing.find(*spellings)
-        return NO_GROUP if is_declared or fold(spellings[0]) in _MISSING_LABELS else _UNKNOWN
+        return NO_GROUP if is_declared or match_key(spellings[0]) in _MISSING_LABELS else _UNKNOWN
 
     row_groups = cells.per_row(map(group_of, cells.distinct), np.int32)
     if chosen is not None:
@@ -88,9 +88,9 @@ def indices_by_code(codes: Indices, count: int) -> list[Indices]:
     return list(np.split(order, codes[order].searchsorted(np.arange(count + 1)))[1:-1])
 
 
-def _parse_order(order: Any, labels: Index) -> list[list[str]]:
+def _parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
     groups = []
-    for entry in several(order, "the order"):
+    for entry in as_list(order, "the order"):
         if isinstance(entry, list | tuple):
             groups.append(split_all(entry, labels, "label"))
         else:
@@ -129,7 +129,8 @@ def _id_numbers(ids: Column) -> Any:
     labels = ids.labels
     number: dict[str, int] = {}
     keys = (
-        "" if isinstance(cell, UserMissing) else fold(text_of(cell)) for cell in labels.distinct
+        "" if isinstance(cell, UserMissing) else match_key(text_of(cell))
+        for cell in labels.distinct
     )
     row_persons = labels.per_row(
         (-1 if key in MISSING else number.setdefault(key, len(number)) for key in keys), np.intp
@@ -176,7 +177,7 @@ def _mean(column: Column, values: Values, samples: list[int]) -> Any:
 def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:
     """The labels asked for, and the rows that have one of them."""
     known = column.labels.spellings()
-    labels = Index(split_all(asked, known, "label"))
+    labels = NameIndex(split_all(asked, known, "label"))
     as_spelt = {known.names[i] for label in labels.names for i in known.find(label)}
 
     def is_asked(cell: object) -> bool:
@@ -194,7 +195,7 @@ def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indic
     cells = column.labels
 
     def rows_of(names: list[str]) -> list[Indices]:
-        tests = Index(names)
+        tests = NameIndex(names)
         column.refuse(lambda cell: len(tests.find(text_of(cell))) > 1, "may be either of two tests")
         places = (min(tests.find(text_of(cell)), default=-1) for cell in cells.distinct)
         return indices_by_code(cells.per_row(places, np.intp), len(names))
@@ -203,7 +204,7 @@ def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indic
         pairs = zip(names, rows_of(names), strict=True)
         return [name for name, rows in pairs if holds_numbers(values.take(rows))]
 
-    known = Index(dict.fromkeys(label_of(cell) for cell in cells.distinct))
+    known = NameIndex(dict.fromkeys(label_of(cell) for cell in cells.distinct))
     names = expand_names(typed, known, "test", numeric=numeric)
     if len(set(names)) < len(names):
         raise InputError(f"a test is given twice in {listed(names)}")

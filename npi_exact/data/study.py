@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from npi_exact.core.integers import fast_fraction, plain
 from npi_exact.core.parsing import shortest_decimal
-from npi_exact.data.names import Index, fold
+from npi_exact.data.names import NameIndex, match_key
 from npi_exact.data.readings import Reading, parse_threshold
 from npi_exact.errors import InputError, listed, one_of, short_repr
 from npi_exact.frozen import freeze
@@ -129,16 +129,16 @@ class Marker:
         level = self.levels[abs(int(key))]
         return self.oriented(level if isinstance(level, Reading) else Reading(plain(level)))
 
-    def typed(self, value: object, name: str) -> Reading:
+    def parse_point(self, value: object, name: str) -> Reading:
         """A point of the scale as a user gives it: a number or, for grades, a label."""
         if not self.grades:
             return parse_threshold(value, name)
         labels = {str(grade): grade for grade in self.grades}
         labels = labels | {end: Reading(float(end)) for end in ("-inf", "inf") if end not in labels}
         text, names = str(value).strip(), list(labels)
-        if names[:2] == ["False", "True"] and fold(text) in ("0", "1"):
-            return self.grades[int(fold(text))]
-        found = Index(names).find(text)
+        if names[:2] == ["False", "True"] and match_key(text) in ("0", "1"):
+            return self.grades[int(match_key(text))]
+        found = NameIndex(names).find(text)
         return labels[names[found[0]] if len(found) == 1 else one_of("grade", text, labels)]
 
     def count_up_to(self, group: int, reading: Reading) -> int:

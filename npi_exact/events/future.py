@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
 
-from npi_exact.core.parsing import Number, meant, whole
+from npi_exact.core.parsing import Number, snapped, whole
 from npi_exact.errors import InputError, short_repr
 from npi_exact.events import event, statements
 from npi_exact.events.event import Event, NotAnEvent, Notated, Notation
@@ -151,7 +151,7 @@ class Count(_Comparable):
         _check_kind(self, other)
         if isinstance(other, Count):
             return other
-        number = meant(other, f"a number that goes with {self}")
+        number = snapped(other, f"a number that goes with {self}")
         return Count({}, number, event.number_notation(number))
 
     def _factor(self) -> Notation:
@@ -185,7 +185,7 @@ class Count(_Comparable):
         return self._times(-1, self._factor().negated("-"))
 
     def __mul__(self, other: object) -> "Count":
-        if isinstance(other, Notated) or (factor := meant(other, "a multiple")).denominator != 1:
+        if isinstance(other, Notated) or (factor := snapped(other, "a multiple")).denominator != 1:
             self._unsupported()
         return self._times(int(factor), event.number_notation(factor).then("*", self._factor()))
 

@@ -23,12 +23,12 @@ _FLOOR = 1e-280
 
 
 @np.errstate(all="ignore")
-def costs(n: int, m: int | Sequence[int], required: Sequence[int]) -> Floats:
+def costs(n: int, m: int, required: Sequence[int]) -> Floats:
     """A row for each required count, with the costs at k = 0, ..., n + 1."""
-    future, v = (np.array(x, dtype=float).reshape(-1, 1) for x in (m, required))
+    v = np.array(required, dtype=float).reshape(-1, 1)
     # Equation (2) as multiples of its largest term. The terms rise and then fall.
     i = np.arange(n, dtype=float)
-    ratios = (v + i) * (n - i) / ((i + 1) * (future - v + n - i))
+    ratios = (v + i) * (n - i) / ((i + 1) * (m - v + n - i))
     terms = np.ones((len(v), n + 1))
     terms[:, 1:] = np.cumprod(np.minimum(ratios, 1), axis=1)
     terms[:, :-1] *= np.cumprod(np.minimum(1 / ratios[:, ::-1], 1), axis=1)[:, ::-1]

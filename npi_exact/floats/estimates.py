@@ -245,7 +245,7 @@ class FloatArithmetic:
         self._exact = ExactArithmetic()
         self._tail = lru_cache(TAILS_KEPT)(EstimatedTail)
 
-    def admit(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
+    def check_size(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
         limits.check_limit(max(*n, *m), limits.FLOAT_SIZE, "the float path takes n and m up to {}")
 
     def tails(self, n: Sequence[int], criterion: Criterion) -> Tails:

@@ -80,7 +80,7 @@ def _character(character: str) -> str:
     return character
 
 
-def number(text: str) -> str:
+def latex_number(text: str) -> str:
     """A printed number, with its exponent as a power of ten."""
     return re.sub(r"e(-?\d+)", r" \\times 10^{\1}", text)
 
@@ -138,7 +138,7 @@ def _tabular(table: Table) -> str:
 
 def _cell(text: str) -> str:
     if isinstance(text, ProbabilityCell) and text:
-        return f"${number(text)}$"
+        return f"${latex_number(text)}$"
     return "$m$" if text == "m" else escape_latex(text)
 
 

@@ -49,14 +49,14 @@ def html_fragment(document: Document) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>\n'
 
 
-def escaped(text: str) -> str:
+def escape_html(text: str) -> str:
     return escape(printable(text)).replace("$", "<span>$</span>")
 
 
 def _html_row(tag: str, cells: Sequence[str], align: str) -> str:
     sides = ("left" if side == "l" else "right" for side in align)
     parts = (
-        f'<{tag} style="text-align: {side}">{escaped(cell)}</{tag}>'
+        f'<{tag} style="text-align: {side}">{escape_html(cell)}</{tag}>'
         for cell, side in zip(cells, sides, strict=True)
     )
     return f"<tr>{''.join(parts)}</tr>"
@@ -65,20 +65,20 @@ def _html_row(tag: str, cells: Sequence[str], align: str) -> str:
 def _html_block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"<h3>{escaped(text)}</h3>"
+            return f"<h3>{escape_html(text)}</h3>"
         case Paragraph(text):
-            return f"<p>{escaped(text)}</p>"
+            return f"<p>{escape_html(text)}</p>"
         case Table():
             return _html_table(block)
 
 
 def _html_table(table: Table) -> str:
     name = f' id="{escape(table.label)}"' if table.label else ""
-    caption = f"<caption>{escaped(table.caption)}</caption>\n" if table.caption else ""
+    caption = f"<caption>{escape_html(table.caption)}</caption>\n" if table.caption else ""
     head = _html_row("th", table.header, table.align)
     if table.over:
         cells = (
-            f'<th colspan="{len(places)}" style="text-align: center">{escaped(heading)}</th>'
+            f'<th colspan="{len(places)}" style="text-align: center">{escape_html(heading)}</th>'
             for heading, places in spans(table.over)
         )
         head = f"<tr>{''.join(cells)}</tr>\n{head}"

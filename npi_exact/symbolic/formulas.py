@@ -291,7 +291,7 @@ def bounds(
     >>> npi.symbolic.bounds([70, 32], n=[82, 38], m=[1, 1], proportions=[0.5, 0.7])
     Formulas(lower=2240/3237, upper=781/1079)
     """
-    columns = [parsing.several(given, "the groups") for given in (correct, n, m, proportions)]
+    columns = [parsing.as_list(given, "the groups") for given in (correct, n, m, proportions)]
     lengths = list(map(len, columns))
     if len(set(lengths)) > 1 or lengths[0] < 2:
         raise InputError(

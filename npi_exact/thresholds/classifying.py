@@ -24,8 +24,8 @@ def are_right(
     """For each person of a group, whether the thresholds assign them to it."""
     counts = (marker.count_up_to(group, marker.oriented(t.value)) for t in thresholds)
     last_keys = [marker.samples[group].key_at(count) for count in counts]
-    stretches = np.searchsorted(last_keys, marker.keys[group])
-    return np.equal(rule.stretches, group)[stretches]
+    segments = np.searchsorted(last_keys, marker.keys[group])
+    return np.equal(rule.segments, group)[segments]
 
 
 class _Classified(Protocol):
@@ -63,8 +63,8 @@ def diagnoses(
         is_floats = "float" in str(values.dtype).lower() and not np.ma.isMaskedArray(values)
     if is_floats and not marker.grades and not np.isinf(floats := np.asarray(values)).any():
         keys = -floats if marker.decreasing else floats
-        stretches = np.searchsorted([_last_float(point, keys.dtype) for point in points], keys)
-        groups = np.where(np.isnan(keys), NO_DIAGNOSIS, np.take(rule.stretches, stretches))
+        segments = np.searchsorted([_last_float(point, keys.dtype) for point in points], keys)
+        groups = np.where(np.isnan(keys), NO_DIAGNOSIS, np.take(rule.segments, segments))
         return list(groups.tolist())
 
     @lru_cache(maxsize=None, typed=True)
@@ -72,7 +72,7 @@ def diagnoses(
         reading = _reading(marker, value)
         if reading is None:
             return NO_DIAGNOSIS
-        return rule.stretches[sum(_is_past(marker, reading, point) for point in points)]
+        return rule.segments[sum(_is_past(marker, reading, point) for point in points)]
 
     return [NO_DIAGNOSIS if value is np.ma.masked else diagnosis(value) for value in values]
 
@@ -89,9 +89,9 @@ def _last_float(point: Reading, width: np.dtype[Any]) -> Any:
 
 def _reading(marker: Marker, value: Any) -> Reading | None:
     if marker.grades:
-        return None if is_missing(value) else marker.typed(value, "a result")
+        return None if is_missing(value) else marker.parse_point(value, "a result")
     parsed = parse_value(value, "a result")
-    return None if parsed is None else marker.typed(parsed, "a result")
+    return None if parsed is None else marker.parse_point(parsed, "a result")
 
 
 def _is_past(marker: Marker, reading: Reading, point: Reading) -> bool:

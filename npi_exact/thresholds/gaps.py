@@ -93,7 +93,7 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     name = f"a threshold of {short_repr(test)}"
     is_one_grade = isinstance(given, str) and given.strip() in map(str, marker.grades)
     items = [given] if is_one_grade else comma_list(given, "thresholds")  # A label may hold commas.
-    typed = [marker.typed(_value(item), name) for item in items]
+    typed = [marker.parse_point(_value(item), name) for item in items]
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(
@@ -154,8 +154,8 @@ def _between(low: Reading, high: Reading) -> Reading:
     # An unbounded gap has no middle, so any round number at a fair distance will do.
     end = Fraction(b if isinstance(a, float) else a)
     reach = 2 * max(abs(end), Fraction(1))
-    stretch = (end - reach, end) if isinstance(a, float) else (end, end + reach)
-    return Reading(shortest_in_middle(*stretch, 2))
+    segment = (end - reach, end) if isinstance(a, float) else (end, end + reach)
+    return Reading(shortest_in_middle(*segment, 2))
 
 
 # Powers of ten up to this are exact doubles.

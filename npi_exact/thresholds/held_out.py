@@ -88,7 +88,7 @@ class _Choices(NamedTuple):
 
     @property
     def _left(self) -> int:
-        """The threshold that opens the group's stretch, or the interval that it lies outside."""
+        """The threshold that opens the group's segment, or the interval that it lies outside."""
         return self.group - 1 if self.objective.rule.inside is None else 0
 
     def _ranks(self, places: list[dict[CutPoint, Score]], threshold: int) -> list[int]:

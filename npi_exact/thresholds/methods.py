@@ -134,7 +134,7 @@ class ProbabilitySum(Method):
         tails = self._tails(problem)
         common = math.lcm(*(tail.total for tail in tails))
         weights = [_ScaledTail(tail, common // tail.total) for tail in tails]
-        inflections = [tail.steepest for tail in tails]
+        inflections = [tail.inflection for tail in tails]
         return Objective(
             problem.rule, problem.n, weights, problem.shifts(self.bound), operator.add, inflections
         )

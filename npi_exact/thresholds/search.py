@@ -7,7 +7,7 @@ million candidates, so the programme runs on blocks of them. The steps, with the
 `proofs` that each rests on, are:
 
 1. Keep only the candidates at which one group's count cannot rise without another's falling.
-   See `candidates`, and `corners_with_empty_stretches` in Candidates.v.
+   See `candidates`, and `corners_with_empty_segments` in Candidates.v.
 2. Cut off most of those by tangents to the objective. See `tangent`, and `cut_is_safe` in
    Tangent.v.
 3. Bound. Give each segment the score that it has when it is as wide as its two blocks allow.
@@ -172,7 +172,7 @@ def break_ties(table: ScoreTable, second: Objective) -> ScoreTable:
 def _ends_of_scale(objective: Objective) -> tuple[Block, Block]:
     """Two fixed thresholds, so that every segment lies between two."""
     start = CutPoint(-math.inf, 0, 0)
-    stop = CutPoint(math.inf, objective.n[objective.rule.stretches[-1]], 0)
+    stop = CutPoint(math.inf, objective.n[objective.rule.segments[-1]], 0)
     return Block(start, start, 0, 0), Block(stop, stop, 0, 0)
 
 
@@ -192,7 +192,7 @@ def _segment_scores(objective: Objective) -> list[SegmentScore]:
 
     inside = objective.rule.inside
     if inside is None:
-        return list(map(of_group, objective.rule.stretches))
+        return list(map(of_group, objective.rule.segments))
     # The outside group's two segments share one count: all, less those between the thresholds.
     outside, inner = 1 - inside, of_group(inside)
 

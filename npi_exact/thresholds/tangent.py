@@ -86,7 +86,7 @@ def cut(box: Box, objective: Objective, touching: Sequence[int], incumbent: int)
         tangents = _tangents_of_sum(objective, touching, incumbent, box)
     if tangents is None:
         return box
-    last = objective.rule.stretches[-1]
+    last = objective.rule.segments[-1]
     slack = tangents.slack + tangents.slopes[last] * objective.n[last]
     rates = _rates(objective, tangents.slopes)
     if _size(box) > _LARGE_BOX:

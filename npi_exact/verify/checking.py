@@ -15,8 +15,8 @@ from typing import Any, Literal, NamedTuple
 from npi_exact import limits
 from npi_exact.core.decimals import fraction_text
 from npi_exact.core.parsing import Number
-from npi_exact.data.formats.sources import typed_rows, typed_text
-from npi_exact.data.names import fold
+from npi_exact.data.formats.sources import read_text, text_rows
+from npi_exact.data.names import match_key
 from npi_exact.data.readings import MISSING
 from npi_exact.errors import Advice, InputError, listed, one_of, option, short_repr
 from npi_exact.frozen import freeze
@@ -231,11 +231,11 @@ def _read_rows(
 ) -> list[_FilledRow]:
     """The cells of the columns that a table of values may have, and of `column`."""
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".json":
-        rows = _json_rows(typed_text(source, encoding))
+        rows = _json_rows(read_text(source, encoding))
     else:
         choose = partial(_known_columns, column)
-        typed = typed_rows(source, _is_header, choose, sheet=sheet, encoding=encoding)
-        headers = [fold(name) for _, cells in typed[:1] for name in cells]
+        typed = text_rows(source, _is_header, choose, sheet=sheet, encoding=encoding)
+        headers = [match_key(name) for _, cells in typed[:1] for name in cells]
         rows = [
             _FilledRow(number, dict(zip(headers, map(_tidy, cells.values()), strict=True)))
             for number, cells in typed
@@ -251,7 +251,7 @@ def _tidy(cell: str) -> str:
 
 
 def _is_header(row: list[str]) -> bool:
-    names = set(map(fold, row))
+    names = set(map(match_key, row))
     return "quantity" in names or {"n_1", "m_1"} <= names
 
 
@@ -267,8 +267,8 @@ def _known_columns(column: str, header: list[str]) -> list[str]:
             f" it has {listed(header)}"
         )
     known = set(map(_unnumbered, (*COLUMNS, *_BOUNDS, "inside", column)))
-    names = [name for name in header if _unnumbered(fold(name)) in known]
-    _check_spelling([name for name in header if name not in names], set(map(fold, names)))
+    names = [name for name in header if _unnumbered(match_key(name)) in known]
+    _check_spelling([name for name in header if name not in names], set(map(match_key, names)))
     return names
 
 
@@ -276,7 +276,7 @@ def _check_spelling(unused: list[str], used: set[str]) -> None:
     """Other columns are ignored, so a misspelt one would pass unchecked."""
     absent = [name for name in _OPTIONAL_COLUMNS if name not in used]
     for name in unused:
-        for meant in difflib.get_close_matches(fold(name), absent, 1, cutoff=0.8):
+        for meant in difflib.get_close_matches(match_key(name), absent, 1, cutoff=0.8):
             if re.sub(r"\D", "", name) == re.sub(r"\D", "", meant):
                 raise InputError(
                     f"unknown column {short_repr(name)}; did you mean {short_repr(meant)}?"
@@ -360,7 +360,7 @@ def check(
     agreement = Agreement(*allowed)
     patterns = patterns_of(quantities)
     chosen = {quantity.name for quantity in matching(patterns)}
-    rows = _read_rows(source, fold(column or "value"), sheet, encoding)
+    rows = _read_rows(source, match_key(column or "value"), sheet, encoding)
     columns = _value_columns(rows, column)
     entries = list(_entries(rows, columns, chosen))
     if absent := unmatched(patterns, {entry.problem.quantity.name for entry in entries}):
@@ -390,7 +390,7 @@ def check(
 def _value_columns(rows: list[_FilledRow], column: str | None) -> tuple[str, ...]:
     names = rows[0].cells
     if "quantity" in names:
-        return (one_of("column", fold(column or "value"), names),)
+        return (one_of("column", match_key(column or "value"), names),)
     if column is not None:
         raise InputError(f"the column {short_repr(column)} needs a column 'quantity' beside it")
     if columns := tuple(name for name in _BOUNDS if name in names):
@@ -415,7 +415,7 @@ def _entries(
 
 
 def _check_meaning(cells: dict[str, str]) -> None:
-    if "schema" in cells and fold(cells["schema"]) != str(SCHEMA):
+    if "schema" in cells and match_key(cells["schema"]) != str(SCHEMA):
         raise InputError(
             f"this release reads tables of schema {SCHEMA}, not {short_repr(cells['schema'])}"
         )

@@ -46,22 +46,22 @@ def at_least(v: int, n: int, m: int, intervals: Collection[int]) -> Fraction:
 _cached_at_least = lru_cache(maxsize=2**14)(at_least)
 
 
-def stretch(value: float, thresholds: Group) -> int:
-    """A value at or below a threshold goes to the earlier stretch of the scale."""
+def segment(value: float, thresholds: Group) -> int:
+    """A value at or below a threshold goes to the earlier segment of the scale."""
     return sum(threshold < value for threshold in thresholds)
 
 
 def correct_intervals(
     data: Group, thresholds: Group, right: Collection[int]
 ) -> tuple[frozenset[int], frozenset[int]]:
-    """The intervals in which a future value must be in a `right` stretch, and those where it may.
+    """The intervals in which a future value must be in a `right` segment, and those where it may.
 
     A threshold lies just past its value, and a future value may lie anywhere in its interval.
     """
     must, may = set(), set()
     for j, (low, high) in enumerate(pairwise([-math.inf, *sorted(data), math.inf]), 1):
-        last = len(thresholds) if high == math.inf else stretch(high, thresholds)
-        outcomes = [place in right for place in range(stretch(low, thresholds), last + 1)]
+        last = len(thresholds) if high == math.inf else segment(high, thresholds)
+        outcomes = [place in right for place in range(segment(low, thresholds), last + 1)]
         if all(outcomes):
             must.add(j)
         if any(outcomes):
@@ -69,18 +69,18 @@ def correct_intervals(
     return frozenset(must), frozenset(may)
 
 
-class Trial(NamedTuple):
-    """Groups of results, and the group that each stretch between thresholds stands for."""
+class EnumeratedStudy(NamedTuple):
+    """Groups of results, and the group that each segment between thresholds stands for."""
 
     groups: Sequence[Group]
-    stretches: Sequence[int]
+    segments: Sequence[int]
 
     def _right(self, group: int) -> list[int]:
-        return [place for place, meant in enumerate(self.stretches) if meant == group]
+        return [place for place, meant in enumerate(self.segments) if meant == group]
 
     def correct(self, thresholds: Group) -> tuple[int, ...]:
         return tuple(
-            sum(self.stretches[stretch(value, thresholds)] == group for value in data)
+            sum(self.segments[segment(value, thresholds)] == group for value in data)
             for group, data in enumerate(self.groups)
         )
 
@@ -98,7 +98,7 @@ class Trial(NamedTuple):
     def gaps(self, thresholds: Group) -> tuple[tuple[float, float], ...]:
         """For each threshold, the nearest values of the two groups that it separates."""
         found = []
-        for threshold, (a, b) in zip(thresholds, pairwise(self.stretches), strict=True):
+        for threshold, (a, b) in zip(thresholds, pairwise(self.segments), strict=True):
             values = [*self.groups[a], *self.groups[b]]
             below = max((value for value in values if value <= threshold), default=-math.inf)
             found.append((below, min((v for v in values if v > threshold), default=math.inf)))
@@ -107,7 +107,7 @@ class Trial(NamedTuple):
     def every_choice(self) -> Iterator[tuple[float, ...]]:
         """All thresholds that differ in effect, earliest first."""
         places = sorted({-math.inf, *(value for data in self.groups for value in data)})
-        return combinations_with_replacement(places, len(self.stretches) - 1)
+        return combinations_with_replacement(places, len(self.segments) - 1)
 
     def best_bounds(self, m: Sequence[int], proportions: Sequence[Fraction]) -> Pair:
         """The bounds at the thresholds with the largest lower probability, and then upper."""
@@ -161,7 +161,7 @@ class BruteForceSearch(NamedTuple):
     required: Sequence[int]
     chance: Callable[[int, int, int, frozenset[int]], Fraction] = _cached_at_least
 
-    def score(self, trial: Trial, thresholds: Thresholds) -> Fraction:
+    def score(self, trial: EnumeratedStudy, thresholds: Thresholds) -> Fraction:
         n, correct = list(map(len, trial.groups)), trial.correct(thresholds)
         shares = [Fraction(s, size or 1) for s, size in zip(correct, n, strict=True)]
         kind, _, least = self.method.partition("=")
@@ -174,21 +174,23 @@ class BruteForceSearch(NamedTuple):
             shares = list(map(self.chance, self.required, n, self.m, sets))
         return Fraction(sum(shares) if "youden" in kind else math.prod(shares))
 
-    def maximisers(self, trial: Trial, choices: Sequence[Thresholds]) -> list[Thresholds]:
+    def maximisers(self, trial: EnumeratedStudy, choices: Sequence[Thresholds]) -> list[Thresholds]:
         if self.method != "pairwise":
             scores = [self.score(trial, choice) for choice in choices]
             top = max(scores)
             return [choice for choice, score in zip(choices, scores, strict=True) if score == top]
         places = sorted({choice[:1] for choice in choices})
         by_pair = (
-            self._replace(method="lower", m=m, required=v).maximisers(Trial(pair, (0, 1)), places)
+            self._replace(method="lower", m=m, required=v).maximisers(
+                EnumeratedStudy(pair, (0, 1)), places
+            )
             for pair, m, v in zip(
                 *map(pairwise, (trial.groups, self.m, self.required)), strict=True
             )
         )
         return [tuple(accumulate((c for (c,) in own), max)) for own in product(*by_pair)]
 
-    def held_out(self, trial: Trial) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    def held_out(self, trial: EnumeratedStudy) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """Leave out each person in turn, and count those that all maximisers get right, or some."""
         choices = list(trial.every_choice())
         surely, possibly = [0] * len(trial.groups), [0] * len(trial.groups)
@@ -197,8 +199,8 @@ class BruteForceSearch(NamedTuple):
                 rest = list(data)
                 rest.remove(value)
                 groups = [*trial.groups[:group], rest, *trial.groups[group + 1 :]]
-                best = self.maximisers(Trial(groups, trial.stretches), choices)
-                right = [trial.stretches[stretch(value, choice)] == group for choice in best]
+                best = self.maximisers(EnumeratedStudy(groups, trial.segments), choices)
+                right = [trial.segments[segment(value, choice)] == group for choice in best]
                 surely[group] += all(right) * data.count(value)
                 possibly[group] += any(right) * data.count(value)
         return tuple(surely), tuple(possibly)

@@ -13,7 +13,7 @@ from npi_exact import limits
 from npi_exact.core.criterion import Proportions, Sweep, comma_list, sweep
 from npi_exact.core.decimals import round_ratio
 from npi_exact.core.integers import integer_text
-from npi_exact.core.parsing import proportion, several, whole
+from npi_exact.core.parsing import as_list, proportion, whole
 from npi_exact.errors import InputError, listed, option
 from npi_exact.progress import tracked
 from npi_exact.report.writers import NumberText, to_csv
@@ -64,7 +64,7 @@ class Problem:
             headers = column.headers(groups)
             values = [_read(column, header, cells) for header in headers]
             if column.at_most:
-                bounds = several(inputs[column.at_most], "")
+                bounds = as_list(inputs[column.at_most], "")
                 for value, header, most in zip(values, headers, bounds, strict=True):
                     whole(value, header, most=most)
             inputs[column.keyword] = values if column.per_group else values[0]
@@ -89,12 +89,12 @@ class Problem:
     def bits(self) -> int:
         """Roughly the length of the numbers in its working, which the time follows."""
         data = self.inputs.get("data", ())
-        n = list(map(len, data)) or several(self.inputs.get("n", 1), "n")
+        n = list(map(len, data)) or as_list(self.inputs.get("n", 1), "n")
         return limits.binomial_bits(max(n), self.largest_m) * len(n)
 
     @property
     def largest_m(self) -> int:
-        return int(max(several(self.inputs.get("m", 1), "m")))
+        return int(max(as_list(self.inputs.get("m", 1), "m")))
 
 
 def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.errors import NoSuchExample
 
-from npi_exact.core.parsing import Number, several, whole
+from npi_exact.core.parsing import Number, as_list, whole
 from npi_exact.data.building import name_list
 from npi_exact.errors import InputError, one_of, short_repr
 from npi_exact.progress import tracked
@@ -77,7 +77,7 @@ def _answer(returned: Any) -> Answer:
     parts = returned if isinstance(returned, Mapping) else {"value": returned}
     value = returned_number(parts["value"])
     printed = Printed(value_text(value), value, is_double=isinstance(parts["value"], float))
-    correct, thresholds = (several(parts.get(part, ()), part) for part in ("correct", "thresholds"))
+    correct, thresholds = (as_list(parts.get(part, ()), part) for part in ("correct", "thresholds"))
     return Answer(printed, list(map(str, correct)), list(map(str, thresholds)))
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact.thresholds.methods import METHODS
-from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.enumeration import EnumeratedStudy
 from tests.oracles import DATA, rows
 
 KINDS = {
@@ -78,7 +78,7 @@ def test_future_samples_and_held_out_bounds():
     groups, future = draw((6, 7, 8), 1.5, seed=3), draw((9, 9, 9), 1.5, seed=4)
     runs = pickle.loads(pickle.dumps(npi.batch(groups, m=9, proportions=0.5, held_out=True)))
     for row, counts in enumerate(runs.count_correct(future).tolist()):
-        trial = Trial([group[row] for group in future], range(3))
+        trial = EnumeratedStudy([group[row] for group in future], range(3))
         assert tuple(counts) == trial.correct(runs.thresholds[row])
         result = npi.compare({"A": [group[row] for group in groups]}, m=9, proportions=0.5)
         assert runs.held_out[row] == result.results[0].held_out

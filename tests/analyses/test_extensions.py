@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.enumeration import EnumeratedStudy
 from tests.oracles import DATA, rows, tail
 
 
@@ -57,7 +57,7 @@ def test_totals_with_a_group_inside_an_interval():
     at = {"A": (2, 6), "B": (3, 4)}
     (lead,) = npi.totals(data, m=2, at=at, inside="group 1", independent=True).comparisons
     (_, a), (b, _) = (
-        Trial(data[test], (1, 0, 1)).totals(at[test], (2, 2), (1, 1)) for test in "AB"
+        EnumeratedStudy(data[test], (1, 0, 1)).totals(at[test], (2, 2), (1, 1)) for test in "AB"
     )
     ways = sum(a[x] * b[y] for x, y in product(a, b) if x > y)
     assert lead.greater.upper == Fraction(ways, a.total() * b.total())

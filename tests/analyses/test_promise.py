@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import npi_exact as npi
-from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.enumeration import EnumeratedStudy
 
 DATA = [[3, 4, 4, 5, 6], [1, 2, 7, 8]]
 
@@ -17,7 +17,7 @@ DATA = [[3, 4, 4, 5, 6], [1, 2, 7, 8]]
     [({}, (0, 1)), ({"at": {"A": (4,)}}, (0, 1)), ({"inside": "group 1"}, (1, 0, 1))],
 )
 def test_against_every_proportion(options, stretches, probability):
-    trial, m, level = Trial(DATA, stretches), (3, 4), Fraction(probability)
+    trial, m, level = EnumeratedStudy(DATA, stretches), (3, 4), Fraction(probability)
     choices = [options["at"]["A"]] if "at" in options else list(trial.every_choice())
     kept = [
         share

@@ -149,7 +149,7 @@ def test_a_billion_in_each_group_do_not_overflow():
 @settings(max_examples=60)
 @given(two | three)
 def test_the_empirical_youden_index_is_the_earliest_best(groups):
-    trial = enumeration.Trial(groups, range(len(groups)))
+    trial = enumeration.EnumeratedStudy(groups, range(len(groups)))
 
     def shares(choice):
         return sum(map(Fraction, trial.correct(choice), map(len, groups)))

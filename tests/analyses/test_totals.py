@@ -7,7 +7,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact import limits
-from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.enumeration import EnumeratedStudy
 
 PAIR = {"A": [[1, 2, 5], [3, 6]], "B": [[1, 4, 7], [2, 8]]}
 
@@ -19,7 +19,7 @@ def test_four_groups_with_close_and_distant_weights(weights):
     data = {"A": [[1, 3], [2, 3, 4], [5, 6], [7]], "B": [[1, 2], [3, 4, 6], [4, 5], [6]]}
     at, m = {"A": (1, 4, 6), "B": (2, 3, 5)}, (1, 1, 1, 1)
     (lead,) = npi.totals(npi.study(data, paired=False), m=1, at=at, weights=weights).comparisons
-    a, b = (Trial(data[test], range(4)).totals(at[test], m, weights) for test in "AB")
+    a, b = (EnumeratedStudy(data[test], range(4)).totals(at[test], m, weights) for test in "AB")
 
     def chance(first, second, least):
         ways = sum(first[x] * second[y] for x, y in product(first, second) if x - y >= least)

@@ -11,7 +11,7 @@ import pytest
 import npi_exact as npi
 from npi_exact.thresholds import fitting as choosing
 from npi_exact.thresholds.methods import METHODS
-from npi_exact.verify.enumeration import BruteForceSearch, Trial
+from npi_exact.verify.enumeration import BruteForceSearch, EnumeratedStudy
 from npi_exact.verify.laws.thresholds import check_method
 from tests.oracles import DATA, rows, tail
 
@@ -23,11 +23,11 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("method", "stretches", "values", "most"), CASES)
-def test_against_leaving_out_each_person(method, stretches, values, most, seeds=12):
+@pytest.mark.parametrize(("method", "segments", "values", "most"), CASES)
+def test_against_leaving_out_each_person(method, segments, values, most, seeds=12):
     for seed in range(seeds):
-        draw = random.Random(f"{method}{stretches}{seed}")
-        groups, spacing = len(set(stretches)), draw.choice([0, 1, 1, values // 3, -1])
+        draw = random.Random(f"{method}{segments}{seed}")
+        groups, spacing = len(set(segments)), draw.choice([0, 1, 1, values // 3, -1])
         data = [
             [draw.randrange(values) + spacing * g for _ in range(draw.randint(1, most))]
             for g in range(groups)
@@ -37,10 +37,10 @@ def test_against_leaving_out_each_person(method, stretches, values, most, seeds=
             m=draw.choice([1, 2, 5, 12]),
             proportions=[Fraction(draw.randint(1, 10), 10) for _ in data],
             thresholds=method,
-            inside="group 1" if groups < len(stretches) else None,
+            inside="group 1" if groups < len(segments) else None,
             arithmetic="float" if seed % 6 == 5 else "exact",
         ).results
-        trial = Trial(data, stretches)
+        trial = EnumeratedStudy(data, segments)
         trying = BruteForceSearch(
             method, result.m, result.required, lambda v, n, m, k: tail(n, m, len(k), v)
         )

@@ -14,10 +14,10 @@ from npi_exact.core.orderings import Tail
 from npi_exact.thresholds import search, tangent
 from npi_exact.thresholds.candidates import Candidates, gaps_of
 from npi_exact.thresholds.methods import METHODS, FitProblem, Objective
-from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.enumeration import EnumeratedStudy
 from tests.oracles import tail
 
-rules = pytest.mark.parametrize("stretches", [(0, 1), (0, 1, 2), (0, 1, 2, 3), (1, 0, 1)])
+rules = pytest.mark.parametrize("segments", [(0, 1), (0, 1, 2), (0, 1, 2, 3), (1, 0, 1)])
 
 
 def random_weights(draw, n):
@@ -31,14 +31,14 @@ def random_weights(draw, n):
     return {k: (k > 0) * a ** max(n + 1 - k, 0) * b ** min(max(k, 0), n + 1) for k in ks}
 
 
-def problems(stretches, count):
+def problems(segments, count):
     """Candidates, an objective, and the score of each choice whose thresholds are in order."""
-    draw, rule = random.Random(count), Rule(stretches)
-    most = {2: 40, 3: 16, 4: 6}[len(stretches)]
+    draw, rule = random.Random(count), Rule(segments)
+    most = {2: 40, 3: 16, 4: 6}[len(segments)]
     for _ in range(count):
         data = [
             sorted(draw.randrange(most) + g for _ in range(draw.randint(1, 24)))
-            for g in range(max(stretches) + 1)
+            for g in range(max(segments) + 1)
         ]
         chain = []
         for sides in rule.sides:
@@ -61,7 +61,9 @@ def problems(stretches, count):
         scores = {}
         for choice in product(*map(places, chain)):
             if (keys := [place.key for place in choice]) == sorted(keys):
-                groups = zip(weights, Trial(data, stretches).correct(keys), shifts, strict=True)
+                groups = zip(
+                    weights, EnumeratedStudy(data, segments).correct(keys), shifts, strict=True
+                )
                 scores[choice] = combine(w[s + shift] for w, s, shift in groups)
         yield draw, chain, objective, scores
 
@@ -84,8 +86,8 @@ def holds(box, choice):
 
 
 @rules
-def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(stretches):
-    for draw, chain, objective, scores in problems(stretches, 90):
+def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(segments):
+    for draw, chain, objective, scores in problems(segments, 90):
         positive = [choice for choice, score in scores.items() if score]
         for choice in draw.sample(positive, min(len(positive), 8)):
             for pivot in (list(choice), any_choice(draw, chain), any_choice(draw, chain)):
@@ -118,8 +120,8 @@ def test_a_cut_lets_a_steep_gain_pay_for_a_long_gentle_loss():
 
 
 @rules
-def test_narrowing_keeps_every_best_choice_whatever_the_guess(stretches):
-    for draw, chain, objective, scores in problems(stretches, 80):
+def test_narrowing_keeps_every_best_choice_whatever_the_guess(segments):
+    for draw, chain, objective, scores in problems(segments, 80):
         best = best_of(scores)
         for guess in (None, any_choice(draw, chain), *best[-1:]):
             left = tangent.prune(chain, objective, guess)
@@ -128,8 +130,8 @@ def test_narrowing_keeps_every_best_choice_whatever_the_guess(stretches):
 
 
 @rules
-def test_the_search_lists_the_best_choices_earliest_first(stretches):
-    for _, chain, objective, scores in problems(stretches, 80):
+def test_the_search_lists_the_best_choices_earliest_first(segments):
+    for _, chain, objective, scores in problems(segments, 80):
         best = best_of(scores)
         gaps = sorted(map(list, {tuple(gaps_of(choice)) for choice in best}))
         for table in (search.branch_and_bound(chain, objective), search.maximise(chain, objective)):
@@ -139,8 +141,8 @@ def test_the_search_lists_the_best_choices_earliest_first(stretches):
 
 
 @rules
-def test_all_that_reach_a_level_are_kept_and_found(stretches):
-    for draw, chain, objective, scores in problems(stretches, 60):
+def test_all_that_reach_a_level_are_kept_and_found(segments):
+    for draw, chain, objective, scores in problems(segments, 60):
         if not (levels := sorted(filter(None, scores.values()))[-9:]):
             continue
         level = draw.choice(levels)
@@ -156,6 +158,6 @@ def test_a_tail_bends_where_it_says():
     for n, m, v in product(range(1, 9), range(1, 8), range(1, 8)):
         if v <= m:
             rises = [tail(n, m, k + 1, v) - tail(n, m, k, v) for k in range(n + 1)]
-            bend = Tail(n, m, v).steepest
+            bend = Tail(n, m, v).inflection
             assert rises[: bend + 1] == sorted(rises[: bend + 1])
             assert rises[bend:] == sorted(rises[bend:], reverse=True)

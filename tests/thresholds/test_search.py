@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
-from npi_exact.verify.enumeration import Trial
+from npi_exact.verify.enumeration import EnumeratedStudy
 from npi_exact.verify.laws.thresholds import check_search
 from tests.oracles import tail
 
 
-class FormulaTrial(Trial):
+class FormulaTrial(EnumeratedStudy):
     """Takes Equation (3) as printed, where there are too many orderings to list."""
 
     def bounds(self, thresholds, m, required):
@@ -30,7 +30,7 @@ def arithmetic(request):
 
 
 @pytest.mark.parametrize(
-    ("stretches", "values", "most"),
+    ("segments", "values", "most"),
     [
         ((0, 1), 80, 90),
         ((0, 1, 2), 18, 25),
@@ -40,9 +40,9 @@ def arithmetic(request):
     ],
 )
 @pytest.mark.parametrize("seed", range(8))
-def test_against_every_threshold(stretches, values, most, seed, arithmetic):
+def test_against_every_threshold(segments, values, most, seed, arithmetic):
     draw = random.Random(seed)
-    groups, spacing = len(set(stretches)), draw.choice([0, 0, 1, values // 6, -1])
+    groups, spacing = len(set(segments)), draw.choice([0, 0, 1, values // 6, -1])
     size = draw.randint(2, most)
     data = [
         [
@@ -53,9 +53,9 @@ def test_against_every_threshold(stretches, values, most, seed, arithmetic):
     ]
     if seed == 7:  # Identical groups are full of equal optima.
         data = [data[0]] * groups
-    inside = f"group {stretches[1] + 1}" if groups < len(stretches) else None
+    inside = f"group {segments[1] + 1}" if groups < len(segments) else None
     shares = [Fraction(draw.randint(1, 10), 10) for _ in range(1 if seed % 2 else groups)]
-    trial = FormulaTrial(data, stretches)
+    trial = FormulaTrial(data, segments)
     for method, sweep in (("lower", [1, 2, 7, 40]), ("upper", [3, 12]), ("youden", [1])):
         options = {"thresholds": method, "inside": inside, "arithmetic": arithmetic}
         for result in npi.compare({"test": data}, m=sweep, proportions=shares, **options).results:

@@ -288,7 +288,7 @@ def accuracy(
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     tables = {
         selector.test: [_table(selector, criterion, held_out) for criterion in criteria]
-        for selector in plan.selectors(plan.admitted_arithmetic())
+        for selector in plan.selectors(plan.checked_arithmetic())
     }
     return BinaryAccuracy(
         study=study,

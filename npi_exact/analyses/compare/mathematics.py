@@ -342,7 +342,7 @@ def compare(
             one_of("test", against, study.tests)
     if seed is not None and resample is None:
         raise InputError(f"{option('seed')} needs {option('resample')}")
-    calculator = plan.admitted_arithmetic()
+    calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
     if empirical:
         shares = _empirical_proportions(plan, selectors)

@@ -311,7 +311,7 @@ def verdict_map(
     limits.check_limit(
         cells * math.comb(len(study.tests), 2), limits.VERDICTS, "a map has at most {} verdicts"
     )
-    calculator = plan.admitted_arithmetic(searches_per_size=cells)
+    calculator = plan.checked_arithmetic(searches_per_size=cells)
     selectors = plan.selectors(calculator)
     scorers = tuple(
         partial(score, selector, plan.rule, arithmetic=calculator) for selector in selectors

@@ -161,7 +161,7 @@ def promise(
     # Thresholds fitted to another aim may suit a larger proportion better than a smaller.
     is_monotone = plan.thresholds == "lower" or not plan.method.needs_criterion
     largest = max(max(plan.m))
-    calculator = plan.admitted_arithmetic(largest.bit_length() if is_monotone else largest)
+    calculator = plan.checked_arithmetic(largest.bit_length() if is_monotone else largest)
     jobs = [(selector, sizes) for selector in plan.selectors(calculator) for sizes in plan.m]
     results = []
     for selector, sizes in tracked(jobs):

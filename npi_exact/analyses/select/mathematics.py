@@ -22,7 +22,7 @@ from npi_exact.analyses.select.probability import (
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Sweep, sweep
 from npi_exact.data.building import Data, Names, as_study, name_list
-from npi_exact.data.names import Index, split_all
+from npi_exact.data.names import NameIndex, split_all
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, one_of, option, option_context
 from npi_exact.progress import tracked
@@ -202,7 +202,7 @@ def select(
 def _subsets(study: Study, subset: Names | None) -> list[list[int]]:
     if subset is None:
         return [[g] for g in range(len(study.groups))]
-    typed = split_all(name_list(subset), Index(study.groups), "group")
+    typed = split_all(name_list(subset), NameIndex(study.groups), "group")
     names = {one_of("group", spelt(name, study.groups), study.groups) for name in typed}
     chosen = sorted(map(study.groups.index, names))
     if not 0 < len(chosen) < len(study.groups):

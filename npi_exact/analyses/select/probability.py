@@ -67,7 +67,7 @@ def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
         if len(given) not in (1, groups):
             raise InputError(f"{groups} groups need 1 or {groups} cuts, not {listed(given)}")
         cuts = [
-            None if cut is None or not str(cut).strip() else marker.typed(cut, "a cut")
+            None if cut is None or not str(cut).strip() else marker.parse_point(cut, "a cut")
             for cut in given
         ]
     return tuple(cuts) * (groups // len(cuts))

@@ -32,7 +32,7 @@ from npi_exact.core.criterion import (
     parse_proportions,
 )
 from npi_exact.core.leads import Independent, Paired, lead_bounds
-from npi_exact.core.parsing import Number, meant
+from npi_exact.core.parsing import Number, snapped
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, option_context
@@ -187,7 +187,7 @@ def totals(
     limits.check_totals_size(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
 
     by_test = []
-    for selector in plan.selectors(plan.admitted_arithmetic()):
+    for selector in plan.selectors(plan.checked_arithmetic()):
         row = []
         for sizes in plan.m:
             cut, *_ = selector.cuts(Criterion.of(sizes, shares) if shares else None)
@@ -214,7 +214,7 @@ def totals(
 @option_context("weights")
 def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...]:
     typed = [1] * groups if given is None else comma_list(given, "weights")
-    weights = tuple(meant(weight, "a weight") for weight in typed)
+    weights = tuple(snapped(weight, "a weight") for weight in typed)
     if len(weights) != groups:
         raise InputError(f"{groups} groups need {groups} weights, not {listed(typed)}")
     if min(weights) < 0 or not any(weights):

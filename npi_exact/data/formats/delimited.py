@@ -9,7 +9,7 @@ from npi_exact.data.cells import Array, Cells
 from npi_exact.data.formats import bulk, records, tables
 from npi_exact.data.formats.bulk import texts
 from npi_exact.data.formats.files import Content
-from npi_exact.data.names import ID_NAME, fold
+from npi_exact.data.names import ID_NAME, match_key
 from npi_exact.errors import InputError, option, short_repr
 
 _SEPARATORS = ",;\t|"
@@ -125,7 +125,7 @@ def _has_row_names(
         return (is_quoted or separator != ",") and (shifted > as_is or not as_is or is_tie)
     if shifted != as_is:
         return shifted > as_is
-    if not all(map(str.isdigit, firsts)) or ID_NAME.fullmatch(fold(header[0])):
+    if not all(map(str.isdigit, firsts)) or ID_NAME.fullmatch(match_key(header[0])):
         return False
     if is_quoted or not as_is:
         return is_quoted

@@ -11,7 +11,7 @@ import numpy as np
 from npi_exact.data.cells import Cells, Factorized, UserMissing, ValueLabel
 from npi_exact.data.formats.bulk import texts
 from npi_exact.data.formats.tables import FULL_MATCH, Body, HeaderRule, RawTable, numbered
-from npi_exact.data.names import Index
+from npi_exact.data.names import NameIndex
 from npi_exact.data.series import cells_of
 from npi_exact.errors import InputError, listed
 
@@ -123,7 +123,7 @@ def with_labels(
     if not labels and not missing:
         return cells
     factorized = cells.factorized()
-    labels_used = Index(labels.values())
+    labels_used = NameIndex(labels.values())
     by_code = not any(labels_used.find(_shortest(code)) for code in labels)
     apart = _likely_missing_codes(labels, factorized.distinct)
 

@@ -116,7 +116,7 @@ def _refuse_sheet(sheet: str | int | None) -> None:
         raise InputError(f"only a workbook has sheets, so there is no sheet {short_repr(sheet)}")
 
 
-def typed_rows(
+def text_rows(
     source: Any,
     is_header: Callable[[list[str]], bool],
     choose: Callable[[list[str]], list[str]],
@@ -135,5 +135,5 @@ def typed_rows(
     return [(number, dict(zip(names, cells, strict=True))) for number, *cells in rows]
 
 
-def typed_text(path: str | os.PathLike[str], encoding: str) -> str:
+def read_text(path: str | os.PathLike[str], encoding: str) -> str:
     return decode(files.read_file(Path(path)), encoding)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from npi_exact.data.cells import Array, Cells, Column, Indices, text_of
-from npi_exact.data.names import Index, tidy
+from npi_exact.data.names import NameIndex, tidy
 from npi_exact.data.readings import MISSING
 from npi_exact.errors import InputError, listed, option, short_repr, unknown
 
@@ -61,8 +61,8 @@ class RawTable:
         return list(filter(None, map(tidy, self.header)))
 
     @cached_property
-    def index(self) -> Index:
-        return Index(self.header)
+    def index(self) -> NameIndex:
+        return NameIndex(self.header)
 
     def find(self, name: str) -> int:
         if not (found := self.index.find(name)):
@@ -137,9 +137,9 @@ def best_header(rows: Sequence[Row], header_rule: HeaderRule) -> tuple[tuple[int
 
 def named_sheet(sheet: str | int, names: list[str], counted: list[str]) -> str:
     """The sheet that a user means by one of `names`, or by a number among the `counted`."""
-    if found := Index(names).find(str(sheet)):
+    if found := NameIndex(names).find(str(sheet)):
         return names[found[0]]
-    if found := Index(numbered(len(counted))).find(str(sheet)):
+    if found := NameIndex(numbered(len(counted))).find(str(sheet)):
         return counted[found[0]]
     raise unknown("sheet", str(sheet), names)
 

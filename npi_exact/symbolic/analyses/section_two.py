@@ -24,7 +24,7 @@ from npi_exact.symbolic.derivations.steps import Section, Step, equate, paragrap
 
 def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
     """A(n), and Equation (1)."""
-    n, m = future.sizes(n, m)
+    n, m = future.checked_sizes(n, m)
     values, line = {N: n, M: m}, _line(n, marker, n // 2, Shading())
     name = Named.of("P(X_(n + 1) in I_j)", Fraction(1, n + 1))
     chain: tuple[Expr, ...] = name, Ratio(1, N + 1), Ratio(1, n + 1)
@@ -63,7 +63,7 @@ def order_statistic(
     *, n: int, m: int, rank: int, interval: int, marker: Marker | None = None
 ) -> Derivation:
     """Equation (2): the future result of this rank falls in this interval."""
-    n, m = future.sizes(n, m)
+    n, m = future.checked_sizes(n, m)
     r, j = whole(rank, "the rank", 1, m), whole(interval, "the interval", 1, n + 1)
     values, shading = {N: n, M: m, R: r, J: j}, Shading((range(j, j + 1),))
     chance, counts = future.order_statistic(r, n=n, m=m, interval=j), []
@@ -95,7 +95,7 @@ def at_least(
     *, n: int, m: int, least: int, intervals: int, marker: Marker | None = None
 ) -> Derivation:
     """Equation (3): at least so many future results fall in so many of the intervals."""
-    n, m = future.sizes(n, m)
+    n, m = future.checked_sizes(n, m)
     v, k = whole(least, "the least count", 0, m), whole(intervals, "the intervals", 0, n + 1)
     chance, shading = future.at_least(v, n=n, m=m, intervals=k), Shading((range(1, k + 1),))
     name, tail = Named.of(f"P(C >= {v})", chance), counting.sum_over_counts("C", n, m, k, v)

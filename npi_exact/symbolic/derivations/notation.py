@@ -17,7 +17,7 @@ from sympy.printing.str import StrPrinter
 
 from npi_exact.core import integers
 from npi_exact.core.decimals import for_people, round_ratio
-from npi_exact.report.latex import number
+from npi_exact.report.latex import latex_number
 
 # Prints a subexpression in the format of the expression that holds it.
 _Show: TypeAlias = Callable[[Expr], str]
@@ -74,7 +74,8 @@ def pieces(expressions: Sequence[Expr]) -> list[Piece]:
     if not rest:
         texts = (plain(side) + _decimal(side, _ABOUT) for side in first.args)
         sides = (
-            _latex(side) + number(_decimal(side, r" \;({{\approx}}\,{})")) for side in first.args
+            _latex(side) + latex_number(_decimal(side, r" \;({{\approx}}\,{})"))
+            for side in first.args
         )
         latex = first.latex % tuple(sides)
         return [Piece(first.plain % tuple(texts), latex, [latex])]
@@ -87,7 +88,7 @@ def _piece(relation: str, expression: Expr, is_last: bool) -> Piece:
     text, latex = relation + plain(expression), relation + _latex(expression)
     if is_last:
         text += _decimal(expression, _ABOUT)
-        latex += number(_decimal(expression, r" \approx {}"))
+        latex += latex_number(_decimal(expression, r" \approx {}"))
     if len(text) > _NARROW and isinstance(expression, Ratio) and (row := expression.in_a_row()):
         return Piece(text, latex, [relation + row[0], *row[1:]])
     return Piece(text, latex, [latex])

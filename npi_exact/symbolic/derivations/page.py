@@ -15,7 +15,7 @@ from npi_exact.data.readings import LOWEST
 from npi_exact.data.study import Marker
 from npi_exact.report import writers
 from npi_exact.report.document import Heading, Table
-from npi_exact.report.writers import escaped
+from npi_exact.report.writers import escape_html
 from npi_exact.symbolic.derivations import pictures
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
 from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage, non_breaking
@@ -35,7 +35,7 @@ def _mathml(latex: str, display: str = "inline") -> str:
 
 def _words(text: str) -> str:
     return typeset(
-        text, lambda x: non_breaking(escaped(x), "&nbsp;"), lambda x: _mathml(as_latex(x))
+        text, lambda x: non_breaking(escape_html(x), "&nbsp;"), lambda x: _mathml(as_latex(x))
     )
 
 
@@ -73,7 +73,7 @@ def _explorer(diagnosis: Diagnosis) -> str:
     )
     return (
         f'<form class="explorer" data-gaps="{",".join(f"{x:.1f}" for x in scale.gaps)}">'
-        f"<p><b>Move the threshold of {escaped(diagnosis.test)}</b> in the picture, or with the"
+        f"<p><b>Move the threshold of {escape_html(diagnosis.test)}</b> in the picture, or with the"
         f' slider and the arrow keys. <input type="reset" value="Put it back"></p>'
         f'<div class="pictures">{picture}</div>{sliders}'
         f'<div aria-live="polite">{"".join(tables)}</div></form>'

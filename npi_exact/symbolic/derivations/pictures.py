@@ -318,7 +318,7 @@ def diagnosis_figure(diagnosis: Diagnosis, caption: str, seen: Seen) -> Figure |
         rows, spacing = scale.rows, _POOLED
         strokes = scale.strokes(diagnosis.rule, list(map(scale.gap_of, diagnosis.thresholds)))
     else:
-        stretches = len(diagnosis.rule.stretches)
+        stretches = len(diagnosis.rule.segments)
         xs = [LEFT + (PAGE_WIDTH - LEFT) * i / stretches for i in range(1, stretches)]
         rows = [_group_row(diagnosis, group, xs) for group in range(len(diagnosis.groups))]
         strokes, spacing = _threshold_marks(diagnosis.rule, xs), _APART

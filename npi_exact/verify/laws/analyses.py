@@ -21,7 +21,7 @@ from npi_exact.core.bounds import Bounds
 from npi_exact.core.future import count_in
 from npi_exact.data.building import from_counts
 from npi_exact.verify import enumeration
-from npi_exact.verify.enumeration import Trial, orderings, stretch
+from npi_exact.verify.enumeration import EnumeratedStudy, orderings, stretch
 from npi_exact.verify.laws.law import EXACT_PATH, law, same, untied
 from npi_exact.verify.strategies import Data, Shares, futures, methods, results, shares, studies
 
@@ -47,7 +47,7 @@ def totals_count_orderings(
 ) -> None:
     """The bounds on one total beating another are what enumeration gives, and are conjugate."""
     (a_least, a_most), (b_least, b_most) = (
-        Trial(data[test], range(len(m))).totals(at[test], m, weights) for test in "AB"
+        EnumeratedStudy(data[test], range(len(m))).totals(at[test], m, weights) for test in "AB"
     )
     (lead,) = totals(data, m_per_group=m, weights=weights, at=at, independent=True).comparisons
     for bound, a, b in (("lower", a_least, b_most), ("upper", a_most, b_least)):
@@ -141,7 +141,7 @@ def seven_volumes(data: Data) -> None:
 @law(data=results(2, most=6) | results(3, most=5), cost=2)
 def youden_bounds(data: Data) -> None:
     """Each Youden bound is the best sum of the groups' bounds, and its thresholds reach it."""
-    trial = Trial(data, range(len(data)))
+    trial = EnumeratedStudy(data, range(len(data)))
 
     def index(thresholds: enumeration.Group, end: int) -> Fraction:
         groups = zip(trial.intervals(thresholds), data, strict=True)
@@ -221,7 +221,7 @@ def two_by_two_tables(
 def largest_promise(data: Data, m: list[int], level: Fraction) -> None:
     """The promised proportion can be kept, and no larger one can."""
     sixths = (Fraction(i, 6) for i in range(6, 0, -1))
-    trial = Trial(data, range(len(data)))
+    trial = EnumeratedStudy(data, range(len(data)))
     kept = (p for p in sixths if trial.best_bounds(m, [p] * len(m))[0] >= level / 2)
     expected = next(kept, None)
     (result,) = promise({"test": data}, probability=level / 2, m_per_group=m).results
@@ -234,7 +234,7 @@ def map_is_exact(data: Data, m: list[int], proportions: Shares, rival: Data) -> 
     cells = verdict_map({"A": data, "B": rival}, m_per_group=m).comparisons
     required = tuple(math.ceil(share * size) for share, size in zip(proportions, m, strict=True))
     (cell,) = (cell for cell in cells if cell.required == required)
-    a, b = (Trial(test, (0, 1)).best_bounds(m, proportions) for test in (data, rival))
+    a, b = (EnumeratedStudy(test, (0, 1)).best_bounds(m, proportions) for test in (data, rival))
     (lower, upper), (other_lower, other_upper) = max(a, b), min(a, b)
     expected: tuple[str, str | None] = "none", None
     if lower > other_lower and upper > other_upper:

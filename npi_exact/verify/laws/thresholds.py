@@ -14,7 +14,7 @@ from npi_exact.analyses.performance import Optimum, Performance
 from npi_exact.core.decimals import for_parsers
 from npi_exact.data.building import study
 from npi_exact.thresholds.methods import METHODS
-from npi_exact.verify.enumeration import BruteForceSearch, Trial
+from npi_exact.verify.enumeration import BruteForceSearch, EnumeratedStudy
 from npi_exact.verify.laws.law import EXACT_PATH, law, same
 from npi_exact.verify.strategies import Data, Shares, methods, results, studies
 
@@ -34,14 +34,16 @@ def _gaps(choice: Optimum) -> tuple[tuple[float, float], ...]:
 
 def _searched(
     data: Data, m: list[int], proportions: Shares, method: str, inside: int | None = None
-) -> tuple[Trial, Performance]:
+) -> tuple[EnumeratedStudy, Performance]:
     """A study as the enumeration takes it, and the package's result."""
     name = None if inside is None else f"group {inside + 1}"
-    trial = Trial(data, range(len(data)) if inside is None else (1 - inside, inside, 1 - inside))
+    trial = EnumeratedStudy(
+        data, range(len(data)) if inside is None else (1 - inside, inside, 1 - inside)
+    )
     return trial, _assess(data, m, proportions, thresholds=method, inside=name)
 
 
-def check_search(trial: Trial, result: Performance) -> None:
+def check_search(trial: EnumeratedStudy, result: Performance) -> None:
     """Try every threshold, and apply the rules for equal optima as they are written."""
     required, method = result.required, result.method
     found = {
@@ -81,7 +83,7 @@ def given_thresholds(data: Data, m: list[int], proportions: Shares, cuts: list[i
     """Given thresholds, on observed values too, have the enumerated counts and bounds."""
     thresholds = sorted(cut / 2 for cut in cuts[: len(data) - 1])
     result = _assess(data, m, proportions, at={"test": thresholds})
-    trial = Trial(data, range(len(data)))
+    trial = EnumeratedStudy(data, range(len(data)))
     required = [math.ceil(share * size) for share, size in zip(proportions, m, strict=True)]
     same(result.correct, trial.correct(thresholds), "the count")
     same((result.lower, result.upper), trial.bounds(thresholds, m, required), "the pair of bounds")
@@ -135,7 +137,7 @@ def empirical_proportions(data: Data, rival: Data) -> None:
     pairs = [[(2 * g + 1, 2 * g + 1), *zip(data[g], rival[g], strict=False)] for g in (0, 1)]
     tests = {name: [[pair[i] for pair in group] for group in pairs] for i, name in enumerate("AB")}
     result = compare(study(tests), m_per_group="n", proportions="empirical", at={"A": 2, "B": 2})
-    observed = [Trial(groups, (0, 1)).correct([2]) for groups in tests.values()]
+    observed = [EnumeratedStudy(groups, (0, 1)).correct([2]) for groups in tests.values()]
     for performance in result.results:
         same(performance.required, tuple(map(min, *observed)), "the required count")
 
@@ -162,7 +164,7 @@ def _any_method(draw: st.DrawFn) -> dict[str, Any]:
     return case | {"method": method, "inside": inside}
 
 
-def check_method(result: Performance, trial: Trial, search: BruteForceSearch) -> None:
+def check_method(result: Performance, trial: EnumeratedStudy, search: BruteForceSearch) -> None:
     values = tuple(float(threshold.value) for threshold in result.thresholds)
     same(result.correct, trial.correct(values), "the count at the printed thresholds")
     best = search.maximisers(trial, list(trial.every_choice()))

@@ -12,7 +12,7 @@ from npi_exact import limits
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import TAILS_KEPT
 from npi_exact.core.criterion import Rule
-from npi_exact.core.future import sizes
+from npi_exact.core.future import checked_sizes
 from npi_exact.core.integers import fraction
 from npi_exact.core.orderings import Tail
 from npi_exact.core.parsing import required, whole
@@ -31,7 +31,7 @@ _CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
 @lru_cache(TAILS_KEPT)
 def _tail(n: int, m: int, v: int) -> Tail:
     """Kept, as a table's rows, and a row's mistakes, ask for the same few."""
-    return Tail(*sizes(n, m), v)
+    return Tail(*checked_sizes(n, m), v)
 
 
 class CriterionProbability:

@@ -177,7 +177,7 @@ class Optima:
 
     def _completions(self, placed: Places, wanted: list[int]) -> Iterator[Places]:
         """Backtracking: each way to add to the thresholds `placed` and get the `wanted` counts."""
-        group, *later = self.rule.stretches[len(placed) :]
+        group, *later = self.rule.segments[len(placed) :]
         start = placed[-1] if placed else -math.inf
         results = self._sorted[group]
 
