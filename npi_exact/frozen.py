@@ -32,7 +32,7 @@ def freeze(value: Any) -> Any:
 
 
 def thaw(value: Any) -> Any:
-    """The reverse of `frozen`, as a copy."""
+    """The reverse of `freeze`, as a copy."""
     if isinstance(value, Mapping):
         return {key: thaw(item) for key, item in value.items()}
     return list(map(thaw, value)) if isinstance(value, tuple) else value

@@ -10,20 +10,17 @@ from numpy.typing import ArrayLike
 
 from npi_exact.analyses.performance import HeldOut, Optimum, held_out_bounds
 from npi_exact.analyses.plan import ThresholdMethod, make_plan
-from npi_exact.core import equations
+from npi_exact.core import equations, parsing
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
-from npi_exact.core.parsing import as_list
 from npi_exact.data.building import as_study, from_counts
 from npi_exact.data.study import Counts, Keys, Marker
 from npi_exact.errors import InputError, listed, option_context, short_repr
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import tracked
-from npi_exact.thresholds import gaps
-from npi_exact.thresholds.fitting import FittedThresholds
+from npi_exact.thresholds import fitting, gaps, methods
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
-from npi_exact.thresholds.methods import find_method
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -194,7 +191,7 @@ def batch(
     if len(plan.m) > 1:
         raise InputError(f"a batch is for one m, not {short_repr(m)}")
     with option_context("thresholds"):
-        method = find_method(thresholds, plan.rule)
+        method = methods.find_method(thresholds, plan.rule)
     criterion = Criterion.of(plan.m[0], parse_proportions(proportions, len(n)))
     arithmetic, dtype = plan.checked_arithmetic(), _float_type(groups)
     fitter = ManyFitter(plan.rule, method, n, [criterion], samples, dtype)
@@ -203,7 +200,7 @@ def batch(
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():
-            selector = FittedThresholds(
+            selector = fitting.FittedThresholds(
                 "test", Marker(sample, decreasing), plan.rule, method, arithmetic
             )
             held.append(held_out_bounds(selector, plan.rule, criterion, arithmetic))
@@ -214,7 +211,7 @@ def batch(
 
 def _arrays(data: Iterable[ArrayLike]) -> list[Any]:
     layout = "give an array of numbers for each group, with one sample in each row"
-    typed = as_list(data, "the groups")
+    typed = parsing.as_list(data, "the groups")
     try:
         groups = [np.asarray(group) for group in typed]
     except ValueError:

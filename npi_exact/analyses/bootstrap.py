@@ -11,10 +11,9 @@ import numpy as np
 from npi_exact import limits
 from npi_exact.analyses.performance import Conclusion, conclusion
 from npi_exact.analyses.plan import DiagnosisPlan, make_arithmetic
-from npi_exact.core import equations
+from npi_exact.core import equations, parsing
 from npi_exact.core.arithmetic import sortable
 from npi_exact.core.criterion import Criterion
-from npi_exact.core.parsing import whole
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Counts, Marker, Sample
 from npi_exact.errors import option_context
@@ -167,9 +166,9 @@ def resampled(
     seed: int,
 ) -> Resampling:
     with option_context("seed"):
-        seed = whole(seed, "the seed", least=0)
+        seed = parsing.whole(seed, "the seed", least=0)
     with option_context("resample"):
-        resamples = whole(resamples, "the number of resamples", least=1)
+        resamples = parsing.whole(resamples, "the number of resamples", least=1)
         markers = list(map(plan.study.marker, plan.study.tests))
         results = sum(len(keys) for marker in markers for keys in marker.keys)
         limits.check_resampling_size(

@@ -12,14 +12,7 @@ from npi_exact.analyses.plan import DiagnosisPlan
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
-from npi_exact.report.document import (
-    Aside,
-    Document,
-    NumericCell,
-    Paragraph,
-    PerGroupCell,
-    ProbabilityCell,
-)
+from npi_exact.report import document
 from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
 
 # A panel may have thousands of tests. JSON has them all.
@@ -106,8 +99,8 @@ def runs(all_sizes: Sequence[tuple[int, ...]]) -> str:
     return joined(f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in stretches)
 
 
-def counts(correct: Sequence[int], n: Sequence[int]) -> PerGroupCell:
-    return PerGroupCell(joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True)))
+def counts(correct: Sequence[int], n: Sequence[int]) -> document.PerGroupCell:
+    return document.PerGroupCell(joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True)))
 
 
 def _rule_sentence(plan: DiagnosisPlan) -> str:
@@ -173,14 +166,18 @@ def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, s
         for row, result in zip(rows, results, strict=True):
             del row["Gap"]
             held_out = cells(result.held_out, style, "bounds") if result.held_out else {}
-            row |= {f"{end}*": held_out.get(end, NumericCell()) for end in ("Lower", "Upper")}
+            row |= {
+                f"{end}*": held_out.get(end, document.NumericCell()) for end in ("Lower", "Upper")
+            }
     if any(result.maximised for result in results):
         for row, result in zip(rows, results, strict=True):
-            row["Maximised"] = ProbabilityCell(", ".join(map(style.for_people, result.maximised)))
+            row["Maximised"] = document.ProbabilityCell(
+                ", ".join(map(style.for_people, result.maximised))
+            )
     return rows
 
 
-def under_table(results: Sequence[Performance], gaps: bool = True) -> Document:
+def under_table(results: Sequence[Performance], gaps: bool = True) -> document.Document:
     """What goes under a table with held-out bounds: their key, and the `gaps` that made way."""
     if not any(result.held_out for result in results):
         return []
@@ -188,8 +185,8 @@ def under_table(results: Sequence[Performance], gaps: bool = True) -> Document:
     for result in results if gaps else ():
         for threshold in result.thresholds:
             by_test[result.test][f"{threshold.value} in {gap_text(threshold)}"] = None
-    asides = (Aside(f"Gaps of {test}: {'; '.join(own)}.") for test, own in by_test.items())
-    return [Paragraph(HELD_OUT_KEY), *asides]
+    asides = (document.Aside(f"Gaps of {test}: {'; '.join(own)}.") for test, own in by_test.items())
+    return [document.Paragraph(HELD_OUT_KEY), *asides]
 
 
 def table_row(result: Performance, style: Style, other: Optimum | None = None) -> dict[str, str]:

@@ -13,8 +13,7 @@ from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
 from npi_exact.core.decimals import for_people
 from npi_exact.core.parsing import Number, as_list, whole
-from npi_exact.data.building import Names
-from npi_exact.data.readings import Reading
+from npi_exact.data import building, readings
 from npi_exact.data.study import CorrectCounts, Sample, Study
 from npi_exact.errors import Advice, InputError, listed, one_of, option, option_context, short_repr
 from npi_exact.frozen import freeze
@@ -24,7 +23,7 @@ from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, Thre
 from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
 from npi_exact.thresholds.methods import Method, find_method
 
-_Point: TypeAlias = Number | Reading | Threshold
+_Point: TypeAlias = Number | readings.Reading | Threshold
 ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
 # Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
 ThresholdMethod: TypeAlias = Literal[
@@ -46,8 +45,8 @@ class SharedOptions(TypedDict, total=False):
     thresholds: ThresholdMethod | None
     at: ThresholdsByTest | None
     inside: str | None
-    groups: Names | None
-    decreasing: Names
+    groups: building.Names | None
+    decreasing: building.Names
 
 
 def direction_notes(study: Study) -> list[str]:

@@ -11,7 +11,6 @@ from npi_exact.frozen import thaw
 from npi_exact.report import document, fields, writers
 from npi_exact.report.document import Document, Paragraph
 from npi_exact.report.fields import Json, Style, schema_of, serializers_of, to_json
-from npi_exact.report.writers import FORMATS, WRITERS
 from npi_exact.version import __version__
 
 SCHEMA = 1
@@ -95,14 +94,14 @@ class Result(HidesInternals):
         return self.write(format, style.for_tables(format, layout, label))
 
     def write(self, format: str, style: Style) -> str:
-        if one_of("format", format, FORMATS) == "json":
+        if one_of("format", format, writers.FORMATS) == "json":
             return json.dumps(self._json(style), indent=1) + "\n"
         if format == "csv":
             rows = self._records(style)
             return writers.to_csv(rows, writers.header_of(rows))
         if format == "table":
-            return WRITERS[format](document.laid_out(self._document(style), style.layout))
-        return WRITERS[format](self._manuscript(style))
+            return writers.WRITERS[format](document.laid_out(self._document(style), style.layout))
+        return writers.WRITERS[format](self._manuscript(style))
 
     def to_frame(self, library: Literal["pandas", "polars"] = "pandas") -> Any:
         """The rows of the CSV report as a data frame.

@@ -9,28 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from npi_exact.analyses.options import Analysis
-from npi_exact.cli import outputs
-from npi_exact.cli.inputs import (
-    Command,
-    add_options,
-    add_study,
-    check_required,
-    flag,
-    keywords,
-    load_study,
-    worded,
-)
-from npi_exact.cli.outputs import progress
+from npi_exact.cli import inputs, outputs
 from npi_exact.errors import InputError, one_of
-from npi_exact.report.fields import Style
-from npi_exact.report.writers import FORMATS
+from npi_exact.report import fields, writers
 
 
 def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
-    add_study(parser, counts=analysis.takes_counts)
-    add_options(parser, analysis.options)
+    inputs.add_study(parser, counts=analysis.takes_counts)
+    inputs.add_options(parser, analysis.options)
     add = parser.add_argument_group("output").add_argument
-    outputs.add_output(add, FORMATS)
+    outputs.add_output(add, writers.FORMATS)
     add("--digits", metavar="N", help="significant digits (default: 4; in JSON and CSV, 15)")
     add("--exact", action="store_true", help="show probabilities as exact fractions")
     add("--layout", help="long (the default), or wide: tests as columns, m as rows")
@@ -42,21 +30,21 @@ def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
 
 
 def _run(analysis: Analysis, arguments: Namespace) -> int:
-    format, draw = outputs.chosen_format(arguments, FORMATS), _figure(analysis, arguments)
+    format, draw = outputs.chosen_format(arguments, writers.FORMATS), _figure(analysis, arguments)
     approximate = getattr(arguments, "arithmetic", None) == "float"
-    style = Style.checked(arguments.digits, arguments.exact, approximate)
+    style = fields.Style.checked(arguments.digits, arguments.exact, approximate)
     style = style.for_tables(format, arguments.layout or "long", arguments.label)
-    check_required(arguments, analysis.options)
+    inputs.check_required(arguments, analysis.options)
     outputs.check_targets(arguments)
-    with progress("Reading"):
-        study = load_study(arguments)
-    with progress("Computing"):
-        result = analysis.run(study, **keywords(arguments, analysis.options, study))
-    notes = list(map(worded, result.notes))
-    with progress("Writing"):
+    with outputs.progress("Reading"):
+        study = inputs.load_study(arguments)
+    with outputs.progress("Computing"):
+        result = analysis.run(study, **inputs.keywords(arguments, analysis.options, study))
+    notes = list(map(inputs.worded, result.notes))
+    with outputs.progress("Writing"):
         # On a terminal the notes would otherwise show twice.
         is_on_screen = format == "table" and arguments.output is None
-        text = result.write(format, replace(style, spelling=flag, notes=not is_on_screen))
+        text = result.write(format, replace(style, spelling=inputs.flag, notes=not is_on_screen))
         if arguments.plot:
             notes += _write_figure(partial(draw, result), Path(arguments.plot))
     outputs.emit(text, arguments.output)
@@ -83,6 +71,6 @@ def _figure(analysis: Analysis, arguments: Namespace) -> Callable[[Any], Any]:
     return analysis.figures[one_of("kind of plot", kind, analysis.figures)]
 
 
-def command(analysis: Analysis) -> Command:
+def command(analysis: Analysis) -> inputs.Command:
     add_arguments, run = partial(_add_arguments, analysis), partial(_run, analysis)
-    return Command(analysis.usage, analysis.description, add_arguments, run)
+    return inputs.Command(analysis.usage, analysis.description, add_arguments, run)

@@ -3,15 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from npi_exact import verify
-from npi_exact.cli import outputs
-from npi_exact.cli.inputs import Command, add_file_options, given, source, worded
-from npi_exact.cli.outputs import progress
+from npi_exact.cli import inputs, outputs
+from npi_exact.cli.inputs import Command, given, source, worded
 from npi_exact.errors import InputError, short_repr
-from npi_exact.report.text import to_text
-from npi_exact.report.writers import WRITERS
-from npi_exact.verify.checking import FORMATS
+from npi_exact.report import text, writers
+from npi_exact.verify import checking, reference_values
 from npi_exact.verify.quantities import listing, matching, patterns_of
-from npi_exact.verify.reference_values import reference_text
 from npi_exact.verify.reproduction import describe, figures, reproduce
 
 
@@ -27,7 +24,7 @@ def _verify_arguments(parser: ArgumentParser) -> None:
 
 
 def _run_verify(arguments: Namespace) -> int:
-    with progress("Verifying"):
+    with outputs.progress("Verifying"):
         result = verify.run(seed=arguments.seed, effort=arguments.effort, laws=arguments.law)
     outputs.emit(str(result), None)
     return int(bool(result.broken))
@@ -70,11 +67,11 @@ def _run_reference(arguments: Namespace) -> int:
         if given(arguments, (*_OF_THE_TABLE, "format")):
             raise InputError("--list takes no option but --quantities and --output")
         chosen = matching(patterns_of(arguments.quantities))
-        outputs.emit(to_text(listing(chosen)), arguments.output)
+        outputs.emit(text.to_text(listing(chosen)), arguments.output)
         return 0
-    with progress("Computing"):
+    with outputs.progress("Computing"):
         rows = verify.reference(**given(arguments, ("quantities", *_OF_THE_TABLE)))
-    outputs.emit(reference_text(rows, format), arguments.output)
+    outputs.emit(reference_values.reference_text(rows, format), arguments.output)
     return 0
 
 
@@ -110,14 +107,14 @@ def _check_arguments(parser: ArgumentParser) -> None:
     add("--tolerance", metavar="ERROR", help="judge by this relative error, as 1e-9")
     add("--absolute-tolerance", metavar="ERROR", help="judge by this absolute error, as 0.0001")
     add("--column", metavar="NAME", help="check this column of a reference table, not value")
-    add_file_options(add)
-    outputs.add_output(parser.add_argument_group("output").add_argument, FORMATS)
+    inputs.add_flags(add, inputs.FILE_OPTIONS)
+    outputs.add_output(parser.add_argument_group("output").add_argument, checking.FORMATS)
 
 
 def _run_check(arguments: Namespace) -> int:
-    format = outputs.chosen_format(arguments, FORMATS)
+    format = outputs.chosen_format(arguments, checking.FORMATS)
     outputs.check_targets(arguments)
-    with progress("Checking"):
+    with outputs.progress("Checking"):
         result = verify.check(source(arguments.file), **given(arguments, _KEYWORDS))
     outputs.emit(result.render("json" if format == "json" else "table"), arguments.output)
     for note in result.notes:
@@ -159,7 +156,7 @@ def _reproduce_arguments(parser: ArgumentParser) -> None:
 def _run_reproduce(arguments: Namespace) -> int:
     format = outputs.chosen_format(arguments, _REPRODUCE_FORMATS)
     outputs.check_targets(arguments)
-    with progress("Reproducing"):
+    with outputs.progress("Reproducing"):
         reproduction = reproduce()
         if arguments.figures:
             folder = outputs.named(arguments.figures)
@@ -173,7 +170,7 @@ def _run_reproduce(arguments: Namespace) -> int:
             for number, axes in figures(reproduction):
                 picture = outputs.figure_bytes(axes, ".png")
                 outputs.write_whole(folder / f"figure-{number}.png", picture)
-    outputs.emit(WRITERS[format](describe(reproduction)), arguments.output)
+    outputs.emit(writers.WRITERS[format](describe(reproduction)), arguments.output)
     return 0
 
 

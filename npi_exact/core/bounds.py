@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
-from npi_exact.core.decimals import brief, for_people
+from npi_exact.core import decimals, parsing
 from npi_exact.core.integers import difference, exceeds, product
-from npi_exact.core.parsing import exact
 from npi_exact.errors import InputError, short_repr
 
 if TYPE_CHECKING:
@@ -68,8 +67,8 @@ class Bounds:
 
     def __post_init__(self) -> None:
         if type(self.lower) is not Fraction or type(self.upper) is not Fraction:
-            object.__setattr__(self, "lower", exact(self.lower, "lower"))
-            object.__setattr__(self, "upper", exact(self.upper, "upper"))
+            object.__setattr__(self, "lower", parsing.exact(self.lower, "lower"))
+            object.__setattr__(self, "upper", parsing.exact(self.upper, "upper"))
         lower, upper = self.lower, self.upper
         if lower.numerator < 0 or upper.numerator > upper.denominator or exceeds(lower, upper):
             given = f"{short_repr(lower)} and {short_repr(upper)}"
@@ -120,7 +119,7 @@ class Bounds:
         return Rational(self.lower), Rational(self.upper)
 
     def __repr__(self) -> str:
-        return f"Bounds(lower={brief(self.lower)}, upper={brief(self.upper)})"
+        return f"Bounds(lower={decimals.brief(self.lower)}, upper={decimals.brief(self.upper)})"
 
     def _repr_latex_(self) -> str:
         return rf"$\left[{_latex(self.lower)},\ {_latex(self.upper)}\right]$"
@@ -131,5 +130,5 @@ def _latex(p: Fraction) -> str:
         return str(p)
     if p.denominator < 10**30:
         return rf"\frac{{{p.numerator}}}{{{p.denominator}}}"
-    digits, _, exponent = for_people(p, 10).partition("e")
+    digits, _, exponent = decimals.for_people(p, 10).partition("e")
     return rf"\approx {digits}" + (rf" \times 10^{{{exponent}}}" if exponent else "")

@@ -5,8 +5,7 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 
 from npi_exact import limits
-from npi_exact.core import orderings
-from npi_exact.core.bounds import Bounds
+from npi_exact.core import bounds, orderings
 from npi_exact.core.integers import binomial, fraction
 from npi_exact.core.orderings import Tail, count_orderings
 from npi_exact.core.parsing import as_list, whole
@@ -180,7 +179,7 @@ def count_distribution(*, n: int, m: int, intervals: int) -> tuple[Fraction, ...
     return tuple(fraction(count, total) for count in counts)
 
 
-def count_in(counts: int | Iterable[int], *, successes: int, n: int, m: int) -> Bounds:
+def count_in(counts: int | Iterable[int], *, successes: int, n: int, m: int) -> bounds.Bounds:
     """Bounds on the number of successes in `m` future trials being one of the `counts`.
 
     Parameters
@@ -224,7 +223,7 @@ def count_in(counts: int | Iterable[int], *, successes: int, n: int, m: int) -> 
     surely_in, surely_out = (
         sum(_surely_within(a, b, s, n, m) for a, b in part if a <= b) for part in (runs, others)
     )
-    return Bounds(fraction(surely_in, total), fraction(total - surely_out, total))
+    return bounds.Bounds(fraction(surely_in, total), fraction(total - surely_out, total))
 
 
 def _runs(counts: int | Iterable[int], m: int) -> list[tuple[int, int]]:

@@ -7,11 +7,7 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.core import parsing
-from npi_exact.core.bounds import Bounds
-from npi_exact.core.future import checked_sizes
-from npi_exact.core.integers import fraction
-from npi_exact.core.orderings import Tail
+from npi_exact.core import bounds, future, integers, orderings, parsing
 from npi_exact.core.parsing import Number
 from npi_exact.errors import InputError, short_repr
 
@@ -31,7 +27,7 @@ def next_in(
     *,
     data: Iterable[Number],
     support: tuple[Number, Number] = (-math.inf, math.inf),
-) -> Bounds:
+) -> bounds.Bounds:
     """Lower and upper probability that the next observation lies in `region`.
 
     Parameters
@@ -72,7 +68,7 @@ def order_statistic_in(
     data: Iterable[Number],
     m: int,
     support: tuple[Number, Number] = (-math.inf, math.inf),
-) -> Bounds:
+) -> bounds.Bounds:
     """Bounds on the `r`-th smallest of `m` future observations lying in `region`.
 
     Parameters
@@ -110,15 +106,15 @@ def order_statistic_in(
     Bounds(lower=1/2, upper=4/5)
     """
     intervals = _intervals_between(data, support)
-    n, m = checked_sizes(len(intervals) - 1, m)
-    tail = Tail(n, m, parsing.whole(r, "r", 1, m))
+    n, m = future.checked_sizes(len(intervals) - 1, m)
+    tail = orderings.Tail(n, m, parsing.whole(r, "r", 1, m))
     spans = _union(map(_span, parsing.as_list(region, "a region")))
     inside = (any(s.start <= start and stop <= s.stop for s in spans) for start, stop in intervals)
     touching = (any(s.start < stop and start < s.stop for s in spans) for start, stop in intervals)
-    return Bounds(_probability(tail, inside), _probability(tail, touching))
+    return bounds.Bounds(_probability(tail, inside), _probability(tail, touching))
 
 
-def _probability(tail: Tail, chosen: Iterable[bool]) -> Fraction:
+def _probability(tail: orderings.Tail, chosen: Iterable[bool]) -> Fraction:
     """Equation (2) summed over the chosen intervals. A run of them is a difference of tails."""
     count = before = 0
     for is_chosen, run in groupby(chosen):
@@ -126,7 +122,7 @@ def _probability(tail: Tail, chosen: Iterable[bool]) -> Fraction:
         if is_chosen:
             count += tail[after] - tail[before]
         before = after
-    return fraction(count, tail.total)
+    return integers.fraction(count, tail.total)
 
 
 def _intervals_between(data: Iterable[Number], support: tuple[Number, Number]) -> list[_Span]:

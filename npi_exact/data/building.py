@@ -9,12 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from npi_exact.core.parsing import as_list, whole
+from npi_exact.data import readings, series
 from npi_exact.data.assembling import MOST_PEOPLE, Results, assemble, size_notes
 from npi_exact.data.cells import Array, Cells, Column, Factorized, Values, text_of
 from npi_exact.data.names import NameIndex
 from npi_exact.data.parsing import REMEDY, Coding, PerTest, classify_cells, codings
-from npi_exact.data.readings import Value, parse_value
-from npi_exact.data.series import cells_of, joined
 from npi_exact.data.study import CorrectCounts, Study
 from npi_exact.errors import InputError, listed, one_of, option, short_repr
 
@@ -53,7 +52,7 @@ def _cells(results: Any, test: str) -> Cells:
         raise InputError(
             f"{short_repr(test)} needs one list of results per group, not {short_repr(results)}"
         )
-    return cells_of(results)
+    return series.cells_of(results)
 
 
 def _is_finite_floats(array: Any) -> bool:
@@ -73,7 +72,7 @@ class _PooledColumn(Column):
         if len(orders - {()}) > 1:
             raise InputError(f"the groups of {short_repr(test)} declare different categories")
         starts = np.cumsum([0, *map(len, parts)]).tolist()
-        return cls(test, np.arange(starts[-1]), joined(parts), groups, starts)
+        return cls(test, np.arange(starts[-1]), series.joined(parts), groups, starts)
 
     def place(self, row: int) -> str:
         group = int(np.searchsorted(self.starts, row, "right")) - 1
@@ -81,9 +80,9 @@ class _PooledColumn(Column):
         return f"test {short_repr(self.name)}, group {short_repr(self.groups[group])}, {where}"
 
 
-def _parse(cell: object) -> Value | None:
+def _parse(cell: object) -> readings.Value | None:
     try:
-        return parse_value(cell, "a measurement")
+        return readings.parse_value(cell, "a measurement")
     except InputError as error:
         raise InputError(f"cannot be used, as {error}; {REMEDY}") from None
 

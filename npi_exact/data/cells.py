@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.core.parsing import shortest_decimal
-from npi_exact.data.names import NameIndex, tidy
+from npi_exact.data import names, study
 from npi_exact.data.readings import MISSING, Reading, Value
-from npi_exact.data.study import Keys
 from npi_exact.errors import InputError, short_repr
 
 Indices: TypeAlias = NDArray[np.integer[Any]]
@@ -44,7 +43,7 @@ class Values:
     `missing` has the spellings that were taken as missing, and is empty if nothing is.
     """
 
-    floats: Keys
+    floats: study.Keys
     exact: NDArray[np.object_] | None = None
     grades: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -169,7 +168,7 @@ def text_of(cell: object) -> str:
 
 
 def label_of(cell: object) -> str:
-    return tidy(text_of(cell))
+    return names.tidy(text_of(cell))
 
 
 def spellings_of(cell: object) -> list[str]:
@@ -225,8 +224,8 @@ class Factorized(Cells):
     def factorized(self) -> "Factorized":
         return self
 
-    def spellings(self) -> NameIndex:
-        return NameIndex(text for cell in self.distinct for text in spellings_of(cell))
+    def spellings(self) -> names.NameIndex:
+        return names.NameIndex(text for cell in self.distinct for text in spellings_of(cell))
 
     def drop_unused(self) -> "Factorized":
         """Without the `distinct` cells that do not occur."""

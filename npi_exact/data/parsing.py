@@ -10,17 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from npi_exact.core.parsing import DECIMAL, as_list
-from npi_exact.data.cells import (
-    Array,
-    Column,
-    Uncalculated,
-    UserMissing,
-    ValueLabel,
-    Values,
-    label_of,
-    spellings_of,
-    text_of,
-)
+from npi_exact.data import cells
 from npi_exact.data.names import NameIndex, match_key, tidy
 from npi_exact.data.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing, parse_value
 from npi_exact.errors import InputError, listed, option, unknown
@@ -128,7 +118,7 @@ def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], li
 def _items(given: object, name: str) -> list[str]:
     if isinstance(given, set | frozenset) and name == "missing":
         given = sorted(given, key=str)
-    return [] if given is None else list(map(text_of, as_list(given, name)))
+    return [] if given is None else list(map(cells.text_of, as_list(given, name)))
 
 
 def split_assignment(item: str, names: NameIndex, kind: str) -> tuple[str, str] | None:
@@ -179,7 +169,7 @@ class ParsedColumn:
     is examined once.
     """
 
-    def __init__(self, column: Column, coding: Coding) -> None:
+    def __init__(self, column: cells.Column, coding: Coding) -> None:
         self.column = column
         self._codes, self._numeric_codes = coding.codes, coding.numeric_codes
         self._counted = coding.counted
@@ -192,7 +182,7 @@ class ParsedColumn:
                 self._levels = NameIndex(levels)
         self.has_levels = bool(self._levels.names)
         if self.has_levels:
-            self._numbers = Values(np.full(len(column.rows), np.nan))
+            self._numbers = cells.Values(np.full(len(column.rows), np.nan))
         else:
             doubtful = [float(code.replace(",", ".")) for code in coding.ambiguous_codes]
             self._numbers = column.cells.numbers([*self._numeric_codes, *doubtful])
@@ -203,7 +193,7 @@ class ParsedColumn:
         if ambiguous := coding.ambiguous_codes:
             remedy = f"write it with a point, or give each code its own {option('missing')}"
             problem = f"may be one code or two: {remedy}"
-            self.remainder.refuse(lambda cell: text_of(cell).strip() in ambiguous, problem)
+            self.remainder.refuse(lambda cell: cells.text_of(cell).strip() in ambiguous, problem)
         self._missing = list(map(self._is_missing, self._cells))
         self.unparsed = [
             c for c, is_gap in zip(self._cells, self._missing, strict=True) if not is_gap
@@ -212,25 +202,25 @@ class ParsedColumn:
         if self.grades:
             self.unparsed = []
 
-    def values(self, parse: Callable[[object], Value | None]) -> Values:
+    def values(self, parse: Callable[[object], Value | None]) -> cells.Values:
         """The results, with `parse` for what is `unparsed`. Its errors say what is wrong."""
         if not self._cells:
             return self._numbers
         read = iter(self._ranks if self.grades else self._parsed(parse))
-        distinct = Values.of([None if is_gap else next(read) for is_gap in self._missing])
+        distinct = cells.Values.of([None if is_gap else next(read) for is_gap in self._missing])
         values = self._numbers.put(self._indices, distinct.take(self.remainder.labels.codes))
         missing_cells = [self._cells[i] for i in np.flatnonzero(np.isnan(distinct.floats)).tolist()]
         self._check_ambiguous_missing(missing_cells, values)
-        spellings = dict.fromkeys(label_of(cell) for cell in missing_cells)
+        spellings = dict.fromkeys(cells.label_of(cell) for cell in missing_cells)
         return replace(values, grades=tuple(self.grades), missing=tuple(spellings))
 
     def _is_declared_missing(self, cell: object) -> bool:
         """Whether the user or the file has declared the cell to be missing."""
-        if isinstance(cell, UserMissing):
+        if isinstance(cell, cells.UserMissing):
             return True
         if not self._codes.names:
             return False
-        spellings = spellings_of(cell)
+        spellings = cells.spellings_of(cell)
         number = spellings[-1].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
         if DECIMAL.fullmatch(number) and float(number) in self._numeric_codes:
             return True
@@ -239,11 +229,11 @@ class ParsedColumn:
     def _is_missing(self, cell: object) -> bool:
         if type(cell) is str and cell[-1:].isdigit() and not self._codes.names:
             return False  # As most are.
-        if self.has_levels and self._levels.find(*spellings_of(cell)):
+        if self.has_levels and self._levels.find(*cells.spellings_of(cell)):
             return False
         if self._is_declared_missing(cell) or is_missing(cell):
             return True
-        word = tidy(str(cell)).casefold() if isinstance(cell, str | ValueLabel) else None
+        word = tidy(str(cell)).casefold() if isinstance(cell, str | cells.ValueLabel) else None
         return word in MISSING and not (word in MAYBE_RESULTS and self.remainder.labels.order)
 
     def _find_grades(self) -> tuple[Sequence[str], Sequence[float]]:
@@ -251,22 +241,25 @@ class ParsedColumn:
         if self.has_levels:
             return self._ranked(self._levels)
         apart = {
-            cell for cell in self.unparsed if isinstance(cell, ValueLabel) and cell.may_mean_missing
+            cell
+            for cell in self.unparsed
+            if isinstance(cell, cells.ValueLabel) and cell.may_mean_missing
         }
         if apart:
             self.remainder.refuse(
-                lambda cell: isinstance(cell, ValueLabel) and cell in apart, _AMBIGUOUS_MISSING
+                lambda cell: isinstance(cell, cells.ValueLabel) and cell in apart,
+                _AMBIGUOUS_MISSING,
             )
         if self.has_numbers:
             return (), ()
         order = self.remainder.labels.order
-        declared = NameIndex(label_of(cell) for cell in order if not self._is_missing(cell))
-        if order and not isinstance(order[0], ValueLabel):
+        declared = NameIndex(cells.label_of(cell) for cell in order if not self._is_missing(cell))
+        if order and not isinstance(order[0], cells.ValueLabel):
             return self._ranked(declared)
         # Value labels are in the order of their codes, but 1 for yes with 2 for no is common.
-        if binary := _binary_ranks(list(map(text_of, self.unparsed))):
+        if binary := _binary_ranks(list(map(cells.text_of, self.unparsed))):
             return binary[0], list(map(float, binary[1]))
-        if order and all(isinstance(cell, ValueLabel) for cell in self.unparsed):
+        if order and all(isinstance(cell, cells.ValueLabel) for cell in self.unparsed):
             if not _runs_from_no_to_yes(declared.names):
                 problem = f"is one of {listed(declared.names)}, which may be in no order: {REMEDY}"
                 self.remainder.refuse(lambda cell: not self._is_missing(cell), problem)
@@ -274,7 +267,7 @@ class ParsedColumn:
         return (), ()
 
     def _ranked(self, levels: NameIndex) -> tuple[Sequence[str], Sequence[float]]:
-        found = {id(cell): levels.find(*spellings_of(cell)) for cell in self.unparsed}
+        found = {id(cell): levels.find(*cells.spellings_of(cell)) for cell in self.unparsed}
         problem = (
             f"is not among the {option('levels')} {listed(levels.names)}: add it, give each test"
             f" its own, or name it in {option('missing')}"
@@ -286,7 +279,7 @@ class ParsedColumn:
         results = []
         for cell in self.unparsed:
             try:
-                results.append(parse(cell.code if isinstance(cell, ValueLabel) else cell))
+                results.append(parse(cell.code if isinstance(cell, cells.ValueLabel) else cell))
             except InputError as error:
                 problem = error.advice.template
                 self.remainder.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
@@ -294,10 +287,10 @@ class ParsedColumn:
             return [None if isinstance(x, float) and x in codes else x for x in results]
         return results
 
-    def _check_ambiguous_missing(self, missing_cells: list[object], values: Values) -> None:
+    def _check_ambiguous_missing(self, missing_cells: list[object], values: cells.Values) -> None:
         """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
         words = {
-            id(cell): match_key(text_of(cell))
+            id(cell): match_key(cells.text_of(cell))
             for cell in missing_cells
             if not self._is_declared_missing(cell)
         }
@@ -306,20 +299,20 @@ class ParsedColumn:
             doubtful -= DASHES
         if not self.has_levels:
             doubtful |= _MAYBE_GRADES & {
-                match_key(text_of(cell)) for cell in self.remainder.labels.order
+                match_key(cells.text_of(cell)) for cell in self.remainder.labels.order
             }
         if doubtful:
             self.remainder.refuse(lambda cell: words.get(id(cell)) in doubtful, _AMBIGUOUS_MISSING)
 
     def notes(self, test: str) -> list[str]:
-        labelled = [cell for cell in self.unparsed if isinstance(cell, ValueLabel)]
+        labelled = [cell for cell in self.unparsed if isinstance(cell, cells.ValueLabel)]
         if not labelled:
             return []
         examples = listed((f"{cell.code} = {cell.label}" for cell in labelled), 5)
         return [f"The labels of {test} ({examples}) make no whole scale, so its codes are used."]
 
 
-def _looks_graded(values: Values) -> bool:
+def _looks_graded(values: cells.Values) -> bool:
     """A few results that are small whole numbers, that double as titres do, or that repeat."""
     distinct = np.unique(values.floats[~np.isnan(values.floats)])
     are_small = bool(np.isin(distinct, np.arange(_FEW_GRADES + 1)).all())
@@ -327,7 +320,9 @@ def _looks_graded(values: Values) -> bool:
     return are_small or doubles or len(distinct) <= min(_FEW_GRADES, len(values) // 2)
 
 
-def classify_cells(columns: Sequence[Column], codings: Sequence[Coding]) -> list[ParsedColumn]:
+def classify_cells(
+    columns: Sequence[cells.Column], codings: Sequence[Coding]
+) -> list[ParsedColumn]:
     """Sort each column's cells by kind. Levels given for all tests must suit at least one."""
     parsed = list(map(ParsedColumn, columns, codings))
     sharing = [test for test, s in zip(parsed, codings, strict=True) if s.levels and s.shared]
@@ -341,7 +336,7 @@ def classify_cells(columns: Sequence[Column], codings: Sequence[Coding]) -> list
 
 def parse_columns(
     columns: Sequence[ParsedColumn], separator: str | None, decimal: str | None
-) -> list[Values]:
+) -> list[cells.Values]:
     """Each column's values. A cell whose mark may mean two things is an error."""
     marks = [_DecimalMarks(column, separator, decimal) for column in columns]
     values = [m.column.values(partial(_parse_cell, thousands=m.thousands)) for m in marks]
@@ -358,7 +353,9 @@ class _DecimalMarks:
 
     def __init__(self, column: ParsedColumn, separator: str | None, decimal: str | None) -> None:
         self.column = column
-        self.has_stored_numbers = column.has_numbers and isinstance(column.column.cells, Array)
+        self.has_stored_numbers = column.has_numbers and isinstance(
+            column.column.cells, cells.Array
+        )
         texts = [cell for cell in column.unparsed if isinstance(cell, str)]
         marked = {mark: [text for text in texts if mark in text] for mark in _MARKS}
         self.thousands = _thousands_mark(marked, separator, decimal)
@@ -410,7 +407,7 @@ def _thousands_mark(
 def _parse_cell(cell: object, thousands: str | None) -> Value | None:
     if type(cell) is Fraction:
         return cell
-    text = text_of(cell).strip().replace("\N{MINUS SIGN}", "-")
+    text = cells.text_of(cell).strip().replace("\N{MINUS SIGN}", "-")
     if thousands and isinstance(cell, str) and _GROUPED[thousands].fullmatch(text):
         text = text.replace(thousands, "")
     text = text.replace(",", ".")
@@ -421,8 +418,8 @@ def _parse_cell(cell: object, thousands: str | None) -> Value | None:
         number = float(text)
         if (len(text) <= DOUBLE_DIGITS and not match["exponent"]) or repr(number) == text:
             return number
-    elif isinstance(cell, Uncalculated):
-        raise InputError(Uncalculated.PROBLEM)
+    elif isinstance(cell, cells.Uncalculated):
+        raise InputError(cells.Uncalculated.PROBLEM)
     elif not (text[:1] in "<>" and DECIMAL.fullmatch(text[1:].lstrip())):
         raise InputError(f"is not a number, a limit such as <0.2, or a missing value; {REMEDY}")
     try:

@@ -18,8 +18,7 @@ from npi_exact.data import row_checks, rows
 from npi_exact.data.assembling import Results, assemble
 from npi_exact.data.building import Names, group_names, name_list
 from npi_exact.data.cells import Column, Indices, Values, label_of, text_of
-from npi_exact.data.formats.sources import open_table
-from npi_exact.data.formats.tables import RawTable
+from npi_exact.data.formats import sources, tables
 from npi_exact.data.names import NameIndex, expand_names
 from npi_exact.data.parsing import PerTest, classify_cells, codings, parse_columns, shared_codes
 from npi_exact.data.request import ReadOptions, SelectedColumns
@@ -30,7 +29,7 @@ from npi_exact.errors import InputError, listed, one_of, option
 class _StudyRows:
     """The rows of a table that a study uses: each one's group and, in a frequency table, count."""
 
-    def __init__(self, table: RawTable, request: ReadOptions) -> None:
+    def __init__(self, table: tables.RawTable, request: ReadOptions) -> None:
         self._table, self._request = table, request
         self._missing_codes = shared_codes(request.missing)
         self._notes: list[str] = []
@@ -269,7 +268,7 @@ def read(
         average=average,
         unpaired=unpaired,
     )
-    table, origin = open_table(source, request.header_rule, sheet=sheet, encoding=encoding)
+    table, origin = sources.open_table(source, request.header_rule, sheet=sheet, encoding=encoding)
     study = _StudyRows(table, request).study()
     options = {"columns": named, "leave_out": request.leave_out, "average": average}
     return replace(study, source=origin() | options | dict(study.source))

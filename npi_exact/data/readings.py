@@ -12,8 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from npi_exact.core.decimals import number_text
-from npi_exact.core.parsing import exact, exact_or_infinite
+from npi_exact.core import decimals, parsing
 
 DASHES = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}"})
 # These are often real: no disease, a negative result.
@@ -84,7 +83,7 @@ class Reading:
             return self.label
         if isinstance(self.number, float):
             return str(self.number)
-        return _SIGNS[self.side] + number_text(self.number)
+        return _SIGNS[self.side] + decimals.number_text(self.number)
 
     def __repr__(self) -> str:
         return f"Reading({str(self)!r})"
@@ -94,7 +93,7 @@ def _point(value: object) -> tuple[Fraction | float, int] | None:
     if isinstance(value, Reading):
         return value.number, value.side
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and value == value:
-        return exact_or_infinite(value, "a number"), 0
+        return parsing.exact_or_infinite(value, "a number"), 0
     return None
 
 
@@ -113,16 +112,16 @@ def parse_value(value: object, name: str) -> Value | None:
     if type(value) is float and math.isfinite(value):
         return value
     if isinstance(value, Reading):
-        return value if value.side else exact(value.label or value.number, name)
+        return value if value.side else parsing.exact(value.label or value.number, name)
     if isinstance(value, str):
         text = value.strip()
         if text.casefold() in MISSING:
             return None
         if text[0] in SIDES:
-            return Reading(exact(text[1:], name), SIDES[text[0]])
+            return Reading(parsing.exact(text[1:], name), SIDES[text[0]])
     elif is_missing(value):
         return None
-    return exact(value, name)
+    return parsing.exact(value, name)
 
 
 def is_missing(value: object) -> bool:
@@ -138,5 +137,5 @@ def parse_threshold(value: object, name: str) -> Reading:
         # A grade's number is only its rank.
         return value if value.label is None else parse_threshold(value.label, name)
     if isinstance(value, str) and value.strip()[:1] in SIDES:
-        return Reading(exact(value.strip()[1:], name), SIDES[value.strip()[0]])
-    return Reading(exact_or_infinite(value, name))
+        return Reading(parsing.exact(value.strip()[1:], name), SIDES[value.strip()[0]])
+    return Reading(parsing.exact_or_infinite(value, name))

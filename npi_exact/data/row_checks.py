@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from npi_exact.core.parsing import DECIMAL
+from npi_exact.data import names, readings
 from npi_exact.data.cells import Column, Indices, text_of
 from npi_exact.data.formats.tables import RawTable
-from npi_exact.data.names import match_key
-from npi_exact.data.readings import DASHES
 from npi_exact.data.rows import NO_GROUP
 from npi_exact.errors import InputError, short_repr
 
@@ -43,7 +42,7 @@ def empty_rows(row_groups: Indices, columns: Sequence[Column]) -> Indices:
 
 
 def _is_empty(cell: object) -> bool:
-    return text_of(cell).strip() in {"", *DASHES}
+    return text_of(cell).strip() in {"", *readings.DASHES}
 
 
 def check_summary_rows(column: Column, groups: Column, row_groups: Indices, is_id: bool) -> None:
@@ -76,7 +75,7 @@ def _summary_word(cell: object, label: object) -> str:
 
 
 def _words(cell: object) -> list[str]:
-    return re.findall(r"\w+", match_key(text_of(cell)))
+    return re.findall(r"\w+", names.match_key(text_of(cell)))
 
 
 def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> None:
@@ -91,7 +90,7 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
     for number, cells in table.titles:
         label, *values = (cells[i] if i < len(cells) else "" for i in places)
         if (
-            match_key(label)
+            names.match_key(label)
             and labels.find(label)
             and any(DECIMAL.match(v.strip()) for v in values)
         ):

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from npi_exact.core.integers import plain
-from npi_exact.core.parsing import as_list
+from npi_exact.core import integers, parsing
 from npi_exact.data.assembling import MOST_PEOPLE
 from npi_exact.data.cells import (
     Array,
@@ -90,7 +89,7 @@ def indices_by_code(codes: Indices, count: int) -> list[Indices]:
 
 def _parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
     groups = []
-    for entry in as_list(order, "the order"):
+    for entry in parsing.as_list(order, "the order"):
         if isinstance(entry, list | tuple):
             groups.append(split_all(entry, labels, "label"))
         else:
@@ -165,13 +164,13 @@ def by_person(
 def _mean(column: Column, values: Values, samples: list[int]) -> Any:
     first, *rest = results = [values[i] for i in samples]
     if not values.grades and not any(isinstance(result, Reading) for result in results):
-        return plain(sum(rest, first) / len(results))
+        return integers.plain(sum(rest, first) / len(results))
     for i, result in zip(samples[1:], rest, strict=True):
         if result != first:
             kind = "a grade" if values.grades else "a limit of detection"
             other = short_repr(text_of(column.cells[samples[0]]).strip()).strip("'")
             raise column.error(i, f"cannot be averaged with {other}: {kind} has no value")
-    return first if isinstance(first, Reading) else plain(first)
+    return first if isinstance(first, Reading) else integers.plain(first)
 
 
 def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:

@@ -20,13 +20,11 @@ from itertools import pairwise, product
 from typing import NamedTuple, TypeAlias
 
 from npi_exact import limits
+from npi_exact.core import integers, orderings
 from npi_exact.core.bounds import Bounds
-from npi_exact.core.integers import fast_fraction, plain
-from npi_exact.core.orderings import Tail
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events import statements
+from npi_exact.events import counting, statements
 from npi_exact.events.cases import SampleLayout
-from npi_exact.events.counting import Combinations
 from npi_exact.events.event import Event, NotAnEvent
 from npi_exact.events.statements import CommonScale, Junction, Precedes, Rank, Statement
 
@@ -155,7 +153,7 @@ def bounds(event: Event) -> Bounds:
     mentioned = statements.mentions(statement)
     scale = CommonScale(samples, {each.number for each in mentioned if not isinstance(each, Rank)})
     may_fail, may_hold = _upper(statements.negation(statement), scale), _upper(statement, scale)
-    return Bounds(plain(1 - may_fail()), plain(may_hold()))
+    return Bounds(integers.plain(1 - may_fail()), integers.plain(may_hold()))
 
 
 def _upper(statement: Statement, scale: CommonScale) -> _Deferred:
@@ -163,7 +161,7 @@ def _upper(statement: Statement, scale: CommonScale) -> _Deferred:
     if not isinstance(statement, Junction) or len(groups := _independent(statement.parts)) == 1:
         return _upper_of_linked(statement, scale)
     jobs = [_upper(statements.joined(statement.needs_all, group), scale) for group in groups]
-    one = fast_fraction(1)
+    one = integers.fast_fraction(1)
     if statement.needs_all:
         return lambda: math.prod((job() for job in jobs), start=one)
     return lambda: 1 - math.prod((1 - job() for job in jobs), start=one)
@@ -190,7 +188,7 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> _Deferred:
     statement = _transitively_closed(_cheapest_form(statement, scale))
     if statement in (statements.ALWAYS, statements.NEVER):
         return _upper(statement, scale)
-    return Combinations(statement, scale).upper_probability
+    return counting.Combinations(statement, scale).upper_probability
 
 
 def _equation_3(condition: statements.SumAtLeast, layout: SampleLayout) -> Fraction:
@@ -198,8 +196,8 @@ def _equation_3(condition: statements.SumAtLeast, layout: SampleLayout) -> Fract
     scores, sample = layout.scores[condition], layout.sample
     (low, _), (high, k) = sorted((scores[zone], count) for count, (zone,) in layout.blocks)
     required = math.ceil(Fraction(condition.least - low * sample.m, high - low))
-    tail = Tail(sample.n, sample.m, required)
-    return fast_fraction(tail[k]) / tail.total
+    tail = orderings.Tail(sample.n, sample.m, required)
+    return integers.fast_fraction(tail[k]) / tail.total
 
 
 def _cheapest_form(statement: Statement, scale: CommonScale) -> Statement:

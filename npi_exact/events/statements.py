@@ -14,8 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.core import parsing
-from npi_exact.core.future import checked_sizes
+from npi_exact.core import future, parsing
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.core.parsing import Number, exact, exact_or_infinite
 from npi_exact.errors import InputError, short_repr
@@ -46,7 +45,7 @@ class FutureSample:
         if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
             raise InputError(f"some observations of {name} lie outside {short_repr(support)}")
         self.name = name
-        self.n, self.m = checked_sizes(len(observed), m)
+        self.n, self.m = future.checked_sizes(len(observed), m)
         self._ends: _Values = np.concatenate([outer[:1], observed, outer[1:]])
 
 

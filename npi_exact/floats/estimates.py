@@ -10,11 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 import mpmath
 
 from npi_exact import limits
+from npi_exact.core import integers, orderings
 from npi_exact.core.arithmetic import TAILS_KEPT, ExactArithmetic, Tails
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.decimals import Rounded, for_people, round_ratio, rounded
-from npi_exact.core.integers import exceeds, fraction, product
-from npi_exact.core.orderings import Tail
 from npi_exact.floats.tails import falling_side
 
 LongFloat: TypeAlias = Any
@@ -185,7 +184,7 @@ def _clear_sign(cost: LongFloat, other_cost: LongFloat) -> int:
 
 
 def _sign(a: Fraction, b: Fraction) -> int:
-    return exceeds(a, b) - exceeds(b, a)
+    return integers.exceeds(a, b) - integers.exceeds(b, a)
 
 
 @lru_cache(maxsize=1024)
@@ -202,9 +201,9 @@ def _exact(factors: Iterable[_Factor | Fraction]) -> Fraction:
     value = Fraction(1)
     for factor in factors:
         if not isinstance(factor, Fraction):
-            tail = Tail(factor.n, factor.m, factor.v)
-            factor = fraction(tail[factor.k], tail.total)
-        value = product(value, factor)
+            tail = orderings.Tail(factor.n, factor.m, factor.v)
+            factor = integers.fraction(tail[factor.k], tail.total)
+        value = integers.product(value, factor)
     return value
 
 
@@ -253,7 +252,7 @@ class FloatArithmetic:
             return self._exact.tails(n, criterion)
         return list(map(self._tail, n, criterion.m, criterion.required))
 
-    def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
+    def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[orderings.Tail]:
         for size, m in zip(n, criterion.m, strict=True):
             limits.check_limit(
                 limits.binomial_bits(size, m),
@@ -263,7 +262,7 @@ class FloatArithmetic:
         return self._exact.tails(n, criterion)
 
     def bounds(self, lower: Any, upper: Any, tails: Tails) -> ApproximateBounds:
-        if isinstance(tails[0], Tail):
+        if isinstance(tails[0], orderings.Tail):
             exact = self._exact.bounds(lower, upper, tails)  # type: ignore[arg-type]
             return ApproximateBounds(Estimate._of(exact.lower), Estimate._of(exact.upper))
         return ApproximateBounds(lower, upper)

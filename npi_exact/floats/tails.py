@@ -20,9 +20,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from npi_exact import limits
-from npi_exact.core import equations
-from npi_exact.core.criterion import Proportions, Rule
-from npi_exact.core.parsing import SupportsArray, proportion, required
+from npi_exact.core import criterion, equations, parsing
 from npi_exact.errors import InputError, short_repr
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -261,7 +259,7 @@ def bounds(
     *,
     n: Sequence[ArrayLike],
     m: Sequence[ArrayLike],
-    proportions: Sequence[Proportions | ArrayLike],
+    proportions: Sequence[criterion.Proportions | ArrayLike],
 ) -> tuple[Floats, Floats]:
     """The joint lower and upper probability: Equations (4) and (5), or (13) and (14).
 
@@ -295,7 +293,7 @@ def log_bounds(
     *,
     n: Sequence[ArrayLike],
     m: Sequence[ArrayLike],
-    proportions: Sequence[Proportions | ArrayLike],
+    proportions: Sequence[criterion.Proportions | ArrayLike],
 ) -> tuple[Floats, Floats]:
     """The natural logarithms of `bounds`, which do not underflow.
 
@@ -336,7 +334,7 @@ def log_bounds(
             raise InputError(f"{count[over].flat[0]} correct is more than n = {size[over].flat[0]}")
         tails.append(LogTail(size, future, _required(share, future)))
         counts.append(count)
-    k = equations.intervals(Rule.of(len(counts)), counts)
+    k = equations.intervals(criterion.Rule.of(len(counts)), counts)
     return equations.joint(tails, k.lower).logs, equations.joint(tails, k.upper).logs
 
 
@@ -368,6 +366,6 @@ class LogTail:
 def _required(shares: Any, m: Integers) -> Integers:
     """The exact ceiling, here too: a float one would be off by a whole individual."""
     # A list keeps its items as they are: each float at its own width, and text as text.
-    typed = np.asarray(shares, dtype=None if isinstance(shares, SupportsArray) else object)
-    exact = np.array([proportion(share) for share in typed.flat]).reshape(typed.shape)
-    return np.vectorize(required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]
+    typed = np.asarray(shares, dtype=None if isinstance(shares, parsing.SupportsArray) else object)
+    exact = np.array([parsing.proportion(share) for share in typed.flat]).reshape(typed.shape)
+    return np.vectorize(parsing.required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]

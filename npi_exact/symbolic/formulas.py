@@ -13,9 +13,7 @@ from sympy import Expr, Piecewise, Sum, binomial
 from sympy.printing.printer import Printer
 
 from npi_exact import limits
-from npi_exact.core import parsing
-from npi_exact.core.criterion import Rule
-from npi_exact.core.equations import middle_group
+from npi_exact.core import criterion, equations, parsing
 from npi_exact.errors import InputError, one_of
 
 GroupPosition: TypeAlias = Literal["first", "middle", "last"]
@@ -248,7 +246,7 @@ def group_bounds(
     """
     s, n, m, v = _group_arguments(correct, n, m, required, position)
     if position == "middle":
-        return Formulas(*(at_least(v, n=n, m=m, intervals=k) for k in middle_group(s)))
+        return Formulas(*(at_least(v, n=n, m=m, intervals=k) for k in equations.middle_group(s)))
     if position == "first":
         rank, ranges = v, [(1, s), (1, s + 1)]
     else:
@@ -297,7 +295,7 @@ def bounds(
         raise InputError(
             f"correct, n, m and proportions each need one entry per group; they have {lengths}"
         )
-    positions = cast(Sequence[GroupPosition], Rule.of(lengths[0]).positions)
+    positions = cast(Sequence[GroupPosition], criterion.Rule.of(lengths[0]).positions)
     groups = [
         group_bounds(s, n=size, m=future, required=required(p, future), position=position)
         for s, size, future, p, position in zip(*columns, positions, strict=True)

@@ -14,33 +14,24 @@ from npi_exact.core.arithmetic import Arithmetic, Probability
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Marker, Sample
 from npi_exact.errors import InputError, option
-from npi_exact.thresholds import candidates, held_out, search, tangent
+from npi_exact.thresholds import candidates, held_out, methods, search, tangent
 from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
 from npi_exact.thresholds.gaps import Cut, cut_after
 from npi_exact.thresholds.held_out import HeldOutRanks, common
-from npi_exact.thresholds.methods import (
-    LOWER,
-    UPPER,
-    Counts,
-    FitProblem,
-    JointProbability,
-    Method,
-    Pairwise,
-)
 
 
 class Fitter:
     """Keeps what the criteria of a sweep can share: the candidates, and the last optimum."""
 
     def __init__(
-        self, samples: Sequence[Sample], rule: Rule, method: Method, arithmetic: Arithmetic
+        self, samples: Sequence[Sample], rule: Rule, method: methods.Method, arithmetic: Arithmetic
     ) -> None:
         self.samples, self.rule, self.method, self.arithmetic = samples, rule, method, arithmetic
         self.n = tuple(sample.n for sample in samples)
         self._last_best: Choice | None = None
 
-    def problem(self, criterion: Criterion | None) -> FitProblem:
-        return FitProblem(self.rule, self.n, criterion, self.arithmetic)
+    def problem(self, criterion: Criterion | None) -> methods.FitProblem:
+        return methods.FitProblem(self.rule, self.n, criterion, self.arithmetic)
 
     def best(self, criterion: Criterion | None) -> list[Choice]:
         """The best choice and, for the paper's two methods, the others that are as good."""
@@ -58,7 +49,7 @@ class Fitter:
         return choices
 
     def maximised(self, criterion: Criterion | None, best: Choice) -> tuple[Fraction, ...]:
-        if isinstance(self.method, JointProbability):
+        if isinstance(self.method, methods.JointProbability):
             return ()
         return (
             self.method.value(self.problem(criterion), self.rule.correct(gaps_of(best), self.n)),
@@ -72,13 +63,13 @@ class Fitter:
             for group in range(len(self.n))
         ]
 
-    def _when_all_score_0(self, problem: FitProblem) -> Choice:
+    def _when_all_score_0(self, problem: methods.FitProblem) -> Choice:
         """After the lower probability, the upper decides. Otherwise the earliest will do."""
         if not self.method.needs_criterion:
             return tuple(each.point(0) for each in self._corners)
-        return next(search.optima(self._search(UPPER, problem)))
+        return next(search.optima(self._search(methods.UPPER, problem)))
 
-    def _search(self, method: Method, problem: FitProblem) -> search.ScoreTable:
+    def _search(self, method: methods.Method, problem: methods.FitProblem) -> search.ScoreTable:
         points = self._with_empty_segments if method.allows_empty_segment else self._corners
         return search.maximise(points, method.objective(problem), self._last_best)
 
@@ -103,7 +94,9 @@ class PairwiseFitter:
 
     def __init__(self, samples: Sequence[Sample], arithmetic: Arithmetic) -> None:
         self._samples, self._arithmetic = samples, arithmetic
-        self._pairs = [Fitter(pair, _TWO_GROUPS, LOWER, arithmetic) for pair in pairwise(samples)]
+        self._pairs = [
+            Fitter(pair, _TWO_GROUPS, methods.LOWER, arithmetic) for pair in pairwise(samples)
+        ]
         self._known: dict[Criterion | None, list[Choice]] = {}
 
     def best(self, criterion: Criterion | None) -> list[Choice]:
@@ -150,7 +143,7 @@ class PairwiseFitter:
 
 def _span_of_optima(pair: Fitter, criterion: Criterion, best: Choice) -> tuple[float, float]:
     """The low end of a pair's first optimal gap, and the high end of its last."""
-    objective, chain = LOWER.objective(pair.problem(criterion)), pair.every_place
+    objective, chain = methods.LOWER.objective(pair.problem(criterion)), pair.every_place
     if not (level := objective.score_at(best)):
         return -math.inf, math.inf
     (places,) = search.reaching(tangent.prune(chain, objective, best, level), objective, level)
@@ -162,8 +155,8 @@ def _span_of_optima(pair: Fitter, criterion: Criterion, best: Choice) -> tuple[f
 class HeldOutCounts(NamedTuple):
     """How many per group are `surely` and `possibly` right at thresholds fitted without them."""
 
-    surely: Counts
-    possibly: Counts
+    surely: methods.Counts
+    possibly: methods.Counts
 
 
 @dataclass(frozen=True)
@@ -171,7 +164,7 @@ class GivenThresholds:
     """Thresholds or counts that the user gave. `method` says which."""
 
     test: str
-    n: Counts
+    n: methods.Counts
     method: str
     cut: Cut
     needs_criterion = False
@@ -187,7 +180,7 @@ class FittedThresholds:
     """Thresholds that a method chooses on the test's own data."""
 
     def __init__(
-        self, test: str, marker: Marker, rule: Rule, method: Method, arithmetic: Arithmetic
+        self, test: str, marker: Marker, rule: Rule, method: methods.Method, arithmetic: Arithmetic
     ) -> None:
         self.test, self.n, self.method = test, marker.n, method.name
         self.needs_criterion = method.needs_criterion
@@ -231,9 +224,9 @@ class FittedThresholds:
 
 
 def fitter_for(
-    samples: Sequence[Sample], rule: Rule, method: Method, arithmetic: Arithmetic
+    samples: Sequence[Sample], rule: Rule, method: methods.Method, arithmetic: Arithmetic
 ) -> Fitter | PairwiseFitter:
-    if isinstance(method, Pairwise):
+    if isinstance(method, methods.Pairwise):
         return PairwiseFitter(samples, arithmetic)
     return Fitter(samples, rule, method, arithmetic)
 

@@ -21,8 +21,7 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.costs import CEILING, allowance
 from npi_exact.floats.tails import Floats
-from npi_exact.thresholds.candidates import gaps_of
-from npi_exact.thresholds.fitting import fitter_for
+from npi_exact.thresholds import candidates, fitting
 from npi_exact.thresholds.methods import LOWER, FitProblem, Method, Objective, Pairwise
 
 # A sample with more choices than this near its best is left to `search`.
@@ -312,9 +311,9 @@ class ManyFitter:
         return rows.compress((low[:, :-1] <= low[:, 1:]).all(axis=1))
 
     def _fit_one(self, samples: Sequence[Sample], row: int, steps: Iterable[int]) -> None:
-        fitter = fitter_for(samples, self._rule, self._method, self._arithmetic)
+        fitter = fitting.fitter_for(samples, self._rule, self._method, self._arithmetic)
         for step in steps:
-            fits, below = self._fits[step], gaps_of(fitter.best(self._criteria[step])[0])
+            fits, below = self._fits[step], candidates.gaps_of(fitter.best(self._criteria[step])[0])
             fits.correct[row] = self._rule.correct(below, self._n)
             pairs = ([samples[group] for group in sides] for sides in self._rule.sides)
             fits.low[row], fits.high[row] = np.transpose(list(map(neighbours, pairs, below)))

@@ -13,14 +13,11 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
-from npi_exact.core import equations
+from npi_exact.core import equations, orderings, parsing
 from npi_exact.core.arithmetic import Arithmetic, Tails, TailTable
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.decimals import number_text
-from npi_exact.core.equations import Bound
 from npi_exact.core.integers import fraction
-from npi_exact.core.orderings import Tail
-from npi_exact.core.parsing import proportion, required
 from npi_exact.errors import InputError, unknown
 from npi_exact.thresholds.candidates import Choice, gaps_of
 
@@ -66,7 +63,7 @@ class FitProblem(NamedTuple):
     criterion: Criterion | None
     arithmetic: Arithmetic
 
-    def shifts(self, bound: Bound) -> Counts:
+    def shifts(self, bound: equations.Bound) -> Counts:
         """Each group's k, less its correct count."""
         shifts: Counts = getattr(_with_none_correct(self.rule), bound)
         return shifts
@@ -106,7 +103,7 @@ class Method:
 class JointProbability(Method):
     """The joint lower or upper probability of the criterion."""
 
-    bound: Bound = "lower"
+    bound: equations.Bound = "lower"
     needs_criterion = True
 
     @property
@@ -127,7 +124,7 @@ class JointProbability(Method):
 class ProbabilitySum(Method):
     """The sum of the groups' lower or upper probabilities."""
 
-    bound: Bound = "lower"
+    bound: equations.Bound = "lower"
     needs_criterion = True
 
     def objective(self, problem: FitProblem) -> Objective:
@@ -143,7 +140,7 @@ class ProbabilitySum(Method):
         groups = zip(self._tails(problem), correct, problem.shifts(self.bound), strict=True)
         return sum((fraction(t[s + shift], t.total) for t, s, shift in groups), Fraction(0))
 
-    def _tails(self, problem: FitProblem) -> list[Tail]:
+    def _tails(self, problem: FitProblem) -> list[orderings.Tail]:
         assert problem.criterion
         return problem.arithmetic.exact_tails(problem.n, problem.criterion)
 
@@ -187,7 +184,7 @@ class MinimumProportion(Method):
     def objective(self, problem: FitProblem) -> Objective:
         weights, shifts = [_LinearWeight(1, start=0)] * 2, [1, 1]
         weights[self.group] = _LinearWeight(1, start=0, most=1)
-        shifts[self.group] = 1 - required(self.minimum, problem.n[self.group])
+        shifts[self.group] = 1 - parsing.required(self.minimum, problem.n[self.group])
         return Objective(problem.rule, problem.n, weights, shifts)
 
     def value(self, problem: FitProblem, correct: Counts) -> Fraction:
@@ -246,7 +243,7 @@ def find_method(name: object, rule: Rule) -> Method:
     if kind in _CONSTRAINED and typed:
         if len(rule.sides) > 1:
             raise InputError(f"a least {kind} needs two groups and one threshold")
-        group, minimum = _CONSTRAINED.index(kind), proportion(typed, f"the least {kind}")
+        group, minimum = _CONSTRAINED.index(kind), parsing.proportion(typed, f"the least {kind}")
         aim = f"the {_CONSTRAINED[1 - group]}, at a {kind} of at least {number_text(minimum)}"
         return MinimumProportion(
             f"{kind}={number_text(minimum)}", aim, group=group, minimum=minimum

@@ -13,8 +13,7 @@ import sympy
 from sympy.core.function import Application
 from sympy.core.relational import Relational
 
-from npi_exact.core.integers import plain
-from npi_exact.core.parsing import exact
+from npi_exact.core import integers, parsing
 from npi_exact.errors import InputError, short_repr
 
 # From the values of the variables, by name, and of the indices of sums, by symbol.
@@ -46,9 +45,9 @@ def exactly(value: Any) -> Any:
                 f"the claim has the rounded float {short_repr(value)}; write Fraction(a, b) or"
                 " Rational(a, b) for a / b"
             )
-        return exact(float(value), "a side of the claim")
+        return parsing.exact(float(value), "a side of the claim")
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
-        return int(value.numerator) if value.denominator == 1 else plain(value)  # type: ignore[arg-type]
+        return int(value.numerator) if value.denominator == 1 else integers.plain(value)  # type: ignore[arg-type]
     if isinstance(value, sympy.Expr):
         if value.free_symbols:
             raise UnusableClaim(f"a side of the claim still has symbols: {short_repr(value)}")

@@ -10,10 +10,9 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from npi_exact import limits
+from npi_exact.core import integers, parsing
 from npi_exact.core.criterion import Proportions, Sweep, comma_list, sweep
 from npi_exact.core.decimals import round_ratio
-from npi_exact.core.integers import integer_text
-from npi_exact.core.parsing import as_list, proportion, whole
 from npi_exact.errors import InputError, listed, option
 from npi_exact.progress import tracked
 from npi_exact.report.writers import NumberText, to_csv
@@ -64,9 +63,9 @@ class Problem:
             headers = column.headers(groups)
             values = [_read(column, header, cells) for header in headers]
             if column.at_most:
-                bounds = as_list(inputs[column.at_most], "")
+                bounds = parsing.as_list(inputs[column.at_most], "")
                 for value, header, most in zip(values, headers, bounds, strict=True):
-                    whole(value, header, most=most)
+                    parsing.whole(value, header, most=most)
             inputs[column.keyword] = values if column.per_group else values[0]
         return cls(quantity, inputs)
 
@@ -89,12 +88,12 @@ class Problem:
     def bits(self) -> int:
         """Roughly the length of the numbers in its working, which the time follows."""
         data = self.inputs.get("data", ())
-        n = list(map(len, data)) or as_list(self.inputs.get("n", 1), "n")
+        n = list(map(len, data)) or parsing.as_list(self.inputs.get("n", 1), "n")
         return limits.binomial_bits(max(n), self.largest_m) * len(n)
 
     @property
     def largest_m(self) -> int:
-        return int(max(as_list(self.inputs.get("m", 1), "m")))
+        return int(max(parsing.as_list(self.inputs.get("m", 1), "m")))
 
 
 def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:
@@ -156,7 +155,7 @@ def reference(
     >>> [rows[0][column] for column in ("k", "v", "numerator", "denominator", "decimal")]
     ['1', '1', '3', '7', '0.42857']
     """
-    digits = whole(digits, "digits", 1, limits.NUMBER_DIGITS)
+    digits = parsing.whole(digits, "digits", 1, limits.NUMBER_DIGITS)
     patterns = patterns_of(quantities)
     chosen = matching(patterns)
     if n is None and m is None and proportions is None:
@@ -175,7 +174,7 @@ def reference(
 
 def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[Point]:
     sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
-    shares = list(map(proportion, comma_list(proportions, "proportions")))
+    shares = list(map(parsing.proportion, comma_list(proportions, "proportions")))
     count = len(sizes) * len(futures) * len(shares)
     limits.check_limit(count, limits.REFERENCE_POINTS, "a grid has at most {} points")
     return [Point(*point) for point in product(sizes, futures, shares)]
@@ -216,8 +215,8 @@ def _answer(problem: Problem, digits: int) -> dict[str, str]:
     value = problem.exact
     cells = {
         "decimal": _decimal(value, digits),
-        "numerator": integer_text(value.numerator),
-        "denominator": integer_text(value.denominator),
+        "numerator": integers.integer_text(value.numerator),
+        "denominator": integers.integer_text(value.denominator),
     }
     if 0 <= value <= 1 and not problem.quantity.is_count:
         cells["complement"] = _decimal(1 - value, digits)

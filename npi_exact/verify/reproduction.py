@@ -13,12 +13,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from npi_exact import datasets
-from npi_exact.analyses import phrases
+from npi_exact.analyses import performance, phrases
 from npi_exact.analyses.compare.mathematics import Comparison, compare
-from npi_exact.analyses.performance import Performance, column_by_column
+from npi_exact.core import decimals, equations
 from npi_exact.core.criterion import sweep
-from npi_exact.core.decimals import for_people
-from npi_exact.core.equations import indication
 from npi_exact.data.building import from_counts
 from npi_exact.data.study import Marker
 from npi_exact.report.document import Document, Heading, Paragraph, Table
@@ -28,7 +26,10 @@ Claim: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["reproduced", "differs", "not checkable"]
 
 _SWEEP = range(1, 31)
-_DATASETS = {"3.1": "example-3.1", "3.2": "dystrophy"}
+_DATASETS: dict[str, Literal["example-3.1", "dystrophy"]] = {
+    "3.1": "example-3.1",
+    "3.2": "dystrophy",
+}
 _SEPSIS_SIZES = (21, 9, 22)
 _OPENING = (
     "The statements in the paper's three examples, recomputed in exact arithmetic. The data of"
@@ -79,7 +80,7 @@ class Scenario:
         return replace(
             parts[0],
             plan=replace(parts[0].plan, m=tuple(part.plan.m[0] for part in parts)),
-            results=column_by_column(part.results for part in parts),
+            results=performance.column_by_column(part.results for part in parts),
         )
 
 
@@ -90,7 +91,7 @@ def _from_counts(
     return compare(study, m=m, proportions=scenario.proportions)
 
 
-def _with_counts(scenario: Scenario, counts: list[int], m: int) -> Performance:
+def _with_counts(scenario: Scenario, counts: list[int], m: int) -> performance.Performance:
     n = scenario.comparison.results[0].n
     return _from_counts(scenario, {"printed": counts}, n, m).results[0]
 
@@ -172,10 +173,10 @@ def _counts(scenario: Scenario, claim: Claim, m: int) -> str | None:
     if any(list(choice.correct) == claim["counts"] for choice in (best, *best.others)):
         return None
     printed: Any = _with_counts(scenario, claim["counts"], m)
-    lowers = f"lower {for_people(best.lower)} against {for_people(printed.lower)}"
+    lowers = f"lower {decimals.for_people(best.lower)} against {decimals.for_people(printed.lower)}"
     gain: Fraction = best.lower - printed.lower
     possible = _attainable(scenario.comparison.study.marker(claim["test"]), claim["counts"])
-    ending = f"more by {for_people(gain, 2)}" if possible else "which no threshold attains"
+    ending = f"more by {decimals.for_people(gain, 2)}" if possible else "which no threshold attains"
     return f"{_text(best.correct)}: {lowers}, {ending}"
 
 
@@ -192,10 +193,10 @@ def _pair(scenario: Scenario, claim: Claim, m: int) -> list[Any]:
 
 def _indication(scenario: Scenario, claim: Claim, m: int) -> str | None:
     a, b = _pair(scenario, claim, m)
-    found = indication(a.bounds, b.bounds)
+    found = equations.indication(a.bounds, b.bounds)
     if found != "none":
         return None if claim["strength"] in (found, "any") else found
-    reverse = indication(b.bounds, a.bounds)
+    reverse = equations.indication(b.bounds, a.bounds)
     return "no indication" if reverse == "none" else f"{reverse} for {b.test}"
 
 
@@ -242,7 +243,7 @@ def _harder(scenario: Scenario, claim: Claim, m: int) -> str | None:
 
 
 def _unless_smaller(a: Any, b: Any) -> str | None:
-    return None if a < b else f"{for_people(a)} is not below {for_people(b)}"
+    return None if a < b else f"{decimals.for_people(a)} is not below {decimals.for_people(b)}"
 
 
 # Each kind of claim has its wording and its test.

@@ -21,19 +21,11 @@ from npi_exact.errors import InputError, one_of, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report.document import Document, Paragraph, Table
 from npi_exact.report.text import to_text
-from npi_exact.verify.judging import (
-    Agreement,
-    Answer,
-    Printed,
-    fault_in,
-    parse_tolerance,
-    value_text,
-)
+from npi_exact.verify import judging, reference_values
 from npi_exact.verify.laws import LAWS
 from npi_exact.verify.laws.law import OURS, Broken, Implementation, Law, returned_number
 from npi_exact.verify.quantities import QUANTITIES
 from npi_exact.verify.quantities.quantity import Point, Quantity
-from npi_exact.verify.reference_values import Problem
 from npi_exact.verify.strategies import shares
 
 DEFAULT_EFFORT = 100
@@ -60,7 +52,9 @@ def _check(quantity: Quantity, tested: Implementation, **inputs: Any) -> None:
     # Code that returns floats gets its inputs as its users would type them.
     typed = {key: _copied(value, bool(tested.tolerance)) for key, value in inputs.items()}
     answer = _answer(tested.functions[quantity.name](**typed))
-    if fault := fault_in(answer, Problem(quantity, inputs), Agreement(tested.tolerance)):
+    if fault := judging.fault_in(
+        answer, reference_values.Problem(quantity, inputs), judging.Agreement(tested.tolerance)
+    ):
         hint = f" ({fault.likely_mistake})" if fault.likely_mistake else ""
         raise Broken(f"it gave {fault.part} {fault.printed}, not {fault.expected}{hint}")
 
@@ -72,13 +66,15 @@ def _copied(value: Any, in_floats: bool) -> Any:
     return float(value) if in_floats and isinstance(value, Fraction) else value
 
 
-def _answer(returned: Any) -> Answer:
+def _answer(returned: Any) -> judging.Answer:
     """From a number, or a search's mapping of `value` and any of `correct` and `thresholds`."""
     parts = returned if isinstance(returned, Mapping) else {"value": returned}
     value = returned_number(parts["value"])
-    printed = Printed(value_text(value), value, is_double=isinstance(parts["value"], float))
+    printed = judging.Printed(
+        judging.value_text(value), value, is_double=isinstance(parts["value"], float)
+    )
     correct, thresholds = (as_list(parts.get(part, ()), part) for part in ("correct", "thresholds"))
-    return Answer(printed, list(map(str, correct)), list(map(str, thresholds)))
+    return judging.Answer(printed, list(map(str, correct)), list(map(str, thresholds)))
 
 
 @dataclass(frozen=True)
@@ -208,7 +204,7 @@ def run(
         _check_signature(name, function, *_CALLS[name])
     own_laws = [_law_of_quantity(name, function) for name, function in quantities.items()]
     theirs |= quantities
-    allowed = parse_tolerance(tolerance, "the tolerance")
+    allowed = judging.parse_tolerance(tolerance, "the tolerance")
     tested = Implementation({**OURS, **theirs}, allowed if theirs else Fraction(0))
     seed, effort = whole(seed, "the seed"), whole(effort, "the effort", least=1)
     named = [LAWS[one_of("law", name, LAWS)] for name in name_list(laws)] or LAWS.values()

@@ -14,32 +14,27 @@ from numpy.typing import NDArray
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Quantity, Share
 from npi_exact.analyses.interval_figures import bars, m_axis
 from npi_exact.core.decimals import for_people, number_text
-from npi_exact.report.figures import (
-    DARK,
-    LIGHT,
-    finish_figure,
-    label,
-    legend,
-    make_axes,
-    share_scale,
-)
-from npi_exact.report.text import printable
+from npi_exact.report import figures, text
 
 if TYPE_CHECKING:
     from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
 
 _TOGETHER: tuple[tuple[Quantity, Quantity], ...] = (("sensitivity", "specificity"), ("ppv", "npv"))
-_LOOKS = {"next": (DARK, 7), "bounds": (LIGHT, 3.5), "next_at_prevalence": ("black", 1.2)}
+_LOOKS = {
+    "next": (figures.DARK, 7),
+    "bounds": (figures.LIGHT, 3.5),
+    "next_at_prevalence": ("black", 1.2),
+}
 
 
 def draw(result: BinaryAccuracy, given: Any) -> Any:
     if len(result.plan.m) > 1:
-        return _sweep(result, make_axes(2 * len(result.study.tests), given))
-    axes = make_axes(len(GROUP), given)
+        return _sweep(result, figures.make_axes(2 * len(result.study.tests), given))
+    axes = figures.make_axes(len(GROUP), given)
     for ax, quantity in zip(axes, GROUP, strict=True):
         _quantity(result, ax, [r for r in result.results if r.quantity == quantity])
-    share_scale(axes)
-    return finish_figure(axes)
+    figures.share_scale(axes)
+    return figures.finish_figure(axes)
 
 
 def _quantity(result: BinaryAccuracy, ax: Axes, shares: Sequence[Share]) -> None:
@@ -65,11 +60,13 @@ def _quantity(result: BinaryAccuracy, ax: Axes, shares: Sequence[Share]) -> None
             ax.plot([*x, *x], [*lower, *upper], "_", color="grey", markersize=4)
     observed = [np.nan if r.observed is None else float(r.observed) for r in shares]
     (entries["observed"],) = ax.plot(places + shifts[0], observed, "ow", markeredgecolor="black")
-    ax.set_xticks(places, [printable(r.test) for r in shares], parse_math=False)
+    ax.set_xticks(places, [text.printable(r.test) for r in shares], parse_math=False)
     ax.set_xlim(-0.5, len(shares) - 0.5)
     ax.ticklabel_format(axis="y", useOffset=False)
-    label(ax, TITLES[first.quantity] + _prevalence(shares), "test", "lower to upper probability")
-    legend(ax, [(artist, name) for name, artist in entries.items()], columns=2)
+    figures.label(
+        ax, TITLES[first.quantity] + _prevalence(shares), "test", "lower to upper probability"
+    )
+    figures.legend(ax, [(artist, name) for name, artist in entries.items()], columns=2)
 
 
 def _ends(predictions: Sequence[Prediction | None], field: str) -> NDArray[np.float64]:
@@ -96,8 +93,8 @@ def _sweep(result: BinaryAccuracy, axes: list[Axes]) -> Any:
             ]
             for q in quantities
         }
-        legend(ax, bars(ax, m_axis(ax, result.plan.m), series), columns=2)
+        figures.legend(ax, bars(ax, m_axis(ax, result.plan.m), series), columns=2)
         fitted = " (fitted threshold)" if test in result.fitted else ""
-        label(ax, test + fitted + _prevalence(shares), "m", "lower to upper probability")
-    share_scale(axes)
-    return finish_figure(axes)
+        figures.label(ax, test + fitted + _prevalence(shares), "m", "lower to upper probability")
+    figures.share_scale(axes)
+    return figures.finish_figure(axes)

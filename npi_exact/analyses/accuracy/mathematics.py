@@ -27,9 +27,8 @@ from npi_exact.analyses.plan import (
     ThresholdsByTest,
     make_plan,
 )
-from npi_exact.core.bounds import Bounds
+from npi_exact.core import bounds, equations
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
-from npi_exact.core.equations import end_group
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.core.parsing import Number, exact, proportion, whole
 from npi_exact.data.building import Data, Names, as_study
@@ -38,7 +37,6 @@ from npi_exact.errors import InputError, listed, one_of, option, option_context,
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.fields import optional, rows
 from npi_exact.thresholds.classifying import discordance
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 
@@ -66,8 +64,8 @@ class QuantityLead:
     tests: fields.Pair
     quantity: QuantityField
     m: fields.Count
-    greater: Annotated[Bounds, fields.BOUNDS]
-    at_least: Annotated[Bounds, fields.BOUNDS]
+    greater: Annotated[bounds.Bounds, fields.BOUNDS]
+    at_least: Annotated[bounds.Bounds, fields.BOUNDS]
     paired: fields.Flag
 
 
@@ -103,7 +101,7 @@ def _leads(
                 people = discordant[a.thresholds, b.thresholds][group]
             else:
                 (s_a, n_a), (s_b, n_b) = (trials(quantity, t.correct, t.n) for t in (a, b))
-                people = Independent(n_a, end_group(s_a), n_b, end_group(s_b))
+                people = Independent(n_a, equations.end_group(s_a), n_b, equations.end_group(s_b))
             m = a.m[group]
             greater, at_least = lead_bounds([people], [m], [1], margins=(lead + 1, lead))
             yield QuantityLead((a.test, b.test), quantity, m, greater, at_least, is_paired)
@@ -152,11 +150,11 @@ class BinaryAccuracy(PlannedResult):
 
     proportions: fields.Numbers
     lead: fields.Count
-    prevalence: Annotated[Fraction | None, optional(fields.NUMBER)]
+    prevalence: Annotated[Fraction | None, fields.optional(fields.NUMBER)]
     paired: fields.Flag
-    tables: Annotated[tuple[TwoByTwo, ...], rows(TwoByTwo)]
-    results: Annotated[tuple[Share, ...], rows(Share)]
-    comparisons: Annotated[tuple[QuantityLead, ...], rows(QuantityLead)]
+    tables: Annotated[tuple[TwoByTwo, ...], fields.rows(TwoByTwo)]
+    results: Annotated[tuple[Share, ...], fields.rows(Share)]
+    comparisons: Annotated[tuple[QuantityLead, ...], fields.rows(QuantityLead)]
 
     @property
     def fitted(self) -> list[str]:

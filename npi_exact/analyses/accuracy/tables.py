@@ -15,12 +15,10 @@ from fractions import Fraction
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.performance import Classification
+from npi_exact.core import criterion, future
 from npi_exact.core.bounds import Bounded, Bounds
-from npi_exact.core.criterion import Rule
-from npi_exact.core.future import at_least
 from npi_exact.data.study import Marker, Study
 from npi_exact.report import fields
-from npi_exact.report.fields import optional, record
 from npi_exact.thresholds.gaps import Cut, cut_at, thresholds_in
 
 Quantity: TypeAlias = Literal["sensitivity", "specificity", "ppv", "npv"]
@@ -86,7 +84,7 @@ class TwoByTwo(Classification):
         The held-out counts, if the threshold was fitted.
     """
 
-    held_out: Annotated[HeldOutTable | None, optional(record(HeldOutTable))]
+    held_out: Annotated[HeldOutTable | None, fields.optional(fields.record(HeldOutTable))]
 
     @property
     def prevalence(self) -> Fraction:
@@ -97,7 +95,7 @@ class TwoByTwo(Classification):
 def binary_cuts(study: Study) -> dict[str, Cut]:
     """A binary test has its threshold between its two results, however badly that does."""
     return {
-        test: cut_at(test, marker, Rule.of(2), [threshold])
+        test: cut_at(test, marker, criterion.Rule.of(2), [threshold])
         for test, marker in study.markers.items()
         if (threshold := _between_two_results(marker)) is not None
     }
@@ -119,7 +117,7 @@ def _between_two_results(marker: Marker) -> object:
     return thresholds_in(marker, [gap])[0] if low < high else None
 
 
-_Observed = Annotated[Fraction | None, optional(fields.PROBABILITY, text="none")]
+_Observed = Annotated[Fraction | None, fields.optional(fields.PROBABILITY, text="none")]
 
 
 @dataclass(frozen=True)
@@ -140,7 +138,7 @@ class Prediction(Bounded[Fraction]):
 
     next: Annotated[Bounds, fields.BOUNDS]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
-    next_at_prevalence: Annotated[Bounds | None, optional(fields.BOUNDS)]
+    next_at_prevalence: Annotated[Bounds | None, fields.optional(fields.BOUNDS)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,7 +182,7 @@ class Share(Prediction):
     required: fields.Count
     prevalence: _Observed
     observed_at_prevalence: _Observed
-    held_out: Annotated[Prediction | None, optional(record(Prediction))]
+    held_out: Annotated[Prediction | None, fields.optional(fields.record(Prediction))]
 
 
 def share(
@@ -220,8 +218,8 @@ def share(
 def _bounds(worst: Trials, best: Trials, m: int, v: int) -> Bounds:
     """At least v successes in m: Equation (3) with k = s and k = s + 1. With n = 0 it is [0, 1]."""
     return Bounds(
-        at_least(v, n=worst.n, m=m, intervals=worst.successes),
-        at_least(v, n=best.n, m=m, intervals=best.successes + 1),
+        future.at_least(v, n=worst.n, m=m, intervals=worst.successes),
+        future.at_least(v, n=best.n, m=m, intervals=best.successes + 1),
     )
 
 

@@ -14,35 +14,14 @@ from matplotlib.patches import Patch, Rectangle
 
 from npi_exact.analyses import interval_figures, phrases
 from npi_exact.analyses.bootstrap import Spread, VerdictCounts
-from npi_exact.analyses.interval_figures import (
-    PROBABILITY,
-    ends,
-    held_out_key,
-    key,
-    m_axis,
-    points,
-    step_of,
-)
 from npi_exact.analyses.performance import Conclusion, Performance, verdict
 from npi_exact.errors import InputError, option
-from npi_exact.report import figures
-from npi_exact.report.fields import sizes_text
-from npi_exact.report.figures import (
-    Entries,
-    MarkerStyle,
-    finish_figure,
-    label,
-    legend,
-    make_axes,
-    marker_styles,
-    shortened,
-    verdict_colours,
-)
+from npi_exact.report import fields, figures
 
 if TYPE_CHECKING:
     from npi_exact.analyses.compare.mathematics import Comparison, Ranking
 
-_NEITHER = MarkerStyle("0.4", ".")
+_NEITHER = figures.MarkerStyle("0.4", ".")
 _SHADE: dict[str, Any] = {"facecolor": "#FFF3A6", "edgecolor": "0.6", "linewidth": 0.4}
 _ROW_POINTS = 10
 
@@ -78,8 +57,8 @@ def best_mark(place: int, ranking: Ranking) -> Mark:
 
 
 def draw_verdict_strip(
-    ax: Axes, rows: Rows, looks: Mapping[str, MarkerStyle], step: int
-) -> Entries:
+    ax: Axes, rows: Rows, looks: Mapping[str, figures.MarkerStyle], step: int
+) -> figures.Entries:
     """A strong mark is filled, and one that differs held out is shaded."""
     if not rows:
         return []
@@ -89,11 +68,14 @@ def draw_verdict_strip(
     share = height * (len(rows) + 0.5)
     ax.set_ylim(top - (top - bottom) / (1 - share), top)
     ax.plot([0, 1], [share, share], color="0.8", linewidth=0.6, transform=ax.transAxes)
-    strip, size = ax.get_xaxis_transform(), min(max(0.75 * points(ax, step), 0.5), 5)
-    width = step * min(1, 14 / points(ax, step))
+    strip, size = (
+        ax.get_xaxis_transform(),
+        min(max(0.75 * interval_figures.points(ax, step), 0.5), 5),
+    )
+    width = step * min(1, 14 / interval_figures.points(ax, step))
     for row, (words, marks) in enumerate(rows.items()):
         y = height * (len(rows) - row - 0.3)
-        name = " ".join(shortened(word, 14) for word in words)
+        name = " ".join(figures.shortened(word, 14) for word in words)
         text = ax.text(1.005, y, name, va="center", transform=ax.transAxes)
         text.set(size="x-small", parse_math=False)
         places = defaultdict(list)
@@ -111,15 +93,15 @@ def draw_verdict_strip(
     return _keys([mark for marks in rows.values() for mark in marks])
 
 
-def _keys(marks: Sequence[Mark]) -> Entries:
-    any_test = MarkerStyle("0.2", "p")
+def _keys(marks: Sequence[Mark]) -> figures.Entries:
+    any_test = figures.MarkerStyle("0.2", "p")
     keys = {
-        "strong": (key(any_test), "filled: strongly better"),
-        "weak": (key(any_test, is_filled=False), "hollow: weakly better"),
-        "none": (key(_NEITHER), "no indication"),
+        "strong": (interval_figures.key(any_test), "filled: strongly better"),
+        "weak": (interval_figures.key(any_test, is_filled=False), "hollow: weakly better"),
+        "none": (interval_figures.key(_NEITHER), "no indication"),
     }
     shown = {mark.outcome.indication for mark in marks if mark.outcome}
-    entries: Entries = [entry for strength, entry in keys.items() if strength in shown]
+    entries: figures.Entries = [entry for strength, entry in keys.items() if strength in shown]
     if any(mark.differs_held_out for mark in marks):
         entries.append((Patch(**_SHADE), "held-out verdict differs"))
     return entries
@@ -143,7 +125,7 @@ def draw(result: Comparison[Any], given: Any) -> Any:
     pairs = pairs if len(pairs) <= _MOST_ROWS else []
     size = (7, 4 + 0.14 * len(pairs)) if len(shown) > 2 else (4.6, 4)
     (ax,) = figures.make_axes(1, given, size)
-    positions = m_axis(ax, result.plan.m)
+    positions = interval_figures.m_axis(ax, result.plan.m)
     looks = _looks(result, list(shown))
     entries = interval_figures.over_m(ax, positions, shown, looks)
     entries += _the_rest(ax, positions, [own for test, own in by_test.items() if test not in shown])
@@ -153,8 +135,8 @@ def draw(result: Comparison[Any], given: Any) -> Any:
     }
     if len(by_test) > 2:
         rows = {("best",): list(map(best_mark, positions, result.rankings)), **rows}
-    entries += held_out_key(result.results)
-    entries += draw_verdict_strip(ax, rows, looks, step_of(positions))
+    entries += interval_figures.held_out_key(result.results)
+    entries += draw_verdict_strip(ax, rows, looks, interval_figures.step_of(positions))
     _finish(result, ax, _title(result, list(shown)), entries)
     return figures.finish_figure([ax])
 
@@ -166,14 +148,14 @@ def draw_pairs(result: Comparison[Any], given: Any) -> Any:
     axes = figures.make_axes(len(pairs), given, size=(4.8, 4.3))
     keys = []
     for ax, pair in zip(axes, pairs, strict=True):
-        positions = m_axis(ax, result.plan.m)
+        positions = interval_figures.m_axis(ax, result.plan.m)
         keys.append(interval_figures.over_m(ax, positions, {t: by_test[t] for t in pair}, looks))
     figures.share_scale(axes)
     for ax, pair, entries in zip(axes, pairs, keys, strict=True):
         own = [by_test[test] for test in pair]
         rows: Rows = {("better",): list(map(pair_mark, positions, *own))} if len(pair) == 2 else {}
-        entries += held_out_key(list(chain(*own)))
-        entries += draw_verdict_strip(ax, rows, looks, step_of(positions))
+        entries += interval_figures.held_out_key(list(chain(*own)))
+        entries += draw_verdict_strip(ax, rows, looks, interval_figures.step_of(positions))
         _finish(result, ax, " against ".join(pair), entries)
     return figures.finish_figure(axes)
 
@@ -200,9 +182,9 @@ def _one_m(result: Comparison, given: Any) -> Axes:
     }
     if len(tests) > 2:
         rows = {("unbeaten",): _best_marks(result, places), **rows}
-    entries = held_out_key(result.results) + draw_verdict_strip(ax, rows, looks, 1)
-    subtitle = f"m = {sizes_text(ranking.m)}; {criterion_phrase(result)}"
-    figures.label(ax, _title(result, tests), "", PROBABILITY, subtitle)
+    entries = interval_figures.held_out_key(result.results) + draw_verdict_strip(ax, rows, looks, 1)
+    subtitle = f"m = {fields.sizes_text(ranking.m)}; {criterion_phrase(result)}"
+    figures.label(ax, _title(result, tests), "", interval_figures.PROBABILITY, subtitle)
     if entries:
         figures.legend(ax, entries, figures.columns_for(ax, entries), drop + 8)
     return ax
@@ -243,11 +225,15 @@ def _looks(result: Comparison, shown: Sequence[str]) -> dict[str, figures.Marker
     )
 
 
-def _the_rest(ax: Axes, positions: list[int], rest: Sequence[Sequence[Performance]]) -> Entries:
+def _the_rest(
+    ax: Axes, positions: list[int], rest: Sequence[Sequence[Performance]]
+) -> figures.Entries:
     if not rest:
         return []
     order = np.argsort(positions)
-    lower, upper = np.stack([ends([r.bounds for r in own]) for own in rest], axis=1)[..., order]
+    lower, upper = np.stack(
+        [interval_figures.ends([r.bounds for r in own]) for own in rest], axis=1
+    )[..., order]
     band = ax.fill_between(
         np.sort(positions), lower.min(axis=0), upper.max(axis=0), color="0.94", linewidth=0
     )
@@ -269,8 +255,8 @@ def criterion_phrase(result: Comparison) -> str:
     return f"share right: at least {phrases.per_group(result.proportions, result.study.groups)}"
 
 
-def _finish(result: Comparison, ax: Axes, title: str, entries: Entries) -> None:
-    figures.label(ax, title, "m", PROBABILITY, criterion_phrase(result))
+def _finish(result: Comparison, ax: Axes, title: str, entries: figures.Entries) -> None:
+    figures.label(ax, title, "m", interval_figures.PROBABILITY, criterion_phrase(result))
     figures.legend(ax, entries, figures.columns_for(ax, entries))
 
 
@@ -279,19 +265,21 @@ def draw_resampling(result: Comparison[Any], given: Any) -> Any:
         raise InputError(f"a figure of the resamples needs {option('resample')}")
     pairs = phrases.by_pair(resampling.verdicts)
     tests = [list(own) for _, own in groupby(resampling.thresholds, lambda spread: spread.test)]
-    axes = make_axes(len(pairs) + len(tests) or 1, given)
+    axes = figures.make_axes(len(pairs) + len(tests) or 1, given)
     for ax, counts in zip(axes, pairs.values(), strict=False):
         _verdicts(ax, result, counts, resampling.resamples)
-    by_test = marker_styles(result.study.tests)
+    by_test = figures.marker_styles(result.study.tests)
     for ax, spreads in zip(axes[len(pairs) :], tests, strict=False):
-        _thresholds(ax, m_axis(ax, result.plan.m), spreads, by_test[spreads[0].test])
-    return finish_figure(axes)
+        _thresholds(
+            ax, interval_figures.m_axis(ax, result.plan.m), spreads, by_test[spreads[0].test]
+        )
+    return figures.finish_figure(axes)
 
 
 def _verdicts(ax: Axes, result: Comparison, counts: list[VerdictCounts], resamples: int) -> None:
-    (a, b), positions = counts[0].tests, m_axis(ax, result.plan.m)
-    by_test = marker_styles(result.study.tests)
-    colours = verdict_colours(by_test[a], by_test[b])
+    (a, b), positions = counts[0].tests, interval_figures.m_axis(ax, result.plan.m)
+    by_test = figures.marker_styles(result.study.tests)
+    colours = figures.verdict_colours(by_test[a], by_test[b])
     names = [f"{a}: strong", f"{a}: weak", "no indication", f"{b}: weak", f"{b}: strong"]
     heights = np.array([(c.strong[0], c.weak[0], c.none, c.weak[1], c.strong[1]) for c in counts])
     bottoms = heights.cumsum(axis=1) - heights
@@ -307,11 +295,13 @@ def _verdicts(ax: Axes, result: Comparison, counts: list[VerdictCounts], resampl
         )
         entries.append((bars[0], name))
     ax.set_ylim(0, resamples)
-    label(ax, f"{a} against {b} (simulated)", "m", "resamples", criterion_phrase(result))
-    legend(ax, entries)
+    figures.label(ax, f"{a} against {b} (simulated)", "m", "resamples", criterion_phrase(result))
+    figures.legend(ax, entries)
 
 
-def _thresholds(ax: Axes, positions: list[int], spreads: list[Spread], look: MarkerStyle) -> None:
+def _thresholds(
+    ax: Axes, positions: list[int], spreads: list[Spread], look: figures.MarkerStyle
+) -> None:
     low, median, high = np.array(
         [[list(map(float, point)) for point in (s.low, s.median, s.high)] for s in spreads]
     ).transpose(1, 2, 0)
@@ -320,5 +310,5 @@ def _thresholds(ax: Axes, positions: list[int], spreads: list[Spread], look: Mar
         (dots,) = ax.plot(
             positions, own_median, look.shape, color="white", mec="black", markersize=4
         )
-    label(ax, f"Thresholds of {spreads[0].test} (simulated)", "m", "threshold")
-    legend(ax, [(bars, "95% of resamples"), (dots, "median")])
+    figures.label(ax, f"Thresholds of {spreads[0].test} (simulated)", "m", "threshold")
+    figures.legend(ax, [(bars, "95% of resamples"), (dots, "median")])

@@ -39,13 +39,12 @@ from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of, option, option_context, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.fields import each, optional, record, rows
 from npi_exact.thresholds.fitting import ThresholdSelector
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate
 
-_NAMES = each(fields.TEXT)
+_NAMES = fields.each(fields.TEXT)
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Ranking(HidesInternals):
     performances: tuple[Performance, ...] = field(repr=False)
 
     @cached_property
-    def unbeaten_held_out(self) -> Annotated[tuple[str, ...] | None, optional(_NAMES)]:
+    def unbeaten_held_out(self) -> Annotated[tuple[str, ...] | None, fields.optional(_NAMES)]:
         """The same on the held-out bounds, if there are any."""
         if not any(result.held_out for result in self.performances):
             return None
@@ -127,10 +126,10 @@ class Comparison(PlannedResult, Generic[P_co]):
 
     proportions: fields.Numbers
     empirical: fields.Flag
-    against: Annotated[str | None, optional(fields.TEXT)] = None
+    against: Annotated[str | None, fields.optional(fields.TEXT)] = None
     all_pairs: fields.Flag = False
-    results: Annotated[tuple[Performance[P_co], ...], rows(Performance)]
-    resampling: Annotated[Resampling | None, optional(record(Resampling))] = None
+    results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
+    resampling: Annotated[Resampling | None, fields.optional(fields.record(Resampling))] = None
 
     @cached_property
     def comparisons(self) -> tuple[Verdict, ...]:
@@ -142,7 +141,7 @@ class Comparison(PlannedResult, Generic[P_co]):
     @property
     def stored_comparisons(
         self,
-    ) -> Annotated[tuple[Verdict, ...], replace(rows(Verdict), key="comparisons")]:
+    ) -> Annotated[tuple[Verdict, ...], replace(fields.rows(Verdict), key="comparisons")]:
         return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
     @cached_property
@@ -154,7 +153,7 @@ class Comparison(PlannedResult, Generic[P_co]):
     @property
     def stored_rankings(
         self,
-    ) -> Annotated[tuple[Ranking, ...], replace(rows(Ranking), key="rankings")]:
+    ) -> Annotated[tuple[Ranking, ...], replace(fields.rows(Ranking), key="rankings")]:
         return self.rankings if len(self.study.tests) > 1 else ()
 
     def lists_pairs(self, most_tests: int) -> bool:

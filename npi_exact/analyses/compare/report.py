@@ -11,13 +11,6 @@ from npi_exact import limits
 from npi_exact.analyses import phrases
 from npi_exact.analyses.bootstrap import Resampling, VerdictCounts
 from npi_exact.analyses.performance import Conclusion, Verdict
-from npi_exact.analyses.phrases import (
-    indication_columns,
-    record,
-    table_row,
-    table_rows,
-    under_table,
-)
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, sizes_text
@@ -72,7 +65,7 @@ _OTHERS = "Other thresholds that reach the same maximum"
 def describe(result: Comparison, style: Style) -> Document:
     opening = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
     document: Document = [*map(Paragraph, opening), *_performances(result, style)]
-    if others := [table_row(r, style, other) for r in result.results for other in r.others]:
+    if others := [phrases.table_row(r, style, other) for r in result.results for other in r.others]:
         document += [Paragraph(f"{_OTHERS}:"), Table.of(others, f"{_OTHERS}.", across="")]
     advice = []
     if lists_pairs := result.lists_pairs(limits.TESTS_IN_PAIRS):
@@ -100,16 +93,19 @@ def _section(heading: str, sentences: Sequence[str]) -> Document:
 def _performances(result: Comparison, style: Style) -> Document:
     caption = f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
     if len(result.study.tests) <= limits.TESTS_IN_PAIRS:
-        return [Table.of(table_rows(result.results, style), caption), *under_table(result.results)]
+        return [
+            Table.of(phrases.table_rows(result.results, style), caption),
+            *phrases.under_table(result.results),
+        ]
     ranked = [performance for ranking in result.rankings for performance in ranking.performances]
     ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
     rows = [
         {"Rank": NumericCell(number)} | row
-        for number, row in zip(ranks, table_rows(ranked, style), strict=True)
+        for number, row in zip(ranks, phrases.table_rows(ranked, style), strict=True)
     ]
     for row in rows:
         row.pop("Gap", None)  # A ranking must not come in parts. JSON has the gaps.
-    return [Table.of(rows, caption), *under_table(ranked, gaps=False)]
+    return [Table.of(rows, caption), *phrases.under_table(ranked, gaps=False)]
 
 
 def _ranks(ranking: Ranking) -> list[int]:
@@ -121,10 +117,10 @@ def _ranks(ranking: Ranking) -> list[int]:
 
 
 def records(result: Comparison, style: Style) -> list[Json]:
-    indications = indication_columns(result.results, result.stored_comparisons)
+    indications = phrases.indication_columns(result.results, result.stored_comparisons)
     unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
     return [
-        record(result.plan, row, result.proportions, style)
+        phrases.record(result.plan, row, result.proportions, style)
         | over
         | {"unbeaten": (row.test, row.m) in unbeaten}
         for row, over in zip(result.results, indications, strict=True)

@@ -16,20 +16,12 @@ from npi_exact import limits
 from npi_exact.analyses.compare.figure import criterion_phrase
 from npi_exact.analyses.performance import Performance, values_text
 from npi_exact.core import equations
-from npi_exact.core.equations import Bound
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Keys, Marker
 from npi_exact.errors import InputError
 from npi_exact.floats.tails import LogTail
+from npi_exact.report import figures
 from npi_exact.report.fields import sizes_text
-from npi_exact.report.figures import (
-    finish_figure,
-    label,
-    legend,
-    make_axes,
-    marker_styles,
-    share_scale,
-)
 
 if TYPE_CHECKING:
     from npi_exact.analyses.compare.mathematics import Comparison
@@ -46,25 +38,25 @@ def draw(result: Comparison[Any], given: Any, m: int | None) -> Any:
     limits.check_limit(
         most, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people"
     )
-    axes = make_axes(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
+    axes = figures.make_axes(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
     names = ("threshold", "probability") if count == 1 else ("first threshold", "second threshold")
     scale = Normalize(vmin=0, vmax=0)  # The heat maps share it.
-    for ax, (test, look) in zip(axes, marker_styles(markers).items(), strict=True):
+    for ax, (test, look) in zip(axes, figures.marker_styles(markers).items(), strict=True):
         best = result.performance(test, m)
         if count == 1:
             _steps(ax, markers[test], best, look.colour)
         else:
             _heat_map(ax, markers[test], best, scale)
-        label(ax, f"{test}, m = {sizes_text(best.m)}", *names, criterion_phrase(result))
+        figures.label(ax, f"{test}, m = {sizes_text(best.m)}", *names, criterion_phrase(result))
     if count == 1:
-        share_scale(axes)
-    return finish_figure(axes)
+        figures.share_scale(axes)
+    return figures.finish_figure(axes)
 
 
 def _steps(ax: Axes, marker: Marker, best: Performance, colour: str) -> None:
     keys, edges = _grid(marker, best, _MOST_STEPS)
     entries: list[tuple[Artist, str]] = []
-    lines: dict[Bound, str] = {"lower": "-", "upper": ":"}
+    lines: dict[equations.Bound, str] = {"lower": "-", "upper": ":"}
     for bound, line in lines.items():
         heights = _joint(marker, best, [keys], bound)
         (steps,) = ax.step(edges, [*heights, heights[-1]], line, where="post", color=colour)
@@ -72,14 +64,14 @@ def _steps(ax: Axes, marker: Marker, best: Performance, colour: str) -> None:
     for choice in (*best.others, best.optima[0]):
         x = _position(choice.thresholds[0].value, edges)
         (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*:", markersize=9)
-    legend(ax, [*entries, (mark, _caption(best))])
+    figures.legend(ax, [*entries, (mark, _caption(best))])
     ax.set_xscale(_scale(edges))
     _plain_ticks(ax)
 
 
 def _heat_map(ax: Axes, marker: Marker, best: Performance, scale: Normalize) -> None:
     keys, edges = _grid(marker, best, _MOST_CELLS)
-    bound: Bound = "upper" if best.method == "upper" else "lower"
+    bound: equations.Bound = "upper" if best.method == "upper" else "lower"
     first, second = keys[np.newaxis, :], keys[:, np.newaxis]
     heights = np.ma.masked_where(first > second, _joint(marker, best, [first, second], bound))
     scale.vmax = max(scale.vmax or 0, heights.max(), np.finfo(float).tiny ** 0.5)
@@ -88,7 +80,7 @@ def _heat_map(ax: Axes, marker: Marker, best: Performance, scale: Normalize) -> 
     for choice in (*best.others, best.optima[0]):
         x, y = (_position(threshold.value, edges) for threshold in choice.thresholds)
         (mark,) = ax.plot(x, y, "k*", markersize=12, markeredgecolor="white")
-    legend(ax, [(mark, _caption(best))])
+    figures.legend(ax, [(mark, _caption(best))])
     ax.set(xscale=_scale(edges), yscale=_scale(edges))
     _plain_ticks(ax)
 
@@ -138,7 +130,7 @@ def _position(value: Reading, edges: NDArray[np.float64]) -> float:
 
 
 def _joint(
-    marker: Marker, best: Performance, keys: list[Keys], bound: Bound
+    marker: Marker, best: Performance, keys: list[Keys], bound: equations.Bound
 ) -> NDArray[np.float64]:
     below = [
         (marker.samples[earlier].up_to(at), marker.samples[later].up_to(at))

@@ -9,15 +9,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
 from npi_exact.analyses import phrases
-from npi_exact.report.fields import sizes_text
-from npi_exact.report.figures import (
-    finish_figure,
-    label,
-    legend,
-    make_axes,
-    marker_styles,
-    verdict_colours,
-)
+from npi_exact.report import fields, figures
 
 if TYPE_CHECKING:
     from npi_exact.analyses.map.mathematics import VerdictMap
@@ -29,16 +21,16 @@ _MOST_MARKS = 40
 
 def draw(result: VerdictMap[Any], given: Any) -> Any:
     """A cell has the colour and the shape of the better test. Both are faint if it is weakly so."""
-    pairs, by_test = result.outcomes, marker_styles(result.study.tests)
+    pairs, by_test = result.outcomes, figures.marker_styles(result.study.tests)
     (m,), groups = result.plan.m, result.study.groups
-    axes = make_axes(len(pairs), given, size=(4.6, 5))
+    axes = figures.make_axes(len(pairs), given, size=(4.6, 5))
     alphas, betas = (np.linspace(0, 1, size + 1) for size in m[:2])
     others = result.other_proportions
     fixed = f"fixed: {phrases.per_group(others, groups[2:])}" if others else ""
     for ax, (tests, verdicts) in zip(axes, pairs.items(), strict=True):
         kinds = [(None if who is None else tests[who], strength) for who, strength in _KINDS]
         cells = np.reshape([kinds.index((v.better, v.indication)) for v in verdicts], m[:2])
-        colours = verdict_colours(*(by_test[test] for test in tests))
+        colours = figures.verdict_colours(*(by_test[test] for test in tests))
         ax.pcolormesh(alphas, betas, cells.T, cmap=ListedColormap(colours), vmin=0, vmax=4)
         entries = []
         for index in np.unique(cells):
@@ -51,7 +43,7 @@ def draw(result: VerdictMap[Any], given: Any) -> Any:
                 ax.plot((i + 0.5) / m[0], (j + 0.5) / m[1], ms=size, ls="", **look)
             swatch = Line2D([], [], color=colours[index], lw=10, solid_capstyle="butt", **look)
             entries.append((swatch, f"{better} better: {strength}" if better else "no indication"))
-        title = f"{tests[0]} against {tests[1]}, m = {sizes_text(m)}"
-        label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})", fixed)
-        legend(ax, entries, columns=2)
-    return finish_figure(axes)
+        title = f"{tests[0]} against {tests[1]}, m = {fields.sizes_text(m)}"
+        figures.label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})", fixed)
+        figures.legend(ax, entries, columns=2)
+    return figures.finish_figure(axes)

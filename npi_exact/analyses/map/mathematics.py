@@ -61,7 +61,6 @@ from npi_exact.floats.tails import Floats
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.fields import rows
 from npi_exact.thresholds.candidates import corners
 from npi_exact.thresholds.fitting import ThresholdSelector
 
@@ -216,13 +215,13 @@ class VerdictMap(PlannedResult, Generic[P_co]):
     criteria: Sequence[Criterion]
 
     @cached_property
-    def results(self) -> Annotated[tuple[Performance[P_co], ...], rows(Performance)]:
+    def results(self) -> Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]:
         """A `Performance` for each test and cell, worked out when first read."""
         table = [[scorer(cell) for scorer in self.scorers] for cell in tracked(self.criteria)]
         return column_by_column(table)
 
     @cached_property
-    def comparisons(self) -> Annotated[tuple[Verdict, ...], rows(Verdict)]:
+    def comparisons(self) -> Annotated[tuple[Verdict, ...], fields.rows(Verdict)]:
         """A `Verdict` for each pair of tests and cell."""
         by_test = [list(own) for _, own in groupby(self.results, attrgetter("test"))]
         return tuple(found for a, b in combinations(by_test, 2) for found in map(verdict, a, b))

@@ -7,7 +7,6 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from npi_exact.analyses import phrases
-from npi_exact.analyses.phrases import indication_columns, record
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Heading, Paragraph, Table
 from npi_exact.report.fields import Json, Style, sizes_text
@@ -50,9 +49,9 @@ def describe(result: VerdictMap, style: Style) -> Document:
 
 
 def records(result: VerdictMap, style: Style) -> list[Json]:
-    indications = indication_columns(result.results, result.comparisons)
+    indications = phrases.indication_columns(result.results, result.comparisons)
     rows = []
     for cell, over in zip(result.results, indications, strict=True):
         shares = (*map(Fraction, cell.required[:2], cell.m), *result.other_proportions)
-        rows.append(record(result.plan, cell, shares, style) | over)
+        rows.append(phrases.record(result.plan, cell, shares, style) | over)
     return rows

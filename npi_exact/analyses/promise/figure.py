@@ -12,8 +12,7 @@ from npi_exact.analyses import interval_figures
 from npi_exact.analyses.interval_figures import PROBABILITY, held_out_key, key, m_axis
 from npi_exact.core.arithmetic import greater
 from npi_exact.core.decimals import number_text
-from npi_exact.report import figures
-from npi_exact.report.fields import sizes_text
+from npi_exact.report import fields, figures
 from npi_exact.report.figures import Entries, MarkerStyle
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def draw(result: Promises[Any], given: Any) -> Any:
             (key(MarkerStyle("0.2", "p"), is_filled=False), "hollow: held out, it falls short")
         )
     title = f"Lower probability at least {number_text(result.probability)}"
-    facts = [] if is_sweep else [f"m = {sizes_text(result.plan.m[0])}"]
+    facts = [] if is_sweep else [f"m = {fields.sizes_text(result.plan.m[0])}"]
     if len(by_test) < len(result.study.tests):
         facts.append(f"the leading {len(by_test)} of {len(result.study.tests):,} tests")
     across = "m" if is_sweep else ""

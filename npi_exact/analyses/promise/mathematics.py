@@ -24,8 +24,7 @@ from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError
 from npi_exact.progress import tracked
-from npi_exact.report import fields
-from npi_exact.report.document import NumericCell
+from npi_exact.report import document, fields
 from npi_exact.report.fields import optional, record, rows
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Promise(Generic[P_co]):
     """
 
     performance: Annotated[Performance[P_co], record(Performance, merged=True)]
-    proportion: Annotated[Fraction | None, optional(fields.NUMBER, NumericCell("none"))]
+    proportion: Annotated[Fraction | None, optional(fields.NUMBER, document.NumericCell("none"))]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

@@ -15,16 +15,7 @@ from npi_exact.analyses.roc.curves import envelopes
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.data.study import Counts
-from npi_exact.report.figures import (
-    COLOURS,
-    DARK,
-    finish_figure,
-    label,
-    legend,
-    make_axes,
-    name_ticks,
-)
-from npi_exact.report.text import printable
+from npi_exact.report import figures, text
 
 if TYPE_CHECKING:
     from npi_exact.analyses.roc.mathematics import Roc
@@ -36,14 +27,16 @@ _MOST_CELLS = 400
 
 def draw(result: Roc, given: Any) -> Any:
     if result.measure == "VUS":
-        return _envelopes(result, make_axes(2 * len(result.results), given, size=(4.4, 3.7)))
-    return _curves(result, *make_axes(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
+        return _envelopes(
+            result, figures.make_axes(2 * len(result.results), given, size=(4.4, 3.7))
+        )
+    return _curves(result, *figures.make_axes(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
 
 
 def _curves(result: Roc, ax: Axes) -> Any:
     """Each test is a band from its lower curve to its upper."""
     entries: list[tuple[Artist, str]] = []
-    for accuracy, colour, dashes in zip(result.results, cycle(COLOURS), cycle(_DASHES)):
+    for accuracy, colour, dashes in zip(result.results, cycle(figures.COLOURS), cycle(_DASHES)):
         assert accuracy.curves
         lower, upper = accuracy.curves.lower, accuracy.curves.upper
         for curve in (lower, upper):
@@ -60,9 +53,11 @@ def _curves(result: Roc, ax: Axes) -> Any:
     if result.fpr:
         stop = ax.axvline(float(result.fpr), color="grey", linewidth=1)
         entries.append((stop, f"end of the partial AUC: {number_text(result.fpr)}"))
-    label(ax, "Lower and upper ROC curves", "false positive fraction", "true positive fraction")
-    legend(ax, entries, columns=1)
-    return finish_figure([ax])
+    figures.label(
+        ax, "Lower and upper ROC curves", "false positive fraction", "true positive fraction"
+    )
+    figures.legend(ax, entries, columns=1)
+    return figures.finish_figure([ax])
 
 
 def _span(bounds: Bounds) -> str:
@@ -91,10 +86,10 @@ def _envelopes(result: Roc, axes: list[Axes]) -> Any:
                 interpolation="nearest",
             )
             title = f"{accuracy.test}: {name} envelope, volume {for_people(volume)}"
-            label(ax, title, f"share of {first} correct", f"share of {last} correct")
+            figures.label(ax, title, f"share of {first} correct", f"share of {last} correct")
             scale = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)))
-            scale.set_label(printable(f"share of {middle} correct"), parse_math=False)
-    return finish_figure(axes)
+            scale.set_label(text.printable(f"share of {middle} correct"), parse_math=False)
+    return figures.finish_figure(axes)
 
 
 def _intervals(n: int) -> Counts:
@@ -104,17 +99,19 @@ def _intervals(n: int) -> Counts:
 
 
 def draw_bounds(result: Roc, given: Any) -> Any:
-    (ax,) = make_axes(1, given)
+    (ax,) = figures.make_axes(1, given)
     places = range(len(result.results))
     lower, empirical, upper = np.array(
         [(r.lower, r.empirical, r.upper) for r in result.results], dtype=float
     ).T
-    bars = ax.vlines(places, lower, upper, color=DARK, linewidth=6)
+    bars = ax.vlines(places, lower, upper, color=figures.DARK, linewidth=6)
     (dots,) = ax.plot(places, empirical, "o", color="white", markeredgecolor="black")
     is_area = result.measure == "AUC"
     chance = ax.axhline(1 / 2 if is_area else 1 / 6, linestyle=":", color="grey")
-    drop = name_ticks(ax, list(result.study.tests)) + 8
+    drop = figures.name_ticks(ax, list(result.study.tests)) + 8
     title = "Area under the ROC curve" if is_area else "Volume under the ROC surface"
-    label(ax, title, "", result.measure)
-    legend(ax, [(bars, "lower to upper"), (dots, "empirical"), (chance, "chance")], drop=drop)
-    return finish_figure([ax])
+    figures.label(ax, title, "", result.measure)
+    figures.legend(
+        ax, [(bars, "lower to upper"), (dots, "empirical"), (chance, "chance")], drop=drop
+    )
+    return figures.finish_figure([ax])

@@ -22,26 +22,20 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from npi_exact import limits
+from npi_exact.analyses import plan, result
 from npi_exact.analyses.performance import Conclusion, Thresholds, conclusion
-from npi_exact.analyses.plan import direction_note, direction_notes
-from npi_exact.analyses.result import HidesInternals, Result
 from npi_exact.analyses.roc import report
 from npi_exact.analyses.roc.curves import Curves, Volumes, curves, volumes
-from npi_exact.core import equations
-from npi_exact.core.arithmetic import ExactArithmetic
+from npi_exact.core import arithmetic, equations, parsing
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion, Rule
-from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, option, option_context
-from npi_exact.report import fields
-from npi_exact.report.document import ProbabilityCell
+from npi_exact.report import document, fields, writers
 from npi_exact.report.fields import VALUE, FieldSerializer, Json, Style, optional, record, rows
-from npi_exact.report.writers import NumberText
-from npi_exact.thresholds.fitting import FittedThresholds
+from npi_exact.thresholds import fitting, methods
 from npi_exact.thresholds.gaps import Cut, cut_after
-from npi_exact.thresholds.methods import METHODS
 
 
 def _sign(index: Fraction) -> str:
@@ -52,15 +46,15 @@ def _json(index: Fraction, style: Style) -> Json:
     return {key: _sign(index) + text for key, text in VALUE.json(abs(index), style).items()}
 
 
-def _text(index: Fraction, style: Style) -> ProbabilityCell:
-    return ProbabilityCell(_sign(index) + style.for_people(abs(index)))
+def _text(index: Fraction, style: Style) -> document.ProbabilityCell:
+    return document.ProbabilityCell(_sign(index) + style.for_people(abs(index)))
 
 
-def _csv(index: Fraction, style: Style) -> float | NumberText:
+def _csv(index: Fraction, style: Style) -> float | writers.NumberText:
     return (
         float(index)
         if style.floats
-        else NumberText(f"{_sign(index)}{style.for_parsers(abs(index))}")
+        else writers.NumberText(f"{_sign(index)}{style.for_parsers(abs(index))}")
     )
 
 
@@ -143,8 +137,8 @@ def _farthest_from_the_diagonal(marker: Marker, curves: Curves, out_of: Sequence
 
 def _searched(test: str, marker: Marker, method: str) -> Cut:
     ones = (1,) * len(marker.n)
-    selector = FittedThresholds(
-        test, marker, Rule.of(len(ones)), METHODS[method], ExactArithmetic()
+    selector = fitting.FittedThresholds(
+        test, marker, Rule.of(len(ones)), methods.METHODS[method], arithmetic.ExactArithmetic()
     )
     return selector.cuts(Criterion(m=ones, required=ones))[0]
 
@@ -168,7 +162,7 @@ class Area(Bounded[Fraction]):
 
 
 @dataclass(frozen=True)
-class AucBounds(Bounded[Fraction], HidesInternals):
+class AucBounds(Bounded[Fraction], result.HidesInternals):
     """One test's lower, upper and empirical AUC or VUS.
 
     Attributes
@@ -232,7 +226,7 @@ class AucComparison(Conclusion):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Roc(Result):
+class Roc(result.Result):
     """The result of `roc`.
 
     Attributes
@@ -307,7 +301,7 @@ class Roc(Result):
 def roc(
     data: Study | Data,
     *,
-    fpr: Number | None = None,
+    fpr: parsing.Number | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
 ) -> Roc:
@@ -359,10 +353,10 @@ def roc(
 
 
 @option_context("fpr")
-def _rate(fpr: Number, study: Study) -> Fraction:
+def _rate(fpr: parsing.Number, study: Study) -> Fraction:
     if len(study.groups) != 2:
         raise InputError(f"{option('fpr')} gives a partial AUC, which needs 2 groups, not 3")
-    return proportion(fpr, "the false-positive rate")
+    return parsing.proportion(fpr, "the false-positive rate")
 
 
 def _auc_bounds(test: str, marker: Marker, fpr: Fraction | None) -> AucBounds:
@@ -383,8 +377,8 @@ def _area(found: Curves, fpr: Fraction) -> Area:
 def _direction_notes(study: Study, results: Sequence[AucBounds]) -> list[str]:
     """With two groups, the share of pairs in order is already known: it is the empirical AUC."""
     if len(study.groups) == 3:
-        return direction_notes(study)
-    return [note for r in results for note in direction_note(study, r.test, r.empirical)]
+        return plan.direction_notes(study)
+    return [note for r in results for note in plan.direction_note(study, r.test, r.empirical)]
 
 
 def _comparison(a: AucBounds, b: AucBounds) -> AucComparison:

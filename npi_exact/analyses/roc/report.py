@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from npi_exact import limits
-from npi_exact.analyses import phrases
-from npi_exact.analyses.performance import Conclusion, unbeaten
-from npi_exact.analyses.phrases import study_sentences
+from npi_exact.analyses import performance, phrases
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
@@ -21,7 +19,7 @@ _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
 
 
 def describe(result: Roc, style: Style) -> Document:
-    opening = study_sentences(result.study)
+    opening = phrases.study_sentences(result.study)
     if falling := result.study.decreasing:
         opening.append(f"Decreasing: {phrases.series(falling)}.")
     measure = f"{result.measure}: the probability that the groups' next results are in order."
@@ -32,7 +30,7 @@ def describe(result: Roc, style: Style) -> Document:
         *_verdicts({c.tests: c for c in pairs or ()}),
     ]
     if pairs is None:
-        best = unbeaten({r.test: r.bounds for r in result.results})
+        best = performance.unbeaten({r.test: r.bounds for r in result.results})
         document.append(Paragraph(f"Beaten by no other test: {phrases.series(best)}."))
     if result.fpr:
         rate = number_text(result.fpr)
@@ -60,7 +58,7 @@ def _area_row(test: str, area: AucBounds | Area, style: Style) -> dict[str, str]
     return {"Test": test} | order | cells(area, style, "bounds", "empirical")
 
 
-def _verdicts(conclusions: Mapping[tuple[str, str], Conclusion]) -> Iterator[Paragraph]:
+def _verdicts(conclusions: Mapping[tuple[str, str], performance.Conclusion]) -> Iterator[Paragraph]:
     for (a, b), found in conclusions.items():
         if found.better is None:
             yield Paragraph(f"No indication between {a} and {b}.")
@@ -123,7 +121,7 @@ def _area_columns(area: AucBounds | Area, style: Style) -> Json:
     return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
 
 
-def _indications(test: str, conclusions: Mapping[tuple[str, str], Conclusion]) -> Json:
+def _indications(test: str, conclusions: Mapping[tuple[str, str], performance.Conclusion]) -> Json:
     """A test's indication over every test, as `over_CK` and so on."""
     over = {f"over_{name}": "none" for pair in conclusions for name in pair}
     for (a, b), found in conclusions.items():

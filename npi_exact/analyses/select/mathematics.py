@@ -10,15 +10,8 @@ from fractions import Fraction
 from typing import Annotated, Any, Literal, get_args
 
 from npi_exact import limits
-from npi_exact.analyses.options import spelt
-from npi_exact.analyses.result import Result
+from npi_exact.analyses import options, result
 from npi_exact.analyses.select import probability, report
-from npi_exact.analyses.select.probability import (
-    Cuts,
-    IntervalEnds,
-    SelectionProbability,
-    TypedCuts,
-)
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Sweep, sweep
 from npi_exact.data.building import Data, Names, as_study, name_list
@@ -68,7 +61,7 @@ class Selection(Bounded[Fraction]):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Selections(Result):
+class Selections(result.Result):
     """The result of `select`.
 
     Attributes
@@ -95,8 +88,8 @@ class Selections(Result):
     KIND = "select"
     OPTIONS = ("cut_below", "cut_above")
 
-    cut_below: Annotated[Cuts, _CUTS]
-    cut_above: Annotated[Cuts, _CUTS]
+    cut_below: Annotated[probability.Cuts, _CUTS]
+    cut_above: Annotated[probability.Cuts, _CUTS]
     results: Annotated[tuple[Selection, ...], rows(Selection)]
 
     def plot(self, ax: Any = None) -> Any:
@@ -116,8 +109,8 @@ def select(
     subset: Names | None = None,
     event: _Event = "all",
     best: _End | None = None,
-    cut_below: TypedCuts | None = None,
-    cut_above: TypedCuts | None = None,
+    cut_below: probability.TypedCuts | None = None,
+    cut_above: probability.TypedCuts | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
 ) -> Selections:
@@ -176,7 +169,7 @@ def select(
     if any(below + above) and len(study.tests) > 1:
         raise InputError(f"cuts are in one test's units: take one of {listed(study.tests)}")
 
-    by_test: dict[tuple[str, _End], list[IntervalEnds]] = {}
+    by_test: dict[tuple[str, _End], list[probability.IntervalEnds]] = {}
     for test in study.tests:
         marker = study.marker(test)
         # The largest key wins, which is a decreasing test's smallest result.
@@ -189,7 +182,7 @@ def select(
     results = []
     for (test, winner), (size, r) in tracked([(c, case) for c in by_test for case in cases]):
         oriented_rank = r if winner == "largest" else size + 1 - r
-        selection = SelectionProbability(by_test[test, winner], size, oriented_rank)
+        selection = probability.SelectionProbability(by_test[test, winner], size, oriented_rank)
         for chosen in subsets:
             names, bounds = tuple(study.groups[g] for g in chosen), selection.bounds(chosen, event)
             results.append(Selection(test, names, event, winner, size, r, bounds))
@@ -203,7 +196,7 @@ def _subsets(study: Study, subset: Names | None) -> list[list[int]]:
     if subset is None:
         return [[g] for g in range(len(study.groups))]
     typed = split_all(name_list(subset), NameIndex(study.groups), "group")
-    names = {one_of("group", spelt(name, study.groups), study.groups) for name in typed}
+    names = {one_of("group", options.spelt(name, study.groups), study.groups) for name in typed}
     chosen = sorted(map(study.groups.index, names))
     if not 0 < len(chosen) < len(study.groups):
         raise InputError(f"a subset needs some of the groups {listed(study.groups)}, but not all")
@@ -225,7 +218,7 @@ def _cases(m: Sweep, rank: Sweep | None) -> list[tuple[int, int]]:
 
 
 def _check_size(
-    tests: Sequence[Sequence[IntervalEnds]], subsets: list[list[int]], sizes: list[int]
+    tests: Sequence[Sequence[probability.IntervalEnds]], subsets: list[list[int]], sizes: list[int]
 ) -> None:
     each_m = {
         m: sum(probability.estimated_work(groups, subsets, m) for groups in tests)

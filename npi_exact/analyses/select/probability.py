@@ -30,16 +30,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact import limits
+from npi_exact.core import criterion, integers, orderings, parsing
 from npi_exact.core.bounds import Bounds
-from npi_exact.core.criterion import comma_list
-from npi_exact.core.integers import fraction
-from npi_exact.core.orderings import Tail, count_orderings, terms
-from npi_exact.core.parsing import Number
 from npi_exact.data.readings import HIGHEST, LOWEST, Reading
 from npi_exact.data.study import Counts, Keys, Marker, Sample
 from npi_exact.errors import InputError, listed, option, option_context
 
-TypedCuts: TypeAlias = Number | Iterable[Number | None]
+TypedCuts: TypeAlias = parsing.Number | Iterable[parsing.Number | None]
 Cuts: TypeAlias = tuple[Reading | None, ...]
 
 
@@ -63,7 +60,7 @@ def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
     """One cut for each group, or None, in the test's own units."""
     groups = len(marker.n)
     with option_context(name):
-        given = comma_list(typed, "the cuts")
+        given = criterion.comma_list(typed, "the cuts")
         if len(given) not in (1, groups):
             raise InputError(f"{groups} groups need 1 or {groups} cuts, not {listed(given)}")
         cuts = [
@@ -154,19 +151,19 @@ class SelectionProbability:
     """The groups' r-th smallest of m future values, of which the largest wins."""
 
     def __init__(self, groups: Sequence[IntervalEnds], m: int, r: int) -> None:
-        self._total = math.prod(count_orderings(group.n, m) for group in groups)
+        self._total = math.prod(orderings.count_orderings(group.n, m) for group in groups)
         self._cdfs: list[_Cdf] = []
         tables: dict[int, _Orderings] = {}
         for n, places, *ends in groups:
             if m > 1 and n < _SPARSE * len(places) and n not in tables:
-                tables[n] = _array(list(accumulate(terms(r - 1, m - r, n), initial=0)))
+                tables[n] = _array(list(accumulate(orderings.terms(r - 1, m - r, n), initial=0)))
             left, right = (tables[n][k] if n in tables else _tails(n, m, r, k) for k in ends)
             self._cdfs.append(_Cdf(places, left, right))
 
     def bounds(self, subset: Collection[int], event: str) -> Bounds:
         """Bounds on `all` of the groups in the subset beating the rest, or on `any` doing so."""
         lower, upper = map(_sum_of_products, self.factors(subset, event))
-        return Bounds(fraction(lower, self._total), fraction(upper, self._total))
+        return Bounds(integers.fraction(lower, self._total), integers.fraction(upper, self._total))
 
     def factors(self, subset: Collection[int], event: str) -> list[list[_Orderings]]:
         """For each bound and each t: the subset's orderings at t, then each rival's below it."""
@@ -195,7 +192,7 @@ def _tails(n: int, m: int, r: int, intervals: Counts) -> _Orderings:
     """For each k, the orderings with Z in the first k intervals: Equation (3) with v = r."""
     if m == 1:
         return intervals
-    tail, counts = Tail(n, m, r), []
+    tail, counts = orderings.Tail(n, m, r), []
     for k in intervals.tolist():
         counts.append(tail[k])
         tail.clear()  # The next one starts from this one, and need not search the others.

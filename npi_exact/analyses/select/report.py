@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 from npi_exact.analyses.phrases import series, study_sentences
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
-from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report import document, writers
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
-from npi_exact.report.writers import NumberText
 
 if TYPE_CHECKING:
     from npi_exact.analyses.select.mathematics import Selection, Selections
 
 
-def describe(result: Selections, style: Style) -> Document:
+def describe(result: Selections, style: Style) -> document.Document:
     opening = [*study_sentences(result.study), *_event_sentences(result)]
     for side, cuts in (("below", result.cut_below), ("above", result.cut_above)):
         if any(cuts):
@@ -30,7 +29,7 @@ def describe(result: Selections, style: Style) -> Document:
         for r in result.results
     ]
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
-    return [*map(Paragraph, opening), Table.of(rows, caption)]
+    return [*map(document.Paragraph, opening), document.Table.of(rows, caption)]
 
 
 def event_phrase(row: Selection) -> str:
@@ -62,7 +61,7 @@ def _cuts(result: Selections, cuts: Cuts) -> str:
 
 
 def _cell(cut: Reading | None) -> str | None:
-    return None if cut is None else cut.label or NumberText(cut)
+    return None if cut is None else cut.label or writers.NumberText(cut)
 
 
 def records(result: Selections, style: Style) -> list[Json]:

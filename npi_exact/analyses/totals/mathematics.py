@@ -20,28 +20,16 @@ from npi_exact.analyses.plan import (
     make_plan,
 )
 from npi_exact.analyses.totals import report
-from npi_exact.core import equations
-from npi_exact.core.bounds import Bounds
-from npi_exact.core.criterion import (
-    Criterion,
-    PerGroup,
-    Proportions,
-    Rule,
-    Sweep,
-    comma_list,
-    parse_proportions,
-)
+from npi_exact.core import bounds, criterion, equations, parsing
 from npi_exact.core.leads import Independent, Paired, lead_bounds
-from npi_exact.core.parsing import Number, snapped
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, option_context
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.report.fields import each, optional, rows
 from npi_exact.thresholds.classifying import discordance
 
-_OnlyOne = Annotated[tuple[int, ...] | None, optional(fields.COUNTS)]
+_OnlyOne = Annotated[tuple[int, ...] | None, fields.optional(fields.COUNTS)]
 
 
 @dataclass(frozen=True)
@@ -64,8 +52,8 @@ class Lead:
 
     tests: fields.Pair
     m: fields.FutureSizes
-    greater: Annotated[Bounds, fields.BOUNDS]
-    at_least: Annotated[Bounds, fields.BOUNDS]
+    greater: Annotated[bounds.Bounds, fields.BOUNDS]
+    at_least: Annotated[bounds.Bounds, fields.BOUNDS]
     only_first: _OnlyOne = None
     only_second: _OnlyOne = None
 
@@ -106,10 +94,10 @@ class Totals(PlannedResult):
     OPTIONS = ("plan", "weights", "proportions", "paired")
 
     weights: fields.Numbers
-    proportions: Annotated[tuple[Fraction, ...] | None, optional(each(fields.NUMBER))]
+    proportions: Annotated[tuple[Fraction, ...] | None, fields.optional(fields.each(fields.NUMBER))]
     paired: fields.Flag = False
-    results: Annotated[tuple[Classification, ...], rows(Classification)]
-    comparisons: Annotated[tuple[Lead, ...], rows(Lead)]
+    results: Annotated[tuple[Classification, ...], fields.rows(Classification)]
+    comparisons: Annotated[tuple[Lead, ...], fields.rows(Lead)]
 
     def plot(self, ax: Any = None) -> Any:
         from npi_exact.analyses.totals import figure
@@ -123,11 +111,11 @@ class Totals(PlannedResult):
 def totals(
     data: Study | Data,
     *,
-    m: Sweep | None = None,
-    m_per_group: PerGroup | None = None,
-    weights: Iterable[Number] | None = None,
+    m: criterion.Sweep | None = None,
+    m_per_group: criterion.PerGroup | None = None,
+    weights: Iterable[parsing.Number] | None = None,
     independent: bool = False,
-    proportions: Proportions | None = None,
+    proportions: criterion.Proportions | None = None,
     thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     inside: str | None = None,
@@ -176,7 +164,7 @@ def totals(
     count = len(study.groups)
     if len(study.tests) < 2:
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
-    shares = None if proportions is None else parse_proportions(proportions, count)
+    shares = None if proportions is None else criterion.parse_proportions(proportions, count)
     rational = _weights(weights, count)
     unit = Fraction(
         math.gcd(*(w.numerator for w in rational)), math.lcm(*(w.denominator for w in rational))
@@ -190,7 +178,7 @@ def totals(
     for selector in plan.selectors(plan.checked_arithmetic()):
         row = []
         for sizes in plan.m:
-            cut, *_ = selector.cuts(Criterion.of(sizes, shares) if shares else None)
+            cut, *_ = selector.cuts(criterion.Criterion.of(sizes, shares) if shares else None)
             row.append(
                 Classification(
                     selector.test, selector.n, sizes, selector.method, cut.correct, cut.thresholds
@@ -212,9 +200,9 @@ def totals(
 
 
 @option_context("weights")
-def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...]:
-    typed = [1] * groups if given is None else comma_list(given, "weights")
-    weights = tuple(snapped(weight, "a weight") for weight in typed)
+def _weights(given: Iterable[parsing.Number] | None, groups: int) -> tuple[Fraction, ...]:
+    typed = [1] * groups if given is None else criterion.comma_list(given, "weights")
+    weights = tuple(parsing.snapped(weight, "a weight") for weight in typed)
     if len(weights) != groups:
         raise InputError(f"{groups} groups need {groups} weights, not {listed(typed)}")
     if min(weights) < 0 or not any(weights):
@@ -222,7 +210,7 @@ def _weights(given: Iterable[Number] | None, groups: int) -> tuple[Fraction, ...
     return weights
 
 
-def _independent(rule: Rule, a: Classification, b: Classification) -> list[Independent]:
+def _independent(rule: criterion.Rule, a: Classification, b: Classification) -> list[Independent]:
     k_a, k_b = (zip(*equations.intervals(rule, test.correct), strict=True) for test in (a, b))
     return list(map(Independent, a.n, k_a, b.n, k_b))
 

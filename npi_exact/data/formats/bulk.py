@@ -15,9 +15,8 @@ from numpy.typing import NDArray
 
 from npi_exact import limits
 from npi_exact.data.cells import Array, Cells, Factorized, Indices, Mask, Values, text_of
+from npi_exact.data.formats import records, tables
 from npi_exact.data.formats.files import Content, MappedFile
-from npi_exact.data.formats.records import lines_above
-from npi_exact.data.formats.tables import Body
 from npi_exact.data.parsing import DOUBLE_DIGITS, THOUSANDS
 from npi_exact.data.series import factorize_text
 
@@ -144,11 +143,11 @@ def _has_more_digits(text: Any, floats: Any) -> bool:
 
 def read(
     data: Content, separator: str, header_row: int, width: int, indices: list[int]
-) -> Body | None:
+) -> tables.Body | None:
     """The chosen columns, or None unless each row is empty or has `width` cells."""
     import polars
 
-    above = lines_above(data, separator, header_row)
+    above = records.lines_above(data, separator, header_row)
     if not all(line.endswith("\n") for line in above):
         return None
     try:

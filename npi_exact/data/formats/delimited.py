@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npi_exact.data.cells import Array, Cells
-from npi_exact.data.formats import bulk, records, tables
-from npi_exact.data.formats.bulk import texts
-from npi_exact.data.formats.files import Content
+from npi_exact.data.formats import bulk, files, records, tables
 from npi_exact.data.names import ID_NAME, match_key
 from npi_exact.errors import InputError, option, short_repr
 
@@ -26,7 +24,7 @@ class _Layout(NamedTuple):
     place: int
 
 
-def decode(data: Content, encoding: str) -> str:
+def decode(data: files.Content, encoding: str) -> str:
     try:
         return str(data, encoding).removeprefix(_BYTE_ORDER_MARK)
     except (LookupError, TypeError):
@@ -39,7 +37,7 @@ def decode(data: Content, encoding: str) -> str:
 
 
 def delimited_table(
-    data: Content, encoding: str, header_rule: tables.HeaderRule
+    data: files.Content, encoding: str, header_rule: tables.HeaderRule
 ) -> tables.RawTable:
     """The separator is the declared one, or else the one under which the named columns exist."""
     if encoding != "utf-8" or data[:3] == _BYTE_ORDER_MARK.encode():
@@ -65,7 +63,7 @@ def delimited_table(
         numbers, columns = records.pick(
             records.checked(body, len(header), notes, complete), indices
         )
-        cells: list[Cells] = [texts(c) if is_large else Array.of(c) for c in columns]
+        cells: list[Cells] = [bulk.texts(c) if is_large else Array.of(c) for c in columns]
         return np.array(numbers, np.intp), cells
 
     return tables.RawTable(header, read, number, rows[:place], separator, notes)
@@ -105,7 +103,7 @@ def _rank(rows: list[tables.Row], header_rule: tables.HeaderRule) -> tuple[tuple
 
 
 def _has_row_names(
-    data: Content, separator: str, rows: list[tables.Row], header_rule: tables.HeaderRule
+    data: files.Content, separator: str, rows: list[tables.Row], header_rule: tables.HeaderRule
 ) -> bool:
     """Whether each row starts with a name that has no cell in the header, as R writes them.
 

@@ -9,12 +9,8 @@ from threading import Thread
 from typing import Any
 
 from npi_exact.data.cells import text_of
-from npi_exact.data.formats import files
-from npi_exact.data.formats.delimited import decode, delimited_table
-from npi_exact.data.formats.frames import frame_table
-from npi_exact.data.formats.statistical import r_table, statistical_table
+from npi_exact.data.formats import delimited, files, frames, statistical, workbooks
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
-from npi_exact.data.formats.workbooks import Worksheet, workbook_table, xls_sheets
 from npi_exact.errors import InputError, short_repr
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
@@ -29,7 +25,7 @@ def open_table(
     is_path = isinstance(source, str | os.PathLike)
     if not is_path and not callable(getattr(source, "read", None)):
         _refuse_sheet(sheet)
-        return frame_table(source, header_rule), dict
+        return frames.frame_table(source, header_rule), dict
     path = Path(source if is_path else str(getattr(source, "name", "")))
     data = files.read_file(path) if is_path else files.read_stream(source)
     if not data and isinstance(source, io.IOBase) and source.seekable():
@@ -67,16 +63,16 @@ def _table(
         raise InputError("the file is compressed twice: unpack it once")
     if kind == files.TEXT:
         _refuse_sheet(sheet)
-        return "", delimited_table(data, encoding, header_rule)
+        return "", delimited.delimited_table(data, encoding, header_rule)
     data = bytes(data)
     if kind in _WORKBOOKS:
         kind, sheets = _worksheets(data, kind, path.suffix.lower())
-        return workbook_table(sheets, kind, sheet, header_rule)
+        return workbooks.workbook_table(sheets, kind, sheet, header_rule)
     if kind in _R_FILES:
-        return r_table(data, kind, sheet, encoding, header_rule)
+        return statistical.r_table(data, kind, sheet, encoding, header_rule)
     _refuse_sheet(sheet)
     catalog = _catalog(path) if kind == ".sas7bdat" and is_path else None
-    return "", statistical_table(data, kind, encoding, catalog, header_rule)
+    return "", statistical.statistical_table(data, kind, encoding, catalog, header_rule)
 
 
 def _decompressed(data: files.Content, kind: str) -> bytes:
@@ -88,7 +84,7 @@ def _decompressed(data: files.Content, kind: str) -> bytes:
     return files.read_stream(opener(io.BytesIO(data)))
 
 
-def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, Worksheet]]:
+def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, workbooks.Worksheet]]:
     from zipfile import ZipFile
 
     from npi_exact.data.formats.opendocument import ods_sheets
@@ -96,7 +92,7 @@ def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, Wor
 
     with files.reading_as(suffix if suffix in _WORKBOOKS else kind):
         if kind == ".xls":
-            return kind, xls_sheets(data)
+            return kind, workbooks.xls_sheets(data)
         archive = ZipFile(io.BytesIO(data))
         kind = files.format_of_zip(archive.namelist())
         return kind, xlsx_sheets(archive) if kind == ".xlsx" else ods_sheets(archive)
@@ -136,4 +132,4 @@ def text_rows(
 
 
 def read_text(path: str | os.PathLike[str], encoding: str) -> str:
-    return decode(files.read_file(Path(path)), encoding)
+    return delimited.decode(files.read_file(Path(path)), encoding)

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from npi_exact.data.cells import Array, text_of
-from npi_exact.data.formats import tables
-from npi_exact.data.formats.files import reading_as
+from npi_exact.data.formats import files, tables
 from npi_exact.errors import InputError, listed
 
 # A row's number, and its cells that are not empty, by column from 0.
@@ -49,7 +48,7 @@ def workbook_table(
     if len(names) > 1:
         names = _best({name: sheets[name] for name in names}, kind, header_rule) or names
     metadata = SheetMetadata()
-    with reading_as(kind):
+    with files.reading_as(kind):
         rows = list(_nonempty(sheets[names[0]], metadata)) if len(names) == 1 else []
     if not rows:
         raise InputError(f"there is no table on {listed(names) or 'a visible sheet'}")
@@ -61,7 +60,7 @@ def _best(sheets: dict[str, Worksheet], kind: str, header_rule: tables.HeaderRul
     fits, damage = {}, None
     for name, sheet in sheets.items():
         try:
-            with reading_as(kind):
+            with files.reading_as(kind):
                 rows = list(islice(_nonempty(sheet, SheetMetadata()), tables.TITLE_ROWS))
         except InputError as error:
             damage = error

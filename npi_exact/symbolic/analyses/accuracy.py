@@ -8,17 +8,14 @@ from typing import Any
 from npi_exact.analyses import phrases
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead, accuracy
 from npi_exact.analyses.accuracy.tables import GROUP, PREDICTIVE_VALUES, TITLES, Share, TwoByTwo
+from npi_exact.core import decimals, leads
 from npi_exact.core.criterion import Criterion
-from npi_exact.core.decimals import number_text
 from npi_exact.core.equations import end_group
-from npi_exact.core.leads import Independent, Paired
 from npi_exact.data.study import CorrectCounts, Study
 from npi_exact.report.document import Table
-from npi_exact.symbolic.derivations import criterion_steps, lead_steps
+from npi_exact.symbolic.derivations import criterion_steps, derivation, lead_steps, pictures
 from npi_exact.symbolic.derivations.counting import BOUNDS
-from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
 from npi_exact.symbolic.derivations.notation import Minus, Plus, Ratio, Times
-from npi_exact.symbolic.derivations.pictures import Diagnosis, SingleGroupRule
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
 from npi_exact.thresholds.classifying import discordance
 
@@ -30,7 +27,7 @@ _AMONG = {
 }
 
 
-def derive(study: Study, **options: Any) -> Derivation:
+def derive(study: Study, **options: Any) -> derivation.Derivation:
     if len(study.tests) > 1:
         lead_steps.check_m(study, **options)
     result, seen = accuracy(study, **options), Seen()
@@ -41,20 +38,20 @@ def derive(study: Study, **options: Any) -> Derivation:
         caution = criterion_steps.optimism_warning(table.method, None, seen)
         sections.append(Section(f"{table.test}: the next individual", (*steps, *caution)))
         if result.prevalence:
-            title = f"{table.test}: at prevalence {number_text(result.prevalence)}"
+            title = f"{table.test}: at prevalence {decimals.number_text(result.prevalence)}"
             sections.append(Section(title, tuple(_by_bayes(shares, result.prevalence, seen))))
         sections += [_next_m(result, share, seen) for share in shares if share.m > 1]
     sections += [_lead(result, lead, seen) for lead in result.comparisons]
     well, ill = study.groups
     opening = *phrases.plan_sentences(result.plan), f"Positive means {ill}, and negative {well}."
     title = "Sensitivity, specificity and predictive values"
-    return derivation_of(result, title, opening, sections)
+    return derivation.derivation_of(result, title, opening, sections)
 
 
 def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Seen) -> Step:
     (tn, tp), (well, ill) = table.correct, table.n
     rows = [["Without the disease", str(tn), str(well - tn)], ["With it", str(ill - tp), str(tp)]]
-    step = criterion_steps.counts(Diagnosis.of(result.plan, table), seen)
+    step = criterion_steps.counts(pictures.Diagnosis.of(result.plan, table), seen)
     question = paragraph(step.question, "Make the 2 by 2 table.")
     return replace(step, question=question, table=Table(["", "Negative", "Positive"], rows, "lrr"))
 
@@ -100,11 +97,11 @@ def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
     data = CorrectCounts((share.successes,), (share.n,))
     criterion = Criterion((share.m,), (share.required,))
     proportion = result.proportions[GROUP[share.quantity]]
-    diagnosis = Diagnosis(share.test, data, [""], SingleGroupRule(), criterion)
+    diagnosis = pictures.Diagnosis(share.test, data, [""], pictures.SingleGroupRule(), criterion)
     steps = criterion_steps.GroupSteps(diagnosis, 0, proportion, seen)
     opening = prose(
         f"In this section $X$ is {_AMONG[share.quantity]}, with the right ones before $c$."
-        f" The required share is {number_text(proportion)}."
+        f" The required share is {decimals.number_text(proportion)}."
     )
     return steps.section(f"{share.test}: {TITLES[share.quantity]}, for the next {share.m}", opening)
 
@@ -112,7 +109,7 @@ def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
 def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Seen) -> Section:
     a, b = (result.share(test, lead.quantity) for test in lead.tests)
     k_a, k_b = end_group(a.successes), end_group(b.successes)
-    people: Paired | Independent = Independent(a.n, k_a, b.n, k_b)
+    people: leads.Paired | leads.Independent = leads.Independent(a.n, k_a, b.n, k_b)
     if lead.paired:
         tables = {table.test: table for table in result.tables}
         groups = discordance(result.study, result.plan.rule, tables[a.test], tables[b.test])

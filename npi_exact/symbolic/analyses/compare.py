@@ -6,11 +6,8 @@ from itertools import combinations
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import phrases
-from npi_exact.analyses.compare.mathematics import compare
-from npi_exact.analyses.compare.report import criterion_sentence
-from npi_exact.analyses.performance import Verdict
-from npi_exact.analyses.plan import ThresholdsByTest, future_sizes
+from npi_exact.analyses import performance, phrases, plan
+from npi_exact.analyses.compare import mathematics, report
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
@@ -28,12 +25,12 @@ def _derive_one_group(
     proportions: Proportions,
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
-    at: ThresholdsByTest | None = None,
+    at: plan.ThresholdsByTest | None = None,
     **others: object,
 ) -> Derivation:
     for name in others:
         raise InputError(f"{option(name)} does not apply to a single group")
-    (sizes,), shares = future_sizes(study, m, m_per_group), parse_proportions(proportions, 1)
+    (sizes,), shares = plan.future_sizes(study, m, m_per_group), parse_proportions(proportions, 1)
     rule, thresholds = SingleGroupRule(), {}
     for test, given in (at or {}).items():
         marker = study.marker(test)
@@ -69,7 +66,7 @@ def _derive_one_group(
 def derive(study: Study, **options: Any) -> Derivation:
     if len(study.groups) == 1:
         return _derive_one_group(study, **options)
-    comparison, seen = compare(study, **options), Seen()
+    comparison, seen = mathematics.compare(study, **options), Seen()
     sections: list[Section] = []
     for result in comparison.results:
         diagnosis = Diagnosis.of(comparison.plan, result, result.required)
@@ -80,11 +77,11 @@ def derive(study: Study, **options: Any) -> Derivation:
         bounds = {test: comparison.performance(test).bounds for test in verdict.tests}
         steps = *criterion_steps.verdict(bounds, len(study.groups)), *_held_out(verdict)
         sections.append(Section(" against ".join(bounds), steps))
-    opening = (*phrases.plan_sentences(comparison.plan), criterion_sentence(comparison))
+    opening = (*phrases.plan_sentences(comparison.plan), report.criterion_sentence(comparison))
     return derivation_of(comparison, "Will enough future diagnoses be right?", opening, sections)
 
 
-def _held_out(verdict: Verdict) -> Iterator[Step]:
+def _held_out(verdict: performance.Verdict) -> Iterator[Step]:
     """What the held-out bounds say, if it is something else."""
     other = verdict.held_out
     if other and (other.indication, other.better) != (verdict.indication, verdict.better):

@@ -12,14 +12,13 @@ from npi_exact.analyses.performance import values_text
 from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
-from npi_exact.symbolic.derivations import criterion_steps
-from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations import criterion_steps, derivation
 from npi_exact.symbolic.derivations.notation import compared
 from npi_exact.symbolic.derivations.pictures import Diagnosis
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step, paragraph
 
 
-def derive(study: Study, *, probability: Any, **options: Any) -> Derivation:
+def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Derivation:
     result, seen = promise(study, probability=probability, **options), Seen()
     sections: list[Section] = []
     for found in result.results:
@@ -37,7 +36,7 @@ def derive(study: Study, *, probability: Any, **options: Any) -> Derivation:
         f" probability of at least {number_text(result.probability)}."
     )
     opening = *phrases.plan_sentences(result.plan), aim
-    return derivation_of(result, "What share can be promised?", opening, sections)
+    return derivation.derivation_of(result, "What share can be promised?", opening, sections)
 
 
 def _largest(

@@ -10,17 +10,13 @@ import numpy as np
 from sympy import Expr
 
 from npi_exact import limits
-from npi_exact.analyses.performance import values_text
-from npi_exact.analyses.phrases import study_sentences
+from npi_exact.analyses import performance, phrases
 from npi_exact.analyses.roc.mathematics import AucBounds, roc
-from npi_exact.core import equations
-from npi_exact.core.criterion import Rule
+from npi_exact.core import criterion, equations
 from npi_exact.core.decimals import number_text
 from npi_exact.core.equations import Bound
 from npi_exact.data.study import Keys, Sample, Study
-from npi_exact.symbolic.derivations import criterion_steps, pictures
-from npi_exact.symbolic.derivations.counting import BOUNDS
-from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations import counting, criterion_steps, derivation, pictures
 from npi_exact.symbolic.derivations.drawing import Box, Colour, Figure, Label, LineSegment, Picture
 from npi_exact.symbolic.derivations.notation import Minus, Plus, Ratio, Times
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
@@ -111,7 +107,7 @@ def _area(row: AucBounds, fpr: Fraction | None, seen: Seen) -> Iterator[Step]:
             " terms.",
             "Likewise for the upper.",
         )
-        for bound, reason in zip(BOUNDS, reasons, strict=True):
+        for bound, reason in zip(counting.BOUNDS, reasons, strict=True):
             terms = heights[bound][:whole] + ([Times(part, heights[bound][whole])] if part else [])
             ratio = Ratio(Plus(*terms), _cell_count(row))
             chain = equate(f"{bound} pAUC", ratio, getattr(row.partial, bound))
@@ -143,21 +139,21 @@ def _volume(row: AucBounds, seen: Seen) -> Iterator[Step]:
 
 def _youden(row: AucBounds, seen: Seen) -> Iterator[Step]:
     """For one future individual, a group's probability is k / (n + 1)."""
-    for bound in BOUNDS:
+    for bound in counting.BOUNDS:
         peak = getattr(row.youden, bound)
-        k = getattr(equations.intervals(Rule.of(len(row.n)), peak.correct), bound)
+        k = getattr(equations.intervals(criterion.Rule.of(len(row.n)), peak.correct), bound)
         total = Plus(*(Ratio(max(k, 0), n + 1) for k, n in zip(k, row.n, strict=True)))
         why = seen.once(
             "Youden's index $J$ adds each group's share of intervals that are surely right, or for"
             " the upper possibly right; of two groups, less 1. It is optimistic, as it takes the"
             " best thresholds for these data."
         )
-        cut = f"Cut at {values_text(peak.thresholds)}."
+        cut = f"Cut at {performance.values_text(peak.thresholds)}."
         chain = equate(f"{bound} J", Minus(total, 1) if len(k) == 2 else total, peak.index)
         yield Step(paragraph(why, cut), chain, question=f"{cut} Find the {bound} Youden index.")
 
 
-def derive(study: Study, **options: Any) -> Derivation:
+def derive(study: Study, **options: Any) -> derivation.Derivation:
     largest = max(max(test.n) for test in study.tests.values())
     rule = "a derivation of roc takes groups of at most {} people"
     limits.check_limit(largest, _LARGEST_GROUP, rule)
@@ -176,8 +172,8 @@ def derive(study: Study, **options: Any) -> Derivation:
     meaning = f"The {result.measure} is the probability that the groups' next results are in order."
     if result.comparisons:
         meaning += " Tests are compared by the inequalities that the paper has for its criterion."
-    opening = *study_sentences(study), meaning
-    return derivation_of(result, f"Bounds on the {result.measure}", opening, sections)
+    opening = *phrases.study_sentences(study), meaning
+    return derivation.derivation_of(result, f"Bounds on the {result.measure}", opening, sections)
 
 
 def _cells(study: Study, row: AucBounds, seen: Seen) -> Step:

@@ -13,10 +13,9 @@ from npi_exact.core import future
 from npi_exact.core.orderings import count_orderings
 from npi_exact.core.parsing import whole
 from npi_exact.data.study import Marker
-from npi_exact.symbolic.derivations import counting, pictures
+from npi_exact.symbolic.derivations import counting, drawing, pictures
 from npi_exact.symbolic.derivations.counting import AFTER, BEFORE, J, M, N, R
 from npi_exact.symbolic.derivations.derivation import Derivation
-from npi_exact.symbolic.derivations.drawing import Figure
 from npi_exact.symbolic.derivations.notation import Factorial, Named, Ratio, Times
 from npi_exact.symbolic.derivations.pictures import LEFT, PAGE_WIDTH, Shading
 from npi_exact.symbolic.derivations.steps import Section, Step, equate, paragraph, prefixed, prose
@@ -123,7 +122,7 @@ def _derivation(title: str, n: int, m: int, heading: str, steps: list[Step]) -> 
     return Derivation(title, (opening,), (Section(heading, tuple(steps)),))
 
 
-def _line(n: int, marker: Marker | None, edge: int, shading: Shading) -> Figure:
+def _line(n: int, marker: Marker | None, edge: int, shading: Shading) -> drawing.Figure:
     """The picture keeps the results on either side of the `edge`."""
     x = LEFT + (PAGE_WIDTH - LEFT) * ((edge + 0.5) / (n + 1) if n <= 12 else 0.5)
     row = pictures.row("X", n, [(edge, x)], marker and pictures.ascending(marker))

@@ -9,26 +9,23 @@ from npi_exact import limits
 from npi_exact.analyses.phrases import series, study_sentences
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
 from npi_exact.analyses.select.probability import SelectionProbability, groups_of
-from npi_exact.core.criterion import sweep
-from npi_exact.core.orderings import count_orderings
+from npi_exact.core import criterion, orderings
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, option
-from npi_exact.symbolic.derivations import counting, pictures
-from npi_exact.symbolic.derivations.counting import BOUNDS
-from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations import counting, derivation, pictures
 from npi_exact.symbolic.derivations.notation import Plus, Ratio, Times
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
 
 _MOST_PEOPLE, _MOST_GROUPS, _LARGEST_M = 5_000, 10, 1_000
 
 
-def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> Derivation:
+def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> derivation.Derivation:
     people = max(sum(test.n) for test in study.tests.values())
     at_most = "a derivation of select takes at most {}"
     limits.check_limit(people, _MOST_PEOPLE, f"{at_most} people")
     limits.check_limit(len(study.groups), _MOST_GROUPS, f"{at_most} groups")
     limits.check_limit(m, _LARGEST_M, "a derivation of select takes an m of at most {}")
-    if m > 1 if rank is None else len(sweep(rank, "rank")) > 1:
+    if m > 1 if rank is None else len(criterion.sweep(rank, "rank")) > 1:
         raise InputError(f"a derivation is for one rank: give it with {option('rank')}")
     result, seen = select(study, m=m, rank=rank, **options), Seen()
     sections = []
@@ -42,7 +39,7 @@ def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> Der
         " results, counted from the smallest."
     )
     opening = [*study_sentences(study), aim, *_cuts(result)]
-    return derivation_of(result, "Which group will be the best?", opening, sections)
+    return derivation.derivation_of(result, "Which group will be the best?", opening, sections)
 
 
 def _cuts(result: Selections) -> Iterator[str]:
@@ -108,9 +105,9 @@ def _subset(
         ),
         seen.once("The upper probability takes the other ends, and ties win."),
     )
-    steps, total = [], Times(*(int(count_orderings(size, row.m)) for size in n))
+    steps, total = [], Times(*(int(orderings.count_orderings(size, row.m)) for size in n))
     by_bound = counter.factors(subset, row.event)
-    for bound, why, factors in zip(BOUNDS, reasons, by_bound, strict=True):
+    for bound, why, factors in zip(counting.BOUNDS, reasons, by_bound, strict=True):
         counts = zip(*(map(int, factor) for factor in factors), strict=True)
         terms, value = (Times(*term) for term in counts if all(term)), getattr(row, bound)
         chain = equate(f"{bound} P({event})", Ratio(Plus(*terms), total), value)

@@ -9,14 +9,13 @@ from npi_exact.analyses.totals.mathematics import Lead, Totals, totals
 from npi_exact.core.decimals import number_text
 from npi_exact.core.leads import Independent, Paired
 from npi_exact.data.study import Study
-from npi_exact.symbolic.derivations import criterion_steps, lead_steps
-from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
+from npi_exact.symbolic.derivations import criterion_steps, derivation, lead_steps
 from npi_exact.symbolic.derivations.lead_steps import Difference
 from npi_exact.symbolic.derivations.pictures import Diagnosis
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step, paragraph, prose
 
 
-def derive(study: Study, **options: Any) -> Derivation:
+def derive(study: Study, **options: Any) -> derivation.Derivation:
     lead_steps.check_m(study, **options)
     result, seen = totals(study, **options), Seen()
     tests = {row.test: Diagnosis.of(result.plan, row) for row in result.results}
@@ -30,7 +29,7 @@ def derive(study: Study, **options: Any) -> Derivation:
         sections.append(Section(" against ".join(lead.tests), tuple(steps)))
     weights = f"Weights: {phrases.per_group(result.weights, study.groups)}."
     opening = *phrases.plan_sentences(result.plan), weights
-    return derivation_of(result, "Which test will get more right?", opening, sections)
+    return derivation.derivation_of(result, "Which test will get more right?", opening, sections)
 
 
 def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, seen: Seen) -> Iterator[Step]:

@@ -7,9 +7,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import sympy
 from sympy import Expr
 
-from npi_exact.core import future
-from npi_exact.core.equations import Bound
-from npi_exact.core.integers import binomial
+from npi_exact.core import equations, future, integers
 from npi_exact.core.orderings import count_orderings
 from npi_exact.symbolic.derivations.drawing import Box, Colour, Dot, Figure, Label, Mark, Picture
 from npi_exact.symbolic.derivations.notation import Choose, Named, Ratio, Series, Terms, Times
@@ -17,7 +15,7 @@ from npi_exact.symbolic.derivations.pictures import PAGE_WIDTH, Shading
 from npi_exact.symbolic.derivations.steps import Step, equate, paragraph, prose
 from npi_exact.symbolic.formulas import orderings_with_count, orderings_with_rank
 
-BOUNDS: tuple[Bound, Bound] = ("lower", "upper")
+BOUNDS: tuple[equations.Bound, equations.Bound] = ("lower", "upper")
 N, M, V, R, K, I, J = sympy.symbols("n m v r k i j", integer=True)  # noqa: E741
 
 ALL_ORDERINGS = Choose(N + M, N)
@@ -123,7 +121,7 @@ def _sum(name: str, term: Expr, index: Expr, values: range, total: int) -> SumOv
 
 def orderings(n: int, m: int) -> list[tuple[int, ...]]:
     """For each ordering, the interval of each future result. Empty, if there are too many."""
-    if n + m > _MOST_ORDERINGS or binomial(n + m, m) > _MOST_ORDERINGS:
+    if n + m > _MOST_ORDERINGS or integers.binomial(n + m, m) > _MOST_ORDERINGS:
         return []
     return [
         tuple(place - rank + 1 for rank, place in enumerate(places))

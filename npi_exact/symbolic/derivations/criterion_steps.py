@@ -12,18 +12,9 @@ from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import for_people
 from npi_exact.core.equations import Bound, indication
 from npi_exact.data.study import Marker
-from npi_exact.symbolic.derivations import counting, pictures
+from npi_exact.symbolic.derivations import counting, notation, pictures
 from npi_exact.symbolic.derivations.counting import BOUNDS, UPPER_ONLY, M, R, V, orderings, pattern
 from npi_exact.symbolic.derivations.drawing import Figure
-from npi_exact.symbolic.derivations.notation import (
-    Ceiling,
-    Minus,
-    Named,
-    Plus,
-    Ratio,
-    Times,
-    compared,
-)
 from npi_exact.symbolic.derivations.pictures import DiagnosedGroup, Diagnosis
 from npi_exact.symbolic.derivations.steps import (
     Ordering,
@@ -54,7 +45,7 @@ _VERDICTS = {(True, True): "both", (False, True): UPPER_ONLY, (False, False): "n
 def _probability(group: DiagnosedGroup, bound: Bound, event: str = "") -> Expr:
     """The bound on enough of the group being right, or on an `event` that means the same."""
     event = event or f"C_{group.letter} >= {group.v}"
-    return Named.of(f"{bound} P({event})", getattr(group.bounds, bound))
+    return notation.Named.of(f"{bound} P({event})", getattr(group.bounds, bound))
 
 
 class GroupSteps:
@@ -106,7 +97,7 @@ class GroupSteps:
             if self.seen.is_new("C"):
                 reason = f"$C_{group.letter}$ counts the future results that are right. {reason}"
                 reason += " A count is whole, so the required share rounds up."
-            chain = V, Ceiling(Times(self.share, group.m)), group.v
+            chain = V, notation.Ceiling(notation.Times(self.share, group.m)), group.v
             question = prose(f"How many, $v$, of the next $m = {group.m}$ must be right?")
             yield Step(prose(reason), chain, {V: group.v}, question)
 
@@ -131,12 +122,12 @@ class GroupSteps:
 
         reach = range(min(sure.start, cut), max(sure.stop, cut + 1))
         partly = counting.sum_over_intervals(letter, group.n, group.m, r, reach)
-        counts = Plus(partly.total * group.bounds.lower, partly.counts.term(cut))
+        counts = notation.Plus(partly.total * group.bounds.lower, partly.counts.term(cut))
         why = self.seen.once(
             "The upper probability adds the threshold's interval, where a result may lie on either"
             " side."
         )
-        yield self._bound("upper", why, upper, partly.sigma, Ratio(counts, partly.total))
+        yield self._bound("upper", why, upper, partly.sigma, notation.Ratio(counts, partly.total))
 
     def _order_statistic(self, r: int, statement: str, lower: Expr) -> Step:
         group = self.group
@@ -156,7 +147,7 @@ class GroupSteps:
             " must be there. The first of those has $m - v$ before it, and the event is"
             f" ${statement}$."
         )
-        formula, values = Plus(Minus(M, V), 1), {M: group.m, V: group.v, R: r}
+        formula, values = notation.Plus(notation.Minus(M, V), 1), {M: group.m, V: group.v, R: r}
         return Step(reason, (R, formula, formula.xreplace(values), r), values, question)
 
     def _by_count(self) -> Iterator[Step]:
@@ -202,7 +193,7 @@ class GroupSteps:
         if figure:
             chain = (
                 _probability(group, "upper"),
-                Ratio(Plus(both, only), len(counts)),
+                notation.Ratio(notation.Plus(both, only), len(counts)),
                 group.bounds.upper,
             )
             yield Step(reason, chain, question=question, figure=figure)
@@ -260,8 +251,8 @@ def product(diagnosis: Diagnosis, seen: Seen) -> Iterator[Step]:
     """The joint lower probability, and then the upper."""
     groups = diagnosis.groups
     for bound, equation in zip(BOUNDS, (4, 5) if len(groups) == 2 else (13, 14), strict=True):
-        names = Times(*(_probability(group, bound) for group in groups))
-        values = Times(*(getattr(group.bounds, bound) for group in groups))
+        names = notation.Times(*(_probability(group, bound) for group in groups))
+        values = notation.Times(*(getattr(group.bounds, bound) for group in groups))
         chain = equate(f"{bound} P(all)", names, values, getattr(diagnosis.bounds, bound))
         why = seen.once("The groups are independent, so their probabilities multiply.")
         question = f"Find the {bound} probability that all groups meet the criterion."
@@ -298,7 +289,7 @@ def verdict(
             f"The {of_a} {noun} of {a} {verb} above the {of_b} of {b}, so"
             f" Equation ({equation}) {outcome}."
         )
-        return Step(reason, (compared(left, right),), question=question)
+        return Step(reason, (notation.compared(left, right),), question=question)
 
     by = "" if noun == "probability" else f", by the {noun}"
     question = f"Is either test better{by}? How strong is the indication?"

@@ -6,8 +6,7 @@ from typing import Literal
 
 from npi_exact.analyses.result import Result
 from npi_exact.errors import one_of
-from npi_exact.symbolic.derivations import handouts, page
-from npi_exact.symbolic.derivations.steps import Section, paragraph
+from npi_exact.symbolic.derivations import handouts, page, steps
 
 _WRITERS = {
     "text": handouts.write_text,
@@ -50,7 +49,7 @@ class Derivation:
 
     title: str
     opening: tuple[str, ...]
-    sections: tuple[Section, ...]
+    sections: tuple[steps.Section, ...]
     comparison: Result | None = None
     notes: tuple[str, ...] = ()
     exercise: bool = False
@@ -77,7 +76,7 @@ class Derivation:
         return _WRITERS[one_of("format", format, _WRITERS)](self._handout())
 
     def _handout(self) -> handouts.Handout:
-        opening = [handouts.Passage(paragraph(*self.opening))]
+        opening = [handouts.Passage(steps.paragraph(*self.opening))]
         notes = [f"Note: {note}" for note in self.notes]
         if not self.exercise:
             return handouts.Handout(self.title, [*opening, *handouts.blocks(notes, self.sections)])
@@ -99,6 +98,6 @@ class Derivation:
 
 
 def derivation_of(
-    result: Result, title: str, opening: Iterable[str], sections: Iterable[Section]
+    result: Result, title: str, opening: Iterable[str], sections: Iterable[steps.Section]
 ) -> Derivation:
     return Derivation(title, tuple(opening), tuple(sections), result, result.notes)

@@ -8,10 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 from wcwidth import wcswidth
 
+from npi_exact.report import latex, writers
 from npi_exact.report.document import Heading, Table
-from npi_exact.report.latex import escape_latex, to_latex
 from npi_exact.report.text import WIDTH, printable, to_text
-from npi_exact.report.writers import escape_markdown, to_markdown
 from npi_exact.symbolic.derivations.drawing import COLOURS, Figure, to_tikz
 from npi_exact.symbolic.derivations.notation import Piece, as_latex, pieces
 from npi_exact.symbolic.derivations.pictures import PAGE_WIDTH, Diagnosis
@@ -156,7 +155,7 @@ def _outside_brackets(text: str, depth: int = 0) -> Sequence[str]:
 
 
 def write_markdown(handout: Handout) -> str:
-    texts = [f"# {escape_markdown(handout.title)}", *map(_markdown_block, handout.body)]
+    texts = [f"# {writers.escape_markdown(handout.title)}", *map(_markdown_block, handout.body)]
     if handout.solutions:
         texts += ["---", "# Solutions", *map(_markdown_block, handout.solutions)]
     return "\n\n".join(filter(None, texts)) + "\n"
@@ -165,20 +164,20 @@ def write_markdown(handout: Handout) -> str:
 def _markdown_block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"## {escape_markdown(text)}"
+            return f"## {writers.escape_markdown(text)}"
         case Passage(words, formula):
             text = typeset(words, _markdown_words, _inline_math)
             return f"{text}\n\n{_formula(formula)}" if formula else text
         case Figure():
             return _text_block(block)  # Its indent makes it a code block.
         case Table():
-            return to_markdown([block]).rstrip("\n")
+            return writers.to_markdown([block]).rstrip("\n")
     return ""
 
 
 def _markdown_words(words: str) -> str:
     """The spaces next to mathematics stay, though `escape_markdown` would strip them."""
-    return re.sub(r"\S.*\S|\S", lambda x: escape_markdown(x[0]), words, flags=re.DOTALL)
+    return re.sub(r"\S.*\S|\S", lambda x: writers.escape_markdown(x[0]), words, flags=re.DOTALL)
 
 
 def _inline_math(mathematics: str) -> str:
@@ -227,7 +226,7 @@ def _title(text: str) -> str:
 def _latex_block(block: Block) -> str:
     match block:
         case Heading(text):
-            return rf"\heading{{{escape_latex(text)}}}"
+            return rf"\heading{{{latex.escape_latex(text)}}}"
         case Passage(words, formula) if formula:
             chain = " \\allowbreak\n  ".join(map(_piece, formula))
             return f"\\step{{{_latex_words(words)}}}{{{chain}}}"
@@ -240,7 +239,7 @@ def _latex_block(block: Block) -> str:
             below = f"\\nopagebreak\\footnotesize {_latex_words(caption)}\\par" if caption else ""
             return f"{{\\raggedright\n{drawn}\\par\\smallskip{below}}}"
         case Table():
-            return to_latex([block])
+            return latex.to_latex([block])
     return ""
 
 
@@ -251,4 +250,4 @@ def _piece(piece: Piece) -> str:
 
 
 def _latex_words(text: str) -> str:
-    return typeset(text, lambda words: non_breaking(escape_latex(words), "~"), _inline_math)
+    return typeset(text, lambda words: non_breaking(latex.escape_latex(words), "~"), _inline_math)

@@ -11,17 +11,14 @@ from latex2mathml.converter import convert
 
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import for_people, fraction_text
-from npi_exact.data.readings import LOWEST
-from npi_exact.data.study import Marker
-from npi_exact.report import writers
-from npi_exact.report.document import Heading, Table
+from npi_exact.data import readings, study
+from npi_exact.report import document, writers
 from npi_exact.report.writers import escape_html
-from npi_exact.symbolic.derivations import pictures
+from npi_exact.symbolic.derivations import pictures, steps
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
 from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage, non_breaking
 from npi_exact.symbolic.derivations.notation import Piece, as_latex
 from npi_exact.symbolic.derivations.pictures import Diagnosis, PictureScale, pooled
-from npi_exact.symbolic.derivations.steps import prose, typeset
 
 _FOLDER = Path(__file__).parent
 _MOST_POSITIONS, _LARGEST_M = 500, 1000
@@ -34,7 +31,7 @@ def _mathml(latex: str, display: str = "inline") -> str:
 
 
 def _words(text: str) -> str:
-    return typeset(
+    return steps.typeset(
         text, lambda x: non_breaking(escape_html(x), "&nbsp;"), lambda x: _mathml(as_latex(x))
     )
 
@@ -49,7 +46,7 @@ def _formula(pieces: Iterable[Piece]) -> str:
 def _explorer(diagnosis: Diagnosis) -> str:
     """A picture with movable thresholds, worked out for every position. Empty for a large study."""
     marker, count = diagnosis.data, len(diagnosis.thresholds)
-    if not isinstance(marker, Marker) or not (scale := pooled(marker)):
+    if not isinstance(marker, study.Marker) or not (scale := pooled(marker)):
         return ""
     positions = math.comb(len(scale.values) + count, count)
     if positions > _MOST_POSITIONS or max(diagnosis.criterion.m) > _LARGEST_M:
@@ -57,7 +54,7 @@ def _explorer(diagnosis: Diagnosis) -> str:
     start = tuple(map(scale.gap_of, diagnosis.thresholds))
     layers, tables = [], []
     for gaps in combinations_with_replacement(range(len(scale.gaps)), count):
-        thresholds = tuple([LOWEST, *scale.values][gap] for gap in gaps)
+        thresholds = tuple([readings.LOWEST, *scale.values][gap] for gap in gaps)
         moved = replace(diagnosis, thresholds=thresholds)
         shades = pictures.shades(scale.rows, [group.shading for group in moved.groups])
         marks = svg_marks([*shades, *scale.strokes(diagnosis.rule, gaps)])
@@ -67,7 +64,7 @@ def _explorer(diagnosis: Diagnosis) -> str:
         tables.append(f"<div {state}>{_position_text(marker, scale, gaps)}{_table(moved)}</div>")
     picture = to_svg(pictures.picture(scale.rows), "The results and thresholds", "".join(layers))
     sliders = "".join(
-        f'<label>{_words(prose(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
+        f'<label>{_words(steps.prose(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
         f' value="{gap}" autocomplete="off" aria-label="Threshold {name}"></label>'
         for name, gap in zip(_names(count), start, strict=True)
     )
@@ -84,10 +81,10 @@ def _names(count: int) -> list[str]:
     return ["c"] if count == 1 else [f"c_{number + 1}" for number in range(count)]
 
 
-def _position_text(marker: Marker, scale: PictureScale, gaps: tuple[int, ...]) -> str:
+def _position_text(marker: study.Marker, scale: PictureScale, gaps: tuple[int, ...]) -> str:
     ends = ["the start", *map(marker.oriented, scale.values), "the end"]
     sentences = (
-        _words(prose(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
+        _words(steps.prose(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
         for name, gap in zip(_names(len(gaps)), gaps, strict=True)
     )
     return f"<p>{' '.join(sentences)}</p>"
@@ -147,7 +144,7 @@ def fragment(handout: Handout) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Heading(text):
+        case document.Heading(text):
             return f"<h3>{_words(text)}</h3>"
         case Passage(text, pieces):
             return f"<p>{_words(text)}</p>" + (_formula(pieces) if pieces else "")
@@ -155,7 +152,7 @@ def _block(block: Block) -> str:
             drawn = "".join(to_svg(picture, caption or "; ".join(lines)) for picture in pictures)
             below = f"<figcaption>{_words(caption)}</figcaption>" if caption else ""
             return f'<figure><div class="pictures">{drawn}</div>{below}</figure>'
-        case Table():
+        case document.Table():
             return f'<div class="scrolls">{writers.html_fragment([block])}</div>'
         case Diagnosis():
             return _explorer(block)

@@ -98,8 +98,8 @@ def picture(rows: Sequence[PictureRow], beneath: Sequence[Mark] = ()) -> Picture
 def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[Mark]:
     for place, (row, shading) in enumerate(zip(rows, shadings, strict=True)):
         y = _level(place)
-        stretches = ((shading.colour(rank), before, rank) for before, rank in pairwise(row.places))
-        for colour, run in groupby(stretches, itemgetter(0)):
+        segments = ((shading.colour(rank), before, rank) for before, rank in pairwise(row.places))
+        for colour, run in groupby(segments, itemgetter(0)):
             xs = [row.places[rank] for _, *ends in run for rank in ends]
             if colour:
                 yield Box(xs[0], y - _BAND, xs[-1], y + _BAND, colour)
@@ -154,7 +154,7 @@ class Thresholded(Protocol):
 class SingleGroupRule(Rule):
     """The rule for a single group, which is right at or below its threshold."""
 
-    stretches: tuple[int, ...] = (0, 0)
+    segments: tuple[int, ...] = (0, 0)
     positions = ("first",)
 
 
@@ -318,8 +318,8 @@ def diagnosis_figure(diagnosis: Diagnosis, caption: str, seen: Seen) -> Figure |
         rows, spacing = scale.rows, _POOLED
         strokes = scale.strokes(diagnosis.rule, list(map(scale.gap_of, diagnosis.thresholds)))
     else:
-        stretches = len(diagnosis.rule.segments)
-        xs = [LEFT + (PAGE_WIDTH - LEFT) * i / stretches for i in range(1, stretches)]
+        segments = len(diagnosis.rule.segments)
+        xs = [LEFT + (PAGE_WIDTH - LEFT) * i / segments for i in range(1, segments)]
         rows = [_group_row(diagnosis, group, xs) for group in range(len(diagnosis.groups))]
         strokes, spacing = _threshold_marks(diagnosis.rule, xs), _APART
     shadings = [group.shading for group in diagnosis.groups]

@@ -9,8 +9,7 @@ import sympy
 from sympy import Expr
 
 from npi_exact.report.document import Table
-from npi_exact.symbolic.derivations.drawing import Figure
-from npi_exact.symbolic.derivations.notation import Named
+from npi_exact.symbolic.derivations import drawing, notation
 
 if TYPE_CHECKING:
     from npi_exact.symbolic.derivations.pictures import Diagnosis
@@ -109,7 +108,7 @@ class Step:
     expressions: tuple[Expr, ...] = ()
     values: Mapping[Expr, Expr | int] = field(default_factory=dict)
     question: str = ""
-    figure: Figure | None = field(default=None, repr=False)
+    figure: drawing.Figure | None = field(default=None, repr=False)
     table: Table | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -135,7 +134,7 @@ class Step:
 
 def equate(name: str, *sides: Expr) -> tuple[Expr, ...]:
     """The expressions of `name = ... = value`. The name stands for the last of the sides."""
-    return Named.of(name, sides[-1]), *sides
+    return notation.Named.of(name, sides[-1]), *sides
 
 
 def prefixed(premise: str, step: Step) -> Step:

@@ -101,6 +101,7 @@ def symbolic_bounds(groups: list[GroupCase]) -> None:
         same(formula.xreplace(values).doit(), sympy.Rational(expected), "a symbolic bound")
     found = performance(correct, n=n, m=m, proportions=shares)
     for g, position, exact in zip(groups, found.rule.positions, found.group_bounds, strict=True):
+        assert position != "outside"
         own = formulas.group_bounds(g.correct, n=g.n, m=g.m, required=g.required, position=position)
         for formula, expected in zip(own, (exact.lower, exact.upper), strict=True):
             same(formula.doit(), sympy.Rational(expected), f"a {position} group's symbolic bound")

@@ -21,7 +21,7 @@ from npi_exact.core.bounds import Bounds
 from npi_exact.core.future import count_in
 from npi_exact.data.building import from_counts
 from npi_exact.verify import enumeration
-from npi_exact.verify.enumeration import EnumeratedStudy, orderings, stretch
+from npi_exact.verify.enumeration import EnumeratedStudy, orderings, segment
 from npi_exact.verify.laws.law import EXACT_PATH, law, same, untied
 from npi_exact.verify.strategies import Data, Shares, futures, methods, results, shares, studies
 
@@ -69,7 +69,7 @@ def paired_totals_count_orderings(
     paired = {test: [[p[i] for p in group] for group in people] for i, test in enumerate("AB")}
     (lead,) = totals(paired, m_per_group=m, weights=weights, at=at).comparisons
     differences = [
-        sorted((stretch(a, at["A"]) == g) - (stretch(b, at["B"]) == g) for a, b in group)
+        sorted((segment(a, at["A"]) == g) - (segment(b, at["B"]) == g) for a, b in group)
         for g, group in enumerate(people)
     ]
     left_ends, right_ends = [[-1, *d] for d in differences], [[*d, 1] for d in differences]
@@ -243,7 +243,7 @@ def map_is_exact(data: Data, m: list[int], proportions: Shares, rival: Data) -> 
 
 
 @law(a=results(2, most=8), b=results(2, most=8), m=st.integers(1, 6), method=methods, cost=4)
-def map_grid_is_exact(a: Data, b: Data, m: int, method: str) -> None:
+def map_grid_is_exact(a: Data, b: Data, m: int, method: Any) -> None:
     """The cells that doubles sort into kinds have the verdicts that their exact bounds give."""
     result = verdict_map({"A": a, "B": b}, m=m, thresholds=method)
     grouped = [(cell.indication, cell.better) for cell in result.outcomes["A", "B"]]

@@ -12,7 +12,6 @@ from npi_exact.core.future import count_distribution, ordering_probability
 from npi_exact.core.regions import order_statistic_in
 from npi_exact.symbolic.formulas import count_mean, count_variance, imprecision
 from npi_exact.verify import enumeration
-from npi_exact.verify.enumeration import EnumeratedStudy
 from npi_exact.verify.laws.law import FLOAT_PATH, Implementation, law, same
 from npi_exact.verify.strategies import GroupCase, counts, far_tails, intervals, shares, tails
 
@@ -154,7 +153,7 @@ def bounds_count_orderings(tested: Implementation, groups: list[GroupCase]) -> N
         for g, group in enumerate(groups)
     ]
     thresholds = [10 * g for g in range(1, len(groups))]
-    trial = EnumeratedStudy(data, range(len(groups)))
+    trial = enumeration.EnumeratedStudy(data, range(len(groups)))
     expected = trial.bounds(thresholds, [g.m for g in groups], [g.required for g in groups])
     for got, value, name in zip(tested.bounds(groups), expected, _NAMES, strict=True):
         tested.equal(got, value, name)

@@ -11,15 +11,12 @@ from typing import Any, TypeAlias
 from hypothesis import strategies as st
 
 from npi_exact.analyses.performance import Performance, score
-from npi_exact.core import equations
-from npi_exact.core.arithmetic import ExactArithmetic
+from npi_exact.core import arithmetic, decimals, equations
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.criterion import Criterion, Rule, parse_proportions
-from npi_exact.core.decimals import brief
 from npi_exact.core.future import at_least, order_statistic
 from npi_exact.errors import short_repr
-from npi_exact.thresholds.fitting import GivenThresholds
-from npi_exact.thresholds.gaps import Cut
+from npi_exact.thresholds import fitting, gaps
 
 Cases: TypeAlias = st.SearchStrategy[dict[str, Any]]
 
@@ -92,8 +89,8 @@ def performance(
 ) -> Performance:
     """A test known by its counts, scored as every analysis scores one."""
     criterion = Criterion.of(tuple(m), parse_proportions(proportions, len(n)))
-    counts = GivenThresholds("test", tuple(n), "counts", Cut((), tuple(correct)))
-    return score(counts, Rule.of(len(n)), criterion, ExactArithmetic())
+    counts = fitting.GivenThresholds("test", tuple(n), "counts", gaps.Cut((), tuple(correct)))
+    return score(counts, Rule.of(len(n)), criterion, arithmetic.ExactArithmetic())
 
 
 OURS: Mapping[str, Callable[..., Any]] = {
@@ -164,7 +161,7 @@ def returned_number(value: Any) -> Fraction:
 
 
 def _text(value: Fraction | int) -> str:
-    return brief(Fraction(value), 17) if value >= 0 else f"-{_text(-value)}"
+    return decimals.brief(Fraction(value), 17) if value >= 0 else f"-{_text(-value)}"
 
 
 def untied(data: list[list[int]]) -> list[list[int]]:

@@ -6,15 +6,12 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from npi_exact.analyses.accuracy.mathematics import accuracy
-from npi_exact.analyses.accuracy.tables import Share
-from npi_exact.core.future import at_least
-from npi_exact.core.parsing import required, whole
+from npi_exact.analyses.accuracy import mathematics, tables
+from npi_exact.core import future, parsing
 from npi_exact.data.study import Study
+from npi_exact.verify.quantities import criterion, section_two
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.criterion import counted, paired
 from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
-from npi_exact.verify.quantities.section_two import OFF_BY_ONE
 
 PREVALENCE = q.InputColumn("prevalence", "prevalence", "the share with the disease", q.share)
 LEAD = q.InputColumn("lead", "lead", "the least margin in successes", q.count)
@@ -27,12 +24,12 @@ _TRIALS = {
 _GROUPS = "Group 2 has the disease."
 
 
-def _share(quantity: str, correct: list[int], n: list[int], **options: Any) -> Share:
-    return accuracy(counted(correct, n), **options).share("test", quantity)
+def _share(quantity: Any, correct: list[int], n: list[int], **options: Any) -> tables.Share:
+    return mathematics.accuracy(criterion.counted(correct, n), **options).share("test", quantity)
 
 
 def _at_least(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> Fraction:
-    proportion = Fraction(whole(v, "v", 1, m), m)
+    proportion = Fraction(parsing.whole(v, "v", 1, m), m)
     return Fraction(getattr(_share(quantity, m=m, proportions=proportion, **table), bound))
 
 
@@ -40,9 +37,9 @@ def _at_least_mistakes(quantity: str, bound: str, m: int, v: int, **table: list[
     found = _share(quantity, **table)
     k = found.successes + (bound == "upper")
     for intervals in (k + 1, k - 1):
-        yield OFF_BY_ONE, at_least(v, n=found.n, m=m, intervals=intervals)
+        yield section_two.OFF_BY_ONE, future.at_least(v, n=found.n, m=m, intervals=intervals)
     if found.n:
-        yield "a missing n + 1", at_least(v, n=found.n - 1, m=m, intervals=k)
+        yield "a missing n + 1", future.at_least(v, n=found.n - 1, m=m, intervals=k)
     for other in _TRIALS:
         yield f"the {other} in its place", _at_least(other, bound, m, v, **table)
 
@@ -59,7 +56,7 @@ def _predictive_mistakes(quantity: str, bound: str, **inputs: Any) -> Mistakes:
 
 
 def _table_grid(point: Point) -> Iterator[Inputs]:
-    n, v = point.n, required(point.share, point.m)
+    n, v = point.n, parsing.required(point.share, point.m)
     # Nobody tests positive, nobody negative, and a table with four different cells.
     for correct in ([n + 2, 0], [0, n], [n, 3 * n // 4]):
         prevalence = point.share / 10
@@ -73,18 +70,18 @@ def _table_cases() -> Iterator[Case]:
 
 
 def _lead(bound: str, study: Study, m: int, lead: int, **options: Any) -> Fraction:
-    found = accuracy(study, m=m, lead=lead, **options).comparisons
+    found = mathematics.accuracy(study, m=m, lead=lead, **options).comparisons
     wanted = ("test", "rival"), "sensitivity"
     bounds = next(c.at_least for c in found if (c.tests, c.quantity) == wanted)
     return Fraction(getattr(bounds, bound))
 
 
 def _independent_lead(bound: str, m: int, lead: int, **counts: int) -> Fraction:
-    return _lead(bound, counted(**q.alike(2, **counts)), m, lead)
+    return _lead(bound, criterion.counted(**q.alike(2, **counts)), m, lead)
 
 
 def _paired_lead(bound: str, m: int, lead: int, **counts: int) -> Fraction:
-    study, thresholds = paired(**q.alike(2, **counts))
+    study, thresholds = criterion.paired(**q.alike(2, **counts))
     return _lead(bound, study, m, lead, at=thresholds)
 
 
@@ -94,7 +91,7 @@ def _lead_mistakes(exact: Callable[..., Fraction], bound: str, lead: int, **rest
 
 def _lead_grid(point: Point) -> Iterator[Inputs]:
     n = point.n
-    for s, lead in product(q.few_counts(n), (0, required(point.share, point.m))):
+    for s, lead in product(q.few_counts(n), (0, parsing.required(point.share, point.m))):
         independent = {"correct": s, "rival_correct": n // 2, "rival_n": n + 1}
         discordant = {"only_first": s, "only_second": (n - s) // 2}
         yield {"n": n, "m": point.m, "lead": lead} | independent | discordant

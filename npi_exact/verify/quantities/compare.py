@@ -7,9 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from npi_exact.core.bounds import Bounds
-from npi_exact.core.equations import indication
-from npi_exact.core.parsing import whole
+from npi_exact.core import bounds, equations, parsing
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities import thresholds
 from npi_exact.verify.quantities.criterion import CriterionProbability
@@ -59,7 +57,7 @@ def _joint_mistakes(
 
 
 def _group(bound: str, correct: list[int], group: int, **sizes: Any) -> Fraction:
-    index = whole(group, "group", most=len(correct)) - 1
+    index = parsing.whole(group, "group", most=len(correct)) - 1
     return CriterionProbability(inside=None, **sizes).probability(bound, correct, index)
 
 
@@ -79,15 +77,15 @@ def _group_cases() -> Iterator[Case]:
 
 def _both_tests(
     correct: list[int], n: list[int], rival_correct: list[int], rival_n: list[int], **future: Any
-) -> Sequence[Bounds]:
+) -> Sequence[bounds.Bounds]:
     return [
-        Bounds(_joint("lower", s, n=size, **future), _joint("upper", s, n=size, **future))
+        bounds.Bounds(_joint("lower", s, n=size, **future), _joint("upper", s, n=size, **future))
         for s, size in ((correct, n), (rival_correct, rival_n))
     ]
 
 
 def _indication(**inputs: Any) -> Fraction:
-    return Fraction(_STRENGTHS.index(indication(*_both_tests(**inputs))))
+    return Fraction(_STRENGTHS.index(equations.indication(*_both_tests(**inputs))))
 
 
 def _indication_mistakes(**inputs: Any) -> Mistakes:
@@ -98,7 +96,7 @@ def _indication_mistakes(**inputs: Any) -> Mistakes:
         yield "an equality counted as better", Fraction(1)
     if a.lower > b.lower:
         yield "the lower probabilities alone", Fraction(1)
-    yield "the tests swapped", Fraction(_STRENGTHS.index(indication(b, a)))
+    yield "the tests swapped", Fraction(_STRENGTHS.index(equations.indication(b, a)))
 
 
 def _indication_grid(point: Point) -> Iterator[Inputs]:

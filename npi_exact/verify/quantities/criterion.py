@@ -9,15 +9,10 @@ from itertools import product
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.core import equations
-from npi_exact.core.arithmetic import TAILS_KEPT
-from npi_exact.core.criterion import Rule
-from npi_exact.core.future import checked_sizes
+from npi_exact.core import arithmetic, criterion, equations, future, orderings
 from npi_exact.core.integers import fraction
-from npi_exact.core.orderings import Tail
 from npi_exact.core.parsing import required, whole
-from npi_exact.data.building import from_counts, study
-from npi_exact.data.study import Study
+from npi_exact.data import building, study
 from npi_exact.verify.quantities.quantity import Mistakes
 from npi_exact.verify.quantities.section_two import OFF_BY_ONE
 
@@ -28,10 +23,10 @@ _CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
 )
 
 
-@lru_cache(TAILS_KEPT)
-def _tail(n: int, m: int, v: int) -> Tail:
+@lru_cache(arithmetic.TAILS_KEPT)
+def _tail(n: int, m: int, v: int) -> orderings.Tail:
     """Kept, as a table's rows, and a row's mistakes, ask for the same few."""
-    return Tail(*checked_sizes(n, m), v)
+    return orderings.Tail(*future.checked_sizes(n, m), v)
 
 
 class CriterionProbability:
@@ -41,7 +36,7 @@ class CriterionProbability:
         self, n: list[int], m: Sequence[int], proportions: Sequence[Fraction], inside: int | None
     ) -> None:
         self._n, self._m, self._proportions = n, m, proportions
-        self.rule, self._v = Rule.of(len(n), inside), list(map(required, proportions, m))
+        self.rule, self._v = criterion.Rule.of(len(n), inside), list(map(required, proportions, m))
 
     def probability(self, bound: str, correct: Sequence[int], group: int | None = None) -> Fraction:
         """The lower or upper probability that all groups meet it, or the one `group` (from 0)."""
@@ -79,17 +74,17 @@ def counted(
     n: Sequence[int],
     rival_correct: Sequence[int] = (),
     rival_n: Sequence[int] = (),
-) -> Study:
+) -> study.Study:
     """The `test`, and its `rival` if there is one, known by their counts."""
     tests = {"test": (correct, n), "rival": (rival_correct, rival_n)}
-    return from_counts(
+    return building.from_counts(
         {name: list(zip(s, size, strict=True)) for name, (s, size) in tests.items() if size}
     )
 
 
 def paired(
     n: Sequence[int], only_first: Sequence[int], only_second: Sequence[int]
-) -> tuple[Study, dict[str, list[float]]]:
+) -> tuple[study.Study, dict[str, list[float]]]:
     """A `test` and a `rival` on the same people, and the thresholds at which they differ so."""
     limits.check_limit(max(n), limits.FLOAT_SIZE, "a paired row has at most {} people in a group")
     test, rival = [], []
@@ -99,4 +94,4 @@ def paired(
         test.append(np.repeat([right, wrong, right], [first, second, both]))
         rival.append(np.repeat([wrong, right, right], [first, second, both]))
     thresholds = [group + 0.5 for group in range(len(n) - 1)]
-    return study({"test": test, "rival": rival}), {"test": thresholds, "rival": thresholds}
+    return building.study({"test": test, "rival": rival}), {"test": thresholds, "rival": thresholds}

@@ -14,8 +14,7 @@ from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
 from npi_exact import limits
-from npi_exact.core.criterion import Rule
-from npi_exact.core.decimals import number_text
+from npi_exact.core import criterion, decimals
 from npi_exact.core.parsing import exact, proportion, required, whole
 
 
@@ -61,7 +60,7 @@ def cells_by_group(header: str, values: Sequence[Any]) -> dict[str, str]:
 def _cell_text(value: object) -> str:
     if isinstance(value, list):
         return " ".join(map(_cell_text, value))
-    return number_text(value) if isinstance(value, Fraction) else str(value)
+    return decimals.number_text(value) if isinstance(value, Fraction) else str(value)
 
 
 def implied_cells(inputs: Mapping[str, Any]) -> dict[str, str]:
@@ -135,7 +134,7 @@ class Optima:
     """
 
     data: Data
-    rule: Rule
+    rule: criterion.Rule
     decreasing: bool
     thresholds: Sequence[str]
     known: Sequence[Counts]

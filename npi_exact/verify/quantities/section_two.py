@@ -7,10 +7,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from npi_exact.core.future import at_least, count_in, order_statistic
-from npi_exact.core.order_statistics import joint_order_statistics
-from npi_exact.core.parsing import required
-from npi_exact.core.regions import order_statistic_in
+from npi_exact.core import future, order_statistics, parsing, regions
 from npi_exact.errors import InputError
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.quantity import Case, Data, Inputs, Mistakes, Point, Quantity
@@ -30,7 +27,7 @@ HIGH = q.InputColumn("high", "high", "the region's upper end, which it holds", q
 
 def _grid(least_k: int, point: Point) -> Iterator[Inputs]:
     n, m = point.n, point.m
-    ranks = sorted({*q.spread(1, m), required(point.share, m)})
+    ranks = sorted({*q.spread(1, m), parsing.required(point.share, m)})
     for k, v in product(q.spread(0, n + 1), ranks):
         if k >= least_k:
             yield {"n": n, "m": m, "k": k, "v": v}
@@ -42,7 +39,7 @@ def _extremes() -> Iterator[Case]:
 
 
 def _order_statistic(n: int, m: int, k: int, v: int) -> Fraction:
-    return order_statistic(v, n=n, m=m, interval=k)
+    return future.order_statistic(v, n=n, m=m, interval=k)
 
 
 def _order_statistic_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
@@ -53,7 +50,7 @@ def _order_statistic_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
 
 
 def _at_least(n: int, m: int, k: int, v: int) -> Fraction:
-    return at_least(v, n=n, m=m, intervals=k)
+    return future.at_least(v, n=n, m=m, intervals=k)
 
 
 def _at_least_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
@@ -65,7 +62,7 @@ def _at_least_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
 
 
 def _count_in(bound: str, correct: int, n: int, m: int, counts: list[int]) -> Fraction:
-    return Fraction(getattr(count_in(counts, successes=correct, n=n, m=m), bound))
+    return Fraction(getattr(future.count_in(counts, successes=correct, n=n, m=m), bound))
 
 
 def _count_in_mistakes(bound: str, counts: list[int], **sizes: int) -> Mistakes:
@@ -86,11 +83,11 @@ def _placed(ranks: list[int], intervals: list[int]) -> list[tuple[int, int]]:
 
 
 def _joint(n: int, m: int, **places: list[int]) -> Fraction:
-    return joint_order_statistics(dict(_placed(**places)), n=n, m=m)
+    return order_statistics.joint_order_statistics(dict(_placed(**places)), n=n, m=m)
 
 
 def _joint_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]) -> Mistakes:
-    singly = (order_statistic(r, n=n, m=m, interval=j) for r, j in _placed(ranks, intervals))
+    singly = (future.order_statistic(r, n=n, m=m, interval=j) for r, j in _placed(ranks, intervals))
     yield "the ranks taken as independent", math.prod(singly, start=Fraction(1))
     for step in (1, -1):
         if all(1 <= j + step <= n + 1 for j in intervals):
@@ -99,7 +96,7 @@ def _joint_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]) -> M
 
 def _conditional(n: int, m: int, **places: list[int]) -> Fraction:
     first, *later = _placed(**places)
-    return joint_order_statistics(dict(later), n=n, m=m, given=dict([first]))
+    return order_statistics.joint_order_statistics(dict(later), n=n, m=m, given=dict([first]))
 
 
 def _conditional_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]) -> Mistakes:
@@ -123,7 +120,7 @@ def _joint_cases() -> Iterator[Case]:
 def _in_region(
     bound: str, data: Data, m: int, v: int, low: Fraction, high: Fraction, ends: str = "({}, {}]"
 ) -> Fraction:
-    found = order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
+    found = regions.order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
     return Fraction(getattr(found, bound))
 
 

@@ -21,14 +21,14 @@ CUTS = (
 
 
 def _selection(
-    event: str, bound: str, data: Data, m: int, v: int, subset: list[int], **options: Any
+    event: Any, bound: str, data: Data, m: int, v: int, subset: list[int], **options: Any
 ) -> Fraction:
     groups = [f"group {whole(group, 'subset', 1, len(data))}" for group in subset]
     (found,) = select({"test": data}, m=m, rank=v, subset=groups, event=event, **options).results
     return Fraction(getattr(found, bound))
 
 
-def _mistakes(event: str, bound: str, data: Data, m: int, v: int, **rest: Any) -> Mistakes:
+def _mistakes(event: Any, bound: str, data: Data, m: int, v: int, **rest: Any) -> Mistakes:
     exact = partial(_selection, bound=bound, m=m, subset=rest["subset"])
     if "cut_below" in rest:
         yield "the cuts ignored", exact(event, data=data, v=v)

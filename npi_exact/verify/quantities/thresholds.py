@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
-from typing import Any
+from typing import Any, cast
 
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.performance import Performance
+from npi_exact.analyses.plan import ThresholdMethod
 from npi_exact.core.parsing import whole
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import CriterionProbability
@@ -44,7 +45,7 @@ class _SearchInputs:
             {"test": self.data},
             m_per_group=self.m or [1] * len(self.data),
             proportions=self.proportions or 1,
-            thresholds=method.format(self.least_share),
+            thresholds=cast(ThresholdMethod, method.format(self.least_share)),
             inside=None if self.inside is None else f"group {self.inside + 1}",
             decreasing=["test"] if self.decreasing else [],
         ).results
