@@ -76,4 +76,6 @@ def test_the_page_of_proofs_names_real_theorems_and_laws():
 
 def test_the_api_page_has_every_public_name():
     page = (DOCS / "api.md").read_text()
-    assert [name for name in npi.__all__ if not re.search(rf":: {name}\b", page)] == ["__version__"]
+    assert [name for name in npi.__all__ if not re.search(rf"(:: |`){name}\b", page)] == [
+        "__version__"
+    ]

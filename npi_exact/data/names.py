@@ -31,7 +31,7 @@ def tidy(name: str) -> str:
 def match_key(name: str) -> str:
     """What two spellings of one name have in common.
 
-    >>> match_key(" Carrier ") == fold("CARRIER"), fold("1.0")
+    >>> match_key(" Carrier ") == match_key("CARRIER"), match_key("1.0")
     (True, '1')
     """
     if name.isascii() and name.isalnum():

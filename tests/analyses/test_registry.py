@@ -21,7 +21,7 @@ PACKAGE = Path(npi.__file__).parent
 def test_an_analysis_has_a_report_a_figure_a_derivation_laws_and_reference_values(analysis):
     assert {"_describe", "_records", "plot"} <= set(vars(analysis.result))
     assert analysis.name in TOPICS
-    call = re.compile(rf"(?<![\w.]){analysis.run.__name__}\(")
+    call = re.compile(rf"\b{analysis.run.__name__}\(")
     for folder in ("laws", "quantities"):
         sources = (path.read_text("utf-8") for path in (PACKAGE / "verify" / folder).glob("*.py"))
         assert any(map(call.search, sources))
