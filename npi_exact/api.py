@@ -3,17 +3,19 @@
 from typing import TYPE_CHECKING
 
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead, accuracy
-from npi_exact.analyses.accuracy.tables import HeldOutTable, Prediction, Share, TwoByTwo
+from npi_exact.analyses.accuracy.tables import ConfidenceInterval, Prediction, Share, TwoByTwo
 from npi_exact.analyses.batch import Batch, batch
-from npi_exact.analyses.bootstrap import Resampling, Spread, VerdictCounts
 from npi_exact.analyses.compare.mathematics import Comparison, Ranking, compare
+from npi_exact.analyses.compare.resampling import Resampling, Spread, VerdictCounts
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
 from npi_exact.analyses.performance import (
     Classification,
     Conclusion,
     HeldOut,
+    HeldOutCounts,
     Optimum,
     Performance,
+    TiedThresholds,
     Verdict,
 )
 from npi_exact.analyses.plan import ThresholdMethod
@@ -23,13 +25,15 @@ from npi_exact.analyses.roc.mathematics import (
     Area,
     AucBounds,
     AucComparison,
+    AucVerdict,
+    HeldOutYouden,
     Peak,
     Roc,
     Youden,
     roc,
 )
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
-from npi_exact.analyses.totals.mathematics import Lead, Totals, totals
+from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import indication
 from npi_exact.core.future import (
@@ -67,11 +71,12 @@ else:
 
 
 __all__ = [
-    "Area", "AucBounds", "AucComparison", "Batch", "BinaryAccuracy", "Bounds", "Classification",
-    "Comparison", "Conclusion", "Curve", "Curves", "Estimate", "HeldOut", "HeldOutTable",
-    "InputError", "Lead", "Optimum", "Peak", "Performance", "Prediction", "PredictionInterval",
-    "Promise", "Promises", "QuantityLead", "Ranking", "Reading", "Resampling", "Roc", "Selection",
-    "Selections", "Share", "Spread", "Study", "Threshold", "ThresholdMethod", "Totals", "TwoByTwo",
+    "Area", "AucBounds", "AucComparison", "AucVerdict", "Batch", "BinaryAccuracy", "Bounds",
+    "Classification", "Comparison", "Conclusion", "ConfidenceInterval", "Curve", "Curves",
+    "Estimate", "HeldOut", "HeldOutCounts", "HeldOutLead", "HeldOutYouden", "InputError", "Lead",
+    "Optimum", "Peak", "Performance", "Prediction", "PredictionInterval", "Promise", "Promises",
+    "QuantityLead", "Ranking", "Reading", "Resampling", "Roc", "Selection", "Selections", "Share",
+    "Spread", "Study", "Threshold", "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo",
     "Verdict", "VerdictCounts", "VerdictMap", "Volumes", "Youden", "__version__", "accuracy",
     "at_least", "batch", "compare", "count_distribution", "count_in", "from_counts",
     "from_frequencies", "indication", "joint_order_statistics", "next_in", "order_statistic",

@@ -23,6 +23,9 @@ VERDICTS = 3 * 10**6
 LEADS = 200_000
 # The results drawn over all resamples and tests, and the searches on them.
 RESAMPLED_RESULTS, RESAMPLED_SEARCHES = 2 * 10**9, 10**7
+# Unasked, a study gets the most resamples within the two budgets, or none if that is too few.
+MOST_RESAMPLES, FEWEST_RESAMPLES = 1_000, 200
+DEFAULT_DRAWS, DEFAULT_RESAMPLING_WORK = 10**7, 2 * 10**8
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
@@ -123,3 +126,10 @@ def check_resampling_size(resamples: int, results: int, searches: int) -> None:
     """Refuse so many resamples, each of so many `results`, with its `searches` and verdicts."""
     most = min(RESAMPLED_RESULTS // results, RESAMPLED_SEARCHES // searches)
     check_limit(resamples, most, "these data, tests and m allow at most {} resamples")
+
+
+def default_resamples(people: int, searches: int, thresholds: int, m: int) -> int:
+    """How many resamples a study gets unasked, if each takes so many `searches`. It may be 0."""
+    work = people * searches * thresholds**3 * (1 + binomial_bits(people, m) // 2_000)
+    count = min(MOST_RESAMPLES, DEFAULT_DRAWS // people, DEFAULT_RESAMPLING_WORK // work)
+    return count if count >= FEWEST_RESAMPLES else 0

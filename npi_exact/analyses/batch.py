@@ -8,18 +8,19 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npi_exact.analyses.performance import HeldOut, Optimum, held_out_bounds
+from npi_exact.analyses.compare.mathematics import compare
+from npi_exact.analyses.performance import HeldOut, Optimum
 from npi_exact.analyses.plan import ThresholdMethod, make_plan
 from npi_exact.core import equations, parsing
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
 from npi_exact.data.building import as_study, from_counts
-from npi_exact.data.study import Counts, Keys, Marker
+from npi_exact.data.study import Counts, Keys, Marker, Study
 from npi_exact.errors import InputError, listed, option_context, short_repr
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import tracked
-from npi_exact.thresholds import fitting, gaps, methods
+from npi_exact.thresholds import gaps, methods
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
 
 
@@ -44,7 +45,8 @@ class Batch(Sequence[Optimum]):
     lower, upper : ndarray of float
         The nearest doubles to the lower and the upper probabilities.
     held_out : tuple of HeldOut or None
-        Each sample's held-out bounds, if they were asked for.
+        Each sample's held-out bounds, if they were asked for. A sample that is too large to be
+        resampled by default has None.
 
     Examples
     --------
@@ -57,7 +59,7 @@ class Batch(Sequence[Optimum]):
     n: tuple[int, ...]
     m: tuple[int, ...]
     required: tuple[int, ...]
-    held_out: tuple[HeldOut, ...] | None
+    held_out: tuple[HeldOut | None, ...] | None
     _fits: Fits
     _scale: Marker
     _arithmetic: ExactArithmetic = field(default_factory=ExactArithmetic)
@@ -170,7 +172,7 @@ def batch(
     decreasing : bool, default False
         Whether the test's results fall from the first group to the last.
     held_out : bool, default False
-        Also give the held-out bounds. They are worked out sample by sample, which is far slower.
+        Also give the held-out bounds. Resampling each sample is far slower.
 
     Returns
     -------
@@ -192,18 +194,19 @@ def batch(
         raise InputError(f"a batch is for one m, not {short_repr(m)}")
     with option_context("thresholds"):
         method = methods.find_method(thresholds, plan.rule)
-    criterion = Criterion.of(plan.m[0], parse_proportions(proportions, len(n)))
-    arithmetic, dtype = plan.checked_arithmetic(), _float_type(groups)
+    shares = parse_proportions(proportions, len(n))
+    criterion = Criterion.of(plan.m[0], shares)
+    plan.checked_arithmetic()
+    dtype = _float_type(groups)
     fitter = ManyFitter(plan.rule, method, n, [criterion], samples, dtype)
-    held: list[HeldOut] = []
+    held: list[HeldOut | None] = []
     for rows in tracked(chunks(samples, sum(n))):
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():
-            selector = fitting.FittedThresholds(
-                "test", Marker(sample, decreasing), plan.rule, method, arithmetic
-            )
-            held.append(held_out_bounds(selector, plan.rule, criterion, arithmetic))
+            study = Study(sizes.groups, {"test": Marker(sample, decreasing)})
+            options: Any = {"m_per_group": criterion.m, "thresholds": method.name}
+            held.append(compare(study, proportions=shares, **options).results[0].held_out)
     (fits,), scale = fitter.fits, Marker((np.empty(0, dtype),), decreasing)
     fits.correct.flags.writeable = False
     return Batch(n, *criterion, tuple(held) if held_out else None, fits, scale)

@@ -32,7 +32,8 @@ class Option:
 class Analysis:
     """`run` is the public function, and `result` the class that it returns.
 
-    `figures` names the result's methods that draw, if it has more than `plot`.
+    `figures` names the result's methods that draw, if it has more than `plot`. If it `validates`,
+    its command can fit on one data set and score on another.
     """
 
     run: Callable[..., Result]
@@ -43,6 +44,7 @@ class Analysis:
     options: tuple[Option, ...] = ()
     figures: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
     takes_counts: bool = True
+    validates: bool = False
 
     @property
     def name(self) -> str:
@@ -88,11 +90,11 @@ INSIDE = Option(
     section="thresholds",
     parse=lambda typed, study: spelt(typed, study.groups),
 )
-HELD_OUT = Option(
-    "held_out",
-    "leave out the held-out bounds of fitted thresholds",
-    section="thresholds",
-    switch=False,
+_BOOTSTRAP = "the bootstrap, a simulation that gives held-out bounds and firm verdicts"
+RESAMPLING = (
+    Option("resample", "the number of resamples (default: 1,000; fewer if large)", "N", _BOOTSTRAP),
+    Option("seed", "picks the resamples (default: 1)", "N", _BOOTSTRAP),
+    Option("held_out", "do not resample, unless asked to", section=_BOOTSTRAP, switch=False),
 )
 M = Option("m", "the number in every group", "M")
 SWEEP = Option("m", "the number in every group, or a sweep: 10 or 5,10,20 or 1..30", "M")

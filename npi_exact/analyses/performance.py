@@ -1,13 +1,14 @@
 """One test's performance against a criterion, and the verdicts between tests."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Annotated, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Self, TypeVar, get_args
 
 from npi_exact import limits
+from npi_exact.analyses.bootstrap import Bootstrap
 from npi_exact.analyses.plan import make_arithmetic
 from npi_exact.analyses.result import HidesInternals
 from npi_exact.core import equations
@@ -18,7 +19,7 @@ from npi_exact.core.equations import Indication, Intervals, indication
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, record, rows
 from npi_exact.report.writers import NumberText
-from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
+from npi_exact.thresholds.fitting import ThresholdSelector
 from npi_exact.thresholds.gaps import Threshold
 
 # A row's probabilities are `Fraction`s, or `Estimate`s on the float path.
@@ -68,8 +69,44 @@ Thresholds = Annotated[
 ]
 
 
+def _held_out(row_type: type) -> FieldSerializer:
+    """In schema 1, held-out counts came from leaving one out, and had other keys."""
+    new = optional(record(row_type))
+    stored = {"description": "Schema 1", "type": "object", "required": ["surely", "possibly"]}
+    return replace(new, schema={"anyOf": [*new.schema["anyOf"], stored]})
+
+
 @dataclass(frozen=True)
-class Classification:
+class HeldOutCounts:
+    """Correct counts less their optimism, as the bootstrap estimates it.
+
+    Attributes
+    ----------
+    correct : tuple of int
+        For each group, how many of n new people the fitted thresholds are expected to get right.
+    """
+
+    correct: fields.PerGroup
+
+
+@dataclass(frozen=True)
+class TiedThresholds:
+    """Thresholds that reach the same maximum as those that were chosen.
+
+    Attributes
+    ----------
+    correct : tuple of int
+        How many observations of each group the thresholds classify correctly.
+    thresholds : tuple of Threshold
+        The thresholds, in order.
+    """
+
+    correct: fields.PerGroup
+    thresholds: Thresholds
+
+
+@dataclass(frozen=True)
+class Classification(HidesInternals):
     """A test's thresholds for one m, and the counts that they give.
 
     Attributes
@@ -86,6 +123,10 @@ class Classification:
         How many observations of each group the thresholds classify correctly.
     thresholds : tuple of Threshold
         The thresholds, in order. A study of counts has none.
+    others : tuple of TiedThresholds
+        Up to 100 other thresholds that reach the same maximum.
+    held_out : HeldOutCounts or None
+        The held-out counts, if the thresholds were fitted and the study was resampled.
     """
 
     test: fields.Text
@@ -94,6 +135,24 @@ class Classification:
     method: fields.Text
     correct: fields.PerGroup
     thresholds: Thresholds
+    criterion: Criterion = field(repr=False)
+    others: Annotated[tuple[TiedThresholds, ...], rows(TiedThresholds)] = ()
+    bootstrap: Bootstrap | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def _of(
+        cls, selector: ThresholdSelector, criterion: Criterion, bootstrap: Bootstrap | None
+    ) -> Self:
+        (thresholds, correct), *tied = selector.cuts(criterion)
+        others = tuple(TiedThresholds(cut.correct, cut.thresholds) for cut in tied)
+        row = selector.test, selector.n, criterion.m, selector.method, correct, thresholds
+        return cls(*row, criterion, others, bootstrap)
+
+    @cached_property
+    def held_out(self) -> Annotated[HeldOutCounts | None, _held_out(HeldOutCounts)]:
+        bootstrap = self.bootstrap
+        counts = bootstrap.held_out(self.test, self.criterion, self.correct) if bootstrap else None
+        return None if counts is None else HeldOutCounts(counts)
 
 
 @dataclass(frozen=True)
@@ -119,20 +178,21 @@ class Optimum(Bounded[P_co]):
 
 @dataclass(frozen=True)
 class HeldOut(Bounded[P_co]):
-    """The bounds if each person is judged at thresholds that were fitted without them.
+    """What to expect on new people: the bounds at the correct counts less their optimism.
+
+    The optimism comes from the bootstrap, so these are a seeded simulation, and no reference value.
 
     Attributes
     ----------
-    surely, possibly : tuple of int
-        How many of each group are then surely correct, and how many possibly.
+    correct : tuple of int
+        Each group's observed correct count less its optimism, rounded.
     bounds : Bounds
-        The lower is from `surely`, and the upper from `possibly`.
+        The NPI bounds at those counts.
     lower, upper : Fraction or Estimate
         The two ends of `bounds`.
     """
 
-    surely: fields.PerGroup
-    possibly: fields.PerGroup
+    correct: fields.PerGroup
     bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
 
 
@@ -164,14 +224,15 @@ class Performance(Bounded[P_co], HidesInternals):
     group_bounds : tuple of Bounds
         Each group's own bounds, whose product is `bounds`.
     others : tuple of Optimum
-        Other thresholds that reach the same maximum.
+        Up to 100 other thresholds that reach the same maximum.
     optima : tuple of Optimum
         The chosen thresholds, and then the `others`.
     maximised : tuple of Fraction or Estimate
         The maximum that the method reached, one for each search. It is empty if that is one of the
         bounds, or if nothing was fitted.
     held_out : HeldOut or None
-        The held-out bounds, if the thresholds were fitted.
+        The held-out bounds, if the thresholds were fitted and the study was resampled. The
+        bootstrap runs when this is first read.
 
     Examples
     --------
@@ -192,12 +253,21 @@ class Performance(Bounded[P_co], HidesInternals):
     others: Annotated[tuple[Optimum[P_co], ...], rows(Optimum)]
     maximised: Annotated[tuple[P_co | Fraction, ...], each(fields.VALUE)] = ()
     rule: Rule = field(repr=False)
-    hold_out: Callable[[], HeldOut[P_co]] | None = field(default=None, repr=False, compare=False)
+    bootstrap: Bootstrap | None = field(default=None, repr=False, compare=False)
 
     @cached_property
-    def held_out(self) -> Annotated[HeldOut[P_co] | None, optional(record(HeldOut))]:
-        """The held-out bounds, if the thresholds were fitted. Worked out when first read."""
-        return self.hold_out() if self.hold_out else None
+    def held_out(self) -> Annotated[HeldOut[P_co] | None, _held_out(HeldOut)]:
+        bootstrap = self.bootstrap
+        counts = bootstrap.held_out(self.test, self.criterion, self.correct) if bootstrap else None
+        return None if counts is None else at_counts(self, counts)
+
+    @property
+    def criterion(self) -> Criterion:
+        return Criterion(self.m, self.required)
+
+    @property
+    def _arithmetic(self) -> Arithmetic:
+        return make_arithmetic("exact" if isinstance(self.bounds, Bounds) else "float")
 
     @property
     def optima(self) -> tuple[Optimum[P_co], ...]:
@@ -213,7 +283,7 @@ class Performance(Bounded[P_co], HidesInternals):
     @cached_property
     def group_bounds(self) -> tuple[Interval[P_co], ...]:
         """Each group's own bounds: Equations (6) to (9) and (15) to (20)."""
-        arithmetic = make_arithmetic("exact" if isinstance(self.bounds, Bounds) else "float")
+        arithmetic = self._arithmetic
         groups = zip(self.intervals, self.n, self.m, self.required, strict=True)
         return tuple(
             equations.bounds(Intervals((lower,), (upper,)), [n], Criterion((m,), (v,)), arithmetic)
@@ -229,7 +299,7 @@ def score(
     rule: Rule,
     criterion: Criterion,
     arithmetic: Arithmetic,
-    held_out: bool = False,
+    bootstrap: Bootstrap | None = None,
 ) -> Performance[Probability]:
     """A test's bounds, at the thresholds that its selector gives for this criterion."""
     optima = []
@@ -238,9 +308,6 @@ def score(
         bounds = equations.bounds(k, selector.n, criterion, arithmetic)
         optima.append(Optimum(cut.correct, cut.thresholds, bounds))
     best, *others = optima
-    hold_out = None
-    if held_out and isinstance(selector, FittedThresholds):
-        hold_out = partial(held_out_bounds, selector, rule, criterion, arithmetic)
     return Performance(
         test=selector.test,
         n=selector.n,
@@ -253,20 +320,17 @@ def score(
         others=tuple(others),
         maximised=selector.maximised(criterion),
         rule=rule,
-        hold_out=hold_out,
+        bootstrap=bootstrap,
     )
 
 
-def held_out_bounds(
-    selector: FittedThresholds, rule: Rule, criterion: Criterion, arithmetic: Arithmetic
-) -> HeldOut:
-    surely, possibly = selector.held_out(criterion)
-    k = Intervals(
-        equations.intervals(rule, surely).lower, equations.intervals(rule, possibly).upper
-    )
-    return HeldOut(surely, possibly, equations.bounds(k, selector.n, criterion, arithmetic))
+def at_counts(performance: Performance[P_co], correct: tuple[int, ...]) -> HeldOut[P_co]:
+    """A performance's bounds, had it these correct counts."""
+    k, arithmetic = equations.intervals(performance.rule, correct), performance._arithmetic
+    return HeldOut(correct, equations.bounds(k, performance.n, performance.criterion, arithmetic))
 
 
+Firm = Annotated[bool | None, optional(fields.FLAG)]
 _Row = TypeVar("_Row")
 _Indication = Annotated[Indication, fields.choice(*get_args(Indication))]
 _Better = Annotated[str | None, optional(fields.TEXT)]
@@ -306,8 +370,9 @@ class Verdict(HidesInternals):
         its lower and its upper probability both exceed the other's.
     better : str or None
         The better test, or None if there is no indication.
-    held_out : Conclusion or None
-        The conclusion on the held-out bounds, if there are any.
+    firm : bool or None
+        Whether the better test stays ahead in 97.5% of bootstrap resamples. It is False if there is
+        no indication, and None if nothing was resampled.
     """
 
     tests: fields.Pair
@@ -318,12 +383,12 @@ class Verdict(HidesInternals):
     performances: tuple[Performance, Performance] = field(repr=False, compare=False)
 
     @cached_property
-    def held_out(self) -> Annotated[Conclusion | None, optional(record(Conclusion))]:
-        """The verdict on the held-out bounds. A test whose thresholds were given keeps its own."""
-        a, b = self.performances
-        if a.held_out is b.held_out is None:
+    def firm(self) -> Firm:
+        a = self.performances[0]
+        if a.bootstrap is None:
             return None
-        return conclusion(self.tests, (a.held_out or a).bounds, (b.held_out or b).bounds)
+        better, worse = self.tests if self.better == a.test else self.tests[::-1]
+        return self.better is not None and a.bootstrap.is_firm(better, worse, a.criterion)
 
 
 def conclusion(tests: tuple[str, str], a: AnyBounds, b: AnyBounds) -> Conclusion:
@@ -344,12 +409,16 @@ def column_by_column(table: Iterable[Sequence[_Row]]) -> tuple[_Row, ...]:
     return tuple(chain.from_iterable(zip(*table, strict=True)))
 
 
-def performance_notes(results: Sequence[Performance[Probability]]) -> list[str]:
-    """Say if optima are cut off, and why a lower probability is 0, for any criterion alike."""
-    notes = [
+def tie_notes(results: Sequence[Performance[Probability] | Classification]) -> list[str]:
+    return [
         f"{test} has many equal optima. Only {limits.OTHER_OPTIMA} others are listed."
         for test in dict.fromkeys(r.test for r in results if len(r.others) == limits.OTHER_OPTIMA)
     ]
+
+
+def performance_notes(results: Sequence[Performance[Probability]]) -> list[str]:
+    """Say if optima are cut off, and why a lower probability is 0, for any criterion alike."""
+    notes = tie_notes(results)
     for result in {result.test: result for result in results}.values():
         if not result.lower:
             cause = "No thresholds give" if result.method == "lower" else "These counts do not give"

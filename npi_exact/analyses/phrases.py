@@ -14,9 +14,15 @@ from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
 from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
+from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact.analyses.performance import Classification
+from npi_exact.core.arithmetic import AnyBounds
+from npi_exact.thresholds.gaps import Threshold
 
 # A panel may have thousands of tests. JSON has them all.
 _MOST_TESTS = 12
+HELD_OUT_KEY = "* marks the held-out bounds, from a simulation."
+_Row = TypeVar("_Row")
 
 
 def study_sentences(study: Study) -> list[str]:
@@ -65,17 +71,16 @@ def _grade_sentences(levels: Mapping[str, Iterable[str]]) -> list[str]:
     for test, grades in levels.items():
         tests_by_scale.setdefault(" < ".join(grades), []).append(test)
     return [
-        f"Results of {_some(tests)}, from lower to higher: {scale}."
+        f"Results of {some(tests)}, from lower to higher: {scale}."
         for scale, tests in tests_by_scale.items()
     ]
 
 
-def _some(tests: list[str]) -> str:
+def some(tests: list[str]) -> str:
     more = f" and {len(tests) - _MOST_TESTS:,} more" if len(tests) > _MOST_TESTS else ""
     return ", ".join(tests[:_MOST_TESTS]) + more
 
 
-_Row = TypeVar("_Row")
 
 
 def joined(items: Iterable[object]) -> str:
@@ -119,6 +124,10 @@ def _method_sentence(plan: DiagnosisPlan) -> str:
     study, method = plan.study, plan.method
     if not study.markers:
         return "Thresholds: not known; the counts are as given."
+    if plan.fitted_on:
+        first = plan.fitted_on.plan
+        sizes = joined(next(iter(first.study.tests.values())).n)
+        return f"{_method_sentence(first)} They come from the first data set (n = {sizes})."
     aim = f"they maximise {method.maximises}"
     if method.published_as and plan.inside is None and len(study.groups) <= 3:
         aim += f" ({len(study.groups)}-{method.published_as})"
@@ -143,6 +152,89 @@ def plan_sentences(plan: DiagnosisPlan) -> list[str]:
     return sentences
 
 
+def with_key(caption: str, rows: Sequence[Mapping[str, str]]) -> str:
+    """A table's caption, which says what its starred columns are."""
+    is_starred = any(heading.endswith("*") for heading in rows[0])
+    return f"{caption} {HELD_OUT_KEY}" if is_starred else caption
+
+
+def closing(
+    sentences: Iterable[str], bootstrap: Bootstrap | None, has_verdicts: bool = False
+) -> document.Document:
+    """What a report ends with: its data and its methods."""
+    blocks: document.Document = [document.Heading("Data and methods")]
+    blocks += map(document.Paragraph, sentences)
+    if bootstrap:
+        text = f"Simulation: {bootstrap.resamples:,} bootstrap resamples, seed {bootstrap.seed}."
+        if bootstrap.corrects:
+            text += " Held-out values (*) are corrected for the optimism of choices made on these data."
+        if has_verdicts:
+            text += " A lead is firm if it holds in 97.5% of the resamples."
+        blocks.append(document.Paragraph(text))
+    return blocks
+
+
+def between(bounds: AnyBounds, style: Style) -> str:
+    return f"between {style.for_people(bounds.lower)} and {style.for_people(bounds.upper)}"
+
+
+def at_thresholds(thresholds: Sequence[Threshold]) -> str:
+    if not thresholds:
+        return ""
+    values = series([str(threshold.value) for threshold in thresholds])
+    return f" at the threshold{'s' if len(thresholds) > 1 else ''} {values}"
+
+
+def basis(is_held_out: bool, is_chosen: bool) -> str:
+    """What a quoted probability is, given whether these data chose its thresholds or its test."""
+    if is_held_out:
+        return "held-out bounds"
+    return "NPI bounds, not corrected for optimism" if is_chosen else "NPI bounds"
+
+
+def enough_correct(result: Performance, groups: Sequence[str]) -> str:
+    parts = [
+        f"the next {name}" if m == 1 else f"at least {v} of the next {m} {name}"
+        for name, m, v in zip(groups, result.m, result.required, strict=True)
+    ]
+    return f"{result.test}{at_thresholds(result.thresholds)} correctly classifies {series(parts)}"
+
+
+def is_fitted(row: Performance | Classification) -> bool:
+    return row.method not in ("given", "counts")
+
+
+def firmness(firm: bool | None) -> str:
+    if firm is None:
+        return "Nothing was resampled, so it is not known whether that is more than chance."
+    return "That lead is firm." if firm else "That lead is not firm: chance could explain it."
+
+
+def verdict_word(found: Any) -> str:
+    """An indication, with its firmness if that is known."""
+    suffix = {True: ", firm", False: ", not firm", None: ""}
+    return f"{found.indication}{suffix[found.firm]}"
+
+
+def tied_thresholds(rows: Iterable[Classification], style: Style) -> document.Document:
+    """Other thresholds that reach the same maximum, each once."""
+    tied = {
+        (row.test, other): {"Test": row.test}
+        | cells(other, style, "thresholds")
+        | {"Correct": counts(other.correct, row.n)}
+        for row in rows
+        for other in row.others
+    }
+    return other_optima(list(tied.values()))
+
+
+def other_optima(rows: Sequence[Mapping[str, str]]) -> document.Document:
+    title = "Other thresholds that reach the same maximum"
+    if not rows:
+        return []
+    return [document.Paragraph(f"{title}:"), document.Table.of(rows, f"{title}.", across="")]
+
+
 def by_pair(rows: Iterable[_Row]) -> dict[tuple[str, str], list[_Row]]:
     """Rows that stand pair by pair, under their `tests`."""
     return {tests: list(found) for tests, found in groupby(rows, attrgetter("tests"))}
@@ -154,9 +246,6 @@ def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:
     return series([f"{number_text(x)} for {name}" for x, name in zip(numbers, groups, strict=True)])
 
 
-HELD_OUT_KEY = (
-    "Lower and Upper are the paper's bounds, which fitted thresholds flatter; * marks the held-out."
-)
 
 
 def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, str]]:
@@ -177,16 +266,15 @@ def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, s
     return rows
 
 
-def under_table(results: Sequence[Performance], gaps: bool = True) -> document.Document:
-    """What goes under a table with held-out bounds: their key, and the `gaps` that made way."""
-    if not any(result.held_out for result in results):
-        return []
+
+
+def gap_asides(results: Sequence[Performance]) -> document.Document:
+    """The gaps, if they made way for held-out bounds in the table."""
     by_test: dict[str, dict[str, None]] = defaultdict(dict)
-    for result in results if gaps else ():
+    for result in results if any(result.held_out for result in results) else ():
         for threshold in result.thresholds:
             by_test[result.test][f"{threshold.value} in {gap_text(threshold)}"] = None
-    asides = (document.Aside(f"Gaps of {test}: {'; '.join(own)}.") for test, own in by_test.items())
-    return [document.Paragraph(HELD_OUT_KEY), *asides]
+    return [document.Aside(f"Gaps of {test}: {'; '.join(own)}.") for test, own in by_test.items()]
 
 
 def table_row(result: Performance, style: Style, other: Optimum | None = None) -> dict[str, str]:
@@ -213,14 +301,14 @@ def record(
         "other_optima": len(result.others),
         **({"approximate": True} if plan.arithmetic == "float" else {}),
         **columns(result, style, "maximised"),
-        **_held_out_columns(result, style),
+        **held_out_columns(result.held_out, style, "correct", "bounds"),
     }
 
 
-def _held_out_columns(result: Performance, style: Style) -> Json:
-    found = (
-        columns(result.held_out, style, "surely", "possibly", "bounds") if result.held_out else {}
-    )
+
+
+def held_out_columns(held_out: object, style: Style, *names: str) -> Json:
+    found = columns(held_out, style, *names) if held_out else {}
     return {f"held_out_{name}": value for name, value in found.items()}
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypedDict
+from functools import cache, partial
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypedDict, Union
 
 import numpy as np
 
 from npi_exact import limits
+from npi_exact.analyses.bootstrap import Bootstrap
 from npi_exact.analyses.result import Result
 from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
@@ -16,15 +18,15 @@ from npi_exact.core.parsing import Number, as_list, whole
 from npi_exact.data import building, readings
 from npi_exact.data.study import CorrectCounts, Sample, Study
 from npi_exact.errors import Advice, InputError, listed, one_of, option, option_context, short_repr
-from npi_exact.frozen import freeze
-from npi_exact.report.fields import SIZES, TEXT, Text, each, optional, record
+from npi_exact.frozen import freeze, thaw
+from npi_exact.report.fields import SIZES, TEXT, FieldSerializer, Text, each, optional, record
 from npi_exact.thresholds.classifying import diagnoses
 from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, ThresholdSelector
 from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
 from npi_exact.thresholds.methods import Method, find_method
 
 _Point: TypeAlias = Number | readings.Reading | Threshold
-ThresholdsByTest: TypeAlias = Mapping[str, _Point | Sequence[_Point]]
+ThresholdsByTest: TypeAlias = Union[Mapping[str, _Point | Sequence[_Point]], "PlannedResult"]
 # Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
 ThresholdMethod: TypeAlias = Literal[
     "lower", "upper", "youden", "npi-youden", "npi-youden-upper", "liu", "pairwise",
@@ -65,7 +67,7 @@ def direction_note(study: Study, test: str, share: Fraction) -> list[str]:
         return []
     mend = "take the test out of" if study.marker(test).decreasing else "name the test in"
     note = (
-        f"The data of {test} run the other way: the share of pairs from {study.groups[0]} and"
+        f"The data of {test} run the other way: the proportion of pairs from {study.groups[0]} and"
         f" {study.groups[-1]} that are in order is {for_people(share)}. Check the groups' order."
         f" If it is right, {mend} {option('decreasing')}."
     )
@@ -94,11 +96,21 @@ def make_arithmetic(name: str) -> Arithmetic:
     return FloatArithmetic()
 
 
+_FITTED_ON = FieldSerializer(
+    {"type": "object"},
+    json=lambda result, _: {
+        "thresholds": result.plan.thresholds,
+        "source": thaw(result.study.source),
+    },
+)
+
+
 @dataclass(frozen=True)
 class DiagnosisPlan:
     """How a study's tests are to diagnose, and how many future individuals they will meet.
 
-    `m` has each step of the sweep. `thresholds` is the method for tests that are not `given`.
+    `m` has each step of the sweep. `thresholds` is the method for tests that are not `given`
+    for each m. If those were carried over from another result, they were `fitted_on` that.
     A `binary` test has only one threshold, which counts as given.
     """
 
@@ -106,10 +118,11 @@ class DiagnosisPlan:
     rule: Rule
     m: Annotated[tuple[tuple[int, ...], ...], each(SIZES)]
     thresholds: Text
-    given: Annotated[Mapping[str, Cut], each(TEXT)]
+    given: Annotated[Mapping[str, Mapping[tuple[int, ...], Cut]], each(TEXT)]
     inside: Annotated[str | None, optional(TEXT)]
     arithmetic: Text
     binary: tuple[str, ...] = ()
+    fitted_on: Annotated[Any, optional(_FITTED_ON)] = None
 
     @property
     def method(self) -> Method:
@@ -127,7 +140,8 @@ class DiagnosisPlan:
         selectors: list[ThresholdSelector] = []
         for test, data in self.study.tests.items():
             if isinstance(data, CorrectCounts):
-                selectors.append(GivenThresholds(test, data.n, "counts", Cut((), data.correct)))
+                counts = dict.fromkeys(self.m, Cut((), data.correct))
+                selectors.append(GivenThresholds(test, data.n, "counts", counts))
             elif test in self.given:
                 selectors.append(GivenThresholds(test, data.n, "given", self.given[test]))
             else:
@@ -156,11 +170,13 @@ def make_plan(
             study.marker(next(iter(study.tests)))
     with option_context("arithmetic"):
         one_of("arithmetic", arithmetic, ("exact", "float"))
+    sizes = future_sizes(study, m, m_per_group)
     return DiagnosisPlan(
         study=study,
         rule=rule,
-        given=freeze(_given_cuts(study, rule, {} if at is None else at)),
-        m=future_sizes(study, m, m_per_group),
+        given=freeze(_given_cuts(study, rule, sizes, {} if at is None else at)),
+        fitted_on=at if isinstance(at, PlannedResult) else None,
+        m=sizes,
         thresholds=method.name,
         inside=inside,
         arithmetic=arithmetic,
@@ -203,10 +219,33 @@ def _rule(study: Study, inside: str | None) -> Rule:
 
 
 @option_context("at")
-def _given_cuts(study: Study, rule: Rule, at: ThresholdsByTest) -> dict[str, Cut]:
+def _given_cuts(
+    study: Study, rule: Rule, sizes: Sequence[tuple[int, ...]], at: ThresholdsByTest
+) -> dict[str, dict[tuple[int, ...], Cut]]:
+    if isinstance(at, PlannedResult):
+        return {test: _carried_over(at, study, test, rule, sizes) for test in study.tests}
     if not isinstance(at, Mapping):
         raise InputError(f"give thresholds by test, as at={{'CK': 53.5}}, not as {short_repr(at)}")
-    return {test: cut_at(test, study.marker(test), rule, given) for test, given in at.items()}
+    return {
+        test: dict.fromkeys(sizes, cut_at(test, study.marker(test), rule, given))
+        for test, given in at.items()
+    }
+
+
+def _carried_over(
+    result: "PlannedResult", study: Study, test: str, rule: Rule, sizes: Sequence[tuple[int, ...]]
+) -> dict[tuple[int, ...], Cut]:
+    """For each m, the thresholds that a test has in another result."""
+    marker, fitted = study.marker(test), result.study.marker(test)
+    if result.plan.rule != rule:
+        raise InputError(f"the other result has other groups, or another {option('inside')}")
+    ours, theirs = study.groups, result.study.groups
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        raise InputError(f"the other result has the groups in another order: {listed(theirs)}")
+    if fitted.decreasing != marker.decreasing:
+        raise InputError(f"test {short_repr(test)} is decreasing in only one of the two studies")
+    cut = cache(partial(cut_at, test, marker, rule))
+    return {m: cut(result._thresholds(test, m if m in result.plan.m else None)) for m in sizes}
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -216,6 +255,7 @@ class PlannedResult(Result):
     OPTIONS: ClassVar[tuple[str, ...]] = ("plan",)
 
     plan: Annotated[DiagnosisPlan, record(DiagnosisPlan, merged=True)]
+    bootstrap: Annotated[Bootstrap | None, optional(record(Bootstrap))] = None
 
     @property
     def approximate(self) -> bool:
@@ -240,16 +280,25 @@ class PlannedResult(Result):
         list of str or None
             The group of each result, or None if the result is missing.
         """
-        marker, chosen = self.study.marker(test), self._row(test, m)
-        thresholds = chosen.thresholds
+        marker, thresholds = self.study.marker(test), self._thresholds(test, m)
+        names = [*self.study.groups, None]
+        return [names[group] for group in diagnoses(marker, self.plan.rule, thresholds, values)]
+
+    def _thresholds(self, test: str, m: int | Sequence[int] | None) -> tuple[Threshold, ...]:
+        """A test's thresholds for one m or, if they are the same for all, for any."""
+        chosen = self._row(test, m)
+        thresholds: tuple[Threshold, ...] = chosen.thresholds
         rows = [
             row for row in self._rows() if row.test == test and (m is None or row.m == chosen.m)
         ]
         if others := [row for row in rows if row.thresholds != thresholds]:
-            advice = "use compare, for one cell" if others[-1].m == chosen.m else "give m="
+            advice = (
+                "use compare, for one cell"
+                if others[-1].m == chosen.m
+                else "give m=, one of its sweep"
+            )
             raise InputError(f"the thresholds of {short_repr(test)} vary in this result: {advice}")
-        names = [*self.study.groups, None]
-        return [names[group] for group in diagnoses(marker, self.plan.rule, thresholds, values)]
+        return thresholds
 
     def _rows(self) -> Sequence[Any]:
         """The rows that have a `test`, an `m` and `thresholds`."""

@@ -13,13 +13,24 @@ from npi_exact.report.document import Document, Paragraph
 from npi_exact.report.fields import Json, Style, schema_of, serializers_of, to_json
 from npi_exact.version import __version__
 
-SCHEMA = 1
+SCHEMA = 2
 
 # Attributes of results and rows that are for the reports, the derivations and the command.
 _INTERNAL = frozenset(
     {"KIND", "OPTIONS", "findings", "write", "plan"}
     | {"lists_pairs", "stored_comparisons", "stored_rankings", "scorers", "criteria"}
-    | {"rule", "intervals", "hold_out", "performances", "marker", "edges", "left", "right"}
+    | {"table", "at_prevalence", "classifications", "totals", "roc", "shows_leads"}
+    | {
+        "rule",
+        "intervals",
+        "criterion",
+        "bootstrap",
+        "performances",
+        "marker",
+        "edges",
+        "left",
+        "right",
+    }
 )
 
 
@@ -67,7 +78,7 @@ class Result(HidesInternals):
         *,
         digits: int | None = None,
         exact: bool = False,
-        layout: Literal["long", "wide"] = "long",
+        layout: Literal["short", "long", "wide"] = "short",
         label: str | None = None,
     ) -> str:
         """The report as text.
@@ -80,8 +91,9 @@ class Result(HidesInternals):
             The significant digits of probabilities. By default 4, or 15 in JSON and CSV.
         exact : bool, default False
             Write probabilities as fractions.
-        layout : {"long", "wide"}, default "long"
-            The wide layout has the tests as columns, and a row for each m.
+        layout : {"short", "long", "wide"}, default "short"
+            The short layout has the answer and the main table, and the long one has everything. So
+            does the wide one, with the tests as columns and a row for each m.
         label : str, optional
             Names the first table in LaTeX and HTML, by default as `tab:compare` or the like.
 
@@ -198,9 +210,9 @@ def json_schema(results: Iterable[type[Result]]) -> Json:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An npi-exact result",
-        "description": "Later releases may add keys, but keep the meaning of these.",
+        "description": "Later releases may add keys. `held_out` has another meaning in schema 1.",
         **_all_of(
-            schema={"const": SCHEMA},
+            schema={"enum": list(range(1, SCHEMA + 1))},
             version=fields.TEXT.schema,
             groups=names,
             inputs=inputs,

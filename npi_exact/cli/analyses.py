@@ -9,19 +9,27 @@ from pathlib import Path
 from typing import Any
 
 from npi_exact.analyses.options import Analysis
+from npi_exact.analyses.result import Result
 from npi_exact.cli import inputs, outputs
+from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of
 from npi_exact.report import fields, writers
 
 
 def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
     inputs.add_study(parser, counts=analysis.takes_counts)
+    if analysis.validates:
+        add = parser.add_argument_group("validation").add_argument
+        add("--validate", metavar="FILE", help="fit the thresholds on the data, and score on FILE")
     inputs.add_options(parser, analysis.options)
     add = parser.add_argument_group("output").add_argument
     outputs.add_output(add, writers.FORMATS)
     add("--digits", metavar="N", help="significant digits (default: 4; in JSON and CSV, 15)")
     add("--exact", action="store_true", help="show probabilities as exact fractions")
-    add("--layout", help="long (the default), or wide: tests as columns, m as rows")
+    add(
+        "--layout",
+        help="short (the default); long, with everything; or wide, with tests as columns",
+    )
     add("--label", metavar="NAME", help=f"of the table in LaTeX (default: tab:{analysis.name})")
     add("--plot", metavar="FILE", help="also draw a figure: .png, .svg or .pdf")
     if analysis.figures:
@@ -33,13 +41,18 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
     format, draw = outputs.chosen_format(arguments, writers.FORMATS), _figure(analysis, arguments)
     approximate = getattr(arguments, "arithmetic", None) == "float"
     style = fields.Style.checked(arguments.digits, arguments.exact, approximate)
-    style = style.for_tables(format, arguments.layout or "long", arguments.label)
+    style = style.for_tables(format, arguments.layout or "short", arguments.label)
     inputs.check_required(arguments, analysis.options)
     outputs.check_targets(arguments)
     with outputs.progress("Reading"):
         study = inputs.load_study(arguments)
+        second = inputs.load_validation(arguments, study)
     with outputs.progress("Computing"):
-        result = analysis.run(study, **inputs.keywords(arguments, analysis.options, study))
+        keywords = inputs.keywords(arguments, analysis.options, study)
+        if second is None:
+            result = analysis.run(study, **keywords)
+        else:
+            result = _validated(analysis, study, second, keywords)
     notes = list(map(inputs.worded, result.notes))
     with outputs.progress("Writing"):
         # On a terminal the notes would otherwise show twice.
@@ -51,6 +64,21 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
     for note in notes:
         outputs.note(note)
     return 0
+
+
+def _validated(analysis: Analysis, study: Study, second: Study, keywords: dict[str, Any]) -> Result:
+    """Fit the thresholds to the first study, and score them on the second."""
+    fitting = {k: x for k, x in keywords.items() if k not in ("resample", "seed")}
+    scoring = {k: x for k, x in keywords.items() if k not in ("thresholds", "at")}
+    fitted: Any = analysis.run(study, **fitting | {"held_out": False})
+    if "proportions" in scoring:  # Empirical ones are those of the first data set.
+        scoring["proportions"] = fitted.proportions
+    result = analysis.run(second, **scoring, at=fitted)
+    notes = (
+        f"In the data that the thresholds were fitted on: {inputs.worded(note)}"
+        for note in fitted.notes
+    )
+    return replace(result, notes=(*notes, *result.notes))
 
 
 def _write_figure(draw: Callable[[], Any], path: Path) -> list[str]:

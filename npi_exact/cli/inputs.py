@@ -113,6 +113,24 @@ def load_study(arguments: Namespace) -> Study:
     return from_counts({test: text.split(",") for test, text in by_test.items()}, groups=groups)
 
 
+def load_validation(arguments: Namespace, study: Study) -> Study | None:
+    """The file of `--validate`, which is read as the `study` was."""
+    if getattr(arguments, "validate", None) is None:
+        return None
+    study.marker(next(iter(study.tests)))  # Counts alone have no thresholds to carry over.
+    options = given(arguments, _OF_A_FILE)
+    options["tests"] = list(study.tests)
+    if arguments.dataset is not None:
+        dataset = datasets.DATASETS[arguments.dataset]
+        options = {"group": dataset.group, "order": dataset.order} | options
+    options["decreasing"] = study.decreasing
+    try:
+        return read(source(arguments.validate), **options)
+    except InputError as error:
+        name = short_repr(arguments.validate)
+        raise InputError(f"in the file to validate on, {name}: {error.advice.template}") from None
+
+
 def flag(name: str, value: str = "") -> str:
     """How the command line spells an option."""
     dashes = "-" if len(name) == 1 else "--"

@@ -105,7 +105,8 @@ def _check_reachable(target: Path) -> None:
 
 def check_targets(arguments: Namespace) -> None:
     """Before the work starts, so that none is lost."""
-    file, output, plot = (getattr(arguments, name, None) for name in ("file", "output", "plot"))
+    names = "output", "plot", "file", "validate"
+    output, plot, *files = (getattr(arguments, name, None) for name in names)
     if plot is not None:
         one_of("kind of figure file", Path(plot).suffix.lower(), _PLOT_SUFFIXES)
     targets = [named(name) for name in (output, plot) if name not in (None, "-")]
@@ -117,13 +118,13 @@ def check_targets(arguments: Namespace) -> None:
                 f"cannot write {short_repr(str(target))}: it is a folder, or its folder is missing"
             )
         _check_reachable(target)
-        with suppress(OSError):  # One of them does not exist, so they differ.
-            if file is not None and target.is_file():
-                read = os.fstat(0) if file == "-" else named(file).stat()
-                if os.path.samestat(read, target.stat()):
-                    raise InputError(
-                        f"{short_repr(str(target))} is the input, and would be overwritten"
-                    )
+        for file in files:
+            with suppress(OSError):  # One of them does not exist, so they differ.
+                if file is not None and target.is_file():
+                    read = os.fstat(0) if file == "-" else named(file).stat()
+                    if os.path.samestat(read, target.stat()):
+                        name = short_repr(str(target))
+                        raise InputError(f"{name} is the input, and would be overwritten")
 
 
 def emit(text: str, output: str | None) -> None:

@@ -369,3 +369,36 @@ def _required(shares: Any, m: Integers) -> Integers:
     typed = np.asarray(shares, dtype=None if isinstance(shares, parsing.SupportsArray) else object)
     exact = np.array([parsing.proportion(share) for share in typed.flat]).reshape(typed.shape)
     return np.vectorize(parsing.required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]
+
+
+def clopper_pearson(successes: int, n: int) -> tuple[float, float]:
+    """The exact two-sided 95% confidence interval for a binomial proportion.
+
+    >>> [round(end, 4) for end in clopper_pearson(32, 38)]
+    [0.6875, 0.9398]
+    """
+    return math.exp(_log_lower_limit(successes, n)), -math.expm1(_log_lower_limit(n - successes, n))
+
+
+def _log_lower_limit(s: int, n: int) -> float:
+    """log p, where P(Binomial(n, p) >= s) = 0.025.
+
+    The tail's logarithm is concave in log p, so Newton's method converges from p = s / n.
+    """
+    if s in (0, n):
+        return math.log(0.025) / n if s else -math.inf
+    whole, *parts = _remainder(np.array([n, s, n - s], dtype=float)).tolist()
+    log_s, log_rest = (
+        math.log1p(-b / n) if b < a else math.log(a / n) for a, b in ((s, n - s), (n - s, s))
+    )
+    log_p, step = log_s, math.inf
+    while abs(step) > 1e-9 * min(-log_p, 1):
+        q = -math.expm1(log_p)
+        log_q = math.log(q) if q < 0.5 else math.log1p(-math.exp(log_p))
+        log_first = whole - sum(parts) + s * (log_p - log_s) + (n - s) * (log_q - log_rest)
+        odds, total, term, i = math.exp(log_p) / q, 0.0, 1.0, s
+        while term > _NEGLIGIBLE * total:
+            total, term, i = total + term, term * odds * (n - i) / (i + 1), i + 1
+        step = (log_first + math.log(total / 0.025)) * total / s
+        log_p -= step
+    return log_p

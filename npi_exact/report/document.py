@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count, groupby, takewhile
 from typing import NamedTuple, TypeAlias
 
-LAYOUTS = ("long", "wide")
+LAYOUTS = ("short", "long", "wide")
 GAP = 2  # Spaces between columns.
 # The kinds of column, and what each adds to the caption of its table.
 _FIGURES, _HELD_OUT, _REST = "", "These bounds are held out.", "Details: {}."
@@ -107,7 +107,7 @@ def _by_group(table: Table, groups: Sequence[str]) -> Table:
     return table.with_columns(columns)
 
 
-def _wide(table: Table) -> list[Table]:
+def wide(table: Table) -> list[Table]:
     """The tests side by side, with a row for each m, if the table has both.
 
     To stay narrow, the figures, the held-out figures and the rest each get a table.
@@ -224,9 +224,9 @@ def spans(over: Sequence[str]) -> list[tuple[str, list[int]]]:
 
 
 def laid_out(document: Document, layout: str) -> Document:
-    if layout == "long":
+    if layout != "wide":
         return document
-    return [new for old in document for new in (_wide(old) if type(old) is Table else [old])]
+    return [new for old in document for new in (wide(old) if type(old) is Table else [old])]
 
 
 def captioned(document: Document, title: str) -> Document:

@@ -34,7 +34,7 @@ class Style:
     floats: bool = False
     spelling: errors.Spelling = errors.as_keyword
     notes: bool = True
-    layout: str = "long"
+    layout: str = "short"
     label: str | None = None
 
     @classmethod
@@ -47,7 +47,7 @@ class Style:
 
     def for_tables(self, format: str, layout: str, label: str | None) -> "Style":
         with option_context("layout"):
-            if one_of("layout", layout, LAYOUTS) != "long" and format in ("json", "csv"):
+            if one_of("layout", layout, LAYOUTS) == "wide" and format in ("json", "csv"):
                 raise InputError(f"{format} has one layout; the {layout} one is for reading")
         with option_context("label"):
             if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", str(label)):
@@ -93,7 +93,8 @@ class FieldSerializer:
 def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
     types = get_type_hints(row_type, include_extras=True)
     hints = {field.name: types[field.name] for field in fields(row_type)}
-    for name, member in vars(row_type).items():
+    members = (item for base in reversed(row_type.__mro__) for item in vars(base).items())
+    for name, member in members:
         if isinstance(member, property | cached_property):
             getter = member.fget if isinstance(member, property) else member.func
             hints[name] = get_type_hints(getter, include_extras=True)["return"]

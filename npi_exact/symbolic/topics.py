@@ -31,8 +31,8 @@ TopicName: TypeAlias = Literal[
 
 FORMATS = ("text", "markdown", "latex", "html")
 _MOST_TESTS = 50
-# A derivation is exact, simulates nothing, and has a layout of its own.
-_UNUSED_OPTIONS, _UNUSED_SECTIONS = ("arithmetic",), ("resampling", "report")
+# A derivation is exact, takes the default bootstrap, and has a layout of its own.
+_UNUSED_OPTIONS, _UNUSED_SECTIONS = ("arithmetic", "resample", "seed"), ("report",)
 
 
 class Topic(NamedTuple):

@@ -69,7 +69,8 @@ def with_empty_segments(samples: Sequence[Sample], rule: Rule) -> list[Candidate
     """
     if rule.inside is not None:
         # The outside group's upper probability is already 1 with one miss, so it can tie.
-        return everywhere(samples, rule, empty_segments=True)
+        keys = [sample.keys for sample in samples]
+        return [_just_past(keys, samples[i], samples[j]) for i, j in rule.sides]
     if len(samples) == 2:
         return without_empty_segments(samples, rule)
     between = {
@@ -89,17 +90,6 @@ def _just_past(parts: Sequence[Keys], earlier: Sample, later: Sample) -> Candida
     keys.sort()
     keys = keys[np.append(True, keys[1:] != keys[:-1])]  # `np.unique` is slow to load.
     return Candidates(keys, earlier.up_to(keys), later.up_to(keys))
-
-
-def everywhere(samples: Sequence[Sample], rule: Rule, empty_segments: bool) -> list[Candidates]:
-    """Every point that differs in effect, for questions about more than the best choices."""
-    if empty_segments:
-        keys = [sample.keys for sample in samples]
-        return [_just_past(keys, samples[i], samples[j]) for i, j in rule.sides]
-    return [
-        _just_past([samples[i].keys, samples[j].keys], samples[i], samples[j])
-        for i, j in rule.sides
-    ]
 
 
 def are_in_order(points: Sequence[CutPoint]) -> bool:

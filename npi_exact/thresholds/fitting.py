@@ -1,23 +1,21 @@
 """Where a test's thresholds come from: the user, or a method that fits them to the data."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from npi_exact import limits
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import Arithmetic, Probability
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Marker, Sample
-from npi_exact.errors import InputError, option
-from npi_exact.thresholds import candidates, held_out, methods, search, tangent
+from npi_exact.thresholds import candidates, methods, search
 from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
 from npi_exact.thresholds.gaps import Cut, cut_after
-from npi_exact.thresholds.held_out import HeldOutRanks, common
 
 
 class Fitter:
@@ -34,15 +32,16 @@ class Fitter:
         return methods.FitProblem(self.rule, self.n, criterion, self.arithmetic)
 
     def best(self, criterion: Criterion | None) -> list[Choice]:
-        """The best choice and, for the paper's two methods, the others that are as good."""
-        problem, tie_break = self.problem(criterion), self.method.tie_break
+        """The best choice, and then others that reach the same maximum."""
+        problem = self.problem(criterion)
         table = self._search(self.method, problem)
-        most = limits.OTHER_OPTIMA + 1 if tie_break else 1
-        choices = list(islice(search.optima(table), most))
+        choices = _listed(table)
         if not choices:
             return [self._when_all_score_0(problem)]
-        if tie_break and len(choices) > 1:
-            first = next(search.optima(search.break_ties(table, tie_break.objective(problem))))
+        if len(choices) > 1:
+            tied = _listed(search.break_ties(table, self.method.tie_break.objective(problem)))
+            middle = methods.middle_optimum(len(tied), lambda i: sum(gaps_of(tied[i])[0]))
+            first = tied[0 if self.method.takes_earliest else middle]
             others = (choice for choice in choices if gaps_of(choice) != gaps_of(first))
             choices = [first, *islice(others, limits.OTHER_OPTIMA)]
         self._last_best = choices[0]
@@ -54,14 +53,6 @@ class Fitter:
         return (
             self.method.value(self.problem(criterion), self.rule.correct(gaps_of(best), self.n)),
         )
-
-    def held_out(self, criterion: Criterion | None, best: Choice) -> list[HeldOutRanks]:
-        """For each group, who is right when the thresholds are fitted without them."""
-        fit = self.problem(criterion)
-        return [
-            held_out.of_group(self.every_place, self.method, fit, group, best)
-            for group in range(len(self.n))
-        ]
 
     def _when_all_score_0(self, problem: methods.FitProblem) -> Choice:
         """After the lower probability, the upper decides. Otherwise the earliest will do."""
@@ -81,12 +72,12 @@ class Fitter:
     def _with_empty_segments(self) -> list[Candidates]:
         return candidates.with_empty_segments(self.samples, self.rule)
 
-    @cached_property
-    def every_place(self) -> list[Candidates]:
-        return candidates.everywhere(self.samples, self.rule, self.method.allows_empty_segment)
-
 
 _TWO_GROUPS = Rule.of(2)
+
+
+def _listed(table: search.ScoreTable) -> list[Choice]:
+    return list(islice(search.optima(table), limits.OTHER_OPTIMA + 1))
 
 
 class PairwiseFitter:
@@ -114,23 +105,6 @@ class PairwiseFitter:
             lowers.append(equations.bounds(k, pair.n, own, self._arithmetic).lower)
         return tuple(lowers)
 
-    def held_out(self, criterion: Criterion | None, best: Choice) -> list[HeldOutRanks]:
-        """A person is right if above every threshold before their group, and not above the next.
-
-        Each pair is fitted on its own, so these conditions are met or missed separately.
-        """
-        found = [HeldOutRanks([range(x.n)], [range(x.n)]) for x in self._samples]
-        for first, (pair, own, best) in enumerate(self._each_pair(criterion)):
-            conditions = pair.held_out(own, best)
-            if later := self._samples[first + 2 :]:
-                low, high = _span_of_optima(pair, own, best)
-                for x in later:
-                    above = range(int(x.below(high)), x.n), range(int(x.up_to(low)), x.n)
-                    conditions.append(HeldOutRanks(*([ranks] for ranks in above)))
-            for group, condition in enumerate(conditions, first):
-                found[group] = HeldOutRanks(*map(common, found[group], condition))
-        return found
-
     def _each_pair(self, criterion: Criterion | None) -> Iterator[tuple[Fitter, Criterion, Choice]]:
         """Each pair, with its part of the criterion and its own best threshold."""
         assert criterion
@@ -141,36 +115,18 @@ class PairwiseFitter:
         return zip(self._pairs, parts, self._known[criterion], strict=True)
 
 
-def _span_of_optima(pair: Fitter, criterion: Criterion, best: Choice) -> tuple[float, float]:
-    """The low end of a pair's first optimal gap, and the high end of its last."""
-    objective, chain = methods.LOWER.objective(pair.problem(criterion)), pair.every_place
-    if not (level := objective.score_at(best)):
-        return -math.inf, math.inf
-    (places,) = search.reaching(tangent.prune(chain, objective, best, level), objective, level)
-    first, last = min(places), max(places)
-    x, y = pair.samples
-    return first.key, min(x.key_at(last.earlier + 1), y.key_at(last.later + 1))
-
-
-class HeldOutCounts(NamedTuple):
-    """How many per group are `surely` and `possibly` right at thresholds fitted without them."""
-
-    surely: methods.Counts
-    possibly: methods.Counts
-
-
 @dataclass(frozen=True)
 class GivenThresholds:
-    """Thresholds or counts that the user gave. `method` says which."""
+    """Thresholds or counts that the user gave, for each m. `method` says which."""
 
     test: str
     n: methods.Counts
     method: str
-    cut: Cut
+    by_m: Mapping[methods.Counts, Cut]
     needs_criterion = False
 
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
-        return [self.cut]
+        return [self.by_m[criterion.m] if criterion else next(iter(self.by_m.values()))]
 
     def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
         return ()
@@ -183,12 +139,11 @@ class FittedThresholds:
         self, test: str, marker: Marker, rule: Rule, method: methods.Method, arithmetic: Arithmetic
     ) -> None:
         self.test, self.n, self.method = test, marker.n, method.name
-        self.needs_criterion = method.needs_criterion
+        self.fitted_by, self.needs_criterion = method, method.needs_criterion
         self._marker, self._rule = marker, rule
         self._fitter = fitter_for(marker.samples, rule, method, arithmetic)
         self._best: dict[Criterion | None, list[Choice]] = {}
         self._cuts: dict[Choice, Cut] = {}
-        self._held_out: dict[Criterion | None, HeldOutCounts] = {}
 
     def cuts(self, criterion: Criterion | None) -> list[Cut]:
         """The best thresholds, and then others that reach the same maximum."""
@@ -202,19 +157,7 @@ class FittedThresholds:
         """The value that each search maximised, unless that is one of the bounds."""
         return self._fitter.maximised(criterion, self._choices(self._as_needed(criterion))[0])
 
-    def held_out(self, criterion: Criterion | None) -> HeldOutCounts:
-        criterion = self._as_needed(criterion)
-        if criterion not in self._held_out:
-            groups = self._fitter.held_out(criterion, self._choices(criterion)[0])
-            self._held_out[criterion] = HeldOutCounts(
-                surely=tuple(sum(map(len, ranks.surely)) for ranks in groups),
-                possibly=tuple(sum(map(len, ranks.possibly)) for ranks in groups),
-            )
-        return self._held_out[criterion]
-
     def _as_needed(self, criterion: Criterion | None) -> Criterion | None:
-        if self.needs_criterion and criterion is None:
-            raise InputError(f"thresholds by {self.method!r} need {option('proportions')}")
         return criterion if self.needs_criterion else None
 
     def _choices(self, criterion: Criterion | None) -> list[Choice]:

@@ -9,7 +9,7 @@ and one logarithm, so it is well within the error that `floats.costs` allows for
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -22,7 +22,14 @@ from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.costs import CEILING, allowance
 from npi_exact.floats.tails import Floats
 from npi_exact.thresholds import candidates, fitting
-from npi_exact.thresholds.methods import LOWER, FitProblem, Method, Objective, Pairwise
+from npi_exact.thresholds.methods import (
+    LOWER,
+    FitProblem,
+    Method,
+    Objective,
+    Pairwise,
+    middle_optimum,
+)
 
 # A sample with more choices than this near its best is left to `search`.
 _MOST_NEAR = 32
@@ -33,7 +40,8 @@ class ArraySearch:
 
     def __init__(self, method: Method, fit: FitProblem) -> None:
         self._n, self._allows_empty_segment = fit.n, method.allows_empty_segment
-        objectives = [each.objective(fit) for each in (method, method.tie_break) if each]
+        objectives = [each.objective(fit) for each in (method, method.tie_break)]
+        self._takes_earliest = method.takes_earliest
         self._costs = _costs_by_count(objectives[0])
         self._exactly = cache(
             lambda correct: tuple(int(each.score(correct)) for each in objectives)
@@ -55,10 +63,30 @@ class ArraySearch:
         is_tied = np.bincount(rows)[rows] > 1
         tied = np.flatnonzero(is_tied)
         ranks = self._ranks(correct.take(tied, axis=1))
-        tied = tied[np.lexsort([*later[::-1].take(tied, axis=1), -ranks, rows[tied]])]
-        winners = tied[np.diff(rows[tied], prepend=-1) > 0]
+        order = np.lexsort([*later[::-1].take(tied, axis=1), -ranks, rows[tied]])
+        tied, ranks = tied[order], ranks[order]
+        starts = np.flatnonzero(np.diff(rows[tied], prepend=-1))  # Each sample's earliest optimum.
+        winners = tied[starts]
+        if len(tied) and not self._takes_earliest:
+            is_best = ranks == np.repeat(ranks[starts], np.diff(starts, append=len(tied)))
+            positions = (correct[0] + later[0])[tied]
+            counts = np.add.reduceat(is_best, starts, dtype=np.int64)
+            winners = tied[starts + middle_optimum(counts, lambda i: positions[starts + i])]
+            # With a count of 0 the tie-break is blind, so such a sample is left to `search`.
+            winners = winners[correct[:, winners].min(axis=0) > 0]
         chosen = np.concatenate([np.flatnonzero(~is_tied), winners])
         return rows[chosen], later.take(chosen, axis=1)
+
+    def best_inside(self, outside_missed: Counts, inside: int) -> tuple[Counts, Counts]:
+        """With a group inside an interval: the samples that have one best count of it, and that.
+
+        `outside_missed[s, row]` is the least number of the other group in an interval that holds s.
+        """
+        totals = self._costs[1 - inside][::-1].take(outside_missed)
+        totals += self._costs[inside][:, np.newaxis]
+        is_near = totals <= allowance(totals.min(axis=0), sum(self._n))
+        rows = np.flatnonzero((is_near.sum(axis=0) == 1) & ~is_near[:2].any(axis=0))
+        return rows, is_near.argmax(axis=0)[rows]
 
     def _near_best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
         """Every choice whose cost is within the rounding error of its sample's least."""
@@ -241,34 +269,69 @@ class ManyFitter:
         self._searches: list[list[ArraySearch]] = []
         self._interleavers: list[Interleaver] = []
         self._uses_arrays = (
-            rule.inside is None
-            and sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
-            and max(n[1:-1], default=0) <= _LARGEST_MIDDLE
+            sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
+            and max((n[group] for group in rule.segments[1:-1]), default=0) <= _LARGEST_MIDDLE
         )
 
     def add_rows(self, groups: Sequence[Keys]) -> None:
         """Fit the next samples. Each group has one in each row."""
-        if not self._uses_arrays:
-            self.add_samples(list(map(Sample.of, rows)) for rows in zip(*groups, strict=True))
-            return
-        if not self._searches:  # The first chunk is the largest.
-            self._searches = list(map(self._searches_for, self._criteria))
-            size, dtype = len(groups[0]), groups[0].dtype
-            self._interleavers = [Interleaver(size, a + b, dtype) for a, b in pairwise(self._n)]
-        pairs = list(map(Interleaver.interleave, self._interleavers, groups[:-1], groups[1:]))
         undecided = np.ones((len(groups[0]), len(self._criteria)), dtype=bool)
-        for step, (searches, fits) in enumerate(zip(self._searches, self._fits, strict=True)):
-            undecided[self._fill_rows(searches, pairs, fits), step] = False
+        if self._uses_arrays:
+            if not self._searches:  # The first chunk is the largest.
+                self._searches = list(map(self._searches_for, self._criteria))
+                self._interleavers = [
+                    Interleaver(len(groups[0]), self._n[a] + self._n[b], groups[0].dtype)
+                    for a, b in self._rule.sides
+                ]
+            search = self._in_order if self._rule.inside is None else self._inside
+            for step, rows in enumerate(search(groups)):
+                undecided[rows, step] = False
         for row in np.flatnonzero(undecided.any(axis=1)).tolist():
             samples = [Sample.of(group[row]) for group in groups]
             self._fit_one(samples, self._done + row, np.flatnonzero(undecided[row]))
         self._done += len(groups[0])
 
-    def add_samples(self, studies: Iterable[Sequence[Sample]]) -> None:
-        """Fit the next samples, one at a time."""
-        for samples in studies:
-            self._fit_one(samples, self._done, range(len(self._criteria)))
-            self._done += 1
+    def _in_order(self, groups: Sequence[Keys]) -> Iterator[Counts]:
+        """For each criterion, fill in the rows that the array search can decide, and give those."""
+        pairs = list(map(Interleaver.interleave, self._interleavers, groups[:-1], groups[1:]))
+        below = [pair.earlier_below for pair in pairs]
+        for searches, fits in zip(self._searches, self._fits, strict=True):
+            if len(searches) == 1:
+                rows, later = searches[0].best(below)
+            else:
+                later = np.full((len(pairs), len(groups[0])), -1)
+                for search, own_below, own_later in zip(searches, below, later, strict=True):
+                    decided, (count,) = search.best([own_below])
+                    own_later[decided] = count
+                rows = np.flatnonzero(later.min(axis=0) >= 0)
+                later = later[:, rows]
+            counts = [
+                (own.take(count * own.shape[1] + rows), count)
+                for own, count in zip(below, later, strict=True)
+            ]
+            yield self._fill(fits, rows, pairs, counts)
+
+    def _inside(self, groups: Sequence[Keys]) -> Iterator[Counts]:
+        """The same for a group inside an interval. Of equal intervals, it takes the earliest."""
+        inside = self._rule.segments[1]
+        (size, others), (rising, falling) = (
+            (self._n[inside], self._n[1 - inside]),
+            self._interleavers,
+        )
+        pair = rising.interleave(groups[1 - inside], groups[inside])
+        below = pair.earlier_below[:-1]
+        above = falling.interleave(-groups[1 - inside], -groups[inside]).earlier_below[:-1]
+        up_to = others - above[::-1]
+        # For each number s of the inside group, the run of s that holds the fewest of the others.
+        starts, missed = np.zeros((2, size + 1, len(groups[0])), dtype=np.int64)
+        for s in range(1, size + 1):
+            between = up_to[s - 1 :] - below[: size - s + 1]
+            starts[s], missed[s] = between.argmin(axis=0), between.min(axis=0)
+        for (search,), fits in zip(self._searches, self._fits, strict=True):
+            rows, held = search.best_inside(missed, inside)
+            first, stop = starts[held, rows], starts[held, rows] + held
+            counts = [(below[first, rows], first), (stop, up_to[stop - 1, rows])]
+            yield self._fill(fits, rows, [pair, pair], counts)
 
     def _searches_for(self, criterion: Criterion) -> list[ArraySearch]:
         """One search, or one for each pair of neighbouring groups."""
@@ -284,30 +347,16 @@ class ManyFitter:
             for n, m, required in pairs
         ]
 
-    def _fill_rows(
-        self, searches: list[ArraySearch], pairs: list[Interleaving], fits: Fits
+    def _fill(
+        self, fits: Fits, rows: Counts, pairs: list[Interleaving], counts: list[tuple[Any, Any]]
     ) -> Counts:
-        """Fill in the rows that the array search can decide, and say which those are."""
-        below = [pair.earlier_below for pair in pairs]
-        if len(searches) == 1:
-            rows, later = searches[0].best(below)
-        else:
-            later = np.full((len(pairs), len(pairs[0].values)), -1)
-            for search, own_below, own_later in zip(searches, below, later, strict=True):
-                decided, (count,) = search.best([own_below])
-                own_later[decided] = count
-            rows = np.flatnonzero(later.min(axis=0) >= 0)
-            later = later[:, rows]
-        counts = [
-            (own.take(count * own.shape[1] + rows), count)
-            for own, count in zip(below, later, strict=True)
-        ]
+        """Store thresholds that have these `counts` of their two groups below them."""
         gaps = [pair.gap_after(rows, a + b) for pair, (a, b) in zip(pairs, counts, strict=True)]
         low, high = np.transpose(gaps, (1, 2, 0))
         found = np.transpose(self._rule.correct(counts, self._n)), low, high
         for array, values in zip(fits, found, strict=True):
             array[self._done :][rows] = values
-        # Pairwise thresholds that cross have yet to move.
+        # Pairwise thresholds that cross have yet to move, so those rows are not decided.
         return rows.compress((low[:, :-1] <= low[:, 1:]).all(axis=1))
 
     def _fit_one(self, samples: Sequence[Sample], row: int, steps: Iterable[int]) -> None:

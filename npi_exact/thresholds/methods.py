@@ -85,11 +85,14 @@ class Method:
     needs_criterion = False
     # Whether an optimum can leave a group's segment empty.
     allows_empty_segment = True
+    # Of the optima that are still tied then, the paper's methods take the earliest, and the
+    # others the middle one.
+    takes_earliest = False
 
     @property
-    def tie_break(self) -> "Method | None":
-        """What decides among equal maxima, before the earliest does."""
-        return None
+    def tie_break(self) -> "Method":
+        """What decides among equal maxima. The product of the proportions favours no group."""
+        return LIU
 
     def objective(self, problem: FitProblem) -> Objective:
         raise NotImplementedError
@@ -104,7 +107,7 @@ class JointProbability(Method):
     """The joint lower or upper probability of the criterion."""
 
     bound: equations.Bound = "lower"
-    needs_criterion = True
+    needs_criterion = takes_earliest = True
 
     @property
     def allows_empty_segment(self) -> bool:  # type: ignore[override]
@@ -220,17 +223,18 @@ class _ScaledTail:
 
 LOWER = JointProbability("lower", "the lower probability", "NPI-L", "lower")
 UPPER = JointProbability("upper", "the upper probability", "NPI-U", "upper")
+LIU = Liu("liu", "the product of the proportions correctly classified")
 METHODS = {
     method.name: method
     for method in (
         LOWER,
         UPPER,
-        YoudenIndex("youden", "the sum of the shares right, as Youden's index does"),
+        YoudenIndex("youden", "Youden's index, the sum of the proportions correctly classified"),
         ProbabilitySum("npi-youden", "the sum of the lower probabilities", "NPI-Y-L", "lower"),
         ProbabilitySum(
             "npi-youden-upper", "the sum of the upper probabilities", "NPI-Y-U", "upper"
         ),
-        Liu("liu", "the product of the shares right"),
+        LIU,
         Pairwise("pairwise", "the lower probability of each pair of neighbouring groups alone"),
     )
 }
@@ -253,3 +257,13 @@ def find_method(name: object, rule: Rule) -> Method:
     if isinstance(METHODS[name], Pairwise) and rule.inside is not None:
         raise InputError("pairwise thresholds need ordered groups, not one inside an interval")
     return METHODS[name]
+
+
+def middle_optimum(count: Any, position: Callable[[Any], Any]) -> Any:
+    """Which of `count` tied optima to take, from 0. It works on arrays of counts too.
+
+    Of two middle ones, the parity of the first one's `position` in the sorted data decides, so that
+    on the whole neither side is favoured.
+    """
+    first = (count - 1) // 2
+    return first + (count % 2 == 0) * (position(first) % 2)

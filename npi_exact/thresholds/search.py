@@ -112,25 +112,6 @@ def branch_and_bound(
         stages = [[start], *map(_halves, candidates, kept), [stop]]
 
 
-def reaching(
-    candidates: list[Candidates], objective: Objective, level: Score
-) -> list[dict[CutPoint, Score]]:
-    """For each threshold, the cut points of the choices that reach `level`, with their best score.
-
-    A level of 0 stands for any positive score.
-    """
-    start, stop = _ends_of_scale(objective)
-    stages = [[start], *map(_first_blocks, candidates), [stop]]
-    while True:
-        table = _solve(stages, objective)
-        if table.best_score is None or (level and table.best_score < level):
-            return [{} for _ in candidates]
-        kept = list(_bounds_reaching(table, objective, level or None))
-        if _are_single(stages):
-            return [{block.low: score for block, score in bounds.items()} for bounds in kept]
-        stages = [[start], *map(_halves, candidates, map(list, kept)), [stop]]
-
-
 def optima(table: ScoreTable) -> Iterator[Choice]:
     """The best choices, earliest first, with one for each combination of gaps.
 

@@ -45,8 +45,8 @@ class Tangents(NamedTuple):
     slack: int
 
 
-def prune(box: Box, objective: Objective, guess: Choice | None, level: int | None = None) -> Box:
-    """Fewer candidates, among which are all the optima, or else all that reach a positive `level`.
+def prune(box: Box, objective: Objective, guess: Choice | None) -> Box:
+    """Fewer candidates, among which are all the optima.
 
     It cuts a box, and halves it where a cut does little. The float path's estimates are not cut.
     """
@@ -55,12 +55,12 @@ def prune(box: Box, objective: Objective, guess: Choice | None, level: int | Non
         return box
     if guess is None:
         guess = _first_guess(box, objective)
-    incumbent, pending, kept = level or 0, [box], []
+    incumbent, pending, kept = 0, [box], []
     for count in range(min(8 + _size(box) // 50, _MOST_CUTS)):
         part = pending.pop()
         pivot = tuple(map(_pivot, part, guess)) if count else guess
         correct = objective.rule.correct(gaps_of(pivot), objective.n)
-        if not level and are_in_order(pivot) and (score := objective.score(correct)) > incumbent:
+        if are_in_order(pivot) and (score := objective.score(correct)) > incumbent:
             incumbent, guess = score, pivot
         if not incumbent:
             return box

@@ -24,7 +24,6 @@ The first group is the one without the disease, so counts are TN/well,TP/ill.
             help="what the thresholds maximise, as for compare (default: youden)",
         ),
         options.AT,
-        options.HELD_OUT,
         replace(options.SWEEP, help="the number for each quantity, or a sweep (default: 1)"),
         options.M_PER_GROUP,
         Option(
@@ -36,11 +35,15 @@ The first group is the one without the disease, so counts are TN/well,TP/ill.
         Option(
             "prevalence", "also the next individual's PPV and NPV at this one, as 0.01", "SHARE"
         ),
-        Option("lead", "the margin by which one test is to lead (default: 0)", "D", "comparisons"),
+        Option(
+            "lead", "also bound each test leading another by this margin, as 0", "D", "comparisons"
+        ),
         Option(
             "independent",
             "take the tests as independent, even on the same people",
             section="comparisons",
         ),
+        *options.RESAMPLING,
     ),
+    validates=True,
 )

@@ -1,9 +1,12 @@
 """Sensitivity, specificity and the predictive values of tests with a yes or no answer."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain, combinations, permutations
+from functools import cached_property
+from itertools import chain, combinations, groupby, permutations
+from operator import attrgetter
 from typing import Annotated, Any
 
 from npi_exact import limits
@@ -11,7 +14,6 @@ from npi_exact.analyses.accuracy import report
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
     PREDICTIVE_VALUES,
-    HeldOutTable,
     Quantity,
     QuantityField,
     Share,
@@ -20,6 +22,8 @@ from npi_exact.analyses.accuracy.tables import (
     share,
     trials,
 )
+from npi_exact.analyses.bootstrap import BootstrapOptions
+from npi_exact.analyses.performance import tie_notes
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
     PlannedResult,
@@ -38,7 +42,6 @@ from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.classifying import discordance
-from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,13 @@ class QuantityLead:
     paired: fields.Flag
 
 
-def _check_size(plan: DiagnosisPlan, pairs: int) -> None:
-    """Refuse at once if the distributions of so many pairs' leads are too large."""
+def _pairs(plan: DiagnosisPlan, margin: int) -> list[tuple[str, str]]:
+    """The pairs whose leads are bounded, unless their distributions are too large.
+
+    With no margin, the second test's lead is the complement of the first's.
+    """
+    if not (pairs := (math.perm if margin else math.comb)(len(plan.study.tests), 2)):
+        return []
     n, m = max(sum(test.n) for test in plan.study.tests.values()), max(map(max, plan.m))
     try:
         limits.check_totals_size([n], [m], [1], times=len(GROUP) * pairs * len(plan.m))
@@ -79,6 +87,7 @@ def _check_size(plan: DiagnosisPlan, pairs: int) -> None:
             f"one test's lead over another for m = {m} with n = {n} is too large to work out"
             " exactly; take a smaller m, a shorter sweep or fewer tests"
         ) from None
+    return list((permutations if margin else combinations)(plan.study.tests, 2))
 
 
 def _leads(
@@ -154,7 +163,16 @@ class BinaryAccuracy(PlannedResult):
     paired: fields.Flag
     tables: Annotated[tuple[TwoByTwo, ...], fields.rows(TwoByTwo)]
     results: Annotated[tuple[Share, ...], fields.rows(Share)]
-    comparisons: Annotated[tuple[QuantityLead, ...], fields.rows(QuantityLead)]
+    shows_leads: bool = False
+
+    @cached_property
+    def comparisons(self) -> Annotated[tuple[QuantityLead, ...], fields.rows(QuantityLead)]:
+        by_test = {test: list(own) for test, own in groupby(self.tables, attrgetter("test"))}
+        return tuple(
+            found
+            for a, b in tracked(_pairs(self.plan, self.lead))
+            for found in _leads(self.plan, by_test[a], by_test[b], self.lead, self.paired)
+        )
 
     @property
     def fitted(self) -> list[str]:
@@ -202,12 +220,14 @@ def accuracy(
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
     proportions: Proportions | None = None,
-    lead: int | str = 0,
+    lead: int | str | None = None,
     prevalence: Number | None = None,
     independent: bool = False,
     thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     held_out: bool = True,
+    resample: int | None = None,
+    seed: int | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
 ) -> BinaryAccuracy:
@@ -226,15 +246,16 @@ def accuracy(
         In place of `m`, two numbers, or `"n"` for the groups' observed sizes.
     proportions : number or sequence of numbers, optional
         The proportion of them that must be successes. By default all.
-    lead : int, default 0
-        By how many successes one test is to lead another.
+    lead : int, optional
+        By how many successes one test is to lead another. Give it to have the leads in the short
+        report. `comparisons` has them anyway, by default for a margin of 0.
     prevalence : number, optional
         One at which to give the next individual's PPV and NPV too.
     independent : bool, default False
         Take the tests as independent, even if the study is paired.
     thresholds : ThresholdMethod, optional
         As for `compare`, but by default `"youden"`. A binary test needs none.
-    at, held_out, groups, decreasing
+    at, held_out, resample, seed, groups, decreasing
         As for `compare`.
 
     Returns
@@ -271,53 +292,47 @@ def accuracy(
         m = 1
     plan = make_plan(study, m, m_per_group, thresholds, at, default_method="youden")
     if thresholds is None:
-        binary = {test: cut for test, cut in binary_cuts(study).items() if test not in plan.given}
+        binary = {
+            test: dict.fromkeys(plan.m, cut)
+            for test, cut in binary_cuts(study).items()
+            if test not in plan.given
+        }
         plan = replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
     shares = parse_proportions(1 if proportions is None else proportions, 2)
     elsewhere = None if prevalence is None else _prevalence(prevalence)
     with option_context("lead"):
-        margin = whole(lead, "the lead", least=0)
-    # With no margin, the second test's lead is the complement of the first's.
-    pairs = list((permutations if margin else combinations)(study.tests, 2))
-    if pairs:
-        _check_size(plan, len(pairs))
+        margin = whole(0 if lead is None else lead, "the lead", least=0)
+    if lead is not None:
+        _pairs(plan, margin)  # Refuse at once what is too large.
     paired = study.paired and not independent
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
+    selectors = plan.selectors(plan.checked_arithmetic())
+    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
+        study, plan.rule, selectors, dict.fromkeys(study.tests, criteria)
+    )
     tables = {
-        selector.test: [_table(selector, criterion, held_out) for criterion in criteria]
-        for selector in plan.selectors(plan.checked_arithmetic())
+        selector.test: [TwoByTwo._of(selector, criterion, bootstrap) for criterion in criteria]
+        for selector in selectors
     }
+    all_tables = tuple(chain.from_iterable(tables.values()))
     return BinaryAccuracy(
         study=study,
-        notes=plan.notes,
+        notes=(*plan.notes, *notes, *tie_notes(all_tables)),
+        bootstrap=bootstrap,
+        shows_leads=lead is not None,
         plan=plan,
         proportions=shares,
         lead=margin,
         prevalence=elsewhere,
         paired=paired,
-        tables=tuple(chain.from_iterable(tables.values())),
+        tables=all_tables,
         results=tuple(
-            share(table, quantity, criterion.required, elsewhere)
+            share(table, quantity, elsewhere)
             for test in tracked(list(tables))
             for quantity in GROUP
-            for table, criterion in zip(tables[test], criteria, strict=True)
+            for table in tables[test]
         ),
-        comparisons=tuple(
-            found
-            for a, b in tracked(pairs)
-            for found in _leads(plan, tables[a], tables[b], margin, paired)
-        ),
-    )
-
-
-def _table(selector: ThresholdSelector, criterion: Criterion, held_out: bool) -> TwoByTwo:
-    cut, *_ = selector.cuts(criterion)
-    counts = None
-    if held_out and isinstance(selector, FittedThresholds):
-        counts = HeldOutTable(*selector.held_out(criterion))
-    return TwoByTwo(
-        selector.test, selector.n, criterion.m, selector.method, cut.correct, cut.thresholds, counts
     )
 
 

@@ -9,13 +9,189 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from npi_exact.analyses import phrases
-from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share, TwoByTwo
+from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share, TwoByTwo, trials
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
+from fractions import Fraction
+from collections.abc import Sequence
 
 if TYPE_CHECKING:
     from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
+
+
+
+
+
+
+
+
+
+
+__all__ = ["describe", "records"]
+
+_Cells = dict[str, str]
+_MOST_QUOTED = 4
+
+
+def describe(result: BinaryAccuracy, style: Style) -> Document:
+    well, ill = result.study.groups
+    tables = _distinct_tables(result)
+    shares = {(r.test, r.quantity, r.m): r for r in result.results}
+    next_rows = [
+        name | row
+        for name, table in tables
+        for quantity, group in GROUP.items()
+        for row in _next_rows(shares[table.test, quantity, table.m[group]], result, style)
+    ]
+    caption = (
+        "Observed proportions with their 95% Clopper-Pearson intervals, and NPI lower and upper"
+        " probabilities for the next individual."
+    )
+    counts = [name | _counts(table, style) for name, table in tables]
+    document: Document = [
+        *map(Paragraph, _answer(result, style)),
+        _padded(next_rows, caption),
+        Paragraph(_prevalence_sentence(result)),
+        Table.of(counts, "Each test's 2x2 table."),
+        *phrases.tied_thresholds(result.tables, style),
+    ]
+    if max(map(max, result.plan.m)) > 1:
+        document += [
+            Heading("At least the required number of the next m"),
+            _padded([_criterion_row(r, style) for r in result.results], _criterion_caption(result)),
+        ]
+    if (result.shows_leads or style.layout != "short") and result.comparisons:
+        leads = [_lead_row(found, result.lead, style) for found in result.comparisons]
+        document += [
+            Heading("One test's lead over another"),
+            Paragraph(_lead_sentence(result)),
+            Table.of(leads, across="Tests"),
+        ]
+    meaning = f"A positive result means {ill}, and a negative one {well}."
+    methods = [*phrases.plan_sentences(result.plan), meaning]
+    return document + phrases.closing(methods, result.bootstrap)
+
+
+def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
+    """The sensitivity and specificity of the few tests in which their sum is largest."""
+    tables = [table for table in result.tables if table.m == result.plan.m[-1]]
+    tables.sort(key=lambda table: -sum(map(Fraction, table.correct, table.n)))
+
+    def proportions(correct: Sequence[int], n: Sequence[int]) -> str:
+        specificity, sensitivity = map(style.for_people, map(Fraction, correct, n))
+        return f"a sensitivity of {sensitivity} and a specificity of {specificity}"
+
+    for table in tables[:_MOST_QUOTED]:
+        sentence = f"{table.test}{phrases.at_thresholds(table.thresholds)} has"
+        sentence += f" {proportions(table.correct, table.n)}"
+        if table.held_out:
+            expected = proportions(table.held_out.correct, table.n)
+            yield f"{sentence}. On new people, expect {expected} (held out)."
+        elif result.plan.fitted_on:
+            yield f"{sentence} in the validation data."
+        else:
+            caveat = ", not corrected for optimism" if phrases.is_fitted(table) else ""
+            yield f"{sentence}{caveat}."
+    if len(tables) > _MOST_QUOTED:
+        yield f"Of the {len(tables):,} tests, these have the largest Youden indices."
+
+
+
+
+def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
+    """Each test's table, and the cells that name it: with its m, if it changes along the sweep."""
+    found = groupby(result.tables, lambda table: (table.test, table.thresholds, table.held_out))
+    stretches = [list(same) for _, same in found]
+    named = []
+    for same in stretches:
+        name = {"Test": same[0].test}
+        if len(stretches) > len(result.study.tests):
+            name["m"] = NumericCell(phrases.runs([table.m for table in same]))
+        named.append((name, same[0]))
+    return named
+
+
+def _counts(table: TwoByTwo, style: Style) -> _Cells:
+    (tn, tp), (well, ill) = table.correct, table.n
+    counts = {"TN": tn, "FP": well - tn, "FN": ill - tp, "TP": tp}
+    return cells(table, style, "thresholds") | {name: NumericCell(x) for name, x in counts.items()}
+
+
+def _prevalence_sentence(result: BinaryAccuracy) -> str:
+    prevalences = {table.prevalence for table in result.tables}
+    values = phrases.some([for_people(each) for each in sorted(prevalences)])
+    sentence = f"PPV and NPV hold only at the sample's prevalence, {values}"
+    if result.prevalence:
+        return f"{sentence}. Those at {number_text(result.prevalence)} are by Bayes' rule."
+    return f"{sentence}, which in a case-control study is not the population's."
+
+
+
+
+def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
+    row = {"Quantity": TITLES[share.quantity]}
+    if fitted_on := result.plan.fitted_on:
+        fitted = fitted_on._row(share.test, m if (m := share.table.m) in fitted_on.plan.m else None)
+        row["Fitting"] = NumericCell("{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n)))
+    yield row | {
+        "Validation" if fitted_on else "Count": NumericCell(f"{share.successes}/{share.n}"),
+        **cells(share, style, "observed"),
+        "95% CI": cells(share, style, "interval")["Interval"],
+        **_with_held_out(share, "next", style),
+    }
+    if share.next_at_prevalence and result.prevalence:
+        (observed,) = cells(share, style, "observed_at_prevalence").values()
+        yield {
+            "Quantity": f"{TITLES[share.quantity]} at {number_text(result.prevalence)}",
+            "Observed": observed,
+            **_with_held_out(share, "next_at_prevalence", style),
+        }
+
+
+def _criterion_caption(result: BinaryAccuracy) -> str:
+    shares = phrases.per_group(result.proportions, result.study.groups)
+    return (
+        "NPI lower and upper probabilities that the proportion of successes among m future"
+        f" individuals is at least {shares}."
+    )
+
+
+def _criterion_row(share: Share, style: Style) -> _Cells:
+    name = {"Test": share.test, "Quantity": TITLES[share.quantity]}
+    return name | cells(share, style, "m", "required") | _with_held_out(share, "bounds", style)
+
+
+def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
+    held_out = cells(share.held_out, style, field) if share.held_out else {}
+    return cells(share, style, field) | {f"{end}*": value for end, value in held_out.items()}
+
+
+def _padded(rows: list[_Cells], caption: str) -> Table:
+    blank: _Cells = {heading: NumericCell() for row in rows for heading in row}
+    return Table.of([blank | row for row in rows], phrases.with_key(caption, [blank]))
+
+
+def _lead_sentence(result: BinaryAccuracy) -> str:
+    sentence = "The lead is the first test's successes among m individuals, less the second's."
+    sentence += " PPV and NPV are at the sample's prevalence."
+    if result.paired:
+        return (
+            f"{sentence} For sensitivity and specificity both meet the same individuals (paired)."
+            " For PPV and NPV each has its own, so the tests are taken as independent."
+        )
+    if result.study.paired:
+        return f"{sentence} The tests are taken as independent, although made on the same people."
+    return f"{sentence} The tests are taken as independent, as the study does not pair them."
+
+
+def _lead_row(found: QuantityLead, lead: int, style: Style) -> _Cells:
+    row = {"Tests": " over ".join(found.tests), "Quantity": TITLES[found.quantity]}
+    row |= cells(found, style, "m")
+    for event, words in (("at_least", f"{lead} or more"), ("greater", f"{lead + 1} or more")):
+        ends = cells(found, style, event)
+        row |= {f"{words}: {end.lower()}": value for end, value in ends.items()}
+    return row
 
 
 def records(result: BinaryAccuracy, style: Style) -> list[Json]:
@@ -32,6 +208,7 @@ def records(result: BinaryAccuracy, style: Style) -> list[Json]:
             row |= columns(r, style, "observed_at_prevalence")
         if r.held_out:
             row |= {f"held_out_{k}": x for k, x in _prediction_columns(r.held_out, style).items()}
+        row |= columns(r, style, "interval") if r.interval else {}
         rows.append(row | leads[r.test, r.quantity, r.m])
     blank = dict.fromkeys(name for row in rows for name in row)
     return [blank | row for row in rows]
@@ -61,151 +238,3 @@ def _reversed(lead: QuantityLead) -> QuantityLead:
     """With no margin, B does better than A just when A does not do at least as well."""
     greater, at_least = lead.at_least.complement(), lead.greater.complement()
     return replace(lead, tests=lead.tests[::-1], greater=greater, at_least=at_least)
-
-
-__all__ = ["describe", "records"]
-
-_Cells = dict[str, str]
-
-
-def describe(result: BinaryAccuracy, style: Style) -> Document:
-    well, ill = result.study.groups
-    opening = [
-        *phrases.plan_sentences(result.plan),
-        f"A positive result means {ill}, and a negative one {well}.",
-        *_fitting_sentences(result),
-    ]
-    tables = _distinct_tables(result)
-    shares = {(r.test, r.quantity, r.m): r for r in result.results}
-    next_rows = [
-        name | row
-        for name, table in tables
-        for quantity, group in GROUP.items()
-        for row in _next_rows(shares[table.test, quantity, table.m[group]], result, style)
-    ]
-    document: Document = [
-        *map(Paragraph, opening),
-        Table.of(
-            [name | _counts(table, style) for name, table in tables], "Each test's 2x2 table."
-        ),
-        Heading("The next individual"),
-        Paragraph(_prevalence_sentence(result)),
-        _padded(next_rows, "NPI lower and upper probabilities for the next individual."),
-    ]
-    if max(map(max, result.plan.m)) > 1:
-        document += [
-            Heading("At least the required number of the next m"),
-            _padded([_criterion_row(r, style) for r in result.results], _criterion_caption(result)),
-        ]
-    if result.comparisons:
-        document += [
-            Heading("One test's lead over another"),
-            Paragraph(_lead_sentence(result)),
-            Table.of(
-                [_lead_row(found, result.lead, style) for found in result.comparisons],
-                across="Tests",
-            ),
-        ]
-    return document
-
-
-def _fitting_sentences(result: BinaryAccuracy) -> Iterator[str]:
-    if result.fitted:
-        sentence = f"Fitting the threshold to these data flatters {phrases.series(result.fitted)}."
-        if any(table.held_out for table in result.tables):
-            sentence += " Only the held-out bounds, marked *, allow for that."
-        yield sentence
-
-
-def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
-    """Each test's table, and the cells that name it: with its m, if it changes along the sweep."""
-    found = groupby(result.tables, lambda table: (table.test, table.thresholds, table.held_out))
-    stretches = [list(same) for _, same in found]
-    named = []
-    for same in stretches:
-        name = {"Test": same[0].test}
-        if len(stretches) > len(result.study.tests):
-            name["m"] = NumericCell(phrases.runs([table.m for table in same]))
-        named.append((name, same[0]))
-    return named
-
-
-def _counts(table: TwoByTwo, style: Style) -> _Cells:
-    (tn, tp), (well, ill) = table.correct, table.n
-    counts = {"TN": tn, "FP": well - tn, "FN": ill - tp, "TP": tp}
-    return cells(table, style, "thresholds") | {name: NumericCell(x) for name, x in counts.items()}
-
-
-def _prevalence_sentence(result: BinaryAccuracy) -> str:
-    sentence = "PPV and NPV hold only at the prevalence named."
-    if result.prevalence:
-        return f"{sentence} Those at {number_text(result.prevalence)} are by Bayes' rule."
-    return f"{sentence} It is the sample's, which in a case-control study is not the population's."
-
-
-def _title(share: Share) -> str:
-    title = TITLES[share.quantity]
-    if share.prevalence is None:
-        return title
-    return f"{title} at sample prevalence {for_people(share.prevalence)}"
-
-
-def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
-    yield {
-        "Quantity": _title(share),
-        "Count": NumericCell(f"{share.successes}/{share.n}"),
-        **cells(share, style, "observed"),
-        **_with_held_out(share, "next", style),
-    }
-    if share.next_at_prevalence and result.prevalence:
-        (observed,) = cells(share, style, "observed_at_prevalence").values()
-        yield {
-            "Quantity": f"{TITLES[share.quantity]} at prevalence {number_text(result.prevalence)}",
-            "Observed": observed,
-            **_with_held_out(share, "next_at_prevalence", style),
-        }
-
-
-def _criterion_caption(result: BinaryAccuracy) -> str:
-    shares = phrases.per_group(result.proportions, result.study.groups)
-    return (
-        "NPI lower and upper probabilities that the share right among m future individuals is at"
-        f" least {shares}."
-    )
-
-
-def _criterion_row(share: Share, style: Style) -> _Cells:
-    name = {"Test": share.test, "Quantity": _title(share)}
-    return name | cells(share, style, "m", "required") | _with_held_out(share, "bounds", style)
-
-
-def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
-    held_out = cells(share.held_out, style, field) if share.held_out else {}
-    return cells(share, style, field) | {f"{end}*": value for end, value in held_out.items()}
-
-
-def _padded(rows: list[_Cells], caption: str) -> Table:
-    blank: _Cells = {heading: NumericCell() for row in rows for heading in row}
-    return Table.of([blank | row for row in rows], caption)
-
-
-def _lead_sentence(result: BinaryAccuracy) -> str:
-    sentence = "The lead is the first test's successes among m individuals, less the second's."
-    sentence += " PPV and NPV are at the sample's prevalence."
-    if result.paired:
-        return (
-            f"{sentence} For sensitivity and specificity both meet the same individuals (paired)."
-            " For PPV and NPV each has its own, so the tests are taken as independent."
-        )
-    if result.study.paired:
-        return f"{sentence} The tests are taken as independent, although made on the same people."
-    return f"{sentence} The tests are taken as independent, as the study does not pair them."
-
-
-def _lead_row(found: QuantityLead, lead: int, style: Style) -> _Cells:
-    row = {"Tests": " over ".join(found.tests), "Quantity": TITLES[found.quantity]}
-    row |= cells(found, style, "m")
-    for event, words in (("at_least", f"{lead} or more"), ("greater", f"{lead + 1} or more")):
-        ends = cells(found, style, event)
-        row |= {f"{words}: {end.lower()}": value for end, value in ends.items()}
-    return row

@@ -10,14 +10,18 @@ The bounds at another prevalence, and the held-out bounds, are ours.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.performance import Classification
-from npi_exact.core import criterion, future
+from npi_exact.analyses.result import HidesInternals
+from npi_exact.core import criterion
 from npi_exact.core.bounds import Bounded, Bounds
+from npi_exact.core.future import at_least
 from npi_exact.data.study import Marker, Study
+from npi_exact.floats.tails import clopper_pearson
 from npi_exact.report import fields
 from npi_exact.thresholds.gaps import Cut, cut_at, thresholds_in
 
@@ -47,20 +51,6 @@ def trials(quantity: Quantity, correct: Sequence[int], n: Sequence[int]) -> Tria
 
 
 @dataclass(frozen=True)
-class HeldOutTable:
-    """A 2x2 table with each person judged at a threshold fitted without them.
-
-    Attributes
-    ----------
-    surely, possibly : tuple of int
-        The true negatives and true positives that are then sure, and those that are possible.
-    """
-
-    surely: fields.PerGroup
-    possibly: fields.PerGroup
-
-
-@dataclass(frozen=True)
 class TwoByTwo(Classification):
     """A test's threshold for one m, and its 2x2 table.
 
@@ -80,11 +70,11 @@ class TwoByTwo(Classification):
         The thresholds, in order. A study of counts has none.
     prevalence : Fraction
         The proportion of the sample that has the disease.
-    held_out : HeldOutTable or None
-        The held-out counts, if the threshold was fitted.
+    others : tuple of TiedThresholds
+        Up to 100 other thresholds that reach the same maximum.
+    held_out : HeldOutCounts or None
+        The held-out counts, if the threshold was fitted and the study was resampled.
     """
-
-    held_out: Annotated[HeldOutTable | None, fields.optional(fields.record(HeldOutTable))]
 
     @property
     def prevalence(self) -> Fraction:
@@ -141,8 +131,45 @@ class Prediction(Bounded[Fraction]):
     next_at_prevalence: Annotated[Bounds | None, fields.optional(fields.BOUNDS)]
 
 
+@dataclass(frozen=True)
+class ConfidenceInterval:
+    """A two-sided 95% Clopper-Pearson interval. It takes the threshold as fixed in advance.
+
+    Attributes
+    ----------
+    lower, upper : float
+        Its ends, which are irrational. Ten significant digits are right.
+    """
+
+    lower: float
+    upper: float
+
+
+def _end_json(end: float, style: fields.Style) -> fields.Json:
+    return {"exact": None, "decimal": _end_csv(end, replace(style, floats=False))}
+
+
+def _end_csv(end: float, style: fields.Style) -> str | float:
+    return replace(style, exact=False, digits=min(style.digits or 10, 10)).for_parsers(
+        Fraction(end)
+    )
+
+
+def _interval_text(interval: ConfidenceInterval, style: fields.Style) -> str:
+    decimals = replace(style, exact=False, digits=min(style.digits or 4, 10))
+    return " to ".join(decimals.for_people(Fraction(end)) for end in astuple(interval))
+
+
+_INTERVAL = fields.FieldSerializer(
+    fields.BOUNDS.schema,
+    json=lambda ends, style: {name: _end_json(end, style) for name, end in vars(ends).items()},
+    text=_interval_text,
+    csv=lambda ends, style: {name: _end_csv(end, style) for name, end in vars(ends).items()},
+)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Share(Prediction):
+class Share(Prediction, HidesInternals):
     """One test's sensitivity, specificity, PPV or NPV, as observed and as predicted.
 
     Attributes
@@ -170,7 +197,9 @@ class Share(Prediction):
     observed_at_prevalence : Fraction or None
         A predictive value's `observed` at the prevalence that was asked for, if any.
     held_out : Prediction or None
-        The bounds from the held-out counts, if the threshold was fitted.
+        The bounds from the held-out counts, if the threshold was fitted and the study resampled.
+    interval : ConfidenceInterval or None
+        The 95% Clopper-Pearson interval around `observed`, or None if `n` is 0.
     """
 
     test: fields.Text
@@ -182,44 +211,62 @@ class Share(Prediction):
     required: fields.Count
     prevalence: _Observed
     observed_at_prevalence: _Observed
-    held_out: Annotated[Prediction | None, fields.optional(fields.record(Prediction))]
+    table: TwoByTwo = field(repr=False, compare=False)
+    at_prevalence: Fraction | None = field(repr=False)
+
+    @cached_property
+    def held_out(self) -> Annotated[Prediction | None, fields.optional(fields.record(Prediction))]:
+        if (counts := self.table.held_out) is None:
+            return None
+        return _prediction(self.table, self.quantity, counts.correct, self.at_prevalence)
+
+    @cached_property
+    def interval(self) -> Annotated[ConfidenceInterval | None, fields.optional(_INTERVAL)]:
+        return ConfidenceInterval(*clopper_pearson(self.successes, self.n)) if self.n else None
 
 
-def share(
-    table: TwoByTwo, quantity: Quantity, required: Sequence[int], prevalence: Fraction | None
-) -> Share:
-    m, v = table.m[GROUP[quantity]], required[GROUP[quantity]]
+def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> Share:
     is_predictive = quantity in PREDICTIVE_VALUES
     elsewhere = prevalence if is_predictive else None
-
-    def prediction(worst: Sequence[int], best: Sequence[int]) -> Prediction:
-        """Every bound rises with TN and TP, so the lower takes the `worst` of them."""
-        low, high = trials(quantity, worst, table.n), trials(quantity, best, table.n)
-        by_bayes = _bayes_bounds(quantity, worst, best, table.n, elsewhere) if elsewhere else None
-        return Prediction(_bounds(low, high, m=1, v=1), _bounds(low, high, m, v), by_bayes)
-
     successes, n = trials(quantity, table.correct, table.n)
-    chances, held_out = list(map(Fraction, table.correct, table.n)), table.held_out
+    chances = list(map(Fraction, table.correct, table.n))
     return Share(
-        **vars(prediction(table.correct, table.correct)),
+        **vars(_prediction(table, quantity, table.correct, elsewhere)),
         test=table.test,
         quantity=quantity,
         successes=successes,
         n=n,
         observed=Fraction(successes, n) if n else None,
-        m=m,
-        required=v,
+        m=table.m[GROUP[quantity]],
+        required=table.criterion.required[GROUP[quantity]],
         prevalence=table.prevalence if is_predictive else None,
         observed_at_prevalence=_bayes(quantity, chances, elsewhere) if elsewhere and n else None,
-        held_out=prediction(held_out.surely, held_out.possibly) if held_out else None,
+        table=table,
+        at_prevalence=elsewhere,
     )
 
 
-def _bounds(worst: Trials, best: Trials, m: int, v: int) -> Bounds:
-    """At least v successes in m: Equation (3) with k = s and k = s + 1. With n = 0 it is [0, 1]."""
-    return Bounds(
-        future.at_least(v, n=worst.n, m=m, intervals=worst.successes),
-        future.at_least(v, n=best.n, m=m, intervals=best.successes + 1),
+def _prediction(
+    table: TwoByTwo, quantity: Quantity, correct: Sequence[int], prevalence: Fraction | None
+) -> Prediction:
+    """Equation (3), with k = s and k = s + 1. With n = 0 the bounds are 0 and 1."""
+    s, n = trials(quantity, correct, table.n)
+    m, v = (sizes[GROUP[quantity]] for sizes in table.criterion)
+    by_bayes = None
+    if prevalence:
+        # A predictive value rises with sensitivity and specificity, so their bounds give its own.
+        ends = (
+            [
+                Fraction(count + extra, size + 1)
+                for count, size in zip(correct, table.n, strict=True)
+            ]
+            for extra in (0, 1)
+        )
+        by_bayes = Bounds(*(_bayes(quantity, chances, prevalence) for chances in ends))
+    return Prediction(
+        next=Bounds(Fraction(s, n + 1), Fraction(s + 1, n + 1)),
+        bounds=Bounds(*(at_least(v, n=n, m=m, intervals=k) for k in (s, s + 1))),
+        next_at_prevalence=by_bayes,
     )
 
 
@@ -228,16 +275,3 @@ def _bayes(quantity: Quantity, chances: Sequence[Fraction], prevalence: Fraction
     group, priors = GROUP[quantity], (1 - prevalence, prevalence)
     true, false = priors[group] * chances[group], priors[1 - group] * (1 - chances[1 - group])
     return true / (true + false)
-
-
-def _bayes_bounds(
-    quantity: Quantity,
-    worst: Sequence[int],
-    best: Sequence[int],
-    n: Sequence[int],
-    prevalence: Fraction,
-) -> Bounds:
-    """A predictive value rises with both sensitivity and specificity, so their bounds give its."""
-    lower = [Fraction(s, size + 1) for s, size in zip(worst, n, strict=True)]
-    upper = [Fraction(s + 1, size + 1) for s, size in zip(best, n, strict=True)]
-    return Bounds(_bayes(quantity, lower, prevalence), _bayes(quantity, upper, prevalence))

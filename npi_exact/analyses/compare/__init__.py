@@ -20,7 +20,6 @@ of every group are diagnosed correctly, and say which test is better.
         options.THRESHOLDS,
         options.AT,
         options.INSIDE,
-        options.HELD_OUT,
         options.SWEEP,
         options.M_PER_GROUP,
         options.ARITHMETIC,
@@ -31,8 +30,7 @@ of every group are diagnosed correctly, and say which test is better.
             "SHARES",
             example="0.5,0.7",
         ),
-        Option("resample", "repeat on so many resamples of the people", "N", section="resampling"),
-        Option("seed", "picks the resamples (default: 1)", "N", section="resampling"),
+        *options.RESAMPLING,
         Option(
             "against",
             "compare each test with this one only",
@@ -48,4 +46,5 @@ of every group are diagnosed correctly, and say which test is better.
         "thresholds": Comparison.plot_thresholds,
         "resampling": Comparison.plot_resampling,
     },
+    validates=True,
 )

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
 from npi_exact.analyses import interval_figures, phrases
-from npi_exact.analyses.bootstrap import Spread, VerdictCounts
+from npi_exact.analyses.compare.resampling import Spread, VerdictCounts
 from npi_exact.analyses.performance import Conclusion, Performance, verdict
 from npi_exact.errors import InputError, option
 from npi_exact.report import fields, figures

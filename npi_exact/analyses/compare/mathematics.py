@@ -10,12 +10,16 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
 
 from npi_exact import limits
-from npi_exact.analyses.bootstrap import Resampling, resampled
+from npi_exact.analyses.bootstrap import BootstrapOptions
 from npi_exact.analyses.compare import report
+from npi_exact.analyses.compare.resampling import Resampling
 from npi_exact.analyses.performance import (
+    Firm,
+    HeldOut,
     P_co,
     Performance,
     Verdict,
+    at_counts,
     best_first,
     column_by_column,
     performance_notes,
@@ -59,8 +63,10 @@ class Ranking(HidesInternals):
         The tests, from the largest lower probability down.
     unbeaten : tuple of str
         The tests over which no other has a weak or a strong indication.
-    unbeaten_held_out : tuple of str or None
-        The same on the held-out bounds, if there are any.
+    firm : bool or None
+        Whether the first test is firmly better than every other. None if nothing was resampled.
+    held_out : HeldOut or None
+        The first test's held-out bounds, corrected for its being chosen as the best too.
     """
 
     m: fields.FutureSizes
@@ -69,11 +75,17 @@ class Ranking(HidesInternals):
     performances: tuple[Performance, ...] = field(repr=False)
 
     @cached_property
-    def unbeaten_held_out(self) -> Annotated[tuple[str, ...] | None, fields.optional(_NAMES)]:
-        """The same on the held-out bounds, if there are any."""
-        if not any(result.held_out for result in self.performances):
-            return None
-        return unbeaten({r.test: (r.held_out or r).bounds for r in self.performances})
+    def firm(self) -> Firm:
+        best, *others = self.performances
+        return all(verdict(best, other).firm for other in others) if best.bootstrap else None
+
+    @cached_property
+    def held_out(self) -> Annotated[HeldOut | None, fields.optional(fields.record(HeldOut))]:
+        best, *others = self.performances
+        if not (others and best.bootstrap and best.bootstrap.corrects):
+            return best.held_out
+        counts = best.bootstrap.held_out_of_best(best.test, best.criterion, best.correct)
+        return at_counts(best, counts)
 
 
 def _ranking(results: Sequence[Performance[Probability]]) -> Ranking:
@@ -96,7 +108,7 @@ class Comparison(PlannedResult, Generic[P_co]):
     rankings : tuple of Ranking
         One for each m.
     resampling : Resampling or None
-        The bootstrap, if it was asked for.
+        The verdicts and thresholds in the resamples, if `resample` was given.
     proportions : tuple of Fraction
         The proportion of each group to be diagnosed correctly.
     empirical : bool
@@ -129,7 +141,15 @@ class Comparison(PlannedResult, Generic[P_co]):
     against: Annotated[str | None, fields.optional(fields.TEXT)] = None
     all_pairs: fields.Flag = False
     results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
-    resampling: Annotated[Resampling | None, fields.optional(fields.record(Resampling))] = None
+    _is_asked_to_resample: bool = False
+
+    @cached_property
+    def resampling(self) -> Annotated[Resampling | None, fields.optional(fields.record(Resampling))]:
+        if not (self._is_asked_to_resample and self.bootstrap):
+            return None
+        is_listed = self.lists_pairs(limits.TESTS_IN_STORED_PAIRS)
+        pairs = _pairs(self.study, self.against, len(self.plan.m)) if is_listed else []
+        return summarise(self.bootstrap, pairs)
 
     @cached_property
     def comparisons(self) -> tuple[Verdict, ...]:
@@ -157,7 +177,7 @@ class Comparison(PlannedResult, Generic[P_co]):
         return self.rankings if len(self.study.tests) > 1 else ()
 
     def lists_pairs(self, most_tests: int) -> bool:
-        return _lists_pairs(self.study, self.against, self.all_pairs, most_tests)
+        return self.all_pairs or self.against is not None or len(self.study.tests) <= most_tests
 
     def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance[P_co]:
         """One test's result for one m.
@@ -293,8 +313,9 @@ def compare(
         `"youden"` (the default for empirical proportions), `"npi-youden"`, `"npi-youden-upper"`,
         `"liu"` or `"pairwise"`. `"specificity=0.9"` maximises the sensitivity at that specificity
         or more, and `"sensitivity=0.9"` does the reverse. See the Notes.
-    at : mapping, optional
-        Thresholds for some or all tests, such as `{"CK": 53.5}`.
+    at : mapping or result, optional
+        Thresholds for some or all tests, such as `{"CK": 53.5}`. Or another result, to validate
+        on these data the thresholds that it has for each m.
     inside : str, optional
         Of two groups, the one that lies between two thresholds.
     groups, decreasing : str or sequence of str, optional
@@ -303,9 +324,10 @@ def compare(
         Probabilities are `Fraction` objects, or on the float path `Estimate` objects. That is for
         sizes at which fractions get too long.
     held_out : bool, default True
-        Where thresholds are fitted, also give the held-out bounds.
+        Resample the people, for the held-out bounds and to say which verdicts are firm.
     resample : int, optional
-        The number of bootstrap resamples on which to repeat the comparison.
+        The number of resamples. By default it is 1,000, or fewer for a large study and none for a
+        very large one. Give it to have `resampling` too.
     seed : int, optional
         Picks the resamples. By default it is 1.
     against : str, optional
@@ -339,8 +361,6 @@ def compare(
     with option_context("against"):
         if against is not None:
             one_of("test", against, study.tests)
-    if seed is not None and resample is None:
-        raise InputError(f"{option('seed')} needs {option('resample')}")
     calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
     if empirical:
@@ -348,31 +368,30 @@ def compare(
     else:
         shares = parse_proportions(proportions, len(study.groups))
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
-    resampling = None
-    if resample is not None:
-        is_listed = _lists_pairs(study, against, all_pairs, limits.TESTS_IN_STORED_PAIRS)
-        pairs = _pairs(study, against, len(criteria)) if is_listed else []
-        resampling = resampled(plan, criteria, pairs, resample, 1 if seed is None else seed)
+    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
+        study, plan.rule, selectors, dict.fromkeys(study.tests, criteria), pairs=0
+    )
+    if bootstrap and resample is not None:
+        with option_context("resample"):
+            for n in {test.n for test in study.tests.values()}:
+                limits.check_exact_size(n, max(plan.m), bootstrap.resamples * len(criteria))
     table = [
-        [score(selector, plan.rule, criterion, calculator, held_out) for selector in selectors]
+        [score(selector, plan.rule, criterion, calculator, bootstrap) for selector in selectors]
         for criterion in tracked(criteria)
     ]
     results = column_by_column(table)
     return Comparison(
         study=study,
-        notes=(*plan.notes, *performance_notes(results)),
+        notes=(*plan.notes, *notes, *performance_notes(results)),
         plan=plan,
         proportions=shares,
         empirical=empirical,
         against=against,
         all_pairs=bool(all_pairs),
         results=results,
-        resampling=resampling,
+        bootstrap=bootstrap,
+        _is_asked_to_resample=resample is not None,
     )
-
-
-def _lists_pairs(study: Study, against: str | None, all_pairs: bool, most_tests: int) -> bool:
-    return all_pairs or against is not None or len(study.tests) <= most_tests
 
 
 def _pairs(study: Study, against: str | None, steps: int) -> list[tuple[str, str]]:

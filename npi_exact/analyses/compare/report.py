@@ -9,17 +9,195 @@ from typing import TYPE_CHECKING
 
 from npi_exact import limits
 from npi_exact.analyses import phrases
-from npi_exact.analyses.bootstrap import Resampling, VerdictCounts
+from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
 from npi_exact.analyses.performance import Conclusion, Verdict
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, sizes_text
+from npi_exact.report.document import wide
+from npi_exact.analyses.performance import Performance
+from typing import Any
+from collections.abc import Iterator
 
 if TYPE_CHECKING:
     from npi_exact.analyses.compare.mathematics import Comparison, Ranking
 
 
-def describe_resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:
+
+
+
+
+# The answer gives the bounds of at most so many tests that lead.
+_MOST_QUOTED = 3
+
+
+def describe(result: Comparison[Any], style: Style) -> Document:
+    lists_pairs = result.lists_pairs(limits.TESTS_IN_PAIRS)
+    document: Document = [*map(Paragraph, _answer(result, style)), *_tables(result, style)]
+    verdicts = result.comparisons if lists_pairs else ()
+    if style.layout == "short" and len(result.plan.m) > 1 and result.against is None:
+        leaders = {test for ranking in result.rankings for test in ranking.unbeaten}
+        verdicts = tuple(found for found in verdicts if leaders.intersection(found.tests))
+    if verdicts:
+        document += [Heading("Verdicts"), *map(Paragraph, _verdict_sentences(verdicts))]
+    if not lists_pairs:
+        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
+        document.append(Aside(style.worded(Advice(advice))))
+    if result.resampling:
+        document += _resampling(result.resampling, result.study.paired, lists_pairs)
+    methods = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
+    return document + phrases.closing(methods, result.bootstrap, len(result.study.tests) > 1)
+
+
+def _answer(result: Comparison[Any], style: Style) -> list[str]:
+    """Which test is best for which m, whether that is firm, and what to expect of it."""
+    rankings = sorted(result.rankings, key=lambda ranking: ranking.m)
+    by_leaders: dict[tuple[str, ...], list[Ranking]] = defaultdict(list)
+    for ranking in rankings:
+        by_leaders[tuple(sorted(ranking.unbeaten))].append(ranking)
+    # The first and the last m, and the last of each further test that leads for many.
+    most_often = sorted(by_leaders.values(), key=len, reverse=True)[:_MOST_QUOTED]
+    quoted = {each.m: each for each in (rankings[0], *(own[-1] for own in most_often), rankings[-1])}
+    expected = [_expectation(result, quoted[m], style) for m in sorted(quoted)]
+    if len(result.study.tests) == 1:
+        return expected
+    sentences = [
+        f"{tests[0]} is the best test for m = {m}."
+        if len(tests) == 1
+        else f"{phrases.some(list(tests))} share the lead for m = {m}."
+        for tests, own in by_leaders.items()
+        for m in [phrases.runs([ranking.m for ranking in own])]
+    ]
+    firm = [ranking.m for ranking in rankings if ranking.firm]
+    if all(len(tests) > 1 for tests in by_leaders):
+        sentences.append("No test is better than every other.")
+    elif rankings[0].firm is None or len(by_leaders) == 1 and len(firm) in (0, len(rankings)):
+        sentences.append(phrases.firmness(rankings[0].firm))
+    elif not firm:
+        sentences.append("No lead is firm: chance could explain each.")
+    else:
+        rest = "; for the other m, chance could explain it" if len(firm) < len(rankings) else ""
+        sentences.append(f"The lead is firm for m = {phrases.runs(firm)}{rest}.")
+    return [" ".join(sentences), *expected]
+
+
+def _expectation(result: Comparison[Any], ranking: Ranking, style: Style) -> str:
+    best, *others = ranking.performances
+    is_chosen = phrases.is_fitted(best) or bool(others)
+    return (
+        f"The probability that {phrases.enough_correct(best, result.study.groups)} is"
+        f" {phrases.between(ranking.held_out or best, style)}"
+        f" ({phrases.basis(bool(ranking.held_out), is_chosen)})."
+    )
+
+
+def _tables(result: Comparison[Any], style: Style) -> Document:
+    caption = f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
+    results, count, is_short = result.results, len(result.study.tests), style.layout == "short"
+    others = [phrases.table_row(r, style, other) for r in results for other in r.others]
+    if result.plan.fitted_on:
+        rows = [_validation_row(result.plan.fitted_on, each, style) for each in results]
+        return [Table.of(rows, f"{caption} The bounds are from the validation data alone.")]
+    if is_short and len(result.plan.m) > 1 and 1 < count <= limits.TESTS_IN_PAIRS:
+        rows = [cells(each, style, "test", "m", "required", "bounds") for each in results]
+        tied = ", and other thresholds that tie" if others else ""
+        advice = f"{option('layout', 'long')} adds each test's thresholds and counts{tied}."
+        return [*wide(Table.of(rows, caption)), Aside(style.worded(Advice(advice)))]
+    if count <= limits.TESTS_IN_PAIRS:
+        rows = phrases.table_rows(results, style)
+    else:
+        ranked = [each for ranking in result.rankings for each in ranking.performances]
+        ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
+        rows = [
+            {"Rank": NumericCell(number)} | row
+            for number, row in zip(ranks, phrases.table_rows(ranked, style), strict=True)
+        ]
+        for row in rows:
+            row.pop("Gap", None)  # A ranking must not come in parts. JSON has the gaps.
+    gaps = [] if is_short or count > limits.TESTS_IN_PAIRS else phrases.gap_asides(results)
+    return [Table.of(rows, phrases.with_key(caption, rows)), *gaps, *phrases.other_optima(others)]
+
+
+def _validation_row(fitted_on: Any, result: Performance, style: Style) -> dict[str, str]:
+    row = cells(result, style, "test", "m", "required", "thresholds")
+    del row["Gap"]
+    fitted = fitted_on._row(result.test, result.m if result.m in fitted_on.plan.m else None)
+    row["Correct, fitting"] = phrases.counts(fitted.correct, fitted.n)
+    row["Correct, validation"] = phrases.counts(result.correct, result.n)
+    return row | cells(result, style, "bounds")
+
+
+
+
+
+
+def _ranks(ranking: Ranking) -> list[int]:
+    """Tests with the same bounds share a rank."""
+    ranks: list[int] = []
+    for _, level in groupby(ranking.performances, lambda performance: performance.bounds):
+        ranks += [len(ranks) + 1] * len(list(level))
+    return ranks
+
+
+def records(result: Comparison[Any], style: Style) -> list[Json]:
+    indications = phrases.indication_columns(result.results, result.stored_comparisons)
+    rankings = {ranking.m: ranking for ranking in result.rankings}
+    unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
+    firm = {
+        (found.better, found.m, *set(found.tests) - {found.better})
+        for found in result.stored_comparisons
+        if found.firm
+    }
+    rows = []
+    for each, over in zip(result.results, indications, strict=True):
+        row = phrases.record(result.plan, each, result.proportions, style) | over
+        row["unbeaten"] = (each.test, each.m) in unbeaten
+        if result.bootstrap and len(result.study.tests) > 1:
+            rivals = (name.removeprefix("over_") for name in over if name.startswith("over_"))
+            row |= {f"firm_over_{rival}": (each.test, each.m, rival) in firm for rival in rivals}
+            row["firmly_best"] = rankings[each.m].order[0] == each.test and rankings[each.m].firm
+        rows.append(row)
+    return rows
+
+
+
+
+
+
+def criterion_sentence(result: Comparison[Any]) -> str:
+    shares = phrases.per_group(result.proportions, result.study.groups)
+    sentence = (
+        "Criterion: the proportion correctly classified among m future individuals is at least"
+        f" {shares}."
+    )
+    if result.empirical:
+        sentence += " These are the observed proportions: in each group, the smallest of any test."
+    return sentence
+
+
+def _verdict_sentences(verdicts: Iterable[Verdict]) -> Iterator[str]:
+    for tests, found in phrases.by_pair(verdicts).items():
+        for better, worse in (tests, tests[::-1]):
+            own = [each for each in found if each.better == better]
+            sizes = {
+                "strong": [each.m for each in own if each.indication == "strong"],
+                "weak": [each.m for each in own if each.indication == "weak"],
+                "firm": [each.m for each in own if each.firm],
+            }
+            parts = [f"{word} for m = {phrases.runs(m)}" for word, m in sizes.items() if m]
+            if own and own[0].firm is not None and not sizes["firm"]:
+                parts.append("not firm")
+            if parts:
+                yield f"{better} better than {worse}: {'; '.join(parts)}."
+        if undecided := [each.m for each in found if each.better is None]:
+            yield f"No indication between {' and '.join(tests)} for m = {phrases.runs(undecided)}."
+
+
+
+
+
+
+def _resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:
     document: Document = [
         Heading("Resampling"),
         Paragraph(
@@ -30,7 +208,7 @@ def describe_resampling(resampling: Resampling, paired: bool, lists_pairs: bool)
     if resampling.verdicts and not paired:
         document.append(Paragraph("The study is not paired, so each test has draws of its own."))
     if resampling.verdicts and lists_pairs:
-        key = "The resamples with each verdict on the paper's bounds, for test A or for test B"
+        key = "The resamples with each verdict on the NPI bounds, for test A or for test B"
         document += [
             Paragraph(f"{key}:"),
             Table.of(list(map(_counts, resampling.verdicts)), f"{key}."),
@@ -57,146 +235,3 @@ def _counts(counts: VerdictCounts) -> dict[str, str]:
     return {"A": a, "B": b, "m": sizes_text(counts.m)} | {
         heading: NumericCell(number) for heading, number in numbers.items()
     }
-
-
-_OTHERS = "Other thresholds that reach the same maximum"
-
-
-def describe(result: Comparison, style: Style) -> Document:
-    opening = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
-    document: Document = [*map(Paragraph, opening), *_performances(result, style)]
-    if others := [phrases.table_row(r, style, other) for r in result.results for other in r.others]:
-        document += [Paragraph(f"{_OTHERS}:"), Table.of(others, f"{_OTHERS}.", across="")]
-    advice = []
-    if lists_pairs := result.lists_pairs(limits.TESTS_IN_PAIRS):
-        document += _section("Verdicts", verdict_sentences(result.comparisons))
-        differing = held_out_sentences(result.comparisons)
-        document += _section("Where the held-out verdict differs", differing)
-    else:
-        advice.append(f"For pairs of tests, give {option('against')} or {option('all_pairs')}.")
-    if len(result.study.tests) > 2:
-        document += _section("Best test", unbeaten_sentences(result.rankings))
-    if len(result.study.markers) > 1 and not result.resampling:
-        advice.append(
-            f"Chance alone often gives a verdict: {option('resample')} shows if these survive."
-        )
-    document += (Aside(style.worded(Advice(sentence))) for sentence in advice)
-    if result.resampling:
-        document += describe_resampling(result.resampling, result.study.paired, lists_pairs)
-    return document
-
-
-def _section(heading: str, sentences: Sequence[str]) -> Document:
-    return [Heading(heading), *map(Paragraph, sentences)] if sentences else []
-
-
-def _performances(result: Comparison, style: Style) -> Document:
-    caption = f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
-    if len(result.study.tests) <= limits.TESTS_IN_PAIRS:
-        return [
-            Table.of(phrases.table_rows(result.results, style), caption),
-            *phrases.under_table(result.results),
-        ]
-    ranked = [performance for ranking in result.rankings for performance in ranking.performances]
-    ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
-    rows = [
-        {"Rank": NumericCell(number)} | row
-        for number, row in zip(ranks, phrases.table_rows(ranked, style), strict=True)
-    ]
-    for row in rows:
-        row.pop("Gap", None)  # A ranking must not come in parts. JSON has the gaps.
-    return [Table.of(rows, caption), *phrases.under_table(ranked, gaps=False)]
-
-
-def _ranks(ranking: Ranking) -> list[int]:
-    """Tests with the same bounds share a rank."""
-    ranks: list[int] = []
-    for _, level in groupby(ranking.performances, lambda performance: performance.bounds):
-        ranks += [len(ranks) + 1] * len(list(level))
-    return ranks
-
-
-def records(result: Comparison, style: Style) -> list[Json]:
-    indications = phrases.indication_columns(result.results, result.stored_comparisons)
-    unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
-    return [
-        phrases.record(result.plan, row, result.proportions, style)
-        | over
-        | {"unbeaten": (row.test, row.m) in unbeaten}
-        for row, over in zip(result.results, indications, strict=True)
-    ]
-
-
-def unbeaten_sentences(rankings: Sequence[Ranking]) -> list[str]:
-    """Which tests no other beats, and where that differs on the held-out bounds."""
-    sentences = [f"Beaten by no other test: {_by_m((r.m, r.unbeaten) for r in rankings)}."]
-    differing = [
-        (r.m, r.unbeaten_held_out)
-        for r in rankings
-        if r.unbeaten_held_out and set(r.unbeaten_held_out) != set(r.unbeaten)
-    ]
-    if differing:
-        sentences.append(f"Held out, that differs: {_by_m(differing)}.")
-    return sentences
-
-
-def _by_m(unbeaten: Iterable[tuple[tuple[int, ...], tuple[str, ...]]]) -> str:
-    sizes: dict[str, list[tuple[int, ...]]] = defaultdict(list)
-    for m, tests in unbeaten:
-        for test in tests:
-            sizes[test].append(m)
-    tests_by_runs: dict[str, list[str]] = defaultdict(list)
-    for test, own in sizes.items():
-        tests_by_runs[phrases.runs(own)].append(test)
-    return "; ".join(f"{phrases.series(own)} for m = {m}" for m, own in tests_by_runs.items())
-
-
-def criterion_sentence(result: Comparison) -> str:
-    shares = phrases.per_group(result.proportions, result.study.groups)
-    sentence = f"Criterion: the share right among m future individuals is at least {shares}."
-    if result.empirical:
-        sentence += " These are the observed shares: in each group, the smallest of any test."
-    return sentence
-
-
-def verdict_sentences(verdicts: Iterable[Verdict]) -> list[str]:
-    sentences = []
-    for tests, found in phrases.by_pair(verdicts).items():
-        outcomes = [(v.m, Conclusion(v.indication, v.better)) for v in found]
-        sentences += _sentences(tests, outcomes, "No indication")
-    return sentences
-
-
-def held_out_sentences(verdicts: Iterable[Verdict]) -> list[str]:
-    """The verdicts on the held-out bounds, where they are not those on the paper's."""
-    sentences = []
-    for tests, found in phrases.by_pair(verdicts).items():
-        outcomes = [
-            (v.m, v.held_out)
-            for v in found
-            if v.held_out and v.held_out != Conclusion(v.indication, v.better)
-        ]
-        sentences += _sentences(tests, outcomes, "no indication")
-    return [f"Held out, {sentence}" for sentence in sentences]
-
-
-def _sentences(
-    tests: tuple[str, str], outcomes: list[tuple[tuple[int, ...], Conclusion]], neither: str
-) -> list[str]:
-    sizes: dict[tuple[str | None, str], list[tuple[int, ...]]] = defaultdict(list)
-    for m, outcome in outcomes:
-        sizes[outcome.better, outcome.indication].append(m)
-    sentences = []
-    for better, worse in (tests, tests[::-1]):
-        parts = [
-            f"{strength} for m = {phrases.runs(found)}"
-            for strength in ("strong", "weak")
-            if (found := sizes[better, strength])
-        ]
-        if parts:
-            sentences.append(f"{better} better than {worse}: {'; '.join(parts)}.")
-    if undecided := sizes[None, "none"]:
-        sentences.append(
-            f"{neither} between {' and '.join(tests)} for m = {phrases.runs(undecided)}."
-        )
-    return sentences

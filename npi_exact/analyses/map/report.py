@@ -10,28 +10,30 @@ from npi_exact.analyses import phrases
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Heading, Paragraph, Table
 from npi_exact.report.fields import Json, Style, sizes_text
+from typing import Any
 
 if TYPE_CHECKING:
     from npi_exact.analyses.map.mathematics import VerdictMap
 
-# Beyond so many, the shares would not fit over the columns of a terminal.
+# Beyond so many, the proportions would not fit over the columns of a terminal.
 _MOST_SHARES = 12
 
 
-def describe(result: VerdictMap, style: Style) -> Document:
+def describe(result: VerdictMap[Any], style: Style) -> Document:
     groups, (m,) = result.study.groups, result.plan.m
     alphas, betas = ([number_text(Fraction(v + 1, size)) for v in range(size)] for size in m[:2])
-    across = f"beta, the share of {groups[1]}"
+    across = f"beta, the proportion of {groups[1]}"
     if m[1] > _MOST_SHARES:
         betas = [str(v + 1) for v in range(m[1])]
         across = f"the number of {groups[1]}, which is beta times {m[1]}"
     legend = [
-        f"With m = {sizes_text(m)}, rows are alpha, the share of {groups[0]} to get right, and"
-        f" columns are {across}. Each also stands for the shares down to the one before it."
+        f"With m = {sizes_text(m)}, rows are alpha, the proportion of {groups[0]} to classify"
+        f" correctly, and columns are {across}. Each also stands for the proportions down to the"
+        " one before it."
     ]
     if result.other_proportions:
         legend.append(f"Fixed: {phrases.per_group(result.other_proportions, groups[2:])}.")
-    document: Document = list(map(Paragraph, [*phrases.plan_sentences(result.plan), *legend]))
+    document: Document = list(map(Paragraph, [_answer(result), *legend]))
     for (a, b), found in result.outcomes.items():
         key = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
         marks = [key[cell.better, cell.indication] if cell.better else "." for cell in found]
@@ -45,10 +47,24 @@ def describe(result: VerdictMap, style: Style) -> Document:
             Paragraph(f"Cells with {b} better: {tally['B']} strong (B), {tally['b']} weak (b)."),
             Paragraph(f"Cells with no indication: {tally['.']} (.)."),
         ]
-    return document
+    return document + phrases.closing(phrases.plan_sentences(result.plan), None)
 
 
-def records(result: VerdictMap, style: Style) -> list[Json]:
+def _answer(result: VerdictMap[Any]) -> str:
+    """In how many cells each test is better than every other."""
+    tests, wins = result.study.tests, Counter[str | None]()
+    for cell in zip(*result.outcomes.values(), strict=True):
+        beaten = Counter(found.better for found in cell if found.better)
+        wins[next((test for test in beaten if beaten[test] == len(tests) - 1), None)] += 1
+    parts = [f"{test or 'no test'} for {count}" for test, count in wins.most_common()]
+    return (
+        f"Of the {wins.total()} criteria with m = {sizes_text(result.plan.m[0])}, the best test is"
+        f" {phrases.series(parts)}. A map is uncorrected: it allows neither for thresholds fitted"
+        " to these data nor for chance. The analysis compare gives held-out bounds, and says what is firm."
+    )
+
+
+def records(result: VerdictMap[Any], style: Style) -> list[Json]:
     indications = phrases.indication_columns(result.results, result.comparisons)
     rows = []
     for cell, over in zip(result.results, indications, strict=True):

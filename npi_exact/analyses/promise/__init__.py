@@ -23,10 +23,10 @@ the future individuals with a given lower probability.
         ),
         options.AT,
         options.INSIDE,
-        options.HELD_OUT,
         options.SWEEP,
         options.M_PER_GROUP,
         options.ARITHMETIC,
         Option("probability", "the lower probability to reach, as 0.9", "P", example="0.9"),
+        *options.RESAMPLING,
     ),
 )

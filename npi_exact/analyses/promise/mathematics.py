@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, product
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
 
+from npi_exact.analyses.bootstrap import BootstrapOptions
 from npi_exact.analyses.performance import P_co, Performance, score
 from npi_exact.analyses.plan import (
     PlannedResult,
@@ -95,6 +96,8 @@ class Promises(PlannedResult, Generic[P_co]):
 class _PromisesOptions(SharedOptions, total=False):
     probability: Required[Number]
     held_out: bool
+    resample: int | None
+    seed: int | None
 
 
 @overload
@@ -118,6 +121,8 @@ def promise(
     decreasing: Names = (),
     arithmetic: Literal["exact", "float"] = "exact",
     held_out: bool = True,
+    resample: int | None = None,
+    seed: int | None = None,
 ) -> Promises[Probability]:
     """Find the largest proportion, common to all groups, that each test can promise.
 
@@ -131,7 +136,7 @@ def promise(
         As for `compare`.
     thresholds : ThresholdMethod, optional
         As for `compare`, but not `"upper"`. By default they are optimised for each proportion.
-    at, inside, groups, decreasing, arithmetic, held_out
+    at, inside, groups, decreasing, arithmetic, held_out, resample, seed
         As for `compare`.
 
     Returns
@@ -161,13 +166,27 @@ def promise(
     is_monotone = plan.thresholds == "lower" or not plan.method.needs_criterion
     largest = max(max(plan.m))
     calculator = plan.checked_arithmetic(largest.bit_length() if is_monotone else largest)
-    jobs = [(selector, sizes) for selector in plan.selectors(calculator) for sizes in plan.m]
-    results = []
-    for selector, sizes in tracked(jobs):
-        assess = partial(score, selector, plan.rule, arithmetic=calculator, held_out=held_out)
-        results.append(_largest(assess, sizes, level, is_monotone))
+    selectors = plan.selectors(calculator)
+    found = []
+    for selector, sizes in tracked(list(product(selectors, plan.m))):
+        assess = partial(score, selector, plan.rule, arithmetic=calculator)
+        found.append(_largest(assess, sizes, level, is_monotone))
+    # The promised proportions stay fixed in the resamples.
+    criteria: dict[str, list[Criterion]] = {test: [] for test in study.tests}
+    for each in found:
+        criteria[each.performance.test].append(each.performance.criterion)
+    options = BootstrapOptions(held_out, resample, seed)
+    bootstrap, notes = options.plan(study, plan.rule, selectors, criteria)
     return Promises(
-        study=study, notes=plan.notes, plan=plan, probability=level, results=tuple(results)
+        study=study,
+        notes=(*plan.notes, *notes),
+        plan=plan,
+        bootstrap=bootstrap,
+        probability=level,
+        results=tuple(
+            replace(each, performance=replace(each.performance, bootstrap=bootstrap))
+            for each in found
+        ),
     )
 
 

@@ -1,5 +1,6 @@
 """Give each test's lower, upper and empirical AUC or VUS."""
 
+from npi_exact.analyses import options
 from npi_exact.analyses.options import Analysis, Option
 from npi_exact.analyses.roc.mathematics import Roc, roc
 
@@ -21,6 +22,7 @@ which of each pair of tests is better.
             "RATE",
             section="partial AUC",
         ),
+        *options.RESAMPLING,
     ),
     figures={"curves": Roc.plot, "bounds": Roc.plot_bounds},
     takes_counts=False,

@@ -12,10 +12,10 @@ inference for diagnostic test thresholds. Communications in Statistics - Theory 
 697-725.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from typing import Annotated, Any, Literal
 
@@ -23,9 +23,10 @@ import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses import plan, result
-from npi_exact.analyses.performance import Conclusion, Thresholds, conclusion
+from npi_exact.analyses.bootstrap import Bootstrap, BootstrapOptions
+from npi_exact.analyses.performance import Conclusion, Firm, Thresholds, conclusion
 from npi_exact.analyses.roc import report
-from npi_exact.analyses.roc.curves import Curves, Volumes, curves, volumes
+from npi_exact.analyses.roc.curves import Curves, ResampledAreas, Volumes, curves, volumes
 from npi_exact.core import arithmetic, equations, parsing
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion, Rule
@@ -81,6 +82,24 @@ class Peak:
 
 
 @dataclass(frozen=True)
+class HeldOutYouden:
+    """The Youden indices at the empirical one's correct counts less their optimism.
+
+    Attributes
+    ----------
+    correct : tuple of int
+        The held-out counts, as the bootstrap estimates them.
+    lower, empirical, upper : Fraction
+        The three indices at those counts.
+    """
+
+    correct: fields.PerGroup
+    lower: Annotated[Fraction, _INDEX]
+    empirical: Annotated[Fraction, _INDEX]
+    upper: Annotated[Fraction, _INDEX]
+
+
+@dataclass(frozen=True)
 class Youden:
     """A test's three Youden indices, each at its own best thresholds.
 
@@ -91,56 +110,73 @@ class Youden:
         correctly.
     empirical : Peak
         From the observed proportions.
+    held_out : HeldOutYouden or None
+        The indices corrected for the choice of thresholds, if the study was resampled.
     """
 
     lower: Annotated[Peak, record(Peak)]
     empirical: Annotated[Peak, record(Peak)]
     upper: Annotated[Peak, record(Peak)]
+    _test: str = field(repr=False, compare=False)
+    _bootstrap: Bootstrap | None = field(repr=False, compare=False)
+
+    @cached_property
+    def held_out(self) -> Annotated[HeldOutYouden | None, optional(record(HeldOutYouden))]:
+        test, bootstrap, observed = self._test, self._bootstrap, self.empirical.correct
+        if not (bootstrap and (s := bootstrap.held_out(test, _next(len(observed)), observed))):
+            return None
+        return HeldOutYouden(s, *_indices(s, bootstrap.study.tests[test].n))
 
 
-def _youden(test: str, marker: Marker, curves: Curves | None) -> Youden:
+def _youden(
+    test: str, marker: Marker, curves: Curves | None, bootstrap: Bootstrap | None
+) -> Youden:
     """The three indices of two groups, which have `curves`, or of three."""
-    rule, n = Rule.of(len(marker.n)), marker.n
-    intervals = [size + 1 for size in n]
     if curves:
         # The two bounds differ by a constant, so they peak together.
-        lower = upper = _farthest_from_the_diagonal(marker, curves, intervals)
-        empirical = _farthest_from_the_diagonal(marker, curves, n)
+        of_bounds = _farthest_from_the_diagonal(marker, curves, [n + 1 for n in marker.n])
+        cuts = [of_bounds, _farthest_from_the_diagonal(marker, curves, marker.n), of_bounds]
     else:
-        lower, empirical, upper = (
-            _searched(test, marker, method)
-            for method in ("npi-youden", "youden", "npi-youden-upper")
-        )
-    return Youden(
-        lower=_peak(lower, equations.intervals(rule, lower.correct).lower, intervals),
-        empirical=_peak(empirical, empirical.correct, n),
-        upper=_peak(upper, equations.intervals(rule, upper.correct).upper, intervals),
+        names = "npi-youden", "youden", "npi-youden-upper"
+        cuts = [_selector(test, marker, name).cuts(_next(3))[0] for name in names]
+    lower, empirical, upper = (
+        Peak(_indices(cut.correct, marker.n)[i], cut.thresholds, cut.correct)
+        for i, cut in enumerate(cuts)
     )
+    return Youden(lower, empirical, upper, test, bootstrap)
 
 
-def _peak(cut: Cut, counts: Sequence[int], out_of: Sequence[int]) -> Peak:
-    """For one future individual, Equation (3) is k / (n + 1)."""
-    total = sum(
-        (Fraction(max(k, 0), size) for k, size in zip(counts, out_of, strict=True)), Fraction(0)
-    )
-    return Peak(total - 1 if len(counts) == 2 else total, cut.thresholds, cut.correct)
+def _indices(correct: Sequence[int], n: Sequence[int]) -> list[Fraction]:
+    """The lower, empirical and upper index. For one individual, Equation (3) is k / (n + 1)."""
+    lower, upper = equations.intervals(Rule.of(len(n)), correct)
+    return [
+        sum(Fraction(max(k, 0), size + extra) for k, size in zip(counts, n, strict=True))
+        - Fraction(len(n) == 2)
+        for counts, extra in ((lower, 1), (correct, 0), (upper, 1))
+    ]
+
+
+def _next(groups: int) -> Criterion:
+    """The criterion that the next individual of each group is diagnosed correctly."""
+    return Criterion((1,) * groups, (1,) * groups)
 
 
 def _farthest_from_the_diagonal(marker: Marker, curves: Curves, out_of: Sequence[int]) -> Cut:
-    """The earliest best threshold of two groups. The curve's corners save a second pass over X."""
+    """What the search would give for two groups. The curve's corners save a second pass over X."""
     (n_x, n_y), (width, height) = marker.n, out_of
     x_up_to = n_x - curves.empirical.edges[::-1]
     y_up_to = np.append(0, n_y - curves.empirical.left[::-1])
-    best = np.argmax(x_up_to * height - y_up_to * width)
+    index = x_up_to * height - y_up_to * width
+    tied = np.flatnonzero(index == index.max())
+    products = x_up_to[tied] * (n_y - y_up_to[tied])
+    tied = tied[products == products.max()]
+    best = tied[methods.middle_optimum(len(tied), lambda i: x_up_to[tied[i]] + y_up_to[tied[i]])]
     return cut_after(marker, Rule.of(2), [(x_up_to.item(best), y_up_to.item(best))])
 
 
-def _searched(test: str, marker: Marker, method: str) -> Cut:
-    ones = (1,) * len(marker.n)
-    selector = fitting.FittedThresholds(
-        test, marker, Rule.of(len(ones)), methods.METHODS[method], arithmetic.ExactArithmetic()
-    )
-    return selector.cuts(Criterion(m=ones, required=ones))[0]
+def _selector(test: str, marker: Marker, method: str) -> fitting.FittedThresholds:
+    rule, exact = Rule.of(len(marker.n)), arithmetic.ExactArithmetic()
+    return fitting.FittedThresholds(test, marker, rule, methods.METHODS[method], exact)
 
 
 @dataclass(frozen=True)
@@ -192,6 +228,7 @@ class AucBounds(Bounded[Fraction], result.HidesInternals):
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
     marker: Marker = field(repr=False, compare=False)
+    bootstrap: Bootstrap | None = field(repr=False, compare=False)
     partial: Annotated[Area | None, optional(record(Area))] = field(default=None, repr=False)
     volumes: Annotated[Volumes | None, optional(record(Volumes))] = field(default=None, repr=False)
     curves: Annotated[Curves | None, optional(record(Curves))] = field(
@@ -201,11 +238,34 @@ class AucBounds(Bounded[Fraction], result.HidesInternals):
     @cached_property
     def youden(self) -> Annotated[Youden, record(Youden)]:
         """The lower, empirical and upper Youden index, with their thresholds."""
-        return _youden(self.test, self.marker, self.curves)
+        return _youden(self.test, self.marker, self.curves, self.bootstrap)
 
 
 @dataclass(frozen=True)
-class AucComparison(Conclusion):
+class AucVerdict(Conclusion):
+    """The conclusion on two tests by an area under their curves.
+
+    Attributes
+    ----------
+    indication : {"strong", "weak", "none"}
+        Strong if one test's lower probability exceeds the other's upper. Weak if, short of that,
+        its lower and its upper probability both exceed the other's.
+    better : str or None
+        The better test, or None if there is no indication.
+    firm : bool or None
+        Whether the better test stays ahead in 97.5% of bootstrap resamples. It is False if there is
+        no indication, and None if nothing was resampled.
+    """
+
+    _is_firm: Callable[[], bool] | None = field(repr=False, compare=False)
+
+    @cached_property
+    def firm(self) -> Firm:
+        return self._is_firm and self.better is not None and self._is_firm()
+
+
+@dataclass(frozen=True)
+class AucComparison(AucVerdict):
     """The conclusion on two tests by their AUC or VUS.
 
     Attributes
@@ -217,12 +277,15 @@ class AucComparison(Conclusion):
         its lower and its upper probability both exceed the other's.
     better : str or None
         The better test, or None if there is no indication.
-    partial : Conclusion or None
+    firm : bool or None
+        Whether the better test stays ahead in 97.5% of bootstrap resamples. It is False if there is
+        no indication, and None if nothing was resampled.
+    partial : AucVerdict or None
         The conclusion by their partial AUC, if a false-positive rate was given.
     """
 
     tests: fields.Pair
-    partial: Annotated[Conclusion | None, optional(record(Conclusion))]
+    partial: Annotated[AucVerdict | None, optional(record(AucVerdict))]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -260,11 +323,31 @@ class Roc(result.Result):
     fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None
     measure: Annotated[Literal["AUC", "VUS"], fields.choice("AUC", "VUS")]
     results: Annotated[tuple[AucBounds, ...], rows(AucBounds)]
+    bootstrap: Annotated[Bootstrap | None, optional(record(Bootstrap))] = None
 
     @cached_property
     def comparisons(self) -> tuple[AucComparison, ...]:
         """An `AucComparison` for each pair of tests."""
-        return tuple(_comparison(a, b) for a, b in combinations(self.results, 2))
+        return tuple(self._compare(a, b) for a, b in combinations(self.results, 2))
+
+    def _compare(self, a: AucBounds, b: AucBounds) -> AucComparison:
+        tests = a.test, b.test
+
+        def verdict(first: Bounds, second: Bounds, fpr: Fraction) -> tuple[Any, ...]:
+            found = conclusion(tests, first, second)
+            better, worse = tests if found.better == a.test else tests[::-1]
+            is_firm = self._areas and partial(self._areas.is_firm, better, worse, fpr)
+            return found.indication, found.better, is_firm
+
+        part = None
+        if self.fpr and a.partial and b.partial:
+            part = AucVerdict(*verdict(a.partial.bounds, b.partial.bounds, self.fpr))
+        indication, better, is_firm = verdict(a.bounds, b.bounds, Fraction(1))
+        return AucComparison(indication, better, is_firm, tests, part)
+
+    @cached_property
+    def _areas(self) -> ResampledAreas | None:
+        return ResampledAreas(self.bootstrap) if self.bootstrap else None
 
     @property
     def stored_comparisons(
@@ -304,6 +387,9 @@ def roc(
     fpr: parsing.Number | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
+    held_out: bool = True,
+    resample: int | None = None,
+    seed: int | None = None,
 ) -> Roc:
     """Give each test's lower, upper and empirical AUC for two groups, or VUS for three.
 
@@ -313,7 +399,7 @@ def roc(
         A study, or each test's results as for `study`.
     fpr : number, optional
         Also give the partial AUC, over the false-positive rates from 0 to this one.
-    groups, decreasing
+    groups, decreasing, held_out, resample, seed
         As for `compare`.
 
     Returns
@@ -342,10 +428,16 @@ def roc(
     if len(study.groups) > 3:
         raise InputError(f"ROC bounds need 2 or 3 groups, not {len(study.groups)}")
     rate = None if fpr is None else _rate(fpr, study)
-    results = tuple(_auc_bounds(test, study.marker(test), rate) for test in study.tests)
+    selectors = [_selector(test, study.marker(test), "youden") for test in study.tests]
+    count = len(study.groups)
+    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
+        study, Rule.of(count), selectors, dict.fromkeys(study.tests, (_next(count),)), pairs=0
+    )
+    results = tuple(_auc_bounds(test, study.marker(test), rate, bootstrap) for test in study.tests)
     return Roc(
         study=study,
-        notes=(*study.notes, *_direction_notes(study, results)),
+        notes=(*study.notes, *_direction_notes(study, results), *notes),
+        bootstrap=bootstrap,
         fpr=rate,
         measure="AUC" if len(study.groups) == 2 else "VUS",
         results=results,
@@ -359,15 +451,19 @@ def _rate(fpr: parsing.Number, study: Study) -> Fraction:
     return parsing.proportion(fpr, "the false-positive rate")
 
 
-def _auc_bounds(test: str, marker: Marker, fpr: Fraction | None) -> AucBounds:
+def _auc_bounds(
+    test: str, marker: Marker, fpr: Fraction | None, bootstrap: Bootstrap | None
+) -> AucBounds:
     if len(marker.n) == 3:
         seven = volumes(*marker.samples)
         bounds = Bounds(seven.lower, seven.upper)
-        return AucBounds(test, marker.n, seven.empirical, bounds, marker, volumes=seven)
+        return AucBounds(test, marker.n, seven.empirical, bounds, marker, bootstrap, volumes=seven)
     found = curves(*marker.samples)
     whole = _area(found, Fraction(1))
-    partial = None if fpr is None else _area(found, fpr)
-    return AucBounds(test, marker.n, whole.empirical, whole.bounds, marker, partial, curves=found)
+    part = None if fpr is None else _area(found, fpr)
+    return AucBounds(
+        test, marker.n, whole.empirical, whole.bounds, marker, bootstrap, part, curves=found
+    )
 
 
 def _area(found: Curves, fpr: Fraction) -> Area:
@@ -379,12 +475,3 @@ def _direction_notes(study: Study, results: Sequence[AucBounds]) -> list[str]:
     if len(study.groups) == 3:
         return plan.direction_notes(study)
     return [note for r in results for note in plan.direction_note(study, r.test, r.empirical)]
-
-
-def _comparison(a: AucBounds, b: AucBounds) -> AucComparison:
-    tests = a.test, b.test
-    whole = conclusion(tests, a.bounds, b.bounds)
-    partial = (
-        conclusion(tests, a.partial.bounds, b.partial.bounds) if a.partial and b.partial else None
-    )
-    return AucComparison(whole.indication, whole.better, tests, partial)

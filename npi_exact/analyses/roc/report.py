@@ -12,39 +12,62 @@ from npi_exact.report.document import Document, Heading, NumericCell, Paragraph,
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.roc.mathematics import Area, AucBounds, Peak, Roc
+    from npi_exact.analyses.roc.mathematics import Area, AucBounds, AucVerdict, Peak, Roc
 
 _ENDS = ("lower", "empirical", "upper")
 _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
 
 
 def describe(result: Roc, style: Style) -> Document:
-    opening = phrases.study_sentences(result.study)
-    if falling := result.study.decreasing:
-        opening.append(f"Decreasing: {phrases.series(falling)}.")
     measure = f"{result.measure}: the probability that the groups' next results are in order."
-    pairs = result.comparisons if len(result.results) <= limits.TESTS_IN_PAIRS else None
+    pairs = result.comparisons if len(result.results) <= limits.TESTS_IN_PAIRS else ()
     document: Document = [
-        *map(Paragraph, [*opening, measure]),
+        *map(Paragraph, _answer(result, style)),
         Table.of([_row(r, style) for r in result.results], f"NPI bounds on the {measure}"),
-        *_verdicts({c.tests: c for c in pairs or ()}),
+        *_verdicts({c.tests: c for c in pairs}),
     ]
-    if pairs is None:
-        best = performance.unbeaten({r.test: r.bounds for r in result.results})
-        document.append(Paragraph(f"Beaten by no other test: {phrases.series(best)}."))
     if result.fpr:
         rate = number_text(result.fpr)
         document += [
             Heading(f"Partial AUC, over false-positive rates up to {rate}"),
             Table.of([_area_row(r.test, r.partial, style) for r in result.results if r.partial]),
-            *_verdicts({c.tests: c.partial for c in pairs or () if c.partial}),
+            *_verdicts({c.tests: c.partial for c in pairs if c.partial}),
         ]
-    return [
-        *document,
+    rows = [row for r in result.results for row in _youden_rows(r, style)]
+    document += [
         Heading("Youden's index"),
         Paragraph(_youden_sentence(result)),
-        Table.of([row for r in result.results for row in _youden_rows(r, style)]),
+        Table.of(rows, phrases.with_key("Youden's index.", rows)),
     ]
+    methods = phrases.study_sentences(result.study)
+    if falling := result.study.decreasing:
+        methods.append(f"Decreasing: {phrases.series(falling)}.")
+    return document + phrases.closing([*methods, measure], result.bootstrap, len(result.results) > 1)
+
+
+def _answer(result: Roc, style: Style) -> list[str]:
+    by_test = {row.test: row for row in result.results}
+    first, *level = performance.unbeaten({row.test: row.bounds for row in result.results})
+    best, others = by_test[first], [row for row in result.results if row.test != first]
+    sentences = []
+    if level:
+        sentences.append(f"{phrases.some([first, *level])} share the lead by the {result.measure}.")
+    elif others:
+        firm = all(result._compare(best, row).firm for row in others) if result.bootstrap else None
+        sentences.append(f"{first} is the best test by the {result.measure}.")
+        sentences.append(phrases.firmness(firm))
+    sentences.append(
+        f"The {result.measure} of {first} is {phrases.between(best, style)} (NPI bounds), and"
+        f" {style.for_people(best.empirical)} as observed."
+    )
+    peak, held_out = best.youden.empirical, best.youden.held_out
+    youden = f"Its Youden index is {cells(peak, style, 'index')['Index']}"
+    youden += phrases.at_thresholds(peak.thresholds)
+    if held_out:
+        youden += f"; on new people, expect {cells(held_out, style, 'empirical')['Empirical']} (held out)."
+    else:
+        youden += ", not corrected for optimism."
+    return [" ".join(sentences), youden]
 
 
 def _row(result: AucBounds, style: Style) -> dict[str, str]:
@@ -58,13 +81,13 @@ def _area_row(test: str, area: AucBounds | Area, style: Style) -> dict[str, str]
     return {"Test": test} | order | cells(area, style, "bounds", "empirical")
 
 
-def _verdicts(conclusions: Mapping[tuple[str, str], performance.Conclusion]) -> Iterator[Paragraph]:
+def _verdicts(conclusions: Mapping[tuple[str, str], AucVerdict]) -> Iterator[Paragraph]:
     for (a, b), found in conclusions.items():
         if found.better is None:
             yield Paragraph(f"No indication between {a} and {b}.")
         else:
             worse = b if found.better == a else a
-            yield Paragraph(f"{found.better} better than {worse}: {found.indication}.")
+            yield Paragraph(f"{found.better} better than {worse}: {phrases.verdict_word(found)}.")
 
 
 def _youden_sentence(result: Roc) -> str:
@@ -73,7 +96,8 @@ def _youden_sentence(result: Roc) -> str:
         index = "sum of the three groups' chances of a correct diagnosis"
     mirrored = " (at or above, for a decreasing test)" if result.study.decreasing else ""
     return (
-        f"The largest {index}. It is optimistic, as these data chose the thresholds. A value at"
+        f"The largest {index}. Unless starred it is optimistic, as these data chose the thresholds."
+        f" A value at"
         f" or below a threshold{mirrored} goes to the earlier group."
     )
 
@@ -89,6 +113,10 @@ def _youden_rows(result: AucBounds, style: Style) -> list[dict[str, str]]:
             **dict.fromkeys(map(str.title, _ENDS), NumericCell("")),
         }
         rows.setdefault(peak.thresholds, blank)[end.title()] = cells(peak, style, "index")["Index"]
+    if held_out := result.youden.held_out:
+        for row in rows.values():
+            corrected = cells(held_out, style, "empirical")["Empirical"]
+            row["Empirical*"] = corrected if row["Empirical"] else NumericCell()
     return list(rows.values())
 
 
@@ -113,7 +141,8 @@ def records(result: Roc, style: Style) -> list[Json]:
             )
         for end, peak in _peaks(r).items():
             row |= _named(f"youden_{end}", columns(peak, style, "index", "thresholds", "correct"))
-        found.append(row)
+        held_out = phrases.held_out_columns(r.youden.held_out, style, "correct", *_ENDS)
+        found.append(row | _named("youden", held_out))
     return found
 
 
@@ -121,13 +150,17 @@ def _area_columns(area: AucBounds | Area, style: Style) -> Json:
     return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
 
 
-def _indications(test: str, conclusions: Mapping[tuple[str, str], performance.Conclusion]) -> Json:
+def _indications(test: str, conclusions: Mapping[tuple[str, str], AucVerdict]) -> Json:
     """A test's indication over every test, as `over_CK` and so on."""
     over = {f"over_{name}": "none" for pair in conclusions for name in pair}
+    is_resampled = any(found.firm is not None for found in conclusions.values())
+    firm = {f"firm_{name}": False for name in over if is_resampled}
     for (a, b), found in conclusions.items():
         if found.better == test:
             over[f"over_{b if a == test else a}"] = found.indication
-    return over
+            if found.firm:
+                firm[f"firm_over_{b if a == test else a}"] = True
+    return over | firm
 
 
 def _named(prefix: str, row: Json) -> Json:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from npi_exact.analyses.phrases import series, study_sentences
+from npi_exact.analyses import phrases
+from collections.abc import Iterator
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
 from npi_exact.report import document, writers
@@ -12,10 +13,11 @@ from npi_exact.report.fields import Json, Style, cells, columns, numbered
 
 if TYPE_CHECKING:
     from npi_exact.analyses.select.mathematics import Selection, Selections
+_MOST_QUOTED = 4
 
 
 def describe(result: Selections, style: Style) -> document.Document:
-    opening = [*study_sentences(result.study), *_event_sentences(result)]
+    opening = [*phrases.study_sentences(result.study), *_event_sentences(result)]
     for side, cuts in (("below", result.cut_below), ("above", result.cut_above)):
         if any(cuts):
             opening.append(
@@ -29,7 +31,25 @@ def describe(result: Selections, style: Style) -> document.Document:
         for r in result.results
     ]
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
-    return [*map(document.Paragraph, opening), document.Table.of(rows, caption)]
+    answer = map(document.Paragraph, _answer(result, style))
+    return [*answer, document.Table.of(rows, caption), *phrases.closing(opening, None)]
+
+
+def _answer(result: Selections, style: Style) -> Iterator[str]:
+    """For the first few tests, the likeliest winner at the last m and its middle rank."""
+    m = result.results[-1].m
+    ranks = sorted({row.rank for row in result.results if row.m == m})
+    rank = ranks[(len(ranks) - 1) // 2]
+    basis = "next result" if m == 1 else f"result of rank {rank} among the next {m}"
+    for test in list(result.study.tests)[:_MOST_QUOTED]:
+        rows = [row for row in result.results if (row.test, row.m, row.rank) == (test, m, rank)]
+        best = max(rows, key=lambda row: (row.lower, row.upper))
+        names = phrases.series(best.subset)
+        who = f"the likeliest to win is {names}" if len(rows) > 1 else f"the subset is {names}"
+        yield (
+            f"By the {best.best} {test}, taking each group's {basis}, {who}. The probability that"
+            f" {event_phrase(best)} is {phrases.between(best, style)}."
+        )
 
 
 def event_phrase(row: Selection) -> str:
@@ -45,7 +65,7 @@ def _event_sentences(result: Selections) -> list[str]:
     smallest = [test for test in best if best[test] == "smallest"]
     wins = "the smallest wins" if smallest else "the largest wins"
     if 0 < len(smallest) < len(best):
-        wins = f"the largest wins, but for {series(smallest)} (decreasing) the smallest"
+        wins = f"the largest wins, but for {phrases.series(smallest)} (decreasing) the smallest"
     return [
         f"Groups compete by one of m future results, ranked from the smallest, and {wins}.",
         f"Event: {event_phrase(result.results[0])}. Ties count against the lower probability and"
@@ -57,7 +77,7 @@ def _cuts(result: Selections, cuts: Cuts) -> str:
     if all(cut == cuts[0] for cut in cuts):
         return str(cuts[0])
     groups = result.study.groups
-    return series([f"{cut} in {name}" for cut, name in zip(cuts, groups, strict=True) if cut])
+    return phrases.series([f"{cut} in {name}" for cut, name in zip(cuts, groups, strict=True) if cut])
 
 
 def _cell(cut: Reading | None) -> str | None:

@@ -29,5 +29,6 @@ diagnoses than the second among the future individuals, or at least as many.
         Option("weights", "the weight of each group, as 2,1 (default: equal)", "NUMBERS"),
         Option("independent", "take the tests as independent, even on the same people"),
         Option("proportions", "only to choose NPI thresholds, as 0.5,0.7", "SHARES"),
+        *options.RESAMPLING,
     ),
 )

@@ -5,13 +5,18 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, combinations
+from operator import mul
 from typing import Annotated, Any
 
+import numpy as np
+
 from npi_exact import limits
-from npi_exact.analyses.performance import Classification
+from npi_exact.analyses.bootstrap import BootstrapOptions
+from npi_exact.analyses.performance import Classification, Firm, tie_notes
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
     PlannedResult,
@@ -19,12 +24,13 @@ from npi_exact.analyses.plan import (
     ThresholdsByTest,
     make_plan,
 )
+from npi_exact.analyses.result import HidesInternals
 from npi_exact.analyses.totals import report
 from npi_exact.core import bounds, criterion, equations, parsing
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, listed, option_context
+from npi_exact.errors import InputError, listed, option, option_context
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.classifying import discordance
@@ -33,7 +39,25 @@ _OnlyOne = Annotated[tuple[int, ...] | None, fields.optional(fields.COUNTS)]
 
 
 @dataclass(frozen=True)
-class Lead:
+class HeldOutLead:
+    """A `Lead` with the counts corrected for their optimism, as the bootstrap estimates it.
+
+    Attributes
+    ----------
+    greater, at_least : Bounds
+        The bounds on the first test's total being greater than the second's, or at least as great.
+    only_first, only_second : tuple of int or None
+        With paired bounds, the corrected counts of people whom only that test classifies correctly.
+    """
+
+    greater: Annotated[bounds.Bounds, fields.BOUNDS]
+    at_least: Annotated[bounds.Bounds, fields.BOUNDS]
+    only_first: _OnlyOne
+    only_second: _OnlyOne
+
+
+@dataclass(frozen=True)
+class Lead(HidesInternals):
     """Bounds on one test's weighted total of correct diagnoses exceeding another's.
 
     Attributes
@@ -48,14 +72,67 @@ class Lead:
         The bounds on its being at least as great.
     only_first, only_second : tuple of int or None
         With paired bounds, the people of each group whom only that test classified correctly.
+    better : str or None
+        The test with the larger weighted total at the observed proportions, if they differ.
+    firm : bool or None
+        Whether that test stays ahead in 97.5% of bootstrap resamples, once corrected for optimism.
+        None if nothing was resampled.
+    held_out : HeldOutLead or None
+        The held-out bounds, if either test's thresholds were fitted and the study was resampled.
     """
 
     tests: fields.Pair
     m: fields.FutureSizes
     greater: Annotated[bounds.Bounds, fields.BOUNDS]
     at_least: Annotated[bounds.Bounds, fields.BOUNDS]
+    _rows: tuple[Classification, Classification] = field(repr=False, compare=False)
+    _weights: Sequence[int] = field(repr=False, compare=False)
     only_first: _OnlyOne = None
     only_second: _OnlyOne = None
+
+    @property
+    def better(self) -> Annotated[str | None, fields.optional(fields.TEXT)]:
+        first, second = (sum(map(mul, self._worth(row), row.correct)) for row in self._rows)
+        return None if first == second else self.tests[first < second]
+
+    @cached_property
+    def firm(self) -> Firm:
+        better, worse = self._rows if self.better == self.tests[0] else self._rows[::-1]
+        if (bootstrap := better.bootstrap) is None:
+            return None
+
+        def total(row: Classification, unseen: Any) -> Any:
+            counts = bootstrap.replicates(row.test, row.criterion).corrected - unseen
+            return (counts * np.array(self._worth(row), dtype=float)).sum(axis=1)
+
+        leads = total(better, bootstrap.unseen) - total(worse, 0)
+        return self.better is not None and bootstrap.stays_ahead(leads)
+
+    @cached_property
+    def held_out(
+        self,
+    ) -> Annotated[HeldOutLead | None, fields.optional(fields.record(HeldOutLead))]:
+        a, b = self._rows
+        if not (a.bootstrap and a.bootstrap.fits(*self.tests)):
+            return None
+        groups: Sequence[Paired | Independent]
+        alone: Sequence[Any] = None, None
+        if self.only_first and self.only_second:
+            observed = self.only_first, self.only_second
+            alone = a.bootstrap.held_out_discordance(self.tests, a.criterion, observed)
+            groups = list(map(Paired, a.n, *alone))
+        else:
+            corrected = (replace(row, correct=(row.held_out or row).correct) for row in (a, b))
+            groups = _independent(a.bootstrap.rule, *corrected)
+        greater, at_least = lead_bounds(groups, self.m, self._weights, margins=(1, 0))
+        return HeldOutLead(greater, at_least, *alone)
+
+    def _worth(self, row: Classification) -> list[Fraction]:
+        """What one correct observation of each group adds to the expected total, up to a factor."""
+        most = max(self._weights)
+        return [
+            Fraction(w * m, n * most) for w, m, n in zip(self._weights, self.m, row.n, strict=True)
+        ]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -121,6 +198,9 @@ def totals(
     inside: str | None = None,
     groups: Names | None = None,
     decreasing: Names = (),
+    held_out: bool = True,
+    resample: int | None = None,
+    seed: int | None = None,
 ) -> Totals:
     """Compare tests by their weighted totals of correct diagnoses among future individuals.
 
@@ -138,7 +218,7 @@ def totals(
         As for `compare`. They serve only to choose NPI thresholds.
     thresholds : ThresholdMethod, optional
         As for `compare`. The default is `"youden"`, or `"lower"` if `proportions` are given.
-    at, inside, groups, decreasing
+    at, inside, groups, decreasing, held_out, resample, seed
         As for `compare`.
 
     Returns
@@ -174,27 +254,30 @@ def totals(
     n = max(test.n for test in study.tests.values())
     limits.check_totals_size(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
 
-    by_test = []
-    for selector in plan.selectors(plan.checked_arithmetic()):
-        row = []
-        for sizes in plan.m:
-            cut, *_ = selector.cuts(criterion.Criterion.of(sizes, shares) if shares else None)
-            row.append(
-                Classification(
-                    selector.test, selector.n, sizes, selector.method, cut.correct, cut.thresholds
-                )
-            )
-        by_test.append(row)
-    by_pair = [both for a, b in combinations(by_test, 2) for both in zip(a, b, strict=True)]
+    selectors = plan.selectors(plan.checked_arithmetic())
+    if shares is None and any(selector.needs_criterion for selector in selectors):
+        raise InputError(f"thresholds by {plan.thresholds!r} need {option('proportions')}")
+    criteria = [criterion.Criterion.of(sizes, shares or [Fraction(1)] * count) for sizes in plan.m]
     paired = study.paired and not independent
+    person_by_person = pairs * (len(criteria) if shares else 1) if paired else 0
+    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
+        study, plan.rule, selectors, dict.fromkeys(study.tests, criteria), person_by_person
+    )
+    by_test = [
+        [Classification._of(selector, each, bootstrap) for each in criteria]
+        for selector in selectors
+    ]
+    by_pair = [both for a, b in combinations(by_test, 2) for both in zip(a, b, strict=True)]
+    results = tuple(chain.from_iterable(by_test))
     return Totals(
         study=study,
-        notes=plan.notes,
+        notes=(*plan.notes, *notes, *tie_notes(results)),
+        bootstrap=bootstrap,
         plan=plan,
         weights=rational,
         proportions=shares,
         paired=paired,
-        results=tuple(chain.from_iterable(by_test)),
+        results=results,
         comparisons=tuple(_leads(plan, tracked(by_pair), whole_weights, paired)),
     )
 
@@ -233,4 +316,6 @@ def _leads(
         else:
             groups = _independent(plan.rule, a, b)
         greater, at_least = lead_bounds(groups, a.m, weights, margins=(1, 0))
-        yield Lead((a.test, b.test), a.m, greater, at_least, only_first, only_second)
+        yield Lead(
+            (a.test, b.test), a.m, greater, at_least, (a, b), weights, only_first, only_second
+        )

@@ -9,9 +9,12 @@ from npi_exact.analyses import phrases
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
+from collections import Counter
+from npi_exact.core.bounds import Bounds
+from npi_exact.report.fields import sizes_text
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.totals.mathematics import Totals
+    from npi_exact.analyses.totals.mathematics import Lead, Totals
 
 
 def describe(result: Totals, style: Style) -> Document:
@@ -19,26 +22,76 @@ def describe(result: Totals, style: Style) -> Document:
     criterion = (
         f"Total: the correct diagnoses among m future individuals per group, weighted {weights}."
     )
-    opening = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
-    cuts = []
+    leads = _lead_rows(result, style)
+    caption = f"NPI lower and upper probabilities for the totals of two tests. {criterion}"
+    document: Document = [
+        *map(Paragraph, _answer(result, style)),
+        Table.of(leads, phrases.with_key(caption, leads), across="Event"),
+        Table.of(_threshold_rows(result, style), "The people whom each test classified correctly."),
+        *phrases.tied_thresholds(result.results, style),
+    ]
+    if result.paired and style.layout != "short":
+        discordant = _discordant_rows(result, style)
+        document.append(Table.of(discordant, "The people that only one of two tests got right."))
+    methods = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
+    return document + phrases.closing(methods, result.bootstrap, has_verdicts=True)
+
+
+def _answer(result: Totals, style: Style) -> list[str]:
+    """The test that is ahead for the largest m, and how it fares against its closest rival."""
+    m = max(result.plan.m)
+    leads = [lead for lead in result.comparisons if lead.m == m]
+    wins = Counter(lead.better for lead in leads)
+    best = max(result.study.tests, key=wins.__getitem__)
+    own = [lead for lead in leads if best in lead.tests]
+    level = [test for lead in own if not lead.better for test in lead.tests if test != best]
+    if level:
+        verdict = f"{phrases.some([best, *level])} are level in their weighted totals."
+    else:
+        firm = all(lead.firm for lead in own) if result.bootstrap else None
+        verdict = f"{best} has the largest weighted total of correct diagnoses."
+        verdict += f" {phrases.firmness(firm)}"
+
+    def chances(lead: Lead) -> tuple[Bounds, Bounds]:
+        found = lead.held_out or lead
+        more, fewer = found.greater, found.at_least.complement()
+        return (more, fewer) if lead.tests[0] == best else (fewer, more)
+
+    closest = min(own, key=lambda lead: chances(lead)[0].lower)
+    (rival,), (more, fewer) = set(closest.tests) - {best}, chances(closest)
+    is_fitted = any(phrases.is_fitted(row) for row in result.results if row.test in closest.tests)
+    return [
+        verdict,
+        f"For m = {sizes_text(m)}, the probability that {best} has a larger total than {rival} is"
+        f" {phrases.between(more, style)}, and that it has a smaller one"
+        f" {phrases.between(fewer, style)} ({phrases.basis(bool(closest.held_out), is_fitted)}).",
+    ]
+
+
+def _lead_rows(result: Totals, style: Style) -> list[dict[str, str]]:
+    rows, is_corrected = [], any(lead.held_out for lead in result.comparisons)
+    for lead in result.comparisons:
+        for relation, event in (("more than", "greater"), ("at least", "at_least")):
+            row = {"Event": f" {relation} ".join(lead.tests)} | cells(lead, style, "m", event)
+            held_out = cells(lead.held_out, style, event) if lead.held_out else {}
+            for end in ("Lower", "Upper") if is_corrected else ():
+                row[f"{end}*"] = held_out.get(end, NumericCell())
+            if result.bootstrap:
+                row["Firm lead"] = lead.better if lead.better and lead.firm else "none"
+            rows.append(row)
+    return rows
+
+
+def _threshold_rows(result: Totals, style: Style) -> list[dict[str, str]]:
+    rows = []
     for (test, _), found in groupby(result.results, lambda r: (r.test, r.thresholds)):
         same = list(found)
-        cuts.append(
+        rows.append(
             {"Test": test, "m": NumericCell(phrases.runs([r.m for r in same]))}
             | cells(same[0], style, "thresholds")
             | {"Correct": phrases.counts(same[0].correct, same[0].n)}
         )
-    leads = [
-        {"Event": f" {relation} ".join(lead.tests)} | cells(lead, style, "m", event)
-        for lead in result.comparisons
-        for relation, event in (("more than", "greater"), ("at least", "at_least"))
-    ]
-    tables = [Table.of(cuts, "The people of each group that each test got right.")]
-    if result.paired:
-        discordant = _discordant_rows(result, style)
-        tables.append(Table.of(discordant, "The people that only one of two tests got right."))
-    caption = f"NPI lower and upper probabilities for the totals of two tests. {criterion}"
-    return [*map(Paragraph, opening), *tables, Table.of(leads, caption, across="Event")]
+    return rows
 
 
 def _dependence_sentence(result: Totals) -> str:
@@ -74,6 +127,8 @@ def records(result: Totals, style: Style) -> list[Json]:
             **columns(lead, style, "greater", "at_least"),
             "paired": result.paired,
             **(columns(lead, style, "only_first", "only_second") if result.paired else {}),
+            **(columns(lead, style, "better", "firm") if result.bootstrap else {}),
+            **phrases.held_out_columns(lead.held_out, style, "greater", "at_least"),
         }
         for lead in result.comparisons
     ]

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import performance, phrases, plan
+from npi_exact.analyses import phrases, plan
 from npi_exact.analyses.compare import mathematics, report
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.decimals import number_text
@@ -17,6 +17,7 @@ from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
 from npi_exact.symbolic.derivations.pictures import Diagnosis, SingleGroupRule
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step
 from npi_exact.thresholds.gaps import cut_at
+from collections.abc import Mapping
 
 
 def _derive_one_group(
@@ -25,7 +26,7 @@ def _derive_one_group(
     proportions: Proportions,
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
-    at: plan.ThresholdsByTest | None = None,
+    at: Mapping[str, Any] | None = None,
     **others: object,
 ) -> Derivation:
     for name in others:
@@ -75,15 +76,13 @@ def derive(study: Study, **options: Any) -> Derivation:
         sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))
     for verdict in comparison.comparisons:
         bounds = {test: comparison.performance(test).bounds for test in verdict.tests}
-        steps = *criterion_steps.verdict(bounds, len(study.groups)), *_held_out(verdict)
+        steps = *criterion_steps.verdict(bounds, len(study.groups)), *_firmness(verdict)
         sections.append(Section(" against ".join(bounds), steps))
     opening = (*phrases.plan_sentences(comparison.plan), report.criterion_sentence(comparison))
     return derivation_of(comparison, "Will enough future diagnoses be right?", opening, sections)
 
 
-def _held_out(verdict: performance.Verdict) -> Iterator[Step]:
-    """What the held-out bounds say, if it is something else."""
-    other = verdict.held_out
-    if other and (other.indication, other.better) != (verdict.indication, verdict.better):
-        found = other.better and f"a {other.indication} indication for {other.better}"
-        yield Step(f"The held-out bounds, however, give {found or 'no indication'}.")
+def _firmness(verdict: performance.Verdict) -> Iterator[Step]:
+    if verdict.better and verdict.firm is not None:
+        found = "firm" if verdict.firm else "not firm: chance alone could explain it"
+        yield Step(f"By the bootstrap, this indication is {found}.")

@@ -263,11 +263,11 @@ def optimism_warning(method: str, held_out: AnyBounds | None, seen: Seen) -> Ite
     """The caution that is due where the data chose the thresholds."""
     if method in ("given", "counts"):
         return
-    reason = seen.once("These data also chose the thresholds, and so the bounds flatter a test.")
+    reason = seen.once("These data also chose the thresholds, and so the bounds are optimistic.")
     if held_out:
         how = seen.once(
-            "To allow for that, judge each person at thresholds fitted without them. This is our"
-            " method, and not the paper's."
+            "A bootstrap estimates how many of the correct counts are due to that, and takes them"
+            " off. It is a simulation, and no part of NPI."
         )
         ends = f"{for_people(held_out.lower)} and {for_people(held_out.upper)}"
         reason = paragraph(reason, how, f"The held-out bounds are {ends}.")

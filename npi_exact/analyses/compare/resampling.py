@@ -1,0 +1,179 @@
+"""How the verdicts and the thresholds of a comparison vary over the bootstrap's resamples."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact.analyses.performance import Conclusion, conclusion
+from npi_exact.analyses.plan import make_arithmetic
+from npi_exact.core import equations
+from npi_exact.core.arithmetic import sortable
+from npi_exact.core.criterion import Criterion
+from npi_exact.data.readings import Reading
+from npi_exact.report import fields
+from npi_exact.report.fields import FieldSerializer, each, rows
+from npi_exact.thresholds.gaps import exact_thresholds
+from npi_exact.thresholds.many_samples import distinct
+
+_Readings = Annotated[
+    tuple[Reading, ...], each(FieldSerializer(fields.TEXT.schema, lambda x, _: str(x)))
+]
+_ForEachTest = Annotated[tuple[int, int], fields.COUNTS]
+
+
+@dataclass(frozen=True)
+class VerdictCounts:
+    """How often each verdict on two tests came up among the resamples.
+
+    Attributes
+    ----------
+    tests : tuple of str
+        The names of the two tests.
+    m : tuple of int
+        The number of future individuals in each group.
+    strong, weak : tuple of int
+        The resamples with that indication for each test.
+    none : int
+        Those with no indication.
+    """
+
+    tests: fields.Pair
+    m: fields.FutureSizes
+    strong: _ForEachTest
+    weak: _ForEachTest
+    none: fields.Count
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The spread of a test's thresholds over the resamples.
+
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    m : tuple of int
+        The number of future individuals in each group.
+    low, median, high : tuple of Reading
+        Each threshold's 2.5%, 50% and 97.5% quantile.
+    """
+
+    test: fields.Text
+    m: fields.FutureSizes
+    low: _Readings
+    median: _Readings
+    high: _Readings
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """A bootstrap of a comparison, which is a simulation.
+
+    Attributes
+    ----------
+    resamples, seed : int
+        The number of resamples, and their seed.
+    verdicts : tuple of VerdictCounts
+        One for each pair of tests and m.
+    thresholds : tuple of Spread
+        One for each fitted test and m.
+    """
+
+    resamples: fields.Count
+    seed: fields.Count
+    verdicts: Annotated[tuple[VerdictCounts, ...], rows(VerdictCounts)]
+    thresholds: Annotated[tuple[Spread, ...], rows(Spread)]
+
+
+class _Places(NamedTuple):
+    """Where a lower and an upper probability stand among all of one criterion."""
+
+    lower: int
+    upper: int
+
+
+def summarise(bootstrap: Bootstrap, pairs: Sequence[tuple[str, str]]) -> Resampling:
+    criteria = next(iter(bootstrap.criteria.values()))
+    places = [_places(bootstrap, criterion) for criterion in criteria]
+    verdicts = [
+        _count(tests, criterion.m, *(own[test] for test in tests))
+        for tests in pairs
+        for criterion, own in zip(criteria, places, strict=True)
+    ]
+    spreads = [spread for test in bootstrap.study.tests for spread in _spreads(bootstrap, test)]
+    return Resampling(bootstrap.resamples, bootstrap.seed, tuple(verdicts), tuple(spreads))
+
+
+def _places(bootstrap: Bootstrap, criterion: Criterion) -> dict[str, list[_Places]]:
+    """Each test's bounds in each resample, as small integers that compare as the bounds do."""
+    arithmetic = make_arithmetic("exact")
+
+    @cache
+    def bounds(n: tuple[int, ...], counts: tuple[int, ...]) -> tuple[object, object]:
+        found = equations.bounds(
+            equations.intervals(bootstrap.rule, counts), n, criterion, arithmetic
+        )
+        return sortable(found.lower), sortable(found.upper)
+
+    by_test = {}
+    for test in bootstrap.study.tests:
+        counts, which = distinct(bootstrap.replicates(test, criterion).correct.T)
+        by_test[test] = (
+            [bounds(bootstrap.study.tests[test].n, own) for own in counts],
+            which.tolist(),
+        )
+    values = sorted({p for own, _ in by_test.values() for ends in own for p in ends})  # type: ignore[type-var]
+    place = {p: i for i, p in enumerate(values)}
+    places = {}
+    for test, (own, rows_own) in by_test.items():
+        ranked = [_Places(place[lower], place[upper]) for lower, upper in own]
+        places[test] = [ranked[i] for i in rows_own]
+    return places
+
+
+def _count(
+    tests: tuple[str, str], m: tuple[int, ...], a: list[_Places], b: list[_Places]
+) -> VerdictCounts:
+    seen = Counter(map(conclusion, [tests] * len(a), a, b))
+    first, second = tests
+    return VerdictCounts(
+        tests,
+        m,
+        strong=(seen[Conclusion("strong", first)], seen[Conclusion("strong", second)]),
+        weak=(seen[Conclusion("weak", first)], seen[Conclusion("weak", second)]),
+        none=seen[Conclusion("none", None)],
+    )
+
+
+def _spreads(bootstrap: Bootstrap, test: str) -> Iterator[Spread]:
+    marker, keys = bootstrap.study.marker(test), bootstrap.values[test]
+
+    @cache
+    def values(*gaps: tuple[float, ...]) -> list[Reading]:
+        low, high = ([x if math.isinf(x) else keys[int(x)] for x in ranks] for ranks in gaps)
+        return [threshold.value for threshold in exact_thresholds(marker, low, high)]
+
+    for criterion in bootstrap.criteria[test]:
+        if fits := bootstrap.replicates(test, criterion).fits:
+            ends = (map(tuple, ranks.tolist()) for ranks in (fits.low, fits.high))
+            gaps = Counter(zip(*ends, strict=True))
+            by_threshold = zip(*(values(*gap) for gap in gaps), strict=True)
+            points = (_quantiles(own, list(gaps.values())) for own in by_threshold)
+            yield Spread(test, criterion.m, *zip(*points, strict=True))
+
+
+def _quantiles(values: Sequence[Reading], times: Sequence[int]) -> list[Reading]:
+    """The values with a fortieth of all below, half below, and a fortieth above."""
+    ordered = sorted(
+        zip(values, times, strict=True), key=lambda pair: (pair[0].number, pair[0].side)
+    )
+    totals = np.cumsum([count for _, count in ordered])
+    last = totals[-1] - 1
+    ranks = totals[-1] // 40, last // 2, last - totals[-1] // 40
+    return [ordered[i][0] for i in totals.searchsorted(ranks, "right")]
