@@ -1,18 +1,13 @@
-"""LaTeX, as a part of a manuscript. Captioned tables float, with the sentences as their notes.
-
-The page's size is not known here, so `floats.tex` has TeX itself make each one fit.
-"""
+"""A report as plain LaTeX for a manuscript: paragraphs, run-in headings and booktabs floats."""
 
 import math
 import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
+from itertools import count, groupby, zip_longest
 from operator import itemgetter
-from pathlib import Path
 
 from npi_exact.report import document as doc
 from npi_exact.report.document import Aside, Document, Heading, Paragraph, ProbabilityCell, Table
@@ -35,15 +30,12 @@ _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 _ROWS_PER_PAGE = 30
 _LONGEST_CELL = 25
-# In characters, with two between columns. So many fit LaTeX's narrowest page in its script size.
-_ROOM = 100
-# Where graphicx is loaded, a table that is too wide shrinks to fit.
-_IN_PLACE = r"""\begin{center}\small\providecommand{\resizebox}[3]{#3}
-\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
-%s}
-\end{center}"""
-_LETTERS_PER_LINE, _LINES_PER_FLOAT, _LINES_PER_PAGE = 60, 47, 40
+# In characters, with two between columns. So many stay legible on a page, and in half of one.
+_PAGE_WIDTH, _COLUMN_WIDTH = 100, 55
 _MOST_WAITING_FLOATS = 12
+_SMALL = r"\small\setlength{\tabcolsep}{4pt}"
+# The page's size is not known here, so a table that is too wide for it shrinks.
+_SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
 def escape_latex(text: str) -> str:
@@ -102,11 +94,15 @@ def _long_number(name: str, text: str) -> str:
     return f"{{\\raggedright ${name}$ = {digits}\\par}}"
 
 
+def _widths(table: Table) -> list[int]:
+    widths = [max(map(len, (column.heading, *column.cells))) for column in table.columns]
+    return doc.widened(widths, table.over, len)
+
+
 def _split(table: Table) -> Iterator[Table]:
     """The table in parts that each fit a page."""
     columns = table.columns
-    widths = [max(map(len, (column.heading, *column.cells))) for column in columns]
-    for places in doc.split_columns(table, doc.widened(widths, table.over, len), _ROOM):
+    for places in doc.split_columns(table, _widths(table), _PAGE_WIDTH):
         narrow = table.with_columns([columns[place] for place in places])
         yield from (narrow._replace(rows=rows) for rows in _pages(narrow))
 
@@ -126,14 +122,14 @@ def _pages(table: Table) -> list[Sequence[Sequence[str]]]:
 
 
 def _tabular(table: Table) -> str:
-    lines = [rf"\begin{{tabular}}{{{table.align}}}", r"\toprule"]
+    lines = [_SHRINK, rf"\begin{{tabular}}{{{table.align}}}", r"\toprule"]
     if table.over:
         spans = doc.spans(table.over)
         cells = (rf"\multicolumn{{{len(at)}}}{{c}}{{{escape_latex(text)}}}" for text, at in spans)
         rules = (rf"\cmidrule(lr){{{at[0] + 1}-{at[-1] + 1}}}" for text, at in spans if text)
         lines += [" & ".join(cells) + r" \\", " ".join(rules)]
     header, *rows = (" & ".join(map(_cell, row)) + r" \\" for row in (table.header, *table.rows))
-    return "\n".join([*lines, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"])
+    return "\n".join([*lines, header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}}"])
 
 
 def _cell(text: str) -> str:
@@ -142,111 +138,58 @@ def _cell(text: str) -> str:
     return "$m$" if text == "m" else escape_latex(text)
 
 
-@dataclass
-class _Float:
-    """A table, or a part that continues one, with the notes under it."""
+def _table(table: Table, float_numbers: Iterator[int]) -> Iterator[str]:
+    """A float for each part. A table without a caption stays where it is."""
+    caption = rf"\caption{{{escape_latex(table.caption)}}}"
+    if table.label:
+        caption += f"\n\\label{{{table.label}}}"
+    for part in _split(table):
+        if not table.caption:
+            yield "\n".join([r"\begin{center}", _SMALL, _tabular(part), r"\end{center}"])
+            continue
+        is_wide = sum(width + doc.GAP for width in _widths(part)) - doc.GAP > _COLUMN_WIDTH
+        name = "table*" if is_wide else "table"
+        lines = [r"\centering", caption, r"\smallskip" + _SMALL, _tabular(part)]
+        yield "\n".join([rf"\begin{{{name}}}[!htbp]", *lines, rf"\end{{{name}}}"])
+        caption = r"\tablename~\thetable\ (continued)\par"
+        # Or else LaTeX stops with "Too many unprocessed floats".
+        if next(float_numbers) % _MOST_WAITING_FLOATS == 0:
+            yield r"\clearpage"
 
-    label: str = ""
-    caption: str = ""
-    part: Table | None = None
-    notes: list[str] = field(default_factory=list)
 
-    @property
-    def lines(self) -> int:
-        """About how many it takes in a narrow column."""
-        rows = len(self.part.rows) + 4 if self.part else 1
-        return rows + sum(map(len, (self.caption, *self.notes))) // _LETTERS_PER_LINE
+def _heading(text: str, following: doc.Block | None) -> str:
+    """With no text of its own to run into, it would take the manuscript's next paragraph."""
+    heading = rf"\paragraph*{{{escape_latex(text)}}}"
+    if isinstance(following, Table) and following.label:
+        return rf"{heading} See \tablename~\ref{{{following.label}}}."
+    return heading if type(following) is Paragraph else heading + r"\mbox{}"
 
-    def __str__(self) -> str:
-        table = _tabular(self.part) if self.part else ""
-        arguments = (self.label, escape_latex(self.caption), table, "\n".join(self.notes))
-        return r"\npitable" + "%\n".join(f"{{{argument}}}" for argument in arguments)
+
+def _lines(text: str, prefix: str = "") -> str:
+    """A sentence that lists a panel's tests can be longer than the lines that TeX reads."""
+    lines = textwrap.wrap(text, 1000, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(prefix + line for line in lines)
+
+
+def _pieces(document: Document) -> Iterator[str]:
+    long_numbers: dict[str, str] = {}
+    float_numbers = count(1)
+    for block, following in zip_longest(document, document[1:]):
+        match block:
+            case Heading(text):
+                yield _heading(text, following)
+            case Aside(text):
+                yield _lines(printable(text), "% ")
+            case Paragraph(text):
+                yield _lines(escape_latex(text).replace(" = ", "~=~"))
+            case Table():
+                yield from _table(_without_long_numbers(block, long_numbers), float_numbers)
+    yield from (_long_number(name, digits) for digits, name in long_numbers.items())
 
 
 def to_latex(document: Document) -> str:
-    long_numbers: dict[str, str] = {}
-    document = [
-        _without_long_numbers(block, long_numbers) if isinstance(block, Table) else block
-        for block in document
-    ]
-    if any(isinstance(block, Table) and block.caption for block in document):
-        macros = Path(__file__).with_name("floats.tex").read_text("ascii")
-        asides = (f"% {printable(block.text)}" for block in document if isinstance(block, Aside))
-        pieces = [macros, *_paged(_floats(document)), *asides]
-    else:
-        pieces = list(map(_in_place, document))
-    pieces += (_long_number(name, digits) for digits, name in long_numbers.items())
-    return "% Needs \\usepackage{booktabs, graphicx}.\n" + "\n".join(pieces) + "\n\\par\n"
-
-
-def _in_place(block: doc.Block) -> str:
-    match block:
-        case Heading(text):
-            return f"\\subsection*{{{escape_latex(text)}}}"
-        case Paragraph(text):
-            return f"\\noindent {escape_latex(text)}\\par"
-        case Table():
-            return "\n".join(_IN_PLACE % _tabular(part) for part in _split(block))
-
-
-def _floats(document: Document) -> list[_Float]:
-    """Sentences go under the first table of their section, or else under the last one so far."""
-    floats: list[_Float] = []
-    waiting: list[str] = []
-    for section in _sections(document):
-        start = len(floats)
-        for table in (block for block in section if isinstance(block, Table)):
-            first, *rest = _split(table)
-            floats.append(_Float(table.label, table.caption, first))
-            floats += (_Float(part=part) for part in rest)
-        waiting += _notes(section, is_captioned=len(floats) > start)
-        if floats:
-            _annotate(floats, min(start, len(floats) - 1), waiting)
-            waiting = []
-    return floats
-
-
-def _sections(document: Document) -> list[Document]:
-    sections: list[Document] = [[]]
-    for block in document:
-        if isinstance(block, Heading):
-            sections.append([])
-        sections[-1].append(block)
-    return sections
-
-
-def _notes(section: Document, is_captioned: bool) -> Iterator[str]:
-    for block in section:
-        if isinstance(block, Heading) and not is_captioned:
-            yield rf"\par\emph{{{escape_latex(block.text)}.}}"
-        elif type(block) is Paragraph:
-            if block.text.startswith("Note: "):
-                yield r"\par"
-            # In chunks, as a sentence that lists a panel's tests may take pages.
-            chunks = textwrap.wrap(printable(block.text), 600, break_on_hyphens=False)
-            yield from (escape_latex(text).replace(" = ", "~=~") for text in chunks)
-
-
-def _annotate(floats: list[_Float], place: int, notes: Sequence[str]) -> None:
-    """Notes that would not fit a page with their table go on after it."""
-    for index, note in enumerate(notes):
-        # A section's notes start together or not at all.
-        ahead = note if index or not floats[place].part else " ".join(notes)
-        if floats[place].lines + len(ahead) // _LETTERS_PER_LINE > _LINES_PER_FLOAT:
-            place += 1
-            if place == len(floats) or floats[place].label:
-                floats.insert(place, _Float())
-        floats[place].notes.append(note)
-
-
-def _paged(floats: Sequence[_Float]) -> Iterator[str]:
-    """The floats, with a page break where one is full, and flushed before too many wait."""
-    lines = 0
-    for count, part in enumerate(floats, 1):
-        if lines and lines + part.lines > _LINES_PER_PAGE:
-            yield r"\npibreak"
-            lines = 0
-        lines += part.lines
-        yield str(part)
-        if count % _MOST_WAITING_FLOATS == 0:
-            yield r"\npiflush"
+    body = "\n\n".join(_pieces(document))
+    if any(type(block) is Paragraph for block in document):
+        # Names and numbers cannot be hyphenated, and would run over the edge of a narrow column.
+        body = f"\\begin{{sloppypar}}\n{body}\n\\end{{sloppypar}}"
+    return f"% Needs \\usepackage{{booktabs, graphicx}}.\n{body}\n"

@@ -180,7 +180,7 @@ def test_fractions_too_long_for_str():
 def test_latex_compiles(tmp_path):
     tables = [result.render("latex") for result in RESULTS.values()]
     tables.append(long_result().render("latex", exact=True))
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    preamble = r"\documentclass{article}\usepackage{booktabs, graphicx}\begin{document}"
     (tmp_path / "a.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]))
     run = subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout[-500:]

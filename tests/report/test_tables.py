@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 import npi_exact as npi
-from npi_exact.report.document import NumericCell, Table
+from npi_exact.report.document import Aside, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.latex import to_latex
 from npi_exact.report.text import to_text
 
 COUNTS = npi.from_counts({"A": ["4/4", "3/4"], "B": ["2/4", "1/4"]}, groups=["well", "ill"])
@@ -22,10 +23,10 @@ def markdown_rows(text):
 
 def test_a_table_has_a_caption_a_label_and_a_column_per_group():
     latex = SMALL.render("latex", exact=True, label="tab:mine")
-    assert re.search(r"\\npitable\{tab:mine\}%\n\{.*at least 0.5 for well and 1 for ill\.\}", latex)
+    assert re.search(r"\\caption\{.*0.5 for well and 1 for ill\.\}\n\\label\{tab:mine\}", latex)
     assert r"Test & $m$ & well & ill & well & ill & Lower & Upper \\" in latex
     assert r"A & 1 & 1 & 1 & 4/4 & 3/4 & $12/25$ & $4/5$ \\" in latex
-    assert r"\npitable{tab:compare}" in SMALL.render("latex")
+    assert r"\label{tab:compare}" in SMALL.render("latex")
     html = SMALL.render("html")
     assert "for ill.</caption>" in html and re.search('colspan="2"[^>]*>Correct<', html)
     assert markdown_rows(SMALL.render("markdown"))[0][4:6] == ["Correct: well", "Correct: ill"]
@@ -115,32 +116,72 @@ def test_a_sweeps_verdicts_and_best_test_have_headings():
     assert "resample=" in best.splitlines()[-1]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def numbered_table(rows, width=1):
+    cells = [[str(number), "x" * width] for number in range(rows)]
+    return Table(["Row", "Text"], cells, "rl", "Caption.", "tab:a")
+
+
+def test_latex_keeps_the_order_and_only_an_aside_is_a_comment():
+    blocks = [Paragraph("5% first."), numbered_table(1), Aside("A\nhint."), Heading("R&D")]
+    lines = to_latex([*blocks, Paragraph("Last.")]).splitlines()
+    expected = [r"5\% first.", r"\begin{table}[!htbp]", r"\caption{Caption.}", r"\label{tab:a}"]
+    expected += [r"\end{table}", r"\paragraph*{R\&D}", "Last."]
+    assert [line for line in lines if line in expected] == expected
+    assert [line[0] for line in lines if "hint" in line] == ["%"]
+
+
+def test_latex_defines_no_macro():
+    assert not re.search(
+        r"\\([egx]?def|let|\w+command|newbox|makeatletter)\b", SWEEP.render("latex")
+    )
+
+
+def test_a_run_in_heading_never_takes_the_manuscripts_text():
+    latex = to_latex([Heading("A"), numbered_table(1), Heading("B"), Aside("Hint.")])
+    assert r"\paragraph*{A} See \tablename~\ref{tab:a}." in latex
+    assert r"\paragraph*{B}\mbox{}" in latex
+
+
 @pytest.mark.parametrize(
-    ("options", "packages", "wrapper"),
+    ("table", "environment"),
     [
-        ("twocolumn", "booktabs, graphicx", "%s"),
-        ("12pt", "booktabs", "%s"),
-        ("10pt", "booktabs, graphicx", r"\begin{table}\centering\caption{Mine}%s\end{table}"),
+        (numbered_table(1), "table"),
+        (numbered_table(1, width=70), "table*"),
+        (numbered_table(1)._replace(caption="", label=""), "center"),
     ],
 )
-def test_no_table_runs_off_the_page(tmp_path, options, packages, wrapper):
+def test_a_tables_environment(table, environment):
+    assert re.findall(r"\\begin\{(.*?)\}", to_latex([table])) == [environment, "tabular"]
+
+
+def test_a_long_table_is_continued_with_its_headings():
+    latex = to_latex([numbered_table(70)])
+    assert re.findall(r"^(\d+) & x", latex, re.M) == list(map(str, range(70)))
+    assert latex.count(r"\begin{table}") == latex.count("Row & Text") == 3
+    assert [latex.count(text) for text in (r"\caption", r"\label", "(continued)")] == [1, 1, 2]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+@pytest.mark.parametrize("options", ["twocolumn", "12pt"])
+def test_no_table_runs_off_the_page(tmp_path, options):
     named = npi.from_counts({name: [f"{i}/9", "8/9"] for i, name in enumerate(NAMES, 1)})
     four = npi.datasets.load("pbc", order="1,2,3,4")
     tables = [
-        SWEEP.render("latex", label="long"),
+        SWEEP.render("latex", layout="long", label="long"),
         SWEEP.render("latex", layout="wide", label="wide"),
         npi.compare(named, m=[1, 5], proportions=0.6).render("latex"),
         npi.promise(four, m=10, probability=0.2).render("latex"),
         npi.verdict_map(COUNTS, m=30).render("latex"),
+        # More floats than LaTeX can hold, and a longer paragraph than it reads as one line.
+        to_latex([numbered_table(30 * 60), Paragraph("A name, " * 26_000)]),
     ]
     for number, table in enumerate(tables):
         (tmp_path / f"{number}.tex").write_text(table, encoding="utf-8")
-    body = "\n".join("Text. " + wrapper % rf"\input{{{number}}}" for number in range(len(tables)))
-    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{{packages}}}\begin{{document}}"
-    (tmp_path / "a.tex").write_text(preamble + body + r"\end{document}")
+    body = "\n".join(rf"Text. \input{{{number}}}" for number in range(len(tables)))
+    preamble = rf"\documentclass[{options}]{{article}}\usepackage{{booktabs, graphicx}}"
+    (tmp_path / "a.tex").write_text(preamble + r"\begin{document}" + body + r"\end{document}")
     words = ["pdflatex", "-halt-on-error", "-draftmode", "a.tex"]
     run = subprocess.run(words, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
     assert run.returncode == 0, run.stdout[-500:]
     assert not re.findall(rb"Overfull.*|Float too large.*", run.stdout)
-    assert (r"\newlabel{long}{{1}" in (tmp_path / "a.aux").read_text()) == (wrapper == "%s")
+    assert r"\newlabel{long}{{1}" in (tmp_path / "a.aux").read_text()
