@@ -79,15 +79,13 @@ Redirect "computed/totals" Compute table
     paired <- [:: true; false]].
 
 Redirect "computed/search" Compute
-  table "data,inside,m,required,method,correct,lower,upper,surely,possibly"
+  table "data,inside,m,required,method,correct,lower,upper"
   [seq let: (data, inside, m, required) := case in
      let counts := plain_search method inside data m required in
      [:: grouped data; yes_no inside; number m; numbers required;
          if method is ByBound b then if b then "upper" else "lower" else "youden";
          numbers counts;
-         two_bounds (fun b => joint_share inside (map size data) m required b counts);
-         numbers (plain_held_out method inside data m required Lower);
-         numbers (plain_held_out method inside data m required Upper)]
+         two_bounds (fun b => joint_share inside (map size data) m required b counts)]
   | case <- ([:: [:: 5; 5]; [:: 5; 5]], false, 2, [:: 1; 2]) :: flatten [seq
       [:: (made seed 7 1 [:: 5; 6], false, 3, [:: 2; 3]);
           (made seed 5 0 [:: 4; 4], false, 2, [:: 1; 1]);

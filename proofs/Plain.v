@@ -116,21 +116,11 @@ Definition score_of method inside data m required :=
   let score := if method is ByBound b then joint_numerator inside n m required b else youden n in
   fun t => score (counts_at inside data t).
 
-(** The chosen counts. Among equal maxima of one bound, take the largest other bound. Then
-    take the earliest. *)
+(** The chosen counts. Among equal maxima of one bound, take the largest other bound, and of
+    Youden's index the largest product of the counts. Then take the earliest. *)
 Definition plain_search method inside data m required :=
-  let best method := best_by (score_of method inside data m required) in
-  let maximisers := best method (every_choice inside data) in
+  let score method := score_of method inside data m required in
+  let tie_break := if method is ByBound b then score (ByBound (~~ b))
+                   else fun t => product (map N.of_nat (counts_at inside data t)) in
   counts_at inside data
-    (head [::] (if method is ByBound b then best (ByBound (~~ b)) maximisers else maximisers)).
-
-(** Each group's number of people whom every maximiser on the rest gets right ([Lower]),
-    or some maximiser does ([Upper]). *)
-Definition plain_held_out method inside (data : seq (seq nat)) m required (b : bound) :=
-  let choices := every_choice inside data in
-  let is_right g x :=
-    let rest := set_nth [::] data g (rem x (nth [::] data g)) in
-    (if b then has else all)
-      (fun t => nth 0 (counts_at inside rest t) g < nth 0 (counts_at inside data t) g)
-      (best_by (score_of method inside rest m required) choices) in
-  mkseq (fun g => count (is_right g) (nth [::] data g)) (size data).
+    (head [::] (best_by tie_break (best_by (score method) (every_choice inside data)))).

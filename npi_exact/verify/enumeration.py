@@ -189,18 +189,3 @@ class BruteForceSearch(NamedTuple):
             )
         )
         return [tuple(accumulate((c for (c,) in own), max)) for own in product(*by_pair)]
-
-    def held_out(self, trial: EnumeratedStudy) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """Leave out each person in turn, and count those that all maximisers get right, or some."""
-        choices = list(trial.every_choice())
-        surely, possibly = [0] * len(trial.groups), [0] * len(trial.groups)
-        for group, data in enumerate(trial.groups):
-            for value in set(data):
-                rest = list(data)
-                rest.remove(value)
-                groups = [*trial.groups[:group], rest, *trial.groups[group + 1 :]]
-                best = self.maximisers(EnumeratedStudy(groups, trial.segments), choices)
-                right = [trial.segments[segment(value, choice)] == group for choice in best]
-                surely[group] += all(right) * data.count(value)
-                possibly[group] += any(right) * data.count(value)
-        return tuple(surely), tuple(possibly)

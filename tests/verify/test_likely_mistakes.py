@@ -21,8 +21,11 @@ def auc(row, ties, extra):
 
 
 def at_youdens_thresholds(row):
+    """Planted only where the optimum is unique, as a tie may be broken either way."""
     _, optima = largest("youden", rising(row), (), ())
-    return scorer("lower", by_group(row, "n"), *criterion(row))(min(optima))
+    if len(optima) > 1:
+        return ROUTES["search_lower"](row)
+    return scorer("lower", by_group(row, "n"), *criterion(row))(*optima)
 
 
 def swapped(quantity, **cells):

@@ -153,6 +153,9 @@ def youden_bounds(data: Data) -> None:
         same(peak.index, max(index(choice, end) for choice in trial.every_choice()), "the index")
         reported = [float(threshold.value) for threshold in peak.thresholds]
         same(index(reported, end), peak.index, "the index at its thresholds")
+        tied = (choice for choice in trial.every_choice() if index(choice, end) == peak.index)
+        largest = max(math.prod(trial.correct(choice)) for choice in tied)
+        same(math.prod(trial.correct(reported)), largest, "the product of the correct counts")
 
 
 def _possible_counts(s: int, n: int, m: int) -> list[range]:

@@ -52,17 +52,15 @@ def check_search(trial: EnumeratedStudy, result: Performance) -> None:
     }
 
     def rank(choice: Any) -> tuple[Fraction, ...]:
-        correct, lower, upper = found[choice]
-        if method == "youden":
-            return (sum(map(Fraction, correct, result.n), Fraction(0)),)
+        _, lower, upper = found[choice]
         return (lower, upper) if method == "lower" else (upper, lower)
 
-    best = max(sorted(found), key=rank)
-    lists_others = method != "youden" and rank(best)[0] > 0
-    others = [
-        c for c in sorted(found) if lists_others and c != best and rank(c)[0] == rank(best)[0]
-    ]
-    same([_gaps(choice) for choice in result.optima], [best, *others], "the list of optima")
+    if method in ("lower", "upper"):
+        best = max(sorted(found), key=rank)
+        others = [c for c in sorted(found) if c != best and rank(c)[0] == rank(best)[0] > 0]
+        same([_gaps(choice) for choice in result.optima], [best, *others], "the list of optima")
+    else:
+        check_method(result, trial, BruteForceSearch(method, result.m, required))
     for choice in result.optima:
         same(
             (choice.correct, choice.lower, choice.upper), found[_gaps(choice)], "counts and bounds"
@@ -165,12 +163,17 @@ def _any_method(draw: st.DrawFn) -> dict[str, Any]:
 
 
 def check_method(result: Performance, trial: EnumeratedStudy, search: BruteForceSearch) -> None:
-    values = tuple(float(threshold.value) for threshold in result.thresholds)
-    same(result.correct, trial.correct(values), "the count at the printed thresholds")
+    """Each listed optimum attains the maximum, and a tie goes to the largest product of counts."""
     best = search.maximisers(trial, list(trial.every_choice()))
-    same(result.correct in set(map(trial.correct, best)), True, "that the counts are best")
+    best_counts = set(map(trial.correct, best))
+    for choice in result.optima:
+        values = tuple(float(threshold.value) for threshold in choice.thresholds)
+        same(choice.correct, trial.correct(values), "the count at the printed thresholds")
+        same(choice.correct in best_counts, True, "that the counts are best")
     if search.method not in ("lower", "upper", "pairwise"):
         same(result.maximised, (search.score(trial, best[0]),), "the maximised value")
+        largest = max(map(math.prod, best_counts))
+        same(math.prod(result.correct), largest, "the product of the correct counts")
 
 
 @law(_any_method())
@@ -178,12 +181,3 @@ def every_method_finds_its_maximum(**case: Any) -> None:
     """Each threshold method reaches the largest value that any thresholds give, and reports it."""
     trial, result = _searched(**case)
     check_method(result, trial, BruteForceSearch(case["method"], case["m"], result.required))
-
-
-@law(_any_method(), cost=2)
-def held_out_counts(**case: Any) -> None:
-    """The held-out counts are those of leaving out each person, and trying every threshold."""
-    trial, result = _searched(**case)
-    search = BruteForceSearch(case["method"], case["m"], result.required)
-    assert result.held_out
-    same((result.held_out.surely, result.held_out.possibly), search.held_out(trial), "the counts")

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any, cast
 
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.performance import Performance
 from npi_exact.analyses.plan import ThresholdMethod
-from npi_exact.core.parsing import whole
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import CriterionProbability
 from npi_exact.verify.quantities.quantity import Case, Counts, Inputs, Mistakes, Optima, Quantity
@@ -275,75 +274,4 @@ QUANTITIES = (
             (1, "sensitivity", "specificity"),
         )
     ),
-)
-
-
-_NOBODY_LEFT_OUT = "nobody left out"
-
-
-def _bound(bound: str, **inputs: Any) -> Fraction:
-    return Fraction(getattr(_SearchInputs(**inputs).by("lower").held_out, bound))
-
-
-def _bound_mistakes(bound: str, **inputs: Any) -> Mistakes:
-    row = _SearchInputs(**inputs)
-    found = row.by("lower")
-    assert found.held_out
-    surely, possibly = found.held_out.surely, found.held_out.possibly
-    right, wrong = (surely, possibly) if bound == "lower" else (possibly, surely)
-    yield _NOBODY_LEFT_OUT, getattr(found, bound)
-    yield "surely and possibly swapped", row.criterion.probability(bound, wrong)
-    yield from row.criterion.mistakes(bound, right)
-
-
-def _count(kind: str, group: int, **inputs: Any) -> Fraction:
-    counts = getattr(_SearchInputs(**inputs).by("lower").held_out, kind)
-    return Fraction(counts[whole(group, "group", most=len(counts)) - 1])
-
-
-def _count_mistakes(other: str, group: int, **inputs: Any) -> Mistakes:
-    yield _NOBODY_LEFT_OUT, Fraction(_SearchInputs(**inputs).by("lower").correct[group - 1])
-    yield "surely and possibly swapped", _count(other, group, **inputs)
-
-
-def _hard_held_out_cases() -> Iterator[Case]:
-    yield from q.tied_cases((2, 3))
-    # With no ties, leaving out one person is enough to move a threshold.
-    untied = [[1, 2, 4, 5, 8, 11], [3, 6, 7, 9, 12, 14], [10, 13, 15, 16]]
-    for groups, m in product((2, 3), (1, 5)):
-        yield Case("ordinary", q.data_row(untied[:groups], m, q.HALF))
-
-
-def _each_group(row: Inputs) -> Iterator[Inputs]:
-    return (row | {"group": group} for group, _ in enumerate(row["data"], 1))
-
-
-_BOUNDS = Quantity(
-    name="held_out_{bound}",
-    definition="The joint {bound} probability with the held-out counts: those surely right for the"
-    " lower, and possibly right for the upper.",
-    inputs=(q.DATA, q.M, q.PROPORTIONS),
-    exact=_bound,
-    grid=partial(q.data_grid, (2, 3)),
-    hard_cases=_hard_held_out_cases,
-    mistakes=_bound_mistakes,
-    cost=60,
-)
-
-HELD_OUT_QUANTITIES = (
-    *(
-        replace(
-            _BOUNDS,
-            name=f"held_out_{kind}",
-            definition=f"How many of the group, each left out in turn, are right under {choices} of"
-            " the thresholds that maximise the joint lower probability on the rest.",
-            inputs=(*_BOUNDS.inputs, q.GROUP),
-            exact=partial(_count, kind),
-            mistakes=partial(_count_mistakes, other),
-            variants=_each_group,
-            is_count=True,
-        )
-        for kind, other, choices in (("surely", "possibly", "all"), ("possibly", "surely", "some"))
-    ),
-    _BOUNDS,
 )
