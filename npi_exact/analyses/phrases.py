@@ -7,16 +7,15 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from npi_exact.analyses.performance import Optimum, Performance, Verdict, gap_text
+from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact.analyses.performance import Classification, Optimum, Performance, Verdict, gap_text
 from npi_exact.analyses.plan import DiagnosisPlan
+from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
 from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
-from npi_exact.analyses.bootstrap import Bootstrap
-from npi_exact.analyses.performance import Classification
-from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.thresholds.gaps import Threshold
 
 # A panel may have thousands of tests. JSON has them all.
@@ -79,8 +78,6 @@ def _grade_sentences(levels: Mapping[str, Iterable[str]]) -> list[str]:
 def some(tests: list[str]) -> str:
     more = f" and {len(tests) - _MOST_TESTS:,} more" if len(tests) > _MOST_TESTS else ""
     return ", ".join(tests[:_MOST_TESTS]) + more
-
-
 
 
 def joined(items: Iterable[object]) -> str:
@@ -167,7 +164,9 @@ def closing(
     if bootstrap:
         text = f"Simulation: {bootstrap.resamples:,} bootstrap resamples, seed {bootstrap.seed}."
         if bootstrap.corrects:
-            text += " Held-out values (*) are corrected for the optimism of choices made on these data."
+            text += (
+                " Held-out values (*) are corrected for the optimism of choices made on these data."
+            )
         if has_verdicts:
             text += " A lead is firm if it holds in 97.5% of the resamples."
         blocks.append(document.Paragraph(text))
@@ -246,8 +245,6 @@ def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:
     return series([f"{number_text(x)} for {name}" for x, name in zip(numbers, groups, strict=True)])
 
 
-
-
 def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, str]]:
     """Held-out bounds take the place of the gaps, to keep the table narrow."""
     rows = [table_row(result, style) for result in results]
@@ -264,8 +261,6 @@ def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, s
                 ", ".join(map(style.for_people, result.maximised))
             )
     return rows
-
-
 
 
 def gap_asides(results: Sequence[Performance]) -> document.Document:
@@ -303,8 +298,6 @@ def record(
         **columns(result, style, "maximised"),
         **held_out_columns(result.held_out, style, "correct", "bounds"),
     }
-
-
 
 
 def held_out_columns(held_out: object, style: Style, *names: str) -> Json:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -13,19 +14,9 @@ from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share,
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
-from fractions import Fraction
-from collections.abc import Sequence
 
 if TYPE_CHECKING:
     from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
-
-
-
-
-
-
-
-
 
 
 __all__ = ["describe", "records"]
@@ -97,8 +88,6 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
         yield f"Of the {len(tables):,} tests, these have the largest Youden indices."
 
 
-
-
 def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
     """Each test's table, and the cells that name it: with its m, if it changes along the sweep."""
     found = groupby(result.tables, lambda table: (table.test, table.thresholds, table.held_out))
@@ -127,13 +116,13 @@ def _prevalence_sentence(result: BinaryAccuracy) -> str:
     return f"{sentence}, which in a case-control study is not the population's."
 
 
-
-
 def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
     row = {"Quantity": TITLES[share.quantity]}
     if fitted_on := result.plan.fitted_on:
         fitted = fitted_on._row(share.test, m if (m := share.table.m) in fitted_on.plan.m else None)
-        row["Fitting"] = NumericCell("{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n)))
+        row["Fitting"] = NumericCell(
+            "{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n))
+        )
     yield row | {
         "Validation" if fitted_on else "Count": NumericCell(f"{share.successes}/{share.n}"),
         **cells(share, style, "observed"),

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Un
 from npi_exact import limits
 from npi_exact.analyses.bootstrap import BootstrapOptions
 from npi_exact.analyses.compare import report
-from npi_exact.analyses.compare.resampling import Resampling
+from npi_exact.analyses.compare.resampling import Resampling, summarise
 from npi_exact.analyses.performance import (
     Firm,
     HeldOut,
@@ -144,7 +144,9 @@ class Comparison(PlannedResult, Generic[P_co]):
     _is_asked_to_resample: bool = False
 
     @cached_property
-    def resampling(self) -> Annotated[Resampling | None, fields.optional(fields.record(Resampling))]:
+    def resampling(
+        self,
+    ) -> Annotated[Resampling | None, fields.optional(fields.record(Resampling))]:
         if not (self._is_asked_to_resample and self.bootstrap):
             return None
         is_listed = self.lists_pairs(limits.TESTS_IN_STORED_PAIRS)

@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from npi_exact import limits
 from npi_exact.analyses import phrases
 from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
-from npi_exact.analyses.performance import Conclusion, Verdict
+from npi_exact.analyses.performance import Performance, Verdict
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table, wide
 from npi_exact.report.fields import Json, Style, cells, sizes_text
-from npi_exact.report.document import wide
-from npi_exact.analyses.performance import Performance
-from typing import Any
-from collections.abc import Iterator
 
 if TYPE_CHECKING:
     from npi_exact.analyses.compare.mathematics import Comparison, Ranking
-
-
-
-
 
 
 # The answer gives the bounds of at most so many tests that lead.
@@ -57,7 +49,9 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
         by_leaders[tuple(sorted(ranking.unbeaten))].append(ranking)
     # The first and the last m, and the last of each further test that leads for many.
     most_often = sorted(by_leaders.values(), key=len, reverse=True)[:_MOST_QUOTED]
-    quoted = {each.m: each for each in (rankings[0], *(own[-1] for own in most_often), rankings[-1])}
+    quoted = {
+        each.m: each for each in (rankings[0], *(own[-1] for own in most_often), rankings[-1])
+    }
     expected = [_expectation(result, quoted[m], style) for m in sorted(quoted)]
     if len(result.study.tests) == 1:
         return expected
@@ -71,7 +65,7 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
     firm = [ranking.m for ranking in rankings if ranking.firm]
     if all(len(tests) > 1 for tests in by_leaders):
         sentences.append("No test is better than every other.")
-    elif rankings[0].firm is None or len(by_leaders) == 1 and len(firm) in (0, len(rankings)):
+    elif rankings[0].firm is None or (len(by_leaders) == 1 and len(firm) in (0, len(rankings))):
         sentences.append(phrases.firmness(rankings[0].firm))
     elif not firm:
         sentences.append("No lead is firm: chance could explain each.")
@@ -127,10 +121,6 @@ def _validation_row(fitted_on: Any, result: Performance, style: Style) -> dict[s
     return row | cells(result, style, "bounds")
 
 
-
-
-
-
 def _ranks(ranking: Ranking) -> list[int]:
     """Tests with the same bounds share a rank."""
     ranks: list[int] = []
@@ -160,10 +150,6 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
     return rows
 
 
-
-
-
-
 def criterion_sentence(result: Comparison[Any]) -> str:
     shares = phrases.per_group(result.proportions, result.study.groups)
     sentence = (
@@ -191,10 +177,6 @@ def _verdict_sentences(verdicts: Iterable[Verdict]) -> Iterator[str]:
                 yield f"{better} better than {worse}: {'; '.join(parts)}."
         if undecided := [each.m for each in found if each.better is None]:
             yield f"No indication between {' and '.join(tests)} for m = {phrases.runs(undecided)}."
-
-
-
-
 
 
 def _resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from npi_exact.analyses import phrases
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Heading, Paragraph, Table
 from npi_exact.report.fields import Json, Style, sizes_text
-from typing import Any
 
 if TYPE_CHECKING:
     from npi_exact.analyses.map.mathematics import VerdictMap
@@ -60,7 +59,8 @@ def _answer(result: VerdictMap[Any]) -> str:
     return (
         f"Of the {wins.total()} criteria with m = {sizes_text(result.plan.m[0])}, the best test is"
         f" {phrases.series(parts)}. A map is uncorrected: it allows neither for thresholds fitted"
-        " to these data nor for chance. The analysis compare gives held-out bounds, and says what is firm."
+        " to these data nor for chance. The analysis compare gives held-out bounds, and says"
+        " what is firm."
     )
 
 

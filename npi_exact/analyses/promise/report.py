@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from npi_exact.analyses import phrases
 from npi_exact.analyses.phrases import record, table_rows
 from npi_exact.core.arithmetic import greater
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns
-from typing import Any
-from collections.abc import Iterator
-from npi_exact.report.fields import sizes_text
+from npi_exact.report.fields import Json, Style, cells, columns, sizes_text
 
 if TYPE_CHECKING:
     from npi_exact.analyses.promise.mathematics import Promise, Promises
@@ -73,8 +71,6 @@ def _shortfalls(result: Promises[Any]) -> list[str]:
         f"Held out, {test} falls short of {level} for m = {phrases.runs(m)}."
         for test, m in sizes.items()
     ]
-
-
 
 
 def records(result: Promises[Any], style: Style) -> list[Json]:

@@ -42,7 +42,9 @@ def describe(result: Roc, style: Style) -> Document:
     methods = phrases.study_sentences(result.study)
     if falling := result.study.decreasing:
         methods.append(f"Decreasing: {phrases.series(falling)}.")
-    return document + phrases.closing([*methods, measure], result.bootstrap, len(result.results) > 1)
+    return document + phrases.closing(
+        [*methods, measure], result.bootstrap, len(result.results) > 1
+    )
 
 
 def _answer(result: Roc, style: Style) -> list[str]:
@@ -64,7 +66,8 @@ def _answer(result: Roc, style: Style) -> list[str]:
     youden = f"Its Youden index is {cells(peak, style, 'index')['Index']}"
     youden += phrases.at_thresholds(peak.thresholds)
     if held_out:
-        youden += f"; on new people, expect {cells(held_out, style, 'empirical')['Empirical']} (held out)."
+        expected = cells(held_out, style, "empirical")["Empirical"]
+        youden += f"; on new people, expect {expected} (held out)."
     else:
         youden += ", not corrected for optimism."
     return [" ".join(sentences), youden]

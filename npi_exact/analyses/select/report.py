@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from npi_exact.analyses import phrases
-from collections.abc import Iterator
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
 from npi_exact.report import document, writers
@@ -77,7 +77,9 @@ def _cuts(result: Selections, cuts: Cuts) -> str:
     if all(cut == cuts[0] for cut in cuts):
         return str(cuts[0])
     groups = result.study.groups
-    return phrases.series([f"{cut} in {name}" for cut, name in zip(cuts, groups, strict=True) if cut])
+    return phrases.series(
+        [f"{cut} in {name}" for cut, name in zip(cuts, groups, strict=True) if cut]
+    )
 
 
 def _cell(cut: Reading | None) -> str | None:

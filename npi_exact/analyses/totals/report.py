@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from npi_exact.analyses import phrases
+from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, NumericCell, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns, numbered
-from collections import Counter
-from npi_exact.core.bounds import Bounds
-from npi_exact.report.fields import sizes_text
+from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
 
 if TYPE_CHECKING:
     from npi_exact.analyses.totals.mathematics import Lead, Totals

@@ -1,6 +1,6 @@
 """A comparison, worked through step by step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from npi_exact import limits
 from npi_exact.analyses import phrases, plan
 from npi_exact.analyses.compare import mathematics, report
+from npi_exact.analyses.performance import Verdict
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
@@ -17,7 +18,6 @@ from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
 from npi_exact.symbolic.derivations.pictures import Diagnosis, SingleGroupRule
 from npi_exact.symbolic.derivations.steps import Section, Seen, Step
 from npi_exact.thresholds.gaps import cut_at
-from collections.abc import Mapping
 
 
 def _derive_one_group(
@@ -82,7 +82,7 @@ def derive(study: Study, **options: Any) -> Derivation:
     return derivation_of(comparison, "Will enough future diagnoses be right?", opening, sections)
 
 
-def _firmness(verdict: performance.Verdict) -> Iterator[Step]:
+def _firmness(verdict: Verdict) -> Iterator[Step]:
     if verdict.better and verdict.firm is not None:
         found = "firm" if verdict.firm else "not firm: chance alone could explain it"
         yield Step(f"By the bootstrap, this indication is {found}.")

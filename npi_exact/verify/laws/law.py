@@ -89,7 +89,8 @@ def performance(
 ) -> Performance:
     """A test known by its counts, scored as every analysis scores one."""
     criterion = Criterion.of(tuple(m), parse_proportions(proportions, len(n)))
-    counts = fitting.GivenThresholds("test", tuple(n), "counts", gaps.Cut((), tuple(correct)))
+    cuts = {criterion.m: gaps.Cut((), tuple(correct))}
+    counts = fitting.GivenThresholds("test", tuple(n), "counts", cuts)
     return score(counts, Rule.of(len(n)), criterion, arithmetic.ExactArithmetic())
 
 
