@@ -47,12 +47,7 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
     by_leaders: dict[tuple[str, ...], list[Ranking]] = defaultdict(list)
     for ranking in rankings:
         by_leaders[tuple(sorted(ranking.unbeaten))].append(ranking)
-    # The first and the last m, and the last of each further test that leads for many.
-    most_often = sorted(by_leaders.values(), key=len, reverse=True)[:_MOST_QUOTED]
-    quoted = {
-        each.m: each for each in (rankings[0], *(own[-1] for own in most_often), rankings[-1])
-    }
-    expected = [_expectation(result, quoted[m], style) for m in sorted(quoted)]
+    expected = [_expectation(result, ranking, style) for ranking in _quoted(rankings)]
     if len(result.study.tests) == 1:
         return expected
     sentences = [
@@ -75,13 +70,24 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
     return [" ".join(sentences), *expected]
 
 
+def _quoted(rankings: list[Ranking]) -> list[Ranking]:
+    """The first and the last m, and the last m at which each of the best tests leads alone."""
+    alone = [ranking for ranking in rankings if len(ranking.unbeaten) == 1]
+    last = {ranking.order[0]: ranking for ranking in (*alone, rankings[-1])}
+    chosen = {
+        ranking.m for ranking in (rankings[0], rankings[-1], *[*last.values()][:_MOST_QUOTED])
+    }
+    return [ranking for ranking in rankings if ranking.m in chosen]
+
+
 def _expectation(result: Comparison[Any], ranking: Ranking, style: Style) -> str:
     best, *others = ranking.performances
-    is_chosen = phrases.is_fitted(best) or bool(others)
+    basis = phrases.basis(bool(ranking.held_out), phrases.is_fitted(best) or bool(others))
+    if ranking.held_out != best.held_out:
+        basis += ", allowing for its choice as the best"
     return (
         f"The probability that {phrases.enough_correct(best, result.study.groups)} is"
-        f" {phrases.between(ranking.held_out or best, style)}"
-        f" ({phrases.basis(bool(ranking.held_out), is_chosen)})."
+        f" {phrases.between(ranking.held_out or best, style)} ({basis})."
     )
 
 
