@@ -76,8 +76,8 @@ def _grade_sentences(levels: Mapping[str, Iterable[str]]) -> list[str]:
 
 
 def some(tests: list[str]) -> str:
-    more = f" and {len(tests) - _MOST_TESTS:,} more" if len(tests) > _MOST_TESTS else ""
-    return ", ".join(tests[:_MOST_TESTS]) + more
+    more = [f"{len(tests) - _MOST_TESTS:,} more"] if len(tests) > _MOST_TESTS else []
+    return series([*tests[:_MOST_TESTS], *more])
 
 
 def joined(items: Iterable[object]) -> str:

@@ -71,12 +71,10 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
 
 
 def _quoted(rankings: list[Ranking]) -> list[Ranking]:
-    """The first and the last m, and the last m at which each of the best tests leads alone."""
+    """The last m at which each of the best tests leads. Of a single one, the first m too."""
     alone = [ranking for ranking in rankings if len(ranking.unbeaten) == 1]
-    last = {ranking.order[0]: ranking for ranking in (*alone, rankings[-1])}
-    chosen = {
-        ranking.m for ranking in (rankings[0], rankings[-1], *[*last.values()][:_MOST_QUOTED])
-    }
+    last = {ranking.order[0]: ranking.m for ranking in alone or rankings}
+    chosen = [*last.values()][:_MOST_QUOTED] if len(last) > 1 else [rankings[0].m, *last.values()]
     return [ranking for ranking in rankings if ranking.m in chosen]
 
 
