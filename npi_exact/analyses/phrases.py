@@ -192,10 +192,10 @@ def basis(is_held_out: bool, is_chosen: bool) -> str:
 
 
 def enough_correct(result: Performance, groups: Sequence[str]) -> str:
-    parts = [
-        f"{'the next individual' if m == 1 else f'at least {v} of the next {m}'} in group {name}"
-        for name, m, v in zip(groups, result.m, result.required, strict=True)
-    ]
+    parts = []
+    for name, m, v in zip(groups, result.m, result.required, strict=True):
+        people = "the next individual" if m == 1 else f"at least {v} of the next {m}"
+        parts.append(f"{people} in group {name.removeprefix('group ')}")
     return f"{result.test}{at_thresholds(result.thresholds)} correctly classifies {series(parts)}"
 
 

@@ -68,8 +68,8 @@ def test_another_prevalence_takes_the_extremes_of_bayes_rule():
         assert result.share("A", quantity).next_at_prevalence == npi.Bounds(min(found), max(found))
     assert result.share("A", "ppv").observed_at_prevalence == Fraction(1, 12)
     assert result.share("A", "sensitivity").next_at_prevalence is None
-    assert "PPV at sample prevalence 0.3333" in str(result)
-    assert "PPV at prevalence 0.01" in str(result)
+    assert "only at the sample's prevalence, 0.3333" in str(result)
+    assert "PPV at 0.01" in str(result)
 
 
 @pytest.mark.parametrize(
@@ -153,17 +153,17 @@ def test_paired_leads_against_listing_the_orderings(well, ill, m, lead):
 def test_fitted_thresholds_have_held_out_bounds_and_say_so():
     result = npi.accuracy(DYSTROPHY, m=10, proportions=0.8, at={"LD": 200})
     compared = npi.compare(DYSTROPHY, m=10, proportions=0.8, thresholds="youden").performance("CK")
-    (tn, tp), (most_tn, most_tp) = compared.held_out.surely, compared.held_out.possibly
+    tn, tp = compared.held_out.correct
     sensitivity, specificity, ppv, _, *given_threshold = result.results
     assert sensitivity.bounds * specificity.bounds == compared.bounds
     assert sensitivity.held_out.bounds * specificity.held_out.bounds == compared.held_out.bounds
     assert ppv.held_out.next == npi.Bounds(
-        Fraction(tp, tp + 82 - tn + 1), Fraction(most_tp + 1, most_tp + 82 - most_tn + 1)
+        Fraction(tp, tp + 82 - tn + 1), Fraction(tp + 1, tp + 82 - tn + 1)
     )
     assert [r.held_out for r in given_threshold] == [None] * 4
-    assert "flatters CK. " in str(result) and "Lower*" in str(result)
+    assert "(held out)" in str(result) and "Lower*" in str(result)
     without = str(npi.accuracy(DYSTROPHY, held_out=False))
-    assert "flatters CK and LD." in without and "*" not in without
+    assert "not corrected for optimism" in " ".join(without.split()) and "*" not in without
     assert result.classify("CK", [54, 55]) == ["normal", "carrier"]
 
 
@@ -203,7 +203,7 @@ def test_the_command(cli):
         (COUNTS, {"lead": -1}, "the lead must be at least 0"),
         (COUNTS, {"lead": 0.5}, "the lead must be a whole number"),
         (COUNTS, {"proportions": 0.9}, "proportions need m="),
-        (COUNTS, {"m": 10**8}, "lead over another for m = 100000000"),
+        (COUNTS, {"m": 10**8, "lead": 0}, "lead over another for m = 100000000"),
     ],
 )
 def test_bad_input(data, options, message):

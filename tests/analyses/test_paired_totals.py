@@ -53,7 +53,7 @@ def test_the_people_that_only_one_test_got_right(cli):
     data = {"A": [[1, 1, 9, 9], [9, 9, 1]], "B": [[1, 9, 1, 1], [1, 1, 1]]}
     (lead,) = npi.totals(data, m=1, at={"A": 5, "B": 5}).comparisons
     assert (lead.only_first, lead.only_second) == ((1, 2), (2, 0))
-    assert "Only the first right" in cli("totals --dataset dystrophy -m 1").out
+    assert "Only the first right" in cli("totals --dataset dystrophy -m 1 --layout long").out
     for options in ("--dataset example-3.1", "--dataset dystrophy --independent"):
         assert "taken as independent" in cli(f"totals {options} -m 1").out
 

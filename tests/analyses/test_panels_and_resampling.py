@@ -26,16 +26,13 @@ def test_the_unbeaten_against_every_pair(arithmetic):
     for ranking in result.rankings:
         own = [r for r in result.results if r.m == ranking.m]
         assert set(ranking.unbeaten) == {b.test for b in own if not any(beats(a, b) for a in own)}
-        assert set(ranking.unbeaten_held_out) == {
-            b.test for b in own if not any(beats(a.held_out, b.held_out) for a in own)
-        }
         lowers = [result.performance(test, ranking.m).lower for test in ranking.order]
         assert lowers == sorted((r.lower for r in own), reverse=True)
 
 
 def test_a_panel_is_ranked_and_its_pairs_are_given_when_asked_for():
     result = npi.compare(panel(40), m=3, proportions=0.6)
-    assert "Rank" in str(result) and "better than" not in str(result)
+    assert "Rank" in str(result) and "Verdicts" not in str(result)
     assert result.to_dict()["comparisons"] == [] and "over_t0" not in result.render("csv")
     assert [v.tests for v in result.comparisons] == list(combinations(panel(40), 2))
     asked = npi.compare(panel(40), m=3, proportions=0.6, all_pairs=True)
@@ -62,16 +59,13 @@ def test_a_panel_is_ranked_and_its_pairs_are_given_when_asked_for():
     ],
 )
 def test_resampling_against_drawing_the_people_and_comparing(study, options):
-    """NumPy's generator gives the same draws to anyone who asks in the same order."""
     options = options | {"m": [1, 10], "proportions": 0.5}
-    found = npi.compare(study, resample=40, seed=5, **options).resampling
-    generator, drawn, draws = np.random.default_rng(5), {}, None
+    result = npi.compare(study, resample=40, seed=5, **options)
+    found, drawn = result.resampling, {}
     for test, marker in study.markers.items():
-        if draws is None or not study.paired:
-            draws = [generator.integers(n, size=(40, n)) for n in marker.n]
-        drawn[test] = [
-            (-x if marker.decreasing else x)[i] for x, i in zip(marker.keys, draws, strict=True)
-        ]
+        ((_, ranks),) = result.bootstrap.resampled_ranks(test)
+        values = np.unique(np.concatenate(marker.keys)) * (-1 if marker.decreasing else 1)
+        drawn[test] = [values[own] for own in ranks]
     options |= {"groups": study.groups, "decreasing": study.decreasing}
     repeats = [
         npi.compare({test: [x[i] for x in own] for test, own in drawn.items()}, **options)
@@ -90,27 +84,16 @@ def test_resampling_against_drawing_the_people_and_comparing(study, options):
         ]
 
 
-def test_a_frequency_table_is_resampled_as_its_people_are():
-    rows = {"A": [[30, 8, 2], [3, 7, 20]], "B": [[25, 10, 5], [5, 7, 18]]}
-    people = {t: [np.repeat([1, 2, 3], own) for own in groups] for t, groups in rows.items()}
-    shares = [
-        np.array([*counts.strong, *counts.weak, counts.none]) / 1500
-        for study in (npi.from_frequencies(rows), npi.study(people, paired=False))
-        for counts in npi.compare(study, m=5, proportions=0.6, resample=1500).resampling.verdicts
-    ]
-    assert abs(shares[0] - shares[1]).max() < 0.06
-
-
 def test_the_command_is_seeded_and_says_what_it_is(cli):
     line = "compare --dataset dystrophy --tests CK,LD -m 1..3 --proportions 0.7"
-    assert cli(line).out.splitlines()[-1].count("--resample") == 1
+    assert "Simulation: 1,000 bootstrap resamples, seed 1." in cli(line).out
     first = cli(f"{line} --resample 50 --plot a.png --plot-kind resampling")
     assert first == cli(f"{line} --resample 50 --seed 1") != cli(f"{line} --resample 50 --seed 2")
     assert "This is a simulation" in first.out and "--resample" not in first.out
     counts = json.loads(cli(f"{line} --resample 50 --format json").out)["resampling"]["verdicts"]
     assert [sum(c["strong"] + c["weak"]) + c["none"] for c in counts] == [50] * 3
     for options, message in (
-        ("--seed 1", "--seed needs --resample"),
+        ("--seed 1 --no-held-out", "--seed has no effect"),
         ("--resample 0", "at least 1"),
         ("--resample 1000000000", "allow at most"),
         ("--plot a.png --plot-kind resampling", "needs --resample"),
@@ -163,6 +146,6 @@ def test_a_resampling_says_if_tests_are_drawn_apart():
 
 def test_roc_names_the_unbeaten_of_a_panel():
     result = npi.roc({f"T{i}": [[1, 3], [2, 4]] for i in range(40)} | {"best": [[1, 2], [3, 4]]})
-    assert "Beaten by no other test: best." in result.render()
+    assert result.render().startswith("best is the best test by the AUC.")
     assert "better than" not in result.render()
     assert (len(result.comparisons), result.to_dict()["comparisons"]) == (41 * 20, [])

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import asdict
 from fractions import Fraction
 from itertools import combinations_with_replacement, groupby, pairwise, product
+from math import prod
 
 import polars
 import pytest
@@ -148,14 +149,17 @@ def test_a_billion_in_each_group_do_not_overflow():
 
 @settings(max_examples=60)
 @given(two | three)
-def test_the_empirical_youden_index_is_the_earliest_best(groups):
+def test_the_empirical_youden_index_is_the_best_of_every_choice(groups):
     trial = enumeration.EnumeratedStudy(groups, range(len(groups)))
 
     def shares(choice):
         return sum(map(Fraction, trial.correct(choice), map(len, groups)))
 
     best, peak = max(trial.every_choice(), key=shares), only(groups).youden.empirical
-    assert (peak.index, peak.correct) == (shares(best) - (len(groups) == 2), trial.correct(best))
+    assert peak.index == shares(best) - (len(groups) == 2)
+    optima = [choice for choice in trial.every_choice() if shares(choice) == shares(best)]
+    assert prod(peak.correct) == max(prod(trial.correct(choice)) for choice in optima)
+    assert peak.correct in map(trial.correct, optima)
 
 
 def test_a_decreasing_test_has_thresholds_in_its_own_units():
@@ -188,7 +192,7 @@ def test_indications_for_the_whole_and_the_partial_area():
     frame = result.to_frame()
     assert list(frame["over_B"]) == ["strong", "none", "strong"]
     assert list(frame["partial_over_A"]) == ["none", "strong", "none"]
-    assert "CK better than LD: weak." in str(npi.roc(DYSTROPHY))
+    assert "CK better than LD: weak, not firm." in str(npi.roc(DYSTROPHY))
 
 
 @pytest.mark.parametrize("fpr", [0, -0.1, 1.5, "x", math.nan, [0.2]])

@@ -85,7 +85,8 @@ def test_the_overloads_have_every_keyword_with_its_type(function):
         (options,) = get_args(overload.__annotations__["options"])
         parameters = dict(inspect.signature(function).parameters)
         del parameters["data"], parameters["arithmetic"]
-        assert get_type_hints(options) == {name: p.annotation for name, p in parameters.items()}
+        hints = get_type_hints(function, localns=vars(npi.api))
+        assert get_type_hints(options) == {name: hints[name] for name in parameters}
 
 
 def test_the_literal_has_every_threshold_method_and_each_works():

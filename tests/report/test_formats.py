@@ -48,7 +48,7 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is 
 
 def test_the_documented_json():
     document = npi.compare(DYSTROPHY, m=1, proportions=(0.5, 0.7)).to_dict()
-    assert (document["schema"], document["groups"]) == (1, ["normal", "carrier"])
+    assert (document["schema"], document["groups"]) == (2, ["normal", "carrier"])
     assert document["results"][0] == {
         "test": "CK",
         "n": [82, 38],
@@ -62,10 +62,9 @@ def test_the_documented_json():
         "others": [],
         "maximised": [],
         "held_out": {
-            "surely": [69, 31],
-            "possibly": [70, 31],
+            "correct": [69, 31],
             "lower": {"exact": "713/1079", "decimal": "0.660797034291010"},
-            "upper": {"exact": "2272/3237", "decimal": "0.701884460920605"},
+            "upper": {"exact": "2240/3237", "decimal": "0.691998764287921"},
         },
     }
     verdict = {"tests": ["CK", "LD"], "m": [1, 1], "indication": "strong", "better": "CK"}
@@ -99,8 +98,8 @@ def test_the_verdict_merges_runs_of_m():
     lines = str(npi.compare(DYSTROPHY, m=range(1, 13), proportions=(0.5, 0.7))).splitlines()
     start = lines.index("Verdicts") + 3
     assert lines[start : start + 3] == [
-        "CK better than LD: strong for m = 1; weak for m = 2-7, 11.",
-        "LD better than CK: weak for m = 8-10.",
+        "CK better than LD: strong for m = 1; weak for m = 2-7, 11; not firm.",
+        "LD better than CK: weak for m = 8-10; not firm.",
         "No indication between CK and LD for m = 12.",
     ]
 

@@ -22,12 +22,12 @@ def markdown_rows(text):
 
 
 def test_a_table_has_a_caption_a_label_and_a_column_per_group():
-    latex = SMALL.render("latex", exact=True, label="tab:mine")
+    latex = SMALL.render("latex", exact=True, label="tab:mine", layout="long")
     assert re.search(r"\\caption\{.*0.5 for well and 1 for ill\.\}\n\\label\{tab:mine\}", latex)
     assert r"Test & $m$ & well & ill & well & ill & Lower & Upper \\" in latex
     assert r"A & 1 & 1 & 1 & 4/4 & 3/4 & $12/25$ & $4/5$ \\" in latex
     assert r"\label{tab:compare}" in SMALL.render("latex")
-    html = SMALL.render("html")
+    html = SMALL.render("html", layout="long")
     assert "for ill.</caption>" in html and re.search('colspan="2"[^>]*>Correct<', html)
     assert markdown_rows(SMALL.render("markdown"))[0][4:6] == ["Correct: well", "Correct: ill"]
 
@@ -108,12 +108,11 @@ def test_prose_wraps_in_its_column():
     assert max(map(len, lines)) <= 100 and " ".join(lines[2:]).split() == ["one", *words]
 
 
-def test_a_sweeps_verdicts_and_best_test_have_headings():
-    *_, verdicts, held_out, best = re.split(r"\n\n.*\n-+\n\n", str(SWEEP))
-    assert "\nCK better than LD: strong for m = 1; weak for m = 2-7, 11, 16, 26.\n" in verdicts
-    assert "Held out, LD better than CK: strong for m = 2;" in held_out
-    assert best.startswith("Beaten by no other test: CK for") and "--resample" not in verdicts
-    assert "resample=" in best.splitlines()[-1]
+def test_a_sweeps_verdicts_and_methods_have_headings():
+    answer, verdicts, methods = re.split(r"\n\n.*\n-+\n\n", str(SWEEP))
+    assert answer.startswith("CK is the best test for m = 1-7, 11, 16, 26.")
+    assert "\nCK better than LD: strong for m = 1; weak for m = 2-7, 11, 16, 26;" in verdicts
+    assert methods.startswith("Data: Carriers")
 
 
 def numbered_table(rows, width=1):

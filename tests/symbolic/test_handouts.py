@@ -55,7 +55,7 @@ def test_the_first_group_is_explained_and_the_rest_only_where_they_differ():
         "v = ceil(9/10 * 5) = 5",
         "The first binomial of Equation (2) counts",
         "r = m - v + 1 = 5 - 1 + 1 = 5",
-        "so the bounds flatter a test",
+        "so the bounds are optimistic",
         "Equation (10) fails",
         "weak indication that T1 is better than T2",
     ):

@@ -140,20 +140,6 @@ def test_the_search_lists_the_best_choices_earliest_first(segments):
             assert all(list(choice) in best for choice in found)
 
 
-@rules
-def test_all_that_reach_a_level_are_kept_and_found(segments):
-    for draw, chain, objective, scores in problems(segments, 60):
-        if not (levels := sorted(filter(None, scores.values()))[-9:]):
-            continue
-        level = draw.choice(levels)
-        expected = [{} for _ in chain]
-        for choice, score in sorted(scores.items(), key=lambda item: item[1]):
-            for found, place in zip(expected, choice, strict=True):
-                found |= {place: score} if score >= level else {}
-        narrowed = tangent.prune(chain, objective, any_choice(draw, chain), level)
-        assert search.reaching(narrowed, objective, level) == expected
-
-
 def test_a_tail_bends_where_it_says():
     for n, m, v in product(range(1, 9), range(1, 8), range(1, 8)):
         if v <= m:

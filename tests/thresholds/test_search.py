@@ -117,7 +117,7 @@ def test_the_four_stages_of_pbc():
 @pytest.mark.parametrize(
     ("data", "method", "correct"),
     [
-        ([[0, 0], [0, 1], [0, 1]], "youden", (2, 0, 1)),
+        ([[0, 0], [0, 1], [0, 1]], "youden", (2, 1, 0)),
         ([[1, 3, 5, 7], [2, 10], [4, 6, 8, 9, 11]], "npi-youden", (4, 0, 3)),
     ],
 )
