@@ -69,7 +69,7 @@ def test_the_documented_json():
     }
     verdict = {"tests": ["CK", "LD"], "m": [1, 1], "indication": "strong", "better": "CK"}
     (found,) = document["comparisons"]
-    assert found.pop("held_out").keys() == {"indication", "better"}
+    assert found.pop("firm") is False
     assert found == verdict | {"required": [1, 1]}
     assert document["options"]["proportions"] == ["0.5", "0.7"]
     assert (document["inputs"]["source"]["dataset"], document["version"]) == (

@@ -29,7 +29,10 @@ def test_a_table_has_a_caption_a_label_and_a_column_per_group():
     assert r"\label{tab:compare}" in SMALL.render("latex")
     html = SMALL.render("html", layout="long")
     assert "for ill.</caption>" in html and re.search('colspan="2"[^>]*>Correct<', html)
-    assert markdown_rows(SMALL.render("markdown"))[0][4:6] == ["Correct: well", "Correct: ill"]
+    assert markdown_rows(SMALL.render("markdown", layout="long"))[0][4:6] == [
+        "Correct: well",
+        "Correct: ill",
+    ]
 
 
 def test_the_wide_layout_has_tests_as_columns():
