@@ -115,10 +115,15 @@ class Bootstrap:
         chosen = np.argmin(list(lower_costs), axis=0)
         optimism = [Fraction(0)] * len(n)
         for index in set(chosen.tolist()):
-            excess = (replicates[index].correct - replicates[index].original)[chosen == index]
+            own, is_chosen = replicates[index], chosen == index
+            excess = own.correct - own.original
+            # Over all resamples, what given thresholds gain is only the simulation's noise.
+            noise = excess.sum(axis=0) - own.optimism
             # Unpaired tests may differ in n, so what carries over is the proportion.
             for group, own_n in enumerate(self.study.tests[tests[index]].n):
-                optimism[group] += Fraction(int(excess[:, group].sum()) * n[group], own_n)
+                total = int(excess[is_chosen, group].sum())
+                total_noise = Fraction(int(noise[group]) * int(is_chosen.sum()), self.resamples)
+                optimism[group] += (total - total_noise) * n[group] / own_n
         return self._less(correct, optimism, n)
 
     def held_out_discordance(
@@ -126,7 +131,7 @@ class Bootstrap:
     ) -> list[tuple[int, ...]]:
         """For each of two paired tests, the people whom it alone gets right, less the optimism."""
         cuts = [self.replicates(test, criterion).cuts for test in tests]
-        key = tests, *map(id, cuts)  # Along a sweep, the replicates often stay the same.
+        key = tests, *(own.tobytes() for own in cuts)  # Along a sweep they often stay the same.
         if key not in self._known:
             excess = np.zeros((2, len(self.study.groups)), dtype=np.int64)
             for rows, draws in self._draws(tests[0]):
