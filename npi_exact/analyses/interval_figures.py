@@ -1,133 +1,176 @@
-"""What the analyses' figures share: an axis for m, and bounds drawn as intervals."""
+"""The two ways to draw bounds: horizontal intervals at a single m, and bands over m."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from npi_exact.analyses.performance import Performance
 from npi_exact.core.arithmetic import AnyBounds
-from npi_exact.report.fields import sizes_text
-from npi_exact.report.figures import COLOURS, Entries, MarkerStyle, inches_across
+from npi_exact.report import figures
+from npi_exact.report.figures import Entries, MarkerStyle
 
-PROBABILITY = "lower to upper probability"
-_WIDEST = 11
+PROBABILITY = "probability (NPI bounds)"
+MOST_ROWS, MOST_BANDS = 24, 6
+REFERENCE: dict[str, Any] = {"color": "0.4", "linestyle": ":", "linewidth": 1}
+_HELD_OUT: dict[str, Any] = {"color": "0.45", "linewidth": 1}
+_MOST_STEPS, _MOST_NAMES = 60, 12
 
 
-def ends(bounds: Sequence[AnyBounds]) -> NDArray[np.float64]:
+class Row(NamedTuple):
+    name: str
+    look: MarkerStyle
+    bounds: AnyBounds | None
+    held_out: AnyBounds | None = None
+    observed: Fraction | None = None
+
+
+class Band(NamedTuple):
+    name: str
+    look: MarkerStyle
+    m: Sequence[int]
+    ends: NDArray[np.float64]
+
+
+def ends(bounds: Iterable[AnyBounds]) -> NDArray[np.float64]:
     """The lower probabilities, and the upper."""
     return np.array([(float(b.lower), float(b.upper)) for b in bounds]).T
 
 
-def step_of(positions: Sequence[int]) -> int:
-    return int(min(np.diff(sorted(positions)), default=1))
-
-
-def points(ax: Axes, distance: float) -> float:
-    """A distance along the horizontal axis, in points."""
-    left, right = ax.get_xlim()
-    return 72 * inches_across(ax) * distance / (right - left)
-
-
-def shifts(ax: Axes, positions: Sequence[int], count: int) -> tuple[NDArray[np.float64], float]:
-    """Where each of `count` tests stands beside its m, and how many points wide it may be."""
-    apart = min(0.7 * step_of(positions) / count, _WIDEST / points(ax, 1))
-    return (np.arange(count) - (count - 1) / 2) * apart, points(ax, apart)
-
-
-def over_m(
-    ax: Axes,
-    positions: Sequence[int],
-    by_test: Mapping[str, Sequence[Performance]],
-    looks: Mapping[str, MarkerStyle],
-) -> Entries:
-    entries: Entries = []
-    places, width = shifts(ax, positions, len(by_test))
-    if len(by_test) > 2 and points(ax, step := step_of(positions)) > 6:
-        # Or a test's interval might be read with those of the next m.
-        ax.set_xticks(
-            sorted({m + side * step / 2 for m in positions for side in (-1, 1)}), minor=True
-        )
-        ax.tick_params(axis="x", which="minor", length=0, gridOn=True, grid_color="0.92")
-        ax.set_axisbelow(True)
-    for (test, results), shift in zip(by_test.items(), places, strict=True):
-        intervals(ax, np.array(positions) + shift, results, looks[test], width)
-        entries.append((key(looks[test]), test))
-    return entries
-
-
 def intervals(
-    ax: Axes, x: ArrayLike, results: Sequence[Performance], look: MarkerStyle, width: float
+    panels: Sequence[Sequence[Row]],
+    given: Any,
+    keys: Entries | None = None,
+    columns: int = 0,
+    extra_width: float = 0,
+) -> list[Axes]:
+    """A panel for each list of rows, from the top down, all on one scale."""
+    lines = max(sum(1.5 + _wrapped(row.name).count("\n") for row in rows) for rows in panels)
+    letters = max(min(len(row.name), 30) for rows in panels for row in rows)
+    size = 4.8 + extra_width + letters / 13, 1.8 + 0.22 * lines
+    axes = figures.make_axes(len(panels), given, size, columns)
+    for ax, rows in zip(axes, panels, strict=True):
+        entries = _rows(ax, rows) + (keys or [])
+        figures.legend(ax, entries, figures.columns_for(ax, entries))
+    share_scale(axes, "x")
+    return axes
+
+
+def reference(ax: Axes, x: float) -> None:
+    """A dotted line to judge the intervals by. The scale widens to take it in."""
+    ax.axvline(x, **REFERENCE)
+    ax.update_datalim([(x, 0)])
+    share_scale([ax], "x")
+
+
+def _wrapped(name: str) -> str:
+    return figures.filled(figures.shortened(name, 84), 30)
+
+
+def _rows(ax: Axes, rows: Sequence[Row]) -> Entries:
+    keys = {"NPI bounds": Line2D([], [], color="black", linewidth=5, solid_capstyle="butt")}
+    for y, row in enumerate(rows):
+        # Caps keep an interval in sight when its ends all but meet.
+        if row.bounds is not None:
+            x = ends([row.bounds]).ravel()
+            ax.plot(x, [y, y], "|-", color=row.look.colour, lw=5, ms=9, solid_capstyle="butt")
+        if row.held_out is not None:
+            x, under = ends([row.held_out]).ravel(), [y + 0.3] * 2
+            ax.plot(x, under, "|-", ms=4, **_HELD_OUT)
+            keys["held-out bounds"] = Line2D([], [], **_HELD_OUT)
+        if row.observed is not None:
+            (keys["observed"],) = ax.plot(float(row.observed), y - 0.3, "kx", ms=4)
+    ax.set_yticks(range(len(rows)), [_wrapped(row.name) for row in rows], parse_math=False)
+    ax.set_ylim(len(rows) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.grid(axis="x", color="0.92")
+    ax.set_axisbelow(True)
+    return [(key, name) for name, key in keys.items()]
+
+
+def bands(panels: Sequence[Sequence[Band]], given: Any, extra_height: float = 0) -> list[Axes]:
+    """A panel for each list of bands, all on one scale, with the names at their right."""
+    letters = max(min(len(own.name), 36) for panel in panels for own in panel)
+    size = (6.6 if len(panels) == 1 else 5) + letters / 16, 3.9 + extra_height
+    axes = figures.make_axes(len(panels), given, size, columns=2 if len(panels) == 4 else 0)
+    for ax, panel in zip(axes, panels, strict=True):
+        places = m_axis(ax, [m for own in panel for m in own.m])
+        for own in panel:
+            band(ax, np.array([places[m] for m in sorted(own.m)]), _in_order(own), own.look)
+    share_scale(axes, "y")
+    for ax, panel in zip(axes, panels, strict=True):
+        _name_bands(ax, panel)
+    return axes
+
+
+def _in_order(own: Band) -> NDArray[np.float64]:
+    return own.ends[:, np.argsort(own.m)]
+
+
+def band(
+    ax: Axes, x: ArrayLike, heights: ArrayLike, look: MarkerStyle, steps: bool = False
 ) -> None:
-    """A line from the lower probability, which has the test's shape, to the upper."""
-    width = min(max(width, 1), _WIDEST)
-    lower, upper = ends([result.bounds for result in results])
-    ax.vlines(x, lower, upper, color=look.colour, linewidth=min(0.6 + width / 6, 2), zorder=3)
-    ax.plot(x, lower, look.shape, color=look.colour, ms=min(1.8 + width / 2.5, 6), mew=0, zorder=3)
-    if held_out := [result.held_out.bounds for result in results if result.held_out]:
-        lower, upper = ends(held_out)
-        ax.vlines(x, lower, upper, color=look.tint(), linewidth=width, zorder=2)
-        # A cap keeps a bar in sight when its ends all but meet.
-        ax.plot(x, lower, "_", color=look.tint(), ms=width, mew=1.2, zorder=2)
-    ax.ticklabel_format(axis="y", useOffset=False)
+    lower, upper = np.asarray(heights)
+    step: Any = "post" if steps else None
+    style: dict[str, Any] = {
+        "drawstyle": "steps-post" if steps else "default",
+        "linestyle": look.dashes,
+    }
+    ax.fill_between(x, lower, upper, facecolor=(look.colour, 0.25), linewidth=0, step=step)
+    for edge in (lower, upper):
+        ax.plot(x, edge, color=look.colour, linewidth=0.9, **style)
 
 
-def key(look: MarkerStyle, is_filled: bool = True) -> Line2D:
-    face = look.colour if is_filled else "none"
-    return Line2D([], [], color=look.colour, marker=look.shape, ms=5, ls="", mfc=face)
+def _name_bands(ax: Axes, panel: Sequence[Band]) -> None:
+    """A line joins each name to its band's end, as names are moved apart to be legible."""
+    to_axes = ax.transData + ax.transAxes.inverted()
+    places = places_of(m for own in panel for m in own.m)
+    tips = [(places[max(own.m)], _in_order(own)[:, -1].mean()) for own in panel]
+    order = np.argsort([y for _, y in tips], kind="stable")[:: len(panel) // _MOST_NAMES + 1]
+    steps = 0.07 * np.arange(len(order))
+    heights = np.maximum.accumulate(to_axes.transform(tips)[order, 1] - steps)
+    for i, y in zip(order, np.minimum(heights, 1 - steps[-1]) + steps, strict=True):
+        line = {"arrowstyle": "-", "color": panel[i].look.colour, "lw": 0.6, "relpos": (0, 0.5)}
+        name = figures.shortened(panel[i].name, 36)
+        text = ax.annotate(name, tips[i], (1.03, y), textcoords="axes fraction", arrowprops=line)
+        text.set(va="center", size="small", parse_math=False)
 
 
-def held_out_key(results: Sequence[Performance]) -> Entries:
-    if not any(result.held_out for result in results):
-        return []
-    return [
-        (Line2D([], [], color="0.2", marker="|", ms=10, mew=1.4, ls=""), "the paper's bounds"),
-        (Line2D([], [], color="0.8", marker="|", ms=10, mew=5, ls=""), "held-out bounds"),
-    ]
+def share_scale(axes: Sequence[Axes], along: str) -> None:
+    """Probabilities that are all tiny, and of different orders, get a logarithmic scale."""
+    drawn = [np.ravel(getattr(ax.dataLim, f"interval{along}")) for ax in axes]
+    low, high = min(own[0] for own in drawn), max(own[1] for own in drawn)
+    if not low < high:
+        low, high = 0, 1
+    is_tiny = 0 < 100 * low < high < 0.01
+    margin = (high - low) / 20
+    span = (low / 2, high * 2) if is_tiny else (low - margin, high + margin)
+    for ax in axes:
+        ax.set(**{f"{along}scale": "log" if is_tiny else "linear", f"{along}lim": span})
+        if not is_tiny:
+            ax.ticklabel_format(
+                axis="x" if along == "x" else "y", useOffset=False, scilimits=(-3, 3)
+            )
 
 
-_BAR_WIDTHS = (3.2, 1.3)
-_MOST_BARS = 60
+def places_of(sweep: Iterable[int]) -> dict[int, int]:
+    """In a sweep such as 1, 10, 1000 the first steps would be lost, so space them evenly."""
+    sizes = sorted(set(sweep))
+    steps = np.diff(sizes)
+    is_uneven = 1 < len(sizes) <= _MOST_STEPS and steps.max() > 10 * steps.min()
+    return {m: rank if is_uneven else m for rank, m in enumerate(sizes)}
 
 
-def m_axis(ax: Axes, sizes: Sequence[tuple[int, ...]]) -> list[int]:
+def m_axis(ax: Axes, sweep: Iterable[int]) -> dict[int, int]:
     """Lay out the axis, and give each m's place on it."""
-    positions = [m[0] for m in sizes]
-    steps = np.diff(sorted(positions))
-    # In a sweep such as 1, 10, 1000 the first bars would overprint, so space them evenly.
-    is_crowded = 1 < len(sizes) <= _MOST_BARS and steps.sum() > _MOST_BARS * steps.min()
-    if is_crowded:
-        positions = list(map(sorted(positions).index, positions))
-    if is_crowded or len(sizes) <= 6:
-        ticks = sorted(zip(positions, map(sizes_text, sizes), strict=True))
-        ax.set_xticks(*zip(*ticks[:: len(ticks) // 12 + 1], strict=True))
+    places = places_of(sweep)
+    if len(places) <= 6 or list(places) != list(places.values()):
+        ticks = list(places)[:: len(places) // 12 + 1]
+        ax.set_xticks([places[m] for m in ticks], list(map(str, ticks)))
     else:
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    margin = max(1, (max(positions) - min(positions)) / 25)
-    ax.set_xlim(min(positions) - margin, max(positions) + margin)
-    return positions
-
-
-def bars(
-    ax: Axes,
-    positions: list[int],
-    series: Mapping[str, Sequence[AnyBounds]],
-    colours: Sequence[str] = COLOURS,
-) -> list[tuple[Artist, str]]:
-    m = np.array(positions)
-    left, right = ax.get_xlim()
-    shift = (right - left) / 170 * (len(series) - 1)
-    entries: list[tuple[Artist, str]] = []
-    for i, (name, bounds) in enumerate(series.items()):
-        x, colour, width = m + (2 * i - 1) * shift, colours[i], _BAR_WIDTHS[i]
-        lower, upper = np.array([(float(b.lower), float(b.upper)) for b in bounds]).T
-        ax.vlines(x, lower, upper, color=colour, linewidth=width)
-        # Caps keep a bar in sight when its ends all but meet.
-        ax.plot([*x, *x], [*lower, *upper], "_", color=colour, markersize=3.6, markeredgewidth=1.2)
-        entries.append((Line2D([], [], color=colour, linewidth=width), name))
-    ax.ticklabel_format(axis="y", useOffset=False)
-    return entries
+    return places

@@ -1,6 +1,6 @@
 """What all figures share: fonts, colours, panels, labels and legends.
 
-Shape, weight or lightness carries every distinction, never colour alone.
+A name, shape, dash or lightness carries every distinction, never colour alone.
 """
 
 import math
@@ -20,16 +20,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
-from matplotlib.typing import ColorType
+from matplotlib.typing import ColorType, LineStyleType
 
 from npi_exact import limits
 from npi_exact.errors import InputError, listed
 from npi_exact.report.text import printable
 
 # From Okabe and Ito's palette for the colour-blind. The first two differ in lightness too.
-DARK, LIGHT = "#0072B2", "#E69F00"
-COLOURS = (DARK, LIGHT, "#009E73", "#CC79A7", "black", "#D55E00", "#56B4E9")
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "black", "#D55E00", "#56B4E9")
 _SHAPES = "os^DvP<>"
+# Seven colours and four dashes tell 28 tests apart. Dots are kept for reference lines.
+_DASHES: tuple[LineStyleType, ...] = ("-", (0, (5, 1.5)), "-.", (0, (2.5, 2.5)))
 # Of small type, and of a panel as it is before the layout widens it.
 _LETTERS_PER_INCH = 16
 
@@ -106,6 +107,7 @@ def _has(path: str, character: str) -> bool:
 class MarkerStyle(NamedTuple):
     colour: str
     shape: str
+    dashes: LineStyleType = "-"
 
     def tint(self, strength: float = 0.3) -> tuple[float, float, float]:
         red, green, blue = (1 - strength * (1 - part) for part in to_rgb(self.colour))
@@ -114,12 +116,21 @@ class MarkerStyle(NamedTuple):
 
 def marker_styles(names: Iterable[str]) -> dict[str, MarkerStyle]:
     """By their place in the study, so that a test looks the same in every panel and figure."""
-    return dict(zip(names, map(MarkerStyle, cycle(COLOURS), cycle(_SHAPES)), strict=False))
+    looks = map(MarkerStyle, cycle(_COLOURS), cycle(_SHAPES), cycle(_DASHES))
+    return dict(zip(names, looks, strict=False))
+
+
+def verdict_mark(better: MarkerStyle | None, indication: str) -> dict[str, Any]:
+    """The better test's shape, filled if strongly so and hollow if weakly. Otherwise a dot."""
+    if better is None:
+        return {"marker": ".", "mfc": "0.4", "mec": "none"}
+    face = better.colour if indication == "strong" else "white"
+    return {"marker": better.shape, "mfc": face, "mec": "black", "mew": 0.6}
 
 
 def verdict_colours(first: MarkerStyle, second: MarkerStyle) -> list[ColorType]:
     """From the first of two tests strongly better to the second."""
-    return [first.colour, first.tint(0.45), "white", second.tint(0.25), second.tint(0.8)]
+    return [first.tint(0.8), first.tint(0.4), "white", second.tint(0.25), second.tint(0.7)]
 
 
 def make_axes(
@@ -142,19 +153,13 @@ def make_axes(
     return [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
 
 
-def share_scale(axes: Sequence[Axes]) -> None:
-    bottoms, tops = zip(*(ax.get_ylim() for ax in axes), strict=True)
-    for ax in axes:
-        ax.set_ylim(min(bottoms), max(tops))
-
-
 def finish_figure(axes: list[Axes]) -> Any:
     """Every figure ends here."""
     _set_fonts(axes)
     return axes[0] if len(axes) == 1 else np.array(axes)
 
 
-def _filled(text: str, letters: int) -> str:
+def filled(text: str, letters: int) -> str:
     return textwrap.fill(printable(text), letters, break_on_hyphens=False)
 
 
@@ -173,7 +178,7 @@ def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
     letters = 8 + int(_LETTERS_PER_INCH * inches_across(ax))
     lines = textwrap.wrap(printable(subtitle), letters)
     pad = 6 + 10.5 * len(lines)  # In points, to leave room for the subtitle.
-    ax.set_title(_filled(title, letters), parse_math=False, fontsize="medium", pad=pad)
+    ax.set_title(filled(title, letters), parse_math=False, fontsize="medium", pad=pad)
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
         note = ax.annotate("\n".join(lines), (0.5, 1), (0, 3), ha="center", va="bottom", **place)
@@ -181,16 +186,6 @@ def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
     ax.set_xlabel(printable(x), parse_math=False)
     ax.set_ylabel(printable(y), parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
-
-
-def name_ticks(ax: Axes, names: Sequence[str]) -> float:
-    """Lay out an axis with a place for each name, and say how many points the names take."""
-    names = [_filled(name, 20) if len(names) <= 8 else shortened(name, 24) for name in names]
-    longest = max(len(line) for name in names for line in name.split("\n"))
-    is_crowded = len(names) * (longest + 1) > 0.75 * _LETTERS_PER_INCH * inches_across(ax)
-    ax.set_xticks(range(len(names)), names, parse_math=False, rotation=90 if is_crowded else 0)
-    ax.set_xlim(-0.5, len(names) - 0.5)
-    return 6.5 * longest if is_crowded else 12 * max(name.count("\n") + 1 for name in names)
 
 
 def legend(
@@ -212,7 +207,7 @@ def legend(
         handletextpad=0.5,
     )
     for text, (_, name) in zip(box.get_texts(), entries, strict=True):
-        text.set(text=_filled(name, 60), parse_math=False)
+        text.set(text=filled(name, 60), parse_math=False)
 
 
 def columns_for(ax: Axes, entries: Entries) -> int:

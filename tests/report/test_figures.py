@@ -13,10 +13,13 @@ def legend(ax):
 
 
 def test_an_uneven_sweep_is_spaced_evenly():
-    ax = npi.compare(DYSTROPHY, m=[1000, 1, 5], proportions=(0.5, 0.7)).plot()
+    result = npi.compare(DYSTROPHY, m=[1000, 1, 5], proportions=(0.5, 0.7), held_out=False)
+    ax = result.plot()
+    lower = [float(result.performance("CK", m).lower) for m in (1, 5, 1000)]
+    assert ax.lines[0].get_ydata().tolist() == lower
     assert [tick.get_text() for tick in ax.get_xticklabels()] == ["1", "5", "1000"]
     assert ax.get_xticks().tolist() == [0, 1, 2]
-    assert [round(bar[0, 0]) for bar in ax.collections[0].get_segments()] == [2, 0, 1]
+    assert ax.lines[0].get_xdata().tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("decreasing", [(), "A"])
@@ -54,6 +57,7 @@ def test_the_map_has_alpha_across():
     ax = npi.verdict_map(counts, m=2).plot()
     marks = {line.get_marker(): line.get_xydata().tolist() for line in ax.lines}
     assert (marks["o"], marks["s"]) == ([[0.75, 0.25]], [[0.25, 0.75]])
+    assert "uncorrected" in ax.texts[-1].get_text()
 
 
 def test_names_stay_text_and_a_lower_probability_of_zero_draws():
@@ -61,10 +65,15 @@ def test_names_stay_text_and_a_lower_probability_of_zero_draws():
     study = npi.study({name: [[5, 5], [5, 5]] for name in names}, groups=[r"$\a$", r"$\b$"])
     compared = npi.compare(study, m=[1, 2], proportions=1)
     promised = npi.promise(study, m=[1, 2], probability=0.5)
-    assert legend(compared.plot())[:2] == legend(promised.plot(pyplot.subplots()[1])) == names
-    ax = npi.compare(study, m=1, proportions=1).plot()
-    assert legend(ax) and [tick.get_text() for tick in ax.get_xticklabels()] == names
-    assert legend(npi.totals(study, m=1).plot())[0] == " more than ".join(names)
+    for ax in (compared.plot(verdicts=True), promised.plot(pyplot.subplots()[1])):
+        ax.figure.canvas.draw()
+        assert {text.get_text() for text in ax.texts} >= set(names)
+    for ax, first in (
+        (npi.compare(study, m=1, proportions=1).plot(verdicts=True), names[0]),
+        (npi.totals(study, m=1).plot(), " more than ".join(names)),
+    ):
+        ax.figure.canvas.draw()
+        assert ax.get_yticklabels()[0].get_text() == first
     assert legend(npi.verdict_map(study, m=1).plot()) == ["no indication"]
     axes = compared.plot_thresholds()
-    assert len(legend(axes[0])) >= 2 and axes[0].get_title().startswith(names[0])
+    assert len(legend(axes[0])) == 1 and axes[0].get_title().startswith(names[0])

@@ -42,6 +42,7 @@ of every group are diagnosed correctly, and say which test is better.
     ),
     figures={
         "bounds": Comparison.plot,
+        "verdicts": lambda result: result.plot(verdicts=True),
         "pairs": Comparison.plot_pairs,
         "thresholds": Comparison.plot_thresholds,
         "resampling": Comparison.plot_resampling,

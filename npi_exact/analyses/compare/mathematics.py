@@ -252,10 +252,24 @@ class Comparison(PlannedResult, Generic[P_co]):
 
         return threshold_figure.draw(self, ax, m)
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: Any = None, *, verdicts: bool = False) -> Any:
+        """Draw an interval for each test at a single m, or a band for each test over m.
+
+        Parameters
+        ----------
+        ax : Axes or sequence of Axes, optional
+            Matplotlib axes. Several get a pair of tests each. By default a new figure is made.
+        verdicts : bool, default False
+            Show the verdicts too, and which of them are firm.
+
+        Returns
+        -------
+        Axes or ndarray of Axes
+            The axes of the one panel, or of each.
+        """
         from npi_exact.analyses.compare import figure
 
-        return figure.draw(self, ax)
+        return figure.draw(self, ax, verdicts)
 
     _describe = report.describe
     _records = report.records

@@ -6,13 +6,13 @@ from bisect import bisect_right
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
 from npi_exact import limits
+from npi_exact.analyses import interval_figures
 from npi_exact.analyses.compare.figure import criterion_phrase
 from npi_exact.analyses.performance import Performance, values_text
 from npi_exact.core import equations
@@ -39,32 +39,32 @@ def draw(result: Comparison[Any], given: Any, m: int | None) -> Any:
         most, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people"
     )
     axes = figures.make_axes(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
-    names = ("threshold", "probability") if count == 1 else ("first threshold", "second threshold")
+    names = (
+        ("threshold", interval_figures.PROBABILITY)
+        if count == 1
+        else ("first threshold", "second threshold")
+    )
     scale = Normalize(vmin=0, vmax=0)  # The heat maps share it.
     for ax, (test, look) in zip(axes, figures.marker_styles(markers).items(), strict=True):
         best = result.performance(test, m)
         if count == 1:
-            _steps(ax, markers[test], best, look.colour)
+            _steps(ax, markers[test], best, look)
         else:
             _heat_map(ax, markers[test], best, scale)
         figures.label(ax, f"{test}, m = {sizes_text(best.m)}", *names, criterion_phrase(result))
     if count == 1:
-        figures.share_scale(axes)
+        interval_figures.share_scale(axes, "y")
     return figures.finish_figure(axes)
 
 
-def _steps(ax: Axes, marker: Marker, best: Performance, colour: str) -> None:
+def _steps(ax: Axes, marker: Marker, best: Performance, look: figures.MarkerStyle) -> None:
     keys, edges = _grid(marker, best, _MOST_STEPS)
-    entries: list[tuple[Artist, str]] = []
-    lines: dict[equations.Bound, str] = {"lower": "-", "upper": ":"}
-    for bound, line in lines.items():
-        heights = _joint(marker, best, [keys], bound)
-        (steps,) = ax.step(edges, [*heights, heights[-1]], line, where="post", color=colour)
-        entries.append((steps, bound))
+    heights = [_joint(marker, best, [keys], bound) for bound in ("lower", "upper")]
+    interval_figures.band(ax, edges, [[*own, own[-1]] for own in heights], look, steps=True)
     for choice in (*best.others, best.optima[0]):
         x = _position(choice.thresholds[0].value, edges)
-        (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*:", markersize=9)
-    figures.legend(ax, [*entries, (mark, _caption(best))])
+        (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*-", markersize=9)
+    figures.legend(ax, [(mark, _caption(best))])
     ax.set_xscale(_scale(edges))
     _plain_ticks(ax)
 

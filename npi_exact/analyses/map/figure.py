@@ -20,13 +20,14 @@ _MOST_MARKS = 40
 
 
 def draw(result: VerdictMap[Any], given: Any) -> Any:
-    """A cell has the colour and the shape of the better test. Both are faint if it is weakly so."""
+    """A cell has the colour and the shape of the better test. Weakly so is pale and hollow."""
     pairs, by_test = result.outcomes, figures.marker_styles(result.study.tests)
     (m,), groups = result.plan.m, result.study.groups
     axes = figures.make_axes(len(pairs), given, size=(4.6, 5))
     alphas, betas = (np.linspace(0, 1, size + 1) for size in m[:2])
     others = result.other_proportions
-    fixed = f"fixed: {phrases.per_group(others, groups[2:])}" if others else ""
+    facts = "NPI bounds, uncorrected for fitting and for sampling error"
+    facts += f"; fixed: {phrases.per_group(others, groups[2:])}" if others else ""
     for ax, (tests, verdicts) in zip(axes, pairs.items(), strict=True):
         kinds = [(None if who is None else tests[who], strength) for who, strength in _KINDS]
         cells = np.reshape([kinds.index((v.better, v.indication)) for v in verdicts], m[:2])
@@ -35,8 +36,7 @@ def draw(result: VerdictMap[Any], given: Any) -> Any:
         entries = []
         for index in np.unique(cells):
             better, strength = kinds[index]
-            look: dict[str, Any] = {"marker": by_test[better].shape if better else ".", "mew": 0.6}
-            look |= {"mfc": "white" if strength == "strong" else "none", "mec": "black"}
+            look = figures.verdict_mark(by_test[better] if better else None, strength)
             if max(m[:2]) <= _MOST_MARKS:
                 i, j = np.nonzero(cells == index)
                 size = min(7, 110 / max(m[:2]))
@@ -44,6 +44,6 @@ def draw(result: VerdictMap[Any], given: Any) -> Any:
             swatch = Line2D([], [], color=colours[index], lw=10, solid_capstyle="butt", **look)
             entries.append((swatch, f"{better} better: {strength}" if better else "no indication"))
         title = f"{tests[0]} against {tests[1]}, m = {fields.sizes_text(m)}"
-        figures.label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})", fixed)
+        figures.label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})", facts)
         figures.legend(ax, entries, columns=2)
     return figures.finish_figure(axes)

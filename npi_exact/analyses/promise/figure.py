@@ -1,4 +1,4 @@
-"""Each test's promise over m, and the bounds on keeping it."""
+"""Each test's promise over m or, at a single m, the bounds on keeping it."""
 
 from __future__ import annotations
 
@@ -6,66 +6,52 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from npi_exact.analyses import interval_figures
-from npi_exact.analyses.interval_figures import PROBABILITY, held_out_key, key, m_axis
-from npi_exact.core.arithmetic import greater
+from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS, REFERENCE, Band, Row
 from npi_exact.core.decimals import number_text
 from npi_exact.report import fields, figures
-from npi_exact.report.figures import Entries, MarkerStyle
 
 if TYPE_CHECKING:
     from npi_exact.analyses.promise.mathematics import Promise, Promises
 
-_MOST_OVER_M, _MOST_AT_ONE_M = 6, 24
-
 
 def draw(result: Promises[Any], given: Any) -> Any:
-    """The proportions and, unless the user gives a single `Axes`, their bounds underneath."""
-    count = 2 if given is None else min(np.size(given), 2)
-    axes = figures.make_axes(count, given, size=(6.5, 2.7), columns=1)
-    by_test, is_sweep = _leading(result), len(result.plan.m) > 1
-    looks, drop = figures.marker_styles(by_test), 32.0
-    for ax in axes:
-        if is_sweep:
-            positions = m_axis(ax, result.plan.m)
-            shifts, width = interval_figures.shifts(ax, positions, len(by_test))
-            places = np.add.outer(shifts, positions)
-        else:
-            drop, width = figures.name_ticks(ax, list(by_test)) + 8, 8
-            places = np.arange(len(by_test))[:, np.newaxis]
-    entries: Entries = [(key(looks[test]), test) for test in by_test if is_sweep]
-    for (test, promises), x in zip(by_test.items(), places, strict=True):
-        _proportions(axes[0], result, x, promises, looks[test])
-        if count == 2 and any(kept := [bool(promise.proportion) for promise in promises]):
-            performances = [promise.performance for promise in promises if promise.proportion]
-            interval_figures.intervals(axes[1], x[kept], performances, looks[test], width)
-    if any(_falls_short(result, promise) for own in by_test.values() for promise in own):
-        entries.append(
-            (key(MarkerStyle("0.2", "p"), is_filled=False), "hollow: held out, it falls short")
-        )
-    title = f"Lower probability at least {number_text(result.probability)}"
-    facts = [] if is_sweep else [f"m = {fields.sizes_text(result.plan.m[0])}"]
-    if len(by_test) < len(result.study.tests):
-        facts.append(f"the leading {len(by_test)} of {len(result.study.tests):,} tests")
-    across = "m" if is_sweep else ""
-    figures.label(
-        axes[0], title, across if count == 1 else "", "largest proportion", "; ".join(facts)
-    )
-    axes[0].set_ylim(0, 1.05)
-    if count == 2:
-        axes[1].axhline(float(result.probability), color="grey", linestyle=":", linewidth=1)
-        figures.label(axes[1], "The bounds at that proportion", across, PROBABILITY)
-        entries += held_out_key([promise.performance for promise in result.results])
-    if entries:
-        figures.legend(axes[-1], entries, figures.columns_for(axes[-1], entries), drop)
-    drawn = figures.finish_figure(axes)
-    return axes[0] if given is None else drawn
+    by_test, looks = _leading(result), figures.marker_styles(result.study.tests)
+    title = f"Largest proportion with lower probability at least {number_text(result.probability)}"
+    count = len(result.study.tests)
+    facts = [f"the leading {len(by_test)} of {count:,} tests"] if len(by_test) < count else []
+    if len(result.plan.m) > 1:
+        sweep = [m[0] for m in result.plan.m]
+        lines = [
+            Band(test, looks[test], sweep, np.array([[float(p.proportion or 0) for p in own]] * 2))
+            for test, own in by_test.items()
+        ]
+        (ax,) = interval_figures.bands([lines], given)
+        names = "m", "proportion correctly classified"
+        facts.append("from the NPI bounds, not the held-out bounds")
+    else:
+        rows = [_row(test, looks[test], promise) for test, (promise,) in by_test.items()]
+        key = Line2D([], [], **REFERENCE), "required"
+        (ax,) = interval_figures.intervals([rows], given, [key])
+        interval_figures.reference(ax, float(result.probability))
+        names = "probability of reaching that proportion", ""
+        facts.append(f"m = {fields.sizes_text(result.plan.m[0])}")
+    figures.label(ax, title, *names, "; ".join(facts))
+    return figures.finish_figure([ax])
+
+
+def _row(test: str, look: figures.MarkerStyle, promise: Promise) -> Row:
+    if not promise.proportion:
+        return Row(f"{test}: none", look, None)
+    bounds, held_out = promise.performance.bounds, promise.performance.held_out
+    name = f"{test}: {number_text(promise.proportion)}"
+    return Row(name, look, bounds, held_out.bounds if held_out else None)
 
 
 def _leading(result: Promises) -> dict[str, list[Promise]]:
-    """In the study's order, the tests that promise most."""
+    """The tests that promise most, best first."""
     by_test = {
         test: list(own) for test, own in groupby(result.results, lambda p: p.performance.test)
     }
@@ -74,21 +60,5 @@ def _leading(result: Promises) -> dict[str, list[Promise]]:
         shares = sum(float(promise.proportion or 0) for promise in by_test[test])
         return shares, sum(float(promise.performance.lower) for promise in by_test[test])
 
-    ranked = sorted(by_test, key=merit, reverse=True)
-    chosen = ranked[: _MOST_OVER_M if len(result.plan.m) > 1 else _MOST_AT_ONE_M]
-    return {test: own for test, own in by_test.items() if test in chosen}
-
-
-def _falls_short(result: Promises, promise: Promise) -> bool:
-    held_out = promise.performance.held_out
-    return bool(promise.proportion and held_out and greater(result.probability, held_out.lower))
-
-
-def _proportions(
-    ax: Axes, result: Promises, x: Any, promises: list[Promise], look: MarkerStyle
-) -> None:
-    shares = np.array([float(promise.proportion or "nan") for promise in promises])
-    short = np.array([_falls_short(result, promise) for promise in promises])
-    style: dict[str, Any] = {"color": look.colour, "ms": 3.5 if len(x) > 10 else 6, "mew": 0.7}
-    ax.plot(x[~short], shares[~short], look.shape, **style)
-    ax.plot(x[short], shares[short], look.shape, fillstyle="none", **style)
+    most = MOST_BANDS if len(result.plan.m) > 1 else MOST_ROWS
+    return {test: by_test[test] for test in sorted(by_test, key=merit, reverse=True)[:most]}

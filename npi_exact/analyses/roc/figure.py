@@ -1,16 +1,16 @@
-"""Lower and upper ROC curves, the envelopes of ROC surfaces, and bars of the bounds."""
+"""Lower and upper ROC curves, the envelopes of ROC surfaces, and the bounds as intervals."""
 
 from __future__ import annotations
 
-from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.typing import LineStyleType
 
+from npi_exact.analyses.interval_figures import MOST_ROWS, REFERENCE, Row, intervals, reference
 from npi_exact.analyses.roc.curves import envelopes
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
@@ -20,15 +20,19 @@ from npi_exact.report import figures, text
 if TYPE_CHECKING:
     from npi_exact.analyses.roc.mathematics import Roc
 
-# Seven colours and four dashes tell 28 tests apart.
-_DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.", (0, (1, 1)))
 _MOST_CELLS = 400
 
 
 def draw(result: Roc, given: Any) -> Any:
     if result.measure == "VUS":
         return _envelopes(
-            result, figures.make_axes(2 * len(result.results), given, size=(4.4, 3.7))
+            result,
+            figures.make_axes(
+                2 * len(result.results),
+                given,
+                size=(5.4, 4),
+                columns=max(2, min(len(result.results), 4)),
+            ),
         )
     return _curves(result, *figures.make_axes(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
 
@@ -36,7 +40,9 @@ def draw(result: Roc, given: Any) -> Any:
 def _curves(result: Roc, ax: Axes) -> Any:
     """Each test is a band from its lower curve to its upper."""
     entries: list[tuple[Artist, str]] = []
-    for accuracy, colour, dashes in zip(result.results, cycle(figures.COLOURS), cycle(_DASHES)):
+    looks = figures.marker_styles(result.study.tests)
+    for accuracy in result.results:
+        colour, _, dashes = looks[accuracy.test]
         assert accuracy.curves
         lower, upper = accuracy.curves.lower, accuracy.curves.upper
         for curve in (lower, upper):
@@ -44,14 +50,14 @@ def _curves(result: Roc, ax: Axes) -> Any:
         # Past so many corners the band is thinner than its lines, and slow to fill.
         if len(lower.fpr) + len(upper.fpr) < 10**4:
             outline = np.append(lower.fpr, upper.fpr[::-1]), np.append(lower.tpr, upper.tpr[::-1])
-            ax.fill(*outline, facecolor=(colour, 0.2), linewidth=0)
+            ax.fill(*outline, facecolor=(colour, 0.25), linewidth=0)
         name = f"{accuracy.test}: AUC {_span(accuracy.bounds)}"
         if accuracy.partial:
             name += f", partial {_span(accuracy.partial.bounds)}"
-        entries.append((Patch(facecolor=(colour, 0.2), edgecolor=colour, linestyle=dashes), name))
-    ax.plot([0, 1], [0, 1], color="lightgrey", linewidth=1, zorder=0)
+        entries.append((Patch(facecolor=(colour, 0.25), edgecolor=colour, linestyle=dashes), name))
+    ax.plot([0, 1], [0, 1], zorder=0, **REFERENCE)
     if result.fpr:
-        stop = ax.axvline(float(result.fpr), color="grey", linewidth=1)
+        stop = ax.axvline(float(result.fpr), **REFERENCE)
         entries.append((stop, f"end of the partial AUC: {number_text(result.fpr)}"))
     figures.label(
         ax, "Lower and upper ROC curves", "false positive fraction", "true positive fraction"
@@ -78,7 +84,7 @@ def _envelopes(result: Roc, axes: list[Axes]) -> Any:
         ):
             image = ax.imshow(
                 heights / (n_y + 1),
-                cmap="Blues",
+                cmap="cividis",
                 vmin=0,
                 vmax=1,
                 origin="lower",
@@ -86,10 +92,14 @@ def _envelopes(result: Roc, axes: list[Axes]) -> Any:
                 interpolation="nearest",
             )
             title = f"{accuracy.test}: {name} envelope, volume {for_people(volume)}"
-            figures.label(ax, title, f"share of {first} correct", f"share of {last} correct")
+            figures.label(ax, title, _correct(first), _correct(last))
             scale = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)))
-            scale.set_label(text.printable(f"share of {middle} correct"), parse_math=False)
+            scale.set_label(text.printable(_correct(middle)), parse_math=False)
     return figures.finish_figure(axes)
+
+
+def _correct(group: str) -> str:
+    return f"proportion correctly classified: {group}"
 
 
 def _intervals(n: int) -> Counts:
@@ -99,19 +109,12 @@ def _intervals(n: int) -> Counts:
 
 
 def draw_bounds(result: Roc, given: Any) -> Any:
-    (ax,) = figures.make_axes(1, given)
-    places = range(len(result.results))
-    lower, empirical, upper = np.array(
-        [(r.lower, r.empirical, r.upper) for r in result.results], dtype=float
-    ).T
-    bars = ax.vlines(places, lower, upper, color=figures.DARK, linewidth=6)
-    (dots,) = ax.plot(places, empirical, "o", color="white", markeredgecolor="black")
-    is_area = result.measure == "AUC"
-    chance = ax.axhline(1 / 2 if is_area else 1 / 6, linestyle=":", color="grey")
-    drop = figures.name_ticks(ax, list(result.study.tests)) + 8
+    looks, is_area = figures.marker_styles(result.study.tests), result.measure == "AUC"
+    ranked = sorted(result.results, key=lambda r: (r.lower, r.upper), reverse=True)
+    rows = [Row(r.test, looks[r.test], r.bounds, observed=r.empirical) for r in ranked[:MOST_ROWS]]
+    (ax,) = intervals([rows], given, [(Line2D([], [], **REFERENCE), "chance")])
+    reference(ax, 1 / 2 if is_area else 1 / 6)
     title = "Area under the ROC curve" if is_area else "Volume under the ROC surface"
-    figures.label(ax, title, "", result.measure)
-    figures.legend(
-        ax, [(bars, "lower to upper"), (dots, "empirical"), (chance, "chance")], drop=drop
-    )
+    facts = f"the leading {len(rows)} of {len(ranked):,} tests" if len(rows) < len(ranked) else ""
+    figures.label(ax, title, result.measure, "", facts)
     return figures.finish_figure([ax])

@@ -1,4 +1,4 @@
-"""Each pair's leads over m or, for one m, all pairs side by side."""
+"""For each pair of tests, the bounds on either one's total being the greater."""
 
 from __future__ import annotations
 
@@ -7,49 +7,57 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses import phrases
-from npi_exact.analyses.interval_figures import PROBABILITY, bars, m_axis
+from npi_exact.analyses import interval_figures, phrases
+from npi_exact.analyses.interval_figures import PROBABILITY, Band, Row, ends
+from npi_exact.core.bounds import Bounds
 from npi_exact.report import figures
 from npi_exact.report.fields import sizes_text
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.totals.mathematics import Totals
+    from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 
-# Colours stand for tests, so events get none.
-_EVENT_COLOURS = ("black", "0.5")
+_TITLE = "Which test classifies more people correctly"
 
 
 def draw(result: Totals, given: Any) -> Any:
-    pairs = phrases.by_pair(result.comparisons)
+    pairs, looks = phrases.by_pair(result.comparisons), figures.marker_styles(result.study.tests)
+    limits.check_limit(
+        len(pairs), limits.PANELS, "a figure has at most {} pairs", "take fewer tests"
+    )
     facts = f"weighted {phrases.per_group(result.weights, result.study.groups)}; "
     facts += "paired" if result.paired else "independent"
-    if len(result.plan.m) == 1 < len(pairs) and np.size(given) == 1:
-        return _one_m(result, given, facts)
-    axes = figures.make_axes(len(pairs), given)
-    for ax, ((a, b), leads) in zip(axes, pairs.items(), strict=True):
-        series = {
-            f"{a} more than {b}": [lead.greater for lead in leads],
-            f"{a} at least {b}": [lead.at_least for lead in leads],
-        }
-        figures.legend(ax, bars(ax, m_axis(ax, result.plan.m), series, _EVENT_COLOURS), columns=2)
-        figures.label(ax, f"Totals of {a} and {b}", "m", PROBABILITY, facts)
-    figures.share_scale(axes)
+    if len(result.plan.m) > 1:
+        sweep = [m[0] for m in result.plan.m]
+        panels = [
+            [
+                Band(_name(pair, i), looks[test], sweep, ends(_ahead(lead, i) for lead in leads))
+                for i, test in enumerate(pair)
+            ]
+            for pair, leads in pairs.items()
+        ]
+        axes, names = interval_figures.bands(panels, given), ("m", PROBABILITY)
+    else:
+        rows = [
+            [_row(lead, i, looks[test]) for i, test in enumerate(lead.tests)]
+            for lead in result.comparisons
+        ]
+        together = [[row for pair in rows for row in pair]]
+        axes = interval_figures.intervals(rows if np.size(given) > 1 else together, given)
+        names, facts = ("probability", ""), f"m = {sizes_text(result.plan.m[0])}; {facts}"
+    for ax in axes:
+        figures.label(ax, _TITLE, *names, facts)
     return figures.finish_figure(axes)
 
 
-def _one_m(result: Totals, given: Any, facts: str) -> Any:
-    leads = result.comparisons
-    limits.check_limit(
-        len(leads), limits.PANELS, "a figure has at most {} pairs", "take fewer tests"
-    )
-    (ax,) = figures.make_axes(1, given, size=(max(4.8, 0.2 * len(leads)), 4.2))
-    drop = figures.name_ticks(
-        ax, [", ".join(figures.shortened(test, 14) for test in lead.tests) for lead in leads]
-    )
-    series = {
-        "the first more than the second": [lead.greater for lead in leads],
-        "the first at least the second": [lead.at_least for lead in leads],
-    }
-    figures.legend(ax, bars(ax, list(range(len(leads))), series, _EVENT_COLOURS), 1, drop + 8)
-    figures.label(ax, f"Totals of two tests, m = {sizes_text(leads[0].m)}", "", PROBABILITY, facts)
-    return figures.finish_figure([ax])
+def _row(lead: Lead, side: int, look: figures.MarkerStyle) -> Row:
+    held_out = _ahead(lead.held_out, side) if lead.held_out else None
+    return Row(_name(lead.tests, side, 36), look, _ahead(lead, side), held_out)
+
+
+def _name(pair: tuple[str, ...], side: int, letters: int = 12) -> str:
+    return " more than ".join(figures.shortened(pair[i], letters) for i in (side, 1 - side))
+
+
+def _ahead(lead: Lead | HeldOutLead, side: int) -> Bounds:
+    """The second test has more just when the first has not at least as many."""
+    return Bounds(1 - lead.at_least.upper, 1 - lead.at_least.lower) if side else lead.greater
