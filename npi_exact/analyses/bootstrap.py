@@ -145,10 +145,12 @@ class Bootstrap:
                             np.take_along_axis(alone, drawn, 1).sum() - alone.sum()
                         )
             self._known[key] = excess.tolist()
-        n = self.study.tests[tests[0]].n
-        first = self._less(observed[0], self._known[key][0], n)
-        rest = [size - count for size, count in zip(n, first, strict=True)]
-        return [first, self._less(observed[1], self._known[key][1], rest)]
+        corrected = [
+            [count - Fraction(total, self.resamples) for count, total in zip(*own, strict=True)]
+            for own in zip(observed, self._known[key], strict=True)
+        ]
+        by_group = map(_rounded_pair, *corrected, self.study.tests[tests[0]].n)
+        return list(zip(*by_group, strict=True))
 
     def is_firm(self, better: str, worse: str, criterion: Criterion) -> bool:
         """Whether the `better` test's lower probability stays the larger."""
@@ -295,6 +297,13 @@ class Bootstrap:
             min(max(round(count - Fraction(excess, self.resamples)), 0), size)
             for count, excess, size in zip(counts, optimism, most, strict=True)
         )
+
+
+def _rounded_pair(a: Fraction, b: Fraction, n: int) -> tuple[int, int]:
+    """Two of n people's counts. Their difference decides a total, so it is rounded first."""
+    lead = min(max(round(a - b), -n), n)
+    smaller = min(max(round((a + b - abs(lead)) / 2), 0), (n - abs(lead)) // 2)
+    return smaller + max(lead, 0), smaller + max(-lead, 0)
 
 
 def _below(raw: Any, n: int) -> Counts:

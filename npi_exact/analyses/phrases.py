@@ -184,11 +184,16 @@ def at_thresholds(thresholds: Sequence[Threshold]) -> str:
     return f" at the threshold{'s' if len(thresholds) > 1 else ''} {values}"
 
 
-def basis(is_held_out: bool, is_chosen: bool) -> str:
-    """What a quoted probability is, given whether these data chose its thresholds or its test."""
+def basis(
+    plan: DiagnosisPlan, is_held_out: bool, rows: Iterable[Performance | Classification]
+) -> str:
+    """What a quoted probability is, given how the thresholds of its `rows` came about."""
+    methods = {row.method for row in rows}
+    if plan.fitted_on:
+        return f"{'held-out' if is_held_out else 'NPI'} bounds from the validation data"
     if is_held_out:
         return "held-out bounds"
-    return "NPI bounds, not corrected for optimism" if is_chosen else "NPI bounds"
+    return "NPI bounds" if methods == {"given"} else "NPI bounds, not corrected for optimism"
 
 
 def enough_correct(result: Performance, groups: Sequence[str]) -> str:
@@ -203,10 +208,16 @@ def is_fitted(row: Performance | Classification) -> bool:
     return row.method not in ("given", "counts")
 
 
-def firmness(firm: bool | None) -> str:
+def firmness(firm: bool | None, rivals: Sequence[str] = ()) -> str:
+    """Of a lead. The `rivals` are those of several tests against which it is not firm."""
     if firm is None:
         return "Nothing was resampled, so it is not known whether that is more than chance."
-    return "That lead is firm." if firm else "That lead is not firm: chance could explain it."
+    against = f" against {some(list(rivals))}" if rivals else ""
+    return (
+        "That lead is firm."
+        if firm
+        else f"That lead is not firm{against}: chance could explain it."
+    )
 
 
 def verdict_word(found: Any) -> str:

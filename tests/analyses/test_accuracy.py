@@ -215,12 +215,12 @@ def test_the_figures_show_the_bounds_and_keep_names_as_text():
     names = [r"$\nothing$", "_hidden"]
     study = npi.from_counts(dict(zip(names, [["9/10", "4/5"], ["7/10", "5/5"]], strict=True)))
     sensitivity, *_ = npi.accuracy(study).plot()
-    bars = [bar[:, 1].tolist() for bar in sensitivity.collections[0].get_segments()]
+    bars = [list(bar.get_xdata()) for bar in sensitivity.lines if bar.get_linewidth() == 5]
     assert bars == [[4 / 6, 5 / 6], [5 / 6, 1]]
-    assert [label.get_text() for label in sensitivity.get_xticklabels()] == names
+    assert [label.get_text() for label in sensitivity.get_yticklabels()] == names
     first, *_, last = npi.accuracy(study, m=[1, 2]).plot()
-    assert first.collections[0].get_segments()[1][:, 1].tolist() == [10 / 21, 15 / 21]
-    assert last.get_title() == "_hidden at sample prevalence 0.3333"
+    assert [edge.get_ydata()[1] for edge in first.lines[:2]] == [10 / 21, 15 / 21]
+    assert last.get_title() == "NPV at sample prevalence 0.3333"
     for ax in (sensitivity, first):
         ax.figure.canvas.draw()
 

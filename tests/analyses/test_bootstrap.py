@@ -257,8 +257,12 @@ def test_totals_agree_with_brute_force(independent, at, leads):
         for i in range(RESAMPLES)
     ]
     first, second = np.mean(excess, axis=0)
-    assert lead.held_out.only_first == less(lead.only_first, first, a.n)
-    assert lead.held_out.only_second == less(lead.only_second, second, a.n)
+    first, second = lead.only_first - first, lead.only_second - second
+    assert abs(lead.held_out.only_first - first).max() <= 0.75
+    assert (
+        abs(np.subtract(lead.held_out.only_first, lead.held_out.only_second) - first + second).max()
+        <= 0.5
+    )
 
 
 @pytest.mark.parametrize("step", [0.01, 1])

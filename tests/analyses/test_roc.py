@@ -237,4 +237,4 @@ def test_names_stay_text_in_figures():
         drawn.figure.canvas.draw()
     assert [text.get_text().partition(":")[0] for text in ax.get_legend().get_texts()] == names
     assert [surface.get_title().partition(":")[0] for surface in surfaces] == names * 2
-    assert [label.get_text() for label in bars.get_xticklabels()] == names
+    assert [label.get_text() for label in bars.get_yticklabels()] == names

@@ -149,9 +149,9 @@ def test_every_format_and_the_figure():
     single = npi.select({"t": DATA}, groups=NAMES)
     ax = single.plot()
     ax.figure.canvas.draw()
-    drawn = [tuple(segment[:, 1]) for segment in ax.collections[0].get_segments()]
+    drawn = [tuple(line.get_xdata()) for line in ax.lines]
     assert drawn == [(float(row.lower), float(row.upper)) for row in single.results]
-    assert [tick.get_text() for tick in ax.get_xticklabels()] == NAMES
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == NAMES
 
 
 def test_the_command(cli, tmp_path):

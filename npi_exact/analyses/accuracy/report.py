@@ -43,7 +43,10 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
     document: Document = [
         *map(Paragraph, _answer(result, style)),
         _padded(next_rows, caption),
-        Paragraph(_prevalence_sentence(result)),
+        Paragraph(
+            "Lower and Upper are the NPI probabilities for the next individual, and no confidence"
+            f" interval. {_prevalence_sentence(result)}"
+        ),
         Table.of(counts, "Each test's 2x2 table."),
         *phrases.tied_thresholds(result.tables, style),
     ]
@@ -163,7 +166,7 @@ def _padded(rows: list[_Cells], caption: str) -> Table:
 
 def _lead_sentence(result: BinaryAccuracy) -> str:
     sentence = "The lead is the first test's successes among m individuals, less the second's."
-    sentence += " PPV and NPV are at the sample's prevalence."
+    sentence += " It is not corrected for optimism. PPV and NPV are at the sample's prevalence."
     if result.paired:
         return (
             f"{sentence} For sensitivity and specificity both meet the same individuals (paired)."

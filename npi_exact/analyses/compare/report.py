@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from npi_exact import limits
 from npi_exact.analyses import phrases
 from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
-from npi_exact.analyses.performance import Performance, Verdict
+from npi_exact.analyses.performance import Performance, Verdict, verdict
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table, wide
 from npi_exact.report.fields import Json, Style, cells, sizes_text
@@ -61,7 +61,9 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
     if all(len(tests) > 1 for tests in by_leaders):
         sentences.append("No test is better than every other.")
     elif rankings[0].firm is None or (len(by_leaders) == 1 and len(firm) in (0, len(rankings))):
-        sentences.append(phrases.firmness(rankings[0].firm))
+        best, *others = rankings[-1].performances
+        rivals = [other.test for other in others if not verdict(best, other).firm]
+        sentences.append(phrases.firmness(rankings[0].firm, rivals if len(others) > 1 else []))
     elif not firm:
         sentences.append("No lead is firm: chance could explain each.")
     else:
@@ -79,9 +81,9 @@ def _quoted(rankings: list[Ranking]) -> list[Ranking]:
 
 
 def _expectation(result: Comparison[Any], ranking: Ranking, style: Style) -> str:
-    best, *others = ranking.performances
-    basis = phrases.basis(bool(ranking.held_out), phrases.is_fitted(best) or bool(others))
-    if ranking.held_out != best.held_out:
+    best = ranking.performances[0]
+    basis = phrases.basis(result.plan, bool(ranking.held_out), [best])
+    if ranking.held_out and ranking.held_out.correct != (best.held_out or best).correct:
         basis += ", allowing for its choice as the best"
     return (
         f"The probability that {phrases.enough_correct(best, result.study.groups)} is"

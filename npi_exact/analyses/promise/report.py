@@ -46,11 +46,11 @@ def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
         if best.proportion is None:
             yield f"For m = {sizes_text(m)}, no promise has a lower probability of {level}."
             continue
-        basis = phrases.basis(bool(found.held_out), phrases.is_fitted(found))
+        basis = phrases.basis(result.plan, bool(found.held_out), [found])
         short = f", which falls short of {level}" if _falls_short(result, best) else ""
         yield (
-            f"For m = {sizes_text(m)}, the largest promise with a lower probability of {level} is"
-            f" {number_text(best.proportion)}: that"
+            f"For m = {sizes_text(m)}, the largest promise with a lower probability of at least"
+            f" {level} is the proportion {number_text(best.proportion)} in every group: that"
             f" {phrases.enough_correct(found, result.study.groups)}. The probability of keeping it"
             f" is {phrases.between(found.held_out or found, style)} ({basis}){short}."
         )

@@ -55,15 +55,19 @@ def _answer(result: Roc, style: Style) -> list[str]:
     if level:
         sentences.append(f"{phrases.some([first, *level])} share the lead by the {result.measure}.")
     elif others:
-        firm = all(result._compare(best, row).firm for row in others) if result.bootstrap else None
+        rivals = [row.test for row in others if not result._compare(best, row).firm]
+        firm = not rivals if result.bootstrap else None
         sentences.append(f"{first} is the best test by the {result.measure}.")
-        sentences.append(phrases.firmness(firm))
+        sentences.append(phrases.firmness(firm, rivals if len(others) > 1 else []))
     sentences.append(
         f"The {result.measure} of {first} is {phrases.between(best, style)} (NPI bounds), and"
         f" {style.for_people(best.empirical)} as observed."
     )
+    if best.partial:
+        sentences.append(f"Its partial AUC is {phrases.between(best.partial, style)}.")
     peak, held_out = best.youden.empirical, best.youden.held_out
-    youden = f"Its Youden index is {cells(peak, style, 'index')['Index']}"
+    meaning = "" if len(best.n) == 2 else ", the sum of the three proportions correct,"
+    youden = f"Its Youden index{meaning} is {cells(peak, style, 'index')['Index']}"
     youden += phrases.at_thresholds(peak.thresholds)
     if held_out:
         expected = cells(held_out, style, "empirical")["Empirical"]

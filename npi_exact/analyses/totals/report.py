@@ -48,7 +48,7 @@ def _answer(result: Totals, style: Style) -> list[str]:
         verdict = f"{phrases.some([best, *level])} are level in their weighted totals."
     else:
         firm = all(lead.firm for lead in own) if result.bootstrap else None
-        verdict = f"{best} has the largest weighted total of correct diagnoses."
+        verdict = f"{best} has the largest weighted total of correct diagnoses in these data."
         verdict += f" {phrases.firmness(firm)}"
 
     def chances(lead: Lead) -> tuple[Bounds, Bounds]:
@@ -58,12 +58,15 @@ def _answer(result: Totals, style: Style) -> list[str]:
 
     closest = min(own, key=lambda lead: chances(lead)[0].lower)
     (rival,), (more, fewer) = set(closest.tests) - {best}, chances(closest)
-    is_fitted = any(phrases.is_fitted(row) for row in result.results if row.test in closest.tests)
+    rows = [row for row in result.results if row.test in closest.tests]
+    basis = phrases.basis(result.plan, bool(closest.held_out), rows)
+    if closest.held_out and not level and fewer.lower > more.lower:
+        verdict += f" After the correction for optimism, {rival} is ahead of it."
     return [
         verdict,
         f"For m = {sizes_text(m)}, the probability that {best} has a larger total than {rival} is"
         f" {phrases.between(more, style)}, and that it has a smaller one"
-        f" {phrases.between(fewer, style)} ({phrases.basis(bool(closest.held_out), is_fitted)}).",
+        f" {phrases.between(fewer, style)} ({basis}).",
     ]
 
 
