@@ -1,18 +1,22 @@
-"""Run the benchmarks, or the named ones, and print a Markdown table."""
+"""Run the benchmarks, or the named ones, and print Markdown tables."""
 
 import platform
 import sys
 from importlib.metadata import version
+from itertools import groupby
 
 from tests.benchmarks import (
     accuracy_and_roc,
+    bootstrap,
     events,
     exact_path,
     float_path,
     many,
     reading,
+    simulation,
     thresholds,
 )
+from tests.benchmarks.measuring import Row
 
 BENCHMARKS = {
     run.__name__: run
@@ -24,17 +28,23 @@ BENCHMARKS = {
             exact_path.start_up,
             exact_path.hard_cases,
         ),
-        *(thresholds.held_out, thresholds.methods, thresholds.paired_totals),
-        *(many.batches, many.maps, many.panels, many.resampling, thresholds.float_search),
+        *(thresholds.methods, thresholds.paired_totals),
+        *(many.batches, many.maps, many.panels, thresholds.float_search),
+        *(bootstrap.default_reports, bootstrap.resampling),
         *(accuracy_and_roc.roc, accuracy_and_roc.two_by_two),
         *(events.any_event, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
+        simulation.simulation,
     )
 }
 
 libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "gmpy2"))
 print(f"Python {platform.python_version()} on {platform.machine()}, {libraries}\n")
-print("| Case | Ours | Other | Ratio | Target | Result |\n|:--|--:|--:|--:|:--|:--|")
-for name in sys.argv[1:] or BENCHMARKS:
-    for row in BENCHMARKS[name]():
-        print(row, flush=True)
+lines = (line for name in sys.argv[1:] or BENCHMARKS for line in BENCHMARKS[name]())
+# The timings share one table. The simulation brings its own.
+for kind, run in groupby(lines, type):
+    if kind is Row:
+        print("| Case | Ours | Other | Ratio | Target | Result |\n|:--|--:|--:|--:|:--|:--|")
+    for line in run:
+        print(line, flush=True)
+    print()

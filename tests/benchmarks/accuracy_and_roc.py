@@ -9,9 +9,9 @@ from tests.benchmarks.measuring import MEANS, faster, normal
 
 
 def roc():
-    yield _roc_race("`roc`, n = 1,000", normal(1_000, MEANS[2]), npi.roc, least=2)
+    yield _roc_race("`roc`, n = 1,000", normal(1_000, MEANS[2]), _roc, least=2)
     x, y = normal(10**6, MEANS[2])
-    yield _roc_race("`roc`, n = 10^6", (x, y), npi.roc, least=5)
+    yield _roc_race("`roc`, n = 10^6", (x, y), _roc, least=5)
     for case, groups in {
         "normal": (x, y),
         "a useless marker": normal(10**6, (0, 0)),
@@ -24,8 +24,12 @@ def roc():
         )
 
 
+def _roc(data):
+    return npi.roc(data, held_out=False)
+
+
 def _report(data):
-    return str(npi.roc(data, fpr=0.25))
+    return str(npi.roc(data, fpr=0.25, held_out=False))
 
 
 def _labelled(groups):

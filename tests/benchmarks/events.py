@@ -36,7 +36,8 @@ def any_event():
         return events.bounds((X.order(r) < Y.order(r)) & (Y.order(s) < X.order(s)))
 
     def comparing():
-        return npi.compare(data, m=1000, proportions=0.7, at={"test": 0.6}).results[0].bounds
+        result = npi.compare(data, m=1000, proportions=0.7, at={"test": 0.6}, held_out=False)
+        return result.results[0].bounds
 
     def selecting():
         return npi.select(data, m=1000, rank=500, subset="group 2").results[0].bounds

@@ -1,11 +1,9 @@
 """The exact path against the float routes, and against itself."""
 
 import gc
-import subprocess
 import sys
 import timeit
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 
@@ -13,11 +11,13 @@ import npi_exact as npi
 from tests.benchmarks import baselines
 from tests.benchmarks.measuring import (
     MEANS,
+    README_COMMAND,
     SWEEP,
     Row,
     comparing,
     faster,
     normal,
+    process,
     race,
     shown,
     within,
@@ -85,13 +85,16 @@ def growth():
 
 
 def start_up():
-    command = [Path(sys.executable).with_name("npi-exact"), "compare", "--dataset", "dystrophy"]
-    command += ["-m", "1..30", "--proportions", "0.5,0.7"]
-    runs = (
-        lambda words=words: subprocess.run(words, check=True, capture_output=True)
-        for words in (command, [sys.executable, "-c", "import numpy"])
+    numpy = process(sys.executable, "-c", "import numpy")
+    case = "The README's command over `import numpy`"
+    yield within(case, process(*README_COMMAND), numpy, 10, rounds=15)
+    yield within(
+        "The same with `--no-held-out`",
+        process(*README_COMMAND, "--no-held-out"),
+        numpy,
+        3,
+        rounds=15,
     )
-    yield within("The README's command over `import numpy`", *runs, 3, rounds=15)
 
 
 def hard_cases():

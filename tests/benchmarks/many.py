@@ -1,9 +1,6 @@
-"""Many small searches: simulation studies, maps, panels and resamples."""
+"""Many small searches: simulation studies, maps and panels."""
 
-import subprocess
-import sys
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -45,19 +42,9 @@ def maps():
 def panels():
     def rendering(tests, format):
         data = {f"t{seed}": normal(50, MEANS[2], seed) for seed in range(tests)}
-        return lambda: npi.compare(data, m=10, proportions=0.7).render(format)
+        return lambda: npi.compare(data, m=10, proportions=0.7, held_out=False).render(format)
 
     for few in (40, 200):
         for format in ("table", "json"):
             runs = rendering(10 * few, format), rendering(few, format)
             yield within(f"{10 * few:,} tests over {few}, as {format}", *runs, 15, rounds=2)
-
-
-def resampling():
-    command = [Path(sys.executable).with_name("npi-exact"), "compare", "--dataset", "dystrophy"]
-    command += ["-m", "1..30", "--proportions", "0.5,0.7"]
-    runs = (
-        partial(subprocess.run, command + more, check=True, capture_output=True)
-        for more in (["--resample", "1000"], [])
-    )
-    yield within("The README's command with 1,000 resamples over without", *runs, 30, rounds=2)

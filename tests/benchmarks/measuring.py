@@ -1,7 +1,11 @@
 """Timing, and the rows of the report."""
 
 import gc
+import subprocess
+import sys
 import time
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +15,10 @@ import npi_exact as npi
 SWEEP = range(1, 31)
 MEANS = {2: (0, 1.2), 3: (0, 1.5, 3)}
 PROPORTION = {2: 0.7, 3: 0.6}
+README_COMMAND = [
+    Path(sys.executable).with_name("npi-exact"),
+    *("compare", "--dataset", "dystrophy", "-m", "1..30", "--proportions", "0.5,0.7"),
+]
 
 
 class Row(NamedTuple):
@@ -38,6 +46,10 @@ def race(*runs, rounds=5):
             run()
             best[i] = min(best[i], time.perf_counter() - start)
     return best
+
+
+def process(*words):
+    return partial(subprocess.run, words, check=True, capture_output=True)
 
 
 def shown(seconds):

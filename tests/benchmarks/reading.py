@@ -81,7 +81,7 @@ def _lists():
     lists = [group.tolist() for group in normal(ROWS // 2, MEANS[2])]
 
     def compare(groups):
-        return npi.compare({"test": groups}, m=10, proportions=0.7).to_dict()
+        return npi.compare({"test": groups}, m=10, proportions=0.7, held_out=False).to_dict()
 
     return within(
         "Lists of 10^6 results, over `numpy.array` and the analysis",

@@ -1,4 +1,4 @@
-"""Held-out bounds, the other threshold methods, and the float path, against the default."""
+"""The other threshold methods, paired totals and the float path, against the default."""
 
 import npi_exact as npi
 from tests.benchmarks.measuring import MEANS, comparing, faster, normal, within
@@ -6,25 +6,21 @@ from tests.benchmarks.measuring import MEANS, comparing, faster, normal, within
 _METHODS = ["npi-youden", "npi-youden-upper", "liu", "pairwise", "specificity=0.9"]
 
 
-def held_out():
-    for count, power, most in ((2, 3, 10), (2, 4, 10), (2, 5, 10), (2, 6, 10), (3, 4, 20)):
-        groups = normal(10**power, MEANS[count])
-        case = f"With held-out bounds over without, {count} groups, n = 10^{power}"
-        yield within(case, comparing(groups, held_out=True), comparing(groups), most, 3)
-
-
 def methods():
-    for power, rounds in ((3, 7), (6, 2)):
+    for power, held, rounds in ((3, False, 7), (3, True, 2), (6, False, 2)):
         groups = normal(10**power, MEANS[2])
+        name = ", with held-out bounds" if held else ""
         for method in _METHODS:
-            for held, name in ((False, ""), (True, ", with held-out bounds")):
-                runs = (comparing(groups, thresholds=x, held_out=held) for x in (method, "lower"))
-                yield within(f"`{method}` over `lower`, n = 10^{power}{name}", *runs, 5, rounds)
+            runs = (comparing(groups, thresholds=x, held_out=held) for x in (method, "lower"))
+            yield within(f"`{method}` over `lower`, n = 10^{power}{name}", *runs, 5, rounds)
 
 
 def paired_totals():
     study = npi.datasets.load("dystrophy", tests="CK,LD")
-    runs = (lambda m=m: npi.totals(study, m=m, weights=(2, 1)).to_dict() for m in (1000, 100))
+    runs = (
+        lambda m=m: npi.totals(study, m=m, weights=(2, 1), held_out=False).to_dict()
+        for m in (1000, 100)
+    )
     yield within("Paired totals, m = 1,000 over 100", *runs, 100)
 
 

@@ -1,0 +1,42 @@
+"""What the bootstrap adds to a report."""
+
+import npi_exact as npi
+from tests.benchmarks.measuring import (
+    MEANS,
+    PROPORTION,
+    README_COMMAND,
+    SWEEP,
+    normal,
+    process,
+    within,
+)
+
+
+def default_reports():
+    for count in (2, 3):
+        for n in (100, 1000, 10**4):
+            yield _default_report(count, n)
+    yield _default_report(2, 10**6 // 2)
+
+
+def _default_report(count, n):
+    data = {name: normal(n, MEANS[count], seed) for seed, name in enumerate("AB")}
+
+    def result(**options):
+        return npi.compare(data, m=SWEEP, proportions=PROPORTION[count], **options)
+
+    bootstrap = result().to_dict()["bootstrap"]
+    resamples = bootstrap["resamples"] if bootstrap else 0
+    return within(
+        f"Default report over `held_out=False`, {count} groups of {n:,}, {resamples:,} resamples",
+        lambda: str(result()),
+        lambda: str(result(held_out=False)),
+        # A resample should cost no more than analysing the study again.
+        most=max(resamples, 10),
+        rounds=2,
+    )
+
+
+def resampling():
+    runs = process(*README_COMMAND, "--resample", "1000"), process(*README_COMMAND)
+    yield within("The README's command with `--resample 1000` over without", *runs, 30, rounds=2)
