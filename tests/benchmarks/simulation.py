@@ -121,8 +121,8 @@ def _equal_markers():
     given = {"t2": TWO[1] / 2}
     for case, analysis, design in (
         *(("`compare`", _compare, Design(n)) for n in (20, 50, 200)),
-        ("`compare`, unpaired", _compare, Design(50, paired=False)),
-        ("`compare`, five grades", _compare, Design(50, graded=True)),
+        *(("`compare`, unpaired", _compare, Design(n, paired=False)) for n in (50, 200)),
+        *(("`compare`, five grades", _compare, Design(n, graded=True)) for n in (50, 200)),
         *(("`compare`, shift 3", _compare, Design(n, ((0, 3),) * 2)) for n in (20, 50)),
         ("`compare`, three groups 1.5 apart", _compare, Design(30, (THREE,) * 2)),
         (
@@ -135,7 +135,7 @@ def _equal_markers():
         ("`roc`, VUS, groups 1.5 apart", _auc, Design(30, (THREE,) * 2)),
         ("`roc`, partial AUC to 0.25", _partial_auc, Design(50)),
         ("`totals`, paired", _totals, Design(50)),
-        ("`totals`, independent", _totals, Design(50, paired=False)),
+        *(("`totals`, independent", _totals, Design(n, paired=False)) for n in (50, 200)),
         ("`totals`, one threshold given", partial(_totals, at=given), Design(50)),
     ):
         verdicts = list(map(analysis, design.studies(case, STUDIES)))
@@ -164,15 +164,15 @@ def _true_proportions(result, means, graded=False):
     return ndtr([cut - means[0], means[1] - cut])
 
 
-def _true_probability(result, means, graded=False):
-    return bdtrc(REQUIRED - 1, M, _true_proportions(result, means, graded)).prod()
+def _true_probability(result, means, graded=False, required=REQUIRED):
+    return bdtrc(required - 1, M, _true_proportions(result, means, graded)).prod()
 
 
 def _ends(*bounded):
     return [float(end) for bounds in bounded for end in (bounds.lower, bounds.upper)]
 
 
-def _held_out_error(each=50):
+def _held_out_error(each=100):
     sizes, shifts = (20, 50, 150), (0.6, 1.2, 1.8, 2.4)
     yield _heading(
         f"The bounds' midpoint less the true probability at the fitted threshold (SE). A row has"
@@ -200,13 +200,13 @@ def _best_of_many(count=40, markers=50):
         *("Criterion", "n per group", *_BOUNDS_COLUMNS),
     )
     design = Design(30, ((0, 0),) * markers, correlation=0)
-    for required in (REQUIRED, M // 2):
+    for required in (7, 6, 5):
         rows = []
         for study in design.studies("useless", count):
             result = npi.compare(study, m=M, proportions=required / M)
             (ranking,) = result.rankings
             best = result.performance(ranking.order[0])
-            true = bdtrc(required - 1, M, _true_proportions(best, (0, 0))).prod()
+            true = _true_probability(best, (0, 0), required=required)
             rows.append([true, *_ends(best, ranking.held_out)])
         yield _row(f"{required} of {M}", design.n, *map(_mean, np.transpose(rows)))
 
