@@ -40,6 +40,8 @@ _GROUPS_AND_TESTS = (
     _listing(
         "missing", "codes for a missing value, as 9999,-99; for one test, TEST=CODES", "CODES"
     ),
+    _listing("below", "words for a result below all others; for one test, TEST=WORDS", "WORDS"),
+    _listing("above", "words for a result above all others, as Undetermined", "WORDS"),
     Option("unpaired", "let each test keep all its own people, whatever other results they lack"),
 )
 _LAYOUT = (

@@ -95,6 +95,8 @@ def study(
     paired: bool = True,
     levels: PerTest = None,
     missing: PerTest = None,
+    below: PerTest = None,
+    above: PerTest = None,
 ) -> Study:
     """Make a study from each test's results.
 
@@ -115,6 +117,9 @@ def study(
         Grades from the lowest: a list for all tests, or a mapping by test.
     missing : sequence or mapping, optional
         Codes for a missing value: a list for all tests, or a mapping by test.
+    below, above : sequence or mapping, optional
+        Words for a result below or above every measured one, such as ``"Undetermined"``: a list
+        for all tests, or a mapping by test.
 
     Returns
     -------
@@ -130,7 +135,7 @@ def study(
     by_test = _by_test(data, "{'CK': [healthy, diseased]}")
     names = group_names(groups, by_test)
     decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
-    tests = _parse_tests(by_test, names, codings(list(by_test), levels, missing))
+    tests = _parse_tests(by_test, names, codings(list(by_test), levels, missing, below, above))
     return assemble(names, tests, decreasing_tests, paired=paired, same_rows=False)
 
 

@@ -80,7 +80,9 @@ class Coding(NamedTuple):
         return grades
 
 
-def codings(tests: Sequence[str], levels: PerTest, missing: PerTest) -> list[Coding]:
+def codings(
+    tests: Sequence[str], levels: PerTest, missing: PerTest, below: PerTest, above: PerTest
+) -> list[Coding]:
     """Each test's scale."""
     if levels is None and missing is None:
         return [Coding()] * len(tests)

@@ -126,7 +126,9 @@ class _StudyRows:
         columns: list[Column] = list(self._tests.values())
         if counted := self._counts is not None:  # In a frequency table, a grade is a label.
             columns = list(map(self._table.fill_merged_cells, columns))
-        given = codings(list(self._tests), request.levels, request.missing)
+        given = codings(
+            list(self._tests), request.levels, request.missing, request.below, request.above
+        )
         classified = classify_cells(columns, [coding._replace(counted=counted) for coding in given])
         parsed = parse_columns(classified, self._table.separator, request.decimal)
         values = {}
@@ -173,6 +175,8 @@ def read(
     leave_out: Names = (),
     levels: PerTest = None,
     missing: PerTest = None,
+    below: PerTest = None,
+    above: PerTest = None,
     where: Names | Mapping[str, Any] | None = None,
     unpaired: bool = False,
     count_column: str | None = None,
@@ -206,6 +210,9 @@ def read(
         Grades from the lowest: a list for all tests, or a mapping by test.
     missing : sequence or mapping, optional
         Codes for a missing value: a list for all columns, or a mapping by test.
+    below, above : sequence or mapping, optional
+        Words for a result below or above every measured one, such as ``"Undetermined"``: a list
+        for all tests, or a mapping by test.
     where : str, sequence of str or mapping, optional
         The rows to use, as ``"sex=f"`` or ``{"sex": "f", "site": [1, 2]}``.
     unpaired : bool, default False
@@ -264,6 +271,8 @@ def read(
         leave_out=name_list(leave_out),
         levels=levels,
         missing=missing,
+        below=below,
+        above=above,
         decimal=decimal,
         average=average,
         unpaired=unpaired,

@@ -42,6 +42,8 @@ class ReadOptions:
     leave_out: list[str]
     levels: PerTest
     missing: PerTest
+    below: PerTest
+    above: PerTest
     decimal: str | None
     average: bool
     unpaired: bool
