@@ -19,13 +19,18 @@ _OWN_ESCAPES = (
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
     | {"\N{PRIME}": "$'$", "\N{MODIFIER LETTER PRIME}": "$'$", "\N{MINUS SIGN}": "$-$"}
     | {"\N{INCREMENT}": r"$\Delta$", "\N{DIVISION SLASH}": "/", "\N{FRACTION SLASH}": "/"}
-    | {"\N{LESS-THAN OR SLANTED EQUAL TO}": r"$\leq$"}
-    | {"\N{GREATER-THAN OR SLANTED EQUAL TO}": r"$\geq$"}
+    | dict.fromkeys("⩽≦", r"$\leq$")
+    | dict.fromkeys("⩾≧", r"$\geq$")
 )
 # TeX has no Greek letter where a Latin one looks the same.
 _OWN_ESCAPES |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))  # noqa: RUF001
 # LaTeX's default font encoding lacks these.
-_IN_T1 = "«»„ÐðÞþĄąĐđĘęĮįŊŋŲų"
+_IN_T1 = "«»„ÐðÞþĄąĐđĘęĮįŊŋŲųǪǫ˛‚‹›"  # noqa: RUF001
+# The mathematical symbols that need no package.
+_IN_BASE_LATEX = re.compile(
+    "[±Γ-ώ‖℘↔-↙↦↩↪↼↽⇀⇁⇌⇐-⇕∀∂∃∇-∍∏∐∑∓∗-∞∠∣∥∧-∫∮∶∷∺∼≀≁≃-≅≇-≉≍≐≔≕≠-≢≤≥≪≫≭≺-≽⊂-⊇⊎⊑-⊙⊢-⊥"  # noqa: RUF001
+    "⋀-⋆⋈⋢⋣⋮⋯⋱⌈-⌋⌢⌣△▹▽◃○♢⟨⟩⟵-⟺⟼⨿⪯⪰〈〉]"
+)
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 _ROWS_PER_PAGE = 30
@@ -64,12 +69,26 @@ def _character(character: str) -> str:
 
     latex: str = get_builtin_uni2latex_dict().get(ord(character), character)
     if symbol := re.fullmatch(r"\\ensuremath\{(.*)\}", latex):
-        return f"${symbol[1]}$"
+        return f"${symbol[1]}$" if _IN_BASE_LATEX.match(character) else character
     if character in _IN_T1:
         return rf"{{\fontencoding{{T1}}\selectfont{latex}}}"
     if character.isascii():
         return f"{{{latex}}}" if re.search(r"\\[a-z]+$", latex) else latex
     return character
+
+
+def with_fallbacks(latex: str) -> str:
+    """pdfLaTeX stops at a character that no package declares. These lines print its code point.
+
+    They change nothing for a character that is declared, or in LuaLaTeX and XeLaTeX.
+    """
+    typeset = re.sub("(?m)^%.*", "", latex)
+    lines = (
+        rf"\expandafter\providecommand\csname u8:\detokenize{{{c}}}\endcsname{{[U+{ord(c):04X}]}}%"
+        for c in sorted(set(typeset))
+        if c > "ÿ"
+    )
+    return "\n".join([*lines, latex])
 
 
 def latex_number(text: str) -> str:
@@ -192,4 +211,4 @@ def to_latex(document: Document) -> str:
     if any(type(block) is Paragraph for block in document):
         # Names and numbers cannot be hyphenated, and would run over the edge of a narrow column.
         body = f"\\begin{{sloppypar}}\n{body}\n\\end{{sloppypar}}"
-    return f"% Needs \\usepackage{{booktabs, graphicx}}.\n{body}\n"
+    return f"% Needs \\usepackage{{booktabs, graphicx}}.\n{with_fallbacks(body)}\n"

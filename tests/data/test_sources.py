@@ -6,6 +6,7 @@ import io
 import lzma
 import pickle
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,7 @@ import pytest
 
 import npi_exact as npi
 from npi_exact.cli import main
+from npi_exact.data.formats.statistical import weight_variable
 from tests.data.reading import read, refused, table, values
 from tests.oracles import DATA
 
@@ -279,3 +281,85 @@ def test_a_chosen_column_whose_name_is_a_pattern_to_polars(cells):
     frame = polars.DataFrame({"g": ["h", "d"], "^x$": cells})
     for source in (frame, frame.lazy()):
         assert values(npi.read(source, **OPTIONS | {"tests": "^x$"})) == {"^x$": [["1"], ["2"]]}
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_the_weight_of_an_spss_file(tmp_path, compress):
+    columns = {"g": ["h" * 9, "d"], "x": [1, 2], "note": ["a" * 300, ""], "people": [3, 4]}
+    options = {"column_labels": {"g": "group", "x": "ab"}, "missing_ranges": {"x": [8, 9]}}
+    data = saved(pyreadstat.write_sav, tmp_path, columns | {"z": 1}, compress=compress, **options)
+    numeric = ["x", "people", "z"]
+    assert weight_variable(data, ".sav", numeric) is None
+    # The header counts records of 8 bytes, and the last two are those of people and z.
+    (records,) = struct.unpack_from("<i", data, 68)
+    for place, name in ((3, "x"), (records - 1, "people"), (records, "z")):
+        weighted = data[:76] + struct.pack("<i", place) + data[80:]
+        assert weight_variable(weighted, ".sav", numeric) == name
+
+
+def test_the_weight_of_a_portable_file(tmp_path):
+    data = saved(pyreadstat.write_por, tmp_path, {"W": [1], "W7": [2]})
+    assert weight_variable(data, ".por", ["W", "W7"]) is None
+    for name in ("W", "W7"):
+        weighted = data.replace(b"\r\n", b"").replace(b"/5C/", f"/5C/6{len(name)}/{name}".encode())
+        assert weight_variable(weighted, ".por", ["W", "W7"]) == name
+
+
+@pytest.mark.parametrize(
+    ("kind", "dates", "number"),
+    [
+        ("dta", "%tm %tq %tw %th %ty %td %tC %-tmCCYY %tdDD/NN/CCYY", "%9.0g"),
+        ("sav", "MOYR8 QYR8 WKYR10 MONTH3 WKDAY3 DATE11", "DOLLAR8.2"),
+        ("xport", "MONYY7. YYQ6. WEEKU5. YEAR4. YYMMN6. DATE9.", "DOLLAR8.2"),
+    ],
+)
+def test_a_date_in_any_unit_is_no_result(tmp_path, kind, dates, number):
+    def shown_as(form):
+        write, columns = getattr(pyreadstat, f"write_{kind}"), {"g": ["h", "d"], "x": [1, 2.5]}
+        return saved(write, tmp_path, columns, variable_format={"x": form})
+
+    assert values(read(shown_as(number))) == EXPECTED
+    for form in dates.split():
+        with refused("row 1, column 'x'", "is not a number"):
+            read(shown_as(form))
+
+
+@pytest.mark.parametrize("version", [114, 117])
+@pytest.mark.parametrize(
+    ("stored", "named"),
+    [("utf-8", "utf-8"), ("cp1252", "utf-8"), ("latin_1", "latin_1"), ("mac_roman", "mac_roman")],
+)
+def test_pythons_names_for_encodings(version, stored, named):
+    word = "café".encode(stored)
+    blank = "Q" * len(word)
+    for groups in ([blank, "d"], pandas.Categorical([blank, "d"])):
+        frame = pandas.DataFrame({"g": groups, blank: [1, 2.5]})
+        frame.to_stata(file := io.BytesIO(), version=version)
+        data = file.getvalue().replace(blank.encode(), word)
+        study = read(data, order="café,d", tests="café", encoding=named)
+        assert values(study) == {"café": EXPECTED["x"]}
+    with refused("unknown encoding 'nonesuch'"):
+        read(data, encoding="nonesuch")
+
+
+@pytest.mark.parametrize("kind", ["sav", "xport"])
+def test_an_encoding_overrules_the_files_own(tmp_path, kind):
+    data = saved(getattr(pyreadstat, f"write_{kind}"), tmp_path, {"g": ["QQQ", "d"], "x": [1, 2.5]})
+    data = data.replace(b"QQQ", "été".encode("mac_roman"))
+    assert values(read(data, order="été,d", encoding="mac_roman")) == EXPECTED
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_what_r_saves_besides_results(tmp_path):
+    script = """
+    d <- data.frame(g = c("h", "d", "h", "d"), x = 1:4)
+    d$month <- structure(720 + 1:4, format.stata = "%tm")
+    model <- glm(x > 2 ~ g, binomial, d)
+    save(d, model, file = "all.RData")
+    saveRDS(d, "d.rds")
+    """
+    subprocess.run(["Rscript", "-"], input=script, text=True, cwd=tmp_path, check=True)
+    with refused("save the data frame alone, with saveRDS"):
+        npi.read(tmp_path / "all.RData", **OPTIONS)
+    with refused("'the date 721' is not a number"):
+        read((tmp_path / "d.rds").read_bytes(), tests="month")

@@ -257,3 +257,47 @@ def test_a_grade_merged_over_its_groups_counts():
 def test_uncalculated_formulas_are_not_passed_over_as_text():
     with refused("row 2, column 'y'", "never calculated"):
         read(xlsx([["g", "x", "y"], ["h", 1, "=B2"], ["d", 2, "=B3"]]), tests="numeric")
+
+
+def test_a_merged_range_ends_at_a_cell_with_its_own_label():
+    rows = [["g", "x"], ["h", 1], [None, 2], ["d", 3], [None, 4]]
+    parts = members(xlsx(rows, merged=[(4, 1, 2, 1)]))
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = parts[sheet].replace("<mergeCell ", '<mergeCell ref="A2:A9"/><mergeCell ')
+    (content,) = members(ods(rows, merged=[(2, 1, 8, 0), (4, 1, 2, 0)])).values()
+    for data in (zipped(parts), zipped({"content.xml": content})):
+        assert values(read(data)) == {"x": [["1", "2"], ["3", "4"]]}
+
+
+@pytest.mark.parametrize(("stored", "is_calculated"), [("", False), ("<v></v>", True)])
+def test_a_formula_for_text_in_xlsx(stored, is_calculated):
+    parts = members(xlsx([*ROWS, ["d", 7]]))
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace('fullCalcOnLoad="1"', "")
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = parts[sheet].replace('t="n"><v>7</v>', f't="str"><f>B2</f>{stored}')
+    if is_calculated:
+        assert values(read(zipped(parts))) == EXPECTED
+    else:
+        with refused("row 4, column 'x'", "never calculated"):
+            read(zipped(parts))
+
+
+def test_a_formula_with_no_value_in_ods():
+    def with_formula(rest):
+        (content,) = members(ods([*ROWS, ["d", None]])).values()
+        cell = f'<t:table-cell t:formula="of:=[.B2]" {rest}</t:table-cell>'
+        return zipped({"content.xml": content.replace("<t:covered-table-cell/>", cell)})
+
+    assert values(read(with_formula("><x:p/>"))) == EXPECTED
+    for rest in (">", *(f'o:value-type="{kind}">' for kind in ("float", "string", "boolean"))):
+        with refused("row 4, column 'x'", "never calculated"):
+            read(with_formula(rest))
+
+
+def test_a_formula_with_no_value_in_xls():
+    """xlwt wrote it, with a formula in C3 and a merged range A2:A3 over a label of its own."""
+    data = (DATA / "uncalculated.xls").read_bytes()
+    assert values(read(data)) == EXPECTED
+    for stored in (b"\x03\0\0\0\0\0\xff\xff", bytes(8)):
+        with refused("row 3, column 'y'", "never calculated"):
+            read(data.replace(b"\x03\0\0\0\0\0\xff\xff", stored), tests="y")

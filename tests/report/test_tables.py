@@ -187,3 +187,16 @@ def test_no_table_runs_off_the_page(tmp_path, options):
     assert run.returncode == 0, run.stdout[-500:]
     assert not re.findall(rb"Overfull.*|Float too large.*", run.stdout)
     assert r"\newlabel{long}{{1}" in (tmp_path / "a.aux").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_any_character_in_a_name_compiles(tmp_path):
+    codes = [*range(0x500), *range(0x1E00, 0x2C00), *range(0x3000, 0x3400), 0x94C1, 0x1F600]
+    table = Table(["铁 ≧ 2"], [["Ж"], ["≲"]], "l", caption="铁")
+    latex = to_latex([table, *(Paragraph(f"a{chr(code)}b") for code in codes)])
+    assert r"铁 $\geq$ 2" in latex and "[U+94C1]" in latex
+    preamble = r"\documentclass{article}\usepackage{booktabs, graphicx}\begin{document}"
+    (tmp_path / "a.tex").write_text(preamble + latex + r"\end{document}", encoding="utf-8")
+    words = ["pdflatex", "-halt-on-error", "-draftmode", "a.tex"]
+    run = subprocess.run(words, cwd=tmp_path, capture_output=True, stdin=subprocess.DEVNULL)
+    assert run.returncode == 0, run.stdout[-500:]

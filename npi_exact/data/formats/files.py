@@ -147,10 +147,12 @@ def _unsupported(name: str) -> InputError:
 
 
 @contextmanager
-def reading_as(kind: str) -> Iterator[None]:
+def reading_as(kind: str, advice: str = "") -> Iterator[None]:
     try:
         yield
     except InputError:
         raise
     except Exception as error:  # Each library has many errors of its own for a damaged file.
-        raise InputError(f"the file cannot be read as {kind}: {short_repr(error)}") from None
+        raise InputError(
+            f"the file cannot be read as {kind}: {short_repr(error)}{advice}"
+        ) from None

@@ -18,6 +18,7 @@ _TABLE, _OFFICE, _TEXT, _STYLE = (
 )
 _SHEET_START = re.compile(rb"<\w+:table\s")
 _SPACES = {_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"}
+_VALUES = {f"{_OFFICE}{kind}value" for kind in ("", "string-", "boolean-", "date-", "time-")}
 _MOST_ROWS, _MOST_COLUMNS = 2**24, 2**14
 
 
@@ -78,7 +79,7 @@ def _rows(opening: bytes, sheet: memoryview, metadata: SheetMetadata) -> Iterato
 
 
 def _count(element: Element, what: str) -> int:
-    return int(element.get(f"{_TABLE}number-{what}", 1))
+    return int(element.get(f"{_TABLE}number-{what}", 1)) or 1  # pandas writes spans of 0.
 
 
 def _check(count: int, most: int, what: str) -> None:
@@ -92,6 +93,10 @@ def _value(cell: Element) -> object:
             element.text = " "
     shown = " ".join("".join(line.itertext()) for line in cell.findall(_TEXT + "p"))
     kind = cell.get(_OFFICE + "value-type")
+    if not shown and (formula := cell.get(_TABLE + "formula")):
+        is_empty_text = kind in (None, "string") and cell.find(_TEXT + "p") is not None
+        if not is_empty_text and _VALUES.isdisjoint(cell.keys()):
+            return Uncalculated(formula.removeprefix("of:"))
     if kind in ("float", "percentage", "currency") and not shown.startswith(("#", "Err:")):
         try:
             number = spreadsheet_number(float(cell.get(_OFFICE + "value", shown)))
@@ -102,7 +107,4 @@ def _value(cell: Element) -> object:
         return cell.get(_OFFICE + "boolean-value", shown).lower() == "true"
     if kind in ("date", "time"):
         return cell.get(f"{_OFFICE}{kind}-value", shown)
-    if kind is None and not cell.findall(_TEXT + "p"):  # If it has a formula, that never ran.
-        formula = cell.get(_TABLE + "formula")
-        return Uncalculated(formula.removeprefix("of:")) if formula else ""
     return shown or cell.get(_OFFICE + "string-value", "")

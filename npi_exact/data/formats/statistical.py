@@ -1,20 +1,34 @@
 """The files of statistics packages: SPSS, Stata, SAS and R."""
 
 import io
+import re
+import struct
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from npi_exact.data.cells import Array, Cells, Factorized, UserMissing
+from npi_exact.data.formats.delimited import decode
 from npi_exact.data.formats.files import reading_as
 from npi_exact.data.formats.frames import columns_table, with_labels
 from npi_exact.data.formats.tables import HeaderRule, RawTable, best_sheet, named_sheet
 from npi_exact.data.series import categories, cells_of
 from npi_exact.errors import InputError
 
-_TIMES = {"Date", "POSIXt"}
+_TIMES = {"Date", "POSIXt", "dates", "hms", "yearmon", "yearqtr", "yearmonth", "yearquarter"}
+# The display formats of dates and times: Stata's, then SPSS's and SAS's, which end in a width.
+_DATE_FORMAT = re.compile(
+    r"%-?(t[cdwmqhyb]|d).*|([AEJS]?DATE(TIME|AMPM)?|[DM]?TIME(AMPM)?|(Q|MO|WK)YR|YMDHMS|WKDAY"
+    r"|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|(DT)?(MONYY|YEAR|WKDATX|YYQC|DATE)|YYMON"
+    r"|MON(TH|NAME)|QTRR?|(YY)?WEEK[UVW]|WEEKDA(Y|TE|TX)|WORDDAT[EX]|DAY|DOWNAME|JUL(DAY|IAN)|TOD"
+    r"|HHMM|HOUR|MMSS|MDYAMPM|NENGO|MINGUO|([BE]|IS)8601\w+|(NLDAT|NLTIM|EURDF)\w+)[\d.]*",
+    re.IGNORECASE,
+)
+_OLD_STATA = re.compile(rb"[\x66-\x73]|<stata_dta><header><release>117")
 
 
 def statistical_table(
@@ -24,8 +38,10 @@ def statistical_table(
     import pyreadstat
 
     options: dict[str, Any] = {"output_format": "dict"}
-    if encoding != "utf-8" and kind != ".por":
-        options["encoding"] = encoding
+    # Before version 14, Stata did not record its encoding.
+    is_recoded = kind != ".por" and (encoding != "utf-8" or _OLD_STATA.match(data))
+    if is_recoded:  # ReadStat knows other names for encodings, so it only hands over the bytes.
+        options["encoding"] = "ISO-8859-1"
     if kind not in (".xpt", ".por"):
         options["user_missing"] = True
     readers: dict[str, Callable[..., Any]] = {
@@ -44,22 +60,65 @@ def statistical_table(
             labels = formats.value_labels
     names, types = about.column_names, about.readstat_variable_types
 
+    def text(cell: Any) -> Any:
+        if not is_recoded or not isinstance(cell, str) or cell.isascii():
+            return cell
+        with suppress(UnicodeError, LookupError):
+            return cell.encode("latin-1").decode(encoding)
+        # UTF-8 is the default, so it may not have been chosen. Old Stata mostly wrote cp1252.
+        return decode(cell.encode("latin-1"), "cp1252" if encoding == "utf-8" else encoding)
+
+    def cells(name: str, column: list[Any], missing: list[dict[str, Any]]) -> Cells:
+        if types[name] == "string":
+            column = list(map(text, column)) if is_recoded else column
+        elif _DATE_FORMAT.fullmatch(about.original_variable_types[name] or ""):
+            return _dates(column)
+        declared = labels.get(about.variable_to_label.get(name), {})
+        return with_labels(
+            _stored(column, types[name]),
+            {text(code): text(label) for code, label in declared.items()},
+            [(text(bounds["lo"]), text(bounds["hi"])) for bounds in missing],
+        )
+
     def read(indices: list[int]) -> list[Cells]:
         chosen = [names[i] for i in indices]
         with reading_as(kind):
             columns, found = reader(io.BytesIO(data), usecols=list(set(chosen)), **options)
-        return [
-            with_labels(
-                _stored(columns[name], types[name]),
-                labels.get(about.variable_to_label.get(name), {}),
-                [(bounds["lo"], bounds["hi"]) for bounds in found.missing_ranges.get(name, ())],
-            )
-            for name in chosen
-        ]
+        return [cells(name, columns[name], found.missing_ranges.get(name, [])) for name in chosen]
 
-    return columns_table(
-        names, read, lambda i: types[names[i]] == "string", header_rule, first_row=1
+    table = columns_table(
+        map(text, names), read, lambda i: types[names[i]] == "string", header_rule, first_row=1
     )
+    with reading_as(kind):
+        weight = weight_variable(data, kind, [name for name in names if types[name] != "string"])
+        return replace(table, weight=table.header[names.index(weight)]) if weight else table
+
+
+def weight_variable(data: bytes, kind: str, numeric: list[str]) -> str | None:
+    """Which of its `numeric` variables an SPSS file is weighted by. pyreadstat does not say.
+
+    The layouts are those in GNU PSPP's developers' guide.
+    """
+    if kind == ".por":  # After the number of variables and the precision, tag 6 names the weight.
+        head = re.sub("[\r\n]", "", data[:2000].decode("latin-1"))
+        found = re.search(r"SPSSPORT.*?4[\dA-T]+/(?:5[\dA-T]+/)?([67])([\dA-T]+)/(.*)", head)
+        return found[3][: int(found[2], 30)] if found and found[1] == "6" else None
+    if kind != ".sav":
+        return None
+    order = "<" if data[64] else ">"
+    at, numbers, records = 176, 0, struct.unpack_from(order + "i", data, 76)[0]
+    for _ in range(records):  # A long string has several records, but a number has one.
+        width, has_label, missing = struct.unpack_from(order + "3i", data, at + 4)
+        label = struct.unpack_from(order + "i", data, at + 32)[0] + 4 if has_label else 0
+        at += 32 + (label + 3) // 4 * 4 + 8 * abs(missing)
+        numbers += width == 0
+    return numeric[numbers - 1] if numbers else None
+
+
+def _dates(column: list[Any]) -> Cells:
+    """A date that is still a count of days or months must not pass for a result."""
+    dates = (f"the date {c:.15g}" if isinstance(c, int | float) else c and str(c) for c in column)
+    return cells_of(list(dates))
 
 
 def _stored(column: list[Any], kind: str) -> Cells:
@@ -81,7 +140,8 @@ def r_table(
         import rdata
     except ImportError:
         raise InputError(f"reading {kind} needs the extra r: install npi-exact[r]") from None
-    with reading_as(kind), warnings.catch_warnings(action="ignore"):
+    advice = ". If it also holds a model or the like, save the data frame alone, with saveRDS"
+    with reading_as(kind, advice), warnings.catch_warnings(action="ignore"):
         parsed = rdata.parser.parse_data(data, extension=kind)
         converter = rdata.conversion.SimpleConverter({}, default_encoding=encoding)
         frames = _RObjects(converter)
@@ -143,6 +203,8 @@ class _RObjects:
 
     def cells(self, column: Any, length: int) -> Cells:
         classes = self.classes(column)
+        # The package haven leaves months and quarters as numbers, and notes their format.
+        formats = self._attribute(column, "format.stata", "format.spss", "format.sas")
         is_flat = self._attribute(column, "dim")[1:] in ([], [1])
         if not is_flat or _type(column) not in ("STR", "REAL", "INT", "LGL"):
             return Factorized(np.zeros(length, np.intp), ["several values"])
@@ -151,8 +213,8 @@ class _RObjects:
         elif "factor" in classes:
             codes = np.ma.filled(column.value, 0) - 1
             return categories(codes, self._attribute(column, "levels"), "ordered" in classes)
-        elif classes & _TIMES:
-            return Array.of([f"the date {days}" for days in column.value.tolist()])
+        elif classes & _TIMES or any(map(_DATE_FORMAT.fullmatch, formats)):
+            return _dates(column.value.tolist())
         elif "integer64" in classes:  # Kept in the bits of a double, with the least for NA.
             cells = cells_of(np.ma.masked_equal(column.value.view(np.int64), -(2**63)))
         else:
@@ -166,9 +228,9 @@ class _RObjects:
             missing.append(tuple(bounds))
         return with_labels(cells, labels, missing)
 
-    def _attribute(self, item: Any, name: str) -> list[Any]:
-        found = self.attributes(item).get(name)
-        return [] if found is None else self._items(found)
+    def _attribute(self, item: Any, *names: str) -> list[Any]:
+        found = self.attributes(item)
+        return [value for name in names if name in found for value in self._items(found[name])]
 
     def _items(self, vector: Any) -> list[Any]:
         if _type(vector) == "STR":

@@ -1,6 +1,7 @@
 """Choosing a workbook's sheet and finding the table on it, and the cells of an .xls file."""
 
 import io
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,12 +11,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from npi_exact.data.cells import Array, text_of
+from npi_exact.data.cells import Array, Uncalculated, text_of
 from npi_exact.data.formats import files, tables
 from npi_exact.errors import InputError, listed
 
 # A row's number, and its cells that are not empty, by column from 0.
 SparseRow: TypeAlias = tuple[int, dict[int, object]]
+
+# Records of [MS-XLS]. RecalcId names the version of the spreadsheet that last calculated the file.
+_FORMULA, _END_OF_SHEET, _RECALCULATED = 0x06, 0x0A, b"\xc1\x01\x08\x00\xc1\x01"
+_PLACEHOLDERS = bytes(8), b"\x03\0\0\0\0\0\xff\xff"
 
 
 @dataclass
@@ -82,10 +87,7 @@ def _table(
     rows: list[SparseRow], metadata: SheetMetadata, header_rule: tables.HeaderRule
 ) -> tables.RawTable:
     cells_of_row = dict(rows) if metadata.merges else {}
-    merges = [
-        merge._replace(cell=cells_of_row.get(merge.rows[0], {}).get(merge.columns[0]))
-        for merge in metadata.merges
-    ]
+    merges = [_filled(merge, cells_of_row, rows[-1][0]) for merge in metadata.merges]
     top = [_as_text(row, merges[: tables.TITLE_ROWS]) for row in rows[: tables.TITLE_ROWS]]
     width = max(len(cells) for _, cells in top)
     if header_rule.no_header:
@@ -108,6 +110,20 @@ def _table(
     return tables.RawTable(
         header, read, number, titles, notes=notes, merges=below, may_have_formulas=True
     )
+
+
+def _filled(merge: tables.Merge, sheet: dict[int, dict[int, object]], last: int) -> tables.Merge:
+    """With its value, and cut short of any cell that has another. pandas writes such ranges."""
+    rows, columns = merge.rows, merge.columns
+    value = sheet.get(rows[0], {}).get(columns[0])
+    for number in range(rows.start, min(rows.stop, last + 1)):
+        cells = sheet.get(number, {})
+        own = [i for i in columns if cells.get(i, value) != value and text_of(cells[i]).strip()]
+        if own and number > rows.start:
+            return tables.Merge(range(rows.start, number), columns, value)
+        if own:
+            columns = range(columns.start, own[0])
+    return tables.Merge(rows, columns, value)
 
 
 def _as_text(row: SparseRow, merges: list[tables.Merge]) -> tables.Row:
@@ -145,9 +161,26 @@ def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseR
         tables.Merge(range(top + 1, bottom + 1), range(left, right))
         for top, bottom, left, right in sheet.merged_cells
     ]
+    if _RECALCULATED not in book.mem:
+        _mark_uncalculated(book, sheet)
     for i in range(sheet.nrows):
         cells = enumerate(zip(sheet.row_types(i), sheet.row_values(i), strict=True))
         yield i + 1, {j: _xls_cell(book, kind, value) for j, (kind, value) in cells if value != ""}
+
+
+def _mark_uncalculated(book: Any, sheet: Any) -> None:
+    """Libraries store empty text or 0 for every formula. xlrd does not say which cells have one."""
+    import xlrd
+
+    at, code, formulas = book._sh_abs_posn[sheet.number], None, []
+    while code != _END_OF_SHEET:
+        code, size = struct.unpack_from("<HH", book.mem, at)
+        if code == _FORMULA:
+            formulas.append(struct.unpack_from("<HH2x8s", book.mem, at + 4))
+        at += 4 + size
+    if all(stored in _PLACEHOLDERS for _, _, stored in formulas):
+        for row, column, _ in formulas:
+            sheet.put_cell(row, column, xlrd.XL_CELL_TEXT, Uncalculated("=..."), 0)
 
 
 def _xls_cell(book: Any, kind: int, value: Any) -> object:

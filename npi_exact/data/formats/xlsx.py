@@ -91,9 +91,11 @@ class _Book:
 
     def _is_calculated(self, cell: Element, stored: str | None) -> bool:
         """A formula that was never calculated has no value, unlike one that gave empty text."""
-        if self._is_stale and stored == "0" and cell.get("t", "n") == "n":
+        kind = cell.get("t", "n")
+        if self._is_stale and (kind, stored) in (("n", "0"), ("str", "")):
             return False
-        return bool(stored) or cell.get("t") in ("str", "inlineStr")
+        has_text = stored is not None or cell.find(self._prefix + "is") is not None
+        return has_text if kind in ("str", "inlineStr") else bool(stored)
 
     def _value(self, cell: Element, stored: str) -> object:
         kind = cell.get("t", "n")
