@@ -1,7 +1,7 @@
 """From each test's results to a study, with an account of who was left out."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from npi_exact.core.integers import plain
 from npi_exact.data.cells import Indices, Mask, Values
-from npi_exact.data.readings import Reading
+from npi_exact.data.readings import Notation, Reading
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker, Study
-from npi_exact.errors import InputError, listed, short_repr
+from npi_exact.errors import InputError, listed, option, short_repr
 
 # As many as the future individuals may be.
 MOST_PEOPLE = 10**9
@@ -34,14 +34,13 @@ class _Levels(Sequence[Fraction | Reading]):
         return level if isinstance(level, Reading) else plain(level)
 
 
-def _ranks(test: str, values: Values) -> tuple[_Levels | None, Keys]:
+def _ranks(values: Values) -> tuple[_Levels | None, Keys]:
     """The distinct results in order, and each result's dense rank.
 
     Rounding to the nearest float keeps their order, so only those that share a float are compared.
     """
     if values.exact is None or not np.not_equal(values.exact, None).any():  # type: ignore[call-overload]
         return None, values.floats
-    _merge_detection_limits(values.floats, values.exact)
     order = np.argsort(values.floats)
     floats = values.floats[order]
     is_new = np.append(True, floats[1:] != floats[:-1])
@@ -52,16 +51,46 @@ def _ranks(test: str, values: Values) -> tuple[_Levels | None, Keys]:
         order[start:stop], is_new[start + 1 : stop] = _sort_exactly(values, order[start:stop])
     ranks = np.empty(len(order))
     ranks[order] = is_new.cumsum() - 1
-    levels = _Levels(values.take(order[is_new]))
-    _check_detection_limits(test, levels)
-    return levels, ranks
+    return _Levels(values.take(order[is_new])), ranks
 
 
-def _merge_detection_limits(floats: Keys, exact: NDArray[np.object_]) -> None:
-    """Of several limits of detection on one side, the widest holds for all."""
-    for end, widest in ((-np.inf, max), (np.inf, min)):
-        if (beyond := floats == end).any():
-            exact[beyond] = widest({id(limit): limit for limit in exact[beyond]}.values())
+def _tie_at_limits(test: str, values: Values) -> Mask:
+    """On each side the widest limit holds for all, and for the measured values that it covers.
+
+    The values are changed in place, and those measured ones are returned.
+    """
+    floats, exact, covered = values.floats, values.exact, np.zeros(len(values), bool)
+    if exact is None:
+        return covered
+    limits = {}
+    for side in (-1, 1):
+        if (beyond := floats == side * np.inf).any():
+            found = {id(limit): limit for limit in exact[beyond]}.values()
+            limits[side] = (max if side < 0 else min)(found)
+    if len(limits) == 2 and limits[-1] >= limits[1]:
+        raise InputError(
+            f"test {test!r} has both {limits[-1]} and {limits[1]}: their order is unknown. If they"
+            f" are grades, give {option('levels')}"
+        )
+    # A word comes last, as it stands at the nearest result that is left.
+    for side, limit in sorted(limits.items(), key=lambda item: item[1].label is not None):
+        measured = np.isfinite(floats)
+        if limit.label is None:
+            nearest = Values.of([limit.number]).floats[0]
+            inside = measured & (side * floats > side * nearest)
+            for row in np.flatnonzero(floats == nearest).tolist():
+                inside[row] = limit >= values[row] if side < 0 else limit <= values[row]
+            covered |= inside
+            floats[inside] = side * np.inf
+        elif measured.any():
+            rows = np.flatnonzero(floats == side * (side * floats[measured]).max()).tolist()
+            limit = replace(
+                limit, number=plain((min if side < 0 else max)(values[i] for i in rows))
+            )
+        else:
+            limit = replace(limit, number=limits.get(-side, limit).number)
+        exact[floats == side * np.inf] = limit
+    return covered
 
 
 def _sort_exactly(values: Values, rows: Indices) -> tuple[Indices, NDArray[np.bool_]]:
@@ -69,13 +98,6 @@ def _sort_exactly(values: Values, rows: Indices) -> tuple[Indices, NDArray[np.bo
     results = np.array([values[row] for row in rows.tolist()], object)
     order = np.argsort(results)
     return rows[order], results[order[1:]] != results[order[:-1]]
-
-
-def _check_detection_limits(test: str, levels: _Levels) -> None:
-    for pair in (levels[:2], levels[-2:]) if len(levels) > 1 else ():
-        low, high = (level if isinstance(level, Reading) else Reading(level) for level in pair)
-        if low > high:
-            raise InputError(f"test {test!r} has both {low} and {high}: their order is unknown")
 
 
 class Results(NamedTuple):
@@ -181,14 +203,30 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
     values = [own.values for own in kept]
     keys = [group.floats for group in values]
     levels: Sequence[Fraction | Reading] | None = None
-    if grades := values[0].grades:
-        levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
-    elif any(group.exact is not None for group in values) or len({k.dtype for k in keys}) > 1:
-        levels, ranks = _ranks(test, Values.joined(values))
+    grades, covered = values[0].grades, 0
+    if not grades and (
+        any(v.exact is not None for v in values) or len({k.dtype for k in keys}) > 1
+    ):
+        joined = Results(Values.joined(values), np.concatenate(weights) if weights else None)
+        covered = joined.people(_tie_at_limits(test, joined.values))
+        levels, ranks = _ranks(joined.values)
         keys = np.split(ranks, np.cumsum([len(group) for group in values[:-1]]))
+        if levels and _are_two_grades(levels):
+            grades = tuple(map(str, levels))
+    if grades:
+        levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
     if decreasing:
         keys = [np.negative(group, out=group) for group in keys]
-    return Marker(tuple(keys), decreasing, levels, weights or None)
+    notation = values[0].notation or Notation()
+    return Marker(tuple(keys), decreasing, levels, weights or None, notation, covered)
+
+
+def _are_two_grades(levels: Sequence[Fraction | Reading]) -> bool:
+    """Whether the only results are two that meet, such as <5 and >=5."""
+    low, high = levels[0], levels[-1]
+    if len(levels) != 2 or not (isinstance(low, Reading) and isinstance(high, Reading)):
+        return False
+    return low.number == high.number and any(x.inclusive or x.label for x in (low, high))
 
 
 def size_notes(tests: Mapping[str, Marker | CorrectCounts]) -> list[str]:
@@ -199,9 +237,19 @@ def size_notes(tests: Mapping[str, Marker | CorrectCounts]) -> list[str]:
 
 def _notes(markers: Mapping[str, Marker], left_out: int) -> list[str]:
     notes = [
-        f"Results of {test} given as a limit of detection are tied at {limit}."
+        f"Results of {test} given as a limit of detection are tied at {limit}"
+        + (
+            f", {'below' if limit.side < 0 else 'above'} every measured value."
+            if limit.label
+            else "."
+        )
         for test, marker in markers.items()
         for limit in marker.detection_limits
+    ]
+    notes += [
+        f"{marker.covered:,} measured value(s) of {test} lie within a limit, and are tied with it."
+        for test, marker in markers.items()
+        if marker.covered
     ]
     if not left_out:
         return notes

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -23,10 +23,10 @@ Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
 
 def _parse_tests(
     by_test: Mapping[str, Sequence[Any]], groups: Sequence[str], codings: Sequence[Coding]
-) -> dict[str, list[Results]]:
+) -> tuple[dict[str, list[Results]], list[str]]:
     """Arrays of finite floats are only copied. Any other test's cells are judged together."""
     tests: dict[str, list[Results]] = {test: [] for test in by_test}
-    columns, their_codings = [], []
+    columns, their_codings, notes = [], [], []
     for (test, results), coding in zip(by_test.items(), codings, strict=True):
         parts = [_cells(group, test) for group in results]
         clean = [
@@ -34,7 +34,9 @@ def _parse_tests(
             for part in parts
             if isinstance(part, Array) and _is_finite_floats(part.array)
         ]
-        if len(clean) == len(parts) and not (coding.levels or coding.missing):
+        if len(clean) == len(parts) and not (
+            coding.levels or coding.missing or coding.below or coding.above
+        ):
             tests[test] = [Results(Values(array.copy())) for array in clean]
         else:
             columns.append(_PooledColumn.of(test, groups, parts))
@@ -43,7 +45,8 @@ def _parse_tests(
         values = cells.values(_parse)
         spans = pairwise(column.starts)
         tests[column.name] = [Results(values.take(np.arange(*span))) for span in spans]
-    return tests
+        notes += cells.notes(column.name)
+    return tests, notes
 
 
 def _cells(results: Any, test: str) -> Cells:
@@ -135,8 +138,11 @@ def study(
     by_test = _by_test(data, "{'CK': [healthy, diseased]}")
     names = group_names(groups, by_test)
     decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
-    tests = _parse_tests(by_test, names, codings(list(by_test), levels, missing, below, above))
-    return assemble(names, tests, decreasing_tests, paired=paired, same_rows=False)
+    tests, notes = _parse_tests(
+        by_test, names, codings(list(by_test), levels, missing, below, above)
+    )
+    made = assemble(names, tests, decreasing_tests, paired=paired, same_rows=False)
+    return replace(made, notes=(*made.notes, *notes))
 
 
 def from_frequencies(
@@ -177,7 +183,7 @@ def from_frequencies(
     names = group_names(groups, by_test)
     decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
     tests = {}
-    for test, coding in zip(by_test, codings(list(by_test), levels, None), strict=True):
+    for test, coding in zip(by_test, codings(list(by_test), levels), strict=True):
         grades = coding.grades(NameIndex(coding.levels if len(coding.levels) > 1 else ()))
         rows = [_by_grade(row, grades, test) for row in by_test[test]]
         grades = grades or [str(i + 1) for i in range(len(rows[0]))]

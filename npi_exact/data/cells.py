@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.core.parsing import shortest_decimal
 from npi_exact.data import names, study
-from npi_exact.data.readings import MISSING, Reading, Value
+from npi_exact.data.readings import MISSING, Notation, Reading, Value, plain_symbols
 from npi_exact.errors import InputError, short_repr
 
 Indices: TypeAlias = NDArray[np.integer[Any]]
@@ -25,8 +25,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 # Up to this many distinct numbers, a binary search codes them faster than sorting does.
 _FEW = 64
 # In any spelling, but not a date such as 1.2.2020.
-_NUMERAL = re.compile(
-    r"(?!\d\d?\.\d\d?\.)[<>]?\s*[-+\N{MINUS SIGN}]?[.,]?\d[\d\s.,]*([eE][-+]?\d+)?"
+NUMERAL = re.compile(
+    r"(?!\d\d?\.\d\d?\.)[<>]?=?\s*(1:)?[-+\N{MINUS SIGN}]?[.,]?\d[\d\s.,]*([eE][-+]?\d+)?%?"
 )
 
 
@@ -47,6 +47,7 @@ class Values:
     exact: NDArray[np.object_] | None = None
     grades: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    notation: Notation | None = None
 
     def __len__(self) -> int:
         return len(self.floats)
@@ -58,7 +59,7 @@ class Values:
 
     def take(self, indices: Indices) -> "Values":
         exact = None if self.exact is None else self.exact.take(indices)
-        return Values(self.floats.take(indices), exact, self.grades, self.missing)
+        return replace(self, floats=self.floats.take(indices), exact=exact)
 
     def as_float64(self) -> "Values":
         """Converted to float64 through decimal text, so that a float32 gains no digits."""
@@ -79,7 +80,7 @@ class Values:
         if exact is not None or others.exact is not None:
             exact = np.empty(len(floats), object) if exact is None else exact.copy()
             exact[indices] = others.exact
-        return replace(self, floats=floats, exact=exact)
+        return replace(self, floats=floats, exact=exact, notation=self.notation or others.notation)
 
     @classmethod
     def of(cls, results: Sequence[Value | None]) -> "Values":
@@ -143,14 +144,12 @@ class Uncalculated(str):
 class ValueLabel(NamedTuple):
     """A code with its value label, as statistics packages store them.
 
-    The code does not name the cell if it may be taken for a label. A code `may_mean_missing` if
-    it is a customary one for no result and is far from the others, as 9 is from 1, 2 and 3.
+    The code does not name the cell if it may be taken for a label.
     """
 
     code: str
     label: str
     is_named_by_code: bool = True
-    may_mean_missing: bool = False
 
     def __str__(self) -> str:
         return self.label
@@ -358,11 +357,11 @@ class Column:
 def holds_numbers(column: Column) -> bool:
     """Whether half the results are numbers. A stray word is then an error, and drops no test."""
     cells = column.take(np.arange(len(column.rows))[:: len(column.rows) // 2000 + 1]).labels
-    texts = [text_of(cell).strip() for cell in cells.distinct]
+    texts = [plain_symbols(text_of(cell)) for cell in cells.distinct]
     present = cells.per_row((text.casefold() not in MISSING for text in texts), bool)
     is_number = (
         isinstance(cell, Uncalculated)
-        or (not isinstance(cell, ValueLabel) and _NUMERAL.fullmatch(text) is not None)
+        or (not isinstance(cell, ValueLabel) and NUMERAL.fullmatch(text) is not None)
         for cell, text in zip(cells.distinct, texts, strict=True)
     )
     return bool(2 * cells.per_row(is_number, bool).sum() >= max(present.sum(), 1))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,16 +13,48 @@ import numpy as np
 from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data import cells
 from npi_exact.data.names import NameIndex, match_key, tidy
-from npi_exact.data.readings import DASHES, MAYBE_RESULTS, MISSING, Value, is_missing, parse_value
+from npi_exact.data.readings import (
+    DASHES,
+    MAYBE_RESULTS,
+    MISSING,
+    UNITS,
+    Codes,
+    Notation,
+    Value,
+    is_missing,
+    parse_value,
+    plain_symbols,
+)
 from npi_exact.errors import InputError, listed, option, unknown
 
 # Labels for all tests, a mapping from tests to theirs, or text such as "dipstick=negative,trace".
 PerTest: TypeAlias = str | float | Iterable[Any] | Mapping[str, Any] | None
 
 _ASSIGNMENT = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
-_BINARY = (("False", "True"), ("no", "yes"), ("negative", "positive", "neg", "pos"))
+_Text: TypeAlias = str | cells.ValueLabel
+_BINARY = (
+    ("False", "True"),
+    ("no", "yes", "n", "y"),
+    ("negative", "positive", "neg", "pos"),
+    ("not detected", "detected"),
+    ("absent", "present"),
+)
+# Words whose order leaves no doubt.
+_SCALES = (
+    "none|absent|normal|minimal|mild|moderate|severe|very severe",
+    "none|very low|low|medium|intermediate|moderate|high|very high",
+    "none|neg|negative|trace|+|1+|++|2+|+++|3+|++++|4+",
+    "neg|negative|borderline|equivocal|pos|positive",
+)
+_NO_RESULT = re.compile(
+    r"invalid|unknown|refused|don.t know|not (applicable|asked|done|measured|tested)", re.IGNORECASE
+)
 
-REMEDY = f"order grades with {option('levels')}, or name codes for no result in {option('missing')}"
+REMEDY = (
+    f"name a non-detect, or another result beyond all measured ones, in {option('below')} or"
+    f" {option('above')}; order grades with {option('levels')}; or name codes for no result in"
+    f" {option('missing')}"
+)
 _AMBIGUOUS_MISSING = f"may be a result, or stand for none: {REMEDY}"
 AMBIGUOUS_MARK = f"may have a thousands mark: remove those, or give {option('decimal')}"
 _MAYBE_GRADES = {"?", "null"}
@@ -29,18 +62,18 @@ _FEW_GRADES = 10
 
 # A decimal of up to so many digits is the shortest one of its nearest float.
 DOUBLE_DIGITS = 15
-THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\s*")
+THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}[\s%]*")
 _SPACED_THOUSANDS = re.compile("(?<=[0-9])[\xa0\u202f'\u2019](?=[0-9]{3}(?![0-9]))")
 _GROUPED = {
-    ",": re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*"),
-    ".": re.compile(r"\D*[1-9]\d{0,2}(\.\d{3})+(,\d+)?\s*"),
+    ",": re.compile(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?[\s%]*"),
+    ".": re.compile(r"\D*[1-9]\d{0,2}(\.\d{3})+(,\d+)?[\s%]*"),
 }
 _MARKS = {".": "point", ",": "comma"}
 _OTHER = {".": ",", ",": "."}
 
 
 class Coding(NamedTuple):
-    """How a test is coded: the user's `levels` and codes for `missing` values.
+    """How a test is coded: its `levels`, and codes for results `missing`, `below` or `above`.
 
     Each item may be a list with commas. `levels` that are `shared` were given for all tests.
     The results of a frequency table are `counted`, which makes them grades, however they look.
@@ -50,20 +83,26 @@ class Coding(NamedTuple):
     missing: Sequence[str] = ()
     shared: bool = False
     counted: bool = False
+    below: Sequence[str] = ()
+    above: Sequence[str] = ()
 
-    @property
-    def codes(self) -> NameIndex:
-        pieces = [piece for item in self.missing for piece in item.split(",")]
-        return NameIndex([*pieces, *self.missing])
-
-    @property
-    def numeric_codes(self) -> list[float]:
-        return [float(code) for code in self.codes.names if DECIMAL.fullmatch(code.strip())]
+    def notation(self) -> Notation:
+        given = {name: Codes(getattr(self, name)) for name in ("missing", "below", "above")}
+        for (name, codes), (other, others) in combinations(given.items(), 2):
+            if both := [code for code in codes.names if code and others.has(code)]:
+                raise InputError(
+                    f"{listed(both)} cannot be in both {option(name)} and {option(other)}"
+                )
+        return Notation(given["missing"], given["below"], given["above"])
 
     @property
     def ambiguous_codes(self) -> list[str]:
         """Items such as 8,9, which are two codes unless a cell is spelt so."""
-        return [item for item in self.missing if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)]
+        return [
+            item
+            for item in (*self.missing, *self.below, *self.above)
+            if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)
+        ]
 
     def grades(self, known: NameIndex) -> list[str]:
         """The levels. One that holds a comma is known by standing so in the data."""
@@ -81,24 +120,31 @@ class Coding(NamedTuple):
 
 
 def codings(
-    tests: Sequence[str], levels: PerTest, missing: PerTest, below: PerTest, above: PerTest
+    tests: Sequence[str],
+    levels: PerTest,
+    missing: PerTest = None,
+    below: PerTest = None,
+    above: PerTest = None,
 ) -> list[Coding]:
     """Each test's scale."""
-    if levels is None and missing is None:
-        return [Coding()] * len(tests)
     index = NameIndex(tests)
+
+    def codes(given: PerTest, name: str) -> list[list[str]]:
+        shared, by_test = _by_test(given, index, name)
+        return [[*shared, *own] for own in by_test]
+
     all_levels, own_levels = _by_test(levels, index, "levels")
-    all_missing, own_missing = _by_test(missing, index, "missing")
+    by_test = own_levels, codes(missing, "missing"), codes(below, "below"), codes(above, "above")
     return [
-        Coding(own or all_levels, [*all_missing, *codes], shared=not own)
-        for own, codes in zip(own_levels, own_missing, strict=True)
+        Coding(own or all_levels, gaps, shared=not own, below=low, above=high)
+        for own, gaps, low, high in zip(*by_test, strict=True)
     ]
 
 
-def shared_codes(missing: PerTest) -> NameIndex:
+def shared_codes(missing: PerTest) -> Codes:
     """The codes for a missing value that hold in every column."""
     items = [] if isinstance(missing, Mapping) else _items(missing, "missing")
-    return Coding(missing=[item for item in items if "=" not in item]).codes
+    return Codes(item for item in items if "=" not in item)
 
 
 def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], list[list[str]]]:
@@ -118,7 +164,7 @@ def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], li
 
 
 def _items(given: object, name: str) -> list[str]:
-    if isinstance(given, set | frozenset) and name == "missing":
+    if isinstance(given, set | frozenset) and name != "levels":
         given = sorted(given, key=str)
     return [] if given is None else list(map(cells.text_of, as_list(given, name)))
 
@@ -148,20 +194,43 @@ def _binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
     return None
 
 
-def _runs_from_no_to_yes(grades: Sequence[str]) -> bool:
-    """False if the grades hold both results of a binary test, but not as their first and last.
+def _rises(labels: Sequence[str]) -> bool | None:
+    """Whether labels rise by their own words or numbers, or None if those do not tell.
 
-    >>> _runs_from_no_to_yes(["neg", "unclear", "pos"])
-    True
-    >>> _runs_from_no_to_yes(["no", "yes", "unknown"])
-    False
+    >>> _rises(["Low", "High"]), _rises(["grade 10", "grade 2"]), _rises(["low", "invalid"])
+    (True, False, None)
     """
-    words = [grade.casefold() for grade in grades]
-    for family in _BINARY:
-        lower, higher = ({word.casefold() for word in family[i::2]} for i in (0, 1))
-        if lower & set(words) and higher & set(words):
-            return words[0] in lower and words[-1] in higher
-    return True
+    words = list(map(match_key, labels))
+    parts = [re.split(r"([0-9]{1,9})", word) for word in words]
+    if len({tuple(part[::2]) for part in parts}) == 1 and len(parts[0]) > 1:
+        return all(int(a[1]) < int(b[1]) for a, b in pairwise(parts))
+    for scale in (scale.split("|") for scale in _SCALES):
+        if set(words) <= set(scale):
+            return all(a < b for a, b in pairwise(map(scale.index, words)))
+    return None
+
+
+def _are_numbers(labels: Sequence[str]) -> bool:
+    """Whether labels are numbers, perhaps with words, but with no grade such as 3+ or 5-10."""
+    numerals = [cells.NUMERAL.fullmatch(plain_symbols(x)) for x in labels if re.search(r"\d", x)]
+    return 2 * len(numerals) >= len(labels) and all(numerals)
+
+
+def _looks_chosen(labels: Sequence[str]) -> bool:
+    """Whether an ordered factor has a person's order. pandas.read_stata orders any labels by code.
+
+    Stata's encode and R's factor sort labels as text, and a code for no result often comes last.
+    """
+    if labels in (sorted(labels), sorted(labels, key=str.casefold)):
+        rises = _rises(labels)
+        if rises is False or (_are_numbers(labels) and not all(map(str.isdigit, labels))):
+            return False
+    # After negative and positive may come strongly positive, but not inconclusive.
+    if _binary_ranks(labels[:2]) and not all(
+        match_key(labels[1]) in match_key(x) for x in labels[2:]
+    ):
+        return False
+    return not any(map(_NO_RESULT.fullmatch, labels))
 
 
 class ParsedColumn:
@@ -173,21 +242,19 @@ class ParsedColumn:
 
     def __init__(self, column: cells.Column, coding: Coding) -> None:
         self.column = column
-        self._codes, self._numeric_codes = coding.codes, coding.numeric_codes
+        self._notation = coding.notation()
         self._counted = coding.counted
         self._levels = NameIndex(())
         if coding.levels:
-            known = column.labels.spellings()
-            levels = coding.grades(known)
-            # Levels given for all tests do not apply to a test that has none of them.
-            if not coding.shared or any(map(known.find, levels)):
+            levels = coding.grades(column.labels.spellings())
+            if not coding.shared or self._takes(NameIndex(levels)):
                 self._levels = NameIndex(levels)
         self.has_levels = bool(self._levels.names)
         if self.has_levels:
             self._numbers = cells.Values(np.full(len(column.rows), np.nan))
         else:
             doubtful = [float(code.replace(",", ".")) for code in coding.ambiguous_codes]
-            self._numbers = column.cells.numbers([*self._numeric_codes, *doubtful])
+            self._numbers = column.cells.numbers([*self._notation.numbers, *doubtful])
         self._indices = np.flatnonzero(np.isnan(self._numbers.floats))
         self.has_numbers = len(self._indices) < len(column.rows)
         self.remainder = column.take(self._indices).factorized()
@@ -203,70 +270,121 @@ class ParsedColumn:
         self.grades, self._ranks = self._find_grades()
         if self.grades:
             self.unparsed = []
+        self._words = {
+            id(cell): word
+            for cell in self.unparsed
+            if (
+                coding.below
+                or coding.above
+                or (isinstance(cell, _Text) and not str(cell)[-1:].isdigit())
+            )
+            and (word := self._notation.word(*cells.spellings_of(cell)))
+        }
+        self.measured = [cell for cell in self.unparsed if id(cell) not in self._words]
+        self.texts = [str(cell) for cell in self.measured if isinstance(cell, _Text)]
+        self._notation = self._notation._replace(unit=self._find_unit())
 
     def values(self, parse: Callable[[object], Value | None]) -> cells.Values:
         """The results, with `parse` for what is `unparsed`. Its errors say what is wrong."""
         if not self._cells:
-            return self._numbers
+            return replace(self._numbers, notation=self._notation)
         read = iter(self._ranks if self.grades else self._parsed(parse))
         distinct = cells.Values.of([None if is_gap else next(read) for is_gap in self._missing])
         values = self._numbers.put(self._indices, distinct.take(self.remainder.labels.codes))
         missing_cells = [self._cells[i] for i in np.flatnonzero(np.isnan(distinct.floats)).tolist()]
         self._check_ambiguous_missing(missing_cells, values)
         spellings = dict.fromkeys(cells.label_of(cell) for cell in missing_cells)
-        return replace(values, grades=tuple(self.grades), missing=tuple(spellings))
+        return replace(
+            values, grades=tuple(self.grades), missing=tuple(spellings), notation=self._notation
+        )
+
+    def _takes(self, levels: NameIndex) -> bool:
+        """Levels for all tests pass over one that has none of them, or two results of its own."""
+        results = [
+            cell for cell in self.column.labels.distinct if not self._is_declared_missing(cell)
+        ]
+        known = [
+            bool(levels.find(*cells.spellings_of(cell))) for cell in self.column.labels.distinct
+        ]
+        words = [
+            word for cell in results if (word := match_key(cells.text_of(cell))) not in MISSING
+        ]
+        is_binary = _binary_ranks(words) and not all(map(levels.find, words))
+        return any(known) and not is_binary
 
     def _is_declared_missing(self, cell: object) -> bool:
         """Whether the user or the file has declared the cell to be missing."""
-        if isinstance(cell, cells.UserMissing):
-            return True
-        if not self._codes.names:
-            return False
-        spellings = cells.spellings_of(cell)
-        number = spellings[-1].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-        if DECIMAL.fullmatch(number) and float(number) in self._numeric_codes:
-            return True
-        return bool(self._codes.find(*spellings))
+        codes = self._notation.missing
+        return isinstance(cell, cells.UserMissing) or codes.has(*cells.spellings_of(cell))
 
     def _is_missing(self, cell: object) -> bool:
-        if type(cell) is str and cell[-1:].isdigit() and not self._codes.names:
+        if type(cell) is str and cell[-1:].isdigit() and not self._notation.missing.names:
             return False  # As most are.
         if self.has_levels and self._levels.find(*cells.spellings_of(cell)):
             return False
+        if self._notation.word(*cells.spellings_of(cell)):
+            return False
         if self._is_declared_missing(cell) or is_missing(cell):
             return True
-        word = tidy(str(cell)).casefold() if isinstance(cell, str | cells.ValueLabel) else None
+        word = tidy(str(cell)).casefold() if isinstance(cell, _Text) else None
         return word in MISSING and not (word in MAYBE_RESULTS and self.remainder.labels.order)
 
     def _find_grades(self) -> tuple[Sequence[str], Sequence[float]]:
         """The grades, if the test has any, and the rank of each cell that is not missing."""
         if self.has_levels:
             return self._ranked(self._levels)
-        apart = {
-            cell
-            for cell in self.unparsed
-            if isinstance(cell, cells.ValueLabel) and cell.may_mean_missing
-        }
-        if apart:
-            self.remainder.refuse(
-                lambda cell: isinstance(cell, cells.ValueLabel) and cell in apart,
-                _AMBIGUOUS_MISSING,
-            )
-        if self.has_numbers:
+        given = [codes for codes in (self._notation.below, self._notation.above) if codes.names]
+        has_words = any(c.has(*cells.spellings_of(x)) for c in given for x in self.unparsed)
+        if self.has_numbers or has_words or not self.unparsed:
             return (), ()
-        order = self.remainder.labels.order
-        declared = NameIndex(cells.label_of(cell) for cell in order if not self._is_missing(cell))
+        order = [cell for cell in self.remainder.labels.order if not self._is_missing(cell)]
+        is_text = {isinstance(cell, _Text) for cell in (*order, *self.unparsed)}
+        if len(is_text) > 1:  # Labels among numbers, which pandas.read_stata orders too.
+            return (), ()
+        labels = list(map(cells.label_of, order))
         if order and not isinstance(order[0], cells.ValueLabel):
-            return self._ranked(declared)
-        # Value labels are in the order of their codes, but 1 for yes with 2 for no is common.
-        if binary := _binary_ranks(list(map(cells.text_of, self.unparsed))):
+            if is_text == {False} or _looks_chosen(labels):
+                return self._ranked(NameIndex(labels))
+        # A code is not a rank: 1 for yes with 2 for no is common.
+        elif binary := _binary_ranks(list(map(cells.text_of, self.unparsed))):
             return binary[0], list(map(float, binary[1]))
-        if order and all(isinstance(cell, cells.ValueLabel) for cell in self.unparsed):
-            if not _runs_from_no_to_yes(declared.names):
-                problem = f"is one of {listed(declared.names)}, which may be in no order: {REMEDY}"
-                self.remainder.refuse(lambda cell: not self._is_missing(cell), problem)
-            return self._ranked(declared)
+        elif order and not _are_numbers(labels) and _rises(labels):
+            return self._ranked(NameIndex(labels))
+        if order and not _are_numbers(labels):
+            problem = (
+                f"is one of {listed(labels)}, whose order is in doubt: list the grades from the"
+                f" lowest in {option('levels')}, and any that is no result in {option('missing')}"
+            )
+            self.remainder.refuse(lambda cell: not self._is_missing(cell), problem)
         return (), ()
+
+    def _find_unit(self) -> str | None:
+        """Titres or percentages, if any result is one. Then all must be."""
+        marks = plain_symbols("".join(self.texts))
+        if not any(mark in marks for mark in ":/%"):
+            return None
+        texts = list(map(plain_symbols, self.texts))
+        for (unit, pattern), mark in zip(UNITS.items(), ":%", strict=True):
+            if any(mark in text and pattern.fullmatch(text) for text in texts):
+                bare = np.ones(len(self.column.rows), bool)
+                wrong = {
+                    id(c)
+                    for c in self.measured
+                    if not pattern.fullmatch(plain_symbols(cells.text_of(c)))
+                }
+                bare[self._indices] = self.remainder.labels.where(lambda c: id(c) in wrong)  # noqa: B023
+                if bare.any():
+                    problem = f"stands among {unit}: write all results alike; or {REMEDY}"
+                    raise self.column.error(int(bare.argmax()), problem)
+                return unit
+        slashed = {text for text in texts if "/" in text}
+        if len(slashed) > 1 and all(map(UNITS["titres"].fullmatch, slashed)):
+            problem = (
+                "may be a titre or a fraction, whose orders are opposite: write titres as 1:40, or"
+                f" list the results from the lowest in {option('levels')}"
+            )
+            self.remainder.refuse(lambda c: plain_symbols(cells.text_of(c)) in slashed, problem)
+        return None
 
     def _ranked(self, levels: NameIndex) -> tuple[Sequence[str], Sequence[float]]:
         found = {id(cell): levels.find(*cells.spellings_of(cell)) for cell in self.unparsed}
@@ -278,14 +396,22 @@ class ParsedColumn:
         return levels.names, [float(rank) for (rank,) in found.values()]
 
     def _parsed(self, parse: Callable[[object], Value | None]) -> list[Value | None]:
-        results = []
+        if self.remainder.labels.order and len(self.texts) < len(self.measured):
+            problem = f"is a label among codes that have none: list all in {option('levels')}"
+            self.remainder.refuse(lambda c: _is_renumbered(c) and not self._is_missing(c), problem)
+        results: list[Value | None] = []
+        without_unit = self._notation.without_unit
         for cell in self.unparsed:
+            # A labelled code stands for its label.
+            written = cell.label if isinstance(cell, cells.ValueLabel) else cell
             try:
-                results.append(parse(cell.code if isinstance(cell, cells.ValueLabel) else cell))
+                results.append(self._words.get(id(cell)) or parse(without_unit(written)))
             except InputError as error:
                 problem = error.advice.template
                 self.remainder.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
-        if codes := self._numeric_codes:  # 9,999.00 shows as a code only once it is parsed.
+        if (
+            codes := self._notation.missing.numbers
+        ):  # 9,999.00 shows as a code only once it is parsed.
             return [None if isinstance(x, float) and x in codes else x for x in results]
         return results
 
@@ -307,11 +433,21 @@ class ParsedColumn:
             self.remainder.refuse(lambda cell: words.get(id(cell)) in doubtful, _AMBIGUOUS_MISSING)
 
     def notes(self, test: str) -> list[str]:
-        labelled = [cell for cell in self.unparsed if isinstance(cell, cells.ValueLabel)]
-        if not labelled:
-            return []
-        examples = listed((f"{cell.code} = {cell.label}" for cell in labelled), 5)
-        return [f"The labels of {test} ({examples}) make no whole scale, so its codes are used."]
+        notes = []
+        if self._notation.unit:
+            first = self.texts[0].strip()
+            read = self._notation.without_unit(first)
+            notes.append(f"Results of {test} are {self._notation.unit}: {first} is read as {read}.")
+        has_words = self._notation.below.names or self._notation.above.names
+        if has_words and not self._words:
+            notes.append(f"No result of {test} is one of the words for results below or above all.")
+        return notes
+
+
+def _is_renumbered(cell: object) -> bool:
+    if not isinstance(cell, cells.ValueLabel) or not DECIMAL.fullmatch(cell.label.strip()):
+        return False
+    return match_key(cell.label) != cell.code
 
 
 def _looks_graded(values: cells.Values) -> bool:
@@ -358,7 +494,7 @@ class _DecimalMarks:
         self.has_stored_numbers = column.has_numbers and isinstance(
             column.column.cells, cells.Array
         )
-        texts = [cell for cell in column.unparsed if isinstance(cell, str)]
+        texts = column.texts
         marked = {mark: [text for text in texts if mark in text] for mark in _MARKS}
         self.thousands = _thousands_mark(marked, separator, decimal)
         if self.thousands:
@@ -382,7 +518,7 @@ class _DecimalMarks:
 
     def _default_mark(self, mark: str, separator: str | None) -> set[str]:
         """The decimal mark where no cell shows it. If all have the mark, their order is safe."""
-        unmarked = len(self.column.unparsed) - len(self.marked[mark])
+        unmarked = len(self.column.measured) - len(self.marked[mark])
         all_marked = not unmarked and not self.has_stored_numbers
         if separator in (",", " ") or (all_marked and separator != ";"):
             return {"."}
@@ -390,7 +526,9 @@ class _DecimalMarks:
 
     def _refuse(self, mark: str, problem: str) -> None:
         wrong = set(self.marked[mark])
-        self.column.remainder.refuse(lambda cell: isinstance(cell, str) and cell in wrong, problem)
+        self.column.remainder.refuse(
+            lambda cell: isinstance(cell, _Text) and str(cell) in wrong, problem
+        )
 
 
 def _thousands_mark(
@@ -409,7 +547,7 @@ def _thousands_mark(
 def _parse_cell(cell: object, thousands: str | None) -> Value | None:
     if type(cell) is Fraction:
         return cell
-    text = cells.text_of(cell).strip().replace("\N{MINUS SIGN}", "-")
+    text = plain_symbols(cells.text_of(cell)).replace("\N{MINUS SIGN}", "-")
     if thousands and isinstance(cell, str) and _GROUPED[thousands].fullmatch(text):
         text = text.replace(thousands, "")
     text = text.replace(",", ".")
@@ -422,7 +560,7 @@ def _parse_cell(cell: object, thousands: str | None) -> Value | None:
             return number
     elif isinstance(cell, cells.Uncalculated):
         raise InputError(cells.Uncalculated.PROBLEM)
-    elif not (text[:1] in "<>" and DECIMAL.fullmatch(text[1:].lstrip())):
+    elif not (text[:1] in "<>" and DECIMAL.fullmatch(text[1:].removeprefix("=").lstrip())):
         raise InputError(f"is not a number, a limit such as <0.2, or a missing value; {REMEDY}")
     try:
         return parse_value(text, "it")

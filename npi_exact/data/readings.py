@@ -2,17 +2,20 @@
 
 import math
 import numbers
+import re
 import string
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import total_ordering
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from npi_exact.core import decimals, parsing
+from npi_exact.data.names import NameIndex
 
 DASHES = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}"})
 # These are often real: no disease, a negative result.
@@ -25,6 +28,22 @@ MISSING = (
 )
 SIDES = {"<": -1, ">": 1}
 _SIGNS = {-1: "<", 0: "", 1: ">"}
+_SYMBOLS = str.maketrans(
+    {"\uff1c": "<", "\uff1e": ">", "\uff1d": "=", "\uff05": "%", "\uff1a": ":"}
+    | dict.fromkeys("≤≦⩽", "<=")
+    | dict.fromkeys("≥≧⩾", ">=")
+)
+# Not >LOD or <ULOQ, which lie among the measured values.
+_NAMED_LIMIT = re.compile(
+    r"<=?\s*(L?LO[BDQR]|LL[DQ]|M?[DQR]L|detection limit|limit of (detection|quanti\w+))"
+    r"|>=?\s*ULO?[DLQ]",
+    re.IGNORECASE,
+)
+# The groups are what remains without the unit.
+UNITS = {
+    "titres": re.compile(r"([<>]?=?)\s*1\s*[:/]\s*([1-9][0-9]*)"),
+    "percentages": re.compile(r"([<>]?=?)(.*\d)\s*%"),
+}
 
 
 @total_ordering
@@ -41,7 +60,10 @@ class Reading:
     side : int
         -1 for ``<number``, 1 for ``>number``, and otherwise 0.
     label : str or None
-        A grade's name.
+        A grade's name or, with a `side`, a word such as ``Undetermined``. That lies beyond every
+        number, and its own `number` is the nearest result, at which figures draw it.
+    inclusive : bool
+        Whether a limit is ``<=number`` or ``>=number``.
     is_infinite : bool
         Whether it is one of the scale's two infinite ends.
 
@@ -55,21 +77,28 @@ class Reading:
     number: Fraction | float
     side: int = 0
     label: str | None = None
+    inclusive: bool = False
 
     def __neg__(self) -> "Reading":
-        return Reading(-self.number, -self.side, self.label)
+        return Reading(-self.number, -self.side, self.label, self.inclusive)
+
+    @property
+    def _place(self) -> tuple[Fraction | float, int]:
+        if self.side and self.label is not None:
+            return self.side * math.inf, -self.side
+        return self.number, 0 if self.inclusive else self.side
 
     def __eq__(self, other: object) -> bool:
         point = _point(other)
-        return NotImplemented if point is None else (self.number, self.side) == point
+        return NotImplemented if point is None else self._place == point
 
     def __lt__(self, other: object) -> bool:
         point = _point(other)
-        return NotImplemented if point is None else (self.number, self.side) < point
+        return NotImplemented if point is None else self._place < point
 
     def __hash__(self) -> int:
         # It equals both 0.1 and 1/10, whose hashes differ, so look up numbers by `number`.
-        return hash(self.number) + self.side
+        return hash(self._place[0]) + self._place[1]
 
     def __float__(self) -> float:
         return float(self.number)
@@ -83,7 +112,7 @@ class Reading:
             return self.label
         if isinstance(self.number, float):
             return str(self.number)
-        return _SIGNS[self.side] + decimals.number_text(self.number)
+        return _SIGNS[self.side] + "=" * self.inclusive + decimals.number_text(self.number)
 
     def __repr__(self) -> str:
         return f"Reading({str(self)!r})"
@@ -91,7 +120,7 @@ class Reading:
 
 def _point(value: object) -> tuple[Fraction | float, int] | None:
     if isinstance(value, Reading):
-        return value.number, value.side
+        return value._place
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and value == value:
         return parsing.exact_or_infinite(value, "a number"), 0
     return None
@@ -101,6 +130,53 @@ LOWEST, HIGHEST = Reading(-math.inf), Reading(math.inf)
 
 # A float stands for its shortest decimal. Floats sort as those decimals do, and much faster.
 Value: TypeAlias = float | Fraction | Reading
+
+
+def plain_symbols(text: str) -> str:
+    return (text if text.isascii() else text.translate(_SYMBOLS)).strip()
+
+
+class Codes(NameIndex):
+    """Words or numbers that stand for something else. Each item may be a list with commas."""
+
+    def __init__(self, items: Iterable[str] = ()) -> None:
+        super().__init__(dict.fromkeys(x for item in items for x in (*item.split(","), item)))
+        self.numbers = [float(x) for x in self.names if parsing.DECIMAL.fullmatch(x.strip())]
+
+    def has(self, *spellings: str) -> bool:
+        if not self.names:
+            return False
+        number = spellings[-1].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+        is_code = parsing.DECIMAL.fullmatch(number) and float(number) in self.numbers
+        return bool(is_code or self.find(*spellings))
+
+
+class Notation(NamedTuple):
+    """How a test's results are written: the user's codes, and which of the `UNITS` they have."""
+
+    missing: Codes = Codes()
+    below: Codes = Codes()
+    above: Codes = Codes()
+    unit: str | None = None
+
+    @property
+    def numbers(self) -> list[float]:
+        """The numbers that are codes."""
+        return [*self.missing.numbers, *self.below.numbers, *self.above.numbers]
+
+    def word(self, *spellings: str) -> Reading | None:
+        """The reading, if this is a word for a result beyond every measured one."""
+        side, text = self.above.has(*spellings) - self.below.has(*spellings), spellings[0].strip()
+        if not side and _NAMED_LIMIT.fullmatch(plain := plain_symbols(text)):
+            side = 0 if self.missing.has(*spellings) else SIDES[plain[0]]
+        return Reading(Fraction(0), side, text) if side else None
+
+    def without_unit(self, value: object) -> object:
+        """A titre of 1:40 is 40, and 5% is 5."""
+        if self.unit and isinstance(value, str):
+            match = UNITS[self.unit].fullmatch(plain_symbols(value))
+            return match[1] + match[2] if match else value
+        return value
 
 
 def parse_value(value: object, name: str) -> Value | None:
@@ -114,11 +190,12 @@ def parse_value(value: object, name: str) -> Value | None:
     if isinstance(value, Reading):
         return value if value.side else parsing.exact(value.label or value.number, name)
     if isinstance(value, str):
-        text = value.strip()
+        text = plain_symbols(value)
         if text.casefold() in MISSING:
             return None
         if text[0] in SIDES:
-            return Reading(parsing.exact(text[1:], name), SIDES[text[0]])
+            number = parsing.exact(text[1:].removeprefix("="), name)
+            return Reading(number, SIDES[text[0]], inclusive=text[1] == "=")
     elif is_missing(value):
         return None
     return parsing.exact(value, name)

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -14,7 +15,15 @@ from numpy.typing import NDArray
 from npi_exact.core.integers import fast_fraction, plain
 from npi_exact.core.parsing import shortest_decimal
 from npi_exact.data.names import NameIndex, match_key
-from npi_exact.data.readings import Reading, parse_threshold
+from npi_exact.data.readings import (
+    MAYBE_RESULTS,
+    MISSING,
+    Notation,
+    Reading,
+    is_missing,
+    parse_threshold,
+    parse_value,
+)
 from npi_exact.errors import InputError, listed, one_of, short_repr
 from npi_exact.frozen import freeze
 
@@ -79,13 +88,16 @@ class Marker:
     `keys` has an array for each group, in the people's own order. Keys are compared, never added
     or rounded. They are the user's own floats, or else ranks in `levels`. A decreasing test's keys
     are negated, so that keys always rise with the groups. With `weights`, each key stands for so
-    many people, and for at least one.
+    many people, and for at least one. `covered` counts the people whose measured value was tied
+    with a limit of detection.
     """
 
     keys: tuple[Keys, ...] = field(repr=False)
     decreasing: bool
     levels: Sequence[Fraction | Reading] | None = field(default=None, repr=False)
     weights: tuple[Counts, ...] | None = field(default=None, repr=False)
+    notation: Notation = field(default_factory=Notation, repr=False)
+    covered: int = field(default=0, repr=False)
 
     def __post_init__(self) -> None:
         for array in (*self.keys, *(self.weights or ())):
@@ -106,7 +118,7 @@ class Marker:
     def grades(self) -> tuple[Reading, ...]:
         """A graded test's levels, lowest first. A measurement has none."""
         first = None if self.levels is None else self.levels[0]
-        if not isinstance(first, Reading) or first.label is None:
+        if not isinstance(first, Reading) or first.label is None or first.side:
             return ()
         return tuple(level for level in self.levels or () if isinstance(level, Reading))
 
@@ -132,7 +144,7 @@ class Marker:
     def parse_point(self, value: object, name: str) -> Reading:
         """A point of the scale as a user gives it: a number or, for grades, a label."""
         if not self.grades:
-            return parse_threshold(value, name)
+            return parse_threshold(self.notation.without_unit(value), name)
         labels = {str(grade): grade for grade in self.grades}
         labels = labels | {end: Reading(float(end)) for end in ("-inf", "inf") if end not in labels}
         text, names = str(value).strip(), list(labels)
@@ -140,6 +152,27 @@ class Marker:
             return self.grades[int(match_key(text))]
         found = NameIndex(names).find(text)
         return labels[names[found[0]] if len(found) == 1 else one_of("grade", text, labels)]
+
+    def parse_result(self, value: object) -> Reading | None:
+        """A new result, read as the study's own were, or None if it is missing."""
+        if is_missing(value):
+            return None
+        text = str(value) if isinstance(value, str | int | float | np.number | Decimal) else None
+        if text is not None and not NameIndex(map(str, self.grades)).find(text):
+            if not self.grades and (word := self.notation.word(text)):
+                return word
+            if self.notation.missing.has(text) or match_key(text) in MISSING - MAYBE_RESULTS:
+                return None
+        if self.grades:
+            return self.parse_point(value, "a result")
+        parsed = parse_value(self.notation.without_unit(value), "a result")
+        return (
+            None
+            if parsed is None
+            else parsed
+            if isinstance(parsed, Reading)
+            else parse_threshold(parsed, "a result")
+        )
 
     def count_up_to(self, group: int, reading: Reading) -> int:
         """How many of a group lie at or before a reading, in the direction of the keys."""

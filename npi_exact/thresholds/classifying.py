@@ -1,7 +1,7 @@
 """Applying thresholds: to a study's own people, and to new results."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from npi_exact.core.criterion import Rule
 from npi_exact.core.leads import Paired
-from npi_exact.data.readings import Reading, is_missing, parse_value
+from npi_exact.data.readings import Reading
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError
 from npi_exact.thresholds.gaps import Threshold
@@ -54,14 +54,20 @@ def diagnoses(
 ) -> list[int]:
     """The group to which each new result is assigned, or `NO_DIAGNOSIS` if it is missing."""
     points = [marker.oriented(threshold.value) for threshold in thresholds]
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        raise InputError("give the results to classify as a list")
+    if (
+        isinstance(values, str)
+        or not isinstance(values, Iterable)
+        or hasattr(values, "columns")
+        or getattr(values, "ndim", 1) != 1
+    ):
+        raise InputError("give the results to classify as a list, or an array of one dimension")
     if not hasattr(values, "dtype"):
         values = list(values)
         is_floats = set(map(type, values)) == {float}
     else:
         is_floats = "float" in str(values.dtype).lower() and not np.ma.isMaskedArray(values)
-    if is_floats and not marker.grades and not np.isinf(floats := np.asarray(values)).any():
+    is_plain = is_floats and not marker.grades and not marker.notation.numbers
+    if is_plain and not np.isinf(floats := np.asarray(values)).any():
         keys = -floats if marker.decreasing else floats
         segments = np.searchsorted([_last_float(point, keys.dtype) for point in points], keys)
         groups = np.where(np.isnan(keys), NO_DIAGNOSIS, np.take(rule.segments, segments))
@@ -69,12 +75,15 @@ def diagnoses(
 
     @lru_cache(maxsize=None, typed=True)
     def diagnosis(value: Any) -> int:
-        reading = _reading(marker, value)
+        reading = marker.parse_result(value)
         if reading is None:
             return NO_DIAGNOSIS
         return rule.segments[sum(_is_past(marker, reading, point) for point in points)]
 
-    return [NO_DIAGNOSIS if value is np.ma.masked else diagnosis(value) for value in values]
+    results = list(values)
+    if not all(value is np.ma.masked or isinstance(value, Hashable) for value in results):
+        raise InputError("give the results to classify as a list of single results")
+    return [NO_DIAGNOSIS if value is np.ma.masked else diagnosis(value) for value in results]
 
 
 @np.errstate(over="ignore")
@@ -85,13 +94,6 @@ def _last_float(point: Reading, width: np.dtype[Any]) -> Any:
     while point < nearest and nearest > -math.inf:
         nearest = np.nextafter(nearest, width.type(-math.inf))
     return nearest
-
-
-def _reading(marker: Marker, value: Any) -> Reading | None:
-    if marker.grades:
-        return None if is_missing(value) else marker.parse_point(value, "a result")
-    parsed = parse_value(value, "a result")
-    return None if parsed is None else marker.parse_point(parsed, "a result")
 
 
 def _is_past(marker: Marker, reading: Reading, point: Reading) -> bool:

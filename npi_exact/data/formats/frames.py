@@ -1,6 +1,5 @@
 """Data frames. Only the columns that are asked for are touched, and rows are numbered from 0."""
 
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,8 +16,6 @@ from npi_exact.errors import InputError, listed
 
 # From so many rows, it pays to import Polars for another library's text.
 _LEAST_ROWS = 10_000
-
-_CUSTOMARY_FOR_NO_RESULT = re.compile(r"-1|-?(7+|8+|9+|9+[678])")
 
 
 def frame_table(source: Any, header_rule: HeaderRule) -> RawTable:
@@ -125,7 +122,6 @@ def with_labels(
     factorized = cells.factorized()
     labels_used = NameIndex(labels.values())
     by_code = not any(labels_used.find(_shortest(code)) for code in labels)
-    apart = _likely_missing_codes(labels, factorized.distinct)
 
     def described(code: Any) -> object:
         if code is None or code != code or isinstance(code, UserMissing):
@@ -134,36 +130,13 @@ def with_labels(
             return UserMissing(_shortest(code))
         if code not in labels:
             return code
-        return ValueLabel(_shortest(code), labels[code], by_code, code in apart)
+        return ValueLabel(_shortest(code), labels[code], by_code)
 
-    order = map(described, sorted(code for code in labels if not isinstance(code, str)))
-    grades = [cell for cell in order if isinstance(cell, ValueLabel)]
-    is_a_scale = len({cell.label for cell in grades}) == len(grades)
-    return Factorized(
-        factorized.codes, list(map(described, factorized.distinct)), grades if is_a_scale else ()
+    order = map(
+        described, sorted(code for code in labels if not isinstance(code, str) and code == code)
     )
-
-
-def _likely_missing_codes(labels: Mapping[Any, str], values: Sequence[object]) -> set[float]:
-    """The labelled codes such as -1, 9 and 998 that do not continue a run of other values.
-
-    >>> _likely_missing_codes({8: "refused", 9: "unknown"}, [1, 2])
-    {8, 9}
-    >>> _likely_missing_codes({9: "worst"}, [6, 7, 8])
-    set()
-    >>> _likely_missing_codes({-1: "down", 1: "up"}, [0])
-    set()
-    """
-    numeric = [code for code in labels if not isinstance(code, str)]
-    apart = {code for code in numeric if _CUSTOMARY_FOR_NO_RESULT.fullmatch(_shortest(code))}
-    if not apart:
-        return apart
-    others, is_centred = {*numeric, *values} - apart, min(numeric) == -max(numeric)
-    for code in sorted(apart, key=abs):
-        if code - 1 in others or (code < 0 and is_centred):
-            apart.remove(code)
-            others.add(code)
-    return apart
+    grades = [cell for cell in order if isinstance(cell, ValueLabel)]
+    return Factorized(factorized.codes, list(map(described, factorized.distinct)), grades)
 
 
 def _shortest(code: object) -> str:
