@@ -12,6 +12,7 @@ Spelling: TypeAlias = Callable[[str, str], str]
 
 # Characters of private use, which `shown` escapes in a user's own text.
 _MENTION = re.compile(r"\ue000(\w+)=([^\ue001]*)\ue001")
+_MOST_LISTED = 20
 
 
 def option(name: str, value: str = "") -> str:
@@ -78,7 +79,7 @@ def short_repr(value: object) -> str:
     return text if len(text) <= 70 else f"{text[:45]}...{text[-15:]}"
 
 
-def listed(values: Iterable[object], most: int = 20) -> str:
+def listed(values: Iterable[object], most: int = _MOST_LISTED) -> str:
     first = [short_repr(value) for value in islice(values, most + 1)]
     return ", ".join([*first[:most], "..."] if len(first) > most else first)
 
@@ -90,6 +91,9 @@ def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
     # A name often goes on with its unit, as in CK (U/l).
     start = re.compile(re.escape(str(name).casefold()) + r"[\W_]")
     close = close or list(islice(filter(start.match, folded), 3))
+    # In a list too long to be shown, a part of a name may be all that the user knows.
+    if len(known) > _MOST_LISTED and (part := str(name).casefold()):
+        close += islice((key for key in folded if part in key and key not in close), 3)
     near = [folded[match] for match in close]
     hint = f"choose from {listed(known)}"
     if near:

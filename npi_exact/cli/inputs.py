@@ -1,6 +1,7 @@
 """The options that name a study or steer an analysis, as flags and back as keywords."""
 
 import re
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
@@ -22,7 +23,7 @@ FILE_OPTIONS = (
     Option("encoding", "a text file's encoding, such as cp1252 (default: utf-8)", "NAME"),
 )
 _GROUPS_AND_TESTS = (
-    Option("group", "the column of group labels", "COLUMN"),
+    Option("group", "the column of group labels; without it, --order names columns", "COLUMN"),
     _listing("order", "the groups in order; + merges labels: 1+2,3,4", "LABELS"),
     _listing(
         "tests",
@@ -30,7 +31,7 @@ _GROUPS_AND_TESTS = (
         "NAMES",
     ),
     _listing("decreasing", "tests whose values fall along the groups", "NAMES"),
-    _listing("leave_out", "labels whose rows are not used", "LABELS"),
+    _listing("leave_out", "labels whose rows are not used; a pattern such as 'L*'", "LABELS"),
     _listing("where", "use only these rows, as sex=f", "COLUMN=LABEL"),
     _listing(
         "levels",
@@ -45,11 +46,11 @@ _GROUPS_AND_TESTS = (
     Option("unpaired", "let each test keep all its own people, whatever other results they lack"),
 )
 _LAYOUT = (
-    Option("person", "the column that identifies a person", "COLUMN"),
+    Option("person", "the column that identifies a person; none if each row is one", "COLUMN"),
     Option("test_column", "long form: the column that names each row's test", "COLUMN"),
     Option("value_column", "long form: the column of results", "COLUMN"),
     Option("average", "use the exact mean of a person's repeated samples"),
-    Option("count_column", "a frequency table's column of counts", "COLUMN"),
+    Option("count_column", "a frequency table's column of counts; none ignores a weight", "COLUMN"),
     Option("no_header", "the first row is data; name columns by number"),
     *FILE_OPTIONS,
     Option("decimal", "the decimal mark, . or , where the file does not show it", "MARK"),
@@ -135,6 +136,8 @@ def load_validation(arguments: Namespace, study: Study) -> Study | None:
 
 def flag(name: str, value: str = "") -> str:
     """How the command line spells an option."""
+    if re.search(r"[\s#()]", value):  # A column's name, which a shell would split.
+        value = shlex.quote(value)
     dashes = "-" if len(name) == 1 else "--"
     return f"{dashes}{name.replace('_', '-')} {value}".rstrip()
 

@@ -18,6 +18,13 @@ ID_NAME = re.compile(
     r"(.*[\W_])?id|id[\W_].*|(patient|person|subject|case|sample|record|row|obs)\W?(id|no|nr|number)?"
     r"|n[or]\.?|number|index|#|unnamed: \d+"
 )
+# Narrower: not a row's number or a site's ID. For lower case, with nothing between the words.
+_PERSON = "patient|pat|pt|person|u?subj(ect)?|participant|individual|proband|volunteer|donor|animal"
+_PERSON_ID = re.compile(
+    rf"(unique|study|anon)?({_PERSON})(id(entifier)?|n[or]|num(ber)?|code|name|#)?"
+    rf"|(id|n[or])({_PERSON})|([psu]|sub)?id|id(n[or]|num(ber)?|code)|identifier|mrn"
+    r"|(case|record|medicalrecord|sample|specimen|study|nhs|child|respondent)(id|n[or]|num(ber)?|#)"
+)
 _Predicate: TypeAlias = Callable[[str], bool]
 
 
@@ -38,6 +45,17 @@ def match_key(name: str) -> str:
         return name.lower()
     folded = tidy(unicodedata.normalize("NFKC", name).casefold())
     return _ZERO_DECIMALS.sub("", folded) if _NUMBER.fullmatch(folded) else folded
+
+
+def identifies_people(name: str) -> bool:
+    """Whether a column's name says that it holds people's IDs.
+
+    >>> [identifies_people(name) for name in ("Patient No.", "USUBJID", "lipid", "site_id")]
+    [True, True, False, False]
+    """
+    key = re.sub("[^\\w#]|_", "", match_key(name))
+    # Alone, PT is the prothrombin time.
+    return key != "pt" and bool(_PERSON_ID.fullmatch(key))
 
 
 class NameIndex:
@@ -143,7 +161,7 @@ def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict
     return pairs
 
 
-def _is_pattern(typed: str) -> bool:
+def is_pattern(typed: str) -> bool:
     return "*" in typed or "?" in typed or match_key(typed) == _NUMERIC
 
 
@@ -161,7 +179,7 @@ def expand_names(
     >>> expand_names(["IL-8,il*"], NameIndex(["CK", "IL-6", "IL-8", "IL-10"]), "test")
     ['IL-8', 'IL-6', 'IL-10']
     """
-    items = split_all(typed, known, kind, also=_is_pattern)
+    items = split_all(typed, known, kind, also=is_pattern)
     used = {i for name in (*taken, *items) for i in known.find(name)}
     if not items:
         offer = listed(tidy(n) for i, n in enumerate(known.names) if i not in used and tidy(n))
@@ -185,6 +203,6 @@ def expand_names(
             )
         names += [name for name in free.values() if name in fitting]
         used.update(i for i, name in free.items() if name in fitting)
-    if not names:
+    if not names and kind != "label":
         raise InputError(f"only {listed(taken)} would fit {option('tests')} {listed(items)}")
     return names

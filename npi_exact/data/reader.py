@@ -19,11 +19,11 @@ from npi_exact.data.assembling import Results, assemble
 from npi_exact.data.building import Names, group_names, name_list
 from npi_exact.data.cells import Column, Indices, Values, label_of, text_of
 from npi_exact.data.formats import sources, tables
-from npi_exact.data.names import NameIndex, expand_names
+from npi_exact.data.names import NameIndex, expand_names, match_key
 from npi_exact.data.parsing import PerTest, classify_cells, codings, parse_columns, shared_codes
 from npi_exact.data.request import ReadOptions, SelectedColumns
 from npi_exact.data.study import Counts, Study
-from npi_exact.errors import InputError, listed, one_of, option
+from npi_exact.errors import InputError, listed, one_of, option, short_repr
 
 
 class _StudyRows:
@@ -34,9 +34,12 @@ class _StudyRows:
         self._missing_codes = shared_codes(request.missing)
         self._notes: list[str] = []
         self._record: dict[str, Any] = {}
-        columns = request.columns(table)
+        if columns := request.groups_as_columns(table):  # Stacked, they have no place on the sheet.
+            self._table = replace(table, header_row=0, titles=(), merges=())
+        columns = columns or request.columns(table)
         self._groups, row_groups = self._grouping(columns)
         self._roles, self._tests, self._row_groups = columns.roles, columns.tests, row_groups
+        self._ids = columns.ids
         self._counts: Counts | None = None
         if row_groups.min() < rows.NO_GROUP:
             self._keep(np.flatnonzero(row_groups >= rows.NO_GROUP))
@@ -80,10 +83,26 @@ class _StudyRows:
         typed = expand_names(request.decreasing, known, "test") if request.decreasing else []
         decreasing_tests = {known.names[i] for name in typed for i in known.find(name)}
         paired = same_rows and not request.unpaired
+        if self._ids:
+            self._check_ids(values, rows_of, paired)
         study = assemble(names, tests, decreasing_tests, paired=paired, same_rows=same_rows)
         if request.unpaired:
             self._record["unpaired"] = True
         return self._with_notes(study, row_groups, people)
+
+    def _check_ids(
+        self, values: dict[str, Values], rows_of: dict[str, Indices], paired: bool
+    ) -> None:
+        present = [~np.isnan(own.floats) for own in values.values()]
+        if paired:
+            present = [np.logical_and.reduce(present)]
+        samples: list[Indices] = []
+        for test, has_result in zip(values, present, strict=False):
+            used = rows_of[test][has_result] if rows_of else np.flatnonzero(has_result)
+            samples += map(
+                used.take, rows.indices_by_code(self._row_groups[used], len(self._groups))
+            )
+        row_checks.check_repeated_ids(self._ids, samples, self._missing_codes)
 
     def _grouping(self, columns: SelectedColumns) -> tuple[list[str], Indices]:
         """Each row's group, after `where`, `leave_out` and the checks for other kinds of row."""
@@ -117,6 +136,7 @@ class _StudyRows:
 
     def _keep(self, used: Indices) -> None:
         self._row_groups = self._row_groups[used]
+        self._ids = [column.take(used) for column in self._ids]
         self._roles = {role: column.take(used) for role, column in self._roles.items()}
         self._tests = {test: column.take(used) for test, column in self._tests.items()}
 
@@ -196,7 +216,8 @@ def read(
     source : path, file or data frame
         A path, an open file, or a frame of pandas, Polars or PyArrow.
     group : str
-        The column of group labels.
+        The column of group labels. Without it, `order` names a column for each group, and `tests`
+        may give the one test a name in place of "result".
     order : str or sequence
         The labels in order. ``"1+2"`` or ``[1, 2]`` merges two into one group.
     tests : str or sequence of str
@@ -205,7 +226,7 @@ def read(
     decreasing : str or iterable of str, optional
         The tests whose values fall from the first group to the last.
     leave_out : str or iterable of str, optional
-        Group labels whose rows are not used.
+        Group labels whose rows are not used. ``"L*"`` is a pattern, for labels not in `order`.
     levels : sequence of str or mapping, optional
         Grades from the lowest: a list for all tests, or a mapping by test.
     missing : sequence or mapping, optional
@@ -219,9 +240,10 @@ def read(
         Let each test keep all its own people, whatever other results they lack.
     count_column : str, optional
         In a frequency table, the column that says how many people a row stands for.
+        ``"none"`` ignores a weight that the file declares.
     person : str, optional
         The column that identifies a person. `average` needs it, and so does long form unless it
-        is `unpaired` or has counts.
+        is `unpaired` or has counts. ``"none"`` says that each row is a person, though IDs repeat.
     test_column : str, optional
         In long form, the column that names each row's test.
     value_column : str, optional
@@ -258,6 +280,11 @@ def read(
     roles = {"group": group, "person": person, "test": test_column, "value": value_column}
     roles["count"] = count_column
     named = {role: str(name) for role, name in roles.items() if name is not None}
+    # A column may be called none too. It is meant where a person's column is needed.
+    needs_person = average or ("test" in named and not unpaired and "count" not in named)
+    declined = {role for role in ("person", "count") if match_key(named.get(role, "")) == "none"}
+    declined -= {"person"} if needs_person else set()
+    named = {role: name for role, name in named.items() if role not in declined}
     _check_roles(named, average, unpaired)
     if decimal is not None:
         one_of("decimal mark", decimal, (".", ","))
@@ -276,8 +303,20 @@ def read(
         decimal=decimal,
         average=average,
         unpaired=unpaired,
+        rows_are_people="person" in declined,
     )
     table, origin = sources.open_table(source, request.header_rule, sheet=sheet, encoding=encoding)
+    weight = match_key(table.weight or "none")
+    if "count" in declined and weight == "none" and table.index.find("none"):
+        named["count"] = str(count_column)
+        request = replace(request, roles=named)
+        _check_roles(named, average, unpaired)
+    if table.weight and count_column is None:
+        raise InputError(
+            f"the file weights its rows by {short_repr(table.weight)}. If that is how many people a"
+            f" row stands for, give {option('count_column', table.weight)}; to ignore the weight,"
+            f" give {option('count_column', 'none')}"
+        )
     study = _StudyRows(table, request).study()
     options = {"columns": named, "leave_out": request.leave_out, "average": average}
     return replace(study, source=origin() | options | dict(study.source))

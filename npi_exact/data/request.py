@@ -1,15 +1,27 @@
 """The options of `read`, and the columns of a table that they select."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data.cells import Column, Uncalculated, holds_numbers
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
-from npi_exact.data.names import NameIndex, expand_names, match_key
+from npi_exact.data.names import (
+    NameIndex,
+    expand_names,
+    identifies_people,
+    is_pattern,
+    match_key,
+    split_all,
+)
 from npi_exact.data.parsing import PerTest, split_assignment
+from npi_exact.data.row_checks import check_summary_rows
+from npi_exact.data.rows import NO_GROUP, parse_order, stack
 from npi_exact.errors import InputError, listed, option, short_repr, unknown
 
 # How many unused columns are searched for the label of a summary row.
@@ -20,13 +32,15 @@ _WITH_RESULTS = ("value", "count")
 class SelectedColumns(NamedTuple):
     """The columns that were read. Each of `where` comes with the labels that it asks for.
 
-    The `spare` ones have no role, and are only searched for a label such as Total.
+    The `spare` ones have no role, and are only searched for a label such as Total. `ids` have
+    none either, but their names say that they identify people.
     """
 
     roles: dict[str, Column]
     tests: dict[str, Column]
     where: list[tuple[Column, list[Any]]]
     spare: list[Column]
+    ids: list[Column]
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,7 @@ class ReadOptions:
     decimal: str | None
     average: bool
     unpaired: bool
+    rows_are_people: bool
 
     @property
     def is_long(self) -> bool:
@@ -67,7 +82,10 @@ class ReadOptions:
         return HeaderRule(self._header_score, has_group, self.no_header)
 
     def _header_score(self, header: list[str]) -> int:
-        if not self.roles or len(header) < len(self.roles):
+        if not self.roles:
+            # A row of results may well have the numbers that are in the order.
+            return FULL_MATCH if not all(map(_is_number, self._named_in_order(header))) else 0
+        if len(header) < len(self.roles):
             return 0
         names = NameIndex(header)
         if not all(map(names.find, self.roles.values())):
@@ -76,6 +94,35 @@ class ReadOptions:
             if self.is_long or expand_names(self.tests, names, "column", self.roles.values()):
                 return FULL_MATCH
         return 1
+
+    def _named_in_order(self, header: list[str]) -> list[str]:
+        with suppress(InputError):
+            if self.order and len(groups := parse_order(self.order, NameIndex(header))) > 1:
+                return [name for group in groups for name in group]
+        return []
+
+    def groups_as_columns(self, table: RawTable) -> SelectedColumns | None:
+        """The stacked columns, if each group has its own and `group` was not just forgotten."""
+        named = [] if "group" in self.roles else self._named_in_order(table.header)
+        is_header = self._header_score(table.header) or len(named) == len(table.names)
+        if not named or not (is_header or self.roles) or _earlier_header(table):
+            return None
+        with suppress(InputError):
+            split_all(self.tests or [""], table.index, "column", also=is_pattern)
+            return None  # The tests are columns, so the groups are not.
+        given = [role if role == "person" else f"{role}_column" for role in self.roles]
+        for name in given + [name for name in ("where", "leave_out") if getattr(self, name)]:
+            raise InputError(f"{option(name)} does not apply where each group is a column")
+        if re.search(r",\S", test := ",".join(map(str, self.tests)) or "result"):
+            raise InputError(f"a column for each group is one test: name one in {option('tests')}")
+        places = list(dict.fromkeys(map(table.find, named)))
+        read = table.columns([*places, *_spare_columns(table, places)])
+        for column in read[len(places) :]:
+            check_summary_rows(column, read[0], np.full(len(column.rows), NO_GROUP), False)
+        for column in read[: len(places)]:
+            table.check_merged_results(column, None)
+        labels, results = stack(read[: len(places)], test)
+        return SelectedColumns({"group": labels}, {test: results}, [], [], [])
 
     def columns(self, table: RawTable) -> SelectedColumns:
         self._check_roles(table)
@@ -87,9 +134,11 @@ class ReadOptions:
             if (place := table.find(name)) in places:
                 raise InputError(f"the column {short_repr(name)} is given twice")
             places[place] = name
-        unused = [i for i in range(len(table.header)) if i not in places][:_LABEL_COLUMNS]
-        spare = list(filter(table.has_text, unused))
-        indices = list(dict.fromkeys([*places, *map(table.find, taken), *spare]))
+        spare = _spare_columns(table, places)
+        is_settled = self.rows_are_people or self.roles.keys() & {"person", "count"}
+        named = [] if is_settled else enumerate(table.header)
+        ids = [i for i, name in named if i not in places and identifies_people(name)]
+        indices = list(dict.fromkeys([*places, *map(table.find, taken), *spare, *ids]))
         read = dict(zip(indices, table.columns(indices), strict=True))
 
         def labels(name: str) -> Column:
@@ -107,6 +156,7 @@ class ReadOptions:
             {name: read[table.find(name)] for name in tests},
             [(labels(name).factorized(), asked) for name, asked in conditions],
             [read[i] for i in spare],
+            [table.fill_merged_cells(read[i]) for i in ids],
         )
 
     def _check_roles(self, table: RawTable) -> None:
@@ -120,8 +170,11 @@ class ReadOptions:
         ):
             raise table.lacks_header()
         if group is None:
-            offer = f"the file offers {listed(table.names)}"
-            raise InputError(f"name the column of groups with {option('group')}; {offer}")
+            offer = f"the file offers {listed(_earlier_header(table) or table.names)}"
+            raise InputError(
+                f"name the column of groups with {option('group')}; {offer}. If each group has its"
+                f" own column, name those columns in {option('order')} alone"
+            )
         for name in self.roles.values():
             if not table.index.find(name):
                 raise unknown("column", name, table.names)
@@ -147,6 +200,17 @@ class ReadOptions:
             return [column.name for column in columns if holds_numbers(column)]
 
         return expand_names(self.tests, table.index, "column", taken, numeric)
+
+
+def _spare_columns(table: RawTable, used: Collection[int]) -> list[int]:
+    unused = [i for i in range(len(table.header)) if i not in used][:_LABEL_COLUMNS]
+    return list(filter(table.has_text, unused))
+
+
+def _earlier_header(table: RawTable) -> list[str]:
+    """A row above the header that is as full, and so may be the real one."""
+    filled = (list(filter(None, cells)) for _, cells in table.titles)
+    return next((names for names in filled if len(names) >= len(table.names)), [])
 
 
 def _look_like_results(names: list[str]) -> bool:

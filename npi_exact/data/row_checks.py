@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from npi_exact.core.parsing import DECIMAL
 from npi_exact.data import names, readings
-from npi_exact.data.cells import Column, Indices, text_of
+from npi_exact.data.cells import Array, Column, Indices, text_of
+from npi_exact.data.formats.bulk import PolarsText
 from npi_exact.data.formats.tables import RawTable
-from npi_exact.data.rows import NO_GROUP
-from npi_exact.errors import InputError, short_repr
+from npi_exact.data.rows import NO_GROUP, id_codes
+from npi_exact.errors import InputError, option, short_repr
 
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|median|sd|m(?:in|ax)(?:imum)?")
 _FILLERS = {"of", "for", "all", "group"}
@@ -98,3 +101,51 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
                 f"row {number}, column {short_repr(groups.name)}: {short_repr(label)} has"
                 f" results, but stands above the header in row {table.header_row}"
             )
+
+
+def check_repeated_ids(
+    columns: Sequence[Column], samples: Sequence[Indices], missing: names.NameIndex
+) -> None:
+    """Refuse an ID that stands twice in one of `samples`: a group's rows that have a result."""
+    found = []
+    for ids in columns:
+        keys = _sort_keys(ids)
+        if (keys == keys[0]).all() and "study" in names.match_key(ids.name):
+            continue  # The ID of the study itself.
+        for sample in samples:
+            ordered = np.sort(keys[sample])
+            if not len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
+                continue
+            suspects = ids.take(sample[np.isin(keys[sample], shared)]).factorized()
+            codes = id_codes(suspects.labels)
+            is_repeat = (codes >= 0) & ~suspects.labels.where(
+                lambda c: bool(missing.find(text_of(c)))
+            )
+            is_repeat[np.unique(codes, return_index=True)[1]] = False
+            if is_repeat.any():
+                second = int(is_repeat.argmax())
+                first = suspects.rows[(codes == codes[second]).argmax()]
+                found.append((int(is_repeat.sum()), suspects, second, first))
+    if found:
+        # Of a sample's ID and a patient's, the patient's repeats more.
+        _, ids, second, first = max(found, key=lambda repeats: repeats[0])
+        raise ids.error(
+            second,
+            f"is also in row {first}, in the same group, so one person would count as several. For"
+            f" each person's mean, give {option('person', ids.name)} with {option('average')};"
+            f" every row then needs an ID that no other group has. Or choose one row for each with"
+            f" {option('where')}. If rows are different people, give {option('person', 'none')}",
+        )
+
+
+def _sort_keys(ids: Column) -> NDArray[Any]:
+    """Numbers that are equal where IDs may be. A million texts are too many for Python to fold."""
+    if isinstance(ids.cells, PolarsText):
+        text = ids.cells.series
+        numbers = text.cast(int, strict=False)
+        if numbers.has_nulls():
+            numbers = text.str.strip_chars().str.to_lowercase().hash()
+        return np.asarray(numbers.to_numpy())
+    if isinstance(ids.cells, Array) and ids.cells.array.dtype != object:
+        return ids.cells.array
+    return id_codes(ids.labels)

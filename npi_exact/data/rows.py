@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from npi_exact.core import integers, parsing
+from npi_exact.data import series
 from npi_exact.data.assembling import MOST_PEOPLE
 from npi_exact.data.cells import (
     Array,
     Column,
+    Factorized,
     Indices,
     Mask,
     UserMissing,
@@ -22,7 +24,13 @@ from npi_exact.data.cells import (
     spellings_of,
     text_of,
 )
-from npi_exact.data.names import NameIndex, expand_names, match_key, split, split_all
+from npi_exact.data.names import (
+    NameIndex,
+    expand_names,
+    match_key,
+    split,
+    split_all,
+)
 from npi_exact.data.parsing import AMBIGUOUS_MARK, THOUSANDS, Coding, ParsedColumn, parse_columns
 from npi_exact.data.readings import MAYBE_RESULTS, MISSING, Reading
 from npi_exact.data.study import Counts
@@ -55,9 +63,13 @@ def assign_groups(
             f" {short_repr(column.name)} has {listed(labels)}"
         )
     known = column.labels.spellings()
-    groups = _parse_order(order, known)
+    groups = parse_order(order, known)
     named = [(label, i) for i, group in enumerate(groups) for label in group]
-    named += [(label, LEFT_OUT) for label in split_all(leave_out, known, "label")]
+    if leave_out:
+        ordered = NameIndex(label for label, _ in named)
+        taken = [s for own in map(spellings_of, cells.distinct) if ordered.find(*own) for s in own]
+        others = expand_names(leave_out, known, "label", taken, numeric=lambda _: [])
+        named += [(label, LEFT_OUT) for label in dict.fromkeys(others)]
     typed = NameIndex(label for label, _ in named)
     for label, times in Counter(typed.names).items():
         if times > 1:
@@ -74,8 +86,12 @@ def assign_groups(
     if chosen is not None:
         row_groups[~chosen] = NOT_CHOSEN
     if row_groups.min() == _UNKNOWN:
-        problem = "is not in the order: add it, correct it, or name it in"
-        raise column.error(int(row_groups.argmin()), f"{problem} {option('leave_out')}")
+        unlisted = dict.fromkeys(cells.codes[row_groups == _UNKNOWN].tolist())
+        _, *others = dict.fromkeys(texts[code] for code in unlisted)
+        problem = f"is not in the order: add it, correct it, or name it in {option('leave_out')}"
+        if others:
+            problem += f", where * stands for all. So it is with {listed(others, 100)}"
+        raise column.error(int(row_groups.argmin()), problem)
     return ["+".join(group) for group in groups], row_groups
 
 
@@ -87,7 +103,7 @@ def indices_by_code(codes: Indices, count: int) -> list[Indices]:
     return list(np.split(order, codes[order].searchsorted(np.arange(count + 1)))[1:-1])
 
 
-def _parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
+def parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
     groups = []
     for entry in parsing.as_list(order, "the order"):
         if isinstance(entry, list | tuple):
@@ -95,6 +111,36 @@ def _parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
         else:
             groups += split(str(entry), labels, "label", merging=True)
     return groups
+
+
+@dataclass(frozen=True, eq=False)
+class _StackedColumn(Column):
+    """Columns one under another. An error points to the cell in the one of `parts` that has it."""
+
+    parts: Sequence[Column]
+
+    def place(self, row: int) -> str:
+        first, *rest = self.parts
+        if row < len(first.rows):
+            return first.place(int(first.rows[row]))
+        return replace(self, parts=rest).place(row - len(first.rows))
+
+
+def stack(columns: Sequence[Column], test: str) -> tuple[Column, Column]:
+    """From a column for each group, a column of group labels and one of results."""
+    parts = list(map(_without_padding, columns))
+    owners = np.repeat(np.arange(len(parts)), [len(part.rows) for part in parts])
+    rows, cells = np.arange(len(owners)), series.joined([part.cells for part in parts])
+    labels = Factorized(owners, [part.name for part in parts])
+    return Column("", rows, labels), _StackedColumn(test, rows, cells, parts)
+
+
+def _without_padding(column: Column) -> Column:
+    """Up to its last cell that is not blank."""
+    rest = np.flatnonzero(np.isnan(column.cells.numbers(()).floats))
+    blank = rest[column.take(rest).labels.where(lambda cell: not label_of(cell))]
+    filled = np.delete(np.arange(len(column.rows)), blank)
+    return column.take(np.arange(filled.max(initial=-1) + 1))
 
 
 class People(NamedTuple):
@@ -125,18 +171,22 @@ def _id_numbers(ids: Column) -> Any:
     cells = ids.cells
     if isinstance(cells, Array) and cells.array.dtype.kind in "iu":
         return cells.array
-    labels = ids.labels
+    row_persons = id_codes(ids.labels)
+    if len(row_persons) and row_persons.min() < 0:
+        raise ids.error(int(row_persons.argmin()), "names no person")
+    return row_persons
+
+
+def id_codes(labels: Factorized) -> Indices:
+    """Each row's ID as a number from 0, or -1 if it has none."""
     number: dict[str, int] = {}
     keys = (
         "" if isinstance(cell, UserMissing) else match_key(text_of(cell))
         for cell in labels.distinct
     )
-    row_persons = labels.per_row(
+    return labels.per_row(
         (-1 if key in MISSING else number.setdefault(key, len(number)) for key in keys), np.intp
     )
-    if len(row_persons) and row_persons.min() < 0:
-        raise ids.error(int(row_persons.argmin()), "names no person")
-    return row_persons
 
 
 def by_person(

@@ -154,3 +154,27 @@ def test_a_cell_with_both_marks_settles_its_column():
 def test_rows_that_do_not_say_whether_they_meet_a_condition_are_counted():
     study = read("s,g,x\nf,h,1\n,h,3\nf,d,3\nm,d,4", where="s=f")
     assert study.notes == ("1 row(s) were left out, as s is blank.",)
+
+
+def test_a_part_of_a_name_finds_it_in_a_wide_file():
+    header = ",".join(f"m{i}" for i in range(24))
+    with refused("did you mean 'FinalDiagnosisByPanel'"):
+        read(f"{header},FinalDiagnosisByPanel\n{'1,' * 24}h\n", group="Diagnosis", tests="m1")
+
+
+ORGANS = "g,x\nh,1\nLung,2\nLiver,3\nLung,4\nd,5\nSkin,6\n"
+
+
+def test_all_unlisted_labels_are_named_at_once():
+    with refused("row 3", "'Lung' is not in the order", "'Liver', 'Skin'"):
+        read(ORGANS)
+
+
+@pytest.mark.parametrize("leave_out", ["*", "l*,Skin", ["L*", "Lung", "S???"]])
+def test_leaving_out_by_a_pattern(leave_out):
+    assert values(read(ORGANS, leave_out=leave_out)) == {"x": [["1"], ["5"]]}
+
+
+def test_a_pattern_must_fit_a_label():
+    with refused("no label fits 'K*'"):
+        read(ORGANS, leave_out="K*")

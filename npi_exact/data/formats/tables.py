@@ -43,7 +43,8 @@ class RawTable:
     """A header, and a function that reads some of its columns.
 
     `titles` are the rows above the header. Reading may add to `notes`. `has_text` rules out the
-    columns that are known, unread, to hold none.
+    columns that are known, unread, to hold none. `weight` names the column that the file declares
+    as its rows' weights.
     """
 
     header: list[str]
@@ -55,6 +56,7 @@ class RawTable:
     merges: Sequence[Merge] = ()
     may_have_formulas: bool = False
     has_text: Callable[[int], bool] = lambda index: True
+    weight: str | None = None
 
     @property
     def names(self) -> list[str]:
