@@ -47,6 +47,8 @@ def test_examples(page, tmp_path, monkeypatch):
                 not doctest.DocTestRunner(optionflags=FLAGS).run(examples, clear_globs=False).failed
             )
             names = examples.globs
+        elif language == "r":
+            assert page.name == "r.md"  # test_r.py runs that page.
         else:
             # The project's own checks cannot run inside the tests, so CI must run them.
             assert language == "sh"

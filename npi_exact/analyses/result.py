@@ -188,7 +188,8 @@ class Result(HidesInternals):
         return self.render()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} for {repr(self.study)[1:-1]}>"
+        # Python's prompt and R's `print` both show this.
+        return self.render().removesuffix("\n")
 
     def _repr_html_(self) -> str:
         return writers.html_fragment(self._manuscript(Style()))

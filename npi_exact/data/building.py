@@ -235,6 +235,15 @@ def name_list(names: Names | None) -> list[str]:
     return list(map(str, names))
 
 
+class _NamedGroups(list[Any]):
+    """A test's groups, with the names that a mapping gave them."""
+
+    def __init__(self, groups: Mapping[Any, Any], order: Iterable[Any]) -> None:
+        keys = list(order if set(order) == set(groups) else groups)
+        super().__init__(groups[key] for key in keys)
+        self.names = tuple(map(str, keys))
+
+
 def _by_test(data: object, example: str) -> dict[str, list[Any]]:
     if not isinstance(data, Mapping):
         raise InputError(
@@ -248,18 +257,29 @@ def _by_test(data: object, example: str) -> dict[str, list[Any]]:
             raise InputError(f"a test's name must be text, not {short_repr(test)}")
         if hasattr(data[test], "columns"):  # Iterating would give its columns, or their names.
             raise InputError(f"give {short_repr(test)} as one list per group, not as a data frame")
+    order = next((groups for groups in data.values() if isinstance(groups, Mapping)), ())
     return {
-        test: as_list(groups, f"the groups of {short_repr(test)}") for test, groups in data.items()
+        test: _NamedGroups(groups, order)
+        if isinstance(groups, Mapping)
+        else as_list(groups, f"the groups of {short_repr(test)}")
+        for test, groups in data.items()
     }
 
 
 def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
+    named = {test: own.names for test, own in by_test.items() if isinstance(own, _NamedGroups)}
     if groups is None:
-        groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
+        numbered = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
+        groups = next(iter(named.values()), numbered)
     names = tuple(map(str, as_list(groups, "groups")))
     if len(set(names)) < max(len(names), 1):
         raise InputError(f"a study needs two or more different groups, not {listed(names) or 0}")
     for test, results in by_test.items():
+        if named.get(test, names) != names:
+            raise InputError(
+                f"test {short_repr(test)} names its groups {listed(named[test])},"
+                f" not {listed(names)}: name and order them alike"
+            )
         if len(results) != len(names):
             raise InputError(f"test {short_repr(test)} has {len(results)} groups, not {len(names)}")
     return names

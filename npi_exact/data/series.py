@@ -11,6 +11,9 @@ from npi_exact.data.cells import Array, Cells, Factorized
 
 _PLAIN = {float, int, np.float64, type(None)}
 
+# R stores an integer NA as this number, and reticulate passes it on.
+_R_INTEGER_NA = -(2**31)
+
 
 def cells_of(results: Any) -> Cells:
     # A library that is not loaded has no instances, so none is imported just to ask.
@@ -65,15 +68,19 @@ def _from_python(results: Any) -> Cells:
         except OverflowError:
             return Array.of(items)
         if int not in types or not (abs(floats) >= LARGEST_EXACT_INTEGER).any():
+            if int in types:
+                floats[floats == _R_INTEGER_NA] = np.nan
             return Array(floats)
     elif len(types) == 1 and issubclass(kind := types.pop(), bool | np.integer | np.floating):
-        return Array(np.fromiter(items, kind, len(items)))
+        return _from_numpy(np.fromiter(items, kind, len(items)))
     return Array.of([None if item is np.ma.masked else item for item in items])
 
 
 def _from_numpy(array: Any) -> Cells:
     if isinstance(array, np.ma.MaskedArray):
         return _with_missing(array.data, np.ma.getmaskarray(array))
+    if array.dtype.kind == "i" and (gaps := array == _R_INTEGER_NA).any():
+        return _with_missing(array, gaps)
     if array.dtype.kind in "fiub":
         return Array(np.asarray(array))
     return Array.of(array if array.dtype.kind in "mM" else array.tolist())
@@ -99,7 +106,7 @@ def _from_pandas(array: Any) -> Cells:
     kind = getattr(array.dtype, "numpy_dtype", None)
     if kind is not None and kind.kind in "fiub":
         if isinstance(array, pandas.arrays.NumpyExtensionArray):
-            return Array(np.asarray(array))
+            return _from_numpy(np.asarray(array))
         return _with_missing(array.to_numpy(kind, na_value=kind.type(0)), np.asarray(array.isna()))
     if array.dtype.name in ("str", "string"):
         codes, labels = array.factorize()
