@@ -98,6 +98,7 @@ def test_every_shape_and_type_agrees_with_pairs_counted_in_r(run_r):
 def test_an_integer_na_is_missing(kind):
     study = npi.study({"A": [kind([1, NA, 2]), kind([NA, 3])]})
     assert study.tests["A"].n == (2, 1) and study.left_out == 2
+    assert npi.accuracy(study).classify("A", kind([NA, 3])) == [None, "group 2"]
 
 
 def test_named_groups_are_matched_by_name():

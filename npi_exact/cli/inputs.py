@@ -20,7 +20,7 @@ from npi_exact.errors import Advice, InputError, short_repr
 _listing = partial(Option, repeatable=True)
 FILE_OPTIONS = (
     Option("sheet", "a workbook's sheet, by name or number", "NAME"),
-    Option("encoding", "a text file's encoding, such as cp1252 (default: utf-8)", "NAME"),
+    Option("encoding", "the file's encoding, such as cp1252 (default: utf-8)", "NAME"),
 )
 _GROUPS_AND_TESTS = (
     Option("group", "the column of group labels; without it, --order names columns", "COLUMN"),

@@ -138,7 +138,10 @@ class UserMissing(str):
 class Uncalculated(str):
     """A formula that has no stored value."""
 
-    PROBLEM = "is a formula that was never calculated: recalculate the file in a spreadsheet"
+    PROBLEM = (
+        "is a formula that was never calculated: do a hard recalculation (Ctrl+Shift+F9 in"
+        " LibreOffice, Ctrl+Alt+F9 in Excel), and save the file"
+    )
 
 
 class ValueLabel(NamedTuple):

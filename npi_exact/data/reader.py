@@ -255,7 +255,7 @@ def read(
     sheet : str or int, optional
         A workbook's sheet or an RData file's frame, by name or by number from 1.
     encoding : str, default "utf-8"
-        A text file's encoding.
+        The encoding of a text file, or of an SPSS, Stata or SAS file.
     decimal : {".", ","}, optional
         The decimal mark, for a file that does not show which it has.
 

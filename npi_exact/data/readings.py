@@ -26,6 +26,8 @@ MISSING = (
     | {"", "na", "n/a", "n.a.", "#n/a", "#null!", "<na>", "nan", "null", "missing", "?", "."}
     | {f".{letter}" for letter in string.ascii_lowercase}  # Stata's and SAS's
 )
+# R stores an integer NA as this number, and reticulate passes it on.
+R_INTEGER_NA = -(2**31)
 SIDES = {"<": -1, ">": 1}
 _SIGNS = {-1: "<", 0: "", 1: ">"}
 _SYMBOLS = str.maketrans(

@@ -216,7 +216,7 @@ def _mean(column: Column, values: Values, samples: list[int]) -> Any:
     if not values.grades and not any(isinstance(result, Reading) for result in results):
         return integers.plain(sum(rest, first) / len(results))
     for i, result in zip(samples[1:], rest, strict=True):
-        if result != first:
+        if str(result) != str(first):  # Not even 400 and >=400, which sort alike.
             kind = "a grade" if values.grades else "a limit of detection"
             other = short_repr(text_of(column.cells[samples[0]]).strip()).strip("'")
             raise column.error(i, f"cannot be averaged with {other}: {kind} has no value")

@@ -8,11 +8,9 @@ import numpy as np
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
 from npi_exact.data.cells import Array, Cells, Factorized
+from npi_exact.data.readings import R_INTEGER_NA
 
 _PLAIN = {float, int, np.float64, type(None)}
-
-# R stores an integer NA as this number, and reticulate passes it on.
-_R_INTEGER_NA = -(2**31)
 
 
 def cells_of(results: Any) -> Cells:
@@ -69,7 +67,7 @@ def _from_python(results: Any) -> Cells:
             return Array.of(items)
         if int not in types or not (abs(floats) >= LARGEST_EXACT_INTEGER).any():
             if int in types:
-                floats[floats == _R_INTEGER_NA] = np.nan
+                floats[floats == R_INTEGER_NA] = np.nan
             return Array(floats)
     elif len(types) == 1 and issubclass(kind := types.pop(), bool | np.integer | np.floating):
         return _from_numpy(np.fromiter(items, kind, len(items)))
@@ -79,7 +77,7 @@ def _from_python(results: Any) -> Cells:
 def _from_numpy(array: Any) -> Cells:
     if isinstance(array, np.ma.MaskedArray):
         return _with_missing(array.data, np.ma.getmaskarray(array))
-    if array.dtype.kind == "i" and (gaps := array == _R_INTEGER_NA).any():
+    if array.dtype.kind == "i" and (gaps := array == R_INTEGER_NA).any():
         return _with_missing(array, gaps)
     if array.dtype.kind in "fiub":
         return Array(np.asarray(array))

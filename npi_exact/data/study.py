@@ -18,6 +18,7 @@ from npi_exact.data.names import NameIndex, match_key
 from npi_exact.data.readings import (
     MAYBE_RESULTS,
     MISSING,
+    R_INTEGER_NA,
     Notation,
     Reading,
     is_missing,
@@ -155,7 +156,7 @@ class Marker:
 
     def parse_result(self, value: object) -> Reading | None:
         """A new result, read as the study's own were, or None if it is missing."""
-        if is_missing(value):
+        if is_missing(value) or (isinstance(value, int | np.integer) and value == R_INTEGER_NA):
             return None
         text = str(value) if isinstance(value, str | int | float | np.number | Decimal) else None
         if text is not None and not NameIndex(map(str, self.grades)).find(text):

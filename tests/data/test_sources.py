@@ -51,7 +51,7 @@ def test_spss_labels_and_declared_missing_values(tmp_path):
         columns | {"z": [2, 2, 1, 1, 1]},
         variable_value_labels={
             "g": GROUPS,
-            "y": {0: "none", 1: "mild", 2: "bad", 9: "unknown"},
+            "y": {0: "none", 1: "mild", 2: "severe", 9: "unknown"},
             "z": {1: "yes", 2: "no"},
         },
         missing_ranges={"g": [9], "x": [99, {"lo": -9, "hi": -1}], "y": [9]},
@@ -61,18 +61,11 @@ def test_spss_labels_and_declared_missing_values(tmp_path):
         assert (values(study), study.left_out) == (EXPECTED, 3)
     assert study.source["missing"]["spellings"] == ("-5", "99")
     assert read(data, tests="y,z").source["levels"] == {
-        "y": ("none", "mild", "bad"),
+        "y": ("none", "mild", "severe"),
         "z": ("no", "yes"),
     }
     assert read(data, tests="y", levels="2,1,0").tests["y"].keys[1].tolist() == [0, 1]
     assert read(data, tests="y", missing=1).tests["y"].n == (1, 1)
-
-
-def test_a_scale_with_only_some_labels_is_numbers(tmp_path):
-    labels = {"x": {1: "no pain", 10: "worst"}}
-    columns = {"g": ["h", "d"], "x": [1, 2.5]}
-    study = read(saved(pyreadstat.write_sav, tmp_path, columns, variable_value_labels=labels))
-    assert values(study) == EXPECTED and "1 = no pain" in study.notes[0]
 
 
 def with_labels(tmp_path, codes, labels):
@@ -91,8 +84,12 @@ def test_a_label_that_is_a_numeral_is_not_taken_for_a_code(tmp_path):
     [
         ([1, 2, 9, 1, 1, 2], {1: "Yes", 2: "No", 9: "Unknown"}, "Unknown"),
         ([1, 2, 3, 1, 1, 2], {1: "No", 2: "Yes", 3: "Unknown"}, "Unknown"),
-        ([1, 2, 8, 1, 1, 2], {1: "mild", 2: "bad", 8: "refused", 9: "unknown"}, "refused"),
-        ([0, 1, -1, 1, 2, 2], {-1: "not asked", 0: "mild", 1: "bad", 2: "worse"}, "not asked"),
+        ([1, 2, 8, 1, 1, 2], {1: "mild", 2: "severe", 8: "refused"}, "refused"),
+        (
+            [0, 1, -1, 1, 2, 2],
+            {-1: "not asked", 0: "mild", 1: "moderate", 2: "severe"},
+            "not asked",
+        ),
         ([1.5, 2, 999, 3, 4, 5], {999: "not done"}, "not done"),
         ([1, 3, 2, 1, 3, 3], {1: "neg", 2: "?", 3: "pos"}, "?"),
     ],

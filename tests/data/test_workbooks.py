@@ -92,7 +92,7 @@ formats = pytest.mark.parametrize("book", [xlsx, ods])
 def test_a_merged_label_holds_for_its_range(book):
     rows = [["id", "g", "x"], [1, "h", 1], [None, None, 2], [2, "d", 4], [None, None, 5]]
     data = book(rows, merged=[(top, left, 2, 1) for top in (2, 4) for left in (1, 2)])
-    assert values(read(data)) == {"x": [["1", "2"], ["4", "5"]]}
+    assert values(read(data, person="none")) == {"x": [["1", "2"], ["4", "5"]]}
     assert values(read(data, person="id", average=True)) == {"x": [["1.5"], ["4.5"]]}
     with refused("group 'd' is empty"):
         read(data, where="id=1")

@@ -215,7 +215,7 @@ def write_latex(handout: Handout) -> str:
     texts = [_title(handout.title), *map(_latex_block, handout.body)]
     if handout.solutions:
         texts += [r"\clearpage", _title("Solutions"), *map(_latex_block, handout.solutions)]
-    body = "\n\n".join(filter(None, texts))
+    body = latex.with_fallbacks("\n\n".join(filter(None, texts)))
     return f"{_PREAMBLE}{colours}\\begin{{document}}\n{body}\n\\end{{document}}\n"
 
 
