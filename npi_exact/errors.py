@@ -102,3 +102,11 @@ def one_of(kind: str, name: object, known: Collection[str]) -> str:
     if not isinstance(name, str) or name not in known:
         raise unknown(kind, name, known)
     return name
+
+
+def check_booleans(**flags: object) -> None:
+    """Truth is not enough, as the text "no" is true. NumPy's booleans pass."""
+    for name, value in flags.items():
+        is_numpy = getattr(value, "shape", None) == () and getattr(value, "dtype", None) == "bool"
+        if not (isinstance(value, bool) or is_numpy):
+            raise InputError(f"{option(name)} takes True or False, not {short_repr(value)}")

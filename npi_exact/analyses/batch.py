@@ -17,7 +17,7 @@ from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, par
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
 from npi_exact.data.building import as_study, from_counts
 from npi_exact.data.study import Counts, Keys, Marker, Study
-from npi_exact.errors import InputError, listed, option_context, short_repr
+from npi_exact.errors import InputError, check_booleans, listed, option_context, short_repr
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import tracked
 from npi_exact.thresholds import gaps, methods
@@ -186,6 +186,7 @@ def batch(
     >>> runs.correct.tolist(), runs.thresholds.tolist(), runs[1].bounds
     ([[2, 2], [1, 2]], [[2.5], [1.5]], Bounds(lower=2/9, upper=2/3))
     """
+    check_booleans(decreasing=decreasing, held_out=held_out)
     groups = _arrays(data)
     n, samples = tuple(group.shape[1] for group in groups), len(groups[0])
     sizes = as_study(from_counts({"test": [(0, size) for size in n]}), None, ())

@@ -36,7 +36,7 @@ from npi_exact import limits
 from npi_exact.core import equations, parsing
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Keys, Study
-from npi_exact.errors import Advice, InputError, option, option_context
+from npi_exact.errors import Advice, InputError, check_booleans, option, option_context
 from npi_exact.floats.costs import CEILING, costs
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import tracked
@@ -341,6 +341,7 @@ class BootstrapOptions(NamedTuple):
         `pairs` counts the comparisons that are worked out person by person. It is None if the
         analysis has no verdicts.
         """
+        check_booleans(held_out=self.held_out)
         fitted = [each for each in selectors if isinstance(each, FittedThresholds)]
         has_verdicts = pairs is not None and len(study.markers) > 1
         if self.resample is not None or self.seed is not None:
@@ -363,7 +364,7 @@ class BootstrapOptions(NamedTuple):
         with option_context("seed"):
             seed = parsing.whole(1 if self.seed is None else self.seed, "the seed", least=0)
         by_test = {selector.test: selector for selector in selectors}
-        return Bootstrap(resamples, seed, self.held_out, study, rule, by_test, criteria), []
+        return Bootstrap(resamples, seed, bool(self.held_out), study, rule, by_test, criteria), []
 
     def _check_effect(self, study: Study, fits: bool, has_verdicts: bool, compares: bool) -> None:
         name = "seed" if self.resample is None else "resample"

@@ -1,5 +1,6 @@
 """How an analysis is declared, and the options that analyses share."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from npi_exact.analyses.result import Result
 from npi_exact.data.names import assignments, matches
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, option, short_repr
+from npi_exact.thresholds.gaps import check_sign
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,23 @@ def spelt(typed: str, known: Collection[str]) -> str:
 
 
 def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:
-    typed = assignments(items, "at", "CK=53.5")
-    at = {spelt(test, study.tests): value for test, value in typed.items()}
-    if len(at) < len(typed):
+    at = dict(_test_and_thresholds(item, study) for item in items)
+    if len(at) < len(items):
         raise InputError(f"{option('at')} gives a test twice: {short_repr(' '.join(items))}")
     return at
+
+
+def _test_and_thresholds(item: str, study: Study) -> tuple[str, str]:
+    """TEST=VALUES, or TEST>=VALUE and the like. A name or a grade may hold a sign too."""
+    for sign in reversed(list(re.finditer("[<>]=?|[≤≥=]", item))):
+        test = spelt(item[: sign.start()].strip(), study.tests)
+        if test in study.tests:
+            if sign[0] != "=":
+                check_sign(test, study.marker(test), sign[0])
+            start = sign.end() if sign[0] in ("<", "=", ">") else sign.start()
+            return test, item[start:].strip()
+    ((test, value),) = assignments([item], "at", "CK=53.5 or 'CK>=54'").items()
+    return test.rstrip("<>"), value
 
 
 OTHER_METHODS = (
@@ -77,7 +91,7 @@ THRESHOLDS = Option(
 )
 AT = Option(
     "at",
-    "a test's thresholds, as CK=53.5; repeatable",
+    "a test's thresholds, as CK=53.5, or its positive results, as 'CK>=54'; repeatable",
     "TEST=VALUES",
     section="thresholds",
     repeatable=True,

@@ -41,6 +41,25 @@ def study_sentences(study: Study) -> list[str]:
     return sentences + _grade_sentences(study.source.get("levels", {}))
 
 
+def with_sizes(blocks: document.Document, study: Study) -> document.Document:
+    """Where tests differ in n, a table that lacks it gets a column, or else a line below it."""
+    if len({data.n for data in study.tests.values()}) == 1:
+        return blocks
+    sizes = {test: document.PerGroupCell(joined(data.n)) for test, data in study.tests.items()}
+    line = document.Paragraph(f"n = {some([f'({n}) for {test}' for test, n in sizes.items()])}.")
+    shown: document.Document = []
+    for block in blocks:
+        if not isinstance(block, document.Table) or "Correct" in block.header:
+            shown.append(block)
+        elif "Test" in block.header:
+            own, place = block.columns, block.header.index("Test")
+            column = document.TableColumn("", "n", [sizes[test] for test in own[place].cells], "l")
+            shown.append(block.with_columns([*own[: place + 1], column, *own[place + 1 :]]))
+        else:
+            shown += [block, line]
+    return shown
+
+
 def _costs(missing: Mapping[str, Any], study: Study) -> str:
     """What each test cost each group, and the spellings that were taken as missing."""
     lacking = missing["results"]
@@ -112,6 +131,10 @@ def _rule_sentence(plan: DiagnosisPlan) -> str:
     else:
         rule = f"a value above the first threshold and at or below the second is {plan.inside}"
         mirrored = "above and below change places"
+    cuts = (cut for by_m in plan.given.values() for cut in by_m.values())
+    for value in [t.value for cut in cuts for t in cut.thresholds if t.value.side][:1]:
+        side = "below" if value.side < 0 else "above"
+        rule += f" (the threshold {value} lies just {side} {str(value)[1:]})"
     if falling := plan.study.decreasing:
         return f"Rule: {rule}; for {series(falling)} (decreasing), {mirrored}."
     return f"Rule: {rule}."

@@ -22,7 +22,7 @@ from npi_exact.frozen import freeze, thaw
 from npi_exact.report.fields import SIZES, TEXT, FieldSerializer, Text, each, optional, record
 from npi_exact.thresholds.classifying import diagnoses
 from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, ThresholdSelector
-from npi_exact.thresholds.gaps import Cut, Threshold, cut_at
+from npi_exact.thresholds.gaps import Cut, Threshold, binary_threshold, cut_at
 from npi_exact.thresholds.methods import Method, find_method
 
 _Point: TypeAlias = Number | readings.Reading | Threshold
@@ -37,6 +37,7 @@ ThresholdMethod: TypeAlias = Literal[
 
 # So many bins of a group give a quick lower bound on the empirical AUC.
 _BINS = 64
+_MOST_NAMED = 12
 
 
 class SharedOptions(TypedDict, total=False):
@@ -53,23 +54,34 @@ class SharedOptions(TypedDict, total=False):
 
 def direction_notes(study: Study) -> list[str]:
     """Direction is never guessed, so say where the data disagree with the one given."""
-    notes: list[str] = []
-    for test, marker in study.markers.items():
-        first, last = marker.samples[0], marker.samples[-1]
-        if not _is_clearly_in_order(first, last):
-            notes += direction_note(study, test, _empirical_auc(first, last))
-    return notes
+    shares = {}
+    for test, data in study.tests.items():
+        if isinstance(data, CorrectCounts):
+            if len(data.n) == 2:  # The AUC of a binary test.
+                shares[test] = sum(map(Fraction, data.correct, data.n), Fraction(0)) / 2
+        elif not _is_clearly_in_order(data.samples[0], data.samples[-1]):
+            shares[test] = _empirical_auc(data.samples[0], data.samples[-1])
+    return direction_note(study, shares)
 
 
-def direction_note(study: Study, test: str, share: Fraction) -> list[str]:
-    """The note, if any, for a test with this share of its first and last groups' pairs in order."""
-    if share >= Fraction(1, 2):
+def direction_note(study: Study, shares: Mapping[str, Fraction]) -> list[str]:
+    """One note at most, from each test's share of its first and last groups' pairs in order."""
+    tests = [test for test, share in shares.items() if share < Fraction(1, 2)]
+    if not tests:
         return []
-    mend = "take the test out of" if study.marker(test).decreasing else "name the test in"
+    names = ", ".join(tests[:_MOST_NAMED])
+    if len(tests) > _MOST_NAMED:
+        names += f" and {len(tests) - _MOST_NAMED:,} more"
+    values = ", ".join(for_people(shares[test]) for test in tests[:_MOST_NAMED])
+    falling, which = set(study.decreasing), "the test" if len(tests) == 1 else "each test"
+    mends = {f"take {which} out of" if test in falling else f"name {which} in" for test in tests}
+    mend = f"{', or '.join(sorted(mends))} {option('decreasing')}"
+    if not study.markers:
+        mend = "check that the counts are of correct diagnoses"
     note = (
-        f"The data of {test} run the other way: the proportion of pairs from {study.groups[0]} and"
-        f" {study.groups[-1]} that are in order is {for_people(share)}. Check the groups' order."
-        f" If it is right, {mend} {option('decreasing')}."
+        f"The data of {names} run the other way: the proportion of pairs from {study.groups[0]} and"
+        f" {study.groups[-1]} that are in order is {values}. Check the groups' order."
+        f" If it is right, {mend}."
     )
     return [Advice(note)]
 
@@ -171,16 +183,36 @@ def make_plan(
     with option_context("arithmetic"):
         one_of("arithmetic", arithmetic, ("exact", "float"))
     sizes = future_sizes(study, m, m_per_group)
+    given = _given_cuts(study, rule, sizes, {} if at is None else at)
+    if thresholds is not None and len(given) == len(study.tests):
+        raise InputError(
+            f"{option('thresholds')} has no effect, as {option('at')} gives those of every test"
+        )
+    # Unless a method is named, a binary test keeps its threshold, however badly that does.
+    binary = {
+        test: dict.fromkeys(sizes, cut_at(test, marker, rule, [threshold]))
+        for test, marker in study.markers.items()
+        if thresholds is None and len(rule.sides) == 1 and test not in given
+        if (threshold := binary_threshold(marker)) is not None
+    }
     return DiagnosisPlan(
         study=study,
         rule=rule,
-        given=freeze(_given_cuts(study, rule, sizes, {} if at is None else at)),
+        given=freeze(binary | given),
+        binary=tuple(binary),
         fitted_on=at if isinstance(at, PlannedResult) else None,
         m=sizes,
         thresholds=method.name,
         inside=inside,
         arithmetic=arithmetic,
     )
+
+
+def check_pairs(study: Study, **is_given: bool) -> None:
+    """Refuse options that concern pairs of tests, if there is no pair."""
+    for name in is_given:
+        if is_given[name] and len(study.tests) < 2:
+            raise InputError(f"{option(name)} has no effect with one test, {listed(study.tests)}")
 
 
 @option_context("m")

@@ -14,7 +14,7 @@ from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hin
 from npi_exact import errors, limits
 from npi_exact.core.decimals import Roundable, for_parsers, for_people, fraction_text, number_text
 from npi_exact.core.parsing import whole
-from npi_exact.errors import InputError, one_of, option_context, short_repr
+from npi_exact.errors import InputError, check_booleans, one_of, option_context, short_repr
 from npi_exact.report.document import LAYOUTS, NumericCell, PerGroupCell, ProbabilityCell
 
 Json: TypeAlias = dict[str, Any]
@@ -40,6 +40,7 @@ class Style:
     @classmethod
     @option_context("digits")
     def checked(cls, digits: int | str | None, exact: bool, approximate: bool) -> "Style":
+        check_booleans(exact=exact)
         if exact and approximate:
             raise InputError("the float path has no exact fractions to show")
         most = limits.FLOAT_DIGITS if approximate else limits.NUMBER_DIGITS
@@ -47,13 +48,17 @@ class Style:
 
     def for_tables(self, format: str, layout: str, label: str | None) -> "Style":
         with option_context("layout"):
-            if one_of("layout", layout, LAYOUTS) == "wide" and format in ("json", "csv"):
+            if one_of("layout", layout, LAYOUTS) != "short" and format in ("json", "csv"):
                 raise InputError(f"{format} has one layout; the {layout} one is for reading")
         with option_context("label"):
             if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", str(label)):
                 raise InputError(
                     f"a label takes letters, digits and :._- only, not {short_repr(label)}"
                 )
+        if label is not None and format not in ("latex", "html"):
+            raise InputError(f"{errors.option('label')} names a table only in LaTeX and HTML")
+        if self.exact and self.digits and format != "json":
+            raise InputError(f"{errors.option('digits')} has no effect on exact fractions")
         return replace(self, layout=layout, label=label)
 
     def worded(self, text: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from npi_exact.data.building import Data, Names, name_list, study
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, one_of, option_context
+from npi_exact.errors import InputError, check_booleans, one_of, option_context
 from npi_exact.symbolic.topics import TOPICS, TopicName
 
 if TYPE_CHECKING:
@@ -112,6 +112,7 @@ def derive(
     >>> derivation.sections[0].steps[2].evaluated()
     [5/7, 5/7, 5/7, 5/7]
     """
+    check_booleans(exercise=exercise)
     with option_context("of"):
         topic = TOPICS[one_of("derivation", of, TOPICS)]
     options = topic.checked(options)

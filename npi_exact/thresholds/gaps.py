@@ -1,5 +1,6 @@
 """Thresholds as gaps between observations, and as values that can be typed back in."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,8 +14,11 @@ from npi_exact.core.criterion import Rule, comma_list
 from npi_exact.core.decimals import shortest_in_middle
 from npi_exact.data.readings import HIGHEST, LOWEST, Reading
 from npi_exact.data.study import Keys, Marker
-from npi_exact.errors import InputError, short_repr
+from npi_exact.errors import InputError, option, short_repr
 from npi_exact.floats.tails import Floats
+
+# A lone < or > is a limit of detection.
+_INCLUSIVE = re.compile(r"\s*([<>]=|[≤≥])(.*)")
 
 
 @dataclass(frozen=True)
@@ -91,9 +95,18 @@ def _within(limits: Sequence[Reading], value: Reading) -> Reading:
 def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     """The cut at thresholds given in the test's own units, first group first."""
     name = f"a threshold of {short_repr(test)}"
-    is_one_grade = isinstance(given, str) and given.strip() in map(str, marker.grades)
-    items = [given] if is_one_grade else comma_list(given, "thresholds")  # A label may hold commas.
-    typed = [marker.parse_point(_value(item), name) for item in items]
+    # A grade's label may hold commas.
+    is_one = _is_grade(marker, given) or (isinstance(given, str) and _INCLUSIVE.match(given))
+    typed = []
+    for item in [given] if is_one else comma_list(given, "thresholds"):
+        found = isinstance(item, str) and not _is_grade(marker, item) and _INCLUSIVE.match(item)
+        if not found:
+            typed.append(marker.parse_point(_value(item), name))
+            continue
+        if len(rule.sides) > 1:
+            raise InputError(f"{short_repr(item)} says what is positive, which needs one threshold")
+        check_sign(test, marker, found[1])
+        typed.append(_just_before(marker, marker.parse_point(found[2], name)))
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(
@@ -119,6 +132,31 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
                 f" the threshold {marker.oriented(value)}"
             )
     return Cut(_in_own_units(marker, gaps, values), rule.correct(below, marker.n))
+
+
+def _is_grade(marker: Marker, given: object) -> bool:
+    return isinstance(given, str) and given.strip() in map(str, marker.grades)
+
+
+def check_sign(test: str, marker: Marker, sign: str) -> None:
+    """A sign says which results are positive, and must agree with the test's direction."""
+    if (sign[0] in "<≤") != marker.decreasing:
+        side, fact = ("low", "is") if marker.decreasing else ("high", "is not")
+        raise InputError(
+            f"the sign {sign} contradicts test {short_repr(test)}, whose {side} results are"
+            f" positive, as it {fact} named in {option('decreasing')}"
+        )
+
+
+def _just_before(marker: Marker, point: Reading) -> Reading:
+    """The threshold past which lie this point and all later ones, in any data."""
+    own = marker.oriented(point)
+    if marker.grades:
+        earlier = (grade for grade in map(marker.oriented, marker.grades) if grade < own)
+        return marker.oriented(max(earlier, default=LOWEST))
+    if own.side or own.is_infinite:
+        raise InputError(f"a finite number must follow the sign, not {point}")
+    return marker.oriented(Reading(own.number, -1))
 
 
 def _value(given: object) -> object:
@@ -204,3 +242,19 @@ def _midpoints(low: Keys, high: Keys) -> Floats:
         values = np.where(is_open & is_certain, nearest, values)
         is_open &= distance > reach + error
     return values
+
+
+def binary_threshold(marker: Marker) -> object:
+    """The threshold of a test with two grades or two values, or of one coded as 0 and 1."""
+    if marker.grades:
+        negative = marker.grades[-1] if marker.decreasing else marker.grades[0]
+        return negative if len(marker.grades) == 2 else None
+    low = min(sample.keys[0] for sample in marker.samples)
+    high = max(sample.keys[-1] for sample in marker.samples)
+    if any(sample.up_to(low) < sample.below(high) for sample in marker.samples):
+        return None
+    negative, positive = (marker.oriented(marker.reading(key)) for key in (low, high))
+    if negative in (0, 1) and positive in (0, 1):
+        return Fraction(1, 2)
+    gap = marker.reading(low), marker.reading(high)
+    return thresholds_in(marker, [gap])[0] if low < high else None

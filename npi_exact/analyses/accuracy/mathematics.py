@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations, groupby, permutations
@@ -18,7 +18,6 @@ from npi_exact.analyses.accuracy.tables import (
     QuantityField,
     Share,
     TwoByTwo,
-    binary_cuts,
     share,
     trials,
 )
@@ -29,6 +28,7 @@ from npi_exact.analyses.plan import (
     PlannedResult,
     ThresholdMethod,
     ThresholdsByTest,
+    check_pairs,
     make_plan,
 )
 from npi_exact.core import bounds, equations
@@ -37,8 +37,15 @@ from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.core.parsing import Number, exact, proportion, whole
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
-from npi_exact.frozen import freeze
+from npi_exact.errors import (
+    InputError,
+    check_booleans,
+    listed,
+    one_of,
+    option,
+    option_context,
+    short_repr,
+)
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.classifying import discordance
@@ -280,6 +287,7 @@ def accuracy(
     >>> ppv.observed, ppv.next
     (Fraction(9, 11), Bounds(lower=45/56, upper=23/28))
     """
+    check_booleans(independent=independent)
     study = as_study(data, groups, decreasing)
     if len(study.groups) != 2:
         raise InputError(
@@ -291,13 +299,7 @@ def accuracy(
             raise InputError(f"proportions need {option('m')}, the number of future individuals")
         m = 1
     plan = make_plan(study, m, m_per_group, thresholds, at, default_method="youden")
-    if thresholds is None:
-        binary = {
-            test: dict.fromkeys(plan.m, cut)
-            for test, cut in binary_cuts(study).items()
-            if test not in plan.given
-        }
-        plan = replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
+    check_pairs(study, lead=lead is not None, independent=independent)
     shares = parse_proportions(1 if proportions is None else proportions, 2)
     elsewhere = None if prevalence is None else _prevalence(prevalence)
     with option_context("lead"):
@@ -320,7 +322,7 @@ def accuracy(
         study=study,
         notes=(*plan.notes, *notes, *tie_notes(all_tables)),
         bootstrap=bootstrap,
-        shows_leads=lead is not None,
+        shows_leads=lead is not None or bool(independent),
         plan=plan,
         proportions=shares,
         lead=margin,

@@ -64,7 +64,7 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
         ]
     meaning = f"A positive result means {ill}, and a negative one {well}."
     methods = [*phrases.plan_sentences(result.plan), meaning]
-    return document + phrases.closing(methods, result.bootstrap)
+    return phrases.with_sizes(document, result.study) + phrases.closing(methods, result.bootstrap)
 
 
 def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:

@@ -17,13 +17,10 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.performance import Classification
 from npi_exact.analyses.result import HidesInternals
-from npi_exact.core import criterion
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.future import at_least
-from npi_exact.data.study import Marker, Study
 from npi_exact.floats.tails import clopper_pearson
 from npi_exact.report import fields
-from npi_exact.thresholds.gaps import Cut, cut_at, thresholds_in
 
 Quantity: TypeAlias = Literal["sensitivity", "specificity", "ppv", "npv"]
 QuantityField = Annotated[Quantity, fields.choice(*get_args(Quantity))]
@@ -80,31 +77,6 @@ class TwoByTwo(Classification):
     def prevalence(self) -> Fraction:
         """The share of the sample that has the disease."""
         return Fraction(self.n[1], sum(self.n))
-
-
-def binary_cuts(study: Study) -> dict[str, Cut]:
-    """A binary test has its threshold between its two results, however badly that does."""
-    return {
-        test: cut_at(test, marker, criterion.Rule.of(2), [threshold])
-        for test, marker in study.markers.items()
-        if (threshold := _between_two_results(marker)) is not None
-    }
-
-
-def _between_two_results(marker: Marker) -> object:
-    """The threshold of a test with two grades or two values, or of one coded as 0 and 1."""
-    if marker.grades:
-        negative = marker.grades[-1] if marker.decreasing else marker.grades[0]
-        return negative if len(marker.grades) == 2 else None
-    low = min(sample.keys[0] for sample in marker.samples)
-    high = max(sample.keys[-1] for sample in marker.samples)
-    if any(sample.up_to(low) < sample.below(high) for sample in marker.samples):
-        return None
-    negative, positive = (marker.oriented(marker.reading(key)) for key in (low, high))
-    if negative in (0, 1) and positive in (0, 1):
-        return Fraction(1, 2)
-    gap = marker.reading(low), marker.reading(high)
-    return thresholds_in(marker, [gap])[0] if low < high else None
 
 
 _Observed = Annotated[Fraction | None, fields.optional(fields.PROBABILITY, text="none")]

@@ -33,6 +33,7 @@ from npi_exact.analyses.plan import (
     SharedOptions,
     ThresholdMethod,
     ThresholdsByTest,
+    check_pairs,
     make_plan,
 )
 from npi_exact.analyses.result import HidesInternals
@@ -40,7 +41,7 @@ from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, one_of, option, option_context, short_repr
+from npi_exact.errors import InputError, check_booleans, one_of, option, option_context, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.fitting import ThresholdSelector
@@ -269,6 +270,7 @@ class Comparison(PlannedResult, Generic[P_co]):
         """
         from npi_exact.analyses.compare import figure
 
+        check_booleans(verdicts=verdicts)
         return figure.draw(self, ax, verdicts)
 
     _describe = report.describe
@@ -370,10 +372,14 @@ def compare(
     >>> result.performance("A").bounds, result.comparisons[0].indication
     (Bounds(lower=4/9, upper=1), 'weak')
     """
+    check_booleans(all_pairs=all_pairs)
     study = as_study(data, groups, decreasing)
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
+    check_pairs(study, against=against is not None, all_pairs=all_pairs)
+    if all_pairs and against is not None:
+        raise InputError(f"give only one of {option('against')} and {option('all_pairs')}")
     with option_context("against"):
         if against is not None:
             one_of("test", against, study.tests)

@@ -13,7 +13,8 @@ from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
 from npi_exact.analyses.performance import Performance, Verdict, verdict
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table, wide
-from npi_exact.report.fields import Json, Style, cells, sizes_text
+from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
+from npi_exact.report.writers import NumberText
 
 if TYPE_CHECKING:
     from npi_exact.analyses.compare.mathematics import Comparison, Ranking
@@ -38,7 +39,9 @@ def describe(result: Comparison[Any], style: Style) -> Document:
     if result.resampling:
         document += _resampling(result.resampling, result.study.paired, lists_pairs)
     methods = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
-    return document + phrases.closing(methods, result.bootstrap, len(result.study.tests) > 1)
+    return phrases.with_sizes(document, result.study) + phrases.closing(
+        methods, result.bootstrap, len(result.study.tests) > 1
+    )
 
 
 def _answer(result: Comparison[Any], style: Style) -> list[str]:
@@ -144,7 +147,7 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
         for found in result.stored_comparisons
         if found.firm
     }
-    rows = []
+    rows, resampled = [], _resampling_columns(result, style)
     for each, over in zip(result.results, indications, strict=True):
         row = phrases.record(result.plan, each, result.proportions, style) | over
         row["unbeaten"] = (each.test, each.m) in unbeaten
@@ -152,7 +155,24 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
             rivals = (name.removeprefix("over_") for name in over if name.startswith("over_"))
             row |= {f"firm_over_{rival}": (each.test, each.m, rival) in firm for rival in rivals}
             row["firmly_best"] = rankings[each.m].order[0] == each.test and rankings[each.m].firm
-        rows.append(row)
+        rows.append(row | resampled[each.test, each.m])
+    blank = dict.fromkeys(name for row in rows for name in row) if result.resampling else {}
+    return [blank | row for row in rows]
+
+
+def _resampling_columns(result: Comparison[Any], style: Style) -> dict[object, Json]:
+    """For each test and m, its thresholds' spread and its wins, as `resamples_weak_over_CK`."""
+    if not (resampling := result.resampling):
+        return defaultdict(dict)
+    rows: dict[object, Json] = defaultdict(lambda: columns(resampling, style, "resamples", "seed"))
+    for spread in resampling.thresholds:
+        for end in ("low", "median", "high"):
+            values = (x.label or NumberText(x) for x in getattr(spread, end))
+            rows[spread.test, spread.m] |= numbered(**{f"threshold_{end}": values})
+    for counts in resampling.verdicts:
+        for side, (test, rival) in enumerate((counts.tests, counts.tests[::-1])):
+            rows[test, counts.m][f"resamples_strong_over_{rival}"] = counts.strong[side]
+            rows[test, counts.m][f"resamples_weak_over_{rival}"] = counts.weak[side]
     return rows
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from npi_exact.analyses import phrases
 from npi_exact.core.decimals import number_text
+from npi_exact.errors import InputError, option
 from npi_exact.report.document import Document, Heading, Paragraph, Table
 from npi_exact.report.fields import Json, Style, sizes_text
 
@@ -19,6 +20,9 @@ _MOST_SHARES = 12
 
 
 def describe(result: VerdictMap[Any], style: Style) -> Document:
+    if style.digits or style.exact:
+        name = option("digits" if style.digits else "exact")
+        raise InputError(f"{name} has no effect on a map: only JSON and CSV have its probabilities")
     groups, (m,) = result.study.groups, result.plan.m
     alphas, betas = ([number_text(Fraction(v + 1, size)) for v in range(size)] for size in m[:2])
     across = f"beta, the proportion of {groups[1]}"
@@ -46,7 +50,9 @@ def describe(result: VerdictMap[Any], style: Style) -> Document:
             Paragraph(f"Cells with {b} better: {tally['B']} strong (B), {tally['b']} weak (b)."),
             Paragraph(f"Cells with no indication: {tally['.']} (.)."),
         ]
-    return document + phrases.closing(phrases.plan_sentences(result.plan), None)
+    return phrases.with_sizes(document, result.study) + phrases.closing(
+        phrases.plan_sentences(result.plan), None
+    )
 
 
 def _answer(result: VerdictMap[Any]) -> str:

@@ -474,4 +474,4 @@ def _direction_notes(study: Study, results: Sequence[AucBounds]) -> list[str]:
     """With two groups, the share of pairs in order is already known: it is the empirical AUC."""
     if len(study.groups) == 3:
         return plan.direction_notes(study)
-    return [note for r in results for note in plan.direction_note(study, r.test, r.empirical)]
+    return plan.direction_note(study, {r.test: r.empirical for r in results})

@@ -42,7 +42,7 @@ def describe(result: Roc, style: Style) -> Document:
     methods = phrases.study_sentences(result.study)
     if falling := result.study.decreasing:
         methods.append(f"Decreasing: {phrases.series(falling)}.")
-    return document + phrases.closing(
+    return phrases.with_sizes(document, result.study) + phrases.closing(
         [*methods, measure], result.bootstrap, len(result.results) > 1
     )
 

@@ -32,7 +32,8 @@ def describe(result: Selections, style: Style) -> document.Document:
     ]
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
     answer = map(document.Paragraph, _answer(result, style))
-    return [*answer, document.Table.of(rows, caption), *phrases.closing(opening, None)]
+    table = phrases.with_sizes([document.Table.of(rows, caption)], result.study)
+    return [*answer, *table, *phrases.closing(opening, None)]
 
 
 def _answer(result: Selections, style: Style) -> Iterator[str]:

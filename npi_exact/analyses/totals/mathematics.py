@@ -30,7 +30,7 @@ from npi_exact.core import bounds, criterion, equations, parsing
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, listed, option, option_context
+from npi_exact.errors import InputError, check_booleans, listed, option, option_context
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.classifying import discordance
@@ -239,6 +239,7 @@ def totals(
     Bounds(lower=5376/14641, upper=7785/14641)
     """
     default = "youden" if proportions is None else "lower"
+    check_booleans(independent=independent)
     study = as_study(data, groups, decreasing)
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, default_method=default)
     count = len(study.groups)
@@ -257,6 +258,10 @@ def totals(
     selectors = plan.selectors(plan.checked_arithmetic())
     if shares is None and any(selector.needs_criterion for selector in selectors):
         raise InputError(f"thresholds by {plan.thresholds!r} need {option('proportions')}")
+    if shares and not any(selector.needs_criterion for selector in selectors):
+        raise InputError(
+            f"{option('proportions')} has no effect, as no test's thresholds are fitted to them"
+        )
     criteria = [criterion.Criterion.of(sizes, shares or [Fraction(1)] * count) for sizes in plan.m]
     paired = study.paired and not independent
     person_by_person = pairs * (len(criteria) if shares else 1) if paired else 0

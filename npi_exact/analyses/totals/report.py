@@ -33,7 +33,9 @@ def describe(result: Totals, style: Style) -> Document:
         discordant = _discordant_rows(result, style)
         document.append(Table.of(discordant, "The people that only one of two tests got right."))
     methods = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
-    return document + phrases.closing(methods, result.bootstrap, has_verdicts=True)
+    return phrases.with_sizes(document, result.study) + phrases.closing(
+        methods, result.bootstrap, has_verdicts=True
+    )
 
 
 def _answer(result: Totals, style: Style) -> list[str]:
