@@ -211,7 +211,8 @@ def test_compare_agrees_with_brute_force(name, seed, leads):
     else:
         study = npi.study(data, paired=case["paired"])
     inside = "group 2" if name == "inside" else None
-    options = {"thresholds": case["method"], "at": case["at"], "inside": inside}
+    method = None if name == "all thresholds given" else case["method"]
+    options = {"thresholds": method, "at": case["at"], "inside": inside}
     result = npi.compare(study, **options, **CRITERION, **FEW)
     for row in result.results:
         if row.test in oracle.given:
