@@ -132,7 +132,8 @@ def _rule_sentence(plan: DiagnosisPlan) -> str:
         rule = f"a value above the first threshold and at or below the second is {plan.inside}"
         mirrored = "above and below change places"
     cuts = (cut for by_m in plan.given.values() for cut in by_m.values())
-    for value in [t.value for cut in cuts for t in cut.thresholds if t.value.side][:1]:
+    values = (threshold.value for cut in cuts for threshold in cut.thresholds)
+    if value := next((x for x in values if x.side and not (x.label or x.inclusive)), None):
         side = "below" if value.side < 0 else "above"
         rule += f" (the threshold {value} lies just {side} {str(value)[1:]})"
     if falling := plan.study.decreasing:

@@ -1,7 +1,7 @@
 """The options that analyses of future individuals share, checked once."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypedDict, Union
@@ -188,24 +188,27 @@ def make_plan(
         raise InputError(
             f"{option('thresholds')} has no effect, as {option('at')} gives those of every test"
         )
-    # Unless a method is named, a binary test keeps its threshold, however badly that does.
-    binary = {
-        test: dict.fromkeys(sizes, cut_at(test, marker, rule, [threshold]))
-        for test, marker in study.markers.items()
-        if thresholds is None and len(rule.sides) == 1 and test not in given
-        if (threshold := binary_threshold(marker)) is not None
-    }
     return DiagnosisPlan(
         study=study,
         rule=rule,
-        given=freeze(binary | given),
-        binary=tuple(binary),
+        given=freeze(given),
         fitted_on=at if isinstance(at, PlannedResult) else None,
         m=sizes,
         thresholds=method.name,
         inside=inside,
         arithmetic=arithmetic,
     )
+
+
+def with_binary_tests_fixed(plan: DiagnosisPlan) -> DiagnosisPlan:
+    """A binary test has its threshold between its two results, however badly that does."""
+    binary = {
+        test: dict.fromkeys(plan.m, cut_at(test, marker, plan.rule, [threshold]))
+        for test, marker in plan.study.markers.items()
+        if len(plan.rule.sides) == 1 and test not in plan.given
+        if (threshold := binary_threshold(marker)) is not None
+    }
+    return replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
 
 
 def check_pairs(study: Study, **is_given: bool) -> None:

@@ -48,7 +48,7 @@ class Style:
 
     def for_tables(self, format: str, layout: str, label: str | None) -> "Style":
         with option_context("layout"):
-            if one_of("layout", layout, LAYOUTS) != "short" and format in ("json", "csv"):
+            if one_of("layout", layout, LAYOUTS) == "wide" and format in ("json", "csv"):
                 raise InputError(f"{format} has one layout; the {layout} one is for reading")
         with option_context("label"):
             if label is not None and not re.fullmatch(r"[A-Za-z0-9:._-]+", str(label)):

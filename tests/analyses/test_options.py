@@ -38,8 +38,6 @@ def test_a_binary_test_has_one_threshold():
     for row in (
         npi.accuracy(data).tables[0],
         npi.totals(data, m=1).results[0],
-        npi.compare(data, m=1, proportions="empirical").results[0],
-        npi.promise(data, m=1, probability=0.01).results[0].performance,
     ):
         assert (row.correct, row.thresholds[0].value) == ((1, 1), 0.5)
 

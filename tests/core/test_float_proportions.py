@@ -59,7 +59,9 @@ def test_every_function_that_takes_a_proportion(share, m, v):
     assert Fraction(result.to_dict()["options"]["proportions"][0]) == Fraction(v, m)
     narrow = pandas.Series([share] * 2, dtype="float32")
     assert npi.compare(COUNTS, m=m, proportions=narrow).results[0].lower == lower
-    assert npi.totals(COUNTS, m=m, proportions=share).proportions[0] == Fraction(v, m)
+    assert npi.totals({"A": [[1], [2]], "B": [[1], [2]]}, m=m, proportions=share).proportions[
+        0
+    ] == Fraction(v, m)
     assert npi.promise(COUNTS, m=m, probability=share).probability == Fraction(v, m)
     groups = {"n": [10, 1], "m": [m, m], "proportions": [share, [share, "1"]]}
     assert npi.floats.bounds([7, 1], **groups)[0][0] == pytest.approx(float(lower))

@@ -30,6 +30,7 @@ from npi_exact.analyses.plan import (
     ThresholdsByTest,
     check_pairs,
     make_plan,
+    with_binary_tests_fixed,
 )
 from npi_exact.core import bounds, equations
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
@@ -299,6 +300,8 @@ def accuracy(
             raise InputError(f"proportions need {option('m')}, the number of future individuals")
         m = 1
     plan = make_plan(study, m, m_per_group, thresholds, at, default_method="youden")
+    if thresholds is None:
+        plan = with_binary_tests_fixed(plan)
     check_pairs(study, lead=lead is not None, independent=independent)
     shares = parse_proportions(1 if proportions is None else proportions, 2)
     elsewhere = None if prevalence is None else _prevalence(prevalence)

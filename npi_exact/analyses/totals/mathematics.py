@@ -23,6 +23,7 @@ from npi_exact.analyses.plan import (
     ThresholdMethod,
     ThresholdsByTest,
     make_plan,
+    with_binary_tests_fixed,
 )
 from npi_exact.analyses.result import HidesInternals
 from npi_exact.analyses.totals import report
@@ -242,6 +243,8 @@ def totals(
     check_booleans(independent=independent)
     study = as_study(data, groups, decreasing)
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, default_method=default)
+    if thresholds is None and proportions is None:
+        plan = with_binary_tests_fixed(plan)
     count = len(study.groups)
     if len(study.tests) < 2:
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")

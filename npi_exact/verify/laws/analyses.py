@@ -227,16 +227,14 @@ def largest_promise(data: Data, m: list[int], level: Fraction) -> None:
     trial = EnumeratedStudy(data, range(len(data)))
     kept = (p for p in sixths if trial.best_bounds(m, [p] * len(m))[0] >= level / 2)
     expected = next(kept, None)
-    (result,) = promise(
-        {"test": data}, probability=level / 2, m_per_group=m, thresholds="lower"
-    ).results
+    (result,) = promise({"test": data}, probability=level / 2, m_per_group=m).results
     same(result.proportion, expected, "the proportion")
 
 
 @law(studies(groups=(2, 2)), rival=results(2), cost=2)
 def map_is_exact(data: Data, m: list[int], proportions: Shares, rival: Data) -> None:
     """Any alpha and beta get the verdict of their cell in the map."""
-    cells = verdict_map({"A": data, "B": rival}, m_per_group=m, thresholds="lower").comparisons
+    cells = verdict_map({"A": data, "B": rival}, m_per_group=m).comparisons
     required = tuple(math.ceil(share * size) for share, size in zip(proportions, m, strict=True))
     (cell,) = (cell for cell in cells if cell.required == required)
     a, b = (EnumeratedStudy(test, (0, 1)).best_bounds(m, proportions) for test in (data, rival))

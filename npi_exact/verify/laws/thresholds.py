@@ -22,8 +22,6 @@ from npi_exact.verify.strategies import Data, Shares, methods, results, studies
 def _assess(
     data: Sequence[Sequence[Any]], m: list[int], proportions: Shares, **options: Any
 ) -> Performance:
-    if "at" not in options:  # Or a binary test's threshold would not be fitted.
-        options.setdefault("thresholds", "lower")
     return compare({"test": data}, m_per_group=m, proportions=proportions, **options).results[0]
 
 

@@ -90,8 +90,7 @@ def _less_one(counts: Sequence[int], group: int) -> Counts:
 
 
 def _fitted(data: q.Data, m: Sequence[int], proportions: _Shares) -> Performance:
-    result = compare({"test": data}, m_per_group=m, proportions=proportions, thresholds="lower")
-    return result.results[0]
+    return compare({"test": data}, m_per_group=m, proportions=proportions).results[0]
 
 
 def _count(kind: str, group: int, data: q.Data, m: Sequence[int], proportions: _Shares) -> Fraction:
