@@ -6,13 +6,12 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npi_exact.core.integers import plain
 from npi_exact.data.cells import Indices, Mask, Values
-from npi_exact.data.readings import Notation, Reading
+from npi_exact.data.readings import Reading
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker, Study
-from npi_exact.errors import InputError, listed, option, short_repr
+from npi_exact.errors import InputError, listed, one_of, option, short_repr
 
 # As many as the future individuals may be.
 MOST_PEOPLE = 10**9
@@ -28,8 +27,6 @@ class _Levels(Sequence[Fraction | Reading]):
         return len(self.values)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[i] for i in range(len(self))[index]]
         level = self.values[index]
         return level if isinstance(level, Reading) else plain(level)
 
@@ -48,7 +45,10 @@ def _ranks(values: Values) -> tuple[_Levels | None, Keys]:
     rounded_together = tied[values.exact[order[tied]] != values.exact[order[tied - 1]]]
     for shared in np.unique(floats[rounded_together]):
         start, stop = floats.searchsorted(shared), floats.searchsorted(shared, "right")
-        order[start:stop], is_new[start + 1 : stop] = _sort_exactly(values, order[start:stop])
+        results = np.array([values[row] for row in order[start:stop].tolist()], object)
+        rising = np.argsort(results)
+        order[start:stop] = order[start:stop][rising]
+        is_new[start + 1 : stop] = results[rising[1:]] != results[rising[:-1]]
     ranks = np.empty(len(order))
     ranks[order] = is_new.cumsum() - 1
     return _Levels(values.take(order[is_new])), ranks
@@ -84,20 +84,12 @@ def _tie_at_limits(test: str, values: Values) -> Mask:
             floats[inside] = side * np.inf
         elif measured.any():
             rows = np.flatnonzero(floats == side * (side * floats[measured]).max()).tolist()
-            limit = replace(
-                limit, number=plain((min if side < 0 else max)(values[i] for i in rows))
-            )
+            outermost = (min if side < 0 else max)(values[row] for row in rows)
+            limit = replace(limit, number=plain(outermost))
         else:
             limit = replace(limit, number=limits.get(-side, limit).number)
         exact[floats == side * np.inf] = limit
     return covered
-
-
-def _sort_exactly(values: Values, rows: Indices) -> tuple[Indices, NDArray[np.bool_]]:
-    """The rows in the exact order of their results, and whether each differs from the last."""
-    results = np.array([values[row] for row in rows.tolist()], object)
-    order = np.argsort(results)
-    return rows[order], results[order[1:]] != results[order[:-1]]
 
 
 class Results(NamedTuple):
@@ -125,6 +117,7 @@ def assemble(
 
     If it is `paired`, a person who lacks any result is left out of all tests (listwise deletion).
     """
+    decreasing = {one_of("test", test, tests) for test in decreasing}
     missing_counts: dict[str, dict[str, int]] = {}
     left_out = dict.fromkeys(groups, 0)
     kept: dict[str, list[Results]] = {test: [] for test in tests}
@@ -132,9 +125,8 @@ def assemble(
         results = {test: by_group[index] for test, by_group in tests.items()}
         gaps = _missing_masks(results, group)
         for test, gap in gaps.items():
-            missing_counts.setdefault(test, dict.fromkeys(groups, 0))[group] = results[test].people(
-                gap
-            )
+            counts = missing_counts.setdefault(test, dict.fromkeys(groups, 0))
+            counts[group] = results[test].people(gap)
         if gaps and paired:
             gaps = dict.fromkeys(results, _incomplete_cases(results, gaps, group))
         left_out[group] = _count_left_out(results, gaps, same_rows or paired)
@@ -204,9 +196,8 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
     keys = [group.floats for group in values]
     levels: Sequence[Fraction | Reading] | None = None
     grades, covered = values[0].grades, 0
-    if not grades and (
-        any(v.exact is not None for v in values) or len({k.dtype for k in keys}) > 1
-    ):
+    has_exact = any(group.exact is not None for group in values)
+    if not grades and (has_exact or len({group.dtype for group in keys}) > 1):
         joined = Results(Values.joined(values), np.concatenate(weights) if weights else None)
         covered = joined.people(_tie_at_limits(test, joined.values))
         levels, ranks = _ranks(joined.values)
@@ -217,8 +208,7 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
         levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
     if decreasing:
         keys = [np.negative(group, out=group) for group in keys]
-    notation = values[0].notation or Notation()
-    return Marker(tuple(keys), decreasing, levels, weights or None, notation, covered)
+    return Marker(tuple(keys), decreasing, levels, weights or None, values[0].notation, covered)
 
 
 def _are_two_grades(levels: Sequence[Fraction | Reading]) -> bool:
@@ -236,21 +226,15 @@ def size_notes(tests: Mapping[str, Marker | CorrectCounts]) -> list[str]:
 
 
 def _notes(markers: Mapping[str, Marker], left_out: int) -> list[str]:
-    notes = [
-        f"Results of {test} given as a limit of detection are tied at {limit}"
-        + (
-            f", {'below' if limit.side < 0 else 'above'} every measured value."
-            if limit.label
-            else "."
-        )
-        for test, marker in markers.items()
-        for limit in marker.detection_limits
-    ]
-    notes += [
-        f"{marker.covered:,} measured value(s) of {test} lie within a limit, and are tied with it."
-        for test, marker in markers.items()
-        if marker.covered
-    ]
+    notes = []
+    for test, marker in markers.items():
+        for limit in marker.detection_limits:
+            side = "below" if limit.side < 0 else "above"
+            place = f"{limit}, {side} every measured value" if limit.label else limit
+            notes.append(f"Results of {test} given as a limit of detection are tied at {place}.")
+        if marker.covered:
+            covered = f"{marker.covered:,} measured value(s) of {test}"
+            notes.append(f"{covered} lie within a limit, and are tied with it.")
     if not left_out:
         return notes
     people = "1 person was" if left_out == 1 else f"{left_out:,} people were"
@@ -268,12 +252,10 @@ def _record(
     if graded := {test: list(map(str, m.grades)) for test, m in markers.items() if m.grades}:
         record["levels"] = graded
     if missing_counts:
-        spellings = (
-            text for test in missing_counts for own in tests[test] for text in own.values.missing
-        )
+        lacking = (own.values for test in missing_counts for own in tests[test])
         record["missing"] = {
             "results": {test: missing_counts[test] for test in tests if test in missing_counts},
             "left_out": left_out,
-            "spellings": sorted(set(spellings)),
+            "spellings": sorted({text for values in lacking for text in values.missing}),
         }
     return record

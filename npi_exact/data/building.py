@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -15,10 +15,11 @@ from npi_exact.data.cells import Array, Cells, Column, Factorized, Values, text_
 from npi_exact.data.names import NameIndex
 from npi_exact.data.parsing import REMEDY, Coding, PerTest, classify_cells, codings
 from npi_exact.data.study import CorrectCounts, Study
-from npi_exact.errors import InputError, listed, one_of, option, short_repr
+from npi_exact.errors import InputError, listed, option, short_repr
 
 Names: TypeAlias = str | Iterable[str]
 Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
+_Groups: TypeAlias = dict[str, list[Any]]
 
 
 def _parse_tests(
@@ -29,21 +30,17 @@ def _parse_tests(
     columns, their_codings, notes = [], [], []
     for (test, results), coding in zip(by_test.items(), codings, strict=True):
         parts = [_cells(group, test) for group in results]
-        clean = [
-            part.array
-            for part in parts
-            if isinstance(part, Array) and _is_finite_floats(part.array)
-        ]
-        if len(clean) == len(parts) and not (
-            coding.levels or coding.missing or coding.below or coding.above
-        ):
+        arrays = [part.array for part in parts if isinstance(part, Array)]
+        is_coded = coding.levels or coding.notation.codes
+        clean = [array for array in arrays if array.dtype.kind == "f" and np.isfinite(array).all()]
+        if not is_coded and len(clean) == len(parts):
             tests[test] = [Results(Values(array.copy())) for array in clean]
         else:
-            columns.append(_PooledColumn.of(test, groups, parts))
+            columns.append(_stacked(test, groups, parts))
             their_codings.append(coding)
     for column, cells in zip(columns, classify_cells(columns, their_codings), strict=True):
         values = cells.values(_parse)
-        spans = pairwise(column.starts)
+        spans = pairwise(np.cumsum([0, *(len(part.rows) for part in column.parts)]))
         tests[column.name] = [Results(values.take(np.arange(*span))) for span in spans]
         notes += cells.notes(column.name)
     return tests, notes
@@ -58,29 +55,20 @@ def _cells(results: Any, test: str) -> Cells:
     return series.cells_of(results)
 
 
-def _is_finite_floats(array: Any) -> bool:
-    return bool(array.dtype.kind == "f" and np.isfinite(array).all())
-
-
-@dataclass(frozen=True, eq=False)
-class _PooledColumn(Column):
-    """A test's results in all groups, one group after another."""
-
-    groups: Sequence[str]
-    starts: Sequence[int]
-
-    @classmethod
-    def of(cls, test: str, groups: Sequence[str], parts: Sequence[Cells]) -> "_PooledColumn":
-        orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Factorized)}
-        if len(orders - {()}) > 1:
-            raise InputError(f"the groups of {short_repr(test)} declare different categories")
-        starts = np.cumsum([0, *map(len, parts)]).tolist()
-        return cls(test, np.arange(starts[-1]), series.joined(parts), groups, starts)
+class _GroupList(Column):
+    """One group's list of results. Its name says which test and group it is."""
 
     def place(self, row: int) -> str:
-        group = int(np.searchsorted(self.starts, row, "right")) - 1
-        where = f"position {row - self.starts[group]}"
-        return f"test {short_repr(self.name)}, group {short_repr(self.groups[group])}, {where}"
+        return f"{self.name}, position {row}"
+
+
+def _stacked(test: str, groups: Sequence[str], parts: Sequence[Cells]) -> series.StackedColumn:
+    orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Factorized)}
+    if len(orders - {()}) > 1:
+        raise InputError(f"the groups of {short_repr(test)} declare different categories")
+    names = [f"test {short_repr(test)}, group {short_repr(group)}" for group in groups]
+    rows = [np.arange(len(part)) for part in parts]
+    return series.StackedColumn.of(test, list(map(_GroupList, names, rows, parts)))
 
 
 def _parse(cell: object) -> readings.Value | None:
@@ -135,13 +123,10 @@ def study(
     >>> npi.study({"CK": [[20, 28, 52], [41, 167]]}, groups=["normal", "carrier"])
     <Study of 'CK' in groups 'normal', 'carrier'>
     """
-    by_test = _by_test(data, "{'CK': [healthy, diseased]}")
-    names = group_names(groups, by_test)
-    decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
-    tests, notes = _parse_tests(
-        by_test, names, codings(list(by_test), levels, missing, below, above)
-    )
-    made = assemble(names, tests, decreasing_tests, paired=paired, same_rows=False)
+    names, by_test = _by_test(data, groups, "{'CK': [healthy, diseased]}")
+    given = codings(list(by_test), levels, missing=missing, below=below, above=above)
+    tests, notes = _parse_tests(by_test, names, given)
+    made = assemble(names, tests, name_list(decreasing), paired=paired, same_rows=False)
     return replace(made, notes=(*made.notes, *notes))
 
 
@@ -179,16 +164,14 @@ def from_frequencies(
     >>> npi.from_frequencies(table, levels=["no", "maybe", "yes"]).tests["rating"].n
     (40, 30)
     """
-    by_test = _by_test(counts, "{'rating': [[30, 8, 2], [3, 7, 20]]}")
-    names = group_names(groups, by_test)
-    decreasing_tests = {one_of("test", test, by_test) for test in name_list(decreasing)}
+    names, by_test = _by_test(counts, groups, "{'rating': [[30, 8, 2], [3, 7, 20]]}")
     tests = {}
     for test, coding in zip(by_test, codings(list(by_test), levels), strict=True):
         grades = coding.grades(NameIndex(coding.levels if len(coding.levels) > 1 else ()))
         rows = [_by_grade(row, grades, test) for row in by_test[test]]
         grades = grades or [str(i + 1) for i in range(len(rows[0]))]
         tests[test] = [_frequencies(row, grades, test) for row in rows]
-    return assemble(names, tests, decreasing_tests, paired=False, same_rows=False)
+    return assemble(names, tests, name_list(decreasing), paired=False, same_rows=False)
 
 
 def from_counts(
@@ -214,8 +197,7 @@ def from_counts(
     >>> npi.from_counts({"IL-6": ["18/21", "6/9", "11/22"]}).tests["IL-6"]
     CorrectCounts(correct=(18, 6, 11), n=(21, 9, 22))
     """
-    by_test = _by_test(counts, "{'IL-6': ['18/21', '11/22']}")
-    names = group_names(groups, by_test)
+    names, by_test = _by_test(counts, groups, "{'IL-6': ['18/21', '11/22']}")
     tests = {
         test: CorrectCounts(*zip(*(_count(pair, test) for pair in pairs), strict=True))
         for test, pairs in by_test.items()
@@ -241,16 +223,8 @@ def name_list(names: Names | None) -> list[str]:
     return list(map(str, names))
 
 
-class _NamedGroups(list[Any]):
-    """A test's groups, with the names that a mapping gave them."""
-
-    def __init__(self, groups: Mapping[Any, Any], order: Iterable[Any]) -> None:
-        keys = list(order if set(order) == set(groups) else groups)
-        super().__init__(groups[key] for key in keys)
-        self.names = tuple(map(str, keys))
-
-
-def _by_test(data: object, example: str) -> dict[str, list[Any]]:
+def _by_test(data: object, groups: Names | None, example: str) -> tuple[tuple[str, ...], _Groups]:
+    """The groups' names, and each test's groups in that order."""
     if not isinstance(data, Mapping):
         raise InputError(
             f"expected a study or a mapping such as {example}, not a {type(data).__name__};"
@@ -263,29 +237,31 @@ def _by_test(data: object, example: str) -> dict[str, list[Any]]:
             raise InputError(f"a test's name must be text, not {short_repr(test)}")
         if hasattr(data[test], "columns"):  # Iterating would give its columns, or their names.
             raise InputError(f"give {short_repr(test)} as one list per group, not as a data frame")
-    order = next((groups for groups in data.values() if isinstance(groups, Mapping)), ())
-    return {
-        test: _NamedGroups(groups, order)
-        if isinstance(groups, Mapping)
-        else as_list(groups, f"the groups of {short_repr(test)}")
-        for test, groups in data.items()
-    }
+    # The first test that maps names to its groups sets their order.
+    order = next((list(own) for own in data.values() if isinstance(own, Mapping)), None)
+    by_test = {test: _in_order(own, order or [], test) for test, own in data.items()}
+    names = group_names(order if groups is None else groups, by_test)
+    if order and names != tuple(map(str, order)):
+        raise InputError(f"the data names its groups {listed(order)}, not {listed(names)}")
+    return names, by_test
+
+
+def _in_order(groups: Any, order: list[Any], test: str) -> list[Any]:
+    if not isinstance(groups, Mapping):
+        return as_list(groups, f"the groups of {short_repr(test)}")
+    if set(groups) != set(order):
+        problem = f"names its groups {listed(groups)}, not {listed(order)}"
+        raise InputError(f"test {short_repr(test)} {problem}: name and order them alike")
+    return [groups[name] for name in order]
 
 
 def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
-    named = {test: own.names for test, own in by_test.items() if isinstance(own, _NamedGroups)}
     if groups is None:
-        numbered = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
-        groups = next(iter(named.values()), numbered)
+        groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
     names = tuple(map(str, as_list(groups, "groups")))
     if len(set(names)) < max(len(names), 1):
         raise InputError(f"a study needs two or more different groups, not {listed(names) or 0}")
     for test, results in by_test.items():
-        if named.get(test, names) != names:
-            raise InputError(
-                f"test {short_repr(test)} names its groups {listed(named[test])},"
-                f" not {listed(names)}: name and order them alike"
-            )
         if len(results) != len(names):
             raise InputError(f"test {short_repr(test)} has {len(results)} groups, not {len(names)}")
     return names

@@ -5,7 +5,7 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -47,7 +47,7 @@ class Values:
     exact: NDArray[np.object_] | None = None
     grades: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
-    notation: Notation | None = None
+    notation: Notation = field(default_factory=Notation)
 
     def __len__(self) -> int:
         return len(self.floats)
@@ -67,9 +67,8 @@ class Values:
             return self
         distinct, places = np.unique(self.floats, return_inverse=True)
         texts = distinct.astype(str)
-        if self.floats.itemsize > 8:
-            return replace(self, floats=texts.astype(float)[places], exact=_objects(texts)[places])
-        return replace(self, floats=texts.astype(float)[places])
+        exact = _objects(texts)[places] if self.floats.itemsize > 8 else self.exact
+        return replace(self, floats=texts.astype(float)[places], exact=exact)
 
     def put(self, indices: Indices, others: "Values") -> "Values":
         """A copy that has `others` at `indices`."""
@@ -80,7 +79,7 @@ class Values:
         if exact is not None or others.exact is not None:
             exact = np.empty(len(floats), object) if exact is None else exact.copy()
             exact[indices] = others.exact
-        return replace(self, floats=floats, exact=exact, notation=self.notation or others.notation)
+        return replace(self, floats=floats, exact=exact)
 
     @classmethod
     def of(cls, results: Sequence[Value | None]) -> "Values":
@@ -97,8 +96,6 @@ class Values:
     def joined(cls, parts: Sequence["Values"]) -> "Values":
         parts = [part.as_float64() for part in parts]
         floats = np.concatenate([part.floats for part in parts])
-        if all(part.exact is None for part in parts):
-            return replace(parts[0], floats=floats)
         exact = [np.empty(len(p), object) if p.exact is None else p.exact for p in parts]
         return replace(parts[0], floats=floats, exact=np.concatenate(exact))
 

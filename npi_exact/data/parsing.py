@@ -5,32 +5,24 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, pairwise
+from itertools import combinations, compress, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from npi_exact.core.parsing import DECIMAL, as_list
-from npi_exact.data import cells
+from npi_exact.data import cells, readings
+from npi_exact.data.cells import text_of
 from npi_exact.data.names import NameIndex, match_key, tidy
-from npi_exact.data.readings import (
-    DASHES,
-    MAYBE_RESULTS,
-    MISSING,
-    UNITS,
-    Codes,
-    Notation,
-    Value,
-    is_missing,
-    parse_value,
-    plain_symbols,
-)
+from npi_exact.data.readings import MISSING, UNITS, Codes, Notation, Value, plain_symbols
 from npi_exact.errors import InputError, listed, option, unknown
 
 # Labels for all tests, a mapping from tests to theirs, or text such as "dipstick=negative,trace".
 PerTest: TypeAlias = str | float | Iterable[Any] | Mapping[str, Any] | None
 
 _ASSIGNMENT = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
+# 8,9 is two codes, unless a cell is spelt so.
+_ONE_CODE_OR_TWO = re.compile(r"[+-]?\d+,\d+", re.ASCII)
 _Text: TypeAlias = str | cells.ValueLabel
 _BINARY = (
     ("False", "True"),
@@ -73,36 +65,16 @@ _OTHER = {".": ",", ",": "."}
 
 
 class Coding(NamedTuple):
-    """How a test is coded: its `levels`, and codes for results `missing`, `below` or `above`.
+    """How a test is coded: its `levels`, and the `notation` of its other results.
 
-    Each item may be a list with commas. `levels` that are `shared` were given for all tests.
+    A level may be a list with commas. `levels` that are `shared` were given for all tests.
     The results of a frequency table are `counted`, which makes them grades, however they look.
     """
 
     levels: Sequence[str] = ()
-    missing: Sequence[str] = ()
+    notation: Notation = Notation()
     shared: bool = False
     counted: bool = False
-    below: Sequence[str] = ()
-    above: Sequence[str] = ()
-
-    def notation(self) -> Notation:
-        given = {name: Codes(getattr(self, name)) for name in ("missing", "below", "above")}
-        for (name, codes), (other, others) in combinations(given.items(), 2):
-            if both := [code for code in codes.names if code and others.has(code)]:
-                raise InputError(
-                    f"{listed(both)} cannot be in both {option(name)} and {option(other)}"
-                )
-        return Notation(given["missing"], given["below"], given["above"])
-
-    @property
-    def ambiguous_codes(self) -> list[str]:
-        """Items such as 8,9, which are two codes unless a cell is spelt so."""
-        return [
-            item
-            for item in (*self.missing, *self.below, *self.above)
-            if re.fullmatch(r"[+-]?\d+,\d+", item, re.ASCII)
-        ]
 
     def grades(self, known: NameIndex) -> list[str]:
         """The levels. One that holds a comma is known by standing so in the data."""
@@ -119,26 +91,21 @@ class Coding(NamedTuple):
         return grades
 
 
-def codings(
-    tests: Sequence[str],
-    levels: PerTest,
-    missing: PerTest = None,
-    below: PerTest = None,
-    above: PerTest = None,
-) -> list[Coding]:
-    """Each test's scale."""
+def codings(tests: Sequence[str], levels: PerTest, **codes: PerTest) -> list[Coding]:
+    """Each test's scale. The `codes` are those for results `missing`, `below` and `above`."""
     index = NameIndex(tests)
-
-    def codes(given: PerTest, name: str) -> list[list[str]]:
-        shared, by_test = _by_test(given, index, name)
-        return [[*shared, *own] for own in by_test]
-
     all_levels, own_levels = _by_test(levels, index, "levels")
-    by_test = own_levels, codes(missing, "missing"), codes(below, "below"), codes(above, "above")
-    return [
-        Coding(own or all_levels, gaps, shared=not own, below=low, above=high)
-        for own, gaps, low, high in zip(*by_test, strict=True)
-    ]
+    given = {name: _by_test(items, index, name) for name, items in codes.items()}
+
+    def notation(test: int) -> Notation:
+        found = {name: Codes([*shared, *own[test]]) for name, (shared, own) in given.items()}
+        for one, other in combinations(found, 2):
+            if both := [code for code in found[one].names if code and found[other].has(code)]:
+                options = f"{option(one)} and {option(other)}"
+                raise InputError(f"{listed(both)} cannot be in both {options}")
+        return Notation(**found, unit=None)
+
+    return [Coding(own or all_levels, notation(i), not own) for i, own in enumerate(own_levels)]
 
 
 def shared_codes(missing: PerTest) -> Codes:
@@ -166,7 +133,7 @@ def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], li
 def _items(given: object, name: str) -> list[str]:
     if isinstance(given, set | frozenset) and name != "levels":
         given = sorted(given, key=str)
-    return [] if given is None else list(map(cells.text_of, as_list(given, name)))
+    return [] if given is None else list(map(text_of, as_list(given, name)))
 
 
 def split_assignment(item: str, names: NameIndex, kind: str) -> tuple[str, str] | None:
@@ -226,9 +193,8 @@ def _looks_chosen(labels: Sequence[str]) -> bool:
         if rises is False or (_are_numbers(labels) and not all(map(str.isdigit, labels))):
             return False
     # After negative and positive may come strongly positive, but not inconclusive.
-    if _binary_ranks(labels[:2]) and not all(
-        match_key(labels[1]) in match_key(x) for x in labels[2:]
-    ):
+    are_positive = (match_key(labels[1]) in match_key(label) for label in labels[2:])
+    if _binary_ranks(labels[:2]) and not all(are_positive):
         return False
     return not any(map(_NO_RESULT.fullmatch, labels))
 
@@ -242,7 +208,7 @@ class ParsedColumn:
 
     def __init__(self, column: cells.Column, coding: Coding) -> None:
         self.column = column
-        self._notation = coding.notation()
+        self._notation = coding.notation
         self._counted = coding.counted
         self._levels = NameIndex(())
         if coding.levels:
@@ -250,67 +216,56 @@ class ParsedColumn:
             if not coding.shared or self._takes(NameIndex(levels)):
                 self._levels = NameIndex(levels)
         self.has_levels = bool(self._levels.names)
+        ambiguous = list(filter(_ONE_CODE_OR_TWO.fullmatch, self._notation.codes))
         if self.has_levels:
             self._numbers = cells.Values(np.full(len(column.rows), np.nan))
         else:
-            doubtful = [float(code.replace(",", ".")) for code in coding.ambiguous_codes]
+            doubtful = [float(code.replace(",", ".")) for code in ambiguous]
             self._numbers = column.cells.numbers([*self._notation.numbers, *doubtful])
         self._indices = np.flatnonzero(np.isnan(self._numbers.floats))
         self.has_numbers = len(self._indices) < len(column.rows)
         self.remainder = column.take(self._indices).factorized()
         self._cells = self.remainder.labels.distinct
-        if ambiguous := coding.ambiguous_codes:
+        if ambiguous:
             remedy = f"write it with a point, or give each code its own {option('missing')}"
             problem = f"may be one code or two: {remedy}"
-            self.remainder.refuse(lambda cell: cells.text_of(cell).strip() in ambiguous, problem)
-        self._missing = list(map(self._is_missing, self._cells))
-        self.unparsed = [
-            c for c, is_gap in zip(self._cells, self._missing, strict=True) if not is_gap
-        ]
+            self.remainder.refuse(lambda cell: text_of(cell).strip() in ambiguous, problem)
+        self._missing = np.fromiter(map(self._is_missing, self._cells), bool)
+        self.unparsed = list(compress(self._cells, ~self._missing))
+        self._words = {id(cell): word for cell in self.unparsed if (word := self._word(cell))}
         self.grades, self._ranks = self._find_grades()
         if self.grades:
-            self.unparsed = []
-        self._words = {
-            id(cell): word
-            for cell in self.unparsed
-            if (
-                coding.below
-                or coding.above
-                or (isinstance(cell, _Text) and not str(cell)[-1:].isdigit())
-            )
-            and (word := self._notation.word(*cells.spellings_of(cell)))
-        }
+            self.unparsed, self._words = [], {}
         self.measured = [cell for cell in self.unparsed if id(cell) not in self._words]
         self.texts = [str(cell) for cell in self.measured if isinstance(cell, _Text)]
         self._notation = self._notation._replace(unit=self._find_unit())
 
     def values(self, parse: Callable[[object], Value | None]) -> cells.Values:
         """The results, with `parse` for what is `unparsed`. Its errors say what is wrong."""
+        values = replace(self._numbers, grades=tuple(self.grades), notation=self._notation)
         if not self._cells:
-            return replace(self._numbers, notation=self._notation)
+            return values
         read = iter(self._ranks if self.grades else self._parsed(parse))
         distinct = cells.Values.of([None if is_gap else next(read) for is_gap in self._missing])
-        values = self._numbers.put(self._indices, distinct.take(self.remainder.labels.codes))
-        missing_cells = [self._cells[i] for i in np.flatnonzero(np.isnan(distinct.floats)).tolist()]
+        values = values.put(self._indices, distinct.take(self.remainder.labels.codes))
+        missing_cells = list(compress(self._cells, np.isnan(distinct.floats)))
         self._check_ambiguous_missing(missing_cells, values)
         spellings = dict.fromkeys(cells.label_of(cell) for cell in missing_cells)
-        return replace(
-            values, grades=tuple(self.grades), missing=tuple(spellings), notation=self._notation
-        )
+        return replace(values, missing=tuple(spellings))
 
     def _takes(self, levels: NameIndex) -> bool:
         """Levels for all tests pass over one that has none of them, or two results of its own."""
-        results = [
-            cell for cell in self.column.labels.distinct if not self._is_declared_missing(cell)
-        ]
-        known = [
-            bool(levels.find(*cells.spellings_of(cell))) for cell in self.column.labels.distinct
-        ]
-        words = [
-            word for cell in results if (word := match_key(cells.text_of(cell))) not in MISSING
-        ]
+        distinct = self.column.labels.distinct
+        results = (cell for cell in distinct if not self._is_declared_missing(cell))
+        words = [word for word in map(match_key, map(text_of, results)) if word not in MISSING]
         is_binary = _binary_ranks(words) and not all(map(levels.find, words))
-        return any(known) and not is_binary
+        return not is_binary and any(levels.find(*cells.spellings_of(cell)) for cell in distinct)
+
+    def _word(self, cell: object) -> readings.Reading | None:
+        may_be_word = isinstance(cell, _Text) and not str(cell)[-1:].isdigit()
+        if may_be_word or self._notation.below.names or self._notation.above.names:
+            return self._notation.word(*cells.spellings_of(cell))
+        return None
 
     def _is_declared_missing(self, cell: object) -> bool:
         """Whether the user or the file has declared the cell to be missing."""
@@ -322,12 +277,14 @@ class ParsedColumn:
             return False  # As most are.
         if self.has_levels and self._levels.find(*cells.spellings_of(cell)):
             return False
-        if self._notation.word(*cells.spellings_of(cell)):
+        if self._word(cell):
             return False
-        if self._is_declared_missing(cell) or is_missing(cell):
+        if self._is_declared_missing(cell) or readings.is_missing(cell):
             return True
         word = tidy(str(cell)).casefold() if isinstance(cell, _Text) else None
-        return word in MISSING and not (word in MAYBE_RESULTS and self.remainder.labels.order)
+        return word in MISSING and not (
+            word in readings.MAYBE_RESULTS and self.remainder.labels.order
+        )
 
     def _find_grades(self) -> tuple[Sequence[str], Sequence[float]]:
         """The grades, if the test has any, and the rank of each cell that is not missing."""
@@ -346,7 +303,7 @@ class ParsedColumn:
             if is_text == {False} or _looks_chosen(labels):
                 return self._ranked(NameIndex(labels))
         # A code is not a rank: 1 for yes with 2 for no is common.
-        elif binary := _binary_ranks(list(map(cells.text_of, self.unparsed))):
+        elif binary := _binary_ranks(list(map(text_of, self.unparsed))):
             return binary[0], list(map(float, binary[1]))
         elif order and not _are_numbers(labels) and _rises(labels):
             return self._ranked(NameIndex(labels))
@@ -366,16 +323,7 @@ class ParsedColumn:
         texts = list(map(plain_symbols, self.texts))
         for (unit, pattern), mark in zip(UNITS.items(), ":%", strict=True):
             if any(mark in text and pattern.fullmatch(text) for text in texts):
-                bare = np.ones(len(self.column.rows), bool)
-                wrong = {
-                    id(c)
-                    for c in self.measured
-                    if not pattern.fullmatch(plain_symbols(cells.text_of(c)))
-                }
-                bare[self._indices] = self.remainder.labels.where(lambda c: id(c) in wrong)  # noqa: B023
-                if bare.any():
-                    problem = f"stands among {unit}: write all results alike; or {REMEDY}"
-                    raise self.column.error(int(bare.argmax()), problem)
+                self._check_unit(unit)
                 return unit
         slashed = {text for text in texts if "/" in text}
         if len(slashed) > 1 and all(map(UNITS["titres"].fullmatch, slashed)):
@@ -383,8 +331,17 @@ class ParsedColumn:
                 "may be a titre or a fraction, whose orders are opposite: write titres as 1:40, or"
                 f" list the results from the lowest in {option('levels')}"
             )
-            self.remainder.refuse(lambda c: plain_symbols(cells.text_of(c)) in slashed, problem)
+            self.remainder.refuse(lambda c: plain_symbols(text_of(c)) in slashed, problem)
         return None
+
+    def _check_unit(self, unit: str) -> None:
+        has_unit = UNITS[unit].fullmatch
+        wrong = {id(cell) for cell in self.measured if not has_unit(plain_symbols(text_of(cell)))}
+        bare = np.ones(len(self.column.rows), bool)
+        bare[self._indices] = self.remainder.labels.where(lambda cell: id(cell) in wrong)
+        if bare.any():
+            problem = f"stands among {unit}: write all results alike; or {REMEDY}"
+            raise self.column.error(int(bare.argmax()), problem)
 
     def _ranked(self, levels: NameIndex) -> tuple[Sequence[str], Sequence[float]]:
         found = {id(cell): levels.find(*cells.spellings_of(cell)) for cell in self.unparsed}
@@ -398,7 +355,7 @@ class ParsedColumn:
     def _parsed(self, parse: Callable[[object], Value | None]) -> list[Value | None]:
         if self.remainder.labels.order and len(self.texts) < len(self.measured):
             problem = f"is a label among codes that have none: list all in {option('levels')}"
-            self.remainder.refuse(lambda c: _is_renumbered(c) and not self._is_missing(c), problem)
+            self.remainder.refuse(self._is_renumbered, problem)
         results: list[Value | None] = []
         without_unit = self._notation.without_unit
         for cell in self.unparsed:
@@ -409,26 +366,28 @@ class ParsedColumn:
             except InputError as error:
                 problem = error.advice.template
                 self.remainder.refuse(lambda other, cell=cell: other is cell, problem)  # type: ignore[misc]
-        if (
-            codes := self._notation.missing.numbers
-        ):  # 9,999.00 shows as a code only once it is parsed.
+        # 9,999.00 shows as a code only once it is parsed.
+        if codes := self._notation.missing.numbers:
             return [None if isinstance(x, float) and x in codes else x for x in results]
         return results
 
+    def _is_renumbered(self, cell: object) -> bool:
+        if not isinstance(cell, cells.ValueLabel) or self._is_missing(cell):
+            return False
+        return bool(DECIMAL.fullmatch(cell.label.strip())) and match_key(cell.label) != cell.code
+
     def _check_ambiguous_missing(self, missing_cells: list[object], values: cells.Values) -> None:
         """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
-        words = {
-            id(cell): match_key(cells.text_of(cell))
-            for cell in missing_cells
-            if not self._is_declared_missing(cell)
-        }
-        doubtful = MAYBE_RESULTS & set(words.values())
-        if doubtful & DASHES and not (self.grades or self._counted or _looks_graded(values)):
-            doubtful -= DASHES
+        undeclared = (cell for cell in missing_cells if not self._is_declared_missing(cell))
+        words = {id(cell): match_key(text_of(cell)) for cell in undeclared}
+        doubtful = readings.MAYBE_RESULTS & set(words.values())
+        if doubtful & readings.DASHES and not (
+            self.grades or self._counted or _looks_graded(values)
+        ):
+            doubtful -= readings.DASHES
         if not self.has_levels:
-            doubtful |= _MAYBE_GRADES & {
-                match_key(cells.text_of(cell)) for cell in self.remainder.labels.order
-            }
+            declared = map(text_of, self.remainder.labels.order)
+            doubtful |= _MAYBE_GRADES.intersection(map(match_key, declared))
         if doubtful:
             self.remainder.refuse(lambda cell: words.get(id(cell)) in doubtful, _AMBIGUOUS_MISSING)
 
@@ -442,12 +401,6 @@ class ParsedColumn:
         if has_words and not self._words:
             notes.append(f"No result of {test} is one of the words for results below or above all.")
         return notes
-
-
-def _is_renumbered(cell: object) -> bool:
-    if not isinstance(cell, cells.ValueLabel) or not DECIMAL.fullmatch(cell.label.strip()):
-        return False
-    return match_key(cell.label) != cell.code
 
 
 def _looks_graded(values: cells.Values) -> bool:
@@ -466,9 +419,8 @@ def classify_cells(
     sharing = [test for test, s in zip(parsed, codings, strict=True) if s.levels and s.shared]
     if sharing and not any(test.has_levels for test in sharing):
         # Given them as its own, the first such test refuses them and names its cell.
-        return list(
-            map(ParsedColumn, columns, (coding._replace(shared=False) for coding in codings))
-        )
+        own = [coding._replace(shared=False) for coding in codings]
+        return list(map(ParsedColumn, columns, own))
     return parsed
 
 
@@ -491,11 +443,9 @@ class _DecimalMarks:
 
     def __init__(self, column: ParsedColumn, separator: str | None, decimal: str | None) -> None:
         self.column = column
-        self.has_stored_numbers = column.has_numbers and isinstance(
-            column.column.cells, cells.Array
-        )
-        texts = column.texts
-        marked = {mark: [text for text in texts if mark in text] for mark in _MARKS}
+        is_stored = isinstance(column.column.cells, cells.Array)
+        self.has_stored_numbers = column.has_numbers and is_stored
+        marked = {mark: [text for text in column.texts if mark in text] for mark in _MARKS}
         self.thousands = _thousands_mark(marked, separator, decimal)
         if self.thousands:
             grouped = _GROUPED[self.thousands].fullmatch
@@ -526,9 +476,8 @@ class _DecimalMarks:
 
     def _refuse(self, mark: str, problem: str) -> None:
         wrong = set(self.marked[mark])
-        self.column.remainder.refuse(
-            lambda cell: isinstance(cell, _Text) and str(cell) in wrong, problem
-        )
+        remainder = self.column.remainder
+        remainder.refuse(lambda cell: isinstance(cell, _Text) and str(cell) in wrong, problem)
 
 
 def _thousands_mark(
@@ -547,7 +496,7 @@ def _thousands_mark(
 def _parse_cell(cell: object, thousands: str | None) -> Value | None:
     if type(cell) is Fraction:
         return cell
-    text = plain_symbols(cells.text_of(cell)).replace("\N{MINUS SIGN}", "-")
+    text = plain_symbols(text_of(cell)).replace("\N{MINUS SIGN}", "-")
     if thousands and isinstance(cell, str) and _GROUPED[thousands].fullmatch(text):
         text = text.replace(thousands, "")
     text = text.replace(",", ".")
@@ -563,6 +512,6 @@ def _parse_cell(cell: object, thousands: str | None) -> Value | None:
     elif not (text[:1] in "<>" and DECIMAL.fullmatch(text[1:].removeprefix("=").lstrip())):
         raise InputError(f"is not a number, a limit such as <0.2, or a missing value; {REMEDY}")
     try:
-        return parse_value(text, "it")
+        return readings.parse_value(text, "it")
     except InputError as error:
         raise InputError(f"is out of range: {str(error).partition(':')[0]}") from None

@@ -31,7 +31,7 @@ class _StudyRows:
 
     def __init__(self, table: tables.RawTable, request: ReadOptions) -> None:
         self._table, self._request = table, request
-        self._missing_codes = shared_codes(request.missing)
+        self._missing_codes = shared_codes(request.codes["missing"])
         self._notes: list[str] = []
         self._record: dict[str, Any] = {}
         if columns := request.groups_as_columns(table):  # Stacked, they have no place on the sheet.
@@ -69,23 +69,21 @@ class _StudyRows:
             row_groups = np.where(self._counts > 0, row_groups, rows.LEFT_OUT)
         # Whether the same place in two tests is the same person.
         same_rows = people is not None or not rows_of
-        tests = {}
-        shared = rows.indices_by_code(row_groups, len(self._groups))
+        names, tests = self._groups, {}
+        shared = rows.indices_by_code(row_groups, len(names))
         for test, test_values in values.items():
             used = slice(None) if same_rows else rows_of[test]
-            members = (
-                shared if same_rows else rows.indices_by_code(row_groups[used], len(self._groups))
-            )
+            members = shared if same_rows else rows.indices_by_code(row_groups[used], len(names))
             results = Results(test_values, None if self._counts is None else self._counts[used])
             tests[test] = list(map(results.take, members))
 
-        names, known = group_names(self._groups, tests), NameIndex(tests)
+        groups, known = group_names(names, tests), NameIndex(tests)
         typed = expand_names(request.decreasing, known, "test") if request.decreasing else []
         decreasing_tests = {known.names[i] for name in typed for i in known.find(name)}
         paired = same_rows and not request.unpaired
         if self._ids:
             self._check_ids(values, rows_of, paired)
-        study = assemble(names, tests, decreasing_tests, paired=paired, same_rows=same_rows)
+        study = assemble(groups, tests, decreasing_tests, paired=paired, same_rows=same_rows)
         if request.unpaired:
             self._record["unpaired"] = True
         return self._with_notes(study, row_groups, people)
@@ -99,9 +97,8 @@ class _StudyRows:
         samples: list[Indices] = []
         for test, has_result in zip(values, present, strict=False):
             used = rows_of[test][has_result] if rows_of else np.flatnonzero(has_result)
-            samples += map(
-                used.take, rows.indices_by_code(self._row_groups[used], len(self._groups))
-            )
+            members = rows.indices_by_code(self._row_groups[used], len(self._groups))
+            samples += map(used.take, members)
         row_checks.check_repeated_ids(self._ids, samples, self._missing_codes)
 
     def _grouping(self, columns: SelectedColumns) -> tuple[list[str], Indices]:
@@ -146,9 +143,7 @@ class _StudyRows:
         columns: list[Column] = list(self._tests.values())
         if counted := self._counts is not None:  # In a frequency table, a grade is a label.
             columns = list(map(self._table.fill_merged_cells, columns))
-        given = codings(
-            list(self._tests), request.levels, request.missing, request.below, request.above
-        )
+        given = codings(list(self._tests), request.levels, **request.codes)
         classified = classify_cells(columns, [coding._replace(counted=counted) for coding in given])
         parsed = parse_columns(classified, self._table.separator, request.decimal)
         values = {}
@@ -280,10 +275,7 @@ def read(
     roles = {"group": group, "person": person, "test": test_column, "value": value_column}
     roles["count"] = count_column
     named = {role: str(name) for role, name in roles.items() if name is not None}
-    # A column may be called none too. It is meant where a person's column is needed.
-    needs_person = average or ("test" in named and not unpaired and "count" not in named)
     declined = {role for role in ("person", "count") if match_key(named.get(role, "")) == "none"}
-    declined -= {"person"} if needs_person else set()
     named = {role: name for role, name in named.items() if role not in declined}
     _check_roles(named, average, unpaired)
     if decimal is not None:
@@ -297,9 +289,7 @@ def read(
         decreasing=name_list(decreasing),
         leave_out=name_list(leave_out),
         levels=levels,
-        missing=missing,
-        below=below,
-        above=above,
+        codes={"missing": missing, "below": below, "above": above},
         decimal=decimal,
         average=average,
         unpaired=unpaired,
@@ -308,9 +298,7 @@ def read(
     table, origin = sources.open_table(source, request.header_rule, sheet=sheet, encoding=encoding)
     weight = match_key(table.weight or "none")
     if "count" in declined and weight == "none" and table.index.find("none"):
-        named["count"] = str(count_column)
-        request = replace(request, roles=named)
-        _check_roles(named, average, unpaired)
+        raise InputError(f"{option('count_column', 'none')} means no counts: rename that column")
     if table.weight and count_column is None:
         raise InputError(
             f"the file weights its rows by {short_repr(table.weight)}. If that is how many people a"

@@ -162,6 +162,10 @@ class Notation(NamedTuple):
     unit: str | None = None
 
     @property
+    def codes(self) -> list[str]:
+        return [*self.missing.names, *self.below.names, *self.above.names]
+
+    @property
     def numbers(self) -> list[float]:
         """The numbers that are codes."""
         return [*self.missing.numbers, *self.below.numbers, *self.above.numbers]

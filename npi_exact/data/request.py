@@ -9,20 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from npi_exact.core.parsing import DECIMAL, as_list
+from npi_exact.data import names
 from npi_exact.data.cells import Column, Uncalculated, holds_numbers
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
-from npi_exact.data.names import (
-    NameIndex,
-    expand_names,
-    identifies_people,
-    is_pattern,
-    match_key,
-    split_all,
-)
+from npi_exact.data.names import NameIndex, expand_names, match_key, split_all
 from npi_exact.data.parsing import PerTest, split_assignment
 from npi_exact.data.row_checks import check_summary_rows
 from npi_exact.data.rows import NO_GROUP, parse_order, stack
-from npi_exact.errors import InputError, listed, option, short_repr, unknown
+from npi_exact.errors import InputError, listed, option, short_repr
 
 # How many unused columns are searched for the label of a summary row.
 _LABEL_COLUMNS = 4
@@ -45,7 +39,10 @@ class SelectedColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`roles` maps group, person, count, and in long form test and value, to their columns."""
+    """`roles` maps group, person, count, and in long form test and value, to their columns.
+
+    `codes` has the options `missing`, `below` and `above`.
+    """
 
     roles: Mapping[str, str]
     tests: list[Any]
@@ -55,9 +52,7 @@ class ReadOptions:
     decreasing: list[str]
     leave_out: list[str]
     levels: PerTest
-    missing: PerTest
-    below: PerTest
-    above: PerTest
+    codes: Mapping[str, PerTest]
     decimal: str | None
     average: bool
     unpaired: bool
@@ -87,11 +82,11 @@ class ReadOptions:
             return FULL_MATCH if not all(map(_is_number, self._named_in_order(header))) else 0
         if len(header) < len(self.roles):
             return 0
-        names = NameIndex(header)
-        if not all(map(names.find, self.roles.values())):
+        known = NameIndex(header)
+        if not all(map(known.find, self.roles.values())):
             return 0
         with suppress(InputError):
-            if self.is_long or expand_names(self.tests, names, "column", self.roles.values()):
+            if self.is_long or expand_names(self.tests, known, "column", self.roles.values()):
                 return FULL_MATCH
         return 1
 
@@ -108,7 +103,7 @@ class ReadOptions:
         if not named or not (is_header or self.roles) or _earlier_header(table):
             return None
         with suppress(InputError):
-            split_all(self.tests or [""], table.index, "column", also=is_pattern)
+            split_all(self.tests or [""], table.index, "column", also=names.is_pattern)
             return None  # The tests are columns, so the groups are not.
         given = [role if role == "person" else f"{role}_column" for role in self.roles]
         for name in given + [name for name in ("where", "leave_out") if getattr(self, name)]:
@@ -137,7 +132,7 @@ class ReadOptions:
         spare = _spare_columns(table, places)
         is_settled = self.rows_are_people or self.roles.keys() & {"person", "count"}
         named = [] if is_settled else enumerate(table.header)
-        ids = [i for i, name in named if i not in places and identifies_people(name)]
+        ids = [i for i, name in named if i not in places and names.identifies_people(name)]
         indices = list(dict.fromkeys([*places, *map(table.find, taken), *spare, *ids]))
         read = dict(zip(indices, table.columns(indices), strict=True))
 
@@ -163,11 +158,8 @@ class ReadOptions:
         group = self.roles.get("group")
         has_group = group is not None and table.index.find(group) and not _is_number(group)
         may_lack_header = table.header_row and not self.no_header and not has_group
-        if (
-            may_lack_header
-            and _look_like_results(table.names)
-            and self._header_score(table.header) != FULL_MATCH
-        ):
+        is_full_match = self._header_score(table.header) == FULL_MATCH
+        if may_lack_header and not is_full_match and _look_like_results(table.names):
             raise table.lacks_header()
         if group is None:
             offer = f"the file offers {listed(_earlier_header(table) or table.names)}"
@@ -176,8 +168,7 @@ class ReadOptions:
                 f" own column, name those columns in {option('order')} alone"
             )
         for name in self.roles.values():
-            if not table.index.find(name):
-                raise unknown("column", name, table.names)
+            table.find(name)  # It refuses a name that is no column's.
 
     def _conditions(self, table: RawTable) -> list[tuple[str, list[Any]]]:
         if isinstance(self.where, Mapping):

@@ -92,11 +92,8 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
     places = [table.find(column.name) for column in (groups, *results)]
     for number, cells in table.titles:
         label, *values = (cells[i] if i < len(cells) else "" for i in places)
-        if (
-            names.match_key(label)
-            and labels.find(label)
-            and any(DECIMAL.match(v.strip()) for v in values)
-        ):
+        has_group = names.match_key(label) and labels.find(label)
+        if has_group and any(DECIMAL.match(value.strip()) for value in values):
             raise InputError(
                 f"row {number}, column {short_repr(groups.name)}: {short_repr(label)} has"
                 f" results, but stands above the header in row {table.header_row}"
@@ -118,9 +115,8 @@ def check_repeated_ids(
                 continue
             suspects = ids.take(sample[np.isin(keys[sample], shared)]).factorized()
             codes = id_codes(suspects.labels)
-            is_repeat = (codes >= 0) & ~suspects.labels.where(
-                lambda c: bool(missing.find(text_of(c)))
-            )
+            is_missing = suspects.labels.where(lambda cell: bool(missing.find(text_of(cell))))
+            is_repeat = (codes >= 0) & ~is_missing
             is_repeat[np.unique(codes, return_index=True)[1]] = False
             if is_repeat.any():
                 second = int(is_repeat.argmax())

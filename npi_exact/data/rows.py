@@ -3,34 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from npi_exact.core import integers, parsing
-from npi_exact.data import series
+from npi_exact.data import cells, series
 from npi_exact.data.assembling import MOST_PEOPLE
-from npi_exact.data.cells import (
-    Array,
-    Column,
-    Factorized,
-    Indices,
-    Mask,
-    UserMissing,
-    Values,
-    holds_numbers,
-    label_of,
-    spellings_of,
-    text_of,
-)
-from npi_exact.data.names import (
-    NameIndex,
-    expand_names,
-    match_key,
-    split,
-    split_all,
-)
+from npi_exact.data.cells import Array, Column, Factorized, Indices, Mask, Values, label_of, text_of
+from npi_exact.data.names import NameIndex, expand_names, match_key, split, split_all
 from npi_exact.data.parsing import AMBIGUOUS_MARK, THOUSANDS, Coding, ParsedColumn, parse_columns
 from npi_exact.data.readings import MAYBE_RESULTS, MISSING, Reading
 from npi_exact.data.study import Counts
@@ -52,22 +34,24 @@ def assign_groups(
 
     `missing` has the user's codes for no value. Rows that are not `chosen` need no group.
     """
-    cells = column.labels
-    texts = [label_of(cell) for cell in cells.distinct]
+    labels = column.labels
+    texts = [label_of(cell) for cell in labels.distinct]
     if not any(texts):
         raise InputError(f"column {short_repr(column.name)} is empty")
     if order is None:
-        labels = dict.fromkeys(text for text in texts if match_key(text) not in _MISSING_LABELS)
+        found = dict.fromkeys(text for text in texts if match_key(text) not in _MISSING_LABELS)
         raise InputError(
             f"give the groups in order with {option('order')}; column"
-            f" {short_repr(column.name)} has {listed(labels)}"
+            f" {short_repr(column.name)} has {listed(found)}"
         )
     known = column.labels.spellings()
     groups = parse_order(order, known)
     named = [(label, i) for i, group in enumerate(groups) for label in group]
     if leave_out:
         ordered = NameIndex(label for label, _ in named)
-        taken = [s for own in map(spellings_of, cells.distinct) if ordered.find(*own) for s in own]
+        taken = [
+            s for own in map(cells.spellings_of, labels.distinct) if ordered.find(*own) for s in own
+        ]
         others = expand_names(leave_out, known, "label", taken, numeric=lambda _: [])
         named += [(label, LEFT_OUT) for label in dict.fromkeys(others)]
     typed = NameIndex(label for label, _ in named)
@@ -76,17 +60,17 @@ def assign_groups(
             raise InputError(f"the label {short_repr(label)} is given twice")
 
     def group_of(cell: object) -> int:
-        spellings = spellings_of(cell)
-        if found := {named[i][1] for i in typed.find(*spellings)}:
-            return found.pop() if len(found) == 1 else _UNKNOWN
-        is_declared = isinstance(cell, UserMissing) or missing.find(*spellings)
+        spellings = cells.spellings_of(cell)
+        if places := {named[i][1] for i in typed.find(*spellings)}:
+            return places.pop() if len(places) == 1 else _UNKNOWN
+        is_declared = isinstance(cell, cells.UserMissing) or missing.find(*spellings)
         return NO_GROUP if is_declared or match_key(spellings[0]) in _MISSING_LABELS else _UNKNOWN
 
-    row_groups = cells.per_row(map(group_of, cells.distinct), np.int32)
+    row_groups = labels.per_row(map(group_of, labels.distinct), np.int32)
     if chosen is not None:
         row_groups[~chosen] = NOT_CHOSEN
     if row_groups.min() == _UNKNOWN:
-        unlisted = dict.fromkeys(cells.codes[row_groups == _UNKNOWN].tolist())
+        unlisted = dict.fromkeys(labels.codes[row_groups == _UNKNOWN].tolist())
         _, *others = dict.fromkeys(texts[code] for code in unlisted)
         problem = f"is not in the order: add it, correct it, or name it in {option('leave_out')}"
         if others:
@@ -113,26 +97,12 @@ def parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
     return groups
 
 
-@dataclass(frozen=True, eq=False)
-class _StackedColumn(Column):
-    """Columns one under another. An error points to the cell in the one of `parts` that has it."""
-
-    parts: Sequence[Column]
-
-    def place(self, row: int) -> str:
-        first, *rest = self.parts
-        if row < len(first.rows):
-            return first.place(int(first.rows[row]))
-        return replace(self, parts=rest).place(row - len(first.rows))
-
-
 def stack(columns: Sequence[Column], test: str) -> tuple[Column, Column]:
     """From a column for each group, a column of group labels and one of results."""
     parts = list(map(_without_padding, columns))
     owners = np.repeat(np.arange(len(parts)), [len(part.rows) for part in parts])
-    rows, cells = np.arange(len(owners)), series.joined([part.cells for part in parts])
     labels = Factorized(owners, [part.name for part in parts])
-    return Column("", rows, labels), _StackedColumn(test, rows, cells, parts)
+    return Column("", np.arange(len(owners)), labels), series.StackedColumn.of(test, parts)
 
 
 def _without_padding(column: Column) -> Column:
@@ -168,9 +138,8 @@ def identify_people(ids: Column, row_groups: Indices) -> People:
 
 def _id_numbers(ids: Column) -> Any:
     """A number for each row, which is the same for all spellings of an ID."""
-    cells = ids.cells
-    if isinstance(cells, Array) and cells.array.dtype.kind in "iu":
-        return cells.array
+    if isinstance(ids.cells, Array) and ids.cells.array.dtype.kind in "iu":
+        return ids.cells.array
     row_persons = id_codes(ids.labels)
     if len(row_persons) and row_persons.min() < 0:
         raise ids.error(int(row_persons.argmin()), "names no person")
@@ -180,13 +149,12 @@ def _id_numbers(ids: Column) -> Any:
 def id_codes(labels: Factorized) -> Indices:
     """Each row's ID as a number from 0, or -1 if it has none."""
     number: dict[str, int] = {}
-    keys = (
-        "" if isinstance(cell, UserMissing) else match_key(text_of(cell))
-        for cell in labels.distinct
-    )
-    return labels.per_row(
-        (-1 if key in MISSING else number.setdefault(key, len(number)) for key in keys), np.intp
-    )
+
+    def code(cell: object) -> int:
+        key = "" if isinstance(cell, cells.UserMissing) else match_key(text_of(cell))
+        return -1 if key in MISSING else number.setdefault(key, len(number))
+
+    return labels.per_row(map(code, labels.distinct), np.intp)
 
 
 def by_person(
@@ -206,9 +174,9 @@ def by_person(
         spans = zip(starts[repeated].tolist(), stops[repeated].tolist(), strict=True)
         means = [_mean(column, values, samples[start:stop].tolist()) for start, stop in spans]
         results = results.put(repeated, Values.of(means))
-    nobody = Values(np.full(count, np.nan, values.floats.dtype), grades=values.grades)
-    lacking = values.missing or ("",)
-    return replace(nobody.put(persons[samples[starts]], results), missing=lacking)
+    gaps = np.full(count, np.nan, values.floats.dtype)
+    nobody = replace(values, floats=gaps, exact=None, missing=values.missing or ("",))
+    return nobody.put(persons[samples[starts]], results)
 
 
 def _mean(column: Column, values: Values, samples: list[int]) -> Any:
@@ -232,7 +200,7 @@ def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mas
     def is_asked(cell: object) -> bool:
         if _GENOTYPE.fullmatch(label_of(cell)):
             return text_of(cell) in as_spelt
-        return bool(labels.find(*spellings_of(cell)))
+        return bool(labels.find(*cells.spellings_of(cell)))
 
     return labels.names, column.labels.where(is_asked)
 
@@ -241,19 +209,19 @@ def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indic
     """In long form, each chosen test's rows."""
     column = column.factorized()
     column.refuse(lambda cell: not label_of(cell), "names no test")
-    cells = column.labels
+    labels = column.labels
 
     def rows_of(names: list[str]) -> list[Indices]:
         tests = NameIndex(names)
         column.refuse(lambda cell: len(tests.find(text_of(cell))) > 1, "may be either of two tests")
-        places = (min(tests.find(text_of(cell)), default=-1) for cell in cells.distinct)
-        return indices_by_code(cells.per_row(places, np.intp), len(names))
+        places = (min(tests.find(text_of(cell)), default=-1) for cell in labels.distinct)
+        return indices_by_code(labels.per_row(places, np.intp), len(names))
 
     def numeric(names: list[str]) -> list[str]:
         pairs = zip(names, rows_of(names), strict=True)
-        return [name for name, rows in pairs if holds_numbers(values.take(rows))]
+        return [name for name, rows in pairs if cells.holds_numbers(values.take(rows))]
 
-    known = NameIndex(dict.fromkeys(label_of(cell) for cell in cells.distinct))
+    known = NameIndex(dict.fromkeys(label_of(cell) for cell in labels.distinct))
     names = expand_names(typed, known, "test", numeric=numeric)
     if len(set(names)) < len(names):
         raise InputError(f"a test is given twice in {listed(names)}")

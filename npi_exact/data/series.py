@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Collection, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
-from npi_exact.data.cells import Array, Cells, Factorized
+from npi_exact.data.cells import Array, Cells, Column, Factorized
 from npi_exact.data.readings import R_INTEGER_NA
 
 _PLAIN = {float, int, np.float64, type(None)}
@@ -29,7 +30,26 @@ def cells_of(results: Any) -> Cells:
     return _from_python(results)
 
 
-def joined(parts: Sequence[Cells]) -> Cells:
+@dataclass(frozen=True, eq=False)
+class StackedColumn(Column):
+    """Columns one under another. An error points to the cell in the one of `parts` that has it."""
+
+    parts: Sequence[Column]
+
+    @classmethod
+    def of(cls, name: str, parts: Sequence[Column]) -> Self:
+        cells = _joined([part.cells for part in parts])
+        return cls(name, np.arange(len(cells)), cells, parts)
+
+    def place(self, row: int) -> str:
+        for part in self.parts:
+            if row < len(part.rows):
+                break
+            row -= len(part.rows)
+        return part.place(int(part.rows[row]))
+
+
+def _joined(parts: Sequence[Cells]) -> Cells:
     """The cells of several groups, one after another."""
     arrays = [part.array for part in parts if isinstance(part, Array)]
     if len(arrays) == len(parts) and len({array.dtype for array in arrays}) == 1:
@@ -38,11 +58,10 @@ def joined(parts: Sequence[Cells]) -> Cells:
         return Array(np.concatenate([_objects(array) for array in arrays]))
     factorized = [part.factorized() for part in parts]
     starts = np.cumsum([0, *(len(part.distinct) for part in factorized[:-1])])
-    codes = np.concatenate(
-        [part.codes + start for part, start in zip(factorized, starts, strict=True)]
-    )
+    codes = [part.codes + start for part, start in zip(factorized, starts, strict=True)]
+    distinct = [cell for part in factorized for cell in part.distinct]
     order = next((part.order for part in factorized if part.order), ())
-    return Factorized(codes, [cell for part in factorized for cell in part.distinct], order)
+    return Factorized(np.concatenate(codes), distinct, order)
 
 
 def categories(codes: Any, labels: Sequence[object], ordered: bool) -> Factorized:
@@ -125,9 +144,8 @@ def _from_polars(series: Any) -> Cells:
     if kind.is_float():
         return Array(series.to_numpy())
     if (kind.is_integer() and "128" not in str(kind)) or kind == polars.Boolean:
-        return _with_missing(
-            series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy()
-        )
+        filled = series.fill_null(strategy="zero")
+        return _with_missing(filled.to_numpy(), series.is_null().to_numpy())
     return Array.of(series.to_list())
 
 

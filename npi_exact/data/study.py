@@ -14,17 +14,9 @@ from numpy.typing import NDArray
 
 from npi_exact.core.integers import fast_fraction, plain
 from npi_exact.core.parsing import shortest_decimal
+from npi_exact.data import readings
 from npi_exact.data.names import NameIndex, match_key
-from npi_exact.data.readings import (
-    MAYBE_RESULTS,
-    MISSING,
-    R_INTEGER_NA,
-    Notation,
-    Reading,
-    is_missing,
-    parse_threshold,
-    parse_value,
-)
+from npi_exact.data.readings import MAYBE_RESULTS, MISSING, R_INTEGER_NA, Notation, Reading
 from npi_exact.errors import InputError, listed, one_of, short_repr
 from npi_exact.frozen import freeze
 
@@ -145,7 +137,7 @@ class Marker:
     def parse_point(self, value: object, name: str) -> Reading:
         """A point of the scale as a user gives it: a number or, for grades, a label."""
         if not self.grades:
-            return parse_threshold(self.notation.without_unit(value), name)
+            return readings.parse_threshold(self.notation.without_unit(value), name)
         labels = {str(grade): grade for grade in self.grades}
         labels = labels | {end: Reading(float(end)) for end in ("-inf", "inf") if end not in labels}
         text, names = str(value).strip(), list(labels)
@@ -156,7 +148,8 @@ class Marker:
 
     def parse_result(self, value: object) -> Reading | None:
         """A new result, read as the study's own were, or None if it is missing."""
-        if is_missing(value) or (isinstance(value, int | np.integer) and value == R_INTEGER_NA):
+        is_r_na = isinstance(value, int | np.integer) and value == R_INTEGER_NA
+        if is_r_na or readings.is_missing(value):
             return None
         text = str(value) if isinstance(value, str | int | float | np.number | Decimal) else None
         if text is not None and not NameIndex(map(str, self.grades)).find(text):
@@ -166,14 +159,10 @@ class Marker:
                 return None
         if self.grades:
             return self.parse_point(value, "a result")
-        parsed = parse_value(self.notation.without_unit(value), "a result")
-        return (
-            None
-            if parsed is None
-            else parsed
-            if isinstance(parsed, Reading)
-            else parse_threshold(parsed, "a result")
-        )
+        parsed = readings.parse_value(self.notation.without_unit(value), "a result")
+        if parsed is None or isinstance(parsed, Reading):
+            return parsed
+        return readings.parse_threshold(parsed, "a result")
 
     def count_up_to(self, group: int, reading: Reading) -> int:
         """How many of a group lie at or before a reading, in the direction of the keys."""

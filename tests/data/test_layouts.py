@@ -95,9 +95,11 @@ def test_in_long_form_an_id_may_stand_once_for_each_test():
 
 
 def test_a_column_called_none():
-    assert values(read(VISITS.format("none"), person="none", average=True)) == MEANS
+    with refused("needs", "person"):
+        read(VISITS.format("none"), person="none", average=True)
     assert values(read(VISITS.format("id").replace("visit", "none"), person="none")) == EVERY_ROW
-    assert read("g,x,none\nh,1,5\nd,2,7\n", count_column="none").tests["x"].n == (5, 7)
+    with refused("rename that column"):
+        read("g,x,none\nh,1,5\nd,2,7\n", count_column="none")
 
 
 def test_a_declared_weight(monkeypatch):

@@ -67,9 +67,8 @@ class PolarsText(Cells):
     def numbers(self, excluded: Collection[float]) -> Values:
         """The first number of each shape stays as text, as evidence of the decimal mark."""
         sample = self.series.gather_every(len(self) // _LEAST_CELLS)
-        mark = (
-            "," if _contains(sample, ",").any() and not _contains(self.series, r"\.").any() else "."
-        )
+        has_commas = _contains(sample, ",").any()
+        mark = "," if has_commas and not _contains(self.series, r"\.").any() else "."
         text = self.series.str.strip_chars(" ") if _contains(sample, "^ | $").any() else self.series
         text = text.str.replace(",", ".", literal=True) if mark == "," else text
         floats, is_shortest = _floats(text)

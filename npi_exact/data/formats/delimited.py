@@ -60,9 +60,8 @@ def delimited_table(
             return whole
         body = records.body(bytes(data), separator, number)
         complete = has_row_names or separator == " "
-        numbers, columns = records.pick(
-            records.checked(body, len(header), notes, complete), indices
-        )
+        checked = records.checked(body, len(header), notes, complete)
+        numbers, columns = records.pick(checked, indices)
         cells: list[Cells] = [bulk.texts(c) if is_large else Array.of(c) for c in columns]
         return np.array(numbers, np.intp), cells
 

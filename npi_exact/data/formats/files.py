@@ -153,6 +153,5 @@ def reading_as(kind: str, advice: str = "") -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # Each library has many errors of its own for a damaged file.
-        raise InputError(
-            f"the file cannot be read as {kind}: {short_repr(error)}{advice}"
-        ) from None
+        cause = short_repr(error)
+        raise InputError(f"the file cannot be read as {kind}: {cause}{advice}") from None

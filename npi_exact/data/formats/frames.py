@@ -132,10 +132,8 @@ def with_labels(
             return code
         return ValueLabel(_shortest(code), labels[code], by_code)
 
-    order = map(
-        described, sorted(code for code in labels if not isinstance(code, str) and code == code)
-    )
-    grades = [cell for cell in order if isinstance(cell, ValueLabel)]
+    numbers = sorted(code for code in labels if not isinstance(code, str) and code == code)
+    grades = [cell for cell in map(described, numbers) if isinstance(cell, ValueLabel)]
     return Factorized(factorized.codes, list(map(described, factorized.distinct)), grades)
 
 

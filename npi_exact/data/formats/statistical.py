@@ -4,7 +4,7 @@ import io
 import re
 import struct
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -44,14 +44,8 @@ def statistical_table(
         options["encoding"] = "ISO-8859-1"
     if kind not in (".xpt", ".por"):
         options["user_missing"] = True
-    readers: dict[str, Callable[..., Any]] = {
-        ".sav": pyreadstat.read_sav,
-        ".por": pyreadstat.read_por,
-        ".dta": pyreadstat.read_dta,
-        ".sas7bdat": pyreadstat.read_sas7bdat,
-        ".xpt": pyreadstat.read_xport,
-    }
-    reader = readers[kind]
+    # pyreadstat names each of its readers after the suffix, except one.
+    reader = getattr(pyreadstat, "read_xport" if kind == ".xpt" else f"read_{kind[1:]}")
     with reading_as(kind):
         _, about = reader(io.BytesIO(data), metadataonly=True, **options)
         labels = about.value_labels
@@ -74,11 +68,9 @@ def statistical_table(
         elif _DATE_FORMAT.fullmatch(about.original_variable_types[name] or ""):
             return _dates(column)
         declared = labels.get(about.variable_to_label.get(name), {})
-        return with_labels(
-            _stored(column, types[name]),
-            {text(code): text(label) for code, label in declared.items()},
-            [(text(bounds["lo"]), text(bounds["hi"])) for bounds in missing],
-        )
+        decoded = {text(code): text(label) for code, label in declared.items()}
+        ranges = [(text(bounds["lo"]), text(bounds["hi"])) for bounds in missing]
+        return with_labels(_stored(column, types[name]), decoded, ranges)
 
     def read(indices: list[int]) -> list[Cells]:
         chosen = [names[i] for i in indices]
@@ -86,9 +78,8 @@ def statistical_table(
             columns, found = reader(io.BytesIO(data), usecols=list(set(chosen)), **options)
         return [cells(name, columns[name], found.missing_ranges.get(name, [])) for name in chosen]
 
-    table = columns_table(
-        map(text, names), read, lambda i: types[names[i]] == "string", header_rule, first_row=1
-    )
+    is_text = [types[name] == "string" for name in names]
+    table = columns_table(map(text, names), read, lambda i: is_text[i], header_rule, first_row=1)
     with reading_as(kind):
         weight = weight_variable(data, kind, [name for name in names if types[name] != "string"])
         return replace(table, weight=table.header[names.index(weight)]) if weight else table
@@ -126,9 +117,8 @@ def _stored(column: list[Any], kind: str) -> Cells:
     if kind == "float":  # Stata's usual type. As a double it would gain digits that nobody typed.
         column = [float(str(np.float32(c))) if isinstance(c, float) else c for c in column]
     if kind != "string" and str in map(type, column):
-        return Array.of(
-            [UserMissing(f".{cell}") if isinstance(cell, str) else cell for cell in column]
-        )
+        marked = [UserMissing(f".{cell}") if isinstance(cell, str) else cell for cell in column]
+        return Array.of(marked)
     return cells_of(column)
 
 

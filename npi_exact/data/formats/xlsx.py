@@ -136,13 +136,11 @@ class _Book:
     def _related(self, path: str) -> dict[str, tuple[str, str]]:
         """The kind and the path of each part that a part refers to."""
         folder, name = posixpath.split(path)
-        return {
-            link.attrib["Id"]: (
-                posixpath.basename(link.attrib["Type"]),
-                posixpath.normpath(posixpath.join(folder, link.attrib["Target"])).lstrip("/"),
-            )
-            for link in self._parsed(posixpath.join(folder, "_rels", f"{name}.rels"))
-        }
+        parts = {}
+        for link in self._parsed(posixpath.join(folder, "_rels", f"{name}.rels")):
+            target = posixpath.normpath(posixpath.join(folder, link.attrib["Target"]))
+            parts[link.attrib["Id"]] = posixpath.basename(link.attrib["Type"]), target.lstrip("/")
+        return parts
 
 
 def _date_styles(styles: Element) -> set[str]:
