@@ -198,10 +198,8 @@ def from_counts(
     CorrectCounts(correct=(18, 6, 11), n=(21, 9, 22))
     """
     names, by_test = _by_test(counts, groups, "{'IL-6': ['18/21', '11/22']}")
-    tests = {
-        test: CorrectCounts(*zip(*(_count(pair, test) for pair in pairs), strict=True))
-        for test, pairs in by_test.items()
-    }
+    pairs = {test: [_count(pair, test) for pair in own] for test, own in by_test.items()}
+    tests = {test: CorrectCounts(*zip(*own, strict=True)) for test, own in pairs.items()}
     return Study(names, tests, notes=tuple(size_notes(tests)))
 
 

@@ -191,9 +191,8 @@ def expand_names(
             continue
         free = {i: tidy(name) for i, name in enumerate(known.names) if i not in used and tidy(name)}
         if match_key(item) == _NUMERIC:
-            fitting = set(
-                numeric([n for n in free.values() if not ID_NAME.fullmatch(match_key(n))])
-            )
+            no_ids = [name for name in free.values() if not ID_NAME.fullmatch(match_key(name))]
+            fitting = set(numeric(no_ids))
         else:
             pattern = re.escape(match_key(item)).replace(r"\*", ".*").replace(r"\?", ".")
             fitting = {tidy(name) for name in known.names if re.fullmatch(pattern, match_key(name))}

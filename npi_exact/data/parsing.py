@@ -282,9 +282,8 @@ class ParsedColumn:
         if self._is_declared_missing(cell) or readings.is_missing(cell):
             return True
         word = tidy(str(cell)).casefold() if isinstance(cell, _Text) else None
-        return word in MISSING and not (
-            word in readings.MAYBE_RESULTS and self.remainder.labels.order
-        )
+        may_be_grade = word in readings.MAYBE_RESULTS and self.remainder.labels.order
+        return word in MISSING and not may_be_grade
 
     def _find_grades(self) -> tuple[Sequence[str], Sequence[float]]:
         """The grades, if the test has any, and the rank of each cell that is not missing."""
@@ -381,9 +380,8 @@ class ParsedColumn:
         undeclared = (cell for cell in missing_cells if not self._is_declared_missing(cell))
         words = {id(cell): match_key(text_of(cell)) for cell in undeclared}
         doubtful = readings.MAYBE_RESULTS & set(words.values())
-        if doubtful & readings.DASHES and not (
-            self.grades or self._counted or _looks_graded(values)
-        ):
+        is_graded = self.grades or self._counted
+        if doubtful & readings.DASHES and not (is_graded or _looks_graded(values)):
             doubtful -= readings.DASHES
         if not self.has_levels:
             declared = map(text_of, self.remainder.labels.order)

@@ -49,9 +49,8 @@ def assign_groups(
     named = [(label, i) for i, group in enumerate(groups) for label in group]
     if leave_out:
         ordered = NameIndex(label for label, _ in named)
-        taken = [
-            s for own in map(cells.spellings_of, labels.distinct) if ordered.find(*own) for s in own
-        ]
+        spelt = map(cells.spellings_of, labels.distinct)
+        taken = [spelling for own in spelt if ordered.find(*own) for spelling in own]
         others = expand_names(leave_out, known, "label", taken, numeric=lambda _: [])
         named += [(label, LEFT_OUT) for label in dict.fromkeys(others)]
     typed = NameIndex(label for label, _ in named)

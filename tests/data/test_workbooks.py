@@ -95,7 +95,7 @@ def test_a_merged_label_holds_for_its_range(book):
     assert values(read(data, person="none")) == {"x": [["1", "2"], ["4", "5"]]}
     assert values(read(data, person="id", average=True)) == {"x": [["1.5"], ["4.5"]]}
     with refused("group 'd' is empty"):
-        read(data, where="id=1")
+        read(data, where="id=1", person="none")
 
 
 @formats

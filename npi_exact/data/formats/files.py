@@ -92,16 +92,14 @@ def read_stream(file: Any) -> bytes:
     """In chunks, as a pipe does not tell its size."""
     chunks, size = [], 0
     try:
-        while chunk := file.read(_CHUNK_BYTES):
+        while size <= limits.FILE_BYTES and (chunk := file.read(_CHUNK_BYTES)):
             chunks.append(chunk.encode() if isinstance(chunk, str) else chunk)
             size += len(chunk)
-            _check_size(size)
     except UnicodeError as error:
         raise InputError(f"the file was opened as text that it is not: {error}") from None
-    except InputError:
-        raise
     except (OSError, ValueError) as error:
         raise InputError(f"the file cannot be read: {short_repr(error)}") from None
+    _check_size(size)
     return b"".join(chunks)
 
 

@@ -157,10 +157,8 @@ def xls_sheets(data: bytes) -> dict[str, Worksheet]:
 def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseRow]:
     sheet = book.sheet_by_name(name)
     metadata.hidden_rows.update(i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden)
-    metadata.merges += [
-        tables.Merge(range(top + 1, bottom + 1), range(left, right))
-        for top, bottom, left, right in sheet.merged_cells
-    ]
+    for top, bottom, left, right in sheet.merged_cells:
+        metadata.merges.append(tables.Merge(range(top + 1, bottom + 1), range(left, right)))
     if _RECALCULATED not in book.mem:
         _mark_uncalculated(book, sheet)
     for i in range(sheet.nrows):
