@@ -92,16 +92,14 @@ def read_stream(file: Any) -> bytes:
     """In chunks, as a pipe does not tell its size."""
     chunks, size = [], 0
     try:
-        while chunk := file.read(_CHUNK_BYTES):
+        while size <= limits.FILE_BYTES and (chunk := file.read(_CHUNK_BYTES)):
             chunks.append(chunk.encode() if isinstance(chunk, str) else chunk)
             size += len(chunk)
-            _check_size(size)
     except UnicodeError as error:
         raise InputError(f"the file was opened as text that it is not: {error}") from None
-    except InputError:
-        raise
     except (OSError, ValueError) as error:
         raise InputError(f"the file cannot be read: {short_repr(error)}") from None
+    _check_size(size)
     return b"".join(chunks)
 
 
@@ -153,6 +151,5 @@ def reading_as(kind: str, advice: str = "") -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:  # Each library has many errors of its own for a damaged file.
-        raise InputError(
-            f"the file cannot be read as {kind}: {short_repr(error)}{advice}"
-        ) from None
+        cause = short_repr(error)
+        raise InputError(f"the file cannot be read as {kind}: {cause}{advice}") from None
