@@ -15,7 +15,7 @@ from npi_exact.data.cells import Array, Cells, Column, Factorized, Values, text_
 from npi_exact.data.names import NameIndex
 from npi_exact.data.parsing import REMEDY, Coding, PerTest, classify_cells, codings
 from npi_exact.data.study import CorrectCounts, Study
-from npi_exact.errors import InputError, listed, option, short_repr
+from npi_exact.errors import InputError, check_booleans, listed, option, short_repr
 
 Names: TypeAlias = str | Iterable[str]
 Data: TypeAlias = Mapping[str, Iterable[Iterable[Any]]]
@@ -123,6 +123,7 @@ def study(
     >>> npi.study({"CK": [[20, 28, 52], [41, 167]]}, groups=["normal", "carrier"])
     <Study of 'CK' in groups 'normal', 'carrier'>
     """
+    check_booleans(paired=paired)
     names, by_test = _by_test(data, groups, "{'CK': [healthy, diseased]}")
     given = codings(list(by_test), levels, missing=missing, below=below, above=above)
     tests, notes = _parse_tests(by_test, names, given)

@@ -23,7 +23,7 @@ from npi_exact.data.names import NameIndex, expand_names, match_key
 from npi_exact.data.parsing import PerTest, classify_cells, codings, parse_columns, shared_codes
 from npi_exact.data.request import ReadOptions, SelectedColumns
 from npi_exact.data.study import Counts, Study
-from npi_exact.errors import InputError, listed, one_of, option, short_repr
+from npi_exact.errors import InputError, check_booleans, listed, one_of, option, short_repr
 
 
 class _StudyRows:
@@ -272,6 +272,7 @@ def read(
     >>> npi.read(file, group="arm", order="well,ill", tests="CK")
     <Study of 'CK' in groups 'well', 'ill'>
     """
+    check_booleans(unpaired=unpaired, average=average, no_header=no_header)
     roles = {"group": group, "person": person, "test": test_column, "value": value_column}
     roles["count"] = count_column
     named = {role: str(name) for role, name in roles.items() if name is not None}

@@ -161,7 +161,7 @@ def test_fitted_thresholds_have_held_out_bounds_and_say_so():
         Fraction(tp, tp + 82 - tn + 1), Fraction(tp + 1, tp + 82 - tn + 1)
     )
     assert [r.held_out for r in given_threshold] == [None] * 4
-    assert "(held out)" in str(result) and "Lower*" in str(result)
+    assert "(held-out" in str(result) and "Lower*" in str(result)
     without = str(npi.accuracy(DYSTROPHY, held_out=False))
     assert "not corrected for optimism" in " ".join(without.split()) and "*" not in without
     assert result.classify("CK", [54, 55]) == ["normal", "carrier"]

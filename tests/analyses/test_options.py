@@ -24,6 +24,8 @@ DATA = "--dataset dystrophy -m 2"
         lambda x: npi.totals(TWO, m=1, independent=x).render("json"),
         lambda x: npi.accuracy(TWO, independent=x).render("json"),
         lambda x: npi.roc(TWO).render(exact=x),
+        lambda x: npi.study(TWO, paired=x),
+        lambda x: npi.datasets.load("pbc", unpaired=x),
     ],
 )
 def test_a_boolean_keyword_takes_only_booleans(call):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from npi_exact.analyses import phrases
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share, TwoByTwo, trials
+from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
@@ -72,16 +73,19 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
     tables = [table for table in result.tables if table.m == result.plan.m[-1]]
     tables.sort(key=lambda table: -sum(map(Fraction, table.correct, table.n)))
 
-    def proportions(correct: Sequence[int], n: Sequence[int]) -> str:
-        specificity, sensitivity = map(style.for_people, map(Fraction, correct, n))
-        return f"a sensitivity of {sensitivity} and a specificity of {specificity}"
-
     for table in tables[:_MOST_QUOTED]:
+        specificity, sensitivity = map(style.for_people, map(Fraction, table.correct, table.n))
         sentence = f"{table.test}{phrases.at_thresholds(table.thresholds)} has"
-        sentence += f" {proportions(table.correct, table.n)}"
+        sentence += f" a sensitivity of {sensitivity} and a specificity of {specificity}"
         if table.held_out:
-            expected = proportions(table.held_out.correct, table.n)
-            yield f"{sentence}. On new people, expect {expected} (held out)."
+            specificity, sensitivity = (
+                phrases.between(Bounds(Fraction(s, n + 1), Fraction(s + 1, n + 1)), style)
+                for s, n in zip(table.held_out.correct, table.n, strict=True)
+            )
+            yield (
+                f"{sentence}. On new people, expect a sensitivity {sensitivity} and a specificity"
+                f" {specificity} (held-out bounds)."
+            )
         elif result.plan.fitted_on:
             yield f"{sentence} in the validation data."
         else:

@@ -70,8 +70,8 @@ def _answer(result: Roc, style: Style) -> list[str]:
     youden = f"Its Youden index{meaning} is {cells(peak, style, 'index')['Index']}"
     youden += phrases.at_thresholds(peak.thresholds)
     if held_out:
-        expected = cells(held_out, style, "empirical")["Empirical"]
-        youden += f"; on new people, expect {expected} (held out)."
+        lower, upper = cells(held_out, style, "lower", "upper").values()
+        youden += f"; on new people, expect between {lower} and {upper} (held-out bounds)."
     else:
         youden += ", not corrected for optimism."
     return [" ".join(sentences), youden]
