@@ -83,8 +83,8 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
                 for s, n in zip(table.held_out.correct, table.n, strict=True)
             )
             yield (
-                f"{sentence}. On new people, expect a sensitivity {sensitivity} and a specificity"
-                f" {specificity} (held-out bounds)."
+                f"{sentence}. For a new individual, the probability of a correct result is"
+                f" {sensitivity} with the condition and {specificity} without (held-out bounds)."
             )
         elif result.plan.fitted_on:
             yield f"{sentence} in the validation data."

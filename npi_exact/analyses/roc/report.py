@@ -71,7 +71,7 @@ def _answer(result: Roc, style: Style) -> list[str]:
     youden += phrases.at_thresholds(peak.thresholds)
     if held_out:
         lower, upper = cells(held_out, style, "lower", "upper").values()
-        youden += f"; on new people, expect between {lower} and {upper} (held-out bounds)."
+        youden += f"; for new people, its held-out bounds are {lower} and {upper}."
     else:
         youden += ", not corrected for optimism."
     return [" ".join(sentences), youden]
