@@ -17,7 +17,7 @@ from npi_exact import limits
 from npi_exact.core.decimals import fraction_text
 from npi_exact.core.parsing import whole
 from npi_exact.errors import InputError, listed, one_of, short_repr
-from npi_exact.verify.evaluation import UnusableClaim, compiled, exactly, related
+from npi_exact.symbolic.proving.evaluation import UnusableClaim, compiled, exactly, related
 
 Case: TypeAlias = Mapping[str, int]
 Values: TypeAlias = int | Iterable[int]

@@ -9,8 +9,8 @@ from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 
 import npi_exact as npi
 from npi_exact import events, symbolic, verify
+from npi_exact.symbolic.proving.evaluation import compiled
 from npi_exact.verify.conjectures import conjecture
-from npi_exact.verify.evaluation import compiled
 from tests.oracles import tail
 
 n, m, k, v, s, i = sympy.symbols("n m k v s i")

@@ -1,0 +1,16 @@
+"""Proofs of identities and inequalities between sums of binomials, for all integers in a range.
+
+A reader who audits a proof has to trust four files, in this order:
+
+- `regions` decides linear inequalities over the integers;
+- `terms` has the normal form of a sum of products of factorials;
+- `reading` turns a SymPy expression into such terms, and proves that it is defined;
+- `checker` has the rules of inference, and replays a proof.
+
+`summation` and `search` only suggest which rules to apply, so a fault there can lose a proof but
+cannot make one. `claims` enumerates small cases first, with `evaluation`, which shares no code with
+any of them.
+
+The algorithms of Gosper and Zeilberger are in Petkovšek, M., Wilf, H. S. and Zeilberger, D. (1996),
+A = B, A K Peters. The treatment of limits, poles and first cases by regions is ours.
+"""
