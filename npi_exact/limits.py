@@ -44,6 +44,9 @@ EVENT_TESTS = 10**10
 # Multiplications of machine words in one call of `select`.
 SELECTION_STEPS = 5 * 10**10
 CONJECTURE_CASES = 10**7
+# The prover: its default processor time, the monomials in one product of polynomials, and the
+# largest factorial or power that it works out.
+PROOF_SECONDS, PROOF_MONOMIALS, PROOF_CONSTANT = 5, 2 * 10**6, 20_000
 # Even a short number costs this much, in the lists and dicts that it passes through.
 _BITS_TO_HOLD_A_NUMBER = 4_000
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import sympy
@@ -15,6 +15,10 @@ from sympy.core.relational import Relational
 
 from npi_exact.core import integers, parsing
 from npi_exact.errors import InputError, short_repr
+from npi_exact import limits
+from npi_exact.core.decimals import fraction_text
+from npi_exact.symbolic.proving.regions import check_time
+from sympy.functions.combinatorial.factorials import CombinatorialFunction
 
 # From the values of the variables, by name, and of the indices of sums, by symbol.
 Compiled: TypeAlias = Callable[[Mapping[Any, Any]], Any]
@@ -33,6 +37,57 @@ _TYPED_DIGITS = 12
 
 class UnusableClaim(InputError, TypeError):
     """A claim cannot be judged as it is written."""
+
+
+class Sides(NamedTuple):
+    """Whether a claim holds in a case, and its two sides or else the `reason` for a failure."""
+
+    holds: bool
+    left: Any = None
+    right: Any = None
+    reason: str = "the claim is false there"
+
+    def described(self) -> str:
+        if self.left is None and self.right is None:
+            return self.reason
+        left, right = (
+            fraction_text(Fraction(side)) if isinstance(side, Fraction | int) else short_repr(side)
+            for side in (self.left, self.right)
+        )
+        return f"the left side is {left} and the right side is {right}"
+
+
+def case_text(case: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in case.items()) or "its only case"
+
+
+def compared(left: Any, relation: str, right: Any) -> Sides:
+    left, right = exactly(left), exactly(right)
+    return Sides(related(left, relation, right), left, right)
+
+
+def judge(claim: Any) -> Callable[[Mapping[str, Any]], Sides]:
+    """The function that judges a SymPy relation, or several that are joined, in a case."""
+    if isinstance(claim, Relational):
+        left, right = compiled(claim.lhs), compiled(claim.rhs)
+        return false_where_undefined(lambda case: compared(left(case), claim.rel_op, right(case)))
+    if isinstance(claim, sympy.And):
+        parts = list(map(judge, claim.args))
+        return lambda case: min((part(case) for part in parts), key=lambda sides: sides.holds)
+    holds = compiled(claim)
+    return false_where_undefined(lambda case: Sides(bool(holds(case))))
+
+
+def false_where_undefined(decide: Callable[[Any], Sides]) -> Callable[[Any], Sides]:
+    def sides_at(case: Any) -> Sides:
+        try:
+            return decide(case)
+        except (ArithmeticError, ValueError) as error:
+            if isinstance(error, TypeError):  # The claim is badly written, not false.
+                raise
+            return Sides(False, reason=f"it is undefined there ({type(error).__name__}: {error})")
+
+    return sides_at
 
 
 def exactly(value: Any) -> Any:
@@ -108,7 +163,10 @@ def _repeated(node: Any, indices: frozenset[Any]) -> Compiled:
         start, stop = first(at), last(at) + 1
         if start % 1 or stop % 1:
             raise ArithmeticError(f"the limits {start} and {stop - 1} are not whole")
-        terms = [body({**at, index: i}) for i in range(*sorted((int(start), int(stop))))]
+        terms = []
+        for i in range(*sorted((int(start), int(stop)))):
+            check_time()
+            terms.append(body({**at, index: i}))
         if is_sum:
             return sum(terms) if start <= stop else -sum(terms)
         return math.prod(terms) if start <= stop else Fraction(1) / math.prod(terms)
@@ -119,6 +177,11 @@ def _repeated(node: Any, indices: frozenset[Any]) -> Compiled:
 @lru_cache(maxsize=2**16, typed=True)
 def _applied(function: Any, *arguments: Any) -> Any:
     """A power or a function, with SymPy's own conventions, such as C(-1, 0) = 1."""
+    *first, last = (abs(x) if isinstance(x, int | Fraction) else 0 for x in (0, *arguments))
+    if issubclass(function, sympy.Pow | CombinatorialFunction | sympy.gamma):
+        bits = max(x.numerator.bit_length() + x.denominator.bit_length() for x in (*first, last))
+        if last * bits > limits.EXACT_BITS:
+            raise UnusableClaim(f"{function.__name__} is too large to work out at {short_repr(last)}")
     return _settled(function(*map(sympy.sympify, arguments)))
 
 

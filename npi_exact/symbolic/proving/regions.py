@@ -172,8 +172,8 @@ def is_bounded(rows: Iterable[Linear], variables: Sequence[int]) -> bool:
     )
 
 
-def points(region: Region, variables: Sequence[int], size: int) -> Iterator[tuple[int, ...]]:
-    """All the region's points, nearest to its lowest corner first. Other variables are 0.
+def points(region: Region, variables: Sequence[int], size: int, farthest: float = math.inf) -> Iterator[tuple[int, ...]]:
+    """The region's points, nearest to its lowest corner first. Other variables are 0.
 
     No proof depends on this.
     """
@@ -199,7 +199,7 @@ def points(region: Region, variables: Sequence[int], size: int) -> Iterator[tupl
                 )
 
     for distance in count():
-        if not has_more:
+        if not has_more or distance > farthest:
             return
         check_time()
         has_more = False

@@ -1,0 +1,310 @@
+"""The rules of inference, and the replay of a proof. Whatever a search suggests is doubted here.
+
+Each rule gives the premises from which a goal follows, or refuses if one of its conditions fails.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+import flint
+import sympy
+
+from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving.reading import Reader
+from npi_exact.symbolic.proving.regions import Linear, Region
+from npi_exact.symbolic.proving.terms import MOST_INDICES, Polynomial, Term
+
+Relation: TypeAlias = Literal["==", ">=", ">"]
+
+
+class InvalidStep(Exception):
+    """A rule's condition is not met."""
+
+
+def require(is_met: object, condition: str) -> None:
+    if not is_met:
+        raise InvalidStep(condition)
+
+
+class Claim(NamedTuple):
+    """Two SymPy expressions stand in a relation throughout a region."""
+
+    reader: Reader
+    region: Region
+    left: Any
+    relation: Relation
+    right: Any
+
+
+class Goal(NamedTuple):
+    """The total of some terms stands in a relation to 0 throughout a region."""
+
+    region: Region
+    terms: tuple[Term, ...]
+    relation: Relation
+
+    @classmethod
+    def of(cls, region: Region, summands: Iterable[Term], relation: Relation) -> "Goal":
+        """In normal form. The region may grow, by forgetting variables that no term has."""
+        if regions.is_empty(region):
+            return cls(region, (), relation)
+        normal = terms.normal_form(region, summands)
+        for x in regions.variables_of(region).difference(*(term.variables for term in normal)):
+            if all(abs(row[x]) <= 1 for row in region):
+                region = regions.eliminated(region, x)
+        return cls(regions.essential(region), normal, relation)
+
+    @property
+    def variables(self) -> set[int]:
+        return regions.variables_of(self.region).union(*(term.variables for term in self.terms))
+
+    def within(self, region: Region) -> "Goal":
+        return Goal.of(region, self.terms, self.relation)
+
+    def substituted(self, x: int, value: Linear) -> "Goal":
+        _require_no_index({x, *value.variables})
+        region = frozenset(row.substituted({x: value}) for row in self.region)
+        return Goal.of(region, (term.substituted({x: value}) for term in self.terms), self.relation)
+
+
+class InferenceRule(Protocol):
+    def premises(self, goal: Any) -> Sequence[Claim | Goal]: ...
+
+
+class Inference(NamedTuple):
+    """A proof: a rule, and a proof of each of its premises. `check` fills in the `goal`."""
+
+    rule: InferenceRule
+    proofs: tuple["Inference", ...]
+    goal: Any = None
+
+
+def check(goal: Claim | Goal, proof: Inference) -> Inference:
+    """The proof with each step's goal as worked out here, if every step is valid."""
+    premises = proof.rule.premises(goal)
+    require(len(premises) == len(proof.proofs), "each premise has a proof")
+    return Inference(proof.rule, tuple(map(check, premises, proof.proofs)), goal)
+
+
+class Factorwise(NamedTuple):
+    """Two products, compared factor by factor. Each pair has some factors of either side."""
+
+    pairs: tuple[tuple[tuple[Any, ...], tuple[Any, ...]], ...]
+
+    def premises(self, goal: Claim) -> list[Claim]:
+        for side, own in zip(products(goal), zip(*self.pairs, strict=True), strict=True):
+            require(Counter(side) == Counter(sum(own, ())), "the pairs have all the factors")
+        premises = []
+        for place, pair in enumerate(self.pairs):
+            left, right = (sympy.Mul(*factors, evaluate=False) for factors in pair)
+            is_weak = goal.relation == ">" and place > 0
+            premises.append(goal._replace(left=left, relation=">=" if is_weak else goal.relation, right=right))
+            if goal.relation != "==":
+                premises.append(goal._replace(left=right, relation=">=", right=sympy.S.Zero))
+            if is_weak:
+                premises.append(goal._replace(left=left, right=sympy.S.Zero))
+        return premises
+
+
+def products(claim: Claim) -> tuple[list[Any], list[Any]]:
+    """The factors of the two sides. A claim on a difference a - b and 0 is one on a and b."""
+    if claim.right == 0 and claim.left.is_Add and len(claim.left.args) == 2:
+        a, b = sorted(map(_factors, claim.left.args), key=lambda factors: -1 in factors)
+        if -1 in b:
+            b.remove(-1)
+            return a, b
+    return _factors(claim.left), _factors(claim.right)
+
+
+def _factors(node: Any) -> list[Any]:
+    if node.is_Mul:
+        return [factor for own in node.args for factor in _factors(own)]
+    if node.is_Pow and node.exp.is_Integer and 1 < abs(node.exp) <= 6:
+        return [node.base if node.exp > 0 else sympy.Pow(node.base, -1, evaluate=False)] * abs(node.exp)
+    return [node]
+
+
+class Read(NamedTuple):
+    """A claim is defined, and its left side less its right is these terms in these cases."""
+
+    def premises(self, goal: Claim) -> list[Goal]:
+        return [
+            Goal.of(part, [*left, *(term.scaled(-1) for term in right)], goal.relation)
+            for part, (left, right) in goal.reader.together([goal.left, goal.right], goal.region, {})
+        ]
+
+
+class Evident(NamedTuple):
+    """No point is left, or no term. Or for an inequality, no term is negative."""
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        if regions.is_empty(goal.region):
+            return []
+        require(goal.relation != "==" or not goal.terms, "the terms cancel")
+        for term in goal.terms:
+            require(all(base > 0 for base, _ in term.powers), "no sign alternates")
+            require(sign(goal.region | term.domain, term.polynomial) > 0, "no term is negative")
+        if goal.relation == ">":
+            everywhere = (term.polynomial for term in goal.terms if not term.domain)
+            signs = (sign(goal.region, polynomial, strict=True) for polynomial in everywhere)
+            require(1 in signs, "one term is positive")
+        return []
+
+
+class SplitCases(NamedTuple):
+    """A form is at least 0, or it is not."""
+
+    form: Linear
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        _require_no_index(self.form.variables)
+        return [goal.within(goal.region | {row}) for row in (~self.form, self.form)]
+
+
+class Substitute(NamedTuple):
+    """A variable equals a form throughout the region, or the change of variable is one to one."""
+
+    x: int
+    value: Linear
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        gap = self.value - Linear.unit(self.x, len(self.value.slope))
+        is_equal = regions.holds(goal.region, gap) and regions.holds(goal.region, -gap)
+        require(is_equal or abs(self.value[self.x]) == 1, "the substitution loses no point")
+        return [goal.substituted(self.x, self.value)]
+
+
+class Residues(NamedTuple):
+    """A variable is c times an integer, plus one of 0 to c - 1. The `multiple` is c times it."""
+
+    multiple: Linear
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        (x,) = self.multiple.variables
+        return [goal.substituted(x, self.multiple + rest) for rest in range(abs(self.multiple[x]))]
+
+
+class Telescope(NamedTuple):
+    """Moving an index by 1 leaves any sum G as it is, so G less G with i + 1 for i may be added.
+
+    If G is Gosper's antidifference of a summand, they cancel, and only boundary terms are left.
+    """
+
+    antidifference: Term
+    along: int = 0
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        term = self.antidifference
+        _require_invariant(goal.region, term)
+        require(0 <= self.along < term.depth, "it moves an index of the sum")
+        moved = term.shifted(Linear.unit(self.along, term.size))
+        return [Goal.of(goal.region, [*goal.terms, term, moved.scaled(-1)], goal.relation)]
+
+
+class Lemma(NamedTuple):
+    """Some terms are 0, or at least 0, for every x. So their sum over x may be taken away."""
+
+    summands: tuple[Term, ...]
+    relation: Relation
+    x: int | None = None
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        require(self.relation == "==" or goal.relation != "==", "an equation needs an equation")
+        total = self.summands
+        if self.x is not None:
+            _require_no_index({self.x})
+            require(self.x not in regions.variables_of(goal.region), "x has no range of its own")
+            total = tuple(term.summed_over(self.x) for term in total)
+        for term in (*self.summands, *total):
+            _require_invariant(goal.region, term)
+        rest = [*goal.terms, *(term.scaled(-1) for term in total)]
+        return [
+            Goal.of(goal.region, self.summands, self.relation),
+            Goal.of(goal.region, rest, goal.relation),
+        ]
+
+
+class Induction(NamedTuple):
+    """With F the total, w0 F(p) + w1 F(p - step) + w2 F(p - 2 step) + ... is 0, or at least 0.
+
+    The first cases are the points from which those steps lead out of the region.
+    """
+
+    step: Linear
+    weights: tuple[Polynomial, ...]
+
+    def premises(self, goal: Goal) -> list[Goal]:
+        _require_no_index(self.step.variables.union(*map(terms.variables_in, self.weights)))
+        walls = [row for row in goal.region if self._rise(row) > 0]
+        require(walls, "the induction starts somewhere")
+        leading, *earlier = self.weights
+        rows = [row - len(earlier) * self._rise(row) for row in walls]
+        inner, relation = goal.region.union(rows), goal.relation
+        require(sign(inner, leading, strict=True), "the leading coefficient is never 0")
+        if relation != "==":
+            require(sign(inner, leading) > 0, "the leading coefficient is positive")
+            require(all(sign(inner, -w) > 0 for w in earlier), "the others are not positive")
+            if any(sign(inner, -w, strict=True) > 0 for w in earlier):
+                relation = ">="
+        combination = [
+            term.shifted(self.step * -back).scaled(weight)
+            for back, weight in enumerate(self.weights)
+            for term in goal.terms
+        ]
+        first_cases = map(goal.within, regions.without(goal.region, rows))
+        return [Goal.of(inner, combination, relation), *first_cases]
+
+    def _rise(self, row: Linear) -> int:
+        return row.at(self.step) - row.constant
+
+
+def _require_no_index(variables: set[int]) -> None:
+    require(min(variables, default=MOST_INDICES) >= MOST_INDICES, "an index stays within its sum")
+
+
+def _require_invariant(region: Region, term: Term) -> None:
+    _require_no_index(term.variables)
+    require(regions.is_bounded(term.domain, range(term.depth)), "the sum is finite")
+    require(all(base > 0 or base == -1 for base, _ in term.powers), "a power is defined")
+    for form, _ in term.factorials:
+        require(regions.holds(region | term.domain, form), "a factorial is defined")
+
+
+def sign(region: Region, polynomial: Polynomial, strict: bool = False) -> int:
+    """1 if the polynomial is certainly at least 0, -1 if at most 0, and otherwise 0.
+
+    If `strict`, it must never be 0.
+    """
+    if polynomial.is_zero():
+        return int(not strict)
+    number, factors = polynomial.factor()
+    signs = [1 if number > 0 else -1]
+    for factor, exponent in factors:
+        if strict or exponent % 2:
+            own = _is_positive(region, factor, strict) or -_is_positive(region, -factor, strict)
+            signs.append(own**exponent)
+    return math.prod(signs)
+
+
+def _is_positive(region: Region, polynomial: Polynomial, strict: bool) -> bool:
+    """Whether it has no negative coefficient, once some of the region's rows are the variables."""
+    if form := terms.form_of(polynomial):
+        return regions.holds(region, form - strict)
+    variables, gens = sorted(terms.variables_in(polynomial)), polynomial.context().gens()
+    for x in regions.variables_of(region).difference(variables):
+        region = regions.eliminated(region, x)
+    for rows in combinations(sorted(regions.essential(region)), len(variables)):
+        regions.check_time()
+        matrix = flint.fmpq_mat([[row[x] for x in variables] for row in rows])
+        if matrix.det():
+            slacks = [gens[x] - row.constant for x, row in zip(variables, rows, strict=True)]
+            values = list(gens)
+            for x, line in zip(variables, matrix.inv().tolist(), strict=True):
+                values[x] = sum(c * slack for c, slack in zip(line, slacks, strict=True))
+            in_slacks = polynomial.compose(*values)
+            if min(in_slacks.coeffs()) > 0 and (not strict or in_slacks(*[0] * len(gens))):
+                return True
+    return False

@@ -1,0 +1,387 @@
+"""Deciding a claim: small cases first, then a search for a proof, and then its check."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import chain, combinations_with_replacement, islice, zip_longest
+from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias
+
+import sympy
+from sympy.core.relational import Relational
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from npi_exact import limits
+from npi_exact.core import parsing
+from npi_exact.errors import InputError, one_of, short_repr
+from npi_exact.symbolic.proving import checker, evaluation, regions, writing
+from npi_exact.symbolic.proving.checker import Claim, Inference
+from npi_exact.symbolic.proving.reading import SPARE, Reader
+from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
+from npi_exact.symbolic.proving.search import search
+
+Ends: TypeAlias = int | tuple[Any, Any] | range
+Case: TypeAlias = dict[str, int]
+
+# Each natural range runs from a first value to a size plus so many.
+NATURAL_RANGES = {
+    "n": (1, None, 0),
+    "m": (1, None, 0),
+    "k": (0, "n", 1),
+    "v": (1, "m", 0),
+    "s": (0, "n", 0),
+    "r": (1, "m", 0),
+    "j": (1, "n", 1),
+}
+_FIRST_CASES, _FAR, _MOST_EDGES = 150, 130, 3
+
+
+class Range(NamedTuple):
+    """None is no bound."""
+
+    symbol: Any
+    first: Any
+    last: Any
+
+
+def natural_range(name: str) -> tuple[int, str | None, int] | None:
+    """That of the name's letter. The size has the same suffix, so s1 goes up to n1."""
+    match = re.fullmatch(r"([a-z])(\d*|_.+)", name)
+    if not match or match[1] not in NATURAL_RANGES:
+        return None
+    first, size, more = NATURAL_RANGES[match[1]]
+    return first, size and size + match[2], more
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """Sizes first, as other ranges depend on them."""
+    letters = list(NATURAL_RANGES)
+    return sorted(names, key=lambda x: (letters.index(x[0]) if natural_range(x) else len(letters), x))
+
+
+def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
+    """A range for every variable: the given one, or else the natural one, within its assumptions."""
+    ends = {name: _ends(name, own) for name, own in given.items()}
+    mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
+    symbols = {name: sympy.Symbol(name) for name in given}
+    symbols |= {x.name: x for own in reversed(mentioned) for x in sympy.ordered(own.free_symbols)}
+    natural = [name for name in in_natural_order(symbols) if name not in given or natural_range(name)]
+    ranges = []
+    for name in dict.fromkeys([*natural, *given]):
+        symbol, (first, last) = symbols[name], ends.get(name, (None, None))
+        if name not in given and (own := natural_range(name)):
+            first, last = sympy.Integer(own[0]), symbols[own[1]] + own[2] if own[1] in symbols else None
+        # SymPy may have simplified the claim by what it was told of the symbol.
+        least = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
+        most = -1 if symbol.is_negative else 0 if symbol.is_nonpositive else None
+        first = first if least is None else sympy.Max(least, least if first is None else first)
+        last = last if most is None else sympy.Min(most, most if last is None else last)
+        ranges.append(Range(symbol, first, last))
+    return ranges
+
+
+def _ends(name: str, given: Any) -> tuple[Any, Any]:
+    if isinstance(given, range) and given.step == 1:
+        given = given.start, given.stop - 1
+    pair = given if isinstance(given, tuple | list) else (given, given)
+    if len(pair) != 2 or isinstance(given, range) or callable(given) and not hasattr(given, "args"):
+        raise InputError(f"give the range of {name} as (first, last), not as {short_repr(given)}")
+
+    def end(value: Any, infinity: Any) -> Any:
+        if value is None or value == infinity:
+            return None
+        if isinstance(value, sympy.Expr) and not value.is_Number:
+            return value
+        return sympy.Integer(parsing.whole(value, f"an end of the range of {name}"))
+
+    return end(pair[0], -sympy.oo), end(pair[1], sympy.oo)
+
+
+def region_of(ranges: Sequence[Range], *expressions: Any) -> tuple[Reader, Region]:
+    """The region of the ranges, and a reader for the expressions."""
+    pairs = [(x, end) for x, first, _ in ranges if first is not None for end in _each(first, sympy.Max)]
+    pairs += [(end, x) for x, _, last in ranges if last is not None for end in _each(last, sympy.Min)]
+    symbols = list({own.symbol.name: own.symbol for own in ranges}.values())
+    reader = Reader(symbols, [*chain(*pairs), *expressions])
+    return reader, reader.rounding | {reader.at_least(*pair) for pair in pairs}
+
+
+def _each(end: Any, kind: type) -> Sequence[Any]:
+    return end.args if isinstance(end, kind) else [end]
+
+
+@dataclass(frozen=True, repr=False)
+class Proof:
+    """The result of `prove`. It prints as a sentence, and has no truth value.
+
+    Attributes
+    ----------
+    status : {"proved", "refuted", "undecided"}
+        Whether the claim holds for all integers in the ranges, fails, or could not be decided.
+    claim : SymPy relation
+        The claim.
+    ranges : str
+        The variables' ranges.
+    cases : int
+        The number of cases that were worked out exactly.
+    counterexample : dict of str to int, or None
+        The smallest case found in which the claim fails.
+    left, right : int, Fraction or None
+        The two sides there, if they are defined.
+    reason : str or None
+        How it fails there, or why it is undecided.
+    holds_on : Proof or None
+        If it fails only on an edge, the proof on the narrower `ranges` where it holds.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> from sympy.abc import a
+    >>> found = npi.verify.prove(2**a > a**2, a=(4, None))
+    >>> found.status, found.counterexample, found.holds_on.ranges
+    ('refuted', {'a': 4}, 'a >= 5')
+    """
+
+    status: Literal["proved", "refuted", "undecided"]
+    claim: Any
+    ranges: str
+    cases: int = 0
+    counterexample: Case | None = None
+    left: Any = None
+    right: Any = None
+    reason: str | None = None
+    holds_on: "Proof | None" = None
+    _inferences: tuple[Inference, ...] = field(default=(), compare=False)
+
+    def __repr__(self) -> str:
+        if self.status == "proved":
+            return f"Proved for all integers with {self.ranges}."
+        if self.counterexample is None:
+            return f"Undecided: {self.reason}."
+        elsewhere = "" if self.holds_on is None else f"\nIt is proved for {self.holds_on.ranges}."
+        return f"Refuted at {evaluation.case_text(self.counterexample)}:\n{self.reason}.{elsewhere}"
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError('ask whether its `status` is "proved"')
+
+    def render(self, format: Literal["text", "markdown", "latex"] = "text") -> str:
+        """Write the claim, the answer and each step of the proof.
+
+        Parameters
+        ----------
+        format : {"text", "markdown", "latex"}, default "text"
+            LaTeX is a fragment that needs the package amsmath.
+
+        Returns
+        -------
+        str
+            The proof's source.
+
+        Examples
+        --------
+        >>> import npi_exact as npi
+        >>> from sympy.abc import n
+        >>> print(npi.verify.prove(2**n > n).render())  # doctest: +ELLIPSIS
+        Claim: 2**n > n.
+        ...
+        """
+        narrower = self if self.holds_on is None else self.holds_on
+        answer = repr(self).replace("\n", " ")
+        if narrower.status == "proved" and not narrower._inferences:
+            answer += f" All {narrower.cases:,} cases were worked out exactly."
+        passages = writing.passages(self.claim, answer, narrower._inferences)
+        return writing.WRITERS[one_of("format", format, writing.WRITERS)](passages)
+
+    def _repr_markdown_(self) -> str:
+        return self.render("markdown")
+
+
+def prove(claim: Any, /, *, seconds: float = limits.PROOF_SECONDS, **ranges: Ends) -> Proof:
+    """Prove an equation or an inequality for all integers in some ranges, or refute it.
+
+    Parameters
+    ----------
+    claim : SymPy relation
+        Such as ``Eq(a, b)`` or ``a <= b``, or several joined by ``&``. It may have sums, binomials,
+        factorials, polynomials, powers of numbers, floors and ceilings, and `Piecewise`.
+    seconds : float, default 5
+        The processor time after which the claim is undecided.
+    **ranges : (first, last), int or range
+        A variable's range. An end is a number, None for no bound, or linear in other variables.
+        By default n and m are at least 1, k runs over 0..n+1, s over 0..n, j over 1..n+1, and v
+        and r over 1..m. So it is with a suffix, as in s1 and n1. Other variables are any integers.
+
+    Returns
+    -------
+    Proof
+        Its `status` is "proved", "refuted" or "undecided".
+
+    Notes
+    -----
+    A claim means what SymPy gives at integers, and one that is undefined somewhere is false.
+    The proof is by Gosper's and Zeilberger's algorithms, with cases and induction.
+
+    References
+    ----------
+    Petkovšek, M., Wilf, H. S. and Zeilberger, D. (1996). A = B. A K Peters.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> from sympy import Eq, Sum, binomial
+    >>> from sympy.abc import a, b, i
+    >>> total = Sum(binomial(i, b), (i, b, a))
+    >>> npi.verify.prove(Eq(total, binomial(a + 1, b + 1)), a=(0, None), b=(0, a))
+    Proved for all integers with a >= 0, 0 <= b <= a.
+    """
+    if isinstance(claim, bool):
+        raise InputError("the claim is already True or False: write Eq(left, right) for left == right")
+    if not isinstance(claim, Boolean) or isinstance(claim, sympy.Symbol):
+        raise InputError(f"a claim is a SymPy relation such as Eq(a, b), not {short_repr(claim)}")
+    if (allowed := parsing.exact(seconds, "seconds")) <= 0:
+        raise InputError(f"seconds must be positive, not {short_repr(seconds)}")
+    return decide(claim, parse_ranges(claim, ranges), float(allowed))
+
+
+def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = True) -> Proof:
+    proof = Proof("undecided", claim, writing.ranges_text(ranges))
+    if isinstance(claim, BooleanAtom):
+        reason = f"SymPy has already turned the claim into {claim}, and may have cancelled a pole"
+        return replace(proof, reason=f"{reason}; build the relation with evaluate=False")
+    with regions.time_limit(seconds):
+        try:
+            trial = _Trial(claim, ranges)
+        except OutOfReach as error:
+            return replace(proof, reason=f"the ranges must be linear, and {error}")
+        trial.run(islice(trial.nearest, _FIRST_CASES), seconds / 5, stops=False)
+        if not trial.failures and not trial.is_complete:
+            try:
+                with regions.time_limit(0.6 * seconds):
+                    inferences = checked_proofs(claim, ranges)
+                return replace(proof, status="proved", cases=trial.count, _inferences=inferences)
+            except OutOfReach as error:
+                farther = chain.from_iterable(zip_longest(trial.far_points(), trial.nearest))
+                trial.run(filter(None, islice(farther, 20 * _FIRST_CASES)), seconds / 5)
+                proof = replace(proof, reason=f"{error}. {trial.summary()}")
+        proof = replace(proof, cases=trial.count)
+        if not trial.failures:
+            return replace(proof, status="proved", reason=None) if trial.is_complete else proof
+        case, sides = trial.failures[0]
+        holds_on = _without_edges(claim, ranges, trial, seconds / 4) if narrows else None
+    return Proof("refuted", claim, proof.ranges, trial.count, case, sides.left, sides.right, sides.described(), holds_on)
+
+
+def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[Inference, ...]:
+    """A proof of each of a claim's relations, as the checker has replayed it. No case is tried."""
+    reader, region = region_of(ranges, claim)
+    inferences = []
+    for relation in claim.args if isinstance(claim, sympy.And) else [claim]:
+        if not isinstance(relation, Relational) or relation.rel_op == "!=":
+            raise OutOfReach("only equations and inequalities, or several joined by &, are proved")
+        own = relation.reversed if "<" in relation.rel_op else relation
+        goal = Claim(reader, region, own.lhs, own.rel_op, own.rhs)
+        try:
+            if not (found := search(goal)):
+                raise OutOfReach("no proof was found")
+            inferences.append(checker.check(goal, found))
+        except RecursionError:
+            raise OutOfReach("it needs too many cases") from None
+    return tuple(inferences)
+
+
+class _Trial:
+    """Works a claim out exactly in single cases."""
+
+    def __init__(self, claim: Any, ranges: Sequence[Range]) -> None:
+        self._claim, self._ranges = claim, ranges
+        self._reader, self._region = region_of(ranges)
+        if regions.is_empty(self._region):
+            raise InputError(f"there is no case with {writing.ranges_text(ranges)}")
+        self._places = range(SPARE.stop, self._reader.size)
+        self._names = list(dict.fromkeys(own.symbol.name for own in ranges))
+        self.nearest = self._all_points()
+        self.passes: dict[tuple[int, ...], Case] = {}
+        self.failures: list[tuple[Case, evaluation.Sides]] = []
+        self.is_complete, self._has_gaps = False, False
+
+    @property
+    def count(self) -> int:
+        return len(self.passes) + len(self.failures)
+
+    def _all_points(self) -> Iterator[tuple[int, ...]]:
+        yield from regions.points(self._region, self._places, self._reader.size)
+        self.is_complete = bool(self.passes) and not self._has_gaps
+
+    def far_points(self) -> Iterator[tuple[int, ...]]:
+        """Points at which one variable is large, also as large as a number in the claim."""
+        numbers = {abs(int(x)) + step for x in self._claim.atoms(sympy.Integer) for step in (-1, 0, 1, 2)}
+        for value in sorted({*range(2, _FAR), *numbers}):
+            units = [Linear.unit(x, self._reader.size) for x in self._places]
+            # The last has every variable large that can be.
+            everything = self._region
+            for unit in units:
+                if not regions.is_empty(everything | {unit - value}):
+                    everything |= {unit - value}
+            parts = [self._region | {unit * side - value} for unit in units for side in (1, -1)]
+            for part in (*parts, everything):
+                if not regions.is_empty(part):
+                    yield from islice(regions.points(part, self._places, self._reader.size, 20), 1)
+
+    def run(self, points: Iterable[tuple[int, ...]], seconds: float, stops: bool = True) -> None:
+        try:
+            if self._claim.has(sympy.oo, -sympy.oo, sympy.Integral, sympy.Limit):
+                raise OutOfReach("SymPy might not finish")
+            with regions.time_limit(seconds):
+                sides_at = evaluation.judge(self._claim)
+                for point in (point for point in points if point not in self.passes):
+                    regions.check_time()
+                    case = dict(zip(self._names, point[SPARE.stop :], strict=False))
+                    if (sides := sides_at(case)).holds:
+                        self.passes[point] = case
+                    else:
+                        self.failures.append((case, sides))
+                    if stops and self.failures:
+                        return
+        except Exception:  # Time is up, or SymPy cannot work out a function outside the class.
+            self._has_gaps = True
+
+    def summary(self) -> str:
+        if not self.passes:
+            return "No case could be worked out"
+        values = ([case[name] for case in self.passes.values()] for name in self._names)
+        spans = (f"{x} = {min(own)}..{max(own)}" for x, own in zip(self._names, values, strict=True))
+        return f"It holds in the {self.count:,} cases that were tried, within {', '.join(spans)}"
+
+
+def _without_edges(claim: Any, ranges: Sequence[Range], trial: _Trial, seconds: float) -> Proof | None:
+    """The proof on ranges that lack a few first or last values, if only there the claim fails."""
+    edges = [(i, end) for i, own in enumerate(ranges) for end in (1, 2) if own[end] is not None]
+    with suppress(OutOfReach, InputError):
+        for count in range(1, _MOST_EDGES + 1):
+            for chosen in combinations_with_replacement(edges[::-1], count):
+                regions.check_time()
+                steps = Counter(chosen)
+                narrower = [
+                    Range(x, _moved(first, steps[i, 1]), _moved(last, -steps[i, 2]))
+                    for i, (x, first, last) in enumerate(ranges)
+                ]
+                if _is_within(narrower, (case for case, _ in trial.failures)):
+                    continue
+                if _is_within(narrower, trial.passes.values()):
+                    proof = decide(claim, narrower, seconds, narrows=False)
+                    if proof.status != "refuted":
+                        return proof if proof.status == "proved" else None
+    return None
+
+
+def _moved(end: Any, steps: int) -> Any:
+    return None if end is None else end + steps
+
+
+def _is_within(ranges: Sequence[Range], cases: Iterable[Case]) -> bool:
+    """Whether any of the cases is."""
+    gaps = [x - first for x, first, _ in ranges if first is not None]
+    gaps += [last - x for x, _, last in ranges if last is not None]
+    compiled = list(map(evaluation.compiled, gaps))
+    return any(all(gap(case) >= 0 for gap in compiled) for case in cases)

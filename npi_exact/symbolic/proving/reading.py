@@ -1,0 +1,309 @@
+"""From a SymPy expression to terms, case by case. Reading it proves that it is defined.
+
+An expression means what SymPy gives at integers: C(-1, 0) = 1, C(-1, -1) = 0, and a sum from a down
+to b is minus that from b + 1 to a - 1. Nothing is simplified first, as that could hide a pole.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, TypeAlias
+
+import flint
+import sympy
+from sympy.core.relational import Relational
+
+from npi_exact.core import parsing
+from npi_exact.errors import short_repr
+from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
+from npi_exact.symbolic.proving.terms import MOST_INDICES, Polynomial, Term
+
+# An index has one of these places while its summand is read, or while a lemma speaks of it.
+SPARE = range(MOST_INDICES, 2 * MOST_INDICES)
+
+Value: TypeAlias = Sequence[Term]
+Cases: TypeAlias = Iterator[tuple[Region, Value]]
+_Indices: TypeAlias = Mapping[Any, int]
+_UNDEFINED = "it may be undefined somewhere in the ranges, at {}"
+
+
+class Reader:
+    """Reads expressions in the `symbols`, which are told apart by name.
+
+    Each floor or ceiling in the `expressions` becomes one more variable, which `rounding` defines.
+    """
+
+    def __init__(self, symbols: Sequence[Any], expressions: Iterable[Any]) -> None:
+        self._places = {symbol.name: SPARE.stop + i for i, symbol in enumerate(symbols)}
+        rounded = {
+            node: None
+            for expression in expressions
+            for node in sympy.postorder_traversal(expression)
+            if isinstance(node, sympy.floor | sympy.ceiling | sympy.Mod)
+            and all(symbol.name in self._places for symbol in node.free_symbols)
+        }
+        self.symbols = [*symbols, *rounded]
+        self.size = SPARE.stop + len(self.symbols)
+        self._rounded: dict[Any, Linear] = {}
+        self.rounding: Region = frozenset()
+        for place, node in enumerate(rounded, SPARE.stop + len(symbols)):
+            self._define(node, Linear.unit(place, self.size))
+
+    def _define(self, node: Any, quotient: Linear) -> None:
+        """The floor of L/c is the q with 0 <= L - cq < c. A ceiling is minus a floor."""
+        sign = -1 if isinstance(node, sympy.ceiling) else 1
+        numerator, divisor = _cleared(self.polynomial(node.args[0]) * sign, node)
+        if isinstance(node, sympy.Mod):
+            if divisor != 1 or not (node.args[1].is_Integer and node.args[1] > 0):
+                raise _outside(node)
+            divisor = int(node.args[1])
+        remainder = numerator - quotient * (sign * divisor)
+        self.rounding |= {remainder, -remainder + divisor - 1}
+        self._rounded[node] = remainder if isinstance(node, sympy.Mod) else quotient
+
+    def polynomial(self, node: Any) -> Polynomial:
+        (_, value), *others = self.cases(node, self.rounding, {})
+        if others:
+            raise _outside(node)
+        return self._plain(value, node)
+
+    def at_least(self, larger: Any, smaller: Any) -> Linear:
+        """The form that is at least 0 just where one linear expression is at least another."""
+        difference = self.polynomial(larger) - self.polynomial(smaller)
+        return _cleared(difference, larger - smaller)[0]
+
+    def cases(self, node: Any, where: Region, indices: _Indices) -> Cases:
+        """Disjoint regions that make up `where`, each with the expression's value there."""
+        regions.check_time()
+        if node.is_Symbol:
+            place = indices[node] if node in indices else self._places[node.name]
+            yield where, self._linear(Linear.unit(place, self.size))
+        elif node.is_Rational or node.is_Float:
+            number = parsing.exact(float(node), "a number") if node.is_Float else node
+            fraction = flint.fmpq(int(number.numerator), int(number.denominator))
+            yield where, [Term(terms.constant(fraction, self.size))]
+        elif node in self._rounded and node.free_symbols.isdisjoint(indices):
+            yield where, self._linear(self._rounded[node])
+        elif isinstance(node, sympy.Sum):
+            yield from self._sum(node.function, node.limits, where, indices)
+        elif isinstance(node, sympy.Piecewise):
+            yield from self._piecewise(node, node.args, where, indices)
+        elif isinstance(node, sympy.Expr) and all(isinstance(a, sympy.Expr) for a in node.args):
+            for part, values in self.together(node.args, where, indices):
+                for own, value in self._applied(node, values, part):
+                    yield own, terms.normal_form(own, value)
+        else:
+            raise _outside(node)
+
+    def together(
+        self, nodes: Sequence[Any], where: Region, indices: _Indices
+    ) -> list[tuple[Region, list[Value]]]:
+        """The cases of several expressions at once."""
+        found: list[tuple[Region, list[Value]]] = [(where, [])]
+        for node in nodes:
+            found = [
+                (part, [*values, value])
+                for region, values in found
+                for part, value in self.cases(node, region, indices)
+            ]
+        return found
+
+    def _applied(self, node: Any, values: list[Value], where: Region) -> Cases:
+        if node.is_Add:
+            yield where, [term for value in values for term in value]
+        elif node.is_Mul:
+            yield where, self._product(values, where)
+        elif node.is_Pow:
+            yield from self._power(node, values[0], self._form(values[1], node), where)
+        elif isinstance(node, sympy.Max | sympy.Min | sympy.Abs):
+            polynomials = [self._plain(value, node) for value in values]
+            polynomials += [-polynomials[0]] if isinstance(node, sympy.Abs) else []
+            yield from _extreme(node, polynomials, where)
+        else:
+            yield from self._function(node, [self._form(value, node) for value in values], where)
+
+    def _function(self, node: Any, forms: list[Linear], where: Region) -> Cases:
+        match node, forms:
+            case sympy.binomial(), [top, bottom]:
+                yield from self._binomial(top, bottom, where)
+            case sympy.factorial(), [form]:
+                yield where, self._factorial(node, form, where)
+            case sympy.gamma(), [form]:
+                yield where, self._factorial(node, form - 1, where)
+            case sympy.FallingFactorial() | sympy.RisingFactorial(), [start, count]:
+                top = start + count - 1 if isinstance(node, sympy.RisingFactorial) else start
+                for part, value in self._binomial(top, count, where):
+                    yield part, self._product([value, self._factorial(node, count, part)], part)
+            case sympy.KroneckerDelta(), [a, b]:
+                for part, sign in _signs(a - b, where):
+                    yield part, [] if sign else self._product([], part)
+            case _:
+                raise _outside(node)
+
+    def _factorial(self, node: Any, form: Linear, where: Region) -> Value:
+        if not regions.holds(where, form):
+            raise OutOfReach(_UNDEFINED.format(short_repr(node)))
+        return [Term(terms.constant(1, self.size), ((form, 1),))]
+
+    def _binomial(self, top: Linear, bottom: Linear, where: Region) -> Cases:
+        def choose(a: Linear, *powers: tuple[int, Linear]) -> Value:
+            factorials = (a, 1), (bottom, -1), (a - bottom, -1)
+            return [Term(terms.constant(1, self.size), factorials, powers)]
+
+        for rows, value in (
+            ({~bottom}, []),
+            ({bottom, top - bottom}, choose(top)),
+            ({top, ~(top - bottom)}, []),
+            ({bottom, ~top}, choose(bottom - top - 1, (-1, bottom))),
+        ):
+            if not regions.is_empty(where | rows):
+                yield where | {row for row in rows if not regions.holds(where, row)}, value
+
+    def _product(self, values: Iterable[Value], where: Region) -> Value:
+        result: Value = [Term(terms.constant(1, self.size))]
+        for value in values:
+            result = terms.normal_form(where, [a.times(b) for a, b in product(result, value)])
+        return result
+
+    def _power(self, node: Any, base: Value, exponent: Linear, where: Region) -> Cases:
+        if any(exponent.slope):
+            number = self._plain(base, node)
+            if not number.is_constant() or number.is_zero():
+                raise _outside(node)
+            powers = tuple((prime, exponent * e) for prime, e in prime_powers(number.coeffs()[0]))
+            yield where, [Term(terms.constant(1, self.size), (), powers)]
+            return
+        count = terms.small(exponent.constant)
+        for part, value in _inverse(node, base, where) if count < 0 else [(where, base)]:
+            yield part, self._product([value] * abs(count), part)
+
+    def _sum(self, summand: Any, limits: Sequence[Any], where: Region, indices: _Indices) -> Cases:
+        if not limits:
+            yield from self.cases(summand, where, indices)
+            return
+        *inner, (index, *ends) = limits
+        x = max(indices.values(), default=SPARE.start - 1) + 1
+        if len(ends) != 2 or x not in SPARE:
+            raise OutOfReach(f"it has a sum without limits, or more than {MOST_INDICES} nested sums")
+        i = Linear.unit(x, self.size)
+        for part, values in self.together(ends, where, indices):
+            first, last = (self._form(v, end) for v, end in zip(values, ends, strict=True))
+            total = []
+            for sign, rows in ((1, {i - first, last - i}), (-1, {~(i - first), ~(last - i)})):
+                if not regions.is_empty(part | rows):
+                    for own, value in self._sum(summand, inner, part | rows, {**indices, index: x}):
+                        total += [t.scaled(sign).within(own - part).summed_over(x) for t in value]
+            yield part, terms.normal_form(part, total)
+
+    def _piecewise(self, node: Any, pieces: Sequence[Any], where: Region, indices: _Indices) -> Cases:
+        if not pieces:
+            raise OutOfReach(_UNDEFINED.format(short_repr(node)))
+        (value, condition), *rest = pieces
+        for part, is_met in self._condition(condition, where, indices):
+            if is_met:
+                yield from self.cases(value, part, indices)
+            else:
+                yield from self._piecewise(node, rest, part, indices)
+
+    def _condition(self, node: Any, where: Region, indices: _Indices) -> list[tuple[Region, bool]]:
+        if node in (sympy.true, sympy.false):
+            return [(where, bool(node))]
+        if isinstance(node, sympy.And | sympy.Or):
+            neutral = isinstance(node, sympy.And)
+            found = [(where, neutral)]
+            for own in node.args:
+                settled = [case for case in found if case[1] != neutral]
+                undecided = (part for part, is_met in found if is_met == neutral)
+                found = settled + [c for part in undecided for c in self._condition(own, part, indices)]
+            return found
+        if not isinstance(node, Relational):
+            raise _outside(node)
+        found = []
+        for part, (left, right) in self.together(node.args, where, indices):
+            form, _ = _cleared(self._plain(left, node) - self._plain(right, node), node)
+            if node.rel_op in ("==", "!="):
+                found += [(own, (not s) == (node.rel_op == "==")) for own, s in _signs(form, part)]
+            else:
+                found += _either({">=": form, ">": form - 1, "<=": -form, "<": ~form}[node.rel_op], part)
+        return found
+
+    def _linear(self, form: Linear) -> Value:
+        return [Term(terms.polynomial_of(form))]
+
+    def _plain(self, value: Value, node: Any) -> Polynomial:
+        """A value that has to be a polynomial."""
+        if any(term.factorials or term.powers or term.domain for term in value):
+            raise _outside(node)
+        return sum((term.polynomial for term in value), terms.constant(0, self.size))
+
+    def _form(self, value: Value, node: Any) -> Linear:
+        if (form := terms.form_of(self._plain(value, node))) is None:
+            raise _outside(node)
+        return form
+
+
+def _outside(node: Any) -> OutOfReach:
+    return OutOfReach(f"{short_repr(node)} is outside the class of expressions that can be proved")
+
+
+def _cleared(polynomial: Polynomial, node: Any) -> tuple[Linear, int]:
+    """A linear polynomial with fractions, as a form and the positive number that divides it."""
+    divisor = math.lcm(*(int(c.q) for c in polynomial.coeffs()))
+    if (form := terms.form_of(polynomial * divisor)) is None:
+        raise _outside(node)
+    return form, divisor
+
+
+def _either(form: Linear, where: Region) -> list[tuple[Region, bool]]:
+    if regions.is_decided(where, form):
+        return [(where, regions.holds(where, form))]
+    return [(where | {form}, True), (where | {~form}, False)]
+
+
+def _signs(form: Linear, where: Region) -> Iterator[tuple[Region, int]]:
+    for part, is_positive in _either(form - 1, where):
+        if is_positive:
+            yield part, 1
+        else:
+            yield from ((own, 0 if is_zero else -1) for own, is_zero in _either(form, part))
+
+
+def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Cases:
+    if len(polynomials) == 1:
+        yield where, [Term(polynomials[0])]
+        return
+    a, b, *rest = polynomials
+    for part, is_larger in _either(_cleared(a - b, node)[0], where):
+        yield from _extreme(node, [b if is_larger == isinstance(node, sympy.Min) else a, *rest], part)
+
+
+def _inverse(node: Any, value: Value, where: Region) -> list[tuple[Region, Value]]:
+    """One over a single term whose polynomial has only linear factors, none of them ever 0."""
+    if not value:
+        raise OutOfReach(_UNDEFINED.format(short_repr(node)))
+    term, *others = value
+    if others or term.domain:
+        raise _outside(node)
+    number, factors = term.polynomial.factor()
+    factorials = tuple((form, -e) for form, e in term.factorials)
+    powers = tuple((base, -form) for base, form in term.powers)
+    found = [(where, Term(terms.constant(1 / number, term.size), factorials, powers))]
+    for factor in (factor for factor, exponent in factors for _ in range(exponent)):
+        form, divisor = _cleared(factor, node)
+        signed = [(own, sign, t) for part, t in found for own, sign in _signs(form, part)]
+        if not all(sign for _, sign, _ in signed):
+            raise OutOfReach(_UNDEFINED.format(short_repr(node)))
+        found = [
+            (own, t._replace(factorials=t.factorials + terms.reciprocal(form * sign)).scaled(sign * divisor))
+            for own, sign, t in signed
+        ]
+    return [(part, [inverse]) for part, inverse in found]
+
+
+def prime_powers(number: Any) -> list[tuple[int, int]]:
+    """A fraction's primes with their exponents, and -1 if it is negative."""
+    if max(abs(number.p), number.q) > 10**18:
+        raise OutOfReach("the base of a power has more than 18 digits")
+    powers = [(int(prime), int(e)) for prime, e in number.p.factor()]
+    return powers + [(int(prime), -int(e)) for prime, e in number.q.factor()] + [(-1, 1)] * (number < 0)

@@ -1,0 +1,334 @@
+"""The search for a proof: which rule to try on which goal. Nothing here is trusted."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice, product
+from typing import Any
+
+import sympy
+
+from npi_exact.symbolic.proving import checker, regions, summation, terms
+from npi_exact.symbolic.proving.checker import Claim, Goal, Inference, InferenceRule
+from npi_exact.symbolic.proving.reading import SPARE
+from npi_exact.symbolic.proving.regions import Linear, Region
+from npi_exact.symbolic.proving.terms import MOST_INDICES, Term
+from functools import lru_cache
+
+# How many rules that are guesses may stand one within another.
+_MOST_GUESSES = 10
+_MOST_PAIRINGS, _WIDEST_STRIP = 48, 128
+
+
+def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) -> Inference | None:
+    """A proof, if one is found. Only a goal of fewer variables than `dimension` gets an induction."""
+    if isinstance(goal, Claim):
+        rules: Iterator[InferenceRule] = chain([] if guesses else _pairings(goal), [checker.Read()])
+    elif _premises(checker.Evident(), goal) is not None:
+        return Inference(checker.Evident(), ())
+    elif rule := simplification(goal):
+        return _proved_by(rule, rule.premises(goal), dimension, guesses)
+    else:
+        rules = _guesses(goal, dimension) if guesses < _MOST_GUESSES else iter(_strips(goal))
+    for rule in rules:
+        premises = _premises(rule, goal)
+        if premises is None or not all(map(_is_plausible, premises)):
+            continue
+        own = len(goal.variables) if isinstance(goal, Goal) and isinstance(rule, checker.Induction) else dimension
+        # Cutting a strip into slices must end, so it is no guess.
+        is_guess = not (isinstance(goal, Goal) and rule in _strips(goal))
+        if proof := _proved_by(rule, premises, own, guesses + is_guess):
+            return proof
+    return None
+
+
+def _proved_by(
+    rule: InferenceRule, premises: Sequence[Claim | Goal], dimension: float, guesses: int
+) -> Inference | None:
+    proofs = []
+    for premise in premises:
+        if not (proof := search(premise, dimension, guesses)):
+            return None
+        proofs.append(proof)
+    return Inference(rule, tuple(proofs))
+
+
+@lru_cache(maxsize=256)
+def _read(claim: Claim) -> list[Goal]:
+    return checker.Read().premises(claim)
+
+
+def _premises(rule: InferenceRule, goal: Claim | Goal) -> Sequence[Claim | Goal] | None:
+    try:
+        return _read(goal) if isinstance(rule, checker.Read) else rule.premises(goal)
+    except checker.InvalidStep:
+        return None
+
+
+def _is_plausible(goal: Claim | Goal) -> bool:
+    """Whether it holds at a few points. That saves searching for a proof of what is false."""
+    if isinstance(goal, Claim):
+        return all(map(_is_plausible, _read(goal)))
+    if not goal.terms:
+        return goal.relation != ">" or regions.is_empty(goal.region)
+    where = goal.region, goal.variables, goal.terms[0].size
+    for point in (*summation.inner_points(*where, 3), *summation.first_points(*where, 6)):
+        value = summation.value_at(goal.terms, point)
+        if not {"==": value == 0, ">=": value >= 0, ">": value > 0}[goal.relation]:
+            return False
+    return True
+
+
+def _pairings(claim: Claim) -> Iterator[InferenceRule]:
+    """Each sum of one side, with the factors of both sides that have most of its variables."""
+    sides = checker.products(claim)
+    sums = [[f for f in side if f.has(sympy.Sum, sympy.Piecewise)] for side in sides]
+    richer = int(len(sums[1]) > len(sums[0]))
+    anchors = sums[richer]
+    if len(anchors) < 2 or claim.right == 0 == sides[1][0]:
+        return
+    loose = [(own, f) for own, side in enumerate(sides) for f in side if f != 1]
+    for anchor in anchors:
+        loose.remove((richer, anchor))
+
+    def nearest(factor: Any) -> list[int]:
+        shared = [len(factor.free_symbols & anchor.free_symbols) for anchor in anchors]
+        return [place for place, count in enumerate(shared) if count == max(shared)]
+
+    def unevenness(places: tuple[int, ...]) -> int:
+        return len(places) - len({(place, own) for place, (own, _) in zip(places, loose, strict=True)})
+
+    choices = islice(product(*(nearest(factor) for _, factor in loose)), 10**4)
+    for places in sorted(choices, key=unevenness)[:_MOST_PAIRINGS]:
+        pairs: list[list[tuple[Any, ...]]] = [[(), ()] for _ in anchors]
+        placed = [(i, (richer, anchor)) for i, anchor in enumerate(anchors)]
+        ones = [(0, (own, f)) for own, side in enumerate(sides) for f in side if f == 1]
+        for place, (own, factor) in (*placed, *ones, *zip(places, loose, strict=True)):
+            pairs[place][own] += (factor,)
+        # Of a strict inequality, the first pair is the strict one.
+        for first in range(len(pairs) if claim.relation == ">" else 1):
+            yield checker.Factorwise(tuple((a, b) for a, b in pairs[first:] + pairs[:first]))
+
+
+def simplification(goal: Goal) -> InferenceRule | None:
+    """A rule that can only help, if there is one."""
+    for row in sorted(goal.region):
+        if regions.holds(goal.region, -row):
+            return _solved(row)
+    for term in goal.terms:
+        for row in sorted(term.domain):
+            if min(row.variables) >= MOST_INDICES:
+                return checker.SplitCases(row)
+    for term in (term for term in goal.terms if term.depth == 1):
+        if rule := _plain_limits(goal.region, term):
+            return rule
+    for term in goal.terms:
+        for index in range(term.depth):
+            if rule := _telescope(goal.region, term, index):
+                return rule
+    return None
+
+
+def _solved(row: Linear) -> checker.Substitute:
+    """A step towards solving row = 0: with no coefficient of 1, one of Euclid's algorithm."""
+    x = min(row.variables, key=lambda x: (abs(row[x]), -x))
+    unit = Linear.unit(x, len(row.slope))
+    if abs(row[x]) == 1:
+        return checker.Substitute(x, unit - row * row[x])
+    return checker.Substitute(x, unit * 2 - Linear([*(c // row[x] for c in row.slope), 0]))
+
+
+def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
+    """A step towards one whole lower limit and one whole upper limit."""
+    for row in sorted(term.domain):
+        for x in row.variables:
+            if (modulus := abs(row[0]) // math.gcd(row[0], row[x])) > 1:
+                return checker.Residues(Linear.unit(x, term.size) * modulus)
+    for a, b in combinations(sorted(term.domain), 2):
+        if a[0] == b[0] and not regions.is_decided(region, a - b):
+            return checker.SplitCases(a - b)
+    return None
+
+
+def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
+    if any(abs(row[index]) > 1 for row in term.domain) or not (ratio := summation.gosper(term, index)):
+        return None
+    found = summation.rescaled(region, term, *ratio)
+    if isinstance(found, Linear):  # Where the certificate has a pole is a case of its own.
+        return _sign_cases(region, found)
+    return checker.Telescope(found, index) if found else None
+
+
+def _sign_cases(region: Region, form: Linear) -> InferenceRule | None:
+    rows = (row for row in (form, form - 1) if not regions.is_decided(region, row))
+    return next(map(checker.SplitCases, rows), None) if min(form.variables) >= MOST_INDICES else None
+
+
+def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
+    depth = max((term.depth for term in goal.terms), default=0)
+    is_inequality = goal.relation != "=="
+    if goal.relation == ">":
+        yield from _end_terms(goal)
+    if depth > 1:
+        yield from _inner_sums(goal, compares=True)
+    elif depth and is_inequality:
+        yield from _summation_by_parts(goal)
+        yield from _moments(goal)
+    if len(goal.variables) < dimension and (depth == 1 or (is_inequality and not depth)):
+        yield from _inductions(goal)
+    if strips := _strips(goal):
+        yield from strips
+        return
+    for base, form in (power for term in goal.terms for power in term.powers):
+        if base == -1 and (x := max(form.variables)) >= MOST_INDICES:
+            yield checker.Residues(Linear.unit(x, len(form.slope)) * 2)
+            return
+    if is_inequality:
+        yield from islice(_signs_of_factors(goal), 1)
+
+
+def _strips(goal: Goal) -> list[InferenceRule]:
+    """The first slice of the narrowest direction in which the region is bounded, if there is one."""
+    used = set[int]().union(*(term.variables for term in goal.terms))
+    rows = sorted(row for row in goal.region if row.variables & used)
+    bounded = [row for row in rows if regions.holds(goal.region, -row + _WIDEST_STRIP)]
+    for width in (1, 4, 16, _WIDEST_STRIP):
+        for row in bounded:
+            if regions.holds(goal.region, -row + width):
+                return [checker.SplitCases(row - 1)]
+    return []
+
+
+def _signs_of_factors(goal: Goal) -> Iterator[InferenceRule]:
+    """Cases that may settle the sign of a polynomial's factor."""
+    for term in goal.terms:
+        for factor, _ in term.polynomial.factor()[1]:
+            if checker.sign(goal.region | term.domain, factor):
+                continue
+            if form := terms.form_of(factor):
+                yield from filter(None, [_sign_cases(goal.region, form)])
+            elif not term.depth:
+                own = terms.variables_in(factor)
+                unbounded = own - regions.variables_of(goal.region)
+                yield from (checker.SplitCases(Linear.unit(x, term.size)) for x in unbounded)
+                yield from (checker.SplitCases(r - 1) for r in sorted(goal.region) if r.variables <= own)
+
+
+def _inductions(goal: Goal) -> Iterator[InferenceRule]:
+    sums = [term for term in goal.terms if term.depth]
+    variables = set[int]().union(*(term.variables for term in goal.terms))
+    units = [Linear.unit(x, goal.terms[0].size) for x in sorted(variables, reverse=True)]
+    diagonals = [a + b * side for a, b in combinations(units, 2) for side in (1, -1)]
+    higher = [(2, units), (3, units)] if goal.relation == "==" else []
+    for order, steps in [(1, units), (1, diagonals), *higher]:
+        for step in [*steps, *(-step for step in steps)]:
+            rises = {row: row.at(step) - row.constant for row in goal.region}
+            inner = goal.region | {row - order * rise for row, rise in rises.items() if rise > 0}
+            if inner == goal.region or regions.is_empty(inner):
+                continue
+            for part in [sums] if sums else [[term] for term in goal.terms]:
+                if weights := summation.zeilberger(part, step, order):
+                    yield from _induction(goal.region, inner, step, weights)
+
+
+def _induction(region: Region, inner: Region, step: Linear, weights: list[Any]) -> Iterator[InferenceRule]:
+    if side := checker.sign(inner, weights[0], strict=True):
+        yield checker.Induction(step, tuple(weight * side for weight in weights))
+        return
+    # Where the leading coefficient is 0, the recurrence says nothing.
+    doubtful = (f for f, _ in weights[0].factor()[1] if not checker.sign(inner, f, strict=True))
+    forms = list(map(terms.form_of, doubtful))
+    if all(forms) and forms[0] and (rule := _sign_cases(region, forms[0])):
+        yield rule
+
+
+def closing_lemmas(goal: Goal) -> Iterator[checker.Lemma]:
+    """Guesses that take a sum out of a goal."""
+    if any(term.depth > 1 for term in goal.terms):
+        yield from _inner_sums(goal, compares=False)
+    elif any(term.depth for term in goal.terms):
+        guess = summation.closed_form(goal.region, goal.terms)
+        yield from [] if guess is None else [_equality(goal.terms, guess, frozenset(), None)]
+
+
+def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
+    """Lemmas on inner sums for each value x of an outer index: a comparison, or a closed form."""
+    free = [x for x in SPARE if x not in goal.variables]
+    deepest = max(term.depth for term in goal.terms)
+    if not free:
+        return
+    x = Linear.unit(free[0], goal.terms[0].size)
+
+    def outer_factor(term: Term) -> frozenset[tuple[int, ...]]:
+        indices = range(term.depth)
+        forms = (form for form, _ in term.factorials if not any(form[i] for i in indices))
+        return frozenset(form.slope for form in forms if form[free[0]])
+
+    opened = [(term, term.freed(i, x)) for term in goal.terms for i in range(term.depth)]
+    for shared in dict.fromkeys(outer_factor(own) for term, own in opened if term.depth == deepest):
+        alike = {id(term): own for term, own in opened if outer_factor(own) >= shared}
+        deep = [own for own in alike.values() if own.depth == deepest - 1]
+        rows = frozenset[Linear]().union(*map(_shadow, deep))
+        for group in ([*alike.values()], deep)[: 1 + (len(deep) < len(alike))]:
+            if compares:
+                summands = tuple(own.within(rows) for own in group)
+                yield checker.Lemma(summands, "==" if goal.relation == "==" else ">=", free[0])
+            region = goal.region | rows
+            if deepest == 2 and not regions.is_empty(region):
+                inner = terms.normal_form(region, group)
+                if (guess := summation.closed_form(region, inner)) is not None:
+                    yield _equality(group, guess, rows, free[0])
+
+
+def _shadow(term: Term) -> Region:
+    """Where a sum has any term."""
+    rows = term.domain
+    for index in range(term.depth):
+        rows = regions.eliminated(rows, index)
+    return rows
+
+
+def _equality(left: Sequence[Term], right: Sequence[Term], rows: Region, x: int | None) -> checker.Lemma:
+    """The lemma that two totals are equal, where the rows hold and the second is defined."""
+    rows |= {form for term in right if not term.domain for form, _ in term.factorials}
+    summands = [*left, *(term.scaled(-1) for term in right)]
+    return checker.Lemma(tuple(term.within(rows) for term in summands), "==", x)
+
+
+def _end_terms(goal: Goal) -> Iterator[InferenceRule]:
+    """A sum is positive if its first or last term is, and the rest is not negative."""
+    for term in goal.terms:
+        if term.depth:
+            yield from (checker.Lemma((term.within([row - 1]),), ">=") for row in sorted(term.domain))
+
+
+def _summation_by_parts(goal: Goal) -> Iterator[InferenceRule]:
+    """Move a multiple of a summand's factorial part by one, so that the terms at one end cancel."""
+    for term in (term for term in goal.terms if term.depth):
+        unit = term._replace(polynomial=terms.constant(1, term.size))
+        for row in sorted(term.domain):
+            end = terms.normal_form(goal.region, [unit.within([-row])])
+            alike = [own for own in goal.terms if end and own.similarity == end[0].similarity]
+            total = terms.normal_form(goal.region, [term.within([-row]), *alike])
+            if alike and len(total) == len(end) == 1:
+                found = summation.rescaled(goal.region, unit, *terms.aligned([*total, *end])[1])
+                if isinstance(found, Term):
+                    back = -Linear.unit(0, term.size)
+                    yield checker.Telescope(found.scaled(-1) if row[0] < 0 else found.shifted(back))
+
+
+def _moments(goal: Goal) -> Iterator[InferenceRule]:
+    """Write a term as a moment of a summand, as the proof of Markov's inequality does."""
+    plain = defaultdict(list)
+    for term in goal.terms:
+        plain[term.similarity].append(term)
+    for whole in filter(None, (summation.unrestricted(term) for term in goal.terms if term.depth)):
+        index = terms.polynomial_of(Linear.unit(0, whole.size))
+        for weight in (index**0, index, index * (index - 1)):
+            moment = whole._replace(polynomial=weight)
+            guess = summation.closed_form(goal.region, [moment]) or []
+            for term in plain[guess[0].similarity] if len(guess) == 1 else []:
+                top, bottom = terms.aligned([term, *guess])[1]
+                found = summation.rescaled(goal.region, moment, top * weight, bottom)
+                if isinstance(found, Term):
+                    yield checker.Lemma((term, found.scaled(-1)), "==")

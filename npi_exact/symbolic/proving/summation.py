@@ -1,0 +1,286 @@
+"""Gosper's and Zeilberger's algorithms, and guesses at closed forms. Nothing here is trusted."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import chain, islice, product
+from typing import Any, NamedTuple, TypeAlias
+
+import flint
+
+from npi_exact import limits
+from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving.reading import prime_powers
+from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
+from npi_exact.symbolic.proving.terms import Polynomial, Term
+
+_Vector: TypeAlias = dict[tuple[int, int], Polynomial]
+# Among a vector's keys, this marks the unknowns of which it is a combination.
+_UNKNOWN = -1
+_MOST_FACTORS = 40
+
+
+class _GosperForm(NamedTuple):
+    """A factorial part is c(i) H(i), where H(i + 1)/H(i) = q(i)/r(i + 1).
+
+    No factor of q is one of r's moved forward, which is what makes the certificate a polynomial.
+    """
+
+    q: Polynomial
+    r: Polynomial
+    c: Polynomial
+
+
+def _gosper_form(term: Term, index: int) -> _GosperForm:
+    step = Linear.unit(index, term.size)
+    unit = term._replace(polynomial=terms.constant(1, term.size))
+    _, sides = terms.aligned([unit.shifted(step), unit])
+    (top, above), (bottom, below) = map(_linear_factors, sides)
+    moved = []
+    for a, b in product(list(above), list(below)):
+        distance, rest = divmod(a.constant - b.constant, b[index])
+        if a.slope == b.slope and distance >= 0 and not rest and a in above and b in below:
+            above.remove(a)
+            below.remove(b)
+            moved += [b + b[index] * h for h in range(terms.small(distance))]
+    return _GosperForm(
+        terms.times_forms(unit.polynomial * top, above),
+        terms.times_forms(unit.polynomial * bottom, [b - b[index] for b in below]),
+        terms.times_forms(unit.polynomial, moved),
+    )
+
+
+def _linear_factors(polynomial: Polynomial) -> tuple[Any, list[Linear]]:
+    number, factors = polynomial.factor()
+    return number, [form for f, e in factors for form in [terms.form_of(f)] * e if form]
+
+
+def _by_power(polynomial: Polynomial, index: int) -> dict[int, Polynomial]:
+    """The coefficients of the index's powers."""
+    monomials: dict[int, dict[tuple[int, ...], Any]] = defaultdict(dict)
+    for powers, c in polynomial.terms():
+        monomials[powers[index]][*powers[:index], 0, *powers[index + 1 :]] = c
+    return {power: polynomial.context().from_dict(own) for power, own in monomials.items()}
+
+
+def _degree_bound(form: _GosperForm, sides: Sequence[Polynomial], index: int) -> int:
+    """On the degree of an f for which q(i) f(i + 1) - r(i) f(i) is a combination of the sides."""
+    degree = max(int(side.degrees()[index]) for side in sides)
+    total, difference = _by_power(form.q + form.r, index), _by_power(form.q - form.r, index)
+    top = max(total, default=-1)
+    if max(difference, default=-1) >= top:
+        return degree - int(max(difference))
+    # The leading coefficients cancel, and for one degree the next ones may too.
+    special, rest = divmod(-2 * difference.get(top - 1, 0 * form.q), total[top])
+    root = terms.form_of(special) if rest.is_zero() and special.is_constant() else None
+    return max(degree - int(top) + 1, root.constant if root else 0)
+
+
+def _solve(
+    blocks: Sequence[tuple[_GosperForm | None, list[Polynomial]]], index: int
+) -> tuple[list[Polynomial], list[Polynomial]] | None:
+    """Weights w, and for each block an f, with the sum of w p equal to q(i) f(i + 1) - r(i) f(i).
+
+    A block without a Gosper form is no sum, and its f is 0. The last weight is not 0.
+    """
+    zero = 0 * blocks[0][1][0]
+    i = zero.context().gens()[index]
+    columns: list[list[tuple[int, Polynomial]]] = []
+    owners = []
+    for block, (form, sides) in enumerate(blocks):
+        for power in range(terms.small(_degree_bound(form, sides, index)), -1, -1) if form else ():
+            assert form
+            regions.check_time()
+            columns.append([(block, form.r * i**power - form.q * (i + 1) ** power)])
+            owners.append((block, power))
+    columns += map(list, map(enumerate, zip(*(sides for _, sides in blocks), strict=True)))
+    vectors = [
+        {(b, power): c for b, side in column for power, c in _by_power(side, index).items()}
+        | {(_UNKNOWN, place): zero + 1}
+        for place, column in enumerate(columns)
+    ]
+    if (found := _last_depends(vectors)) is None:
+        return None
+    unknowns = [found.get((_UNKNOWN, place), zero) for place in range(len(columns))]
+    certificates = [zero] * len(blocks)
+    for (block, power), c in zip(owners, unknowns, strict=False):
+        certificates[block] += c * i**power
+    return unknowns[len(owners) :], certificates
+
+
+def _last_depends(vectors: list[_Vector]) -> _Vector | None:
+    """Elimination without fractions: the last vector, if the others reduce it to its unknowns."""
+    pivots: dict[tuple[int, int], _Vector] = {}
+    for vector in vectors:
+        for key, pivot in pivots.items():
+            if key in vector:
+                vector = _cleared(vector, pivot, key)  # noqa: PLW2901
+        if (key := max(vector))[0] != _UNKNOWN:
+            pivots[key] = vector
+    return vector if key[0] == _UNKNOWN else None
+
+
+def _cleared(vector: _Vector, pivot: _Vector, key: tuple[int, int]) -> _Vector:
+    shared = vector[key].gcd(pivot[key])
+    result = {own: terms.times(c, pivot[key] / shared) for own, c in vector.items()}
+    for own, c in pivot.items():
+        result[own] = result.get(own, 0) - terms.times(c, vector[key] / shared)
+    result = {own: c for own, c in result.items() if not c.is_zero()}
+    if sum(map(len, result.values())) > limits.PROOF_MONOMIALS // 20:
+        raise OutOfReach("a polynomial grew past the limit on size")
+    shared = reduce(lambda a, b: a.gcd(b), sorted(result.values(), key=len))
+    return {own: c / shared for own, c in result.items()}
+
+
+def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
+    """The rational function that the factorial part must be multiplied by, for an antidifference."""
+    form = _gosper_form(term, index)
+    if not (found := _solve([(form, [terms.times(term.polynomial, form.c)])], index)):
+        return None
+    (weight,), (f,) = found
+    return form.r * f, weight * form.c
+
+
+def zeilberger(summands: Sequence[Term], step: Linear, order: int) -> list[Polynomial] | None:
+    """Weights for which w0 F(p) + w1 F(p - step) + ... telescopes, for each of these terms F."""
+    blocks: list[tuple[_GosperForm | None, list[Polynomial]]] = []
+    for term in summands:
+        common, sides = terms.aligned([term.shifted(step * -back) for back in range(order + 1)])
+        form = _gosper_form(common, 0) if term.depth else None
+        blocks.append((form, [terms.times(side, form.c) if form else side for side in sides]))
+    if not (found := _solve(blocks, 0)) or found[0][0].is_zero():
+        return None
+    shared = reduce(lambda a, b: a.gcd(b), found[0])
+    weights = [weight / shared for weight in found[0]]
+    whole = math.lcm(*(int(c.q) for weight in weights for c in weight.coeffs()))
+    content = math.gcd(*(int(c * whole) for weight in weights for c in weight.coeffs()))
+    return [weight * whole / content for weight in weights]
+
+
+def rescaled(region: Region, term: Term, top: Polynomial, bottom: Polynomial) -> Term | Linear | None:
+    """The term with top/bottom as its polynomial, or else a factor of `bottom` that may be 0."""
+    shared = top.gcd(bottom)
+    number, forms = _linear_factors(bottom / shared)
+    if len(forms) != (bottom / shared).total_degree():
+        return None
+    polynomial, factorials = top / shared / number, term.factorials
+    for form in forms:
+        sides = (s for s in (1, -1) if regions.holds(region | term.domain, form * s - 1))
+        if not (side := next(sides, 0)):
+            return form
+        polynomial, factorials = polynomial * side, factorials + terms.reciprocal(form * side)
+    return term._replace(polynomial=polynomial, factorials=factorials).collected()
+
+
+def value_at(summands: Sequence[Term], point: Sequence[int]) -> Any:
+    total = flint.fmpq(0)
+    for term in summands:
+        for at in _index_values(term.domain, term.depth, list(point)):
+            regions.check_time()
+            value = term.polynomial(*at)
+            for form, exponent in term.factorials:
+                value *= flint.fmpq(math.factorial(terms.small(form.at(at)))) ** exponent
+            total += math.prod(flint.fmpq(b) ** terms.small(f.at(at)) for b, f in term.powers) * value
+    return total
+
+
+def _index_values(domain: Region, depth: int, point: list[int]) -> Iterator[list[int]]:
+    if not depth:
+        yield from [point] if all(row.at(point) >= 0 for row in domain) else []
+        return
+    x = depth - 1
+    for outer in _index_values(regions.eliminated(domain, x), x, point):
+        first, last = regions.ends(domain, x, outer)
+        yield from ([*outer[:x], i, *outer[depth:]] for i in range(first, last + 1))
+
+
+def inner_points(region: Region, variables: set[int], size: int, count: int) -> list[tuple[int, ...]]:
+    """Points that are some way from the region's edges, if it has room."""
+    for margin in (3, 1, 0):
+        if not regions.is_empty(inner := frozenset(row - margin for row in region)):
+            break
+    return first_points(inner, variables, size, count)
+
+
+def first_points(region: Region, variables: set[int], size: int, count: int) -> list[tuple[int, ...]]:
+    ordered = sorted(variables | regions.variables_of(region))
+    return list(islice(regions.points(region, ordered, size, farthest=30), count))
+
+
+def unrestricted(term: Term) -> Term | None:
+    """A single sum over all the values at which its factorials are defined, if those are few."""
+    rows = regions.strongest(form for form, _ in term.factorials if form[0])
+    return term._replace(domain=rows) if regions.is_bounded(rows, [0]) else None
+
+
+def closed_form(region: Region, summands: Sequence[Term]) -> list[Term] | None:
+    """A guess at terms without sums that equal these single sums, away from the region's edges."""
+    sums = [term for term in summands if term.depth]
+    if not sums:
+        return list(summands)
+    # A whole sum may be hypergeometric where the given one, which lacks a few terms, is not.
+    singles = ([own] for term in sums for own in (term, unrestricted(term)) if own)
+    for target in chain(singles, [sums, list(summands)]):
+        rest = terms.normal_form(region, [*summands, *(term.scaled(-1) for term in target)])
+        is_simpler = sum(term.depth for term in rest) < len(sums)
+        if is_simpler and (guess := _hypergeometric(region, target)) is not None:
+            others = closed_form(region, rest)
+            return None if others is None else [*guess, *others]
+    return None
+
+
+def _hypergeometric(region: Region, summands: Sequence[Term]) -> list[Term] | None:
+    """One term with the same first-order recurrence in every variable, and the same values."""
+    size, variables = summands[0].size, set[int]().union(*(term.variables for term in summands))
+    values = {p: value_at(summands, p) for p in inner_points(region, variables, size, 12)}
+    if not (point := max(filter(values.get, values), key=sum, default=None)):
+        return [] if values else None
+    guess: Term | None = Term(terms.constant(1, size))
+    for x in sorted(variables):
+        step = Linear.unit(x, size)
+        if not (weights := zeilberger([t for t in summands if t.depth], step, 1)):
+            return None
+        assert guess
+        if not (guess := _with_ratio(guess, step, -weights[1], weights[0], point)):
+            return None
+    assert guess
+    guess = _with_polynomial_factors(guess)
+    defined = [p for p in values if all(form.at(p) >= 0 for form, _ in guess.factorials)]
+    if point not in defined or not (own := value_at([guess], point)):
+        return None
+    guess = guess._replace(polynomial=guess.polynomial * values[point] / own)
+    return [guess] if all(value_at([guess], p) == values[p] for p in defined) else None
+
+
+def _with_ratio(
+    guess: Term, step: Linear, top: Polynomial, bottom: Polynomial, point: Sequence[int]
+) -> Term | None:
+    """The guess, times factors that make its value over that a step before top/bottom."""
+    (x,), one = step.variables, terms.constant(1, guess.size)
+    for _ in range(_MOST_FACTORS):
+        _, (here, before) = terms.aligned([guess, guess.shifted(-step)])
+        shared = (top * before).gcd(bottom * here)
+        (a, above), (b, below) = ((side / shared).factor() for side in (top * before, bottom * here))
+        found = [(terms.form_of(f), 1) for f, _ in above] + [(terms.form_of(f), -1) for f, _ in below]
+        if nonlinear := [f for f, _ in above if f.total_degree() > 1]:
+            guess = guess.scaled(nonlinear[0])
+        elif not found:
+            return guess.times(Term(one, (), tuple((p, step * e) for p, e in prime_powers(a / b))))
+        elif not all(form and form[x] for form, _ in found):
+            return None
+        else:
+            form, e = max(((f, e) for f, e in found if f), key=lambda pair: abs(pair[0][x]))
+            form = form if form.at(point) > 0 else -form
+            guess = guess.times(Term(one, ((form, e) if form[x] > 0 else (form - 1, -e),)))
+    return None
+
+
+def _with_polynomial_factors(term: Term) -> Term:
+    """With a quotient such as k!/(k - 1)! as the factor k, which is right for any k."""
+    net = Counter[tuple[int, ...]]()
+    for form, exponent in term.factorials:
+        net[form.slope] += exponent
+    kept = tuple((form, e) for form, e in term.factorials if net[form.slope])
+    common, (polynomial, _) = terms.aligned([term, term._replace(factorials=kept)])
+    return common._replace(polynomial=polynomial)

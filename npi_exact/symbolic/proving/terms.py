@@ -1,0 +1,275 @@
+"""Sums of hypergeometric terms, and their normal form.
+
+A term is the sum, over the points of its domain, of
+
+    polynomial * product of (L!)**e * product of c**L
+
+with linear forms L. One invariant makes the algebra safe: the domain is finite, and the argument of
+each factorial is at least 0 there. So the factorial part is never zero or infinite, and nothing is
+ever divided by a polynomial.
+
+Variables are known by their places. The first `MOST_INDICES` are the indices of a term's sums.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise, permutations
+from typing import Any, NamedTuple, TypeAlias
+
+import flint
+
+from npi_exact import limits
+from npi_exact.symbolic.proving import regions
+from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
+
+# A polynomial over the rationals, as FLINT keeps it.
+Polynomial: TypeAlias = Any
+MOST_INDICES = 3
+# A sum of at most so many terms is written out.
+_SHORT_SUM = 16
+
+
+@lru_cache
+def constant(value: Any, size: int) -> Polynomial:
+    return flint.fmpq_mpoly_ctx.get(("x", size)).constant(value)
+
+
+@lru_cache(maxsize=2**14)
+def polynomial_of(form: Linear) -> Polynomial:
+    start = constant(form.constant, len(form.slope))
+    return sum((c * x for c, x in zip(form, start.context().gens(), strict=False) if c), start)
+
+
+def form_of(polynomial: Polynomial) -> Linear | None:
+    """The polynomial as a linear form, if it is one."""
+    if polynomial.total_degree() > 1 or any(c.q != 1 for c in polynomial.coeffs()):
+        return None
+    coefficients = [0] * (polynomial.context().nvars() + 1)
+    for powers, c in polynomial.terms():
+        coefficients[powers.index(1) if any(powers) else -1] = int(c)
+    return Linear(coefficients)
+
+
+def variables_in(polynomial: Polynomial) -> set[int]:
+    return {x for x, degree in enumerate(polynomial.degrees()) if degree > 0}
+
+
+def times(a: Polynomial, b: Polynomial) -> Polynomial:
+    """A product that cannot overrun the time limit by much."""
+    regions.check_time()
+    if len(a) * len(b) > limits.PROOF_MONOMIALS:
+        raise OutOfReach("a polynomial grew past the limit on size")
+    return a * b
+
+
+def times_forms(polynomial: Polynomial, forms: Iterable[Linear]) -> Polynomial:
+    for form in forms:
+        polynomial = times(polynomial, polynomial_of(form))
+    return polynomial
+
+
+def composed(polynomial: Polynomial, values: Mapping[int, Linear]) -> Polynomial:
+    if values.keys().isdisjoint(variables_in(polynomial)):
+        return polynomial
+    # The powers of a form with several variables are long.
+    degrees = polynomial.degrees()
+    longest = max(math.comb(max(int(degrees[x]), 0) + len(values[x].variables), len(values[x].variables)) for x in values)
+    if longest * len(polynomial) > 10 * limits.PROOF_MONOMIALS:
+        raise OutOfReach("a polynomial grew past the limit on size")
+    gens = enumerate(polynomial.context().gens())
+    return polynomial.compose(*(polynomial_of(values[x]) if x in values else g for x, g in gens))
+
+
+def small(number: int) -> int:
+    if abs(number) > limits.PROOF_CONSTANT:
+        raise OutOfReach(f"it needs a factorial or a power past {limits.PROOF_CONSTANT:,}")
+    return number
+
+
+class Term(NamedTuple):
+    """A sum over the first `depth` variables. With none, the `domain` says where it is not 0."""
+
+    polynomial: Polynomial
+    factorials: tuple[tuple[Linear, int], ...] = ()
+    powers: tuple[tuple[int, Linear], ...] = ()
+    domain: Region = frozenset()
+    depth: int = 0
+
+    @property
+    def size(self) -> int:
+        return int(self.polynomial.context().nvars())
+
+    @property
+    def variables(self) -> set[int]:
+        """All but its own indices."""
+        forms = [*self.domain, *dict(self.factorials), *(form for _, form in self.powers)]
+        return (regions.variables_of(forms) | variables_in(self.polynomial)) - {*range(self.depth)}
+
+    @property
+    def similarity(self) -> tuple[Any, ...]:
+        """Equal for terms whose summands differ by a rational function."""
+        net: Counter[tuple[int, ...]] = Counter()
+        for form, exponent in self.factorials:
+            net[form.slope] += exponent
+        return self.depth, tuple(sorted(item for item in net.items() if item[1])), self.powers
+
+    def scaled(self, factor: Polynomial | int) -> "Term":
+        factor = constant(factor, self.size) if isinstance(factor, int) else factor
+        return self._replace(polynomial=times(self.polynomial, factor))
+
+    def within(self, rows: Iterable[Linear]) -> "Term":
+        return self._replace(domain=self.domain.union(rows))
+
+    def substituted(self, values: Mapping[int, Linear]) -> "Term":
+        return Term(
+            composed(self.polynomial, values),
+            tuple((form.substituted(values), e) for form, e in self.factorials),
+            tuple((base, form.substituted(values)) for base, form in self.powers),
+            frozenset(row.substituted(values) for row in self.domain),
+            self.depth,
+        ).collected()
+
+    def shifted(self, step: Linear) -> "Term":
+        """At the point that is a `step` further on."""
+        return self.substituted({x: Linear.unit(x, self.size) + step[x] for x in step.variables})
+
+    def renamed(self, places: Mapping[int, int]) -> "Term":
+        return self.substituted({x: Linear.unit(y, self.size) for x, y in places.items() if x != y})
+
+    def summed_over(self, x: int) -> "Term":
+        _check_depth(self.depth + 1)
+        return self.renamed({x: self.depth})._replace(depth=self.depth + 1)
+
+    def freed(self, index: int, value: Linear) -> "Term":
+        """With a `value` in place of one index, which it no longer sums over."""
+        later = {x: x - 1 for x in range(index + 1, self.depth)}
+        return self.substituted({index: value}).renamed(later)._replace(depth=self.depth - 1)
+
+    def times(self, other: "Term") -> "Term":
+        """A product of sums is a multiple sum."""
+        _check_depth(self.depth + other.depth)
+        other = other.renamed({x: x + self.depth for x in range(other.depth)})
+        return Term(
+            times(self.polynomial, other.polynomial),
+            self.factorials + other.factorials,
+            self.powers + other.powers,
+            self.domain | other.domain,
+            self.depth + other.depth,
+        ).collected()
+
+    def collected(self) -> "Term":
+        """With like factors joined, and constant ones worked out."""
+        polynomial, factorials, powers = self.polynomial, Counter[Linear](), dict[int, Linear]()
+        for form, exponent in self.factorials:
+            # A negative constant can stand only in a term whose domain is empty.
+            if any(form.slope) or form.constant < 0:
+                factorials[form] += exponent
+            else:
+                polynomial = polynomial * flint.fmpq(math.factorial(small(form.constant))) ** exponent
+        for base, form in self.powers:
+            polynomial = polynomial * flint.fmpq(base) ** small(form.constant)
+            total = form - form.constant + powers.get(base, 0)
+            powers[base] = Linear(c % 2 for c in total) if base == -1 else total
+        return self._replace(
+            polynomial=polynomial,
+            factorials=tuple(sorted(item for item in factorials.items() if item[1])),
+            powers=tuple(sorted(item for item in powers.items() if any(item[1]))),
+        )
+
+
+def _check_depth(depth: int) -> None:
+    if depth > MOST_INDICES:
+        raise OutOfReach(f"it nests or multiplies more than {MOST_INDICES} sums")
+
+
+def reciprocal(form: Linear) -> tuple[tuple[Linear, int], ...]:
+    """1/L as (L - 1)!/L!, which keeps the invariant where L is positive."""
+    return (form - 1, 1), (form, -1)
+
+
+def common_factor(terms: Sequence[Term]) -> tuple[Term, list[list[Linear]]]:
+    """One factorial part for similar terms, and for each the linear factors by which it has more.
+
+    For example (n + 2)! and n! have the common factor n!, and the first has (n + 1)(n + 2) more.
+    """
+    factorials: list[tuple[Linear, int]] = []
+    more: list[list[Linear]] = [[] for _ in terms]
+    by_slope = defaultdict(set)
+    for term in terms:
+        for form, _ in term.factorials:
+            by_slope[form.slope].add(form)
+    for slope, forms in by_slope.items():
+        own = [[(form, e) for form, e in term.factorials if form.slope == slope] for term in terms]
+        factorials.append((min(forms), sum(e for _, e in own[0])))
+        for low, high in pairwise(sorted(forms)):
+            # Each term has high!/low! to this power.
+            exponents = [sum(e for form, e in pairs if form >= high) for pairs in own]
+            factorials += (high, min(exponents)), (low, -min(exponents))
+            for factors, exponent in zip(more, exponents, strict=True):
+                if excess := exponent - min(exponents):
+                    gap = small(high.constant - low.constant)
+                    factors += [high - step for step in range(gap)] * excess
+    first = terms[0]
+    common = first._replace(polynomial=constant(1, first.size), factorials=tuple(factorials))
+    return common.collected(), more
+
+
+def aligned(terms: Sequence[Term]) -> tuple[Term, list[Polynomial]]:
+    """Similar summands, as one factorial part and a polynomial for each."""
+    common, more = common_factor(terms)
+    return common, [times_forms(t.polynomial, forms) for t, forms in zip(terms, more, strict=True)]
+
+
+def normal_form(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
+    """The same total throughout the region, with similar terms added where their domains meet."""
+    pending = [piece for term in terms for piece in _pieces(region, term)]
+    normal = []
+    for depth in range(max((term.depth for term in pending), default=0), -1, -1):
+        similar: dict[Hashable, list[Term]] = defaultdict(list)
+        for term in pending:
+            if term.depth == depth:
+                similar[term.similarity] = _overlaid(region, similar[term.similarity], term)
+        for term in (term for own in similar.values() for term in own):
+            for piece in _pieces(region, term):
+                (normal if piece.depth == depth else pending).append(piece)
+    return tuple(normal)
+
+
+def _overlaid(region: Region, disjoint: list[Term], new: Term) -> list[Term]:
+    """Terms with disjoint domains, after a similar one is added to them."""
+    result, uncovered = [], [region | new.domain]
+    for old in disjoint:
+        if regions.is_empty(region | old.domain | new.domain):
+            result.append(old)
+            continue
+        common, polynomials = aligned([old, new])
+        result.append(common._replace(polynomial=sum(polynomials), domain=old.domain | new.domain))
+        outside = regions.without(region | old.domain, new.domain)
+        result += (old._replace(domain=part - region) for part in outside)
+        uncovered = [rest for part in uncovered for rest in _beside(part, old.domain)]
+    return result + [new._replace(domain=part - region) for part in uncovered]
+
+
+def _beside(part: Region, domain: Region) -> list[Region]:
+    return [part] if regions.is_empty(part | domain) else regions.without(part, domain)
+
+
+def _pieces(region: Region, term: Term) -> Iterator[Term]:
+    """The term with a short sum written out, no needless rows, and its indices in a fixed order."""
+    domain = regions.strongest(term.domain)
+    if term.polynomial.is_zero() or (domain and regions.is_empty(region | domain)):
+        return
+    by_slope = {row.slope: row for row in domain}
+    for row in sorted(domain):
+        opposite = by_slope.get((-row).slope)
+        index = next((x for x in range(term.depth) if abs(row[x]) == 1), None)
+        if opposite and index is not None and (width := (row + opposite).constant) < _SHORT_SUM:
+            for value in range(width + 1):
+                solved = Linear.unit(index, term.size) - (row - value) * row[index]
+                yield from _pieces(region, term.freed(index, solved))
+            return
+    term = term._replace(domain=regions.essential(domain, region))
+    orders = [term.renamed(dict(enumerate(order))) for order in permutations(range(term.depth))]
+    yield min(orders, key=lambda own: (own.similarity, sorted(row.slope for row in own.domain)))
