@@ -19,17 +19,21 @@ if TYPE_CHECKING:
         Formulas,
         at_least,
         bounds,
+        count_in,
         count_mean,
         count_variance,
         group_bounds,
         imprecision,
+        joint_order_statistics,
         limit,
         limit_decimal,
         order_statistic,
         ordering_probability,
+        precedence,
         rational_bounds,
         required,
     )
+    from npi_exact.symbolic.r_code import to_r
 else:
     # SymPy is slow to import, so it loads on first use: the command refuses bad options before.
     def __getattr__(name: str) -> object:
@@ -38,9 +42,10 @@ else:
         from npi_exact.symbolic import formulas
         from npi_exact.symbolic.derivations.derivation import Derivation
         from npi_exact.symbolic.derivations.steps import Section, Step
+        from npi_exact.symbolic.r_code import to_r
 
-        classes = {"Derivation": Derivation, "Section": Section, "Step": Step}
-        return classes[name] if name in classes else getattr(formulas, name)
+        others = {"Derivation": Derivation, "Section": Section, "Step": Step, "to_r": to_r}
+        return others[name] if name in others else getattr(formulas, name)
 
 
 __all__ = [
@@ -50,17 +55,21 @@ __all__ = [
     "Step",
     "at_least",
     "bounds",
+    "count_in",
     "count_mean",
     "count_variance",
     "derive",
     "group_bounds",
     "imprecision",
+    "joint_order_statistics",
     "limit",
     "limit_decimal",
     "order_statistic",
     "ordering_probability",
+    "precedence",
     "rational_bounds",
     "required",
+    "to_r",
 ]
 
 

@@ -1,10 +1,12 @@
-"""Equations (1) to (9) and (13) to (20) as SymPy expressions, and their closed forms.
+"""Equations (1) to (9) and (13) to (20) as SymPy expressions, closed forms, and related events.
 
 Edges are separate pieces, never left to the sums: `simplify` turns C(-1, 0) = 1 into 0.
 """
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias, cast, get_args
 
 import mpmath
@@ -14,7 +16,8 @@ from sympy.printing.printer import Printer
 
 from npi_exact import limits
 from npi_exact.core import criterion, equations, parsing
-from npi_exact.errors import InputError, one_of
+from npi_exact.errors import InputError, one_of, short_repr
+from npi_exact.symbolic.proving.regions import Linear, is_empty
 
 GroupPosition: TypeAlias = Literal["first", "middle", "last"]
 
@@ -81,6 +84,49 @@ class Required(sympy.Function):  # type: ignore[misc]
 
     def _latex(self, printer: Any) -> str:
         return str(Printer.doprint(printer, sympy.ceiling(sympy.Mul(*self.args))))
+
+
+def _is_possible(inequalities: Iterable[Any]) -> bool:
+    """False only if no whole numbers meet them all. A term that is not linear is an unknown."""
+    given = [each for each in inequalities if each is not sympy.true]
+    if sympy.false in given:
+        return False
+    rows = []  # Each is at least 0.
+    for each in given:
+        difference = (each.gts - each.lts).expand().as_content_primitive()[1]
+        rows.append(difference - int(each.rel_op in ("<", ">")))
+        rows += (count.args[1] - count for count in difference.atoms(Required))
+    terms = {term for row in rows for term in row.as_coefficients_dict()} - {sympy.S.One}
+    unknowns = sorted(terms, key=sympy.default_sort_key)
+    for x in unknowns:
+        signs = [(x - 1, x.is_positive), (x, x.is_nonnegative)]
+        signs += [(-x - 1, x.is_negative), (-x, x.is_nonpositive)]
+        rows += (row for row, is_assumed in signs if is_assumed)
+    whole = {x for x in unknowns if x.is_polynomial() or x.is_integer} | {sympy.S.One}
+    return not is_empty(
+        frozenset(
+            Linear(int(row.get(x, 0)) for x in (*unknowns, sympy.S.One))
+            for row in (row.as_coefficients_dict() for row in rows)
+            if all(x in whole and c.is_Integer for x, c in row.items())
+        )
+    )
+
+
+def _piecewise(ranges: Sequence[Any], *edges: tuple[Any, ...], otherwise: Any) -> Expr:
+    """A Piecewise without what the ranges rule out.
+
+    An edge is a value, and then some inequalities of which any one selects it.
+    """
+    # Ranges that nothing meets would rule out every branch.
+    known = list(ranges) if _is_possible(ranges) else []
+    pieces: list[tuple[Any, Any]] = []
+    for value, *conditions in edges:
+        possible = [each for each in conditions if _is_possible([*known, each])]
+        known += (~each for each in possible)
+        if not _is_possible(known):
+            return Piecewise(*pieces, (value, True))
+        pieces.append((value, sympy.Or(*possible)))
+    return Piecewise(*pieces, (otherwise, True))
 
 
 def required(proportion: Any, m: Any) -> Expr:
@@ -206,8 +252,186 @@ def at_least(v: Any, *, n: Any, m: Any, intervals: Any) -> Expr:
     """
     n, m = _sizes(n, m)
     v, k = _integer(v, "v"), _integer(intervals, "intervals")
+    return _at_least(v, n, m, k, [n >= 0, m >= 1])
+
+
+def _at_least(v: Expr, n: Expr, m: Expr, k: Expr, ranges: Sequence[Any]) -> Expr:
     inner = Sum(orderings_with_count(_COUNT, n, m, k), (_COUNT, v, m)) / binomial(n + m, n)
-    return _settled(Piecewise((0, v > m), (1, (v <= 0) | (k > n)), (0, k <= 0), (inner, True)))
+    edges = (0, v > m), (1, v <= 0, k > n), (0, k <= 0)
+    return _settled(_piecewise(ranges, *edges, otherwise=inner))
+
+
+def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> Expr:
+    """The probability that several future order statistics all fall in their intervals.
+
+    Parameters
+    ----------
+    intervals : mapping
+        From each rank, 1 to `m`, to an interval's number, 1 to n + 1, or to a run of intervals:
+        ``(first, last)`` or a range. Write symbolic ranks from the lowest to the highest: the
+        formula holds where they are in that order.
+    n : int or sympy.Expr
+        The number of past observations.
+    m : int or sympy.Expr
+        The number of future observations.
+
+    Returns
+    -------
+    sympy.Expr
+        A product of binomials, with a sum for each run.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> import npi_exact as npi
+    >>> n, m, s, v = sympy.symbols("n m s v")
+    >>> npi.symbolic.joint_order_statistics({v: s + 1, v + 1: s + 1}, n=n, m=m)
+    binomial(s + v - 1, s)*binomial(m + n - s - v - 1, n - s)/binomial(m + n, n)
+    """
+    n, m = _sizes(n, m)
+    if not isinstance(intervals, Mapping):
+        raise InputError(
+            f"give each rank's interval, as in {{1: 2, 3: 4}}, not {short_repr(intervals)}"
+        )
+    runs = [(_integer(r, "a rank", 1, m), *_run(run, n)) for r, run in intervals.items()]
+    ranges, sums = [n >= 0, m >= 1], []
+    stops: list[tuple[Expr, Expr]] = []
+    for r, first, last in runs:
+        j = first if first == last else sympy.Dummy("j", integer=True)
+        sums += [] if first == last else [(j, first, last)]
+        ranges += [r >= 1, r <= m, first >= 1, first <= j, j <= last, last <= n + 1]
+        higher = (at for at, (rank, _) in enumerate(stops) if not _is_possible([*ranges, r > rank]))
+        stops.insert(next(higher, len(stops)), (r, j))
+    steps = list(pairwise([(0, sympy.S.One), *stops, (m + 1, n + 1)]))
+    ways = sympy.Mul(*(binomial(s - r - 1 + j - i, j - i) for (r, i), (s, j) in steps))
+    ways = _piecewise(ranges, (0, *(j < i for (_, i), (_, j) in steps)), otherwise=ways)
+    for ends in sums:
+        ways = Sum(ways, ends)
+    return _settled(ways / binomial(n + m, n))
+
+
+def _run(run: Any, n: Expr) -> tuple[Expr, Expr]:
+    if isinstance(run, range) and run.step == 1 and run:
+        run = run[0], run[-1]
+    given = run if isinstance(run, tuple | list) else [run]
+    ends = [_integer(end, "an interval", 1, n + 1) for end in given]
+    if len(ends) not in (1, 2) or (ends[-1] - ends[0]).is_negative:
+        raise InputError(f"a run of intervals is (first, last), not {short_repr(run)}")
+    return ends[0], ends[-1]
+
+
+def count_in(first: Any, last: Any, *, successes: Any, n: Any, m: Any) -> Formulas:
+    """Bounds on the number of successes in `m` future trials being from `first` to `last`.
+
+    Parameters
+    ----------
+    first : int or sympy.Expr
+        The least count of the run, from 0 to `m`.
+    last : int or sympy.Expr
+        The greatest count of the run, from `first` to `m`.
+    successes : int or sympy.Expr
+        The number of successes in the past trials, from 0 to `n`.
+    n : int or sympy.Expr
+        The number of past trials.
+    m : int or sympy.Expr
+        The number of future trials.
+
+    Returns
+    -------
+    Formulas
+        The `lower` and the `upper` probability, as in `npi_exact.count_in`.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.symbolic.count_in(1, 2, successes=2, n=4, m=3)
+    Formulas(lower=16/35, upper=27/35)
+    """
+    n, m = _sizes(n, m)
+    s, a = _integer(successes, "successes", 0, n), _integer(first, "first", 0, m)
+    b = _integer(last, "last", int(a) if a.is_Integer else 0, m)
+    ranges = [s >= 0, s <= n, m >= 1, a >= 0, a <= b, b <= m]
+    # A difference of two tails would be shorter, but in floating point it loses a small result.
+    too_few_failures = binomial(n - s + m - b - 1, n - s)
+
+    def orderings(excluded: Any, *case: Any) -> Expr:
+        """Those with a to b in the intervals of successes, less some ways to place the rest."""
+        rest = binomial(n - s + m - _COUNT, m - _COUNT) - excluded
+        no_success = _piecewise(
+            [*ranges, *case, s <= 0], (0, a > 0), otherwise=rest.subs(_COUNT, 0)
+        )
+        inner = Sum(binomial(s - 1 + _COUNT, _COUNT) * rest, (_COUNT, a, b))
+        return _piecewise([*ranges, *case], (no_success, s <= 0), otherwise=inner)
+
+    in_doubt = _piecewise(ranges, (0, a <= 0), otherwise=orderings_with_rank(a, n, m, s + 1))
+    lower = _piecewise(
+        ranges,
+        (orderings(0, b >= m), b >= m),
+        otherwise=orderings(too_few_failures, b < m),
+    )
+    upper = orderings(0) + in_doubt
+    return Formulas(*(_settled(count / binomial(n + m, n)) for count in (lower, upper)))
+
+
+def precedence(r: Any, s: Any, *, x: Iterable[Any], y: Iterable[Any], m: Any) -> Formulas:
+    """Bounds on X(r) < Y(s), for future order statistics of two independent groups.
+
+    Parameters
+    ----------
+    r : int or sympy.Expr
+        The rank among the future observations of X, from 1 to its m.
+    s : int or sympy.Expr
+        The rank among the future observations of Y, from 1 to its m.
+    x : iterable of numbers
+        The past observations of X, or their ranks among both groups.
+    y : iterable of numbers
+        Those of Y. As in `select`, a tie with X counts for the upper probability only.
+    m : int, sympy.Expr or a pair of them
+        The number of future observations: one for both groups, or that of X and that of Y.
+
+    Returns
+    -------
+    Formulas
+        The `lower` and the `upper` probability.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> npi.symbolic.precedence(1, 1, x=[1, 4], y=[2, 3, 5], m=1)
+    Formulas(lower=1/3, upper=5/6)
+    """
+    sizes = [_integer(size, "m", 1) for size in (m if isinstance(m, tuple | list) else (m, m))]
+    if len(sizes) != 2:
+        raise InputError(f"m is one size, or one for x and one for y, not {short_repr(m)}")
+    (m_x, m_y), (x, y) = (
+        sizes,
+        (
+            sorted(parsing.exact(value, "an observation") for value in parsing.as_list(data, name))
+            for name, data in (("x", x), ("y", y))
+        ),
+    )
+    r, s = _integer(r, "r", 1, m_x), _integer(s, "s", 1, m_y)
+
+    def within(rank: Expr, n: int, size: Expr, first: int, last: int) -> Expr:
+        term = orderings_with_rank(rank, n, size, _INTERVAL)
+        return term.subs(_INTERVAL, first) if first == last else Sum(term, (_INTERVAL, first, last))
+
+    def probability(below: list[int]) -> Expr:
+        """From how many of X's intervals count as below each of Y's."""
+        terms = []
+        for count, run in groupby(range(1, len(y) + 2), lambda j: below[j - 1]):
+            js = list(run)
+            if count:
+                terms.append(
+                    within(r, len(x), m_x, 1, count) * within(s, len(y), m_y, js[0], js[-1])
+                )
+        total = binomial(len(x) + m_x, len(x)) * binomial(len(y) + m_y, len(y))
+        return _settled(sympy.Add(*terms) / total)
+
+    return Formulas(
+        probability([0, *(bisect_left(x, value) for value in y)]),
+        probability([*(bisect_right(x, value) + 1 for value in y), len(x) + 1]),
+    )
 
 
 def group_bounds(
@@ -245,21 +469,26 @@ def group_bounds(
     Formulas(lower=5/7, upper=31/35)
     """
     s, n, m, v = _group_arguments(correct, n, m, required, position)
+    known = _group_ranges(s, n, m, v)
     if position == "middle":
-        return Formulas(*(at_least(v, n=n, m=m, intervals=k) for k in equations.middle_group(s)))
+        return Formulas(*(_at_least(v, n, m, k, known) for k in equations.middle_group(s)))
     if position == "first":
         rank, ranges = v, [(1, s), (1, s + 1)]
     else:
         rank, ranges = m - v + 1, [(n - s + 2, n + 1), (n - s + 1, n + 1)]
     term = orderings_with_rank(rank, n, m, _INTERVAL)
     lower, upper = (Sum(term, (_INTERVAL, *ends)) / binomial(n + m, n) for ends in ranges)
-    return Formulas(_settled(Piecewise((0, s <= 0), (lower, True))), _settled(upper))
+    return Formulas(_settled(_piecewise(known, (0, s <= 0), otherwise=lower)), _settled(upper))
 
 
 def _group_arguments(correct: Any, n: Any, m: Any, v: Any, position: str) -> tuple[Expr, ...]:
     one_of("position", position, get_args(GroupPosition))
     n, m = _sizes(n, m)
     return _integer(correct, "correct", 0, n), n, m, _integer(v, "required", 1, m)
+
+
+def _group_ranges(s: Expr, n: Expr, m: Expr, v: Expr) -> list[Any]:
+    return [s >= 0, s <= n, v >= 1, v <= m]
 
 
 def bounds(
@@ -353,7 +582,9 @@ def rational_bounds(
         )
         return sympy.factor(sympy.Add(*terms)) / _rising(n + 1, future)
 
-    lower = Piecewise((0, s < 1), (tail(s - 1), True)) if position == "middle" else tail(s)
+    if position != "middle":
+        return Formulas(tail(s), tail(s + 1))
+    lower = _piecewise(_group_ranges(s, n, future, v), (0, s < 1), otherwise=tail(s - 1))
     return Formulas(lower, tail(s + 1))
 
 
@@ -393,7 +624,8 @@ def imprecision(
     s, n, m, v = _group_arguments(correct, n, m, required, position)
     orderings = orderings_with_rank(v, n, m, s + 1)
     if position == "middle":
-        orderings += Piecewise((0, s < 1), (orderings_with_rank(v, n, m, s), True))
+        second = orderings_with_rank(v, n, m, s)
+        orderings += _piecewise(_group_ranges(s, n, m, v), (0, s < 1), otherwise=second)
     return orderings / binomial(n + m, n)
 
 
@@ -481,7 +713,7 @@ def limit(proportion: Any, *, n: Any, intervals: Any) -> Expr:
     """
     n, k = _integer(n, "n", 0), _integer(intervals, "intervals")
     tail = sympy.betainc_regularized(n + 1 - k, k, 0, 1 - _proportion(proportion))
-    return Piecewise((0, k <= 0), (1, k > n), (tail, True))
+    return _piecewise([n >= 0], (0, k <= 0), (1, k > n), otherwise=tail)
 
 
 def limit_decimal(proportion: Any, *, n: int, intervals: int, digits: int = 15) -> Decimal:

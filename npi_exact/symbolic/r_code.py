@@ -1,0 +1,216 @@
+"""SymPy expressions as functions in base R, which work in logarithms so that nothing overflows."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+import sympy
+from sympy import Expr
+
+from npi_exact.errors import InputError, short_repr
+from npi_exact.symbolic.formulas import Formulas, Required
+
+_Names: TypeAlias = Mapping[Expr, str]
+
+_RESERVED = (
+    "if else repeat while function for in next break TRUE FALSE NULL Inf NaN "
+    "NA NA_integer_ NA_real_ NA_character_ NA_complex_"
+)
+_EXACT_IN_A_DOUBLE = 2**53
+_OPERATORS = {sympy.Add: " + ", sympy.Mul: " * ", sympy.And: " & ", sympy.Or: " | "}
+_FUNCTIONS = {sympy.Max: "pmax", sympy.Min: "pmin", sympy.Abs: "abs", sympy.Not: "!"}
+
+# Every name here starts with a dot, and no argument's does. Each comes before those that it calls.
+_DEFINITIONS = {
+    ".value": """function(x) {
+    if (is.finite(x$log) && x$size - x$log > log(1e4))
+      warning("cancellation has cost about ", round((x$size - x$log) / log(10)), " digits")
+    x$sign * exp(x$log)
+  }""",
+    ".sum": """function(term, first, last, vectorised) {
+    .whole(first, last)
+    if (last == first - 1) return(.logged(1, -Inf))
+    if (last < first) return(.times(.logged(-1, 0), .sum(term, last + 1, first - 1, vectorised)))
+    at <- as.numeric(first:last)
+    terms <- if (vectorised) list(term(at)) else lapply(at, term)
+    x <- lapply(1:3, function(part) rep_len(unlist(lapply(terms, `[[`, part)), length(at)))
+    top <- max(x[[3]], -1e300)
+    total <- sum(x[[1]] * exp(x[[2]] - top))
+    .logged(total, top + log(abs(total)), top + log(sum(exp(x[[3]] - top))))
+  }""",
+    ".plus": """function(...) Reduce(function(x, y) {
+    top <- pmax(x$size, y$size, -1e300)
+    total <- x$sign * exp(x$log - top) + y$sign * exp(y$log - top)
+    .logged(total, top + log(abs(total)), top + log(exp(x$size - top) + exp(y$size - top)))
+  }, list(...))""",
+    ".times": """function(...) Reduce(function(x, y) {
+    .logged(x$sign * y$sign, x$log + y$log, x$size + y$size)
+  }, list(...))""",
+    ".power": """function(x, p) {
+    power <- p * x$log
+    power[p == 0] <- 0
+    .logged(x$sign^p, power, power + ifelse(is.finite(x$log), x$size - x$log, 0))
+  }""",
+    ".choose": """function(n, k) {
+    .whole(n, k)
+    .logged(1 - 2 * (n < 0 & k %% 2 == 1), lchoose(n + (n < 0) * (k - 2 * n - 1), k))
+  }""",
+    ".factorial": """function(n) {
+    .whole(n)
+    .logged(1, ifelse(n < 0, Inf, lfactorial(abs(n))))
+  }""",
+    ".floor": """function(x) {
+    # 0.28 * 25 is 7, though in doubles it is a little more.
+    ifelse(abs(x - round(x)) <= 2 * .Machine$double.eps * abs(x), round(x), floor(x))
+  }""",
+    ".number": "function(x) .logged(x, log(abs(x)))",
+    ".whole": """function(...) {
+    if (any(c(...) %% 1 != 0)) stop("binomials, factorials and limits of sums need whole numbers")
+  }""",
+    ".logged": """function(sign, log, size = log) {
+    # `size` is the logarithm that the number would have if no terms had cancelled.
+    list(sign = 1 - 2 * (sign < 0), log = log, size = size)
+  }""",
+}
+
+
+def to_r(expression: Any) -> str:
+    """Write a formula as a function in base R.
+
+    Parameters
+    ----------
+    expression : sympy.Expr or Formulas
+        A formula of this module or a sum of binomials, or a result with one as its `expression`.
+
+    Returns
+    -------
+    str
+        The source of a function of the free symbols, in sorted order, each a single number. A
+        name that R does not allow is altered. For `Formulas` it returns ``c(lower =, upper =)``.
+
+    Raises
+    ------
+    InputError
+        If a part of the expression cannot be written.
+
+    Notes
+    -----
+    Binomials and reversed sums follow SymPy's conventions. The function works in logarithms, and
+    warns if terms of opposite signs cancel more than four digits.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> import npi_exact as npi
+    >>> n, m = sympy.symbols("n m")
+    >>> print(npi.symbolic.to_r(npi.symbolic.ordering_probability(n=n, m=m)).splitlines()[-2])
+      .value(.power(.choose((m + n), n), (-1)))
+    """
+    given = getattr(expression, "expression", expression)
+    parts = list(given) if isinstance(given, Formulas) else [given]
+    parts = [sympy.Integer(part) if type(part) is int else part for part in parts]
+    if not all(isinstance(part, Expr) for part in parts):
+        raise InputError(f"to_r needs a SymPy expression or Formulas, not {short_repr(given)}")
+    names = _argument_names(sympy.Tuple(*parts).free_symbols)
+    values = [f".value({_logged(part, names)})" for part in parts]
+    body = values[0] if len(values) == 1 else "c(lower = {},\n    upper = {})".format(*values)
+    # R's integers overflow at 2^31, so they become doubles.
+    lines = [
+        *(f"stopifnot(length({x}) == 1); {x} <- as.numeric({x})" for x in names.values()),
+        body,
+    ]
+    for name, definition in _DEFINITIONS.items():
+        if any(f"{name}(" in line for line in lines):
+            lines.insert(-1, f"{name} <- {definition}")
+    return "\n  ".join([f"function({', '.join(names.values())}) {{", *lines]) + "\n}\n"
+
+
+def _argument_names(symbols: Iterable[Expr]) -> dict[Expr, str]:
+    ordered = sorted(symbols, key=lambda x: (x.name, sympy.default_sort_key(x)))
+    valid = {
+        x: re.sub(r"^(?![A-Za-z])", "x", re.sub(r"[^\w.]", "_", x.name, flags=re.ASCII))
+        for x in ordered
+    }
+    names: dict[Expr, str] = {}
+    # Names that are valid as they stand choose first.
+    for x in sorted(ordered, key=lambda x: valid[x] != x.name):
+        name = valid[x]
+        while name in _RESERVED.split() or name in names.values():
+            name += "_"
+        names[x] = name
+    return {x: names[x] for x in ordered}
+
+
+def _logged(e: Expr, names: _Names) -> str:
+    """R code for the sign and the logarithm of an expression."""
+    match e:
+        case sympy.Rational() if e:
+            return f".logged({sympy.sign(e)}, {math.log(abs(e.p)) - math.log(e.q)!r})"
+        case sympy.Add() | sympy.Mul() if not _is_linear(e):
+            terms = ", ".join(_logged(term, names) for term in e.args)
+            return f"{'.plus' if e.is_Add else '.times'}({terms})"
+        case sympy.Pow():
+            return f".power({_logged(e.base, names)}, {_plain(e.exp, names)})"
+        case sympy.binomial() | sympy.factorial() if all(x.is_integer is not False for x in e.args):
+            name = ".choose" if isinstance(e, sympy.binomial) else ".factorial"
+            return f"{name}({', '.join(_plain(x, names) for x in e.args)})"
+        case sympy.betainc_regularized() if e.args[2] == 0:
+            a, b, _, x = (_plain(x, names) for x in e.args)
+            return f".logged(1, stats::pbeta({x}, {a}, {b}, log.p = TRUE))"
+        case sympy.Piecewise():
+            code = ".logged(1, NaN)"
+            for value, condition in reversed(e.args):
+                test = "" if condition is sympy.true else _plain(condition, names)
+                chosen = _logged(value, names)
+                code = f"(if {test} {chosen} else {code})" if test else chosen
+            return code
+        case sympy.Sum() if len(e.limits[-1]) == 3:
+            *inner, (index, first, last) = e.limits
+            term = sympy.Sum(e.function, *inner) if inner else e.function
+            name = f".i{sum(name.startswith('.') for name in names.values()) + 1}"
+            # An index that hides an outer one of the same symbol leaves the count as it was.
+            while name in names.values():
+                name += "_"
+            vectorised = "FALSE" if term.has(sympy.Sum, sympy.Piecewise) else "TRUE"
+            ends = f"{_plain(first, names)}, {_plain(last, names)}"
+            code = _logged(term, {**names, index: name})
+            return f".sum(function({name}) {code}, {ends}, {vectorised})"
+    return f".number({_plain(e, names)})"
+
+
+def _is_linear(e: Expr) -> bool:
+    """Such a form is exact in doubles, even where its terms cancel."""
+    terms = e.as_coefficients_dict().items()
+    return all((x.is_Symbol or x == 1) and c.is_Integer and abs(c) < 2**31 for x, c in terms)
+
+
+def _plain(e: Any, names: _Names) -> str:
+    """R code for a number of ordinary size, such as an index, or for a condition."""
+    match e:
+        case sympy.Symbol():
+            return names[e]
+        case sympy.Integer() if abs(e) <= _EXACT_IN_A_DOUBLE:
+            return str(e) if e >= 0 else f"({e})"
+        case sympy.Float():
+            return f"({float(e)!r})"
+        case Required():
+            return _plain(sympy.ceiling(sympy.Mul(*e.args), evaluate=False), names)
+        case sympy.floor():
+            return f".floor({_plain(e.args[0], names)})"
+        case sympy.ceiling():
+            return f"(-.floor(-{_plain(e.args[0], names)}))"
+        case sympy.Rel():
+            return f"({_plain(e.lhs, names)} {e.rel_op} {_plain(e.rhs, names)})"
+        case sympy.ITE():
+            return _plain(e.to_nnf(), names)
+        case Expr() if (fraction := e.as_numer_denom())[1] != 1:
+            # One division at the end, so that a whole quotient is exact.
+            return "({} / {})".format(*(_plain(part, names) for part in fraction))
+        case sympy.Pow():
+            return f"({_plain(e.base, names)}^{_plain(e.exp, names)})"
+        case _ if e.func in _OPERATORS:
+            return f"({_OPERATORS[e.func].join(_plain(x, names) for x in e.args)})"
+        case _ if e.func in _FUNCTIONS:
+            return f"({_FUNCTIONS[e.func]}({', '.join(_plain(x, names) for x in e.args)}))"
+    raise InputError(f"to_r cannot write {short_repr(e)} in R where it stands")
