@@ -86,6 +86,24 @@ class Required(sympy.Function):  # type: ignore[misc]
         return str(Printer.doprint(printer, sympy.ceiling(sympy.Mul(*self.args))))
 
 
+class DirectSum(Sum):  # type: ignore[misc]
+    """A sum that `doit` adds term by term, once its limits are numbers.
+
+    Past 100 terms SymPy's own looks for a closed form, which can be wrong where a binomial is 0.
+    """
+
+    def doit(self, **hints: Any) -> Expr:
+        *inner, (index, first, last) = self.limits
+        if not (first.is_Integer and last.is_Integer):
+            return self
+        term = self.func(self.function, *inner) if inner else self.function
+        sign, indices = (
+            (1, range(first, last + 1)) if first <= last else (-1, range(last + 1, first))
+        )
+        terms = (term.xreplace({index: sympy.Integer(i)}).doit(**hints) for i in indices)
+        return sign * sympy.Add(*terms)
+
+
 def _is_possible(inequalities: Iterable[Any]) -> bool:
     """False only if no whole numbers meet them all. A term that is not linear is an unknown."""
     given = [each for each in inequalities if each is not sympy.true]
@@ -297,7 +315,7 @@ def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> E
     ranges, sums = [n >= 0, m >= 1], []
     stops: list[tuple[Expr, Expr]] = []
     for r, first, last in runs:
-        j = first if first == last else sympy.Dummy("j", integer=True)
+        j = first if first == last else sympy.Dummy(f"j{len(sums) + 1}", integer=True)
         sums += [] if first == last else [(j, first, last)]
         ranges += [r >= 1, r <= m, first >= 1, first <= j, j <= last, last <= n + 1]
         higher = (at for at, (rank, _) in enumerate(stops) if not _is_possible([*ranges, r > rank]))
@@ -306,7 +324,7 @@ def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> E
     ways = sympy.Mul(*(binomial(s - r - 1 + j - i, j - i) for (r, i), (s, j) in steps))
     ways = _piecewise(ranges, (0, *(j < i for (_, i), (_, j) in steps)), otherwise=ways)
     for ends in sums:
-        ways = Sum(ways, ends)
+        ways = DirectSum(ways, ends)
     return _settled(ways / binomial(n + m, n))
 
 
@@ -360,7 +378,7 @@ def count_in(first: Any, last: Any, *, successes: Any, n: Any, m: Any) -> Formul
         no_success = _piecewise(
             [*ranges, *case, s <= 0], (0, a > 0), otherwise=rest.subs(_COUNT, 0)
         )
-        inner = Sum(binomial(s - 1 + _COUNT, _COUNT) * rest, (_COUNT, a, b))
+        inner = DirectSum(binomial(s - 1 + _COUNT, _COUNT) * rest, (_COUNT, a, b))
         return _piecewise([*ranges, *case], (no_success, s <= 0), otherwise=inner)
 
     in_doubt = _piecewise(ranges, (0, a <= 0), otherwise=orderings_with_rank(a, n, m, s + 1))
@@ -414,7 +432,9 @@ def precedence(r: Any, s: Any, *, x: Iterable[Any], y: Iterable[Any], m: Any) ->
 
     def within(rank: Expr, n: int, size: Expr, first: int, last: int) -> Expr:
         term = orderings_with_rank(rank, n, size, _INTERVAL)
-        return term.subs(_INTERVAL, first) if first == last else Sum(term, (_INTERVAL, first, last))
+        if first == last:
+            return term.subs(_INTERVAL, first)
+        return DirectSum(term, (_INTERVAL, first, last))
 
     def probability(below: list[int]) -> Expr:
         """From how many of X's intervals count as below each of Y's."""

@@ -32,10 +32,15 @@ def test_joint_order_statistics(past, future):
         assert at(formula, values) == Rational(count, len(orderings))
 
 
-@pytest.mark.parametrize("event", [{1: (1, 4), 2: (2, 5), 4: (1, 3)}, {1: (1, 110), 3: (50, 52)}])
+@pytest.mark.parametrize(
+    "event",
+    [{1: (1, 4), 2: (2, 5), 4: (1, 3)}, {1: (1, 110), 3: (50, 52)}, {1: (3, 5), 3: (1, 115)}],
+)
 def test_overlapping_runs(event):
     expected = npi.joint_order_statistics(event, n=120, m=4)
     assert symbolic.joint_order_statistics(event, n=120, m=4) == expected
+    formula = symbolic.joint_order_statistics(event, n=n, m=m)
+    assert formula.subs({n: 120, m: 4}).doit() == expected
 
 
 def test_ranks_are_sorted_where_their_order_is_known():
