@@ -312,7 +312,8 @@ def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> E
             f"give each rank's interval, as in {{1: 2, 3: 4}}, not {short_repr(intervals)}"
         )
     runs = [(_integer(r, "a rank", 1, m), *_run(run, n)) for r, run in intervals.items()]
-    ranges, sums = [n >= 0, m >= 1], []
+    ranges = [n >= 0, m >= 1]
+    sums: list[tuple[Expr, Expr, Expr]] = []
     stops: list[tuple[Expr, Expr]] = []
     for r, first, last in runs:
         j = first if first == last else sympy.Dummy(f"j{len(sums) + 1}", integer=True)
