@@ -33,28 +33,42 @@ if TYPE_CHECKING:
         rational_bounds,
         required,
     )
+    from npi_exact.symbolic.proving.closed_forms import (
+        ClosedForm,
+        Recurrence,
+        closed_form,
+        recurrence,
+    )
     from npi_exact.symbolic.r_code import to_r
 else:
     # SymPy is slow to import, so it loads on first use: the command refuses bad options before.
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from npi_exact.symbolic import formulas
-        from npi_exact.symbolic.derivations.derivation import Derivation
-        from npi_exact.symbolic.derivations.steps import Section, Step
-        from npi_exact.symbolic.r_code import to_r
-
-        others = {"Derivation": Derivation, "Section": Section, "Step": Step, "to_r": to_r}
-        return others[name] if name in others else getattr(formulas, name)
+        match name:
+            case "Derivation":
+                import npi_exact.symbolic.derivations.derivation as module
+            case "Section" | "Step":
+                import npi_exact.symbolic.derivations.steps as module
+            case "closed_form" | "ClosedForm" | "recurrence" | "Recurrence":
+                import npi_exact.symbolic.proving.closed_forms as module
+            case "to_r":
+                import npi_exact.symbolic.r_code as module
+            case _:
+                import npi_exact.symbolic.formulas as module
+        return getattr(module, name)
 
 
 __all__ = [
+    "ClosedForm",
     "Derivation",
     "Formulas",
+    "Recurrence",
     "Section",
     "Step",
     "at_least",
     "bounds",
+    "closed_form",
     "count_in",
     "count_mean",
     "count_variance",
@@ -68,6 +82,7 @@ __all__ = [
     "ordering_probability",
     "precedence",
     "rational_bounds",
+    "recurrence",
     "required",
     "to_r",
 ]

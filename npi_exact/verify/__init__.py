@@ -10,6 +10,7 @@ from npi_exact.verify.reference_values import reference
 from npi_exact.verify.reproduction import Finding, Reproduction, Scenario, reproduce
 
 if TYPE_CHECKING:
+    from npi_exact.symbolic.proving.claims import Proof, prove
     from npi_exact.verify import strategies
     from npi_exact.verify.conjectures import Conjecture, conjecture
     from npi_exact.verify.laws import LAWS
@@ -22,6 +23,8 @@ else:
         match name:
             case "conjecture" | "Conjecture":
                 import npi_exact.verify.conjectures as module
+            case "prove" | "Proof":
+                import npi_exact.symbolic.proving.claims as module
             case "LAWS" | "Law":
                 import npi_exact.verify.laws as module
             case "run" | "Outcome" | "Verification":
@@ -44,6 +47,7 @@ __all__ = [
     "Finding",
     "Law",
     "Outcome",
+    "Proof",
     "Quantity",
     "QuantityTally",
     "Reproduction",
@@ -52,6 +56,7 @@ __all__ = [
     "check",
     "conjecture",
     "enumeration",
+    "prove",
     "reference",
     "reproduce",
     "run",

@@ -48,12 +48,12 @@ class Goal(NamedTuple):
 
     @classmethod
     def of(cls, region: Region, summands: Iterable[Term], relation: Relation) -> "Goal":
-        """In normal form. The region may grow, by forgetting variables that no term has."""
+        """In normal form. A variable that no term has is eliminated, where that is exact."""
         if regions.is_empty(region):
             return cls(region, (), relation)
         normal = terms.normal_form(region, summands)
         for x in regions.variables_of(region).difference(*(term.variables for term in normal)):
-            if all(abs(row[x]) <= 1 for row in region):
+            if normal and all(abs(row[x]) <= 1 for row in region):
                 region = regions.eliminated(region, x)
         return cls(regions.essential(region), normal, relation)
 
@@ -101,7 +101,9 @@ class Factorwise(NamedTuple):
         for place, pair in enumerate(self.pairs):
             left, right = (sympy.Mul(*factors, evaluate=False) for factors in pair)
             is_weak = goal.relation == ">" and place > 0
-            premises.append(goal._replace(left=left, relation=">=" if is_weak else goal.relation, right=right))
+            premises.append(
+                goal._replace(left=left, relation=">=" if is_weak else goal.relation, right=right)
+            )
             if goal.relation != "==":
                 premises.append(goal._replace(left=right, relation=">=", right=sympy.S.Zero))
             if is_weak:
@@ -123,7 +125,9 @@ def _factors(node: Any) -> list[Any]:
     if node.is_Mul:
         return [factor for own in node.args for factor in _factors(own)]
     if node.is_Pow and node.exp.is_Integer and 1 < abs(node.exp) <= 6:
-        return [node.base if node.exp > 0 else sympy.Pow(node.base, -1, evaluate=False)] * abs(node.exp)
+        return [node.base if node.exp > 0 else sympy.Pow(node.base, -1, evaluate=False)] * abs(
+            node.exp
+        )
     return [node]
 
 
@@ -133,7 +137,9 @@ class Read(NamedTuple):
     def premises(self, goal: Claim) -> list[Goal]:
         return [
             Goal.of(part, [*left, *(term.scaled(-1) for term in right)], goal.relation)
-            for part, (left, right) in goal.reader.together([goal.left, goal.right], goal.region, {})
+            for part, (left, right) in goal.reader.together(
+                [goal.left, goal.right], goal.region, {}
+            )
         ]
 
 

@@ -57,7 +57,9 @@ def natural_range(name: str) -> tuple[int, str | None, int] | None:
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """Sizes first, as other ranges depend on them."""
     letters = list(NATURAL_RANGES)
-    return sorted(names, key=lambda x: (letters.index(x[0]) if natural_range(x) else len(letters), x))
+    return sorted(
+        names, key=lambda x: (letters.index(x[0]) if natural_range(x) else len(letters), x)
+    )
 
 
 def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
@@ -66,12 +68,17 @@ def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
     mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
     symbols = {name: sympy.Symbol(name) for name in given}
     symbols |= {x.name: x for own in reversed(mentioned) for x in sympy.ordered(own.free_symbols)}
-    natural = [name for name in in_natural_order(symbols) if name not in given or natural_range(name)]
+    natural = [
+        name for name in in_natural_order(symbols) if name not in given or natural_range(name)
+    ]
     ranges = []
     for name in dict.fromkeys([*natural, *given]):
         symbol, (first, last) = symbols[name], ends.get(name, (None, None))
         if name not in given and (own := natural_range(name)):
-            first, last = sympy.Integer(own[0]), symbols[own[1]] + own[2] if own[1] in symbols else None
+            first, last = (
+                sympy.Integer(own[0]),
+                symbols[own[1]] + own[2] if own[1] in symbols else None,
+            )
         # SymPy may have simplified the claim by what it was told of the symbol.
         least = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
         most = -1 if symbol.is_negative else 0 if symbol.is_nonpositive else None
@@ -85,7 +92,11 @@ def _ends(name: str, given: Any) -> tuple[Any, Any]:
     if isinstance(given, range) and given.step == 1:
         given = given.start, given.stop - 1
     pair = given if isinstance(given, tuple | list) else (given, given)
-    if len(pair) != 2 or isinstance(given, range) or callable(given) and not hasattr(given, "args"):
+    if (
+        len(pair) != 2
+        or isinstance(given, range)
+        or (callable(given) and not hasattr(given, "args"))
+    ):
         raise InputError(f"give the range of {name} as (first, last), not as {short_repr(given)}")
 
     def end(value: Any, infinity: Any) -> Any:
@@ -100,8 +111,12 @@ def _ends(name: str, given: Any) -> tuple[Any, Any]:
 
 def region_of(ranges: Sequence[Range], *expressions: Any) -> tuple[Reader, Region]:
     """The region of the ranges, and a reader for the expressions."""
-    pairs = [(x, end) for x, first, _ in ranges if first is not None for end in _each(first, sympy.Max)]
-    pairs += [(end, x) for x, _, last in ranges if last is not None for end in _each(last, sympy.Min)]
+    pairs = [
+        (x, end) for x, first, _ in ranges if first is not None for end in _each(first, sympy.Max)
+    ]
+    pairs += [
+        (end, x) for x, _, last in ranges if last is not None for end in _each(last, sympy.Min)
+    ]
     symbols = list({own.symbol.name: own.symbol for own in ranges}.values())
     reader = Reader(symbols, [*chain(*pairs), *expressions])
     return reader, reader.rounding | {reader.at_least(*pair) for pair in pairs}
@@ -236,7 +251,9 @@ def prove(claim: Any, /, *, seconds: float = limits.PROOF_SECONDS, **ranges: End
     Proved for all integers with a >= 0, 0 <= b <= a.
     """
     if isinstance(claim, bool):
-        raise InputError("the claim is already True or False: write Eq(left, right) for left == right")
+        raise InputError(
+            "the claim is already True or False: write Eq(left, right) for left == right"
+        )
     if not isinstance(claim, Boolean) or isinstance(claim, sympy.Symbol):
         raise InputError(f"a claim is a SymPy relation such as Eq(a, b), not {short_repr(claim)}")
     if (allowed := parsing.exact(seconds, "seconds")) <= 0:
@@ -254,14 +271,18 @@ def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = 
             trial = _Trial(claim, ranges)
         except OutOfReach as error:
             return replace(proof, reason=f"the ranges must be linear, and {error}")
-        trial.run(islice(trial.nearest, _FIRST_CASES), seconds / 5, stops=False)
+        trial.run(islice(trial.nearest, _FIRST_CASES), seconds / 10, stops=False)
+        if not trial.failures and not trial.is_complete:
+            trial.run(trial.far_points(_large_numbers(claim)), seconds / 20)
         if not trial.failures and not trial.is_complete:
             try:
                 with regions.time_limit(0.6 * seconds):
                     inferences = checked_proofs(claim, ranges)
                 return replace(proof, status="proved", cases=trial.count, _inferences=inferences)
             except OutOfReach as error:
-                farther = chain.from_iterable(zip_longest(trial.far_points(), trial.nearest))
+                farther = chain.from_iterable(
+                    zip_longest(trial.far_points(range(2, _FAR)), trial.nearest)
+                )
                 trial.run(filter(None, islice(farther, 20 * _FIRST_CASES)), seconds / 5)
                 proof = replace(proof, reason=f"{error}. {trial.summary()}")
         proof = replace(proof, cases=trial.count)
@@ -269,7 +290,17 @@ def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = 
             return replace(proof, status="proved", reason=None) if trial.is_complete else proof
         case, sides = trial.failures[0]
         holds_on = _without_edges(claim, ranges, trial, seconds / 4) if narrows else None
-    return Proof("refuted", claim, proof.ranges, trial.count, case, sides.left, sides.right, sides.described(), holds_on)
+    return Proof(
+        "refuted",
+        claim,
+        proof.ranges,
+        trial.count,
+        case,
+        sides.left,
+        sides.right,
+        sides.described(),
+        holds_on,
+    )
 
 
 def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[Inference, ...]:
@@ -288,6 +319,12 @@ def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[Inference, ...]
         except RecursionError:
             raise OutOfReach("it needs too many cases") from None
     return tuple(inferences)
+
+
+def _large_numbers(claim: Any) -> list[int]:
+    """Near a number that a claim mentions, it may well change."""
+    numbers = {abs(int(x.p)) for x in claim.atoms(sympy.Rational)}
+    return sorted({x + step for x in numbers if x > 5 for step in (-2, -1, 0, 1, 2)})
 
 
 class _Trial:
@@ -313,10 +350,9 @@ class _Trial:
         yield from regions.points(self._region, self._places, self._reader.size)
         self.is_complete = bool(self.passes) and not self._has_gaps
 
-    def far_points(self) -> Iterator[tuple[int, ...]]:
-        """Points at which one variable is large, also as large as a number in the claim."""
-        numbers = {abs(int(x)) + step for x in self._claim.atoms(sympy.Integer) for step in (-1, 0, 1, 2)}
-        for value in sorted({*range(2, _FAR), *numbers}):
+    def far_points(self, values: Iterable[int]) -> Iterator[tuple[int, ...]]:
+        """Points at which a variable has each of these values, and the others are small."""
+        for value in values:
             units = [Linear.unit(x, self._reader.size) for x in self._places]
             # The last has every variable large that can be.
             everything = self._region
@@ -350,11 +386,15 @@ class _Trial:
         if not self.passes:
             return "No case could be worked out"
         values = ([case[name] for case in self.passes.values()] for name in self._names)
-        spans = (f"{x} = {min(own)}..{max(own)}" for x, own in zip(self._names, values, strict=True))
+        spans = (
+            f"{x} = {min(own)}..{max(own)}" for x, own in zip(self._names, values, strict=True)
+        )
         return f"It holds in the {self.count:,} cases that were tried, within {', '.join(spans)}"
 
 
-def _without_edges(claim: Any, ranges: Sequence[Range], trial: _Trial, seconds: float) -> Proof | None:
+def _without_edges(
+    claim: Any, ranges: Sequence[Range], trial: _Trial, seconds: float
+) -> Proof | None:
     """The proof on ranges that lack a few first or last values, if only there the claim fails."""
     edges = [(i, end) for i, own in enumerate(ranges) for end in (1, 2) if own[end] is not None]
     with suppress(OutOfReach, InputError):

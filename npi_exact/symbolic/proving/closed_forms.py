@@ -10,7 +10,15 @@ import sympy
 
 from npi_exact import limits
 from npi_exact.errors import InputError, short_repr
-from npi_exact.symbolic.proving import checker, claims, evaluation, regions, search, summation, terms
+from npi_exact.symbolic.proving import (
+    checker,
+    claims,
+    evaluation,
+    regions,
+    search,
+    summation,
+    terms,
+)
 from npi_exact.symbolic.proving.checker import Goal
 from npi_exact.symbolic.proving.claims import Ends, Proof, Range
 from npi_exact.symbolic.proving.reading import SPARE
@@ -187,7 +195,9 @@ class _Piece(NamedTuple):
     goal: Goal
 
 
-def _pieces(expression: Any, ranges: Sequence[Range], guesses: bool) -> tuple[Symbols, Region, list[_Piece]]:
+def _pieces(
+    expression: Any, ranges: Sequence[Range], guesses: bool
+) -> tuple[Symbols, Region, list[_Piece]]:
     """Those that lie on the fewest edges come first."""
     reader, region = claims.region_of(ranges, expression)
     found = [
@@ -210,7 +220,9 @@ def _simplified(piece: _Piece, lemmas: int) -> Iterator[_Piece]:
     if isinstance(rule, checker.SplitCases):
         for row, premise in zip((~rule.form, rule.form), rule.premises(goal), strict=True):
             yield from _simplified(_Piece(region | {row}, premise), lemmas)
-    elif isinstance(rule, checker.Telescope) or (isinstance(rule, checker.Substitute) and not rule.value[rule.x]):
+    elif isinstance(rule, checker.Telescope) or (
+        isinstance(rule, checker.Substitute) and not rule.value[rule.x]
+    ):
         yield from _simplified(_Piece(region, *rule.premises(goal)), lemmas)
     elif lemmas and (lemma := next(search.closing_lemmas(goal), None)):
         yield from _simplified(_Piece(region, lemma.premises(goal)[1]), lemmas - 1)
@@ -224,7 +236,9 @@ def _weights(expression: Any, x: Any, ranges: Sequence[Range]) -> list[Any]:
     summands = [term for term in goal.terms if term.depth] or goal.terms
     if not summands or any(term.depth > 1 for term in summands):
         raise OutOfReach("it has a sum inside another" if summands else "it is 0")
-    place = next(i for i, own in enumerate(symbols.symbols) if i >= SPARE.stop and str(own) == str(x))
+    place = next(
+        i for i, own in enumerate(symbols.symbols) if i >= SPARE.stop and str(own) == str(x)
+    )
     for order in range(1, _HIGHEST_ORDER + 1):
         if weights := summation.zeilberger(summands, -Linear.unit(place, summands[0].size), order):
             side = 1 if weights[-1].leading_coefficient() > 0 else -1
@@ -239,7 +253,8 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
     size = len(symbols.symbols)
     everything = set(range(SPARE.stop, size))
     points = [
-        summation.inner_points(own, everything, size, 4) + summation.first_points(own, everything, size, 25)
+        summation.inner_points(own, everything, size, 4)
+        + summation.first_points(own, everything, size, 25)
         for own, _ in pieces
     ]
 
@@ -250,7 +265,9 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
 
         def is_right(piece: _Piece, point: Sequence[int]) -> bool:
             case = dict(zip(names[SPARE.stop :], point[SPARE.stop :], strict=True))
-            return value(case | {"value": _fraction(summation.value_at(piece.goal.terms, point))}).holds
+            return value(
+                case | {"value": _fraction(summation.value_at(piece.goal.terms, point))}
+            ).holds
 
         return {i for i, own in enumerate(pieces) if all(is_right(own, p) for p in points[i])}
 
@@ -259,7 +276,9 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
     while left:
         first = min(left)
         spellings = _in_binomials(pieces[first].goal.terms, points[first][:1], symbols)
-        formula = max(spellings, key=lambda own: (first in (found := covered(own)), len(found & left)))
+        formula = max(
+            spellings, key=lambda own: (first in (found := covered(own)), len(found & left))
+        )
         taken = (covered(formula) & left) | {first}
         rows = (regions.essential(pieces[i].region - region, region) for i in sorted(taken))
         condition = sympy.Or(*(sympy.And(*_conditions(own, region, symbols)) for own in rows))
@@ -281,24 +300,38 @@ def _conditions(rows: Region, region: Region, symbols: Symbols) -> list[Any]:
     return symbols.conditions(rows | {-row for row in rows if regions.holds(region | rows, -row)})
 
 
-def _in_binomials(summands: Sequence[Term], points: Sequence[Sequence[int]], symbols: Symbols) -> list[Any]:
+def _in_binomials(
+    summands: Sequence[Term], points: Sequence[Sequence[int]], symbols: Symbols
+) -> list[Any]:
     """Ways to write a total. C(a, b) and C(a, a - b) differ where a is negative, as on an edge."""
     by_term = []
     for term in summands:
         net = dict(term.similarity[1])
         forms = {form.slope: form for form, _ in term.factorials if form.slope in net}
-        binomials = _grouped({form: net[slope] for slope, form in forms.items()}, points[0] if points else ())[1]
+        binomials = _grouped(
+            {form: net[slope] for slope, form in forms.items()}, points[0] if points else ()
+        )[1]
         for place in [*range(len(binomials))] * 2:
             top, bottom, e = binomials[place]
             nearby = [(top + a, bottom + b, e) for a, b in product((0, -1, 1, -2, 2), repeat=2)]
             choices = [[*binomials[:place], own, *binomials[place + 1 :]] for own in nearby]
-            binomials = min(choices, key=lambda own: _untidiness(term, own))  # noqa: B023
+            binomials = min(choices, key=lambda own: _untidiness(term, own))
         rest = symbols.summand(_divided(term, binomials))
-        bottoms = (sorted({b, a - b}, key=lambda form: len(form.variables)) for a, b, _ in binomials)
-        by_term.append([
-            sympy.Mul(rest, *(sympy.binomial(symbols.form(a), symbols.form(b)) ** e for (a, _, e), b in zip(binomials, own, strict=True)))
-            for own in islice(product(*bottoms), _MOST_SPELLINGS)
-        ])
+        bottoms = (
+            sorted({b, a - b}, key=lambda form: len(form.variables)) for a, b, _ in binomials
+        )
+        by_term.append(
+            [
+                sympy.Mul(
+                    rest,
+                    *(
+                        sympy.binomial(symbols.form(a), symbols.form(b)) ** e
+                        for (a, _, e), b in zip(binomials, own, strict=True)
+                    ),
+                )
+                for own in islice(product(*bottoms), _MOST_SPELLINGS)
+            ]
+        )
     return [sympy.Add(*own) for own in islice(product(*by_term), _MOST_SPELLINGS)]
 
 
@@ -314,7 +347,9 @@ def _grouped(factorials: dict[Linear, int], point: Sequence[int]) -> tuple[int, 
     rest = factorials | {top: factorials[top] - e}
     options = []
     for bottom in (form for form in factorials if factorials[form] * e < 0):
-        other = next((form for form in factorials if form.slope == (top - bottom).slope), top - bottom)
+        other = next(
+            (form for form in factorials if form.slope == (top - bottom).slope), top - bottom
+        )
         used = rest | {bottom: rest[bottom] + e}
         used[other] = used.get(other, 0) + e
         if sum(map(abs, used.values())) < sum(map(abs, factorials.values())):
@@ -336,6 +371,8 @@ def _untidiness(term: Term, binomials: Sequence[_Binomial]) -> tuple[int, int]:
     rest = _divided(term, binomials)
     net = dict(rest.similarity[1])
     kept = tuple(pair for pair in rest.factorials if pair[0].slope in net)
-    top, bottom = terms.aligned([rest, rest._replace(polynomial=rest.polynomial**0, factorials=kept)])[1]
+    top, bottom = terms.aligned(
+        [rest, rest._replace(polynomial=rest.polynomial**0, factorials=kept)]
+    )[1]
     degree = top.total_degree() + bottom.total_degree() - 2 * top.gcd(bottom).total_degree()
     return int(degree), sum(abs(a.constant) + abs(b.constant) for a, b, _ in binomials)

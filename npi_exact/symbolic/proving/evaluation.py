@@ -12,13 +12,13 @@ import numpy as np
 import sympy
 from sympy.core.function import Application
 from sympy.core.relational import Relational
-
-from npi_exact.core import integers, parsing
-from npi_exact.errors import InputError, short_repr
-from npi_exact import limits
-from npi_exact.core.decimals import fraction_text
-from npi_exact.symbolic.proving.regions import check_time
 from sympy.functions.combinatorial.factorials import CombinatorialFunction
+
+from npi_exact import limits
+from npi_exact.core import integers, parsing
+from npi_exact.core.decimals import fraction_text
+from npi_exact.errors import InputError, short_repr
+from npi_exact.symbolic.proving.regions import check_time
 
 # From the values of the variables, by name, and of the indices of sums, by symbol.
 Compiled: TypeAlias = Callable[[Mapping[Any, Any]], Any]
@@ -181,7 +181,9 @@ def _applied(function: Any, *arguments: Any) -> Any:
     if issubclass(function, sympy.Pow | CombinatorialFunction | sympy.gamma):
         bits = max(x.numerator.bit_length() + x.denominator.bit_length() for x in (*first, last))
         if last * bits > limits.EXACT_BITS:
-            raise UnusableClaim(f"{function.__name__} is too large to work out at {short_repr(last)}")
+            raise UnusableClaim(
+                f"{function.__name__} is too large to work out at {short_repr(last)}"
+            )
     return _settled(function(*map(sympy.sympify, arguments)))
 
 

@@ -185,7 +185,9 @@ class Reader:
         *inner, (index, *ends) = limits
         x = max(indices.values(), default=SPARE.start - 1) + 1
         if len(ends) != 2 or x not in SPARE:
-            raise OutOfReach(f"it has a sum without limits, or more than {MOST_INDICES} nested sums")
+            raise OutOfReach(
+                f"it has a sum without limits, or more than {MOST_INDICES} nested sums"
+            )
         i = Linear.unit(x, self.size)
         for part, values in self.together(ends, where, indices):
             first, last = (self._form(v, end) for v, end in zip(values, ends, strict=True))
@@ -196,7 +198,9 @@ class Reader:
                         total += [t.scaled(sign).within(own - part).summed_over(x) for t in value]
             yield part, terms.normal_form(part, total)
 
-    def _piecewise(self, node: Any, pieces: Sequence[Any], where: Region, indices: _Indices) -> Cases:
+    def _piecewise(
+        self, node: Any, pieces: Sequence[Any], where: Region, indices: _Indices
+    ) -> Cases:
         if not pieces:
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         (value, condition), *rest = pieces
@@ -215,7 +219,9 @@ class Reader:
             for own in node.args:
                 settled = [case for case in found if case[1] != neutral]
                 undecided = (part for part, is_met in found if is_met == neutral)
-                found = settled + [c for part in undecided for c in self._condition(own, part, indices)]
+                found = settled + [
+                    c for part in undecided for c in self._condition(own, part, indices)
+                ]
             return found
         if not isinstance(node, Relational):
             raise _outside(node)
@@ -225,7 +231,9 @@ class Reader:
             if node.rel_op in ("==", "!="):
                 found += [(own, (not s) == (node.rel_op == "==")) for own, s in _signs(form, part)]
             else:
-                found += _either({">=": form, ">": form - 1, "<=": -form, "<": ~form}[node.rel_op], part)
+                found += _either(
+                    {">=": form, ">": form - 1, "<=": -form, "<": ~form}[node.rel_op], part
+                )
         return found
 
     def _linear(self, form: Linear) -> Value:
@@ -275,7 +283,9 @@ def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Cases:
         return
     a, b, *rest = polynomials
     for part, is_larger in _either(_cleared(a - b, node)[0], where):
-        yield from _extreme(node, [b if is_larger == isinstance(node, sympy.Min) else a, *rest], part)
+        yield from _extreme(
+            node, [b if is_larger == isinstance(node, sympy.Min) else a, *rest], part
+        )
 
 
 def _inverse(node: Any, value: Value, where: Region) -> list[tuple[Region, Value]]:
@@ -295,7 +305,12 @@ def _inverse(node: Any, value: Value, where: Region) -> list[tuple[Region, Value
         if not all(sign for _, sign, _ in signed):
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         found = [
-            (own, t._replace(factorials=t.factorials + terms.reciprocal(form * sign)).scaled(sign * divisor))
+            (
+                own,
+                t._replace(factorials=t.factorials + terms.reciprocal(form * sign)).scaled(
+                    sign * divisor
+                ),
+            )
             for own, sign, t in signed
         ]
     return [(part, [inverse]) for part, inverse in found]
@@ -306,4 +321,8 @@ def prime_powers(number: Any) -> list[tuple[int, int]]:
     if max(abs(number.p), number.q) > 10**18:
         raise OutOfReach("the base of a power has more than 18 digits")
     powers = [(int(prime), int(e)) for prime, e in number.p.factor()]
-    return powers + [(int(prime), -int(e)) for prime, e in number.q.factor()] + [(-1, 1)] * (number < 0)
+    return (
+        powers
+        + [(int(prime), -int(e)) for prime, e in number.q.factor()]
+        + [(-1, 1)] * (number < 0)
+    )

@@ -172,7 +172,9 @@ def is_bounded(rows: Iterable[Linear], variables: Sequence[int]) -> bool:
     )
 
 
-def points(region: Region, variables: Sequence[int], size: int, farthest: float = math.inf) -> Iterator[tuple[int, ...]]:
+def points(
+    region: Region, variables: Sequence[int], size: int, farthest: float = math.inf
+) -> Iterator[tuple[int, ...]]:
     """The region's points, nearest to its lowest corner first. Other variables are 0.
 
     No proof depends on this.

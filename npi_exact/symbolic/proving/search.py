@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, combinations, islice, product
 from typing import Any
 
@@ -13,7 +14,6 @@ from npi_exact.symbolic.proving.checker import Claim, Goal, Inference, Inference
 from npi_exact.symbolic.proving.reading import SPARE
 from npi_exact.symbolic.proving.regions import Linear, Region
 from npi_exact.symbolic.proving.terms import MOST_INDICES, Term
-from functools import lru_cache
 
 # How many rules that are guesses may stand one within another.
 _MOST_GUESSES = 10
@@ -34,7 +34,11 @@ def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) ->
         premises = _premises(rule, goal)
         if premises is None or not all(map(_is_plausible, premises)):
             continue
-        own = len(goal.variables) if isinstance(goal, Goal) and isinstance(rule, checker.Induction) else dimension
+        own = (
+            len(goal.variables)
+            if isinstance(goal, Goal) and isinstance(rule, checker.Induction)
+            else dimension
+        )
         # Cutting a strip into slices must end, so it is no guess.
         is_guess = not (isinstance(goal, Goal) and rule in _strips(goal))
         if proof := _proved_by(rule, premises, own, guesses + is_guess):
@@ -96,7 +100,9 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
         return [place for place, count in enumerate(shared) if count == max(shared)]
 
     def unevenness(places: tuple[int, ...]) -> int:
-        return len(places) - len({(place, own) for place, (own, _) in zip(places, loose, strict=True)})
+        return len(places) - len(
+            {(place, own) for place, (own, _) in zip(places, loose, strict=True)}
+        )
 
     choices = islice(product(*(nearest(factor) for _, factor in loose)), 10**4)
     for places in sorted(choices, key=unevenness)[:_MOST_PAIRINGS]:
@@ -151,7 +157,9 @@ def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
 
 
 def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
-    if any(abs(row[index]) > 1 for row in term.domain) or not (ratio := summation.gosper(term, index)):
+    if any(abs(row[index]) > 1 for row in term.domain) or not (
+        ratio := summation.gosper(term, index)
+    ):
         return None
     found = summation.rescaled(region, term, *ratio)
     if isinstance(found, Linear):  # Where the certificate has a pole is a case of its own.
@@ -161,7 +169,9 @@ def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
 
 def _sign_cases(region: Region, form: Linear) -> InferenceRule | None:
     rows = (row for row in (form, form - 1) if not regions.is_decided(region, row))
-    return next(map(checker.SplitCases, rows), None) if min(form.variables) >= MOST_INDICES else None
+    return (
+        next(map(checker.SplitCases, rows), None) if min(form.variables) >= MOST_INDICES else None
+    )
 
 
 def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
@@ -211,7 +221,9 @@ def _signs_of_factors(goal: Goal) -> Iterator[InferenceRule]:
                 own = terms.variables_in(factor)
                 unbounded = own - regions.variables_of(goal.region)
                 yield from (checker.SplitCases(Linear.unit(x, term.size)) for x in unbounded)
-                yield from (checker.SplitCases(r - 1) for r in sorted(goal.region) if r.variables <= own)
+                yield from (
+                    checker.SplitCases(r - 1) for r in sorted(goal.region) if r.variables <= own
+                )
 
 
 def _inductions(goal: Goal) -> Iterator[InferenceRule]:
@@ -231,7 +243,9 @@ def _inductions(goal: Goal) -> Iterator[InferenceRule]:
                     yield from _induction(goal.region, inner, step, weights)
 
 
-def _induction(region: Region, inner: Region, step: Linear, weights: list[Any]) -> Iterator[InferenceRule]:
+def _induction(
+    region: Region, inner: Region, step: Linear, weights: list[Any]
+) -> Iterator[InferenceRule]:
     if side := checker.sign(inner, weights[0], strict=True):
         yield checker.Induction(step, tuple(weight * side for weight in weights))
         return
@@ -288,7 +302,9 @@ def _shadow(term: Term) -> Region:
     return rows
 
 
-def _equality(left: Sequence[Term], right: Sequence[Term], rows: Region, x: int | None) -> checker.Lemma:
+def _equality(
+    left: Sequence[Term], right: Sequence[Term], rows: Region, x: int | None
+) -> checker.Lemma:
     """The lemma that two totals are equal, where the rows hold and the second is defined."""
     rows |= {form for term in right if not term.domain for form, _ in term.factorials}
     summands = [*left, *(term.scaled(-1) for term in right)]
@@ -299,22 +315,28 @@ def _end_terms(goal: Goal) -> Iterator[InferenceRule]:
     """A sum is positive if its first or last term is, and the rest is not negative."""
     for term in goal.terms:
         if term.depth:
-            yield from (checker.Lemma((term.within([row - 1]),), ">=") for row in sorted(term.domain))
+            yield from (
+                checker.Lemma((term.within([row - 1]),), ">=") for row in sorted(term.domain)
+            )
 
 
 def _summation_by_parts(goal: Goal) -> Iterator[InferenceRule]:
     """Move a multiple of a summand's factorial part by one, so that the terms at one end cancel."""
-    for term in (term for term in goal.terms if term.depth):
-        unit = term._replace(polynomial=terms.constant(1, term.size))
-        for row in sorted(term.domain):
-            end = terms.normal_form(goal.region, [unit.within([-row])])
-            alike = [own for own in goal.terms if end and own.similarity == end[0].similarity]
-            total = terms.normal_form(goal.region, [term.within([-row]), *alike])
-            if alike and len(total) == len(end) == 1:
-                found = summation.rescaled(goal.region, unit, *terms.aligned([*total, *end])[1])
-                if isinstance(found, Term):
-                    back = -Linear.unit(0, term.size)
-                    yield checker.Telescope(found.scaled(-1) if row[0] < 0 else found.shifted(back))
+    sums = [term for term in goal.terms if term.depth]
+    # The end is the sum's last term, or the one after it.
+    for term, row, beyond in ((t, r, b) for t in sums for r in sorted(t.domain) for b in (0, 1)):
+        domain = term.domain - {row} | {row + beyond}
+        unit = term._replace(polynomial=terms.constant(1, term.size), domain=domain)
+        if not all(regions.holds(goal.region | domain, form) for form, _ in term.factorials):
+            continue
+        end = terms.normal_form(goal.region, [unit.within([-row - beyond])])
+        alike = [own for own in goal.terms if end and own.similarity == end[0].similarity]
+        total = terms.normal_form(goal.region, [term.within([-row - beyond]), *alike])
+        if alike and len(total) == len(end) == 1:
+            found = summation.rescaled(goal.region, unit, *terms.aligned([*total, *end])[1])
+            if isinstance(found, Term):
+                back = -Linear.unit(0, term.size)
+                yield checker.Telescope(found.scaled(-1) if row[0] < 0 else found.shifted(back))
 
 
 def _moments(goal: Goal) -> Iterator[InferenceRule]:

@@ -115,7 +115,7 @@ def _last_depends(vectors: list[_Vector]) -> _Vector | None:
     for vector in vectors:
         for key, pivot in pivots.items():
             if key in vector:
-                vector = _cleared(vector, pivot, key)  # noqa: PLW2901
+                vector = _cleared(vector, pivot, key)
         if (key := max(vector))[0] != _UNKNOWN:
             pivots[key] = vector
     return vector if key[0] == _UNKNOWN else None
@@ -158,7 +158,9 @@ def zeilberger(summands: Sequence[Term], step: Linear, order: int) -> list[Polyn
     return [weight * whole / content for weight in weights]
 
 
-def rescaled(region: Region, term: Term, top: Polynomial, bottom: Polynomial) -> Term | Linear | None:
+def rescaled(
+    region: Region, term: Term, top: Polynomial, bottom: Polynomial
+) -> Term | Linear | None:
     """The term with top/bottom as its polynomial, or else a factor of `bottom` that may be 0."""
     shared = top.gcd(bottom)
     number, forms = _linear_factors(bottom / shared)
@@ -181,7 +183,9 @@ def value_at(summands: Sequence[Term], point: Sequence[int]) -> Any:
             value = term.polynomial(*at)
             for form, exponent in term.factorials:
                 value *= flint.fmpq(math.factorial(terms.small(form.at(at)))) ** exponent
-            total += math.prod(flint.fmpq(b) ** terms.small(f.at(at)) for b, f in term.powers) * value
+            total += (
+                math.prod(flint.fmpq(b) ** terms.small(f.at(at)) for b, f in term.powers) * value
+            )
     return total
 
 
@@ -195,7 +199,9 @@ def _index_values(domain: Region, depth: int, point: list[int]) -> Iterator[list
         yield from ([*outer[:x], i, *outer[depth:]] for i in range(first, last + 1))
 
 
-def inner_points(region: Region, variables: set[int], size: int, count: int) -> list[tuple[int, ...]]:
+def inner_points(
+    region: Region, variables: set[int], size: int, count: int
+) -> list[tuple[int, ...]]:
     """Points that are some way from the region's edges, if it has room."""
     for margin in (3, 1, 0):
         if not regions.is_empty(inner := frozenset(row - margin for row in region)):
@@ -203,7 +209,9 @@ def inner_points(region: Region, variables: set[int], size: int, count: int) -> 
     return first_points(inner, variables, size, count)
 
 
-def first_points(region: Region, variables: set[int], size: int, count: int) -> list[tuple[int, ...]]:
+def first_points(
+    region: Region, variables: set[int], size: int, count: int
+) -> list[tuple[int, ...]]:
     ordered = sorted(variables | regions.variables_of(region))
     return list(islice(regions.points(region, ordered, size, farthest=30), count))
 
@@ -261,8 +269,12 @@ def _with_ratio(
     for _ in range(_MOST_FACTORS):
         _, (here, before) = terms.aligned([guess, guess.shifted(-step)])
         shared = (top * before).gcd(bottom * here)
-        (a, above), (b, below) = ((side / shared).factor() for side in (top * before, bottom * here))
-        found = [(terms.form_of(f), 1) for f, _ in above] + [(terms.form_of(f), -1) for f, _ in below]
+        (a, above), (b, below) = (
+            (side / shared).factor() for side in (top * before, bottom * here)
+        )
+        found = [(terms.form_of(f), 1) for f, _ in above] + [
+            (terms.form_of(f), -1) for f, _ in below
+        ]
         if nonlinear := [f for f, _ in above if f.total_degree() > 1]:
             guess = guess.scaled(nonlinear[0])
         elif not found:

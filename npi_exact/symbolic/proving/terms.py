@@ -75,7 +75,10 @@ def composed(polynomial: Polynomial, values: Mapping[int, Linear]) -> Polynomial
         return polynomial
     # The powers of a form with several variables are long.
     degrees = polynomial.degrees()
-    longest = max(math.comb(max(int(degrees[x]), 0) + len(values[x].variables), len(values[x].variables)) for x in values)
+    longest = max(
+        math.comb(max(int(degrees[x]), 0) + len(values[x].variables), len(values[x].variables))
+        for x in values
+    )
     if longest * len(polynomial) > 10 * limits.PROOF_MONOMIALS:
         raise OutOfReach("a polynomial grew past the limit on size")
     gens = enumerate(polynomial.context().gens())
@@ -167,7 +170,9 @@ class Term(NamedTuple):
             if any(form.slope) or form.constant < 0:
                 factorials[form] += exponent
             else:
-                polynomial = polynomial * flint.fmpq(math.factorial(small(form.constant))) ** exponent
+                polynomial = (
+                    polynomial * flint.fmpq(math.factorial(small(form.constant))) ** exponent
+                )
         for base, form in self.powers:
             polynomial = polynomial * flint.fmpq(base) ** small(form.constant)
             total = form - form.constant + powers.get(base, 0)

@@ -24,6 +24,12 @@ class Display(NamedTuple):
     relation: str
 
 
+class Between(NamedTuple):
+    first: Any
+    middle: Any
+    last: Any
+
+
 # Words, SymPy expressions and displays.
 Parts: TypeAlias = list[Any]
 
@@ -56,10 +62,17 @@ class Symbols:
         """In factors."""
         number, factors = polynomial.factor()
         expanded = [
-            sympy.Add(*(_number(c) * math.prod(map(pow, self.symbols, map(int, p))) for p, c in f.terms())) ** e
+            sympy.Add(
+                *(_number(c) * math.prod(map(pow, self.symbols, map(int, p))) for p, c in f.terms())
+            )
+            ** e
             for f, e in factors
         ]
-        return sympy.Mul(_number(number), *expanded) if len(expanded) != 1 else _number(number) * expanded[0]
+        return (
+            sympy.Mul(_number(number), *expanded)
+            if len(expanded) != 1
+            else _number(number) * expanded[0]
+        )
 
     def quotient(self, top: Polynomial, bottom: Polynomial) -> Any:
         shared = top.gcd(bottom)
@@ -88,14 +101,19 @@ class Symbols:
             expression = sympy.Sum(expression, limits)
             rest = frozenset(row for row in rows if not row[x])
             rows = regions.eliminated(rows, x) if x + 1 < term.depth else rest
-        if conditions := self.conditions(row for row in term.domain if min(row.variables) >= term.depth):
+        if conditions := self.conditions(
+            row for row in term.domain if min(row.variables) >= term.depth
+        ):
             return sympy.Piecewise((expression, sympy.And(*conditions)), (0, True), evaluate=False)
         return expression
 
     def conditions(self, region: Iterable[Linear]) -> list[Any]:
         """Inequalities, each with its last variable on the left."""
         rows, found = set(region), []
-        for row in sorted(rows, key=lambda row: (max(row.variables, default=0), -row[max(row.variables, default=0)])):
+        for row in sorted(
+            rows,
+            key=lambda row: (max(row.variables, default=0), -row[max(row.variables, default=0)]),
+        ):
             x = max(row.variables, default=0)
             left = abs(row[x]) * self.symbols[x]
             right = left - self.form(row if row[x] > 0 else -row)
@@ -130,11 +148,26 @@ def passages(claim: Any, answer: str, inferences: Sequence[Inference]) -> list[P
     found.append([_CONVENTIONS])
     found += (["Write ", x, " for ", node, "."] for x, node in symbols.floors)
     steps = [step for inference in inferences for step in _in_order(inference)]
+    # Where a rule leaves one goal and that has no terms, it needs no step of its own.
+    ends = {
+        id(step.proofs[0]) for step in steps if len(step.proofs) == 1 and _cancels(step.proofs[0])
+    }
+    steps = [step for step in steps if id(step) not in ends]
     numbers = {id(step): number for number, step in enumerate(steps, 1)}
     for step in steps:
         later = [numbers.get(id(proof)) for proof in step.proofs]
-        found.append([f"Step {numbers[id(step)]}. ", *_goal(step.goal, symbols), *_reason(step, later, symbols)])
+        found.append(
+            [
+                f"Step {numbers[id(step)]}. ",
+                *_goal(step.goal, symbols),
+                *_reason(step, later, symbols),
+            ]
+        )
     return found
+
+
+def _cancels(step: Inference) -> bool:
+    return isinstance(step.goal, Goal) and not step.goal.terms
 
 
 def _in_order(step: Inference) -> Iterator[Inference]:
@@ -148,11 +181,28 @@ def _listed(items: Sequence[Any]) -> Parts:
     return [part for item in items for part in (", ", item)][1:]
 
 
+def _region(region: Region, symbols: Symbols) -> Parts:
+    """A variable's two bounds stand on either side of it."""
+    found: Parts = []
+    for own in symbols.conditions(region):
+        last = found[-1] if found else None
+        if isinstance(last, sympy.GreaterThan) and own.rel_op == "<=" and own.lhs == last.lhs:
+            found[-1] = Between(last.rhs, own.lhs, own.rhs)
+        else:
+            found.append(own)
+    return _listed(found)
+
+
 def _goal(goal: Claim | Goal, symbols: Symbols) -> Parts:
-    conditions = _listed(symbols.conditions(goal.region))
+    conditions = _region(goal.region, symbols)
     where = ["For ", *conditions, ", "] if conditions else ["For all integers, "]
     if isinstance(goal, Claim):
-        return [*where, "show ", sympy.Rel(goal.left, goal.right, goal.relation, evaluate=False), ". "]
+        return [
+            *where,
+            "show ",
+            sympy.Rel(goal.left, goal.right, goal.relation, evaluate=False),
+            ". ",
+        ]
     if not goal.terms:
         return [*where, "all terms cancel."]
     return [*where, "show", Display([symbols.term(term) for term in goal.terms], goal.relation)]
@@ -164,12 +214,14 @@ def _steps(numbers: Iterable[int | None]) -> str:
 
 
 def _reason(step: Inference, later: list[int | None], symbols: Symbols) -> Parts:
-    then = f" ({_steps(later)})."
+    then = f" ({_steps(later)})." if any(later) else ". Then all terms cancel."
     match step.rule:
         case checker.Factorwise():
             return [f"Compare the two products factor by factor{then}"]
         case checker.Read():
-            return [f"It is defined throughout. Take the left side less the right in factorials, case by case{then}"]
+            return [
+                f"It is defined throughout. Take the left side less the right in factorials, case by case{then}"
+            ]
         case checker.SplitCases(form):
             (condition,) = symbols.conditions([form])
             return ["Either ", condition, f" fails, or it holds{then}"]
@@ -181,25 +233,43 @@ def _reason(step: Inference, later: list[int | None], symbols: Symbols) -> Parts
             return ["Replace ", symbols.symbols[x], " by each of ", *_listed(values), then]
         case checker.Telescope(term, along):
             i, named = symbols.symbols[along], sympy.Function("G")
-            difference = named(i + 1) - named(i)
-            return ["The certificate is ", sympy.Eq(named(i), symbols.summand(term), evaluate=False), ". Take ", difference, f" from the summand, and add the boundary terms of that telescoping sum{then}"]
+            return [
+                "The certificate is ",
+                sympy.Eq(named(i), symbols.summand(term), evaluate=False),
+                ". Take ",
+                named(i + 1),
+                " less ",
+                named(i),
+                f" from the summand, and add the boundary terms of that telescoping sum{then}",
+            ]
         case checker.Lemma(_, _, x):
             summed = [] if x is None else [", summed over ", symbols.symbols[x], ","]
-            return [f"This is the lemma of {_steps(later[:1])}", *summed, f" plus {_steps(later[1:])}."]
-        case checker.Induction(direction, weights):
-            return _induction(direction, weights, later, symbols)
+            return [
+                f"This total is that of {_steps(later[:1])}",
+                *summed,
+                f" plus that of {_steps(later[1:])}.",
+            ]
+        case checker.Induction():
+            return _induction(step.rule, step.goal.relation, later, symbols)
     if step.goal.relation == ">":
         return ["No term is negative, and one is positive."]
     return ["No term is negative."] if step.goal.terms else []
 
 
-def _induction(step: Linear, weights: Sequence[Polynomial], later: list[int | None], symbols: Symbols) -> Parts:
+def _induction(
+    rule: checker.Induction, relation: str, later: list[int | None], symbols: Symbols
+) -> Parts:
+    step, weights = rule
+    signs = "never 0" if relation == "==" else "positive and no other is"
     moving, named = sorted(step.variables), sympy.Function("F")
-    values = [named(*(symbols.symbols[x] - back * step[x] for x in moving)) for back in range(len(weights))]
+    values = [
+        named(*(symbols.symbols[x] - back * step[x] for x in moving))
+        for back in range(len(weights))
+    ]
     combination = sympy.Add(*map(sympy.Mul, map(symbols.polynomial, weights), values))
     return [
         *("Call this total ", values[0], f", and use induction. {_steps(later[:1]).capitalize()}"),
-        *(" is the recurrence for ", combination, ", whose leading coefficient is never 0 there."),
+        *(" is about ", combination, ", where the coefficient of ", values[0], f" is {signs}."),
         f" The first cases are in {_steps(later[1:])}.",
     ]
 
@@ -212,10 +282,10 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         (argument,) = node.args
         return f"{self._print(argument)}!" if argument.is_Atom else f"({self._print(argument)})!"
 
-    def _print_Dummy(self, node: Any) -> str:  # noqa: N802
+    def _print_Dummy(self, node: Any) -> str:
         return str(node.name)
 
-    def _print_Relational(self, node: Any) -> str:  # noqa: N802
+    def _print_Relational(self, node: Any) -> str:
         return f"{self._print(node.lhs)} {node.rel_op.replace('==', '=')} {self._print(node.rhs)}"
 
 
@@ -225,7 +295,9 @@ def plain(expression: Any) -> str:
 
 def _lines(display: Display, printed: Callable[[Any], str], relations: dict[str, str]) -> list[str]:
     first, *rest = display.addends
-    signed = [f"- {printed(-x)}" if x.could_extract_minus_sign() else f"+ {printed(x)}" for x in rest]
+    signed = [
+        f"- {printed(-x)}" if x.could_extract_minus_sign() else f"+ {printed(x)}" for x in rest
+    ]
     *lines, last = printed(first), *signed
     return [*lines, f"{last} {relations.get(display.relation, display.relation)} 0."]
 
@@ -234,10 +306,14 @@ def _to_text(found: Sequence[Parts]) -> str:
     def written(part: Any) -> str:
         if isinstance(part, Display):
             return "".join(f"\n    {line}" for line in _lines(part, plain, {"==": "="})) + "\n"
+        if isinstance(part, Between):
+            return " <= ".join(map(plain, part))
         return part if isinstance(part, str) else plain(part)
 
     def filled(line: str) -> str:
-        return textwrap.fill(line, 100, subsequent_indent=" " * (6 if line[:1] == " " else 0), break_long_words=False)
+        return textwrap.fill(
+            line, 100, subsequent_indent=" " * (6 if line[:1] == " " else 0), break_long_words=False
+        )
 
     texts = ("".join(map(written, parts)).splitlines() for parts in found)
     return "\n\n".join("\n".join(map(filled, lines)) for lines in texts) + "\n"
@@ -248,6 +324,8 @@ def _typeset(found: Sequence[Parts], words: Callable[[str], str], before: str, a
         if isinstance(part, Display):
             lines = _lines(part, sympy.latex, {"==": "=", ">=": r"\geq"})
             return before + " \\\\\n".join(f"& {line}" for line in lines) + after
+        if isinstance(part, Between):
+            return "${}$".format(" \\leq ".join(map(sympy.latex, part)))
         return words(part) if isinstance(part, str) else f"${sympy.latex(part)}$"
 
     return "\n\n".join("".join(map(written, parts)).strip() for parts in found) + "\n"
@@ -263,7 +341,9 @@ def _to_latex(found: Sequence[Parts]) -> str:
 
 def _to_markdown(found: Sequence[Parts]) -> str:
     def words(text: str) -> str:
-        return "".join(f"\\{c}" if c in "*_$<>" else c for c in text.replace("<=", "≤").replace(">=", "≥"))
+        return "".join(
+            f"\\{c}" if c in "*_$<>" else c for c in text.replace("<=", "≤").replace(">=", "≥")
+        )
 
     return _typeset(found, words, "\n\n$$\\begin{aligned}\n", "\n\\end{aligned}$$\n\n")
 
