@@ -78,13 +78,13 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
         sentence = f"{table.test}{phrases.at_thresholds(table.thresholds)} has"
         sentence += f" a sensitivity of {sensitivity} and a specificity of {specificity}"
         if table.held_out:
-            specificity, sensitivity = (
+            well, ill = (
                 phrases.between(Bounds(Fraction(s, n + 1), Fraction(s + 1, n + 1)), style)
                 for s, n in zip(table.held_out.correct, table.n, strict=True)
             )
             yield (
                 f"{sentence}. For a new individual, the probability of a correct result is"
-                f" {sensitivity} with the condition and {specificity} without (held-out bounds)."
+                f" {ill} with the condition and {well} without (held-out bounds)."
             )
         elif result.plan.fitted_on:
             yield f"{sentence} in the validation data."

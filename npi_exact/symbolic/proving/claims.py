@@ -34,7 +34,7 @@ NATURAL_RANGES = {
     "r": (1, "m", 0),
     "j": (1, "n", 1),
 }
-_FIRST_CASES, _FAR, _MOST_EDGES = 150, 130, 3
+_CASES_PER_VARIABLE, _MOST_CASES, _FAR, _MOST_EDGES = 30, 3_000, 130, 3
 
 
 class Range(NamedTuple):
@@ -63,7 +63,7 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
 
 
 def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
-    """A range for every variable: the given one, or else the natural one, within its assumptions."""
+    """Each variable's given range, or else its natural one, within its assumptions."""
     ends = {name: _ends(name, own) for name, own in given.items()}
     mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
     symbols = {name: sympy.Symbol(name) for name in given}
@@ -122,7 +122,7 @@ def region_of(ranges: Sequence[Range], *expressions: Any) -> tuple[Reader, Regio
     return reader, reader.rounding | {reader.at_least(*pair) for pair in pairs}
 
 
-def _each(end: Any, kind: type) -> Sequence[Any]:
+def _each(end: Any, kind: Any) -> Sequence[Any]:
     return end.args if isinstance(end, kind) else [end]
 
 
@@ -271,7 +271,10 @@ def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = 
             trial = _Trial(claim, ranges)
         except OutOfReach as error:
             return replace(proof, reason=f"the ranges must be linear, and {error}")
-        trial.run(islice(trial.nearest, _FIRST_CASES), seconds / 10, stops=False)
+        trial.run(
+            islice(trial.nearest, 1 + _CASES_PER_VARIABLE * len(ranges)), seconds / 10, stops=False
+        )
+        narrows &= bool(trial.failures)  # Far out, a failure is seldom confined to an edge.
         if not trial.failures and not trial.is_complete:
             trial.run(trial.far_points(_large_numbers(claim)), seconds / 20)
         if not trial.failures and not trial.is_complete:
@@ -283,7 +286,7 @@ def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = 
                 farther = chain.from_iterable(
                     zip_longest(trial.far_points(range(2, _FAR)), trial.nearest)
                 )
-                trial.run(filter(None, islice(farther, 20 * _FIRST_CASES)), seconds / 5)
+                trial.run(filter(None, islice(farther, _MOST_CASES)), seconds / 5)
                 proof = replace(proof, reason=f"{error}. {trial.summary()}")
         proof = replace(proof, cases=trial.count)
         if not trial.failures:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -38,7 +39,8 @@ class ClosedForm:
     Attributes
     ----------
     expression : sympy.Expr
-        It has no sum. If an edge needs a formula of its own, it is a `Piecewise`.
+        It is right throughout the ranges. It is a `Piecewise` if a part of them, such as an edge,
+        needs another formula or has no closed form.
     ranges : str
         The ranges throughout which it is proved.
     proof : Proof
@@ -74,7 +76,7 @@ class Recurrence:
     coefficients : tuple of sympy.Expr
         The polynomials c0, c1 and so on.
     right : sympy.Expr
-        The right side, which has no sum.
+        The right side, in closed form.
     ranges : str
         The ranges throughout which it is proved.
     proof : Proof
@@ -248,42 +250,43 @@ def _weights(expression: Any, x: Any, ranges: Sequence[Range]) -> list[Any]:
 
 def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
     symbols, region, pieces = _pieces(expression, ranges, guesses=True)
-    if any(term.depth or term.domain for piece in pieces for term in piece.goal.terms):
-        raise OutOfReach("a sum is not hypergeometric, at least in a part of the ranges")
-    size = len(symbols.symbols)
-    everything = set(range(SPARE.stop, size))
-    points = [
-        summation.inner_points(own, everything, size, 4)
-        + summation.first_points(own, everything, size, 25)
-        for own, _ in pieces
+    names = [str(symbol) for symbol in symbols.symbols]
+    where = set(range(SPARE.stop, len(names))), len(names)
+    samples = [
+        [
+            (point, _fraction(summation.value_at(goal.terms, point)))
+            for point in summation.inner_points(own, *where, 4)
+            + summation.first_points(own, *where, 20)
+        ]
+        for own, goal in pieces
     ]
 
-    def covered(formula: Any) -> set[int]:
-        """The pieces on whose points the formula has the right values."""
-        value = evaluation.judge(sympy.Eq(formula, sympy.Dummy("value"), evaluate=False))
-        names = [str(symbol) for symbol in symbols.symbols]
-
-        def is_right(piece: _Piece, point: Sequence[int]) -> bool:
-            case = dict(zip(names[SPARE.stop :], point[SPARE.stop :], strict=True))
-            return value(
-                case | {"value": _fraction(summation.value_at(piece.goal.terms, point))}
-            ).holds
-
-        return {i for i, own in enumerate(pieces) if all(is_right(own, p) for p in points[i])}
+    @cache
+    def fits(formula: Any, piece: int) -> bool:
+        sides_at = evaluation.judge(sympy.Eq(formula, sympy.Symbol(""), evaluate=False))
+        cases = (
+            dict(zip(["", *names], [value, *point], strict=True)) for point, value in samples[piece]
+        )
+        return all(sides_at(case).holds for case in cases)
 
     # Each formula takes all the pieces that it fits, and the first needs no condition.
-    branches, left = [], set(range(len(pieces)))
+    branches: list[tuple[Any, Any]] = []
+    left = list(range(len(pieces)))
     while left:
-        first = min(left)
-        spellings = _in_binomials(pieces[first].goal.terms, points[first][:1], symbols)
-        formula = max(
-            spellings, key=lambda own: (first in (found := covered(own)), len(found & left))
-        )
-        taken = (covered(formula) & left) | {first}
-        rows = (regions.essential(pieces[i].region - region, region) for i in sorted(taken))
-        condition = sympy.Or(*(sympy.And(*_conditions(own, region, symbols)) for own in rows))
-        branches.insert(0, (formula, condition if branches else True))
-        left -= taken
+        first, summands = left[0], pieces[left[0]].goal.terms
+        if not samples[first] or any(term.depth or term.domain for term in summands):
+            if not branches:
+                raise OutOfReach("a sum is not hypergeometric")
+            formula, taken = expression, [first]
+        else:
+            spellings = _spellings(summands, samples[first][0][0], symbols)
+            formula = max(
+                spellings, key=lambda own: (fits(own, first), sum(fits(own, i) for i in left))
+            )
+            taken = [i for i in left if i == first or fits(formula, i)]
+        conditions = (_conditions(pieces[i].region, region, symbols) for i in taken)
+        branches.insert(0, (formula, sympy.Or(*conditions) if branches else True))
+        left = [i for i in left if i not in taken]
     claim = sympy.Eq(expression, sympy.Piecewise(*branches), evaluate=False)
     proof = claims.decide(claim, ranges, limits.PROOF_SECONDS, narrows=False)
     if proof.status != "proved":
@@ -295,57 +298,73 @@ def _fraction(number: Any) -> Any:
     return evaluation.exactly(sympy.Rational(int(number.p), int(number.q)))
 
 
-def _conditions(rows: Region, region: Region, symbols: Symbols) -> list[Any]:
-    """An edge is written as an equation."""
-    return symbols.conditions(rows | {-row for row in rows if regions.holds(region | rows, -row)})
+def _conditions(part: Region, whole: Region, symbols: Symbols) -> Any:
+    """What sets a part off from the whole, with an edge as an equation."""
+    rows = regions.essential(part - whole, whole)
+    return sympy.And(
+        *symbols.conditions(rows | {-row for row in rows if regions.holds(part, -row)})
+    )
 
 
-def _in_binomials(
-    summands: Sequence[Term], points: Sequence[Sequence[int]], symbols: Symbols
-) -> list[Any]:
-    """Ways to write a total. C(a, b) and C(a, a - b) differ where a is negative, as on an edge."""
-    by_term = []
-    for term in summands:
-        net = dict(term.similarity[1])
-        forms = {form.slope: form for form, _ in term.factorials if form.slope in net}
-        binomials = _grouped(
-            {form: net[slope] for slope, form in forms.items()}, points[0] if points else ()
-        )[1]
-        for place in [*range(len(binomials))] * 2:
-            top, bottom, e = binomials[place]
-            nearby = [(top + a, bottom + b, e) for a, b in product((0, -1, 1, -2, 2), repeat=2)]
-            choices = [[*binomials[:place], own, *binomials[place + 1 :]] for own in nearby]
-            binomials = min(choices, key=lambda own: _untidiness(term, own))
+def _spellings(summands: Sequence[Term], point: Sequence[int], symbols: Symbols) -> list[Any]:
+    """Ways to write a total in binomials, the tidiest first."""
+    by_term = [islice(_term_spellings(term, point, symbols), _MOST_SPELLINGS) for term in summands]
+    numbered = sorted(
+        islice(product(*map(enumerate, by_term)), 10**4),
+        key=lambda own: sum(place for place, _ in own),
+    )
+    return [sympy.Add(*(spelt for _, spelt in own)) for own in numbered[:_MOST_SPELLINGS]]
+
+
+def _term_spellings(term: Term, point: Sequence[int], symbols: Symbols) -> Iterator[Any]:
+    net = dict(term.similarity[1])
+    forms = {form.slope: form for form, _ in term.factorials if form.slope in net}
+    groupings = list(_groupings({form: net[slope] for slope, form in forms.items()}, point))
+    fewest = min(left for left, _ in groupings)
+    shortest = sorted((own for left, own in groupings if left == fewest), key=len)
+    tidied = (_tidied(term, own) for own in shortest[:_MOST_SPELLINGS])
+    for binomials in sorted(tidied, key=lambda own: _untidiness(term, own)):
         rest = symbols.summand(_divided(term, binomials))
-        bottoms = (
-            sorted({b, a - b}, key=lambda form: len(form.variables)) for a, b, _ in binomials
-        )
-        by_term.append(
+        # C(a, b) and C(a, a - b) differ where a is negative, as it may be on an edge.
+        choices = [
             [
-                sympy.Mul(
-                    rest,
-                    *(
-                        sympy.binomial(symbols.form(a), symbols.form(b)) ** e
-                        for (a, _, e), b in zip(binomials, own, strict=True)
-                    ),
+                sympy.binomial(symbols.form(a), symbols.form(x)) ** e
+                for x in sorted(
+                    {b, a - b}, key=lambda form: (_length(form), abs(form.constant), form)
                 )
-                for own in islice(product(*bottoms), _MOST_SPELLINGS)
             ]
-        )
-    return [sympy.Add(*own) for own in islice(product(*by_term), _MOST_SPELLINGS)]
+            for a, b, e in binomials
+        ]
+        yield from (sympy.Mul(rest, *own) for own in product(*choices))
 
 
-def _grouped(factorials: dict[Linear, int], point: Sequence[int]) -> tuple[int, list[_Binomial]]:
-    """Binomials that use up most of the factorials, and a cost that counts each one left as 3."""
+def _length(form: Linear) -> int:
+    return sum(map(abs, form.slope))
+
+
+def _tidied(term: Term, binomials: list[_Binomial]) -> list[_Binomial]:
+    """With their constants moved, to take in as much of the rational function as they can."""
+    for place in [*range(len(binomials))] * 2:
+        top, bottom, e = binomials[place]
+        nearby = [(top + a, bottom + b, e) for a, b in product((0, -1, 1), repeat=2)]
+        choices = [[*binomials[:place], own, *binomials[place + 1 :]] for own in nearby]
+        binomials = min(choices, key=partial(_untidiness, term))
+    return binomials
+
+
+def _groupings(
+    factorials: dict[Linear, int], point: Sequence[int]
+) -> Iterator[tuple[int, list[_Binomial]]]:
+    """Ways to make binomials of factorials, each with the number that it leaves over."""
     regions.check_time()
     factorials = {form: e for form, e in factorials.items() if e}
     if not factorials:
-        return 0, []
+        yield 0, []
+        return
     # The largest can only be a top.
-    top = max(factorials, key=lambda form: (form.at(point) - form.constant, len(form.variables)))
+    top = max(factorials, key=lambda form: (form.at(point) - form.constant, _length(form)))
     e = 1 if factorials[top] > 0 else -1
-    rest = factorials | {top: factorials[top] - e}
-    options = []
+    rest, options = factorials | {top: factorials[top] - e}, {}
     for bottom in (form for form in factorials if factorials[form] * e < 0):
         other = next(
             (form for form in factorials if form.slope == (top - bottom).slope), top - bottom
@@ -353,12 +372,12 @@ def _grouped(factorials: dict[Linear, int], point: Sequence[int]) -> tuple[int, 
         used = rest | {bottom: rest[bottom] + e}
         used[other] = used.get(other, 0) + e
         if sum(map(abs, used.values())) < sum(map(abs, factorials.values())):
-            cost, binomials = _grouped(used, point)
-            options.append((cost + 1, [(top, bottom, e), *binomials]))
+            options[frozenset((bottom, other))] = bottom, used
+    for bottom, used in options.values():
+        for left, binomials in islice(_groupings(used, point), 100):
+            yield left, [(top, bottom, e), *binomials]
     if not options:
-        cost, binomials = _grouped(rest, point)
-        options.append((cost + 3, binomials))
-    return min(options)
+        yield from ((left + 1, binomials) for left, binomials in _groupings(rest, point))
 
 
 def _divided(term: Term, binomials: Sequence[_Binomial]) -> Term:
@@ -366,13 +385,16 @@ def _divided(term: Term, binomials: Sequence[_Binomial]) -> Term:
     return term._replace(factorials=(*term.factorials, *factorials)).collected()
 
 
-def _untidiness(term: Term, binomials: Sequence[_Binomial]) -> tuple[int, int]:
-    """The degree of the rational function that stands beside the binomials, and their constants."""
+def _untidiness(term: Term, binomials: Sequence[_Binomial]) -> tuple[int, int, int]:
+    """How many factors there are, how long those in the denominator are, and their constants."""
     rest = _divided(term, binomials)
     net = dict(rest.similarity[1])
     kept = tuple(pair for pair in rest.factorials if pair[0].slope in net)
     top, bottom = terms.aligned(
         [rest, rest._replace(polynomial=rest.polynomial**0, factorials=kept)]
     )[1]
-    degree = top.total_degree() + bottom.total_degree() - 2 * top.gcd(bottom).total_degree()
-    return int(degree), sum(abs(a.constant) + abs(b.constant) for a, b, _ in binomials)
+    shared = top.gcd(bottom).total_degree()
+    # A polynomial that divides may be 0 on an edge, so it counts double.
+    factors = len(binomials) + top.total_degree() + 2 * bottom.total_degree() - 3 * shared
+    below = sum(_length(a) + _length(b) + _length(a - b) for a, b, e in binomials if e < 0)
+    return int(factors), below, sum(abs(a.constant) + abs(b.constant) for a, b, _ in binomials)

@@ -163,6 +163,8 @@ def _repeated(node: Any, indices: frozenset[Any]) -> Compiled:
         start, stop = first(at), last(at) + 1
         if start % 1 or stop % 1:
             raise ArithmeticError(f"the limits {start} and {stop - 1} are not whole")
+        if abs(stop - start) > limits.CONJECTURE_CASES:
+            raise UnusableClaim(f"a sum has more than {limits.CONJECTURE_CASES:,} terms")
         terms = []
         for i in range(*sorted((int(start), int(stop)))):
             check_time()
@@ -177,7 +179,7 @@ def _repeated(node: Any, indices: frozenset[Any]) -> Compiled:
 @lru_cache(maxsize=2**16, typed=True)
 def _applied(function: Any, *arguments: Any) -> Any:
     """A power or a function, with SymPy's own conventions, such as C(-1, 0) = 1."""
-    *first, last = (abs(x) if isinstance(x, int | Fraction) else 0 for x in (0, *arguments))
+    *first, last = (abs(Fraction(x if type(x) in (int, Fraction) else 0)) for x in (0, *arguments))
     if issubclass(function, sympy.Pow | CombinatorialFunction | sympy.gamma):
         bits = max(x.numerator.bit_length() + x.denominator.bit_length() for x in (*first, last))
         if last * bits > limits.EXACT_BITS:

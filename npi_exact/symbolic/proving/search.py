@@ -21,7 +21,7 @@ _MOST_PAIRINGS, _WIDEST_STRIP = 48, 128
 
 
 def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) -> Inference | None:
-    """A proof, if one is found. Only a goal of fewer variables than `dimension` gets an induction."""
+    """A proof, if one is found. An induction needs fewer variables than `dimension`."""
     if isinstance(goal, Claim):
         rules: Iterator[InferenceRule] = chain([] if guesses else _pairings(goal), [checker.Read()])
     elif _premises(checker.Evident(), goal) is not None:
@@ -77,7 +77,10 @@ def _is_plausible(goal: Claim | Goal) -> bool:
         return goal.relation != ">" or regions.is_empty(goal.region)
     where = goal.region, goal.variables, goal.terms[0].size
     for point in (*summation.inner_points(*where, 3), *summation.first_points(*where, 6)):
-        value = summation.value_at(goal.terms, point)
+        try:
+            value = summation.value_at(goal.terms, point)
+        except regions.OutOfReach:  # The numbers are too large to work out.
+            return True
         if not {"==": value == 0, ">=": value >= 0, ">": value > 0}[goal.relation]:
             return False
     return True
@@ -145,7 +148,7 @@ def _solved(row: Linear) -> checker.Substitute:
 
 
 def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
-    """A step towards one whole lower limit and one whole upper limit."""
+    """A step towards one whole lower limit, and one whole upper limit that is not far below."""
     for row in sorted(term.domain):
         for x in row.variables:
             if (modulus := abs(row[0]) // math.gcd(row[0], row[x])) > 1:
@@ -153,7 +156,9 @@ def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
     for a, b in combinations(sorted(term.domain), 2):
         if a[0] == b[0] and not regions.is_decided(region, a - b):
             return checker.SplitCases(a - b)
-    return None
+    # A sum from 1 to 0 needs no case of its own, but one from 1 to -1 does.
+    rows = (row for row in sorted(_shadow(term)) if not regions.holds(region, row + 1))
+    return next(map(checker.SplitCases, rows), None)
 
 
 def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
@@ -198,7 +203,7 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
 
 
 def _strips(goal: Goal) -> list[InferenceRule]:
-    """The first slice of the narrowest direction in which the region is bounded, if there is one."""
+    """The first slice in the narrowest direction in which the region is bounded, if any."""
     used = set[int]().union(*(term.variables for term in goal.terms))
     rows = sorted(row for row in goal.region if row.variables & used)
     bounded = [row for row in rows if regions.holds(goal.region, -row + _WIDEST_STRIP)]
@@ -292,6 +297,17 @@ def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
                 inner = terms.normal_form(region, group)
                 if (guess := summation.closed_form(region, inner)) is not None:
                     yield _equality(group, guess, rows, free[0])
+                elif compares and goal.relation != "==":
+                    yield from _whole_sums(region, inner, group, rows, free[0])
+
+
+def _whole_sums(
+    region: Region, inner: Sequence[Term], group: Sequence[Term], rows: Region, x: int
+) -> Iterator[checker.Lemma]:
+    """A part of a sum of positive terms is at most the whole, which may have a closed form."""
+    for whole in filter(None, (summation.unrestricted(term) for term in inner if term.depth)):
+        if guess := summation.closed_form(region, [whole]):
+            yield _equality(group, guess, rows, x)._replace(relation=">=")
 
 
 def _shadow(term: Term) -> Region:

@@ -18,6 +18,8 @@ from npi_exact.symbolic.proving.terms import Polynomial, Term
 _Vector: TypeAlias = dict[tuple[int, int], Polynomial]
 # Among a vector's keys, this marks the unknowns of which it is a combination.
 _UNKNOWN = -1
+# Factors that lie farther apart stay in the ratio, as they would give c too high a degree.
+_FARTHEST_MOVE = 12
 _MOST_FACTORS = 40
 
 
@@ -40,10 +42,16 @@ def _gosper_form(term: Term, index: int) -> _GosperForm:
     moved = []
     for a, b in product(list(above), list(below)):
         distance, rest = divmod(a.constant - b.constant, b[index])
-        if a.slope == b.slope and distance >= 0 and not rest and a in above and b in below:
+        if (
+            a.slope == b.slope
+            and 0 <= distance <= _FARTHEST_MOVE
+            and not rest
+            and a in above
+            and b in below
+        ):
             above.remove(a)
             below.remove(b)
-            moved += [b + b[index] * h for h in range(terms.small(distance))]
+            moved += [b + b[index] * h for h in range(distance)]
     return _GosperForm(
         terms.times_forms(unit.polynomial * top, above),
         terms.times_forms(unit.polynomial * bottom, [b - b[index] for b in below]),
@@ -134,7 +142,7 @@ def _cleared(vector: _Vector, pivot: _Vector, key: tuple[int, int]) -> _Vector:
 
 
 def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
-    """The rational function that the factorial part must be multiplied by, for an antidifference."""
+    """The rational function which, times the factorial part, is an antidifference."""
     form = _gosper_form(term, index)
     if not (found := _solve([(form, [terms.times(term.polynomial, form.c)])], index)):
         return None
@@ -196,7 +204,10 @@ def _index_values(domain: Region, depth: int, point: list[int]) -> Iterator[list
     x = depth - 1
     for outer in _index_values(regions.eliminated(domain, x), x, point):
         first, last = regions.ends(domain, x, outer)
-        yield from ([*outer[:x], i, *outer[depth:]] for i in range(first, last + 1))
+        yield from (
+            [*outer[:x], i, *outer[depth:]]
+            for i in range(first, first + terms.small(last + 1 - first))
+        )
 
 
 def inner_points(

@@ -230,7 +230,7 @@ def aligned(terms: Sequence[Term]) -> tuple[Term, list[Polynomial]]:
 def normal_form(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
     """The same total throughout the region, with similar terms added where their domains meet."""
     pending = [piece for term in terms for piece in _pieces(region, term)]
-    normal = []
+    normal: list[Term] = []
     for depth in range(max((term.depth for term in pending), default=0), -1, -1):
         similar: dict[Hashable, list[Term]] = defaultdict(list)
         for term in pending:

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
@@ -33,6 +34,7 @@ class Between(NamedTuple):
 # Words, SymPy expressions and displays.
 Parts: TypeAlias = list[Any]
 
+_NEAR = 6
 _CONVENTIONS = (
     "All variables are integers. Each step rests on later ones. Within a step's range every"
     " factorial has an argument of at least 0, and a sum whose range is empty is 0. After each"
@@ -79,9 +81,12 @@ class Symbols:
         return self.polynomial(top / shared) / self.polynomial(bottom / shared)
 
     def summand(self, term: Term) -> Any:
-        """With one factorial for each slope, and a rational function."""
-        least = {form.slope: form for form, _ in reversed(term.factorials)}
-        factorials = tuple((least[slope], e) for slope, e in term.similarity[1])
+        """Factorials with nearly the same argument are written as one, and a rational function."""
+        near: Counter[Linear] = Counter()
+        for form, exponent in term.factorials:
+            earlier = (own for own in near if own.slope == form.slope and own + _NEAR >= form)
+            near[next(earlier, form)] += exponent
+        factorials = tuple(pair for pair in near.items() if pair[1])
         plain = term._replace(polynomial=terms.constant(1, term.size), factorials=factorials)
         return sympy.Mul(
             self.quotient(*terms.aligned([term, plain])[1]),
@@ -220,7 +225,8 @@ def _reason(step: Inference, later: list[int | None], symbols: Symbols) -> Parts
             return [f"Compare the two products factor by factor{then}"]
         case checker.Read():
             return [
-                f"It is defined throughout. Take the left side less the right in factorials, case by case{then}"
+                "It is defined throughout. ",
+                f"Write its left side less its right in factorials{then}",
             ]
         case checker.SplitCases(form):
             (condition,) = symbols.conditions([form])
@@ -281,6 +287,9 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     def _print_factorial(self, node: Any) -> str:
         (argument,) = node.args
         return f"{self._print(argument)}!" if argument.is_Atom else f"({self._print(argument)})!"
+
+    def _print_And(self, node: Any) -> str:
+        return " and ".join(map(self._print, node.args))
 
     def _print_Dummy(self, node: Any) -> str:
         return str(node.name)
