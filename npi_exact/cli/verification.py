@@ -34,7 +34,8 @@ VERIFY = Command(
     usage="[options]",
     description="""\
 Test the package against the laws of NPI, on generated cases. Exits with 1 if a law
-is broken, and prints the smallest counterexample.
+is broken, and prints the smallest counterexample. Laws about the formulas are also
+proved for all n and m, where the table says so. The Python code is only tested.
 
   npi-exact verify --seed 7 --effort 500
 """,

@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple, NoReturn, TypeAlias
@@ -14,25 +14,15 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from npi_exact import limits
-from npi_exact.core.decimals import fraction_text
 from npi_exact.core.parsing import whole
-from npi_exact.errors import InputError, listed, one_of, short_repr
-from npi_exact.symbolic.proving.evaluation import UnusableClaim, compiled, exactly, related
+from npi_exact.errors import InputError, listed, short_repr
+from npi_exact.symbolic.proving import evaluation
+from npi_exact.symbolic.proving.claims import in_natural_order, natural_range
+from npi_exact.symbolic.proving.evaluation import Sides, UnusableClaim, case_text
 
 Case: TypeAlias = Mapping[str, int]
-Values: TypeAlias = int | Iterable[int]
-_Range: TypeAlias = Callable[[Mapping[str, int]], Sequence[int]]
+Values: TypeAlias = int | Iterable[int] | tuple[Any, Any]
 
-_SIZES = ("n", "m")
-# Each other variable runs from a first value to a size plus so many.
-_NATURAL = {
-    "k": (0, "n", 1),
-    "v": (1, "m", 0),
-    "s": (0, "n", 0),
-    "r": (1, "m", 0),
-    "j": (1, "n", 1),
-}
-_VARIABLES = (*_SIZES, *_NATURAL)
 _BARE_COMPARISON = (
     "the claim is false there.\nA pair (left, right) or a SymPy relation would show the sides,"
     " and rule out rounding"
@@ -81,66 +71,41 @@ class _ExactInt(int):
     __pow__, __rpow__ = _closed(_power), _closed(lambda b, a, *modulus: _power(a, b, *modulus))
 
 
-class _Sides(NamedTuple):
-    """Whether a claim holds in a case, and its two sides or else the `reason` for a failure."""
-
-    holds: bool
-    left: Any = None
-    right: Any = None
-    reason: str = "the claim is false there"
-
-
-def _judge(claim: Any) -> tuple[list[str], Callable[[Case], _Sides]]:
+def _judge(claim: Any) -> tuple[set[str], Callable[[Case], Sides]]:
     """The names of a claim's variables, and the function that judges it in a case."""
     if isinstance(claim, Boolean) and not isinstance(claim, sympy.Symbol):
-        names, decide = sorted(symbol.name for symbol in claim.free_symbols), _of_relation(claim)
-    elif callable(claim) and not isinstance(claim, sympy.Basic):
-        parameters = inspect.signature(claim).parameters.values()
-        names, decide = [p.name for p in parameters if p.default is p.empty], _of_function(claim)
-    else:
-        raise InputError(
-            f"a claim is a function or a SymPy relation, not {short_repr(claim)};"
-            " in SymPy, write Eq(left, right) for left == right"
-        )
-
-    def sides_at(case: Case) -> _Sides:
-        try:
-            return decide(case)
-        except (ArithmeticError, ValueError) as error:
-            if isinstance(error, TypeError):  # The claim is badly written, not false.
-                raise
-            return _Sides(False, reason=f"it is undefined there ({type(error).__name__}: {error})")
-
-    return names, sides_at
+        return {symbol.name for symbol in claim.free_symbols}, evaluation.judge(claim)
+    if callable(claim) and not isinstance(claim, sympy.Basic):
+        return _variables(claim), _of_function(claim)
+    raise InputError(
+        f"a claim is a function or a SymPy relation, not {short_repr(claim)};"
+        " in SymPy, write Eq(left, right) for left == right"
+    )
 
 
-def _compared(left: Any, relation: str, right: Any) -> _Sides:
-    left, right = exactly(left), exactly(right)
-    return _Sides(related(left, relation, right), left, right)
+def _variables(function: Callable[..., Any]) -> set[str]:
+    """Its parameters that have no default."""
+    needed = [p for p in inspect.signature(function).parameters.values() if p.default is p.empty]
+    for p in needed:
+        if p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY):
+            raise InputError(f"a function must take each variable by its name, unlike {p}")
+    return {p.name for p in needed}
 
 
-def _of_relation(claim: Any) -> Callable[[Case], _Sides]:
-    if isinstance(claim, Relational):
-        left, right = compiled(claim.lhs), compiled(claim.rhs)
-        return lambda case: _compared(left(case), claim.rel_op, right(case))
-    holds = compiled(claim)
-    return lambda case: _Sides(bool(holds(case)))
-
-
-def _of_function(claim: Callable[..., Any]) -> Callable[[Case], _Sides]:
-    def decide(case: Case) -> _Sides:
+def _of_function(claim: Callable[..., Any]) -> Callable[[Case], Sides]:
+    def decide(case: Case) -> Sides:
         result = claim(**{name: _ExactInt(value) for name, value in case.items()})
         if isinstance(result, tuple) and len(result) == 2:
-            return _compared(result[0], "==", result[1])
+            return evaluation.compared(result[0], "==", result[1])
         if isinstance(result, bool | np.bool_ | BooleanAtom):
-            return _Sides(bool(result), reason=_BARE_COMPARISON)
+            return Sides(bool(result), reason=_BARE_COMPARISON)
         if isinstance(result, Boolean) and not result.free_symbols:
-            return _of_relation(result)({})
+            return evaluation.judge(result)({})
         raise UnusableClaim(
             f"a claim returns a comparison or its two sides, not {short_repr(result)}"
         )
 
-    return decide
+    return evaluation.false_where_undefined(decide)
 
 
 @dataclass(frozen=True, repr=False)
@@ -174,12 +139,15 @@ class Conjecture:
     left: Any = None
     right: Any = None
     reason: str | None = None
+    _suggests_prove: bool = field(default=False, compare=False)
 
     def __repr__(self) -> str:
         if self.counterexample is None:
             cases = "1 case" if self.cases == 1 else f"all {self.cases:,} cases"
-            return f"It holds in {cases} with {self.ranges}.\nNothing is shown beyond that range."
-        return f"It fails first at {_case_text(self.counterexample)}:\n{self.reason}."
+            more = ", but `prove` may show it for all integers" if self._suggests_prove else ""
+            beyond = f"Nothing is shown beyond that range{more}."
+            return f"It holds in {cases} with {self.ranges}.\n{beyond}"
+        return f"It fails first at {case_text(self.counterexample)}:\n{self.reason}."
 
     def __bool__(self) -> NoReturn:
         raise TypeError("ask whether its `counterexample` is None")
@@ -190,20 +158,22 @@ def conjecture(
 ) -> Conjecture:
     """Try a claim exactly on every case in a range, smallest first. That can refute, not prove.
 
-    Cases come in order of n + m, and then of n, k, v, s, r and j. A case in which the claim is
-    undefined, as by dividing by zero, refutes it.
+    Cases come in order of the sum of the sizes, such as n + m, and then of each variable. A case in
+    which the claim is undefined, as by dividing by zero, refutes it.
 
     Parameters
     ----------
     claim : SymPy relation or callable
         A function returns a pair of sides that should be equal, or a comparison. The variables
-        are any of n, m, k, v, s, r and j.
+        have any names.
     up_to : int, default 12
         The largest n and m. Both start at 1. Then k runs over 0..n+1, s over 0..n, j over 1..n+1,
-        and v and r over 1..m.
+        and v and r over 1..m. So it is with a suffix, as in s1 and n1. Any other variable runs
+        from 0 to `up_to`.
     **ranges : int, iterable of int or callable
         Other values for a variable: a number, a `range`, a list, ``(first, last)``, or a function
-        of n and m that returns one of these.
+        of other variables that returns one of these. An end may be a SymPy expression in other
+        variables. If the last is None, there are `up_to` values.
 
     Returns
     -------
@@ -226,60 +196,98 @@ def conjecture(
     the left side is 1/3 and the right side is 1/4.
     """
     mentioned, sides_at = _judge(claim)
-    for name in (*mentioned, *ranges):
-        one_of("variable", name, _VARIABLES)
     if unused := ranges.keys() - mentioned:
         raise InputError(f"a range is given for {listed(sorted(unused))}, but the claim has none")
-    names = [name for name in _VARIABLES if name in mentioned]
+    names = in_natural_order(mentioned)
     up_to = whole(up_to, "up_to", least=1)
-    spans = {name: _span(name, ranges.get(name), names, up_to) for name in names}
-    described = ", ".join(text for text, _ in spans.values()) or "no variables"
+    spans = _in_order({name: _span(name, ranges.get(name), names, up_to) for name in names})
+    described = ", ".join(span.text for span in spans.values()) or "no variables"
 
     tried = 0
-    for case in _cases({name: values for name, (_, values) in spans.items()}):
+    for case in _cases(spans):
         tried += 1
         try:
             sides = sides_at(case)
         except Exception as error:
-            error.add_note(f"The claim was tried at {_case_text(case)}.")
+            error.add_note(f"The claim was tried at {case_text(case)}.")
             raise
         if not sides.holds:
-            return Conjecture(described, tried, case, sides.left, sides.right, _reason(sides))
+            return Conjecture(described, tried, case, sides.left, sides.right, sides.described())
     if not tried:
         raise InputError(f"there is no case with {described}")
-    return Conjecture(described, tried)
+    return Conjecture(described, tried, _suggests_prove=isinstance(claim, Relational | sympy.And))
 
 
-def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> tuple[str, _Range]:
-    """A variable's range in words, and its values as a function of the sizes."""
+class _Span(NamedTuple):
+    """A variable's range in words, and its values as a function of the variables that it needs."""
+
+    text: str
+    needs: set[str]
+    values: Callable[[Case], Sequence[int]]
+
+
+def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> _Span:
+    if given is None:
+        first, size, more = natural_range(name) or (0, None, 0)
+        if size is not None and size in names:
+            text = f"{name} = {first}..{size}" + (f"+{more}" if more else "")
+            return _Span(text, {size}, lambda at: range(first, at[size] + more + 1))
+        given = first, up_to + more
+    ends = given if isinstance(given, tuple) and len(given) == 2 else (given, given)
+    if needs := {x.name for end in ends if isinstance(end, sympy.Expr) for x in end.free_symbols}:
+        return _between(name, ends, needs, up_to)
     if callable(given):
-        needs = list(inspect.signature(given).parameters)
-        if name in _SIZES or not set(needs) <= set(_SIZES) & set(names):
-            raise InputError(f"the range of {name} cannot depend on {listed(needs)}")
-        return f"{name} as given", lambda at: _values(name, given(**{x: at[x] for x in needs}))
-    if given is not None:
-        values = _values(name, given)
-    elif name in _SIZES:
-        values = range(1, up_to + 1)
-    else:
-        first, size, more = _NATURAL[name]
-        if size in names:
-            last = f"{size}+{more}" if more else size
-            return f"{name} = {first}..{last}", lambda sizes: range(first, sizes[size] + more + 1)
-        values = range(first, up_to + more + 1)
-    if _count(values) > 1 and values[-1] - values[0] == _count(values) - 1:
-        return f"{name} = {values[0]}..{values[-1]}", lambda _: values
-    return f"{name} in {{{listed(values)}}}", lambda _: values
+        needs = _variables(given)
+        return _Span(
+            f"{name} as given",
+            needs,
+            lambda at: _values(name, given(**{x: at[x] for x in needs}), up_to),
+        )
+    values = _values(name, given, up_to)
+    is_run = _count(values) > 1 and values[-1] - values[0] == _count(values) - 1
+    text = f"{name} = {values[0]}..{values[-1]}" if is_run else f"{name} in {{{listed(values)}}}"
+    return _Span(text, set(), lambda _: values)
 
 
-def _values(name: str, given: Any) -> Sequence[int]:
+def _between(name: str, ends: tuple[Any, ...], needs: set[str], up_to: int) -> _Span:
+    """The whole numbers between two ends, of which one at least has symbols."""
+
+    def end(given: Any) -> Any:
+        has_symbols = isinstance(given, sympy.Expr) and given.free_symbols
+        return given if has_symbols else sympy.Integer(whole(given, f"a value of {name}"))
+
+    first = end(ends[0])
+    last = first + up_to - 1 if ends[1] is None else end(ends[1])
+    low, high = evaluation.compiled(first), evaluation.compiled(last)
+    text = f"{name} = {first}" if first == last else f"{name} = {first}..{last}"
+    return _Span(text, needs, lambda at: range(math.ceil(low(at)), math.floor(high(at)) + 1))
+
+
+def _in_order(spans: Mapping[str, _Span]) -> dict[str, _Span]:
+    """Each variable after those that its range needs."""
+    for name, span in spans.items():
+        if unknown := sorted(span.needs - spans.keys()):
+            raise InputError(
+                f"the range of {name} cannot depend on {listed(unknown)}, which the claim lacks"
+            )
+    ordered: dict[str, _Span] = {}
+    while waiting := [name for name in spans if name not in ordered]:
+        ready = [name for name in waiting if spans[name].needs <= ordered.keys()]
+        if not ready:
+            raise InputError(f"there is a cycle among the ranges of {listed(waiting)}")
+        ordered[ready[0]] = spans[ready[0]]
+    return ordered
+
+
+def _values(name: str, given: Any, up_to: int) -> Sequence[int]:
     if isinstance(given, range):
         return given if given.step > 0 else given[::-1]
+    what = f"a value of {name}"
+    if isinstance(given, tuple) and len(given) == 2:
+        first = whole(given[0], what)
+        return range(first, first + up_to if given[1] is None else whole(given[1], what) + 1)
     several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = [whole(value, f"a value of {name}") for value in (given if several else [given])]
-    if isinstance(given, tuple) and len(values) == 2:
-        return range(values[0], values[1] + 1)
-    return sorted(set(values))
+    return sorted({whole(value, what) for value in (given if several else [given])})
 
 
 def _count(values: Sequence[int]) -> int:
@@ -287,34 +295,42 @@ def _count(values: Sequence[int]) -> int:
     return values.index(values[-1]) + 1 if values else 0
 
 
-def _cases(ranges: Mapping[str, _Range]) -> Iterator[dict[str, int]]:
+def _cases(spans: Mapping[str, _Span]) -> Iterator[dict[str, int]]:
     """Every case, smallest first, once all are known to be within the limit."""
-    rule, advice = "a conjecture is tried on at most {} cases", "lower up_to, or narrow a range"
-    sizes = {name: ranges[name]({}) for name in _SIZES if name in ranges}
-    others = [values for name, values in ranges.items() if name not in sizes]
-    pairs = math.prod(map(_count, sizes.values()))
-    limits.check_limit(pairs, limits.CONJECTURE_CASES, rule, advice)
+    sizes = {x: span.values({}) for x, span in spans.items() if not span.needs and _is_size(x)}
+    others = [name for name in spans if name not in sizes]
+    # To count the cases, only the variables that some range needs have to be listed.
+    needed = [name for name in others if any(name in span.needs for span in spans.values())]
+    rest = [spans[name] for name in others if name not in needed]
+
+    def completed(known: dict[str, int], names: Sequence[str]) -> Iterator[dict[str, int]]:
+        if not names:
+            yield known
+            return
+        values = spans[names[0]].values(known)
+        _check_count(_count(values))
+        for value in values:
+            yield from completed({**known, names[0]: value}, names[1:])
+
+    _check_count(math.prod(map(_count, sizes.values())))
     count = 0
     # The largest come first, so that too many are soon known to be so.
-    for pair in product(*map(reversed, sizes.values())):
-        known = dict(zip(sizes, pair, strict=True))
-        count += math.prod(_count(values(known)) for values in others)
-        limits.check_limit(count, limits.CONJECTURE_CASES, rule, f"there may be more; {advice}")
-    for pair in sorted(product(*sizes.values()), key=sum):
-        known = dict(zip(sizes, pair, strict=True))
-        for rest in product(*(values(known) for values in others)):
-            yield dict(zip(ranges, (*pair, *rest), strict=True))
+    for point in product(*map(reversed, sizes.values())):
+        for known in completed(dict(zip(sizes, point, strict=True)), needed):
+            count += math.prod(_count(span.values(known)) for span in rest)
+            _check_count(count)
+    for point in sorted(product(*sizes.values()), key=sum):
+        for case in completed(dict(zip(sizes, point, strict=True)), others):
+            yield {name: case[name] for name in spans}
 
 
-def _case_text(case: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in case.items()) or "its only case"
+def _is_size(name: str) -> bool:
+    """Like n and m, it has no other variable for a natural end."""
+    natural = natural_range(name)
+    return natural is None or natural[1] is None
 
 
-def _reason(sides: _Sides) -> str:
-    if sides.left is None and sides.right is None:
-        return sides.reason
-    left, right = (
-        short_repr(side) if not isinstance(side, Fraction | int) else fraction_text(Fraction(side))
-        for side in (sides.left, sides.right)
-    )
-    return f"the left side is {left} and the right side is {right}"
+def _check_count(count: int) -> None:
+    advice = "there may be more; lower up_to, or narrow a range"
+    rule = "a conjecture is tried on at most {} cases"
+    limits.check_limit(count, limits.CONJECTURE_CASES, rule, advice)

@@ -2,9 +2,9 @@
 
 import inspect
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from random import Random
@@ -21,6 +21,7 @@ from npi_exact.errors import InputError, one_of, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report.document import Document, Paragraph, Table
 from npi_exact.report.text import to_text
+from npi_exact.symbolic.proving.claims import Proof, prove
 from npi_exact.verify import judging, reference_values
 from npi_exact.verify.laws import LAWS
 from npi_exact.verify.laws.law import OURS, Broken, Implementation, Law, returned_number
@@ -91,6 +92,9 @@ class Outcome:
         A case on which it fails. One that Hypothesis drew has been shrunk.
     reason : str or None
         What went wrong there.
+    proofs : tuple of Proof
+        The answer of `prove` to each of the law's claims about the formulas. There are none if you
+        pass functions. They say nothing of the Python code.
 
     Examples
     --------
@@ -104,6 +108,30 @@ class Outcome:
     cases: int
     counterexample: dict[str, Any] | None = None
     reason: str | None = None
+    proofs: tuple[Proof, ...] = ()
+
+
+def _proof_status(outcome: Outcome) -> str:
+    """The worst of the answers to a law's claims, or nothing if it has none."""
+    statuses = {proof.status for proof in outcome.proofs}
+    worst = next((x for x in ("refuted", "undecided", "proved") if x in statuses), "")
+    return "proved in part" if worst == "proved" and outcome.law.part else worst
+
+
+def _proof_notes(outcomes: Sequence[Outcome]) -> Iterator[str]:
+    """What the column of proofs means, and what it leaves out."""
+    for outcome in outcomes:
+        name, status = outcome.law.name, _proof_status(outcome)
+        if status == "proved in part":
+            yield f"For {name}, the proof covers {outcome.law.part}."
+        elif status == "undecided":
+            reason = next(proof.reason for proof in outcome.proofs if proof.status == status)
+            yield f"For {name}, a claim about the formulas is undecided: {reason}."
+    if any(_proof_status(outcome).startswith("proved") for outcome in outcomes):
+        yield (
+            '"Proved" means that this run proved the law of the formulas in npi.symbolic, for all'
+            " n and m. The Python code is only tested, on the cases counted."
+        )
 
 
 @dataclass(frozen=True)
@@ -137,7 +165,14 @@ class Verification:
             [o.law.name, str(o.cases), "BROKEN" if o.reason else "holds", o.law.statement]
             for o in self.outcomes
         ]
-        document: Document = [Table(["Law", "Cases", "Result", "Statement"], rows, "lrll")]
+        header, alignment = ["Law", "Cases", "Result", "Statement"], "lrll"
+        if any(outcome.proofs for outcome in self.outcomes):
+            header.insert(-1, "Formulas")
+            alignment += "l"
+            for row, outcome in zip(rows, self.outcomes, strict=True):
+                row.insert(-1, _proof_status(outcome))
+        document: Document = [Table(header, rows, alignment)]
+        document += map(Paragraph, _proof_notes(self.outcomes))
         for name, outcome in self.broken.items():
             case = ", ".join(f"{key} = {x}" for key, x in (outcome.counterexample or {}).items())
             document.append(Paragraph(f"{name} fails for {case}: {outcome.reason}."))
@@ -189,7 +224,8 @@ def run(
 
     Notes
     -----
-    This is property-based testing: Hypothesis draws the cases, and shrinks one that fails.
+    This is property-based testing: Hypothesis draws the cases, and shrinks one that fails. If you
+    pass no function, each law's claims about the formulas in `symbolic` go to `prove` as well.
 
     Examples
     --------
@@ -212,7 +248,18 @@ def run(
     if not chosen:
         raise InputError(f"none of the laws {short_repr(laws)} concerns {' or '.join(theirs)}")
     with _temporary_home():
-        return Verification(tuple(_try(law, tested, seed, effort) for law in tracked(chosen)))
+        outcomes = (_try(law, tested, seed, effort) for law in tracked(chosen))
+        return Verification(tuple(outcomes if theirs else map(_with_proofs, outcomes)))
+
+
+def _with_proofs(outcome: Outcome) -> Outcome:
+    """A refuted claim breaks its law."""
+    proofs = tuple(prove(claim, **ranges) for claim, ranges in outcome.law.claims())
+    refuted = next((proof for proof in proofs if proof.status == "refuted"), None)
+    if refuted is not None and not outcome.reason:
+        reason = f"in the formulas, {refuted.reason}"
+        outcome = replace(outcome, counterexample=refuted.counterexample, reason=reason)
+    return replace(outcome, proofs=proofs)
 
 
 @contextmanager

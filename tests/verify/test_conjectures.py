@@ -47,12 +47,35 @@ def test_the_natural_ranges_come_smallest_first():
         ([4, 2], [2, 4]),
         (range(5, 0, -2), [1, 3, 5]),
         (lambda n: (n, n + 1), [3, 4]),
+        ((n / 2, n + 1), [2, 3, 4]),
+        (n + 1, [4]),
+        ((n, None), list(range(3, 15))),
+        ((-2, None), list(range(-2, 10))),
     ],
 )
 def test_a_range_of_ones_own(given, values):
     seen = []
     conjecture(lambda n, k: not seen.append(k), n=3, k=given)
     assert seen == values
+
+
+def test_any_names_and_suffixes():
+    seen = []
+    found = conjecture(lambda size, s1, n1: not seen.append((n1, s1, size)), up_to=2)
+    assert found.ranges == "n1 = 1..2, s1 = 0..n1, size = 0..2"
+    assert sorted(seen) == [(a, b, c) for a in (1, 2) for b in range(a + 1) for c in range(3)]
+    assert conjecture(lambda a, b: a < 1 and b < 5).counterexample == {"a": 1, "b": 0}
+
+
+def test_ranges_depend_on_each_other_in_any_order():
+    seen = []
+    conjecture(lambda n, k, z: not seen.append((z, n, k)), n=lambda z: (z, 2 * z), up_to=2)
+    assert seen == [(z, n, k) for z in range(3) for n in range(z, 2 * z + 1) for k in range(n + 2)]
+
+
+def test_a_relation_that_holds_points_to_prove():
+    assert "`prove`" in repr(conjecture(2**n > n))
+    assert "prove" not in repr(conjecture(2**n > n**2))
 
 
 def test_conjugacy_as_a_sympy_relation():
@@ -186,14 +209,18 @@ def test_formulas_have_the_values_that_sympy_gives(formula):
 @pytest.mark.parametrize(
     ("claim", "options", "message"),
     [
-        (lambda n, q: True, {}, "unknown variable 'q'"),
+        (lambda *sizes: True, {}, "by its name"),
+        (lambda a, b: True, {"a": lambda b: b, "b": lambda a: a}, "a cycle among"),
+        (lambda k: True, {"k": (None, 3)}, "a value of k"),
+        (lambda n, k: True, {"k": (None, n)}, "a value of k"),
+        (lambda k, a: True, {"k": (0, 10**30), "a": (0, k)}, "at most 10,000,000 cases"),
         (lambda n: True, {"k": 3}, "the claim has none"),
         (lambda n: None, {}, "returns a comparison"),
         (lambda n: (Fraction(1, n), 1 / math.comb(n, 1)), {}, r"write Fraction\(a, b\)"),
         (n + 1 == m, {}, r"write Eq\(left, right\)"),
         (n + 1, {}, "a function or a SymPy relation"),
         (lambda n: True, {"n": []}, "no case"),
-        (lambda n, m: True, {"n": lambda m: m}, "cannot depend"),
+        (lambda n: True, {"n": lambda m: m}, "cannot depend"),
         (lambda n, m: True, {"up_to": 10**30}, "at most 10,000,000 cases, not 1"),
         (lambda n, m, k, v: True, {"up_to": 3000}, "at most 10,000,000 cases"),
         (lambda n: not events.Future("X", [n]).order(1) < 1, {}, "neither true nor false"),

@@ -2,20 +2,46 @@
 
 import math
 from fractions import Fraction
-from itertools import permutations
+from itertools import pairwise, permutations
+from typing import Any, get_args
 
+import sympy
 from hypothesis import strategies as st
+from sympy import Sum, binomial
 
 from npi_exact import floats
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.future import count_distribution, ordering_probability
 from npi_exact.core.regions import order_statistic_in
+from npi_exact.symbolic import formulas
 from npi_exact.symbolic.formulas import count_mean, count_variance, imprecision
 from npi_exact.verify import enumeration
-from npi_exact.verify.laws.law import FLOAT_PATH, Implementation, law, same
+from npi_exact.verify.laws.law import FLOAT_PATH, Claim, Implementation, law, same
 from npi_exact.verify.strategies import GroupCase, counts, far_tails, intervals, shares, tails
 
 _NAMES = ("the lower probability", "the upper probability")
+N, M, K, V, J, S, COUNT = sympy.symbols("n m k v j s i")
+_EACH_GROUP = "each group's factor of the bounds"
+
+
+def _q(r: Any, j: Any, m: Any = M) -> Any:
+    return formulas.order_statistic(r, n=N, m=m, interval=j)
+
+
+def _tail(k: Any, v: Any, m: Any = M) -> Any:
+    return formulas.at_least(v, n=N, m=m, intervals=k)
+
+
+def _group(position: formulas.GroupPosition, s: Any = S, v: Any = V) -> formulas.Formulas:
+    return formulas.group_bounds(s, n=N, m=M, required=v, position=position)
+
+
+def _equal(left: Any, right: Any, **ranges: Any) -> Claim:
+    return sympy.Eq(left, right, evaluate=False), ranges
+
+
+def _at_most(left: Any, right: Any, **ranges: Any) -> Claim:
+    return sympy.Le(left, right, evaluate=False), ranges
 
 
 def _hypergeometric_tail(v: int, n: int, m: int, k: int) -> Fraction:
@@ -46,7 +72,16 @@ def tail_counts_orderings(
     tested.equal(tested.at_least(v, n, m, k), enumeration.at_least(v, n, m, chosen), "T")
 
 
-@law(tails(), uses="order_statistic")
+@law(
+    tails(),
+    uses="order_statistic",
+    claims=lambda: [
+        _equal(Sum(_q(V, J), (J, 1, N + 1)), 1),
+        _equal(
+            Sum(formulas.orderings_with_count(COUNT, N, M, K), (COUNT, 0, M)), binomial(N + M, N)
+        ),
+    ],
+)
 def sums_to_one(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """q sums to 1 over the intervals, and the terms of T sum to 1 over the counts."""
     total = sum((tested.order_statistic(v, n, m, j) for j in range(1, n + 2)), Fraction(0))
@@ -54,7 +89,15 @@ def sums_to_one(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     same(sum(count_distribution(n=n, m=m, intervals=k)), 1, "the sum of T's terms")
 
 
-@law(tails(), uses="at_least")
+@law(
+    tails(),
+    uses="at_least",
+    claims=lambda: [
+        _equal(_tail(K, V), 0, k=0),
+        _equal(_tail(K, V), 1, k=N + 1),
+        _equal(_tail(K, V), 1, v=0),
+    ],
+)
 def edges(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """T is 0 with no intervals, and 1 with all of them or with v = 0."""
     tested.equal(tested.at_least(v, n, m, 0), 0, "T(0, v)")
@@ -62,14 +105,25 @@ def edges(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     tested.equal(tested.at_least(0, n, m, k), 1, "T(k, 0)")
 
 
-@law(tails(), uses="at_least")
+@law(
+    tails(), uses="at_least", claims=lambda: [_equal(_tail(K, V) + _tail(N + 1 - K, M + 1 - V), 1)]
+)
 def conjugacy(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """A lower probability is 1 less its complement's upper: T(k, v) + T(n+1-k, m+1-v) = 1."""
     total = tested.at_least(v, n, m, k) + tested.at_least(m + 1 - v, n, m, n + 1 - k)
     tested.equal(total, 1, "the sum")
 
 
-@law(tails(), uses="at_least")
+@law(
+    tails(),
+    uses="at_least",
+    claims=lambda: [
+        _at_most(0, _tail(K, V)),
+        _at_most(_tail(K, V), 1),
+        _at_most(_tail(K, V), _tail(K + 1, V), k=(0, N)),
+        _at_most(_tail(K, V + 1), _tail(K, V), v=(0, M)),
+    ],
+)
 def tail_is_monotone(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """T lies in [0, 1], rises with k and falls with v."""
     value = tested.at_least(v, n, m, k)
@@ -79,7 +133,15 @@ def tail_is_monotone(tested: Implementation, n: int, m: int, k: int, v: int) -> 
     tested.ordered(tested.at_least(min(v + 1, m), n, m, k), value, "T falls with v")
 
 
-@law(tails(), uses="at_least order_statistic")
+@law(
+    tails(),
+    uses="at_least order_statistic",
+    claims=lambda: [
+        _equal(_tail(K, V), Sum(_q(V, J), (J, 1, K))),
+        _equal(_group("first").lower, _tail(S, V)),
+        _equal(_group("first").upper, _tail(S, V) + _q(V, S + 1)),
+    ],
+)
 def tail_sums_order_statistics(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """Equation (6) equals Equation (3): T(k) = q(1) + ... + q(k). The upper adds q(k + 1)."""
     total = sum((tested.order_statistic(v, n, m, j) for j in range(1, k + 1)), Fraction(0))
@@ -91,21 +153,33 @@ def tail_sums_order_statistics(tested: Implementation, n: int, m: int, k: int, v
     tested.equal(next_term, Fraction(imprecision(k, n=n, m=m, required=v).doit()), "q(k + 1)")
 
 
-@law(tails(), uses="order_statistic")
+@law(tails(), uses="order_statistic", claims=lambda: [_equal(_q(V, J), _q(M + 1 - V, N + 2 - J))])
 def reflection(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """q(r, j) = q(m + 1 - r, n + 2 - j)."""
     mirrored = tested.order_statistic(m + 1 - v, n, m, n + 2 - k)
     tested.equal(tested.order_statistic(v, n, m, k), mirrored, "q")
 
 
-@law(tails().map(lambda case: {"n": case["n"], "k": case["k"]}), uses="at_least order_statistic")
+@law(
+    tails().map(lambda case: {"n": case["n"], "k": case["k"]}),
+    uses="at_least order_statistic",
+    claims=lambda: [_equal(_q(1, J, m=1), 1 / (N + 1)), _equal(_tail(K, 1, m=1), K / (N + 1))],
+)
 def one_future_observation(tested: Implementation, n: int, k: int) -> None:
     """For m = 1, q = 1 / (n + 1) and T = k / (n + 1)."""
     tested.equal(tested.order_statistic(1, n, 1, k), Fraction(1, n + 1), "q")
     tested.equal(tested.at_least(1, n, 1, k), Fraction(k, n + 1), "T")
 
 
-@law(tails(), uses="at_least")
+def _moment_claims() -> list[Claim]:
+    mean, variance = (f(n=N, m=M, intervals=K) for f in (count_mean, count_variance))
+    return [
+        _equal(Sum(_tail(K, V), (V, 1, M)), mean),
+        _equal(Sum((2 * V - 1) * _tail(K, V), (V, 1, M)), variance + mean**2),
+    ]
+
+
+@law(tails(), uses="at_least", claims=_moment_claims)
 def moments(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """The count has mean mk/(n+1) and variance mk(n+1-k)(n+m+1) / ((n+1)^2 (n+2))."""
     values = {i: tested.at_least(i, n, m, k) for i in range(1, m + 1)}
@@ -115,7 +189,12 @@ def moments(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     tested.equal(square, variance + mean**2, "the mean square")
 
 
-@law(tails().filter(lambda case: 1 < case["k"] < case["n"]), uses="at_least order_statistic")
+@law(
+    tails().filter(lambda case: 1 < case["k"] < case["n"]),
+    uses="at_least order_statistic",
+    claims=lambda: [_at_most(_q(V, J - 1) * _q(V, J + 1), _q(V, J) ** 2, j=(2, N))],
+    part="q, and not T",
+)
 def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """q and T are log-concave in j and k."""
     for name, function in (("q", tested.order_statistic), ("T", tested.at_least)):
@@ -123,7 +202,13 @@ def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> Non
         tested.ordered(before * after, here * here, f"{name}(k - 1) {name}(k + 1) <= {name}(k)^2")
 
 
-@law(tails(150), uses="at_least")
+def _hypergeometric_claims() -> list[Claim]:
+    draws = V + K - 1
+    ways = Sum(binomial(M, COUNT) * binomial(N, draws - COUNT), (COUNT, V, M))
+    return [_equal(_tail(K, V), ways / binomial(N + M, draws))]
+
+
+@law(tails(150), uses="at_least", claims=_hypergeometric_claims)
 def hypergeometric(tested: Implementation, n: int, m: int, k: int, v: int) -> None:
     """T is the chance of at least v future observations among the v + k - 1 smallest of all."""
     expected = _hypergeometric_tail(v, n, m, k)
@@ -159,7 +244,12 @@ def bounds_count_orderings(tested: Implementation, groups: list[GroupCase]) -> N
         tested.equal(got, value, name)
 
 
-@law(groups=counts(), uses="bounds")
+def _order_claims() -> list[Claim]:
+    groups = map(_group, get_args(formulas.GroupPosition))
+    return [_at_most(a, b) for bounds in groups for a, b in pairwise([0, *bounds, 1])]
+
+
+@law(groups=counts(), uses="bounds", claims=_order_claims, part=_EACH_GROUP)
 def bounds_are_ordered(tested: Implementation, groups: list[GroupCase]) -> None:
     """0 <= lower <= upper <= 1."""
     lower, upper = tested.bounds(groups)
@@ -168,7 +258,27 @@ def bounds_are_ordered(tested: Implementation, groups: list[GroupCase]) -> None:
     tested.ordered(upper, 1, "upper <= 1")
 
 
-@law(groups=counts(), index=st.integers(0, 2), share=shares, uses="bounds")
+def _monotonicity_claims() -> list[Claim]:
+    claims = []
+    for position in get_args(formulas.GroupPosition):
+        here, more_correct, more_required = (
+            _group(position),
+            _group(position, s=S + 1),
+            _group(position, v=V + 1),
+        )
+        claims += [_at_most(a, b, s=(0, N - 1)) for a, b in zip(here, more_correct, strict=True)]
+        claims += [_at_most(a, b, v=(1, M - 1)) for a, b in zip(more_required, here, strict=True)]
+    return claims
+
+
+@law(
+    groups=counts(),
+    index=st.integers(0, 2),
+    share=shares,
+    uses="bounds",
+    claims=_monotonicity_claims,
+    part=f"{_EACH_GROUP}, with the required count in place of the proportion",
+)
 def bounds_are_monotone(
     tested: Implementation, groups: list[GroupCase], index: int, share: Fraction
 ) -> None:
@@ -184,7 +294,12 @@ def bounds_are_monotone(
             tested.ordered(smaller, larger, f"{name} {what}")
 
 
-@law(groups=counts(), uses="bounds")
+@law(
+    groups=counts(),
+    uses="bounds",
+    claims=lambda: list(map(_equal, _group("first"), _group("last"))),
+    part=_EACH_GROUP,
+)
 def bounds_mirror(tested: Implementation, groups: list[GroupCase]) -> None:
     """Taking the groups in reverse order changes neither bound."""
     mirrored = tested.bounds(groups[::-1])

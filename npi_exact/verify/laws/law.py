@@ -19,6 +19,8 @@ from npi_exact.errors import short_repr
 from npi_exact.thresholds import fitting, gaps
 
 Cases: TypeAlias = st.SearchStrategy[dict[str, Any]]
+# A SymPy relation, and those of its variables' ranges that are not the natural ones.
+Claim: TypeAlias = tuple[Any, Mapping[str, Any]]
 
 # Doubles lose their relative accuracy below this.
 _SMALLEST_DOUBLE = Fraction(1, 10**300)
@@ -42,6 +44,11 @@ class Law:
         It is tried on ``effort // cost`` cases.
     examples : tuple of dict
         Cases that are always tried, before any that is drawn.
+    claims : callable
+        Builds what the law says of the formulas in `symbolic`, as pairs of a relation and its
+        ranges for `prove`. A law that is only about code has none.
+    part : str or None
+        Which part of the law those claims cover, if not all that it says of the formulas.
 
     Examples
     --------
@@ -57,10 +64,18 @@ class Law:
     uses: frozenset[str]
     cost: int
     examples: tuple[dict[str, Any], ...] = field(default=(), repr=False)
+    claims: Callable[[], Sequence[Claim]] = field(default=tuple, repr=False)
+    part: str | None = None
 
 
 def law(
-    base: Cases | None = None, *, uses: str = "", cost: int = 1, **more: st.SearchStrategy[Any]
+    base: Cases | None = None,
+    *,
+    uses: str = "",
+    cost: int = 1,
+    claims: Callable[[], Sequence[Claim]] = tuple,
+    part: str | None = None,
+    **more: st.SearchStrategy[Any],
 ) -> Callable[[Callable[..., None]], Law]:
     """Make a function a law. Its name and docstring are the law's name and statement.
 
@@ -75,7 +90,9 @@ def law(
         name = function.__name__.replace("_", "-")
         statement = " ".join((function.__doc__ or "").split())
         check = function if uses else lambda _, **case: function(**case)
-        return Law(name, statement, cases, check, frozenset(uses.split()), cost)
+        return Law(
+            name, statement, cases, check, frozenset(uses.split()), cost, claims=claims, part=part
+        )
 
     return make
 
