@@ -12,6 +12,7 @@ from tests.benchmarks import (
     exact_path,
     float_path,
     many,
+    proving,
     reading,
     simulation,
     thresholds,
@@ -34,6 +35,7 @@ BENCHMARKS = {
         *(accuracy_and_roc.roc, accuracy_and_roc.two_by_two),
         *(events.any_event, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
+        *(proving.proofs, proving.mutants),
         simulation.simulation,
     )
 }
