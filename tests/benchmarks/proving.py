@@ -1,6 +1,7 @@
 """The prover beside SymPy, and false mutants against its checker."""
 
 import multiprocessing
+import signal
 import statistics
 import time
 from collections import Counter
@@ -28,6 +29,7 @@ def _by_gosper(side):
 
 
 def _decide(method, claim, pipe):
+    signal.setitimer(signal.ITIMER_PROF, SYMPY_SECONDS)  # Ends the process, by processor time.
     start = time.process_time()
     with suppress(Exception):  # An error is no proof.
         difference = sympy.simplify(method(claim.lhs) - method(claim.rhs), doit=False)
@@ -48,8 +50,6 @@ def _sympy_time(claim, ranges):
         receiving, sending = context.Pipe(duplex=False)
         process = context.Process(target=_decide, args=(method, claim, sending))
         process.start()
-        process.join(SYMPY_SECONDS)
-        process.kill()
         process.join()
         if receiving.poll():
             times.append(receiving.recv())
