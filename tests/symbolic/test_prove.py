@@ -109,6 +109,7 @@ def test_assumptions_narrow_a_range():
         (Eq(sympy.Function("f")(n), 1), {}, "No case could be worked out"),
         (factorial(10**7 + n) > factorial(n), {}, "past 20,000"),
         ((a + b + n + m + k) ** 200 >= 0, {}, "limit"),
+        (Eq(sympy.Float("1.00000000000000000001", 30) * n, n), {"n": 1}, "outside the class"),
         (Eq(n, n), {}, "evaluate=False"),
         (b >= 0, {"b": (a**2, None)}, "must be linear"),
     ],
@@ -123,6 +124,7 @@ def test_undecided(claim, ranges, reason):
     [
         (True, {}, "Eq"),
         (n + 1, {}, "SymPy relation"),
+        (Eq(sympy.Dummy("n"), n), {}, "two are called n"),
         (n > 0, {"n": (3, 2)}, "no case"),
         (n > 0, {"n": (1, 2, 3)}, "first, last"),
         (n > 0, {"n": (0.5, 2)}, "whole"),

@@ -82,11 +82,28 @@ class Inference(NamedTuple):
     goal: Any = None
 
 
-def check(goal: Claim | Goal, proof: Inference) -> Inference:
+def check(claim: Claim, proof: Inference) -> Inference:
     """The proof with each step's goal as worked out here, if every step is valid."""
-    premises = proof.rule.premises(goal)
-    require(len(premises) == len(proof.proofs), "each premise has a proof")
-    return Inference(proof.rule, tuple(map(check, premises, proof.proofs)), goal)
+
+    def replayed(goal: Claim | Goal, proof: Inference) -> Inference:
+        require(type(proof.rule) in _RULES, "the rule is one of these")
+        require(_is_well_formed(proof.rule, claim.reader.size), "the rule is well formed")
+        premises = proof.rule.premises(goal)
+        require(len(premises) == len(proof.proofs), "each premise has a proof")
+        return Inference(proof.rule, tuple(map(replayed, premises, proof.proofs)), goal)
+
+    return replayed(claim, proof)
+
+
+def _is_well_formed(part: object, size: int) -> bool:
+    """Whether all its forms, sums and places fit a claim of so many variables."""
+    if isinstance(part, Linear):
+        return len(part) == size + 1 and all(type(c) is int for c in part)
+    if isinstance(part, Term) and not 0 <= part.depth <= MOST_INDICES:
+        return False
+    if isinstance(part, Substitute | Lemma) and (part.x or 0) >= size:
+        return False
+    return not isinstance(part, tuple | frozenset) or all(_is_well_formed(p, size) for p in part)
 
 
 class Factorwise(NamedTuple):
@@ -265,6 +282,9 @@ class Induction(NamedTuple):
 
     def _rise(self, row: Linear) -> int:
         return row.at(self.step) - row.constant
+
+
+_RULES = Factorwise, Read, Evident, SplitCases, Substitute, Residues, Telescope, Lemma, Induction
 
 
 def _require_no_index(variables: set[int]) -> None:

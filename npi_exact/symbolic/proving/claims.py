@@ -68,6 +68,10 @@ def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
     mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
     symbols = {name: sympy.Symbol(name) for name in given}
     symbols |= {x.name: x for own in reversed(mentioned) for x in sympy.ordered(own.free_symbols)}
+    everyone = set().union(*(own.free_symbols for own in mentioned))
+    for name, count in Counter(x.name for x in everyone).items():
+        if count > 1 and any(x.is_Dummy and x.name == name for x in everyone):
+            raise InputError(f"variables are told apart by name, and two are called {name}")
     natural = [
         name for name in in_natural_order(symbols) if name not in given or natural_range(name)
     ]

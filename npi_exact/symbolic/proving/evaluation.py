@@ -95,7 +95,10 @@ def exactly(value: Any) -> Any:
     if type(value) in (int, Fraction):
         return value
     if isinstance(value, float | np.floating | sympy.Float):
-        if not math.isfinite(value) or float(f"{float(value):.{_TYPED_DIGITS}g}") != float(value):
+        is_double = math.isfinite(value) and sympy.Rational(float(value)) == sympy.Rational(
+            value if isinstance(value, sympy.Float) else float(value)
+        )
+        if not is_double or float(f"{float(value):.{_TYPED_DIGITS}g}") != float(value):
             raise UnusableClaim(
                 f"the claim has the rounded float {short_repr(value)}; write Fraction(a, b) or"
                 " Rational(a, b) for a / b"

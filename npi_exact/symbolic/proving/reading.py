@@ -80,6 +80,8 @@ class Reader:
             place = indices[node] if node in indices else self._places[node.name]
             yield where, self._linear(Linear.unit(place, self.size))
         elif node.is_Rational or node.is_Float:
+            if node.is_Float and sympy.Rational(node) != sympy.Rational(float(node)):
+                raise _outside(node)
             number = parsing.exact(float(node), "a number") if node.is_Float else node
             fraction = flint.fmpq(int(number.numerator), int(number.denominator))
             yield where, [Term(terms.constant(fraction, self.size))]

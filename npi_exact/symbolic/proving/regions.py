@@ -175,10 +175,7 @@ def is_bounded(rows: Iterable[Linear], variables: Sequence[int]) -> bool:
 def points(
     region: Region, variables: Sequence[int], size: int, farthest: float = math.inf
 ) -> Iterator[tuple[int, ...]]:
-    """The region's points, nearest to its lowest corner first. Other variables are 0.
-
-    No proof depends on this.
-    """
+    """The region's points, nearest to its lowest corner first. Other variables are 0."""
     shadows = [region]
     for x in reversed(variables[1:]):
         shadows.insert(0, eliminated(shadows[0], x))

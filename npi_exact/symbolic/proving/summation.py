@@ -229,7 +229,7 @@ def first_points(
 
 def unrestricted(term: Term) -> Term | None:
     """A single sum over all the values at which its factorials are defined, if those are few."""
-    rows = regions.strongest(form for form, _ in term.factorials if form[0])
+    rows = regions.strongest(form for form, _ in term.factorials)
     return term._replace(domain=rows) if regions.is_bounded(rows, [0]) else None
 
 

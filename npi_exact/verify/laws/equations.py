@@ -16,7 +16,7 @@ from npi_exact.core.regions import order_statistic_in
 from npi_exact.symbolic import formulas
 from npi_exact.symbolic.formulas import count_mean, count_variance, imprecision
 from npi_exact.verify import enumeration
-from npi_exact.verify.laws.law import FLOAT_PATH, Claim, Implementation, law, same
+from npi_exact.verify.laws.law import FLOAT_PATH, Implementation, RangedClaim, law, same
 from npi_exact.verify.strategies import GroupCase, counts, far_tails, intervals, shares, tails
 
 _NAMES = ("the lower probability", "the upper probability")
@@ -36,11 +36,11 @@ def _group(position: formulas.GroupPosition, s: Any = S, v: Any = V) -> formulas
     return formulas.group_bounds(s, n=N, m=M, required=v, position=position)
 
 
-def _equal(left: Any, right: Any, **ranges: Any) -> Claim:
+def _equal(left: Any, right: Any, **ranges: Any) -> RangedClaim:
     return sympy.Eq(left, right, evaluate=False), ranges
 
 
-def _at_most(left: Any, right: Any, **ranges: Any) -> Claim:
+def _at_most(left: Any, right: Any, **ranges: Any) -> RangedClaim:
     return sympy.Le(left, right, evaluate=False), ranges
 
 
@@ -171,7 +171,7 @@ def one_future_observation(tested: Implementation, n: int, k: int) -> None:
     tested.equal(tested.at_least(1, n, 1, k), Fraction(k, n + 1), "T")
 
 
-def _moment_claims() -> list[Claim]:
+def _moment_claims() -> list[RangedClaim]:
     mean, variance = (f(n=N, m=M, intervals=K) for f in (count_mean, count_variance))
     return [
         _equal(Sum(_tail(K, V), (V, 1, M)), mean),
@@ -202,7 +202,7 @@ def log_concavity(tested: Implementation, n: int, m: int, k: int, v: int) -> Non
         tested.ordered(before * after, here * here, f"{name}(k - 1) {name}(k + 1) <= {name}(k)^2")
 
 
-def _hypergeometric_claims() -> list[Claim]:
+def _hypergeometric_claims() -> list[RangedClaim]:
     draws = V + K - 1
     ways = Sum(binomial(M, COUNT) * binomial(N, draws - COUNT), (COUNT, V, M))
     return [_equal(_tail(K, V), ways / binomial(N + M, draws))]
@@ -244,7 +244,7 @@ def bounds_count_orderings(tested: Implementation, groups: list[GroupCase]) -> N
         tested.equal(got, value, name)
 
 
-def _order_claims() -> list[Claim]:
+def _order_claims() -> list[RangedClaim]:
     groups = map(_group, get_args(formulas.GroupPosition))
     return [_at_most(a, b) for bounds in groups for a, b in pairwise([0, *bounds, 1])]
 
@@ -258,7 +258,7 @@ def bounds_are_ordered(tested: Implementation, groups: list[GroupCase]) -> None:
     tested.ordered(upper, 1, "upper <= 1")
 
 
-def _monotonicity_claims() -> list[Claim]:
+def _monotonicity_claims() -> list[RangedClaim]:
     claims = []
     for position in get_args(formulas.GroupPosition):
         here, more_correct, more_required = (

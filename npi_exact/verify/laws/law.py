@@ -20,7 +20,7 @@ from npi_exact.thresholds import fitting, gaps
 
 Cases: TypeAlias = st.SearchStrategy[dict[str, Any]]
 # A SymPy relation, and those of its variables' ranges that are not the natural ones.
-Claim: TypeAlias = tuple[Any, Mapping[str, Any]]
+RangedClaim: TypeAlias = tuple[Any, Mapping[str, Any]]
 
 # Doubles lose their relative accuracy below this.
 _SMALLEST_DOUBLE = Fraction(1, 10**300)
@@ -64,7 +64,7 @@ class Law:
     uses: frozenset[str]
     cost: int
     examples: tuple[dict[str, Any], ...] = field(default=(), repr=False)
-    claims: Callable[[], Sequence[Claim]] = field(default=tuple, repr=False)
+    claims: Callable[[], Sequence[RangedClaim]] = field(default=tuple, repr=False)
     part: str | None = None
 
 
@@ -73,7 +73,7 @@ def law(
     *,
     uses: str = "",
     cost: int = 1,
-    claims: Callable[[], Sequence[Claim]] = tuple,
+    claims: Callable[[], Sequence[RangedClaim]] = tuple,
     part: str | None = None,
     **more: st.SearchStrategy[Any],
 ) -> Callable[[Callable[..., None]], Law]:
