@@ -17,7 +17,7 @@ from tests.benchmarks.measuring import shown
 from tests.symbolic import statements
 from tests.symbolic.statements import FALSE, TRUE
 
-SYMPY_SECONDS, MUTANT_SECONDS, MUTANTS = 0.7, 0.1, 10_000
+SYMPY_SECONDS, MUTANT_SECONDS, MUTANTS = 0.7, 0.06, 10_000
 
 
 def _by_gosper(side):

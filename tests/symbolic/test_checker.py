@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import math
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
@@ -323,3 +324,12 @@ def test_an_induction_of_order_two_has_two_first_cases():
     step, first = Induction(N, (ONE, -2 * ONE, ONE)).premises(goal)
     assert not step.terms
     assert [point[-1] for point in regions.points(first.region, [SPARE.stop], SIZE)] == [0, 1]
+
+
+def test_factors_of_a_high_degree_multiply_back():
+    x, y = map(terms.polynomial_of, (X, N))
+    linear = math.prod(2 * x - y + shift for shift in range(20)) * (y + 1) ** 2
+    hard = math.prod(y + i for i in range(44)) - x * math.prod(y - i for i in range(43))
+    number, factors = terms.factored(-3 * linear * hard)
+    assert number * math.prod(factor**e for factor, e in factors) == -3 * linear * hard
+    assert sum(e for factor, e in factors if factor.total_degree() == 1) == 23

@@ -306,7 +306,7 @@ def sign(region: Region, polynomial: Polynomial, strict: bool = False) -> int:
     """
     if polynomial.is_zero():
         return int(not strict)
-    number, factors = polynomial.factor()
+    number, factors = terms.factored(polynomial)
     signs = [1 if number > 0 else -1]
     for factor, exponent in factors:
         if strict or exponent % 2:

@@ -297,7 +297,7 @@ def _inverse(node: Any, value: Value, where: Region) -> list[tuple[Region, Value
     term, *others = value
     if others or term.domain:
         raise _outside(node)
-    number, factors = term.polynomial.factor()
+    number, factors = terms.factored(term.polynomial)
     factorials = tuple((form, -e) for form, e in term.factorials)
     powers = tuple((base, -form) for base, form in term.powers)
     found = [(where, Term(terms.constant(1 / number, term.size), factorials, powers))]

@@ -217,7 +217,7 @@ def _strips(goal: Goal) -> list[InferenceRule]:
 def _signs_of_factors(goal: Goal) -> Iterator[InferenceRule]:
     """Cases that may settle the sign of a polynomial's factor."""
     for term in goal.terms:
-        for factor, _ in term.polynomial.factor()[1]:
+        for factor, _ in terms.factored(term.polynomial)[1]:
             if checker.sign(goal.region | term.domain, factor):
                 continue
             if form := terms.form_of(factor):
@@ -255,7 +255,9 @@ def _induction(
         yield checker.Induction(step, tuple(weight * side for weight in weights))
         return
     # Where the leading coefficient is 0, the recurrence says nothing.
-    doubtful = (f for f, _ in weights[0].factor()[1] if not checker.sign(inner, f, strict=True))
+    doubtful = (
+        f for f, _ in terms.factored(weights[0])[1] if not checker.sign(inner, f, strict=True)
+    )
     forms = list(map(terms.form_of, doubtful))
     if all(forms) and forms[0] and (rule := _sign_cases(region, forms[0])):
         yield rule

@@ -60,7 +60,7 @@ def _gosper_form(term: Term, index: int) -> _GosperForm:
 
 
 def _linear_factors(polynomial: Polynomial) -> tuple[Any, list[Linear]]:
-    number, factors = polynomial.factor()
+    number, factors = terms.factored(polynomial)
     return number, [form for f, e in factors for form in [terms.form_of(f)] * e if form]
 
 
@@ -281,7 +281,7 @@ def _with_ratio(
         _, (here, before) = terms.aligned([guess, guess.shifted(-step)])
         shared = (top * before).gcd(bottom * here)
         (a, above), (b, below) = (
-            (side / shared).factor() for side in (top * before, bottom * here)
+            terms.factored(side / shared) for side in (top * before, bottom * here)
         )
         found = [(terms.form_of(f), 1) for f, _ in above] + [
             (terms.form_of(f), -1) for f, _ in below

@@ -29,6 +29,7 @@ Polynomial: TypeAlias = Any
 MOST_INDICES = 3
 # A sum of at most so many terms is written out.
 _SHORT_SUM = 16
+_LOW_DEGREE = 8
 
 
 @lru_cache
@@ -68,6 +69,46 @@ def times_forms(polynomial: Polynomial, forms: Iterable[Linear]) -> Polynomial:
     for form in forms:
         polynomial = times(polynomial, polynomial_of(form))
     return polynomial
+
+
+def factored(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """A number, and factors with their exponents. Past a low degree, only linear ones are sought.
+
+    There FLINT's own factoring can take hours, and cannot be interrupted.
+    """
+    if polynomial.total_degree() <= _LOW_DEGREE:
+        number, factors = polynomial.factor()
+        return number, factors
+    number, squarefree = polynomial.factor_squarefree()
+    factors = []
+    for part, exponent in squarefree:
+        rest = part
+        for candidate in _tangent_planes(part):
+            quotient, remainder = divmod(rest, candidate)
+            if remainder.is_zero():
+                rest = quotient
+                factors.append((candidate, exponent))
+        own, others = rest.factor() if rest.total_degree() <= _LOW_DEGREE else (1, [(rest, 1)])
+        number *= own**exponent
+        factors += ((factor, e * exponent) for factor, e in others)
+    return number, factors
+
+
+def _tangent_planes(polynomial: Polynomial) -> Iterator[Polynomial]:
+    """Those at its rational zeros on some lines. A linear factor is its own tangent plane."""
+    gens, variables = polynomial.context().gens(), variables_in(polynomial)
+    gradient = {y: polynomial.derivative(y) for y in variables}
+    for x in variables:
+        point = [1009 ** (y + 1) for y in range(len(gens))]
+        on_line = polynomial.subs({y: point[y] for y in variables - {x}})
+        by_power = {powers[x]: c for powers, c in on_line.terms()}
+        coefficients = [by_power.get(power, 0) for power in range(max(by_power, default=0) + 1)]
+        for point[x], _ in flint.fmpq_poly(coefficients).roots():
+            regions.check_time()
+            plane: Polynomial = sum(
+                slope(*point) * (gens[y] - point[y]) for y, slope in gradient.items()
+            )
+            yield from (factor for factor, _ in plane.factor()[1])
 
 
 def composed(polynomial: Polynomial, values: Mapping[int, Linear]) -> Polynomial:

@@ -62,7 +62,7 @@ class Symbols:
 
     def polynomial(self, polynomial: Polynomial) -> Any:
         """In factors."""
-        number, factors = polynomial.factor()
+        number, factors = terms.factored(polynomial)
         expanded = [
             sympy.Add(
                 *(_number(c) * math.prod(map(pow, self.symbols, map(int, p))) for p, c in f.terms())
