@@ -41,6 +41,8 @@ DISTRIBUTION_BITS = 4 * 10**9
 EVENT_ALTERNATIVES = 2_000
 EVENT_TABLE = 3 * 10**7
 EVENT_TESTS = 10**10
+# Elimination gives way to those tables past so many conjunctions, or bits of arithmetic.
+EVENT_CONJUNCTIONS, EVENT_ELIMINATION_BITS = 200, 4 * 10**10
 # Multiplications of machine words in one call of `select`.
 SELECTION_STEPS = 5 * 10**10
 CONJECTURE_CASES = 10**7

@@ -25,6 +25,8 @@ from npi_exact.events.statements import Condition, FutureSample, Integers, Rank,
 
 # Integers of any length.
 BigInts: TypeAlias = NDArray[Any]
+# Handling any Python integer costs about as much as this many bits of a long one.
+LEAST_BITS = 400
 LIMIT_ADVICE = "mention fewer order statistics, intervals or samples at once, or take a smaller m"
 
 

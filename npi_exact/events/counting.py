@@ -18,13 +18,18 @@ from npi_exact import limits
 from npi_exact.core.integers import convolve, fast_fraction
 from npi_exact.core.orderings import count_orderings
 from npi_exact.events import statements
-from npi_exact.events.cases import LIMIT_ADVICE, BigInts, Cases, SampleLayout, check_table_size
+from npi_exact.events.cases import (
+    LEAST_BITS,
+    LIMIT_ADVICE,
+    BigInts,
+    Cases,
+    SampleLayout,
+    check_table_size,
+)
 from npi_exact.events.statements import Condition, FutureSample, Integers, Junction, Statement
 
 _Mask: TypeAlias = NDArray[np.bool_]
 _CELLS_AT_ONCE = 2**22
-# Handling any Python integer costs about as much as this many bits of a long one.
-_LEAST_BITS = 400
 
 
 class _Axis(NamedTuple):
@@ -220,7 +225,7 @@ class Combinations:
 
 
 def _bits(sample: FutureSample) -> int:
-    return max(limits.binomial_bits(sample.n, sample.m), _LEAST_BITS)
+    return max(limits.binomial_bits(sample.n, sample.m), LEAST_BITS)
 
 
 def _check_bits(count: int, sample: FutureSample, rule: str) -> None:

@@ -14,6 +14,7 @@ can: put every value as low as its interval and the values before it allow.
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
@@ -23,8 +24,9 @@ from npi_exact import limits
 from npi_exact.core import integers, orderings
 from npi_exact.core.bounds import Bounds
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events import counting, statements
+from npi_exact.events import counting, inequalities, statements
 from npi_exact.events.cases import SampleLayout
+from npi_exact.events.elimination import TooMuchWork
 from npi_exact.events.event import Event, NotAnEvent
 from npi_exact.events.statements import CommonScale, Junction, Precedes, Rank, Statement
 
@@ -185,10 +187,38 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> _Deferred:
         layout = SampleLayout(samples[0], [statement], scale)
         if len(layout.blocks) == 2:
             return partial(_equation_3, statement, layout)
-    statement = _transitively_closed(_cheapest_form(statement, scale))
-    if statement in (statements.ALWAYS, statements.NEVER):
-        return _upper(statement, scale)
-    return counting.Combinations(statement, scale).upper_probability
+    # Elimination is the quicker unless its numbers are long and its ranks far apart.
+    if (found := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS // 40)) is None:
+        try:
+            closed = _transitively_closed(_cheapest_form(statement, scale))
+            if closed in (statements.ALWAYS, statements.NEVER):
+                return _upper(closed, scale)
+            return counting.Combinations(closed, scale).upper_probability
+        except InputError:
+            if (found := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS)) is None:
+                raise
+    return partial(integers.fast_fraction, found)
+
+
+def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Fraction | None:
+    """By ranks or by counts, if either suits: first those that have fewer values."""
+    conditions = list(dict.fromkeys(statements.conditions_in(statement)))
+    as_orders = {condition: statements.as_order(condition) for condition in conditions}
+
+    def by_ranks() -> Fraction:
+        closed = _transitively_closed(statements.substituted(statement, as_orders))
+        return inequalities.by_ranks(closed, scale, budget)
+
+    ways: list[_Deferred] = []
+    if all(isinstance(own, Precedes) for own in as_orders.values()):
+        ways.append(by_ranks)
+    if all(map(inequalities.is_difference, conditions)):
+        ways.append(partial(inequalities.by_counts, statement, scale, budget))
+    samples = statements.samples_in(statement)
+    for way in ways[::-1] if sum(own.m - own.n for own in samples) <= 0 else ways:
+        with suppress(TooMuchWork, InputError):  # The latter is for too many alternatives.
+            return way()
+    return None
 
 
 def _equation_3(condition: statements.SumAtLeast, layout: SampleLayout) -> Fraction:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -161,6 +161,14 @@ class Junction:
 
     needs_all: bool
     parts: tuple["Statement", ...]
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        """Joining k alternatives one by one asks for it k times."""
+        return hash((self.needs_all, self.parts))
 
 
 Condition: TypeAlias = Precedes | SumAtLeast

@@ -33,7 +33,7 @@ BENCHMARKS = {
         *(many.batches, many.maps, many.panels, thresholds.float_search),
         *(bootstrap.default_reports, bootstrap.resampling),
         *(accuracy_and_roc.roc, accuracy_and_roc.two_by_two),
-        *(events.any_event, events.selection, events.conjectures),
+        *(events.any_event, events.ordinary_events, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
         *(proving.proofs, proving.mutants),
         simulation.simulation,

@@ -1,6 +1,8 @@
 """Events against the analyses that answer the same question, and selection at full size."""
 
 import math
+import operator
+from functools import partial, reduce
 
 import numpy as np
 import sympy
@@ -48,6 +50,56 @@ def any_event():
     for m in (100, 10**9):
         case = f"Two order statistics in each of two groups of 25, m = {m:,}"
         yield _in_seconds(case, lambda m=m: quartiles(m), most=1)
+
+
+def ordinary_events():
+    def futures(groups, m):
+        return [events.Future(f"G{i}", group, m) for i, group in enumerate(groups)]
+
+    def in_order(groups):
+        x, y, z = (own.order(1) for own in futures(groups, 1))
+        return events.bounds((x < y) & (y < z))
+
+    def is_best(groups):
+        *others, last = (own.order(3) for own in futures(groups, 5))
+        return events.bounds(reduce(operator.and_, (other < last for other in others)))
+
+    def count_is(condition):
+        (X,) = futures(normal(1000, (0,)), 1000)
+        return events.bounds(condition(X.count(above=-0.5, up_to=0.5)))
+
+    def two_ranks(n):
+        X, Y = futures(normal(n, (0, 0.5)), 10)
+        return events.bounds((X.order(3) < Y.order(3)) & (X.order(8) < Y.order(8)))
+
+    def adjacent():
+        (X,) = futures(normal(100, (0,)), 100)
+        return events.bounds((X.count(above=-1, up_to=0) >= 30) & (X.count(above=0, up_to=1) >= 30))
+
+    for n in (1000, 10**5):
+        groups = normal(n, (0, 1, 2))
+        runs = partial(in_order, groups), lambda: npi.roc({"t": groups}).results[0].bounds  # noqa: B023
+        yield within(f"X < Y < Z, n = {n:,}; `roc`", *runs, 20, rounds=3)
+    for n in (100, 10**4):
+        groups = normal(n, np.arange(5) / 5)
+        selecting = partial(npi.select, {"t": groups}, m=5, rank=3, subset="group 5")
+        assert is_best(groups) == selecting().results[0].bounds
+        yield within(
+            f"The best of five, n = {n:,}; `select`",
+            partial(is_best, groups),
+            selecting,
+            20,
+            rounds=3,
+        )
+    for case, condition in (
+        ("in a run", lambda c: (c >= 350) & (c <= 400)),
+        ("a multiple of 10", lambda c: reduce(operator.or_, (c == x for x in range(0, 1001, 10)))),
+    ):
+        runs = partial(count_is, condition), partial(count_is, lambda c: c >= 350)
+        yield within(f"A count is {case}, n = m = 1,000; is at least 350", *runs, 100, rounds=3)
+    yield _in_seconds("Two counts in adjacent intervals, n = m = 100", adjacent, most=1)
+    runs = partial(two_ranks, 1000), partial(two_ranks, 100)
+    yield within("Two ranks in each of two groups, n = 1,000; n = 100", *runs, 100, rounds=3)
 
 
 def _best_in_integers(groups):

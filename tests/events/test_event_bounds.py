@@ -227,9 +227,9 @@ def test_too_much_is_refused_with_its_size():
         npi.InputError, match=r"one sample's cases in [\d,]+ numbers, not [\d,]{18}"
     ):
         bounds(five)
-    a, *others = (sample.order(1) for sample in normal(1000, 1, 5))
-    with pytest.raises(npi.InputError, match=r"may need [\d,]+ tests .*, not [\d,]{15}"):
-        bounds(reduce(operator.and_, (a > other for other in others)))
+    a, *others = (sample.count(above=0) for sample in normal(10, 1000, 5))
+    with pytest.raises(npi.InputError, match=r"may need [\d,]+ tests .*, not [\d,]{15,}"):
+        bounds(reduce(operator.and_, (2 * a > other for other in others)))
     a, *others = (sample.order(1) for sample in normal(0, 1, 25))
     either = ((a > b) | (a > c) for b, c in zip(others[::2], others[1::2], strict=True))
     with pytest.raises(npi.InputError, match="in 2,000 ways, not 2,048"):

@@ -1,0 +1,241 @@
+"""Counting orderings by variable elimination: summing out one variable at a time.
+
+An ordering of a sample is a path on a lattice. It can be read in two ways: each rank has an
+interval, or each run of the first few intervals has a count. Either way the variables rise along
+the path, and between two that are g + 1 positions and d values apart there are C(g + d, d) ways.
+
+Comparisons link two variables by an inequality between rising functions of them. So, given its
+neighbours, a variable runs between two ends, and its sum is a difference of cumulative sums. With
+several lower or upper ends, each choice of the nearest is a case, set by more such inequalities.
+The work is then linear in the number of values, however the comparisons are joined.
+"""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise, product
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.core.order_statistics import orderings_between
+from npi_exact.events.cases import LEAST_BITS, BigInts
+from npi_exact.events.statements import Integers
+
+# Up to this gap, repeated cumulative sums are quicker than a recurrence.
+_SHORT_GAP = 8
+
+
+class TooMuchWork(Exception):
+    """Elimination would pass its limits, so another method has to try."""
+
+
+class Path(NamedTuple):
+    """It goes from the value 0 at position 0 to the value `top` at position `length`."""
+
+    sample: Hashable
+    length: int
+    top: int
+
+
+# A path and a position on it, or None for a constant.
+Variable: TypeAlias = tuple[Path, int] | None
+
+
+class Side(NamedTuple):
+    """A function of a variable that never falls, by the variable's value."""
+
+    variable: Variable
+    values: Integers
+
+    def plus(self, margin: int) -> "Side":
+        return Side(self.variable, self.values + margin)
+
+
+# The first side is at most the second.
+Inequality: TypeAlias = tuple[Side, Side]
+
+
+def fixed(value: int) -> Side:
+    return Side(None, np.array([value]))
+
+
+def value_at(path: Path, position: int) -> Side:
+    if position in (0, path.length):
+        return fixed(path.top if position else 0)
+    _check_size(path.top + 1, LEAST_BITS)
+    return Side((path, position), np.arange(path.top + 1))
+
+
+def negated(inequality: Inequality) -> Inequality:
+    return inequality[1].plus(1), inequality[0]
+
+
+def _check_size(numbers: int, bits: int) -> None:
+    if numbers * bits > limits.DISTRIBUTION_BITS:
+        raise TooMuchWork
+
+
+class PathCounter:
+    """Counts the combinations of some paths in which inequalities hold, within a budget of bits."""
+
+    def __init__(self, paths: Iterable[Path], budget: int) -> None:
+        self._paths = list(paths)
+        bits = sum(limits.binomial_bits(path.length - 1, path.top) for path in self._paths)
+        # Machine words may overflow on the way, which does no harm if the result fits.
+        self._dtype: Any = np.int64 if bits + len(self._paths) < 60 else object
+        self._bits = max(bits, LEAST_BITS) if self._dtype is object else 64
+        self._budget = budget
+
+    def count(self, inequalities: Sequence[Inequality]) -> int:
+        used = {side.variable for pair in inequalities for side in pair} - {None}
+        steps = [
+            (path, *ends)
+            for path in self._paths
+            for ends in pairwise(
+                sorted({0, path.length, *(v[1] for v in used if v and v[0] == path)})
+            )
+        ]
+        inner = [(path, a, b) for path, a, b in steps if a and b < path.length]
+        if len(inner) > 30:
+            raise TooMuchWork
+        # Each weight has an axis for its variable, and one for each inner step's terms.
+        flat = (-1, *[1] * len(inner))
+        weights: dict[Variable, BigInts] = {None: np.ones(1, self._dtype).reshape(flat)}
+
+        def multiply(variable: Variable, factor: BigInts) -> None:
+            weights[variable] = (
+                self._times(weights[variable], factor) if variable in weights else factor
+            )
+
+        for path, a, b in steps:
+            if (path, a, b) in inner:
+                shape = list(flat)
+                for position, factor in zip(
+                    (a, b), self._separated(b - a - 1, path.top), strict=True
+                ):
+                    shape[1 + inner.index((path, a, b))] = factor.shape[1]
+                    multiply((path, position), factor.reshape(shape))
+            elif a or b < path.length:
+                ways = self._ways(b - a - 1, path.top).reshape(flat)
+                multiply((path, a or b), ways[::-1] if a else ways)
+            else:
+                multiply(
+                    None,
+                    np.array([math.comb(b - 1 + path.top, path.top)], self._dtype).reshape(flat),
+                )
+        in_order = [(value_at(path, a), value_at(path, b)) for path, a, b in inner]
+        total = self._summed(weights, [*inequalities, *in_order])
+        return total if self._dtype is object else total % 2**64
+
+    def _ways(self, gap: int, top: int) -> BigInts:
+        """C(gap + d, d) for d from 0 to `top`."""
+        self._spend(top + 1)
+        if gap > _SHORT_GAP:
+            return np.fromiter(orderings_between(gap, range(top + 1)), object).astype(self._dtype)
+        ways = np.ones(top + 1, self._dtype)
+        for _ in range(gap):
+            ways = ways.cumsum()
+        return ways
+
+    def _separated(self, gap: int, top: int) -> tuple[BigInts, BigInts]:
+        """C(gap + l - j, gap) as a sum of products: of a column at row j and its mate at row l."""
+        self._spend(2 * (top + 1) * (min(gap, top) + 1))
+        if gap > top:
+            values = np.arange(top + 1)
+            return np.eye(top + 1, dtype=self._dtype), self._ways(gap, top)[
+                values[:, None] - values
+            ]
+        # By Vandermonde's identity it is the sum over t of (-1)^t C(j, t) C(l + gap - t, gap - t).
+        earlier, later = [np.ones(top + 1, self._dtype)], [np.ones(top + 1, self._dtype)]
+        for _ in range(gap):
+            earlier.append(earlier[-1] - earlier[-1].cumsum())
+            later.append(later[-1].cumsum())
+        return np.column_stack(earlier), np.column_stack(later[::-1])
+
+    def _spend(self, numbers: int) -> None:
+        _check_size(numbers, self._bits)
+        self._budget -= (numbers + 100) * self._bits
+        if self._budget < 0:
+            raise TooMuchWork
+
+    def _times(self, a: BigInts, b: Any) -> BigInts:
+        self._spend(math.prod(np.broadcast_shapes(a.shape, b.shape)))
+        product: BigInts = a * b
+        return product
+
+    def _summed(self, given: Mapping[Variable, BigInts], inequalities: Iterable[Inequality]) -> int:
+        """The sum, over all values that meet the inequalities, of the product of the weights."""
+        weights, links = dict(given), []
+        for low, high in inequalities:
+            if None not in (low.variable, high.variable) and low.variable != high.variable:
+                links.append((low, high))
+                continue
+            holds, own = low.values <= high.values, low.variable or high.variable
+            if not holds.any():
+                return 0
+            if not holds.all():
+                weights[own] = np.where(
+                    holds.reshape(-1, *[1] * (weights[own].ndim - 1)), weights[own], 0
+                )
+        if len(weights) == 1:
+            return int(weights[None].sum())
+
+        def cost(x: Variable) -> tuple[int, int]:
+            below = {low.variable for low, high in links if high.variable == x}
+            above = {high.variable for low, high in links if low.variable == x}
+            return len(below | above), weights[x].size
+
+        x = min(filter(None, weights), key=cost)
+        own_weights = weights.pop(x)
+        self._spend(own_weights.size)
+        before = np.concatenate([np.zeros_like(own_weights[:1]), own_weights.cumsum(axis=0)])
+        starts, stops, others = _ends(x, len(own_weights), links)
+        total = 0
+        for (i, start), (j, stop) in product(enumerate(starts), enumerate(stops)):
+            # These are the nearest ends, or the first of those that are.
+            case = [(other.plus(k < i), start) for k, other in enumerate(starts) if k != i]
+            case += [(stop.plus(k < j), other) for k, other in enumerate(stops) if k != j]
+            case.append((start.plus(1), stop))
+            upto, below = before[stop.values], before[start.values]
+            if None in (start.variable, stop.variable) or start.variable == stop.variable:
+                terms = [(start.variable or stop.variable, upto - below)]
+            else:
+                terms = [(stop.variable, upto), (start.variable, -below)]
+            for variable, factor in terms:
+                total += self._summed(self._joined(weights, variable, factor), [*others, *case])
+        return total
+
+    def _joined(
+        self, weights: Mapping[Variable, BigInts], variable: Variable, factor: BigInts
+    ) -> dict[Variable, BigInts]:
+        """With a factor on one variable. A step's terms are added once both its ends are there."""
+        joined = self._times(weights[variable], factor)
+        others = [own.shape for other, own in weights.items() if other != variable]
+        axes = (axis for axis in range(1, joined.ndim) if joined.shape[axis] > 1)
+        if closed := tuple(axis for axis in axes if all(shape[axis] == 1 for shape in others)):
+            joined = joined.sum(axis=closed, keepdims=True)
+        return {**weights, variable: joined}
+
+
+def _ends(
+    x: Variable, size: int, links: Iterable[Inequality]
+) -> tuple[list[Side], list[Side], list[Inequality]]:
+    """By each neighbour, where x starts and where it stops; and the inequalities without x."""
+    starts: dict[Variable, Integers] = {}
+    stops: dict[Variable, Integers] = {}
+    others = []
+    for low, high in links:
+        if high.variable == x:
+            start = high.values.searchsorted(low.values)
+            starts[low.variable] = np.maximum(start, starts.get(low.variable, start))
+        elif low.variable == x:
+            stop = low.values.searchsorted(high.values, "right")
+            stops[high.variable] = np.minimum(stop, stops.get(high.variable, stop))
+        else:
+            others.append((low, high))
+    return (
+        [Side(*item) for item in starts.items()] or [fixed(0)],
+        [Side(*item) for item in stops.items()] or [fixed(size)],
+        others,
+    )

@@ -1,0 +1,178 @@
+"""A statement as inequalities between two variables at a time, which elimination can count.
+
+That is possible if it compares order statistics, or compares counts up to a number with each other
+and with constants. A count between two numbers is such a comparison.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import islice, pairwise, product
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.core.integers import fast_fraction
+from npi_exact.core.orderings import count_orderings
+from npi_exact.events import elimination, statements
+from npi_exact.events.elimination import Inequality, Path, Side, TooMuchWork, fixed, value_at
+from npi_exact.events.statements import CommonScale, CountBelow, Junction, Precedes, Rank, Statement
+
+# A count, or None for 0, plus a margin is at most another.
+_Difference: TypeAlias = tuple[CountBelow | None, int, CountBelow | None]
+
+
+def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Fraction:
+    """The upper probability of comparisons of order statistics that are transitively closed."""
+    paths = {own: Path(own, own.m + 1, own.n) for own in statements.samples_in(closed)}
+
+    def side(end: Any, places: Any) -> Side:
+        if isinstance(end, Rank):
+            return Side((paths[end.sample], end.r), places[end.sample])
+        return fixed(scale.place[end])
+
+    def inequality(comparison: Precedes) -> Inequality:
+        variable, lowest = side(comparison.first, scale.first)
+        # Points are even and gaps are odd, so `| strict` moves a point alone.
+        return Side(variable, lowest | comparison.strict), side(comparison.second, scale.last)
+
+    return _probability(list(paths.values()), _alternatives(closed), inequality, budget)
+
+
+def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Fraction:
+    """The upper probability of a statement whose sums each add one count and subtract one."""
+    paths = {own: Path(own, own.n + 1, own.m) for own in statements.samples_in(statement)}
+    conditions: list[Any] = list(statements.conditions_in(statement))
+    counts = {count for condition in conditions for count, _ in condition.terms}
+    if len(paths) == 1 and all(len(condition.terms) == len(counts) for condition in conditions):
+        return _one_count(statement, next(iter(paths.values())), sorted(counts), scale, budget)
+
+    def side(count: CountBelow | None, places: Any) -> Side:
+        """The values that are surely counted, by the intervals' last places, or possibly."""
+        if count is None:
+            return fixed(0)
+        intervals = places[count.sample].searchsorted(_last_counted(count, scale), "right")
+        return value_at(paths[count.sample], int(intervals))
+
+    def inequality(difference: _Difference) -> Inequality:
+        first, margin, second = difference
+        return side(first, scale.last).plus(margin), side(second, scale.first)
+
+    closed = (_closed(own) for own in _alternatives(statement))
+    return _probability(
+        list(paths.values()), [own for own in closed if own is not None], inequality, budget
+    )
+
+
+def is_difference(condition: statements.Condition) -> bool:
+    multiples = [] if isinstance(condition, Precedes) else sorted(k for _, k in condition.terms)
+    return multiples in ([1], [-1], [-1, 1])
+
+
+def _last_counted(count: CountBelow, scale: CommonScale) -> int:
+    return scale.place[count.number] - (not count.inclusive)
+
+
+def _one_count(
+    statement: Statement, path: Path, ends: list[CountBelow], scale: CommonScale, budget: int
+) -> Fraction:
+    """Any set of values for one count: it can hold if one lies from the sure to the possible count.
+
+    Intervals are exchangeable, so those that surely count come first, and then those that may.
+    """
+    first, last = scale.first[ends[0].sample], scale.last[ends[0].sample]
+    start, stop = [-1, *(_last_counted(end, scale) for end in ends)][-2:]
+    sure, possible = (first > start) & (last <= stop), (last > start) & (first <= stop)
+    surely, possibly = (value_at(path, int(own.sum())) for own in (sure, possible))
+    values = value_at(path._replace(length=2), 1).values
+
+    def holds(part: Any) -> Any:
+        if isinstance(part, Junction):
+            return reduce(
+                np.logical_and if part.needs_all else np.logical_or, map(holds, part.parts)
+            )
+        return dict(part.terms)[ends[-1]] * values >= part.least
+
+    allowed = np.append(np.flatnonzero(holds(statement)), path.top + 1)
+    next_allowed = Side(surely.variable, allowed[allowed.searchsorted(surely.values)])
+    return _probability([path], [frozenset([0])], lambda _: (next_allowed, possibly), budget)
+
+
+def _closed(conditions: frozenset[Any]) -> frozenset[_Difference] | None:
+    """All that the conditions imply, by Floyd and Warshall's longest paths. None if that is absurd.
+
+    They can then all hold as soon as each one can.
+    """
+    margins: dict[tuple[Any, Any], int] = {}
+    for condition in conditions:
+        by_sign = {sign: count for count, sign in condition.terms}
+        pair = by_sign.get(-1), by_sign.get(1)
+        margins[pair] = max(condition.least, margins.get(pair, condition.least))
+    counts = sorted(
+        {x for pair in margins for x in pair if x}, key=lambda x: (x.sample.name, *x[1:])
+    )
+    for a, b in pairwise(counts):
+        if a.sample is b.sample:
+            margins[a, b] = max(0, margins.get((a, b), 0))
+    # Nothing need be inferred through 0, as it is fixed.
+    for middle, a, b in product(counts, [None, *counts], [None, *counts]):
+        if (a, middle) in margins and (middle, b) in margins:
+            total = margins[a, middle] + margins[middle, b]
+            margins[a, b] = max(total, margins.get((a, b), total))
+    if any(a == b and margin > 0 for (a, b), margin in margins.items()):
+        return None
+    return frozenset(
+        (a, margin, b)
+        for (a, b), margin in margins.items()
+        if a != b and not (a and b and a.sample is b.sample and a < b and margin <= 0)
+    )
+
+
+def _alternatives(statement: Statement) -> list[frozenset[Any]]:
+    """Its disjunctive normal form."""
+    if not isinstance(statement, Junction):
+        return [frozenset([statement])]
+    parts = list(map(_alternatives, statement.parts))
+    if (math.prod if statement.needs_all else sum)(map(len, parts)) > limits.EVENT_CONJUNCTIONS:
+        raise TooMuchWork
+    if statement.needs_all:
+        return [frozenset[Any]().union(*own) for own in product(*parts)]
+    return [alternative for part in parts for alternative in part]
+
+
+def _disjoint(alternatives: Sequence[frozenset[Hashable]]) -> Iterator[dict[Hashable, bool]]:
+    """Shannon's expansion: exclusive ways to make some conditions true and others false."""
+    if not alternatives:
+        return
+    if not (shortest := min(alternatives, key=len)):
+        yield {}
+        return
+    condition = max(shortest, key=lambda own: sum(own in each for each in alternatives))
+    yield from (
+        way | {condition: True} for way in _disjoint([own - {condition} for own in alternatives])
+    )
+    rest = [own for own in alternatives if condition not in own]
+    yield from (way | {condition: False} for way in _disjoint(rest))
+
+
+def _probability(
+    paths: Sequence[Path],
+    alternatives: Sequence[frozenset[Any]],
+    inequality: Callable[[Any], Inequality],
+    budget: int,
+) -> Fraction:
+    if len(frozenset[Any]().union(*alternatives)) > limits.EVENT_CONJUNCTIONS:
+        raise TooMuchWork
+    ways = list(islice(_disjoint(alternatives), limits.EVENT_CONJUNCTIONS + 1))
+    if len(ways) > limits.EVENT_CONJUNCTIONS:
+        raise TooMuchWork
+    counter, built = elimination.PathCounter(paths, budget), cache(inequality)
+    count = sum(
+        counter.count(
+            [built(x) if is_true else elimination.negated(built(x)) for x, is_true in way.items()]
+        )
+        for way in ways
+    )
+    return fast_fraction(count) / math.prod(count_orderings(p.length - 1, p.top) for p in paths)
