@@ -1,6 +1,5 @@
 """What every analysis's result can do."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, cast
@@ -107,7 +106,7 @@ class Result(HidesInternals):
 
     def write(self, format: str, style: Style) -> str:
         if one_of("format", format, writers.FORMATS) == "json":
-            return json.dumps(self._json(style), indent=1) + "\n"
+            return writers.to_json_text(self._json(style))
         if format == "csv":
             rows = self._records(style)
             return writers.to_csv(rows, writers.header_of(rows))

@@ -108,7 +108,7 @@ def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
 
 def _chosen(row_type: type, names: Iterable[str] | None) -> Iterable[tuple[str, FieldSerializer]]:
     serializers = serializers_of(row_type)
-    return [(name, serializers[name]) for name in (serializers if names is None else names)]
+    return serializers.items() if names is None else [(name, serializers[name]) for name in names]
 
 
 def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Json:

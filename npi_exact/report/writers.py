@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from itertools import islice
 from typing import Any
 
 from npi_exact.errors import one_of
@@ -121,6 +123,12 @@ WRITERS: dict[str, Callable[[Document], str]] = {
     "html": to_html,
 }
 FORMATS = ("table", "json", "csv", "markdown", "latex", "html")
+
+
+def to_json_text(document: Json) -> str:
+    """As `json.dumps` writes it. That holds every token at once, at many times the text's size."""
+    tokens = json.JSONEncoder(indent=1, check_circular=False).iterencode(document)
+    return "".join([*iter(lambda: "".join(islice(tokens, 10_000)), ""), "\n"])
 
 
 class NumberText(str):

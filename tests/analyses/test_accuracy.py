@@ -229,3 +229,27 @@ def test_two_values_are_cut_in_the_middle_of_their_gap():
     result = npi.accuracy({"K": [[22.5, 22.5], [101, 101]]}, groups=["well", "ill"])
     assert result.tables[0].thresholds[0].value == 60
     assert "Thresholds: between the two results." in result.render()
+
+
+def panel(tests):
+    return npi.from_counts({f"t{i}": [f"{i % 9 + 1}/9", f"{i % 7 + 1}/8"] for i in range(tests)})
+
+
+def test_against_keeps_the_leads_over_one_test():
+    every = npi.accuracy(panel(4), m=3, lead=1).comparisons
+    result = npi.accuracy(panel(4), m=3, lead=1, against="t1")
+    assert result.comparisons == tuple(found for found in every if found.tests[1] == "t1")
+    header = npi.accuracy(panel(4), against="t1").render("csv").splitlines()[0]
+    assert "over_t1_" in header and "over_t0_" not in header
+    with pytest.raises(npi.InputError, match="t9"):
+        npi.accuracy(panel(4), against="t9")
+
+
+def test_a_large_panel_has_leads_only_on_request():
+    result = npi.accuracy(panel(320))
+    assert result.to_dict()["comparisons"] == []
+    assert "over_" not in result.render("csv")
+    assert "give against" in result.render(layout="long").replace("`", "")
+    with pytest.raises(npi.InputError, match="against") as refusal:
+        npi.accuracy(panel(320), lead=0)
+    assert "smaller m" not in str(refusal.value)

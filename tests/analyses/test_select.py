@@ -196,3 +196,23 @@ def test_what_cannot_be_selected():
         npi.select(npi.from_counts({"t": ["1/2", "1/2"]}))
     with pytest.raises(npi.InputError, match=r"may take [\d,]+ steps, not [\d,]+"):
         npi.select({"t": [np.arange(10**4)] * 10}, m=10**4, rank=5)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"m": 3, "best": "smallest"}, {"m": 10**6, "rank": 4}, {"cut_below": 2, "cut_above": 6}],
+)
+def test_many_groups_at_once_agree_with_each_as_a_subset(options):
+    random = np.random.default_rng(0)
+    data = {"t": [random.integers(0, 9, random.integers(1, 7)) for _ in range(31)]}
+    rows = npi.select(data, **options).results
+    for name in {row.subset for row in rows}:
+        alone = npi.select(data, subset=name, **options).results
+        assert alone == tuple(row for row in rows if row.subset == name)
+
+
+def test_a_rank_skips_each_smaller_m():
+    result = npi.select({"t": DATA}, m=[1, 2, 3], rank=2)
+    assert result.results == npi.select({"t": DATA}, m=[2, 3], rank=2).results
+    with pytest.raises(npi.InputError, match="rank"):
+        npi.select({"t": DATA}, m=[1, 2, 3], rank=4)

@@ -43,6 +43,13 @@ The first group is the one without the disease, so counts are TN/well,TP/ill.
             "take the tests as independent, even on the same people",
             section="comparisons",
         ),
+        Option(
+            "against",
+            "bound each test's lead over this one only",
+            "TEST",
+            section="comparisons",
+            parse=lambda typed, study: options.spelt(typed, study.tests),
+        ),
         *options.RESAMPLING,
     ),
     validates=True,

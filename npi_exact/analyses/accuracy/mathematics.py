@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations, groupby, permutations
@@ -80,22 +80,34 @@ class QuantityLead:
     paired: fields.Flag
 
 
-def _pairs(plan: DiagnosisPlan, margin: int) -> list[tuple[str, str]]:
+def _pairs(plan: DiagnosisPlan, margin: int, against: str | None) -> list[tuple[str, str]]:
     """The pairs whose leads are bounded, unless their distributions are too large.
 
     With no margin, the second test's lead is the complement of the first's.
     """
-    if not (pairs := (math.perm if margin else math.comb)(len(plan.study.tests), 2)):
+    tests = plan.study.tests
+    if len(tests) < 2:
         return []
-    n, m = max(sum(test.n) for test in plan.study.tests.values()), max(map(max, plan.m))
+    pairs = (math.perm if margin else math.comb)(len(tests), 2)
+    pairs = pairs if against is None else len(tests) - 1
+    n, m = max(sum(test.n) for test in tests.values()), max(map(max, plan.m))
     try:
         limits.check_totals_size([n], [m], [1], times=len(GROUP) * pairs * len(plan.m))
     except InputError:
+        remedies = {
+            f"the leads over one test, by {option('against')}": pairs >= len(tests) > 2,
+            "a smaller m": m > 1,
+            "a shorter sweep": len(plan.m) > 1,
+            "fewer tests": len(tests) > 2,
+        }
         raise InputError(
             f"one test's lead over another for m = {m} with n = {n} is too large to work out"
-            " exactly; take a smaller m, a shorter sweep or fewer tests"
+            f" exactly for {len(tests):,} tests;"
+            f" take {', or '.join(remedy for remedy in remedies if remedies[remedy])}"
         ) from None
-    return list((permutations if margin else combinations)(plan.study.tests, 2))
+    if against is not None:
+        return [(test, against) for test in tests if test != against]
+    return list((permutations if margin else combinations)(tests, 2))
 
 
 def _leads(
@@ -135,7 +147,10 @@ class BinaryAccuracy(PlannedResult):
     results : tuple of Share
         One for each test, quantity and m.
     comparisons : tuple of QuantityLead
-        One for each pair of tests, quantity and m.
+        One for each pair of tests, quantity and m, or for each test's lead over `against`. They are
+        worked out when first read.
+    against : str or None
+        The one test over which the others' leads are bounded, if any.
     proportions : tuple of Fraction
         The proportion of successes required: for specificity and NPV, and for sensitivity and PPV.
     lead : int
@@ -163,7 +178,7 @@ class BinaryAccuracy(PlannedResult):
     """
 
     KIND = "accuracy"
-    OPTIONS = ("plan", "proportions", "lead", "prevalence", "paired")
+    OPTIONS = ("plan", "proportions", "lead", "prevalence", "paired", "against")
 
     proportions: fields.Numbers
     lead: fields.Count
@@ -171,16 +186,26 @@ class BinaryAccuracy(PlannedResult):
     paired: fields.Flag
     tables: Annotated[tuple[TwoByTwo, ...], fields.rows(TwoByTwo)]
     results: Annotated[tuple[Share, ...], fields.rows(Share)]
+    against: Annotated[str | None, fields.optional(fields.TEXT)] = None
     shows_leads: bool = False
 
     @cached_property
-    def comparisons(self) -> Annotated[tuple[QuantityLead, ...], fields.rows(QuantityLead)]:
+    def comparisons(self) -> tuple[QuantityLead, ...]:
         by_test = {test: list(own) for test, own in groupby(self.tables, attrgetter("test"))}
         return tuple(
             found
-            for a, b in tracked(_pairs(self.plan, self.lead))
+            for a, b in tracked(_pairs(self.plan, self.lead, self.against))
             for found in _leads(self.plan, by_test[a], by_test[b], self.lead, self.paired)
         )
+
+    @property
+    def stored_comparisons(
+        self,
+    ) -> Annotated[tuple[QuantityLead, ...], replace(fields.rows(QuantityLead), key="comparisons")]:
+        return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+
+    def lists_pairs(self, most_tests: int) -> bool:
+        return self.shows_leads or len(self.study.tests) <= most_tests
 
     @property
     def fitted(self) -> list[str]:
@@ -229,6 +254,7 @@ def accuracy(
     m_per_group: PerGroup | None = None,
     proportions: Proportions | None = None,
     lead: int | str | None = None,
+    against: str | None = None,
     prevalence: Number | None = None,
     independent: bool = False,
     thresholds: ThresholdMethod | None = None,
@@ -256,7 +282,10 @@ def accuracy(
         The proportion of them that must be successes. By default all.
     lead : int, optional
         By how many successes one test is to lead another. Give it to have the leads in the short
-        report. `comparisons` has them anyway, by default for a margin of 0.
+        report. `comparisons` has them anyway, by default for a margin of 0. Unless they are asked
+        for, other reports have them for up to 12 tests, and JSON and CSV for up to 32.
+    against : str, optional
+        Bound each test's lead over this one only.
     prevalence : number, optional
         One at which to give the next individual's PPV and NPV too.
     independent : bool, default False
@@ -302,13 +331,20 @@ def accuracy(
     plan = make_plan(study, m, m_per_group, thresholds, at, default_method="youden")
     if thresholds is None:
         plan = with_binary_tests_fixed(plan)
-    check_pairs(study, lead=lead is not None, independent=independent)
+    asked = {"lead": lead is not None, "against": against is not None, "independent": independent}
+    check_pairs(study, **asked)
+    with option_context("against"):
+        if against is not None:
+            one_of("test", against, study.tests)
+    # Independence says how to bound the leads. It does not ask for every pair of a large panel.
+    shows_leads = asked["lead"] or asked["against"]
+    shows_leads |= bool(independent) and len(study.tests) <= limits.TESTS_IN_PAIRS
     shares = parse_proportions(1 if proportions is None else proportions, 2)
     elsewhere = None if prevalence is None else _prevalence(prevalence)
     with option_context("lead"):
         margin = whole(0 if lead is None else lead, "the lead", least=0)
-    if lead is not None:
-        _pairs(plan, margin)  # Refuse at once what is too large.
+    if asked["lead"] or asked["against"]:
+        _pairs(plan, margin, against)  # Refuse at once what is too large.
     paired = study.paired and not independent
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
@@ -325,7 +361,8 @@ def accuracy(
         study=study,
         notes=(*plan.notes, *notes, *tie_notes(all_tables)),
         bootstrap=bootstrap,
-        shows_leads=lead is not None or bool(independent),
+        shows_leads=shows_leads,
+        against=against,
         plan=plan,
         proportions=shares,
         lead=margin,

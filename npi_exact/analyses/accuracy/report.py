@@ -9,10 +9,12 @@ from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from npi_exact import limits
 from npi_exact.analyses import phrases
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share, TwoByTwo, trials
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
+from npi_exact.errors import Advice, option
 from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered
 
@@ -56,7 +58,11 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
             Heading("At least the required number of the next m"),
             _padded([_criterion_row(r, style) for r in result.results], _criterion_caption(result)),
         ]
-    if (result.shows_leads or style.layout != "short") and result.comparisons:
+    has_leads = result.shows_leads or style.layout != "short"
+    if has_leads and not result.lists_pairs(limits.TESTS_IN_PAIRS):
+        advice = f"For one test's lead over another, give {option('against')} or {option('lead')}."
+        document.append(Paragraph(style.worded(Advice(advice))))
+    elif has_leads and result.comparisons:
         leads = [_lead_row(found, result.lead, style) for found in result.comparisons]
         document += [
             Heading("One test's lead over another"),
@@ -216,10 +222,14 @@ def _prediction_columns(found: Prediction, style: Style) -> Json:
 
 
 def _lead_columns(result: BinaryAccuracy, style: Style) -> dict[tuple[str, str, int], Json]:
-    """Each row's leads over every other test, as `over_CK_greater_lower` and so on."""
+    """Each row's leads over every other test, as `over_CK_greater_lower` and so on.
+
+    The test that all are compared `against` has none, as they would take columns for every test.
+    """
+    is_one_way = result.lead or result.against is not None
     rows: dict[tuple[str, str, int], Json] = defaultdict(dict)
-    for found in result.comparisons:
-        for lead in (found,) if result.lead else (found, _reversed(found)):
+    for found in result.stored_comparisons:
+        for lead in (found,) if is_one_way else (found, _reversed(found)):
             first, second = lead.tests
             row, values = (
                 rows[first, lead.quantity, lead.m],

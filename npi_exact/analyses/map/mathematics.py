@@ -12,7 +12,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations, groupby, product
 from operator import attrgetter
 from typing import (
@@ -50,8 +50,15 @@ from npi_exact.analyses.plan import (
     make_plan,
 )
 from npi_exact.core import equations
-from npi_exact.core.arithmetic import Probability
-from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
+from npi_exact.core.arithmetic import Arithmetic, Probability
+from npi_exact.core.criterion import (
+    Criterion,
+    PerGroup,
+    Proportions,
+    Rule,
+    Sweep,
+    parse_proportions,
+)
 from npi_exact.core.parsing import required
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Counts, Study
@@ -62,14 +69,14 @@ from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.candidates import corners
-from npi_exact.thresholds.fitting import ThresholdSelector
+from npi_exact.thresholds.fitting import GivenThresholds, ThresholdSelector
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate
 
 # With larger tables of costs, a search for each cell is the quicker way.
 _LARGEST_TABLE = 10**7
-# Stands for a correct count that is not yet found.
+# Stands for a correct count or an optimum that is not yet found.
 _UNKNOWN = -1
 # The outcomes of comparing two probabilities in floating point.
 _OUTCOMES = _EQUAL, _LARGER, _SMALLER, _UNCLEAR = 0, 1, 2, 3
@@ -95,6 +102,8 @@ class _Grid:
         self._m, self._fixed = criteria[0].m, criteria[0].required[2:]
         self._shape = self._m[:2]
         self._tables: dict[tuple[int, int], Floats] = {}
+        # For each test whose `bounds` were found: the clear optimum of each cell, if it has one.
+        self.clear_optima: dict[str, Counts] = {}
 
     def bounds(self, selector: ThresholdSelector) -> list[_Factors] | None:
         """A test's lower and upper probability, or None if the tables would be too large."""
@@ -151,11 +160,38 @@ class _Grid:
         intervals = equations.intervals(rule, list(counts))
         k = intervals.lower if selector.method == "lower" else intervals.upper
         first, second = (self._cost_table(group, n[group])[:, k[group]] for group in (0, 1))
+        optima = self.clear_optima[selector.test] = np.empty(self._shape, dtype=np.int64)
         for v, first_costs in enumerate(first):
             totals = first_costs + second  # A row for each w, and a column for each candidate.
             may_be_best = totals <= allowance(totals.min(axis=1, keepdims=True), sum(n))
             is_clear = may_be_best.sum(axis=1) == 1
-            correct[:, v] = np.where(is_clear, counts[:, may_be_best.argmax(axis=1)], _UNKNOWN)
+            optima[v] = np.where(is_clear, may_be_best.argmax(axis=1), _UNKNOWN)
+        correct[:] = np.where(optima == _UNKNOWN, _UNKNOWN, counts[:, optima])
+
+
+class _Scorer:
+    """A test's performance in any cell. Cells with the same clear optimum share one search."""
+
+    def __init__(
+        self, selector: ThresholdSelector, rule: Rule, arithmetic: Arithmetic, optima: Counts | None
+    ) -> None:
+        self._selector, self._rule, self._arithmetic = selector, rule, arithmetic
+        self._optima = optima
+        self._found: dict[int, ThresholdSelector] = {}
+
+    def __call__(self, criterion: Criterion) -> Performance[Probability]:
+        return score(self._selector_for(criterion), self._rule, criterion, self._arithmetic)
+
+    def _selector_for(self, criterion: Criterion) -> ThresholdSelector:
+        own, (v, w, *_) = self._selector, criterion.required
+        optimum = _UNKNOWN if self._optima is None else int(self._optima[v - 1, w - 1])
+        if optimum == _UNKNOWN:
+            return own
+        if optimum not in self._found:
+            cut, *tied = own.cuts(criterion)
+            known = GivenThresholds(own.test, own.n, own.method, {criterion.m: cut})
+            self._found[optimum] = own if tied else known
+        return self._found[optimum]
 
 
 def _compare_costs(a: _Factors, b: _Factors) -> Counts:
@@ -312,11 +348,13 @@ def verdict_map(
     )
     calculator = plan.checked_arithmetic(searches_per_size=cells)
     selectors = plan.selectors(calculator)
-    scorers = tuple(
-        partial(score, selector, plan.rule, arithmetic=calculator) for selector in selectors
-    )
     grid = _Grid(plan, criteria)
-    tests = zip(study.tests, scorers, map(grid.bounds, selectors), strict=True)
+    bounds = list(map(grid.bounds, selectors))
+    scorers = tuple(
+        _Scorer(selector, plan.rule, calculator, grid.clear_optima.get(selector.test))
+        for selector in selectors
+    )
+    tests = zip(study.tests, scorers, bounds, strict=True)
     outcomes = {
         (a, b): _outcomes(grid.patterns(a_bounds, b_bounds), criteria, a_scorer, b_scorer)
         for (a, a_scorer, a_bounds), (b, b_scorer, b_bounds) in combinations(tests, 2)

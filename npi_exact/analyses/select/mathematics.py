@@ -4,6 +4,7 @@ Coolen, F. P. A., Coolen-Maturi, T. and Alqifari, H. N. (2018). Nonparametric pr
 for future order statistics. Communications in Statistics - Theory and Methods 47, 2527-2548.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -125,7 +126,8 @@ def select(
     m : int, str or iterable of int, default 1
         The number of future results in every group, or a sweep.
     rank : int, str or iterable of int, optional
-        Groups compete by the `rank`-th smallest of them. By default, by each in turn.
+        Groups compete by the `rank`-th smallest of them. By default, by each in turn. A rank
+        skips any m of the sweep that is below it.
     subset : str or sequence of str, optional
         The groups that are to win. By default, each group alone.
     event : {"all", "any"}, default "all"
@@ -183,8 +185,8 @@ def select(
     for (test, winner), (size, r) in tracked([(c, case) for c in by_test for case in cases]):
         oriented_rank = r if winner == "largest" else size + 1 - r
         selection = probability.SelectionProbability(by_test[test, winner], size, oriented_rank)
-        for chosen in subsets:
-            names, bounds = tuple(study.groups[g] for g in chosen), selection.bounds(chosen, event)
+        for chosen, bounds in zip(subsets, selection.bounds(subsets, event), strict=True):
+            names = tuple(study.groups[g] for g in chosen)
             results.append(Selection(test, names, event, winner, size, r, bounds))
     return Selections(
         study=study, notes=study.notes, cut_below=below, cut_above=above, results=tuple(results)
@@ -208,13 +210,14 @@ def _cases(m: Sweep, rank: Sweep | None) -> list[tuple[int, int]]:
     with option_context("m"):
         sizes = sweep(m)
     with option_context("rank"):
-        ranks = None if rank is None else sweep(rank, "rank", most=min(sizes))
-    count = sum(sizes) if ranks is None else len(sizes) * len(ranks)
+        ranks = None if rank is None else sweep(rank, "rank", most=max(sizes))
+    ascending = sorted(ranks or ())
+    count = sum(bisect_right(ascending, size) if ranks else size for size in sizes)
     advice = f"name a few ranks with {option('rank')}"
     limits.check_limit(
         count, limits.SWEEP_LENGTH, "a selection has at most {} pairs (m, rank)", advice
     )
-    return [(size, r) for size in sizes for r in ranks or range(1, size + 1)]
+    return [(size, r) for size in sizes for r in ranks or range(1, size + 1) if r <= size]
 
 
 def _check_size(
@@ -224,9 +227,16 @@ def _check_size(
         m: sum(probability.estimated_work(groups, subsets, m) for groups in tests)
         for m in set(sizes)
     }
+    remedies = {
+        f"a smaller {option('m')}": max(sizes) > 1,
+        f"one {option('rank')}": len(sizes) > len(each_m),
+        f"one {option('subset')}": len(subsets) > 1,
+        "fewer tests": len(tests) > 1,
+        "fewer groups or observations": True,
+    }
     limits.check_limit(
         sum(map(each_m.__getitem__, sizes)),
         limits.SELECTION_STEPS,
         "a selection may take {} steps",
-        f"take a smaller {option('m')}, one {option('rank')} or one {option('subset')}",
+        f"take {', or '.join(remedy for remedy in remedies if remedies[remedy])}",
     )

@@ -11,6 +11,9 @@ of independent values is the product of theirs, as is the survival function of a
 distribution function is a prefix sum of Equation (2), read at t by binary search. All of them count
 orderings, so the sums are of integers, and the one division comes last.
 
+If each of many groups is to win alone, their products differ in one factor. So one pass over t
+keeps the product of all the distribution functions, and each group divides its own out.
+
 Terminated tails, as in precedence testing, censor a group's results outside [L, U]: only the
 numbers l below and u above are known. Its left ends are then -inf (l + 1 times), the results seen,
 and just above U (u times). Its right ends are just below L (l times), the results seen, and inf
@@ -132,6 +135,10 @@ _BLOCK_SIZE = 4096
 _SPARSE = 10
 # What it costs to look up one factor, and to set up one group's, in multiplications of words.
 _LOOK_UP, _SET_UP = 100, 30_000
+# From so many groups, one running product in Python is quicker than a product for each in NumPy.
+_MANY_GROUPS = 30
+# What a step of the running product costs besides its arithmetic, in the same unit.
+_STEP = 3_000
 
 
 class _Cdf(NamedTuple):
@@ -160,10 +167,15 @@ class SelectionProbability:
             left, right = (tables[n][k] if n in tables else _tails(n, m, r, k) for k in ends)
             self._cdfs.append(_Cdf(places, left, right))
 
-    def bounds(self, subset: Collection[int], event: str) -> Bounds:
-        """Bounds on `all` of the groups in the subset beating the rest, or on `any` doing so."""
-        lower, upper = map(_sum_of_products, self.factors(subset, event))
-        return Bounds(integers.fraction(lower, self._total), integers.fraction(upper, self._total))
+    def bounds(self, subsets: Sequence[Collection[int]], event: str) -> list[Bounds]:
+        """For each subset, bounds on `all` of its groups beating the rest, or on `any` doing so."""
+        counts: Iterable[Iterable[int]]
+        if _shares_product(subsets):
+            lower, upper = (_each_alone(self._cdfs, wins_ties) for wins_ties in (False, True))
+            counts = ((lower[g], upper[g]) for (g,) in subsets)
+        else:
+            counts = (map(_sum_of_products, self.factors(subset, event)) for subset in subsets)
+        return [Bounds(*(integers.fraction(x, self._total) for x in both)) for both in counts]
 
     def factors(self, subset: Collection[int], event: str) -> list[list[_Orderings]]:
         """For each bound and each t: the subset's orderings at t, then each rival's below it."""
@@ -185,7 +197,40 @@ def estimated_work(
         limits.check_fraction_size(group.n, m, count=len(group.places))
     words = sum(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
     points = sum(len(groups[g].places) for subset in subsets for g in subset)
+    if _shares_product(subsets):
+        own_words = max(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
+        # A step multiplies and divides twice for each bound.
+        return points * (8 * words * own_words + _STEP) + len(groups) * (words**2 + _SET_UP)
     return points * (words**2 + _LOOK_UP * len(groups)) + _SET_UP * len(subsets) * len(groups)
+
+
+def _shares_product(subsets: Sequence[Collection[int]]) -> bool:
+    return len(subsets) >= _MANY_GROUPS and all(len(subset) == 1 for subset in subsets)
+
+
+def _each_alone(cdfs: Sequence[_Cdf], wins_ties: bool) -> list[int]:
+    """Each group's winning orderings: for the upper probability if it `wins_ties`, or the lower."""
+    masses = [np.diff(cdf.right if wins_ties else cdf.left) for cdf in cdfs]
+    heights = [(cdf.left if wins_ties else cdf.right)[1:] for cdf in cdfs]
+    # A place comes twice: for the group's mass as the winner, and for its new factor as a rival.
+    places = np.tile(np.concatenate([cdf.places for cdf in cdfs]), 2)
+    groups = np.tile(np.repeat(np.arange(len(cdfs)), [len(cdf.places) for cdf in cdfs]), 2)
+    is_mass = np.arange(len(places)) < len(places) // 2
+    order = np.lexsort((is_mass == wins_ties, places))
+    steps = (column[order].tolist() for column in (groups, is_mass, np.hstack(masses + heights)))
+
+    wins, factors = [0] * len(cdfs), [0] * len(cdfs)
+    product, zeros = integers.fast_integer(1), len(cdfs)  # Factors of 0 are only counted.
+    for g, is_winner, value in zip(*steps, strict=True):
+        if not value:
+            continue
+        rivals = integers.exact_quotient(product, factors[g] or 1)
+        rivals_at_0 = zeros - (not factors[g])
+        if not is_winner:
+            product, zeros, factors[g] = rivals * value, rivals_at_0, value
+        elif not rivals_at_0:
+            wins[g] += rivals * value
+    return wins
 
 
 def _tails(n: int, m: int, r: int, intervals: Counts) -> _Orderings:
