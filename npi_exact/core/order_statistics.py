@@ -19,8 +19,9 @@ from typing import NamedTuple, TypeAlias
 from npi_exact import limits
 from npi_exact.core.future import checked_sizes
 from npi_exact.core.integers import binomial, convolve, exact_quotient, fraction
+from npi_exact.core.observations import sorted_observations
 from npi_exact.core.orderings import Tail, count_orderings
-from npi_exact.core.parsing import Number, as_list, proportion, sorted_observations, whole
+from npi_exact.core.parsing import Number, as_list, exact, proportion, whole
 from npi_exact.errors import InputError, short_repr
 
 # For each rank, the number of its interval, or the first and last number of a run of intervals.
@@ -214,5 +215,6 @@ def prediction_interval(
         inside = below[j] - below[i]
     else:
         inside = _orderings_within(n, m, dict.fromkeys(ends, range(i + 1, j + 1)))
-    x: list[Fraction | float] = [-math.inf, *observed, math.inf]
-    return PredictionInterval(x[i], x[j], (i, j), fraction(inside, below.total))
+    low = exact(observed[i - 1], "an observation") if i else -math.inf
+    high = exact(observed[j - 1], "an observation") if j <= n else math.inf
+    return PredictionInterval(low, high, (i, j), fraction(inside, below.total))

@@ -172,12 +172,6 @@ def as_list(value: object, name: str) -> list[Any]:
     return [value[()] if isinstance(value, np.ndarray) else value]
 
 
-def sorted_observations(data: Iterable[Number]) -> list[Fraction]:
-    if isinstance(data, str) or not isinstance(data, Iterable):
-        raise InputError(f"the data must be a list of observations, not {short_repr(data)}")
-    return sorted(exact(value, "an observation") for value in data)
-
-
 def support_ends(support: tuple[Number, Number]) -> list[Fraction | float]:
     """x_0 and x_(n+1), which may be infinite."""
     ends = [exact_or_infinite(end, "an end of the support") for end in as_list(support, "support")]

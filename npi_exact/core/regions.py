@@ -2,12 +2,13 @@
 
 import math
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
 from npi_exact.core import bounds, future, integers, orderings, parsing
+from npi_exact.core.observations import sorted_observations
 from npi_exact.core.parsing import Number
 from npi_exact.errors import InputError, short_repr
 
@@ -105,37 +106,50 @@ def order_statistic_in(
     >>> npi.order_statistic_in(2, "(-inf, 2.5]", data=[1, 2, 3], m=3)
     Bounds(lower=1/2, upper=4/5)
     """
-    intervals = _intervals_between(data, support)
-    n, m = future.checked_sizes(len(intervals) - 1, m)
+    intervals = _Intervals(data, support)
+    n, m = future.checked_sizes(intervals.n, m)
     tail = orderings.Tail(n, m, parsing.whole(r, "r", 1, m))
     spans = _union(map(_span, parsing.as_list(region, "a region")))
-    inside = (any(s.start <= start and stop <= s.stop for s in spans) for start, stop in intervals)
-    touching = (any(s.start < stop and start < s.stop for s in spans) for start, stop in intervals)
+    inside = (range(intervals.starting_before(a), intervals.stopping_by(b)) for a, b in spans)
+    touching = (range(intervals.stopping_by(a), intervals.starting_before(b)) for a, b in spans)
     return bounds.Bounds(_probability(tail, inside), _probability(tail, touching))
 
 
-def _probability(tail: orderings.Tail, chosen: Iterable[bool]) -> Fraction:
-    """Equation (2) summed over the chosen intervals. A run of them is a difference of tails."""
-    count = before = 0
-    for is_chosen, run in groupby(chosen):
-        after = before + sum(1 for _ in run)
-        if is_chosen:
-            count += tail[after] - tail[before]
-        before = after
+def _probability(tail: orderings.Tail, runs: Iterable[range]) -> Fraction:
+    """Equation (2) summed over runs of intervals, which are in order and may overlap."""
+    count = counted = 0
+    for run in filter(None, runs):
+        count += tail[run.stop] - tail[max(run.start, counted)]
+        counted = run.stop
     return integers.fraction(count, tail.total)
 
 
-def _intervals_between(data: Iterable[Number], support: tuple[Number, Number]) -> list[_Span]:
-    ends, observed = parsing.support_ends(support), parsing.sorted_observations(data)
-    for value in observed[:1] + observed[-1:]:
-        if not ends[0] <= value <= ends[1]:
-            raise InputError(
-                f"the observation {short_repr(value)} lies outside {short_repr(support)}"
-            )
-    return [
-        _Span((low, 0), (high, 1)) if low == high else _Span((low, 1), (high, 0))
-        for low, high in pairwise([ends[0], *observed, ends[1]])
-    ]
+class _Intervals:
+    """The n + 1 intervals between the data. Binary search reads only a few of them exactly."""
+
+    def __init__(self, data: Iterable[Number], support: tuple[Number, Number]) -> None:
+        self._support, self._observed = parsing.support_ends(support), sorted_observations(data)
+        self.n = len(self._observed)
+        for value in self._end(1), self._end(self.n):
+            if not self._support[0] <= value <= self._support[1]:
+                raise InputError(
+                    f"the observation {short_repr(value)} lies outside {short_repr(support)}"
+                )
+
+    def starting_before(self, cut: _Cut) -> int:
+        return bisect_left(range(self.n + 1), cut, key=lambda j: self._interval(j).start)
+
+    def stopping_by(self, cut: _Cut) -> int:
+        return bisect_right(range(self.n + 1), cut, key=lambda j: self._interval(j).stop)
+
+    def _interval(self, j: int) -> _Span:
+        low, high = self._end(j), self._end(j + 1)
+        return _Span((low, 0), (high, 1)) if low == high else _Span((low, 1), (high, 0))
+
+    def _end(self, i: int) -> Fraction | float:
+        if 1 <= i <= self.n:
+            return parsing.exact(self._observed[i - 1], "an observation")
+        return self._support[i > 0]
 
 
 def _span(text: object) -> _Span:

@@ -8,21 +8,18 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact.core import future, parsing
-from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
-from npi_exact.core.parsing import Number, exact, exact_or_infinite
+from npi_exact.core.observations import Values, as_values, common_dtype, sorted_observations
+from npi_exact.core.parsing import Number, exact_or_infinite
 from npi_exact.errors import InputError, short_repr
 
 # A number, which is a float only if it is infinite.
 Point: TypeAlias = Fraction | float
-# Floats that stand for their shortest decimals, and sort as those do; or else exact numbers.
-_Values: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[np.int64]
 
 
@@ -41,67 +38,18 @@ class FutureSample:
                 f"a future sample needs a name first, such as 'X', not {short_repr(name)}"
             )
         bounds = parsing.support_ends(support)
-        observed, outer = _common_dtype([np.sort(_observations(name, data)), _points(bounds)])
+        observed, outer = common_dtype([sorted_observations(data, name), as_values(bounds)])
         if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
             raise InputError(f"some observations of {name} lie outside {short_repr(support)}")
         self.name = name
         self.n, self.m = future.checked_sizes(len(observed), m)
-        self._ends: _Values = np.concatenate([outer[:1], observed, outer[1:]])
+        self._ends: Values = np.concatenate([outer[:1], observed, outer[1:]])
 
 
 def point(value: Any, name: str) -> Point:
     """A number that an event mentions. It may be a threshold's value, as `compare` gives it."""
     is_plain_reading = getattr(value, "side", None) == 0 and value.label is None
     return exact_or_infinite(value.number if is_plain_reading else value, name)
-
-
-def _observations(name: str, data: Iterable[Number]) -> _Values:
-    if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
-        raise InputError(
-            f"the data of {name} must be a list of observations, not {short_repr(data)}"
-        )
-    if np.ma.is_masked(data):
-        raise InputError(f"some observations of {name} are masked: leave them out")
-    if isinstance(data, parsing.SupportsArray):
-        values = np.asarray(data)
-        if values.ndim != 1:
-            raise InputError(f"the data of {name} must be one column, not of shape {values.shape}")
-    else:
-        listed = list(data)
-        is_plain = set(map(type, listed)) <= {int, float, np.float64}
-        values = np.array(listed) if is_plain else np.fromiter(listed, dtype=object)
-        if is_plain and not _are_safe_floats(values):
-            values = np.fromiter(listed, dtype=object)
-    if _are_safe_floats(values):
-        return values.astype(float)
-    return _exact([exact(value, f"an observation of {name}") for value in values])
-
-
-def _are_safe_floats(values: _Values) -> bool:
-    """Whether double floats hold all the values as they were meant."""
-    if values.dtype != float and values.dtype.kind not in "iu":
-        return False
-    return bool(np.all((values > -LARGEST_EXACT_INTEGER) & (values < LARGEST_EXACT_INTEGER)))
-
-
-def _exact(points: Iterable[Point]) -> _Values:
-    return np.array([p if isinstance(p, float) else fast_fraction(p) for p in points], dtype=object)
-
-
-def _points(points: Collection[Point]) -> _Values:
-    """The points as floats, if each is the shortest decimal of one."""
-    finite = (p for p in points if not isinstance(p, float))
-    if all(abs(p) < LARGEST_EXACT_INTEGER and exact(float(p), "a number") == p for p in finite):
-        return np.array(list(map(float, points)))
-    return _exact(points)
-
-
-def _common_dtype(arrays: list[_Values]) -> list[_Values]:
-    """The arrays in one form, so that their values can be compared."""
-    if all(values.dtype == float for values in arrays):
-        return arrays
-    as_typed = partial(exact_or_infinite, name="a number")
-    return [_exact(map(as_typed, values)) if values.dtype == float else values for values in arrays]
 
 
 class CommonScale:
@@ -112,7 +60,7 @@ class CommonScale:
     """
 
     def __init__(self, samples: Collection[FutureSample], numbers: Collection[Point]) -> None:
-        arrays = _common_dtype([_points(numbers), *(sample._ends for sample in samples)])
+        arrays = common_dtype([as_values(numbers), *(sample._ends for sample in samples)])
         _, ranks = np.unique(np.concatenate(arrays), return_inverse=True)
         of_numbers, *of_samples = np.split(2 * ranks, np.cumsum(list(map(len, arrays[:-1]))))
         self.place: dict[Point, int] = dict(zip(numbers, of_numbers.tolist(), strict=True))

@@ -1,7 +1,7 @@
 """Where a test's thresholds come from: the user, or a method that fits them to the data."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -13,7 +13,7 @@ from npi_exact.core import equations
 from npi_exact.core.arithmetic import Arithmetic, Probability
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Marker, Sample
-from npi_exact.thresholds import candidates, methods, search
+from npi_exact.thresholds import candidates, linear, methods, search
 from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
 from npi_exact.thresholds.gaps import Cut, cut_after
 
@@ -34,12 +34,12 @@ class Fitter:
     def best(self, criterion: Criterion | None) -> list[Choice]:
         """The best choice, and then others that reach the same maximum."""
         problem = self.problem(criterion)
-        table = self._search(self.method, problem)
-        choices = _listed(table)
+        optima, after_tie_break = self._optima(problem)
+        choices = _listed(optima)
         if not choices:
             return [self._when_all_score_0(problem)]
         if len(choices) > 1:
-            tied = _listed(search.break_ties(table, self.method.tie_break.objective(problem)))
+            tied = _listed(after_tie_break())
             middle = methods.middle_optimum(len(tied), lambda i: sum(gaps_of(tied[i])[0]))
             first = tied[0 if self.method.takes_earliest else middle]
             others = (choice for choice in choices if gaps_of(choice) != gaps_of(first))
@@ -58,11 +58,24 @@ class Fitter:
         """After the lower probability, the upper decides. Otherwise the earliest will do."""
         if not self.method.needs_criterion:
             return tuple(each.point(0) for each in self._corners)
-        return next(search.optima(self._search(methods.UPPER, problem)))
+        upper = methods.UPPER.objective(problem)
+        return next(
+            search.optima(search.maximise(self._with_empty_segments, upper, self._last_best))
+        )
 
-    def _search(self, method: methods.Method, problem: methods.FitProblem) -> search.ScoreTable:
-        points = self._with_empty_segments if method.allows_empty_segment else self._corners
-        return search.maximise(points, method.objective(problem), self._last_best)
+    def _optima(
+        self, problem: methods.FitProblem
+    ) -> tuple[Iterator[Choice], Callable[[], Iterator[Choice]]]:
+        """All the optima, and a way to get those that the tie rule leaves."""
+        points = self._with_empty_segments if self.method.allows_empty_segment else self._corners
+        objective, second = self.method.objective(problem), self.method.tie_break
+        if objective.is_linear and second is methods.LIU and self.rule.inside is None:
+            found = linear.LinearSearch(points, objective)
+            return found.optima(), found.optima_by_product
+        table = search.maximise(points, objective, self._last_best)
+        return search.optima(table), lambda: search.optima(
+            search.break_ties(table, second.objective(problem))
+        )
 
     @cached_property
     def _corners(self) -> list[Candidates]:
@@ -76,8 +89,8 @@ class Fitter:
 _TWO_GROUPS = Rule.of(2)
 
 
-def _listed(table: search.ScoreTable) -> list[Choice]:
-    return list(islice(search.optima(table), limits.OTHER_OPTIMA + 1))
+def _listed(optima: Iterator[Choice]) -> list[Choice]:
+    return list(islice(optima, limits.OTHER_OPTIMA + 1))
 
 
 class PairwiseFitter:

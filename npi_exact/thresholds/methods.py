@@ -32,7 +32,7 @@ class Objective:
 
     Weights rise with s. If they multiply they are log-concave, and positive from index 1 on. If
     they add they are positive and concave, or else convex up to their `inflections` and concave
-    after.
+    after. The objective `is_linear` if they add, and rise in equal steps from index 0 on.
     """
 
     rule: Rule
@@ -41,6 +41,7 @@ class Objective:
     shifts: Sequence[int]
     combine: Callable[[Score, Score], Score] = operator.mul
     inflections: Sequence[int] = ()
+    is_linear: bool = False
 
     @property
     def identity(self) -> int:
@@ -135,8 +136,11 @@ class ProbabilitySum(Method):
         common = math.lcm(*(tail.total for tail in tails))
         weights = [_ScaledTail(tail, common // tail.total) for tail in tails]
         inflections = [tail.inflection for tail in tails]
+        assert problem.criterion
+        is_linear = {*problem.criterion.m, *problem.criterion.required} == {1}
+        shifts = problem.shifts(self.bound)
         return Objective(
-            problem.rule, problem.n, weights, problem.shifts(self.bound), operator.add, inflections
+            problem.rule, problem.n, weights, shifts, operator.add, inflections, is_linear
         )
 
     def value(self, problem: FitProblem, correct: Counts) -> Fraction:
@@ -154,7 +158,9 @@ class YoudenIndex(Method):
     def objective(self, problem: FitProblem) -> Objective:
         common = math.lcm(*filter(None, problem.n))
         weights = [_LinearWeight(common // n if n else 0, start=common + 1) for n in problem.n]
-        return Objective(problem.rule, problem.n, weights, [0] * len(problem.n), operator.add)
+        return Objective(
+            problem.rule, problem.n, weights, [0] * len(problem.n), operator.add, is_linear=True
+        )
 
     def value(self, problem: FitProblem, correct: Counts) -> Fraction:
         return sum(map(Fraction, correct, problem.n), Fraction(0))

@@ -1,0 +1,153 @@
+"""The optima of an objective that is linear in the correct counts, as Youden's index is.
+
+The score is a sum of one term for each threshold, so a running maximum solves each stage of the
+dynamic programme in one array pass, however many optima tie. The method is ours.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npi_exact.thresholds.candidates import Candidates, Choice
+from npi_exact.thresholds.methods import Objective
+
+Scores: TypeAlias = NDArray[Any]
+Indices: TypeAlias = NDArray[np.intp]
+
+
+class LinearSearch:
+    """Stage g holds the cut points before group g's segment. The outer two are the scale's ends.
+
+    `_onward[g]` is each point's best score from there on.
+    """
+
+    def __init__(self, candidates: list[Candidates], objective: Objective) -> None:
+        n, self._shifts = objective.n, objective.shifts
+        self._slopes = [int(weights[1] - weights[0]) for weights in objective.weights]
+        start = Candidates(np.array([-math.inf]), np.array([0]), np.array([0]))
+        stop = Candidates(np.array([math.inf]), np.array([n[-1]]), np.array([0]))
+        self._stages = [start, *candidates, stop]
+        largest = max(math.prod(n), 2 * sum(self._slopes) * (max(n) + 1))
+        self._dtype: type = np.int64 if largest < 2**62 else object
+        self._onward: dict[int, Scores] = {len(n): np.zeros(1, self._dtype)}
+        self._first_in_order: dict[int, Indices] = {}
+        for g in reversed(range(len(n))):
+            first = self._stages[g + 1].keys.searchsorted(self._stages[g].keys)
+            # A point past all of the next threshold's candidates is in no choice.
+            self._first_in_order[g] = first = first[first < len(self._stages[g + 1].keys)]
+            self._stages[g] = self._stages[g].take(slice(len(first)))
+            best = _suffix_maxima(self._gains(g))[first] - self._losses(g)
+            # A weight stops falling at k = 0.
+            self._onward[g] = np.maximum(best, _suffix_maxima(self._onward[g + 1])[first])
+
+    def optima(self) -> Iterator[Choice]:
+        """The best choices, earliest first, with one for each combination of gaps."""
+        return self._paths(self._best_partners)
+
+    def optima_by_product(self) -> Iterator[Choice]:
+        """Those with the largest product of the correct counts, or all if that is 0."""
+        runs, reached = [], np.zeros(1, np.intp)
+        for g in range(len(self._slopes)):
+            runs.append(self._runs(g, reached))
+            reached = runs[-1][1]
+        products: dict[int, Scores] = {len(runs): np.ones(1, self._dtype)}
+        for g, (points, partners, start, stop) in reversed(list(enumerate(runs))):
+            here, there = self._stages[g : g + 2]
+            is_positive = products[g + 1][partners] > 0
+            before = np.append(0, is_positive.cumsum())
+            partners, start, stop = partners[is_positive], before[start], before[stop]
+            points, start, stop = (each[start < stop] for each in (points, start, stop))
+            products[g] = np.zeros(len(here.keys), self._dtype)
+            products[g][points] = _largest_products(
+                here.later[points], there.earlier[partners], products[g + 1][partners], start, stop
+            )
+
+        def best_by_product(g: int, i: int) -> Indices:
+            tied = self._best_partners(g, i)
+            correct = self._stages[g + 1].earlier[tied] - self._stages[g].later[i]
+            is_best: NDArray[np.bool_] = correct * products[g + 1][tied] == products[g][i]
+            return tied[is_best]
+
+        return self._paths(best_by_product) if products[0][0] else self.optima()
+
+    def _gains(self, g: int) -> Scores:
+        """The part of the score from group g on that depends on the end of its segment."""
+        correct: Scores = self._stages[g + 1].earlier.astype(self._dtype) + self._shifts[g]
+        gains: Scores = self._slopes[g] * correct + self._onward[g + 1]
+        return gains
+
+    def _losses(self, g: int, points: Indices | slice = slice(None)) -> Scores:
+        return self._slopes[g] * self._stages[g].later[points].astype(self._dtype)
+
+    def _best_partners(self, g: int, i: int) -> Indices:
+        """The points of the next stage that give point i its best score."""
+        first = self._first_in_order[g][i]
+        scores = np.maximum(self._gains(g) - self._losses(g, slice(i, i + 1)), self._onward[g + 1])
+        partners: Indices = first + np.flatnonzero(scores[first:] == self._onward[g][i])
+        return partners
+
+    def _runs(self, g: int, points: Indices) -> tuple[Indices, Indices, Indices, Indices]:
+        """The points, their best partners with a correct observation, and each one's run of them.
+
+        No later point gains more than a best partner does, so the partners' gains never rise.
+        """
+        gains, here, there = self._gains(g), self._stages[g], self._stages[g + 1]
+        needed = self._onward[g][points] + self._losses(g, points)
+        partners = np.flatnonzero((gains == _suffix_maxima(gains)) & np.isin(gains, needed))
+        first_correct = there.earlier.searchsorted(here.later[points], "right")
+        start = partners.searchsorted(np.maximum(self._first_in_order[g][points], first_correct))
+        return points, partners, start, (-gains[partners]).searchsorted(-needed, "right")
+
+    def _paths(self, partners: Callable[[int, int], Indices]) -> Iterator[Choice]:
+        """Depth-first search. A combination of gaps is held as a path to each point in the last."""
+        pending: list[Iterator[dict[int, Choice]]] = [iter([{0: ()}])]
+        while pending:
+            if (found := next(pending[-1], None)) is None:
+                pending.pop()
+            elif len(pending) == len(self._slopes):
+                yield next(iter(found.values()))
+            else:
+                pending.append(self._extended(partners, len(pending) - 1, found))
+
+    def _extended(
+        self, partners: Callable[[int, int], Indices], g: int, paths: dict[int, Choice]
+    ) -> Iterator[dict[int, Choice]]:
+        """The paths one threshold longer, gap by gap."""
+        there = self._stages[g + 1]
+        source = np.full(len(there.keys), -1)
+        for i in reversed(paths):
+            source[partners(g, i)] = i
+        for _, gap in groupby(map(int, np.flatnonzero(source >= 0)), lambda j: there.point(j)[1:]):
+            yield {j: (*paths[source[j]], there.point(j)) for j in gap}
+
+
+def _suffix_maxima(scores: Scores) -> Scores:
+    return np.maximum.accumulate(scores[::-1])[::-1]
+
+
+def _largest_products(
+    low: Scores, high: Scores, onward: Scores, start: Indices, stop: Indices
+) -> Scores:
+    """For each i, the largest (high[j] - low[i]) * onward[j] for j from start[i] to before stop[i].
+
+    A later i never has an earlier best j, so this is divide and conquer, a level at a time.
+    """
+    count = len(low)
+    largest = np.zeros(count, onward.dtype)
+    best = np.append(0, np.full(count + 1, len(high)))  # Row i's best j is at i + 1.
+    for level in reversed(range(count.bit_length())):
+        step = 1 << level
+        i = np.arange(step - 1, count, 2 * step)
+        first = np.maximum(start[i], best[i + 1 - step])
+        widths = np.minimum(stop[i], best[np.minimum(i + step, count) + 1] + 1) - first
+        offsets = widths.cumsum() - widths
+        j = np.arange(widths.sum()) + (first - offsets).repeat(widths)
+        products = (high[j] - low[i].repeat(widths)) * onward[j]
+        largest[i] = np.maximum.reduceat(products, offsets)
+        is_best = products == largest[i].repeat(widths)
+        best[i + 1] = np.minimum.reduceat(np.where(is_best, j, len(high)), offsets)
+    return largest
