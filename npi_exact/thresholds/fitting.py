@@ -69,7 +69,9 @@ class Fitter:
         """All the optima, and a way to get those that the tie rule leaves."""
         points = self._with_empty_segments if self.method.allows_empty_segment else self._corners
         objective, second = self.method.objective(problem), self.method.tie_break
-        if objective.is_linear and second is methods.LIU and self.rule.inside is None:
+        is_linear = objective.is_linear and second is methods.LIU and self.rule.inside is None
+        # Array passes do not repay their fixed cost on a few candidates.
+        if is_linear and any(len(each.keys) > search.FEW_CANDIDATES for each in points):
             found = linear.LinearSearch(points, objective)
             return found.optima(), found.optima_by_product
         table = search.maximise(points, objective, self._last_best)

@@ -37,7 +37,7 @@ from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint
 from npi_exact.thresholds.methods import Objective, Score
 
 # So few candidates are not worth blocks. More are first split into this many.
-_FEW_CANDIDATES, _FIRST_BLOCKS = 12, 6
+FEW_CANDIDATES, _FIRST_BLOCKS = 12, 6
 
 
 class Block(NamedTuple):
@@ -273,7 +273,7 @@ def _are_single(stages: Stages) -> bool:
 
 def _first_blocks(candidates: Candidates) -> list[Block]:
     count = len(candidates.keys)
-    if count <= _FEW_CANDIDATES:
+    if count <= FEW_CANDIDATES:
         return [Block(point, point, i, i) for i, point in enumerate(candidates.points())]
     # Blocks hold like numbers of observations, as one across a leap would have a loose bound.
     below = candidates.earlier + candidates.later
