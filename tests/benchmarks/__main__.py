@@ -7,7 +7,9 @@ from itertools import groupby
 
 from tests.benchmarks import (
     accuracy_and_roc,
+    arrays,
     bootstrap,
+    corners,
     events,
     exact_path,
     float_path,
@@ -36,6 +38,7 @@ BENCHMARKS = {
         *(events.any_event, events.ordinary_events, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
         *(proving.proofs, proving.mutants),
+        *(arrays.arrays, corners.corners),
         simulation.simulation,
     )
 }

@@ -40,8 +40,7 @@ def _selection():
     ours, floats = partial(npi.select, {"test": groups}), partial(_best_in_floats, groups)
     found = [[float(row.lower), float(row.upper)] for row in ours().results]
     assert np.allclose(found, floats(), rtol=1e-9, atol=1e-250)
-    # A third of the 11 times that a product for each group takes.
-    yield within("`select`, 1,000 groups of 30; NumPy's floats", ours, floats, 3.6, rounds=2)
+    yield within("`select`, 1,000 groups of 30; NumPy's floats", ours, floats, 0.5, rounds=2)
 
 
 def _map():
