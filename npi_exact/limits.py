@@ -49,6 +49,7 @@ CONJECTURE_CASES = 10**7
 PROOF_SECONDS, PROOF_MONOMIALS, PROOF_CONSTANT = 5, 2 * 10**6, 20_000
 # Even a short number costs this much, in the lists and dicts that it passes through.
 _BITS_TO_HOLD_A_NUMBER = 4_000
+_FLOAT_PATH = f"take the float path with {option('arithmetic', 'float')}"
 
 
 def check_limit(size: int, limit: int, rule: str, advice: str = "") -> None:
@@ -85,14 +86,16 @@ def check_fraction_size(n: int, m: int, count: int) -> None:
         )
 
 
-def check_exact_size(n: Sequence[int], m: Sequence[int], searches: int) -> None:
+def check_exact_size(
+    n: Sequence[int], m: Sequence[int], searches: int, advice: str = _FLOAT_PATH
+) -> None:
     """Refuse so many exact `searches` on groups of these sizes, if they could not finish."""
     once = all(map(_is_within_reach, n, m))
     if not once or sum(map(binomial_bits, n, m)) * searches > EXACT_BITS_IN_ALL:
         repeated = f", {searches:,} times over," if once else ""
         raise InputError(
             f"n = {short_repr(max(n))} with m = {max(m)}{repeated} is too large for exact"
-            f" arithmetic; take the float path with {option('arithmetic', 'float')}"
+            f" arithmetic; {advice}"
         )
 
 
@@ -110,9 +113,15 @@ def check_totals_size(
     values = min(sum(w * span for w, span in convolved), math.prod(span for _, span in convolved))
     bits = max(values, *spans) * (2 * sum(map(binomial_bits, n, m)) + _BITS_TO_HOLD_A_NUMBER)
     if max(bits, bits * times // 20) > DISTRIBUTION_BITS or times > LEADS:
+        remedies = {
+            "a smaller m": max(m) > 1 and times <= LEADS,
+            "a shorter sweep or fewer tests": times > 1,
+            "simpler weights": max(weights) > 1 and times <= LEADS,
+        }
+        advice = ", or ".join(remedy for remedy, helps in remedies.items() if helps)
         raise InputError(
             f"totals for m = {max(m)} with n = {max(n)} and these weights are too large to work"
-            " out exactly; take a smaller m, a shorter sweep, fewer tests or simpler weights"
+            f" out exactly; take {advice or 'fewer groups'}"
         )
 
 
@@ -125,10 +134,9 @@ def check_tied_candidates(count: int) -> None:
         )
 
 
-def check_resampling_size(resamples: int, results: int, searches: int) -> None:
-    """Refuse so many resamples, each of so many `results`, with its `searches` and verdicts."""
-    most = min(RESAMPLED_RESULTS // results, RESAMPLED_SEARCHES // searches)
-    check_limit(resamples, most, "these data, tests and m allow at most {} resamples")
+def most_resamples(results: int, searches: int) -> int:
+    """How many may be asked for, if each has so many `results`, and `searches` and verdicts."""
+    return min(RESAMPLED_RESULTS // results, RESAMPLED_SEARCHES // searches)
 
 
 def default_resamples(people: int, searches: int, thresholds: int, m: int) -> int:

@@ -8,6 +8,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npi_exact import limits
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.performance import HeldOut, Optimum
 from npi_exact.analyses.plan import ThresholdMethod, make_plan
@@ -197,7 +198,7 @@ def batch(
         method = methods.find_method(thresholds, plan.rule)
     shares = parse_proportions(proportions, len(n))
     criterion = Criterion.of(plan.m[0], shares)
-    plan.checked_arithmetic()
+    limits.check_exact_size(n, criterion.m, searches=1, advice="take a smaller m")
     dtype = _float_type(groups)
     fitter = ManyFitter(plan.rule, method, n, [criterion], samples, dtype)
     held: list[HeldOut | None] = []

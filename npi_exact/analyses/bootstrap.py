@@ -26,8 +26,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -134,16 +135,14 @@ class Bootstrap:
         key = tests, *(own.tobytes() for own in cuts)  # Along a sweep they often stay the same.
         if key not in self._known:
             excess = np.zeros((2, len(self.study.groups)), dtype=np.int64)
-            for rows, draws in self._draws(tests[0]):
-                for group, drawn in enumerate(draws):
+            for rows, surpluses in self._kept_surpluses or self._surpluses():
+                for group, surplus in enumerate(surpluses):
                     a, b = (
                         self._is_right(self.ranks[test][group], own[rows], group)
                         for test, own in zip(tests, cuts, strict=True)
                     )
                     for side, alone in enumerate((a & ~b, b & ~a)):
-                        excess[side, group] += (
-                            np.take_along_axis(alone, drawn, 1).sum() - alone.sum()
-                        )
+                        excess[side, group] += (surplus * alone).sum()
             self._known[key] = excess.tolist()
         corrected = [
             [count - Fraction(total, self.resamples) for count, total in zip(*own, strict=True)]
@@ -226,6 +225,17 @@ class Bootstrap:
             raw = map(np.random.PCG64.random_raw, generators, [(count, size) for size in n])
             yield rows, list(map(_below, raw, n))
 
+    def _surpluses(self) -> Iterator[tuple[slice, list[Counts]]]:
+        """In a paired study, how many times more than once each resample holds each person."""
+        for rows, draws in self._draws(next(iter(self.study.tests))):
+            yield rows, list(map(_surplus, draws))
+
+    @cached_property
+    def _kept_surpluses(self) -> list[tuple[slice, list[Counts]]]:
+        """Every pair of tests needs the same ones, so they are kept unless they are too many."""
+        people = sum(next(iter(self.study.tests.values())).n)
+        return list(self._surpluses()) if people * self.resamples <= limits.DEFAULT_DRAWS else []
+
     def _refitted(self, test: str, criteria: list[Criterion]) -> list[Replicates]:
         selector = self.selectors[test]
         assert isinstance(selector, FittedThresholds)
@@ -267,8 +277,10 @@ class Bootstrap:
 
     def _is_right(self, ranks: Counts, cuts: Counts, group: int) -> Any:
         """For each resample's `cuts`, which of a group's `ranks` they classify correctly."""
-        segments = sum(ranks > cut[:, np.newaxis] for cut in cuts.T)
-        return np.equal(self.rule.segments, group)[segments]
+        above = [True, *(ranks > cut[:, np.newaxis] for cut in cuts.T), False]
+        # The cuts are in order, so a rank's segment is where `above` changes.
+        own = (above[i] ^ above[i + 1] for i, g in enumerate(self.rule.segments) if g == group)
+        return reduce(or_, own)
 
     def _corrected_costs(self, test: str, criterion: Criterion) -> tuple[Floats, Floats]:
         """At the corrected counts, and at those less the unseen people."""
@@ -285,8 +297,7 @@ class Bootstrap:
         intervals = equations.intervals(self.rule, list(np.clip(correct, 0, n).T)).lower
         total = np.zeros(len(correct))
         for size, m, v, k in zip(n, *criterion, intervals, strict=True):
-            table = np.minimum(costs(size, m, [v])[0], CEILING)
-            total += np.interp(k, np.arange(size + 2), table)
+            total += np.interp(k, np.arange(size + 2), _cost_table(size, m, v))
         return total
 
     def _less(
@@ -304,6 +315,20 @@ def _rounded_pair(a: Fraction, b: Fraction, n: int) -> tuple[int, int]:
     lead = min(max(round(a - b), -n), n)
     smaller = min(max(round((a + b - abs(lead)) / 2), 0), (n - abs(lead)) // 2)
     return smaller + max(lead, 0), smaller + max(-lead, 0)
+
+
+@lru_cache(maxsize=8)
+def _cost_table(n: int, m: int, required: int) -> Floats:
+    """Tests are ranked under one criterion at a time, and share its groups' tables."""
+    table: Floats = np.minimum(costs(n, m, [required])[0], CEILING)
+    return table
+
+
+def _surplus(drawn: Counts) -> Counts:
+    """For each row of draws, each person's count less 1, in the narrowest type that holds it."""
+    rows, n = drawn.shape
+    counts = np.bincount((drawn + n * np.arange(rows)[:, np.newaxis]).ravel(), minlength=rows * n)
+    return (counts - 1).reshape(rows, n).astype(np.min_scalar_type(-counts.max()))
 
 
 def _below(raw: Any, n: int) -> Counts:
@@ -352,15 +377,19 @@ class BootstrapOptions(NamedTuple):
         searches = (pairs or 0) + sum(
             len(criteria[each.test]) if each.needs_criterion else 1 for each in selectors
         )
+        most = limits.most_resamples(people * len(selectors), searches)
         if self.resample is None:
             sizes = max(criterion.m for own in criteria.values() for criterion in own)
             resamples = limits.default_resamples(people, searches, len(rule.sides), max(sizes))
         else:
             with option_context("resample"):
                 resamples = parsing.whole(self.resample, "the number of resamples", least=1)
-                limits.check_resampling_size(resamples, people * len(selectors), searches)
+                limit = "these data, tests and m allow at most {} resamples"
+                limits.check_limit(resamples, most, limit)
         if not resamples:
-            return None, [_TOO_LARGE]
+            return None, [
+                Advice(_TOO_LARGE + (_RESAMPLE if most >= limits.FEWEST_RESAMPLES else ""))
+            ]
         with option_context("seed"):
             seed = parsing.whole(1 if self.seed is None else self.seed, "the seed", least=0)
         by_test = {selector.test: selector for selector in selectors}
@@ -376,7 +405,8 @@ class BootstrapOptions(NamedTuple):
             raise InputError(f"{option(name)} has no effect, as no thresholds are fitted")
 
 
-_TOO_LARGE = Advice(
+_TOO_LARGE = (
     "This study is too large to be resampled by default, so its bounds are not corrected for"
-    f" optimism and no verdict is called firm. To resample it, give {option('resample', '200')}."
+    " optimism and no verdict is called firm."
 )
+_RESAMPLE = f" To resample it, give {option('resample', str(limits.FEWEST_RESAMPLES))}."

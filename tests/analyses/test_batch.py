@@ -127,3 +127,9 @@ def test_the_published_simulation():
         first, second = (runs.count_correct(future) >= 3).T
         for ours, row in zip(np.bincount(2 * first + second), printed, strict=True):
             assert abs(ours - int(row[column])) < 4 * (2 * ours * (1 - ours / 10_000)) ** 0.5
+
+
+def test_a_batch_too_large_is_not_sent_to_a_float_path_that_it_lacks(monkeypatch):
+    monkeypatch.setattr("npi_exact.limits.EXACT_BITS", 5)
+    with pytest.raises(npi.InputError, match=r"take a smaller m$"):
+        npi.batch([[[1, 2]], [[3, 4]]], m=100, proportions=1)

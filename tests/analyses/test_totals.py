@@ -56,3 +56,19 @@ def test_unwieldy_weights_and_long_sweeps_are_refused(monkeypatch):
     assert len(npi.totals(counts, m=400).comparisons) == 1
     with pytest.raises(npi.InputError, match="a shorter sweep"):
         npi.totals(counts, m="1..400")
+
+
+def test_too_many_pairs_are_refused_without_advice_to_lower_an_m_of_one(monkeypatch):
+    monkeypatch.setattr(limits, "LEADS", 2)
+    counts = npi.from_counts(dict.fromkeys("ABC", ("2/3", "1/3")))
+    with pytest.raises(npi.InputError, match=r"take a shorter sweep or fewer tests$"):
+        npi.totals(counts, m=1)
+
+
+@pytest.mark.parametrize("searches", [599, 600])
+def test_resampling_is_advised_only_if_it_would_be_accepted(monkeypatch, searches):
+    monkeypatch.setattr(limits, "DEFAULT_DRAWS", 1)
+    monkeypatch.setattr(limits, "RESAMPLED_SEARCHES", searches)
+    data = {"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}
+    # Each of 200 resamples takes two fits and one pair.
+    assert ("resample=" in " ".join(npi.totals(data, m=1).notes)) == (searches == 600)

@@ -396,7 +396,9 @@ def compare(
     if bootstrap and resample is not None:
         with option_context("resample"):
             for n in {test.n for test in study.tests.values()}:
-                limits.check_exact_size(n, max(plan.m), bootstrap.resamples * len(criteria))
+                # Resamples are compared exactly, on the float path too.
+                searches = bootstrap.resamples * len(criteria)
+                limits.check_exact_size(n, max(plan.m), searches, "leave this option out")
     table = [
         [score(selector, plan.rule, criterion, calculator, bootstrap) for selector in selectors]
         for criterion in tracked(criteria)

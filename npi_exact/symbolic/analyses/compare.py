@@ -44,7 +44,7 @@ def _derive_one_group(
         )
     sections, bounds, seen = [], {}, Seen()
     for test, data in study.tests.items():
-        limits.check_fraction_size(max(data.n), max(sizes), count=1)
+        limits.check_exact_size(data.n, sizes, searches=1, advice="take a smaller n or m")
         criterion = Criterion.of(sizes, shares)
         diagnosis = Diagnosis(test, data, study.groups, rule, criterion, thresholds.get(test, ()))
         (section,) = criterion_steps.groups(diagnosis, shares, seen)
