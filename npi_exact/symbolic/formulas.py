@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, cast, get_args
 import mpmath
 import sympy
 from sympy import Expr, Piecewise, Sum, binomial
+from sympy.concrete.summations import eval_sum_direct
 from sympy.printing.printer import Printer
 
 from npi_exact import limits
@@ -555,7 +556,17 @@ def bounds(
 
 def _settled(expression: Expr) -> Expr:
     """A number, once no symbols are left."""
-    return expression if expression.free_symbols else expression.doit()
+    if expression.free_symbols:
+        return expression
+    # From 100 terms on, SymPy seeks a closed form, which takes far longer than adding them up.
+    return expression.replace(
+        _is_numeric_sum, lambda s: eval_sum_direct(s.function, *s.limits)
+    ).doit()
+
+
+def _is_numeric_sum(part: Expr) -> bool:
+    is_single = isinstance(part, Sum) and len(part.limits) == 1 and not part.free_symbols
+    return is_single and bool(part.limits[0][1] <= part.limits[0][2])
 
 
 def rational_bounds(

@@ -121,3 +121,8 @@ def test_equation_3_approaches_the_limit():
 def test_bad_input(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_long_numeric_sum_is_added_up():
+    # With as many intervals inside as outside and an odd m, a majority has probability 1/2.
+    assert 2 * symbolic.at_least(151, n=299, m=301, intervals=150) == 1
