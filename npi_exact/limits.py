@@ -46,9 +46,9 @@ EVENT_CONJUNCTIONS, EVENT_ELIMINATION_BITS = 200, 4 * 10**10
 # Multiplications of machine words in one call of `select`.
 SELECTION_STEPS = 5 * 10**10
 CONJECTURE_CASES = 10**7
-# The prover: its default processor time, the monomials in one product of polynomials, and the
+# The prover: its default processor time, the monomials of one polynomial, and the
 # largest factorial or power that it works out.
-PROOF_SECONDS, PROOF_MONOMIALS, PROOF_CONSTANT = 5, 2 * 10**6, 20_000
+PROOF_SECONDS, PROOF_MONOMIALS, PROOF_CONSTANT = 5, 20_000, 20_000
 # Even a short number costs this much, in the lists and dicts that it passes through.
 _BITS_TO_HOLD_A_NUMBER = 4_000
 _FLOAT_PATH = f"take the float path with {option('arithmetic', 'float')}"

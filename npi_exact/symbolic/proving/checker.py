@@ -327,10 +327,10 @@ def _is_positive(region: Region, polynomial: Polynomial, strict: bool) -> bool:
         matrix = flint.fmpq_mat([[row[x] for x in variables] for row in rows])
         if matrix.det():
             slacks = [gens[x] - row.constant for x, row in zip(variables, rows, strict=True)]
-            values = list(gens)
+            values = {}
             for x, line in zip(variables, matrix.inv().tolist(), strict=True):
                 values[x] = sum(c * slack for c, slack in zip(line, slacks, strict=True))
-            in_slacks = polynomial.compose(*values)
+            in_slacks = terms.composed(polynomial, values)
             if min(in_slacks.coeffs()) > 0 and (not strict or in_slacks(*[0] * len(gens))):
                 return True
     return False

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import flint
 
-from npi_exact import limits
 from npi_exact.symbolic.proving import regions, terms
 from npi_exact.symbolic.proving.reading import prime_powers
-from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
+from npi_exact.symbolic.proving.regions import Linear, Region
 from npi_exact.symbolic.proving.terms import Polynomial, Term
 
 _Vector: TypeAlias = dict[tuple[int, int], Polynomial]
@@ -135,8 +134,7 @@ def _cleared(vector: _Vector, pivot: _Vector, key: tuple[int, int]) -> _Vector:
     for own, c in pivot.items():
         result[own] = result.get(own, 0) - terms.times(c, vector[key] / shared)
     result = {own: c for own, c in result.items() if not c.is_zero()}
-    if sum(map(len, result.values())) > limits.PROOF_MONOMIALS // 20:
-        raise OutOfReach("a polynomial grew past the limit on size")
+    terms.check_size(sum(map(len, result.values())))
     shared = reduce(lambda a, b: a.gcd(b), sorted(result.values(), key=len))
     return {own: c / shared for own, c in result.items()}
 

@@ -57,12 +57,17 @@ def variables_in(polynomial: Polynomial) -> set[int]:
     return {x for x, degree in enumerate(polynomial.degrees()) if degree > 0}
 
 
-def times(a: Polynomial, b: Polynomial) -> Polynomial:
-    """A product that cannot overrun the time limit by much."""
+def check_size(monomials: int) -> None:
+    """FLINT cannot be interrupted, so it only gets work that cannot overrun the time by much."""
     regions.check_time()
-    if len(a) * len(b) > limits.PROOF_MONOMIALS:
+    if monomials > limits.PROOF_MONOMIALS:
         raise OutOfReach("a polynomial grew past the limit on size")
-    return a * b
+
+
+def times(a: Polynomial, b: Polynomial) -> Polynomial:
+    check_size(len(a) * len(b) // 100)
+    check_size(len(product := a * b))
+    return product
 
 
 def times_forms(polynomial: Polynomial, forms: Iterable[Linear]) -> Polynomial:
@@ -111,19 +116,28 @@ def _tangent_planes(polynomial: Polynomial) -> Iterator[Polynomial]:
             yield from (factor for factor, _ in plane.factor()[1])
 
 
-def composed(polynomial: Polynomial, values: Mapping[int, Linear]) -> Polynomial:
-    if values.keys().isdisjoint(variables_in(polynomial)):
+def composed(polynomial: Polynomial, values: Mapping[int, Polynomial]) -> Polynomial:
+    """With linear polynomials in place of some variables."""
+    own = variables_in(polynomial)
+    if own.isdisjoint(values):
         return polynomial
-    # The powers of a form with several variables are long.
+    after = (own - values.keys()).union(*(variables_in(values[x]) for x in own & values.keys()))
     degrees = polynomial.degrees()
-    longest = max(
-        math.comb(max(int(degrees[x]), 0) + len(values[x].variables), len(values[x].variables))
-        for x in values
+    growth = math.prod(
+        math.comb(int(degrees[x]) + len(values[x]), len(values[x])) for x in own & values.keys()
     )
-    if longest * len(polynomial) > 10 * limits.PROOF_MONOMIALS:
-        raise OutOfReach("a polynomial grew past the limit on size")
-    gens = enumerate(polynomial.context().gens())
-    return polynomial.compose(*(polynomial_of(values[x]) if x in values else g for x, g in gens))
+    check_size(
+        min(
+            growth * len(polynomial),
+            math.comb(int(polynomial.total_degree()) + len(after), len(after)),
+        )
+        // 10
+    )
+    result = polynomial.compose(
+        *(values.get(x, g) for x, g in enumerate(polynomial.context().gens()))
+    )
+    check_size(len(result))
+    return result
 
 
 def small(number: int) -> int:
@@ -168,7 +182,7 @@ class Term(NamedTuple):
 
     def substituted(self, values: Mapping[int, Linear]) -> "Term":
         return Term(
-            composed(self.polynomial, values),
+            composed(self.polynomial, {x: polynomial_of(form) for x, form in values.items()}),
             tuple((form.substituted(values), e) for form, e in self.factorials),
             tuple((base, form.substituted(values)) for base, form in self.powers),
             frozenset(row.substituted(values) for row in self.domain),
