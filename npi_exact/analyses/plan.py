@@ -147,6 +147,15 @@ class DiagnosisPlan:
             arithmetic.check_size(n, max(self.m), searches_per_size * len(self.m) * len(tests))
         return arithmetic
 
+    def checked_exact_arithmetic(self) -> Arithmetic:
+        """For an analysis that has no float path to advise."""
+        searches = len(self.m) * len(self.study.tests)
+        for n in {test.n for test in self.study.tests.values()}:
+            limits.check_exact_size(
+                n, max(self.m), searches, "take a smaller m, or fewer values of m"
+            )
+        return make_arithmetic("exact")
+
     def selectors(self, arithmetic: Arithmetic) -> list[ThresholdSelector]:
         """For each test, what gives its thresholds."""
         selectors: list[ThresholdSelector] = []

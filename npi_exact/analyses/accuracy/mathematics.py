@@ -348,7 +348,7 @@ def accuracy(
     paired = study.paired and not independent
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
-    selectors = plan.selectors(plan.checked_arithmetic())
+    selectors = plan.selectors(plan.checked_exact_arithmetic())
     bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
         study, plan.rule, selectors, dict.fromkeys(study.tests, criteria)
     )

@@ -258,7 +258,7 @@ def totals(
     n = max(test.n for test in study.tests.values())
     limits.check_totals_size(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
 
-    selectors = plan.selectors(plan.checked_arithmetic())
+    selectors = plan.selectors(plan.checked_exact_arithmetic())
     if shares is None and any(selector.needs_criterion for selector in selectors):
         raise InputError(f"thresholds by {plan.thresholds!r} need {option('proportions')}")
     if shares and not any(selector.needs_criterion for selector in selectors):

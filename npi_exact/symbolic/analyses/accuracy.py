@@ -41,7 +41,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
             title = f"{table.test}: at prevalence {decimals.number_text(result.prevalence)}"
             sections.append(Section(title, tuple(_by_bayes(shares, result.prevalence, seen))))
         sections += [_next_m(result, share, seen) for share in shares if share.m > 1]
-    sections += [_lead(result, lead, seen) for lead in result.comparisons]
+    sections += [_lead(result, lead, seen) for lead in result.stored_comparisons]
     well, ill = study.groups
     opening = *phrases.plan_sentences(result.plan), f"Positive means {ill}, and negative {well}."
     title = "Sensitivity, specificity and predictive values"
