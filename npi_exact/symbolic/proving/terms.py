@@ -14,11 +14,13 @@ Variables are known by their places. The first `MOST_INDICES` are the indices of
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise, permutations
 from typing import Any, NamedTuple, TypeAlias
 
 import flint
+from flint.utils.flint_exceptions import DomainError
 
 from npi_exact import limits
 from npi_exact.symbolic.proving import regions
@@ -89,9 +91,8 @@ def factored(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]
     for part, exponent in squarefree:
         rest = part
         for candidate in _tangent_planes(part):
-            quotient, remainder = divmod(rest, candidate)
-            if remainder.is_zero():
-                rest = quotient
+            with suppress(DomainError):  # It is no factor.
+                rest /= candidate
                 factors.append((candidate, exponent))
         own, others = rest.factor() if rest.total_degree() <= _LOW_DEGREE else (1, [(rest, 1)])
         number *= own**exponent
