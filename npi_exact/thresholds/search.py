@@ -7,7 +7,7 @@ million candidates, so the programme runs on blocks of them. The steps, with the
 `proofs` that each rests on, are:
 
 1. Keep only the candidates at which one group's count cannot rise without another's falling.
-   See `candidates`, and `corners_with_empty_segments` in Candidates.v.
+   See `candidates`, and `corners_with_empty_stretches` in Candidates.v.
 2. Cut off most of those by tangents to the objective. See `tangent`, and `cut_is_safe` in
    Tangent.v.
 3. Bound. Give each segment the score that it has when it is as wide as its two blocks allow.
