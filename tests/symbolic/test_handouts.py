@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from fractions import Fraction
 from html.parser import HTMLParser
 
 import pytest
@@ -15,7 +16,16 @@ from npi_exact.data.readings import Reading
 from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
 from npi_exact.symbolic.derivations.handouts import wrapped
-from tests.symbolic.derivation_cases import CASES, EXAMPLE, TWO, derived, every_case, steps_of
+from npi_exact.symbolic.topics import TOPICS
+from tests.symbolic.derivation_cases import (
+    CASES,
+    COUNTS,
+    EXAMPLE,
+    TWO,
+    derived,
+    every_case,
+    steps_of,
+)
 
 NAMES = ["a_b & 50%", "$x$", "<b>", "[red]", "=1+1", "%s {0}", "</script>"]
 SYMBOLS = ["×10⁹/L", "∆Ct", "3′UTR", "Stage Ⅱ"]  # noqa: RUF001
@@ -64,9 +74,9 @@ def test_the_first_group_is_explained_and_the_rest_only_where_they_differ():
     assert "C(" not in text
     assert all(f"Equation ({number})" in flat(derived("three groups")) for number in range(13, 24))
     assert "upper J = 2/2 + 2/2 + 2/2 = 3" in flat(derive({"A": [[1], [2], [3]]}, of="roc"))
-    assert "= -1/2 (about -0.5000)" in flat(derive({"A": [[2], [1]]}, of="roc"))
+    assert "= -1/2 = -0.5 " in flat(derive({"A": [[2], [1]]}, of="roc"))
     assert "no indication" in flat(derived("ties"))
-    assert "flatter" not in flat(derived("edges"))
+    assert "optimistic" not in flat(derived("edges"))
 
 
 @every_case
@@ -119,6 +129,73 @@ def test_an_exercise_keeps_its_solutions_apart(case):
     assert all(" ".join(step.reason.split()) in lecture for step in steps_of(exercise))
     sheet, _ = exercise.render("latex").split(r"\clearpage")
     assert "{upper only}" not in sheet and r"\approx" not in sheet
+
+
+def sheet_of(derivation):
+    return flat(replace(derivation, exercise=True)).split("Solutions =========")[0]
+
+
+@pytest.mark.parametrize("topic", [name for name in TOPICS if TOPICS[name].needs_data])
+def test_an_exercise_has_its_data_in_full_or_is_refused(topic):
+    options = {"of": topic} | {
+        "compare": {"m": 2, "proportions": 1},
+        "promise": {"m": 2, "probability": 0.5},
+        "roc": {},
+    }.get(topic, {"m": 1})
+    data = {"A": [range(100, 140, 2), range(111, 171, 3)], "B": [range(20), range(5, 25)]}
+    data = {test: list(map(list, groups)) for test, groups in data.items()}
+    sheet = sheet_of(derive(data, **options))
+    for test, groups in data.items():
+        for g, results in enumerate(groups, 1):
+            assert f"{test}, group {g}: {'; '.join(map(str, results))}." in sheet
+    many = dict.fromkeys("AB", [[1, 2] * 300, [2, 3] * 300])
+    with pytest.raises(npi.InputError, match="at most 1,000 people, not 1,200: take a sample"):
+        derive(many, exercise=True, **options)
+
+
+@every_case
+def test_a_sheet_gives_no_answer_away(case):
+    sheet = sheet_of(derived(case))
+    answers = r"\b[svN] = \d|which require|in the data:|asks for more|Brackets mark|can promise"
+    assert not re.search(answers, sheet)
+    assert not re.search(r"counts alone: [^?]*are right\?", sheet)
+    for step in steps_of(derived(case)):
+        if len(step.expressions) > 1 and (value := step.evaluated()[0]).q > 10:
+            assert not re.search(rf"\b{value}\b", sheet)
+    drawn, _ = replace(derived(case), exercise=True).render("latex").split(r"\clearpage")
+    assert not re.search(r"\\fill\[(un)?sure\]", drawn)
+
+
+def test_a_promise_asks_the_same_whatever_the_answer():
+    sheets = [
+        sheet_of(derive(COUNTS, of="promise", m=2, probability=level)).split("Data ----")[1]
+        for level in (0.9, 0.5)
+    ]
+    assert derive(COUNTS, of="promise", m=2, probability=0.5).comparison.results[0].proportion
+    assert sheets[0] == sheets[1]
+
+
+@every_case
+@pytest.mark.parametrize("exercise", [False, True])
+def test_a_handout_can_be_read_without_the_paper(case, exercise):
+    text = flat(replace(derived(case), exercise=exercise))
+    assert text.count("Equation numbers are those of Alabdulhadi") == 1
+    for term, meaning in {
+        "lower P(": "a bar under any symbol",
+        "-NPI-L": "L stands for lower",
+        "VUS": "volume under",
+        "AUC": "area under",
+        "PPV": "the positive and the negative predictive value",
+        "binom(": "a choose b",
+        "ceil(": "rounded up",
+        "indication": "is strong if",
+    }.items():
+        assert text.count(meaning) == (term in text), term
+    assert not re.search(r"\bshares?\b|paper's bounds|flatter", text)
+    for step in steps_of(derived(case)):
+        assert len(re.sub(r"(This is )?Equation \(\d+\)", "", step.reason).split()) > 3
+    for top, bottom, digits in re.findall(r"(\d+)/(\d+) \(about ([\d.]+)\)", text):
+        assert Fraction(int(top), int(bottom)) != Fraction(digits)
 
 
 def test_names_stay_text():

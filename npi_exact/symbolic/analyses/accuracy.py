@@ -66,8 +66,12 @@ def _next(share: Share, seen: Seen) -> Iterator[Step]:
     )
     caveat = "A predictive value holds only at the sample's prevalence."
     caveat = seen.once(caveat) if share.quantity in PREDICTIVE_VALUES else ""
-    reasons = paragraph(facts, why, caveat), "With the doubtful interval."
-    questions = f"{title}: bound the chance that the next of {_AMONG[share.quantity]} is right.", ""
+    reasons = (
+        paragraph(facts, why, caveat),
+        "The upper probability adds the interval that may be right.",
+    )
+    among = _AMONG[share.quantity]
+    questions = f"{title}: find the NPI bounds for the next of {among} to be right.", ""
     for bound, k, reason, question in zip(BOUNDS, end_group(s), reasons, questions, strict=True):
         chain = equate(f"{bound} P(right)", Ratio(k, n + 1), getattr(share.next, bound))
         yield Step(reason, chain, question=question)
@@ -89,7 +93,7 @@ def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Seen) -> Iterator
             )
             chain = equate(f"{bound} {title}", Ratio(true, Plus(true, false)), value)
             question = f"Find the {bound} {title}."
-            yield Step(why or f"From the {bound} bounds.", chain, question=question)
+            yield Step(why or f"Use Bayes' rule with the {bound} bounds.", chain, question=question)
 
 
 def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
@@ -101,7 +105,7 @@ def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
     steps = criterion_steps.GroupSteps(diagnosis, 0, proportion, seen)
     opening = prose(
         f"In this section $X$ is {_AMONG[share.quantity]}, with the right ones before $c$."
-        f" The required share is {decimals.number_text(proportion)}."
+        f" The required proportion is {decimals.number_text(proportion)}."
     )
     return steps.section(f"{share.test}: {TITLES[share.quantity]}, for the next {share.m}", opening)
 

@@ -54,14 +54,14 @@ def _derive_one_group(
     opening = (
         *phrases.study_sentences(study),
         f"Rule: a value at or below the threshold is right{mirrored}.",
-        "Criterion: the share right among m future individuals is at least"
+        "Criterion: the proportion correctly classified among m future individuals is at least"
         f" {number_text(*shares)}.",
     )
     for a, b in combinations(bounds, 2):
         steps = criterion_steps.verdict({a: bounds[a], b: bounds[b]}, groups=1)
         sections.append(Section(f"{a} against {b}", tuple(steps)))
     title = "Will enough of one group be right?"
-    return Derivation(title, opening, tuple(sections), notes=study.notes)
+    return Derivation(title, opening, tuple(sections), notes=study.notes, study=study)
 
 
 def derive(study: Study, **options: Any) -> Derivation:

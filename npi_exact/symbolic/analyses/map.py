@@ -25,11 +25,11 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
     shares = Fraction(v, m_x), Fraction(w, m_y), *result.other_proportions
     cell = compare.derive(study, proportions=shares, held_out=False, **options)
     idea = prose(
-        "Let $alpha$ and $beta$ be the shares of the first two groups to get right. They matter"
+        "Let $alpha$ and $beta$ be the proportions of the first two groups that must be correctly"
+        f" classified, among the next {m_x} and {m_y} individuals. They matter"
         f" only through the required counts, which are whole. So there are ${m_x} * {m_y}$"
         " different criteria, the cells of the map. We work out one cell in full:"
-        f" $alpha = {number_text(shares[0])}$ and $beta = {number_text(shares[1])}$, which require"
-        f" {v} of {m_x} and {w} of {m_y}."
+        f" $alpha = {number_text(shares[0])}$ and $beta = {number_text(shares[1])}$."
     )
     opening = [*phrases.plan_sentences(result.plan), idea]
     if result.other_proportions:

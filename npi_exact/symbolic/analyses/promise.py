@@ -15,7 +15,7 @@ from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, derivation
 from npi_exact.symbolic.derivations.notation import compared
 from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step, paragraph
+from npi_exact.symbolic.derivations.steps import Section, Seen, Step, prefixed
 
 
 def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Derivation:
@@ -29,41 +29,38 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
         sections += criterion_steps.groups(diagnosis, [share for _ in row.m], seen, trial)
         caution = criterion_steps.optimism_warning(row.method, row.held_out, seen)
         sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))
-        steps = _largest(result, found, options, seen)
+        steps = _largest(result, found, share, options, seen)
         sections.append(Section(f"{row.test}: the promise", tuple(steps)))
     aim = (
-        "Wanted: the largest share of every group's m future individuals that is right with a lower"
-        f" probability of at least {number_text(result.probability)}."
+        "Wanted: the largest proportion of every group's m future individuals that is correctly"
+        f" classified with a lower probability of at least {number_text(result.probability)}."
     )
     opening = *phrases.plan_sentences(result.plan), aim
-    return derivation.derivation_of(result, "What share can be promised?", opening, sections)
+    return derivation.derivation_of(result, "What proportion can be promised?", opening, sections)
 
 
 def _largest(
-    result: Promises, found: Promise, options: dict[str, Any], seen: Seen
+    result: Promises, found: Promise, tried: Fraction, options: dict[str, Any], seen: Seen
 ) -> Iterator[Step]:
+    """The questions are the same whether or not the proportion that was `tried` is reached."""
     row, level = found.performance, result.probability
-    question = "Can this proportion be promised?"
-    if found.proportion is None:
-        reason = f"Even one right in each group falls short, so {row.test} can promise nothing."
-        yield Step(reason, (compared(level, row.lower),), question=question)
-        return
     reason = f"The lower probability reaches {number_text(level)}."
-    yield Step(reason, (compared(level, row.lower),), question=question)
-    if found.proportion < 1:
-        share = min(Fraction(math.floor(found.proportion * m) + 1, m) for m in row.m)
-        comparison = compare(result.study, proportions=share, **options)
-        harder = comparison.performance(row.test)
-        cut = f" Its thresholds: {values_text(harder.thresholds)}." if harder.thresholds else ""
-        trial = (
-            f"The next proportion that asks for more is {number_text(share)}.{cut} Right in the"
-            f" data: {phrases.counts(harder.correct, harder.n)}."
+    conclusion = f"So the most that {row.test} can promise is {number_text(tried)}."
+    if found.proportion is None:
+        reason = "Even one right in each group falls short."
+        conclusion = f"So {row.test} can promise nothing."
+    yield Step(reason, (compared(level, row.lower),), question="Can this proportion be promised?")
+    if tried < 1:
+        share = min(Fraction(math.floor(tried * m) + 1, m) for m in row.m)
+        harder = compare(result.study, proportions=share, **options).performance(row.test)
+        cut = f", with the cut at {values_text(harder.thresholds)}" if harder.thresholds else ""
+        trial = f"Now try the proportion {number_text(share)}{cut}."
+        reason = (
+            "It is the next that asks for more. Correctly classified in the data:"
+            f" {phrases.counts(harder.correct, harder.n)}. The same steps give its lower probability."
         )
         lower, _ = criterion_steps.product(Diagnosis.of(result.plan, harder, harder.required), seen)
-        yield replace(
-            lower,
-            reason=paragraph(trial, "The same steps then give a smaller lower probability."),
-            question=paragraph(trial, "Find the lower probability. Can that be promised?"),
-        )
+        question = "Find the lower probability. Can that be promised?"
+        yield prefixed(trial, replace(lower, reason=reason, question=question))
         yield Step("That falls short, as larger ones do.", (compared(level, harder.lower),))
-    yield Step(f"So the most that {row.test} can promise is {number_text(found.proportion)}.")
+    yield Step(conclusion)

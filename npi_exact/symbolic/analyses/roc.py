@@ -71,7 +71,8 @@ def _bound(row: AucBounds, bound: Bound, reason: str, terms: list[Expr], **more:
     event, value = " < ".join("XYZ"[: len(row.n)]), getattr(row, bound)
     chain = equate(f"{bound} P({event})", Ratio(Plus(*terms), _cell_count(row)), value)
     question = prose(f"Find the {bound} probability of ${event}$.")
-    return Step(reason or f"The {bound} probability.", chain, question=question, **more)
+    again = f"Count the cells that {'are surely' if bound == 'lower' else 'may be'} in order."
+    return Step(reason or again, chain, question=question, **more)
 
 
 def _area(row: AucBounds, fpr: Fraction | None, seen: Seen) -> Iterator[Step]:
@@ -98,14 +99,16 @@ def _area(row: AucBounds, fpr: Fraction | None, seen: Seen) -> Iterator[Step]:
     formula = Ratio(Plus(in_order, Ratio(tied, 2)), Times(x.n, y.n))
     why = seen.once("The empirical AUC counts the observed pairs in order, and half of those tied.")
     chain = equate("AUC", formula, row.empirical)
-    yield Step(why or "Empirically.", chain, question="Find the empirical AUC.")
+    yield Step(
+        why or "Count the observed pairs in order.", chain, question="Find the empirical AUC."
+    )
     if fpr and row.partial:
         whole, part = divmod(fpr * (x.n + 1), 1)
         limit = f"the false-positive rate {number_text(fpr)}"
         reasons = (
             f"The partial AUC stops at {limit}, after {number_text(whole + part)} of the {x.n + 1}"
             " terms.",
-            "Likewise for the upper.",
+            "The upper sum stops at the same place.",
         )
         for bound, reason in zip(counting.BOUNDS, reasons, strict=True):
             terms = heights[bound][:whole] + ([Times(part, heights[bound][whole])] if part else [])
@@ -144,13 +147,17 @@ def _youden(row: AucBounds, seen: Seen) -> Iterator[Step]:
         k = getattr(equations.intervals(criterion.Rule.of(len(row.n)), peak.correct), bound)
         total = Plus(*(Ratio(max(k, 0), n + 1) for k, n in zip(k, row.n, strict=True)))
         why = seen.once(
-            "Youden's index $J$ adds each group's share of intervals that are surely right, or for"
-            " the upper possibly right; of two groups, less 1. It is optimistic, as it takes the"
+            "Youden's index $J$ adds each group's proportion of intervals that are surely right, or"
+            " for the upper possibly right; of two groups, less 1. It is optimistic, as it takes the"
             " best thresholds for these data."
         )
         cut = f"Cut at {performance.values_text(peak.thresholds)}."
         chain = equate(f"{bound} J", Minus(total, 1) if len(k) == 2 else total, peak.index)
-        yield Step(paragraph(why, cut), chain, question=f"{cut} Find the {bound} Youden index.")
+        yield Step(
+            paragraph(why, cut, f"Add the groups' {bound} probabilities."),
+            chain,
+            question=f"{cut} Find the {bound} Youden index.",
+        )
 
 
 def derive(study: Study, **options: Any) -> derivation.Derivation:
@@ -171,7 +178,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
         sections.append(Section(" against ".join(pair.tests), tuple(verdict)))
     meaning = f"The {result.measure} is the probability that the groups' next results are in order."
     if result.comparisons:
-        meaning += " Tests are compared by the inequalities that the paper has for its criterion."
+        meaning += " Tests are compared by their NPI bounds on it."
     opening = *phrases.study_sentences(study), meaning
     return derivation.derivation_of(result, f"Bounds on the {result.measure}", opening, sections)
 

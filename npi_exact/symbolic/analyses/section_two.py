@@ -55,7 +55,9 @@ def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
     if figure := counting.figure(n, dict.fromkeys(counting.orderings(n, m), ""), Shading(), ""):
         figure = figure._replace(blank=None)  # The picture itself is the answer.
         steps.append(Step("These are all the orderings.", question="List them.", figure=figure))
-    return _derivation("Hill's assumption, and the orderings", n, m, "Equation (1)", steps)
+    return _derivation(
+        "Hill's assumption, and the orderings", n, m, "The probability of an ordering", steps
+    )
 
 
 def order_statistic(
@@ -87,7 +89,7 @@ def order_statistic(
     reason = "Any ordering of those before goes with any of those after, so the counts multiply."
     steps.append(Step(reason, chain, question=prose(f"Find $P({statement})$.")))
     steps += _check(n, m, shading, statement, chance, lambda intervals: intervals[r - 1] == j, r)
-    return _derivation("A future order statistic", n, m, "Equation (2)", steps)
+    return _derivation("A future order statistic", n, m, "The probability of an interval", steps)
 
 
 def at_least(
@@ -114,7 +116,7 @@ def at_least(
         reason = paragraph(count, prose(f"Then $C = {m if k else 0}$ in every ordering."))
         steps.append(Step(reason, (name, chance), question=question))
     steps += _check(n, m, shading, f"C >= {v}", chance, lambda js: sum(j <= k for j in js) >= v)
-    return _derivation("A count of future results", n, m, "Equation (3)", steps)
+    return _derivation("A count of future results", n, m, "The probability of a count", steps)
 
 
 def _derivation(title: str, n: int, m: int, heading: str, steps: list[Step]) -> Derivation:

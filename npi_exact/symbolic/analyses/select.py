@@ -65,7 +65,7 @@ def _order_statistics(study: Study, marker: Marker, row: Selection, seen: Seen) 
     for letter, n in zip(names, marker.n, strict=True):
         if seen.is_new("masses", n):
             every = counting.sum_over_intervals(letter, n, m, r, range(1, n + 2))
-            reason = prose(f"Each interval's orderings, for $n = {n}$.")
+            reason = prose(f"Count the orderings for each interval, with $n = {n}$.")
             question = prose(
                 f"For each interval of ${letter}$, count the orderings with ${letter}_({r})$ in it."
             )
@@ -112,5 +112,6 @@ def _subset(
         terms, value = (Times(*term) for term in counts if all(term)), getattr(row, bound)
         chain = equate(f"{bound} P({event})", Ratio(Plus(*terms), total), value)
         question = f"Find the {bound} probability that {title}."
-        steps.append(Step(why or f"The {bound} probability.", chain, question=question))
+        again = f"Count the orderings in the same way, for the {bound} probability."
+        steps.append(Step(why or again, chain, question=question))
     return Section(f"{row.test}: {title}", tuple(steps))

@@ -148,17 +148,19 @@ def figure(
     if not verdicts or n + m > _LONGEST_DRAWN:
         return None
 
-    def marked(rows: list[_Row], caption: str, deciding: int | None) -> Figure:
+    def marked(rows: list[_Row], shading: Shading, caption: str, deciding: int | None) -> Figure:
         width = _PITCH * (n + m + 1) + _VERDICT_WIDTH
         columns = _columns(rows, PAGE_WIDTH // width)
         pictures = (_column(n, column, shading, deciding, width) for column in columns)
         return Figure(tuple(pictures), caption, _as_text(n, rows, shading))
 
-    caption = paragraph("Bars are past results, and circles future ones.", caption)
-    blank = marked([(intervals, "") for intervals in verdicts], caption, None)
+    legend = "Bars are past results, and circles future ones."
+    # Shading would show where a threshold lies, which an earlier question asks.
+    blank = marked([(intervals, "") for intervals in verdicts], Shading(), legend, None)
+    caption = paragraph(legend, caption)
     if deciding:
         caption = paragraph(caption, prose(f"The filled circle is number $r = {deciding}$."))
-    return marked(list(verdicts.items()), caption, deciding)._replace(blank=blank)
+    return marked(list(verdicts.items()), shading, caption, deciding)._replace(blank=blank)
 
 
 def _as_text(n: int, rows: Sequence[_Row], shading: Shading) -> tuple[str, ...]:

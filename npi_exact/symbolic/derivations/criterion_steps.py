@@ -23,6 +23,7 @@ from npi_exact.symbolic.derivations.steps import (
     Step,
     equate,
     paragraph,
+    prefixed,
     prose,
 )
 
@@ -55,6 +56,7 @@ class GroupSteps:
         self.group, self.share, self.seen = diagnosis.groups[index], share, seen
         group, has_many = self.group, len(diagnosis.groups) > 2
         self.equations = _EQUATIONS[group.position]["more" if has_many else "two"]
+        self.has_results = isinstance(diagnosis.data, Marker)
         self.direction = "falling" if diagnosis.decreasing else "rising"
         self.c = f"c_{max(index, 1)}" if has_many else "c"
         # The future order statistic that decides for an end group.
@@ -78,7 +80,11 @@ class GroupSteps:
         reason = prose(
             f"${group.letter}$ has $s = {group.s}$ of $n = {n}$ right, and {where} in {cut}."
         )
-        question = prose(f"How many results of ${group.letter}$ are right? Say where {where}.")
+        question = prose(f"Say where {where} among the intervals of ${group.letter}$.")
+        if self.has_results:
+            question = paragraph(
+                prose(f"How many results of ${group.letter}$ are right?"), question
+            )
         if self.seen.is_new("A(n)"):
             reason = paragraph(counting.assumption(n), reason, counting.equally_likely(m))
             question = paragraph(question, prose("What does $A(n)$ say of the next result?"))
@@ -96,7 +102,7 @@ class GroupSteps:
             reason = f"At least $v$ of the next $m = {group.m}$ must be right."
             if self.seen.is_new("C"):
                 reason = f"$C_{group.letter}$ counts the future results that are right. {reason}"
-                reason += " A count is whole, so the required share rounds up."
+                reason += " A count is whole, so the required proportion of $m$ rounds up."
             chain = V, notation.Ceiling(notation.Times(self.share, group.m)), group.v
             question = prose(f"How many, $v$, of the next $m = {group.m}$ must be right?")
             yield Step(prose(reason), chain, {V: group.v}, question)
@@ -107,14 +113,12 @@ class GroupSteps:
         (sure,), (cut,) = group.shading
         lower, upper = (_probability(group, bound) for bound in BOUNDS)
         rank = "$r = v" if group.position == "first" else "$r = m - v + 1"
-        why = prose(f"Here {rank} = {r}$.")
+        why = prose(f"Here {rank} = {r}$. Add the intervals wholly on the correct side.")
         if self.seen.is_new("rank", group.position):
             statement = f"{letter}_({r}) {_CORRECT_SIDE[group.position, self.direction]} {self.c}"
             lower, upper = (_probability(group, bound, statement) for bound in BOUNDS)
             yield self._order_statistic(r, statement, lower)
-            why = self.seen.once(
-                "The lower probability takes the intervals wholly on the correct side."
-            )
+            why = "The lower probability takes the intervals wholly on the correct side."
         if self.seen.is_new("Equation (2)"):
             yield counting.equation_2(letter, group.n, group.m, r, cut)
         wholly = counting.sum_over_intervals(letter, group.n, group.m, r, sure)
@@ -127,6 +131,7 @@ class GroupSteps:
             "The upper probability adds the threshold's interval, where a result may lie on either"
             " side."
         )
+        why = why or "Add the threshold's interval."
         yield self._bound("upper", why, upper, partly.sigma, notation.Ratio(counts, partly.total))
 
     def _order_statistic(self, r: int, statement: str, lower: Expr) -> Step:
@@ -165,8 +170,10 @@ class GroupSteps:
             yield self._bound(bound, why, _probability(group, bound), *chain)
 
     def _bound(self, bound: Bound, why: str, *chain: Expr) -> Step:
-        reason = paragraph(why, f"Equation ({self.equations[BOUNDS.index(bound)]}).")
-        question = f"Find the {bound} probability that enough of this group are right."
+        reason = paragraph(why, f"This is Equation ({self.equations[BOUNDS.index(bound)]}).")
+        question = prose(
+            f"Find the {bound} probability that enough of the next $m = {self.group.m}$ are right."
+        )
         return Step(reason, (*chain, getattr(self.group.bounds, bound)), question=question)
 
     def _counts(self, intervals: tuple[int, ...]) -> tuple[bool, bool]:
@@ -214,10 +221,12 @@ def counts(diagnosis: Diagnosis, seen: Seen) -> Step:
     """The picture of a test, and how many it gets right."""
     opening, figure = _introduction(diagnosis, seen)
     right = series([f"{group.s} of {group.n} in ${group.letter}$" for group in diagnosis.groups])
-    question = paragraph(opening, "How many of each group are right?")
-    return Step(
-        paragraph(opening, prose(f"It gets {right} right.")), question=question, figure=figure
-    )
+    reason, question = prose(f"It gets {right} right."), "How many of each group are right?"
+    if not isinstance(diagnosis.data, Marker):
+        wrong = series([str(group.n - group.s) for group in diagnosis.groups])
+        reason = paragraph(reason, f"That leaves {wrong} wrong.")
+        question = "How many of each group are wrong?"
+    return prefixed(opening, Step(reason, question=question, figure=figure))
 
 
 def _introduction(diagnosis: Diagnosis, seen: Seen) -> tuple[str, Figure | None]:
@@ -254,9 +263,10 @@ def product(diagnosis: Diagnosis, seen: Seen) -> Iterator[Step]:
         names = notation.Times(*(_probability(group, bound) for group in groups))
         values = notation.Times(*(getattr(group.bounds, bound) for group in groups))
         chain = equate(f"{bound} P(all)", names, values, getattr(diagnosis.bounds, bound))
-        why = seen.once("The groups are independent, so their probabilities multiply.")
+        why = seen.once("All groups must meet the criterion, and they are independent.")
         question = f"Find the {bound} probability that all groups meet the criterion."
-        yield Step(paragraph(why, f"Equation ({equation})."), chain, question=question)
+        how = f"Multiply the groups' {bound} probabilities, as in Equation ({equation})."
+        yield Step(paragraph(why, how), chain, question=question)
 
 
 def optimism_warning(method: str, held_out: AnyBounds | None, seen: Seen) -> Iterator[Step]:

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from npi_exact import limits
 from npi_exact.analyses.result import Result
+from npi_exact.data.study import Study
 from npi_exact.errors import one_of
 from npi_exact.symbolic.derivations import handouts, page, steps
 
@@ -14,6 +16,13 @@ _WRITERS = {
     "latex": handouts.write_latex,
     "html": page.write_html,
 }
+_MOST_PEOPLE_IN_EXERCISE = 1_000
+_METHOD = (
+    "The method is nonparametric predictive inference (NPI). Where the data do not fix a"
+    " probability, it gives a lower and an upper one: the NPI bounds. Equation numbers are those"
+    " of Alabdulhadi, Coolen-Maturi and Coolen: Nonparametric predictive inference for"
+    " comparison of two diagnostic tests."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +45,8 @@ class Derivation:
         Remarks on the data and the analysis.
     exercise : bool
         Whether it is written as questions, with the solutions after them.
+    study : Study or None
+        The data, which an exercise lists in full. The paper's Section 2 needs none.
 
     Examples
     --------
@@ -53,6 +64,14 @@ class Derivation:
     comparison: Result | None = None
     notes: tuple[str, ...] = ()
     exercise: bool = False
+    study: Study | None = None
+
+    def __post_init__(self) -> None:
+        if self.exercise and self.study:
+            people = max((sum(marker.n) for marker in self.study.markers.values()), default=0)
+            rule = "an exercise lists every result, so it takes at most {} people"
+            advice = "take a sample of them, give counts alone, or derive it without the questions"
+            limits.check_limit(people, _MOST_PEOPLE_IN_EXERCISE, rule, advice)
 
     def render(self, format: Literal["text", "markdown", "latex", "html"] = "text") -> str:
         """Write the derivation as a handout.
@@ -76,13 +95,21 @@ class Derivation:
         return _WRITERS[one_of("format", format, _WRITERS)](self._handout())
 
     def _handout(self) -> handouts.Handout:
-        opening = [handouts.Passage(steps.paragraph(*self.opening))]
-        notes = [f"Note: {note}" for note in self.notes]
-        if not self.exercise:
-            return handouts.Handout(self.title, [*opening, *handouts.blocks(notes, self.sections)])
-        # Notes may give an answer away, so they stand with the solutions.
-        questions, solved = handouts.numbered_questions(self.sections)
-        return handouts.Handout(self.title, [*opening, *questions], handouts.blocks(notes, solved))
+        body: list[handouts.Block] = [
+            handouts.Passage(_METHOD),
+            handouts.Passage(steps.paragraph(*self.opening)),
+        ]
+        notes, solutions = [f"Note: {note}" for note in self.notes], []
+        if self.exercise:
+            questions, solved = handouts.numbered_questions(self.sections)
+            body += [*(handouts.data_in_full(self.study) if self.study else ()), *questions]
+            # Notes may give an answer away, so they stand with the solutions.
+            solutions = handouts.blocks(notes, solved)
+        else:
+            body += handouts.blocks(notes, self.sections)
+        seen = steps.Seen()
+        body = handouts.with_definitions(body, seen)
+        return handouts.Handout(self.title, body, handouts.with_definitions(solutions, seen))
 
     def __str__(self) -> str:
         return self.render()
@@ -100,4 +127,6 @@ class Derivation:
 def derivation_of(
     result: Result, title: str, opening: Iterable[str], sections: Iterable[steps.Section]
 ) -> Derivation:
-    return Derivation(title, tuple(opening), tuple(sections), result, result.notes)
+    return Derivation(
+        title, tuple(opening), tuple(sections), result, result.notes, study=result.study
+    )

@@ -8,16 +8,34 @@ from typing import NamedTuple, TypeAlias
 
 from wcwidth import wcswidth
 
+from npi_exact.data.study import Marker, Study
 from npi_exact.report import latex, writers
 from npi_exact.report.document import Heading, Table
 from npi_exact.report.text import WIDTH, printable, to_text
 from npi_exact.symbolic.derivations.drawing import COLOURS, Figure, to_tikz
 from npi_exact.symbolic.derivations.notation import Piece, as_latex, pieces
 from npi_exact.symbolic.derivations.pictures import PAGE_WIDTH, Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, prefixed, typeset
+from npi_exact.symbolic.derivations.steps import Section, Seen, paragraph, prefixed, typeset
 
 _INDENT = "    "
 _WIDEST_FRACTION = 90
+# What a term means, by the pattern that finds it. None of these answers a question.
+_DEFINITIONS = {
+    r"\d-NPI-L": "In 2-NPI-L and 3-NPI-L, the digit counts the groups, and L stands for lower.",
+    r"\bAUC\b": "AUC is the area under the receiver operating characteristic (ROC) curve.",
+    r"\bpAUC\b": "pAUC is the partial AUC.",
+    r"\bVUS\b": "VUS is the volume under the receiver operating characteristic (ROC) surface.",
+    r"\b[PN]PV\b": "PPV and NPV are the positive and the negative predictive value.",
+    r"\b(is|are|gets?) right\b": "A result is right if it is correctly classified.",
+    r"(?<!assumption )\bA\(n\)": "$A(n)$ is Hill's assumption, on which NPI rests.",
+    r"\bI_": "$I_j$ is interval number $j$ of those into which the past results cut the line.",
+    r"\bbinom\(": "A binomial coefficient, $a$ choose $b$, counts the ways to pick $b$ of $a$ things.",
+    r"\bceil\(": "The ceiling of a number, as here, is that number rounded up.",
+    r"\b(lower|upper) P\(|\b(lower|upper) [A-Z]+ =": "$lower P$ is the lower probability, and $upper P$ the upper. In"
+    " typeset formulas, a bar under any symbol means lower, and a bar over it means upper.",
+    r"\bindication\b": "An indication for a test is strong if its lower bound is above the other's"
+    " upper bound. It is weak if, short of that, its lower and its upper bound are each the larger.",
+}
 
 
 class Passage(NamedTuple):
@@ -70,6 +88,32 @@ def blocks(notes: Iterable[str], sections: Iterable[Section]) -> list[Block]:
     if any("[" in piece.plain for formula in formulas for piece in formula):
         notes = [*notes, "A long number is shortened, with its number of digits in brackets."]
     return [*map(Passage, notes), *body]
+
+
+def data_in_full(study: Study) -> Iterator[Block]:
+    """Every result, for an exercise: a picture leaves some out where it has no room."""
+    yield Heading("Data")
+    for test, data in study.tests.items():
+        for g, (name, n) in enumerate(zip(study.groups, data.n, strict=True)):
+            if isinstance(data, Marker):
+                keys = map(data.samples[g].key_at, range(1, n + 1))
+                results = "; ".join(str(data.oriented(data.reading(key))) for key in keys)
+            else:
+                results = f"{data.correct[g]} of {n} correctly classified"
+            yield Passage(f"{test}, {name}: {results}.")
+
+
+def with_definitions(body: Iterable[Block], seen: Seen) -> list[Block]:
+    """Each term's definition follows the passage that first uses it."""
+    explained: list[Block] = []
+    for block in body:
+        explained.append(block)
+        if isinstance(block, Passage):
+            text = " ".join([block.words, *(piece.plain for piece in block.formula)])
+            used = (meaning for term, meaning in _DEFINITIONS.items() if re.search(term, text))
+            if definitions := paragraph(*map(seen.once, used)):
+                explained.append(Passage(definitions))
+    return explained
 
 
 def non_breaking(words: str, space: str) -> str:

@@ -109,7 +109,8 @@ def tail_bounds(
         terms = (Times(own, others) if rest else own for own, others in counts if own and others)
         ratio = Ratio(Plus(*terms), Times(*(difference.total for difference in differences)))
         chain = equate(f"{bound} P({event})", ratio, getattr(bounds, bound))
-        reason = why if seen.is_new("reaching", bool(rest)) else f"The {bound} probability."
+        again = prose(f"Count the orderings with ${event}$ in the same way, for the {bound} bound.")
+        reason = why if seen.is_new("reaching", bool(rest)) else again
         question = prose(f"Find the {bound} probability of ${event}$.")
         yield Step(reason, chain, question=question)
 

@@ -16,7 +16,7 @@ from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from npi_exact.core import integers
-from npi_exact.core.decimals import for_people, round_ratio
+from npi_exact.core.decimals import for_people, number_text, round_ratio
 from npi_exact.report.latex import latex_number
 
 # Prints a subexpression in the format of the expression that holds it.
@@ -72,9 +72,9 @@ def pieces(expressions: Sequence[Expr]) -> list[Piece]:
     """A chain of equal expressions, or one inequality. Fractions get their decimals."""
     first, *rest = expressions
     if not rest:
-        texts = (plain(side) + _decimal(side, _ABOUT) for side in first.args)
+        texts = (plain(side) + _decimal(side, _ABOUT, " (= {})") for side in first.args)
         sides = (
-            _latex(side) + latex_number(_decimal(side, r" \;({{\approx}}\,{})"))
+            _latex(side) + latex_number(_decimal(side, r" \;({{\approx}}\,{})", r" \;({{=}}\,{})"))
             for side in first.args
         )
         latex = first.latex % tuple(sides)
@@ -87,8 +87,8 @@ def pieces(expressions: Sequence[Expr]) -> list[Piece]:
 def _piece(relation: str, expression: Expr, is_last: bool) -> Piece:
     text, latex = relation + plain(expression), relation + _latex(expression)
     if is_last:
-        text += _decimal(expression, _ABOUT)
-        latex += latex_number(_decimal(expression, r" \approx {}"))
+        text += _decimal(expression, _ABOUT, " = {}")
+        latex += latex_number(_decimal(expression, r" \approx {}", " = {}"))
     if len(text) > _NARROW and isinstance(expression, Ratio) and (row := expression.in_a_row()):
         return Piece(text, latex, [relation + row[0], *row[1:]])
     return Piece(text, latex, [latex])
@@ -98,13 +98,25 @@ def _latex(expression: Expr) -> str:
     return str(_Latex().doprint(expression))
 
 
-def _decimal(value: Expr, template: str) -> str:
-    """A fraction's first digits. Only a Youden index lies outside [0, 1]."""
+def decimal(value: Fraction) -> tuple[str, bool]:
+    """A fraction's first digits, and whether they are all of it.
+
+    >>> decimal(Fraction(1, 2)), decimal(Fraction(-4, 3))
+    (('0.5', True), ('-1.3333', False))
+    """
+    # Only a Youden index lies outside [0, 1].
+    size = abs(value)
+    digits = for_people(size) if size < 1 else round_ratio(size.numerator, size.denominator, 4)
+    text = f"{'-' if value < 0 else ''}{digits}"
+    is_exact = " " not in text and Fraction(text) == value
+    return number_text(value) if is_exact else text, is_exact
+
+
+def _decimal(value: Expr, about: str, exactly: str) -> str:
     if not value.is_Rational or value.is_Integer:
         return ""
-    if 0 < value.p < value.q:
-        return template.format(for_people(integers.plain(value)))
-    return template.format(f"{'-' if value.p < 0 else ''}{round_ratio(abs(value.p), value.q, 4)}")
+    text, is_exact = decimal(Fraction(value.p, value.q))
+    return (exactly if is_exact else about).format(text)
 
 
 def _shortened(number: int, dots: str, length: str) -> str:
