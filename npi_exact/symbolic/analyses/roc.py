@@ -194,5 +194,7 @@ def _cells(study: Study, row: AucBounds, seen: Seen) -> Step:
     )
     chain = equate("N", Times(*(Plus(n, 1) for n in row.n)), _cell_count(row))
     question = paragraph(facts, "In how many ways can each group's next result take an interval?")
-    reason = paragraph(facts, why, prose("There are $N$ cells."))
+    reason = paragraph(
+        facts, why, prose("Multiply the numbers of intervals, to count the $N$ cells.")
+    )
     return Step(reason, chain, question=question, figure=pictures.plain_figure(row.marker, seen))

@@ -56,7 +56,9 @@ def _order_statistics(study: Study, marker: Marker, row: Selection, seen: Seen) 
         pictures.introduce_letters(study.groups, seen), f"The {row.best} result wins."
     )
     is_first, n = seen.is_new("A(n)"), marker.n[0]
-    why = paragraph(counting.assumption(n), counting.equally_likely(m)) if is_first else ""
+    why = "Count the first group's orderings."
+    if is_first:
+        why = paragraph(counting.assumption(n), counting.equally_likely(m), why)
     question = "How many orderings of past and future results has the first group?"
     step = counting.all_orderings(n, m, paragraph(opening, why), paragraph(opening, question))
     yield replace(step, figure=pictures.plain_figure(marker, seen))

@@ -26,8 +26,8 @@ _DEFINITIONS = {
     r"\bpAUC\b": "pAUC is the partial AUC.",
     r"\bVUS\b": "VUS is the volume under the receiver operating characteristic (ROC) surface.",
     r"\b[PN]PV\b": "PPV and NPV are the positive and the negative predictive value.",
-    r"\b(is|are|gets?) right\b": "A result is right if it is correctly classified.",
-    r"(?<!assumption )\bA\(n\)": "$A(n)$ is Hill's assumption, on which NPI rests.",
+    r"\bright\b": "A result is right if it is correctly classified.",
+    r"What does A\(n\)": "$A(n)$ is Hill's assumption, on which NPI rests.",
     r"\bI_": "$I_j$ is interval number $j$ of those into which the past results cut the line.",
     r"\bbinom\(": "A binomial coefficient, $a$ choose $b$, counts the ways to pick $b$ of $a$ things.",
     r"\bceil\(": "The ceiling of a number, as here, is that number rounded up.",
@@ -237,11 +237,11 @@ def _formula(formula: Sequence[Piece]) -> str:
 
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
-\usepackage[hmargin=19mm, top=15mm, bottom=18mm, footskip=8mm]{geometry}
+\usepackage[hmargin=19mm, top=13mm, bottom=15mm, footskip=7mm]{geometry}
 \usepackage[nosumlimits]{amsmath}
 \usepackage{amssymb, booktabs, graphicx, longtable, tikz}
 \setlength{\parindent}{0pt}
-\setlength{\parskip}{0.7ex plus 0.3ex}
+\setlength{\parskip}{0.45ex plus 0.3ex}
 \setlength{\emergencystretch}{3em}
 \relpenalty=10000 \binoppenalty=9000 \raggedbottom
 \newcommand{\heading}[1]{\par\addvspace{1.5ex}\pagebreak[2]%
