@@ -148,7 +148,7 @@ def test_an_exercise_has_its_data_in_full_or_is_refused(topic):
     for test, groups in data.items():
         for g, results in enumerate(groups, 1):
             assert f"{test}, group {g}: {'; '.join(map(str, results))}." in sheet
-    many = dict.fromkeys("AB", [[1, 2] * 300, [2, 3] * 300])
+    many = dict.fromkeys("AB", ((1, 2) * 300, (2, 3) * 300))
     with pytest.raises(npi.InputError, match="at most 1,000 people, not 1,200: take a sample"):
         derive(many, exercise=True, **options)
 

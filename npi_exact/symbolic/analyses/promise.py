@@ -57,7 +57,7 @@ def _largest(
         trial = f"Now try the proportion {number_text(share)}{cut}."
         reason = (
             "It is the next that asks for more. Correctly classified in the data:"
-            f" {phrases.counts(harder.correct, harder.n)}. The same steps give its lower probability."
+            f" {phrases.counts(harder.correct, harder.n)}. The steps are the same."
         )
         lower, _ = criterion_steps.product(Diagnosis.of(result.plan, harder, harder.required), seen)
         question = "Find the lower probability. Can that be promised?"

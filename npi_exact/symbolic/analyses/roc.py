@@ -148,8 +148,8 @@ def _youden(row: AucBounds, seen: Seen) -> Iterator[Step]:
         total = Plus(*(Ratio(max(k, 0), n + 1) for k, n in zip(k, row.n, strict=True)))
         why = seen.once(
             "Youden's index $J$ adds each group's proportion of intervals that are surely right, or"
-            " for the upper possibly right; of two groups, less 1. It is optimistic, as it takes the"
-            " best thresholds for these data."
+            " for the upper possibly right; of two groups, less 1. It is optimistic, as it takes"
+            " the best thresholds for these data."
         )
         cut = f"Cut at {performance.values_text(peak.thresholds)}."
         chain = equate(f"{bound} J", Minus(total, 1) if len(k) == 2 else total, peak.index)

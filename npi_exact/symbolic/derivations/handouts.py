@@ -29,12 +29,15 @@ _DEFINITIONS = {
     r"\bright\b": "A result is right if it is correctly classified.",
     r"What does A\(n\)": "$A(n)$ is Hill's assumption, on which NPI rests.",
     r"\bI_": "$I_j$ is interval number $j$ of those into which the past results cut the line.",
-    r"\bbinom\(": "A binomial coefficient, $a$ choose $b$, counts the ways to pick $b$ of $a$ things.",
+    r"\bbinom\(": "A binomial coefficient, $a$ choose $b$, counts the ways to pick $b$ of $a$"
+    " things.",
     r"\bceil\(": "The ceiling of a number, as here, is that number rounded up.",
-    r"\b(lower|upper) P\(|\b(lower|upper) [A-Z]+ =": "$lower P$ is the lower probability, and $upper P$ the upper. In"
-    " typeset formulas, a bar under any symbol means lower, and a bar over it means upper.",
-    r"\bindication\b": "An indication for a test is strong if its lower bound is above the other's"
-    " upper bound. It is weak if, short of that, its lower and its upper bound are each the larger.",
+    r"\b(lower|upper) P\(|\b(lower|upper) [A-Z]+ =": "$lower P$ is the lower probability, and"
+    " $upper P$ the upper. In typeset formulas, a bar under any symbol means lower, and a bar over"
+    " it means upper.",
+    r"\bindication\b": "An indication for a test is strong if its lower bound is above the"
+    " other's upper bound. It is weak if, short of that, its lower and its upper bound are each the"
+    " larger.",
 }
 
 

@@ -102,11 +102,11 @@ def decimal(value: Fraction) -> tuple[str, bool]:
     """A fraction's first digits, and whether they are all of it.
 
     >>> decimal(Fraction(1, 2)), decimal(Fraction(-4, 3))
-    (('0.5', True), ('-1.3333', False))
+    (('0.5', True), ('-1.333', False))
     """
     # Only a Youden index lies outside [0, 1].
-    size = abs(value)
-    digits = for_people(size) if size < 1 else round_ratio(size.numerator, size.denominator, 4)
+    top, bottom = abs(value).as_integer_ratio()
+    digits = for_people(value) if 0 < value < 1 else round_ratio(top, bottom, 4)
     text = f"{'-' if value < 0 else ''}{digits}"
     is_exact = " " not in text and Fraction(text) == value
     return number_text(value) if is_exact else text, is_exact
