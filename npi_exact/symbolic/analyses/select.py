@@ -56,7 +56,9 @@ def _order_statistics(study: Study, marker: Marker, row: Selection, seen: Seen) 
         pictures.introduce_letters(study.groups, seen), f"The {row.best} result wins."
     )
     is_first, n = seen.is_new("A(n)"), marker.n[0]
-    why = paragraph(counting.assumption(n), counting.equally_likely(m)) if is_first else ""
+    why = "Count the first group's orderings."
+    if is_first:
+        why = paragraph(counting.assumption(n), counting.equally_likely(m), why)
     question = "How many orderings of past and future results has the first group?"
     step = counting.all_orderings(n, m, paragraph(opening, why), paragraph(opening, question))
     yield replace(step, figure=pictures.plain_figure(marker, seen))
@@ -65,7 +67,7 @@ def _order_statistics(study: Study, marker: Marker, row: Selection, seen: Seen) 
     for letter, n in zip(names, marker.n, strict=True):
         if seen.is_new("masses", n):
             every = counting.sum_over_intervals(letter, n, m, r, range(1, n + 2))
-            reason = prose(f"Each interval's orderings, for $n = {n}$.")
+            reason = prose(f"Count the orderings for each interval, with $n = {n}$.")
             question = prose(
                 f"For each interval of ${letter}$, count the orderings with ${letter}_({r})$ in it."
             )
@@ -112,5 +114,6 @@ def _subset(
         terms, value = (Times(*term) for term in counts if all(term)), getattr(row, bound)
         chain = equate(f"{bound} P({event})", Ratio(Plus(*terms), total), value)
         question = f"Find the {bound} probability that {title}."
-        steps.append(Step(why or f"The {bound} probability.", chain, question=question))
+        again = f"Count the orderings in the same way, for the {bound} probability."
+        steps.append(Step(why or again, chain, question=question))
     return Section(f"{row.test}: {title}", tuple(steps))
