@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas
 import pytest
 
 import npi_exact as npi
@@ -36,7 +37,8 @@ def run_commands(block):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(DOCS / "reference.R", tmp_path)
+    for download in ("markers.xlsx", "reference.R"):
+        shutil.copy(DOCS / download, tmp_path)
     names = {}
     for language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if language == "console":
@@ -53,6 +55,11 @@ def test_examples(page, tmp_path, monkeypatch):
             # The project's own checks cannot run inside the tests, so CI must run them.
             assert language == "sh"
             assert all(line in (ROOT / ".ci" / "run").read_text() for line in block.splitlines())
+
+
+def test_the_example_workbook_holds_the_bundled_data():
+    bundled = pandas.read_csv(ROOT / "npi_exact" / "data" / "bundled" / "dystrophy.csv")
+    pandas.testing.assert_frame_equal(pandas.read_excel(DOCS / "markers.xlsx"), bundled)
 
 
 def test_the_notebook():
