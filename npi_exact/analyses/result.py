@@ -14,6 +14,17 @@ from npi_exact.version import __version__
 
 SCHEMA = 2
 
+_TITLES = {
+    "compare": "NPI comparison of diagnostic tests",
+    "accuracy": "NPI for diagnostic accuracy",
+    "map": "NPI comparison over all criteria",
+    "promise": "NPI for the number of correct diagnoses that can be promised",
+    "roc": "NPI for ROC analysis",
+    "select": "NPI for the selection of groups",
+    "totals": "NPI for the total number of correct diagnoses",
+}
+_MOST_TESTS_IN_TITLE = 4
+
 # Attributes of results and rows that are for the reports, the derivations and the command.
 _INTERNAL = frozenset(
     {"KIND", "OPTIONS", "findings", "write", "plan"}
@@ -112,6 +123,8 @@ class Result(HidesInternals):
             return writers.to_csv(rows, writers.header_of(rows))
         if format == "table":
             return writers.WRITERS[format](document.laid_out(self._document(style), style.layout))
+        if format == "html":
+            return writers.to_html(self._manuscript(style), self._title())
         return writers.WRITERS[format](self._manuscript(style))
 
     def to_frame(self, library: Literal["pandas", "polars"] = "pandas") -> Any:
@@ -153,6 +166,11 @@ class Result(HidesInternals):
     def _records(self, style: Style) -> list[Json]:
         """The flat rows of a CSV file or a data frame."""
         raise NotImplementedError
+
+    def _title(self) -> str:
+        tests = self.study.tests
+        named = ", ".join(tests) if len(tests) <= _MOST_TESTS_IN_TITLE else f"{len(tests)} tests"
+        return f"{_TITLES[self.KIND]}: {named}"
 
     def _document(self, style: Style) -> Document:
         notes = [Paragraph(f"Note: {style.worded(note)}") for note in self.notes if style.notes]

@@ -20,29 +20,57 @@ _PAGE = """<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>npi-exact</title>
+<title>%s</title>
 <style>
-body { font-family: system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
-table { border-collapse: collapse; border-block: 2px solid; margin: 1.5rem 0; }
-caption { text-align: left; padding-bottom: 0.5rem; }
-th { border-bottom: 1px solid; }
-th:empty { border: none; }
-th, td { padding: 0.15rem 0.7rem; font-variant-numeric: tabular-nums; }
-</style>
+%s%s</style>
 </head>
 <body>
 %s</body>
 </html>
 """
-
+# A shadow marks each edge that hides more. A cover that moves with the content hides it at the end.
+_SCROLLING = """.npi-scrolls {
+  background:
+    linear-gradient(to right, white 60%, transparent) left / 3em 100% no-repeat local,
+    linear-gradient(to left, white 60%, transparent) right / 3em 100% no-repeat local,
+    linear-gradient(to right, #444 2px, #0005 2px, transparent) left / 1.4em 100% no-repeat,
+    linear-gradient(to left, #444 2px, #0005 2px, transparent) right / 1.4em 100% no-repeat;
+}
+.npi-scrolls::-webkit-scrollbar { height: 8px; background: #ddd; }
+.npi-scrolls::-webkit-scrollbar-thumb { background: #666; }
+.npi-scrolls caption { position: sticky; left: 0; max-width: calc(100vw - 3rem); }
+.npi-scrolls tr > :first-child:not([colspan]) { position: sticky; left: 0; background: white; }
+"""
+_REPORT_STYLE = """\
+body { font-family: system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }
+h1 { font-size: 1.5rem; }
+h1, h3, p, caption { overflow-wrap: anywhere; }
+.npi-scrolls { margin: 1.5rem 0; }
+table { border-collapse: collapse; border-block: 2px solid; }
+caption { text-align: left; padding-bottom: 0.5rem; }
+th { border-bottom: 1px solid; }
+th:empty { border: none; }
+th, td { padding: 0.15rem min(0.7rem, 1.2vw); font-variant-numeric: tabular-nums; }
+td:not(:first-child) { white-space: nowrap; }
+"""
 
 # Inline markup anywhere, and what starts a list at the start of a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@^]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
 _NUMBERED = re.compile(r"^(\d+)([.)]\s)")
 
 
-def to_html(document: Document) -> str:
-    return _PAGE % html_fragment(document)
+def to_html(document: Document, title: str = "NPI report") -> str:
+    body = f"<h1>{escape_html(title)}</h1>\n{html_fragment(document)}"
+    return html_page(title, _REPORT_STYLE, body)
+
+
+def html_page(title: str, style: str, body: str) -> str:
+    return _PAGE % (escape(printable(title)), _SCROLLING, style, body)
+
+
+def scrolling(html: str, attributes: str = "") -> str:
+    """A box that scrolls sideways, and shows it, if its content is too wide."""
+    return f'<div class="npi-scrolls" style="overflow-x: auto"{attributes}>{html}</div>'
 
 
 def html_fragment(document: Document) -> str:
@@ -86,7 +114,7 @@ def _html_table(table: Table) -> str:
         head = f"<tr>{''.join(cells)}</tr>\n{head}"
     body = "\n".join(_html_row("td", row, table.align) for row in table.rows)
     inside = f"{caption}<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>"
-    return f'<div style="overflow-x: auto"{name}><table>\n{inside}\n</table></div>'
+    return scrolling(f"<table>\n{inside}\n</table>", name)
 
 
 def to_markdown(document: Document) -> str:

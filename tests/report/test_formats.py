@@ -144,6 +144,13 @@ class Texts(HTMLParser):
 
 
 @every_result
+def test_an_html_report_has_a_title_and_a_heading(result):
+    html = result.render("html")
+    title, heading = (Texts(html.split(f"<{x}>")[1].split(f"</{x}>")[0]) for x in ("title", "h1"))
+    assert title.text == heading.text and title.text.startswith("NPI ") and not title.tags
+
+
+@every_result
 def test_names_stay_text(result):
     table = result.render()
     assert "\x1b" not in table and all(name in table for name in NAMES[:-1])

@@ -6,9 +6,11 @@ from math import prod
 
 import pytest
 
+import npi_exact as npi
+from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
 from tests.oracles import tail
-from tests.symbolic.derivation_cases import derived
+from tests.symbolic.derivation_cases import derived, every_case
 
 _OFFLINE = [
     "--disable-gpu",
@@ -32,7 +34,7 @@ def browser():
 @pytest.fixture
 def opened(browser, tmp_path):
     """Open a derivation's page. It may ask for nothing but itself, and raise no error."""
-    page, path, events = browser.new_page(), tmp_path / "page.html", []
+    page, path, events = browser.new_page(has_touch=True), tmp_path / "page.html", []
     page.on("request", lambda request: events.append(request.url))
     page.on("pageerror", lambda error: events.append(error))
 
@@ -100,12 +102,99 @@ def test_two_thresholds_stay_in_order(opened):
     assert shown(explorer)[0] == ["0/3", "0/4", "2/2"]
 
 
-@pytest.mark.parametrize("width", [360, 1920])
-def test_no_formula_or_picture_runs_off_the_screen(opened, width):
-    page = opened(derived("example"), width)
-    parts = page.locator("html, .formula, .pictures, .explorer")
+# What a reader would find cut off, too small or broken, with the solutions open.
+_FAULTS = r"""() => {
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  all("details").forEach((x) => (x.open = true));
+  const shown = (selector) => all(selector).filter((x) => x.getClientRects().length);
+  const plainlyScrolls = ({ overflowX, backgroundImage }) =>
+    overflowX === "auto" && backgroundImage.includes("gradient");
+  const cut = shown("html, p, h1, h2, h3, figure, form, .npi-scrolls").filter(
+    (x) => x.scrollWidth > x.clientWidth + 1 && !plainlyScrolls(getComputedStyle(x)));
+  const small = shown("text, tspan").filter(
+    (x) => parseFloat(getComputedStyle(x).fontSize) * x.getScreenCTM().a < 11);
+  const broken = [], range = new Range();
+  for (const node of shown("p, td, small, figcaption").flatMap((x) => [...x.childNodes])) {
+    for (const number of node.nodeValue?.matchAll(/\d[\d.]*\d/g) ?? []) {
+      range.setStart(node, number.index);
+      range.setEnd(node, number.index + number[0].length);
+      if (range.getClientRects().length > 1) broken.push(node);
+    }
+  }
+  return [...cut, ...small, ...broken].map((x) => x.textContent.slice(0, 60));
+}"""
+
+
+def spread(n, m=5):
+    """Two groups of n, whose threshold lies far along the picture."""
+    data = {"A": [[100 + 2 * i for i in range(n)], [101 + n + 2 * i for i in range(n)]]}
+    return derive(data, m=m, proportions=0.6, at={"A": 100 + 2.5 * n})
+
+
+@every_case
+def test_a_page_and_its_exercise_can_be_read_on_a_phone(opened, case):
+    for exercise in (False, True):
+        assert opened(replace(derived(case), exercise=exercise), 375).evaluate(_FAULTS) == []
+
+
+def test_a_long_fraction_breaks_only_at_its_slash(opened):
+    page = opened(spread(15, m=40), 375)
+    assert page.locator(".explorer .shown wbr").count() and page.evaluate(_FAULTS) == []
+
+
+def test_nothing_needs_scrolling_on_a_wide_screen(opened):
+    page = opened(derived("example"), 1920)
+    parts = page.locator("html, .npi-scrolls")
     assert parts.evaluate_all("all => all.filter(x => x.scrollWidth > x.clientWidth).length") == 0
     assert page.locator("mfrac").first.bounding_box()["height"] > 20
+
+
+@pytest.mark.parametrize(("n", "width"), [(15, 375), (30, 1920)])
+def test_the_threshold_stays_in_view(opened, n, width):
+    explorer = opened(spread(n), width).locator(".explorer")
+    explorer.scroll_into_view_if_needed()
+    frame = explorer.locator(".npi-scrolls").first.bounding_box()
+    stroke = explorer.locator(f".shown rect[fill='#{COLOURS['accent']}']").first
+
+    def in_view():
+        return frame["x"] < stroke.bounding_box()["x"] < frame["x"] + frame["width"]
+
+    assert in_view()
+    for key in ("End", "Home"):
+        explorer.get_by_role("slider").press(key)
+        assert in_view()
+    explorer.get_by_role("button").click()
+    assert in_view()
+
+
+def test_a_swipe_scrolls_and_a_tap_moves_the_threshold(opened):
+    page = opened(spread(15), 375)
+    frame, slider = page.locator(".explorer .npi-scrolls").first, page.get_by_role("slider")
+    frame.scroll_into_view_if_needed()
+    gap = slider.input_value()
+    y, session = frame.bounding_box()["y"] + 40, page.context.new_cdp_session(page)
+    page.touchscreen.tap(100, y)
+    assert int(slider.input_value()) < int(gap)
+
+    gap, scrolled = slider.input_value(), frame.evaluate("x => x.scrollLeft")
+    for kind, xs in [("Start", [60]), *(("Move", [x]) for x in (100, 180, 260)), ("End", [])]:
+        points = [{"x": x, "y": y} for x in xs]
+        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    page.wait_for_function(f"x => x.scrollLeft < {scrolled - 100}", arg=frame.element_handle())
+    assert slider.input_value() == gap
+
+
+def test_a_report_keeps_its_first_column_on_a_phone(opened):
+    result = npi.compare(npi.datasets.load("dystrophy"), m=[5, 30], proportions=(0.5, 0.7))
+    page = opened(result, 375)
+    assert page.evaluate(_FAULTS) == []
+    assert page.title() == page.locator("h1").inner_text() and "comparison" in page.title()
+    page.set_viewport_size({"width": 280, "height": 800})
+    frame = page.locator(".npi-scrolls").first
+    first = frame.locator("td").first
+    before = first.bounding_box()["x"]
+    assert frame.evaluate("x => (x.scrollLeft = x.scrollWidth, x.scrollLeft)") > 0
+    assert first.bounding_box()["x"] == pytest.approx(before, abs=1)
 
 
 def test_solutions_stay_closed_until_asked_for(opened):

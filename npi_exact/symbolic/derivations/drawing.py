@@ -126,6 +126,6 @@ def _svg(mark: Mark) -> str:
             shown = escape_xml(printable(text))
             if subscript is not None:
                 shown = f'<tspan font-style="italic">{shown}</tspan>'
-                shown += f'<tspan dy="0.6" font-size="2">{subscript}</tspan>'
+                shown += f'<tspan dy="0.6" font-size="2.3">{subscript}</tspan>'
             paint = f'text-anchor="{anchor}" fill="#{COLOURS[colour]}"'
             return f'<text x="{x:.1f}" y="{y:.1f}" {paint}>{shown}</text>'

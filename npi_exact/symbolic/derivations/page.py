@@ -1,6 +1,7 @@
 """One HTML page that needs no network: its formulas are MathML, and its pictures SVG."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -13,7 +14,7 @@ from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import for_people, fraction_text
 from npi_exact.data import readings, study
 from npi_exact.report import document, writers
-from npi_exact.report.writers import escape_html
+from npi_exact.report.writers import escape_html, scrolling
 from npi_exact.symbolic.derivations import pictures, steps
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
 from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage, non_breaking
@@ -23,6 +24,10 @@ from npi_exact.symbolic.derivations.pictures import Diagnosis, PictureScale, poo
 _FOLDER = Path(__file__).parent
 _MOST_POSITIONS, _LARGEST_M = 500, 1000
 _HEADER = ("", "Right", "Lower", "Upper")
+_PAGE_STYLE = """html { font: clamp(16px, 1.45vw, 30px) / 1.45 system-ui, sans-serif; }
+body { max-width: 52em; margin: 1em auto; padding: 0 0.7em; }
+body .npi-derivation svg { background: none; }
+"""
 
 
 @lru_cache(1024)
@@ -30,9 +35,16 @@ def _mathml(latex: str, display: str = "inline") -> str:
     return convert(latex, display=display)
 
 
+def _breakable(html: str) -> str:
+    """A line may break after the slash of a fraction."""
+    return re.sub(r"(?<=\d/)(?=\d{3})", "<wbr>", html)
+
+
 def _words(text: str) -> str:
     return steps.typeset(
-        text, lambda x: non_breaking(escape_html(x), "&nbsp;"), lambda x: _mathml(as_latex(x))
+        text,
+        lambda x: _breakable(non_breaking(escape_html(x), "&nbsp;")),
+        lambda x: _mathml(as_latex(x)),
     )
 
 
@@ -40,7 +52,11 @@ def _formula(pieces: Iterable[Piece]) -> str:
     """A line breaks between the pieces, and inside one only if no line could hold it."""
     # The empty group gives a leading sign its usual space.
     spans = ("".join(_mathml(f"{{}}{x}", "block") for x in piece.short_parts) for piece in pieces)
-    return f'<div class="formula"><span>{"</span><span>".join(spans)}</span></div>'
+    return scrolling(f'<div class="formula"><span>{"</span><span>".join(spans)}</span></div>')
+
+
+def _pictures(svg: str) -> str:
+    return scrolling(f'<div class="pictures">{svg}</div>')
 
 
 def _explorer(diagnosis: Diagnosis) -> str:
@@ -72,7 +88,7 @@ def _explorer(diagnosis: Diagnosis) -> str:
         f'<form class="explorer" data-gaps="{",".join(f"{x:.1f}" for x in scale.gaps)}">'
         f"<p><b>Move the threshold of {escape_html(diagnosis.test)}</b> in the picture, or with the"
         f' slider and the arrow keys. <input type="reset" value="Put it back"></p>'
-        f'<div class="pictures">{picture}</div>{sliders}'
+        f"{_pictures(picture)}{sliders}"
         f'<div aria-live="polite">{"".join(tables)}</div></form>'
     )
 
@@ -95,36 +111,21 @@ def _table(diagnosis: Diagnosis) -> str:
     if len(rows) > 1:
         rows.append(_row("All", "", diagnosis.bounds))
     header = "".join(f"<th>{name}</th>" for name in _HEADER)
-    return f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+    body = "".join(rows)
+    return scrolling(f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>")
 
 
 def _row(name: str, right: str, bounds: AnyBounds) -> str:
     ends = (
-        fraction_text(p) + (f" <small>&asymp;&nbsp;{for_people(p)}</small>" if 0 < p < 1 else "")
+        _breakable(fraction_text(p))
+        + (f" <small>&asymp;&nbsp;{for_people(p)}</small>" if 0 < p < 1 else "")
         for p in (bounds.lower, bounds.upper)
     )
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (name, right, *ends))}</tr>"
 
 
-_PAGE = """<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>%s</title>
-<style>
-html { font: clamp(16px, 1.45vw, 30px) / 1.45 system-ui, sans-serif; }
-body { max-width: 52em; margin: 1em auto; padding: 0 0.7em; }
-</style>
-</head>
-<body>
-%s</body>
-</html>
-"""
-
-
 def write_html(handout: Handout) -> str:
-    return _PAGE % (handout.title, fragment(handout))
+    return writers.html_page(handout.title, _PAGE_STYLE, fragment(handout))
 
 
 def fragment(handout: Handout) -> str:
@@ -151,8 +152,8 @@ def _block(block: Block) -> str:
         case Figure(pictures, caption, lines):
             drawn = "".join(to_svg(picture, caption or "; ".join(lines)) for picture in pictures)
             below = f"<figcaption>{_words(caption)}</figcaption>" if caption else ""
-            return f'<figure><div class="pictures">{drawn}</div>{below}</figure>'
+            return f"<figure>{_pictures(drawn)}{below}</figure>"
         case document.Table():
-            return f'<div class="scrolls">{writers.html_fragment([block])}</div>'
+            return writers.html_fragment([block])
         case Diagnosis():
             return _explorer(block)
