@@ -33,13 +33,18 @@ _SCROLLING = """.npi-scrolls {
   background:
     linear-gradient(to right, white 60%, transparent) left / 3em 100% no-repeat local,
     linear-gradient(to left, white 60%, transparent) right / 3em 100% no-repeat local,
-    linear-gradient(to right, #444 2px, #0005 2px, transparent) left / 1.4em 100% no-repeat,
-    linear-gradient(to left, #444 2px, #0005 2px, transparent) right / 1.4em 100% no-repeat;
+    linear-gradient(to right, #444 2px, #0005 2px, transparent) left / 1.4em 96% no-repeat,
+    linear-gradient(to left, #444 2px, #0005 2px, transparent) right / 1.4em 96% no-repeat;
 }
 .npi-scrolls::-webkit-scrollbar { height: 8px; background: #ddd; }
 .npi-scrolls::-webkit-scrollbar-thumb { background: #666; }
 .npi-scrolls caption { position: sticky; left: 0; max-width: calc(100vw - 3rem); }
-.npi-scrolls tr > :first-child:not([colspan]) { position: sticky; left: 0; background: white; }
+.npi-scrolls tr > :first-child:not([colspan]) {
+  position: sticky;
+  left: 0;
+  background: white;
+  box-shadow: inset -1px 0 #999;
+}
 """
 _REPORT_STYLE = """\
 body { font-family: system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem; }

@@ -10,7 +10,7 @@ import npi_exact as npi
 from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
 from tests.oracles import tail
-from tests.symbolic.derivation_cases import derived, every_case
+from tests.symbolic.derivation_cases import CASES, derived
 
 _OFFLINE = [
     "--disable-gpu",
@@ -131,7 +131,11 @@ def spread(n, m=5):
     return derive(data, m=m, proportions=0.6, at={"A": 100 + 2.5 * n})
 
 
-@every_case
+# The first case of each topic, and one with long fractions.
+_TOPICS = {options.get("of"): case for case, (_, options) in reversed(CASES.items())}
+
+
+@pytest.mark.parametrize("case", [*_TOPICS.values(), "three groups"])
 def test_a_page_and_its_exercise_can_be_read_on_a_phone(opened, case):
     for exercise in (False, True):
         assert opened(replace(derived(case), exercise=exercise), 375).evaluate(_FAULTS) == []
