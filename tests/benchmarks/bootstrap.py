@@ -40,4 +40,6 @@ def _default_report(count, n, m):
 
 def resampling():
     runs = process(*README_COMMAND, "--resample", "1000"), process(*README_COMMAND)
-    yield within("The README's command with `--resample 1000` over without", *runs, 30, rounds=2)
+    yield within(
+        "A sweep over 30 values of m with `--resample 1000` over without", *runs, 30, rounds=2
+    )

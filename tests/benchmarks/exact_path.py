@@ -86,7 +86,7 @@ def growth():
 
 def start_up():
     numpy = process(sys.executable, "-c", "import numpy")
-    case = "The README's command over `import numpy`"
+    case = "A sweep over 30 values of m over `import numpy`"
     yield within(case, process(*README_COMMAND), numpy, 10, rounds=15)
     yield within(
         "The same with `--no-held-out`",

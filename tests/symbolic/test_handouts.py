@@ -215,6 +215,21 @@ def test_names_stay_text():
     assert r"\$x\$ is cut at" in derivation.render("markdown")
 
 
+@pytest.mark.parametrize("exercise", [False, True])
+@pytest.mark.parametrize("options", [{"m": 2, "proportions": 1}, {"of": "roc"}, {"of": "select"}])
+def test_a_caption_spells_out_long_grades(options, exercise):
+    study = npi.study({"A": [[0, 0, 1], [1, 2]]})
+    levels = [Reading(i, label=x) for i, x in enumerate(["probably benign", "unsure", "malignant"])]
+    graded = replace(study, tests={"A": replace(study.tests["A"], levels=levels)})
+    sheet = derive(graded, exercise=exercise, **options).render("latex").split(r"\clearpage")[0]
+    assert "$x_{1}$ to $x_{2}$ are probably benign. $y_{2}$ is malignant." in sheet
+
+
+def test_the_movable_picture_calls_no_exact_decimal_approximate():
+    page = derive({"A": [[1], [2]]}, m=1, proportions=1).render("html")
+    assert "=&nbsp;0.5<" in page and "&asymp;" not in page
+
+
 def test_grades_stay_text_in_pictures():
     study = npi.study({"A": [[0, 0, 1], [1, 2]]})
     levels = [Reading(i, label=x) for i, x in enumerate(["<b>", "5%", "$x$"])]

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations_with_replacement
 from pathlib import Path
@@ -11,14 +12,14 @@ from pathlib import Path
 from latex2mathml.converter import convert
 
 from npi_exact.core.arithmetic import AnyBounds
-from npi_exact.core.decimals import for_people, fraction_text
+from npi_exact.core.decimals import fraction_text
 from npi_exact.data import readings, study
 from npi_exact.report import document, writers
 from npi_exact.report.writers import escape_html, scrolling
 from npi_exact.symbolic.derivations import pictures, steps
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
 from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage, non_breaking
-from npi_exact.symbolic.derivations.notation import Piece, as_latex
+from npi_exact.symbolic.derivations.notation import Piece, as_latex, decimal
 from npi_exact.symbolic.derivations.pictures import Diagnosis, PictureScale, pooled
 
 _FOLDER = Path(__file__).parent
@@ -115,10 +116,14 @@ def _table(diagnosis: Diagnosis) -> str:
     return scrolling(f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>")
 
 
+def _in_decimals(p: Fraction) -> str:
+    text, is_exact = decimal(p)
+    return f" <small>{'=' if is_exact else '&asymp;'}&nbsp;{text}</small>"
+
+
 def _row(name: str, right: str, bounds: AnyBounds) -> str:
     ends = (
-        _breakable(fraction_text(p))
-        + (f" <small>&asymp;&nbsp;{for_people(p)}</small>" if 0 < p < 1 else "")
+        _breakable(fraction_text(p)) + (_in_decimals(p) if 0 < p < 1 else "")
         for p in (bounds.lower, bounds.upper)
     )
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (name, right, *ends))}</tr>"

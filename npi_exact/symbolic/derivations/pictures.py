@@ -85,8 +85,18 @@ def line_figure(
 ) -> Figure:
     """The rows with their shaded intervals, under the `strokes` of any thresholds."""
     lines = tuple(map(_as_text, rows, shadings))
-    blank = Figure((picture(rows, strokes),), "", lines)
-    return Figure((picture(rows, [*shades(rows, shadings), *strokes]),), caption, lines, blank)
+    key = paragraph(*(sentence for row in rows for sentence in _long_values(row)))
+    blank = Figure((picture(rows, strokes),), key, lines)
+    shaded = picture(rows, [*shades(rows, shadings), *strokes])
+    return Figure((shaded,), paragraph(caption, key), lines, blank)
+
+
+def _long_values(row: PictureRow) -> Iterator[str]:
+    """What each result is that the picture has no room to spell out."""
+    for value, run in groupby(row.values, row.values.__getitem__):
+        if len(value) > _LONGEST_LABEL:
+            first, *rest = (f"${row.letter[0].lower()}_{rank}$" for rank in run)
+            yield prose(f"{first} to {rest[-1]} are %s." if rest else f"{first} is %s.", value)
 
 
 def picture(rows: Sequence[PictureRow], beneath: Sequence[Mark] = ()) -> Picture:
