@@ -4,7 +4,7 @@ import npi_exact as npi
 from tests.benchmarks.measuring import (
     MEANS,
     PROPORTION,
-    README_COMMAND,
+    SWEEP_COMMAND,
     normal,
     process,
     within,
@@ -39,7 +39,7 @@ def _default_report(count, n, m):
 
 
 def resampling():
-    runs = process(*README_COMMAND, "--resample", "1000"), process(*README_COMMAND)
+    runs = process(*SWEEP_COMMAND, "--resample", "1000"), process(*SWEEP_COMMAND)
     yield within(
         "A sweep over 30 values of m with `--resample 1000` over without", *runs, 30, rounds=2
     )

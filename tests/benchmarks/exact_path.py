@@ -11,8 +11,8 @@ import npi_exact as npi
 from tests.benchmarks import baselines
 from tests.benchmarks.measuring import (
     MEANS,
-    README_COMMAND,
     SWEEP,
+    SWEEP_COMMAND,
     Row,
     comparing,
     faster,
@@ -87,10 +87,10 @@ def growth():
 def start_up():
     numpy = process(sys.executable, "-c", "import numpy")
     case = "A sweep over 30 values of m over `import numpy`"
-    yield within(case, process(*README_COMMAND), numpy, 10, rounds=15)
+    yield within(case, process(*SWEEP_COMMAND), numpy, 10, rounds=15)
     yield within(
         "The same with `--no-held-out`",
-        process(*README_COMMAND, "--no-held-out"),
+        process(*SWEEP_COMMAND, "--no-held-out"),
         numpy,
         3,
         rounds=15,

@@ -15,7 +15,7 @@ import npi_exact as npi
 SWEEP = range(1, 31)
 MEANS = {2: (0, 1.2), 3: (0, 1.5, 3)}
 PROPORTION = {2: 0.7, 3: 0.6}
-README_COMMAND = [
+SWEEP_COMMAND = [
     Path(sys.executable).with_name("npi-exact"),
     *("compare", "--dataset", "dystrophy", "-m", "1..30", "--proportions", "0.5,0.7"),
 ]
