@@ -1,6 +1,7 @@
 """The commands `verify`, `reference`, `check` and `reproduce`."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from npi_exact import verify
 from npi_exact.cli import inputs, outputs
@@ -171,7 +172,10 @@ def _run_reproduce(arguments: Namespace) -> int:
             for number, axes in figures(reproduction):
                 picture = outputs.figure_bytes(axes, ".png")
                 outputs.write_whole(folder / f"figure-{number}.png", picture)
-    outputs.emit(writers.WRITERS[format](describe(reproduction)), arguments.output)
+    write = writers.WRITERS[format]
+    if format == "html":
+        write = partial(writers.to_html, title="Reproduction of the paper's results")
+    outputs.emit(write(describe(reproduction)), arguments.output)
     return 0
 
 

@@ -73,12 +73,12 @@ def pieces(expressions: Sequence[Expr]) -> list[Piece]:
     first, *rest = expressions
     if not rest:
         texts = (plain(side) + _decimal(side, _ABOUT, " (= {})") for side in first.args)
-        sides = (
+        left, right = (
             _latex(side) + latex_number(_decimal(side, r" \;({{\approx}}\,{})", r" \;({{=}}\,{})"))
             for side in first.args
         )
-        latex = first.latex % tuple(sides)
-        return [Piece(first.plain % tuple(texts), latex, [latex])]
+        parts = [left, first.latex % ("", right)]
+        return [Piece(first.plain % tuple(texts), first.latex % (left, right), parts)]
     # 31/35 would otherwise stand twice: as counted, and as reduced.
     distinct = [list(same)[-1] for _, same in groupby(expressions, plain)]
     return [_piece("= " if place else "", x, x is distinct[-1]) for place, x in enumerate(distinct)]
