@@ -79,12 +79,14 @@ def _is_within_reach(n: int, m: int) -> bool:
     return binomial_bits(n, m) <= EXACT_BITS and n + m < 2**63
 
 
-def check_fraction_size(n: int, m: int, count: int) -> None:
+def check_fraction_size(
+    n: int, m: int, count: int, advice: str = "npi_exact.floats has the float path"
+) -> None:
     """Refuse `count` fractions over C(n + m, n), if they are too long."""
     if binomial_bits(n, m) * count > DISTRIBUTION_BITS or not _is_within_reach(n, m):
         raise InputError(
             f"n = {short_repr(n)} with m = {short_repr(m)} is too large for exact arithmetic;"
-            " npi_exact.floats has the float path"
+            f" {advice}"
         )
 
 

@@ -216,3 +216,8 @@ def test_a_rank_skips_each_smaller_m():
     assert result.results == npi.select({"t": DATA}, m=[2, 3], rank=2).results
     with pytest.raises(npi.InputError, match="rank"):
         npi.select({"t": DATA}, m=[1, 2, 3], rank=4)
+
+
+def test_a_refusal_advises_what_select_can_do():
+    with pytest.raises(npi.InputError, match=r"take a smaller m$"):
+        npi.select({"t": [range(10**5), range(1, 10**5)]}, m=10**6, rank=5)

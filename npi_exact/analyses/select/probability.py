@@ -194,7 +194,7 @@ def estimated_work(
 ) -> int:
     """Roughly how many multiplications of words one m and rank take. Refuses what will not fit."""
     for group in groups:
-        limits.check_fraction_size(group.n, m, count=len(group.places))
+        limits.check_fraction_size(group.n, m, count=len(group.places), advice="take a smaller m")
     words = sum(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
     points = sum(len(groups[g].places) for subset in subsets for g in subset)
     if _shares_product(subsets):
