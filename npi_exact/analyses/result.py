@@ -14,20 +14,11 @@ from npi_exact.version import __version__
 
 SCHEMA = 2
 
-_TITLES = {
-    "compare": "NPI comparison of diagnostic tests",
-    "accuracy": "NPI for diagnostic accuracy",
-    "map": "NPI comparison over all criteria",
-    "promise": "NPI for the number of correct diagnoses that can be promised",
-    "roc": "NPI for ROC analysis",
-    "select": "NPI for the selection of groups",
-    "totals": "NPI for the total number of correct diagnoses",
-}
 _MOST_TESTS_IN_TITLE = 4
 
 # Attributes of results and rows that are for the reports, the derivations and the command.
 _INTERNAL = frozenset(
-    {"KIND", "OPTIONS", "findings", "write", "plan"}
+    {"KIND", "TITLE", "OPTIONS", "findings", "write", "plan"}
     | {"lists_pairs", "stored_comparisons", "stored_rankings", "scorers", "criteria"}
     | {"table", "at_prevalence", "classifications", "totals", "roc", "shows_leads"}
     | {
@@ -59,6 +50,7 @@ class Result(HidesInternals):
     """
 
     KIND: ClassVar[str]
+    TITLE: ClassVar[str]
     OPTIONS: ClassVar[tuple[str, ...]] = ()
 
     study: Study
@@ -170,7 +162,7 @@ class Result(HidesInternals):
     def _title(self) -> str:
         tests = self.study.tests
         named = ", ".join(tests) if len(tests) <= _MOST_TESTS_IN_TITLE else f"{len(tests)} tests"
-        return f"{_TITLES[self.KIND]}: {named}"
+        return f"{self.TITLE}: {named}"
 
     def _document(self, style: Style) -> Document:
         notes = [Paragraph(f"Note: {style.worded(note)}") for note in self.notes if style.notes]

@@ -178,6 +178,7 @@ class BinaryAccuracy(PlannedResult):
     """
 
     KIND = "accuracy"
+    TITLE = "NPI for diagnostic accuracy"
     OPTIONS = ("plan", "proportions", "lead", "prevalence", "paired", "against")
 
     proportions: fields.Numbers

@@ -135,6 +135,7 @@ class Comparison(PlannedResult, Generic[P_co]):
     """
 
     KIND = "compare"
+    TITLE = "NPI comparison of diagnostic tests"
     OPTIONS = ("plan", "proportions", "empirical", "against", "all_pairs")
 
     proportions: fields.Numbers

@@ -243,6 +243,7 @@ class VerdictMap(PlannedResult, Generic[P_co]):
     """
 
     KIND = "map"
+    TITLE = "NPI comparison over all criteria"
     OPTIONS = ("plan", "other_proportions")
 
     other_proportions: fields.Numbers

@@ -76,6 +76,7 @@ class Promises(PlannedResult, Generic[P_co]):
     """
 
     KIND = "promise"
+    TITLE = "NPI for the number of correct diagnoses that can be promised"
     OPTIONS = ("plan", "probability")
 
     probability: Annotated[Fraction, fields.NUMBER]

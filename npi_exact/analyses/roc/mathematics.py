@@ -318,6 +318,7 @@ class Roc(result.Result):
     """
 
     KIND = "roc"
+    TITLE = "NPI for ROC analysis"
     OPTIONS = ("fpr",)
 
     fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None

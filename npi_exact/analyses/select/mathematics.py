@@ -87,6 +87,7 @@ class Selections(result.Result):
     """
 
     KIND = "select"
+    TITLE = "NPI for the selection of groups"
     OPTIONS = ("cut_below", "cut_above")
 
     cut_below: Annotated[probability.Cuts, _CUTS]

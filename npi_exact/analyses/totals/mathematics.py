@@ -169,6 +169,7 @@ class Totals(PlannedResult):
     """
 
     KIND = "totals"
+    TITLE = "NPI for the total number of correct diagnoses"
     OPTIONS = ("plan", "weights", "proportions", "paired")
 
     weights: fields.Numbers
