@@ -2,11 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead, accuracy
-from npi_exact.analyses.accuracy.tables import ConfidenceInterval, Prediction, Share, TwoByTwo
+from npi_exact.analyses.accuracy.mathematics import (
+    AccuracyRanking,
+    BinaryAccuracy,
+    QuantityLead,
+    accuracy,
+)
+from npi_exact.analyses.accuracy.tables import Prediction, Share, TwoByTwo
 from npi_exact.analyses.batch import Batch, batch
-from npi_exact.analyses.compare.mathematics import Comparison, Ranking, compare
+from npi_exact.analyses.compare.mathematics import Comparison, compare
 from npi_exact.analyses.compare.resampling import Resampling, Spread, VerdictCounts
+from npi_exact.analyses.inference import AgainstChance, Resamples
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
 from npi_exact.analyses.performance import (
     Classification,
@@ -19,7 +25,8 @@ from npi_exact.analyses.performance import (
     Verdict,
 )
 from npi_exact.analyses.plan import ThresholdMethod
-from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
+from npi_exact.analyses.promise.mathematics import Promise, PromiseRanking, Promises, promise
+from npi_exact.analyses.ranking import Ranking
 from npi_exact.analyses.roc.curves import Curve, Curves, Volumes
 from npi_exact.analyses.roc.mathematics import (
     Area,
@@ -32,6 +39,7 @@ from npi_exact.analyses.roc.mathematics import (
     Youden,
     roc,
 )
+from npi_exact.analyses.sampling_error import ConfidenceInterval
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
 from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, totals
 from npi_exact.core.bounds import Bounds
@@ -71,15 +79,16 @@ else:
 
 
 __all__ = [
-    "Area", "AucBounds", "AucComparison", "AucVerdict", "Batch", "BinaryAccuracy", "Bounds",
-    "Classification", "Comparison", "Conclusion", "ConfidenceInterval", "Curve", "Curves",
-    "Estimate", "HeldOut", "HeldOutCounts", "HeldOutLead", "HeldOutYouden", "InputError", "Lead",
-    "Optimum", "Peak", "Performance", "Prediction", "PredictionInterval", "Promise", "Promises",
-    "QuantityLead", "Ranking", "Reading", "Resampling", "Roc", "Selection", "Selections", "Share",
-    "Spread", "Study", "Threshold", "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo",
-    "Verdict", "VerdictCounts", "VerdictMap", "Volumes", "Youden", "__version__", "accuracy",
-    "at_least", "batch", "compare", "count_distribution", "count_in", "from_counts",
-    "from_frequencies", "indication", "joint_order_statistics", "next_in", "order_statistic",
-    "order_statistic_distribution", "order_statistic_in", "ordering_probability",
-    "prediction_interval", "promise", "read", "roc", "select", "study", "totals", "verdict_map",
+    "AccuracyRanking", "AgainstChance", "Area", "AucBounds", "AucComparison", "AucVerdict", "Batch",
+    "BinaryAccuracy", "Bounds", "Classification", "Comparison", "Conclusion", "ConfidenceInterval",
+    "Curve", "Curves", "Estimate", "HeldOut", "HeldOutCounts", "HeldOutLead", "HeldOutYouden",
+    "InputError", "Lead", "Optimum", "Peak", "Performance", "Prediction", "PredictionInterval",
+    "Promise", "PromiseRanking", "Promises", "QuantityLead", "Ranking", "Reading", "Resamples",
+    "Resampling", "Roc", "Selection", "Selections", "Share", "Spread", "Study", "Threshold",
+    "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo", "Verdict", "VerdictCounts",
+    "VerdictMap", "Volumes", "Youden", "__version__", "accuracy", "at_least", "batch", "compare",
+    "count_distribution", "count_in", "from_counts", "from_frequencies", "indication",
+    "joint_order_statistics", "next_in", "order_statistic", "order_statistic_distribution",
+    "order_statistic_in", "ordering_probability", "prediction_interval", "promise", "read", "roc",
+    "select", "study", "totals", "verdict_map",
 ]  # fmt: skip

@@ -21,11 +21,11 @@ TESTS_IN_PAIRS, TESTS_IN_STORED_PAIRS = 12, 32
 VERDICTS = 3 * 10**6
 # The leads of one test over another, in `totals` and `accuracy`.
 LEADS = 200_000
-# The results drawn over all resamples and tests, and the searches on them.
-RESAMPLED_RESULTS, RESAMPLED_SEARCHES = 2 * 10**9, 10**7
-# Unasked, a study gets the most resamples within the two budgets, or none if that is too few.
-MOST_RESAMPLES, FEWEST_RESAMPLES = 1_000, 200
-DEFAULT_DRAWS, DEFAULT_RESAMPLING_WORK = 10**7, 2 * 10**8
+# Unasked, a test gets the most resamples within so many draws, or none if that is too few.
+DEFAULT_DRAWS, MOST_DEFAULT_RESAMPLES, FEWEST_DEFAULT_RESAMPLES = 10**7, 1_000, 200
+FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 10**6
+# A request's `resampling_work` over all its resamples: unasked, and at most.
+DEFAULT_RESAMPLING_WORK, RESAMPLING_WORK = 25 * 10**8, 5 * 10**10
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
@@ -138,13 +138,16 @@ def check_tied_candidates(count: int) -> None:
         )
 
 
-def most_resamples(results: int, searches: int) -> int:
-    """How many may be asked for, if each has so many `results`, and `searches` and verdicts."""
-    return min(RESAMPLED_RESULTS // results, RESAMPLED_SEARCHES // searches)
+def default_resamples(people: int, thresholds: int) -> int:
+    """How many resamples a test gets unasked. It may be 0."""
+    count = min(MOST_DEFAULT_RESAMPLES, DEFAULT_DRAWS // (people * max(thresholds**3 // 10, 1)))
+    return count if count >= FEWEST_DEFAULT_RESAMPLES else 0
 
 
-def default_resamples(people: int, searches: int, thresholds: int, m: int) -> int:
-    """How many resamples a study gets unasked, if each takes so many `searches`. It may be 0."""
-    work = people * searches * thresholds**3 * (1 + binomial_bits(people, m) // 2_000)
-    count = min(MOST_RESAMPLES, DEFAULT_DRAWS // people, DEFAULT_RESAMPLING_WORK // work)
-    return count if count >= FEWEST_RESAMPLES else 0
+def resampling_work(people: int, thresholds: int, sizes: Sequence[int]) -> int:
+    """The work of one resample of one test, with a search for each m in `sizes`.
+
+    Drawing and sorting take as long as five searches for one threshold.
+    """
+    searches = sum(1 + binomial_bits(people, m) // 2_000 for m in sizes)
+    return max(people, 50) * (5 + thresholds**3 * searches)

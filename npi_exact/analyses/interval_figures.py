@@ -18,6 +18,9 @@ PROBABILITY = "probability (NPI bounds)"
 MOST_ROWS, MOST_BANDS = 24, 6
 REFERENCE: dict[str, Any] = {"color": "0.4", "linestyle": ":", "linewidth": 1}
 _HELD_OUT: dict[str, Any] = {"color": "0.45", "linewidth": 1}
+_INTERVAL: dict[str, Any] = {"color": "0.8", "linewidth": 3, "solid_capstyle": "butt", "zorder": 1}
+_PREDICTED: dict[str, Any] = {"color": "black", "linewidth": 1}
+_PREDICTION = "predicted from the first data set"
 _MOST_STEPS, _MOST_NAMES = 60, 12
 
 
@@ -27,6 +30,13 @@ class Row(NamedTuple):
     bounds: AnyBounds | None
     held_out: AnyBounds | None = None
     observed: Fraction | None = None
+    interval: AnyBounds | None = None
+    predicted: AnyBounds | None = None
+
+
+def row_of(found: Any, name: str, look: MarkerStyle) -> Row:
+    """Of a row of results that has bounds, held-out bounds, an interval and a prediction."""
+    return Row(name, look, found.bounds, found.held_out, None, found.interval, found.predicted)
 
 
 class Band(NamedTuple):
@@ -34,6 +44,12 @@ class Band(NamedTuple):
     look: MarkerStyle
     m: Sequence[int]
     ends: NDArray[np.float64]
+    predicted: NDArray[np.float64] | None = None
+
+
+def band_of(name: str, look: MarkerStyle, m: Sequence[int], rows: Sequence[Any]) -> Band:
+    predicted = [row.predicted for row in rows]
+    return Band(name, look, m, ends(rows), ends(predicted) if all(predicted) else None)
 
 
 def ends(bounds: Iterable[AnyBounds]) -> NDArray[np.float64]:
@@ -78,10 +94,14 @@ def _rows(ax: Axes, rows: Sequence[Row]) -> Entries:
         if row.bounds is not None:
             x = ends([row.bounds]).ravel()
             ax.plot(x, [y, y], "|-", color=row.look.colour, lw=5, ms=9, solid_capstyle="butt")
-        if row.held_out is not None:
-            x, under = ends([row.held_out]).ravel(), [y + 0.3] * 2
-            ax.plot(x, under, "|-", ms=4, **_HELD_OUT)
-            keys["held-out bounds"] = Line2D([], [], **_HELD_OUT)
+        for name, found, drop, style in (
+            ("held-out bounds", row.held_out, 0.3, _HELD_OUT | {"marker": "|", "ms": 4}),
+            ("95% CI", row.interval, 0.3 if row.held_out else 0, _INTERVAL),
+            (_PREDICTION, row.predicted, 0.3, _PREDICTED | {"marker": "|", "ms": 4}),
+        ):
+            if found is not None:
+                ax.plot(ends([found]).ravel(), [y + drop] * 2, **style)
+                keys[name] = Line2D([], [], **style | {"marker": ""})
         if row.observed is not None:
             (keys["observed"],) = ax.plot(float(row.observed), y - 0.3, "kx", ms=4)
     ax.set_yticks(range(len(rows)), [_wrapped(row.name) for row in rows], parse_math=False)
@@ -100,7 +120,13 @@ def bands(panels: Sequence[Sequence[Band]], given: Any, extra_height: float = 0)
     for ax, panel in zip(axes, panels, strict=True):
         places = m_axis(ax, [m for own in panel for m in own.m])
         for own in panel:
-            band(ax, np.array([places[m] for m in sorted(own.m)]), _in_order(own), own.look)
+            x = np.array([places[m] for m in sorted(own.m)])
+            band(ax, x, _in_order(own), own.look)
+            if own.predicted is not None:
+                middle = own.predicted.mean(axis=0)[np.argsort(own.m)]
+                ax.plot(x, middle, "x", ms=4, color=own.look.colour)
+        if any(own.predicted is not None for own in panel):
+            figures.legend(ax, [(Line2D([], [], color="black", marker="x", ls=""), _PREDICTION)])
     share_scale(axes, "y")
     for ax, panel in zip(axes, panels, strict=True):
         _name_bands(ax, panel)

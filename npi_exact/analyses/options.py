@@ -104,11 +104,21 @@ INSIDE = Option(
     section="thresholds",
     parse=lambda typed, study: spelt(typed, study.groups),
 )
-_BOOTSTRAP = "the bootstrap, a simulation that gives held-out bounds and firm verdicts"
+_BOOTSTRAP = "optimism and sampling error"
 RESAMPLING = (
-    Option("resample", "the number of resamples (default: 1,000; fewer if large)", "N", _BOOTSTRAP),
+    Option(
+        "resample",
+        "bootstrap resamples, from 100 (default: 1,000; fewer if large)",
+        "N",
+        _BOOTSTRAP,
+    ),
     Option("seed", "picks the resamples (default: 1)", "N", _BOOTSTRAP),
-    Option("held_out", "do not resample, unless asked to", section=_BOOTSTRAP, switch=False),
+    Option(
+        "held_out",
+        "NPI alone: no correction for optimism, p-values or intervals",
+        section=_BOOTSTRAP,
+        switch=False,
+    ),
 )
 M = Option("m", "the number in every group", "M")
 SWEEP = Option("m", "the number in every group, or a sweep: 10 or 5,10,20 or 1..30", "M")
@@ -117,4 +127,14 @@ M_PER_GROUP = Option(
 )
 ARITHMETIC = Option(
     "arithmetic", "exact (the default), or float for sizes at which fractions get too long", "KIND"
+)
+AGAINST = Option(
+    "against",
+    "compare each test with this one only",
+    "TEST",
+    section="report",
+    parse=lambda typed, study: spelt(typed, study.tests),
+)
+ALL_PAIRS = Option(
+    "all_pairs", "give every pair, even of more than a dozen tests", section="report"
 )

@@ -1,21 +1,37 @@
 """One test's performance against a criterion, and the verdicts between tests."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Annotated, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar, get_args
 
 from npi_exact import limits
-from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact.analyses.inference import Inference
 from npi_exact.analyses.plan import make_arithmetic
 from npi_exact.analyses.result import HidesInternals
+from npi_exact.analyses.sampling_error import (
+    ConfidenceInterval,
+    CriterionProbit,
+    Difference,
+    OptionalInterval,
+    criterion_interval,
+)
 from npi_exact.core import equations
-from npi_exact.core.arithmetic import AnyBounds, Arithmetic, Probability, greater, sortable
+from npi_exact.core.arithmetic import (
+    AnyBounds,
+    Arithmetic,
+    ExactArithmetic,
+    Probability,
+    greater,
+    sortable,
+)
 from npi_exact.core.bounds import Bounded, Bounds, Interval
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import Indication, Intervals, indication
+from npi_exact.core.integers import fraction
+from npi_exact.frozen import deferred, on_first_use
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, record, rows
 from npi_exact.report.writers import NumberText
@@ -76,17 +92,20 @@ def _held_out(row_type: type) -> FieldSerializer:
     return replace(new, schema={"anyOf": [*new.schema["anyOf"], stored]})
 
 
+_FractionalCounts = Annotated[tuple[Fraction, ...], each(fields.APPROXIMATION)]
+
+
 @dataclass(frozen=True)
 class HeldOutCounts:
     """Correct counts less their optimism, as the bootstrap estimates it.
 
     Attributes
     ----------
-    correct : tuple of int
+    correct : tuple of Fraction
         For each group, how many of n new people the fitted thresholds are expected to get right.
     """
 
-    correct: fields.PerGroup
+    correct: _FractionalCounts
 
 
 @dataclass(frozen=True)
@@ -137,22 +156,24 @@ class Classification(HidesInternals):
     thresholds: Thresholds
     criterion: Criterion = field(repr=False)
     others: Annotated[tuple[TiedThresholds, ...], rows(TiedThresholds)] = ()
-    bootstrap: Bootstrap | None = field(default=None, repr=False, compare=False)
+    held_out: Annotated[HeldOutCounts | None, _held_out(HeldOutCounts)] = on_first_use()
 
     @classmethod
     def _of(
-        cls, selector: ThresholdSelector, criterion: Criterion, bootstrap: Bootstrap | None
+        cls, selector: ThresholdSelector, criterion: Criterion, inference: Inference | None
     ) -> Self:
         (thresholds, correct), *tied = selector.cuts(criterion)
         others = tuple(TiedThresholds(cut.correct, cut.thresholds) for cut in tied)
         row = selector.test, selector.n, criterion.m, selector.method, correct, thresholds
-        return cls(*row, criterion, others, bootstrap)
+        held_out = deferred(_held_out_counts, inference, selector.test, criterion)
+        return cls(*row, criterion, others, held_out)
 
-    @cached_property
-    def held_out(self) -> Annotated[HeldOutCounts | None, _held_out(HeldOutCounts)]:
-        bootstrap = self.bootstrap
-        counts = bootstrap.held_out(self.test, self.criterion, self.correct) if bootstrap else None
-        return None if counts is None else HeldOutCounts(counts)
+
+def _held_out_counts(
+    inference: Inference | None, test: str, criterion: Criterion
+) -> HeldOutCounts | None:
+    counts = inference.held_out(test, criterion) if inference else None
+    return HeldOutCounts(counts) if counts else None
 
 
 @dataclass(frozen=True)
@@ -184,15 +205,15 @@ class HeldOut(Bounded[P_co]):
 
     Attributes
     ----------
-    correct : tuple of int
-        Each group's observed correct count less its optimism, rounded.
+    correct : tuple of Fraction
+        Each group's observed correct count less its optimism.
     bounds : Bounds
-        The NPI bounds at those counts.
+        The NPI bounds at those counts. Each group's are interpolated between whole counts.
     lower, upper : Fraction or Estimate
         The two ends of `bounds`.
     """
 
-    correct: fields.PerGroup
+    correct: _FractionalCounts
     bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
 
 
@@ -233,6 +254,10 @@ class Performance(Bounded[P_co], HidesInternals):
     held_out : HeldOut or None
         The held-out bounds, if the thresholds were fitted and the study was resampled. The
         bootstrap runs when this is first read.
+    interval : ConfidenceInterval or None
+        A 95% confidence interval for the probability, from the held-out counts if there are any.
+    predicted : HeldOut or None
+        In a validation, the bounds that the first data set led one to expect.
 
     Examples
     --------
@@ -253,13 +278,9 @@ class Performance(Bounded[P_co], HidesInternals):
     others: Annotated[tuple[Optimum[P_co], ...], rows(Optimum)]
     maximised: Annotated[tuple[P_co | Fraction, ...], each(fields.VALUE)] = ()
     rule: Rule = field(repr=False)
-    bootstrap: Bootstrap | None = field(default=None, repr=False, compare=False)
-
-    @cached_property
-    def held_out(self) -> Annotated[HeldOut[P_co] | None, _held_out(HeldOut)]:
-        bootstrap = self.bootstrap
-        counts = bootstrap.held_out(self.test, self.criterion, self.correct) if bootstrap else None
-        return None if counts is None else at_counts(self, counts)
+    held_out: Annotated[HeldOut[P_co] | None, _held_out(HeldOut)] = on_first_use()
+    interval: OptionalInterval = on_first_use()
+    predicted: Annotated[HeldOut[P_co] | None, optional(record(HeldOut))] = on_first_use()
 
     @property
     def criterion(self) -> Criterion:
@@ -299,7 +320,8 @@ def score(
     rule: Rule,
     criterion: Criterion,
     arithmetic: Arithmetic,
-    bootstrap: Bootstrap | None = None,
+    inference: Inference | None = None,
+    predicted: HeldOut[Probability] | None = None,
 ) -> Performance[Probability]:
     """A test's bounds, at the thresholds that its selector gives for this criterion."""
     optima = []
@@ -308,7 +330,7 @@ def score(
         bounds = equations.bounds(k, selector.n, criterion, arithmetic)
         optima.append(Optimum(cut.correct, cut.thresholds, bounds))
     best, *others = optima
-    return Performance(
+    row = Performance(
         test=selector.test,
         n=selector.n,
         m=criterion.m,
@@ -320,17 +342,56 @@ def score(
         others=tuple(others),
         maximised=selector.maximised(criterion),
         rule=rule,
-        bootstrap=bootstrap,
+        predicted=predicted,
     )
+    return with_inference(row, inference)
 
 
-def at_counts(performance: Performance[P_co], correct: tuple[int, ...]) -> HeldOut[P_co]:
+def with_inference(row: Performance[P_co], inference: Inference | None) -> Performance[P_co]:
+    if inference is None:
+        return row
+    held_out = cache(lambda: at_counts(row, inference.held_out(row.test, row.criterion)))
+    interval = deferred(lambda: confidence_interval(row, held_out()))
+    given: dict[str, Any] = vars(row) | {"held_out": deferred(held_out), "interval": interval}
+    return Performance(**given)
+
+
+def at_counts(row: Performance[P_co], correct: Sequence[Fraction] | None) -> HeldOut[P_co] | None:
     """A performance's bounds, had it these correct counts."""
-    k, arithmetic = equations.intervals(performance.rule, correct), performance._arithmetic
-    return HeldOut(correct, equations.bounds(k, performance.n, performance.criterion, arithmetic))
+    if correct is None:
+        return None
+    bounds: Any = interpolated_bounds(row.rule, row.n, row.criterion, correct)
+    if not isinstance(row.bounds, Bounds):
+        from npi_exact.floats.estimates import approximate
+
+        bounds = approximate(bounds)
+    return HeldOut(tuple(correct), bounds)
 
 
-Firm = Annotated[bool | None, optional(fields.FLAG)]
+def interpolated_bounds(
+    rule: Rule, n: Sequence[int], criterion: Criterion, correct: Sequence[Fraction | int]
+) -> Bounds:
+    """Between whole counts, each group's probability is taken to be linear."""
+    tails = ExactArithmetic().tails(n, criterion)
+
+    def joint(intervals: Sequence[Fraction]) -> Fraction:
+        orderings = in_all = 1
+        for tail, k in zip(tails, intervals, strict=True):
+            whole, part = divmod(k.numerator, k.denominator)
+            orderings *= tail[whole] * (k.denominator - part) + tail[whole + 1] * part
+            in_all *= tail.total * k.denominator
+        return fraction(orderings, in_all)
+
+    return Bounds(*map(joint, equations.intervals(rule, correct)))
+
+
+def confidence_interval(
+    row: Performance[P_co], held_out: HeldOut[P_co] | None
+) -> ConfidenceInterval:
+    found = held_out or row
+    return criterion_interval(row.criterion, found.correct, row.n, found.bounds)
+
+
 _Row = TypeVar("_Row")
 _Indication = Annotated[Indication, fields.choice(*get_args(Indication))]
 _Better = Annotated[str | None, optional(fields.TEXT)]
@@ -354,7 +415,7 @@ class Conclusion:
 
 
 @dataclass(frozen=True)
-class Verdict(HidesInternals):
+class Verdict:
     """The conclusion on two tests under one criterion.
 
     Attributes
@@ -370,9 +431,10 @@ class Verdict(HidesInternals):
         its lower and its upper probability both exceed the other's.
     better : str or None
         The better test, or None if there is no indication.
+    p_value : float or None
+        The two-sided p-value of the difference between the tests, at their thresholds.
     firm : bool or None
-        Whether the better test stays ahead in 97.5% of bootstrap resamples. It is False if there is
-        no indication, and None if nothing was resampled.
+        Whether that is at most 0.05, in favour of the `better` test. Both are None for NPI alone.
     """
 
     tests: fields.Pair
@@ -380,15 +442,27 @@ class Verdict(HidesInternals):
     required: fields.PerGroup
     indication: _Indication
     better: _Better
-    performances: tuple[Performance, Performance] = field(repr=False, compare=False)
+    p_value: fields.Approximation = on_first_use()
+    firm: fields.OptionalFlag = on_first_use()
 
-    @cached_property
-    def firm(self) -> Firm:
-        a = self.performances[0]
-        if a.bootstrap is None:
-            return None
-        better, worse = self.tests if self.better == a.test else self.tests[::-1]
-        return self.better is not None and a.bootstrap.is_firm(better, worse, a.criterion)
+
+def significance(
+    tests: Sequence[str], better: str | None, lead: Callable[[], Difference] | None
+) -> dict[str, Any]:
+    """The `p_value` and `firm` of any verdict on a pair, from the first test's lead."""
+    if lead is None:
+        return {}
+    found = cache(lead)
+    return {
+        "p_value": deferred(lambda: found().p_value),
+        "firm": better is not None and deferred(lambda: found().is_firm(better == tests[0])),
+    }
+
+
+def criterion_lead(
+    inference: Inference, a: Performance[Probability], b: Performance[Probability]
+) -> Difference:
+    return inference.lead(a, b, CriterionProbit(a.criterion), maximisers=("lower", "upper"))
 
 
 def conclusion(tests: tuple[str, str], a: AnyBounds, b: AnyBounds) -> Conclusion:
@@ -398,10 +472,15 @@ def conclusion(tests: tuple[str, str], a: AnyBounds, b: AnyBounds) -> Conclusion
     return Conclusion(strength, None if strength == "none" else leader)
 
 
-def verdict(a: Performance[Probability], b: Performance[Probability]) -> Verdict:
+def verdict(
+    a: Performance[Probability], b: Performance[Probability], inference: Inference | None = None
+) -> Verdict:
     """The verdict on two tests under the same criterion."""
-    found = conclusion((a.test, b.test), a.bounds, b.bounds)
-    return Verdict((a.test, b.test), a.m, a.required, found.indication, found.better, (a, b))
+    tests = a.test, b.test
+    found = conclusion(tests, a.bounds, b.bounds)
+    lead = partial(criterion_lead, inference, a, b) if inference else None
+    tested = significance(tests, found.better, lead)
+    return Verdict(tests, a.m, a.required, found.indication, found.better, **tested)
 
 
 def column_by_column(table: Iterable[Sequence[_Row]]) -> tuple[_Row, ...]:

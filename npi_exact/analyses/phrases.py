@@ -7,20 +7,21 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact import limits
 from npi_exact.analyses.performance import Classification, Optimum, Performance, Verdict, gap_text
 from npi_exact.analyses.plan import DiagnosisPlan
+from npi_exact.analyses.ranking import RankedResult, first_row
+from npi_exact.analyses.sampling_error import ConfidenceInterval
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
-from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
-from npi_exact.thresholds.gaps import Threshold
+from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text, to_decimals
 
 # A panel may have thousands of tests. JSON has them all.
 _MOST_TESTS = 12
-HELD_OUT_KEY = "* marks the held-out bounds, from a simulation."
+HELD_OUT_KEY = "* marks held-out values, from a simulation."
 _Row = TypeVar("_Row")
 
 
@@ -179,75 +180,128 @@ def with_key(caption: str, rows: Sequence[Mapping[str, str]]) -> str:
     return f"{caption} {HELD_OUT_KEY}" if is_starred else caption
 
 
-def closing(
-    sentences: Iterable[str], bootstrap: Bootstrap | None, has_verdicts: bool = False
-) -> document.Document:
+def closing(sentences: Iterable[str]) -> document.Document:
     """What a report ends with: its data and its methods."""
-    blocks: document.Document = [document.Heading("Data and methods")]
-    blocks += map(document.Paragraph, sentences)
-    if bootstrap:
-        text = f"Simulation: {bootstrap.resamples:,} bootstrap resamples, seed {bootstrap.seed}."
-        if bootstrap.corrects:
-            text += (
-                " Held-out values (*) are corrected for the optimism of choices made on these data."
-            )
-        if has_verdicts:
-            text += " A lead is firm if it holds in 97.5% of the resamples."
-        blocks.append(document.Paragraph(text))
-    return blocks
+    return [document.Heading("Data and methods"), *map(document.Paragraph, sentences)]
 
 
-def between(bounds: AnyBounds, style: Style) -> str:
-    return f"between {style.for_people(bounds.lower)} and {style.for_people(bounds.upper)}"
+def inference_sentences(result: RankedResult, method: str = "the delta method") -> list[str]:
+    """How what lies outside NPI was worked out."""
+    sentences = []
+    if bootstrap := result.bootstrap or getattr(result.plan.fitted_on, "bootstrap", None):
+        sizes = {sum(test.n) for test in result.study.tests.values()}
+        fewer = bootstrap.resamples < limits.MOST_DEFAULT_RESAMPLES and len(sizes) > 1
+        count = f"{'at least ' if fewer else ''}{bootstrap.resamples:,}"
+        sentences.append(f"Simulation: {count} bootstrap resamples, seed {bootstrap.seed}.")
+        if result._inference:
+            sentences[0] += " Held-out values (*) are corrected for optimism."
+    if result._inference and len(result.study.tests) > 1:
+        sentences.append(
+            f"Intervals and two-sided p-values: {method}. Firm means significant at 5%."
+        )
+    elif result._inference:
+        sentences.append(f"Intervals: {method.partition(';')[0]}.")
+    if result.chance and not result.chance.better:
+        sentences.append("Chance: one-sided Mann-Whitney tests, at 2.5% over all tests together.")
+    return sentences
 
 
-def at_thresholds(thresholds: Sequence[Threshold]) -> str:
-    if not thresholds:
-        return ""
-    values = series([str(threshold.value) for threshold in thresholds])
-    return f" at the threshold{'s' if len(thresholds) > 1 else ''} {values}"
+def the_bounds(bounds: AnyBounds, style: Style) -> str:
+    return f"the bounds {style.for_people(bounds.lower)} and {style.for_people(bounds.upper)}"
 
 
-def basis(
-    plan: DiagnosisPlan, is_held_out: bool, rows: Iterable[Performance | Classification]
-) -> str:
-    """What a quoted probability is, given how the thresholds of its `rows` came about."""
-    methods = {row.method for row in rows}
-    if plan.fitted_on:
-        return f"{'held-out' if is_held_out else 'NPI'} bounds from the validation data"
-    if is_held_out:
-        return "held-out bounds"
-    return "NPI bounds" if methods == {"given"} else "NPI bounds, not corrected for optimism"
+def about(bounds: AnyBounds) -> str:
+    """The middle of simulated bounds."""
+    text = to_decimals((float(bounds.lower) + float(bounds.upper)) / 2)
+    words = {"<": "less than ", ">": "more than "}
+    return words[text[0]] + text[1:] if text[0] in words else f"about {text}"
 
 
-def enough_correct(result: Performance, groups: Sequence[str]) -> str:
-    parts = []
-    for name, m, v in zip(groups, result.m, result.required, strict=True):
-        people = "the next individual" if m == 1 else f"at least {v} of the next {m}"
-        parts.append(f"{people} in group {name.removeprefix('group ')}")
-    return f"{result.test}{at_thresholds(result.thresholds)} correctly classifies {series(parts)}"
+def span(ends: AnyBounds | ConfidenceInterval | None, places: int = 2) -> document.NumericCell:
+    """An approximate interval, or simulated bounds."""
+    if ends is None:
+        return document.NumericCell()
+    return document.NumericCell(
+        " to ".join(to_decimals(x, places) for x in (ends.lower, ends.upper))
+    )
+
+
+def with_ci(interval: ConfidenceInterval | None, places: int = 2) -> str:
+    return f"(95% CI {span(interval, places)})"
+
+
+def starred(held_out: AnyBounds | None) -> dict[str, str]:
+    """The cells of held-out bounds."""
+    ends = map(to_decimals, (held_out.lower, held_out.upper)) if held_out else ("", "")
+    return dict(zip(("Lower*", "Upper*"), map(document.NumericCell, ends), strict=True))
+
+
+def p_digits(result: RankedResult) -> int:
+    """Only the first digit is steady where a lead is taken at held-out counts."""
+    is_fitted_here = any(test not in result.plan.given for test in result.study.markers)
+    return 1 if result.bootstrap and is_fitted_here else 2
+
+
+def p_number(p_value: float | None, digits: int) -> document.NumericCell:
+    """
+    >>> [p_number(p, 1) for p in (0.00099, 0.0238, 0.52, 0.97, None)]
+    ['<0.001', '0.02', '0.5', '>0.9', '']
+    """
+    if p_value is None or p_value < 0.001:
+        return document.NumericCell("" if p_value is None else "<0.001")
+    text = f"{p_value:#.{digits}g}"
+    return document.NumericCell(f">0.{'9' * digits}" if text.startswith("1") else text)
+
+
+def p_text(p_value: float | None, digits: int) -> str:
+    text = p_number(p_value, digits)
+    return text and (f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}")
+
+
+def named(row: Performance | Classification) -> str:
+    """A test with its thresholds, such as `CK at 54.1`."""
+    values = [str(threshold.value) for threshold in row.thresholds]
+    return f"{row.test} at {series(values)}" if values else row.test
+
+
+def enough(row: Performance, groups: Sequence[str]) -> str:
+    """Whom a criterion wants classified correctly."""
+    people = list(map(at_least_of, row.required, row.m))
+    if len(set(people)) == 1:
+        return f"{people[0]} in each group"
+    return series(
+        [f"{who} in {group_name(name)}" for who, name in zip(people, groups, strict=True)]
+    )
+
+
+def at_least_of(required: int, m: int) -> str:
+    return "the next individual" if m == 1 else f"at least {required} of the next {m}"
+
+
+def group_name(name: str) -> str:
+    return f"group {name.removeprefix('group ')}"
 
 
 def is_fitted(row: Performance | Classification) -> bool:
     return row.method not in ("given", "counts")
 
 
-def firmness(firm: bool | None, rivals: Sequence[str] = ()) -> str:
-    """Of a lead. The `rivals` are those of several tests against which it is not firm."""
-    if firm is None:
-        return "Nothing was resampled, so it is not known whether that is more than chance."
-    against = f" against {some(list(rivals))}" if rivals else ""
-    return (
-        "That lead is firm."
-        if firm
-        else f"That lead is not firm{against}: chance could explain it."
-    )
+def firmness(found: Any, digits: int) -> str:
+    """Of a verdict that was tested, such as `not firm (p = 0.5)`."""
+    p = p_text(found.p_value, digits)
+    return f"{'firm' if found.firm else 'not firm'}{f' ({p})' if p else ''}"
 
 
-def verdict_word(found: Any) -> str:
-    """An indication, with its firmness if that is known."""
-    suffix = {True: ", firm", False: ", not firm", None: ""}
-    return f"{found.indication}{suffix[found.firm]}"
+def validation_counts(
+    plan: DiagnosisPlan, row: Any, predicted: Mapping[str, str]
+) -> dict[str, str]:
+    """A test's correct counts in both data sets, with what the first `predicted` between them."""
+    first = first_row(plan, row.test, row.m)
+    return {
+        "Fitting": counts(first.correct, first.n),
+        **predicted,
+        "Validation": counts(row.correct, row.n),
+    }
 
 
 def tied_thresholds(rows: Iterable[Classification], style: Style) -> document.Document:
@@ -283,13 +337,13 @@ def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:
 def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, str]]:
     """Held-out bounds take the place of the gaps, to keep the table narrow."""
     rows = [table_row(result, style) for result in results]
-    if any(result.held_out for result in results):
-        for row, result in zip(rows, results, strict=True):
+    is_corrected = any(result.held_out for result in results)
+    for row, result in zip(rows, results, strict=True):
+        if is_corrected:
             del row["Gap"]
-            held_out = cells(result.held_out, style, "bounds") if result.held_out else {}
-            row |= {
-                f"{end}*": held_out.get(end, document.NumericCell()) for end in ("Lower", "Upper")
-            }
+            row |= starred(result.held_out)
+        if result.interval:
+            row["95% CI*" if is_corrected else "95% CI"] = span(result.interval)
     if any(result.maximised for result in results):
         for row, result in zip(rows, results, strict=True):
             row["Maximised"] = document.ProbabilityCell(
@@ -321,6 +375,13 @@ def table_row(result: Performance, style: Style, other: Optimum | None = None) -
 def record(
     plan: DiagnosisPlan, result: Performance, proportions: Sequence[Fraction], style: Style
 ) -> Json:
+    """A row that was given an interval has all the columns beyond NPI, if only empty ones."""
+    beyond = {}
+    if result.interval:
+        beyond = held_out_columns("held_out", result.held_out, len(result.n), style)
+        beyond |= columns(result, style, "interval")
+        if plan.fitted_on:
+            beyond |= held_out_columns("predicted", result.predicted, len(result.n), style)
     return {
         "test": result.test,
         **numbered(group=plan.study.groups),
@@ -331,13 +392,25 @@ def record(
         "other_optima": len(result.others),
         **({"approximate": True} if plan.arithmetic == "float" else {}),
         **columns(result, style, "maximised"),
-        **held_out_columns(result.held_out, style, "correct", "bounds"),
+        **beyond,
     }
 
 
-def held_out_columns(held_out: object, style: Style, *names: str) -> Json:
-    found = columns(held_out, style, *names) if held_out else {}
-    return {f"held_out_{name}": value for name, value in found.items()}
+def held_out_columns(prefix: str, held_out: object, groups: int, style: Style) -> Json:
+    empty = numbered(correct=[None] * groups) | dict.fromkeys(("lower", "upper"))
+    return prefixed(prefix, columns(held_out, style, "correct", "bounds") if held_out else empty)
+
+
+def prefixed(prefix: str, row: Json) -> Json:
+    return {f"{prefix}_{name}": value for name, value in row.items()}
+
+
+def significance_columns(test: str, rival: str, found: Any, style: Style) -> Json:
+    """Of the verdict on two tests, as seen from one of them. A test has none on itself."""
+    return {
+        f"firm_over_{rival}": bool(found and found.better == test and found.firm),
+        f"p_value_against_{rival}": found and columns(found, style, "p_value")["p_value"],
+    }
 
 
 def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdict]) -> list[Json]:

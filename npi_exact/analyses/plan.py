@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypedDict, Unio
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact.analyses.inference import Resamples
 from npi_exact.analyses.result import Result
 from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
@@ -108,7 +108,7 @@ def make_arithmetic(name: str) -> Arithmetic:
     return FloatArithmetic()
 
 
-_FITTED_ON = FieldSerializer(
+FITTED_ON = FieldSerializer(
     {"type": "object"},
     json=lambda result, _: {
         "thresholds": result.plan.thresholds,
@@ -134,7 +134,7 @@ class DiagnosisPlan:
     inside: Annotated[str | None, optional(TEXT)]
     arithmetic: Text
     binary: tuple[str, ...] = ()
-    fitted_on: Annotated[Any, optional(_FITTED_ON)] = None
+    fitted_on: Annotated[Any, optional(FITTED_ON)] = None
 
     @property
     def method(self) -> Method:
@@ -299,7 +299,7 @@ class PlannedResult(Result):
     OPTIONS: ClassVar[tuple[str, ...]] = ("plan",)
 
     plan: Annotated[DiagnosisPlan, record(DiagnosisPlan, merged=True)]
-    bootstrap: Annotated[Bootstrap | None, optional(record(Bootstrap))] = None
+    bootstrap: Annotated[Resamples | None, optional(record(Resamples))] = None
 
     @property
     def approximate(self) -> bool:

@@ -12,7 +12,7 @@ from npi_exact.report.document import Document, Paragraph
 from npi_exact.report.fields import Json, Style, schema_of, serializers_of, to_json
 from npi_exact.version import __version__
 
-SCHEMA = 2
+SCHEMA = 3
 
 _MOST_TESTS_IN_TITLE = 4
 
@@ -220,7 +220,8 @@ def json_schema(results: Iterable[type[Result]]) -> Json:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An npi-exact result",
-        "description": "Later releases may add keys. `held_out` has another meaning in schema 1.",
+        "description": "Later releases may add keys. `held_out` has another meaning in schema 1,"
+        " and `firm` in schema 2.",
         **_all_of(
             schema={"enum": list(range(1, SCHEMA + 1))},
             version=fields.TEXT.schema,

@@ -20,7 +20,11 @@ def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
     inputs.add_study(parser, counts=analysis.takes_counts)
     if analysis.validates:
         add = parser.add_argument_group("validation").add_argument
-        add("--validate", metavar="FILE", help="fit the thresholds on the data, and score on FILE")
+        add(
+            "--validate",
+            metavar="FILE",
+            help="choose the test and thresholds on the data, and test them on FILE",
+        )
     inputs.add_options(parser, analysis.options)
     add = parser.add_argument_group("output").add_argument
     outputs.add_output(add, writers.FORMATS)
@@ -67,10 +71,9 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
 
 
 def _validated(analysis: Analysis, study: Study, second: Study, keywords: dict[str, Any]) -> Result:
-    """Fit the thresholds to the first study, and score them on the second."""
-    fitting = {k: x for k, x in keywords.items() if k not in ("resample", "seed")}
+    """Choose the test and its thresholds on the first study, and score them on the second."""
     scoring = {k: x for k, x in keywords.items() if k not in ("thresholds", "at")}
-    fitted: Any = analysis.run(study, **fitting | {"held_out": False})
+    fitted: Any = analysis.run(study, **keywords)
     if "proportions" in scoring:  # Empirical ones are those of the first data set.
         scoring["proportions"] = fitted.proportions
     result = analysis.run(second, **scoring, at=fitted)

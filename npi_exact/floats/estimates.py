@@ -12,6 +12,7 @@ import mpmath
 from npi_exact import limits
 from npi_exact.core import integers, orderings
 from npi_exact.core.arithmetic import TAILS_KEPT, ExactArithmetic, Tails
+from npi_exact.core.bounds import Interval
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.decimals import Rounded, for_people, round_ratio, rounded
 from npi_exact.floats.tails import falling_side
@@ -237,6 +238,10 @@ class ApproximateBounds:
     upper: Estimate
 
 
+def approximate(exact: Interval[Fraction]) -> ApproximateBounds:
+    return ApproximateBounds(Estimate._of(exact.lower), Estimate._of(exact.upper))
+
+
 class FloatArithmetic:
     """Estimates each probability, and settles exactly what the estimates leave open."""
 
@@ -263,8 +268,7 @@ class FloatArithmetic:
 
     def bounds(self, lower: Any, upper: Any, tails: Tails) -> ApproximateBounds:
         if isinstance(tails[0], orderings.Tail):
-            exact = self._exact.bounds(lower, upper, tails)  # type: ignore[arg-type]
-            return ApproximateBounds(Estimate._of(exact.lower), Estimate._of(exact.upper))
+            return approximate(self._exact.bounds(lower, upper, tails))  # type: ignore[arg-type]
         return ApproximateBounds(lower, upper)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -203,6 +203,27 @@ def sizes_text(m: Sequence[int]) -> NumericCell:
     return NumericCell(m[0] if len(set(m)) == 1 else f"({', '.join(map(str, m))})")
 
 
+def to_decimals(x: Any, places: int = 2) -> NumericCell:
+    """An approximate or simulated value. Only 0 and 1 themselves are shown as 0 and 1.
+
+    >>> [to_decimals(x) for x in (0, 1e-9, 0.8049, 0.9971, 1, -0.001, -0.25)]
+    ['0', '<0.01', '0.80', '>0.99', '1', '0.00', '-0.25']
+    """
+    value, unit = float(x), 10.0**-places
+    if x in (0, 1):
+        return NumericCell(int(value))
+    if x > 0 and round(value, places) == 0:
+        return NumericCell(f"<{unit:.{places}f}")
+    if x < 1 and round(value, places) == 1:
+        return NumericCell(f">{1 - unit:.{places}f}")
+    return NumericCell(f"{value:z.{places}f}")
+
+
+def _approximation(x: Any, style: Style) -> float:
+    """Later digits could depend on the platform, or on the order of the rows."""
+    return float(f"{float(x):.{min(style.digits or 10, 10)}g}")
+
+
 def choice(*names: str) -> FieldSerializer:
     return FieldSerializer({"enum": list(names)})
 
@@ -223,6 +244,8 @@ PROBABILITY = FieldSerializer(
 )
 # Like a probability, but it may be more than 1.
 VALUE = replace(PROBABILITY, schema={"type": "object", "required": ["exact", "decimal"]})
+# A standard error, a p-value or a simulated count.
+APPROXIMATION = FieldSerializer({"type": "number"}, json=_approximation)
 COUNTS = FieldSerializer(
     each(COUNT).schema,
     json=lambda counts, _: list(counts),
@@ -253,6 +276,10 @@ DEFINITIONS = {
 Text = Annotated[str, TEXT]
 Flag = Annotated[bool, FLAG]
 Count = Annotated[int, COUNT]
+OptionalText = Annotated[str | None, optional(TEXT)]
+OptionalFlag = Annotated[bool | None, optional(FLAG)]
+Approximation = Annotated[float | None, optional(APPROXIMATION)]
+Names = Annotated[tuple[str, ...], each(TEXT)]
 Pair = Annotated[tuple[str, str], each(TEXT)]
 Numbers = Annotated[tuple[Fraction, ...], each(NUMBER)]
 PerGroup = Annotated[tuple[int, ...], COUNTS]

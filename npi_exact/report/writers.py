@@ -197,7 +197,9 @@ def to_frame(rows: Sequence[Json], exact_rows: Sequence[Json] | None, library: s
     columns = {name: [_plain(row.get(name)) for row in rows] for name in header_of(rows)}
     if exact_rows:
         for name in [name for name in columns if float in map(type, columns[name])]:
-            columns[f"{name}_exact"] = [row.get(name) for row in exact_rows]
+            fractions = [row.get(name) for row in exact_rows]
+            if float not in map(type, fractions):
+                columns[f"{name}_exact"] = fractions
     return narwhals.from_dict(columns, backend=library).to_native()  # type: ignore[arg-type]
 
 

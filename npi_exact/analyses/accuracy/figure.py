@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Share
-from npi_exact.analyses.interval_figures import PROBABILITY, Band, Row, bands, ends, intervals
+from npi_exact.analyses.interval_figures import PROBABILITY, Band, Row, band_of, bands, intervals
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.report import figures
 
@@ -33,24 +34,26 @@ def draw(result: BinaryAccuracy, given: Any) -> Any:
 def _bands(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[Band]:
     looks, sweep = figures.marker_styles(result.study.tests), [m[0] for m in result.plan.m]
     for test, own in groupby(sorted(shares, key=lambda r: r.test), lambda r: r.test):
-        yield Band(test, looks[test], sweep, ends(r.bounds for r in own))
+        yield band_of(test, looks[test], sweep, list(own))
 
 
 def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[Row]:
     """The tests for the next individual, and then for each further event that was asked for."""
     looks = figures.marker_styles(result.study.tests)
+
+    def row(name: str, r: Share, field: str, observed: Fraction | None = None) -> Row:
+        own, held_out, predicted = (x and getattr(x, field) for x in (r, r.held_out, r.predicted))
+        return Row(name, looks[r.test], own, held_out, observed, predicted=predicted)
+
     for r in shares:
-        name = r.test if r.m == 1 else f"{r.test}, next individual"
-        yield Row(name, looks[r.test], r.next, r.held_out and r.held_out.next, r.observed)
+        yield row(r.test if r.m == 1 else f"{r.test}, next individual", r, "next", r.observed)
     for r in shares:
         if r.at_prevalence and r.next_at_prevalence:
             name = f"{r.test}, next at prevalence {number_text(r.at_prevalence)}"
-            held_out = r.held_out and r.held_out.next_at_prevalence
-            yield Row(name, looks[r.test], r.next_at_prevalence, held_out, r.observed_at_prevalence)
+            yield row(name, r, "next_at_prevalence", r.observed_at_prevalence)
     for r in shares:
         if r.m > 1:
-            name = f"{r.test}, at least {r.required} of {r.m}"
-            yield Row(name, looks[r.test], r.bounds, r.held_out and r.held_out.bounds)
+            yield row(f"{r.test}, at least {r.required} of {r.m}", r, "bounds")
 
 
 def _prevalence(shares: Sequence[Share]) -> str:

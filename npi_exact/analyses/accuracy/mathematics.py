@@ -4,33 +4,41 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, combinations, groupby, permutations
 from operator import attrgetter
 from typing import Annotated, Any
 
 from npi_exact import limits
+from npi_exact.analyses import ranking
 from npi_exact.analyses.accuracy import report
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
     PREDICTIVE_VALUES,
+    Prediction,
     Quantity,
     QuantityField,
     Share,
     TwoByTwo,
+    prediction,
     share,
     trials,
 )
-from npi_exact.analyses.bootstrap import BootstrapOptions
-from npi_exact.analyses.performance import tie_notes
+from npi_exact.analyses.inference import InferenceOptions
+from npi_exact.analyses.performance import HeldOut, interpolated_bounds, tie_notes
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
-    PlannedResult,
     ThresholdMethod,
     ThresholdsByTest,
     check_pairs,
     make_plan,
     with_binary_tests_fixed,
+)
+from npi_exact.analyses.ranking import ExpectedTotal, RankedResult, Ranking
+from npi_exact.analyses.sampling_error import (
+    OptionalInterval,
+    criterion_interval,
+    proportion_interval,
 )
 from npi_exact.core import bounds, equations
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
@@ -47,6 +55,7 @@ from npi_exact.errors import (
     option_context,
     short_repr,
 )
+from npi_exact.frozen import deferred, on_first_use
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.classifying import discordance
@@ -136,8 +145,24 @@ def _leads(
             yield QuantityLead((a.test, b.test), quantity, m, greater, at_least, is_paired)
 
 
+@dataclass(frozen=True)
+class AccuracyRanking(Ranking):
+    """A `Ranking` by Youden's index.
+
+    Its `held_out` and `interval` are for the required numbers being correct in both groups.
+
+    Attributes
+    ----------
+    specificity_interval, sensitivity_interval : ConfidenceInterval or None
+        The first test's Clopper-Pearson intervals, at the held-out counts if there are any.
+    """
+
+    specificity_interval: OptionalInterval = on_first_use()
+    sensitivity_interval: OptionalInterval = on_first_use()
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class BinaryAccuracy(PlannedResult):
+class BinaryAccuracy(RankedResult):
     """The result of `accuracy`.
 
     Attributes
@@ -149,6 +174,10 @@ class BinaryAccuracy(PlannedResult):
     comparisons : tuple of QuantityLead
         One for each pair of tests, quantity and m, or for each test's lead over `against`. They are
         worked out when first read.
+    rankings : tuple of AccuracyRanking
+        One for each m.
+    chance, bootstrap
+        As in `Comparison`.
     against : str or None
         The one test over which the others' leads are bounded, if any.
     proportions : tuple of Fraction
@@ -238,6 +267,30 @@ class BinaryAccuracy(PlannedResult):
 
     def _rows(self) -> Sequence[TwoByTwo]:
         return self.tables
+
+    def _ranking(self, rows: Sequence[TwoByTwo]) -> AccuracyRanking:
+        youden, inference = ExpectedTotal(), self._inference
+        ranked = youden.ranked(self.plan, rows, inference)
+        if inference is None:
+            return AccuracyRanking(**ranked)
+        (table,) = (row for row in rows if row.test == ranked["test"])
+        held_out = cache(lambda: inference.held_out_of_first(table, youden))
+
+        def counts() -> Sequence[Any]:
+            return held_out() or table.correct
+
+        def both() -> bounds.Bounds:
+            return interpolated_bounds(self.plan.rule, table.n, table.criterion, counts())
+
+        return AccuracyRanking(
+            **ranked,
+            held_out=deferred(lambda: held_out() and HeldOut(tuple(counts()), both())),
+            interval=deferred(
+                lambda: criterion_interval(table.criterion, counts(), table.n, both())
+            ),
+            specificity_interval=deferred(lambda: proportion_interval(counts()[0], table.n[0])),
+            sensitivity_interval=deferred(lambda: proportion_interval(counts()[1], table.n[1])),
+        )
 
     def plot(self, ax: Any = None) -> Any:
         from npi_exact.analyses.accuracy import figure
@@ -350,18 +403,26 @@ def accuracy(
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     selectors = plan.selectors(plan.checked_exact_arithmetic())
-    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
-        study, plan.rule, selectors, dict.fromkeys(study.tests, criteria)
-    )
+    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
+    planned = options.plan(study, plan.rule, selectors, dict.fromkeys(study.tests, criteria))
     tables = {
-        selector.test: [TwoByTwo._of(selector, criterion, bootstrap) for criterion in criteria]
+        selector.test: [TwoByTwo._of(selector, each, planned.inference) for each in criteria]
         for selector in selectors
     }
+
+    def row(table: TwoByTwo, quantity: Quantity) -> Share:
+        if not (plan.fitted_on and held_out):
+            return share(table, quantity, elsewhere)
+        return share(
+            table, quantity, elsewhere, deferred(_predicted, plan, table, quantity, elsewhere)
+        )
+
     all_tables = tuple(chain.from_iterable(tables.values()))
     return BinaryAccuracy(
         study=study,
-        notes=(*plan.notes, *notes, *tie_notes(all_tables)),
-        bootstrap=bootstrap,
+        notes=(*plan.notes, *planned.notes, *tie_notes(all_tables)),
+        bootstrap=planned.bootstrap,
+        _inference=planned.inference,
         shows_leads=shows_leads,
         against=against,
         plan=plan,
@@ -371,12 +432,20 @@ def accuracy(
         paired=paired,
         tables=all_tables,
         results=tuple(
-            share(table, quantity, elsewhere)
+            row(table, quantity)
             for test in tracked(list(tables))
             for quantity in GROUP
             for table in tables[test]
         ),
     )
+
+
+def _predicted(
+    plan: DiagnosisPlan, table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None
+) -> Prediction | None:
+    counts = ranking.predicted_counts(plan, table.test, table.m)
+    n = plan.fitted_on.study.tests[table.test].n
+    return prediction(quantity, n, table.criterion, prevalence, counts) if counts else None
 
 
 @option_context("prevalence")

@@ -7,11 +7,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from npi_exact import limits
-from npi_exact.analyses import phrases
-from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Prediction, Share, TwoByTwo, trials
+from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.accuracy.tables import (
+    GROUP,
+    TITLES,
+    Prediction,
+    Quantity,
+    Share,
+    TwoByTwo,
+    prediction,
+    trials,
+)
+from npi_exact.analyses.ranking import first_row
+from npi_exact.analyses.sampling_error import ConfidenceInterval
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.errors import Advice, option
@@ -25,7 +36,7 @@ if TYPE_CHECKING:
 __all__ = ["describe", "records"]
 
 _Cells = dict[str, str]
-_MOST_QUOTED = 4
+_QUOTED: tuple[Quantity, ...] = ("sensitivity", "specificity")
 
 
 def describe(result: BinaryAccuracy, style: Style) -> Document:
@@ -71,34 +82,54 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
         ]
     meaning = f"A positive result means {ill}, and a negative one {well}."
     methods = [*phrases.plan_sentences(result.plan), meaning]
-    return phrases.with_sizes(document, result.study) + phrases.closing(methods, result.bootstrap)
+    methods += phrases.inference_sentences(result, "Clopper-Pearson; the delta method")
+    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
 
 
 def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
-    """The sensitivity and specificity of the few tests in which their sum is largest."""
-    tables = [table for table in result.tables if table.m == result.plan.m[-1]]
-    tables.sort(key=lambda table: -sum(map(Fraction, table.correct, table.n)))
+    """The first test's sensitivity and specificity, and its bounds for the largest m."""
+    ranking, tables = opening.largest_m(result)
+    (table,) = (each for each in tables if each.test == ranking.test)
+    shares = [result.share(table.test, q, table.m[GROUP[q]]) for q in _QUOTED]
+    names = opening.names(tables)
+    yield from opening.against_chance(result.chance, result.study)
+    yield from opening.standing(result, ranking, names, "by Youden's index")
+    sensitivity, specificity = (cells(each, style, "observed")["Observed"] for each in shares)
+    where = " in the validation data" if result.plan.fitted_on else ""
+    yield (
+        f"{names[table.test]} has a sensitivity of {sensitivity} and a specificity of"
+        f" {specificity}{where}."
+    )
+    for each in shares:
+        yield (
+            f"The NPI probability that it correctly classifies"
+            f" {phrases.at_least_of(each.required, each.m)} in"
+            f" {phrases.group_name(result.study.groups[GROUP[each.quantity]])} has"
+            f" {phrases.the_bounds(each, style)}."
+        )
+    if predicted := [each.predicted for each in shares if each.predicted]:
+        yield f"The first data set predicted {' and '.join(map(phrases.about, predicted))}."
+    yield from _expectation(result, ranking, table)
 
-    for table in tables[:_MOST_QUOTED]:
-        specificity, sensitivity = map(style.for_people, map(Fraction, table.correct, table.n))
-        sentence = f"{table.test}{phrases.at_thresholds(table.thresholds)} has"
-        sentence += f" a sensitivity of {sensitivity} and a specificity of {specificity}"
-        if table.held_out:
-            well, ill = (
-                phrases.between(Bounds(Fraction(s, n + 1), Fraction(s + 1, n + 1)), style)
-                for s, n in zip(table.held_out.correct, table.n, strict=True)
-            )
-            yield (
-                f"{sentence}. For a new individual, the probability of a correct result is"
-                f" {ill} with the condition and {well} without (held-out bounds)."
-            )
-        elif result.plan.fitted_on:
-            yield f"{sentence} in the validation data."
-        else:
-            caveat = ", not corrected for optimism" if phrases.is_fitted(table) else ""
-            yield f"{sentence}{caveat}."
-    if len(tables) > _MOST_QUOTED:
-        yield f"Of the {len(tables):,} tests, these have the largest Youden indices."
+
+def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[str]:
+    intervals = ranking.sensitivity_interval, ranking.specificity_interval
+    expected = interval = None
+    if all(intervals):
+        interval = "the 95% CI is {} for the sensitivity, and {} for the specificity".format(
+            *map(phrases.span, intervals)
+        )
+    if ranking.held_out:
+        correct = ranking.held_out.correct
+        expected = " and ".join(
+            f"a {q} of {phrases.about(Bounds(p, p))} {phrases.with_ci(own)}"
+            for q, own in zip(_QUOTED, intervals, strict=True)
+            for p in [correct[GROUP[q]] / table.n[GROUP[q]]]
+        )
+        if max(table.m) > 1:
+            found = (prediction(q, table.n, table.criterion, None, correct) for q in _QUOTED)
+            expected += f", and for those probabilities {' and '.join(map(phrases.about, found))}"
+    return opening.expectation(result, table, expected, interval, "those figures are")
 
 
 def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
@@ -132,20 +163,22 @@ def _prevalence_sentence(result: BinaryAccuracy) -> str:
 def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
     row = {"Quantity": TITLES[share.quantity]}
     if fitted_on := result.plan.fitted_on:
-        fitted = fitted_on._row(share.test, m if (m := share.table.m) in fitted_on.plan.m else None)
+        fitted = first_row(result.plan, share.test, share.table.m)
         row["Fitting"] = NumericCell(
             "{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n))
         )
+        row |= _predicted(share, "next")
     yield row | {
         "Validation" if fitted_on else "Count": NumericCell(f"{share.successes}/{share.n}"),
         **cells(share, style, "observed"),
-        "95% CI": cells(share, style, "interval")["Interval"],
+        "95% CI": _interval_text(share.interval, style),
         **_with_held_out(share, "next", style),
     }
     if share.next_at_prevalence and result.prevalence:
         (observed,) = cells(share, style, "observed_at_prevalence").values()
         yield {
             "Quantity": f"{TITLES[share.quantity]} at {number_text(result.prevalence)}",
+            **_predicted(share, "next_at_prevalence"),
             "Observed": observed,
             **_with_held_out(share, "next_at_prevalence", style),
         }
@@ -161,12 +194,24 @@ def _criterion_caption(result: BinaryAccuracy) -> str:
 
 def _criterion_row(share: Share, style: Style) -> _Cells:
     name = {"Test": share.test, "Quantity": TITLES[share.quantity]}
-    return name | cells(share, style, "m", "required") | _with_held_out(share, "bounds", style)
+    name |= cells(share, style, "m", "required") | _predicted(share, "bounds")
+    return name | _with_held_out(share, "bounds", style)
 
 
 def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
-    held_out = cells(share.held_out, style, field) if share.held_out else {}
-    return cells(share, style, field) | {f"{end}*": value for end, value in held_out.items()}
+    held_out = phrases.starred(getattr(share.held_out, field)) if share.held_out else {}
+    return cells(share, style, field) | held_out
+
+
+def _predicted(share: Share, field: str) -> _Cells:
+    return {"Predicted*": phrases.span(getattr(share.predicted, field))} if share.predicted else {}
+
+
+def _interval_text(interval: ConfidenceInterval | None, style: Style) -> str:
+    if interval is None:
+        return ""
+    decimals = replace(style, exact=False, digits=min(style.digits or 4, 10))
+    return " to ".join(decimals.for_people(Fraction(x)) for x in (interval.lower, interval.upper))
 
 
 def _padded(rows: list[_Cells], caption: str) -> Table:
@@ -208,8 +253,11 @@ def records(result: BinaryAccuracy, style: Style) -> list[Json]:
         if r.next_at_prevalence:
             row["at_prevalence"] = columns(result, style, "prevalence")["prevalence"]
             row |= columns(r, style, "observed_at_prevalence")
-        if r.held_out:
-            row |= {f"held_out_{k}": x for k, x in _prediction_columns(r.held_out, style).items()}
+        for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
+            if found := getattr(r, name):
+                row |= phrases.prefixed(name, _prediction_columns(found, style))
+            elif result._inference:
+                row |= phrases.prefixed(name, dict.fromkeys(_prediction_columns(r, style)))
         row |= columns(r, style, "interval") if r.interval else {}
         rows.append(row | leads[r.test, r.quantity, r.m])
     blank = dict.fromkeys(name for row in rows for name in row)

@@ -9,17 +9,21 @@ inference for binary diagnostic tests. Journal of Statistical Theory and Practic
 The bounds at another prevalence, and the held-out bounds, are ours.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import partial
+from itertools import product
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.performance import Classification
 from npi_exact.analyses.result import HidesInternals
+from npi_exact.analyses.sampling_error import OptionalInterval, proportion_interval
 from npi_exact.core.bounds import Bounded, Bounds
+from npi_exact.core.criterion import Criterion
 from npi_exact.core.future import at_least
-from npi_exact.floats.tails import clopper_pearson
+from npi_exact.frozen import deferred, on_first_use
 from npi_exact.report import fields
 
 Quantity: TypeAlias = Literal["sensitivity", "specificity", "ppv", "npv"]
@@ -103,41 +107,7 @@ class Prediction(Bounded[Fraction]):
     next_at_prevalence: Annotated[Bounds | None, fields.optional(fields.BOUNDS)]
 
 
-@dataclass(frozen=True)
-class ConfidenceInterval:
-    """A two-sided 95% Clopper-Pearson interval. It takes the threshold as fixed in advance.
-
-    Attributes
-    ----------
-    lower, upper : float
-        Its ends, which are irrational. Ten significant digits are right.
-    """
-
-    lower: float
-    upper: float
-
-
-def _end_json(end: float, style: fields.Style) -> fields.Json:
-    return {"exact": None, "decimal": _end_csv(end, replace(style, floats=False))}
-
-
-def _end_csv(end: float, style: fields.Style) -> str | float:
-    return replace(style, exact=False, digits=min(style.digits or 10, 10)).for_parsers(
-        Fraction(end)
-    )
-
-
-def _interval_text(interval: ConfidenceInterval, style: fields.Style) -> str:
-    decimals = replace(style, exact=False, digits=min(style.digits or 4, 10))
-    return " to ".join(decimals.for_people(Fraction(end)) for end in astuple(interval))
-
-
-_INTERVAL = fields.FieldSerializer(
-    fields.BOUNDS.schema,
-    json=lambda ends, style: {name: _end_json(end, style) for name, end in vars(ends).items()},
-    text=_interval_text,
-    csv=lambda ends, style: {name: _end_csv(end, style) for name, end in vars(ends).items()},
-)
+_OptionalPrediction = Annotated[Prediction | None, fields.optional(fields.record(Prediction))]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -171,7 +141,10 @@ class Share(Prediction, HidesInternals):
     held_out : Prediction or None
         The bounds from the held-out counts, if the threshold was fitted and the study resampled.
     interval : ConfidenceInterval or None
-        The 95% Clopper-Pearson interval around `observed`, or None if `n` is 0.
+        The 95% Clopper-Pearson interval around `observed`, or None if `n` is 0. It takes the
+        threshold as fixed in advance.
+    predicted : Prediction or None
+        In a validation, the bounds that the first data set led one to expect.
     """
 
     test: fields.Text
@@ -185,25 +158,24 @@ class Share(Prediction, HidesInternals):
     observed_at_prevalence: _Observed
     table: TwoByTwo = field(repr=False, compare=False)
     at_prevalence: Fraction | None = field(repr=False)
-
-    @cached_property
-    def held_out(self) -> Annotated[Prediction | None, fields.optional(fields.record(Prediction))]:
-        if (counts := self.table.held_out) is None:
-            return None
-        return _prediction(self.table, self.quantity, counts.correct, self.at_prevalence)
-
-    @cached_property
-    def interval(self) -> Annotated[ConfidenceInterval | None, fields.optional(_INTERVAL)]:
-        return ConfidenceInterval(*clopper_pearson(self.successes, self.n)) if self.n else None
+    held_out: _OptionalPrediction = on_first_use()
+    interval: OptionalInterval = on_first_use()
+    predicted: _OptionalPrediction = on_first_use()
 
 
-def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> Share:
+def share(
+    table: TwoByTwo,
+    quantity: Quantity,
+    prevalence: Fraction | None,
+    predicted: Prediction | None = None,
+) -> Share:
     is_predictive = quantity in PREDICTIVE_VALUES
     elsewhere = prevalence if is_predictive else None
     successes, n = trials(quantity, table.correct, table.n)
     chances = list(map(Fraction, table.correct, table.n))
+    at_counts = partial(prediction, quantity, table.n, table.criterion, elsewhere)
     return Share(
-        **vars(_prediction(table, quantity, table.correct, elsewhere)),
+        **vars(at_counts(table.correct)),
         test=table.test,
         quantity=quantity,
         successes=successes,
@@ -215,31 +187,56 @@ def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> S
         observed_at_prevalence=_bayes(quantity, chances, elsewhere) if elsewhere and n else None,
         table=table,
         at_prevalence=elsewhere,
+        held_out=deferred(lambda: at_counts(table.held_out.correct) if table.held_out else None),
+        interval=deferred(proportion_interval, successes, n) if n else None,
+        predicted=predicted,
     )
 
 
-def _prediction(
-    table: TwoByTwo, quantity: Quantity, correct: Sequence[int], prevalence: Fraction | None
+def prediction(
+    quantity: Quantity,
+    n: Sequence[int],
+    criterion: Criterion,
+    prevalence: Fraction | None,
+    correct: Sequence[Fraction | int],
 ) -> Prediction:
-    """Equation (3), with k = s and k = s + 1. With n = 0 the bounds are 0 and 1."""
-    s, n = trials(quantity, correct, table.n)
-    m, v = (sizes[GROUP[quantity]] for sizes in table.criterion)
+    """Equation (3), with k = s and k = s + 1. With no trials the bounds are 0 and 1.
+
+    Between whole counts, the bounds are interpolated linearly.
+    """
+    weights: dict[Trials, Fraction] = defaultdict(Fraction)
+    for (negatives, u), (positives, w) in product(*map(_whole_neighbours, correct)):
+        weights[trials(quantity, (negatives, positives), n)] += u * w
+
+    def bounds(m: int, v: int) -> Bounds:
+        def end(extra: int) -> Fraction:
+            return sum(
+                (
+                    w * at_least(v, n=size, m=m, intervals=s + extra)
+                    for (s, size), w in weights.items()
+                ),
+                Fraction(0),
+            )
+
+        return Bounds(end(0), end(1))
+
     by_bayes = None
-    if prevalence:
+    if prevalence and quantity in PREDICTIVE_VALUES:
         # A predictive value rises with sensitivity and specificity, so their bounds give its own.
         ends = (
-            [
-                Fraction(count + extra, size + 1)
-                for count, size in zip(correct, table.n, strict=True)
-            ]
+            [Fraction(s + extra, size + 1) for s, size in zip(correct, n, strict=True)]
             for extra in (0, 1)
         )
         by_bayes = Bounds(*(_bayes(quantity, chances, prevalence) for chances in ends))
-    return Prediction(
-        next=Bounds(Fraction(s, n + 1), Fraction(s + 1, n + 1)),
-        bounds=Bounds(*(at_least(v, n=n, m=m, intervals=k) for k in (s, s + 1))),
-        next_at_prevalence=by_bayes,
-    )
+    m, v = (sizes[GROUP[quantity]] for sizes in criterion)
+    of_next = bounds(1, 1)
+    return Prediction(of_next, of_next if m == 1 else bounds(m, v), by_bayes)
+
+
+def _whole_neighbours(count: Fraction | int) -> list[tuple[int, Fraction | int]]:
+    """With the weights that give the count as their mean."""
+    whole, part = divmod(count, 1)
+    return [(int(whole), 1 - part), (int(whole) + 1, part)] if part else [(int(whole), 1)]
 
 
 def _bayes(quantity: Quantity, chances: Sequence[Fraction], prevalence: Fraction) -> Fraction:

@@ -31,14 +31,8 @@ of every group are diagnosed correctly, and say which test is better.
             example="0.5,0.7",
         ),
         *options.RESAMPLING,
-        Option(
-            "against",
-            "compare each test with this one only",
-            "TEST",
-            section="report",
-            parse=lambda typed, study: options.spelt(typed, study.tests),
-        ),
-        Option("all_pairs", "give every pair, even of more than a dozen tests", section="report"),
+        options.AGAINST,
+        options.ALL_PAIRS,
     ),
     figures={
         "bounds": Comparison.plot,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, combinations, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,13 +15,14 @@ from matplotlib.transforms import ScaledTranslation
 
 from npi_exact.analyses import interval_figures, phrases
 from npi_exact.analyses.compare.resampling import Spread, VerdictCounts
-from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS, Band, Row, ends
+from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS
 from npi_exact.analyses.performance import Performance, verdict
+from npi_exact.analyses.ranking import Ranking
 from npi_exact.errors import InputError, option
 from npi_exact.report import fields, figures
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.compare.mathematics import Comparison, Ranking
+    from npi_exact.analyses.compare.mathematics import Comparison
 
 _MOST_STRIPS, _LONGEST_TITLE = 6, 50
 # In points, down from the panel.
@@ -54,19 +56,16 @@ def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, ver
     if len(result.plan.m) == 1:
         order = result.rankings[0].order
         ranked = [[by_test[test][0] for test in sorted(tests, key=order.index)] for tests in panels]
-        rows = [
-            [Row(r.test, looks[r.test], r.bounds, r.held_out and r.held_out.bounds) for r in own]
-            for own in ranked
-        ]
+        rows = [[interval_figures.row_of(r, r.test, looks[r.test]) for r in own] for own in ranked]
         axes = interval_figures.intervals(rows, given, extra_width=2 * verdicts)
         for ax, own in zip(axes, ranked, strict=True):
             if verdicts:
-                _write_verdicts(ax, own, result.against)
+                _write_verdicts(ax, own, result)
         names, facts = ("probability", ""), f"m = {fields.sizes_text(result.plan.m[0])}; {facts}"
     else:
         sweep = [m[0] for m in result.plan.m]
         bands = [
-            [Band(test, looks[test], sweep, ends(r.bounds for r in by_test[test])) for test in own]
+            [interval_figures.band_of(test, looks[test], sweep, by_test[test]) for test in own]
             for own in panels
         ]
         strips = [_strips(result, own, by_test) if verdicts else [] for own in panels]
@@ -80,12 +79,12 @@ def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, ver
     return figures.finish_figure(axes)
 
 
-def _write_verdicts(ax: Axes, ranked: Sequence[Performance], against: str | None) -> None:
+def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison) -> None:
     """Beside each row, the verdict against the first test or the one that was asked for."""
-    rival = next((r for r in ranked if r.test == against), ranked[0])
+    rival = next((r for r in ranked if r.test == result.against), ranked[0])
     for y, own in enumerate(ranked):
         if own is not rival:
-            found, name = verdict(rival, own), figures.shortened(rival.test, 14)
+            found, name = verdict(rival, own, result._inference), figures.shortened(rival.test, 14)
             text = f"no indication against {name}"
             if found.better is not None:
                 side = "worse" if found.better == rival.test else "better"
@@ -98,23 +97,24 @@ def _write_verdicts(ax: Axes, ranked: Sequence[Performance], against: str | None
 def _strips(
     result: Comparison, tests: Sequence[str], by_test: dict[str, list[Performance]]
 ) -> list[tuple[str, list[Mark]]]:
-    """A strip for the best of more than two tests, and one for each pair if those are few."""
-    strips = [("best", list(map(_best, result.rankings)))] if len(tests) > 2 else []
+    """A strip for the first of more than two tests, and one for each pair if those are few."""
+    strips = [("first", [_first(result, each) for each in result.rankings])] if tests[2:] else []
     pairs = [pair for pair in combinations(tests, 2) if result.against in (None, *pair)]
     for a, b in pairs if len(pairs) <= _MOST_STRIPS else []:
-        found = map(verdict, by_test[a], by_test[b])
+        found = map(partial(verdict, inference=result._inference), by_test[a], by_test[b])
         name = f"{figures.shortened(a, 14)} or {figures.shortened(b, 14)}"
         strips.append((name, [Mark(v.indication, v.better, v.firm) for v in found]))
     return strips
 
 
-def _best(ranking: Ranking) -> Mark:
-    """A test is best if it beats every other, and strongly so if it beats each strongly."""
+def _first(result: Comparison, ranking: Ranking) -> Mark:
+    """A test is first if it beats every other, and strongly so if it beats each strongly."""
     if len(ranking.unbeaten) > 1:
         return Mark("none", None, False)
-    best, *rest = ranking.performances
+    best, *rest = (result.performance(test, ranking.m) for test in ranking.order)
     is_strong = all(verdict(best, other).indication == "strong" for other in rest)
-    return Mark("strong" if is_strong else "weak", best.test, ranking.firm)
+    is_firm = ranking.firm if ranking.test == best.test else None
+    return Mark("strong" if is_strong else "weak", best.test, is_firm)
 
 
 def _draw_strips(

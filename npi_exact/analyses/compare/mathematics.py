@@ -1,47 +1,44 @@
 """The paper's comparison: which test is more likely to meet a criterion."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
 
 from npi_exact import limits
-from npi_exact.analyses.bootstrap import BootstrapOptions
+from npi_exact.analyses import ranking
 from npi_exact.analyses.compare import report
 from npi_exact.analyses.compare.resampling import Resampling, summarise
+from npi_exact.analyses.inference import InferenceOptions
+from npi_exact.analyses.optimism import Optimism
 from npi_exact.analyses.performance import (
-    Firm,
     HeldOut,
     P_co,
     Performance,
     Verdict,
-    at_counts,
-    best_first,
     column_by_column,
+    interpolated_bounds,
     performance_notes,
     score,
-    unbeaten,
     verdict,
 )
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
-    PlannedResult,
     SharedOptions,
     ThresholdMethod,
     ThresholdsByTest,
-    check_pairs,
     make_plan,
 )
-from npi_exact.analyses.result import HidesInternals
+from npi_exact.analyses.ranking import PairwiseResult, Ranking
 from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, check_booleans, one_of, option, option_context, short_repr
+from npi_exact.errors import InputError, check_booleans, option_context, short_repr
+from npi_exact.frozen import deferred
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.fitting import ThresholdSelector
@@ -49,55 +46,9 @@ from npi_exact.thresholds.fitting import ThresholdSelector
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate
 
-_NAMES = fields.each(fields.TEXT)
-
-
-@dataclass(frozen=True)
-class Ranking(HidesInternals):
-    """The order of the tests for one m.
-
-    Attributes
-    ----------
-    m : tuple of int
-        The number of future individuals in each group.
-    order : tuple of str
-        The tests, from the largest lower probability down.
-    unbeaten : tuple of str
-        The tests over which no other has a weak or a strong indication.
-    firm : bool or None
-        Whether the first test is firmly better than every other. None if nothing was resampled.
-    held_out : HeldOut or None
-        The first test's held-out bounds, corrected for its being chosen as the best too.
-    """
-
-    m: fields.FutureSizes
-    order: Annotated[tuple[str, ...], _NAMES]
-    unbeaten: Annotated[tuple[str, ...], _NAMES]
-    performances: tuple[Performance, ...] = field(repr=False)
-
-    @cached_property
-    def firm(self) -> Firm:
-        best, *others = self.performances
-        return all(verdict(best, other).firm for other in others) if best.bootstrap else None
-
-    @cached_property
-    def held_out(self) -> Annotated[HeldOut | None, fields.optional(fields.record(HeldOut))]:
-        best, *others = self.performances
-        if not (others and best.bootstrap and best.bootstrap.corrects):
-            return best.held_out
-        counts = best.bootstrap.held_out_of_best(best.test, best.criterion, best.correct)
-        return at_counts(best, counts)
-
-
-def _ranking(results: Sequence[Performance[Probability]]) -> Ranking:
-    by_test = {result.test: result for result in results}
-    bounds = {result.test: result.bounds for result in results}
-    order = best_first(bounds)
-    return Ranking(results[0].m, order, unbeaten(bounds), tuple(by_test[test] for test in order))
-
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Comparison(PlannedResult, Generic[P_co]):
+class Comparison(PairwiseResult, Generic[P_co]):
     """The result of `compare`.
 
     Attributes
@@ -108,6 +59,10 @@ class Comparison(PlannedResult, Generic[P_co]):
         One for each pair of tests and m, pair by pair.
     rankings : tuple of Ranking
         One for each m.
+    chance : AgainstChance or None
+        The tests that are better than chance, and those whose data run the other way.
+    bootstrap : Resamples or None
+        The number of resamples and their seed.
     resampling : Resampling or None
         The verdicts and thresholds in the resamples, if `resample` was given.
     proportions : tuple of Fraction
@@ -140,27 +95,27 @@ class Comparison(PlannedResult, Generic[P_co]):
 
     proportions: fields.Numbers
     empirical: fields.Flag
-    against: Annotated[str | None, fields.optional(fields.TEXT)] = None
-    all_pairs: fields.Flag = False
     results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
-    _is_asked_to_resample: bool = False
+    _to_tabulate: Optimism | None = None
 
     @cached_property
     def resampling(
         self,
     ) -> Annotated[Resampling | None, fields.optional(fields.record(Resampling))]:
-        if not (self._is_asked_to_resample and self.bootstrap):
+        if self._to_tabulate is None:
             return None
         is_listed = self.lists_pairs(limits.TESTS_IN_STORED_PAIRS)
-        pairs = _pairs(self.study, self.against, len(self.plan.m)) if is_listed else []
-        return summarise(self.bootstrap, pairs)
+        return summarise(self._to_tabulate, self._pairs() if is_listed else [])
 
     @cached_property
     def comparisons(self) -> tuple[Verdict, ...]:
         """A `Verdict` for each pair of tests and m, or for the pairs `against` one test."""
         by_test = {test: list(own) for test, own in groupby(self.results, attrgetter("test"))}
-        pairs = _pairs(self.study, self.against, len(self.plan.m))
-        return tuple(found for a, b in pairs for found in map(verdict, by_test[a], by_test[b]))
+        return tuple(
+            verdict(*both, self._inference)
+            for a, b in self._pairs()
+            for both in zip(by_test[a], by_test[b], strict=True)
+        )
 
     @property
     def stored_comparisons(
@@ -168,20 +123,8 @@ class Comparison(PlannedResult, Generic[P_co]):
     ) -> Annotated[tuple[Verdict, ...], replace(fields.rows(Verdict), key="comparisons")]:
         return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
-    @cached_property
-    def rankings(self) -> tuple[Ranking, ...]:
-        """For each m, the tests from the largest lower probability down, and the unbeaten ones."""
-        steps = len(self.plan.m)
-        return tuple(_ranking(self.results[step::steps]) for step in range(steps))
-
-    @property
-    def stored_rankings(
-        self,
-    ) -> Annotated[tuple[Ranking, ...], replace(fields.rows(Ranking), key="rankings")]:
-        return self.rankings if len(self.study.tests) > 1 else ()
-
-    def lists_pairs(self, most_tests: int) -> bool:
-        return self.all_pairs or self.against is not None or len(self.study.tests) <= most_tests
+    def _ranking(self, rows: Sequence[Performance[P_co]]) -> Ranking:
+        return Ranking(**ranking.by_criterion(self.plan, rows, self._inference))
 
     def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance[P_co]:
         """One test's result for one m.
@@ -334,7 +277,7 @@ def compare(
         or more, and `"sensitivity=0.9"` does the reverse. See the Notes.
     at : mapping or result, optional
         Thresholds for some or all tests, such as `{"CK": 53.5}`. Or another result, to validate
-        on these data the thresholds that it has for each m.
+        on these data the test and the thresholds that it chose for each m.
     inside : str, optional
         Of two groups, the one that lies between two thresholds.
     groups, decreasing : str or sequence of str, optional
@@ -343,10 +286,10 @@ def compare(
         Probabilities are `Fraction` objects, or on the float path `Estimate` objects. That is for
         sizes at which fractions get too long.
     held_out : bool, default True
-        Resample the people, for the held-out bounds and to say which verdicts are firm.
+        Give the held-out bounds, the confidence intervals and the p-values. False is NPI alone.
     resample : int, optional
-        The number of resamples. By default it is 1,000, or fewer for a large study and none for a
-        very large one. Give it to have `resampling` too.
+        The number of resamples, from 100. By default it is 1,000, or fewer for a large study and
+        none for a very large one. Give it to have `resampling` too.
     seed : int, optional
         Picks the resamples. By default it is 1.
     against : str, optional
@@ -364,7 +307,7 @@ def compare(
     Any least specificity or sensitivity may be given. A type checker knows 0.8, 0.85, 0.9, 0.95 and
     0.99. For another, write `typing.cast(npi.ThresholdMethod, "specificity=0.87")`.
 
-    The held-out bounds and the bootstrap are ours, and not the paper's.
+    The held-out bounds, the intervals and the p-values are not the paper's.
 
     Examples
     --------
@@ -373,17 +316,11 @@ def compare(
     >>> result.performance("A").bounds, result.comparisons[0].indication
     (Bounds(lower=4/9, upper=1), 'weak')
     """
-    check_booleans(all_pairs=all_pairs)
     study = as_study(data, groups, decreasing)
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
-    check_pairs(study, against=against is not None, all_pairs=all_pairs)
-    if all_pairs and against is not None:
-        raise InputError(f"give only one of {option('against')} and {option('all_pairs')}")
-    with option_context("against"):
-        if against is not None:
-            one_of("test", against, study.tests)
+    ranking.check_pair_options(study, against, all_pairs)
     calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
     if empirical:
@@ -391,45 +328,43 @@ def compare(
     else:
         shares = parse_proportions(proportions, len(study.groups))
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
-    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
-        study, plan.rule, selectors, dict.fromkeys(study.tests, criteria), pairs=0
-    )
-    if bootstrap and resample is not None:
+    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan), tabulates=True)
+    planned = options.plan(study, plan.rule, selectors, dict.fromkeys(study.tests, criteria))
+    if planned.bootstrap and resample is not None:
         with option_context("resample"):
             for n in {test.n for test in study.tests.values()}:
                 # Resamples are compared exactly, on the float path too.
-                searches = bootstrap.resamples * len(criteria)
+                searches = planned.bootstrap.resamples * len(criteria)
                 limits.check_exact_size(n, max(plan.m), searches, "leave this option out")
-    table = [
-        [score(selector, plan.rule, criterion, calculator, bootstrap) for selector in selectors]
-        for criterion in tracked(criteria)
-    ]
+
+    def row(selector: ThresholdSelector, criterion: Criterion) -> Performance[Probability]:
+        is_predicted = plan.fitted_on and held_out
+        predicted = deferred(_predicted, plan, selector.test, criterion) if is_predicted else None
+        return score(selector, plan.rule, criterion, calculator, planned.inference, predicted)
+
+    table = [[row(each, criterion) for each in selectors] for criterion in tracked(criteria)]
     results = column_by_column(table)
     return Comparison(
         study=study,
-        notes=(*plan.notes, *notes, *performance_notes(results)),
+        notes=(*plan.notes, *planned.notes, *performance_notes(results)),
         plan=plan,
         proportions=shares,
         empirical=empirical,
         against=against,
         all_pairs=bool(all_pairs),
         results=results,
-        bootstrap=bootstrap,
-        _is_asked_to_resample=resample is not None,
+        bootstrap=planned.bootstrap,
+        _inference=planned.inference,
+        _to_tabulate=None if resample is None else planned.optimism,
     )
 
 
-def _pairs(study: Study, against: str | None, steps: int) -> list[tuple[str, str]]:
-    """The pairs to compare, each in the order of the study's tests."""
-    tests = list(study.tests)
-    if against is None:
-        advice = f"compare them with one test, by {option('against')}"
-        count = math.comb(len(tests), 2) * steps
-        limits.check_limit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
-        return list(combinations(tests, 2))
-    place = tests.index(against)
-    before, after = tests[:place], tests[place + 1 :]
-    return [*((test, against) for test in before), *((against, test) for test in after)]
+def _predicted(plan: DiagnosisPlan, test: str, criterion: Criterion) -> HeldOut | None:
+    counts, n = (
+        ranking.predicted_counts(plan, test, criterion.m),
+        plan.fitted_on.study.tests[test].n,
+    )
+    return HeldOut(counts, interpolated_bounds(plan.rule, n, criterion, counts)) if counts else None
 
 
 @option_context("proportions")

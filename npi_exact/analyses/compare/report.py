@@ -8,20 +8,16 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from npi_exact import limits
-from npi_exact.analyses import phrases
+from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
-from npi_exact.analyses.performance import Performance, Verdict, verdict
+from npi_exact.analyses.performance import Performance, Verdict
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table, wide
 from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
 from npi_exact.report.writers import NumberText
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.compare.mathematics import Comparison, Ranking
-
-
-# The answer gives the bounds of at most so many tests that lead.
-_MOST_QUOTED = 3
+    from npi_exact.analyses.compare.mathematics import Comparison
 
 
 def describe(result: Comparison[Any], style: Style) -> Document:
@@ -32,66 +28,28 @@ def describe(result: Comparison[Any], style: Style) -> Document:
         leaders = {test for ranking in result.rankings for test in ranking.unbeaten}
         verdicts = tuple(found for found in verdicts if leaders.intersection(found.tests))
     if verdicts:
-        document += [Heading("Verdicts"), *map(Paragraph, _verdict_sentences(verdicts))]
+        document += [Heading("Verdicts"), *map(Paragraph, _verdict_sentences(result, verdicts))]
     if not lists_pairs:
         advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
         document.append(Aside(style.worded(Advice(advice))))
     if result.resampling:
         document += _resampling(result.resampling, result.study.paired, lists_pairs)
     methods = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
-    return phrases.with_sizes(document, result.study) + phrases.closing(
-        methods, result.bootstrap, len(result.study.tests) > 1
-    )
+    methods += phrases.inference_sentences(result)
+    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
 
 
 def _answer(result: Comparison[Any], style: Style) -> list[str]:
-    """Which test is best for which m, whether that is firm, and what to expect of it."""
-    rankings = sorted(result.rankings, key=lambda ranking: ranking.m)
-    by_leaders: dict[tuple[str, ...], list[Ranking]] = defaultdict(list)
-    for ranking in rankings:
-        by_leaders[tuple(sorted(ranking.unbeaten))].append(ranking)
-    expected = [_expectation(result, ranking, style) for ranking in _quoted(rankings)]
-    if len(result.study.tests) == 1:
-        return expected
-    sentences = [
-        f"{tests[0]} is the best test for m = {m}."
-        if len(tests) == 1
-        else f"{phrases.some(list(tests))} share the lead for m = {m}."
-        for tests, own in by_leaders.items()
-        for m in [phrases.runs([ranking.m for ranking in own])]
+    ranking, rows = opening.largest_m(result)
+    row, names = result.performance(ranking.test, ranking.m), opening.names(rows)
+    standing = opening.standing(result, ranking, names, opening.for_m(ranking))
+    subject = "it" if len(standing) == 1 and ranking.unbeaten == (row.test,) else names[row.test]
+    return [
+        *opening.against_chance(result.chance, result.study),
+        *opening.over_sweep(result),
+        *standing,
+        *opening.of_criterion(result, ranking, row, style, subject),
     ]
-    firm = [ranking.m for ranking in rankings if ranking.firm]
-    if all(len(tests) > 1 for tests in by_leaders):
-        sentences.append("No test is better than every other.")
-    elif rankings[0].firm is None or (len(by_leaders) == 1 and len(firm) in (0, len(rankings))):
-        best, *others = rankings[-1].performances
-        rivals = [other.test for other in others if not verdict(best, other).firm]
-        sentences.append(phrases.firmness(rankings[0].firm, rivals if len(others) > 1 else []))
-    elif not firm:
-        sentences.append("No lead is firm: chance could explain each.")
-    else:
-        rest = "; for the other m, chance could explain it" if len(firm) < len(rankings) else ""
-        sentences.append(f"The lead is firm for m = {phrases.runs(firm)}{rest}.")
-    return [" ".join(sentences), *expected]
-
-
-def _quoted(rankings: list[Ranking]) -> list[Ranking]:
-    """The last m at which each of the best tests leads. Of a single one, the first m too."""
-    alone = [ranking for ranking in rankings if len(ranking.unbeaten) == 1]
-    last = {ranking.order[0]: ranking.m for ranking in alone or rankings}
-    chosen = [*last.values()][:_MOST_QUOTED] if len(last) > 1 else [rankings[0].m, *last.values()]
-    return [ranking for ranking in rankings if ranking.m in chosen]
-
-
-def _expectation(result: Comparison[Any], ranking: Ranking, style: Style) -> str:
-    best = ranking.performances[0]
-    basis = phrases.basis(result.plan, bool(ranking.held_out), [best])
-    if ranking.held_out and ranking.held_out.correct != (best.held_out or best).correct:
-        basis += ", allowing for its choice as the best"
-    return (
-        f"The probability that {phrases.enough_correct(best, result.study.groups)} is"
-        f" {phrases.between(ranking.held_out or best, style)} ({basis})."
-    )
 
 
 def _tables(result: Comparison[Any], style: Style) -> Document:
@@ -99,8 +57,9 @@ def _tables(result: Comparison[Any], style: Style) -> Document:
     results, count, is_short = result.results, len(result.study.tests), style.layout == "short"
     others = [phrases.table_row(r, style, other) for r in results for other in r.others]
     if result.plan.fitted_on:
-        rows = [_validation_row(result.plan.fitted_on, each, style) for each in results]
-        return [Table.of(rows, f"{caption} The bounds are from the validation data alone.")]
+        rows = [_validation_row(result, each, style) for each in results]
+        caption += " Lower, Upper and the interval are from the validation data alone."
+        return [Table.of(rows, phrases.with_key(caption, rows))]
     if is_short and len(result.plan.m) > 1 and 1 < count <= limits.TESTS_IN_PAIRS:
         rows = [cells(each, style, "test", "m", "required", "bounds") for each in results]
         tied = ", and other thresholds that tie" if others else ""
@@ -109,8 +68,10 @@ def _tables(result: Comparison[Any], style: Style) -> Document:
     if count <= limits.TESTS_IN_PAIRS:
         rows = phrases.table_rows(results, style)
     else:
-        ranked = [each for ranking in result.rankings for each in ranking.performances]
-        ranks = [number for ranking in result.rankings for number in _ranks(ranking)]
+        by_key = {(each.test, each.m): each for each in results}
+        steps = [[by_key[test, each.m] for test in each.order] for each in result.rankings]
+        ranked = [each for step in steps for each in step]
+        ranks = [number for step in steps for number in _ranks(step)]
         rows = [
             {"Rank": NumericCell(number)} | row
             for number, row in zip(ranks, phrases.table_rows(ranked, style), strict=True)
@@ -121,19 +82,19 @@ def _tables(result: Comparison[Any], style: Style) -> Document:
     return [Table.of(rows, phrases.with_key(caption, rows)), *gaps, *phrases.other_optima(others)]
 
 
-def _validation_row(fitted_on: Any, result: Performance, style: Style) -> dict[str, str]:
-    row = cells(result, style, "test", "m", "required", "thresholds")
-    del row["Gap"]
-    fitted = fitted_on._row(result.test, result.m if result.m in fitted_on.plan.m else None)
-    row["Correct, fitting"] = phrases.counts(fitted.correct, fitted.n)
-    row["Correct, validation"] = phrases.counts(result.correct, result.n)
-    return row | cells(result, style, "bounds")
+def _validation_row(result: Comparison[Any], row: Performance, style: Style) -> dict[str, str]:
+    named = cells(row, style, "test", "m", "thresholds")
+    del named["Gap"]
+    predicted = {"Predicted*": phrases.span(row.predicted)} if row.interval else {}
+    interval = {"95% CI": phrases.span(row.interval)} if row.interval else {}
+    counts = phrases.validation_counts(result.plan, row, predicted)
+    return named | counts | cells(row, style, "bounds") | interval
 
 
-def _ranks(ranking: Ranking) -> list[int]:
+def _ranks(ranked: list[Performance]) -> list[int]:
     """Tests with the same bounds share a rank."""
     ranks: list[int] = []
-    for _, level in groupby(ranking.performances, lambda performance: performance.bounds):
+    for _, level in groupby(ranked, lambda performance: performance.bounds):
         ranks += [len(ranks) + 1] * len(list(level))
     return ranks
 
@@ -142,19 +103,18 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
     indications = phrases.indication_columns(result.results, result.stored_comparisons)
     rankings = {ranking.m: ranking for ranking in result.rankings}
     unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
-    firm = {
-        (found.better, found.m, *set(found.tests) - {found.better})
-        for found in result.stored_comparisons
-        if found.firm
-    }
+    verdicts = {(frozenset(found.tests), found.m): found for found in result.stored_comparisons}
     rows, resampled = [], _resampling_columns(result, style)
     for each, over in zip(result.results, indications, strict=True):
         row = phrases.record(result.plan, each, result.proportions, style) | over
         row["unbeaten"] = (each.test, each.m) in unbeaten
-        if result.bootstrap and len(result.study.tests) > 1:
-            rivals = (name.removeprefix("over_") for name in over if name.startswith("over_"))
-            row |= {f"firm_over_{rival}": (each.test, each.m, rival) in firm for rival in rivals}
-            row["firmly_best"] = rankings[each.m].order[0] == each.test and rankings[each.m].firm
+        if each.interval and len(result.study.tests) > 1:
+            for rival in [name.removeprefix("over_") for name in over if name.startswith("over_")]:
+                found = verdicts.get((frozenset((each.test, rival)), each.m))
+                row |= phrases.significance_columns(each.test, rival, found, style)
+            ranking = rankings[each.m]
+            is_first = ranking.test == each.test
+            row["firmly_best"] = is_first and bool(ranking.firm and ranking.beats_chance)
         rows.append(row | resampled[each.test, each.m])
     blank = dict.fromkeys(name for row in rows for name in row) if result.resampling else {}
     return [blank | row for row in rows]
@@ -187,22 +147,25 @@ def criterion_sentence(result: Comparison[Any]) -> str:
     return sentence
 
 
-def _verdict_sentences(verdicts: Iterable[Verdict]) -> Iterator[str]:
+def _verdict_sentences(result: Comparison[Any], verdicts: Iterable[Verdict]) -> Iterator[str]:
+    digits, is_sweep = phrases.p_digits(result), len(result.plan.m) > 1
     for tests, found in phrases.by_pair(verdicts).items():
         for better, worse in (tests, tests[::-1]):
             own = [each for each in found if each.better == better]
             sizes = {
                 "strong": [each.m for each in own if each.indication == "strong"],
                 "weak": [each.m for each in own if each.indication == "weak"],
-                "firm": [each.m for each in own if each.firm],
+                "firm": [each.m for each in own if is_sweep and each.firm],
             }
             parts = [f"{word} for m = {phrases.runs(m)}" for word, m in sizes.items() if m]
             if own and own[0].firm is not None and not sizes["firm"]:
-                parts.append("not firm")
+                parts.append("not firm" if is_sweep else phrases.firmness(own[0], digits))
             if parts:
                 yield f"{better} better than {worse}: {'; '.join(parts)}."
         if undecided := [each.m for each in found if each.better is None]:
-            yield f"No indication between {' and '.join(tests)} for m = {phrases.runs(undecided)}."
+            p = "" if is_sweep else phrases.p_text(found[0].p_value, digits)
+            sizes_and_p = f"m = {phrases.runs(undecided)}{p and f' ({p})'}"
+            yield f"No indication between {' and '.join(tests)} for {sizes_and_p}."
 
 
 def _resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:

@@ -9,13 +9,15 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from npi_exact.analyses.bootstrap import Bootstrap
+from npi_exact.analyses.optimism import Optimism
 from npi_exact.analyses.performance import Conclusion, conclusion
 from npi_exact.analyses.plan import make_arithmetic
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import sortable
 from npi_exact.core.criterion import Criterion
 from npi_exact.data.readings import Reading
+from npi_exact.data.study import Counts
+from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, each, rows
 from npi_exact.thresholds.gaps import exact_thresholds
@@ -98,42 +100,45 @@ class _Places(NamedTuple):
     upper: int
 
 
-def summarise(bootstrap: Bootstrap, pairs: Sequence[tuple[str, str]]) -> Resampling:
-    criteria = next(iter(bootstrap.criteria.values()))
-    places = [_places(bootstrap, criterion) for criterion in criteria]
-    verdicts = [
-        _count(tests, criterion.m, *(own[test] for test in tests))
-        for tests in pairs
-        for criterion, own in zip(criteria, places, strict=True)
-    ]
-    spreads = [spread for test in bootstrap.study.tests for spread in _spreads(bootstrap, test)]
-    return Resampling(bootstrap.resamples, bootstrap.seed, tuple(verdicts), tuple(spreads))
+def summarise(optimism: Optimism, pairs: Sequence[tuple[str, str]]) -> Resampling:
+    """A pair's resamples depend on those two tests alone, and a test's spread on itself."""
+    verdicts = []
+    for tests in tracked(pairs):
+        refits = {t: optimism.refits(t, own) for t, own in optimism.bootstraps(tests).items()}
+        for criterion in optimism.criteria[tests[0]]:
+            correct = {test: refits[test][criterion].correct for test in tests}
+            verdicts.append(_count(tests, criterion.m, *_places(optimism, criterion, correct)))
+    spreads = [spread for test in optimism.study.markers for spread in _spreads(optimism, test)]
+    resamples = min(optimism.resamples.values())
+    return Resampling(resamples, optimism.seed, tuple(verdicts), tuple(spreads))
 
 
-def _places(bootstrap: Bootstrap, criterion: Criterion) -> dict[str, list[_Places]]:
+def _places(
+    optimism: Optimism, criterion: Criterion, correct: dict[str, Counts]
+) -> list[list[_Places]]:
     """Each test's bounds in each resample, as small integers that compare as the bounds do."""
     arithmetic = make_arithmetic("exact")
 
     @cache
     def bounds(n: tuple[int, ...], counts: tuple[int, ...]) -> tuple[object, object]:
         found = equations.bounds(
-            equations.intervals(bootstrap.rule, counts), n, criterion, arithmetic
+            equations.intervals(optimism.rule, counts), n, criterion, arithmetic
         )
         return sortable(found.lower), sortable(found.upper)
 
     by_test = {}
-    for test in bootstrap.study.tests:
-        counts, which = distinct(bootstrap.replicates(test, criterion).correct.T)
+    for test, in_resamples in correct.items():
+        counts, which = distinct(in_resamples.T)
         by_test[test] = (
-            [bounds(bootstrap.study.tests[test].n, own) for own in counts],
+            [bounds(optimism.study.tests[test].n, own) for own in counts],
             which.tolist(),
         )
     values = sorted({p for own, _ in by_test.values() for ends in own for p in ends})  # type: ignore[type-var]
     place = {p: i for i, p in enumerate(values)}
-    places = {}
-    for test, (own, rows_own) in by_test.items():
+    places = []
+    for own, rows_own in by_test.values():
         ranked = [_Places(place[lower], place[upper]) for lower, upper in own]
-        places[test] = [ranked[i] for i in rows_own]
+        places.append([ranked[i] for i in rows_own])
     return places
 
 
@@ -151,16 +156,16 @@ def _count(
     )
 
 
-def _spreads(bootstrap: Bootstrap, test: str) -> Iterator[Spread]:
-    marker, keys = bootstrap.study.marker(test), bootstrap.values[test]
+def _spreads(optimism: Optimism, test: str) -> Iterator[Spread]:
+    marker, keys = optimism.study.marker(test), optimism.ranks[test].keys
 
     @cache
     def values(*gaps: tuple[float, ...]) -> list[Reading]:
         low, high = ([x if math.isinf(x) else keys[int(x)] for x in ranks] for ranks in gaps)
         return [threshold.value for threshold in exact_thresholds(marker, low, high)]
 
-    for criterion in bootstrap.criteria[test]:
-        if fits := bootstrap.replicates(test, criterion).fits:
+    for criterion in optimism.criteria[test]:
+        if fits := optimism.own_refit(test, criterion)[0].fits:
             ends = (map(tuple, ranks.tolist()) for ranks in (fits.low, fits.high))
             gaps = Counter(zip(*ends, strict=True))
             by_threshold = zip(*(values(*gap) for gap in gaps), strict=True)

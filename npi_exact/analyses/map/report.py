@@ -6,7 +6,8 @@ from collections import Counter
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from npi_exact.analyses import phrases
+from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.inference import against_chance
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, option
 from npi_exact.report.document import Document, Heading, Paragraph, Table
@@ -36,7 +37,8 @@ def describe(result: VerdictMap[Any], style: Style) -> Document:
     ]
     if result.other_proportions:
         legend.append(f"Fixed: {phrases.per_group(result.other_proportions, groups[2:])}.")
-    document: Document = list(map(Paragraph, [_answer(result), *legend]))
+    chance = opening.against_chance(against_chance(result.study, result.plan.rule), result.study)
+    document: Document = list(map(Paragraph, [*chance, _answer(result), *legend]))
     for (a, b), found in result.outcomes.items():
         key = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
         marks = [key[cell.better, cell.indication] if cell.better else "." for cell in found]
@@ -51,7 +53,7 @@ def describe(result: VerdictMap[Any], style: Style) -> Document:
             Paragraph(f"Cells with no indication: {tally['.']} (.)."),
         ]
     return phrases.with_sizes(document, result.study) + phrases.closing(
-        phrases.plan_sentences(result.plan), None
+        phrases.plan_sentences(result.plan)
     )
 
 
@@ -63,10 +65,10 @@ def _answer(result: VerdictMap[Any]) -> str:
         wins[next((test for test in beaten if beaten[test] == len(tests) - 1), None)] += 1
     parts = [f"{test or 'no test'} for {count}" for test, count in wins.most_common()]
     return (
-        f"Of the {wins.total()} criteria with m = {sizes_text(result.plan.m[0])}, the best test is"
-        f" {phrases.series(parts)}. A map is uncorrected: it allows neither for thresholds fitted"
-        " to these data nor for chance. The analysis compare gives held-out bounds, and says"
-        " what is firm."
+        f"Of the {wins.total()} criteria with m = {sizes_text(result.plan.m[0])}, the test that"
+        f" ranks first is {phrases.series(parts)}. A map is uncorrected: it allows neither for"
+        " choices made on these data nor for chance. The analysis compare gives held-out bounds"
+        " and p-values."
     )
 
 

@@ -45,9 +45,8 @@ def draw(result: Promises[Any], given: Any) -> Any:
 def _row(test: str, look: figures.MarkerStyle, promise: Promise) -> Row:
     if not promise.proportion:
         return Row(f"{test}: none", look, None)
-    bounds, held_out = promise.performance.bounds, promise.performance.held_out
     name = f"{test}: {number_text(promise.proportion)}"
-    return Row(name, look, bounds, held_out.bounds if held_out else None)
+    return interval_figures.row_of(promise.performance, name, look)
 
 
 def _leading(result: Promises) -> dict[str, list[Promise]]:

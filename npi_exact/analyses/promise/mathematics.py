@@ -1,24 +1,26 @@
 """The inverse question: how large a proportion can be promised. It is ours, and no paper's."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse, product
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
 
-from npi_exact.analyses.bootstrap import BootstrapOptions
-from npi_exact.analyses.performance import P_co, Performance, score
+from npi_exact.analyses import ranking
+from npi_exact.analyses.inference import InferenceOptions
+from npi_exact.analyses.performance import P_co, Performance, score, with_inference
 from npi_exact.analyses.plan import (
-    PlannedResult,
     SharedOptions,
     ThresholdMethod,
     ThresholdsByTest,
     make_plan,
 )
 from npi_exact.analyses.promise import report
-from npi_exact.core.arithmetic import Probability, greater
+from npi_exact.analyses.ranking import RankedResult, Ranking
+from npi_exact.core.arithmetic import Arithmetic, Probability, greater
 from npi_exact.core.criterion import Criterion, PerGroup, Sweep
 from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.building import Data, Names, as_study
@@ -27,6 +29,7 @@ from npi_exact.errors import InputError
 from npi_exact.progress import tracked
 from npi_exact.report import document, fields
 from npi_exact.report.fields import optional, record, rows
+from npi_exact.thresholds.fitting import ThresholdSelector
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate
@@ -48,14 +51,35 @@ class Promise(Generic[P_co]):
     proportion: Annotated[Fraction | None, optional(fields.NUMBER, document.NumericCell("none"))]
 
 
+@dataclass(frozen=True, kw_only=True)
+class PromiseRanking(Ranking):
+    """A `Ranking` at the largest proportion that can be promised, once optimism is allowed for.
+
+    Attributes
+    ----------
+    proportion : Fraction or None
+        The largest at which the first test's held-out lower probability reaches the level. If
+        there is none, the ranking is for one correct diagnosis in each group.
+    performances : tuple of Performance
+        Each test at that proportion.
+    """
+
+    proportion: Annotated[Fraction | None, optional(fields.NUMBER)]
+    performances: Annotated[tuple[Performance[Any], ...], rows(Performance)]
+
+
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Promises(PlannedResult, Generic[P_co]):
+class Promises(RankedResult, Generic[P_co]):
     """The result of `promise`.
 
     Attributes
     ----------
     results : tuple of Promise
         One for each test and m, test by test.
+    rankings : tuple of PromiseRanking
+        For each m, the promise to make, and the test to make it with.
+    chance, bootstrap
+        As in `Comparison`.
     probability : Fraction
         The lower probability to be reached.
     study : Study
@@ -81,6 +105,58 @@ class Promises(PlannedResult, Generic[P_co]):
 
     probability: Annotated[Fraction, fields.NUMBER]
     results: Annotated[tuple[Promise[P_co], ...], rows(Promise)]
+    _selectors: Sequence[ThresholdSelector]
+    _arithmetic: Arithmetic
+
+    @cached_property
+    def rankings(self) -> Annotated[tuple[PromiseRanking, ...], rows(PromiseRanking)]:
+        """Look below the largest exact promise, in steps that double, and then bisect.
+
+        Every m of a sweep takes its step at once, as they share the work of resampling.
+        """
+        # The `reached` proportion can be promised, and none above the `highest`.
+        reached = dict.fromkeys(self.plan.m, Fraction(0))
+        highest = reached.copy()
+        for each in self.results:
+            m = each.performance.m
+            highest[m] = max(highest[m], each.proportion or Fraction(0))
+        found, drop = {}, 0
+        while trials := {
+            m: _step_up(max(highest[m] - Fraction(drop // 2, max(m)), (low + highest[m]) / 2), m)
+            for m, low in reached.items()
+            if low < highest[m]
+        }:
+            for m, tried in self._ranked_at(trials).items():
+                if self._can_promise(tried):
+                    reached[m], found[m] = trials[m], tried
+                else:
+                    highest[m] = max(Fraction(math.ceil(trials[m] * x) - 1, x) for x in m)
+            drop = max(2 * drop, 1)
+        least = self._ranked_at({m: Fraction(0) for m in self.plan.m if m not in found})
+        return tuple((found | least)[m] for m in self.plan.m)
+
+    def _ranked_at(
+        self, proportions: Mapping[tuple[int, ...], Fraction]
+    ) -> dict[tuple[int, ...], PromiseRanking]:
+        """Thresholds and the first test are chosen anew at each proportion."""
+        criteria = [_common(m, share or Fraction(1, max(m))) for m, share in proportions.items()]
+        inference, rankings = self._inference and self._inference.for_criteria(criteria), {}
+        for criterion, share in zip(criteria, proportions.values(), strict=True):
+            options = self.plan.rule, criterion, self._arithmetic, inference
+            found = tuple(score(selector, *options) for selector in self._selectors)
+            rankings[criterion.m] = PromiseRanking(
+                **ranking.by_criterion(self.plan, found, inference),
+                proportion=share or None,
+                performances=found,
+            )
+        return rankings
+
+    def _can_promise(self, tried: PromiseRanking) -> bool:
+        """The test's own held-out bounds, which the table may show, must reach the level too."""
+        (row,) = (each for each in tried.performances if each.test == tried.test)
+        return not any(
+            greater(self.probability, (found.held_out or row).lower) for found in (tried, row)
+        ) and not greater(self.probability, row.lower)
 
     def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]
@@ -176,19 +252,32 @@ def promise(
     criteria: dict[str, list[Criterion]] = {test: [] for test in study.tests}
     for each in found:
         criteria[each.performance.test].append(each.performance.criterion)
-    options = BootstrapOptions(held_out, resample, seed)
-    bootstrap, notes = options.plan(study, plan.rule, selectors, criteria)
+    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
+    # The search for the promise to make mostly ends within three trials.
+    planned = options.plan(study, plan.rule, selectors, criteria, 3 * len(selectors))
     return Promises(
         study=study,
-        notes=(*plan.notes, *notes),
+        notes=(*plan.notes, *planned.notes),
         plan=plan,
-        bootstrap=bootstrap,
+        bootstrap=planned.bootstrap,
         probability=level,
         results=tuple(
-            replace(each, performance=replace(each.performance, bootstrap=bootstrap))
+            Promise(with_inference(each.performance, planned.inference), each.proportion)
             for each in found
         ),
+        _inference=planned.inference,
+        _selectors=selectors,
+        _arithmetic=calculator,
     )
+
+
+def _common(m: tuple[int, ...], share: Fraction) -> Criterion:
+    return Criterion.of(m, [share] * len(m))
+
+
+def _step_up(share: Fraction, m: tuple[int, ...]) -> Fraction:
+    """The largest proportion that asks for no more people than this one."""
+    return min(Fraction(math.ceil(share * size), size) for size in m)
 
 
 def _largest(
@@ -200,7 +289,7 @@ def _largest(
     """The lower probability steps only at multiples of 1/m. If it never rises, use bisection."""
 
     def at(share: Fraction) -> Performance:
-        return assess(Criterion.of(m, [share] * len(m)))
+        return assess(_common(m, share))
 
     def best_multiple(size: int) -> Fraction:
         def falls_short(v: int) -> bool:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from npi_exact.analyses import phrases
+from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.phrases import record, table_rows
-from npi_exact.core.arithmetic import greater
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, sizes_text
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.promise.mathematics import Promise, Promises
+    from npi_exact.analyses.promise.mathematics import Promises
 
 
 def describe(result: Promises[Any], style: Style) -> Document:
@@ -27,50 +25,38 @@ def describe(result: Promises[Any], style: Style) -> Document:
         cells(promise.performance, style, "test", "m") | cells(promise, style, "proportion") | row
         for promise, row in zip(result.results, table_rows(performances, style), strict=True)
     ]
+    for row in rows if result._inference else ():
+        del row["Required"]  # The interval needs its room.
     return [
         *map(Paragraph, _answer(result, style)),
-        Table.of(rows, phrases.with_key(f"What each test can promise. {question}", rows)),
+        Table.of(rows, phrases.with_key(f"Each test's promise, uncorrected. {question}", rows)),
         *([] if style.layout == "short" else phrases.gap_asides(performances)),
-        *map(Paragraph, _shortfalls(result)),
-        *phrases.closing([*phrases.plan_sentences(result.plan), question], result.bootstrap),
+        *phrases.closing(
+            [*phrases.plan_sentences(result.plan), question, *phrases.inference_sentences(result)]
+        ),
     ]
 
 
 def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
-    """The largest promise, for the smallest and the largest m."""
-    level = number_text(result.probability)
-    for m in dict.fromkeys((min(result.plan.m), max(result.plan.m))):
-        promises = (each for each in result.results if each.performance.m == m)
-        best = max(promises, key=lambda each: (each.proportion or 0, each.performance.lower))
-        found = best.performance
-        if best.proportion is None:
-            yield f"For m = {sizes_text(m)}, no promise has a lower probability of {level}."
+    """The promise to make for the largest m, after that for the smallest."""
+    yield from opening.against_chance(result.chance, result.study)
+    level, rankings = number_text(result.probability), {r.m: r for r in result.rankings}
+    for m in dict.fromkeys((min(rankings), max(rankings))):
+        ranking = rankings[m]
+        names = opening.names(ranking.performances)
+        kind = "a held-out lower" if ranking.held_out else "a lower"
+        reach = f"with {kind} probability of at least {level}"
+        if ranking.proportion is None:
+            yield f"For m = {sizes_text(m)}, no proportion can be promised {reach}."
             continue
-        basis = phrases.basis(result.plan, bool(found.held_out), [found])
-        short = f", which falls short of {level}" if _falls_short(result, best) else ""
         yield (
-            f"For m = {sizes_text(m)}, the largest promise with a lower probability of at least"
-            f" {level} is the proportion {number_text(best.proportion)} in every group: that"
-            f" {phrases.enough_correct(found, result.study.groups)}. The probability of keeping it"
-            f" is {phrases.between(found.held_out or found, style)} ({basis}){short}."
+            f"For m = {sizes_text(m)}, {names[ranking.test]} can promise the proportion"
+            f" {number_text(ranking.proportion)} in every group, {reach}."
         )
-
-
-def _falls_short(result: Promises[Any], promise: Promise[Any]) -> bool:
-    held_out = promise.performance.held_out
-    return bool(promise.proportion and held_out and greater(result.probability, held_out.lower))
-
-
-def _shortfalls(result: Promises[Any]) -> list[str]:
-    sizes: dict[str, list[tuple[int, ...]]] = defaultdict(list)
-    for promise in result.results:
-        if _falls_short(result, promise):
-            sizes[promise.performance.test].append(promise.performance.m)
-    level = number_text(result.probability)
-    return [
-        f"Held out, {test} falls short of {level} for m = {phrases.runs(m)}."
-        for test, m in sizes.items()
-    ]
+        if m == max(rankings):
+            yield from opening.standing(result, ranking, names, "at that proportion")
+            (row,) = (each for each in ranking.performances if each.test == ranking.test)
+            yield from opening.of_criterion(result, ranking, row, style, row.test)
 
 
 def records(result: Promises[Any], style: Style) -> list[Json]:

@@ -23,7 +23,10 @@ which of each pair of tests is better.
             section="partial AUC",
         ),
         *options.RESAMPLING,
+        options.AGAINST,
+        options.ALL_PAIRS,
     ),
+    validates=True,
     figures={"curves": Roc.plot, "bounds": Roc.plot_bounds},
     takes_counts=False,
 )

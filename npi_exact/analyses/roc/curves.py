@@ -24,11 +24,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.analyses.bootstrap import Bootstrap
 from npi_exact.analyses.result import HidesInternals
 from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.study import Counts, Keys, Sample
-from npi_exact.floats.tails import Floats
 from npi_exact.report import fields
 from npi_exact.report.fields import PROBABILITY, FieldSerializer, record
 
@@ -278,48 +276,3 @@ def _sum(pairs: Counts, people: Counts | int = 1) -> int:
     """The sum of pairs * people, in two halves, as it can pass 64 bits."""
     high, low = pairs >> 32, pairs & (2**32 - 1)
     return (int((high * people).sum()) << 32) + int((low * people).sum())
-
-
-class ResampledAreas:
-    """Each test's lower AUC or VUS in each of the bootstrap's resamples, to judge a verdict."""
-
-    def __init__(self, bootstrap: Bootstrap) -> None:
-        self._bootstrap = bootstrap
-        self._known: dict[tuple[str, Fraction], Floats] = {}
-
-    def is_firm(self, better: str, worse: str, fpr: Fraction) -> bool:
-        leads = self._lower(better, fpr)[1] - self._lower(worse, fpr)[0]
-        return self._bootstrap.stays_ahead(leads)
-
-    def _lower(self, test: str, fpr: Fraction) -> Floats:
-        """Two rows: the areas as they are, and with the unseen people out of order with all."""
-        if (test, fpr) not in self._known:
-            bootstrap, parts = self._bootstrap, []
-            n, distinct = np.array(bootstrap.study.tests[test].n), len(bootstrap.values[test])
-            for rows, ranks in bootstrap.resampled_ranks(test):
-                people = [_people_by_rank(own, distinct) for own in ranks]
-                unseen = bootstrap.unseen[rows]
-                parts.append([_lower_area(people, n, fpr, u) for u in (0 * unseen, unseen)])
-            self._known[test, fpr] = np.hstack(parts)
-        return self._known[test, fpr]
-
-
-def _people_by_rank(ranks: Counts, distinct: int) -> Counts:
-    """For each resample, how many of its people have each rank."""
-    cells = ranks + distinct * np.arange(len(ranks))[:, np.newaxis]
-    return np.bincount(cells.ravel(), minlength=len(ranks) * distinct).reshape(len(ranks), -1)
-
-
-def _lower_area(people: list[Counts], n: Counts, fpr: Fraction, unseen: Counts) -> Floats:
-    """The area under the lower curve up to `fpr`, or for three groups the inner lower volume."""
-    above_last = n[-1] - people[-1].cumsum(axis=1)
-    seen = np.maximum(1 - unseen / n, 0)
-    if len(people) == 3:
-        x, y, _ = people
-        in_order = (y * (x.cumsum(axis=1) - x) * above_last).sum(axis=1) * seen[:, 0]
-    else:
-        # An unseen X lies above all others, and so moves the whole curve to the right.
-        x, room = people[0], float(fpr * (int(n[0]) + 1)) - 1 - unseen[:, :1]
-        in_order = (np.clip(room - (n[0] - x.cumsum(axis=1)), 0, x) * above_last).sum(axis=1)
-    areas: Floats = in_order * seen[:, 1:].prod(axis=1) / (n + 1).prod()
-    return areas

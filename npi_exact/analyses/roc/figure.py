@@ -16,6 +16,7 @@ from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.data.study import Counts
 from npi_exact.report import figures, text
+from npi_exact.report.fields import to_decimals
 
 if TYPE_CHECKING:
     from npi_exact.analyses.roc.mathematics import Roc
@@ -54,6 +55,8 @@ def _curves(result: Roc, ax: Axes) -> Any:
         name = f"{accuracy.test}: AUC {_span(accuracy.bounds)}"
         if accuracy.partial:
             name += f", partial {_span(accuracy.partial.bounds)}"
+        if accuracy.predicted:
+            name += f", predicted {to_decimals(accuracy.predicted.empirical)}"
         entries.append((Patch(facecolor=(colour, 0.25), edgecolor=colour, linestyle=dashes), name))
     ax.plot([0, 1], [0, 1], zorder=0, **REFERENCE)
     if result.fpr:
@@ -111,7 +114,10 @@ def _intervals(n: int) -> Counts:
 def draw_bounds(result: Roc, given: Any) -> Any:
     looks, is_area = figures.marker_styles(result.study.tests), result.measure == "AUC"
     ranked = sorted(result.results, key=lambda r: (r.lower, r.upper), reverse=True)
-    rows = [Row(r.test, looks[r.test], r.bounds, observed=r.empirical) for r in ranked[:MOST_ROWS]]
+    rows = [
+        Row(r.test, looks[r.test], r.bounds, None, r.empirical, r.interval, r.predicted)
+        for r in ranked[:MOST_ROWS]
+    ]
     (ax,) = intervals([rows], given, [(Line2D([], [], **REFERENCE), "chance")])
     reference(ax, 1 / 2 if is_area else 1 / 6)
     title = "Area under the ROC curve" if is_area else "Volume under the ROC surface"

@@ -12,27 +12,44 @@ inference for diagnostic test thresholds. Communications in Statistics - Theory 
 697-725.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property, partial
-from itertools import combinations
+from functools import cache, cached_property, partial
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses import plan, result
-from npi_exact.analyses.bootstrap import Bootstrap, BootstrapOptions
-from npi_exact.analyses.performance import Conclusion, Firm, Thresholds, conclusion
+from npi_exact.analyses import ranking, result, sampling_error
+from npi_exact.analyses.inference import Inference, InferenceOptions
+from npi_exact.analyses.performance import (
+    Classification,
+    Conclusion,
+    Thresholds,
+    conclusion,
+    significance,
+)
+from npi_exact.analyses.plan import (
+    FITTED_ON,
+    DiagnosisPlan,
+    ThresholdsByTest,
+    direction_note,
+    direction_notes,
+    make_plan,
+)
+from npi_exact.analyses.ranking import Order, PairwiseResult, Ranking
 from npi_exact.analyses.roc import report
-from npi_exact.analyses.roc.curves import Curves, ResampledAreas, Volumes, curves, volumes
+from npi_exact.analyses.roc.curves import Curves, Volumes, curves, volumes
+from npi_exact.analyses.sampling_error import Difference, OptionalInterval, Placements
 from npi_exact.core import arithmetic, equations, parsing
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, option, option_context
+from npi_exact.frozen import deferred, on_first_use
 from npi_exact.report import document, fields, writers
 from npi_exact.report.fields import VALUE, FieldSerializer, Json, Style, optional, record, rows
 from npi_exact.thresholds import fitting, methods
@@ -60,6 +77,7 @@ def _csv(index: Fraction, style: Style) -> float | writers.NumberText:
 
 
 _INDEX = FieldSerializer(VALUE.schema, _json, _text, _csv)
+_WHOLE = Fraction(1)
 
 
 @dataclass(frozen=True)
@@ -87,13 +105,13 @@ class HeldOutYouden:
 
     Attributes
     ----------
-    correct : tuple of int
+    correct : tuple of Fraction
         The held-out counts, as the bootstrap estimates them.
     lower, empirical, upper : Fraction
         The three indices at those counts.
     """
 
-    correct: fields.PerGroup
+    correct: Annotated[tuple[Fraction, ...], fields.each(fields.APPROXIMATION)]
     lower: Annotated[Fraction, _INDEX]
     empirical: Annotated[Fraction, _INDEX]
     upper: Annotated[Fraction, _INDEX]
@@ -117,22 +135,22 @@ class Youden:
     lower: Annotated[Peak, record(Peak)]
     empirical: Annotated[Peak, record(Peak)]
     upper: Annotated[Peak, record(Peak)]
-    _test: str = field(repr=False, compare=False)
-    _bootstrap: Bootstrap | None = field(repr=False, compare=False)
-
-    @cached_property
-    def held_out(self) -> Annotated[HeldOutYouden | None, optional(record(HeldOutYouden))]:
-        test, bootstrap, observed = self._test, self._bootstrap, self.empirical.correct
-        if not (bootstrap and (s := bootstrap.held_out(test, _next(len(observed)), observed))):
-            return None
-        return HeldOutYouden(s, *_indices(s, bootstrap.study.tests[test].n))
+    held_out: Annotated[HeldOutYouden | None, optional(record(HeldOutYouden))] = on_first_use()
 
 
 def _youden(
-    test: str, marker: Marker, curves: Curves | None, bootstrap: Bootstrap | None
+    plan: DiagnosisPlan, test: str, curves: Curves | None, inference: Inference | None
 ) -> Youden:
     """The three indices of two groups, which have `curves`, or of three."""
-    if curves:
+    marker = plan.study.marker(test)
+
+    def held_out(inference: Inference) -> HeldOutYouden | None:
+        counts = inference.held_out(test, _next(len(marker.n)))
+        return HeldOutYouden(counts, *_indices(counts, marker.n)) if counts else None
+
+    if test in plan.given:
+        cuts = list(plan.given[test].values()) * 3
+    elif curves:
         # The two bounds differ by a constant, so they peak together.
         of_bounds = _farthest_from_the_diagonal(marker, curves, [n + 1 for n in marker.n])
         cuts = [of_bounds, _farthest_from_the_diagonal(marker, curves, marker.n), of_bounds]
@@ -143,10 +161,10 @@ def _youden(
         Peak(_indices(cut.correct, marker.n)[i], cut.thresholds, cut.correct)
         for i, cut in enumerate(cuts)
     )
-    return Youden(lower, empirical, upper, test, bootstrap)
+    return Youden(lower, empirical, upper, deferred(held_out, inference) if inference else None)
 
 
-def _indices(correct: Sequence[int], n: Sequence[int]) -> list[Fraction]:
+def _indices(correct: Sequence[Fraction | int], n: Sequence[int]) -> list[Fraction]:
     """The lower, empirical and upper index. For one individual, Equation (3) is k / (n + 1)."""
     lower, upper = equations.intervals(Rule.of(len(n)), correct)
     return [
@@ -181,7 +199,7 @@ def _selector(test: str, marker: Marker, method: str) -> fitting.FittedThreshold
 
 @dataclass(frozen=True)
 class Area(Bounded[Fraction]):
-    """A partial AUC: the areas under a test's curves, up to a false-positive rate.
+    """The areas under a test's curves: up to a false-positive rate, or corrected for optimism.
 
     Attributes
     ----------
@@ -191,10 +209,16 @@ class Area(Bounded[Fraction]):
         The areas under the lower and the upper curve.
     lower, upper : Fraction
         The two ends of `bounds`.
+    standard_error : float or None
+        That of `empirical`, by DeLong's method. A corrected area has none.
+    interval : ConfidenceInterval or None
+        A 95% confidence interval for the area.
     """
 
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
+    standard_error: fields.Approximation = on_first_use()
+    interval: OptionalInterval = on_first_use()
 
 
 @dataclass(frozen=True)
@@ -221,6 +245,12 @@ class AucBounds(Bounded[Fraction], result.HidesInternals):
         All seven volumes, for three groups.
     youden : Youden
         The Youden indices, with their thresholds.
+    standard_error : float or None
+        That of `empirical`, by DeLong's method. None if a group has one person.
+    interval : ConfidenceInterval or None
+        A 95% confidence interval for the AUC or VUS.
+    predicted : Area or None
+        In a validation, what the first data set led one to expect.
     """
 
     test: fields.Text
@@ -228,17 +258,15 @@ class AucBounds(Bounded[Fraction], result.HidesInternals):
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
     marker: Marker = field(repr=False, compare=False)
-    bootstrap: Bootstrap | None = field(repr=False, compare=False)
     partial: Annotated[Area | None, optional(record(Area))] = field(default=None, repr=False)
     volumes: Annotated[Volumes | None, optional(record(Volumes))] = field(default=None, repr=False)
     curves: Annotated[Curves | None, optional(record(Curves))] = field(
         default=None, repr=False, compare=False
     )
-
-    @cached_property
-    def youden(self) -> Annotated[Youden, record(Youden)]:
-        """The lower, empirical and upper Youden index, with their thresholds."""
-        return _youden(self.test, self.marker, self.curves, self.bootstrap)
+    youden: Annotated[Youden, record(Youden)] = on_first_use()
+    standard_error: fields.Approximation = on_first_use()
+    interval: OptionalInterval = on_first_use()
+    predicted: Annotated[Area | None, optional(record(Area))] = on_first_use()
 
 
 @dataclass(frozen=True)
@@ -252,19 +280,24 @@ class AucVerdict(Conclusion):
         its lower and its upper probability both exceed the other's.
     better : str or None
         The better test, or None if there is no indication.
+    difference : Fraction or None
+        The first test's empirical area less the second's. It and the rest are None for NPI alone.
+    standard_error, p_value : float or None
+        The difference's standard error by DeLong's method, and its two-sided p-value.
+    interval : ConfidenceInterval or None
+        Its 95% confidence interval. Like the p-value, it is None if the standard error is 0.
     firm : bool or None
-        Whether the better test stays ahead in 97.5% of bootstrap resamples. It is False if there is
-        no indication, and None if nothing was resampled.
+        Whether the p-value is at most 0.05, in favour of the `better` test.
     """
 
-    _is_firm: Callable[[], bool] | None = field(repr=False, compare=False)
+    difference: Annotated[Fraction | None, optional(_INDEX)] = None
+    standard_error: fields.Approximation = on_first_use()
+    interval: OptionalInterval = on_first_use()
+    p_value: fields.Approximation = on_first_use()
+    firm: fields.OptionalFlag = on_first_use()
 
-    @cached_property
-    def firm(self) -> Firm:
-        return self._is_firm and self.better is not None and self._is_firm()
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AucComparison(AucVerdict):
     """The conclusion on two tests by their AUC or VUS.
 
@@ -272,14 +305,8 @@ class AucComparison(AucVerdict):
     ----------
     tests : tuple of str
         The names of the two tests.
-    indication : {"strong", "weak", "none"}
-        Strong if one test's lower probability exceeds the other's upper. Weak if, short of that,
-        its lower and its upper probability both exceed the other's.
-    better : str or None
-        The better test, or None if there is no indication.
-    firm : bool or None
-        Whether the better test stays ahead in 97.5% of bootstrap resamples. It is False if there is
-        no indication, and None if nothing was resampled.
+    indication, better, difference, standard_error, interval, p_value, firm
+        As in `AucVerdict`.
     partial : AucVerdict or None
         The conclusion by their partial AUC, if a false-positive rate was given.
     """
@@ -289,7 +316,7 @@ class AucComparison(AucVerdict):
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Roc(result.Result):
+class Roc(PairwiseResult):
     """The result of `roc`.
 
     Attributes
@@ -298,6 +325,10 @@ class Roc(result.Result):
         One for each test.
     comparisons : tuple of AucComparison
         One for each pair of tests.
+    rankings : tuple of Ranking
+        The one order of the tests.
+    chance, bootstrap, against, all_pairs
+        As in `Comparison`.
     measure : {"AUC", "VUS"}
         The area for two groups, or the volume for three.
     fpr : Fraction or None
@@ -319,42 +350,86 @@ class Roc(result.Result):
 
     KIND = "roc"
     TITLE = "NPI for ROC analysis"
-    OPTIONS = ("fpr",)
+    OPTIONS = ("fpr", "against", "all_pairs", "fitted_on")
 
     fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None
     measure: Annotated[Literal["AUC", "VUS"], fields.choice("AUC", "VUS")]
     results: Annotated[tuple[AucBounds, ...], rows(AucBounds)]
-    bootstrap: Annotated[Bootstrap | None, optional(record(Bootstrap))] = None
+    _areas: "_Areas"
+
+    @property
+    def fitted_on(self) -> Annotated[Any, optional(FITTED_ON)]:
+        """In a validation, the result on the first data set."""
+        return self.plan.fitted_on
+
+    @classmethod
+    def findings(cls) -> list[str]:
+        return [name for name in super().findings() if name != "plan"]
 
     @cached_property
     def comparisons(self) -> tuple[AucComparison, ...]:
-        """An `AucComparison` for each pair of tests."""
-        return tuple(self._compare(a, b) for a, b in combinations(self.results, 2))
+        """An `AucComparison` for each pair of tests, or for the pairs `against` one test."""
+        rows = {row.test: row for row in self.results}
+        return tuple(self._compare(rows[a], rows[b]) for a, b in self._pairs())
 
     def _compare(self, a: AucBounds, b: AucBounds) -> AucComparison:
         tests = a.test, b.test
 
-        def verdict(first: Bounds, second: Bounds, fpr: Fraction) -> tuple[Any, ...]:
-            found = conclusion(tests, first, second)
-            better, worse = tests if found.better == a.test else tests[::-1]
-            is_firm = self._areas and partial(self._areas.is_firm, better, worse, fpr)
-            return found.indication, found.better, is_firm
+        def verdict(first: Any, second: Any, fpr: Fraction) -> dict[str, Any]:
+            found = conclusion(tests, first.bounds, second.bounds)
+            concluded: dict[str, Any] = {"indication": found.indication, "better": found.better}
+            if self._inference is None:
+                return concluded
+            lead = cache(partial(self._areas.lead, *tests, fpr))
+            return concluded | {
+                "difference": first.empirical - second.empirical,
+                "standard_error": deferred(lambda: lead().standard_error),
+                "interval": deferred(lambda: lead().interval),
+                **significance(tests, found.better, lead),
+            }
 
-        part = None
-        if self.fpr and a.partial and b.partial:
-            part = AucVerdict(*verdict(a.partial.bounds, b.partial.bounds, self.fpr))
-        indication, better, is_firm = verdict(a.bounds, b.bounds, Fraction(1))
-        return AucComparison(indication, better, is_firm, tests, part)
+        part = AucVerdict(**verdict(a.partial, b.partial, self.fpr)) if self.fpr else None
+        return AucComparison(**verdict(a, b, _WHOLE), tests=tests, partial=part)
 
     @cached_property
-    def _areas(self) -> ResampledAreas | None:
-        return ResampledAreas(self.bootstrap) if self.bootstrap else None
+    def rankings(self) -> Annotated[tuple[Ranking, ...], rows(Ranking)]:
+        """The one order of the tests."""
+        bounds, inference = {row.test: row.bounds for row in self.results}, self._inference
+        order = Order.by_bounds(self.plan, self.plan.m[0], bounds)
+        ranked = order.tested(
+            inference,
+            lambda other: equations.indication(bounds[order.test], bounds[other]) != "none",
+            lambda _, other: self._areas.lead(order.test, other, _WHOLE),
+        )
+        if inference is None:
+            return (Ranking(**ranked),)
+        (first,) = (row for row in self.results if row.test == order.test)
+        held_out = cache(partial(self._areas.held_out, first, inference))
+        interval = deferred(lambda: (held_out() or first).interval)
+        return (Ranking(**ranked, held_out=deferred(held_out), interval=interval),)
+
+    def _rows(self) -> list[Classification]:
+        """Each test at the thresholds of its empirical Youden index."""
+        one = _next(len(self.study.groups))
+        return [
+            Classification(r.test, r.n, one.m, "youden", peak.correct, peak.thresholds, one)
+            for r in self.results
+            for peak in [r.youden.empirical]
+        ]
+
+    def _prediction(self, test: str) -> Area | None:
+        """What these data expect of a test's area, unless its choice was not corrected for."""
+        (first,), (row,) = self.rankings, (row for row in self.results if row.test == test)
+        if first.test == test and len(self.results) > 1:
+            held_out: Area | None = first.held_out
+            return held_out
+        return Area(row.empirical, row.bounds, row.standard_error, row.interval)
 
     @property
     def stored_comparisons(
         self,
     ) -> Annotated[tuple[AucComparison, ...], replace(rows(AucComparison), key="comparisons")]:
-        return self.comparisons if len(self.results) <= limits.TESTS_IN_STORED_PAIRS else ()
+        return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
     def plot_bounds(self, ax: Any = None) -> Any:
         """Draw the tests' bounds on the AUC or VUS side by side, in one panel.
@@ -391,6 +466,9 @@ def roc(
     held_out: bool = True,
     resample: int | None = None,
     seed: int | None = None,
+    at: ThresholdsByTest | None = None,
+    against: str | None = None,
+    all_pairs: bool = False,
 ) -> Roc:
     """Give each test's lower, upper and empirical AUC for two groups, or VUS for three.
 
@@ -400,7 +478,9 @@ def roc(
         A study, or each test's results as for `study`.
     fpr : number, optional
         Also give the partial AUC, over the false-positive rates from 0 to this one.
-    groups, decreasing, held_out, resample, seed
+    at : mapping or result, optional
+        As for `compare`. Youden's index is then taken at those thresholds.
+    groups, decreasing, held_out, resample, seed, against, all_pairs
         As for `compare`.
 
     Returns
@@ -429,19 +509,26 @@ def roc(
     if len(study.groups) > 3:
         raise InputError(f"ROC bounds need 2 or 3 groups, not {len(study.groups)}")
     rate = None if fpr is None else _rate(fpr, study)
-    selectors = [_selector(test, study.marker(test), "youden") for test in study.tests]
-    count = len(study.groups)
-    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
-        study, Rule.of(count), selectors, dict.fromkeys(study.tests, (_next(count),)), pairs=0
-    )
-    results = tuple(_auc_bounds(test, study.marker(test), rate, bootstrap) for test in study.tests)
+    study.marker(next(iter(study.tests)))  # Counts alone have no curve.
+    plan = make_plan(study, 1, None, at=at, default_method="youden")
+    ranking.check_pair_options(study, against, all_pairs)
+    selectors = plan.selectors(arithmetic.ExactArithmetic())
+    criteria = dict.fromkeys(study.tests, (_next(len(study.groups)),))
+    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
+    planned, areas = options.plan(study, plan.rule, selectors, criteria), _Areas(study)
+    results = tuple(_auc_bounds(plan, test, rate, planned.inference, areas) for test in study.tests)
     return Roc(
         study=study,
-        notes=(*study.notes, *_direction_notes(study, results), *notes),
-        bootstrap=bootstrap,
+        notes=(*study.notes, *_direction_notes(study, results), *planned.notes),
+        plan=plan,
+        bootstrap=planned.bootstrap,
         fpr=rate,
         measure="AUC" if len(study.groups) == 2 else "VUS",
+        against=against,
+        all_pairs=bool(all_pairs),
         results=results,
+        _inference=planned.inference,
+        _areas=areas,
     )
 
 
@@ -452,27 +539,80 @@ def _rate(fpr: parsing.Number, study: Study) -> Fraction:
     return parsing.proportion(fpr, "the false-positive rate")
 
 
+class _Areas:
+    """The sampling error of the tests' areas. Each test's placement values are worked out once."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._empirical: dict[tuple[str, Fraction], Fraction] = {}
+        self._known: dict[tuple[str, Fraction], Placements] = {}
+
+    def uncertainty(self, test: str, fpr: Fraction, empirical: Fraction) -> dict[str, Any]:
+        """The `standard_error` and the `interval` of an area."""
+        self._empirical[test, fpr] = empirical
+        return {
+            "standard_error": deferred(lambda: self._placements(test, fpr).standard_error),
+            "interval": deferred(
+                lambda: sampling_error.area_interval(self._placements(test, fpr), fpr)
+            ),
+        }
+
+    def lead(self, a: str, b: str, fpr: Fraction) -> Difference:
+        first, second = self._placements(a, fpr), self._placements(b, fpr)
+        return sampling_error.lead_in_area(first, second, self._study.paired)
+
+    def held_out(self, first: AucBounds, inference: Inference) -> Area | None:
+        """The area of the test that was chosen. The bounds move with the share in order."""
+        if not (inference.optimism and inference.chooses_test):
+            return None
+        if (left_out := inference.optimism.left_out_area()) is None:
+            return None
+        area = min(left_out, first.empirical)
+        loss = (first.empirical - area) * math.prod(Fraction(n, n + 1) for n in first.n)
+        interval = sampling_error.area_interval(self._placements(first.test, _WHOLE), centre=area)
+        bounds = Bounds(max(first.lower - loss, Fraction(0)), first.upper - loss)
+        return Area(area, bounds, None, interval)
+
+    def _placements(self, test: str, fpr: Fraction) -> Placements:
+        if (test, fpr) not in self._known:
+            marker, area = self._study.marker(test), self._empirical[test, fpr]
+            self._known[test, fpr] = sampling_error.placements(marker, area, fpr)
+        return self._known[test, fpr]
+
+
 def _auc_bounds(
-    test: str, marker: Marker, fpr: Fraction | None, bootstrap: Bootstrap | None
+    plan: DiagnosisPlan, test: str, fpr: Fraction | None, inference: Inference | None, areas: _Areas
 ) -> AucBounds:
+    def uncertainty(rate: Fraction, empirical: Fraction) -> dict[str, Any]:
+        return areas.uncertainty(test, rate, empirical) if inference else {}
+
+    marker = plan.study.marker(test)
+    found = seven = part = predicted = None
     if len(marker.n) == 3:
         seven = volumes(*marker.samples)
-        bounds = Bounds(seven.lower, seven.upper)
-        return AucBounds(test, marker.n, seven.empirical, bounds, marker, bootstrap, volumes=seven)
-    found = curves(*marker.samples)
-    whole = _area(found, Fraction(1))
-    part = None if fpr is None else _area(found, fpr)
+        empirical, bounds = seven.empirical, Bounds(seven.lower, seven.upper)
+    else:
+        found = curves(*marker.samples)
+        empirical, bounds = _area(found, _WHOLE)
+        if fpr:
+            area, of_part = _area(found, fpr)
+            part = Area(area, of_part, **uncertainty(fpr, area))
+    if inference and isinstance(plan.fitted_on, Roc):
+        predicted = deferred(plan.fitted_on._prediction, test)
     return AucBounds(
-        test, marker.n, whole.empirical, whole.bounds, marker, bootstrap, part, curves=found
+        *(test, marker.n, empirical, bounds, marker, part, seven, found),
+        youden=deferred(_youden, plan, test, found, inference),
+        predicted=predicted,
+        **uncertainty(_WHOLE, empirical),
     )
 
 
-def _area(found: Curves, fpr: Fraction) -> Area:
-    return Area(found.empirical.area(fpr), Bounds(found.lower.area(fpr), found.upper.area(fpr)))
+def _area(found: Curves, fpr: Fraction) -> tuple[Fraction, Bounds]:
+    return found.empirical.area(fpr), Bounds(found.lower.area(fpr), found.upper.area(fpr))
 
 
 def _direction_notes(study: Study, results: Sequence[AucBounds]) -> list[str]:
     """With two groups, the share of pairs in order is already known: it is the empirical AUC."""
     if len(study.groups) == 3:
-        return plan.direction_notes(study)
-    return plan.direction_note(study, {r.test: r.empirical for r in results})
+        return direction_notes(study)
+    return direction_note(study, {r.test: r.empirical for r in results})

@@ -6,34 +6,46 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from npi_exact import limits
-from npi_exact.analyses import performance, phrases
+from npi_exact.analyses import opening, phrases
+from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import number_text
-from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns, numbered
+from npi_exact.errors import Advice, option
+from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.fields import Json, Style, cells, columns, numbered, to_decimals
 
 if TYPE_CHECKING:
     from npi_exact.analyses.roc.mathematics import Area, AucBounds, AucVerdict, Peak, Roc
 
 _ENDS = ("lower", "empirical", "upper")
+# An area is often near 1, and its interval is not simulated.
+_PLACES = 3
 _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
 
 
 def describe(result: Roc, style: Style) -> Document:
     measure = f"{result.measure}: the probability that the groups' next results are in order."
-    pairs = result.comparisons if len(result.results) <= limits.TESTS_IN_PAIRS else ()
+    lists_pairs = result.lists_pairs(limits.TESTS_IN_PAIRS)
+    pairs = result.comparisons if lists_pairs else ()
+    rows = [_row(result, r, style) for r in result.results]
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        Table.of([_row(r, style) for r in result.results], f"NPI bounds on the {measure}"),
+        Table.of(rows, phrases.with_key(f"NPI bounds on the {measure}", rows)),
         *_verdicts({c.tests: c for c in pairs}),
     ]
+    if not lists_pairs:
+        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
+        document.append(Aside(style.worded(Advice(advice))))
     if result.fpr:
         rate = number_text(result.fpr)
+        rows = [
+            {"Test": r.test} | _area_cells(r.partial, style) for r in result.results if r.partial
+        ]
         document += [
             Heading(f"Partial AUC, over false-positive rates up to {rate}"),
-            Table.of([_area_row(r.test, r.partial, style) for r in result.results if r.partial]),
+            Table.of(rows),
             *_verdicts({c.tests: c.partial for c in pairs if c.partial}),
         ]
-    rows = [row for r in result.results for row in _youden_rows(r, style)]
+    rows = [row for r in result.results for row in _youden_rows(result, r, style)]
     document += [
         Heading("Youden's index"),
         Paragraph(_youden_sentence(result)),
@@ -42,59 +54,71 @@ def describe(result: Roc, style: Style) -> Document:
     methods = phrases.study_sentences(result.study)
     if falling := result.study.decreasing:
         methods.append(f"Decreasing: {phrases.series(falling)}.")
-    return phrases.with_sizes(document, result.study) + phrases.closing(
-        [*methods, measure], result.bootstrap, len(result.results) > 1
+    methods += [measure, *phrases.inference_sentences(result, "DeLong's method")]
+    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
+
+
+def _answer(result: Roc, style: Style) -> Iterator[str]:
+    (ranking,) = result.rankings
+    (first,) = (row for row in result.results if row.test == ranking.test)
+
+    def figures(area: AucBounds | Area) -> str:
+        interval = f" {phrases.with_ci(area.interval, _PLACES)}" if area.interval else ""
+        npi = phrases.the_bounds(area, style).replace("the bounds", "the NPI bounds")
+        return f"{style.for_people(area.empirical)}{interval}, with {npi}"
+
+    yield from opening.against_chance(result.chance, result.study)
+    where = " in the validation data" if result.plan.fitted_on else ""
+    yield f"The {result.measure} of {first.test}{where} is {figures(first)}."
+    if first.partial and (len(result.results) == 1 or result.plan.fitted_on):
+        yield f"Its partial AUC is {figures(first.partial)}."
+    if first.predicted:
+        yield f"The first data set predicted {_about(first.predicted)}."
+    names = {test: test for test in result.study.tests}
+    yield from opening.standing(result, ranking, names, f"by the {result.measure}", p_digits=2)
+    expected = (
+        ranking.held_out and f"{_about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
     )
+    yield from opening.expectation(result, None, expected, None, f"its {result.measure} is")
 
 
-def _answer(result: Roc, style: Style) -> list[str]:
-    by_test = {row.test: row for row in result.results}
-    first, *level = performance.unbeaten({row.test: row.bounds for row in result.results})
-    best, others = by_test[first], [row for row in result.results if row.test != first]
-    sentences = []
-    if level:
-        sentences.append(f"{phrases.some([first, *level])} share the lead by the {result.measure}.")
-    elif others:
-        rivals = [row.test for row in others if not result._compare(best, row).firm]
-        firm = not rivals if result.bootstrap else None
-        sentences.append(f"{first} is the best test by the {result.measure}.")
-        sentences.append(phrases.firmness(firm, rivals if len(others) > 1 else []))
-    sentences.append(
-        f"The {result.measure} of {first} is {phrases.between(best, style)} (NPI bounds), and"
-        f" {style.for_people(best.empirical)} as observed."
-    )
-    if best.partial:
-        sentences.append(f"Its partial AUC is {phrases.between(best.partial, style)}.")
-    peak, held_out = best.youden.empirical, best.youden.held_out
-    meaning = "" if len(best.n) == 2 else ", the sum of the three proportions correct,"
-    youden = f"Its Youden index{meaning} is {cells(peak, style, 'index')['Index']}"
-    youden += phrases.at_thresholds(peak.thresholds)
-    if held_out:
-        lower, upper = cells(held_out, style, "lower", "upper").values()
-        youden += f"; for new people, its held-out bounds are {lower} and {upper}."
-    else:
-        youden += ", not corrected for optimism."
-    return [" ".join(sentences), youden]
+def _about(area: Area) -> str:
+    return phrases.about(Bounds(area.empirical, area.empirical))
 
 
-def _row(result: AucBounds, style: Style) -> dict[str, str]:
-    if seven := result.volumes:
-        return {"Test": result.test} | cells(seven, style, *vars(seven))
-    return _area_row(result.test, result, style)
+def _row(result: Roc, row: AucBounds, style: Style) -> dict[str, str]:
+    named = {"Test": row.test}
+    if isinstance(result.fitted_on, type(result)):
+        (first,) = (each for each in result.fitted_on.results if each.test == row.test)
+        named["Fitting"] = style.for_people(first.empirical)
+        if row.interval:
+            predicted = to_decimals(row.predicted.empirical) if row.predicted else NumericCell()
+            named["Predicted*"] = predicted
+    elif row.volumes:
+        named |= cells(row.volumes, style, *vars(row.volumes))
+    return named | _area_cells(row, style)
 
 
-def _area_row(test: str, area: AucBounds | Area, style: Style) -> dict[str, str]:
-    order = dict.fromkeys(map(str.title, _ENDS), "")
-    return {"Test": test} | order | cells(area, style, "bounds", "empirical")
+def _area_cells(area: AucBounds | Area, style: Style) -> dict[str, str]:
+    row = dict.fromkeys(map(str.title, _ENDS), "") | cells(area, style, "bounds", "empirical")
+    return row | ({"95% CI": phrases.span(area.interval, _PLACES)} if area.interval else {})
 
 
 def _verdicts(conclusions: Mapping[tuple[str, str], AucVerdict]) -> Iterator[Paragraph]:
     for (a, b), found in conclusions.items():
         if found.better is None:
-            yield Paragraph(f"No indication between {a} and {b}.")
-        else:
-            worse = b if found.better == a else a
-            yield Paragraph(f"{found.better} better than {worse}: {phrases.verdict_word(found)}.")
+            p = phrases.p_text(found.p_value, 2)
+            yield Paragraph(f"No indication between {a} and {b}{p and f' ({p})'}.")
+            continue
+        worse, sign = (b, 1) if found.better == a else (a, -1)
+        sentence = f"{found.better} better than {worse}: {found.indication}"
+        if found.firm is not None:
+            sentence += f", {phrases.firmness(found, 2)}"
+        if found.interval and found.difference is not None:
+            low, high = sorted((sign * found.interval.lower, sign * found.interval.upper))
+            lead = float(sign * found.difference)
+            sentence += f"; difference {lead:z.3f} (95% CI {low:z.3f} to {high:z.3f})"
+        yield Paragraph(f"{sentence}.")
 
 
 def _youden_sentence(result: Roc) -> str:
@@ -102,28 +126,35 @@ def _youden_sentence(result: Roc) -> str:
     if result.measure == "VUS":
         index = "sum of the three groups' chances of a correct diagnosis"
     mirrored = " (at or above, for a decreasing test)" if result.study.decreasing else ""
+    rule = f"A value at or below a threshold{mirrored} goes to the earlier group."
+    if len(result.plan.given) == len(result.results):
+        source = "of the first data set" if result.fitted_on else "given"
+        return f"The {index}, at the thresholds {source}. {rule}"
     return (
         f"The largest {index}. Unless starred it is optimistic, as these data chose the thresholds."
-        f" A value at"
-        f" or below a threshold{mirrored} goes to the earlier group."
+        f" {rule}"
     )
 
 
-def _youden_rows(result: AucBounds, style: Style) -> list[dict[str, str]]:
+def _youden_rows(roc: Roc, result: AucBounds, style: Style) -> list[dict[str, str]]:
     """Indices that peak at the same thresholds share a row."""
     rows: dict[object, dict[str, str]] = {}
     for end, peak in _peaks(result).items():
+        counts: Mapping[str, str] = {"Correct": phrases.counts(peak.correct, result.n)}
+        if roc.fitted_on:
+            counts = phrases.validation_counts(roc.plan, roc._row(result.test, None), {})
         blank = {
             "Test": result.test,
             **cells(peak, style, "thresholds"),
-            "Correct": phrases.counts(peak.correct, result.n),
+            **counts,
             **dict.fromkeys(map(str.title, _ENDS), NumericCell("")),
         }
         rows.setdefault(peak.thresholds, blank)[end.title()] = cells(peak, style, "index")["Index"]
-    if held_out := result.youden.held_out:
+    if roc._inference and roc.bootstrap and len(roc.plan.given) < len(roc.results):
+        held_out = result.youden.held_out
         for row in rows.values():
-            corrected = cells(held_out, style, "empirical")["Empirical"]
-            row["Empirical*"] = corrected if row["Empirical"] else NumericCell()
+            is_shown = held_out and row["Empirical"]
+            row["Empirical*"] = NumericCell(f"{float(held_out.empirical):z.2f}" if is_shown else "")  # type: ignore[union-attr]
     return list(rows.values())
 
 
@@ -138,37 +169,47 @@ def records(result: Roc, style: Style) -> list[Json]:
     for r in result.results:
         row = {"test": r.test, "measure": result.measure}
         row |= numbered(group=result.study.groups, n=r.n)
-        row |= _area_columns(r, style) | _indications(r.test, whole)
+        row |= _area_columns(r, style) | _indications(r.test, whole, style)
         if r.volumes:
             row |= columns(r.volumes, style, *_FURTHER_VOLUMES)
         if r.partial:
             row |= columns(result, style, "fpr")
-            row |= _named(
-                "partial", _area_columns(r.partial, style) | _indications(r.test, partial)
+            row |= phrases.prefixed(
+                "partial", _area_columns(r.partial, style) | _indications(r.test, partial, style)
             )
         for end, peak in _peaks(r).items():
-            row |= _named(f"youden_{end}", columns(peak, style, "index", "thresholds", "correct"))
-        held_out = phrases.held_out_columns(r.youden.held_out, style, "correct", *_ENDS)
-        found.append(row | _named("youden", held_out))
+            row |= phrases.prefixed(
+                f"youden_{end}", columns(peak, style, "index", "thresholds", "correct")
+            )
+        if result._inference:
+            row |= phrases.prefixed("youden_held_out", _held_out_columns(r, style))
+        if r.predicted:
+            row |= phrases.prefixed("predicted", columns(r.predicted, style, "bounds", "empirical"))
+        found.append(row)
     return found
 
 
+def _held_out_columns(row: AucBounds, style: Style) -> Json:
+    if row.youden.held_out:
+        return columns(row.youden.held_out, style, "correct", *_ENDS)
+    return numbered(correct=[None] * len(row.n)) | dict.fromkeys(_ENDS)
+
+
 def _area_columns(area: AucBounds | Area, style: Style) -> Json:
-    return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
+    beyond_npi = ("standard_error", "interval") if area.interval else ()
+    return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical", *beyond_npi)
 
 
-def _indications(test: str, conclusions: Mapping[tuple[str, str], AucVerdict]) -> Json:
-    """A test's indication over every test, as `over_CK` and so on."""
-    over = {f"over_{name}": "none" for pair in conclusions for name in pair}
-    is_resampled = any(found.firm is not None for found in conclusions.values())
-    firm = {f"firm_{name}": False for name in over if is_resampled}
-    for (a, b), found in conclusions.items():
-        if found.better == test:
-            over[f"over_{b if a == test else a}"] = found.indication
-            if found.firm:
-                firm[f"firm_over_{b if a == test else a}"] = True
-    return over | firm
-
-
-def _named(prefix: str, row: Json) -> Json:
-    return {f"{prefix}_{name}": value for name, value in row.items()}
+def _indications(
+    test: str, conclusions: Mapping[tuple[str, str], AucVerdict], style: Style
+) -> Json:
+    """A test's indication over every test, as `over_CK` and so on, and then their significance."""
+    over: Json = {}
+    tested: Json = {}
+    is_tested = any(found.difference is not None for found in conclusions.values())
+    for rival in dict.fromkeys(name for pair in conclusions for name in pair):
+        found = conclusions.get((test, rival)) or conclusions.get((rival, test))
+        over[f"over_{rival}"] = found.indication if found and found.better == test else "none"
+        if is_tested:
+            tested |= phrases.significance_columns(test, rival, found, style)
+    return over | tested

@@ -33,11 +33,11 @@ def describe(result: Selections, style: Style) -> document.Document:
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
     answer = map(document.Paragraph, _answer(result, style))
     table = phrases.with_sizes([document.Table.of(rows, caption)], result.study)
-    return [*answer, *table, *phrases.closing(opening, None)]
+    return [*answer, *table, *phrases.closing(opening)]
 
 
 def _answer(result: Selections, style: Style) -> Iterator[str]:
-    """For the first few tests, the likeliest winner at the last m and its middle rank."""
+    """For the first few tests, the likeliest winner, if any, at the last m and its middle rank."""
     m = result.results[-1].m
     ranks = sorted({row.rank for row in result.results if row.m == m})
     rank = ranks[(len(ranks) - 1) // 2]
@@ -45,12 +45,18 @@ def _answer(result: Selections, style: Style) -> Iterator[str]:
     for test in list(result.study.tests)[:_MOST_QUOTED]:
         rows = [row for row in result.results if (row.test, row.m, row.rank) == (test, m, rank)]
         best = max(rows, key=lambda row: (row.lower, row.upper))
-        names = phrases.series(best.subset)
-        who = f"the likeliest to win is {names}" if len(rows) > 1 else f"the subset is {names}"
-        yield (
-            f"By the {best.best} {test}, taking each group's {basis}, {who}. The probability that"
-            f" {event_phrase(best)} is {phrases.between(best, style)}."
-        )
+        others = [row for row in rows if row is not best]
+        level = [row.subset[0] for row in others if row.upper >= best.lower]
+        by = f"By the {best.best} {test}, taking each group's {basis},"
+        if level:
+            groups = phrases.some([*best.subset, *level])
+            yield f"{by} the bounds single out no group: those of {groups} overlap."
+        else:
+            who = "the likeliest to win is" if others else "the subset is"
+            yield (
+                f"{by} {who} {phrases.series(best.subset)}. The NPI probability that"
+                f" {event_phrase(best)} has {phrases.the_bounds(best, style)}."
+            )
 
 
 def event_phrase(row: Selection) -> str:

@@ -30,5 +30,8 @@ diagnoses than the second among the future individuals, or at least as many.
         Option("independent", "take the tests as independent, even on the same people"),
         Option("proportions", "only to choose NPI thresholds, as 0.5,0.7", "SHARES"),
         *options.RESAMPLING,
+        options.AGAINST,
+        options.ALL_PAIRS,
     ),
+    validates=True,
 )

@@ -20,7 +20,8 @@ _TITLE = "Which test classifies more people correctly"
 
 
 def draw(result: Totals, given: Any) -> Any:
-    pairs, looks = phrases.by_pair(result.comparisons), figures.marker_styles(result.study.tests)
+    listed = result._listed(limits.TESTS_IN_PAIRS)
+    pairs, looks = phrases.by_pair(listed), figures.marker_styles(result.study.tests)
     limits.check_limit(
         len(pairs), limits.PANELS, "a figure has at most {} pairs", "take fewer tests"
     )
@@ -29,17 +30,13 @@ def draw(result: Totals, given: Any) -> Any:
     if len(result.plan.m) > 1:
         sweep = [m[0] for m in result.plan.m]
         panels = [
-            [
-                Band(_name(pair, i), looks[test], sweep, ends(_ahead(lead, i) for lead in leads))
-                for i, test in enumerate(pair)
-            ]
+            [_band(leads, i, looks[test], sweep) for i, test in enumerate(pair)]
             for pair, leads in pairs.items()
         ]
         axes, names = interval_figures.bands(panels, given), ("m", PROBABILITY)
     else:
         rows = [
-            [_row(lead, i, looks[test]) for i, test in enumerate(lead.tests)]
-            for lead in result.comparisons
+            [_row(lead, i, looks[test]) for i, test in enumerate(lead.tests)] for lead in listed
         ]
         together = [[row for pair in rows for row in pair]]
         axes = interval_figures.intervals(rows if np.size(given) > 1 else together, given)
@@ -50,8 +47,19 @@ def draw(result: Totals, given: Any) -> Any:
 
 
 def _row(lead: Lead, side: int, look: figures.MarkerStyle) -> Row:
-    held_out = _ahead(lead.held_out, side) if lead.held_out else None
-    return Row(_name(lead.tests, side, 36), look, _ahead(lead, side), held_out)
+    held_out, predicted = (_ahead(x, side) if x else None for x in (lead.held_out, lead.predicted))
+    return Row(_name(lead.tests, side, 36), look, _ahead(lead, side), held_out, predicted=predicted)
+
+
+def _band(leads: list[Lead], side: int, look: figures.MarkerStyle, sweep: list[int]) -> Band:
+    predicted = [_ahead(lead.predicted, side) for lead in leads if lead.predicted]
+    return Band(
+        _name(leads[0].tests, side),
+        look,
+        sweep,
+        ends(_ahead(lead, side) for lead in leads),
+        ends(predicted) if len(predicted) == len(leads) else None,
+    )
 
 
 def _name(pair: tuple[str, ...], side: int, letters: int = 12) -> str:

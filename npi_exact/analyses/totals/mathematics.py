@@ -4,34 +4,34 @@
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
-from itertools import chain, combinations
-from operator import mul
+from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Annotated, Any
 
-import numpy as np
-
 from npi_exact import limits
-from npi_exact.analyses.bootstrap import BootstrapOptions
-from npi_exact.analyses.performance import Classification, Firm, tie_notes
+from npi_exact.analyses import ranking
+from npi_exact.analyses.inference import InferenceOptions
+from npi_exact.analyses.optimism import Optimism, rounded_discordance
+from npi_exact.analyses.performance import Classification, significance, tie_notes
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
-    PlannedResult,
     ThresholdMethod,
     ThresholdsByTest,
     make_plan,
     with_binary_tests_fixed,
 )
-from npi_exact.analyses.result import HidesInternals
+from npi_exact.analyses.ranking import ExpectedTotal, PairwiseResult, Ranking
 from npi_exact.analyses.totals import report
 from npi_exact.core import bounds, criterion, equations, parsing
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, listed, option, option_context
+from npi_exact.frozen import deferred, on_first_use
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.classifying import discordance
@@ -56,9 +56,17 @@ class HeldOutLead:
     only_first: _OnlyOne
     only_second: _OnlyOne
 
+    def _reversed(self) -> "HeldOutLead":
+        """The second test has more just when the first has not at least as many."""
+        greater, at_least = self.at_least.complement(), self.greater.complement()
+        return HeldOutLead(greater, at_least, self.only_second, self.only_first)
+
+
+_OptionalLead = Annotated[HeldOutLead | None, fields.optional(fields.record(HeldOutLead))]
+
 
 @dataclass(frozen=True)
-class Lead(HidesInternals):
+class Lead:
     """Bounds on one test's weighted total of correct diagnoses exceeding another's.
 
     Attributes
@@ -75,69 +83,31 @@ class Lead(HidesInternals):
         With paired bounds, the people of each group whom only that test classified correctly.
     better : str or None
         The test with the larger weighted total at the observed proportions, if they differ.
+    p_value : float or None
+        The two-sided p-value of the difference in their expected totals, corrected for optimism.
     firm : bool or None
-        Whether that test stays ahead in 97.5% of bootstrap resamples, once corrected for optimism.
-        None if nothing was resampled.
+        Whether that is at most 0.05, in favour of the `better` test. Both are None for NPI alone.
     held_out : HeldOutLead or None
         The held-out bounds, if either test's thresholds were fitted and the study was resampled.
+    predicted : HeldOutLead or None
+        In a validation, the bounds that the first data set led one to expect.
     """
 
     tests: fields.Pair
     m: fields.FutureSizes
     greater: Annotated[bounds.Bounds, fields.BOUNDS]
     at_least: Annotated[bounds.Bounds, fields.BOUNDS]
-    _rows: tuple[Classification, Classification] = field(repr=False, compare=False)
-    _weights: Sequence[int] = field(repr=False, compare=False)
     only_first: _OnlyOne = None
     only_second: _OnlyOne = None
-
-    @property
-    def better(self) -> Annotated[str | None, fields.optional(fields.TEXT)]:
-        first, second = (sum(map(mul, self._worth(row), row.correct)) for row in self._rows)
-        return None if first == second else self.tests[first < second]
-
-    @cached_property
-    def firm(self) -> Firm:
-        better, worse = self._rows if self.better == self.tests[0] else self._rows[::-1]
-        if (bootstrap := better.bootstrap) is None:
-            return None
-
-        def total(row: Classification, unseen: Any) -> Any:
-            counts = bootstrap.replicates(row.test, row.criterion).corrected - unseen
-            return (counts * np.array(self._worth(row), dtype=float)).sum(axis=1)
-
-        leads = total(better, bootstrap.unseen) - total(worse, 0)
-        return self.better is not None and bootstrap.stays_ahead(leads)
-
-    @cached_property
-    def held_out(
-        self,
-    ) -> Annotated[HeldOutLead | None, fields.optional(fields.record(HeldOutLead))]:
-        a, b = self._rows
-        if not (a.bootstrap and a.bootstrap.fits(*self.tests)):
-            return None
-        groups: Sequence[Paired | Independent]
-        alone: Sequence[Any] = None, None
-        if self.only_first and self.only_second:
-            observed = self.only_first, self.only_second
-            alone = a.bootstrap.held_out_discordance(self.tests, a.criterion, observed)
-            groups = list(map(Paired, a.n, *alone))
-        else:
-            corrected = (replace(row, correct=(row.held_out or row).correct) for row in (a, b))
-            groups = _independent(a.bootstrap.rule, *corrected)
-        greater, at_least = lead_bounds(groups, self.m, self._weights, margins=(1, 0))
-        return HeldOutLead(greater, at_least, *alone)
-
-    def _worth(self, row: Classification) -> list[Fraction]:
-        """What one correct observation of each group adds to the expected total, up to a factor."""
-        most = max(self._weights)
-        return [
-            Fraction(w * m, n * most) for w, m, n in zip(self._weights, self.m, row.n, strict=True)
-        ]
+    better: fields.OptionalText = None
+    p_value: fields.Approximation = on_first_use()
+    firm: fields.OptionalFlag = on_first_use()
+    held_out: _OptionalLead = on_first_use()
+    predicted: _OptionalLead = on_first_use()
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Totals(PlannedResult):
+class Totals(PairwiseResult):
     """The result of `totals`.
 
     Attributes
@@ -146,6 +116,10 @@ class Totals(PlannedResult):
         One for each test and m, test by test.
     comparisons : tuple of Lead
         One for each pair of tests and m, pair by pair.
+    rankings : tuple of Ranking
+        One for each m.
+    chance, bootstrap, against, all_pairs
+        As in `Comparison`.
     weights : tuple of Fraction
         The weight of each group.
     proportions : tuple of Fraction or None
@@ -170,13 +144,128 @@ class Totals(PlannedResult):
 
     KIND = "totals"
     TITLE = "NPI for the total number of correct diagnoses"
-    OPTIONS = ("plan", "weights", "proportions", "paired")
+    OPTIONS = ("plan", "weights", "proportions", "paired", "against", "all_pairs")
 
     weights: fields.Numbers
     proportions: Annotated[tuple[Fraction, ...] | None, fields.optional(fields.each(fields.NUMBER))]
     paired: fields.Flag = False
     results: Annotated[tuple[Classification, ...], fields.rows(Classification)]
-    comparisons: Annotated[tuple[Lead, ...], fields.rows(Lead)]
+
+    @cached_property
+    def comparisons(self) -> tuple[Lead, ...]:
+        """A `Lead` for each pair of tests and m, or for the pairs `against` one test."""
+        return self._leads(self._pairs())
+
+    @property
+    def stored_comparisons(
+        self,
+    ) -> Annotated[tuple[Lead, ...], replace(fields.rows(Lead), key="comparisons")]:
+        return self._listed(limits.TESTS_IN_STORED_PAIRS)
+
+    def _listed(self, most_tests: int) -> tuple[Lead, ...]:
+        """Of more tests than that, only the pairs with the one that is first for the largest m."""
+        return self.comparisons if self.lists_pairs(most_tests) else self._against_first
+
+    @cached_property
+    def _against_first(self) -> tuple[Lead, ...]:
+        first = max(self.rankings, key=attrgetter("m")).test
+        return self._leads(ranking.pairs_of(self.study, first))
+
+    @cached_property
+    def _total(self) -> ExpectedTotal:
+        return ExpectedTotal(_whole(self.weights))
+
+    def _leads(self, pairs: Sequence[tuple[str, str]]) -> tuple[Lead, ...]:
+        _check_size(self.plan, self.weights, len(pairs))
+        by_test = {test: list(own) for test, own in groupby(self.results, attrgetter("test"))}
+        steps = [both for a, b in pairs for both in zip(by_test[a], by_test[b], strict=True)]
+        return tuple(self._lead(a, b) for a, b in tracked(steps))
+
+    def _lead(self, a: Classification, b: Classification) -> Lead:
+        tests, total, inference = (a.test, b.test), self._total, self._inference
+        first, second = map(total.observed, (a, b))
+        better = None if first == second else tests[first < second]
+        held_out = predicted = None
+        if inference and inference.optimism and any(map(inference.optimism.is_fitted, tests)):
+            held_out = deferred(self._held_out, inference.optimism, a, b)
+        if inference and isinstance(self.plan.fitted_on, Totals):
+            predicted = deferred(self.plan.fitted_on._prediction, self, tests, a.m)
+        return Lead(
+            tests,
+            a.m,
+            **vars(self._bounds(self._groups(a, b), a.m)),
+            better=better,
+            **significance(
+                tests, better, partial(total.lead, inference, a, b) if inference else None
+            ),
+            held_out=held_out,
+            predicted=predicted,
+        )
+
+    def _groups(self, a: Classification, b: Classification) -> Sequence[Paired | Independent]:
+        if self.paired:
+            return discordance(self.study, self.plan.rule, a, b)
+        return _independent(self.plan.rule, a.n, a.correct, b.n, b.correct)
+
+    def _bounds(self, groups: Sequence[Any], m: tuple[int, ...]) -> HeldOutLead:
+        greater, at_least = lead_bounds(groups, m, _whole(self.weights), margins=(1, 0))
+        _, only_first, only_second = zip(*groups, strict=True) if self.paired else [None] * 3
+        return HeldOutLead(greater, at_least, only_first, only_second)
+
+    def _held_out(self, optimism: Optimism, a: Classification, b: Classification) -> HeldOutLead:
+        if not self.paired:
+            return self._at_counts(a, (a.held_out or a).correct, b, (b.held_out or b).correct)
+        observed = discordance(self.study, self.plan.rule, a, b)
+        excess = optimism.of_discordance((a.test, b.test), a.criterion)
+        groups = [
+            rounded_discordance(n, only_a - of_a, only_b - of_b)
+            for (n, only_a, only_b), (of_a, of_b) in zip(observed, excess, strict=True)
+        ]
+        return self._bounds(groups, a.m)
+
+    def _at_counts(
+        self, a: Classification, of_a: Sequence[Any], b: Classification, of_b: Sequence[Any]
+    ) -> HeldOutLead:
+        """The lead at other correct counts. Paired tests keep their number of discordant people."""
+        if not self.paired:
+            whole_a, whole_b = list(map(round, of_a)), list(map(round, of_b))
+            return self._bounds(_independent(self.plan.rule, a.n, whole_a, b.n, whole_b), a.m)
+        groups = []
+        for (n, *alone), x, y in zip(self._groups(a, b), of_a, of_b, strict=True):
+            discordant = Fraction(sum(alone))  # type: ignore[arg-type]
+            groups.append(
+                rounded_discordance(n, (discordant + x - y) / 2, (discordant - x + y) / 2)
+            )
+        return self._bounds(groups, a.m)
+
+    def _ranking(self, rows: Sequence[Classification]) -> Ranking:
+        total, inference = self._total, self._inference
+        ranked = total.ranked(self.plan, rows, inference)
+        if not (inference and inference.chooses_test and (optimism := inference.optimism)):
+            return Ranking(**ranked)
+        a, b = (next(row for row in rows if row.test == test) for test in ranked["order"][:2])
+
+        def held_out() -> HeldOutLead:
+            of_a = optimism.held_out_of_rank(a.test, a.criterion, total, 0)
+            return self._at_counts(
+                a, of_a, b, optimism.held_out_of_rank(b.test, b.criterion, total, 1)
+            )
+
+        return Ranking(**ranked, held_out=deferred(held_out))
+
+    def _prediction(
+        self, validation: "Totals", tests: tuple[str, str], m: tuple[int, ...]
+    ) -> HeldOutLead | None:
+        """What these data expect of a pair's lead, if the validation asks the same question."""
+        is_alike = (validation.weights, validation.paired) == (self.weights, self.paired)
+        if not (is_alike and m in self.plan.m and self.bootstrap):
+            return None
+        (first,) = (each for each in self.rankings if each.m == m)
+        if first.held_out and set(first.order[:2]) == set(tests):
+            found: HeldOutLead = first.held_out
+            return found if tests[0] == first.test else found._reversed()
+        a, b = (self._row(test, m) for test in tests)
+        return self._lead(a, b).held_out or self._bounds(self._groups(a, b), m)
 
     def plot(self, ax: Any = None) -> Any:
         from npi_exact.analyses.totals import figure
@@ -203,6 +292,8 @@ def totals(
     held_out: bool = True,
     resample: int | None = None,
     seed: int | None = None,
+    against: str | None = None,
+    all_pairs: bool = False,
 ) -> Totals:
     """Compare tests by their weighted totals of correct diagnoses among future individuals.
 
@@ -220,7 +311,7 @@ def totals(
         As for `compare`. They serve only to choose NPI thresholds.
     thresholds : ThresholdMethod, optional
         As for `compare`. The default is `"youden"`, or `"lower"` if `proportions` are given.
-    at, inside, groups, decreasing, held_out, resample, seed
+    at, inside, groups, decreasing, held_out, resample, seed, against, all_pairs
         As for `compare`.
 
     Returns
@@ -251,44 +342,54 @@ def totals(
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
     shares = None if proportions is None else criterion.parse_proportions(proportions, count)
     rational = _weights(weights, count)
-    unit = Fraction(
-        math.gcd(*(w.numerator for w in rational)), math.lcm(*(w.denominator for w in rational))
-    )
-    whole_weights = [int(weight / unit) for weight in rational]
-    pairs = math.comb(len(study.tests), 2)
-    n = max(test.n for test in study.tests.values())
-    limits.check_totals_size(n, max(plan.m), whole_weights, times=pairs * len(plan.m))
+    ranking.check_pair_options(study, against, all_pairs)
+    lists_all = against is None and (all_pairs or len(study.tests) <= limits.TESTS_IN_STORED_PAIRS)
+    pairs = math.comb(len(study.tests), 2) if lists_all else len(study.tests) - 1
+    _check_size(plan, rational, pairs)
 
     selectors = plan.selectors(plan.checked_exact_arithmetic())
     if shares is None and any(selector.needs_criterion for selector in selectors):
         raise InputError(f"thresholds by {plan.thresholds!r} need {option('proportions')}")
-    if shares and not any(selector.needs_criterion for selector in selectors):
+    if shares and not (plan.fitted_on or any(each.needs_criterion for each in selectors)):
         raise InputError(
             f"{option('proportions')} has no effect, as no test's thresholds are fitted to them"
         )
     criteria = [criterion.Criterion.of(sizes, shares or [Fraction(1)] * count) for sizes in plan.m]
     paired = study.paired and not independent
-    person_by_person = pairs * (len(criteria) if shares else 1) if paired else 0
-    bootstrap, notes = BootstrapOptions(held_out, resample, seed).plan(
-        study, plan.rule, selectors, dict.fromkeys(study.tests, criteria), person_by_person
-    )
-    by_test = [
-        [Classification._of(selector, each, bootstrap) for each in criteria]
+    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
+    by_test = dict.fromkeys(study.tests, criteria)
+    planned = options.plan(study, plan.rule, selectors, by_test, 2 * pairs if paired else 0)
+    results = tuple(
+        Classification._of(selector, each, planned.inference)
         for selector in selectors
-    ]
-    by_pair = [both for a, b in combinations(by_test, 2) for both in zip(a, b, strict=True)]
-    results = tuple(chain.from_iterable(by_test))
+        for each in criteria
+    )
     return Totals(
         study=study,
-        notes=(*plan.notes, *notes, *tie_notes(results)),
-        bootstrap=bootstrap,
+        notes=(*plan.notes, *planned.notes, *tie_notes(results)),
+        bootstrap=planned.bootstrap,
         plan=plan,
         weights=rational,
         proportions=shares,
         paired=paired,
+        against=against,
+        all_pairs=bool(all_pairs),
         results=results,
-        comparisons=tuple(_leads(plan, tracked(by_pair), whole_weights, paired)),
+        _inference=planned.inference,
     )
+
+
+def _check_size(plan: DiagnosisPlan, weights: Sequence[Fraction], pairs: int) -> None:
+    n = max(test.n for test in plan.study.tests.values())
+    limits.check_totals_size(n, max(plan.m), _whole(weights), times=pairs * len(plan.m))
+
+
+def _whole(weights: Sequence[Fraction]) -> tuple[int, ...]:
+    """The least whole numbers in the same ratios."""
+    unit = Fraction(
+        math.gcd(*(w.numerator for w in weights)), math.lcm(*(w.denominator for w in weights))
+    )
+    return tuple(int(weight / unit) for weight in weights)
 
 
 @option_context("weights")
@@ -302,29 +403,12 @@ def _weights(given: Iterable[parsing.Number] | None, groups: int) -> tuple[Fract
     return weights
 
 
-def _independent(rule: criterion.Rule, a: Classification, b: Classification) -> list[Independent]:
-    k_a, k_b = (zip(*equations.intervals(rule, test.correct), strict=True) for test in (a, b))
-    return list(map(Independent, a.n, k_a, b.n, k_b))
-
-
-def _leads(
-    plan: DiagnosisPlan,
-    pairs: Iterable[tuple[Classification, ...]],
-    weights: list[int],
-    paired: bool,
-) -> Iterator[Lead]:
-    """The lead of each pair of tests. Along a sweep, thresholds often stay."""
-    known: dict[object, tuple[Paired, ...]] = {}
-    for a, b in pairs:
-        groups: Sequence[Paired | Independent]
-        only_first = only_second = None
-        if paired:
-            key = a.test, a.thresholds, b.test, b.thresholds
-            groups = known[key] = known.get(key) or discordance(plan.study, plan.rule, a, b)
-            _, only_first, only_second = zip(*groups, strict=True)
-        else:
-            groups = _independent(plan.rule, a, b)
-        greater, at_least = lead_bounds(groups, a.m, weights, margins=(1, 0))
-        yield Lead(
-            (a.test, b.test), a.m, greater, at_least, (a, b), weights, only_first, only_second
-        )
+def _independent(
+    rule: criterion.Rule,
+    n_a: Sequence[int],
+    correct_a: Sequence[int],
+    n_b: Sequence[int],
+    correct_b: Sequence[int],
+) -> list[Independent]:
+    k_a, k_b = (zip(*equations.intervals(rule, s), strict=True) for s in (correct_a, correct_b))
+    return list(map(Independent, n_a, k_a, n_b, k_b))

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from npi_exact.analyses import phrases
-from npi_exact.core.bounds import Bounds
+from npi_exact import limits
+from npi_exact.analyses import opening, phrases
 from npi_exact.core.decimals import number_text
-from npi_exact.report.document import Document, NumericCell, Paragraph, Table
+from npi_exact.errors import Advice, option
+from npi_exact.report.document import Aside, Document, NumericCell, Paragraph, Table
 from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
 
 if TYPE_CHECKING:
-    from npi_exact.analyses.totals.mathematics import Lead, Totals
+    from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 
 
 def describe(result: Totals, style: Style) -> Document:
@@ -21,7 +22,8 @@ def describe(result: Totals, style: Style) -> Document:
     criterion = (
         f"Total: the correct diagnoses among m future individuals per group, weighted {weights}."
     )
-    leads = _lead_rows(result, style)
+    listed = result._listed(limits.TESTS_IN_PAIRS)
+    leads = _lead_rows(result, listed, style)
     caption = f"NPI lower and upper probabilities for the totals of two tests. {criterion}"
     document: Document = [
         *map(Paragraph, _answer(result, style)),
@@ -29,58 +31,57 @@ def describe(result: Totals, style: Style) -> Document:
         Table.of(_threshold_rows(result, style), "The people whom each test classified correctly."),
         *phrases.tied_thresholds(result.results, style),
     ]
+    if not result.lists_pairs(limits.TESTS_IN_PAIRS):
+        advice = f"For other pairs of tests, give {option('against')} or {option('all_pairs')}."
+        document.append(Aside(style.worded(Advice(advice))))
     if result.paired and style.layout != "short":
-        discordant = _discordant_rows(result, style)
+        discordant = _discordant_rows(listed, style)
         document.append(Table.of(discordant, "The people that only one of two tests got right."))
     methods = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
-    return phrases.with_sizes(document, result.study) + phrases.closing(
-        methods, result.bootstrap, has_verdicts=True
+    methods += phrases.inference_sentences(result)
+    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
+
+
+def _answer(result: Totals, style: Style) -> Iterator[str]:
+    """The test that is first for the largest m, and how it fares against the next."""
+    ranking, rows = opening.largest_m(result)
+    rival = next(test for test in ranking.order if test != ranking.test)
+    a, b = (next(row for row in rows if row.test == test) for test in (ranking.test, rival))
+    lead = result._lead(a, b)
+    yield from opening.against_chance(result.chance, result.study)
+    if len({each.unbeaten for each in result.rankings}) > 1:
+        yield from opening.over_sweep(result)
+    yield from opening.standing(result, ranking, opening.names(rows), "by the weighted total")
+    yield (
+        f"For m = {sizes_text(ranking.m)}, the NPI probability that {a.test} has a larger total"
+        f" than {rival} has {phrases.the_bounds(lead.greater, style)}, and that it has a smaller"
+        f" one {phrases.the_bounds(lead.at_least.complement(), style)}."
     )
 
+    def both(found: HeldOutLead) -> str:
+        more, fewer = map(phrases.about, (found.greater, found.at_least.complement()))
+        return f"{more} for a larger total, and {fewer} for a smaller"
 
-def _answer(result: Totals, style: Style) -> list[str]:
-    """The test that is ahead for the largest m, and how it fares against its closest rival."""
-    m = max(result.plan.m)
-    leads = [lead for lead in result.comparisons if lead.m == m]
-    wins = Counter(lead.better for lead in leads)
-    best = max(result.study.tests, key=wins.__getitem__)
-    own = [lead for lead in leads if best in lead.tests]
-    level = [test for lead in own if not lead.better for test in lead.tests if test != best]
-    if level:
-        verdict = f"{phrases.some([best, *level])} are level in their weighted totals."
-    else:
-        firm = all(lead.firm for lead in own) if result.bootstrap else None
-        verdict = f"{best} has the largest weighted total of correct diagnoses in these data."
-        verdict += f" {phrases.firmness(firm)}"
-
-    def chances(lead: Lead) -> tuple[Bounds, Bounds]:
-        found = lead.held_out or lead
-        more, fewer = found.greater, found.at_least.complement()
-        return (more, fewer) if lead.tests[0] == best else (fewer, more)
-
-    closest = min(own, key=lambda lead: chances(lead)[0].lower)
-    (rival,), (more, fewer) = set(closest.tests) - {best}, chances(closest)
-    rows = [row for row in result.results if row.test in closest.tests]
-    basis = phrases.basis(result.plan, bool(closest.held_out), rows)
-    if closest.held_out and not level and fewer.lower > more.lower:
-        verdict += f" After the correction for optimism, {rival} is ahead of it."
-    return [
-        verdict,
-        f"For m = {sizes_text(m)}, the probability that {best} has a larger total than {rival} is"
-        f" {phrases.between(more, style)}, and that it has a smaller one"
-        f" {phrases.between(fewer, style)} ({basis}).",
-    ]
+    if lead.predicted:
+        yield f"The first data set predicted {both(lead.predicted)}."
+    expected = ranking.held_out and both(ranking.held_out)
+    yield from opening.expectation(result, a, expected, None, "those bounds are")
 
 
-def _lead_rows(result: Totals, style: Style) -> list[dict[str, str]]:
-    rows, is_corrected = [], any(lead.held_out for lead in result.comparisons)
-    for lead in result.comparisons:
+def _lead_rows(result: Totals, leads: Sequence[Lead], style: Style) -> list[dict[str, str]]:
+    rows, digits = [], phrases.p_digits(result)
+    is_corrected = any(lead.held_out for lead in leads)
+    is_predicted = any(lead.predicted for lead in leads)
+    for lead in leads:
         for relation, event in (("more than", "greater"), ("at least", "at_least")):
-            row = {"Event": f" {relation} ".join(lead.tests)} | cells(lead, style, "m", event)
-            held_out = cells(lead.held_out, style, event) if lead.held_out else {}
-            for end in ("Lower", "Upper") if is_corrected else ():
-                row[f"{end}*"] = held_out.get(end, NumericCell())
-            if result.bootstrap:
+            row = {"Event": f" {relation} ".join(lead.tests)} | cells(lead, style, "m")
+            if is_predicted:
+                row["Predicted*"] = phrases.span(getattr(lead.predicted, event, None))
+            row |= cells(lead, style, event)
+            if is_corrected:
+                row |= phrases.starred(getattr(lead.held_out, event, None))
+            if lead.firm is not None:
+                row["p"] = phrases.p_number(lead.p_value, digits)
                 row["Firm lead"] = lead.better if lead.better and lead.firm else "none"
             rows.append(row)
     return rows
@@ -93,7 +94,11 @@ def _threshold_rows(result: Totals, style: Style) -> list[dict[str, str]]:
         rows.append(
             {"Test": test, "m": NumericCell(phrases.runs([r.m for r in same]))}
             | cells(same[0], style, "thresholds")
-            | {"Correct": phrases.counts(same[0].correct, same[0].n)}
+            | (
+                phrases.validation_counts(result.plan, same[0], {})
+                if result.plan.fitted_on
+                else {"Correct": phrases.counts(same[0].correct, same[0].n)}
+            )
         )
     return rows
 
@@ -106,10 +111,10 @@ def _dependence_sentence(result: Totals) -> str:
     return "Bounds: the tests are taken as independent, as the study does not pair their results."
 
 
-def _discordant_rows(result: Totals, style: Style) -> list[dict[str, str]]:
+def _discordant_rows(leads: Sequence[Lead], style: Style) -> list[dict[str, str]]:
     rows = []
     for (tests, *_), found in groupby(
-        result.comparisons, lambda lead: (lead.tests, lead.only_first, lead.only_second)
+        leads, lambda lead: (lead.tests, lead.only_first, lead.only_second)
     ):
         same = list(found)
         first, second = cells(same[0], style, "only_first", "only_second").values()
@@ -131,8 +136,18 @@ def records(result: Totals, style: Style) -> list[Json]:
             **columns(lead, style, "greater", "at_least"),
             "paired": result.paired,
             **(columns(lead, style, "only_first", "only_second") if result.paired else {}),
-            **(columns(lead, style, "better", "firm") if result.bootstrap else {}),
-            **phrases.held_out_columns(lead.held_out, style, "greater", "at_least"),
+            **(_beyond_npi(result, lead, style) if result._inference else {}),
         }
-        for lead in result.comparisons
+        for lead in result.stored_comparisons
     ]
+
+
+def _beyond_npi(result: Totals, lead: Lead, style: Style) -> Json:
+    row = columns(lead, style, "better", "firm", "p_value")
+    empty = dict.fromkeys(columns(lead, style, "greater", "at_least"))
+    for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
+        found = getattr(lead, name)
+        row |= phrases.prefixed(
+            name, columns(found, style, "greater", "at_least") if found else empty
+        )
+    return row

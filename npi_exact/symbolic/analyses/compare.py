@@ -84,5 +84,7 @@ def derive(study: Study, **options: Any) -> Derivation:
 
 def _firmness(verdict: Verdict) -> Iterator[Step]:
     if verdict.better and verdict.firm is not None:
-        found = "firm" if verdict.firm else "not firm: chance alone could explain it"
-        yield Step(f"By the bootstrap, this indication is {found}.")
+        found = phrases.firmness(verdict, digits=1)
+        yield Step(
+            f"By a test of significance, which is no part of NPI, this indication is {found}."
+        )

@@ -9,9 +9,9 @@ from sympy import Expr
 
 from npi_exact.analyses.phrases import series
 from npi_exact.core.arithmetic import AnyBounds
-from npi_exact.core.decimals import for_people
 from npi_exact.core.equations import Bound, indication
 from npi_exact.data.study import Marker
+from npi_exact.report.fields import to_decimals
 from npi_exact.symbolic.derivations import counting, notation, pictures
 from npi_exact.symbolic.derivations.counting import BOUNDS, UPPER_ONLY, M, R, V, orderings, pattern
 from npi_exact.symbolic.derivations.drawing import Figure
@@ -279,7 +279,7 @@ def optimism_warning(method: str, held_out: AnyBounds | None, seen: Seen) -> Ite
             "A bootstrap estimates how many of the correct counts are due to that, and takes them"
             " off. It is a simulation, and no part of NPI."
         )
-        ends = f"{for_people(held_out.lower)} and {for_people(held_out.upper)}"
+        ends = f"{to_decimals(held_out.lower)} and {to_decimals(held_out.upper)}"
         reason = paragraph(reason, how, f"The held-out bounds are {ends}.")
     if reason:
         yield Step(reason)

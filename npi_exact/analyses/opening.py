@@ -1,0 +1,152 @@
+"""How a report opens.
+
+It says in turn whether any test beats chance, which test is first, what its exact bounds are, and
+what to expect once optimism and sampling error are allowed for.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from npi_exact.analyses import phrases
+from npi_exact.analyses.inference import AgainstChance
+from npi_exact.analyses.performance import Performance
+from npi_exact.analyses.ranking import RankedResult, Ranking, validates
+from npi_exact.analyses.sampling_error import LEVEL
+from npi_exact.data.study import Study
+from npi_exact.report.fields import Style, sizes_text
+
+
+def against_chance(chance: AgainstChance | None, study: Study) -> list[str]:
+    """What must come before any figure, if anything."""
+    sentences, count = [], len(study.tests)
+    if chance and chance.reversed:
+        sentences.append(
+            f"The data of {phrases.some(list(chance.reversed))} run the other way: check the order"
+            " of the groups, and each test's direction."
+        )
+    if chance and not chance.better:
+        if count > 1:
+            none = "Neither test" if count == 2 else f"None of the {count:,} tests"
+            sentences.append(f"{none} is significantly better than chance.")
+        elif not chance.reversed:
+            sentences.append(f"{next(iter(study.tests))} is not significantly better than chance.")
+    return sentences
+
+
+def names(rows: Sequence[Any]) -> dict[str, str]:
+    """Each row's test with its thresholds, as a verdict is about the tests at those."""
+    return {row.test: phrases.named(row) for row in rows}
+
+
+def standing(
+    result: RankedResult, ranking: Ranking, names: Mapping[str, str], by: str, p_digits: int = 0
+) -> list[str]:
+    """Where the test stands among the others, as ranked `by` something."""
+    if len(ranking.order) == 1:
+        return []
+    first, is_level = names[ranking.test], len(ranking.unbeaten) > 1
+    p = phrases.p_text(ranking.p_value, p_digits or phrases.p_digits(result))
+    if validates(result.plan):
+        place = f"number {ranking.order.index(ranking.test) + 1} of {len(ranking.order):,}"
+        place = "first" if ranking.test == ranking.order[0] and not is_level else place
+        sentence = f"{first} was chosen on the first data set. In the validation data it ranks"
+        sentence += f" {place} {by}"
+    elif is_level:
+        level = phrases.some([names[test] for test in ranking.unbeaten])
+        return [f"{level} share the lead {by}.", *_not_above_chance(result, ranking)]
+    elif ranking.firm and ranking.beats_chance:
+        sentence = f"{first} is the best test {by}"
+    else:
+        sentence = f"{first} ranks first {by}"
+    if ranking.rival is None:
+        return [f"{sentence}. Whether that is more than chance was not tested."]
+    rival = names[ranking.rival]
+    if ranking.firm:
+        sentence += f": it is firmly ahead of {rival} ({p})"
+        sentence += ", and of every other" if len(ranking.order) > 2 else ""
+    elif ranking.p_value is None or ranking.p_value > LEVEL:
+        sentence += f", but this study cannot separate it from {rival}{f' ({p})' if p else ''}"
+    elif ranking.test in ranking.unbeaten:
+        sentence += f", but NPI and the test of significance disagree on it against {rival} ({p})"
+    else:
+        sentence += f", and differs significantly from {rival} ({p})"
+    return [f"{sentence}.", *_not_above_chance(result, ranking)]
+
+
+def _not_above_chance(result: RankedResult, ranking: Ranking) -> list[str]:
+    if result.chance and result.chance.better and not ranking.beats_chance:
+        return [f"{ranking.test} is not significantly better than chance."]
+    return []
+
+
+def over_sweep(result: RankedResult, by: str = "") -> list[str]:
+    """Who leads at which m, and where that is firm."""
+    rankings = sorted(result.rankings, key=lambda ranking: ranking.m)
+    if len(rankings) == 1 or len(result.study.tests) == 1:
+        return []
+    by_leaders = defaultdict(list)
+    for ranking in rankings:
+        by_leaders[tuple(sorted(ranking.unbeaten))].append(ranking.m)
+    parts = [
+        f"{phrases.some(list(tests))} {'share the lead' if tests[1:] else 'ranks first'}{by}"
+        f" for m = {phrases.runs(sizes)}"
+        for tests, sizes in by_leaders.items()
+    ]
+    sentence = f"{'; '.join(parts)}."
+    if validates(result.plan):
+        return [f"In the validation data, {sentence}"]
+    if firm := [ranking.m for ranking in rankings if ranking.firm]:
+        sentence += f" The lead over every other test is firm for m = {phrases.runs(firm)}."
+    elif rankings[0].firm is not None:
+        sentence += " For no m is one test firmly ahead of every other."
+    return [sentence]
+
+
+def largest_m(result: RankedResult) -> tuple[Ranking, list[Any]]:
+    """The ranking that a sweep's opening quotes, and each test's row in it."""
+    ranking = max(result.rankings, key=lambda each: each.m)
+    return ranking, [row for row in result._rows() if row.m == ranking.m]
+
+
+def for_m(ranking: Ranking) -> str:
+    return f"for m = {sizes_text(ranking.m)}"
+
+
+def expectation(
+    result: RankedResult, row: Any, expected: str | None, interval: str | None, figures: str
+) -> list[str]:
+    """The `expected` figures where a choice was corrected for, or else the `interval`.
+
+    The `figures` are the exact ones that were given before.
+    """
+    chosen = ["test"] if len(result.study.tests) > 1 and not validates(result.plan) else []
+    if row is not None and phrases.is_fitted(row):
+        thresholds = "thresholds" if len(row.thresholds) > 1 else "threshold"
+        chosen.append(f"its {thresholds}" if chosen else thresholds)
+    if not chosen:
+        return [f"Allowing for sampling error, {interval}."] if interval else []
+    verb = "was" if chosen in (["test"], ["threshold"]) else "were"
+    cause = f"The {' and '.join(chosen)} {verb} chosen on these data, so"
+    if expected:
+        return [f"{cause} expect {expected}."]
+    caveat = f" Without a correction for that, {interval}." if interval else ""
+    return [f"{cause} {figures} optimistic.{caveat}"]
+
+
+def of_criterion(
+    result: RankedResult, ranking: Ranking, row: Performance[Any], style: Style, subject: str
+) -> list[str]:
+    """A test's exact bounds on meeting a criterion, and then what to expect."""
+    sentences = [
+        f"The NPI probability that {subject} correctly classifies"
+        f" {phrases.enough(row, result.study.groups)} has {phrases.the_bounds(row, style)}."
+    ]
+    if row.predicted:
+        sentences.append(f"The first data set predicted {phrases.about(row.predicted)}.")
+    expected = interval = None
+    if ranking.interval:
+        interval = f"the 95% CI is {phrases.span(ranking.interval)}"
+    if ranking.held_out:
+        expected = f"{phrases.about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
+    return sentences + expectation(result, row, expected, interval, "those bounds are")
