@@ -42,10 +42,12 @@ BENCHMARKS = {
         simulation.simulation,
     )
 }
+# Each of the simulation's tables can also be named alone.
+BY_NAME = BENCHMARKS | {table.__name__: table for table in simulation.TABLES}
 
 libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "gmpy2"))
 print(f"Python {platform.python_version()} on {platform.machine()}, {libraries}\n")
-lines = (line for name in sys.argv[1:] or BENCHMARKS for line in BENCHMARKS[name]())
+lines = (line for name in sys.argv[1:] or BENCHMARKS for line in BY_NAME[name]())
 # The timings share one table. The simulation brings its own.
 for kind, run in groupby(lines, type):
     if kind is Row:

@@ -1,55 +1,137 @@
-"""A seeded simulation of the bootstrap and of Youden's ties, on markers whose truth is known.
+"""A seeded simulation of error rates, power, coverage and optimism, where the truth is known.
 
 Results are normal with variance 1. True values come from the normal and binomial distributions,
-and not from the package. Each case has its own stream, so adding a case changes no other.
+and not from the package. Each design has its own stream, so adding one changes no other.
 """
 
 import math
-from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtrc, ndtr
-from scipy.stats import binom
+from scipy.special import bdtrc, ndtr, ndtri
 
 import npi_exact as npi
 
-STUDIES = 400
-M, REQUIRED = 10, 7
-CRITERION = {"m": M, "proportions": REQUIRED / M}
-TWO, THREE = (0, 1.2), (0, 1.5, 3)
-GRADE_LIMITS = np.array([-0.6, 0.2, 1.0, 1.8])
-MOST_FIRM, MOST_LEAN = 0.06, 0.01
+STUDIES, PANELS, RESAMPLES = 500, 200, 200
+M, SWEEP, PROPORTION, FPR, LEVEL = 10, (1, 10, 100, 100_000), 0.7, 0.25, 0.8
+TWO, THREE, BINARY = (0, 1.2), (0, 1.5, 3), tuple(ndtri([0.04, 0.96]))
+GRADES = (-0.6, 0.2, 1.0, 1.8)
+FIRM, FIRM_WITH_YOUDEN, COVERAGE, LEAN = 0.06, 0.07, 0.9, 0.01
+ROUNDING = 1e-9  # A true value this near an interval is in it: both may round to 0 or 1.
+AT_EACH_M = [f"`compare`, m = {m:,}" for m in SWEEP]
 
 
 class Design(NamedTuple):
-    """A study with `n` people in each group. `means` has each marker's mean in each group."""
+    """Markers with these `means` in the groups, and `n` people in each group or in every one."""
 
-    n: int
-    means: tuple = (TWO, TWO)
+    name: str
+    n: int | tuple = 50
+    means: tuple = TWO
+    first_means: tuple = ()  # The first marker's, if it differs from the others.
+    markers: int = 2
     correlation: float = 0.5
-    paired: bool = True
-    graded: bool = False
-    two_sided: bool = False  # The second group is shifted up or down at random.
+    unpaired: int = 0  # If so, the second marker has this many people of its own in each group.
+    limits: tuple = ()  # Results are graded by these.
+    given: tuple = ()  # These tests have their thresholds given, half-way between the groups.
+    inside: bool = False  # The second group is shifted up or down at random.
 
-    def studies(self, case, count):
-        random = np.random.default_rng(list(f"{case} {self.n}".encode()))
-        means = np.array(self.means)[:, :, np.newaxis]
-        shared = self.correlation if self.paired else 0
+    def studies(self, count):
+        random = np.random.default_rng(list(self.name.encode()))
+        shared = 0 if self.unpaired else self.correlation
         for _ in range(count):
-            results = means + math.sqrt(shared) * random.normal(size=(means.shape[1], self.n))
-            results += math.sqrt(1 - shared) * random.normal(size=results.shape)
-            if self.two_sided:
-                results[:, 1] *= random.choice((-1, 1), self.n)
-            if self.graded:
-                results = GRADE_LIMITS.searchsorted(results)
-            tests = {f"t{i}": list(groups) for i, groups in enumerate(results, 1)}
-            yield npi.study(tests, paired=self.paired)
+            tests = {f"t{i + 1}": [] for i in range(self.markers)}
+            for group, n in enumerate(np.broadcast_to(self.n, len(self.means))):
+                common, side = random.normal(size=n), random.choice((-1, 1), n)
+                for test, groups in tests.items():
+                    size = self.unpaired if self.unpaired and test == "t2" else n
+                    x = self.of(test)[group] + math.sqrt(1 - shared) * random.normal(size=size)
+                    if shared:
+                        x += math.sqrt(shared) * common
+                    if self.inside and group:
+                        x *= side
+                    groups.append(np.searchsorted(self.limits, x) if self.limits else x)
+            yield npi.study(tests, paired=not self.unpaired)
+
+    def of(self, test):
+        return np.array(self.first_means if self.first_means and test == "t1" else self.means)
+
+    @property
+    def options(self):
+        at = dict.fromkeys(self.given, 0.5 if self.limits else np.mean(self.means))
+        return {"at": at or None, "inside": "group 1" if self.inside else None}
+
+    def compare(self, study, m=M, **options):
+        options |= self.options
+        return npi.compare(study, m=m, proportions=PROPORTION, resample=RESAMPLES, **options)
+
+    def totals(self, study, **options):
+        return npi.totals(study, m=M, resample=RESAMPLES, **self.options, **options)
+
+    def roc(self, study):
+        return npi.roc(study, fpr=FPR if len(self.means) == 2 else None)
+
+    def true_proportions(self, row):
+        """Each group's proportion correct in the population, at a row's thresholds."""
+        cuts = [float(str(threshold.value)) for threshold in row.thresholds]
+        if self.limits:
+            grades_below = np.searchsorted(range(len(self.limits) + 1), cuts, "right")
+            cuts = np.take([-np.inf, *self.limits, np.inf], grades_below)
+        means = self.of(row.test)
+        if self.inside:
+            within = np.diff(ndtr([np.subtract(cuts, x) for x in (*means, -means[1])])).ravel()
+            return np.array([within[0], 1 - within[1:].mean()])
+        return ndtr([*cuts, np.inf] - means) - ndtr([-np.inf, *cuts] - means)
+
+    def true_probability(self, row):
+        m, required = np.array(row.criterion)
+        return bdtrc(required - 1, m, self.true_proportions(row)).prod()
+
+    def true_area(self, test, fpr=1):
+        """The AUC up to `fpr`, or the VUS, by the trapezoidal rule, which is exact for grades."""
+        cuts = np.array([np.inf, *reversed(self.limits or np.arange(-8, 20, 1e-4)), -np.inf])
+        x, y, *z = (ndtr(mean - cuts) for mean in self.of(test))
+        if z:
+            return np.trapezoid((1 - x) * z[0], y)
+        return np.trapezoid(np.where(x < fpr, y, np.interp(fpr, x, y)), np.minimum(x, fpr))
+
+
+EQUAL = (
+    *(Design(f"n = {n}", n) for n in (20, 50, 200)),
+    Design("Groups of 100 and 20", (100, 20)),
+    Design("Five grades", limits=GRADES),
+    Design("Binary, 96% correct", 100, BINARY, limits=(0,)),
+    Design("Useless", means=(0, 0)),
+    Design("Nearly perfect (shift 3.5)", means=(0, 3.5)),
+    Design("Perfect (shift 12)", 30, (0, 12)),
+    Design("Copies (correlation 0.99)", correlation=0.99),
+    Design("One threshold given", given=("t2",)),
+    Design("Unpaired", unpaired=50),
+    Design("Unpaired, 15 and 200", 15, unpaired=200),
+    Design("15 and 200, binary", 15, BINARY, unpaired=200, limits=(0,), given=("t1", "t2")),
+    Design("15 and 200, nearly perfect", 15, (0, 3.5), unpaired=200),
+    Design("15 and 200, perfect", 15, (0, 12), unpaired=200),
+    Design("Three groups 1.5 apart, n = 30", 30, THREE),
+    Design("`inside`, shift 2 either way, n = 30", 30, (0, 2), inside=True),
+)
+UNEQUAL = (
+    *(Design(f"Shifts 1.7 and 1.0, n = {n}", n, (0, 1), (0, 1.7)) for n in (50, 100)),
+    Design("Shifts 4 and 3, n = 100", 100, (0, 3), (0, 4)),
+)
+TWENTY = tuple(
+    design._replace(markers=20, correlation=0)
+    for design in (
+        Design("20 tests, n = 30", 30),
+        Design("20 tests, n = 100", 100),
+        Design("20 tests, five grades", limits=GRADES),
+        Design("20 tests, shift 2.4", means=(0, 2.4)),
+        Design("20 useless tests", means=(0, 0)),
+    )
+)
 
 
 def simulation():
-    for table in (_equal_markers, _power, _held_out_error, _best_of_many, _fitted_lead, _ties):
+    for table in TABLES:
         yield from table()
         yield ""
 
@@ -57,6 +139,15 @@ def simulation():
 def _heading(caption, *columns):
     rule = "|:--" + "|--:" * (len(columns) - 1) + "|"
     return f"{caption}\n\n{_row(*columns)}\n{rule}"
+
+
+def _caption(text, count):
+    return (
+        f"{text} A row has {count:,} studies, each with `resample={RESAMPLES}` where there is"
+        " resampling. Monte Carlo standard errors (SE) are in brackets. Unless stated, tests have a"
+        f" shift of {TWO[1]} and n = 50 per group, two tests are paired with correlation 0.5, 20"
+        f" are independent, and {PROPORTION:.0%} of m = {M} must be right."
+    )
 
 
 def _row(*cells):
@@ -75,176 +166,196 @@ def _percent(values):
     return f"{100 * np.mean(values):.1f} ({100 * _standard_error(values):.1f})"
 
 
-def _rmse(errors):
-    rmse = math.sqrt(np.mean(errors**2))
-    return f"{rmse:.3f} ({_standard_error(errors**2) / (2 * rmse):.3f})"
-
-
-def _against(most, values):
-    """An excess that chance could explain is told apart from a miss."""
-    excess = abs(np.mean(values)) - most
+def _mark(excess, values):
+    """An excess that chance could explain is told apart from a clear miss."""
     if excess <= 1e-12:
         return "met"
-    return "over, within 2 SE" if excess <= 2 * _standard_error(values) else "MISSED"
+    return "missed by under 2 SE" if excess <= 2 * _standard_error(values) else "MISSED"
 
 
-def _compare(study, **options):
-    return npi.compare(study, **CRITERION, **options).comparisons[0]
+def _at_most(most, values):
+    return f"{_percent(values)} {_mark(abs(np.mean(values)) - most, values)}" if values else "n/a"
 
 
-def _totals(study, **options):
-    return npi.totals(study, m=M, **options).comparisons[0]
+def _at_least(least, values, shown=_percent):
+    return f"{shown(values)} {_mark(least - np.mean(values), values)}" if values[1:] else "n/a"
 
 
-def _auc(study):
-    return npi.roc(study).comparisons[0]
+def _columns(measure, design, count):
+    """Each figure's values over the studies, without those where it is None."""
+    rows = [measure(design, study) for study in design.studies(count)]
+    return [[x for x in column if x is not None] for column in zip(*rows, strict=True)]
 
 
-def _partial_auc(study):
-    return npi.roc(study, fpr=0.25).comparisons[0].partial
+def _covers(interval, true):
+    return interval and interval.lower - ROUNDING <= true <= interval.upper + ROUNDING
 
 
-def _strong(verdicts):
-    """A lead in `totals` has no indication."""
-    if not hasattr(verdicts[0], "indication"):
-        return "none given"
-    return _percent([verdict.indication == "strong" for verdict in verdicts])
+def _verdicts(design, study):
+    area = None if design.inside else design.roc(study).comparisons[0]
+    sweep = design.compare(study, SWEEP).comparisons
+    return *sweep, design.totals(study).comparisons[0], area, area and area.partial
 
 
-def _equal_markers():
+_VERDICTS = *AT_EACH_M, "`totals`", "AUC or VUS", f"Partial AUC to {FPR}"
+
+
+def error_rates():
+    def firm(design, study):
+        return [verdict and verdict.firm for verdict in _verdicts(design, study)]
+
+    text = f"Two equal tests: the percentage firm either way, which should be at most {FIRM:.0%}."
+    yield _heading(_caption(text, STUDIES), "Design", *_VERDICTS)
+    for design in EQUAL:
+        yield _row(design.name, *(_at_most(FIRM, x) for x in _columns(firm, design, STUDIES)))
+
+
+def youden_error_rates():
+    def firm(design, study):
+        sweep = design.compare(study, SWEEP, thresholds="youden")
+        weighted = design.totals(study, weights=(1, 3, 1)[: len(design.means)])
+        return [verdict.firm for verdict in (*sweep.comparisons, *weighted.comparisons)]
+
+    text = (
+        "Two equal tests at Youden's thresholds, which do not maximise the measure: the percentage"
+        f" firm either way, which should be at most {FIRM_WITH_YOUDEN:.0%}."
+    )
     yield _heading(
-        f"Two equal markers: the percentage of {STUDIES} studies with a verdict either way, and its"
-        f" Monte Carlo standard error (SE). Unless stated, they are paired with correlation 0.5 and"
-        f" shifted by {TWO[1]}, and {REQUIRED} of m = {M} must be right.",
-        *("Case", "n per group", "Strong", "Firm", f"At most {MOST_FIRM:.0%}"),
+        _caption(text, STUDIES), "Design", *AT_EACH_M, "`totals`, second group's weight 3"
     )
-    given = {"t2": TWO[1] / 2}
-    for case, analysis, design in (
-        *(("`compare`", _compare, Design(n)) for n in (20, 50, 200)),
-        *(("`compare`, unpaired", _compare, Design(n, paired=False)) for n in (50, 200)),
-        *(("`compare`, five grades", _compare, Design(n, graded=True)) for n in (50, 200)),
-        *(("`compare`, shift 3", _compare, Design(n, ((0, 3),) * 2)) for n in (20, 50)),
-        ("`compare`, three groups 1.5 apart", _compare, Design(30, (THREE,) * 2)),
-        (
-            "`compare`, `inside`, shift 2 either way",
-            partial(_compare, inside="group 1"),
-            Design(30, ((0, 2),) * 2, two_sided=True),
-        ),
-        ("`compare`, one threshold given", partial(_compare, at=given), Design(50)),
-        *(("`roc`, AUC", _auc, Design(n)) for n in (20, 100)),
-        ("`roc`, VUS, groups 1.5 apart", _auc, Design(30, (THREE,) * 2)),
-        ("`roc`, partial AUC to 0.25", _partial_auc, Design(50)),
-        ("`totals`, paired", _totals, Design(50)),
-        *(("`totals`, independent", _totals, Design(n, paired=False)) for n in (50, 200)),
-        ("`totals`, one threshold given", partial(_totals, at=given), Design(50)),
-    ):
-        verdicts = list(map(analysis, design.studies(case, STUDIES)))
-        firm = [verdict.firm for verdict in verdicts]
-        yield _row(case, design.n, _strong(verdicts), _percent(firm), _against(MOST_FIRM, firm))
+    for design in EQUAL:
+        if len(design.given) < design.markers:
+            columns = _columns(firm, design, STUDIES)
+            yield _row(design.name, *(_at_most(FIRM_WITH_YOUDEN, x) for x in columns))
 
 
-def _power(count=STUDIES // 2):
-    yield _heading(
-        f"Shifts of 1.7 against 1.0, with correlation 0.5: the percentage of {count} studies (SE).",
-        *("Analysis", "n per group", "Firm for the better marker", "Firm for the worse"),
+def power():
+    def found(design, study):
+        return [each.firm and each.better == "t1" for each in _verdicts(design, study)]
+
+    text = "Power: the percentage firm for the better test."
+    yield _heading(_caption(text, STUDIES), "Design", *_VERDICTS)
+    for design in UNEQUAL:
+        yield _row(design.name, *map(_percent, _columns(found, design, STUDIES)))
+
+
+def coverage():
+    def covered(design, study):
+        rows = design.compare(study, SWEEP).results[: len(SWEEP)]
+        found = [_covers(row.interval, design.true_probability(row)) for row in rows]
+        if design.inside:
+            return *found, None, None, None
+        roc = design.roc(study)
+        first, lead = roc.results[0], roc.comparisons[0]
+        areas = first.interval, first.partial and first.partial.interval, lead.interval
+        return *found, *map(_covers, areas, (area, part, area - other))
+
+    text = (
+        f"The coverage of the first test's 95% intervals, which should be at least {COVERAGE:.0%}."
+        " That of `compare` is for the true probability at the reported thresholds. A difference"
+        " with no variance has no interval, and is left out."
     )
-    analyses = {"`compare`": _compare, "`roc`, AUC": _auc, "`totals`": _totals}
-    for (case, analysis), n in product(analyses.items(), (50, 100)):
-        verdicts = map(analysis, Design(n, ((0, 1.7), (0, 1))).studies("power", count))
-        firm = np.array([verdict.better if verdict.firm else "" for verdict in verdicts])
-        yield _row(case, n, _percent(firm == "t1"), _percent(firm == "t2"))
+    columns = *AT_EACH_M, *_VERDICTS[-2:], "Difference of AUCs or VUSs"
+    yield _heading(_caption(text, STUDIES), "Design", *columns)
+    for design in (*EQUAL, *UNEQUAL):
+        area, part, other = map(design.true_area, ("t1", "t1", "t2"), (1, FPR, 1))
+        yield _row(
+            design.name, *(_at_least(COVERAGE, x) for x in _columns(covered, design, STUDIES))
+        )
 
 
-def _true_proportions(result, means, graded=False):
-    """The specificity and the sensitivity in the population, at a result's threshold."""
-    cut = float(str(result.thresholds[0].value))
-    if graded:
-        grades_below = np.searchsorted(range(len(GRADE_LIMITS) + 1), cut, "right")
-        cut = [-np.inf, *GRADE_LIMITS, np.inf][grades_below]
-    return ndtr([cut - means[0], means[1] - cut])
+def _first(rows, ranking):
+    return next(row for row in rows if row.test == ranking.test)
 
 
-def _true_probability(result, means, graded=False, required=REQUIRED):
-    return bdtrc(required - 1, M, _true_proportions(result, means, graded)).prod()
+def coverage_of_first():
+    def covered(design, study):
+        compared = design.compare(study)
+        accuracy = npi.accuracy(study, m=M, proportions=PROPORTION, resample=RESAMPLES)
+        roc = npi.roc(study, resample=RESAMPLES)
+        (a,), (b,), (c,) = compared.rankings, accuracy.rankings, roc.rankings
+        row, table = _first(compared.results, a), _first(accuracy.tables, b)
+        intervals = a.interval, b.interval, b.specificity_interval, b.sensitivity_interval
+        true = *map(design.true_probability, (row, table)), *design.true_proportions(table)
+        return *map(_covers, intervals, true), _covers(c.interval, area)
 
-
-def _ends(*bounded):
-    return [float(end) for bounds in bounded for end in (bounds.lower, bounds.upper)]
-
-
-def _held_out_error(each=100):
-    sizes, shifts = (20, 50, 150), (0.6, 1.2, 1.8, 2.4)
-    yield _heading(
-        f"The bounds' midpoint less the true probability at the fitted threshold (SE). A row has"
-        f" {each * len(shifts)} studies, {each} at each of the shifts {shifts}.",
-        *("Thresholds", "n per group", "Bias, uncorrected", "Bias, held out"),
-        *("RMSE, uncorrected", "RMSE, held out"),
+    text = (
+        "The first of 20 equal tests: the coverage of its 95% intervals, which should be at least"
+        f" {COVERAGE:.0%}."
     )
-    for method, graded, n in product(("lower", "youden"), (False, True), sizes):
-        errors = []
-        for shift in shifts:
-            for study in Design(n, ((0, shift),), graded=graded).studies(f"error {shift}", each):
-                (result,) = npi.compare(study, **CRITERION, thresholds=method).results
-                midpoints = np.reshape(_ends(result, result.held_out), (2, 2)).mean(axis=1)
-                errors.append(midpoints - _true_probability(result, (0, shift), graded))
-        case, columns = f"`{method}`{', five grades' * graded}", np.transpose(errors)
-        yield _row(case, n, *map(_mean, columns), *map(_rmse, columns))
+    columns = "`compare`", "`accuracy`", "Its specificity", "Its sensitivity", "`roc`"
+    yield _heading(_caption(text, PANELS), "Design", *columns)
+    for design in TWENTY:
+        area = design.true_area("t1")
+        yield _row(
+            design.name, *(_at_least(COVERAGE, x) for x in _columns(covered, design, PANELS))
+        )
 
 
-_BOUNDS_COLUMNS = "True", "Lower", "Upper", "Held-out lower", "Held-out upper"
+def bias():
+    def errors(design, study):
+        result = design.compare(study)
+        row = _first(result.results, result.rankings[0])
+        true, bounded = design.true_probability(row), (row, result.rankings[0].held_out)
+        return true, *(float(each.lower + each.upper) / 2 - true for each in bounded)
+
+    text = "One test, or the first of 20: the bounds' midpoint less the true probability."
+    yield _heading(_caption(text, PANELS), "Design", "True", "Bias, uncorrected", "Bias, held out")
+    alone = [
+        *(Design(f"One test, n = {n}", n) for n in (20, 50, 150)),
+        *(Design(f"One test, shift {shift}", means=(0, shift)) for shift in (0, 0.6, 2.4)),
+        Design("One test, five grades", limits=GRADES),
+    ]
+    for design in (*(each._replace(markers=1) for each in alone), *TWENTY):
+        yield _row(design.name, *map(_mean, _columns(errors, design, PANELS)))
 
 
-def _best_of_many(count=40, markers=50):
-    yield _heading(
-        f"The best of {markers} useless, independent markers: means of {count} studies (SE).",
-        *("Criterion", "n per group", *_BOUNDS_COLUMNS),
+def promises(count=PANELS // 2):
+    def offered(design, study):
+        (first,) = npi.promise(study, probability=LEVEL, m=M, resample=RESAMPLES).rankings
+        if first.proportion is None:
+            return None, None
+        return float(first.proportion), design.true_probability(_first(first.performances, first))
+
+    text = f"The promise of the first of 20 equal tests, at the level {LEVEL}: means where offered."
+    columns = "Studies with an offer", "Proportion", f"True probability, at least {LEVEL}"
+    yield _heading(_caption(text, count), "Design", *columns)
+    for design in TWENTY:
+        offers, true = _columns(offered, design, count)
+        shown = _mean(offers) if offers[1:] else "n/a"
+        yield _row(design.name, len(offers), shown, _at_least(LEVEL, true, _mean))
+
+
+def against_chance(count=2 * STUDIES):
+    def passes(_, study):
+        return [bool(npi.roc(study).chance.better)]
+
+    text = "The percentage of panels in which some test beats chance. Useless ones should in 2.5%."
+    yield _heading(_caption(text, count), "Design", "Beats chance")
+    useless = TWENTY[-1]
+    for design in useless, useless._replace(name="Two useless tests", markers=2):
+        yield _row(design.name, _at_most(0.025, *_columns(passes, design, count)))
+    one_real = useless._replace(
+        name="19 useless tests and one with shift 0.9", first_means=(0, 0.9)
     )
-    design = Design(30, ((0, 0),) * markers, correlation=0)
-    for required in (7, 6, 5):
-        rows = []
-        for study in design.studies("useless", count):
-            result = npi.compare(study, m=M, proportions=required / M)
-            (ranking,) = result.rankings
-            best = result.performance(ranking.order[0])
-            true = _true_probability(best, (0, 0), required=required)
-            rows.append([true, *_ends(best, ranking.held_out)])
-        yield _row(f"{required} of {M}", design.n, *map(_mean, np.transpose(rows)))
+    yield _row(one_real.name, _percent(*_columns(passes, one_real, count)))
 
 
-def _true_lead(results):
-    """The probability that the first of two independent markers gets more people right."""
-    first, second = (
-        np.convolve(*binom.pmf(range(M + 1), M, _true_proportions(result, TWO)[:, np.newaxis]))
-        for result in results
-    )
-    return np.tril(np.outer(first, second), -1).sum()
-
-
-def _fitted_lead(count=STUDIES // 2):
-    yield _heading(
-        "`totals`: the probability that a fitted marker gets more right than an equal, uncorrelated"
-        f" one at its best cut-off. Means of {count} studies (SE).",
-        *("Bounds", "n per group", *_BOUNDS_COLUMNS),
-    )
-    for paired, n in product((True, False), (30, 100)):
-        rows = []
-        for study in Design(n, correlation=0, paired=paired).studies("lead", count):
-            result = npi.totals(study, m=M, at={"t2": TWO[1] / 2})
-            (lead,) = result.comparisons
-            rows.append([_true_lead(result.results), *_ends(lead.greater, lead.held_out.greater)])
-        yield _row("Paired" if paired else "Independent", n, *map(_mean, np.transpose(rows)))
-
-
-def _ties(count=20_000):
+def youden_ties(count=20_000):
     yield _heading(
         "Youden's thresholds on a symmetric problem: the true percentage right in the first group"
         f" (specificity) and in the last (sensitivity). Means of {count:,} studies (SE).",
-        *("Groups", "n per group", "First", "Last", "Difference", "Under 1 point"),
+        *("Groups", "n per group", "First", "Last", "Difference, under 1 point"),
     )
     for means, n in product((TWO, THREE), (10, 20, 30, 50)):
         random = np.random.default_rng([len(means), n])
         groups = [random.normal(mean, 1, (count, n)) for mean in means]
-        cuts = npi.batch(groups, **CRITERION, thresholds="youden").thresholds
+        cuts = npi.batch(groups, m=M, proportions=PROPORTION, thresholds="youden").thresholds
         first, last = ndtr(cuts[:, 0] - means[0]), ndtr(means[-1] - cuts[:, -1])
-        shown = map(_percent, (first, last, first - last))
-        yield _row(len(means), n, *shown, _against(MOST_LEAN, first - last))
+        yield _row(len(means), n, *map(_percent, (first, last)), _at_most(LEAN, list(first - last)))
+
+
+TABLES = (
+    *(error_rates, youden_error_rates, power, coverage, coverage_of_first),
+    *(bias, promises, against_chance, youden_ties),
+)
