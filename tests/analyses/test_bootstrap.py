@@ -1,20 +1,20 @@
-"""Held-out bounds and firm verdicts: against brute force, and on the cases that they are for."""
+"""Corrections for optimism: against brute force, and on the cases that they are for."""
 
 import copy
+import csv
 import math
 import pickle
 from fractions import Fraction
 from functools import cache
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
+from scipy import special, stats
 
 import npi_exact as npi
-from npi_exact import limits
-from npi_exact.analyses.bootstrap import Bootstrap
 
-M, REQUIRED, RESAMPLES, SEED = 5, 3, 40, 7
+M, REQUIRED, RESAMPLES, SEED = 5, 3, 100, 7
 CRITERION = {"m": M, "proportions": Fraction(REQUIRED, M)}
 FEW = {"resample": RESAMPLES, "seed": SEED}
 
@@ -23,8 +23,8 @@ def marker(rng, shift, n):
     return [rng.normal(group * shift, 1, size) for group, size in enumerate(n)]
 
 
-def markers(seed, n=(14, 11), step=0.01, shifts=(3.5, 1.2)):
-    """A good test and a poor one, in whole multiples of a `step`."""
+def markers(seed, n=(14, 11), step=0.01, shifts=(1.6, 1.2)):
+    """Two tests that are close, in whole multiples of a `step`."""
     rng = np.random.default_rng(seed)
     return {
         test: [np.rint(group / step).astype(int) for group in marker(rng, shift, n)]
@@ -38,8 +38,10 @@ def mapped(function, data):
 
 @cache
 def tail(n, k):
-    """The probability that at least `REQUIRED` of `M` fall in k of the n + 1 intervals."""
-    k = min(max(k, 0), n + 1)
+    """The probability that `REQUIRED` or more of `M` fall in k of n + 1 intervals, interpolated."""
+    if part := k % 1:
+        return (1 - part) * tail(n, k - part) + part * tail(n, k - part + 1)
+    k = min(max(int(k), 0), n + 1)
 
     def ways(k, i):
         return math.comb(k - 1 + i, i) if k else int(i == 0)
@@ -48,17 +50,13 @@ def tail(n, k):
     return Fraction(orderings, math.comb(n + M, n))
 
 
-def draw(bits, below):
-    return (int(bits) >> 32) * below >> 32
-
-
 class BruteForce:
-    """The bootstrap by its definition: one resample at a time, trying every choice of thresholds.
+    """The bootstrap by its definition: each resample tries every choice of thresholds.
 
     `segments` has the group that each stretch between thresholds stands for.
     """
 
-    def __init__(self, data, segments, method="lower", paired=True, at=None):
+    def __init__(self, data, segments=(0, 1), method="lower", paired=True, at=None):
         self.segments, self.method, self.given, self.ranks = segments, method, {}, {}
         for test, groups in data.items():
             values = np.unique(np.concatenate(groups))
@@ -66,29 +64,22 @@ class BruteForce:
             if test in (at or {}):
                 self.given[test] = (int((values <= at[test]).sum()) - 1,)
         self.order = sorted(data, key=lambda t: [sorted(group) for group in self.ranks[t]])
-        self.samples, self.cuts, self.correct, self.original = {}, {}, {}, {}
-        for test in data:
-            self.samples[test] = samples = self.resample(test, paired)
+        self.samples, self.left_out, self.cuts, self.correct, self.original = {}, {}, {}, {}, {}
+        for test, ranks in self.ranks.items():
+            drawn = [self.draw(test, group, paired) for group in range(len(ranks))]
+            drawn = list(zip(*drawn, strict=True))
+            self.samples[test] = samples = [list(map(np.take, ranks, own)) for own in drawn]
+            self.left_out[test] = [list(map(np.delete, ranks, own)) for own in drawn]
             self.cuts[test] = cuts = [self.fit(test, s, turn) for turn, s in enumerate(samples)]
             self.correct[test] = np.array(list(map(self.count, samples, cuts)))
-            self.original[test] = np.array([self.count(self.ranks[test], own) for own in cuts])
-        self.unseen = np.zeros((RESAMPLES, max(segments) + 1))
-        stream = np.random.PCG64([SEED, 0, 0])
-        for row in self.unseen:
-            chance, people = int(stream.random_raw()) / 2**64, 0
-            while (chance := chance - math.exp(-1) / math.factorial(people)) > 0:
-                people += 1
-            row[draw(stream.random_raw(), len(row))] = people
+            self.original[test] = np.array([self.count(ranks, own) for own in cuts])
 
-    def resample(self, test, paired):
-        by_group = []
-        for group, ranks in enumerate(self.ranks[test]):
-            keys = [self.ranks[t][group] for t in reversed(self.order)] if paired else [ranks]
-            people = [own for _, own in sorted(zip(zip(*keys, strict=True), ranks, strict=True))]
-            stream = np.random.PCG64([SEED, 1 if paired else 1 + self.order.index(test), group])
-            drawn = stream.random_raw((RESAMPLES, len(people)))
-            by_group.append([np.array([people[draw(x, len(row))] for x in row]) for row in drawn])
-        return list(zip(*by_group, strict=True))
+    def draw(self, test, group, paired):
+        keys = [self.ranks[t][group] for t in (self.order[::-1] if paired else [test])]
+        people = sorted(range(len(keys[0])), key=lambda i: [own[i] for own in keys])
+        stream = np.random.PCG64([SEED, 1 if paired else 1 + self.order.index(test), group])
+        bits = stream.random_raw((RESAMPLES, len(people))).tolist()
+        return [[people[(x >> 32) * len(row) >> 32] for x in row] for row in bits]
 
     def is_right(self, sample, cuts):
         return [
@@ -99,12 +90,10 @@ class BruteForce:
     def count(self, sample, cuts):
         return [int(right.sum()) for right in self.is_right(sample, cuts)]
 
-    def lower_intervals(self, correct):
-        return [s - (group in self.segments[1:-1]) for group, s in enumerate(correct)]
-
     def bounds(self, n, correct):
+        lower = [s - (group in self.segments[1:-1]) for group, s in enumerate(correct)]
         upper = [s + self.segments.count(group) for group, s in enumerate(correct)]
-        return tuple(math.prod(map(tail, n, k)) for k in (self.lower_intervals(correct), upper))
+        return tuple(math.prod(map(tail, n, k)) for k in (lower, upper))
 
     def fit(self, test, sample, turn):
         if test in self.given:
@@ -131,182 +120,218 @@ class BruteForce:
         places = zip(*gaps[best[index]], strict=True)
         return tuple((min(own) + max(own) + turn % 2) // 2 for own in places)
 
-    def optimism(self, test):
-        return (self.correct[test] - self.original[test]).mean(axis=0) * (test not in self.given)
+    def held_out(self, test, correct):
+        excess = (self.correct[test] - self.original[test]).sum(axis=0).tolist()
+        return tuple(s - Fraction(x, RESAMPLES) for s, x in zip(correct, excess, strict=True))
 
-    def held_out(self, row):
-        return less(row.correct, self.optimism(row.test), row.n)
+    def held_out_of_first(self, row):
+        def score(test, i):
+            n, correct = list(map(len, self.ranks[test])), self.correct[test][i].tolist()
+            lower = self.bounds(n, correct)[0] if self.method == "lower" else 0
+            return lower, sum(map(Fraction, correct, n))
 
-    def held_out_of_best(self, row):
-        excess = np.zeros(len(row.n))
+        right, people = np.zeros((2, len(row.n)), dtype=int)
         for i in range(RESAMPLES):
-            n = {test: list(map(len, self.ranks[test])) for test in self.order}
-            lower = {t: self.bounds(n[t], self.correct[t][i].tolist())[0] for t in self.order}
-            best = max(lower, key=lower.get)
-            gains = self.correct[best] - self.original[best]
-            gain = gains[i] - gains.mean(axis=0) * (best in self.given)
-            excess += gain * np.divide(row.n, n[best])
-        return less(row.correct, excess / RESAMPLES, row.n)
-
-    def corrected(self, test):
-        return self.correct[test] - self.optimism(test)
-
-    def log_lower(self, test, counts):
-        """Minus infinity where a count borders on a probability of 0."""
-        n, total = list(map(len, self.ranks[test])), 0
-        for size, k in zip(n, self.lower_intervals(np.clip(counts, 0, n)), strict=True):
-            if k < 1:
-                return -math.inf
-            low, high = (math.log(tail(size, int(k) + up)) for up in (0, 1))
-            total += low + k % 1 * (high - low)
-        return total
-
-    def leads(self, better, worse):
-        counts = zip(self.corrected(better) - self.unseen, self.corrected(worse), strict=True)
-        return np.array([self.log_lower(better, a) - self.log_lower(worse, b) for a, b in counts])
+            first = max(reversed(self.order), key=lambda test: score(test, i))
+            right += self.count(self.left_out[first][i], self.cuts[first][i])
+            people += list(map(len, self.left_out[first][i]))
+        left_out = sum(map(Fraction, right.tolist(), people.tolist()))
+        gap = max(sum(map(Fraction, row.correct, row.n)) - left_out, 0)
+        weights = [Fraction(1, n) for n in row.n]
+        groups = zip(row.correct, row.n, weights, strict=True)
+        return tuple(n * (Fraction(s, n) - gap * w / sum(weights)) for s, n, w in groups)
 
 
-def less(counts, optimism, n):
-    return tuple(np.clip(np.rint(np.round(counts - optimism, 9)), 0, n).astype(int).tolist())
-
-
-@pytest.fixture
-def leads(monkeypatch):
-    """The leads that decide firmness, resample by resample: they tell more than a yes or no."""
-    seen, stays_ahead = [], Bootstrap.stays_ahead
-    monkeypatch.setattr(
-        Bootstrap, "stays_ahead", lambda self, own: seen.append(own) or stays_ahead(self, own)
-    )
-    return seen
-
-
-def is_firm(leads):
-    return np.mean(leads > 1e-12) >= 0.975
+def alone(data, test, **case):
+    """A test's own bootstrap, which knows of no other test."""
+    return BruteForce({test: data[test]}, **case)
 
 
 CASES = {
     "two groups": {},
     "youden": {"method": "youden", "n": (12, 12)},
     "ties": {"step": 1},
-    "three groups": {"n": (8, 9, 7), "segments": (0, 1, 2), "step": 0.7, "shifts": (4, 2)},
+    "three groups": {"n": (8, 9, 7), "segments": (0, 1, 2), "step": 1, "shifts": (2.5, 2)},
     "inside": {"segments": (0, 1, 0), "step": 0.7},
-    "decreasing": {"decreasing": True},
     "unpaired": {"paired": False},
     "one threshold given": {"at": {"B": 60}},
-    "all thresholds given": {"at": {"A": 80, "B": 60}, "shifts": (1.5, 1.2)},
+    "all thresholds given": {"at": {"A": 80, "B": 60}},
 }
 
 
-@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("name", CASES)
-def test_compare_agrees_with_brute_force(name, seed, leads):
-    case = {"segments": (0, 1), "method": "lower", "paired": True, "at": None}
-    case |= {key: x for key, x in CASES[name].items() if key in case}
-    data = markers(seed, **{k: x for k, x in CASES[name].items() if k in ("n", "step", "shifts")})
-    if not case["paired"]:
+def test_compare_agrees_with_brute_force(name):
+    case = CASES[name].copy()
+    data = markers(1, **{key: case.pop(key) for key in ("n", "step", "shifts") if key in case})
+    if name == "unpaired":
         data["B"] = [group[2:] for group in data["B"]]
-    oracle = BruteForce(data, **case)
-    if name == "decreasing":
-        study = npi.study(mapped(np.negative, data), decreasing=["A", "B"])
-    else:
-        study = npi.study(data, paired=case["paired"])
+    study, oracle = npi.study(data, paired=name != "unpaired"), BruteForce(data, **case)
+    options = {"thresholds": case.get("method"), "at": case.get("at")}
     inside = "group 2" if name == "inside" else None
-    method = None if name == "all thresholds given" else case["method"]
-    options = {"thresholds": method, "at": case["at"], "inside": inside}
-    result = npi.compare(study, **options, **CRITERION, **FEW)
+    result = npi.compare(study, inside=inside, **options, **CRITERION, **FEW)
+
+    def check(held_out, n, correct):
+        assert held_out.correct == correct and any(s % 1 for s in correct)
+        assert (held_out.lower, held_out.upper) == oracle.bounds(n, correct)
+
     for row in result.results:
         if row.test in oracle.given:
             assert row.held_out is None
-            continue
-        cuts = result.bootstrap.replicates(row.test, row.criterion).cuts
-        assert list(map(tuple, cuts.tolist())) == oracle.cuts[row.test]
-        assert row.held_out.correct == oracle.held_out(row)
-        assert (row.held_out.lower, row.held_out.upper) == oracle.bounds(
-            row.n, row.held_out.correct
-        )
-    (verdict,), (ranking,) = result.comparisons, result.rankings
-    assert ranking.held_out.correct == oracle.held_out_of_best(result.performance(ranking.order[0]))
-    expected = oracle.leads(*ranking.order)
-    assert verdict.firm == is_firm(expected)
-    finite = np.isfinite(expected)
-    assert finite.mean() > 0.8
-    assert leads[-1][finite] == pytest.approx(expected[finite], abs=1e-9)
+        else:
+            check(
+                row.held_out, row.n, alone(data, row.test, **case).held_out(row.test, row.correct)
+            )
+    (ranking,), oracle.method = result.rankings, "lower"
+    first = result.performance(ranking.test)
+    check(ranking.held_out, first.n, oracle.held_out_of_first(first))
+
+
+def test_accuracy_and_youdens_index_agree_with_brute_force():
+    data = markers(2)
+    result, areas = npi.accuracy(data, **FEW), npi.roc(data, **FEW).results
+    for row, area in zip(result.tables, areas, strict=True):
+        correct = alone(data, row.test, method="youden").held_out(row.test, row.correct)
+        assert row.held_out.correct == area.youden.held_out.correct == correct
+        assert area.youden.held_out.empirical == sum(map(Fraction, correct, row.n)) - 1
+    (ranking,) = result.rankings
+    (first,) = (row for row in result.tables if row.test == ranking.test)
+    correct = BruteForce(data, method="youden").held_out_of_first(first)
+    assert ranking.held_out.correct == correct
+    intervals = ranking.specificity_interval, ranking.sensitivity_interval
+    for found, s, n in zip(intervals, correct, first.n, strict=True):
+        low, high = (stats.binomtest(f(s), n).proportion_ci() for f in (math.floor, math.ceil))
+        assert (found.lower, found.upper) == pytest.approx((low.low, high.high))
+
+
+@pytest.mark.parametrize(("n", "step"), [((14, 11), 0.01), ((14, 11), 1), ((8, 9, 7), 1)])
+def test_the_first_area_is_the_pooled_one_of_the_people_left_out(n, step):
+    def sixths(sample):
+        grid = np.array(np.meshgrid(*sample)).reshape(len(n), -1)
+        steps = np.diff(grid, axis=0)
+        return int(np.take([6, 3, 1], (steps == 0).sum(0)) @ (steps >= 0).all(0))
+
+    data, in_order, in_all = markers(4, n, step), 0, 0
+    oracle, result = BruteForce(data, at={"A": 0, "B": 0}), npi.roc(data, **FEW)
+    for i in range(RESAMPLES):
+        first = max(oracle.order, key=lambda test: sixths(oracle.samples[test][i]))
+        in_order += sixths(oracle.left_out[first][i])
+        in_all += 6 * math.prod(map(len, oracle.left_out[first][i]))
+    (ranking,) = result.rankings
+    assert ranking.held_out.empirical == Fraction(in_order, in_all)
+    (row,) = (row for row in result.results if row.test == ranking.test)
+    own, moved = (special.logit([x.interval.lower, x.interval.upper]) for x in (row, ranking))
+    assert moved == pytest.approx(own - own.mean() + special.logit(in_order / in_all))
 
 
 @pytest.mark.parametrize("at", [None, {"B": 60}])
-@pytest.mark.parametrize("independent", [False, True])
-def test_totals_agree_with_brute_force(independent, at, leads):
-    data, weights = markers(3), (1, 3)
-    oracle = BruteForce(data, (0, 1), "youden", at=at)
-    result = npi.totals(data, m=M, weights=weights, at=at, independent=independent, **FEW)
-    (lead,), (a, b) = result.comparisons, result.results
-    expected = (oracle.corrected("A") - oracle.unseen - oracle.corrected("B")) / a.n @ weights
-    assert (lead.better, lead.firm) == ("A", is_firm(expected))
-    assert leads[-1] / abs(leads[-1]).max() == pytest.approx(expected / abs(expected).max())
-    if independent:
-        counts = {r.test: list(zip(oracle.held_out(r), r.n, strict=True)) for r in (a, b)}
-        (plain,) = npi.totals(npi.from_counts(counts), m=M, weights=weights).comparisons
-        assert (lead.held_out.greater, lead.held_out.at_least) == (plain.greater, plain.at_least)
-        return
+def test_the_discordance_in_totals_agrees_with_brute_force(at):
+    data = markers(3, (30, 23), 0.1 if at is None else 0.01)
+    oracle = BruteForce(data, method="youden", at=at)
+    (lead,) = npi.totals(data, m=M, weights=(1, 3), at=at, **FEW).comparisons
 
-    def alone(samples, i):
+    def only(samples, i):
         right = (oracle.is_right(samples[t], oracle.cuts[t][i]) for t in "AB")
         return np.array([[sum(x & ~y), sum(y & ~x)] for x, y in zip(*right, strict=True)]).T
 
     excess = [
-        alone({t: oracle.samples[t][i] for t in "AB"}, i) - alone(oracle.ranks, i)
+        only({t: oracle.samples[t][i] for t in "AB"}, i) - only(oracle.ranks, i)
         for i in range(RESAMPLES)
     ]
-    first, second = np.mean(excess, axis=0)
-    first, second = lead.only_first - first, lead.only_second - second
-    assert abs(lead.held_out.only_first - first).max() <= 0.75
-    assert (
-        abs(np.subtract(lead.held_out.only_first, lead.held_out.only_second) - first + second).max()
-        <= 0.5
-    )
+    observed, found = (np.array([x.only_first, x.only_second]) for x in (lead, lead.held_out))
+    errors = found - (observed - np.mean(excess, axis=0))
+    assert abs(errors).max() <= 0.75 and abs(errors[0] - errors[1]).max() <= 0.5
+    assert (found != observed).any()
 
 
-@pytest.mark.parametrize("step", [0.01, 1])
-def test_roc_agrees_with_brute_force(step, leads):
-    data = markers(4, step=step)
-    oracle, result = BruteForce(data, (0, 1), "youden"), npi.roc(data, **FEW)
-
-    def lower_auc(sample, unseen):
-        x, y = sample
-        # An unseen X takes the place of the lowest, and an unseen Y that of an average one.
-        in_order = sum(a < b for a, b in product(sorted(x)[int(unseen[0]) :], y))
-        return in_order * (1 - unseen[1] / len(y)) / ((len(x) + 1) * (len(y) + 1))
-
-    samples = zip(oracle.samples["A"], oracle.samples["B"], oracle.unseen, strict=True)
-    expected = np.array([lower_auc(a, unseen) - lower_auc(b, (0, 0)) for a, b, unseen in samples])
-    assert result.comparisons[0].firm == is_firm(expected)
-    assert leads[-1] == pytest.approx(expected)
-    for row in result.results:
-        correct = less(row.youden.empirical.correct, oracle.optimism(row.test), row.n)
-        assert row.youden.held_out.correct == correct
-        assert row.youden.held_out.empirical == sum(map(Fraction, correct, row.n)) - 1
+def probit(p):
+    return special.ndtri(stats.binom.sf(REQUIRED - 1, M, p).prod(axis=-1))
 
 
-def test_a_lead_is_firm_from_39_resamples_in_40():
-    bootstrap = npi.compare(markers(1), **CRITERION, **FEW).bootstrap
-    assert bootstrap.stays_ahead(np.arange(40.0))
-    assert not bootstrap.stays_ahead(np.arange(40.0) - 1)
+@pytest.mark.parametrize(
+    ("weights", "method", "adds"),
+    [(None, "lower", 0), (None, "youden", 1), ((1, 1), "youden", 0), ((1, 3), "youden", 1)],
+)
+def test_thresholds_fitted_to_another_aim_add_to_the_variance_of_a_lead(weights, method, adds):
+    data = markers(6, (20, 17))
+    if weights:
+        result, measure = npi.totals(data, m=M, weights=weights, **FEW), lambda p: p @ weights
+    else:
+        result, measure = npi.compare(data, thresholds=method, **CRITERION, **FEW), probit
+    size, lead, added, influence = np.array([22, 19]), 0, 0, []
+    for row, sign in zip(result.results, (1, -1), strict=True):
+        oracle = alone(data, row.test, method=method)
+        p = (np.array(oracle.held_out(row.test, row.correct), dtype=float) + 1) / size
+        lead += sign * measure(p)
+        added += measure((oracle.original[row.test] + 1) / size).var()
+        slopes = [(measure(p + h) - measure(p - h)) / 2e-6 for h in 1e-6 * np.eye(2)]
+        right = oracle.is_right(data[row.test], [float(row.thresholds[0].value)])
+        # Every person twice, and then half a person for each cell of the paired table.
+        cells = [0, 0, 1, 1] if sign == 1 else [0, 1, 0, 1]
+        influence.append([x * np.r_[own, own, cells] for x, own in zip(slopes, right, strict=True)])
+    variance = sum((a - b).var() / n for a, b, n in zip(*influence, size, strict=True))
+    expected = 2 * stats.norm.sf(abs(lead) / math.sqrt(variance + adds * added))
+    assert added > variance / 100
+    assert result.comparisons[0].p_value == pytest.approx(expected)
 
 
-def test_equal_markers_are_often_strong_but_rarely_firm():
-    rng = np.random.default_rng(1)
+def test_a_tests_held_out_figures_depend_on_the_seed_a_little_and_on_nothing_else():
+    def of_ck(tests, m=10, **options):
+        study = npi.datasets.load("dystrophy", tests=tests)
+        rows = npi.compare(study, m=m, proportions=0.7, **options).results
+        return next((x.held_out, x.interval) for x in rows if (x.test, x.m) == ("CK", (10, 10)))
 
-    def verdicts(shifts, studies):
-        for _ in range(studies):
-            data = {t: marker(rng, shift, (50, 50)) for t, shift in zip("AB", shifts, strict=True)}
-            compared = npi.compare(data, m=10, proportions=0.7, resample=200)
-            yield compared.comparisons[0], npi.roc(data, resample=200).comparisons[0]
+    lower = {float(of_ck("CK", seed=seed)[0].lower) for seed in range(20)}
+    assert len(lower) == 20 and 0.79 < min(lower) < max(lower) < 0.815
+    assert of_ck("CK") == of_ck("H,CK") == of_ck("CK,H,PK,LD") == of_ck("CK,PK", "1..100")
 
-    for equal in zip(*verdicts((1.2, 1.2), 50), strict=True):
-        assert sum(verdict.indication == "strong" for verdict in equal) >= 20
-        assert sum(verdict.firm for verdict in equal) <= 5
-    for unequal in zip(*verdicts((2.5, 0.5), 10), strict=True):
-        assert sum(verdict.firm and verdict.better == "A" for verdict in unequal) >= 8
+
+def noise(seed, shift=0):
+    rng = np.random.default_rng(seed)
+    return {f"T{i}": marker(rng, shift, (30, 30)) for i in range(20)}
+
+
+def test_noise_has_no_best_test_and_its_first_is_corrected_to_about_chance():
+    truth, errors = stats.binom.sf(5, 10, 0.5) ** 2, []
+    for seed in range(6):
+        result = npi.compare(noise(seed), m=10, proportions=0.6, **FEW)
+        (ranking,) = result.rankings
+        assert (ranking.firm, ranking.beats_chance) == (False, False)
+        errors.append(
+            [float(x.lower) - truth for x in (result.performance(ranking.test), ranking.held_out)]
+        )
+    uncorrected, corrected = np.mean(errors, axis=0)
+    assert uncorrected > 0.25 and abs(corrected) < 0.1
+
+
+def test_the_promise_of_the_best_of_20_is_kept():
+    def truth(row):
+        t = float(row.thresholds[0].value)
+        return stats.binom.sf(np.subtract(row.required, 1), 10, special.ndtr([t, 1 - t])).prod()
+
+    offered, exact = [], []
+    for seed in range(8):
+        result = npi.promise(noise(seed, shift=1), m=10, probability=0.8, **FEW)
+        (ranking,) = result.rankings
+        assert ranking.held_out.lower >= 0.8
+        offered += [truth(row) for row in ranking.performances if row.test == ranking.test]
+        best = max(result.results, key=lambda x: (x.proportion, x.performance.lower))
+        exact.append(truth(best.performance))
+    assert np.mean(exact) < 0.7 and np.mean(offered) >= 0.8
+
+
+def test_counts_alone_are_resampled_only_to_correct_the_choice_of_a_test():
+    counts = {"A": [(16, 20), (12, 15)], "B": [(15, 20), (12, 15)]}
+    data = {
+        t: [np.repeat([g, 1 - g], [s, n - s]) for g, (s, n) in enumerate(counts[t])] for t in "AB"
+    }
+    oracle = BruteForce(data, paired=False, at={"A": 0.5, "B": 0.5})
+    result = npi.compare(npi.from_counts(counts), **CRITERION, **FEW)
+    assert [row.held_out for row in result.results] == [None, None]
+    assert result.rankings[0].held_out.correct == oracle.held_out_of_first(result.performance("A"))
+    one = npi.from_counts({"A": counts["A"]})
+    assert npi.compare(one, **CRITERION).bootstrap is None
+    with pytest.raises(npi.InputError, match="no effect"):
+        npi.compare(one, **CRITERION, **FEW)
 
 
 def test_two_cuts_that_nearly_tie_do_not_ruin_the_held_out_specificity():
@@ -329,24 +354,6 @@ def test_totals_correct_a_fitted_marker_against_an_equal_one_at_a_given_threshol
     assert uncorrected > 0.15 and abs(corrected) < 0.6 * uncorrected
 
 
-def test_the_best_of_50_useless_markers_is_corrected_for_being_chosen():
-    rng = np.random.default_rng(3)
-    data = {f"T{i}": marker(rng, 0, (30, 30)) for i in range(50)}
-    result = npi.compare(data, m=10, proportions=0.6, resample=200)
-    (ranking,) = result.rankings
-    best = result.performance(ranking.order[0])
-    truth = (sum(math.comb(10, i) for i in range(6, 11)) / 2**10) ** 2
-    assert ranking.held_out.lower < best.held_out.lower < best.lower
-    assert ranking.held_out.lower - truth < 0.6 * (best.lower - truth)
-    assert ranking.firm is False
-
-
-def test_a_given_threshold_that_wins_every_resample_needs_no_correction():
-    data = markers(1, (3000, 3000), shifts=(1.5, 0.2))
-    result = npi.compare(data, at={"A": 75, "B": 10}, **CRITERION, **FEW)
-    assert result.rankings[0].held_out.correct == result.performance("A").correct
-
-
 def test_youdens_ties_favour_no_group():
     rng = np.random.default_rng(4)
     x, y = rng.normal(0, 1, (4000, 15)), rng.normal(1.2, 1, (4000, 15))
@@ -367,16 +374,17 @@ def test_of_tied_optima_the_middle_one_is_taken_and_up_to_100_are_listed(n, list
 
 def simulated(study):
     """Everything that the resamples decide, by test."""
-    result = npi.compare(study, **CRITERION, **FEW)
-    (lead,) = npi.totals(study, m=M, **FEW).comparisons
-    replicates = {r.test: result.bootstrap.replicates(r.test, r.criterion) for r in result.results}
-    alone = lead.held_out.only_first, lead.held_out.only_second
+    result, (lead,) = (
+        npi.compare(study, **CRITERION, **FEW),
+        npi.totals(study, m=M, **FEW).comparisons,
+    )
+    only = lead.held_out.only_first, lead.held_out.only_second
     return (
-        {test: (own.correct.tolist(), own.original.tolist()) for test, own in replicates.items()},
-        {row.test: row.held_out for row in result.results},
-        dict(zip(lead.tests, alone, strict=True)),
+        {row.test: (row.held_out, row.interval) for row in result.results},
+        dict(zip(lead.tests, only, strict=True)),
+        [round(x.p_value, 10) for x in (result.comparisons[0], lead)],
         result.rankings[0].held_out,
-        [x.firm for x in (result.comparisons[0], lead, npi.roc(study, **FEW).comparisons[0])],
+        npi.roc(study, **FEW).rankings[0].held_out.empirical,
     )
 
 
@@ -402,15 +410,10 @@ def test_a_frequency_table_gives_what_its_rows_do():
     assert simulated(npi.from_frequencies(tables)) == simulated(npi.study(rows, paired=False))
 
 
-def test_the_draws_are_pinned():
+def test_the_raw_stream_is_pinned():
     """If this fails, NumPy's raw stream has changed, and with it every held-out bound."""
-    bootstrap = npi.compare({"A": [range(10), range(10, 15)]}, **CRITERION).bootstrap
-    _, (first, second) = next(bootstrap.resampled_ranks("A"))
-    assert (first[0].tolist(), second[0].tolist()) == (
-        [3, 6, 5, 1, 8, 0, 0, 4, 9, 8],
-        [13, 12, 12, 14, 12],
-    )
-    assert bootstrap.unseen[:6].tolist() == [[0, 1], [0, 0], [0, 0], [2, 0], [1, 0], [0, 2]]
+    bits = np.random.PCG64([1, 1, 0]).random_raw(10).tolist()
+    assert [(x >> 32) * 10 >> 32 for x in bits] == [3, 6, 5, 1, 8, 0, 0, 4, 9, 8]
 
 
 ANALYSES = {
@@ -423,20 +426,70 @@ ANALYSES = {
 every_analysis = pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
 
 
-@every_analysis
-def test_nothing_is_drawn_until_it_is_read(analysis, monkeypatch):
-    streams, generator = [], np.random.PCG64
+@pytest.fixture
+def streams(monkeypatch):
+    """The seeds of the streams that have been drawn from."""
+    seeds = []
 
-    class Watched(generator):
+    class Watched(np.random.PCG64):
         def __init__(self, seed):
-            streams.append(seed)
+            seeds.append(seed)
             super().__init__(seed)
 
     monkeypatch.setattr(np.random, "PCG64", Watched)
+    return seeds
+
+
+@every_analysis
+def test_nothing_is_drawn_until_it_is_read(analysis, streams):
     result = analysis(markers(1))
     assert result.results and not streams
     result.to_dict()
     assert streams
+
+
+def test_an_areas_interval_and_p_value_draw_nothing(streams):
+    result = npi.roc(markers(1), fpr=0.3)
+    for row in (*result.results, *result.comparisons):
+        assert row.interval and row.partial.interval and row.standard_error
+    assert result.comparisons[0].p_value == result.rankings[0].p_value > 0
+    assert result.chance.better and not streams
+    assert result.rankings[0].held_out and streams
+
+
+def values_of(document, *keys):
+    """Those under these keys, at any depth."""
+    if isinstance(document, list):
+        return [x for part in document for x in values_of(part, *keys)]
+    if isinstance(document, dict):
+        return [document[k] for k in keys if k in document] + values_of([*document.values()], *keys)
+    return []
+
+
+@every_analysis
+def test_npi_alone_has_none_of_these_fields_and_draws_nothing(analysis, streams):
+    result = analysis(markers(1), held_out=False)
+    document = result.to_dict()
+    if analysis is npi.accuracy:
+        assert all(row.pop("interval") for row in document["results"])
+    keys = "held_out interval standard_error p_value firm rival beats_chance chance bootstrap"
+    found = values_of(document, *keys.split())
+    assert len(found) > 8 and found == [None] * len(found)
+    assert result.render() and not streams
+
+
+@every_analysis
+def test_noise_opens_with_chance_and_is_never_called_best(analysis):
+    text = analysis(dict(list(noise(0).items())[:5]), **FEW).render()
+    assert text.startswith("None of the 5 tests is significantly better than chance")
+    assert "the best test" not in " ".join(text.split())
+
+
+@every_analysis
+def test_fewer_than_100_resamples_are_refused(analysis):
+    with pytest.raises(npi.InputError, match="100"):
+        analysis(markers(1), resample=99)
+    assert analysis(markers(1), resample=100).bootstrap.resamples == 100
 
 
 @every_analysis
@@ -477,37 +530,57 @@ def test_each_row_of_a_batch_is_as_compare_has_it(groups, options):
     assert list(runs.held_out) == expected and None not in expected
 
 
-def of_size(people):
-    half = people // 2
-    rows = [[half - half // 5, half // 5], [half // 5, half - half // 5]]
-    return npi.from_frequencies({"A": [[*rows[0], 0], [0, *rows[1]]], "B": rows})
+def of_size(*people):
+    """Unpaired graded tests, on so many people each."""
+    tables = [[[3 * k, k, k], [k, k + i, 3 * k - i]] for i, k in enumerate(n // 10 for n in people)]
+    return npi.from_frequencies({f"T{i}": table for i, table in enumerate(tables)})
 
 
 @pytest.mark.parametrize(("people", "resamples"), [(100, 1000), (20_000, 500), (50_000, 200)])
-def test_a_large_study_has_fewer_resamples(people, resamples):
-    assert npi.compare(of_size(people), **CRITERION).bootstrap.resamples == resamples
+def test_the_default_number_of_resamples_depends_on_the_test_alone(people, resamples):
+    for study, m in [(of_size(people), 5), (of_size(*[people] * 4), "1..10")]:
+        assert npi.compare(study, m=m, proportions=0.6).bootstrap.resamples == resamples
+
+
+def test_a_larger_test_beside_it_changes_none_of_a_tests_figures():
+    rows = [npi.compare(of_size(*n), **CRITERION).results[0] for n in [(100,), (100, 50_000)]]
+    assert rows[0].held_out == rows[1].held_out is not None
+
+
+def test_two_tests_on_1000_per_group_over_100_values_of_m_are_resampled():
+    result = npi.compare(markers(1, (1000, 1000)), m="1..100", proportions=0.7)
+    assert result.bootstrap.resamples == 1000
 
 
 @every_analysis
-def test_past_the_limit_nothing_is_resampled_unless_asked_and_the_report_says_so(analysis):
-    study = of_size(limits.DEFAULT_DRAWS // limits.FEWEST_RESAMPLES + 2)
-    result = analysis(study)
-    document = result.to_dict()
-    assert document["bootstrap"] is None
-    assert all(row.get("youden", row)["held_out"] is None for row in document["results"])
-    assert all(row["firm"] is None for row in document.get("comparisons") or [] if "firm" in row)
-    assert "too large to be resampled" in result.render()
-    assert analysis(study, resample=2).bootstrap.resamples == 2
+def test_past_the_limit_only_the_held_out_figures_are_absent(analysis):
+    def table(result):
+        return list(csv.DictReader(result.render("csv").splitlines()))
+
+    result = analysis(of_size(50_010, 50_010))
+    assert set(values_of(result.to_dict(), "held_out", "bootstrap")) == {None}
+    assert 0 < result.rankings[0].p_value <= 1 and result.rankings[0].beats_chance
+    assert "50,010 people" in result.notes[-1]
+    columns = table(analysis(of_size(100, 100)))[0].keys()
+    for row in table(result):
+        assert row.keys() == columns
+        assert {row[column] for column in row if "held_out" in column} == {""}
+    assert analysis(of_size(50_010, 50_010), resample=100).bootstrap.resamples == 100
 
 
-@pytest.mark.parametrize("name", ["compare", "promise", "accuracy", "totals"])
-def test_counts_alone_are_not_resampled(name):
-    study = npi.from_counts({"A": ["19/20", "19/20"], "B": ["9/20", "9/20"]})
-    document = ANALYSES[name](study).to_dict()
-    assert document["bootstrap"] is None
-    assert [row["held_out"] for row in document["results"]].count(None) == len(document["results"])
-    with pytest.raises(npi.InputError, match="counts"):
-        ANALYSES[name](study, resample=200)
+@pytest.mark.parametrize(
+    ("people", "m", "cause"),
+    [
+        ([100, 60_000], 5, "The 60,000 people of 'T1' are too many"),
+        ([50_000], 30_000, "m = 30,000 is too large"),
+        ([10_000] * 2, "1..100", "A sweep over 100 values of m is too long"),
+        ([10_000] * 25, 5, "25 tests on 10,000 people are too many"),
+    ],
+)
+def test_the_note_names_what_is_too_large(people, m, cause):
+    inside = "group 2" if m == 30_000 else None  # With one threshold it takes a far larger m.
+    result = npi.compare(of_size(*people), m=m, proportions=0.6, inside=inside, arithmetic="float")
+    assert result.bootstrap is None and cause in result.notes[-1]
 
 
 @pytest.mark.parametrize("name", ["compare", "totals", "roc"])
@@ -561,7 +634,7 @@ def test_a_sweep_gives_what_each_m_does_alone():
     "groups", [[[1], [2]], [[2], [1]], [[1, 1], [1, 1]], [[5, 6, 7], [1, 2]], [[1, 3], [2]]]
 )
 def test_tiny_constant_and_reversed_samples_keep_their_counts_within_0_to_n(analysis, groups):
-    result = analysis({"A": groups, "B": [list(range(len(own))) for own in groups]})
+    result = analysis({"A": groups, "B": [list(range(len(own))) for own in groups]}, **FEW)
     document = result.to_dict()
     for row in document.get("tables", document["results"]):
         if held_out := row.get("youden", row)["held_out"]:
