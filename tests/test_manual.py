@@ -27,7 +27,8 @@ def run_commands(block):
     for command, expected in COMMAND.findall(block):
         if command.startswith("Rscript") and not shutil.which("Rscript"):
             pytest.skip("R is not installed")
-        line = command.removeprefix("uv run --no-dev ").replace("\n> ", "\n")
+        # The package is already installed, and uvx would need the network.
+        line = command.removeprefix("uvx --from . ").replace("\n> ", "\n")
         run = subprocess.run(line, shell=True, env=os.environ | {"PATH": path}, capture_output=True)
         output = run.stdout.decode()
         assert run.returncode in (0, int(" check " in line)), run.stderr
