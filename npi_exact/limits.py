@@ -25,7 +25,7 @@ LEADS = 200_000
 DEFAULT_DRAWS, MOST_DEFAULT_RESAMPLES, FEWEST_DEFAULT_RESAMPLES = 10**7, 1_000, 200
 FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 10**6
 # A request's `resampling_work` over all its resamples: unasked, and at most.
-DEFAULT_RESAMPLING_WORK, RESAMPLING_WORK = 25 * 10**8, 5 * 10**10
+DEFAULT_RESAMPLING_WORK, RESAMPLING_WORK = 4 * 10**9, 5 * 10**10
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100

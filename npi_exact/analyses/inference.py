@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from operator import truediv
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -99,10 +100,12 @@ class Inference:
         return None
 
     def held_out_of_first(self, row: Row, score: Score) -> tuple[Fraction, ...] | None:
-        """The same, allowing too for its being chosen by that score."""
-        if self.optimism and self.chooses_test:
-            return self.optimism.held_out_of_rank(row.test, row.criterion, score)
-        return self.held_out(row.test, row.criterion)
+        """The same, allowing too for its being chosen by that score, which never adds to them."""
+        own = self.held_out(row.test, row.criterion)
+        if not (self.optimism and self.chooses_test):
+            return own
+        chosen = self.optimism.held_out_of_rank(row.test, row.criterion, score)
+        return min(chosen, own or chosen, key=lambda counts: sum(map(truediv, counts, row.n)))
 
     def lead(self, a: Row, b: Row, measure: Measure, maximisers: Sequence[str]) -> Difference:
         """A's lead over B in a measure, which the threshold methods in `maximisers` aim at."""
@@ -265,15 +268,14 @@ class _Work(NamedTuple):
         return dict.fromkeys(self.people, resamples)
 
     def note(self) -> Advice:
-        """Why nothing is resampled: the first part of the request that is too large by itself."""
+        """Why nothing is resampled: the part of the request without which it would be."""
         test, people = max(self.people.items(), key=lambda item: item[1])
-        one_test = self._replace(fits=1)
         if not limits.default_resamples(people, self.thresholds):
             cause = f"The {people:,} people of {short_repr(test)} are too many"
-        elif not one_test._replace(sizes=[max(self.sizes)]).default():
-            cause = f"With {people:,} people, m = {max(self.sizes):,} is too large"
         elif self._replace(sizes=[max(self.sizes)]).default():
             cause = f"A sweep over {len(self.sizes):,} values of m is too long"
+        elif self._replace(sizes=[1]).default():
+            cause = f"With {people:,} people, m = {max(self.sizes):,} is too large"
         else:
             cause = f"{len(self.people):,} tests on {people:,} people are too many"
         note = f"{cause} to resample by default, so nothing is corrected for optimism."

@@ -115,7 +115,7 @@ RESAMPLING = (
     Option("seed", "picks the resamples (default: 1)", "N", _BOOTSTRAP),
     Option(
         "held_out",
-        "NPI alone: no correction for optimism, p-values or intervals",
+        "NPI alone: no correction for optimism, and no p-values",
         section=_BOOTSTRAP,
         switch=False,
     ),

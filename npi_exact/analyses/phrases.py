@@ -195,6 +195,10 @@ def inference_sentences(result: RankedResult, method: str = "the delta method") 
         sentences.append(f"Simulation: {count} bootstrap resamples, seed {bootstrap.seed}.")
         if result._inference:
             sentences[0] += " Held-out values (*) are corrected for optimism."
+        if result._inference and result._inference.chooses_test:
+            sentences.append(
+                "Only the opening also allows for the choice of test, and it errs low."
+            )
     if result._inference and len(result.study.tests) > 1:
         sentences.append(
             f"Intervals and two-sided p-values: {method}. Firm means significant at 5%."
@@ -217,13 +221,10 @@ def about(bounds: AnyBounds) -> str:
     return words[text[0]] + text[1:] if text[0] in words else f"about {text}"
 
 
-def span(ends: AnyBounds | ConfidenceInterval | None, places: int = 2) -> document.NumericCell:
+def span(ends: AnyBounds | ConfidenceInterval | None, places: int = 2) -> str:
     """An approximate interval, or simulated bounds."""
-    if ends is None:
-        return document.NumericCell()
-    return document.NumericCell(
-        " to ".join(to_decimals(x, places) for x in (ends.lower, ends.upper))
-    )
+    texts = [to_decimals(x, places) for x in (ends.lower, ends.upper)] if ends else [""]
+    return texts[0] if texts[0] == texts[-1] and texts[0][:1] in "<>" else " to ".join(texts)
 
 
 def with_ci(interval: ConfidenceInterval | None, places: int = 2) -> str:
@@ -275,7 +276,9 @@ def enough(row: Performance, groups: Sequence[str]) -> str:
 
 
 def at_least_of(required: int, m: int) -> str:
-    return "the next individual" if m == 1 else f"at least {required} of the next {m}"
+    if m == 1:
+        return "the next individual"
+    return f"{'all' if required == m else f'at least {required}'} of the next {m}"
 
 
 def group_name(name: str) -> str:

@@ -107,11 +107,13 @@ class Order(NamedTuple):
             return self._asdict()
 
         @cache
-        def closest() -> tuple[bool, str | None, float | None]:
+        def closest() -> tuple[bool | None, str | None, float | None]:
             leads = {t: lead_over(inference, t) for t in self.order if t != self.test}
             is_firm = {t: is_ahead_of(t) and lead.is_firm(True) for t, lead in leads.items()}
-            rival = min(leads, key=lambda t: (is_firm[t], leads[t].statistic), default=None)
-            return all(is_firm.values()), rival, None if rival is None else leads[rival].p_value
+            if not leads:
+                return None, None, None
+            rival = min(leads, key=lambda t: (is_firm[t], leads[t].statistic))
+            return is_firm[rival], rival, leads[rival].p_value
 
         return self._asdict() | {
             "firm": deferred(lambda: closest()[0]),
@@ -214,7 +216,10 @@ class ExpectedTotal:
         return [Fraction(each, max(worth)) for each in worth]
 
     def observed(self, row: Classification) -> Fraction:
-        groups = zip(self.worth(row.m), row.correct, row.n, strict=True)
+        return self.at(row, row.correct)
+
+    def at(self, row: Classification, correct: Sequence[Fraction | int]) -> Fraction:
+        groups = zip(self.worth(row.m), correct, row.n, strict=True)
         return sum((worth * s / n for worth, s, n in groups), Fraction(0))
 
     def __call__(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:

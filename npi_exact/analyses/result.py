@@ -25,7 +25,6 @@ _INTERNAL = frozenset(
         "rule",
         "intervals",
         "criterion",
-        "bootstrap",
         "performances",
         "marker",
         "edges",

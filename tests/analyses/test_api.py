@@ -42,7 +42,7 @@ def reachable(value):
 @pytest.fixture(scope="module")
 def examples():
     results = [
-        npi.compare(TWO, m=2, proportions=0.5, resample=5),
+        npi.compare(TWO, m=2, proportions=0.5, resample=100),
         npi.totals(TWO, m=1),
         npi.accuracy(TWO),
         npi.promise(TWO, m=2, probability=0.5),

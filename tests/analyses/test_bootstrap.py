@@ -285,6 +285,35 @@ def test_a_tests_held_out_figures_depend_on_the_seed_a_little_and_on_nothing_els
     assert of_ck("CK") == of_ck("H,CK") == of_ck("CK,H,PK,LD") == of_ck("CK,PK", "1..100")
 
 
+@pytest.mark.parametrize("tests", ["CK,LD", "CK,H", "CK,H,PK,LD"])
+def test_allowing_for_the_choice_of_test_never_raises_its_figures(tests):
+    study = npi.datasets.load("dystrophy", tests=tests)
+    result = npi.compare(study, m="1..4", proportions=(0.5, 0.7))
+    for ranking in result.rankings:
+        own = result.performance(ranking.test, ranking.m).held_out
+        chosen, alone = (sum(np.divide(x.correct, (82, 38))) for x in (ranking.held_out, own))
+        assert chosen <= alone
+    for independent in (False, True):
+        result = npi.totals(study, m=10, independent=independent)
+        (ranking,) = result.rankings
+        (lead,) = (x for x in result.comparisons if x.tests == ranking.order[:2])
+        assert ranking.held_out.greater.lower <= lead.held_out.greater.lower + Fraction(1, 100)
+        # Ahead less behind. Rounding the counts may tip a level pair a little.
+        assert ranking.held_out.greater.lower + ranking.held_out.at_least.upper - 1 > -0.06
+
+
+def test_independent_totals_are_held_out_at_the_rounded_counts():
+    data = markers(3)
+    result = npi.totals(data, m=M, independent=True, **FEW)
+    counts = {
+        row.test: [(round(s), n) for s, n in zip(correct, row.n, strict=True)]
+        for row in result.results
+        for correct in [alone(data, row.test, method="youden").held_out(row.test, row.correct)]
+    }
+    (plain,), (lead,) = npi.totals(npi.from_counts(counts), m=M).comparisons, result.comparisons
+    assert (lead.held_out.greater, lead.held_out.at_least) == (plain.greater, plain.at_least)
+
+
 def noise(seed, shift=0):
     rng = np.random.default_rng(seed)
     return {f"T{i}": marker(rng, shift, (30, 30)) for i in range(20)}
@@ -572,9 +601,9 @@ def test_past_the_limit_only_the_held_out_figures_are_absent(analysis):
     ("people", "m", "cause"),
     [
         ([100, 60_000], 5, "The 60,000 people of 'T1' are too many"),
-        ([50_000], 30_000, "m = 30,000 is too large"),
-        ([10_000] * 2, "1..100", "A sweep over 100 values of m is too long"),
-        ([10_000] * 25, 5, "25 tests on 10,000 people are too many"),
+        ([50_000] * 2, 30_000, "m = 30,000 is too large"),
+        ([10_000] * 2, "1..200", "A sweep over 200 values of m is too long"),
+        ([10_000] * 40, 5, "40 tests on 10,000 people are too many"),
     ],
 )
 def test_the_note_names_what_is_too_large(people, m, cause):

@@ -67,10 +67,10 @@ def test_an_option_without_effect_is_refused(cli, line, option):
 
 
 def test_csv_has_the_resampling():
-    result = npi.compare(TWO, m=1, proportions=1, resample=50)
+    result = npi.compare(TWO, m=1, proportions=1, resample=100)
     a, b = csv.DictReader(io.StringIO(result.render("csv")))
     wins = int(a["resamples_weak_over_B"]), int(b["resamples_weak_over_A"])
-    assert (a["resamples"], wins) == ("50", result.resampling.verdicts[0].weak)
+    assert (a["resamples"], wins) == ("100", result.resampling.verdicts[0].weak)
 
 
 def test_one_note_on_direction_for_counts_and_for_a_panel():
@@ -91,7 +91,7 @@ def test_tables_show_sizes_that_differ():
 
 @pytest.mark.parametrize(
     "line",
-    ["compare -m 3 --proportions 0.6 --resample 40", "totals -m 2", "roc", "accuracy", "select"],
+    ["compare -m 3 --proportions 0.6 --resample 100", "totals -m 2", "roc", "accuracy", "select"],
 )
 def test_row_order_and_frequency_tables_change_nothing(cli, line):
     rng = np.random.default_rng(1)

@@ -72,4 +72,12 @@ def test_rounding_noise_in_a_weight_breaks_no_tie(floats, whole):
 
 def test_too_many_pairs_are_refused():
     with pytest.raises(npi.InputError, match="fewer tests"):
-        npi.totals({f"T{i}": [[1], [2]] for i in range(1000)}, m=1)
+        npi.totals({f"T{i}": [[1], [2]] for i in range(1000)}, m=1, all_pairs=True)
+
+
+def test_of_many_tests_only_the_pairs_with_the_first_are_listed():
+    data = {f"T{i}": [range(10), range(i % 7, 10 + i % 7)] for i in range(40)}
+    result = npi.totals(data | {"top": [range(10), range(10, 20)]}, m=1, held_out=False)
+    assert [each["tests"][1] for each in result.to_dict()["comparisons"]] == ["top"] * 40
+    assert "T0 more than top" in str(result) and "T0 more than T1" not in str(result)
+    assert len(result.comparisons) == 41 * 20

@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -54,52 +55,61 @@ def test_a_panel_is_ranked_and_its_pairs_are_given_when_asked_for():
         (DYSTROPHY, {}),
         (DYSTROPHY, {"at": {"CK": 54}, "thresholds": "youden"}),
         (DYSTROPHY, {"inside": "normal"}),
-        (npi.datasets.load("pbc"), {}),
+        (npi.datasets.load("pbc", tests="bili,albumin"), {}),
         (npi.datasets.load("example-3.1"), {}),
     ],
 )
 def test_resampling_against_drawing_the_people_and_comparing(study, options):
     options = options | {"m": [1, 10], "proportions": 0.5}
-    result = npi.compare(study, resample=40, seed=5, **options)
-    found, drawn = result.resampling, {}
-    for test, marker in study.markers.items():
-        ((_, ranks),) = result.bootstrap.resampled_ranks(test)
-        values = np.unique(np.concatenate(marker.keys)) * (-1 if marker.decreasing else 1)
-        drawn[test] = [values[own] for own in ranks]
-    options |= {"groups": study.groups, "decreasing": study.decreasing}
-    repeats = [
-        npi.compare({test: [x[i] for x in own] for test, own in drawn.items()}, **options)
-        for i in range(40)
-    ]
-    for i, counts in enumerate(found.verdicts):
-        seen = Counter((r.comparisons[i].indication, r.comparisons[i].better) for r in repeats)
+    result = npi.compare(study, resample=100, seed=5, **options)
+    found = result.resampling
+    options |= {"groups": study.groups, "held_out": False}
+
+    @cache
+    def repeated(tests):
+        drawn = {}
+        for test, bootstrap in result._to_tabulate.bootstraps(tests).items():
+            ((_, people),) = bootstrap.draws()
+            values = bootstrap.ranks.keys * (-1 if test in study.decreasing else 1)
+            ranks = map(np.take, bootstrap.ranks.by_group, people)
+            drawn[test] = [values[own] for own in ranks]
+        own = options | {"decreasing": set(tests) & set(study.decreasing)}
+        own["at"] = {test: x for test, x in options.get("at", {}).items() if test in tests}
+        return [
+            npi.compare({t: [x[i] for x in drawn[t]] for t in tests}, **own) for i in range(100)
+        ]
+
+    for counts in found.verdicts:
+        verdicts = (v for r in repeated(counts.tests) for v in r.comparisons if v.m == counts.m)
+        seen = Counter((v.indication, v.better) for v in verdicts)
         assert counts.strong == tuple(seen["strong", test] for test in counts.tests)
         assert counts.weak == tuple(seen["weak", test] for test in counts.tests)
         assert counts.none == seen["none", None]
-    assert len(found.verdicts) == len(repeats[0].comparisons) and found.thresholds
+    assert len(found.verdicts) == len(result.comparisons) and found.thresholds
     for spread in found.thresholds:
-        values = sorted(r.performance(spread.test, spread.m).thresholds[-1].value for r in repeats)
+        alone = (r.performance(spread.test, spread.m) for r in repeated((spread.test,)))
+        values = sorted(row.thresholds[-1].value for row in alone)
         assert [spread.low[-1], spread.median[-1], spread.high[-1]] == [
-            values[i] for i in (1, 19, 38)
+            values[i] for i in (2, 49, 97)
         ]
 
 
 def test_the_command_is_seeded_and_says_what_it_is(cli):
     line = "compare --dataset dystrophy --tests CK,LD -m 1..3 --proportions 0.7"
     assert "Simulation: 1,000 bootstrap resamples, seed 1." in cli(line).out
-    first = cli(f"{line} --resample 50 --plot a.png --plot-kind resampling")
-    assert first == cli(f"{line} --resample 50 --seed 1") != cli(f"{line} --resample 50 --seed 2")
+    first = cli(f"{line} --resample 100 --plot a.png --plot-kind resampling")
+    assert first == cli(f"{line} --resample 100 --seed 1") != cli(f"{line} --resample 100 --seed 2")
     assert "This is a simulation" in first.out and "--resample" not in first.out
-    counts = json.loads(cli(f"{line} --resample 50 --format json").out)["resampling"]["verdicts"]
-    assert [sum(c["strong"] + c["weak"]) + c["none"] for c in counts] == [50] * 3
+    counts = json.loads(cli(f"{line} --resample 100 --format json").out)["resampling"]["verdicts"]
+    assert [sum(c["strong"] + c["weak"]) + c["none"] for c in counts] == [100] * 3
     for options, message in (
         ("--seed 1 --no-held-out", "--seed has no effect"),
-        ("--resample 0", "at least 1"),
+        ("--resample 99", "at least 100"),
         ("--resample 1000000000", "allow at most"),
         ("--plot a.png --plot-kind resampling", "needs --resample"),
     ):
         assert message in cli(f"{line} {options}").err
-    assert "counts alone" in cli("compare --counts A=1/2,1/2 -m 1 --proportions 1 --resample 9").err
+    assert "no effect" in cli("compare --counts A=1/2,1/2 -m 1 --proportions 1 --resample 100").err
 
 
 @pytest.mark.parametrize(
@@ -140,12 +150,12 @@ def test_flat_rows_say_who_is_beaten_by_the_test_they_are_set_against():
 def test_a_resampling_says_if_tests_are_drawn_apart():
     for paired in (True, False):
         study = npi.study({test: [[1, 3], [2, 4]] for test in "AB"}, paired=paired)
-        report = npi.compare(study, m=1, proportions=1, resample=5).render()
+        report = npi.compare(study, m=1, proportions=1, resample=100).render()
         assert ("draws of its own" in report) != paired
 
 
 def test_roc_names_the_unbeaten_of_a_panel():
     result = npi.roc({f"T{i}": [[1, 3], [2, 4]] for i in range(40)} | {"best": [[1, 2], [3, 4]]})
-    assert result.render().startswith("best is the best test by the AUC.")
-    assert "better than" not in result.render()
+    assert "best ranks first by the AUC" in result.render()
+    assert "better than T" not in result.render()
     assert (len(result.comparisons), result.to_dict()["comparisons"]) == (41 * 20, [])

@@ -192,7 +192,7 @@ def test_indications_for_the_whole_and_the_partial_area():
     frame = result.to_frame()
     assert list(frame["over_B"]) == ["strong", "none", "strong"]
     assert list(frame["partial_over_A"]) == ["none", "strong", "none"]
-    assert "CK better than LD: weak, not firm." in str(npi.roc(DYSTROPHY))
+    assert "CK better than LD: weak, not firm (p = 0.52)" in str(npi.roc(DYSTROPHY))
 
 
 @pytest.mark.parametrize("fpr", [0, -0.1, 1.5, "x", math.nan, [0.2]])

@@ -1,5 +1,6 @@
 """Weighted totals against listing every ordering, and what a result says of itself."""
 
+from contextlib import nullcontext
 from fractions import Fraction
 from itertools import product
 
@@ -65,10 +66,13 @@ def test_too_many_pairs_are_refused_without_advice_to_lower_an_m_of_one(monkeypa
         npi.totals(counts, m=1)
 
 
-@pytest.mark.parametrize("searches", [599, 600])
-def test_resampling_is_advised_only_if_it_would_be_accepted(monkeypatch, searches):
+@pytest.mark.parametrize("is_allowed", [False, True])
+def test_resampling_is_advised_only_if_it_would_be_accepted(monkeypatch, is_allowed):
+    # Each test is fitted alone, with all tests, and with its pair.
+    work = 100 * 6 * limits.resampling_work(4, 1, [1])
     monkeypatch.setattr(limits, "DEFAULT_DRAWS", 1)
-    monkeypatch.setattr(limits, "RESAMPLED_SEARCHES", searches)
+    monkeypatch.setattr(limits, "RESAMPLING_WORK", work - 1 + is_allowed)
     data = {"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}
-    # Each of 200 resamples takes two fits and one pair.
-    assert ("resample=" in " ".join(npi.totals(data, m=1).notes)) == (searches == 600)
+    assert ("resample=" in " ".join(npi.totals(data, m=1).notes)) == is_allowed
+    with nullcontext() if is_allowed else pytest.raises(npi.InputError, match="at most 99"):
+        npi.totals(data, m=1, resample=100)

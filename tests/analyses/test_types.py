@@ -9,6 +9,7 @@ from typing import get_args, get_overloads, get_type_hints
 import pytest
 
 import npi_exact as npi
+from npi_exact.analyses import plan
 from npi_exact.thresholds.methods import METHODS
 from tests.oracles import ROOT
 
@@ -85,8 +86,10 @@ def test_the_overloads_have_every_keyword_with_its_type(function):
         (options,) = get_args(overload.__annotations__["options"])
         parameters = dict(inspect.signature(function).parameters)
         del parameters["data"], parameters["arithmetic"]
-        hints = get_type_hints(function, localns=vars(npi.api))
-        assert get_type_hints(options) == {name: hints[name] for name in parameters}
+        hints = get_type_hints(function, localns=vars(plan) | vars(npi.api))
+        assert get_type_hints(options, localns=vars(plan)) == {
+            name: hints[name] for name in parameters
+        }
 
 
 def test_the_literal_has_every_threshold_method_and_each_works():

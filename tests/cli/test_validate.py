@@ -146,3 +146,65 @@ def test_another_result_must_have_the_same_tests_groups_and_directions():
     ]:
         with pytest.raises(npi.InputError, match=cause):
             npi.compare(second, at=fitted, **options)
+
+
+def swapped():
+    """Two data sets, each with another test in front."""
+    weak, strong = [range(30), range(12, 42)], [range(30), range(25, 55)]
+    return {"A": strong, "B": weak}, {"A": weak, "B": strong}
+
+
+ANALYSES = {
+    "compare": {"m": 5, "proportions": 0.6},
+    "accuracy": {},
+    "totals": {"m": 5},
+    "roc": {},
+}
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_validation_keeps_the_first_data_sets_test_and_corrects_nothing(name):
+    first, second = swapped()
+    fitted = getattr(npi, name)(first, **ANALYSES[name])
+    scored = getattr(npi, name)(second, at=fitted, **ANALYSES[name])
+    (ranking,) = scored.rankings
+    assert (ranking.test, ranking.order, ranking.held_out) == ("A", ("B", "A"), None)
+    assert scored.bootstrap is None and ranking.firm is False
+    text = " ".join(scored.render().split())
+    assert "was chosen on the first data set. In the validation data it ranks number 2 of 2" in text
+    assert "The first data set predicted" in text and "Predicted*" in text and "best" not in text
+    axes = np.ravel(scored.plot())
+    legends = [own.get_legend() for own in axes if own.get_legend()] + axes[0].figure.legends
+    assert any("predicted" in text.get_text() for own in legends for text in own.get_texts())
+
+
+def test_the_prediction_is_what_the_first_data_set_said_to_expect():
+    first, second = swapped()
+    fitted = npi.compare(first, **ANALYSES["compare"])
+    a, b = npi.compare(second, at=fitted, **ANALYSES["compare"]).results
+    assert (a.predicted, b.predicted) == (fitted.rankings[0].held_out, fitted.results[1].held_out)
+    fitted = npi.roc(first)
+    a, b = npi.roc(second, at=fitted).results
+    assert (a.predicted, b.predicted.empirical) == (
+        fitted.rankings[0].held_out,
+        fitted.results[1].empirical,
+    )
+    fitted = npi.totals(first, m=5)
+    assert (
+        npi.totals(second, m=5, at=fitted).comparisons[0].predicted == fitted.rankings[0].held_out
+    )
+
+
+@pytest.mark.parametrize("command", ["roc", "totals -m 5", f"totals {CRITERION}"])
+def test_roc_and_totals_score_the_first_files_thresholds(cli, command):
+    line = f"{command} {FILE} --order no,yes --tests up,down --decreasing down --format json"
+    first, second = (document(cli(line + more)) for more in ("", " --validate second.csv"))
+    for test, *rows in zip(["up", "down"], first["results"], second["results"], strict=True):
+        before, after = (row["youden"]["empirical"] if "youden" in row else row for row in rows)
+        assert after["correct"] == counted(test, [Fraction(before["thresholds"][0]["value"])])
+
+
+def test_roc_compares_against_one_test(cli):
+    run = cli("roc --dataset dystrophy --against H --format json")
+    pairs = [each["tests"] for each in document(run)["comparisons"]]
+    assert pairs == [["CK", "H"], ["H", "PK"], ["H", "LD"]]

@@ -35,7 +35,7 @@ def texts(ax):
 
 def test_one_m_is_one_interval_for_each_test_with_the_best_on_top():
     counts = {"A": ["5/9", "5/9"], "B": ["9/9", "9/9"], "C": ["2/9", "2/9"]}
-    result = npi.compare(npi.from_counts(counts), m=1, proportions=1)
+    result = npi.compare(npi.from_counts(counts), m=1, proportions=1, held_out=False)
     ax = result.plot()
     assert rows(ax) == [("B", [[0.81, 1]]), ("A", [[0.25, 0.36]]), ("C", [[0.04, 0.09]])]
     assert not texts(ax)
@@ -46,18 +46,18 @@ def test_held_out_bounds_share_their_tests_row_on_the_users_axes():
     _, ax = pyplot.subplots()
     result = npi.compare(TWO, m_per_group=(3, 5), proportions=SHARES)
     assert result.plot(ax) is ax
-    assert dict(rows(ax)) == {r.test: ends(r, r.held_out) for r in result.results}
+    assert dict(rows(ax)) == {r.test: ends(r, r.held_out, r.interval) for r in result.results}
     assert ax.get_title() == "CK against LD" and "m = (3, 5)" in ax.texts[-1].get_text()
 
 
 def test_verdicts_at_one_m_are_written_beside_the_rows():
     counts = {"A": ["50/90"] * 2, "B": ["88/90"] * 2, "C": ["48/90"] * 2}
     result = npi.compare(npi.from_counts(counts), m=1, proportions=1, against="A")
-    expected = ["better than A: strong", "worse than A: strong"]
+    expected = ["better than A: strong, firm", "worse than A: strong, not firm"]
     assert texts(result.plot(verdicts=True)) == expected
     result = npi.compare(ALL, m=1, proportions=SHARES, against="CK")
-    assert [v.tests[1] for v in result.comparisons if v.firm] == ["H"]
-    expected = [f"worse than CK: strong, {word}" for word in ("not firm", "not firm", "firm")]
+    assert [v.tests[1] for v in result.comparisons if v.firm] == ["H", "PK"]
+    expected = [f"worse than CK: strong, {word}" for word in ("not firm", "firm", "firm")]
     assert texts(result.plot(verdicts=True)) == expected
 
 
@@ -90,7 +90,7 @@ def test_a_strip_has_each_verdict_and_underlines_the_firm_ones():
 
 def test_against_limits_the_strips(cli):
     ax = npi.compare(ALL, m=[1, 2], proportions=SHARES, against="LD").plot(verdicts=True)
-    assert texts(ax)[4:] == ["best", "CK or LD", "H or LD", "PK or LD"]
+    assert texts(ax)[4:] == ["first", "CK or LD", "H or LD", "PK or LD"]
     line = "compare --counts A=9/9,8/9 --counts B=5/9,5/9 -m 1,2 --proportions 1"
     assert cli(f"{line} --plot a.svg --plot-kind verdicts").status == 0
 
@@ -136,8 +136,9 @@ def test_tiny_probabilities_get_a_logarithmic_scale():
 def test_a_promise_is_drawn_with_its_bounds_or_over_m():
     result = npi.promise(TWO, m=20, probability=0.6)
     assert dict(rows(result.plot())) == {
-        f"{p.performance.test}: {float(p.proportion)}": ends(p.performance, p.performance.held_out)
+        f"{p.performance.test}: {float(p.proportion)}": ends(r, r.held_out, r.interval)
         for p in result.results
+        for r in [p.performance]
     }
     result = npi.promise(npi.from_counts({"A": ["8/9"] * 2}), m=[1, 4], probability=0.7)
     none, some = result.results

@@ -48,7 +48,12 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is 
 
 def test_the_documented_json():
     document = npi.compare(DYSTROPHY, m=1, proportions=(0.5, 0.7)).to_dict()
-    assert (document["schema"], document["groups"]) == (2, ["normal", "carrier"])
+    assert (document["schema"], document["groups"]) == (3, ["normal", "carrier"])
+    held_out, interval = map(document["results"][0].pop, ("held_out", "interval"))
+    # With m = 1, the lower probability is the product of s / (n + 1).
+    negatives, positives = (Fraction(str(count)) for count in held_out["correct"])
+    assert Fraction(held_out["lower"]["exact"]) == negatives * positives / (83 * 39)
+    assert interval["lower"]["exact"] is None and float(interval["lower"]["decimal"]) < 0.6
     assert document["results"][0] == {
         "test": "CK",
         "n": [82, 38],
@@ -61,15 +66,11 @@ def test_the_documented_json():
         "upper": {"exact": "781/1079", "decimal": "0.723818350324374"},
         "others": [],
         "maximised": [],
-        "held_out": {
-            "correct": [69, 31],
-            "lower": {"exact": "713/1079", "decimal": "0.660797034291010"},
-            "upper": {"exact": "2240/3237", "decimal": "0.691998764287921"},
-        },
+        "predicted": None,
     }
     verdict = {"tests": ["CK", "LD"], "m": [1, 1], "indication": "strong", "better": "CK"}
     (found,) = document["comparisons"]
-    assert found.pop("firm") is False
+    assert found.pop("firm") is False and found.pop("p_value") > 0.05
     assert found == verdict | {"required": [1, 1]}
     assert document["options"]["proportions"] == ["0.5", "0.7"]
     assert (document["inputs"]["source"]["dataset"], document["version"]) == (

@@ -12,7 +12,7 @@ from npi_exact.report.latex import to_latex
 from npi_exact.report.text import to_text
 
 COUNTS = npi.from_counts({"A": ["4/4", "3/4"], "B": ["2/4", "1/4"]}, groups=["well", "ill"])
-SMALL = npi.compare(COUNTS, m=[1, 2], proportions=(0.5, 1))
+SMALL = npi.compare(COUNTS, m=[1, 2], proportions=(0.5, 1), held_out=False)
 SWEEP = npi.compare(npi.datasets.load("dystrophy"), m="1..30", proportions=(0.5, 0.7))
 NAMES = ["×10⁹/L", "∆Ct", "3′UTR", "Stage Ⅱ", "a_b & 50%", "[red]", "$x$", "Βę₂", "~#^\\{"]  # noqa: RUF001
 
@@ -76,7 +76,7 @@ def test_bad_options(options, message):
     "line",
     [
         "compare --dataset dystrophy -m 1..30 --proportions 0.5,0.7",
-        "compare --dataset dystrophy -m 1..3 --proportions 0.5,0.7 --layout wide --resample 5",
+        "compare --dataset dystrophy -m 1..3 --proportions 0.5,0.7 --layout wide --resample 100",
         "compare --dataset pbc --order 1,2,3,4 -m 1,100 --proportions 0.4",
         "promise --dataset pbc --order 1,2,3,4 -m 10 --probability 0.2",
         "totals --dataset pbc --order 1,2,3,4 -m 1,2 --layout wide",
@@ -113,7 +113,7 @@ def test_prose_wraps_in_its_column():
 
 def test_a_sweeps_verdicts_and_methods_have_headings():
     answer, verdicts, methods = re.split(r"\n\n.*\n-+\n\n", str(SWEEP))
-    assert answer.startswith("CK is the best test for m = 1-7, 11, 16, 26.")
+    assert answer.startswith("CK ranks first for m = 1-7, 11, 16, 26; LD ranks first for m = 8-10,")
     assert "\nCK better than LD: strong for m = 1; weak for m = 2-7, 11, 16, 26;" in verdicts
     assert methods.startswith("Data: Carriers")
 

@@ -153,6 +153,8 @@ class AccuracyRanking(Ranking):
 
     Attributes
     ----------
+    m, order, unbeaten, test, firm, rival, p_value, beats_chance, held_out, interval
+        As in `Ranking`.
     specificity_interval, sensitivity_interval : ConfidenceInterval or None
         The first test's Clopper-Pearson intervals, at the held-out counts if there are any.
     """

@@ -128,7 +128,9 @@ def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[
         )
         if max(table.m) > 1:
             found = (prediction(q, table.n, table.criterion, None, correct) for q in _QUOTED)
-            expected += f", and for those probabilities {' and '.join(map(phrases.about, found))}"
+            expected += (
+                f". The two probabilities are then {' and '.join(map(phrases.about, found))}"
+            )
     return opening.expectation(result, table, expected, interval, "those figures are")
 
 

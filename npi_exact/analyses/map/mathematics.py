@@ -227,6 +227,8 @@ class VerdictMap(PlannedResult, Generic[P_co]):
         For each pair of tests, the `Conclusion` in every cell. It is quicker than `comparisons`.
     other_proportions : tuple of Fraction
         The fixed proportions of the third and later groups.
+    bootstrap : None
+        A map is not resampled.
     study : Study
         The data.
     notes : tuple of str

@@ -57,6 +57,8 @@ class PromiseRanking(Ranking):
 
     Attributes
     ----------
+    m, order, unbeaten, test, firm, rival, p_value, beats_chance, held_out, interval
+        As in `Ranking`.
     proportion : Fraction or None
         The largest at which the first test's held-out lower probability reaches the level. If
         there is none, the ranking is for one correct diagnosis in each group.

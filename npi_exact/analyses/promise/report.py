@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def describe(result: Promises[Any], style: Style) -> Document:
     question = (
         "Proportion: the largest proportion of every group's m future individuals that is correctly"
-        f" classified with a lower probability of at least {number_text(result.probability)}."
+        " classified with an uncorrected lower probability of at least"
+        f" {number_text(result.probability)}."
     )
     performances = [promise.performance for promise in result.results]
     rows = [
@@ -29,7 +30,7 @@ def describe(result: Promises[Any], style: Style) -> Document:
         del row["Required"]  # The interval needs its room.
     return [
         *map(Paragraph, _answer(result, style)),
-        Table.of(rows, phrases.with_key(f"Each test's promise, uncorrected. {question}", rows)),
+        Table.of(rows, phrases.with_key(f"Each test's promise. {question}", rows)),
         *([] if style.layout == "short" else phrases.gap_asides(performances)),
         *phrases.closing(
             [*phrases.plan_sentences(result.plan), question, *phrases.inference_sentences(result)]

@@ -329,6 +329,8 @@ class Roc(PairwiseResult):
         The one order of the tests.
     chance, bootstrap, against, all_pairs
         As in `Comparison`.
+    fitted_on : result or None
+        In a validation, the result on the first data set.
     measure : {"AUC", "VUS"}
         The area for two groups, or the volume for three.
     fpr : Fraction or None
@@ -478,9 +480,11 @@ def roc(
         A study, or each test's results as for `study`.
     fpr : number, optional
         Also give the partial AUC, over the false-positive rates from 0 to this one.
+    groups, decreasing, held_out, resample, seed
+        As for `compare`.
     at : mapping or result, optional
         As for `compare`. Youden's index is then taken at those thresholds.
-    groups, decreasing, held_out, resample, seed, against, all_pairs
+    against, all_pairs
         As for `compare`.
 
     Returns

@@ -213,7 +213,7 @@ class Totals(PairwiseResult):
         return HeldOutLead(greater, at_least, only_first, only_second)
 
     def _held_out(self, optimism: Optimism, a: Classification, b: Classification) -> HeldOutLead:
-        if not self.paired:
+        if not (self.paired and (a.held_out or b.held_out)):
             return self._at_counts(a, (a.held_out or a).correct, b, (b.held_out or b).correct)
         observed = discordance(self.study, self.plan.rule, a, b)
         excess = optimism.of_discordance((a.test, b.test), a.criterion)
@@ -244,14 +244,26 @@ class Totals(PairwiseResult):
         if not (inference and inference.chooses_test and (optimism := inference.optimism)):
             return Ranking(**ranked)
         a, b = (next(row for row in rows if row.test == test) for test in ranked["order"][:2])
+        return Ranking(**ranked, held_out=deferred(self._after_choice, optimism, a, b))
 
-        def held_out() -> HeldOutLead:
-            of_a = optimism.held_out_of_rank(a.test, a.criterion, total, 0)
-            return self._at_counts(
-                a, of_a, b, optimism.held_out_of_rank(b.test, b.criterion, total, 1)
-            )
-
-        return Ranking(**ranked, held_out=deferred(held_out))
+    def _after_choice(
+        self, optimism: Optimism, a: Classification, b: Classification
+    ) -> HeldOutLead:
+        """The first test's lead over the second. Their being ranked can shrink it, down to 0."""
+        own: list[Any] = [(row.held_out or row).correct for row in (a, b)]
+        ranked = [
+            optimism.held_out_of_rank(row.test, row.criterion, self._total, rank)
+            for rank, row in enumerate((a, b))
+        ]
+        before, after = (self._total.at(a, x) - self._total.at(b, y) for x, y in (own, ranked))
+        if after >= before or before <= 0:
+            return self._held_out(optimism, a, b)
+        share = min(before / (before - after), Fraction(1))
+        of_a, of_b = (
+            [x + share * (y - x) for x, y in zip(*both, strict=True)]
+            for both in zip(own, ranked, strict=True)
+        )
+        return self._at_counts(a, of_a, b, of_b)
 
     def _prediction(
         self, validation: "Totals", tests: tuple[str, str], m: tuple[int, ...]
