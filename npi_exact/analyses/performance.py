@@ -12,6 +12,7 @@ from npi_exact.analyses.inference import Inference
 from npi_exact.analyses.plan import make_arithmetic
 from npi_exact.analyses.result import HidesInternals
 from npi_exact.analyses.sampling_error import (
+    Classified,
     ConfidenceInterval,
     CriterionProbit,
     Difference,
@@ -389,7 +390,8 @@ def confidence_interval(
     row: Performance[P_co], held_out: HeldOut[P_co] | None
 ) -> ConfidenceInterval:
     found = held_out or row
-    return criterion_interval(row.criterion, found.correct, row.n, found.bounds)
+    counts = Classified(row.n, row.correct, found.correct)
+    return criterion_interval(row.criterion, counts, found.bounds)
 
 
 _Row = TypeVar("_Row")

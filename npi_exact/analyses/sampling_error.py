@@ -149,21 +149,25 @@ class CriterionProbit:
 
 
 def criterion_interval(
-    criterion: Criterion, correct: Sequence[Fraction | int], n: Sequence[int], bounds: AnyBounds
+    criterion: Criterion, test: "Classified", bounds: AnyBounds
 ) -> ConfidenceInterval:
     """For the probability of meeting a criterion. It is widened, if need be, to hold the `bounds`.
 
     Like NPI's bounds, its lower end starts from the proportions s / (n + 1) and its upper end from
-    (s + 1) / (n + 1). So it has a width even for a test that made no mistake.
+    (s + 1) / (n + 1), for held-out counts s. So it has a width even for a test that made no
+    mistake. A group without one may be classified perfectly, whatever its held-out count.
     """
-    ends = []
-    for extra, side in ((0, -1), (1, 1)):
-        shares = (float(s + extra) / (size + 1) for s, size in zip(correct, n, strict=True))
+    ends, n = [], test.n
+    groups = zip(test.held_out, test.correct, n, strict=True)
+    at_best = [(size if seen == size else s) + 1 for s, seen, size in groups]
+    for counts, side in ((test.held_out, -1), (at_best, 1)):
+        shares = (float(s) / (size + 1) for s, size in zip(counts, n, strict=True))
         proportions = [min(max(p, 1e-12), 1 - 1e-12) for p in shares]
         probit, slopes = CriterionProbit(criterion)(proportions)
         variance = _variance_of_measure(slopes, proportions, [size + 1 for size in n])
         ends.append(normal_cdf(probit + side * critical_t(math.inf) * math.sqrt(variance)))
-    return ConfidenceInterval(min(ends[0], float(bounds.lower)), max(ends[1], float(bounds.upper)))
+    upper = 1.0 if list(test.correct) == list(n) else max(ends[1], float(bounds.upper))
+    return ConfidenceInterval(min(ends[0], float(bounds.lower)), upper)
 
 
 def proportion_interval(correct: Fraction | int, n: int) -> ConfidenceInterval:

@@ -131,6 +131,11 @@ def test_no_interval_has_zero_width(results, n):
     assert row.interval.upper > row.interval.lower
 
 
+def test_the_interval_of_a_test_without_a_mistake_reaches_1():
+    (row,) = npi.compare({"A": [range(50), range(100, 150)]}, m=1, proportions=1).results
+    assert min(row.held_out.correct) < 50 and row.interval.upper == 1
+
+
 def test_a_lead_with_no_variance_is_not_firm():
     (lead,) = npi.roc({"A": [[0] * 30, [1] * 30], "B": [[1] * 30, [0] * 30]}).comparisons
     assert (lead.better, lead.standard_error) == ("A", 0)

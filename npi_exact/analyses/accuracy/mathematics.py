@@ -36,6 +36,7 @@ from npi_exact.analyses.plan import (
 )
 from npi_exact.analyses.ranking import ExpectedTotal, RankedResult, Ranking
 from npi_exact.analyses.sampling_error import (
+    Classified,
     OptionalInterval,
     criterion_interval,
     proportion_interval,
@@ -288,7 +289,9 @@ class BinaryAccuracy(RankedResult):
             **ranked,
             held_out=deferred(lambda: held_out() and HeldOut(tuple(counts()), both())),
             interval=deferred(
-                lambda: criterion_interval(table.criterion, counts(), table.n, both())
+                lambda: criterion_interval(
+                    table.criterion, Classified(table.n, table.correct, counts()), both()
+                )
             ),
             specificity_interval=deferred(lambda: proportion_interval(counts()[0], table.n[0])),
             sensitivity_interval=deferred(lambda: proportion_interval(counts()[1], table.n[1])),
