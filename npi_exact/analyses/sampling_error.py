@@ -155,13 +155,11 @@ def criterion_interval(
 
     Like NPI's bounds, its lower end starts from the proportions s / (n + 1) and its upper end from
     (s + 1) / (n + 1), for held-out counts s. So it has a width even for a test that made no
-    mistake. A group without one may be classified perfectly, whatever its held-out count.
+    mistake. Such a test may be perfect, whatever its held-out counts.
     """
     ends, n = [], test.n
-    groups = zip(test.held_out, test.correct, n, strict=True)
-    at_best = [(size if seen == size else s) + 1 for s, seen, size in groups]
-    for counts, side in ((test.held_out, -1), (at_best, 1)):
-        shares = (float(s) / (size + 1) for s, size in zip(counts, n, strict=True))
+    for extra, side in ((0, -1), (1, 1)):
+        shares = (float(s + extra) / (size + 1) for s, size in zip(test.held_out, n, strict=True))
         proportions = [min(max(p, 1e-12), 1 - 1e-12) for p in shares]
         probit, slopes = CriterionProbit(criterion)(proportions)
         variance = _variance_of_measure(slopes, proportions, [size + 1 for size in n])
