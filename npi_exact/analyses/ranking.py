@@ -268,7 +268,8 @@ class RankedResult(PlannedResult):
         raise NotImplementedError
 
 
-def check_pair_options(study: Study, against: str | None, all_pairs: bool) -> None:
+def check_pair_options(plan: DiagnosisPlan, against: str | None, all_pairs: bool) -> None:
+    study = plan.study
     check_booleans(all_pairs=all_pairs)
     check_pairs(study, against=against is not None, all_pairs=all_pairs)
     if all_pairs and against is not None:
@@ -276,15 +277,28 @@ def check_pair_options(study: Study, against: str | None, all_pairs: bool) -> No
     with option_context("against"):
         if against is not None:
             one_of("test", against, study.tests)
+    if all_pairs:
+        _check_verdicts(study, len(plan.m))
+
+
+def _check_verdicts(study: Study, steps: int) -> None:
+    advice = f"compare them with one test, by {option('against')}"
+    count = math.comb(len(study.tests), 2) * steps
+    limits.check_limit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
+
+
+def stored_pairs(study: Study, against: str | None, all_pairs: bool) -> int:
+    """How many pairs JSON may list."""
+    tests = len(study.tests)
+    lists_all = against is None and (all_pairs or tests <= limits.TESTS_IN_STORED_PAIRS)
+    return math.comb(tests, 2) if lists_all else tests - 1
 
 
 def pairs_of(study: Study, against: str | None, steps: int = 1) -> list[tuple[str, str]]:
     """The pairs to compare, each in the order of the study's tests."""
     tests = list(study.tests)
     if against is None:
-        advice = f"compare them with one test, by {option('against')}"
-        count = math.comb(len(tests), 2) * steps
-        limits.check_limit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
+        _check_verdicts(study, steps)
         return list(combinations(tests, 2))
     place = tests.index(against)
     before, after = tests[:place], tests[place + 1 :]
@@ -299,7 +313,10 @@ class PairwiseResult(RankedResult):
     all_pairs: fields.Flag = False
 
     def lists_pairs(self, most_tests: int) -> bool:
-        return self.all_pairs or self.against is not None or len(self.study.tests) <= most_tests
+        """Unasked, they are left out if there are more tests than that, or too many verdicts."""
+        tests = len(self.study.tests)
+        is_few = tests <= most_tests and math.comb(tests, 2) * len(self.plan.m) <= limits.VERDICTS
+        return self.all_pairs or self.against is not None or is_few
 
     def _pairs(self) -> list[tuple[str, str]]:
         return pairs_of(self.study, self.against, len(self.plan.m))

@@ -7,7 +7,7 @@ from typing import Any
 from npi_exact.analyses import DEFAULT
 from npi_exact.analyses.options import Option
 from npi_exact.cli import inputs, outputs
-from npi_exact.errors import one_of
+from npi_exact.errors import InputError, one_of
 from npi_exact.symbolic.topics import FORMATS, SECTION_2, TOPICS
 
 
@@ -46,6 +46,8 @@ def _run_derive(arguments: Namespace) -> int:
             study = inputs.load_study(arguments)
             options = inputs.keywords(arguments, topic.options, study)
         else:
+            for name in inputs.given(arguments, inputs.OF_A_FILE):
+                raise InputError(f"{inputs.flag(name)} has no effect, as no data are given")
             study, options = None, inputs.given(arguments, (each.name for each in topic.options))
         derivation = topic.derive(study, **topic.checked(options))
         notes = tuple(map(inputs.worded, derivation.notes))

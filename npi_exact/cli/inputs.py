@@ -55,7 +55,7 @@ _LAYOUT = (
     *FILE_OPTIONS,
     Option("decimal", "the decimal mark, . or , where the file does not show it", "MARK"),
 )
-_OF_A_FILE = [option.name for option in (*_GROUPS_AND_TESTS, *_LAYOUT)]
+OF_A_FILE = [option.name for option in (*_GROUPS_AND_TESTS, *_LAYOUT)]
 _OF_A_DATASET = ("tests", "order", "decreasing", "leave_out", "unpaired")
 
 
@@ -99,7 +99,7 @@ def load_study(arguments: Namespace) -> Study:
         others = ", --dataset or --counts" if "counts" in arguments else " or --dataset"
         stray = "" if file is None else f" ({short_repr(file)} is taken for a file)"
         raise InputError(f"give exactly one source of data: a file{others}{stray}")
-    options = given(arguments, _OF_A_FILE)
+    options = given(arguments, OF_A_FILE)
     if file is not None:
         return read(source(file), **options)
     chosen, allowed = ("--dataset", _OF_A_DATASET) if counts is None else ("--counts", ("order",))
@@ -121,7 +121,7 @@ def load_validation(arguments: Namespace, study: Study) -> Study | None:
     if getattr(arguments, "validate", None) is None:
         return None
     study.marker(next(iter(study.tests)))  # Counts alone have no thresholds to carry over.
-    options = given(arguments, _OF_A_FILE)
+    options = given(arguments, OF_A_FILE)
     options["tests"] = list(study.tests)
     if arguments.dataset is not None:
         dataset = datasets.DATASETS[arguments.dataset]

@@ -1,9 +1,11 @@
 """What a command writes: standard output and error, files, and a line of progress."""
 
+import errno
 import io
 import os
 import re
 import shutil
+import stat
 import sys
 import threading
 from argparse import Namespace
@@ -93,14 +95,45 @@ def named(name: str | Path) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
-def _check_reachable(target: Path) -> None:
-    """It is not if its links run in a loop, or its name is too long."""
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
     try:
-        target.stat()
-    except FileNotFoundError:
-        return
+        yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InputError(f"cannot write {short_repr(str(target))}: {error.strerror}") from None
+        raise InputError(f"cannot write {short_repr(str(path))}: {error.strerror}") from None
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open file that a name such as /dev/stdout stands for. Opening it anew could empty it."""
+    while os.path.realpath(path.parent) != os.path.realpath("/dev/fd"):
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name) if path.name.isdecimal() else None
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.with_name(f".npi-exact-{os.urandom(6).hex()}")
+
+
+def check_writable(path: Path) -> None:
+    """Try it, without changing anything."""
+    with _writing(path):
+        try:
+            mode = path.stat().st_mode
+        except FileNotFoundError:
+            draft = _draft_beside(Path(os.path.realpath(path)))
+            draft.touch()
+            draft.unlink()
+            return
+        if (descriptor := _descriptor(path)) is not None:
+            os.write(descriptor, b"")
+        elif not mode & 0o222:  # The administrator could, but hardly means to.
+            raise PermissionError(errno.EACCES, "it is read-only")
+        elif not stat.S_ISFIFO(mode):  # Its reader would take the closing for the end.
+            os.close(os.open(path, os.O_WRONLY))
 
 
 def check_targets(arguments: Namespace) -> None:
@@ -117,7 +150,7 @@ def check_targets(arguments: Namespace) -> None:
             raise InputError(
                 f"cannot write {short_repr(str(target))}: it is a folder, or its folder is missing"
             )
-        _check_reachable(target)
+        check_writable(target)
         for file in files:
             with suppress(OSError):  # One of them does not exist, so they differ.
                 if file is not None and target.is_file():
@@ -151,23 +184,31 @@ def without_windows() -> None:
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    """A file is replaced by a complete draft, so that a full disk cannot ruin it."""
     path = named(path)
-    _check_reachable(path)
-    try:
-        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+    check_writable(path)
+    with _writing(path):
+        if (descriptor := _descriptor(path)) is not None:
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)
+        elif path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             path.write_bytes(data)
-            return
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".npi-exact-{os.urandom(6).hex()}")
-        try:
-            draft.write_bytes(data)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {short_repr(str(path))}: {error.strerror}") from None
+        else:
+            try:
+                _replace(Path(os.path.realpath(path)), data)
+            except PermissionError:  # The file may be changed, but its folder may not.
+                path.write_bytes(data)
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = _draft_beside(target)
+    try:
+        draft.write_bytes(data)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 _QUIET_SECONDS = 1.0

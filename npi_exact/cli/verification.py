@@ -158,16 +158,15 @@ def _reproduce_arguments(parser: ArgumentParser) -> None:
 def _run_reproduce(arguments: Namespace) -> int:
     format = outputs.chosen_format(arguments, _REPRODUCE_FORMATS)
     outputs.check_targets(arguments)
+    if folder := arguments.figures and outputs.named(arguments.figures):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make {short_repr(str(folder))}: {error.strerror}") from None
+        outputs.check_writable(folder / "figure-1.png")
     with outputs.progress("Reproducing"):
         reproduction = reproduce()
-        if arguments.figures:
-            folder = outputs.named(arguments.figures)
-            try:
-                folder.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise InputError(
-                    f"cannot make {short_repr(str(folder))}: {error.strerror}"
-                ) from None
+        if folder:
             outputs.without_windows()
             for number, axes in figures(reproduction):
                 picture = outputs.figure_bytes(axes, ".png")

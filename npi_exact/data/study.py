@@ -46,8 +46,11 @@ class Sample(NamedTuple):
         return int(self.people(len(self.keys)))
 
     def people(self, first_keys: Any) -> Any:
-        """How many people so many of the first keys stand for. Arrays work too."""
-        return first_keys if self.totals is None else self.totals[first_keys]
+        """How many people so many of the first keys stand for. Arrays work too.
+
+        Counts get multiplied, so they have 64 bits even where NumPy's indices have 32.
+        """
+        return np.int64(first_keys) if self.totals is None else self.totals[first_keys]
 
     def below(self, points: Any) -> Any:
         """How many people lie below each point."""

@@ -38,7 +38,7 @@ def to_text(document: Document) -> str:
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
-            return f"{printable(text)}\n{'-' * min(_width(printable(text)), WIDTH)}"
+            return f"{printable(text)}\n{'-' * min(display_width(printable(text)), WIDTH)}"
         case Paragraph(text):
             return "\n".join(_wrap(printable(text), WIDTH))
         case Table():
@@ -46,7 +46,7 @@ def _block(block: Block) -> str:
 
 
 def _wrap(text: str, width: int) -> list[str]:
-    if _width(text) <= width:
+    if display_width(text) <= width:
         return [text]
     # A clause starts a new line rather than be broken.
     clauses = (c.replace(" ", _NO_BREAK) if len(c) < width - 2 else c for c in text.split("; "))
@@ -94,15 +94,15 @@ def _printable(column: Sequence[str]) -> Sequence[str]:
 
 
 def _widths(columns: Sequence[Sequence[str]], over: Sequence[str]) -> list[int]:
-    widths = [max(map(len if "".join(c).isascii() else _width, c)) for c in columns]
-    return doc.widened(widths, over, _width)
+    widths = [max(map(len if "".join(c).isascii() else display_width, c)) for c in columns]
+    return doc.widened(widths, over, display_width)
 
 
 def _spanning(over: Sequence[str], widths: Sequence[int], gap: int) -> str:
     cells = []
     for heading, places in doc.spans(over):
         width = sum(widths[place] + gap for place in places) - gap
-        spare = max(0, width - _width(heading))
+        spare = max(0, width - display_width(heading))
         cells.append(" " * (spare // 2) + heading + " " * (spare - spare // 2))
     return (" " * gap).join(cells)
 
@@ -114,7 +114,7 @@ def _narrowed(
     if any(isinstance(cell, doc.ProbabilityCell) for row in table.rows[:1] for cell in row):
         return None  # Probabilities are read down a column, a line to each.
     least = {
-        i: max(_NARROWEST_PROSE, _width(heading), _longest_word(cells) + 2)
+        i: max(_NARROWEST_PROSE, display_width(heading), _longest_word(cells) + 2)
         for i, (heading, *cells) in enumerate(columns)
         if table.align[i] == "l" and widths[i] > _NARROWEST_PROSE
         if all(type(row[i]) is str for row in table.rows)
@@ -129,7 +129,7 @@ def _narrowed(
 
 def _longest_word(cells: Sequence[str]) -> int:
     """No line breaks at an equals sign, so its two sides count as one word."""
-    return max(map(_width, " ".join(cells).replace(" = ", "_=_").split()), default=0)
+    return max(map(display_width, " ".join(cells).replace(" = ", "_=_").split()), default=0)
 
 
 def _wrapped(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> list[Sequence[str]]:
@@ -138,7 +138,7 @@ def _wrapped(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> list[Se
     return list(zip(*lines, strict=True))
 
 
-def _width(text: str) -> int:
+def display_width(text: str) -> int:
     if text.isascii():
         return len(text)
     from wcwidth import wcswidth
@@ -150,4 +150,4 @@ def _padded(column: Sequence[str], width: int, side: str) -> list[str]:
     pad = str.ljust if side == "l" else str.rjust
     if "".join(column).isascii():
         return [pad(cell, width) for cell in column]
-    return [pad(cell, width + len(cell) - _width(cell)) for cell in column]
+    return [pad(cell, width + len(cell) - display_width(cell)) for cell in column]

@@ -10,10 +10,19 @@ from itertools import islice
 from typing import Any
 
 from npi_exact.errors import one_of
-from npi_exact.report.document import Block, Document, Heading, Paragraph, Table, spans
+from npi_exact.report.document import (
+    GAP,
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    Table,
+    spans,
+    widened,
+)
 from npi_exact.report.fields import Json
 from npi_exact.report.latex import to_latex
-from npi_exact.report.text import printable, to_text
+from npi_exact.report.text import display_width, printable, to_text
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -29,6 +38,7 @@ _PAGE = """<!DOCTYPE html>
 </html>
 """
 # A shadow marks each edge that hides more. A cover that moves with the content hides it at the end.
+# Paper cannot scroll, so there the type shrinks until the widest line's letters fit.
 _SCROLLING = """.npi-scrolls {
   background:
     linear-gradient(to right, white 60%, transparent) left / 3em 100% no-repeat local,
@@ -44,6 +54,13 @@ _SCROLLING = """.npi-scrolls {
   left: 0;
   background: white;
   box-shadow: inset -1px 0 #999;
+}
+@media print {
+  .npi-scrolls { container-type: inline-size; overflow: visible !important; background: none; }
+  .npi-scrolls > * { font-size: min(1em, 145cqw / var(--letters, 1)) !important; }
+  .npi-scrolls :is(th, td) { padding-inline: 0.5em; }
+  .npi-scrolls caption { font-size: 1rem; }
+  .npi-scrolls tr > :first-child:not([colspan]) { position: static; box-shadow: none; }
 }
 """
 _REPORT_STYLE = """\
@@ -73,9 +90,10 @@ def html_page(title: str, style: str, body: str) -> str:
     return _PAGE % (escape(printable(title)), _SCROLLING, style, body)
 
 
-def scrolling(html: str, attributes: str = "") -> str:
-    """A box that scrolls sideways, and shows it, if its content is too wide."""
-    return f'<div class="npi-scrolls" style="overflow-x: auto"{attributes}>{html}</div>'
+def scrolling(html: str, attributes: str = "", letters: int = 1) -> str:
+    """A box that scrolls sideways, and shows it, if content so many `letters` wide does not fit."""
+    style = f"overflow-x: auto; --letters: {letters}"
+    return f'<div class="npi-scrolls" style="{style}"{attributes}>{html}</div>'
 
 
 def html_fragment(document: Document) -> str:
@@ -119,7 +137,11 @@ def _html_table(table: Table) -> str:
         head = f"<tr>{''.join(cells)}</tr>\n{head}"
     body = "\n".join(_html_row("td", row, table.align) for row in table.rows)
     inside = f"{caption}<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>"
-    return scrolling(f"<table>\n{inside}\n</table>", name)
+    widths = [
+        max(map(display_width, column)) for column in zip(table.header, *table.rows, strict=True)
+    ]
+    letters = sum(own + GAP for own in widened(widths, table.over, display_width))
+    return scrolling(f"<table>\n{inside}\n</table>", name, letters)
 
 
 def to_markdown(document: Document) -> str:

@@ -129,7 +129,7 @@ def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
     codes = np.zeros(columns.shape[1], dtype=np.int64)
     for row in columns:
         if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
-            codes = np.unique(codes, return_inverse=True)[1]
+            codes = np.unique(codes, return_inverse=True)[1].astype(np.int64)
         codes = codes * (row.max(initial=0) + 1) + row
     unique, which = np.unique(codes, return_inverse=True)
     examples = np.empty_like(unique)

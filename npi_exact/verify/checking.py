@@ -8,7 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -25,9 +27,9 @@ from npi_exact.report.document import Document, Paragraph, Table
 from npi_exact.report.text import to_text
 from npi_exact.verify import judging
 from npi_exact.verify.judging import NO_NUMBER, Agreement, Answer, Fault, Printed
-from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
+from npi_exact.verify.quantities import QUANTITIES, Names, patterns_of, unmatched
 from npi_exact.verify.quantities.quantity import numbered
-from npi_exact.verify.reference_values import COLUMNS, SCHEMA, Problem
+from npi_exact.verify.reference_values import COLUMNS, SCHEMA, SUPERSEDED, Problem, StoredProblem
 
 FORMATS = ("table", "json")
 _BOUNDS = ("lower", "upper")
@@ -106,6 +108,9 @@ class Check:
         The columns whose values were judged.
     checked, blank, skipped : int
         How many values were checked, had no number, and were of quantities not chosen.
+    superseded : tuple of str
+        The quantities of an older table that have since been redefined or removed. Their rows are
+        judged by the fractions stored in them.
     notes : list of Advice
         What to do about values with no number, if there are any.
 
@@ -122,6 +127,7 @@ class Check:
     by_quantity: Mapping[str, QuantityTally]
     disagreements: tuple[Disagreement, ...]
     skipped: int
+    superseded: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -160,6 +166,7 @@ class Check:
             "checked": self.checked,
             "blank": self.blank,
             "skipped": self.skipped,
+            "superseded": list(self.superseded),
             "quantities": {name: tally._asdict() for name, tally in self.by_quantity.items()},
             "disagreements": [
                 {"row": d.row, "quantity": d.quantity} | vars(d) | {"exact": fraction_text(d.exact)}
@@ -216,6 +223,13 @@ class Check:
             document.append(Paragraph(f"Rows with no number: {listed(blank, 10)}"))
         if self.skipped:
             document.append(Paragraph(f"Values of other quantities, not checked: {self.skipped}."))
+        if self.superseded:
+            names = ", ".join(self.superseded)
+            document.append(
+                Paragraph(
+                    f"Since redefined or removed, and so judged by the stored fractions: {names}."
+                )
+            )
         return document
 
 
@@ -301,7 +315,7 @@ def _texts(cells: Mapping[str, object]) -> dict[str, str]:
 
 class _Entry(NamedTuple):
     row: _FilledRow
-    problem: Problem
+    problem: Problem | StoredProblem
     value: Printed
 
 
@@ -358,12 +372,11 @@ def check(
     errors = (tolerance, absolute_tolerance)
     allowed = (None if x is None else judging.parse_tolerance(x, "a tolerance") for x in errors)
     agreement = Agreement(*allowed)
-    patterns = patterns_of(quantities)
-    chosen = {quantity.name for quantity in matching(patterns)}
+    patterns = patterns_of(quantities, former=chain(*SUPERSEDED.values()))
     rows = _read_rows(source, match_key(column or "value"), sheet, encoding)
     columns = _value_columns(rows, column)
-    entries = list(_entries(rows, columns, chosen))
-    if absent := unmatched(patterns, {entry.problem.quantity.name for entry in entries}):
+    entries = list(_entries(rows, columns, patterns))
+    if absent := unmatched(patterns, {entry.problem.name for entry in entries}):
         raise InputError(f"the table has no value of {listed(absent)}")
     bits = sum(entry.problem.bits for entry in entries)
     rule = "a table's exact values have at most {} bits"
@@ -373,7 +386,7 @@ def check(
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     disagreements = []
     for (row, problem, _), value in zip(tracked(entries), values, strict=True):
-        name, outcome = problem.quantity.name, "agree"
+        name, outcome = problem.name, "agree"
         with _row_context(row):
             fault = judging.fault_in(_answer(row, problem, value), problem, agreement)
         if fault:
@@ -384,7 +397,10 @@ def check(
         name: QuantityTally(c["agree"], c["wrong"], c["blank"]) for name, c in outcomes.items()
     }
     skipped = len(rows) * len(columns) - len(entries)
-    return Check(columns, freeze(tallies), tuple(disagreements), skipped)
+    stored = (entry.problem.name for entry in entries if isinstance(entry.problem, StoredProblem))
+    return Check(
+        columns, freeze(tallies), tuple(disagreements), skipped, tuple(dict.fromkeys(stored))
+    )
 
 
 def _value_columns(rows: list[_FilledRow], column: str | None) -> tuple[str, ...]:
@@ -399,26 +415,38 @@ def _value_columns(rows: list[_FilledRow], column: str | None) -> tuple[str, ...
 
 
 def _entries(
-    rows: list[_FilledRow], columns: tuple[str, ...], chosen: set[str]
+    rows: list[_FilledRow], columns: tuple[str, ...], patterns: list[str]
 ) -> Iterator[_Entry]:
     """All rows are read before any is worked out, so that bad input is refused at once."""
     for row in rows:
         given = {name: cell for name, cell in row.cells.items() if cell.casefold() not in MISSING}
         with _row_context(row):
             _check_meaning(given)
+            superseded = SUPERSEDED.get(_schema(given), ())
             for column in columns:
-                name = one_of("quantity", row.cells.get("quantity", column), QUANTITIES)
-                if name in chosen:
+                name = row.cells.get("quantity", column)
+                if name not in superseded:
+                    one_of("quantity", name, QUANTITIES)
+                if any(fnmatchcase(name, pattern) for pattern in patterns):
                     text = row.cells.get(column, "")
                     value = judging.parse_printed(text, doubles=column != "decimal")
-                    yield _Entry(row, Problem.read(QUANTITIES[name], given), value)
+                    if name in superseded:
+                        yield _Entry(row, StoredProblem.read(name, given), value)
+                    else:
+                        yield _Entry(row, Problem.read(QUANTITIES[name], given), value)
+
+
+def _schema(cells: dict[str, str]) -> int:
+    """A table without one is taken to be of today's."""
+    typed = match_key(cells.get("schema", str(SCHEMA)))
+    if typed not in map(str, range(1, SCHEMA + 1)):
+        raise InputError(
+            f"this release reads tables up to schema {SCHEMA}, not {short_repr(cells['schema'])}"
+        )
+    return int(typed)
 
 
 def _check_meaning(cells: dict[str, str]) -> None:
-    if "schema" in cells and match_key(cells["schema"]) != str(SCHEMA):
-        raise InputError(
-            f"this release reads tables of schema {SCHEMA}, not {short_repr(cells['schema'])}"
-        )
     if "inside" in cells:
         raise InputError(
             "lower and upper are for ordered groups; a group inside an interval has the"
@@ -426,7 +454,7 @@ def _check_meaning(cells: dict[str, str]) -> None:
         )
 
 
-def _answer(row: _FilledRow, problem: Problem, value: Printed) -> Answer:
+def _answer(row: _FilledRow, problem: Problem | StoredProblem, value: Printed) -> Answer:
     if not problem.optima:
         return Answer(value)
     counts = numbered("correct_i", len(problem.optima.data))

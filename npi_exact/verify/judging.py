@@ -16,7 +16,7 @@ from npi_exact.core.parsing import DECIMAL, Number, exact, exact_or_infinite, wh
 from npi_exact.data.readings import MISSING, SIDES
 from npi_exact.errors import InputError, short_repr
 from npi_exact.verify.quantities.quantity import Counts, Optima
-from npi_exact.verify.reference_values import Problem
+from npi_exact.verify.reference_values import Problem, StoredProblem
 
 _DOUBLE_DIGITS = 15
 # What a few correctly rounded operations, such as a product over the groups, can lose.
@@ -129,7 +129,9 @@ def with_shared_precision(numbers: Iterable[Printed]) -> list[Printed]:
     return [replace(n, unit=unit, is_double=is_double) if n.is_bare else n for n in numbers]
 
 
-def _likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) -> str | None:
+def _likely_mistake(
+    problem: Problem | StoredProblem, printed: Printed, agreement: Agreement
+) -> str | None:
     """The first mistake, from the most telling, that would give the printed number."""
     if printed.value is None:
         return NO_NUMBER
@@ -145,7 +147,7 @@ def _likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) ->
         return _CANCELLATION
     mistaken = list(wrong_values(problem))
     named = next((name for name, value in mistaken if value == printed.value), None)
-    if named or problem.quantity.is_count:
+    if named or problem.is_count:
         return named
     if printed.agrees(exact):
         return "too few digits for the tolerance"
@@ -159,7 +161,9 @@ def _likely_mistake(problem: Problem, printed: Printed, agreement: Agreement) ->
     return _CANCELLATION if cancelled else None
 
 
-def wrong_values(problem: Problem) -> Iterator[tuple[str, Fraction]]:
+def wrong_values(problem: Problem | StoredProblem) -> Iterator[tuple[str, Fraction]]:
+    if isinstance(problem, StoredProblem):
+        return
     # A mistake may lead to inputs that have no value.
     with suppress(InputError):
         if problem.bits <= _LONGEST_BITS and problem.largest_m <= problem.quantity.largest_m:
@@ -188,14 +192,16 @@ class Fault:
     likely_mistake: str | None
 
 
-def fault_in(answer: Answer, problem: Problem, agreement: Agreement) -> Fault | None:
+def fault_in(
+    answer: Answer, problem: Problem | StoredProblem, agreement: Agreement
+) -> Fault | None:
     """The first part of the answer that is wrong, if any is."""
     exact, optima = problem.exact, problem.optima
     right_values, fault = [exact], None
     if optima:
         theirs, fault = _judge_search(answer, optima, exact)
         right_values = list(map(optima.value, {*optima.known, *theirs}))
-    if problem.quantity.is_count:
+    if problem.is_count:
         is_right = answer.value.value in right_values and not answer.value.side
     else:
         is_right = any(agreement.holds(answer.value, value) for value in right_values)

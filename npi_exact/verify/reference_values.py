@@ -22,7 +22,9 @@ from npi_exact.verify.quantities.quantity import Case, InputColumn, Inputs, Poin
 
 _Row: TypeAlias = dict[str, str]
 
-SCHEMA = 1
+SCHEMA = 2
+# For each earlier schema, the quantities that have since been redefined or removed.
+SUPERSEDED: dict[int, tuple[str, ...]] = {1: ()}
 _MOST_GROUPS = 4
 # Programs may read these by position, so other quantities' columns come after them.
 _FIRST_COLUMNS = (
@@ -70,6 +72,14 @@ class Problem:
         return cls(quantity, inputs)
 
     @property
+    def name(self) -> str:
+        return self.quantity.name
+
+    @property
+    def is_count(self) -> bool:
+        return self.quantity.is_count
+
+    @property
     def cells(self) -> dict[str, str]:
         cells = q.implied_cells(self.inputs)
         for column in self.quantity.inputs:
@@ -94,6 +104,29 @@ class Problem:
     @property
     def largest_m(self) -> int:
         return int(max(parsing.as_list(self.inputs.get("m", 1), "m")))
+
+
+@dataclass(frozen=True)
+class StoredProblem:
+    """A row of a superseded quantity. The fraction that was stored in it is its `exact` value."""
+
+    name: str
+    exact: Fraction
+    optima = None
+    bits = 0
+    is_count = False
+
+    @classmethod
+    def read(cls, name: str, cells: Mapping[str, str]) -> "StoredProblem":
+        parts = [
+            cells.get(header, "").removesuffix(".0") for header in ("numerator", "denominator")
+        ]
+        if not re.fullmatch(r"-?\d+/0*[1-9]\d*", "/".join(parts), re.ASCII):
+            raise InputError(
+                f"{name} is no longer defined as when this table was written, so its row needs the"
+                " numerator and the denominator that it had then, with all their digits"
+            )
+        return cls(name, integers.plain(integers.fast_fraction("/".join(parts))))
 
 
 def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:

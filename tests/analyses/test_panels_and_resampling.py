@@ -159,3 +159,8 @@ def test_roc_names_the_unbeaten_of_a_panel():
     assert "best ranks first by the AUC" in result.render()
     assert "better than T" not in result.render()
     assert (len(result.comparisons), result.to_dict()["comparisons"]) == (41 * 20, [])
+
+
+def test_too_many_verdicts_are_refused_before_any_is_read():
+    with pytest.raises(npi.InputError, match="at most 3,000,000 verdicts, not 4,950,000"):
+        npi.compare(panel(100), m="1..1000", proportions=0.5, all_pairs=True)

@@ -6,11 +6,12 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from npi_exact.cli import main
+from npi_exact.cli import main, outputs
 
 # Its lower probability is 0, which gets a note.
 LINE = "compare --counts A=0/1,1/1 -m 1 --proportions 1"
@@ -101,3 +102,61 @@ runpy.run_module("npi_exact", run_name="__main__")
 """
     run = subprocess.run([sys.executable, "-c", program, *LINE.split()], capture_output=True)
     assert (run.returncode, run.stdout, run.stderr) == (130, b"", b"npi-exact: interrupted\n")
+
+
+def in_shell(line, folder):
+    command = f'"{sys.executable}" -m npi_exact {line}'
+    return subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True)
+
+
+@posix
+@pytest.mark.parametrize(
+    "target", ["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/3 3>>", "link >>"]
+)
+def test_a_name_for_an_open_file_adds_to_a_log(tmp_path, target):
+    (tmp_path / "log").write_text("before\n")
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    assert in_shell(f"{LINE} -o {target} log", tmp_path).returncode == 0
+    log = (tmp_path / "log").read_text()
+    assert log.startswith("before\n") and "0/1, 1/1" in log
+
+
+@pytest.mark.parametrize("target", ["-o kept.csv", "--plot kept.svg"])
+def test_a_read_only_file_is_kept(cli, target):
+    path = Path(target.split()[1])
+    path.write_text("mine")
+    path.chmod(0o444)
+    run = cli(f"{LINE} {target}")
+    assert (run.status, path.read_text()) == (2, "mine") and "read-only" in run.err
+
+
+@pytest.fixture
+def read_only_folder():
+    """With a file that may be written. Permissions do not bind root, so it acts as another user."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, user = Path(name), os.geteuid()
+        (folder / "open.csv").touch()
+        (folder / "open.csv").chmod(0o666)
+        folder.chmod(0o555)
+        os.seteuid(user or 65534)
+        yield folder
+        os.seteuid(user)
+        folder.chmod(0o755)
+
+
+@posix
+def test_a_writable_file_in_a_read_only_folder(read_only_folder):
+    outputs.write_whole(read_only_folder / "open.csv", b"written")
+    assert [path.read_text() for path in read_only_folder.iterdir()] == ["written"]
+
+
+@posix
+def test_an_unwritable_path_is_refused_before_the_data_are_read(read_only_folder, capsys):
+    assert main(["roc", "absent.csv", "-o", str(read_only_folder / "new.csv")]) == 2
+    assert "new.csv': Permission denied" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("option", ["--tests CK", "--group g", "--order a,b", "--unpaired"])
+def test_a_derivation_without_data_refuses_options_for_data(cli, option):
+    run = cli(f"derive --of orderings -n 3 -m 2 {option}")
+    assert run.status == 2 and f"{option.split()[0]} has no effect" in run.err

@@ -206,3 +206,26 @@ def test_solutions_stay_closed_until_asked_for(opened):
     assert page.locator(".formula:visible").count() == 0
     page.get_by_text("Solutions").click()
     assert page.locator(".formula:visible").count() > 5
+
+
+def printed_pages():
+    study = npi.datasets.load("dystrophy")
+    sweep = npi.compare(study, m="1..3", proportions=0.7)
+    yield from (sweep.render("html", layout=layout) for layout in ("long", "wide"))
+    yield sweep.render("html", layout="long", exact=True)
+    yield npi.verdict_map(npi.datasets.load("dystrophy", tests="CK,LD"), m=40).render("html")
+    yield npi.roc(npi.datasets.load("pbc")).render("html")
+    yield derive(study, m=50, proportions=0.7).render("html")
+    yield from (derived(case).render("html") for case in CASES)
+
+
+def test_nothing_is_cut_off_on_a4(browser):
+    page = browser.new_page(viewport={"width": 715, "height": 1000})  # 189 mm, within the margins
+    page.emulate_media(media="print")
+    for html in printed_pages():
+        page.set_content(html)
+        assert not page.evaluate(
+            """[...document.querySelectorAll('table, svg, math')]
+            .filter(x => x.getBoundingClientRect().right > innerWidth).map(x => x.textContent)"""
+        )
+    page.close()

@@ -54,7 +54,7 @@ def test_the_first_releases_standard_table_can_still_be_filled_in():
     assert (result.checked, result.disagreements) == (945, ())
 
     def problems(rows):
-        kept = [name for name in stored[0] if not name.startswith("threshold")]
+        kept = [name for name in stored[0] if not name.startswith(("threshold", "schema"))]
         return sorted([row[name] for name in kept] for row in rows)
 
     today = verify.reference(quantities=list(result.by_quantity))
@@ -294,7 +294,7 @@ def test_our_own_csv_can_be_checked():
         (HEADER + "4,4,1,1,1,1,1,1,1e-999999999,0.2", "within range"),
         (HEADER.replace("upper", "uper") + "4,4,1,1,1,1,1,1,0.1,0.2", "did you mean 'upper'"),
         (HEADER.strip() + ",n3\n4,4,1,1,1,1,1,1,0.1,0.2,4", "'n3'; did you mean 'n_3'"),
-        ("schema,quantity,n_1,m_1,value\n2,lower,1,1,1", "schema 1, not '2'"),
+        ("schema,quantity,n_1,m_1,value\n3,lower,1,1,1", "up to schema 2, not '3'"),
     ],
 )
 def test_bad_tables(text, message):

@@ -320,7 +320,7 @@ def compare(
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
-    ranking.check_pair_options(study, against, all_pairs)
+    ranking.check_pair_options(plan, against, all_pairs)
     calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
     if empirical:
@@ -329,7 +329,10 @@ def compare(
         shares = parse_proportions(proportions, len(study.groups))
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     options = InferenceOptions(held_out, resample, seed, ranking.validates(plan), tabulates=True)
-    planned = options.plan(study, plan.rule, selectors, dict.fromkeys(study.tests, criteria))
+    # The table of recurring indications refits the two tests of each pair.
+    pairs = 0 if resample is None else ranking.stored_pairs(study, against, all_pairs)
+    by_test = dict.fromkeys(study.tests, criteria)
+    planned = options.plan(study, plan.rule, selectors, by_test, 2 * pairs)
     if planned.bootstrap and resample is not None:
         with option_context("resample"):
             for n in {test.n for test in study.tests.values()}:

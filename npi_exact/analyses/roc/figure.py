@@ -108,7 +108,7 @@ def _correct(group: str) -> str:
 def _intervals(n: int) -> Counts:
     """A group's n + 1 intervals or, if they are too many to see, evenly spread ones."""
     cells = min(n + 1, _MOST_CELLS)
-    return (2 * np.arange(cells) + 1) * (n + 1) // (2 * cells) + 1
+    return (2 * np.arange(cells, dtype=np.int64) + 1) * (n + 1) // (2 * cells) + 1
 
 
 def draw_bounds(result: Roc, given: Any) -> Any:

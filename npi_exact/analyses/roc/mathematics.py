@@ -515,7 +515,7 @@ def roc(
     rate = None if fpr is None else _rate(fpr, study)
     study.marker(next(iter(study.tests)))  # Counts alone have no curve.
     plan = make_plan(study, 1, None, at=at, default_method="youden")
-    ranking.check_pair_options(study, against, all_pairs)
+    ranking.check_pair_options(plan, against, all_pairs)
     selectors = plan.selectors(arithmetic.ExactArithmetic())
     criteria = dict.fromkeys(study.tests, (_next(len(study.groups)),))
     options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))

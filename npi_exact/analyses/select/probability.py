@@ -92,7 +92,7 @@ def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
         place[cut, side] = keys_before * room + order
     groups = []
     for sample, (low, high) in zip(marker.samples, seen, strict=True):
-        places = keys.searchsorted(sample.keys) * room + (room - 1.0)
+        places = keys.searchsorted(sample.keys) * float(room) + (room - 1)
         floor, ceiling = place[low, -1], place[high, 1]
         start, stop = places.searchsorted([floor, ceiling])
         groups.append(_interval_ends(sample._replace(keys=places), start, stop, floor, ceiling))

@@ -354,9 +354,8 @@ def totals(
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
     shares = None if proportions is None else criterion.parse_proportions(proportions, count)
     rational = _weights(weights, count)
-    ranking.check_pair_options(study, against, all_pairs)
-    lists_all = against is None and (all_pairs or len(study.tests) <= limits.TESTS_IN_STORED_PAIRS)
-    pairs = math.comb(len(study.tests), 2) if lists_all else len(study.tests) - 1
+    ranking.check_pair_options(plan, against, all_pairs)
+    pairs = ranking.stored_pairs(study, against, all_pairs)
     _check_size(plan, rational, pairs)
 
     selectors = plan.selectors(plan.checked_exact_arithmetic())

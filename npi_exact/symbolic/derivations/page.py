@@ -52,8 +52,10 @@ def _words(text: str) -> str:
 def _formula(pieces: Iterable[Piece]) -> str:
     """A line breaks between the pieces, and inside one only if no line could hold it."""
     # The empty group gives a leading sign its usual space.
-    spans = ("".join(_mathml(f"{{}}{x}", "block") for x in piece.short_parts) for piece in pieces)
-    return scrolling(f'<div class="formula"><span>{"</span><span>".join(spans)}</span></div>')
+    parts = [[_mathml(f"{{}}{x}", "block") for x in piece.short_parts] for piece in pieces]
+    spans = "</span><span>".join(map("".join, parts))
+    letters = max(len(re.sub(r"<.*?>|#x\w+;", "", x)) for own in parts for x in own)
+    return scrolling(f'<div class="formula"><span>{spans}</span></div>', letters=letters)
 
 
 def _pictures(svg: str) -> str:

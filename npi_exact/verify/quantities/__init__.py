@@ -22,14 +22,14 @@ QUANTITIES: dict[str, Quantity] = {
 
 
 @option_context("quantities")
-def patterns_of(names: Names) -> list[str]:
+def patterns_of(names: Names, former: Iterable[str] = ()) -> list[str]:
     """The names as a list, in which `*` stands for any text. Each must fit some quantity."""
     if names is None:
         return ["*"]
     patterns = [str(name).strip() for name in comma_list(names, "quantities")]
     if not patterns:
         raise InputError("the list of quantities is empty")
-    for pattern in unmatched(patterns, QUANTITIES):
+    for pattern in unmatched(patterns, [*QUANTITIES, *former]):
         raise unknown("quantity", pattern, QUANTITIES)
     return patterns
 
