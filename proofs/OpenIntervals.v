@@ -1,7 +1,7 @@
 (** * The intervals without their ends
 
-    Hill's assumption puts future values in open intervals, which have no worst
-    point. On a scale with a point between any two, and without ties, the ends still
+    On untied data, Hill's assumption puts future values in open intervals, which have
+    no worst point. On a scale with a point between any two, the ends still
     decide every rising event that only compares values, such as those of Selection.v. *)
 
 From Coq Require QArith Lqa.

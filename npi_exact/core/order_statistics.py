@@ -9,7 +9,7 @@ observations, in any order. So the orderings number the product of C(s - r - 1 +
 """
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import pairwise
@@ -139,8 +139,8 @@ class PredictionInterval(NamedTuple):
     observations : (int, int)
         The ranks i and j of the ends among the past observations.
     probability : Fraction
-        The probability of the intervals between the ends. If other observations tie with an end,
-        the closed interval has at least this probability.
+        The lower probability of the interval with both its ends. It is also the upper, unless an
+        end is a tied value.
 
     Examples
     --------
@@ -211,10 +211,13 @@ def prediction_interval(
     # From above, the s-th smallest is the (m + 1 - s)-th largest.
     below, above = Tail(n, m, r), Tail(n, m, m + 1 - s)
     i, j = excluded(below), n + 1 - excluded(above)
+    # The intervals between observations that tie with an end lie inside too.
+    first = bisect_left(observed, observed[i - 1]) + 1 if i else i
+    last = bisect_right(observed, observed[j - 1]) if j <= n else j
     if r == s:
-        inside = below[j] - below[i]
+        inside = below[last] - below[first]
     else:
-        inside = _orderings_within(n, m, dict.fromkeys(ends, range(i + 1, j + 1)))
+        inside = _orderings_within(n, m, dict.fromkeys(ends, range(first + 1, last + 1)))
     low = exact(observed[i - 1], "an observation") if i else -math.inf
     high = exact(observed[j - 1], "an observation") if j <= n else math.inf
     return PredictionInterval(low, high, (i, j), fraction(inside, below.total))

@@ -48,8 +48,8 @@ def next_in(
     Notes
     -----
     The lower probability counts the intervals between the `data` that lie wholly inside the
-    region, and the upper those that touch it. The interval between two equal observations is
-    that single point.
+    region, and the upper those that touch it. An interval is open, except at a value that was
+    observed more than once: the next observation can tie there too.
 
     Examples
     --------
@@ -58,6 +58,8 @@ def next_in(
     Bounds(lower=1/4, upper=1/2)
     >>> npi.next_in(["[0, 1)", "(3, inf)"], data=[1, 2, 3], support=(0, "inf"))
     Bounds(lower=1/2, upper=1/2)
+    >>> npi.next_in("[2, 2]", data=[1, 1, 2, 2, 3, 3])
+    Bounds(lower=1/7, upper=3/7)
     """
     return order_statistic_in(1, region, data=data, m=1, support=support)
 
@@ -144,7 +146,12 @@ class _Intervals:
 
     def _interval(self, j: int) -> _Span:
         low, high = self._end(j), self._end(j + 1)
-        return _Span((low, 0), (high, 1)) if low == high else _Span((low, 1), (high, 0))
+        if low == high:
+            return _Span((low, 0), (high, 1))
+        return _Span((low, not self._ties_with_next(j - 1)), (high, self._ties_with_next(j + 1)))
+
+    def _ties_with_next(self, i: int) -> bool:
+        return 1 <= i < self.n and bool(self._observed[i - 1] == self._observed[i])
 
     def _end(self, i: int) -> Fraction | float:
         if 1 <= i <= self.n:

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events.statements import CountBelow, Point, Statement, joined, negation
+from npi_exact.events.statements import CountBelow, Point, Precedes, Statement, joined, negation
 
 _LATEX = {
     "<=": r"\leq",
@@ -112,6 +112,8 @@ class Event(Notated):
     _statement: Statement
     _notation: Notation
     _outermost: str
+    # Those between order statistics, as written: the statement drops any that cannot matter.
+    _comparisons: frozenset[Precedes]
 
     def __and__(self, other: "Event") -> "Event":
         return self._joined("&", other)
@@ -122,7 +124,8 @@ class Event(Notated):
     __rand__, __ror__ = __and__, __or__
 
     def __invert__(self) -> "Event":
-        return Event(negation(self._statement), self._notation.bracketed().negated("~"), "~")
+        notation = self._notation.bracketed().negated("~")
+        return Event(negation(self._statement), notation, "~", self._comparisons)
 
     def _joined(self, symbol: str, other: object) -> "Event":
         if not isinstance(other, Event):
@@ -135,7 +138,8 @@ class Event(Notated):
             for event in (self, other)
         )
         statement = joined(symbol == "&", [self._statement, other._statement])
-        return Event(statement, left.then(symbol, right), symbol)
+        comparisons = self._comparisons | other._comparisons
+        return Event(statement, left.then(symbol, right), symbol, comparisons)
 
     def __bool__(self) -> NoReturn:
         raise NotAnEvent(

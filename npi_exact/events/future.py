@@ -26,7 +26,9 @@ class _Comparable(Notated):
         meanings = {"<=": at_most, ">=": at_least, "==": equal}
         opposite = {">": at_most, "<": at_least, "!=": equal}
         statement = meanings.get(symbol) or statements.negation(opposite[symbol])
-        return Event(statement, self._notation.then(symbol, _notation_of(other)), symbol)
+        comparisons = frozenset([at_most] if isinstance(at_most, Precedes) else [])
+        notation = self._notation.then(symbol, _notation_of(other))
+        return Event(statement, notation, symbol, comparisons)
 
     def __lt__(self, other: object) -> Event:
         return self._compared("<", other)
@@ -206,7 +208,7 @@ class Future(FutureSample):
     m : int, default 1
         The number of future observations.
     support : (number, number), default (-inf, inf)
-        The ends x_0 and x_(n+1) of the scale.
+        The ends x_0 and x_(n+1) of the scale, such as the lowest and the highest grade.
 
     Attributes
     ----------

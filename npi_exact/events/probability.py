@@ -130,6 +130,10 @@ def bounds(event: Event) -> Bounds:
     independent. Counting those in which an event must or may hold is how Coolen, Coolen-Maturi and
     Alqifari (2018) treat particular events. The general method is ours.
 
+    An interval between observations is open, except at a tied value. Ties are looked for in a
+    sample together with those whose order statistics the event compares with its own, directly or
+    through others.
+
     References
     ----------
     Coolen, F. P. A., Coolen-Maturi, T. and Alqifari, H. N. (2018). Nonparametric predictive
@@ -153,9 +157,18 @@ def bounds(event: Event) -> Bounds:
                 " throughout, or give independent samples names of their own"
             )
     mentioned = statements.mentions(statement)
-    scale = CommonScale(samples, {each.number for each in mentioned if not isinstance(each, Rank)})
+    numbers = {each.number for each in mentioned if not isinstance(each, Rank)}
+    scale = CommonScale(_pools(event), numbers)
     may_fail, may_hold = _upper(statements.negation(statement), scale), _upper(statement, scale)
     return Bounds(integers.plain(1 - may_fail()), integers.plain(may_hold()))
+
+
+def _pools(event: Event) -> list[list[statements.FutureSample]]:
+    """The samples, with those that comparisons of order statistics link put together."""
+    groups = _independent(list(event._comparisons))
+    pools = [statements.samples_in(statements.joined(True, group)) for group in groups]
+    compared = {sample for pool in pools for sample in pool}
+    return pools + [[own] for own in statements.samples_in(event._statement) if own not in compared]
 
 
 def _upper(statement: Statement, scale: CommonScale) -> _Deferred:

@@ -5,7 +5,7 @@ condition either orders two values (`Precedes`) or bounds a sum of counts (`SumA
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -56,20 +56,26 @@ def point(value: Any, name: str) -> Point:
 class CommonScale:
     """Numbers the *places* of the line: 2i is its i-th known value, and 2i + 1 the gap above it.
 
-    A sample's j-th interval covers the places `first[sample][j]` to `last[sample][j]`. It is
-    open, unless it lies between equal observations: then it is that one point.
+    A sample's j-th interval covers the places `first[sample][j]` to `last[sample][j]`. It holds
+    an end only if that value was observed more than once in the sample's pool, or is both its ends.
     """
 
-    def __init__(self, samples: Collection[FutureSample], numbers: Collection[Point]) -> None:
+    def __init__(self, pools: Sequence[Sequence[FutureSample]], numbers: Collection[Point]) -> None:
+        samples = [sample for pool in pools for sample in pool]
         arrays = common_dtype([as_values(numbers), *(sample._ends for sample in samples)])
-        _, ranks = np.unique(np.concatenate(arrays), return_inverse=True)
+        known, ranks = np.unique(np.concatenate(arrays), return_inverse=True)
         of_numbers, *of_samples = np.split(2 * ranks, np.cumsum(list(map(len, arrays[:-1]))))
         self.place: dict[Point, int] = dict(zip(numbers, of_numbers.tolist(), strict=True))
         self.first: dict[FutureSample, Integers] = {}
         self.last: dict[FutureSample, Integers] = {}
-        for sample, ends in zip(samples, of_samples, strict=True):
-            is_open = ends[:-1] < ends[1:]
-            self.first[sample], self.last[sample] = ends[:-1] + is_open, ends[1:] - is_open
+        ends = dict(zip(samples, of_samples, strict=True))
+        for pool in pools:
+            observed = np.concatenate([ends[sample][1:-1] for sample in pool])
+            is_untied = np.bincount(observed, minlength=2 * len(known)) < 2
+            for sample in pool:
+                low, high = ends[sample][:-1], ends[sample][1:]
+                self.first[sample] = low + ((low < high) & is_untied[low])
+                self.last[sample] = high - ((low < high) & is_untied[high])
 
 
 class Rank(NamedTuple):

@@ -14,7 +14,7 @@ The strategies `shares` and `intervals` draw a proportion in twentieths and a `B
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise, product
@@ -345,6 +345,14 @@ def future_events() -> st.SearchStrategy[Event]:
     return questions().map(lambda case: case["claim"](futures(case["data"], case["m"])))
 
 
+def _compared(claim: Any) -> Iterator[set[int]]:
+    """The samples on the two sides of each comparison of order statistics."""
+    if isinstance(claim, Operation):
+        yield {each.sample for each in claim.operands if isinstance(each, _OrderTerm)}
+        for each in claim.operands:
+            yield from _compared(each)
+
+
 def by_enumeration(data: Data, m: Sequence[int], claim: Operation) -> enumeration.Pair:
     """The shares of orderings in which a claim holds at all positions, and at some.
 
@@ -353,9 +361,15 @@ def by_enumeration(data: Data, m: Sequence[int], claim: Operation) -> enumeratio
     steps = sum(m) + 1
     grid = [i / steps for i in range(1 - steps, (_TOP + 1) * steps)]
     by_sample = []
-    for values, size in zip(data, m, strict=True):
-        ends = pairwise([-math.inf, *sorted(values), math.inf])
-        positions = [[x for x in grid if low < x < high] or [low] for low, high in ends]
+    for g, (values, size) in enumerate(zip(data, m, strict=True)):
+        pool = {g}
+        for _ in data:
+            pool = pool.union(*(pair for pair in _compared(claim) if pair & pool))
+        pooled: list[float] = [x for h in pool for x in data[h]]
+        positions = [
+            [x for x in grid if low < x < high or (x in (low, high) and pooled.count(x) > 1)]
+            for low, high in pairwise([-math.inf, *sorted(values), math.inf])
+        ]
         by_sample.append(
             [
                 {

@@ -15,7 +15,8 @@ def test_every_form_of_data_gives_the_counts_of_intervals(form):
         a, b, c, d = sorted(random.integers(0, 12, 4).tolist())
         # An interval is stood for by its multiples of 1/20.
         ends = pairwise([-1, *tenths, 13])
-        intervals = [set(range(2 * low + 1, 2 * high)) or {2 * low} for low, high in ends]
+        tied = {2 * t for t in tenths if tenths.count(t) > 1}
+        intervals = [{*range(2 * x + 1, 2 * y), *tied & {2 * x, 2 * y}} for x, y in ends]
         region = {*range(2 * a, 2 * b), *range(2 * c + 1, 2 * d + 1)}
         data = form([t / 10 for t in reversed(tenths)])
         found = npi.next_in([f"[{a}/10, {b}/10)", f"({c}/10, {d}/10]"], data=data)

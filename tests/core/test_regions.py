@@ -27,6 +27,7 @@ def test_against_probing_every_interval(data, region, bounded, r, more):
     m, support = r + more - 1, (0, 5) if bounded else (-math.inf, math.inf)
     probes = [
         [contains(region, x / 2) for x in range(-2, 14) if a < x / 2 < b or a == x / 2 == b]
+        + [contains(region, end) for end in (a, b) if data.count(end) > 1]
         for a, b in pairwise([support[0], *sorted(data), support[1]])
     ]
     texts = [f"{left}{low}, {high}{right}" for left, (low, high), right in region]

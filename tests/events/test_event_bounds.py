@@ -50,11 +50,11 @@ def test_the_range_of_one_sample_inside_anothers():
     assert pair(event) == (Fraction(1, 60), Fraction(3, 5))
 
 
-def test_the_interval_between_ties_is_a_point_and_the_others_are_open():
+def test_intervals_are_open_except_at_tied_values():
     X, Y = Future("X", [2, 2], m=1), Future("Y", [2], m=1)
-    assert pair(X.order(1) == 2) == (Fraction(1, 3), Fraction(1, 3))
-    assert pair(X.order(1) < Y.order(1)) == (Fraction(2, 6), Fraction(4, 6))
-    assert pair(X.count(at_least=2, up_to=2) == 1) == (Fraction(1, 3), Fraction(1, 3))
+    assert pair(X.order(1) == 2) == (Fraction(1, 3), 1)
+    assert pair(X.order(1) < Y.order(1)) == (0, Fraction(4, 6))
+    assert pair(X.count(at_least=2, up_to=2) == 1) == (Fraction(1, 3), 1)
     two = Future("X", [2], m=2)
     assert pair(two.order(1) <= two.order(2)) == (1, 1)
     assert pair(two.order(1) < two.order(2)) == (Fraction(1, 3), 1)
@@ -155,7 +155,7 @@ def test_numbers_mean_what_was_typed(data):
     X, Y = Future("X", data), Future("Y", [0.2, 0.2])
     assert pair(X.order(1) < 0.2) == pair(X.order(1) < "1/5") == (Fraction(1, 2), Fraction(1, 2))
     assert pair(X.order(1) < Fraction(1, 5) + Fraction(1, 10**30))[1] == Fraction(3, 4)
-    assert pair(X.order(1) < Y.order(1)) == (Fraction(4, 12), Fraction(8, 12))
+    assert pair(X.order(1) < Y.order(1)) == (Fraction(2, 12), Fraction(8, 12))
 
 
 def test_a_threshold_that_compare_chose():

@@ -39,7 +39,8 @@ def in_region(bound, row):
     judge, chance = all if bound == "lower" else any, 0
     for a, b, mass in masses(results, row):
         start, stop = max(a, min(low, b) - 1), min(b, max(high, a) + 1)
-        points = [Fraction(i, 4) for i in range(int(4 * start) + 1, int(4 * stop))] or [a]
+        points = [Fraction(i, 4) for i in range(int(4 * start) + 1, int(4 * stop))]
+        points += [end for end in (a, b) if results.count(end) > 1]
         chance += mass * judge(low < point <= high for point in points)
     return chance
 

@@ -318,11 +318,18 @@ def selection_counts_orderings(
 
 @law(_selections(), cost=2)
 def selection_is_an_event(data: Data, subset: set[int], **options: Any) -> None:
-    """On untied data, the bounds on being the best are those of that event."""
+    """The bounds on being the best are those of that event, with a tie a win only for the upper."""
+
+    def winning(groups: Data, beats: Any) -> Bounds:
+        z = [own.order(options["rank"]) for own in futures(groups, [options["m"]] * len(groups))]
+        rivals = [z[g] for g in range(len(z)) if g not in subset]
+        wins = [reduce(operator.and_, (beats(z[g], rival) for rival in rivals)) for g in subset]
+        join = operator.and_ if options["event"] == "all" else operator.or_
+        return events.bounds(reduce(join, wins))
+
+    is_largest = options["best"] == "largest"
+    strict, weak = (operator.gt, operator.ge) if is_largest else (operator.lt, operator.le)
+    expected = Bounds(winning(data, strict).lower, winning(data, weak).upper)
+    same(_selected(data, subset, **options), expected, "the selection")
     data = untied(data)
-    z = [sample.order(options["rank"]) for sample in futures(data, [options["m"]] * len(data))]
-    beats = operator.gt if options["best"] == "largest" else operator.lt
-    rivals = [z[g] for g in range(len(z)) if g not in subset]
-    wins = [reduce(operator.and_, (beats(z[g], rival) for rival in rivals)) for g in subset]
-    event = reduce(operator.and_ if options["event"] == "all" else operator.or_, wins)
-    same(_selected(data, subset, **options), events.bounds(event), "the selection")
+    same(_selected(data, subset, **options), winning(data, strict), "the selection without ties")

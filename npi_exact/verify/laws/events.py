@@ -1,7 +1,9 @@
 """Laws of the bounds on any event."""
 
 import operator
+from fractions import Fraction
 from functools import reduce
+from itertools import product, starmap
 
 from hypothesis import strategies as st
 
@@ -30,13 +32,26 @@ def event_conjugacy(data: Data, m: list[int], claim: Operation) -> None:
 
 @law(questions(["first", "second"]), cost=3)
 def implied_events(data: Data, m: list[int], first: Operation, second: Operation) -> None:
-    """An event that implies another has no larger bounds."""
+    """An event that implies another, and compares the same samples, has no larger bounds."""
     samples = futures(data, m)
     a, b = first(samples), second(samples)
-    both, one, either = map(bounds, (a & b, a, a | b))
+    both, one, either = map(bounds, (a & b, a & (a | b), a | b))
     for narrow, wide in ((both, one), (one, either)):
         EXACT_PATH.ordered(narrow.lower, wide.lower, "the implied event has the larger lower bound")
         EXACT_PATH.ordered(narrow.upper, wide.upper, "the implied event has the larger upper bound")
+
+
+_GRADES = st.lists(st.integers(1, 5), min_size=1, max_size=12)
+
+
+@law(x=_GRADES, y=_GRADES, relation=st.sampled_from(["lt", "le", "eq", "ne", "ge", "gt"]))
+def comparisons_contain_the_observed_share(x: list[int], y: list[int], relation: str) -> None:
+    """For m = 1, the bounds on a comparison of two samples contain its share of observed pairs."""
+    compare = getattr(operator, relation)
+    share = Fraction(sum(starmap(compare, product(x, y))), len(x) * len(y))
+    found = bounds(compare(Future("X", x).order(1), Future("Y", y).order(1)))
+    EXACT_PATH.ordered(found.lower, share, "the lower bound is at most the observed share")
+    EXACT_PATH.ordered(share, found.upper, "the observed share is at most the upper bound")
 
 
 _ENDS = st.lists(st.integers(1, 5), min_size=2, max_size=2).map(lambda ends: tuple(sorted(ends)))

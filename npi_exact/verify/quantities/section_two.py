@@ -172,7 +172,7 @@ QUANTITIES = (
     Quantity(
         name="order_statistic_in_{bound}",
         definition="The {bound} probability that the v-th smallest future value lies in (low,"
-        " high]. The interval between equal observations is that point.",
+        " high]. An interval between observations is open, except at a tied value.",
         inputs=(q.DATA, q.ONE_M, q.V, LOW, HIGH),
         exact=_in_region,
         grid=lambda at: (row for data in q.synthetic_data(at, 1) for row in _regions(data, at.m)),
