@@ -1,11 +1,13 @@
 # npi-exact for R. Sourcing this file defines `npi`, which holds the package's functions.
 #
 # It passes on what reticulate alone would lose before Python sees it: a logical NA, the order of
-# a factor's levels, the names of a matrix, and that a vector of length one is a vector.
+# a factor's levels, the names of a matrix, that a vector of length one is a vector, and what
+# classes such as haven's, integer64 and Period mean.
 
 npi <- local({
   module <- reticulate::import("npi_exact")
   is_plain_list <- function(x) is.list(x) && !is.data.frame(x)
+  has_any <- function(x, ...) any(c(...) %in% names(attributes(x)))
 
   # reticulate turns a logical NA into TRUE or FALSE, but keeps a missing text.
   logical_na_kept <- function(x) {
@@ -13,15 +15,50 @@ npi <- local({
     x
   }
 
+  # Whether a vector's attributes change what its values mean, in a way that reticulate ignores.
+  is_coded <- function(x) {
+    is_known <- inherits(x, c("factor", "Date", "POSIXt", "difftime", "AsIs"))
+    has_format <- has_any(x, "labels", "format.stata", "format.sas")
+    is.atomic(x) && is.null(dim(x)) && !is_known && (is.object(x) || has_format)
+  }
+  is_labelled <- function(x) is_coded(x) && has_any(x, "labels", "na_values", "na_range")
+
+  bare <- function(x) {
+    values <- `attributes<-`(x, NULL)
+    # Python finds the missing values of these two, even if their packages are not loaded.
+    if (!inherits(x, c("integer64", "haven_labelled_spss"))) values[is.na(x)] <- NA
+    logical_na_kept(values)
+  }
+
+  cells_of <- function(x) {
+    values <- bare(x)
+    reticulate::import("npi_exact.data.formats.statistical", convert = FALSE)$r_cells(
+      if (is.character(values)) as.list(values) else as.array(values),
+      function(name) as.list(as.vector(attr(x, as.character(name), exact = TRUE))),
+      as.list(names(attr(x, "labels", exact = TRUE)))
+    )
+  }
+
+  as_pandas <- function(x) {
+    coded <- Filter(is_coded, as.list(x))
+    x[] <- lapply(x, function(v) if (is_coded(v)) bare(v) else logical_na_kept(v))
+    frame <- reticulate::r_to_py(x)
+    cells <- function(name) if (!is.null(column <- coded[[as.character(name)]])) cells_of(column)
+    if (length(coded)) frame$attrs <- list(npi_exact.cells = cells)
+    frame
+  }
+
   prepared <- function(x) {
     if (inherits(x, "python.builtin.object")) return(x)
-    if (is.data.frame(x)) {
-      x <- as.data.frame(x)
-      x[] <- lapply(x, logical_na_kept)
-      return(x)
-    }
+    if (is.data.frame(x)) return(as_pandas(as.data.frame(x)))
     if (is.list(x)) return(lapply(x, prepared))
-    if (is.ordered(x)) return(reticulate::py_get_item(reticulate::r_to_py(data.frame(x)), "x"))
+    if (is.ordered(x) || is_labelled(x)) {
+      return(reticulate::py_get_item(as_pandas(list2DF(list(x = x))), "x"))
+    }
+    if (is_coded(x)) {
+      cells <- reticulate::import_builtins(convert = FALSE)$list(cells_of(x))
+      return(if (length(x) == 1) reticulate::py_get_item(cells, 0L) else cells)
+    }
     if (is.integer(x) && anyNA(x)) storage.mode(x) <- "double"
     logical_na_kept(x)
   }
@@ -41,8 +78,9 @@ npi <- local({
       x <- rows_of(if (is.null(rownames(x))) t(x) else x)
     }
     if (!is_plain_list(x)) return(x)
-    is_scalar <- lengths(x) == 1 & !vapply(x, is.ordered, TRUE)
-    replace(x, is_scalar, lapply(x[is_scalar], function(value) as.list(unname(value))))
+    stays_whole <- function(v) is.list(v) || is.ordered(v) || is_labelled(v)
+    is_scalar <- lengths(x) == 1 & !vapply(x, stays_whole, TRUE)
+    replace(x, is_scalar, lapply(x[is_scalar], function(value) list(unname(value))))
   }
 
   as_results <- function(x) {

@@ -94,6 +94,40 @@ def test_every_shape_and_type_agrees_with_pairs_counted_in_r(run_r):
     """)
 
 
+def test_classes_of_other_packages_keep_their_meaning(run_r):
+    run_r("""
+    g <- structure(rep(1:2, each = 3), labels = c(h = 1L, d = 2L), class = "haven_labelled")
+    `dim<-.haven_labelled` <- function(x, value) stop("vctrs allows no dim")
+    is.na.flagged <- function(x) unclass(x) < 0
+    # The groups are 1, 3, missing and 2, 4, 5, or in that order: 5 of 6 pairs rise.
+    check <- function(x, highest) {
+      frame <- list2DF(list(g = g, x = x))
+      study <- npi$read(frame, group = "g", order = c("h", "d"), tests = "x")
+      stopifnot(all.equal(as.data.frame(npi$roc(study, held_out = FALSE))$empirical, 5 / 6))
+      marker <- study$tests["x"]
+      stopifnot(as.character(marker$reading(max(marker$keys[[1]]))) == highest)
+    }
+    spss <- c("haven_labelled_spss", "haven_labelled")
+    check(structure(c(1, 3, 99, 2, 4, 5), na_values = c(99, 999), class = spss), "3")
+    check(structure(c(1, 3, -1, 2, 4, 5), class = "flagged"), "3")
+    grades <- c(none = 1, minimal = 2, mild = 3, moderate = 4, severe = 5, refused = 9)
+    graded <- structure(c(1, 3, 9, 2, 4, 5), labels = grades, na_range = c(8, 9), class = spss)
+    check(graded, "mild")
+    words <- c(-1L, -1L, 3L, 0L, 0L, NA, 2L, 0L, 4L, 0L, 0L, 1L)
+    bits <- readBin(writeBin(words, raw(), endian = "little"), "double", 6, endian = "little")
+    check(structure(bits, class = "integer64"), "3")
+    none <- numeric(6)
+    check(asS4(structure(c(55, 50, NA, 0, 0, 5), minute = c(0, 1, 0, 1, 2, 2), hour = none,
+                         day = none, month = none, year = none, class = "Period")), "110")
+
+    long <- function(i) structure(bits[i], class = "integer64")
+    coded <- function(x) structure(x, na_values = 99, class = spss)
+    for (groups in list(list(long(1:3), long(4)), list(coded(c(1, 3, 99)), coded(2)))) {
+      stopifnot(as.data.frame(npi$roc(groups, held_out = FALSE))$empirical == 1 / 2)
+    }
+    """)
+
+
 @pytest.mark.parametrize("kind", [list, np.int32, np.int64, pd.Series])
 def test_an_integer_na_is_missing(kind):
     study = npi.study({"A": [kind([1, NA, 2]), kind([NA, 3])]})

@@ -141,6 +141,14 @@ class Uncalculated(str):
     )
 
 
+class Percentage(str):
+    """A stored number that is shown as a percentage. Unlike typed text, its mark is a point."""
+
+    @classmethod
+    def of(cls, share: float) -> Self:
+        return cls(f"{100 * share:.15g}%")
+
+
 class ValueLabel(NamedTuple):
     """A code with its value label, as statistics packages store them.
 

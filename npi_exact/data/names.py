@@ -19,11 +19,21 @@ ID_NAME = re.compile(
     r"|n[or]\.?|number|index|#|unnamed: \d+"
 )
 # Narrower: not a row's number or a site's ID. For lower case, with nothing between the words.
-_PERSON = "patient|pat|pt|person|u?subj(ect)?|participant|individual|proband|volunteer|donor|animal"
+_PERSON = (
+    "patient|pat|pt|person|u?subj(ect)?|participant|individual|proband|volunteer|donor|case|animal"
+    "|mouse|rat"
+)
 _PERSON_ID = re.compile(
     rf"(unique|study|anon)?({_PERSON})(id(entifier)?|n[or]|num(ber)?|code|name|#)?"
     rf"|(id|n[or])({_PERSON})|([psu]|sub)?id|id(n[or]|num(ber)?|code)|identifier|mrn"
-    r"|(case|record|medicalrecord|sample|specimen|study|nhs|child|respondent)(id|n[or]|num(ber)?|#)"
+    r"|(record|medicalrecord|sample|specimen|study|nhs|child|respondent)(id|n[or]|num(ber)?|#)"
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ID_WORD = re.compile(rf"(?!acid|[bmqt]id)([a-z]{{0,2}}|{_PERSON})id")
+# What different people share, even within one group.
+_SHARED = re.compile(
+    r"(age|arm|batch|block|cage|cent(er|re)|clinic|cluster|cohort|date|day|family|group|household"
+    r"|litter|lot|match(ed)?|pair|plate|rater|reader|run|score|set|site|stratum|visit|ward|year)(id)?"
 )
 _Predicate: TypeAlias = Callable[[str], bool]
 
@@ -56,6 +66,21 @@ def identifies_people(name: str) -> bool:
     key = re.sub("[^\\w#]|_", "", match_key(name))
     # Alone, PT is the prothrombin time.
     return key != "pt" and bool(_PERSON_ID.fullmatch(key))
+
+
+def suggests_ids(name: str) -> bool:
+    """Whether a column's name may be that of people's IDs, so that its values must tell.
+
+    >>> [suggests_ids(name) for name in ("PID_OMRS", "Subjid2", "eid", "uric acid", "SiteID")]
+    [True, True, True, False, False]
+    """
+    has_id = any(_ID_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
+    return identifies_people(name.rstrip("0123456789")) or (has_id and not is_shared(name))
+
+
+def is_shared(name: str) -> bool:
+    """Whether a column's name is that of something that different people have in common."""
+    return any(_SHARED.fullmatch(word.lower()) for word in _WORD.findall(name))
 
 
 class NameIndex:

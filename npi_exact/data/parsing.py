@@ -38,6 +38,11 @@ _SCALES = (
     "none|neg|negative|trace|+|1+|++|2+|+++|3+|++++|4+",
     "neg|negative|borderline|equivocal|pos|positive",
 )
+_BAND = re.compile(
+    r"(?:(?P<below><=?|≤|under|below|less than|up to)|(?P<above>>=?|≥|over|above|more than))? ?"
+    r"(?P<low>\d+([.,]\d\d?)?)%?( ?(-|\N{EN DASH}|to) ?<?(?P<high>\d+([.,]\d\d?)?))?"
+    r"\+? ?(?P<unit>[^\W\d][\w/]*|%)??( ?\+| ?(or|and) (more|over|above|older))?"
+)
 _NO_RESULT = re.compile(
     r"invalid|unknown|refused|don.t know|not (applicable|asked|done|measured|tested)", re.IGNORECASE
 )
@@ -168,6 +173,9 @@ def _rises(labels: Sequence[str]) -> bool | None:
     (True, False, None)
     """
     words = list(map(match_key, labels))
+    bands = [band for band in map(_BAND.fullmatch, words) if band]
+    if len(bands) == len(words) and len({band["unit"] for band in bands} - {None}) <= 1:
+        return all(a != b and a[1] <= b[0] for a, b in pairwise(map(_ends, bands)))
     parts = [re.split(r"([0-9]{1,9})", word) for word in words]
     if len({tuple(part[::2]) for part in parts}) == 1 and len(parts[0]) > 1:
         return all(int(a[1]) < int(b[1]) for a, b in pairwise(parts))
@@ -175,6 +183,11 @@ def _rises(labels: Sequence[str]) -> bool | None:
         if set(words) <= set(scale):
             return all(a < b for a, b in pairwise(map(scale.index, words)))
     return None
+
+
+def _ends(band: re.Match[str]) -> tuple[float, float]:
+    low, high = (float(end.replace(",", ".")) for end in (band["low"], band["high"] or band["low"]))
+    return -np.inf if band["below"] else low, np.inf if band["above"] else high
 
 
 def _are_numbers(labels: Sequence[str]) -> bool:
@@ -360,6 +373,8 @@ class ParsedColumn:
         for cell in self.unparsed:
             # A labelled code stands for its label.
             written = cell.label if isinstance(cell, cells.ValueLabel) else cell
+            if isinstance(cell, cells.Percentage):
+                written = float(cell[:-1])
             try:
                 results.append(self._words.get(id(cell)) or parse(without_unit(written)))
             except InputError as error:
@@ -443,7 +458,11 @@ class _DecimalMarks:
         self.column = column
         is_stored = isinstance(column.column.cells, cells.Array)
         self.has_stored_numbers = column.has_numbers and is_stored
-        marked = {mark: [text for text in column.texts if mark in text] for mark in _MARKS}
+        typed = column.texts
+        if cells.Percentage in map(type, column.measured):
+            self.has_stored_numbers = True
+            typed = [cell for cell in column.measured if type(cell) is str]
+        marked = {mark: [text for text in typed if mark in text] for mark in _MARKS}
         self.thousands = _thousands_mark(marked, separator, decimal)
         if self.thousands:
             grouped = _GROUPED[self.thousands].fullmatch

@@ -94,11 +94,11 @@ class _StudyRows:
         present = [~np.isnan(own.floats) for own in values.values()]
         if paired:
             present = [np.logical_and.reduce(present)]
-        samples: list[Indices] = []
+        samples: list[list[Indices]] = []
         for test, has_result in zip(values, present, strict=False):
             used = rows_of[test][has_result] if rows_of else np.flatnonzero(has_result)
             members = rows.indices_by_code(self._row_groups[used], len(self._groups))
-            samples += map(used.take, members)
+            samples.append(list(map(used.take, members)))
         row_checks.check_repeated_ids(self._ids, samples, self._missing_codes)
 
     def _grouping(self, columns: SelectedColumns) -> tuple[list[str], Indices]:
@@ -120,6 +120,9 @@ class _StudyRows:
             row_checks.check_summary_rows(column, group, row_groups, column is person)
         if leave_out and (dropped := np.count_nonzero(row_groups == rows.LEFT_OUT)):
             self._notes.append(f"{dropped:,} row(s) were left out by label.")
+        if row_groups[0] == rows.NO_GROUP and (units := row_checks.units(columns.roles, results)):
+            row_groups[0] = rows.NOT_CHOSEN
+            self._notes.append(f"Row {group.rows[0]} was passed over as units: {listed(units)}.")
         if len(empty := row_checks.empty_rows(row_groups, [*columns.roles.values(), *results])):
             row_groups[empty] = rows.NOT_CHOSEN
             numbers = listed(group.rows[empty], 10)

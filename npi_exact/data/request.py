@@ -12,7 +12,7 @@ from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data import names
 from npi_exact.data.cells import Column, Uncalculated, holds_numbers
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
-from npi_exact.data.names import NameIndex, expand_names, match_key, split_all
+from npi_exact.data.names import NameIndex, expand_names, match_key, split_all, tidy
 from npi_exact.data.parsing import PerTest, split_assignment
 from npi_exact.data.row_checks import check_summary_rows
 from npi_exact.data.rows import NO_GROUP, parse_order, stack
@@ -27,7 +27,7 @@ class SelectedColumns(NamedTuple):
     """The columns that were read. Each of `where` comes with the labels that it asks for.
 
     The `spare` ones have no role, and are only searched for a label such as Total. `ids` have
-    none either, but their names say that they identify people.
+    none either, but may identify people, by their names or by standing among the first.
     """
 
     roles: dict[str, Column]
@@ -131,8 +131,7 @@ class ReadOptions:
             places[place] = name
         spare = _spare_columns(table, places)
         is_settled = self.rows_are_people or self.roles.keys() & {"person", "count"}
-        named = [] if is_settled else enumerate(table.header)
-        ids = [i for i, name in named if i not in places and names.identifies_people(name)]
+        ids = [] if is_settled else _possible_ids(table, places)
         indices = list(dict.fromkeys([*places, *map(table.find, taken), *spare, *ids]))
         read = dict(zip(indices, table.columns(indices), strict=True))
 
@@ -196,6 +195,13 @@ class ReadOptions:
 def _spare_columns(table: RawTable, used: Collection[int]) -> list[int]:
     unused = [i for i in range(len(table.header)) if i not in used][:_LABEL_COLUMNS]
     return list(filter(table.has_text, unused))
+
+
+def _possible_ids(table: RawTable, used: Collection[int]) -> list[int]:
+    unused = [(i, name) for i, name in enumerate(table.header) if i not in used]
+    first = [i for i, name in unused[:_LABEL_COLUMNS] if tidy(name) and not names.is_shared(name)]
+    first = [i for i in first if len(table.index.find(table.header[i])) == 1]
+    return [i for i, name in unused if i in first or names.suggests_ids(name)]
 
 
 def _earlier_header(table: RawTable) -> list[str]:

@@ -1,7 +1,7 @@
 """Checks for rows that are not people (totals, footnotes), and for people who would be missed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from npi_exact.core.parsing import DECIMAL
 from npi_exact.data import names, readings
-from npi_exact.data.cells import Array, Column, Indices, text_of
+from npi_exact.data.cells import NUMERAL, Array, Column, Indices, holds_numbers, label_of, text_of
 from npi_exact.data.formats.bulk import PolarsText
 from npi_exact.data.formats.tables import RawTable
 from npi_exact.data.rows import NO_GROUP, id_codes
@@ -19,6 +19,11 @@ _SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|median|sd|m(?:in
 _FILLERS = {"of", "for", "all", "group"}
 # Alone among IDs, Min or Max may be somebody's name.
 _FIRST_NAMES = {"min", "max"}
+_DECIMAL_OR_DATE = re.compile(r"\d[.,/:]\d|\d{4}-\d\d-")
+# A category has at most so many values, and a person seldom has more rows.
+_FEW = 10
+# A column whose name does not suggest IDs is judged by so many rows of each group.
+_JUDGED_ROWS = 1000
 
 
 def check_block_labels(column: Column, row_groups: Indices) -> None:
@@ -36,12 +41,23 @@ def check_block_labels(column: Column, row_groups: Indices) -> None:
 
 
 def empty_rows(row_groups: Indices, columns: Sequence[Column]) -> Indices:
-    """The rows with at most a dash in each of `columns`, such as a footnote or a row of units."""
+    """The rows with at most a dash in each of `columns`, such as a footnote."""
     rows: Indices = np.flatnonzero(row_groups == NO_GROUP)
     for column in columns:
         if len(rows):
             rows = rows[column.take(rows).labels.where(_is_empty)]
     return rows
+
+
+def units(roles: Mapping[str, Column], results: Sequence[Column]) -> list[str]:
+    """The first row's texts, if it names nobody and has no result, but words above numbers."""
+    labels = (column for role, column in roles.items() if role not in ("value", "count"))
+    texts = [readings.plain_symbols(label_of(column.cells[0])) for column in results]
+    has_result = any(NUMERAL.fullmatch(text) or text[:1] in readings.SIDES for text in texts)
+    if has_result or not all(_is_empty(column.cells[0]) for column in labels):
+        return []
+    words = {i: text for i, text in enumerate(texts) if text.casefold() not in readings.MISSING}
+    return list(words.values()) if any(holds_numbers(results[i]) for i in words) else []
 
 
 def _is_empty(cell: object) -> bool:
@@ -101,27 +117,22 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
 
 
 def check_repeated_ids(
-    columns: Sequence[Column], samples: Sequence[Indices], missing: names.NameIndex
+    columns: Sequence[Column], tests: Sequence[Sequence[Indices]], missing: names.NameIndex
 ) -> None:
-    """Refuse an ID that stands twice in one of `samples`: a group's rows that have a result."""
+    """Refuse a person's ID that stands twice in a group. `tests` have each group's rows."""
     found = []
     for ids in columns:
-        keys = _sort_keys(ids)
-        if (keys == keys[0]).all() and "study" in names.match_key(ids.name):
-            continue  # The ID of the study itself.
-        for sample in samples:
-            ordered = np.sort(keys[sample])
-            if not len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
-                continue
-            suspects = ids.take(sample[np.isin(keys[sample], shared)]).factorized()
-            codes = id_codes(suspects.labels)
-            is_missing = suspects.labels.where(lambda cell: bool(missing.find(text_of(cell))))
-            is_repeat = (codes >= 0) & ~is_missing
-            is_repeat[np.unique(codes, return_index=True)[1]] = False
-            if is_repeat.any():
-                second = int(is_repeat.argmax())
-                first = suspects.rows[(codes == codes[second]).argmax()]
-                found.append((int(is_repeat.sum()), suspects, second, first))
+        if names.suggests_ids(ids.name):
+            keys = _sort_keys(ids)
+            found += [repeat for own in tests for repeat in _repeats(ids, keys, own, missing)]
+        else:
+            heads = [sample[:_JUDGED_ROWS] for sample in tests[0]]
+            used = np.sort(np.concatenate(heads))
+            head = ids.take(used).factorized()
+            if not any(_DECIMAL_OR_DATE.search(text_of(cell)) for cell in head.labels.distinct):
+                found += _repeats(
+                    head, _sort_keys(head), list(map(used.searchsorted, heads)), missing
+                )
     if found:
         # Of a sample's ID and a patient's, the patient's repeats more.
         _, ids, second, first = max(found, key=lambda repeats: repeats[0])
@@ -132,6 +143,52 @@ def check_repeated_ids(
             f" every row then needs an ID that no other group has. Or choose one row for each with"
             f" {option('where')}. If rows are different people, give {option('person', 'none')}",
         )
+
+
+def _repeats(
+    ids: Column, keys: NDArray[Any], samples: Sequence[Indices], missing: names.NameIndex
+) -> list[tuple[int, Column, int, int]]:
+    """For each group in which people repeat: how often, and where one of them stands twice."""
+    found, groups = [], []
+    for sample in samples:
+        own = keys[sample]
+        ordered = np.sort(own)
+        if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
+            places = np.flatnonzero(np.isin(own, shared))
+            suspects = ids.take(sample[places]).factorized()
+            codes = id_codes(suspects.labels)
+            is_missing = suspects.labels.where(lambda cell: bool(missing.find(text_of(cell))))
+            is_repeat = (codes >= 0) & ~is_missing
+            own = np.delete(own, places[~is_repeat])
+            is_repeat[np.unique(codes, return_index=True)[1]] = False
+            if is_repeat.any():
+                second = int(is_repeat.argmax())
+                first = suspects.rows[(codes == codes[second]).argmax()]
+                found.append((int(is_repeat.sum()), suspects, second, first))
+        groups.append(own[own == own])
+    return found if found and _are_people(ids.name, groups) else []
+
+
+def _are_people(name: str, groups: Sequence[NDArray[Any]]) -> bool:
+    """Whether values that repeat are people's IDs. The less the name says, the more they must."""
+    distinct = [np.unique(group) for group in groups]
+    joined = np.concatenate(groups)
+    _, rows = np.unique(joined, return_counts=True)
+    _, spread = np.unique(np.concatenate(distinct), return_counts=True)
+    all_repeat = all(len(own) < len(group) for own, group in zip(distinct, groups, strict=True))
+    if not names.suggests_ids(name):
+        # A score may part the groups too, but its ties are neither adjacent nor equally many.
+        repeats = len(joined) - len(rows)
+        is_regular = np.ptp(rows) == 0 or np.sum(joined[1:] == joined[:-1]) == repeats
+        is_many = np.sum(rows > 1) > max(_FEW, len(rows) // 2) and rows.mean() <= _FEW
+        return bool(all_repeat and spread.max() == 1 and is_many and is_regular)
+    if np.mean(spread[rows > 1] == 1) > 0.5:
+        is_flag = min(map(len, distinct)) == 1 and len(rows) <= _FEW and rows.min() > 1
+        return not is_flag
+    # Values that the groups share are a category, matched sets, or people numbered in each group.
+    is_category = len(rows) < 3 or (len(rows) < 6 and len(rows) ** 2 < max(map(len, groups)))
+    is_matched = "case" in name.lower() and not all_repeat
+    return names.identifies_people(name) and not is_category and not is_matched
 
 
 def _sort_keys(ids: Column) -> NDArray[Any]:

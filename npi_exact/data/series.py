@@ -12,11 +12,16 @@ from npi_exact.data.cells import Array, Cells, Column, Factorized
 from npi_exact.data.readings import R_INTEGER_NA
 
 _PLAIN = {float, int, np.float64, type(None)}
+# Here npi.R leaves a function from a column's name to its cells, if pandas cannot hold them.
+FROM_R = "npi_exact.cells"
 
 
 def cells_of(results: Any) -> Cells:
     # A library that is not loaded has no instances, so none is imported just to ask.
     pandas, polars, pyarrow = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
+    if pandas and isinstance(results, pandas.Series) and FROM_R in results.attrs:
+        cells: Cells | None = results.attrs[FROM_R](results.name)
+        return _from_pandas(results.array) if cells is None else cells
     if pandas and isinstance(results, pandas.Series | pandas.Index):
         return _from_pandas(results.array)
     if pandas and isinstance(results, pandas.api.extensions.ExtensionArray):

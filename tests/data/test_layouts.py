@@ -44,6 +44,7 @@ def source(request, tmp_path):
         "pid",
         "record_id",
         "Patient No",
+        *["case", "PID_OMRS", "Subjid2", "eid", "RID"],
     ],
 )
 def test_repeated_ids_are_refused_and_each_advice_works(name):
@@ -59,7 +60,7 @@ def test_repeated_ids_are_refused_and_each_advice_works(name):
     assert values(read(text, where="visit=1")) == {"x": [["1", "5"], ["4"]]}
 
 
-@pytest.mark.parametrize("name", ["acid", "lipid", "patient_age", "site_id", "case", "PT"])
+@pytest.mark.parametrize("name", ["acid", "lipid", "patient_age", "site_id", "BatchID", "PT"])
 def test_other_columns_may_repeat(name):
     assert values(read(VISITS.format(name))) == EVERY_ROW
 
@@ -84,6 +85,70 @@ def test_repeated_ids_in_any_source(source, ids):
 )
 def test_ids_that_count_nobody_twice(text, options):
     assert values(read(text, **options)) == {"x": [["1", "2"], ["3"]]}
+
+
+def with_column(source, name, healthy, diseased):
+    groups = ["h"] * len(healthy) + ["d"] * len(diseased)
+    numbers = list(range(len(groups)))
+    data = source({"sample_id": numbers, name: [*healthy, *diseased], "g": groups, "x": numbers})
+    return npi.read(data, group="g", order="h,d", tests="x")
+
+
+def twice(values):
+    return sorted([*values] * 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "healthy", "diseased"),
+    [
+        ("patient_id", [*range(50), 7], range(50, 99)),
+        ("patient_id", [1, 1, 2, 2, 3, 3, 4], [4, 5, 6]),  # One of them falls ill.
+        ("subject", twice(range(5)), twice(range(5))),
+        ("subject", [*range(7)] * 14, [*range(7)] * 14),
+        ("mouse", [1, 2] * 30, [3, 4] * 30),
+        ("Nummer", twice(range(8)), twice(range(8, 16))),
+        ("woman", [f"A{i}" for i in range(8)] * 3, [f"B{i}" for i in range(8)] * 3),
+    ],
+)
+def test_values_that_are_people(source, name, healthy, diseased):
+    with refused(f"column {name!r}", "also in row"):
+        with_column(source, name, healthy, diseased)
+
+
+@pytest.mark.parametrize(
+    ("name", "healthy", "diseased"),
+    [
+        ("Donor", ["living", "living", "deceased"], ["deceased", "living", "deceased"]),
+        ("donor", [1, 2, 3] * 9, [1, 2, 3] * 9),
+        ("patient", [0] * 3, [1] * 3),
+        ("case", ["no"] * 4, twice(["new", "relapse"])),
+        ("case_id", twice(range(20)), range(20)),
+        ("triplet", twice(range(20)), twice(range(20))),
+        ("batch", twice(range(8)), twice(range(8, 16))),
+        ("MMSE", [*range(24, 31)] * 3 + [30], [*range(10, 24)] * 2),
+        ("HbA1c", twice(i / 10 for i in range(50, 60)), twice(i / 10 for i in range(65, 75))),
+    ],
+)
+def test_values_that_are_not_people(source, name, healthy, diseased):
+    assert with_column(source, name, healthy, diseased).tests["x"].n == (
+        len(healthy),
+        len(diseased),
+    )
+
+
+def test_a_row_of_units(source):
+    columns = {"g": [None, "h", "d"], "x": ["10^9/L", "1", "2"], "y": ["%", "3", "4"]}
+    study = npi.read(source(columns), group="g", order="h,d", tests="x,y")
+    assert (values(study), study.left_out) == ({"x": [["1"], ["2"]], "y": [["3"], ["4"]]}, 0)
+    assert study.notes[0].endswith("passed over as units: '10^9/L', '%'.")
+
+
+def test_what_is_no_row_of_units():
+    for text in (",<1\nh,1\nd,2", ",NA\nh,1\nd,2", ",yes\nh,no\nd,yes"):
+        assert read("g,x\n" + text).left_out == 1
+    for text in ("h,mg\nh,1\nd,2", "h,1\nh,1\n,mg\nd,2"):
+        with refused("'mg' is not a number"):
+            read("g,x\n" + text)
 
 
 def test_in_long_form_an_id_may_stand_once_for_each_test():

@@ -106,6 +106,30 @@ def test_labels_that_run_on_to_nine_are_grades(tmp_path):
     assert values(read(data)) == {"x": [["G1", "G2", "G9"], ["G7", "G8", "G9"]]}
 
 
+@pytest.mark.parametrize(
+    "bands",
+    [
+        "0-9|10-19|20+",
+        "<0.5|0.5-1.5|>1.5",
+        "under 40|40 to 59 years|60 years or more",
+        "0%|1-49%|≥50%",
+    ],
+)
+def test_bands_are_grades_if_they_rise_with_their_codes(tmp_path, bands):
+    low, middle, high = bands = bands.split("|")
+    data = with_labels(tmp_path, [1, 1, 2, 2, 3, 3], dict(enumerate(bands, 1)))
+    assert values(read(data)) == {"x": [[low, low, middle], [middle, high, high]]}
+    for doubtful in ([high, middle, low], [low, high, middle], ["1-2 weeks", "3-4 days", "5+"]):
+        with refused("order is in doubt"):
+            read(with_labels(tmp_path, [1, 1, 2, 2, 3, 3], dict(enumerate(doubtful, 1))))
+
+
+def test_a_percentage_in_sas(tmp_path):
+    columns, form = {"g": list("hdd"), "x": [0.07, 0.125, None]}, {"x": "PERCENT8.1"}
+    data = saved(pyreadstat.write_xport, tmp_path, columns, variable_format=form)
+    assert values(read(data)) == {"x": [["7"], ["12.5"]]}
+
+
 def test_a_declared_question_mark_may_be_a_grade():
     results = pandas.Categorical(list("-?-++?"), list("-?+"), ordered=True)
     frame = pandas.DataFrame({"g": list("hhhddd"), "x": results})
@@ -351,6 +375,9 @@ def test_what_r_saves_besides_results(tmp_path):
     script = """
     d <- data.frame(g = c("h", "d", "h", "d"), x = 1:4)
     d$month <- structure(720 + 1:4, format.stata = "%tm")
+    none <- numeric(4)
+    d$time <- asS4(structure(c(50, 0, 5, 0), minute = c(1, 0, 0, 2), hour = c(0, 1, 0, 0),
+                             day = none, month = none, year = none, class = "Period"))
     model <- glm(x > 2 ~ g, binomial, d)
     save(d, model, file = "all.RData")
     saveRDS(d, "d.rds")
@@ -358,5 +385,7 @@ def test_what_r_saves_besides_results(tmp_path):
     subprocess.run(["Rscript", "-"], input=script, text=True, cwd=tmp_path, check=True)
     with refused("save the data frame alone, with saveRDS"):
         npi.read(tmp_path / "all.RData", **OPTIONS)
+    study = read((tmp_path / "d.rds").read_bytes(), tests="time")
+    assert values(study) == {"time": [["5", "110"], ["120", "3600"]]}
     with refused("'the date 721' is not a number"):
         read((tmp_path / "d.rds").read_bytes(), tests="month")

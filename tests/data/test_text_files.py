@@ -131,7 +131,6 @@ def test_other_encodings_need_naming(encoding):
             "row 5, column 'Größe': '1.234' may have a thousands",
         ),
         (CLEAN + ",Total,1247.5,165\n", {}, "row 8, column 'stage': 'Total' is not in the order"),
-        (CLEAN.replace("\n", "\n,,U/l,cm\n", 1), {}, "row 2, column 'CK': 'U/l'"),
         (CLEAN.replace("id", "CK"), {}, "row 1: columns 1 and 3 are both named 'CK'"),
         (CLEAN.replace("5,Träger", "5,Trager"), {}, "row 6, column 'stage': 'Trager' is not in"),
         (CLEAN.replace("5,Träger", "5,None"), {}, "'None' is not in the order"),

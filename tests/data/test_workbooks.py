@@ -88,6 +88,43 @@ def written(fill):
 formats = pytest.mark.parametrize("book", [xlsx, ods])
 
 
+def shown_as(form, cells):
+    book = openpyxl.Workbook()
+    for row in [("g", "x"), *zip("hhdd", cells, strict=True)]:
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).number_format = form
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+SHARES = ["<1%", 0.01234, 0.07, 1]
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_a_percentage_is_the_number_shown(decimal):
+    content = members(ods([("g", "x"), *zip("hhdd", SHARES, strict=True)]))["content.xml"]
+    books = [shown_as(form, SHARES) for form in ("0%", "0.00%", "[Red]0.0 %;-0.0 %")]
+    books.append(zipped({"content.xml": content.replace('"float"', '"percentage"')}))
+    books.append((DATA / "percent.xls").read_bytes())
+    for data in books:
+        assert values(read(data, decimal=decimal)) == {"x": [["<1", "1.234"], ["7", "100"]]}
+
+
+def test_a_percent_sign_that_is_only_text_scales_nothing():
+    for form in ('0"%"', r"0\%"):
+        assert values(read(shown_as(form, [1, 2, 3, 4]))) == {"x": [["1", "2"], ["3", "4"]]}
+
+
+def test_a_workbook_is_validated_on_its_own_export():
+    study = read(shown_as("0%", [0.01, 0.02, 0.1, 0.4]))
+    assert npi.accuracy(study).classify("x", ["1%", "2%", "10%", "40%"]) == list("hhdd")
+
+
+def test_the_names_of_parts_may_be_in_any_case():
+    parts = members(written(lambda sheet: [sheet.write_row(i, 0, r) for i, r in enumerate(ROWS)]))
+    assert values(read(zipped({name.upper(): part for name, part in parts.items()}))) == EXPECTED
+
+
 @formats
 def test_a_merged_label_holds_for_its_range(book):
     rows = [["id", "g", "x"], [1, "h", 1], [None, None, 2], [2, "d", 4], [None, None, 5]]

@@ -132,7 +132,7 @@ def format_of_zip(members: list[str]) -> str:
             raise _unsupported(name)
     if "content.xml" in members:
         return ".ods"
-    if "_rels/.rels" in members:
+    if "_rels/.rels" in map(str.lower, members):
         return ".xlsx"
     raise _unsupported("a zip archive")
 

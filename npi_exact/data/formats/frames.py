@@ -11,7 +11,7 @@ from npi_exact.data.cells import Cells, Factorized, UserMissing, ValueLabel
 from npi_exact.data.formats.bulk import texts
 from npi_exact.data.formats.tables import FULL_MATCH, Body, HeaderRule, RawTable, numbered
 from npi_exact.data.names import NameIndex
-from npi_exact.data.series import cells_of
+from npi_exact.data.series import FROM_R, cells_of
 from npi_exact.errors import InputError, listed
 
 # From so many rows, it pays to import Polars for another library's text.
@@ -99,7 +99,7 @@ def _arrow_cells(array: Any) -> Cells:
 
 
 def _pandas_cells(series: Any) -> Cells:
-    if len(series) < _LEAST_ROWS:
+    if len(series) < _LEAST_ROWS or FROM_R in series.attrs:
         return cells_of(series)
     if getattr(series.dtype, "storage", "").startswith("pyarrow"):
         return _arrow_cells(series.array.__arrow_array__())

@@ -8,7 +8,7 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from npi_exact.data.cells import Uncalculated
+from npi_exact.data.cells import Percentage, Uncalculated
 from npi_exact.data.formats.tables import Merge
 from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
 
@@ -102,6 +102,8 @@ def _value(cell: Element) -> object:
             number = spreadsheet_number(float(cell.get(_OFFICE + "value", shown)))
         except ValueError:
             return shown
+        if kind == "percentage":
+            return Percentage.of(number)
         return int(number) if number.is_integer() and abs(number) < 1e16 else number
     if kind == "boolean":
         return cell.get(_OFFICE + "boolean-value", shown).lower() == "true"

@@ -4,14 +4,15 @@ import io
 import re
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from npi_exact.data.cells import Array, Cells, Factorized, UserMissing
+from npi_exact.data.cells import Array, Cells, Factorized, Percentage, UserMissing
 from npi_exact.data.formats.delimited import decode
 from npi_exact.data.formats.files import reading_as
 from npi_exact.data.formats.frames import columns_table, with_labels
@@ -28,6 +29,10 @@ _DATE_FORMAT = re.compile(
     r"|HHMM|HOUR|MMSS|MDYAMPM|NENGO|MINGUO|([BE]|IS)8601\w+|(NLDAT|NLTIM|EURDF)\w+)[\d.]*",
     re.IGNORECASE,
 )
+# SAS's. SPSS's PCT only adds the sign.
+_PERCENT_FORMAT = re.compile(r"(PERCENTN?|NLPCT[INP]?)[\d.]*", re.IGNORECASE)
+# The seconds in the parts of a Period, as lubridate counts them.
+_PERIOD = {"minute": 60, "hour": 3600, "day": 86_400, "month": 2_629_800, "year": 31_557_600}
 _OLD_STATA = re.compile(rb"[\x66-\x73]|<stata_dta><header><release>117")
 
 
@@ -67,6 +72,8 @@ def statistical_table(
             column = list(map(text, column)) if is_recoded else column
         elif _DATE_FORMAT.fullmatch(about.original_variable_types[name] or ""):
             return _dates(column)
+        elif _PERCENT_FORMAT.fullmatch(about.original_variable_types[name] or ""):
+            return _percentages(column)
         declared = labels.get(about.variable_to_label.get(name), {})
         decoded = {text(code): text(label) for code, label in declared.items()}
         ranges = [(text(bounds["lo"]), text(bounds["hi"])) for bounds in missing]
@@ -112,6 +119,12 @@ def _dates(column: list[Any]) -> Cells:
     return cells_of(list(dates))
 
 
+def _percentages(column: list[Any]) -> Cells:
+    return Array.of(
+        [Percentage.of(c) if isinstance(c, int | float) and c == c else None for c in column]
+    )
+
+
 def _stored(column: list[Any], kind: str) -> Cells:
     """Among numbers, letters are the missing values .a to .z."""
     if kind == "float":  # Stata's usual type. As a double it would gain digits that nobody typed.
@@ -154,6 +167,31 @@ def r_table(
     return name, columns_table(frames.names(found[name]), read, has_text, header_rule, first_row=1)
 
 
+def r_cells(vector: Any, attribute: Callable[[str], list[Any]], labels: list[str]) -> Cells:
+    """What an R vector stands for by its attributes, whether it is from a file or from `npi.R`."""
+    classes = set(attribute("class"))
+    # The package haven leaves months and quarters as numbers, and notes their format.
+    formats = [form for kind in ("stata", "spss", "sas") for form in attribute(f"format.{kind}")]
+    if isinstance(vector, list):
+        cells: Cells = Array.of(vector)
+    elif classes & _TIMES or any(map(_DATE_FORMAT.fullmatch, formats)):
+        return _dates([None if cell != cell else cell for cell in vector.tolist()])
+    elif any(map(_PERCENT_FORMAT.fullmatch, formats)):
+        return _percentages(vector.tolist())
+    elif "integer64" in classes:  # Kept in the bits of a double, with the least for NA.
+        cells = cells_of(np.ma.masked_equal(vector.view(np.int64), -(2**63)))
+    elif "Period" in classes:  # The vector itself has only the seconds.
+        parts = (size * np.array(attribute(part), float) for part, size in _PERIOD.items())
+        cells = cells_of(vector + sum(parts))
+    else:
+        cells = cells_of(vector)
+    # As the package haven keeps what SPSS and Stata declare.
+    missing = [(code, code) for code in attribute("na_values")]
+    if bounds := attribute("na_range"):
+        missing.append(tuple(bounds))
+    return with_labels(cells, dict(zip(attribute("labels"), labels, strict=False)), missing)
+
+
 def _type(item: Any) -> str:
     return str(item.info.type.name)
 
@@ -193,34 +231,21 @@ class _RObjects:
 
     def cells(self, column: Any, length: int) -> Cells:
         classes = self.classes(column)
-        # The package haven leaves months and quarters as numbers, and notes their format.
-        formats = self._attribute(column, "format.stata", "format.spss", "format.sas")
         is_flat = self._attribute(column, "dim")[1:] in ([], [1])
         if not is_flat or _type(column) not in ("STR", "REAL", "INT", "LGL"):
             return Factorized(np.zeros(length, np.intp), ["several values"])
-        if _type(column) == "STR":
-            cells: Cells = Array.of(self._items(column))
-        elif "factor" in classes:
+        if "factor" in classes:
             codes = np.ma.filled(column.value, 0) - 1
             return categories(codes, self._attribute(column, "levels"), "ordered" in classes)
-        elif classes & _TIMES or any(map(_DATE_FORMAT.fullmatch, formats)):
-            return _dates(column.value.tolist())
-        elif "integer64" in classes:  # Kept in the bits of a double, with the least for NA.
-            cells = cells_of(np.ma.masked_equal(column.value.view(np.int64), -(2**63)))
-        else:
-            cells = cells_of(column.value)
-        # As the package haven keeps what SPSS and Stata declare.
-        labels = {}
-        if declared := self.attributes(column).get("labels"):
-            labels = dict(zip(self._items(declared), self.names(declared), strict=False))
-        missing = [(code, code) for code in self._attribute(column, "na_values")]
-        if bounds := self._attribute(column, "na_range"):
-            missing.append(tuple(bounds))
-        return with_labels(cells, labels, missing)
+        labels = self.attributes(column).get("labels")
+        vector = self._items(column) if _type(column) == "STR" else column.value
+        return r_cells(
+            vector, partial(self._attribute, column), self.names(labels) if labels else []
+        )
 
-    def _attribute(self, item: Any, *names: str) -> list[Any]:
+    def _attribute(self, item: Any, name: str) -> list[Any]:
         found = self.attributes(item)
-        return [value for name in names if name in found for value in self._items(found[name])]
+        return self._items(found[name]) if name in found else []
 
     def _items(self, vector: Any) -> list[Any]:
         if _type(vector) == "STR":

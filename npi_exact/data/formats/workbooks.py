@@ -1,6 +1,7 @@
 """Choosing a workbook's sheet and finding the table on it, and the cells of an .xls file."""
 
 import io
+import re
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from npi_exact.data.cells import Array, Uncalculated, text_of
+from npi_exact.data.cells import Array, Percentage, Uncalculated, text_of
 from npi_exact.data.formats import files, tables
 from npi_exact.errors import InputError, listed
 
@@ -21,6 +22,7 @@ SparseRow: TypeAlias = tuple[int, dict[int, object]]
 # Records of [MS-XLS]. RecalcId names the version of the spreadsheet that last calculated the file.
 _FORMULA, _END_OF_SHEET, _RECALCULATED = 0x06, 0x0A, b"\xc1\x01\x08\x00\xc1\x01"
 _PLACEHOLDERS = bytes(8), b"\x03\0\0\0\0\0\xff\xff"
+_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]', re.IGNORECASE)
 
 
 @dataclass
@@ -41,6 +43,11 @@ class Worksheet(NamedTuple):
 def spreadsheet_number(value: float) -> float:
     """To the 15 digits that a spreadsheet shows and exports. The rest is its formulas' noise."""
     return value if value.is_integer() else float(f"{value:.15g}")
+
+
+def format_symbols(code: str) -> set[str]:
+    """The symbols of a number format that act on a positive number, without its literal text."""
+    return set(_LITERALS.sub("", code).partition(";")[0].lower())
 
 
 def workbook_table(
@@ -161,9 +168,11 @@ def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseR
         metadata.merges.append(tables.Merge(range(top + 1, bottom + 1), range(left, right)))
     if _RECALCULATED not in book.mem:
         _mark_uncalculated(book, sheet)
+    codes = {key: found.format_str or "" for key, found in book.format_map.items()}
+    percent = {xf.xf_index for xf in book.xf_list if "%" in format_symbols(codes[xf.format_key])}
     for i in range(sheet.nrows):
-        cells = enumerate(zip(sheet.row_types(i), sheet.row_values(i), strict=True))
-        yield i + 1, {j: _xls_cell(book, kind, value) for j, (kind, value) in cells if value != ""}
+        cells = ((j, cell) for j, cell in enumerate(sheet.row(i)) if cell.value != "")
+        yield i + 1, {j: _xls_cell(book, c.ctype, c.value, c.xf_index in percent) for j, c in cells}
 
 
 def _mark_uncalculated(book: Any, sheet: Any) -> None:
@@ -181,7 +190,7 @@ def _mark_uncalculated(book: Any, sheet: Any) -> None:
             sheet.put_cell(row, column, xlrd.XL_CELL_TEXT, Uncalculated("=..."), 0)
 
 
-def _xls_cell(book: Any, kind: int, value: Any) -> object:
+def _xls_cell(book: Any, kind: int, value: Any, is_percentage: bool) -> object:
     import xlrd
 
     if kind == xlrd.XL_CELL_ERROR:
@@ -191,5 +200,5 @@ def _xls_cell(book: Any, kind: int, value: Any) -> object:
             return str(xlrd.xldate_as_datetime(value, book.datemode))
         return f"the date {value}"
     if kind == xlrd.XL_CELL_NUMBER:
-        return spreadsheet_number(value)
+        return Percentage.of(value) if is_percentage else spreadsheet_number(value)
     return bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value

@@ -11,17 +11,24 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cache, partial
 from itertools import islice
+from typing import IO
 from xml.etree.ElementTree import Element, iterparse, parse
 from zipfile import ZipFile
 
-from npi_exact.data.cells import Uncalculated
+from npi_exact.data.cells import Percentage, Uncalculated
 from npi_exact.data.formats.tables import Merge
-from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
+from npi_exact.data.formats.workbooks import (
+    SheetMetadata,
+    SparseRow,
+    Worksheet,
+    format_symbols,
+    spreadsheet_number,
+)
 
 _TRUE = ("1", "true")
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _DATE_FORMATS = {*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)}
-_LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]', re.IGNORECASE)
+_PERCENT_FORMATS = (9, 10)
 
 
 def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
@@ -40,13 +47,17 @@ def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
 class _Book:
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
+        # The names of parts are compared without regard to case (ECMA-376, part 2).
+        self._members = {name.lower(): name for name in archive.namelist()}
         path = dict(self._related("").values())["officeDocument"]
         self.root, self.parts = self._parsed(path), self._related(path)
         self._prefix = self.root.tag.removesuffix("workbook")
         paths = dict(self.parts.values())
         self._strings: list[str] = []
         self._more_strings = self._shared_strings(paths.get("sharedStrings"))
-        self._dates = _date_styles(self._parsed(paths["styles"])) if "styles" in paths else set()
+        styles = _styles(self._parsed(paths["styles"])) if "styles" in paths else {}
+        self._dates = {style for style, symbols in styles.items() if symbols & set("dmyhs")}
+        self._percentages = {style for style, symbols in styles.items() if "%" in symbols}
         is_1904 = self._is_set("workbookPr", "date1904")
         self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
         # XlsxWriter, which pandas and Polars use, stores 0 for each formula and sets one of these.
@@ -57,7 +68,7 @@ class _Book:
         row_tag, merge_tag = self._prefix + "row", self._prefix + "mergeCell"
         number = 0
         arrays: list[Merge] = []
-        for _, element in iterparse(self._archive.open(path)):
+        for _, element in iterparse(self._open(path)):
             if element.tag == row_tag:
                 number = int(element.get("r", number + 1))
                 if element.get("hidden") in _TRUE:
@@ -111,13 +122,15 @@ class _Book:
                 return str(self._epoch + timedelta(seconds=round(float(stored) * 86_400)))
             return f"the date {stored}"
         try:
+            if cell.get("s", "0") in self._percentages:
+                return Percentage.of(float(stored))
             is_whole = stored.lstrip("-").isdigit()
             return int(stored) if is_whole else spreadsheet_number(float(stored))
         except ValueError:
             return stored
 
     def _shared_strings(self, path: str | None) -> Iterator[str]:
-        for _, element in iterparse(self._archive.open(path)) if path else ():
+        for _, element in iterparse(self._open(path)) if path else ():
             if element.tag == self._prefix + "si":
                 yield self._text(element)
                 element.clear()
@@ -130,8 +143,11 @@ class _Book:
     def _is_set(self, tag: str, flag: str) -> bool:
         return any(found.get(flag) in _TRUE for found in self.root.findall(self._prefix + tag))
 
+    def _open(self, path: str) -> IO[bytes]:
+        return self._archive.open(self._members.get(path.lower(), path))
+
     def _parsed(self, path: str) -> Element:
-        return parse(self._archive.open(path)).getroot()
+        return parse(self._open(path)).getroot()
 
     def _related(self, path: str) -> dict[str, tuple[str, str]]:
         """The kind and the path of each part that a part refers to."""
@@ -143,13 +159,13 @@ class _Book:
         return parts
 
 
-def _date_styles(styles: Element) -> set[str]:
-    is_date = dict.fromkeys(map(str, _DATE_FORMATS), True)
+def _styles(styles: Element) -> dict[str, set[str]]:
+    """The symbols in each style's number format."""
+    codes = {str(i): "d" for i in _DATE_FORMATS} | {str(i): "%" for i in _PERCENT_FORMATS}
     for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
-        code = _LITERALS.sub("", custom.get("formatCode", "")).partition(";")[0]
-        is_date[custom.attrib["numFmtId"]] = bool(set(code.lower()) & set("dmyhs"))
+        codes[custom.attrib["numFmtId"]] = custom.get("formatCode", "")
     formats = (style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {str(i) for i, identifier in enumerate(formats) if is_date.get(identifier)}
+    return {str(i): format_symbols(codes.get(key, "")) for i, key in enumerate(formats)}
 
 
 def _unescaped(text: str) -> str:
