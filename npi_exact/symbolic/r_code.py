@@ -24,8 +24,9 @@ _FUNCTIONS = {sympy.Max: "pmax", sympy.Min: "pmin", sympy.Abs: "abs", sympy.Not:
 # Every name here starts with a dot, and no argument's does. Each comes before those that it calls.
 _DEFINITIONS = {
     ".value": """function(x) {
-    if (is.finite(x$log) && x$size - x$log > log(1e4))
-      warning("cancellation has cost about ", round((x$size - x$log) / log(10)), " digits")
+    lost <- abs(x$size - x$log) / log(10)
+    if (is.finite(x$size) && isTRUE(lost > 4))
+      warning("cancellation has cost about ", min(round(lost), 16), " of 16 digits")
     x$sign * exp(x$log)
   }""",
     ".sum": """function(term, first, last, vectorised) {
@@ -50,7 +51,11 @@ _DEFINITIONS = {
     ".power": """function(x, p) {
     power <- p * x$log
     power[p == 0] <- 0
-    .logged(x$sign^p, power, power + ifelse(is.finite(x$log), x$size - x$log, 0))
+    # A zero that came of cancellation keeps its size.
+    size <- ifelse(is.finite(x$size), p * x$size, power)
+    kept <- is.finite(power + x$log)
+    size[kept] <- (power + x$size - x$log)[kept]
+    .logged(x$sign^p, power, size)
   }""",
     ".choose": """function(n, k) {
     .whole(n, k)
@@ -60,9 +65,9 @@ _DEFINITIONS = {
     .whole(n)
     .logged(1, ifelse(n < 0, Inf, lfactorial(abs(n))))
   }""",
-    ".floor": """function(x) {
-    # 0.28 * 25 is 7, though in doubles it is a little more.
-    ifelse(abs(x - round(x)) <= 2 * .Machine$double.eps * abs(x), round(x), floor(x))
+    ".snapped": """function(x, size) {
+    # 0.28 * 25 is 7, though in doubles it is a little more. `size` adds the terms without signs.
+    ifelse(is.finite(x) & abs(x - round(x)) <= 2 * .Machine$double.eps * size, round(x), x)
   }""",
     ".number": "function(x) .logged(x, log(abs(x)))",
     ".whole": """function(...) {
@@ -185,6 +190,13 @@ def _is_linear(e: Expr) -> bool:
     return all((x.is_Symbol or x == 1) and c.is_Integer and abs(c) < 2**31 for x, c in terms)
 
 
+def _snapped(e: Expr, names: _Names) -> str:
+    """R code for a number that decides something, and is whole if only rounding says otherwise."""
+    terms = sympy.Add.make_args(sympy.expand_mul(e, deep=False))
+    size = " + ".join(f"abs({_plain(term, names)})" for term in terms)
+    return f".snapped({_plain(e, names)}, {size})"
+
+
 def _plain(e: Any, names: _Names) -> str:
     """R code for a number of ordinary size, such as an index, or for a condition."""
     match e:
@@ -196,12 +208,10 @@ def _plain(e: Any, names: _Names) -> str:
             return f"({float(e)!r})"
         case Required():
             return _plain(sympy.ceiling(sympy.Mul(*e.args), evaluate=False), names)
-        case sympy.floor():
-            return f".floor({_plain(e.args[0], names)})"
-        case sympy.ceiling():
-            return f"(-.floor(-{_plain(e.args[0], names)}))"
+        case sympy.floor() | sympy.ceiling():
+            return f"{e.func.__name__}({_snapped(e.args[0], names)})"
         case sympy.Rel():
-            return f"({_plain(e.lhs, names)} {e.rel_op} {_plain(e.rhs, names)})"
+            return f"({_snapped(e.lhs - e.rhs, names)} {e.rel_op} 0)"
         case sympy.ITE():
             return _plain(e.to_nnf(), names)
         case Expr() if (fraction := e.as_numer_denom())[1] != 1:

@@ -109,6 +109,31 @@ def test_cancellation_gets_a_warning():
     assert "cancellation" in warnings
 
 
+@needs_r
+@pytest.mark.parametrize("power", [1, 2, -1])
+def test_a_difference_that_cancels_wholly_gets_a_warning(power):
+    lower, upper = symbolic.group_bounds(s, n=n, m=m, required=v)
+    assert Fraction(comb(44, 40) * comb(45, 5), comb(90, 45)) < 1e-14  # The true difference.
+    assert "cancellation" in run((upper - lower) ** power, [(45, 45, 40, 5)])[1]
+    assert not check((upper - lower) ** power, [(3, 4, 2, 1)], [Fraction(6, 35) ** power])
+
+
+@needs_r
+def test_a_zero_without_cancellation_gets_no_warning():
+    assert not check(binomial(a, b) ** 2 + a * b, [(0, 1)], [0])
+
+
+@needs_r
+@pytest.mark.parametrize("share", [0.28, sympy.Rational(7, 25), a])
+def test_rounding_decides_no_branch(share):
+    gap, exact = share * m - v, [Fraction(7, 25) * 25 - least for least in (6, 7, 8)]
+    calls = [(0.28, 25, least)[share != a :] for least in (6, 7, 8)]
+    for condition in (share * m <= v, gap <= 0, ~(gap > 0), sympy.Eq(gap, 0) | (gap < 0)):
+        check(sympy.Piecewise((1, condition), (2, True)), calls, [1 + (x > 0) for x in exact])
+    check(sympy.ceiling(gap), calls, exact)
+    check(sympy.floor(-gap), calls, [-x for x in exact])
+
+
 @pytest.mark.parametrize(
     ("given", "named"),
     [(sympy.sin(n) + 1, "sin"), (Sum(2**-i, (i, 0, sympy.oo)), "oo"), ("n", "n")],
