@@ -16,9 +16,10 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from npi_exact import limits
 from npi_exact.core.parsing import whole
 from npi_exact.errors import InputError, listed, short_repr
-from npi_exact.symbolic.proving import evaluation
+from npi_exact.symbolic.proving import evaluation, grammar
 from npi_exact.symbolic.proving.claims import in_natural_order, natural_range
-from npi_exact.symbolic.proving.evaluation import Sides, UnusableClaim, case_text
+from npi_exact.symbolic.proving.evaluation import Sides, case_text
+from npi_exact.symbolic.proving.grammar import UnusableClaim
 
 Case: TypeAlias = Mapping[str, int]
 Values: TypeAlias = int | Iterable[int] | tuple[Any, Any]
@@ -74,6 +75,7 @@ class _ExactInt(int):
 def _judge(claim: Any) -> tuple[set[str], Callable[[Case], Sides]]:
     """The names of a claim's variables, and the function that judges it in a case."""
     if isinstance(claim, Boolean) and not isinstance(claim, sympy.Symbol):
+        grammar.check(claim)
         return {symbol.name for symbol in claim.free_symbols}, evaluation.judge(claim)
     if callable(claim) and not isinstance(claim, sympy.Basic):
         return _variables(claim), _of_function(claim)
@@ -100,6 +102,7 @@ def _of_function(claim: Callable[..., Any]) -> Callable[[Case], Sides]:
         if isinstance(result, bool | np.bool_ | BooleanAtom):
             return Sides(bool(result), reason=_BARE_COMPARISON)
         if isinstance(result, Boolean) and not result.free_symbols:
+            grammar.check(result)
             return evaluation.judge(result)({})
         raise UnusableClaim(
             f"a claim returns a comparison or its two sides, not {short_repr(result)}"
@@ -201,10 +204,15 @@ def conjecture(
     names = in_natural_order(mentioned)
     up_to = whole(up_to, "up_to", least=1)
     spans = _in_order({name: _span(name, ranges.get(name), names, up_to) for name in names})
-    described = ", ".join(span.text for span in spans.values()) or "no variables"
+    signs = _signs(claim, ranges.values())
+    texts = [*(span.text for span in spans.values()), *map(str, signs)]
+    described = ", ".join(texts) or "no variables"
+    conditions = list(map(evaluation.compiled, signs))
 
     tried = 0
     for case in _cases(spans):
+        if not all(is_met(case) for is_met in conditions):
+            continue
         tried += 1
         try:
             sides = sides_at(case)
@@ -216,6 +224,21 @@ def conjecture(
     if not tried:
         raise InputError(f"there is no case with {described}")
     return Conjecture(described, tried, _suggests_prove=isinstance(claim, Relational | sympy.And))
+
+
+def _signs(claim: Any, ranges: Iterable[Any]) -> list[Any]:
+    """What is assumed of the symbols, as inequalities. SymPy may have simplified by it."""
+    ends = (end for own in ranges for end in (own if isinstance(own, tuple) else [own]))
+    parts = [x for x in (claim, *ends) if isinstance(x, sympy.Basic) and x.free_symbols]
+    if parts:
+        grammar.check(*parts)
+    assumed = {x.name: grammar.assumed(x) for part in parts for x in part.free_symbols}
+    return [
+        relation(sympy.Symbol(name), end)
+        for name in in_natural_order(assumed)
+        for relation, end in zip((sympy.Ge, sympy.Le), assumed[name], strict=True)
+        if end is not None
+    ]
 
 
 class _Span(NamedTuple):

@@ -37,7 +37,7 @@ BENCHMARKS = {
         *(accuracy_and_roc.roc, accuracy_and_roc.two_by_two),
         *(events.any_event, events.ordinary_events, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
-        *(proving.proofs, proving.mutants),
+        *(proving.proofs, proving.mutants, proving.random_claims),
         *(arrays.arrays, corners.corners),
         simulation.simulation,
     )

@@ -1,4 +1,4 @@
-"""The prover beside SymPy, and false mutants against its checker."""
+"""The prover beside SymPy, false mutants against its checker, and random claims."""
 
 import multiprocessing
 import signal
@@ -13,11 +13,13 @@ from sympy.concrete.gosper import gosper_sum
 
 import npi_exact as npi
 from npi_exact.symbolic.proving import claims, regions, search
+from npi_exact.symbolic.proving.grammar import UnusableClaim
 from tests.benchmarks.measuring import shown
-from tests.symbolic import statements
+from tests.symbolic import fuzzing, statements
 from tests.symbolic.statements import FALSE, TRUE
 
 SYMPY_SECONDS, MUTANT_SECONDS, MUTANTS = 0.7, 0.06, 10_000
+CLAIM_SECONDS, CLAIMS = 1, 6_000
 
 
 def _by_gosper(side):
@@ -79,7 +81,7 @@ def _outcome(claim, ranges):
     try:
         with regions.time_limit(MUTANT_SECONDS):
             claims.checked_proofs(claim, claims.parse_ranges(claim, ranges))
-    except regions.OutOfReach as error:
+    except (regions.OutOfReach, UnusableClaim) as error:
         return "At the time limit" if "time limit" in str(error) else "Refused"
     except Exception:
         return "Error"
@@ -99,3 +101,17 @@ def mutants():
     yield "|:--|--:|--:|--:|--:|"
     for kind in (*statements.KINDS, "all"):
         yield f"| {kind} | {' | '.join(f'{counts[kind, own]:,}' for own in outcomes)} |"
+
+
+def random_claims():
+    """Only an answer that the plain evaluator confirms is a pass."""
+    counts = Counter()
+    for seed in range(CLAIMS):
+        for tool, outcome in fuzzing.outcomes(seed, CLAIM_SECONDS).items():
+            counts[tool, outcome] += 1
+            if outcome == "Wrong":
+                yield f"Wrong: {tool}, seed {seed}\n"
+    yield f"| {CLAIMS:,} random claims, {CLAIM_SECONDS} s each | {' | '.join(fuzzing.OUTCOMES)} |"
+    yield "|:--" + "|--:" * len(fuzzing.OUTCOMES) + "|"
+    for tool in ("prove", "conjecture"):
+        yield f"| `{tool}` | {' | '.join(f'{counts[tool, own]:,}' for own in fuzzing.OUTCOMES)} |"

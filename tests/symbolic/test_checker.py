@@ -25,6 +25,7 @@ from npi_exact.symbolic.proving.checker import (
     Substitute,
     Telescope,
 )
+from npi_exact.symbolic.proving.grammar import UnusableClaim
 from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach
 from npi_exact.symbolic.proving.terms import Term
@@ -41,7 +42,7 @@ def unpruned(monkeypatch):
 
 
 def is_proved(claim, ranges, seconds):
-    with suppress(OutOfReach), regions.time_limit(seconds):
+    with suppress(OutOfReach, UnusableClaim), regions.time_limit(seconds):
         return bool(claims.checked_proofs(claim, claims.parse_ranges(claim, ranges)))
     return False
 

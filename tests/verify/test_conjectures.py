@@ -197,7 +197,7 @@ def test_a_claim_that_is_undefined_fails(claim):
         symbolic.group_bounds(s, n=n, m=m, required=symbolic.required(0.28, m), position="last")[0],
         symbolic.imprecision(s, n=n, m=m, required=1, position="middle"),
         sympy.Sum(i**2, (i, n, s)) + sympy.Product(i + 2, (i, m, s)),
-        sympy.Sum(i * k, (i, 0, k), (k, s, n)) + sympy.Sum(2**-i, (i, s, sympy.oo)),
+        sympy.Sum(i * k, (i, 0, k), (k, s, n)),
         sympy.binomial(s - 1, m - 1) + sympy.Max(n, m) * sympy.floor(n / m) + sympy.Mod(n, m),
     ],
 )

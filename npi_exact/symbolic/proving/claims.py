@@ -15,7 +15,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from npi_exact import limits
 from npi_exact.core import parsing
 from npi_exact.errors import InputError, one_of, short_repr
-from npi_exact.symbolic.proving import checker, evaluation, regions, writing
+from npi_exact.symbolic.proving import checker, evaluation, grammar, regions, writing
 from npi_exact.symbolic.proving.checker import Claim, Inference
 from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
@@ -63,15 +63,15 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
 
 
 def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
-    """Each variable's given range, or else its natural one, within its assumptions."""
+    """Each variable's given range, or else its natural one, within its assumptions.
+
+    The expression and the ranges are refused unless `grammar` allows them.
+    """
     ends = {name: _ends(name, own) for name, own in given.items()}
     mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
+    grammar.check(*mentioned)
     symbols = {name: sympy.Symbol(name) for name in given}
     symbols |= {x.name: x for own in reversed(mentioned) for x in sympy.ordered(own.free_symbols)}
-    everyone = set().union(*(own.free_symbols for own in mentioned))
-    for name, count in Counter(x.name for x in everyone).items():
-        if count > 1 and any(x.is_Dummy and x.name == name for x in everyone):
-            raise InputError(f"variables are told apart by name, and two are called {name}")
     natural = [
         name for name in in_natural_order(symbols) if name not in given or natural_range(name)
     ]
@@ -84,8 +84,7 @@ def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
                 symbols[own[1]] + own[2] if own[1] in symbols else None,
             )
         # SymPy may have simplified the claim by what it was told of the symbol.
-        least = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
-        most = -1 if symbol.is_negative else 0 if symbol.is_nonpositive else None
+        least, most = grammar.assumed(symbol)
         first = first if least is None else sympy.Max(least, least if first is None else first)
         last = last if most is None else sympy.Min(most, most if last is None else last)
         ranges.append(Range(symbol, first, last))
@@ -141,7 +140,7 @@ class Proof:
     claim : SymPy relation
         The claim.
     ranges : str
-        The variables' ranges.
+        The variables' ranges. It is empty if the claim could not be read.
     cases : int
         The number of cases that were worked out exactly.
     counterexample : dict of str to int, or None
@@ -262,7 +261,11 @@ def prove(claim: Any, /, *, seconds: float = limits.PROOF_SECONDS, **ranges: End
         raise InputError(f"a claim is a SymPy relation such as Eq(a, b), not {short_repr(claim)}")
     if (allowed := parsing.exact(seconds, "seconds")) <= 0:
         raise InputError(f"seconds must be positive, not {short_repr(seconds)}")
-    return decide(claim, parse_ranges(claim, ranges), float(allowed))
+    try:
+        parsed = parse_ranges(claim, ranges)
+    except grammar.Unsupported as error:
+        return Proof("undecided", claim, "", reason=str(error))
+    return decide(claim, parsed, float(allowed))
 
 
 def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = True) -> Proof:
@@ -274,7 +277,7 @@ def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = 
         try:
             trial = _Trial(claim, ranges)
         except OutOfReach as error:
-            return replace(proof, reason=f"the ranges must be linear, and {error}")
+            return replace(proof, reason=f"the ranges must be linear and have a case, and {error}")
         trial.run(
             islice(trial.nearest, 1 + _CASES_PER_VARIABLE * len(ranges)), seconds / 10, stops=False
         )
@@ -340,14 +343,16 @@ class _Trial:
     def __init__(self, claim: Any, ranges: Sequence[Range]) -> None:
         self._claim, self._ranges = claim, ranges
         self._reader, self._region = region_of(ranges)
-        if regions.is_empty(self._region):
-            raise InputError(f"there is no case with {writing.ranges_text(ranges)}")
         self._places = range(SPARE.stop, self._reader.size)
+        # `is_empty` can miss that no point is whole, so only a point shows that there is a case.
+        points = regions.points(self._region, self._places, self._reader.size)
+        if regions.is_empty(self._region) or next(points, None) is None:
+            raise InputError(f"there is no case with {writing.ranges_text(ranges)}")
         self._names = list(dict.fromkeys(own.symbol.name for own in ranges))
         self.nearest = self._all_points()
         self.passes: dict[tuple[int, ...], Case] = {}
         self.failures: list[tuple[Case, evaluation.Sides]] = []
-        self.is_complete, self._has_gaps = False, False
+        self.is_complete, self._has_gaps, self._refusal = False, False, ""
 
     @property
     def count(self) -> int:
@@ -373,8 +378,6 @@ class _Trial:
 
     def run(self, points: Iterable[tuple[int, ...]], seconds: float, stops: bool = True) -> None:
         try:
-            if self._claim.has(sympy.oo, -sympy.oo, sympy.Integral, sympy.Limit):
-                raise OutOfReach("SymPy might not finish")
             with regions.time_limit(seconds):
                 sides_at = evaluation.judge(self._claim)
                 for point in (point for point in points if point not in self.passes):
@@ -386,17 +389,20 @@ class _Trial:
                         self.failures.append((case, sides))
                     if stops and self.failures:
                         return
-        except Exception:  # Time is up, or SymPy cannot work out a function outside the class.
+        except OutOfReach:  # Time is up.
             self._has_gaps = True
+        except (grammar.UnusableClaim, OverflowError) as error:
+            self._has_gaps, self._refusal = True, f"; a case was left open, as {error}"
 
     def summary(self) -> str:
         if not self.passes:
-            return "No case could be worked out"
+            return f"No case could be worked out{self._refusal}"
         values = ([case[name] for case in self.passes.values()] for name in self._names)
         spans = (
             f"{x} = {min(own)}..{max(own)}" for x, own in zip(self._names, values, strict=True)
         )
-        return f"It holds in the {self.count:,} cases that were tried, within {', '.join(spans)}"
+        within = ", ".join(spans) + self._refusal
+        return f"It holds in the {self.count:,} cases that were tried, within {within}"
 
 
 def _without_edges(

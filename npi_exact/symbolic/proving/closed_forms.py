@@ -15,6 +15,7 @@ from npi_exact.symbolic.proving import (
     checker,
     claims,
     evaluation,
+    grammar,
     regions,
     search,
     summation,
@@ -174,7 +175,7 @@ def _refusing(what: str, expression: Any) -> Iterator[None]:
     try:
         with regions.time_limit(2 * limits.PROOF_SECONDS):
             yield
-    except (OutOfReach, RecursionError) as error:
+    except (OutOfReach, RecursionError, grammar.Unsupported) as error:
         raise InputError(f"no {what} was proved: {error}") from None
 
 
@@ -288,6 +289,7 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
         branches.insert(0, (formula, sympy.Or(*conditions) if branches else True))
         left = [i for i in left if i not in taken]
     claim = sympy.Eq(expression, sympy.Piecewise(*branches), evaluate=False)
+    grammar.check(claim)  # SymPy has rebuilt it.
     proof = claims.decide(claim, ranges, limits.PROOF_SECONDS, narrows=False)
     if proof.status != "proved":
         raise OutOfReach(f"the guess {plain(claim.rhs)} is {proof.status}")

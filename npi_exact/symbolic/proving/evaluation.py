@@ -3,21 +3,23 @@
 import math
 import numbers
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import sympy
-from sympy.core.function import Application
 from sympy.core.relational import Relational
 from sympy.functions.combinatorial.factorials import CombinatorialFunction
+from sympy.logic.boolalg import Boolean
 
 from npi_exact import limits
-from npi_exact.core import integers, parsing
+from npi_exact.core import integers
 from npi_exact.core.decimals import fraction_text
-from npi_exact.errors import InputError, short_repr
+from npi_exact.errors import short_repr
+from npi_exact.symbolic.proving import grammar
+from npi_exact.symbolic.proving.grammar import UnusableClaim
 from npi_exact.symbolic.proving.regions import check_time
 
 # From the values of the variables, by name, and of the indices of sums, by symbol.
@@ -31,12 +33,6 @@ _RELATIONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-# A float with more significant digits was not typed, but rounded.
-_TYPED_DIGITS = 12
-
-
-class UnusableClaim(InputError, TypeError):
-    """A claim cannot be judged as it is written."""
 
 
 class Sides(NamedTuple):
@@ -75,7 +71,7 @@ def judge(claim: Any) -> Callable[[Mapping[str, Any]], Sides]:
         parts = list(map(judge, claim.args))
         return lambda case: min((part(case) for part in parts), key=lambda sides: sides.holds)
     holds = compiled(claim)
-    return false_where_undefined(lambda case: Sides(bool(holds(case))))
+    return false_where_undefined(lambda case: Sides(holds(case)))
 
 
 def false_where_undefined(decide: Callable[[Any], Sides]) -> Callable[[Any], Sides]:
@@ -83,7 +79,7 @@ def false_where_undefined(decide: Callable[[Any], Sides]) -> Callable[[Any], Sid
         try:
             return decide(case)
         except (ArithmeticError, ValueError) as error:
-            if isinstance(error, TypeError):  # The claim is badly written, not false.
+            if isinstance(error, TypeError | OverflowError):  # It was not worked out.
                 raise
             return Sides(False, reason=f"it is undefined there ({type(error).__name__}: {error})")
 
@@ -95,18 +91,11 @@ def exactly(value: Any) -> Any:
     if type(value) in (int, Fraction):
         return value
     if isinstance(value, float | np.floating | sympy.Float):
-        is_double = math.isfinite(value) and sympy.Rational(float(value)) == sympy.Rational(
-            value if isinstance(value, sympy.Float) else float(value)
-        )
-        if not is_double or float(f"{float(value):.{_TYPED_DIGITS}g}") != float(value):
-            raise UnusableClaim(
-                f"the claim has the rounded float {short_repr(value)}; write Fraction(a, b) or"
-                " Rational(a, b) for a / b"
-            )
-        return parsing.exact(float(value), "a side of the claim")
+        return grammar.typed_decimal(value)
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         return int(value.numerator) if value.denominator == 1 else integers.plain(value)  # type: ignore[arg-type]
-    if isinstance(value, sympy.Expr):
+    if isinstance(value, sympy.Expr | Boolean):
+        grammar.check(value)
         if value.free_symbols:
             raise UnusableClaim(f"a side of the claim still has symbols: {short_repr(value)}")
         return compiled(value)({})
@@ -123,23 +112,19 @@ def related(left: Any, relation: str, right: Any) -> bool:
 
 
 def compiled(node: Any, indices: frozenset[Any] = frozenset()) -> Compiled:
-    """The function that works out an expression. An irrational value stays in SymPy's form."""
+    """The function that works out what `grammar` allows. An irrational stays in SymPy's form."""
     if node.is_Symbol:
         return operator.itemgetter(node if node in indices else node.name)
     if node.is_Rational or node.is_Float:
         number = exactly(node)
         return lambda _: number
-    if isinstance(node, sympy.Sum | sympy.Product) and not any(
-        end.is_infinite for _, *ends in node.limits for end in ends
-    ):
-        return _repeated(node, indices)
+    if isinstance(node, sympy.Sum | sympy.Product):
+        return _repeated(node, node.limits, indices)
     if isinstance(node, sympy.Piecewise):
         pieces = [(compiled(value, indices), compiled(when, indices)) for value, when in node.args]
         return lambda at: next((value for value, when in pieces if when(at)), _undefined)(at)
-    is_plain = isinstance(node, sympy.Add | sympy.Mul | sympy.Pow | Relational | Application)
-    if not is_plain or any(isinstance(arg, sympy.Tuple) for arg in node.args):
-        variables = {symbol: compiled(symbol, indices) for symbol in node.free_symbols}
-        return lambda at: _settled(node.subs({x: get(at) for x, get in variables.items()}).doit())
+    if node.is_Atom:  # A constant, such as pi or true.
+        return lambda _: _settled(node)
 
     parts = [compiled(arg, indices) for arg in node.args]
     if node.is_Add:
@@ -155,10 +140,12 @@ def compiled(node: Any, indices: frozenset[Any] = frozenset()) -> Compiled:
     return lambda at: _applied(node.func, *[part(at) for part in parts])
 
 
-def _repeated(node: Any, indices: frozenset[Any]) -> Compiled:
+def _repeated(node: Any, spans: Sequence[Any], indices: frozenset[Any]) -> Compiled:
     """A sum or a product. As in SymPy, one from a down to b undoes that from b + 1 to a - 1."""
-    *inner, (index, *ends) = node.limits
-    body = compiled(node.func(node.function, *inner) if inner else node.function, indices | {index})
+    if not spans:
+        return compiled(node.function, indices)
+    *inner, (index, *ends) = spans
+    body = _repeated(node, inner, indices | {index})
     first, last = (compiled(end, indices) for end in ends)
     is_sum = isinstance(node, sympy.Sum)
 
@@ -197,6 +184,8 @@ def _settled(value: Any) -> Any:
         return bool(value)
     if value.has(sympy.nan, sympy.zoo):
         raise ZeroDivisionError("it divides by zero, or meets a pole")
+    if value.is_real is False:
+        raise UnusableClaim(f"{short_repr(value)} is not a real number")
     return exactly(value) if value.is_Rational else value
 
 

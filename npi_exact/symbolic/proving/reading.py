@@ -13,9 +13,8 @@ import flint
 import sympy
 from sympy.core.relational import Relational
 
-from npi_exact.core import parsing
 from npi_exact.errors import short_repr
-from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving import grammar, regions, terms
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
 from npi_exact.symbolic.proving.terms import MOST_INDICES, Polynomial, Term
 
@@ -80,9 +79,7 @@ class Reader:
             place = indices[node] if node in indices else self._places[node.name]
             yield where, self._linear(Linear.unit(place, self.size))
         elif node.is_Rational or node.is_Float:
-            if node.is_Float and sympy.Rational(node) != sympy.Rational(float(node)):
-                raise _outside(node)
-            number = parsing.exact(float(node), "a number") if node.is_Float else node
+            number = grammar.typed_decimal(node) if node.is_Float else node
             fraction = flint.fmpq(int(number.numerator), int(number.denominator))
             yield where, [Term(terms.constant(fraction, self.size))]
         elif node in self._rounded and node.free_symbols.isdisjoint(indices):

@@ -280,7 +280,26 @@ def _induction(
     ]
 
 
+def _dummy_names(expression: Any) -> dict[Any, str]:
+    """An index such as the i of `at_least` is primed if another symbol has its name."""
+    symbols = sympy.sympify(expression).atoms(sympy.Symbol)
+    taken, names = {x.name for x in symbols if not x.is_Dummy}, {}
+    for x in sympy.ordered(x for x in symbols if x.is_Dummy):
+        names[x] = next(name for k in count() if (name := x.name + "'" * k) not in taken)
+        taken.add(names[x])
+    return names
+
+
+def _latex(expression: Any) -> str:
+    primed = {x: name for x, name in _dummy_names(expression).items() if name != x.name}
+    return str(sympy.latex(expression, symbol_names=primed))
+
+
 class _Printer(StrPrinter):  # type: ignore[misc]
+    def __init__(self, names: dict[Any, str]) -> None:
+        super().__init__()
+        self.names = names
+
     def _print_binomial(self, node: Any) -> str:
         return f"C({self._print(node.args[0])}, {self._print(node.args[1])})"
 
@@ -292,14 +311,14 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return " and ".join(map(self._print, node.args))
 
     def _print_Dummy(self, node: Any) -> str:
-        return str(node.name)
+        return self.names[node]
 
     def _print_Relational(self, node: Any) -> str:
         return f"{self._print(node.lhs)} {node.rel_op.replace('==', '=')} {self._print(node.rhs)}"
 
 
 def plain(expression: Any) -> str:
-    return str(_Printer().doprint(expression))
+    return str(_Printer(_dummy_names(expression)).doprint(expression))
 
 
 def _lines(display: Display, printed: Callable[[Any], str], relations: dict[str, str]) -> list[str]:
@@ -335,7 +354,7 @@ def _typeset(found: Sequence[Parts], words: Callable[[str], str], before: str, a
             return before + " \\\\\n".join(f"& {line}" for line in lines) + after
         if isinstance(part, Between):
             return "${}$".format(" \\leq ".join(map(sympy.latex, part)))
-        return words(part) if isinstance(part, str) else f"${sympy.latex(part)}$"
+        return words(part) if isinstance(part, str) else f"${_latex(part)}$"
 
     return "\n\n".join("".join(map(written, parts)).strip() for parts in found) + "\n"
 
