@@ -300,3 +300,20 @@ def test_our_own_csv_can_be_checked():
 def test_bad_tables(text, message):
     with pytest.raises(npi.InputError, match=message):
         verify.check(io.StringIO(text))
+
+
+TIED = DATA / "stored" / "reference-schema-1-tied.csv"
+
+
+def test_a_redefined_quantity_is_judged_by_its_stored_fraction_and_that_is_said_once():
+    stored = rows_of(TIED)
+    result = verify.check(TIED, column="decimal")
+    assert (result.checked, result.disagreements) == (len(stored), ())
+    assert str(result).count("judged by the stored fractions") == 1
+    as_of_today = as_csv([row | {"schema": 2} for row in stored])
+    assert not verify.check(io.StringIO(as_of_today), column="decimal").passed
+    wrong = [row | {"value": row["decimal"]} for row in stored]
+    wrong[3]["value"] = "0.123"
+    assert [d.row for d in verify.check(io.StringIO(as_csv(wrong))).disagreements] == [5]
+    with pytest.raises(npi.InputError, match=r"row 2: .* needs the numerator"):
+        verify.check(io.StringIO(as_csv([stored[0] | {"numerator": "1.2E+20"}])))
