@@ -149,7 +149,7 @@ class Classification(HidesInternals):
         The held-out counts, if the thresholds were fitted and the study was resampled.
     """
 
-    test: fields.Text
+    test: fields.Test
     n: fields.PerGroup
     m: fields.FutureSizes
     method: fields.Text
@@ -268,11 +268,11 @@ class Performance(Bounded[P_co], HidesInternals):
     ((2, 2), Fraction(4, 9), Bounds(lower=2/3, upper=1))
     """
 
-    test: fields.Text
+    test: fields.Test
     n: fields.PerGroup
     m: fields.FutureSizes
     method: fields.Text
-    required: fields.PerGroup
+    required: fields.RequiredCounts
     correct: fields.PerGroup
     thresholds: Thresholds
     bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
@@ -441,7 +441,7 @@ class Verdict:
 
     tests: fields.Pair
     m: fields.FutureSizes
-    required: fields.PerGroup
+    required: fields.RequiredCounts
     indication: _Indication
     better: _Better
     p_value: fields.Approximation = on_first_use()

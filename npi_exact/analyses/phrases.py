@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from npi_exact import limits
-from npi_exact.analyses.performance import Classification, Optimum, Performance, Verdict, gap_text
+from npi_exact.analyses.performance import Classification, Performance, Verdict, gap_text
 from npi_exact.analyses.plan import DiagnosisPlan
 from npi_exact.analyses.ranking import RankedResult, first_row
 from npi_exact.analyses.sampling_error import ConfidenceInterval
@@ -17,7 +17,24 @@ from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
-from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text, to_decimals
+from npi_exact.report.fields import (
+    Json,
+    Style,
+    columns,
+    numbered,
+    sizes_text,
+    table_columns,
+    to_decimals,
+)
+from npi_exact.report.tables import (
+    Column,
+    NumericCell,
+    PerGroupCell,
+    ProbabilityCell,
+    Table,
+    column,
+    starred,
+)
 
 # A panel may have thousands of tests. JSON has them all.
 _MOST_TESTS = 12
@@ -46,16 +63,16 @@ def with_sizes(blocks: document.Document, study: Study) -> document.Document:
     """Where tests differ in n, a table that lacks it gets a column, or else a line below it."""
     if len({data.n for data in study.tests.values()}) == 1:
         return blocks
-    sizes = {test: document.PerGroupCell(joined(data.n)) for test, data in study.tests.items()}
+    sizes = {test: PerGroupCell(joined(data.n)) for test, data in study.tests.items()}
     line = document.Paragraph(f"n = {some([f'({n}) for {test}' for test, n in sizes.items()])}.")
     shown: document.Document = []
     for block in blocks:
-        if not isinstance(block, document.Table) or "Correct" in block.header:
+        if not isinstance(block, Table) or block.places("counts"):
             shown.append(block)
-        elif "Test" in block.header:
-            own, place = block.columns, block.header.index("Test")
-            column = document.TableColumn("", "n", [sizes[test] for test in own[place].cells], "l")
-            shown.append(block.with_columns([*own[: place + 1], column, *own[place + 1 :]]))
+        elif places := block.places("test"):
+            own = block.columns
+            own.insert(places[0] + 1, column("n", (sizes[test] for test in own[places[0]].cells)))
+            shown.append(block.with_columns(own))
         else:
             shown += [block, line]
     return shown
@@ -121,8 +138,8 @@ def runs(all_sizes: Sequence[tuple[int, ...]]) -> str:
     return joined(f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in stretches)
 
 
-def counts(correct: Sequence[int], n: Sequence[int]) -> document.PerGroupCell:
-    return document.PerGroupCell(joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True)))
+def counts(correct: Sequence[int], n: Sequence[int]) -> PerGroupCell:
+    return PerGroupCell(joined(f"{s}/{size}" for s, size in zip(correct, n, strict=True)))
 
 
 def _rule_sentence(plan: DiagnosisPlan) -> str:
@@ -174,10 +191,10 @@ def plan_sentences(plan: DiagnosisPlan) -> list[str]:
     return sentences
 
 
-def with_key(caption: str, rows: Sequence[Mapping[str, str]]) -> str:
-    """A table's caption, which says what its starred columns are."""
-    is_starred = any(heading.endswith("*") for heading in rows[0])
-    return f"{caption} {HELD_OUT_KEY}" if is_starred else caption
+def keyed_table(columns: Sequence[Column], caption: str) -> Table:
+    """A table whose caption says what its starred columns are."""
+    is_starred = any(own.role == "held out" for own in columns)
+    return Table.of(columns, f"{caption} {HELD_OUT_KEY}" if is_starred else caption)
 
 
 def closing(sentences: Iterable[str]) -> document.Document:
@@ -224,17 +241,55 @@ def about(bounds: AnyBounds) -> str:
 def span(ends: AnyBounds | ConfidenceInterval | None, places: int = 2) -> str:
     """An approximate interval, or simulated bounds."""
     texts = [to_decimals(x, places) for x in (ends.lower, ends.upper)] if ends else [""]
-    return texts[0] if texts[0] == texts[-1] and texts[0][:1] in "<>" else " to ".join(texts)
+    is_beyond = texts[0] == texts[-1] and texts[0][:1] in "<>"
+    return str(texts[0]) if is_beyond else " to ".join(texts)
 
 
 def with_ci(interval: ConfidenceInterval | None, places: int = 2) -> str:
     return f"(95% CI {span(interval, places)})"
 
 
-def starred(held_out: AnyBounds | None) -> dict[str, str]:
-    """The cells of held-out bounds."""
-    ends = map(to_decimals, (held_out.lower, held_out.upper)) if held_out else ("", "")
-    return dict(zip(("Lower*", "Upper*"), map(document.NumericCell, ends), strict=True))
+def bounds_columns(found: Sequence[Any], style: Style, prefix: str = "") -> list[Column]:
+    return [
+        column(
+            f"{prefix}: {end}" if prefix else end.title(),
+            (style.for_people(getattr(own, end)) for own in found),
+        )
+        for end in ("lower", "upper")
+    ]
+
+
+def held_out_bounds(found: Sequence[AnyBounds | None]) -> list[Column]:
+    """Two columns, unless nothing is held out."""
+    return [
+        starred(end.title(), (to_decimals(getattr(own, end)) if own else "" for own in found))
+        for end in (("lower", "upper") if any(found) else ())
+    ]
+
+
+def predictions(found: Sequence[AnyBounds | None]) -> list[Column]:
+    return [starred("Predicted", map(span, found))] if any(found) else []
+
+
+def intervals(rows: Sequence[Any], places: int = 2, is_held_out: bool = False) -> list[Column]:
+    cells = [span(row.interval, places) for row in rows]
+    return [(starred if is_held_out else column)("95% CI", cells)] if any(cells) else []
+
+
+def threshold_columns(rows: Sequence[Any], style: Style, gaps: bool = True) -> list[Column]:
+    """The values and their gaps. Counts alone have neither."""
+    return table_columns(rows, style, "thresholds")[: 1 + gaps]
+
+
+def correct_counts(rows: Sequence[Any], of: Sequence[Any] = ()) -> Column:
+    """Of rows that have `correct` counts, and either their own n or that `of` other rows."""
+    cells = (counts(row.correct, own.n) for row, own in zip(rows, of or rows, strict=True))
+    return column("Correct", cells, "counts")
+
+
+def stretches_of_m(stretches: Iterable[Sequence[Any]]) -> Column:
+    """For each stretch of a sweep's rows, its values of m."""
+    return column("m", (NumericCell(runs([row.m for row in same])) for same in stretches), "m")
 
 
 def p_digits(result: RankedResult) -> int:
@@ -243,15 +298,15 @@ def p_digits(result: RankedResult) -> int:
     return 1 if result.bootstrap and is_fitted_here else 2
 
 
-def p_number(p_value: float | None, digits: int) -> document.NumericCell:
+def p_number(p_value: float | None, digits: int) -> NumericCell:
     """
     >>> [p_number(p, 1) for p in (0.00099, 0.0238, 0.52, 0.97, None)]
     ['<0.001', '0.02', '0.5', '>0.9', '']
     """
     if p_value is None or p_value < 0.001:
-        return document.NumericCell("" if p_value is None else "<0.001")
+        return NumericCell("" if p_value is None else "<0.001")
     text = f"{p_value:#.{digits}g}"
-    return document.NumericCell(f">0.{'9' * digits}" if text.startswith("1") else text)
+    return NumericCell(f">0.{'9' * digits}" if text.startswith("1") else text)
 
 
 def p_text(p_value: float | None, digits: int) -> str:
@@ -296,34 +351,34 @@ def firmness(found: Any, digits: int) -> str:
 
 
 def validation_counts(
-    plan: DiagnosisPlan, row: Any, predicted: Mapping[str, str]
-) -> dict[str, str]:
-    """A test's correct counts in both data sets, with what the first `predicted` between them."""
-    first = first_row(plan, row.test, row.m)
-    return {
-        "Fitting": counts(first.correct, first.n),
-        **predicted,
-        "Validation": counts(row.correct, row.n),
-    }
+    plan: DiagnosisPlan, rows: Sequence[Any], predicted: Sequence[Column] = ()
+) -> list[Column]:
+    """The correct counts in both data sets, with what the first `predicted` between them."""
+    first = correct_counts([first_row(plan, row.test, row.m) for row in rows])
+    return [
+        column("Fitting", first.cells),
+        *predicted,
+        column("Validation", correct_counts(rows).cells),
+    ]
 
 
 def tied_thresholds(rows: Iterable[Classification], style: Style) -> document.Document:
     """Other thresholds that reach the same maximum, each once."""
-    tied = {
-        (row.test, other): {"Test": row.test}
-        | cells(other, style, "thresholds")
-        | {"Correct": counts(other.correct, row.n)}
-        for row in rows
-        for other in row.others
-    }
-    return other_optima(list(tied.values()))
+    tied = {(row.test, other): (row, other) for row in rows for other in row.others}
+    return other_optima(list(tied.values()), style, ["test"], [])
 
 
-def other_optima(rows: Sequence[Mapping[str, str]]) -> document.Document:
-    title = "Other thresholds that reach the same maximum"
-    if not rows:
+def other_optima(
+    tied: Sequence[tuple[Any, Any]], style: Style, of_row: Sequence[str], of_optimum: Sequence[str]
+) -> document.Document:
+    """Each row with one of its other optima. The list stays as it is in the wide layout."""
+    if not tied:
         return []
-    return [document.Paragraph(f"{title}:"), document.Table.of(rows, f"{title}.", across="")]
+    title, (rows, others) = "Other thresholds that reach the same maximum", zip(*tied, strict=True)
+    test, *rest = table_columns(rows, style, *of_row)
+    columns = [test._replace(role=""), *rest, *threshold_columns(others, style)]
+    columns += [correct_counts(others, rows), *table_columns(others, style, *of_optimum)]
+    return [document.Paragraph(f"{title}:"), Table.of(columns, f"{title}.")]
 
 
 def by_pair(rows: Iterable[_Row]) -> dict[tuple[str, str], list[_Row]]:
@@ -337,22 +392,20 @@ def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:
     return series([f"{number_text(x)} for {name}" for x, name in zip(numbers, groups, strict=True)])
 
 
-def table_rows(results: Sequence[Performance], style: Style) -> list[dict[str, str]]:
-    """Held-out bounds take the place of the gaps, to keep the table narrow."""
-    rows = [table_row(result, style) for result in results]
-    is_corrected = any(result.held_out for result in results)
-    for row, result in zip(rows, results, strict=True):
-        if is_corrected:
-            del row["Gap"]
-            row |= starred(result.held_out)
-        if result.interval:
-            row["95% CI*" if is_corrected else "95% CI"] = span(result.interval)
-    if any(result.maximised for result in results):
-        for row, result in zip(rows, results, strict=True):
-            row["Maximised"] = document.ProbabilityCell(
-                ", ".join(map(style.for_people, result.maximised))
-            )
-    return rows
+def performance_columns(
+    rows: Sequence[Performance], style: Style, gaps: bool = True
+) -> list[Column]:
+    """From the thresholds on. Held-out bounds take the place of the gaps, to keep it narrow."""
+    held_out = held_out_bounds([row.held_out for row in rows])
+    maxima = [ProbabilityCell(", ".join(map(style.for_people, row.maximised))) for row in rows]
+    return [
+        *threshold_columns(rows, style, gaps and not held_out),
+        correct_counts(rows),
+        *table_columns(rows, style, "bounds"),
+        *held_out,
+        *intervals(rows, is_held_out=bool(held_out)),
+        *([column("Maximised", maxima)] if any(maxima) else []),
+    ]
 
 
 def gap_asides(results: Sequence[Performance]) -> document.Document:
@@ -362,17 +415,6 @@ def gap_asides(results: Sequence[Performance]) -> document.Document:
         for threshold in result.thresholds:
             by_test[result.test][f"{threshold.value} in {gap_text(threshold)}"] = None
     return [document.Aside(f"Gaps of {test}: {'; '.join(own)}.") for test, own in by_test.items()]
-
-
-def table_row(result: Performance, style: Style, other: Optimum | None = None) -> dict[str, str]:
-    """The row of a performance, or of one of its other optima."""
-    choice = other or result
-    return {
-        **cells(result, style, "test", "m", "required"),
-        **cells(choice, style, "thresholds"),
-        "Correct": counts(choice.correct, result.n),
-        **cells(choice, style, "bounds"),
-    }
 
 
 def record(
@@ -426,11 +468,11 @@ def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdic
     tests = dict.fromkeys(result.test for result in results)
     rivals = {f"over_{test}": "none" for test in tests if 0 < meetings[test] == len(tests) - 1}
     if len(rivals) < len(tests):
-        rivals |= {"under" + column.removeprefix("over"): "none" for column in rivals}
+        rivals |= {"under" + name.removeprefix("over"): "none" for name in rivals}
     found: dict[object, Json] = defaultdict(dict)
     for verdict in verdicts:
         better, worse = verdict.tests if verdict.better == verdict.tests[0] else verdict.tests[::-1]
-        for test, column in ((better, f"over_{worse}"), (worse, f"under_{better}")):
-            if column in rivals:
-                found[test, verdict.m, verdict.required][column] = verdict.indication
+        for test, name in ((better, f"over_{worse}"), (worse, f"under_{better}")):
+            if name in rivals:
+                found[test, verdict.m, verdict.required][name] = verdict.indication
     return [rivals | found[result.test, result.m, result.required] for result in results]

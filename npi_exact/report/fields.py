@@ -15,7 +15,8 @@ from npi_exact import errors, limits
 from npi_exact.core.decimals import Roundable, for_parsers, for_people, fraction_text, number_text
 from npi_exact.core.parsing import whole
 from npi_exact.errors import InputError, check_booleans, one_of, option_context, short_repr
-from npi_exact.report.document import LAYOUTS, NumericCell, PerGroupCell, ProbabilityCell
+from npi_exact.report.document import LAYOUTS
+from npi_exact.report.tables import Column, NumericCell, PerGroupCell, ProbabilityCell, Role, column
 
 Json: TypeAlias = dict[str, Any]
 _Writer: TypeAlias = Callable[[Any, "Style"], Any]
@@ -83,7 +84,7 @@ class FieldSerializer:
 
     `text` gives a cell, or several by heading. `csv` gives a cell, a list of them by group, or
     several by name; by default it is `json`. A `merged` value's keys join those of its row.
-    `key` stands in JSON for the field's own name.
+    `key` stands in JSON for the field's own name, and `role` is that of its column in a table.
     """
 
     schema: Json
@@ -92,6 +93,7 @@ class FieldSerializer:
     csv: _Writer | None = None
     merged: bool = False
     key: str = ""
+    role: Role = ""
 
 
 @cache
@@ -135,13 +137,14 @@ def schema_of(row_type: type, names: Iterable[str] | None = None) -> Json:
     return {"type": "object", "required": required, "properties": properties}
 
 
-def cells(row: object, style: Style, *names: str) -> dict[str, str]:
-    """These fields as a table's cells, by heading."""
-    found: dict[str, str] = {}
-    for name, serializer in _chosen(type(row), names):
-        text = serializer.text(getattr(row, name), style)
+def table_columns(rows: Sequence[object], style: Style, *names: str) -> list[Column]:
+    """These fields of some rows, as a table's columns."""
+    found = []
+    for name, serializer in _chosen(type(rows[0]), names):
         heading = name.replace("_", " ").capitalize() if len(name) > 1 else name
-        found |= text if isinstance(text, dict) else {heading: text}
+        texts = [serializer.text(getattr(row, name), style) for row in rows]
+        by_heading = texts if isinstance(texts[0], dict) else [{heading: text} for text in texts]
+        found += [column(h, (own[h] for own in by_heading), serializer.role) for h in by_heading[0]]
     return found
 
 
@@ -251,7 +254,7 @@ COUNTS = FieldSerializer(
     json=lambda counts, _: list(counts),
     text=lambda counts, _: PerGroupCell(", ".join(map(str, counts))),
 )
-SIZES = FieldSerializer(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m))
+SIZES = FieldSerializer(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m), role="m")
 _ENDS = ["lower", "upper"]
 # Bounds on a named event, and a row's own bounds, which are its `lower` and `upper`.
 BOUNDS = FieldSerializer(
@@ -274,6 +277,7 @@ DEFINITIONS = {
 }
 
 Text = Annotated[str, TEXT]
+Test = Annotated[str, replace(TEXT, role="test")]
 Flag = Annotated[bool, FLAG]
 Count = Annotated[int, COUNT]
 OptionalText = Annotated[str | None, optional(TEXT)]
@@ -283,4 +287,7 @@ Names = Annotated[tuple[str, ...], each(TEXT)]
 Pair = Annotated[tuple[str, str], each(TEXT)]
 Numbers = Annotated[tuple[Fraction, ...], each(NUMBER)]
 PerGroup = Annotated[tuple[int, ...], COUNTS]
+FutureSize = Annotated[int, replace(COUNT, role="m")]
+RequiredCount = Annotated[int, replace(COUNT, role="required")]
+RequiredCounts = Annotated[tuple[int, ...], replace(COUNTS, role="required")]
 FutureSizes = Annotated[tuple[int, ...], SIZES]

@@ -10,7 +10,9 @@ from itertools import count, groupby, zip_longest
 from operator import itemgetter
 
 from npi_exact.report import document as doc
-from npi_exact.report.document import Aside, Document, Heading, Paragraph, ProbabilityCell, Table
+from npi_exact.report import tables
+from npi_exact.report.document import Aside, Document, Heading, Paragraph
+from npi_exact.report.tables import ProbabilityCell, Table
 from npi_exact.report.text import printable
 
 # In place of pylatexenc's: these would join what follows, or need a package.
@@ -115,13 +117,13 @@ def _long_number(name: str, text: str) -> str:
 
 def _widths(table: Table) -> list[int]:
     widths = [max(map(len, (column.heading, *column.cells))) for column in table.columns]
-    return doc.widened(widths, table.over, len)
+    return tables.widened(widths, table.over, len)
 
 
 def _split(table: Table) -> Iterator[Table]:
     """The table in parts that each fit a page."""
     columns = table.columns
-    for places in doc.split_columns(table, _widths(table), _PAGE_WIDTH):
+    for places in tables.split_columns(table, _widths(table), _PAGE_WIDTH):
         narrow = table.with_columns([columns[place] for place in places])
         yield from (narrow._replace(rows=rows) for rows in _pages(narrow))
 
@@ -143,7 +145,7 @@ def _pages(table: Table) -> list[Sequence[Sequence[str]]]:
 def _tabular(table: Table) -> str:
     lines = [_SHRINK, rf"\begin{{tabular}}{{{table.align}}}", r"\toprule"]
     if table.over:
-        spans = doc.spans(table.over)
+        spans = tables.spans(table.over)
         cells = (rf"\multicolumn{{{len(at)}}}{{c}}{{{escape_latex(text)}}}" for text, at in spans)
         rules = (rf"\cmidrule(lr){{{at[0] + 1}-{at[-1] + 1}}}" for text, at in spans if text)
         lines += [" & ".join(cells) + r" \\", " ".join(rules)]
@@ -166,7 +168,7 @@ def _table(table: Table, float_numbers: Iterator[int]) -> Iterator[str]:
         if not table.caption:
             yield "\n".join([r"\begin{center}", _SMALL, _tabular(part), r"\end{center}"])
             continue
-        is_wide = sum(width + doc.GAP for width in _widths(part)) - doc.GAP > _COLUMN_WIDTH
+        is_wide = sum(width + tables.GAP for width in _widths(part)) - tables.GAP > _COLUMN_WIDTH
         name = "table*" if is_wide else "table"
         lines = [r"\centering", caption, r"\smallskip" + _SMALL, _tabular(part)]
         yield "\n".join([rf"\begin{{{name}}}[!htbp]", *lines, rf"\end{{{name}}}"])

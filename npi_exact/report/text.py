@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
-from npi_exact.report import document as doc
-from npi_exact.report.document import GAP, Block, Document, Heading, Paragraph, Table
+from npi_exact.report import tables
+from npi_exact.report.document import Block, Document, Heading, Paragraph
+from npi_exact.report.tables import GAP, Table
 
 WIDTH = 100
 _NARROWEST_PROSE = 20
@@ -76,7 +77,7 @@ def _table(table: Table) -> str:
             widths = _widths(columns, over)
         # Parts would not help with fractions that are longer than a line.
         elif max(widths) < WIDTH:
-            parts = doc.split_columns(table, [w + gap - GAP for w in widths], WIDTH + gap - GAP)
+            parts = tables.split_columns(table, [w + gap - GAP for w in widths], WIDTH + gap - GAP)
     padded = list(map(_padded, columns, widths, table.align))
     for column, width in zip(padded, widths, strict=True):
         column.insert(1, "-" * width)
@@ -95,12 +96,12 @@ def _printable(column: Sequence[str]) -> Sequence[str]:
 
 def _widths(columns: Sequence[Sequence[str]], over: Sequence[str]) -> list[int]:
     widths = [max(map(len if "".join(c).isascii() else display_width, c)) for c in columns]
-    return doc.widened(widths, over, display_width)
+    return tables.widened(widths, over, display_width)
 
 
 def _spanning(over: Sequence[str], widths: Sequence[int], gap: int) -> str:
     cells = []
-    for heading, places in doc.spans(over):
+    for heading, places in tables.spans(over):
         width = sum(widths[place] + gap for place in places) - gap
         spare = max(0, width - display_width(heading))
         cells.append(" " * (spare // 2) + heading + " " * (spare - spare // 2))
@@ -111,7 +112,7 @@ def _narrowed(
     table: Table, columns: Sequence[Sequence[str]], widths: Sequence[int], excess: int
 ) -> list[int] | None:
     """Widths that take `excess` from the widest columns of prose, if they have it to give."""
-    if any(isinstance(cell, doc.ProbabilityCell) for row in table.rows[:1] for cell in row):
+    if any(isinstance(cell, tables.ProbabilityCell) for row in table.rows[:1] for cell in row):
         return None  # Probabilities are read down a column, a line to each.
     least = {
         i: max(_NARROWEST_PROSE, display_width(heading), _longest_word(cells) + 2)

@@ -10,18 +10,10 @@ from itertools import islice
 from typing import Any
 
 from npi_exact.errors import one_of
-from npi_exact.report.document import (
-    GAP,
-    Block,
-    Document,
-    Heading,
-    Paragraph,
-    Table,
-    spans,
-    widened,
-)
+from npi_exact.report.document import Block, Document, Heading, Paragraph
 from npi_exact.report.fields import Json
 from npi_exact.report.latex import to_latex
+from npi_exact.report.tables import GAP, Table, spans, widened
 from npi_exact.report.text import display_width, printable, to_text
 
 _PAGE = """<!DOCTYPE html>
@@ -162,7 +154,7 @@ def _markdown_block(block: Block) -> str:
             return f"## {escape_markdown(text)}"
         case Paragraph(text):
             return escape_markdown(text)
-        case Table(header, rows, align, caption, _, over):
+        case Table(header, rows, align, caption, _, over, _):
             if over:  # Markdown has one line of headings.
                 header = [f"{a}: {b}" if a else b for a, b in zip(over, header, strict=True)]
             lines = [_markdown_row(map(escape_markdown, row)) for row in (header, *rows)]

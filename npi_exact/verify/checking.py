@@ -23,7 +23,8 @@ from npi_exact.data.readings import MISSING
 from npi_exact.errors import Advice, InputError, listed, one_of, option, short_repr
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
-from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report.document import Document, Paragraph
+from npi_exact.report.tables import Table
 from npi_exact.report.text import to_text
 from npi_exact.verify import judging
 from npi_exact.verify.judging import NO_NUMBER, Agreement, Answer, Fault, Printed

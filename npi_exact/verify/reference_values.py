@@ -24,7 +24,9 @@ _Row: TypeAlias = dict[str, str]
 
 SCHEMA = 2
 # For each earlier schema, the quantities that have since been redefined or removed.
-SUPERSEDED: dict[int, tuple[str, ...]] = {1: ("order_statistic_in_lower", "order_statistic_in_upper")}
+SUPERSEDED: dict[int, tuple[str, ...]] = {
+    1: ("order_statistic_in_lower", "order_statistic_in_upper")
+}
 _MOST_GROUPS = 4
 # Programs may read these by position, so other quantities' columns come after them.
 _FIRST_COLUMNS = (

@@ -19,7 +19,8 @@ from npi_exact.core import decimals, equations
 from npi_exact.core.criterion import sweep
 from npi_exact.data.building import from_counts
 from npi_exact.data.study import Marker
-from npi_exact.report.document import Document, Heading, Paragraph, Table
+from npi_exact.report.document import Document, Heading, Paragraph
+from npi_exact.report.tables import Table
 from npi_exact.report.text import to_text
 
 Claim: TypeAlias = dict[str, Any]

@@ -19,7 +19,8 @@ from npi_exact.core.parsing import Number, as_list, whole
 from npi_exact.data.building import name_list
 from npi_exact.errors import InputError, one_of, short_repr
 from npi_exact.progress import tracked
-from npi_exact.report.document import Document, Paragraph, Table
+from npi_exact.report.document import Document, Paragraph
+from npi_exact.report.tables import Table
 from npi_exact.report.text import to_text
 from npi_exact.symbolic.proving.claims import Proof, prove
 from npi_exact.verify import judging, reference_values

@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 import npi_exact as npi
-from npi_exact.report.document import Aside, Heading, NumericCell, Paragraph, Table
+from npi_exact.report.document import Aside, Heading, Paragraph
 from npi_exact.report.latex import to_latex
+from npi_exact.report.tables import NumericCell, Table, column
 from npi_exact.report.text import to_text
 
 COUNTS = npi.from_counts({"A": ["4/4", "3/4"], "B": ["2/4", "1/4"]}, groups=["well", "ill"])
@@ -94,10 +95,9 @@ def test_no_line_wraps(cli, line):
 
 
 def test_a_table_in_parts_repeats_what_names_a_row():
-    rows = [
-        {"Test": "A", "m": NumericCell(m)} | dict.fromkeys("xyz", NumericCell(m * 40)) for m in "12"
-    ]
-    first, second = to_text([Table.of(rows)]).split("\n\n")
+    columns = [column("Test", "AA", "test"), column("m", map(NumericCell, "12"), "m")]
+    columns += [column(name, (NumericCell(m * 40) for m in "12")) for name in "xyz"]
+    first, second = to_text([Table.of(columns)]).split("\n\n")
     assert [first.split("\n")[0].split(), second.split("\n")[0].split()] == [
         ["Test", "m", "x", "y"],
         ["Test", "m", "z"],

@@ -84,7 +84,7 @@ class QuantityLead:
 
     tests: fields.Pair
     quantity: QuantityField
-    m: fields.Count
+    m: fields.FutureSize
     greater: Annotated[bounds.Bounds, fields.BOUNDS]
     at_least: Annotated[bounds.Bounds, fields.BOUNDS]
     paired: fields.Flag

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from npi_exact import limits
@@ -26,8 +27,9 @@ from npi_exact.analyses.sampling_error import ConfidenceInterval
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Document, Heading, NumericCell, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns, numbered
+from npi_exact.report.document import Document, Heading, Paragraph
+from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
+from npi_exact.report.tables import Column, NumericCell, Table, column
 
 if TYPE_CHECKING:
     from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
@@ -35,50 +37,42 @@ if TYPE_CHECKING:
 
 __all__ = ["describe", "records"]
 
-_Cells = dict[str, str]
+_Stretches = Sequence[Sequence[TwoByTwo]]
 _QUOTED: tuple[Quantity, ...] = ("sensitivity", "specificity")
 
 
 def describe(result: BinaryAccuracy, style: Style) -> Document:
     well, ill = result.study.groups
-    tables = _distinct_tables(result)
-    shares = {(r.test, r.quantity, r.m): r for r in result.results}
-    next_rows = [
-        name | row
-        for name, table in tables
-        for quantity, group in GROUP.items()
-        for row in _next_rows(shares[table.test, quantity, table.m[group]], result, style)
-    ]
+    found = groupby(result.tables, attrgetter("test", "thresholds", "held_out"))
+    stretches = [list(same) for _, same in found]
     caption = (
         "Observed proportions with their 95% Clopper-Pearson intervals, and NPI lower and upper"
         " probabilities for the next individual."
     )
-    counts = [name | _counts(table, style) for name, table in tables]
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        _padded(next_rows, caption),
+        phrases.keyed_table(_next_columns(result, stretches, style), caption),
         Paragraph(
             "Lower and Upper are the NPI probabilities for the next individual, and no confidence"
             f" interval. {_prevalence_sentence(result)}"
         ),
-        Table.of(counts, "Each test's 2x2 table."),
+        Table.of(_counts(stretches, style), "Each test's 2x2 table."),
         *phrases.tied_thresholds(result.tables, style),
     ]
     if max(map(max, result.plan.m)) > 1:
         document += [
             Heading("At least the required number of the next m"),
-            _padded([_criterion_row(r, style) for r in result.results], _criterion_caption(result)),
+            _criterion_table(result, style),
         ]
     has_leads = result.shows_leads or style.layout != "short"
     if has_leads and not result.lists_pairs(limits.TESTS_IN_PAIRS):
         advice = f"For one test's lead over another, give {option('against')} or {option('lead')}."
         document.append(Paragraph(style.worded(Advice(advice))))
     elif has_leads and result.comparisons:
-        leads = [_lead_row(found, result.lead, style) for found in result.comparisons]
         document += [
             Heading("One test's lead over another"),
             Paragraph(_lead_sentence(result)),
-            Table.of(leads, across="Tests"),
+            Table.of(_lead_table(result, style)),
         ]
     meaning = f"A positive result means {ill}, and a negative one {well}."
     methods = [*phrases.plan_sentences(result.plan), meaning]
@@ -94,7 +88,7 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
     names = opening.names(tables)
     yield from opening.against_chance(result.chance, result.study)
     yield from opening.standing(result, ranking, names, "by Youden's index")
-    sensitivity, specificity = (cells(each, style, "observed")["Observed"] for each in shares)
+    sensitivity, specificity = table_columns(shares, style, "observed")[0].cells
     where = " in the validation data" if result.plan.fitted_on else ""
     yield (
         f"{names[table.test]} has a sensitivity of {sensitivity} and a specificity of"
@@ -134,23 +128,25 @@ def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[
     return opening.expectation(result, table, expected, interval, "those figures are")
 
 
-def _distinct_tables(result: BinaryAccuracy) -> list[tuple[_Cells, TwoByTwo]]:
-    """Each test's table, and the cells that name it: with its m, if it changes along the sweep."""
-    found = groupby(result.tables, lambda table: (table.test, table.thresholds, table.held_out))
-    stretches = [list(same) for _, same in found]
-    named = []
-    for same in stretches:
-        name = {"Test": same[0].test}
-        if len(stretches) > len(result.study.tests):
-            name["m"] = NumericCell(phrases.runs([table.m for table in same]))
-        named.append((name, same[0]))
-    return named
+def _names(stretches: _Stretches) -> list[Column]:
+    """The test of each stretch of a sweep with one 2x2 table, and its m if those change."""
+    tests = column("Test", (same[0].test for same in stretches), "test")
+    is_varied = len(set(tests.cells)) < len({id(same) for same in stretches})
+    return [tests, phrases.stretches_of_m(stretches)] if is_varied else [tests]
 
 
-def _counts(table: TwoByTwo, style: Style) -> _Cells:
-    (tn, tp), (well, ill) = table.correct, table.n
-    counts = {"TN": tn, "FP": well - tn, "FN": ill - tp, "TP": tp}
-    return cells(table, style, "thresholds") | {name: NumericCell(x) for name, x in counts.items()}
+def _counts(stretches: _Stretches, style: Style) -> list[Column]:
+    rows = [same[0] for same in stretches]
+    counts = (
+        (tn, well - tn, ill - tp, tp)
+        for (tn, tp), (well, ill) in map(attrgetter("correct", "n"), rows)
+    )
+    cells = (map(NumericCell, own) for own in zip(*counts, strict=True))
+    return [
+        *_names(stretches),
+        *phrases.threshold_columns(rows, style),
+        *map(column, ("TN", "FP", "FN", "TP"), cells),
+    ]
 
 
 def _prevalence_sentence(result: BinaryAccuracy) -> str:
@@ -162,51 +158,80 @@ def _prevalence_sentence(result: BinaryAccuracy) -> str:
     return f"{sentence}, which in a case-control study is not the population's."
 
 
-def _next_rows(share: Share, result: BinaryAccuracy, style: Style) -> Iterator[_Cells]:
-    row = {"Quantity": TITLES[share.quantity]}
-    if fitted_on := result.plan.fitted_on:
+def _next_columns(result: BinaryAccuracy, stretches: _Stretches, style: Style) -> list[Column]:
+    """A row for each quantity. A predictive value at another prevalence has a second."""
+    by_key = {(r.test, r.quantity, r.m): r for r in result.results}
+    named, shares, fields = zip(
+        *(
+            (same, share, field)
+            for same in stretches
+            for quantity, group in GROUP.items()
+            for share in [by_key[same[0].test, quantity, same[0].m[group]]]
+            for field in ("next", "next_at_prevalence")
+            if getattr(share, field)
+        ),
+        strict=True,
+    )
+
+    def cells(
+        in_sample: Callable[[Share], str], elsewhere: Callable[[Share], str] = lambda _: ""
+    ) -> list[str]:
+        return [
+            (in_sample if f == "next" else elsewhere)(r)
+            for r, f in zip(shares, fields, strict=True)
+        ]
+
+    def fitting(share: Share) -> str:
         fitted = first_row(result.plan, share.test, share.table.m)
-        row["Fitting"] = NumericCell(
-            "{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n))
-        )
-        row |= _predicted(share, "next")
-    yield row | {
-        "Validation" if fitted_on else "Count": NumericCell(f"{share.successes}/{share.n}"),
-        **cells(share, style, "observed"),
-        "95% CI": _interval_text(share.interval, style),
-        **_with_held_out(share, "next", style),
-    }
-    if share.next_at_prevalence and result.prevalence:
-        (observed,) = cells(share, style, "observed_at_prevalence").values()
-        yield {
-            "Quantity": f"{TITLES[share.quantity]} at {number_text(result.prevalence)}",
-            **_predicted(share, "next_at_prevalence"),
-            "Observed": observed,
-            **_with_held_out(share, "next_at_prevalence", style),
-        }
+        return NumericCell("{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n)))
+
+    def text(name: str) -> Callable[[Share], str]:
+        return lambda share: table_columns([share], style, name)[0].cells[0]
+
+    at, is_validation = (
+        f" at {number_text(result.prevalence or Fraction(0))}",
+        result.plan.fitted_on,
+    )
+    predicted, bounds = _bounds(shares, fields, style)
+    return [
+        *_names(named),
+        column("Quantity", cells(lambda r: TITLES[r.quantity], lambda r: TITLES[r.quantity] + at)),
+        *([column("Fitting", cells(fitting)), *predicted] if is_validation else []),
+        column(
+            "Validation" if is_validation else "Count",
+            cells(lambda r: NumericCell(f"{r.successes}/{r.n}")),
+        ),
+        column("Observed", cells(text("observed"), text("observed_at_prevalence"))),
+        column("95% CI", cells(lambda r: _interval_text(r.interval, style))),
+        *bounds,
+    ]
 
 
-def _criterion_caption(result: BinaryAccuracy) -> str:
-    shares = phrases.per_group(result.proportions, result.study.groups)
-    return (
+def _criterion_table(result: BinaryAccuracy, style: Style) -> Table:
+    shares, rows = phrases.per_group(result.proportions, result.study.groups), result.results
+    caption = (
         "NPI lower and upper probabilities that the proportion of successes among m future"
         f" individuals is at least {shares}."
     )
+    test, *sizes = table_columns(rows, style, "test", "m", "required")
+    predicted, bounds = _bounds(rows, ["bounds"] * len(rows), style)
+    return phrases.keyed_table([test, _quantities(rows), *sizes, *predicted, *bounds], caption)
 
 
-def _criterion_row(share: Share, style: Style) -> _Cells:
-    name = {"Test": share.test, "Quantity": TITLES[share.quantity]}
-    name |= cells(share, style, "m", "required") | _predicted(share, "bounds")
-    return name | _with_held_out(share, "bounds", style)
+def _quantities(rows: Sequence[Share | QuantityLead]) -> Column:
+    return column("Quantity", (TITLES[row.quantity] for row in rows))
 
 
-def _with_held_out(share: Share, field: str, style: Style) -> _Cells:
-    held_out = phrases.starred(getattr(share.held_out, field)) if share.held_out else {}
-    return cells(share, style, field) | held_out
-
-
-def _predicted(share: Share, field: str) -> _Cells:
-    return {"Predicted*": phrases.span(getattr(share.predicted, field))} if share.predicted else {}
+def _bounds(
+    shares: Sequence[Share], fields: Sequence[str], style: Style
+) -> tuple[list[Column], list[Column]]:
+    """For one field of each share: its prediction, and its bounds with the held-out ones."""
+    own, held_out, predicted = (
+        [found and getattr(found, field) for found, field in zip(rows, fields, strict=True)]
+        for rows in (shares, [r.held_out for r in shares], [r.predicted for r in shares])
+    )
+    bounds = [*phrases.bounds_columns(own, style), *phrases.held_out_bounds(held_out)]
+    return phrases.predictions(predicted), bounds
 
 
 def _interval_text(interval: ConfidenceInterval | None, style: Style) -> str:
@@ -214,11 +239,6 @@ def _interval_text(interval: ConfidenceInterval | None, style: Style) -> str:
         return ""
     decimals = replace(style, exact=False, digits=min(style.digits or 4, 10))
     return " to ".join(decimals.for_people(Fraction(x)) for x in (interval.lower, interval.upper))
-
-
-def _padded(rows: list[_Cells], caption: str) -> Table:
-    blank: _Cells = {heading: NumericCell() for row in rows for heading in row}
-    return Table.of([blank | row for row in rows], phrases.with_key(caption, [blank]))
 
 
 def _lead_sentence(result: BinaryAccuracy) -> str:
@@ -234,13 +254,15 @@ def _lead_sentence(result: BinaryAccuracy) -> str:
     return f"{sentence} The tests are taken as independent, as the study does not pair them."
 
 
-def _lead_row(found: QuantityLead, lead: int, style: Style) -> _Cells:
-    row = {"Tests": " over ".join(found.tests), "Quantity": TITLES[found.quantity]}
-    row |= cells(found, style, "m")
-    for event, words in (("at_least", f"{lead} or more"), ("greater", f"{lead + 1} or more")):
-        ends = cells(found, style, event)
-        row |= {f"{words}: {end.lower()}": value for end, value in ends.items()}
-    return row
+def _lead_table(result: BinaryAccuracy, style: Style) -> list[Column]:
+    rows, lead = result.comparisons, result.lead
+    return [
+        column("Tests", (" over ".join(row.tests) for row in rows), "pair"),
+        _quantities(rows),
+        *table_columns(rows, style, "m"),
+        *phrases.bounds_columns([row.at_least for row in rows], style, f"{lead} or more"),
+        *phrases.bounds_columns([row.greater for row in rows], style, f"{lead + 1} or more"),
+    ]
 
 
 def records(result: BinaryAccuracy, style: Style) -> list[Json]:

@@ -147,13 +147,13 @@ class Share(Prediction, HidesInternals):
         In a validation, the bounds that the first data set led one to expect.
     """
 
-    test: fields.Text
+    test: fields.Test
     quantity: QuantityField
     successes: fields.Count
     n: fields.Count
     observed: _Observed
-    m: fields.Count
-    required: fields.Count
+    m: fields.FutureSize
+    required: fields.RequiredCount
     prevalence: _Observed
     observed_at_prevalence: _Observed
     table: TwoByTwo = field(repr=False, compare=False)

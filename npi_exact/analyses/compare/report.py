@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +12,9 @@ from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
 from npi_exact.analyses.performance import Performance, Verdict
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table, wide
-from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
+from npi_exact.report.document import Aside, Document, Heading, Paragraph
+from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
+from npi_exact.report.tables import Column, NumericCell, Table, column, wide
 from npi_exact.report.writers import NumberText
 
 if TYPE_CHECKING:
@@ -55,40 +56,39 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
 def _tables(result: Comparison[Any], style: Style) -> Document:
     caption = f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
     results, count, is_short = result.results, len(result.study.tests), style.layout == "short"
-    others = [phrases.table_row(r, style, other) for r in results for other in r.others]
     if result.plan.fitted_on:
-        rows = [_validation_row(result, each, style) for each in results]
+        own = [
+            *table_columns(results, style, "test", "m"),
+            *phrases.threshold_columns(results, style, gaps=False),
+            *phrases.validation_counts(
+                result.plan, results, phrases.predictions([row.predicted for row in results])
+            ),
+            *table_columns(results, style, "bounds"),
+            *phrases.intervals(results),
+        ]
         caption += " Lower, Upper and the interval are from the validation data alone."
-        return [Table.of(rows, phrases.with_key(caption, rows))]
-    if is_short and len(result.plan.m) > 1 and 1 < count <= limits.TESTS_IN_PAIRS:
-        rows = [cells(each, style, "test", "m", "required", "bounds") for each in results]
+        return [phrases.keyed_table(own, caption)]
+    names, is_panel = ("test", "m", "required"), count > limits.TESTS_IN_PAIRS
+    others = [(row, other) for row in results for other in row.others]
+    if is_short and len(result.plan.m) > 1 and count > 1 and not is_panel:
+        table = Table.of(table_columns(results, style, *names, "bounds"), caption)
         tied = ", and other thresholds that tie" if others else ""
         advice = f"{option('layout', 'long')} adds each test's thresholds and counts{tied}."
-        return [*wide(Table.of(rows, caption)), Aside(style.worded(Advice(advice)))]
-    if count <= limits.TESTS_IN_PAIRS:
-        rows = phrases.table_rows(results, style)
-    else:
+        return [*wide(table), Aside(style.worded(Advice(advice)))]
+    own = []
+    if is_panel:
         by_key = {(each.test, each.m): each for each in results}
         steps = [[by_key[test, each.m] for test in each.order] for each in result.rankings]
-        ranked = [each for step in steps for each in step]
-        ranks = [number for step in steps for number in _ranks(step)]
-        rows = [
-            {"Rank": NumericCell(number)} | row
-            for number, row in zip(ranks, phrases.table_rows(ranked, style), strict=True)
-        ]
-        for row in rows:
-            row.pop("Gap", None)  # A ranking must not come in parts. JSON has the gaps.
-    gaps = [] if is_short or count > limits.TESTS_IN_PAIRS else phrases.gap_asides(results)
-    return [Table.of(rows, phrases.with_key(caption, rows)), *gaps, *phrases.other_optima(others)]
-
-
-def _validation_row(result: Comparison[Any], row: Performance, style: Style) -> dict[str, str]:
-    named = cells(row, style, "test", "m", "thresholds")
-    del named["Gap"]
-    predicted = {"Predicted*": phrases.span(row.predicted)} if row.interval else {}
-    interval = {"95% CI": phrases.span(row.interval)} if row.interval else {}
-    counts = phrases.validation_counts(result.plan, row, predicted)
-    return named | counts | cells(row, style, "bounds") | interval
+        results = tuple(each for step in steps for each in step)
+        own = [column("Rank", (NumericCell(number) for step in steps for number in _ranks(step)))]
+    # A ranking must not come in parts, so it has no gaps. JSON has them.
+    own += table_columns(results, style, *names)
+    own += phrases.performance_columns(results, style, gaps=not is_panel)
+    return [
+        phrases.keyed_table(own, caption),
+        *([] if is_short or is_panel else phrases.gap_asides(results)),
+        *phrases.other_optima(others, style, names, ["bounds"]),
+    ]
 
 
 def _ranks(ranked: list[Performance]) -> list[int]:
@@ -180,29 +180,21 @@ def _resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Docu
         document.append(Paragraph("The study is not paired, so each test has draws of its own."))
     if resampling.verdicts and lists_pairs:
         key = "The resamples with each verdict on the NPI bounds, for test A or for test B"
-        document += [
-            Paragraph(f"{key}:"),
-            Table.of(list(map(_counts, resampling.verdicts)), f"{key}."),
-        ]
+        document += [Paragraph(f"{key}:"), Table.of(_counts(resampling.verdicts), f"{key}.")]
     if resampling.thresholds:
-        rows = [
-            cells(spread, Style(), "test", "m", "low", "median", "high")
-            for spread in resampling.thresholds
-        ]
+        own = table_columns(resampling.thresholds, Style(), "test", "m", "low", "median", "high")
         key = "The thresholds, of which 95% lie from Low to High"
-        document += [Paragraph(f"{key}:"), Table.of(rows, f"{key}.")]
+        document += [Paragraph(f"{key}:"), Table.of(own, f"{key}.")]
     return document
 
 
-def _counts(counts: VerdictCounts) -> dict[str, str]:
-    (a, b), (strong_a, strong_b), (weak_a, weak_b) = counts.tests, counts.strong, counts.weak
-    numbers = {
-        "A strong": strong_a,
-        "A weak": weak_a,
-        "None": counts.none,
-        "B weak": weak_b,
-        "B strong": strong_b,
-    }
-    return {"A": a, "B": b, "m": sizes_text(counts.m)} | {
-        heading: NumericCell(number) for heading, number in numbers.items()
-    }
+def _counts(rows: Sequence[VerdictCounts]) -> list[Column]:
+    numbers = zip(
+        *((r.strong[0], r.weak[0], r.none, r.weak[1], r.strong[1]) for r in rows), strict=True
+    )
+    headings = "A strong", "A weak", "None", "B weak", "B strong"
+    return [
+        *map(column, "AB", zip(*(row.tests for row in rows), strict=True)),
+        *table_columns(rows, Style(), "m"),
+        *(column(h, map(NumericCell, own)) for h, own in zip(headings, numbers, strict=True)),
+    ]

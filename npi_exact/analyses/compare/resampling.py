@@ -66,7 +66,7 @@ class Spread:
         Each threshold's 2.5%, 50% and 97.5% quantile.
     """
 
-    test: fields.Text
+    test: fields.Test
     m: fields.FutureSizes
     low: _Readings
     median: _Readings

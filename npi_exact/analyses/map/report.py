@@ -10,8 +10,9 @@ from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.inference import against_chance
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, option
-from npi_exact.report.document import Document, Heading, Paragraph, Table
+from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, sizes_text
+from npi_exact.report.tables import Table
 
 if TYPE_CHECKING:
     from npi_exact.analyses.map.mathematics import VerdictMap

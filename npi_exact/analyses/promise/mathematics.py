@@ -27,7 +27,7 @@ from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError
 from npi_exact.progress import tracked
-from npi_exact.report import document, fields
+from npi_exact.report import fields, tables
 from npi_exact.report.fields import optional, record, rows
 from npi_exact.thresholds.fitting import ThresholdSelector
 
@@ -48,7 +48,7 @@ class Promise(Generic[P_co]):
     """
 
     performance: Annotated[Performance[P_co], record(Performance, merged=True)]
-    proportion: Annotated[Fraction | None, optional(fields.NUMBER, document.NumericCell("none"))]
+    proportion: Annotated[Fraction | None, optional(fields.NUMBER, tables.NumericCell("none"))]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from npi_exact.analyses import opening, phrases
-from npi_exact.analyses.phrases import record, table_rows
+from npi_exact.analyses.phrases import record
 from npi_exact.core.decimals import number_text
-from npi_exact.report.document import Document, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns, sizes_text
+from npi_exact.report.document import Document, Paragraph
+from npi_exact.report.fields import Json, Style, columns, sizes_text, table_columns
 
 if TYPE_CHECKING:
     from npi_exact.analyses.promise.mathematics import Promises
@@ -22,15 +22,16 @@ def describe(result: Promises[Any], style: Style) -> Document:
         f" {number_text(result.probability)}."
     )
     performances = [promise.performance for promise in result.results]
-    rows = [
-        cells(promise.performance, style, "test", "m") | cells(promise, style, "proportion") | row
-        for promise, row in zip(result.results, table_rows(performances, style), strict=True)
+    own = [
+        *table_columns(performances, style, "test", "m"),
+        *table_columns(result.results, style, "proportion"),
+        # An interval needs the room of the required counts.
+        *([] if performances[0].interval else table_columns(performances, style, "required")),
+        *phrases.performance_columns(performances, style),
     ]
-    for row in rows if result._inference else ():
-        del row["Required"]  # The interval needs its room.
     return [
         *map(Paragraph, _answer(result, style)),
-        Table.of(rows, phrases.with_key(f"Each test's promise. {question}", rows)),
+        phrases.keyed_table(own, f"Each test's promise. {question}"),
         *([] if style.layout == "short" else phrases.gap_asides(performances)),
         *phrases.closing(
             [*phrases.plan_sentences(result.plan), question, *phrases.inference_sentences(result)]

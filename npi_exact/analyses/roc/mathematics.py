@@ -50,7 +50,7 @@ from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, option, option_context
 from npi_exact.frozen import deferred, on_first_use
-from npi_exact.report import document, fields, writers
+from npi_exact.report import fields, tables, writers
 from npi_exact.report.fields import VALUE, FieldSerializer, Json, Style, optional, record, rows
 from npi_exact.thresholds import fitting, methods
 from npi_exact.thresholds.gaps import Cut, cut_after
@@ -64,8 +64,8 @@ def _json(index: Fraction, style: Style) -> Json:
     return {key: _sign(index) + text for key, text in VALUE.json(abs(index), style).items()}
 
 
-def _text(index: Fraction, style: Style) -> document.ProbabilityCell:
-    return document.ProbabilityCell(_sign(index) + style.for_people(abs(index)))
+def _text(index: Fraction, style: Style) -> tables.ProbabilityCell:
+    return tables.ProbabilityCell(_sign(index) + style.for_people(abs(index)))
 
 
 def _csv(index: Fraction, style: Style) -> float | writers.NumberText:
@@ -253,7 +253,7 @@ class AucBounds(Bounded[Fraction], result.HidesInternals):
         In a validation, what the first data set led one to expect.
     """
 
-    test: fields.Text
+    test: fields.Test
     n: fields.PerGroup
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]

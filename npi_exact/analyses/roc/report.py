@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from npi_exact import limits
 from npi_exact.analyses import opening, phrases
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Aside, Document, Heading, NumericCell, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns, numbered, to_decimals
+from npi_exact.report.document import Aside, Document, Heading, Paragraph
+from npi_exact.report.fields import Json, Style, columns, numbered, table_columns, to_decimals
+from npi_exact.report.tables import Column, NumericCell, Table, column, starred
 
 if TYPE_CHECKING:
     from npi_exact.analyses.roc.mathematics import Area, AucBounds, AucVerdict, Peak, Roc
@@ -26,10 +28,10 @@ def describe(result: Roc, style: Style) -> Document:
     measure = f"{result.measure}: the probability that the groups' next results are in order."
     lists_pairs = result.lists_pairs(limits.TESTS_IN_PAIRS)
     pairs = result.comparisons if lists_pairs else ()
-    rows = [_row(result, r, style) for r in result.results]
+    tests = table_columns(result.results, style, "test")
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        Table.of(rows, phrases.with_key(f"NPI bounds on the {measure}", rows)),
+        phrases.keyed_table([*tests, *_columns(result, style)], f"NPI bounds on the {measure}"),
         *_verdicts({c.tests: c for c in pairs}),
     ]
     if not lists_pairs:
@@ -37,19 +39,15 @@ def describe(result: Roc, style: Style) -> Document:
         document.append(Aside(style.worded(Advice(advice))))
     if result.fpr:
         rate = number_text(result.fpr)
-        rows = [
-            {"Test": r.test} | _area_cells(r.partial, style) for r in result.results if r.partial
-        ]
         document += [
             Heading(f"Partial AUC, over false-positive rates up to {rate}"),
-            Table.of(rows),
+            Table.of([*tests, *_area_table([r.partial for r in result.results], style)]),
             *_verdicts({c.tests: c.partial for c in pairs if c.partial}),
         ]
-    rows = [row for r in result.results for row in _youden_rows(result, r, style)]
     document += [
         Heading("Youden's index"),
         Paragraph(_youden_sentence(result)),
-        Table.of(rows, phrases.with_key("Youden's index.", rows)),
+        phrases.keyed_table(_youden_columns(result, style), "Youden's index."),
     ]
     methods = phrases.study_sentences(result.study)
     if falling := result.study.decreasing:
@@ -86,22 +84,23 @@ def _about(area: Area) -> str:
     return phrases.about(Bounds(area.empirical, area.empirical))
 
 
-def _row(result: Roc, row: AucBounds, style: Style) -> dict[str, str]:
-    named = {"Test": row.test}
+def _columns(result: Roc, style: Style) -> list[Column]:
+    rows = result.results
     if isinstance(result.fitted_on, type(result)):
-        (first,) = (each for each in result.fitted_on.results if each.test == row.test)
-        named["Fitting"] = style.for_people(first.empirical)
-        if row.interval:
-            predicted = to_decimals(row.predicted.empirical) if row.predicted else NumericCell()
-            named["Predicted*"] = predicted
-    elif row.volumes:
-        named |= cells(row.volumes, style, *vars(row.volumes))
-    return named | _area_cells(row, style)
+        first = {row.test: style.for_people(row.empirical) for row in result.fitted_on.results}
+        own = [column("Fitting", (first[row.test] for row in rows))]
+        predicted = [to_decimals(row.predicted.empirical) if row.predicted else "" for row in rows]
+        own += [starred("Predicted", predicted)] if any(predicted) else []
+        return own + _area_table(rows, style)
+    if seven := rows[0].volumes:
+        volumes = table_columns([row.volumes for row in rows], style, *vars(seven))
+        return volumes + phrases.intervals(rows, _PLACES)
+    return _area_table(rows, style)
 
 
-def _area_cells(area: AucBounds | Area, style: Style) -> dict[str, str]:
-    row = dict.fromkeys(map(str.title, _ENDS), "") | cells(area, style, "bounds", "empirical")
-    return row | ({"95% CI": phrases.span(area.interval, _PLACES)} if area.interval else {})
+def _area_table(areas: Sequence[Any], style: Style) -> list[Column]:
+    lower, upper, empirical = table_columns(areas, style, "bounds", "empirical")
+    return [lower, empirical, upper, *phrases.intervals(areas, _PLACES)]
 
 
 def _verdicts(conclusions: Mapping[tuple[str, str], AucVerdict]) -> Iterator[Paragraph]:
@@ -136,26 +135,32 @@ def _youden_sentence(result: Roc) -> str:
     )
 
 
-def _youden_rows(roc: Roc, result: AucBounds, style: Style) -> list[dict[str, str]]:
-    """Indices that peak at the same thresholds share a row."""
-    rows: dict[object, dict[str, str]] = {}
-    for end, peak in _peaks(result).items():
-        counts: Mapping[str, str] = {"Correct": phrases.counts(peak.correct, result.n)}
-        if roc.fitted_on:
-            counts = phrases.validation_counts(roc.plan, roc._row(result.test, None), {})
-        blank = {
-            "Test": result.test,
-            **cells(peak, style, "thresholds"),
-            **counts,
-            **dict.fromkeys(map(str.title, _ENDS), NumericCell("")),
-        }
-        rows.setdefault(peak.thresholds, blank)[end.title()] = cells(peak, style, "index")["Index"]
-    if roc._inference and roc.bootstrap and len(roc.plan.given) < len(roc.results):
-        held_out = result.youden.held_out
-        for row in rows.values():
-            is_shown = held_out and row["Empirical"]
-            row["Empirical*"] = NumericCell(f"{float(held_out.empirical):z.2f}" if is_shown else "")  # type: ignore[union-attr]
-    return list(rows.values())
+def _youden_columns(result: Roc, style: Style) -> list[Column]:
+    """A test's indices that peak at the same thresholds share a row."""
+    found: dict[tuple[str, object], dict[str, Peak]] = defaultdict(dict)
+    for row in result.results:
+        for end, peak in _peaks(row).items():
+            found[row.test, peak.thresholds][end] = peak
+    by_test = {row.test: row for row in result.results}
+    rows, peaks = [by_test[test] for test, _ in found], list(found.values())
+    first = [next(iter(own.values())) for own in peaks]
+    own = [*table_columns(rows, style, "test"), *phrases.threshold_columns(first, style)]
+    if result.fitted_on:
+        own += phrases.validation_counts(result.plan, result._rows())
+    else:
+        own.append(phrases.correct_counts(first, rows))
+    for end in _ENDS:
+        cells = (
+            table_columns([at[end]], style, "index")[0].cells[0] if end in at else ""
+            for at in peaks
+        )
+        own.append(column(end.title(), cells))
+    held_out = [
+        NumericCell(f"{float(corrected.empirical):z.2f}") if corrected and "empirical" in at else ""
+        for row, at in zip(rows, peaks, strict=True)
+        for corrected in [row.youden.held_out]
+    ]
+    return [*own, starred("Empirical", held_out)] if any(held_out) else own
 
 
 def _peaks(result: AucBounds) -> dict[str, Peak]:

@@ -52,11 +52,11 @@ class Selection(Bounded[Fraction]):
         The two ends of `bounds`.
     """
 
-    test: fields.Text
+    test: fields.Test
     subset: Annotated[tuple[str, ...], each(fields.TEXT)]
     event: Annotated[_Event, fields.choice(*EVENTS)]
     best: Annotated[_End, fields.choice(*BEST)]
-    m: fields.Count
+    m: fields.FutureSize
     rank: fields.Count
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
 

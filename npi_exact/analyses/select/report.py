@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from npi_exact.analyses import phrases
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
-from npi_exact.report import document, writers
-from npi_exact.report.fields import Json, Style, cells, columns, numbered
+from npi_exact.report import document, tables, writers
+from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
 
 if TYPE_CHECKING:
     from npi_exact.analyses.select.mathematics import Selection, Selections
@@ -24,15 +24,11 @@ def describe(result: Selections, style: Style) -> document.Document:
                 f"Terminated tails: results {side} {_cuts(result, cuts)} are only counted."
             )
     heading = "Group" if len(result.results[0].subset) == 1 else "Subset"
-    rows = [
-        cells(r, style, "test", "m", "rank")
-        | {heading: ", ".join(r.subset)}
-        | cells(r, style, "bounds")
-        for r in result.results
-    ]
+    own = table_columns(result.results, style, "test", "m", "rank", "bounds")
+    own.insert(3, tables.column(heading, (", ".join(row.subset) for row in result.results)))
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
     answer = map(document.Paragraph, _answer(result, style))
-    table = phrases.with_sizes([document.Table.of(rows, caption)], result.study)
+    table = phrases.with_sizes([tables.Table.of(own, caption)], result.study)
     return [*answer, *table, *phrases.closing(opening)]
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 from npi_exact import limits
 from npi_exact.analyses import opening, phrases
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Aside, Document, NumericCell, Paragraph, Table
-from npi_exact.report.fields import Json, Style, cells, columns, numbered, sizes_text
+from npi_exact.report.document import Aside, Document, Paragraph
+from npi_exact.report.fields import Json, Style, columns, numbered, sizes_text, table_columns
+from npi_exact.report.tables import Column, Table, column
 
 if TYPE_CHECKING:
     from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
@@ -23,19 +25,20 @@ def describe(result: Totals, style: Style) -> Document:
         f"Total: the correct diagnoses among m future individuals per group, weighted {weights}."
     )
     listed = result._listed(limits.TESTS_IN_PAIRS)
-    leads = _lead_rows(result, listed, style)
     caption = f"NPI lower and upper probabilities for the totals of two tests. {criterion}"
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        Table.of(leads, phrases.with_key(caption, leads), across="Event"),
-        Table.of(_threshold_rows(result, style), "The people whom each test classified correctly."),
+        phrases.keyed_table(_lead_columns(result, listed, style), caption),
+        Table.of(
+            _threshold_columns(result, style), "The people whom each test classified correctly."
+        ),
         *phrases.tied_thresholds(result.results, style),
     ]
     if not result.lists_pairs(limits.TESTS_IN_PAIRS):
         advice = f"For other pairs of tests, give {option('against')} or {option('all_pairs')}."
         document.append(Aside(style.worded(Advice(advice))))
     if result.paired and style.layout != "short":
-        discordant = _discordant_rows(listed, style)
+        discordant = _discordant_columns(listed, style)
         document.append(Table.of(discordant, "The people that only one of two tests got right."))
     methods = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
     methods += phrases.inference_sentences(result)
@@ -68,39 +71,44 @@ def _answer(result: Totals, style: Style) -> Iterator[str]:
     yield from opening.expectation(result, a, expected, None, "those bounds are")
 
 
-def _lead_rows(result: Totals, leads: Sequence[Lead], style: Style) -> list[dict[str, str]]:
-    rows, digits = [], phrases.p_digits(result)
-    is_corrected = any(lead.held_out for lead in leads)
-    is_predicted = any(lead.predicted for lead in leads)
-    for lead in leads:
-        for relation, event in (("more than", "greater"), ("at least", "at_least")):
-            row = {"Event": f" {relation} ".join(lead.tests)} | cells(lead, style, "m")
-            if is_predicted:
-                row["Predicted*"] = phrases.span(getattr(lead.predicted, event, None))
-            row |= cells(lead, style, event)
-            if is_corrected:
-                row |= phrases.starred(getattr(lead.held_out, event, None))
-            if lead.firm is not None:
-                row["p"] = phrases.p_number(lead.p_value, digits)
-                row["Firm lead"] = lead.better if lead.better and lead.firm else "none"
-            rows.append(row)
-    return rows
+def _lead_columns(result: Totals, leads: Sequence[Lead], style: Style) -> list[Column]:
+    """Each lead has a row for either event."""
 
+    def by_event(found: Iterable[Any]) -> list[Any]:
+        return [getattr(own, event, None) for own in found for event in ("greater", "at_least")]
 
-def _threshold_rows(result: Totals, style: Style) -> list[dict[str, str]]:
-    rows = []
-    for (test, _), found in groupby(result.results, lambda r: (r.test, r.thresholds)):
-        same = list(found)
-        rows.append(
-            {"Test": test, "m": NumericCell(phrases.runs([r.m for r in same]))}
-            | cells(same[0], style, "thresholds")
-            | (
-                phrases.validation_counts(result.plan, same[0], {})
-                if result.plan.fitted_on
-                else {"Correct": phrases.counts(same[0].correct, same[0].n)}
-            )
+    events = (f" {words} ".join(own.tests) for own in leads for words in ("more than", "at least"))
+    rows, digits = [lead for lead in leads for _ in range(2)], phrases.p_digits(result)
+    own = [
+        column("Event", events, "pair"),
+        *table_columns(rows, style, "m"),
+        *phrases.predictions(by_event(lead.predicted for lead in leads)),
+        *phrases.bounds_columns(by_event(leads), style),
+        *phrases.held_out_bounds(by_event(lead.held_out for lead in leads)),
+    ]
+    if leads[0].firm is not None:
+        own.append(column("p", (phrases.p_number(row.p_value, digits) for row in rows)))
+        own.append(
+            column("Firm lead", (row.better if row.better and row.firm else "none" for row in rows))
         )
-    return rows
+    return own
+
+
+def _threshold_columns(result: Totals, style: Style) -> list[Column]:
+    stretches = [
+        list(same) for _, same in groupby(result.results, attrgetter("test", "thresholds"))
+    ]
+    rows, plan = [same[0] for same in stretches], result.plan
+    return [
+        *table_columns(rows, style, "test"),
+        phrases.stretches_of_m(stretches),
+        *phrases.threshold_columns(rows, style),
+        *(
+            phrases.validation_counts(plan, rows)
+            if plan.fitted_on
+            else [phrases.correct_counts(rows)]
+        ),
+    ]
 
 
 def _dependence_sentence(result: Totals) -> str:
@@ -111,18 +119,17 @@ def _dependence_sentence(result: Totals) -> str:
     return "Bounds: the tests are taken as independent, as the study does not pair their results."
 
 
-def _discordant_rows(leads: Sequence[Lead], style: Style) -> list[dict[str, str]]:
-    rows = []
-    for (tests, *_), found in groupby(
-        leads, lambda lead: (lead.tests, lead.only_first, lead.only_second)
-    ):
-        same = list(found)
-        first, second = cells(same[0], style, "only_first", "only_second").values()
-        rows.append(
-            {"Tests": ", ".join(tests), "m": NumericCell(phrases.runs([lead.m for lead in same]))}
-            | {"Only the first right": first, "Only the second right": second}
-        )
-    return rows
+def _discordant_columns(leads: Sequence[Lead], style: Style) -> list[Column]:
+    found = groupby(leads, attrgetter("tests", "only_first", "only_second"))
+    stretches = [list(same) for _, same in found]
+    rows = [same[0] for same in stretches]
+    first, second = table_columns(rows, style, "only_first", "only_second")
+    return [
+        column("Tests", (", ".join(row.tests) for row in rows)),
+        phrases.stretches_of_m(stretches),
+        first._replace(heading="Only the first right"),
+        second._replace(heading="Only the second right"),
+    ]
 
 
 def records(result: Totals, style: Style) -> list[Json]:

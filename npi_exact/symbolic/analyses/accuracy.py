@@ -12,7 +12,7 @@ from npi_exact.core import decimals, leads
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.equations import end_group
 from npi_exact.data.study import CorrectCounts, Study
-from npi_exact.report.document import Table
+from npi_exact.report.tables import Table
 from npi_exact.symbolic.derivations import criterion_steps, derivation, lead_steps, pictures
 from npi_exact.symbolic.derivations.counting import BOUNDS
 from npi_exact.symbolic.derivations.notation import Minus, Plus, Ratio, Times

@@ -10,7 +10,7 @@ from npi_exact.analyses.map.mathematics import verdict_map
 from npi_exact.analyses.performance import Verdict
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
-from npi_exact.report.document import Table
+from npi_exact.report.tables import Table
 from npi_exact.symbolic.analyses import compare
 from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
 from npi_exact.symbolic.derivations.steps import Section, Step, prose

@@ -10,7 +10,8 @@ from wcwidth import wcswidth
 
 from npi_exact.data.study import Marker, Study
 from npi_exact.report import latex, writers
-from npi_exact.report.document import Heading, Table
+from npi_exact.report.document import Heading
+from npi_exact.report.tables import Table
 from npi_exact.report.text import WIDTH, printable, to_text
 from npi_exact.symbolic.derivations.drawing import COLOURS, Figure, to_tikz
 from npi_exact.symbolic.derivations.notation import Piece, as_latex, pieces

@@ -13,7 +13,7 @@ from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import Bound
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.study import Study
-from npi_exact.report.document import NumericCell, Table
+from npi_exact.report.tables import NumericCell, Table, column
 from npi_exact.symbolic.derivations.counting import BOUNDS, WITH_COUNT, I, J, K, M, N
 from npi_exact.symbolic.derivations.notation import Choose, Plus, Ratio, Series, Terms, Times, plain
 from npi_exact.symbolic.derivations.steps import Seen, Step, equate, paragraph, prefixed, prose
@@ -79,16 +79,16 @@ def table(differences: Sequence[Difference]) -> Iterator[Step]:
         for d in differences
         for bound in BOUNDS
     }
-    rows = [
-        {"Difference": NumericCell(value)}
-        | {name: NumericCell(plain(counts.get(value, 0))) for name, counts in columns.items()}
-        for value in range(-m, m + 1)
+    values = range(-m, m + 1)
+    table = [column("Difference", map(NumericCell, values))] + [
+        column(name, (NumericCell(plain(counts.get(value, 0))) for value in values))
+        for name, counts in columns.items()
     ]
-    width = sum(max(len(name), *(len(row[name]) for row in rows)) + 2 for name in rows[0])
+    width = sum(max(map(len, (own.heading, *own.cells))) + 2 for own in table)
     if m <= _LARGEST_TABULATED_M and width <= 100:
         question = "Tabulate the orderings for every value, and for both bounds."
         reason = "Counted in that way, each difference has so many orderings."
-        yield Step(reason, question=question, table=Table.of(rows))
+        yield Step(reason, question=question, table=Table.of(table))
 
 
 def tail_bounds(

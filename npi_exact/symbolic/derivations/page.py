@@ -14,7 +14,7 @@ from latex2mathml.converter import convert
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import fraction_text
 from npi_exact.data import readings, study
-from npi_exact.report import document, writers
+from npi_exact.report import document, tables, writers
 from npi_exact.report.writers import escape_html, scrolling
 from npi_exact.symbolic.derivations import pictures, steps
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
@@ -160,7 +160,7 @@ def _block(block: Block) -> str:
             drawn = "".join(to_svg(picture, caption or "; ".join(lines)) for picture in pictures)
             below = f"<figcaption>{_words(caption)}</figcaption>" if caption else ""
             return f"<figure>{_pictures(drawn)}{below}</figure>"
-        case document.Table():
+        case tables.Table():
             return writers.html_fragment([block])
         case Diagnosis():
             return _explorer(block)

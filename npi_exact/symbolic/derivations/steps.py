@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import sympy
 from sympy import Expr
 
-from npi_exact.report.document import Table
+from npi_exact.report.tables import Table
 from npi_exact.symbolic.derivations import drawing, notation
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 from npi_exact.core.criterion import comma_list
 from npi_exact.errors import InputError, option_context, unknown
-from npi_exact.report.document import Document, Heading, Paragraph, Table
+from npi_exact.report.document import Document, Heading, Paragraph
+from npi_exact.report.tables import Table
 from npi_exact.verify.quantities import accuracy, compare, promise, roc, section_two, select, totals
 from npi_exact.verify.quantities import map as maps
 from npi_exact.verify.quantities.quantity import Quantity, by_bound
