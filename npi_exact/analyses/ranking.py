@@ -21,7 +21,7 @@ from npi_exact.core.arithmetic import AnyBounds, Probability
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Study
 from npi_exact.errors import InputError, check_booleans, one_of, option, option_context
-from npi_exact.floats.costs import CEILING, costs
+from npi_exact.floats.log_tails import CEILING, minus_log_tails
 from npi_exact.floats.tails import Floats
 from npi_exact.frozen import deferred, on_first_use
 from npi_exact.report import fields
@@ -201,7 +201,7 @@ class LowerProbability:
 @lru_cache(maxsize=8)
 def _log_tails(n: int, m: int, required: int) -> Floats:
     """Tests are ranked under one criterion at a time, and share its groups' tables."""
-    return -np.minimum(costs(n, m, [required])[0], CEILING)  # type: ignore[no-any-return]
+    return -np.minimum(minus_log_tails(n, m, [required])[0], CEILING)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)

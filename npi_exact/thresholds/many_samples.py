@@ -4,7 +4,7 @@ It is the dynamic programme of `search`, without blocks, on arrays with a column
 The programme runs in floating point on costs, which are what each group loses against having all
 its observations correct. That excludes every choice that is clearly worse than a sample's best,
 and exact integers decide among the rest. A cost is worked out from exact weights by one division
-and one logarithm, so it is well within the error that `floats.costs` allows for.
+and one logarithm, so it is well within the error that `floats.log_tails` allows for.
 """
 
 import math
@@ -19,7 +19,7 @@ import numpy as np
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
-from npi_exact.floats.costs import CEILING, allowance
+from npi_exact.floats.log_tails import CEILING, plus_error_bound
 from npi_exact.floats.tails import Floats
 from npi_exact.thresholds import candidates, fitting
 from npi_exact.thresholds.methods import (
@@ -84,7 +84,7 @@ class ArraySearch:
         """
         totals = self._costs[1 - inside][::-1].take(outside_missed)
         totals += self._costs[inside][:, np.newaxis]
-        is_near = totals <= allowance(totals.min(axis=0), sum(self._n))
+        is_near = totals <= plus_error_bound(totals.min(axis=0), sum(self._n))
         rows = np.flatnonzero((is_near.sum(axis=0) == 1) & ~is_near[:2].any(axis=0))
         return rows, is_near.argmax(axis=0)[rows]
 
@@ -96,7 +96,7 @@ class ArraySearch:
         for own, below in zip(middles, earlier_below[1:], strict=True):
             before.append(np.take_along_axis(_min_plus_convolution(before[-1], own), below, axis=0))
         totals = before[-1] + last[::-1, np.newaxis]
-        allowed = allowance(totals.min(axis=0), sum(self._n))
+        allowed = plus_error_bound(totals.min(axis=0), sum(self._n))
         count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
         later, after = count[np.newaxis], last[::-1][count]
         for threshold in reversed(range(len(before))):

@@ -4,7 +4,7 @@ A verdict depends only on how one test's lower and upper probability compare wit
 four comparisons. So we group the cells by those comparisons in floating point, and then evaluate
 one cell of each group exactly. This is a floating-point filter, as in exact geometric computation.
 
-The floats are costs, -log P, and `floats.costs` bounds their error. A cell with a comparison
+The floats are -log P, and `floats.log_tails` bounds their error. A cell with a comparison
 that lies within that error is a group of its own.
 """
 
@@ -63,7 +63,7 @@ from npi_exact.core.parsing import required
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Counts, Study
 from npi_exact.errors import InputError, listed, short_repr
-from npi_exact.floats.costs import allowance, costs
+from npi_exact.floats.log_tails import minus_log_tails, plus_error_bound
 from npi_exact.floats.tails import Floats
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
@@ -74,7 +74,7 @@ from npi_exact.thresholds.fitting import GivenThresholds, ThresholdSelector
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate
 
-# With larger tables of costs, a search for each cell is the quicker way.
+# With larger tables of logarithms, a search for each cell is the quicker way.
 _LARGEST_TABLE = 10**7
 # Stands for a correct count or an optimum that is not yet found.
 _UNKNOWN = -1
@@ -82,16 +82,16 @@ _UNKNOWN = -1
 _OUTCOMES = _EQUAL, _LARGER, _SMALLER, _UNCLEAR = 0, 1, 2, 3
 
 
-class _GroupCosts(NamedTuple):
-    """One group's factor of a bound: its n, and in each cell the k of Equation (3) and its cost."""
+class _GroupFactor(NamedTuple):
+    """One group's factor of a bound: its n, and in each cell the k of Equation (3) and -log T."""
 
     n: int
     k: Counts
-    cost: Floats
+    minus_log: Floats
 
 
 # A lower or an upper probability in every cell, as one factor for each group.
-_Factors = list[_GroupCosts]
+_Factors = list[_GroupFactor]
 
 
 class _Grid:
@@ -117,7 +117,7 @@ class _Grid:
             for group, (n, k) in enumerate(zip(selector.n, intervals, strict=True)):
                 row = (v, w)[group] if group < 2 else 0
                 k = k.clip(0, n + 1)
-                factors.append(_GroupCosts(n, k, self._cost_table(group, n)[row, k]))
+                factors.append(_GroupFactor(n, k, self._minus_log_table(group, n)[row, k]))
             bounds.append(factors)
         return bounds
 
@@ -126,18 +126,18 @@ class _Grid:
         unique = -1 - np.arange(len(self._criteria))  # Negative, so that no pattern is among them.
         if a is None or b is None:
             return unique
-        outcomes = np.array([_compare_costs(x, y).ravel() for x, y in product(a, b)])
+        outcomes = np.array([_compare_in_floats(x, y).ravel() for x, y in product(a, b)])
         # One number for each combination of the four comparisons' outcomes.
         pattern = np.ravel_multi_index(tuple(outcomes), [len(_OUTCOMES)] * len(outcomes))
         is_unclear = (outcomes == _UNCLEAR).any(axis=0)
         return np.where(is_unclear, unique, pattern)
 
-    def _cost_table(self, group: int, n: int) -> Floats:
+    def _minus_log_table(self, group: int, n: int) -> Floats:
         """A row for each required count that the group takes, and a column for each k."""
         if (group, n) not in self._tables:
             m = self._m[group]
             required = range(1, m + 1) if group < 2 else [self._fixed[group - 2]]
-            self._tables[group, n] = costs(n, m, required)
+            self._tables[group, n] = minus_log_tails(n, m, required)
         return self._tables[group, n]
 
     def _correct_counts(self, selector: ThresholdSelector) -> Counts:
@@ -159,11 +159,11 @@ class _Grid:
         counts = np.array(rule.correct([(candidates.earlier, candidates.later)], n))
         intervals = equations.intervals(rule, list(counts))
         k = intervals.lower if selector.method == "lower" else intervals.upper
-        first, second = (self._cost_table(group, n[group])[:, k[group]] for group in (0, 1))
+        first, second = (self._minus_log_table(group, n[group])[:, k[group]] for group in (0, 1))
         optima = self.clear_optima[selector.test] = np.empty(self._shape, dtype=np.int64)
-        for v, first_costs in enumerate(first):
-            totals = first_costs + second  # A row for each w, and a column for each candidate.
-            may_be_best = totals <= allowance(totals.min(axis=1, keepdims=True), sum(n))
+        for v, of_first in enumerate(first):
+            totals = of_first + second  # A row for each w, and a column for each candidate.
+            may_be_best = totals <= plus_error_bound(totals.min(axis=1, keepdims=True), sum(n))
             is_clear = may_be_best.sum(axis=1) == 1
             optima[v] = np.where(is_clear, may_be_best.argmax(axis=1), _UNKNOWN)
         correct[:] = np.where(optima == _UNKNOWN, _UNKNOWN, counts[:, optima])
@@ -194,19 +194,20 @@ class _Scorer:
         return self._found[optimum]
 
 
-def _compare_costs(a: _Factors, b: _Factors) -> Counts:
+def _compare_in_floats(a: _Factors, b: _Factors) -> Counts:
     """In each cell, the outcome of comparing the probability a with b."""
     # A positive factor that both have is cancelled, as its error could hide all the rest.
     is_common = []
     for x, y in zip(a, b, strict=True):
         both_are_1 = (x.k > x.n) & (y.k > y.n)
         is_common.append(both_are_1 | ((x.n == y.n) & (x.k == y.k) & (x.k > 0)))
-    cost_a = np.where(is_common, 0, [factor.cost for factor in a]).sum(axis=0)
-    cost_b = np.where(is_common, 0, [factor.cost for factor in b]).sum(axis=0)
+    minus_log_a = np.where(is_common, 0, [factor.minus_log for factor in a]).sum(axis=0)
+    minus_log_b = np.where(is_common, 0, [factor.minus_log for factor in b]).sum(axis=0)
     people = sum(factor.n for factor in (*a, *b))
-    both_are_0 = np.minimum(cost_a, cost_b) == math.inf
+    both_are_0 = np.minimum(minus_log_a, minus_log_b) == math.inf
     is_equal = np.all(is_common, axis=0) | both_are_0
-    is_larger, is_smaller = cost_b > allowance(cost_a, people), cost_a > allowance(cost_b, people)
+    is_larger = minus_log_b > plus_error_bound(minus_log_a, people)
+    is_smaller = minus_log_a > plus_error_bound(minus_log_b, people)
     return np.select([is_equal, is_larger, is_smaller], [_EQUAL, _LARGER, _SMALLER], _UNCLEAR)
 
 

@@ -1,12 +1,12 @@
-"""The cost -log T of Equation (3), for every k at once, in doubles with a proven error.
+"""-log T, where T is the tail of Equation (3), for every k at once, with a proven error.
 
-Costs add where probabilities multiply, and keep their relative accuracy near T = 1. They only
-ever rule a choice out: integers settle what they leave.
+Logarithms add where probabilities multiply, and keep their relative accuracy near T = 1. These
+doubles only ever rule a choice out: integers settle what they leave.
 
 By Equation (6), T = L / (L + U), where L sums the first k terms of Equation (2) and U the rest.
-So the cost is log1p(U / L). Each term is a product of at most n ratios, at five roundings each,
+So -log T = log1p(U / L). Each term is a product of at most n ratios, at five roundings each,
 and no sum cancels. That leaves a relative error below 16 (n + 4) / 2^53, if log1p is good to ten
-units in the last place. Terms under 1e-300 of the largest are lost, which shows only in costs
+units in the last place. Terms under 1e-300 of the largest are lost, which shows only in values
 below `_FLOOR` or above `CEILING`.
 """
 
@@ -17,14 +17,14 @@ import numpy as np
 
 from npi_exact.floats.tails import Floats
 
-# A cost of this much stands for any that is as large or larger.
+# A -log T of this much stands for any that is as large or larger.
 CEILING = 600.0
 _FLOOR = 1e-280
 
 
 @np.errstate(all="ignore")
-def costs(n: int, m: int, required: Sequence[int]) -> Floats:
-    """A row for each required count, with the costs at k = 0, ..., n + 1."""
+def minus_log_tails(n: int, m: int, required: Sequence[int]) -> Floats:
+    """A row for each required count, with -log T at k = 0, ..., n + 1."""
     v = np.array(required, dtype=float).reshape(-1, 1)
     # Equation (2) as multiples of its largest term. The terms rise and then fall.
     i = np.arange(n, dtype=float)
@@ -39,10 +39,11 @@ def costs(n: int, m: int, required: Sequence[int]) -> Floats:
     return table
 
 
-def allowance(cost: Any, people: int) -> Any:
-    """The most that a sum of costs can show and yet be no larger than one that shows as `cost`.
+def plus_error_bound(minus_log: Any, people: int) -> Any:
+    """A computed -log P that exceeds this belongs to a smaller P than `minus_log` does.
 
-    `people` is the sum of the groups' n. An infinite cost stays ruled out.
+    P is a product of tails, and `people` the sum of the groups' n. The relative margin is 16 times
+    what two such sums can be wrong by. The result is finite, so that P = 0 stays ruled out.
     """
-    allowed = cost * (1 + (people + 100) * 2.0**-44) + _FLOOR
+    allowed = minus_log * (1 + (people + 100) * 2.0**-44) + _FLOOR
     return np.where(allowed < CEILING, allowed, np.finfo(float).max)
