@@ -23,9 +23,13 @@ from npi_exact.verify.quantities.quantity import Case, InputColumn, Inputs, Poin
 _Row: TypeAlias = dict[str, str]
 
 SCHEMA = 2
+_REMOVED_COUNTS = ("held_out_surely", "held_out_possibly")
 # For each earlier schema, the quantities that have since been redefined or removed.
 SUPERSEDED: dict[int, tuple[str, ...]] = {
-    1: ("order_statistic_in_lower", "order_statistic_in_upper")
+    1: (
+        *("order_statistic_in_lower", "order_statistic_in_upper"),
+        *("held_out_lower", "held_out_upper", *_REMOVED_COUNTS),
+    )
 }
 _MOST_GROUPS = 4
 # Programs may read these by position, so other quantities' columns come after them.
@@ -116,7 +120,10 @@ class StoredProblem:
     exact: Fraction
     optima = None
     bits = 0
-    is_count = False
+
+    @property
+    def is_count(self) -> bool:
+        return self.name in _REMOVED_COUNTS
 
     @classmethod
     def read(cls, name: str, cells: Mapping[str, str]) -> "StoredProblem":

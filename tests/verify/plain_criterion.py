@@ -203,35 +203,6 @@ def is_optimum(name, row, cuts):
     return counts_at(rising(row), cuts, inside) in optima
 
 
-@cache
-def held_out(data, m, v):
-    """Leave out each person, and try every threshold: the counts surely and possibly right."""
-    surely, possibly = [0] * len(data), [0] * len(data)
-    choices = [(cuts, counts_at(data, cuts)) for cuts in every_cut(data)]
-    for g, group in enumerate(data):
-        n = tuple(len(x) - (h == g) for h, x in enumerate(data))
-        score = cache(scorer("lower", n, m, v))
-        for x in set(group):
-            outcomes = set()
-            for cuts, s in choices:
-                is_right = sum(cut < x for cut in cuts) == g
-                outcomes.add(((*s[:g], s[g] - is_right, *s[g + 1 :]), is_right))
-            most = max(score(s) for s, _ in outcomes)
-            rights = [is_right for s, is_right in outcomes if score(s) == most]
-            surely[g] += group.count(x) * all(rights)
-            possibly[g] += group.count(x) * any(rights)
-    return {"lower": tuple(surely), "upper": tuple(possibly)}
-
-
-def held_out_count(bound, row):
-    return held_out(rising(row), *criterion(row))[bound][int(row["group"]) - 1]
-
-
-def held_out_bound(bound, row):
-    counts = held_out(rising(row), *criterion(row))[bound]
-    return scorer(bound, by_group(row, "n"), *criterion(row))(counts)
-
-
 def promise(row, counts):
     n, m = by_group(row, "n"), by_group(row, "m")
     for share in sorted({Fraction(v, size) for size in m for v in range(1, size + 1)})[::-1]:
@@ -271,9 +242,6 @@ ROUTES = {
     "search_pairwise": search_pairwise,
     "search_specificity": partial(search_with_least_share, 0),
     "search_sensitivity": partial(search_with_least_share, 1),
-    "held_out_surely": partial(held_out_count, "lower"),
-    "held_out_possibly": partial(held_out_count, "upper"),
-    **both("held_out_{}", held_out_bound),
     "promise": lambda row: promise(row, lambda *c: scorer("lower", *c)(by_group(row, "correct"))),
     "best_promise": lambda row: promise(
         row, lambda _, m, v: largest("lower", rising(row), m, v)[0]

@@ -39,12 +39,6 @@ PLANTED = [
     ("vus_lower", ROUTES["outer_vus_lower"], "the outer volume"),
     ("paired_total_lower", swapped("paired_total_lower", or_equal="1"), "equal totals counted"),
     ("independent_total_upper", ROUTES["independent_total_lower"], "swapped bounds"),
-    (
-        "held_out_lower",
-        lambda row: largest("lower", rising(row), *criterion(row))[0],
-        "nobody left out",
-    ),
-    ("held_out_possibly", ROUTES["held_out_surely"], "surely and possibly swapped"),
     ("search_lower", at_youdens_thresholds, "the thresholds of the youden method"),
     ("inside_upper", ROUTES["upper"], "an off-by-one interval in group 2"),
     ("group_lower", swapped("group_lower", group="1"), "an off-by-one interval"),

@@ -30,7 +30,7 @@ def test_any_quantity_can_be_put_to_the_test(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["vus_lower", "partial_auc_upper", "held_out_surely", "paired_total_lower", "promise"]
+    "name", ["vus_lower", "partial_auc_upper", "map_cells_won", "paired_total_lower", "promise"]
 )
 def test_a_plain_implementation_holds_on_generated_cases(name):
     def plain(**inputs):

@@ -317,3 +317,22 @@ def test_a_redefined_quantity_is_judged_by_its_stored_fraction_and_that_is_said_
     assert [d.row for d in verify.check(io.StringIO(as_csv(wrong))).disagreements] == [5]
     with pytest.raises(npi.InputError, match=r"row 2: .* needs the numerator"):
         verify.check(io.StringIO(as_csv([stored[0] | {"numerator": "1.2E+20"}])))
+
+
+def test_a_removed_quantity_is_judged_by_its_stored_fraction():
+    stored = rows_of(DATA / "stored" / "reference-schema-1-quantities.csv")
+
+    def check(rows, **options):
+        return verify.check(io.StringIO(as_csv(rows)), quantities="held_out_*", **options)
+
+    result = check(stored, column="decimal")
+    assert (result.checked, result.passed) == (4, True)
+    # A tolerance excuses a probability, but never a count.
+    near = [row | {"value": float(row["decimal"]) * 1.001} for row in stored]
+    assert len(check(near, tolerance=1e-9).disagreements) == 4
+    wrong = [d.quantity for d in check(near, tolerance=0.01).disagreements]
+    assert wrong == ["held_out_surely", "held_out_possibly"]
+    with pytest.raises(npi.InputError, match="held_out_surely"):
+        check([row | {"schema": 2} for row in stored], column="decimal")
+    with pytest.raises(npi.InputError, match="held_out_lower"):
+        verify.reference(quantities="held_out_lower")

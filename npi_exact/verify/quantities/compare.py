@@ -8,8 +8,8 @@ from itertools import product
 from typing import Any
 
 from npi_exact.core import bounds, equations, parsing
-from npi_exact.verify.quantities import leave_one_out, thresholds
 from npi_exact.verify.quantities import quantity as q
+from npi_exact.verify.quantities import thresholds
 from npi_exact.verify.quantities.criterion import CriterionProbability
 from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
 
@@ -176,5 +176,4 @@ QUANTITIES = (
         cost=5,
     ),
     *thresholds.QUANTITIES,
-    *leave_one_out.QUANTITIES,
 )
