@@ -10,6 +10,13 @@ from tests.oracles import tail
 
 
 @pytest.mark.parametrize("name", verify.LAWS)
+def test_the_law_holds_on_a_few_cases(name):
+    (outcome,) = verify.run(laws=name, seed=2, effort=20).outcomes
+    assert outcome.reason is None and outcome.cases > 0, outcome
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", verify.LAWS)
 def test_the_law_holds(name):
     (outcome,) = verify.run(laws=name, seed=1, effort=200).outcomes
     assert outcome.reason is None, outcome

@@ -40,6 +40,7 @@ def reaches(law, name, monkeypatch):
     return wanted in seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("law", "name"), CLAIMS)
 def test_the_law_reaches_the_function_beside_it(law, name, monkeypatch):
     assert reaches(law, name, monkeypatch)

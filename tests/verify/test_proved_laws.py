@@ -57,6 +57,7 @@ def test_an_undecided_claim_is_not_shown_as_proved(monkeypatch):
     assert "holds proved" not in report(result) and '"Proved" means' not in report(result)
 
 
+@pytest.mark.slow
 def test_the_certificates_are_up_to_date():
     written = certificates.FILE.read_text("utf-8")
     assert written == certificates.source(), "run python -m tests.certificates"
