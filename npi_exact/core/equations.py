@@ -18,10 +18,10 @@ from npi_exact.core.criterion import Criterion, Rule
 
 Bound: TypeAlias = Literal["lower", "upper"]
 Indication: TypeAlias = Literal["strong", "weak", "none"]
-Count: TypeAlias = Any  # A whole number, or an array of them.
+IntOrArray: TypeAlias = Any  # A whole number, or an array of them.
 
 
-def joint(tails: Tails, k: Sequence[Count]) -> Any:
+def joint(tails: Tails, k: Sequence[IntOrArray]) -> Any:
     """Equations (4) and (5): groups are independent, so their probabilities multiply.
 
     Equations (13) and (14) say the same of three groups.
@@ -29,7 +29,7 @@ def joint(tails: Tails, k: Sequence[Count]) -> Any:
     return math.prod(map(getitem, tails, k))
 
 
-def end_group(s: Count) -> tuple[Count, Count]:
+def end_group(s: IntOrArray) -> tuple[IntOrArray, IntOrArray]:
     """Equations (6) to (9): the lower and the upper k of the first or the last group.
 
     Its s correct observations mark out s whole intervals, from the end of the scale on. The
@@ -73,7 +73,7 @@ def indication(a: AnyBounds, b: AnyBounds) -> Indication:
     return "none"
 
 
-def middle_group(s: Count) -> tuple[Count, Count]:
+def middle_group(s: IntOrArray) -> tuple[IntOrArray, IntOrArray]:
     """Equations (17) and (18): s - 1 whole intervals lie between s observations, and two are cut.
 
     With s = 0 both thresholds cut the same interval.
@@ -81,7 +81,7 @@ def middle_group(s: Count) -> tuple[Count, Count]:
     return s - 1, s + 1
 
 
-def outside_group(s: Count) -> tuple[Count, Count]:
+def outside_group(s: IntOrArray) -> tuple[IntOrArray, IntOrArray]:
     """A group on both sides of an interval has the intervals that a middle group would leave.
 
     The paper only suggests this case, in Section 3.
@@ -100,11 +100,11 @@ _BY_POSITION = {
 class Intervals(NamedTuple):
     """Each group's k for the `lower` probability, and for the `upper`."""
 
-    lower: tuple[Count, ...]
-    upper: tuple[Count, ...]
+    lower: tuple[IntOrArray, ...]
+    upper: tuple[IntOrArray, ...]
 
 
-def intervals(rule: Rule, correct: Sequence[Count]) -> Intervals:
+def intervals(rule: Rule, correct: Sequence[IntOrArray]) -> Intervals:
     """From each group's correct count to its k. A tail takes k < 0 as 0, and k > n as n + 1."""
     groups = zip(rule.positions, correct, strict=True)
     return Intervals(*zip(*[_BY_POSITION[position](s) for position, s in groups], strict=True))

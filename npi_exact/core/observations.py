@@ -13,10 +13,10 @@ from npi_exact.core.parsing import Number, SupportsArray, exact, exact_or_infini
 from npi_exact.errors import InputError, short_repr
 
 # Integers, exact numbers, or floats that stand for their shortest decimals and sort as those do.
-Values: TypeAlias = NDArray[Any]
+NumberArray: TypeAlias = NDArray[Any]
 
 
-def sorted_observations(data: Iterable[Number], name: str = "") -> Values:
+def sorted_observations(data: Iterable[Number], name: str = "") -> NumberArray:
     """The data in order. An error says that they are of `name`, if there is one."""
     of = name and f" of {name}"
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
@@ -38,7 +38,7 @@ def sorted_observations(data: Iterable[Number], name: str = "") -> Values:
     return _exact(sorted(fast_fraction(exact(value, f"an observation{of}")) for value in values))
 
 
-def _are_safe_floats(values: Values) -> bool:
+def _are_safe_floats(values: NumberArray) -> bool:
     """Whether double floats hold all the values as they were meant."""
     if values.dtype != float and values.dtype.kind not in "iu":
         return False
@@ -46,11 +46,11 @@ def _are_safe_floats(values: Values) -> bool:
     return bool(is_safe.all() or np.isinf(values[~is_safe]).all())
 
 
-def _exact(points: Iterable[Fraction | float]) -> Values:
+def _exact(points: Iterable[Fraction | float]) -> NumberArray:
     return np.array([p if isinstance(p, float) else fast_fraction(p) for p in points], dtype=object)
 
 
-def as_values(points: Collection[Fraction | float]) -> Values:
+def as_values(points: Collection[Fraction | float]) -> NumberArray:
     """Exact or infinite numbers as floats, if each is the shortest decimal of one."""
     finite = (p for p in points if not isinstance(p, float))
     if all(abs(p) < LARGEST_EXACT_INTEGER and exact(float(p), "a number") == p for p in finite):
@@ -58,7 +58,7 @@ def as_values(points: Collection[Fraction | float]) -> Values:
     return _exact(points)
 
 
-def common_dtype(arrays: list[Values]) -> list[Values]:
+def common_dtype(arrays: list[NumberArray]) -> list[NumberArray]:
     """The arrays in one form, so that their values can be compared."""
     if all(map(_are_safe_floats, arrays)):
         return [values.astype(float, copy=False) for values in arrays]

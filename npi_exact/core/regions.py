@@ -15,12 +15,12 @@ from npi_exact.errors import InputError, short_repr
 _INTERVAL = re.compile(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*")
 
 # A cut of the line just before (0) or just after (1) a number. Any interval runs from cut to cut.
-_Cut: TypeAlias = tuple[Fraction | float, int]
+_DedekindCut: TypeAlias = tuple[Fraction | float, int]
 
 
 class _Span(NamedTuple):
-    start: _Cut
-    stop: _Cut
+    start: _DedekindCut
+    stop: _DedekindCut
 
 
 def next_in(
@@ -108,7 +108,7 @@ def order_statistic_in(
     >>> npi.order_statistic_in(2, "(-inf, 2.5]", data=[1, 2, 3], m=3)
     Bounds(lower=1/2, upper=4/5)
     """
-    intervals = _Intervals(data, support)
+    intervals = _DataIntervals(data, support)
     n, m = future.checked_sizes(intervals.n, m)
     tail = orderings.Tail(n, m, parsing.whole(r, "r", 1, m))
     spans = _union(map(_span, parsing.as_list(region, "a region")))
@@ -126,7 +126,7 @@ def _probability(tail: orderings.Tail, runs: Iterable[range]) -> Fraction:
     return integers.fraction(count, tail.total)
 
 
-class _Intervals:
+class _DataIntervals:
     """The n + 1 intervals between the data. Binary search reads only a few of them exactly."""
 
     def __init__(self, data: Iterable[Number], support: tuple[Number, Number]) -> None:
@@ -138,10 +138,10 @@ class _Intervals:
                     f"the observation {short_repr(value)} lies outside {short_repr(support)}"
                 )
 
-    def starting_before(self, cut: _Cut) -> int:
+    def starting_before(self, cut: _DedekindCut) -> int:
         return bisect_left(range(self.n + 1), cut, key=lambda j: self._interval(j).start)
 
-    def stopping_by(self, cut: _Cut) -> int:
+    def stopping_by(self, cut: _DedekindCut) -> int:
         return bisect_right(range(self.n + 1), cut, key=lambda j: self._interval(j).stop)
 
     def _interval(self, j: int) -> _Span:

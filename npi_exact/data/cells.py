@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER, fast_fraction
 from npi_exact.core.parsing import shortest_decimal
 from npi_exact.data import names, study
-from npi_exact.data.readings import MISSING, Notation, Reading, Value, plain_symbols
+from npi_exact.data.readings import MISSING, Reading, ResultFormat, Value, plain_symbols
 from npi_exact.errors import InputError, short_repr
 
 Indices: TypeAlias = NDArray[np.integer[Any]]
@@ -47,7 +47,7 @@ class Values:
     exact: NDArray[np.object_] | None = None
     grades: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
-    notation: Notation = field(default_factory=Notation)
+    notation: ResultFormat = field(default_factory=ResultFormat)
 
     def __len__(self) -> int:
         return len(self.floats)

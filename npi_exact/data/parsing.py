@@ -14,7 +14,7 @@ from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data import cells, readings
 from npi_exact.data.cells import text_of
 from npi_exact.data.names import NameIndex, match_key, tidy
-from npi_exact.data.readings import MISSING, UNITS, Codes, Notation, Value, plain_symbols
+from npi_exact.data.readings import MISSING, UNITS, Codes, ResultFormat, Value, plain_symbols
 from npi_exact.errors import InputError, listed, option, unknown
 
 # Labels for all tests, a mapping from tests to theirs, or text such as "dipstick=negative,trace".
@@ -23,7 +23,7 @@ PerTest: TypeAlias = str | float | Iterable[Any] | Mapping[str, Any] | None
 _ASSIGNMENT = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
 # 8,9 is two codes, unless a cell is spelt so.
 _ONE_CODE_OR_TWO = re.compile(r"[+-]?\d+,\d+", re.ASCII)
-_Text: TypeAlias = str | cells.ValueLabel
+_TextCell: TypeAlias = str | cells.ValueLabel
 _BINARY = (
     ("False", "True"),
     ("no", "yes", "n", "y"),
@@ -77,7 +77,7 @@ class Coding(NamedTuple):
     """
 
     levels: Sequence[str] = ()
-    notation: Notation = Notation()
+    notation: ResultFormat = ResultFormat()
     shared: bool = False
     counted: bool = False
 
@@ -102,13 +102,13 @@ def codings(tests: Sequence[str], levels: PerTest, **codes: PerTest) -> list[Cod
     all_levels, own_levels = _by_test(levels, index, "levels")
     given = {name: _by_test(items, index, name) for name, items in codes.items()}
 
-    def notation(test: int) -> Notation:
+    def notation(test: int) -> ResultFormat:
         found = {name: Codes([*shared, *own[test]]) for name, (shared, own) in given.items()}
         for one, other in combinations(found, 2):
             if both := [code for code in found[one].names if code and found[other].has(code)]:
                 options = f"{option(one)} and {option(other)}"
                 raise InputError(f"{listed(both)} cannot be in both {options}")
-        return Notation(**found, unit=None)
+        return ResultFormat(**found, unit=None)
 
     return [Coding(own or all_levels, notation(i), not own) for i, own in enumerate(own_levels)]
 
@@ -250,7 +250,7 @@ class ParsedColumn:
         if self.grades:
             self.unparsed, self._words = [], {}
         self.measured = [cell for cell in self.unparsed if id(cell) not in self._words]
-        self.texts = [str(cell) for cell in self.measured if isinstance(cell, _Text)]
+        self.texts = [str(cell) for cell in self.measured if isinstance(cell, _TextCell)]
         self._notation = self._notation._replace(unit=self._find_unit())
 
     def values(self, parse: Callable[[object], Value | None]) -> cells.Values:
@@ -275,7 +275,7 @@ class ParsedColumn:
         return not is_binary and any(levels.find(*cells.spellings_of(cell)) for cell in distinct)
 
     def _word(self, cell: object) -> readings.Reading | None:
-        may_be_word = isinstance(cell, _Text) and not str(cell)[-1:].isdigit()
+        may_be_word = isinstance(cell, _TextCell) and not str(cell)[-1:].isdigit()
         if may_be_word or self._notation.below.names or self._notation.above.names:
             return self._notation.word(*cells.spellings_of(cell))
         return None
@@ -294,7 +294,7 @@ class ParsedColumn:
             return False
         if self._is_declared_missing(cell) or readings.is_missing(cell):
             return True
-        word = tidy(str(cell)).casefold() if isinstance(cell, _Text) else None
+        word = tidy(str(cell)).casefold() if isinstance(cell, _TextCell) else None
         may_be_grade = word in readings.MAYBE_RESULTS and self.remainder.labels.order
         return word in MISSING and not may_be_grade
 
@@ -307,7 +307,7 @@ class ParsedColumn:
         if self.has_numbers or has_words or not self.unparsed:
             return (), ()
         order = [cell for cell in self.remainder.labels.order if not self._is_missing(cell)]
-        is_text = {isinstance(cell, _Text) for cell in (*order, *self.unparsed)}
+        is_text = {isinstance(cell, _TextCell) for cell in (*order, *self.unparsed)}
         if len(is_text) > 1:  # Labels among numbers, which pandas.read_stata orders too.
             return (), ()
         labels = list(map(cells.label_of, order))
@@ -494,7 +494,7 @@ class _DecimalMarks:
     def _refuse(self, mark: str, problem: str) -> None:
         wrong = set(self.marked[mark])
         remainder = self.column.remainder
-        remainder.refuse(lambda cell: isinstance(cell, _Text) and str(cell) in wrong, problem)
+        remainder.refuse(lambda cell: isinstance(cell, _TextCell) and str(cell) in wrong, problem)
 
 
 def _thousands_mark(

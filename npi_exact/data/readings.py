@@ -153,7 +153,7 @@ class Codes(NameIndex):
         return bool(is_code or self.find(*spellings))
 
 
-class Notation(NamedTuple):
+class ResultFormat(NamedTuple):
     """How a test's results are written: the user's codes, and which of the `UNITS` they have."""
 
     missing: Codes = Codes()

@@ -16,7 +16,7 @@ from npi_exact.core.integers import fast_fraction, plain
 from npi_exact.core.parsing import shortest_decimal
 from npi_exact.data import readings
 from npi_exact.data.names import NameIndex, match_key
-from npi_exact.data.readings import MAYBE_RESULTS, MISSING, R_INTEGER_NA, Notation, Reading
+from npi_exact.data.readings import MAYBE_RESULTS, MISSING, R_INTEGER_NA, Reading, ResultFormat
 from npi_exact.errors import InputError, listed, one_of, short_repr
 from npi_exact.frozen import freeze
 
@@ -92,7 +92,7 @@ class Marker:
     decreasing: bool
     levels: Sequence[Fraction | Reading] | None = field(default=None, repr=False)
     weights: tuple[Counts, ...] | None = field(default=None, repr=False)
-    notation: Notation = field(default_factory=Notation, repr=False)
+    notation: ResultFormat = field(default_factory=ResultFormat, repr=False)
     covered: int = field(default=0, repr=False)
 
     def __post_init__(self) -> None:

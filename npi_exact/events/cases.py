@@ -100,7 +100,7 @@ class SampleLayout:
         return math.comb(m + zones - 1, zones - 1) * of_ranks
 
 
-class Cases:
+class CaseTable:
     """Every case of a layout, and every placement. `starts` has each case's first placement."""
 
     def __init__(self, layout: SampleLayout) -> None:

@@ -22,7 +22,7 @@ from npi_exact.events.cases import (
     LEAST_BITS,
     LIMIT_ADVICE,
     BigInts,
-    Cases,
+    CaseTable,
     SampleLayout,
     check_table_size,
 )
@@ -166,7 +166,7 @@ class Combinations:
         for layout in layouts:
             zones = sum(len(block.zones) for block in layout.blocks)
             check_table_size(layout.size(), len(conditions) + len(layout.ranks) + zones)
-        self._cases = {layout.sample: Cases(layout) for layout in layouts}
+        self._cases = {layout.sample: CaseTable(layout) for layout in layouts}
         rule = "an event may count one sample's orderings in {} bits"
         for sample, cases in self._cases.items():
             _check_bits(len(cases.starts), sample, rule)
@@ -233,7 +233,7 @@ def _check_bits(count: int, sample: FutureSample, rule: str) -> None:
 
 
 def _inequality(
-    condition: Condition, cases: Mapping[FutureSample, Cases], scale: statements.CommonScale
+    condition: Condition, cases: Mapping[FutureSample, CaseTable], scale: statements.CommonScale
 ) -> tuple[dict[FutureSample, BigInts], int]:
     """Each sample's scores by placement, and what they must sum to for the condition to hold."""
     if isinstance(condition, statements.SumAtLeast):

@@ -42,29 +42,29 @@ class Path(NamedTuple):
 Variable: TypeAlias = tuple[Path, int] | None
 
 
-class Side(NamedTuple):
+class Monotone(NamedTuple):
     """A function of a variable that never falls, by the variable's value."""
 
     variable: Variable
     values: Integers
 
-    def plus(self, margin: int) -> "Side":
-        return Side(self.variable, self.values + margin)
+    def plus(self, margin: int) -> "Monotone":
+        return Monotone(self.variable, self.values + margin)
 
 
 # The first side is at most the second.
-Inequality: TypeAlias = tuple[Side, Side]
+Inequality: TypeAlias = tuple[Monotone, Monotone]
 
 
-def fixed(value: int) -> Side:
-    return Side(None, np.array([value]))
+def fixed(value: int) -> Monotone:
+    return Monotone(None, np.array([value]))
 
 
-def value_at(path: Path, position: int) -> Side:
+def value_at(path: Path, position: int) -> Monotone:
     if position in (0, path.length):
         return fixed(path.top if position else 0)
     _check_size(path.top + 1, LEAST_BITS)
-    return Side((path, position), np.arange(path.top + 1))
+    return Monotone((path, position), np.arange(path.top + 1))
 
 
 def negated(inequality: Inequality) -> Inequality:
@@ -181,12 +181,12 @@ class PathCounter:
         if len(weights) == 1:
             return int(weights[None].sum())
 
-        def cost(x: Variable) -> tuple[int, int]:
+        def degree(x: Variable) -> tuple[int, int]:
             below = {low.variable for low, high in links if high.variable == x}
             above = {high.variable for low, high in links if low.variable == x}
             return len(below | above), weights[x].size
 
-        x = min(filter(None, weights), key=cost)
+        x = min(filter(None, weights), key=degree)
         own_weights = weights.pop(x)
         self._spend(own_weights.size)
         before = np.concatenate([np.zeros_like(own_weights[:1]), own_weights.cumsum(axis=0)])
@@ -220,7 +220,7 @@ class PathCounter:
 
 def _ends(
     x: Variable, size: int, links: Iterable[Inequality]
-) -> tuple[list[Side], list[Side], list[Inequality]]:
+) -> tuple[list[Monotone], list[Monotone], list[Inequality]]:
     """By each neighbour, where x starts and where it stops; and the inequalities without x."""
     starts: dict[Variable, Integers] = {}
     stops: dict[Variable, Integers] = {}
@@ -235,7 +235,7 @@ def _ends(
         else:
             others.append((low, high))
     return (
-        [Side(*item) for item in starts.items()] or [fixed(0)],
-        [Side(*item) for item in stops.items()] or [fixed(size)],
+        [Monotone(*item) for item in starts.items()] or [fixed(0)],
+        [Monotone(*item) for item in stops.items()] or [fixed(size)],
         others,
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events.statements import CountBelow, Point, Precedes, Statement, joined, negation
+from npi_exact.events.statements import CountBelow, Precedes, Scalar, Statement, joined, negation
 
 _LATEX = {
     "<=": r"\leq",
@@ -42,7 +42,7 @@ class Notation(NamedTuple):
         return Notation(symbol + self.text, _LATEX.get(symbol, symbol) + self.latex)
 
 
-def number_notation(number: Point) -> Notation:
+def number_notation(number: Scalar) -> Notation:
     if isinstance(number, float):
         return Notation(str(number), str(number).replace("inf", r"\infty"))
     text = number_text(number)

@@ -17,26 +17,26 @@ from npi_exact import limits
 from npi_exact.core.integers import fast_fraction
 from npi_exact.core.orderings import count_orderings
 from npi_exact.events import elimination, statements
-from npi_exact.events.elimination import Inequality, Path, Side, TooMuchWork, fixed, value_at
+from npi_exact.events.elimination import Inequality, Monotone, Path, TooMuchWork, fixed, value_at
 from npi_exact.events.statements import CommonScale, CountBelow, Junction, Precedes, Rank, Statement
 
 # A count, or None for 0, plus a margin is at most another.
-_Difference: TypeAlias = tuple[CountBelow | None, int, CountBelow | None]
+_DifferenceConstraint: TypeAlias = tuple[CountBelow | None, int, CountBelow | None]
 
 
 def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Fraction:
     """The upper probability of comparisons of order statistics that are transitively closed."""
     paths = {own: Path(own, own.m + 1, own.n) for own in statements.samples_in(closed)}
 
-    def side(end: Any, places: Any) -> Side:
+    def side(end: Any, places: Any) -> Monotone:
         if isinstance(end, Rank):
-            return Side((paths[end.sample], end.r), places[end.sample])
+            return Monotone((paths[end.sample], end.r), places[end.sample])
         return fixed(scale.place[end])
 
     def inequality(comparison: Precedes) -> Inequality:
         variable, lowest = side(comparison.first, scale.first)
         # Points are even and gaps are odd, so `| strict` moves a point alone.
-        return Side(variable, lowest | comparison.strict), side(comparison.second, scale.last)
+        return Monotone(variable, lowest | comparison.strict), side(comparison.second, scale.last)
 
     return _probability(list(paths.values()), _alternatives(closed), inequality, budget)
 
@@ -49,14 +49,14 @@ def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Fraction
     if len(paths) == 1 and all(len(condition.terms) == len(counts) for condition in conditions):
         return _one_count(statement, next(iter(paths.values())), sorted(counts), scale, budget)
 
-    def side(count: CountBelow | None, places: Any) -> Side:
+    def side(count: CountBelow | None, places: Any) -> Monotone:
         """The values that are surely counted, by the intervals' last places, or possibly."""
         if count is None:
             return fixed(0)
         intervals = places[count.sample].searchsorted(_last_counted(count, scale), "right")
         return value_at(paths[count.sample], int(intervals))
 
-    def inequality(difference: _Difference) -> Inequality:
+    def inequality(difference: _DifferenceConstraint) -> Inequality:
         first, margin, second = difference
         return side(first, scale.last).plus(margin), side(second, scale.first)
 
@@ -96,11 +96,11 @@ def _one_count(
         return dict(part.terms)[ends[-1]] * values >= part.least
 
     allowed = np.append(np.flatnonzero(holds(statement)), path.top + 1)
-    next_allowed = Side(surely.variable, allowed[allowed.searchsorted(surely.values)])
+    next_allowed = Monotone(surely.variable, allowed[allowed.searchsorted(surely.values)])
     return _probability([path], [frozenset([0])], lambda _: (next_allowed, possibly), budget)
 
 
-def _closed(conditions: frozenset[Any]) -> frozenset[_Difference] | None:
+def _closed(conditions: frozenset[Any]) -> frozenset[_DifferenceConstraint] | None:
     """All that the conditions imply, by Floyd and Warshall's longest paths. None if that is absurd.
 
     They can then all hold as soon as each one can.

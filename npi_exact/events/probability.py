@@ -31,7 +31,7 @@ from npi_exact.events.event import Event, NotAnEvent
 from npi_exact.events.statements import CommonScale, Junction, Precedes, Rank, Statement
 
 # Work that is known to be within the limits, but not yet done.
-_Deferred: TypeAlias = Callable[[], Fraction]
+_Pending: TypeAlias = Callable[[], Fraction]
 
 
 class _Conjunction(NamedTuple):
@@ -171,7 +171,7 @@ def _pools(event: Event) -> list[list[statements.FutureSample]]:
     return pools + [[own] for own in statements.samples_in(event._statement) if own not in compared]
 
 
-def _upper(statement: Statement, scale: CommonScale) -> _Deferred:
+def _upper(statement: Statement, scale: CommonScale) -> _Pending:
     """The upper probability, as a product wherever parts share no sample."""
     if not isinstance(statement, Junction) or len(groups := _independent(statement.parts)) == 1:
         return _upper_of_linked(statement, scale)
@@ -193,7 +193,7 @@ def _independent(parts: Sequence[Statement]) -> list[list[Statement]]:
     return list(groups.values())
 
 
-def _upper_of_linked(statement: Statement, scale: CommonScale) -> _Deferred:
+def _upper_of_linked(statement: Statement, scale: CommonScale) -> _Pending:
     """The upper probability of a statement that does not fall into independent parts."""
     samples = statements.samples_in(statement)
     if isinstance(statement, statements.SumAtLeast) and len(samples) == 1:
@@ -222,7 +222,7 @@ def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Fr
         closed = _transitively_closed(statements.substituted(statement, as_orders))
         return inequalities.by_ranks(closed, scale, budget)
 
-    ways: list[_Deferred] = []
+    ways: list[_Pending] = []
     if all(isinstance(own, Precedes) for own in as_orders.values()):
         ways.append(by_ranks)
     if all(map(inequalities.is_difference, conditions)):

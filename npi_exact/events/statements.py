@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact.core import future, parsing
-from npi_exact.core.observations import Values, as_values, common_dtype, sorted_observations
+from npi_exact.core.observations import NumberArray, as_values, common_dtype, sorted_observations
 from npi_exact.core.parsing import Number, exact_or_infinite
 from npi_exact.errors import InputError, short_repr
 
 # A number, which is a float only if it is infinite.
-Point: TypeAlias = Fraction | float
+Scalar: TypeAlias = Fraction | float
 Integers: TypeAlias = NDArray[np.int64]
 
 
@@ -44,10 +44,10 @@ class FutureSample:
             raise InputError(f"some observations of {name} lie outside {short_repr(support)}")
         self.name = name
         self.n, self.m = future.checked_sizes(len(observed), m)
-        self._ends: Values = np.concatenate([outer[:1], observed, outer[1:]])
+        self._ends: NumberArray = np.concatenate([outer[:1], observed, outer[1:]])
 
 
-def point(value: Any, name: str) -> Point:
+def point(value: Any, name: str) -> Scalar:
     """A number that an event mentions. It may be a threshold's value, as `compare` gives it."""
     is_plain_reading = getattr(value, "side", None) == 0 and value.label is None
     return exact_or_infinite(value.number if is_plain_reading else value, name)
@@ -60,12 +60,14 @@ class CommonScale:
     an end only if that value was observed more than once in the sample's pool, or is both its ends.
     """
 
-    def __init__(self, pools: Sequence[Sequence[FutureSample]], numbers: Collection[Point]) -> None:
+    def __init__(
+        self, pools: Sequence[Sequence[FutureSample]], numbers: Collection[Scalar]
+    ) -> None:
         samples = [sample for pool in pools for sample in pool]
         arrays = common_dtype([as_values(numbers), *(sample._ends for sample in samples)])
         known, ranks = np.unique(np.concatenate(arrays), return_inverse=True)
         of_numbers, *of_samples = np.split(2 * ranks, np.cumsum(list(map(len, arrays[:-1]))))
-        self.place: dict[Point, int] = dict(zip(numbers, of_numbers.tolist(), strict=True))
+        self.place: dict[Scalar, int] = dict(zip(numbers, of_numbers.tolist(), strict=True))
         self.first: dict[FutureSample, Integers] = {}
         self.last: dict[FutureSample, Integers] = {}
         ends = dict(zip(samples, of_samples, strict=True))
@@ -89,7 +91,7 @@ class CountBelow(NamedTuple):
     """How many future values of a sample lie below a number, or also at it if `inclusive`."""
 
     sample: FutureSample
-    number: Point
+    number: Scalar
     inclusive: bool
 
 
@@ -97,8 +99,8 @@ class CountBelow(NamedTuple):
 class Precedes:
     """first < second if `strict`, and otherwise first <= second."""
 
-    first: Rank | Point
-    second: Rank | Point
+    first: Rank | Scalar
+    second: Rank | Scalar
     strict: bool
 
 

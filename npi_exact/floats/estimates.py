@@ -27,7 +27,7 @@ context.prec = 192
 # The 28 bits beyond those are a margin.
 RELATIVE_ERROR = context.ldexp(1, -100)
 _FIXED_POINT = 160
-# Two costs whose ratio exceeds this are surely in the order that they show.
+# Two values of -log P whose ratio exceeds this are surely in the order that they show.
 _APART = 1 + 4 * RELATIVE_ERROR
 # Below this length the exact integers are the quicker way.
 _SHORT_BITS = 4_000
@@ -91,10 +91,12 @@ class Estimate:
     (~0.5625000000, 0.5625, -0.5754, True)
     """
 
-    __slots__ = ("_factors", "_known_cost")
+    __slots__ = ("_factors", "_known_minus_log")
 
-    def __init__(self, factors: tuple[_Factor | Fraction, ...], cost: LongFloat = None) -> None:
-        self._factors, self._known_cost = factors, cost
+    def __init__(
+        self, factors: tuple[_Factor | Fraction, ...], minus_log: LongFloat = None
+    ) -> None:
+        self._factors, self._known_minus_log = factors, minus_log
 
     @classmethod
     def _of(cls, short: Fraction) -> "Estimate":
@@ -102,11 +104,11 @@ class Estimate:
         return cls(() if short == 1 else (short,))
 
     @property
-    def _cost(self) -> LongFloat:
+    def _minus_log(self) -> LongFloat:
         """-log P."""
-        if self._known_cost is None:
-            self._known_cost = context.fsum(map(_cost, self._factors))
-        return self._known_cost
+        if self._known_minus_log is None:
+            self._known_minus_log = context.fsum(map(_minus_log, self._factors))
+        return self._known_minus_log
 
     @property
     def _short(self) -> Fraction | None:
@@ -116,17 +118,17 @@ class Estimate:
     @property
     def log(self) -> float:
         """The natural logarithm, which does not underflow."""
-        return float(-self._cost)
+        return float(-self._minus_log)
 
     def __float__(self) -> float:
-        return float(self._short or context.exp(-self._cost))
+        return float(self._short or context.exp(-self._minus_log))
 
     def __bool__(self) -> bool:
-        return bool(self._short or self._cost != context.inf)
+        return bool(self._short or self._minus_log != context.inf)
 
     def __mul__(self, other: "Estimate | int") -> "Estimate":
         if isinstance(other, Estimate):
-            return Estimate(self._factors + other._factors, self._cost + other._cost)
+            return Estimate(self._factors + other._factors, self._minus_log + other._minus_log)
         return self if other == 1 else NotImplemented
 
     __rmul__ = __mul__
@@ -146,12 +148,12 @@ class Estimate:
             return _sign(self._short, other._short)
         if not self or not other:
             return bool(self) - bool(other)
-        if sign := _clear_sign(self._cost, other._cost):
+        if sign := _clear_sign(self._minus_log, other._minus_log):
             return sign
         mine, theirs = Counter(self._factors), Counter(other._factors)
         rests = [list(rest.elements()) for rest in (mine - theirs, theirs - mine)]
-        costs = (context.fsum(map(_cost, rest)) for rest in rests)
-        return _clear_sign(*costs) or _sign(*map(_exact, rests))
+        minus_logs = (context.fsum(map(_minus_log, rest)) for rest in rests)
+        return _clear_sign(*minus_logs) or _sign(*map(_exact, rests))
 
     def _rounded(self, digits: int, complement: bool) -> Rounded | None:
         """P or 1 - P, correctly rounded to `digits` significant digits. None if it is 0."""
@@ -160,8 +162,8 @@ class Estimate:
         if not self or not self._factors:
             return rounded(Fraction(bool(self)), digits, complement)
         ends = {
-            _round(-context.expm1(-cost) if complement else context.exp(-cost), digits)
-            for cost in (self._cost * _APART, self._cost / _APART)
+            _round(-context.expm1(-minus_log) if complement else context.exp(-minus_log), digits)
+            for minus_log in (self._minus_log * _APART, self._minus_log / _APART)
         }
         return ends.pop() if len(ends) == 1 else rounded(_exact(self._factors), digits, complement)
 
@@ -177,11 +179,11 @@ def _is_comparable(other: object) -> bool:
     return isinstance(other, Estimate | Fraction | int | float) and not is_nan
 
 
-def _clear_sign(cost: LongFloat, other_cost: LongFloat) -> int:
+def _clear_sign(minus_log: LongFloat, other: LongFloat) -> int:
     """1 if the first probability is surely the greater, -1 if the second is, and otherwise 0."""
-    if cost < other_cost:
-        return int(cost * _APART < other_cost)
-    return -int(other_cost * _APART < cost)
+    if minus_log < other:
+        return int(minus_log * _APART < other)
+    return -int(other * _APART < minus_log)
 
 
 def _sign(a: Fraction, b: Fraction) -> int:
@@ -189,7 +191,7 @@ def _sign(a: Fraction, b: Fraction) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _cost(factor: _Factor | Fraction) -> LongFloat:
+def _minus_log(factor: _Factor | Fraction) -> LongFloat:
     """-log P, to full relative accuracy near 1 too."""
     if not isinstance(factor, Fraction):
         return minus_log_tail(*factor)

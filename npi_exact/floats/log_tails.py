@@ -42,8 +42,8 @@ def minus_log_tails(n: int, m: int, required: Sequence[int]) -> Floats:
 def plus_error_bound(minus_log: Any, people: int) -> Any:
     """A computed -log P that exceeds this belongs to a smaller P than `minus_log` does.
 
-    P is a product of tails, and `people` the sum of the groups' n. The relative margin is 16 times
-    what two such sums can be wrong by. The result is finite, so that P = 0 stays ruled out.
+    P is a product of tails, and `people` the sum of the groups' n. The relative margin is about 16
+    times what two such sums can be wrong by. The result is finite, so P = 0 stays ruled out.
     """
     allowed = minus_log * (1 + (people + 100) * 2.0**-44) + _FLOOR
     return np.where(allowed < CEILING, allowed, np.finfo(float).max)

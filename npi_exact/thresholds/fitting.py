@@ -135,9 +135,9 @@ class GivenThresholds:
     """Thresholds or counts that the user gave, for each m. `method` says which."""
 
     test: str
-    n: methods.Counts
+    n: methods.GroupCounts
     method: str
-    by_m: Mapping[methods.Counts, Cut]
+    by_m: Mapping[methods.GroupCounts, Cut]
     needs_criterion = False
 
     def cuts(self, criterion: Criterion | None) -> list[Cut]:

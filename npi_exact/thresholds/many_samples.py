@@ -42,7 +42,7 @@ class ArraySearch:
         self._n, self._allows_empty_segment = fit.n, method.allows_empty_segment
         objectives = [each.objective(fit) for each in (method, method.tie_break)]
         self._takes_earliest = method.takes_earliest
-        self._costs = _costs_by_count(objectives[0])
+        self._losses = _losses_by_count(objectives[0])
         self._exactly = cache(
             lambda correct: tuple(int(each.score(correct)) for each in objectives)
         )
@@ -82,16 +82,16 @@ class ArraySearch:
 
         `outside_missed[s, row]` is the least number of the other group in an interval that holds s.
         """
-        totals = self._costs[1 - inside][::-1].take(outside_missed)
-        totals += self._costs[inside][:, np.newaxis]
+        totals = self._losses[1 - inside][::-1].take(outside_missed)
+        totals += self._losses[inside][:, np.newaxis]
         is_near = totals <= plus_error_bound(totals.min(axis=0), sum(self._n))
         rows = np.flatnonzero((is_near.sum(axis=0) == 1) & ~is_near[:2].any(axis=0))
         return rows, is_near.argmax(axis=0)[rows]
 
     def _near_best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
-        """Every choice whose cost is within the rounding error of its sample's least."""
-        first, *middles, last = self._costs
-        # For each threshold: the least cost of the groups before it, by the later group's count.
+        """Every choice whose loss is within the rounding error of its sample's least."""
+        first, *middles, last = self._losses
+        # For each threshold: the least loss of the groups before it, by the later group's count.
         before = [first.take(earlier_below[0])]
         for own, below in zip(middles, earlier_below[1:], strict=True):
             before.append(np.take_along_axis(_min_plus_convolution(before[-1], own), below, axis=0))
@@ -138,7 +138,7 @@ def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
 
 
 def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
-    """The least cost with one more group, by how many of it lie below the next threshold."""
+    """The least loss with one more group, by how many of it lie below the next threshold."""
     least = np.full_like(before, math.inf)
     for correct in np.flatnonzero(own < math.inf):
         rest = least[correct:]
@@ -146,7 +146,7 @@ def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
     return least
 
 
-def _costs_by_count(objective: Objective) -> list[Floats]:
+def _losses_by_count(objective: Objective) -> list[Floats]:
     """What each group loses against having all right: in logarithms, if the weights multiply."""
     groups = zip(objective.weights, objective.shifts, objective.n, strict=True)
     weights = [[int(own[s + shift]) for s in range(n + 1)] for own, shift, n in groups]

@@ -21,7 +21,7 @@ from npi_exact.core.integers import fraction
 from npi_exact.errors import InputError, unknown
 from npi_exact.thresholds.candidates import Choice, gaps_of
 
-Counts: TypeAlias = tuple[int, ...]
+GroupCounts: TypeAlias = tuple[int, ...]
 # An integer, or on the float path an estimate that compares as the exact value does.
 Score: TypeAlias = Any
 
@@ -36,7 +36,7 @@ class Objective:
     """
 
     rule: Rule
-    n: Counts
+    n: GroupCounts
     weights: Tails
     shifts: Sequence[int]
     combine: Callable[[Score, Score], Score] = operator.mul
@@ -60,13 +60,13 @@ class FitProblem(NamedTuple):
     """What thresholds are fitted to: groups of `n`, under a rule, and perhaps for a criterion."""
 
     rule: Rule
-    n: Counts
+    n: GroupCounts
     criterion: Criterion | None
     arithmetic: Arithmetic
 
-    def shifts(self, bound: equations.Bound) -> Counts:
+    def shifts(self, bound: equations.Bound) -> GroupCounts:
         """Each group's k, less its correct count."""
-        shifts: Counts = getattr(_with_none_correct(self.rule), bound)
+        shifts: GroupCounts = getattr(_with_none_correct(self.rule), bound)
         return shifts
 
 
@@ -98,7 +98,7 @@ class Method:
     def objective(self, problem: FitProblem) -> Objective:
         raise NotImplementedError
 
-    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+    def value(self, problem: FitProblem, correct: GroupCounts) -> Fraction:
         """The maximised value at these counts, for a method that does not maximise a bound."""
         raise NotImplementedError
 
@@ -143,7 +143,7 @@ class ProbabilitySum(Method):
             problem.rule, problem.n, weights, shifts, operator.add, inflections, is_linear
         )
 
-    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+    def value(self, problem: FitProblem, correct: GroupCounts) -> Fraction:
         groups = zip(self._tails(problem), correct, problem.shifts(self.bound), strict=True)
         return sum((fraction(t[s + shift], t.total) for t, s, shift in groups), Fraction(0))
 
@@ -162,7 +162,7 @@ class YoudenIndex(Method):
             problem.rule, problem.n, weights, [0] * len(problem.n), operator.add, is_linear=True
         )
 
-    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+    def value(self, problem: FitProblem, correct: GroupCounts) -> Fraction:
         return sum(map(Fraction, correct, problem.n), Fraction(0))
 
 
@@ -179,7 +179,7 @@ class Liu(Method):
             [0] * len(problem.n),
         )
 
-    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+    def value(self, problem: FitProblem, correct: GroupCounts) -> Fraction:
         return math.prod(map(Fraction, correct, problem.n), start=Fraction(1))
 
 
@@ -196,7 +196,7 @@ class MinimumProportion(Method):
         shifts[self.group] = 1 - parsing.required(self.minimum, problem.n[self.group])
         return Objective(problem.rule, problem.n, weights, shifts)
 
-    def value(self, problem: FitProblem, correct: Counts) -> Fraction:
+    def value(self, problem: FitProblem, correct: GroupCounts) -> Fraction:
         return Fraction(correct[1 - self.group], problem.n[1 - self.group])
 
 

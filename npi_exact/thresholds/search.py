@@ -40,7 +40,7 @@ from npi_exact.thresholds.methods import Objective, Score
 FEW_CANDIDATES, _FIRST_BLOCKS = 12, 6
 
 
-class Block(NamedTuple):
+class CandidateBlock(NamedTuple):
     """A run of one threshold's candidates, from number `first` at `low` to `last` at `high`."""
 
     low: CutPoint
@@ -61,8 +61,8 @@ class BestStep(NamedTuple):
 
 
 # Each threshold's blocks, between two fixed ones for the ends of the scale.
-Stages: TypeAlias = list[list[Block]]
-SegmentScore: TypeAlias = Callable[[Block, Block], Score | None]
+Stages: TypeAlias = list[list[CandidateBlock]]
+SegmentScore: TypeAlias = Callable[[CandidateBlock, CandidateBlock], Score | None]
 _RULED_OUT = BestStep(None, [])
 
 
@@ -76,7 +76,7 @@ class ScoreTable(NamedTuple):
     def best_score(self) -> Score | None:
         return self.steps[0][0].score
 
-    def first_path(self) -> list[Block]:
+    def first_path(self) -> list[CandidateBlock]:
         path, index = [], 0
         for steps, blocks in zip(self.steps, self.stages[1:-1], strict=False):
             index = steps[index].partners[0]
@@ -150,11 +150,11 @@ def break_ties(table: ScoreTable, second: Objective) -> ScoreTable:
     return table if narrowed.best_score is None else narrowed
 
 
-def _ends_of_scale(objective: Objective) -> tuple[Block, Block]:
+def _ends_of_scale(objective: Objective) -> tuple[CandidateBlock, CandidateBlock]:
     """Two fixed thresholds, so that every segment lies between two."""
     start = CutPoint(-math.inf, 0, 0)
     stop = CutPoint(math.inf, objective.n[objective.rule.segments[-1]], 0)
-    return Block(start, start, 0, 0), Block(stop, stop, 0, 0)
+    return CandidateBlock(start, start, 0, 0), CandidateBlock(stop, stop, 0, 0)
 
 
 def _segment_scores(objective: Objective) -> list[SegmentScore]:
@@ -163,7 +163,7 @@ def _segment_scores(objective: Objective) -> list[SegmentScore]:
     def of_group(group: int) -> SegmentScore:
         weights, shift = objective.weights[group], objective.shifts[group]
 
-        def widest(before: Block, after: Block) -> Score | None:
+        def widest(before: CandidateBlock, after: CandidateBlock) -> Score | None:
             low, high = before.low, after.high
             if low.key > high.key:
                 return None
@@ -177,7 +177,7 @@ def _segment_scores(objective: Objective) -> list[SegmentScore]:
     # The outside group's two segments share one count: all, less those between the thresholds.
     outside, inner = 1 - inside, of_group(inside)
 
-    def of_both_groups(before: Block, after: Block) -> Score | None:
+    def of_both_groups(before: CandidateBlock, after: CandidateBlock) -> Score | None:
         if (score := inner(before, after)) is None:
             return None
         correct = objective.n[outside] - (after.low.later - before.high.earlier)
@@ -198,7 +198,7 @@ def _solve(stages: Stages, objective: Objective) -> ScoreTable:
 
 def _bounds_reaching(
     table: ScoreTable, objective: Objective, level: Score | None
-) -> Iterator[dict[Block, Score]]:
+) -> Iterator[dict[CandidateBlock, Score]]:
     """The forward pass: for each threshold, the blocks whose bound reaches `level`."""
     previous, scores = table.stages[0], [objective.identity]
     stages = zip(table.stages[1:-1], _segment_scores(objective), table.steps[1:], strict=False)
@@ -220,8 +220,8 @@ def _backwards(segment_score: SegmentScore) -> SegmentScore:
 
 
 def _best_steps(
-    blocks: list[Block],
-    partners: list[Block],
+    blocks: list[CandidateBlock],
+    partners: list[CandidateBlock],
     onward: Sequence[Score | None],
     segment_score: SegmentScore,
     objective: Objective,
@@ -248,8 +248,8 @@ def _best_steps(
 
 
 def _best_step(
-    block: Block,
-    partners: list[Block],
+    block: CandidateBlock,
+    partners: list[CandidateBlock],
     allowed: Iterable[int],
     onward: Sequence[Score | None],
     segment_score: SegmentScore,
@@ -271,28 +271,28 @@ def _are_single(stages: Stages) -> bool:
     return all(block.first == block.last for blocks in stages for block in blocks)
 
 
-def _first_blocks(candidates: Candidates) -> list[Block]:
+def _first_blocks(candidates: Candidates) -> list[CandidateBlock]:
     count = len(candidates.keys)
     if count <= FEW_CANDIDATES:
-        return [Block(point, point, i, i) for i, point in enumerate(candidates.points())]
+        return [CandidateBlock(point, point, i, i) for i, point in enumerate(candidates.points())]
     # Blocks hold like numbers of observations, as one across a leap would have a loose bound.
     below = candidates.earlier + candidates.later
     quantiles = below[0] + (below[-1] - below[0]) * np.arange(_FIRST_BLOCKS) // _FIRST_BLOCKS
     edges = sorted({*below.searchsorted(quantiles).tolist(), count})
     return [
-        Block(candidates.point(start), candidates.point(stop - 1), start, stop - 1)
+        CandidateBlock(candidates.point(start), candidates.point(stop - 1), start, stop - 1)
         for start, stop in pairwise(edges)
     ]
 
 
-def _ends_and_middle(candidates: Candidates, block: Block) -> list[Block]:
+def _ends_and_middle(candidates: Candidates, block: CandidateBlock) -> list[CandidateBlock]:
     """The ends matter, as the best choice lies there if it leaves a group's segment empty."""
     middle = (block.first + block.last) // 2
     points = {block.first: block.low, middle: candidates.point(middle), block.last: block.high}
-    return [Block(point, point, i, i) for i, point in points.items()]
+    return [CandidateBlock(point, point, i, i) for i, point in points.items()]
 
 
-def _halves(candidates: Candidates, blocks: list[Block]) -> list[Block]:
+def _halves(candidates: Candidates, blocks: list[CandidateBlock]) -> list[CandidateBlock]:
     halves = []
     for block in blocks:
         low, high, first, last = block
@@ -300,6 +300,6 @@ def _halves(candidates: Candidates, blocks: list[Block]) -> list[Block]:
             halves.append(block)
         else:
             middle = (first + last) // 2
-            halves.append(Block(low, candidates.point(middle), first, middle))
-            halves.append(Block(candidates.point(middle + 1), high, middle + 1, last))
+            halves.append(CandidateBlock(low, candidates.point(middle), first, middle))
+            halves.append(CandidateBlock(candidates.point(middle + 1), high, middle + 1, last))
     return halves

@@ -26,7 +26,7 @@ from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, are_in
 from npi_exact.thresholds.methods import Objective
 
 # Some of each threshold's candidates, standing for all their combinations.
-Box: TypeAlias = list[Candidates]
+SearchBox: TypeAlias = list[Candidates]
 
 # A box with so few candidates for each threshold is left to branch and bound.
 _FEW_CANDIDATES = 4
@@ -45,7 +45,7 @@ class Tangents(NamedTuple):
     slack: int
 
 
-def prune(box: Box, objective: Objective, guess: Choice | None) -> Box:
+def prune(box: SearchBox, objective: Objective, guess: Choice | None) -> SearchBox:
     """Fewer candidates, among which are all the optima.
 
     It cuts a box, and halves it where a cut does little. The float path's estimates are not cut.
@@ -78,7 +78,7 @@ def prune(box: Box, objective: Objective, guess: Choice | None) -> Box:
     return boxes[0] if len(boxes) == 1 else list(map(_union, zip(*boxes, strict=True)))
 
 
-def cut(box: Box, objective: Objective, touching: Sequence[int], incumbent: int) -> Box:
+def cut(box: SearchBox, objective: Objective, touching: Sequence[int], incumbent: int) -> SearchBox:
     """What the tangents at the counts `touching` leave of the box. It may be an empty list."""
     if objective.combine is operator.mul:
         tangents = _tangents_of_product(objective, touching, incumbent)
@@ -138,7 +138,7 @@ def _tangents_of_sum(
     objective: Objective,
     touching: Sequence[int],
     best: int,
-    box: Box,
+    box: SearchBox,
 ) -> Tangents:
     """For weights that add, within a box.
 
@@ -171,7 +171,7 @@ def _last_short_of(weights: TailTable, needed: int, start: int, stop: int) -> in
     return start
 
 
-def _first_guess(box: Box, objective: Objective) -> Choice:
+def _first_guess(box: SearchBox, objective: Objective) -> Choice:
     """For a product, the middle candidates. For a sum, about the largest sum of s / n."""
     if objective.combine is operator.mul:
         return tuple(each.point(len(each.keys) // 2) for each in box)
@@ -185,11 +185,11 @@ def _rates(objective: Objective, slopes: list[int]) -> list[tuple[int, int]]:
     return [(slopes[before], slopes[after]) for before, after in objective.rule.sides]
 
 
-def _gains(box: Box, rates: list[tuple[int, int]]) -> list[Counts]:
+def _gains(box: SearchBox, rates: list[tuple[int, int]]) -> list[Counts]:
     return [a * each.earlier - b * each.later for each, (a, b) in zip(box, rates, strict=True)]
 
 
-def _cut_by_runs(box: Box, rates: list[tuple[int, int]], slack: int) -> Box:
+def _cut_by_runs(box: SearchBox, rates: list[tuple[int, int]], slack: int) -> SearchBox:
     """The same cut on runs of candidates, each at its best, cheaply takes off the far ends."""
     gains = [
         a * np.append(each.earlier[_RUN::_RUN], each.earlier[-1]) - b * each.later[::_RUN]
@@ -210,7 +210,7 @@ def _satisfying(gains: list[Counts], slack: int) -> list[Counts]:
     return [(each >= top - slack).nonzero()[0] for each, top in zip(gains, tops, strict=True)]
 
 
-def _would_cross(box: Box, gains: list[Counts]) -> bool:
+def _would_cross(box: SearchBox, gains: list[Counts]) -> bool:
     """Whether the thresholds would be out of order if each took its own best point."""
     if len(box) == 1:
         return False
@@ -218,7 +218,7 @@ def _would_cross(box: Box, gains: list[Counts]) -> bool:
     return keys != sorted(keys)
 
 
-def _totals_in_order(box: Box, gains: list[Counts]) -> list[Counts]:
+def _totals_in_order(box: SearchBox, gains: list[Counts]) -> list[Counts]:
     """For each candidate, the best gain of any choice through it whose thresholds are in order."""
 
     def from_one_end(keys: list[Keys], own: list[Counts]) -> list[Counts]:
@@ -233,14 +233,14 @@ def _totals_in_order(box: Box, gains: list[Counts]) -> list[Counts]:
     return [b + a[::-1] - own for b, a, own in zip(before, after[::-1], gains, strict=True)]
 
 
-def _extreme_counts(box: Box, objective: Objective, best: bool) -> tuple[int, ...]:
+def _extreme_counts(box: SearchBox, objective: Objective, best: bool) -> tuple[int, ...]:
     """Each group's best or worst count in the box, which no one choice need have at once."""
     of_earlier, of_later = (-1, 0) if best else (0, -1)
     extremes = [(each.earlier.item(of_earlier), each.later.item(of_later)) for each in box]
     return objective.rule.correct(extremes, objective.n)
 
 
-def _size(box: Box) -> int:
+def _size(box: SearchBox) -> int:
     return sum([len(candidates.keys) for candidates in box])
 
 
@@ -252,7 +252,7 @@ def _pivot(candidates: Candidates, known: CutPoint) -> CutPoint:
     return candidates.point(left + (right + 3) // 4 if right > left else 3 * left // 4)
 
 
-def _halves(box: Box) -> list[Box]:
+def _halves(box: SearchBox) -> list[SearchBox]:
     i = max(range(len(box)), key=lambda i: len(box[i].keys))
     middle = len(box[i].keys) // 2
     return [
