@@ -123,6 +123,11 @@ def number_text(value: Fraction) -> str:
 def shortest_in_middle(low: Fraction, high: Fraction, parts: int) -> Fraction:
     """The shortest decimal in the middle 1 / `parts` of a range. Of several, the most central.
 
+    With p parts, the middle runs from ((p + 1) low + (p - 1) high) / 2p to the same with the ends
+    swapped. It holds a multiple of 10^k just when it holds the one nearest its centre. So try that
+    one for falling k. The first 10^k exceeds the width, so at most one multiple fits, and any
+    shorter decimal that fits is that one.
+
     >>> shortest_in_middle(Fraction("22.5"), Fraction(101), 10)
     Fraction(60, 1)
     """

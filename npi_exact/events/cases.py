@@ -6,6 +6,10 @@ same zones form a *block*.
 A *case* says how many future values each block has, and which interval each mentioned order
 statistic is in. An interval that a number cuts leaves open which zone its values are in: each
 choice is one *placement* of the case.
+
+Take the data 1, 3, 5 and a count up to 4. Two intervals lie below 4, one is cut by it, and one lies
+above: three blocks. The case with a, b and c future values in them has a + 1 orderings, and its
+placements give the counts from a to a + b.
 """
 
 import math
@@ -68,6 +72,7 @@ class SampleLayout:
 
     def _blocks(self) -> list[IntervalBlock]:
         lowest, highest = (np.searchsorted(self.zone_ends, at) for at in (self.first, self.last))
+        # Neither falls, so their sum changes wherever either does.
         changes = np.flatnonzero(np.diff(lowest + highest)) + 1
         return [
             IntervalBlock(stop - start, tuple(range(lowest[start], highest[start] + 1)))
@@ -157,7 +162,12 @@ class CaseTable:
         return first, np.minimum(layout.last[interval], ends[zone + 1])
 
     def orderings(self) -> BigInts:
-        """By case, its number of orderings: a product over neighbouring ranks."""
+        """By case, its number of orderings: a product over neighbouring ranks.
+
+        Between the ranks r < r', in the intervals j <= j', lie r' - r - 1 future values and j' - j
+        observations, in any of C(r' - r - 1 + j' - j, j' - j) orders. A block's ends act as ranks
+        in its first and last interval, so f values in k intervals alone have C(f + k - 1, f).
+        """
         counts = np.ones(len(self._filled), dtype=object)
         for block, (start, stop) in enumerate(pairwise(self._edges)):
             # Walk from the block's start to its end, by way of the ranks that it holds.

@@ -1,7 +1,16 @@
 """Counting the combinations of cases, one from each sample, in which a statement can hold.
 
-Each condition becomes an inequality: a sum of one score from each sample reaches a bound. A single
-condition is counted by convolution. Several are tested on a grid, with an axis for each sample.
+Samples are independent. So if case c of sample i has N_i(c) orderings, the upper probability is
+
+    sum of N_1(c_1) ... N_k(c_k)  /  product of the samples' C(n + m, n)
+
+over the combinations with some placements that make the statement hold. Each condition becomes an
+inequality: a sum of one score from each sample reaches a bound.
+
+1. With one condition, each case takes its highest-scoring placement. The scores are then
+   independent variables, and the answer is a tail of their convolution.
+2. With several, a placement that helps one may harm another. So the statement is tested on a grid
+   of placements, with an axis for each sample, and a combination counts if any of its cells holds.
 """
 
 import math
@@ -55,6 +64,7 @@ def _merged_axis(scores: Mapping[Condition, BigInts], starts: Integers) -> _Axis
     first, *others = scores.values()
     _, example, kind = np.unique(first, return_index=True, return_inverse=True)
     for column in others:
+        # One number for each pair of a kind so far and a score in this column.
         pair = kind * len(kind) + np.unique(column, return_inverse=True)[1]
         _, example, kind = np.unique(pair, return_index=True, return_inverse=True)
     if len(starts) == len(kind):
@@ -146,6 +156,7 @@ def _weighted_sum(mask: _Mask, orderings: Sequence[BigInts]) -> int:
     *others, last = orderings
     # A run of true cells along the last axis is one difference of cumulative sums.
     cumulative = np.append(0, np.cumsum(last))
+    # The changes alternate: a run's start, and then its stop.
     changes = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     row, column = np.divmod(changes, len(cumulative))
     sums = np.zeros(mask.size // len(last), dtype=object)

@@ -4,9 +4,23 @@ An ordering of a sample is a path on a lattice. It can be read in two ways: each
 interval, or each run of the first few intervals has a count. Either way the variables rise along
 the path, and between two that are g + 1 positions and d values apart there are C(g + d, d) ways.
 
-Comparisons link two variables by an inequality between rising functions of them. So, given its
-neighbours, a variable runs between two ends, and its sum is a difference of cumulative sums. With
-several lower or upper ends, each choice of the nearest is a case, set by more such inequalities.
+Comparisons link two variables by an inequality between rising functions of them. We want the sum,
+over the values that meet the inequalities, of the product of those binomials.
+
+1. Give each variable x a weight w(x) of its own. A step from a path's start or to its end has one
+   variable already. An inner step, from x to y, is a sum over t of terms u_t(x) v_t(y), along with
+   the inequality x <= y. All the terms are carried at once, on an array axis for that step.
+2. Take the variable with the fewest neighbours. As the functions rise, each of its inequalities
+   says start(y) <= x or x < stop(z), for a rising function of a neighbour.
+3. With one of each, and W(k) the sum of w(x) over x < k, summing x out leaves
+
+       W(stop(z)) - W(start(y)),    if start(y) < stop(z)
+
+   Each term joins one neighbour's weight, and the condition is one more inequality. So these are
+   two problems of the same form, with one variable fewer.
+4. With several, split by which start is the greatest and which stop the least. That too is said by
+   such inequalities, strict against the earlier ones so that a tie is counted once.
+
 The work is then linear in the number of values, however the comparisons are joined.
 """
 
@@ -100,8 +114,9 @@ class PathCounter:
         if len(inner) > 30:
             raise TooMuchWork
         # Each weight has an axis for its variable, and one for each inner step's terms.
-        flat = (-1, *[1] * len(inner))
-        weights: dict[Variable, BigInts] = {None: np.ones(1, self._dtype).reshape(flat)}
+        term_axes = [1] * len(inner)
+        one_term = (-1, *term_axes)  # The shape of a factor that is the same in every term.
+        weights: dict[Variable, BigInts] = {None: np.ones(1, self._dtype).reshape(one_term)}
 
         def multiply(variable: Variable, factor: BigInts) -> None:
             weights[variable] = (
@@ -110,19 +125,22 @@ class PathCounter:
 
         for path, a, b in steps:
             if (path, a, b) in inner:
-                shape = list(flat)
+                shape = list(one_term)
                 for position, factor in zip(
                     (a, b), self._separated(b - a - 1, path.top), strict=True
                 ):
                     shape[1 + inner.index((path, a, b))] = factor.shape[1]
                     multiply((path, position), factor.reshape(shape))
             elif a or b < path.length:
-                ways = self._ways(b - a - 1, path.top).reshape(flat)
+                ways = self._ways(b - a - 1, path.top).reshape(one_term)
+                # From the start to the value x the path rises by x, and from there by top - x.
                 multiply((path, a or b), ways[::-1] if a else ways)
             else:
                 multiply(
                     None,
-                    np.array([math.comb(b - 1 + path.top, path.top)], self._dtype).reshape(flat),
+                    np.array([math.comb(b - 1 + path.top, path.top)], self._dtype).reshape(
+                        one_term
+                    ),
                 )
         in_order = [(value_at(path, a), value_at(path, b)) for path, a, b in inner]
         total = self._summed(weights, [*inequalities, *in_order])
@@ -142,6 +160,7 @@ class PathCounter:
         """C(gap + l - j, gap) as a sum of products: of a column at row j and its mate at row l."""
         self._spend(2 * (top + 1) * (min(gap, top) + 1))
         if gap > top:
+            # Fewer terms: one for each value of j. The inequality j <= l drops the other entries.
             values = np.arange(top + 1)
             return np.eye(top + 1, dtype=self._dtype), self._ways(gap, top)[
                 values[:, None] - values

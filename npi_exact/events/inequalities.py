@@ -2,6 +2,17 @@
 
 That is possible if it compares order statistics, or compares counts up to a number with each other
 and with constants. A count between two numbers is such a comparison.
+
+Once a conjunction is closed under what it implies, its comparisons can all hold as soon as each
+one can. One can hold if it does with its left side at its least and its right side at its most:
+
+1. By ranks, the variables are the intervals j and l that hold X(r) and Y(s). X(r) <= Y(s) can hold
+   if first[j] <= last[l], in the places of `CommonScale`.
+2. By counts, the variables are the numbers of future values in the first so many intervals. A
+   count is at least that of the intervals wholly counted, `sure`, and at most that of those partly
+   counted, `possible`. A + margin <= B can hold if sure(A) + margin <= possible(B).
+
+Alternatives may overlap, so they are split into exclusive ones, whose numbers of orderings add.
 """
 
 import math
@@ -83,18 +94,22 @@ def _one_count(
     Intervals are exchangeable, so those that surely count come first, and then those that may.
     """
     first, last = scale.first[ends[0].sample], scale.last[ends[0].sample]
-    start, stop = [-1, *(_last_counted(end, scale) for end in ends)][-2:]
+    # The places counted are start < place <= stop. With one end they begin at place 0.
+    start = _last_counted(ends[0], scale) if len(ends) == 2 else -1
+    stop = _last_counted(ends[-1], scale)
     sure, possible = (first > start) & (last <= stop), (last > start) & (first <= stop)
     surely, possibly = (value_at(path, int(own.sum())) for own in (sure, possible))
-    values = value_at(path._replace(length=2), 1).values
+    values = value_at(path._replace(length=2), 1).values  # 0 to m, if that is within the limit.
 
     def holds(part: Any) -> Any:
         if isinstance(part, Junction):
             return reduce(
                 np.logical_and if part.needs_all else np.logical_or, map(holds, part.parts)
             )
+        # The condition is count >= least or -count >= least, by the sign of the upper end.
         return dict(part.terms)[ends[-1]] * values >= part.least
 
+    # One inequality: the first allowed value from the sure count on is at most the possible count.
     allowed = np.append(np.flatnonzero(holds(statement)), path.top + 1)
     next_allowed = Monotone(surely.variable, allowed[allowed.searchsorted(surely.values)])
     return _probability([path], [frozenset([0])], lambda _: (next_allowed, possibly), budget)

@@ -1,4 +1,14 @@
-"""The candidates for each threshold: the cut points at which an optimum can lie."""
+"""The candidates for each threshold: the cut points at which an optimum can lie.
+
+Let F_g(c) count group g's observations at or below c. Between the thresholds c and c', the group
+has s_g = F_g(c') - F_g(c) right. So a threshold matters only through two counts: F of the group
+before it, `earlier`, and F of the group after it, `later`.
+
+No objective falls when an s_g rises. So a point is not needed if another has `earlier` as large
+and `later` as small. For the groups 1, 2, 5 and 3, 4, 6, that leaves (2, 0) just past 2 and (3, 2)
+just past 5, to which we add the start of the scale. A threshold can always move to such a point,
+unless it meets its neighbour on the way: see `with_empty_segments`.
+"""
 
 import math
 from collections.abc import Sequence

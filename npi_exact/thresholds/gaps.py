@@ -223,7 +223,11 @@ def threshold_values(marker: Marker, low: Keys, high: Keys) -> Floats:
 
 @np.errstate(all="ignore")
 def _midpoints(low: Keys, high: Keys) -> Floats:
-    """The shortest decimal in each gap's middle tenth, or NaN if rounding could have swayed it."""
+    """The shortest decimal in each gap's middle tenth, or NaN if rounding could have swayed it.
+
+    It follows `shortest_in_middle`, in doubles. A multiple is taken only if it is surely in the
+    middle tenth and surely the nearest, and passed over only if it is surely outside.
+    """
     a, b = low.astype(float), high.astype(float)
     middle, reach = (a + b) / 2, (b - a) / 20
     # An end is within half a unit in its last place of its decimal, and a few roundings follow.

@@ -1,7 +1,22 @@
 """The optima of an objective that is linear in the correct counts, as Youden's index is.
 
-The score is a sum of one term for each threshold, so a running maximum solves each stage of the
-dynamic programme in one array pass, however many optima tie. The method is ours.
+Bounds prune nothing among ties, and a linear objective can have very many. But here a running
+maximum solves each stage of the dynamic programme in one array pass. The method is ours.
+
+1. With L_i of a group below point i and E_j below point j, the segment between them scores
+   slope * max(E_j - L_i + shift, 0), but for a constant. The recurrence of `search` becomes
+
+       V(i) = max(max gain(j) - loss(i), max V(j)),    over the j that are not before i
+       gain(j) = slope * (E_j + shift) + V(j),         loss(i) = slope * L_i
+
+   Neither inner maximum depends on i except by where it starts, so each is a suffix maximum.
+2. The best partners of i are the j that attain V(i). Paths of best partners are the optima.
+3. Ties go to the largest product of the correct counts. That is a second programme,
+
+       P(i) = max (E_j - L_i) * P(j),    over the best partners j of i with E_j > L_i
+
+   Those have gain(j) = V(i) + loss(i), and no later point gains more. So among the points whose
+   gain is a suffix maximum they are consecutive, and each i has just a range of j to search.
 """
 
 import math
@@ -58,6 +73,7 @@ class LinearSearch:
         for g, (points, partners, start, stop) in reversed(list(enumerate(runs))):
             here, there = self._stages[g : g + 2]
             is_positive = products[g + 1][partners] > 0
+            # Drop the partners whose product is 0, and renumber the ranges to match.
             before = np.append(0, is_positive.cumsum())
             partners, start, stop = partners[is_positive], before[start], before[stop]
             points, start, stop = (each[start < stop] for each in (points, start, stop))
@@ -134,7 +150,9 @@ def _largest_products(
 ) -> Scores:
     """For each i, the largest (high[j] - low[i]) * onward[j] for j from start[i] to before stop[i].
 
-    A later i never has an earlier best j, so this is divide and conquer, a level at a time.
+    A count is log-concave, so a later i never has an earlier best j: see `search._best_steps`.
+    This is the same divide and conquer, a level at a time. Rows i - step and i + step were solved
+    at coarser levels, and their best j enclose row i's. Rows -1 and `count` exclude nothing.
     """
     count = len(low)
     largest = np.zeros(count, onward.dtype)
@@ -142,8 +160,11 @@ def _largest_products(
     for level in reversed(range(count.bit_length())):
         step = 1 << level
         i = np.arange(step - 1, count, 2 * step)
-        first = np.maximum(start[i], best[i + 1 - step])
-        widths = np.minimum(stop[i], best[np.minimum(i + step, count) + 1] + 1) - first
+        row_before, row_after = i - step, np.minimum(i + step, count)
+        first = np.maximum(start[i], best[row_before + 1])
+        last = np.minimum(stop[i] - 1, best[row_after + 1])
+        # Lay the rows' ranges of j end to end, each from its offset, and reduce range by range.
+        widths = last - first + 1
         offsets = widths.cumsum() - widths
         j = np.arange(widths.sum()) + (first - offsets).repeat(widths)
         products = (high[j] - low[i].repeat(widths)) * onward[j]

@@ -1,10 +1,22 @@
 """The threshold search for many small samples at once, as simulation and resampling need it.
 
 It is the dynamic programme of `search`, without blocks, on arrays with a column for each sample.
-The programme runs in floating point on costs, which are what each group loses against having all
-its observations correct. That excludes every choice that is clearly worse than a sample's best,
-and exact integers decide among the rest. A cost is worked out from exact weights by one division
-and one logarithm, so it is well within the error that `floats.log_tails` allows for.
+
+1. A group of n with s right and the weight w(s) has the loss log(w(n) / w(s)), or a multiple of
+   w(n) - w(s) if the weights add. The best choice has the least total loss. Samples have the same
+   sizes, so they share one table of losses for each group.
+2. A threshold is named by the number l of the later group below it. It does best just under that
+   group's next result, where it has B(l) of the earlier group below it: see `Interleaving`.
+3. The least loss of the groups before the first threshold is D(l) = loss(B(l)). At the next one,
+   a group with s right has B(l) - s below the previous threshold, so
+
+       D'(l) = min over s of D(B(l) - s) + loss(s)
+
+   which is a min-plus convolution. The last group adds loss(n - l).
+4. Going back, keep each partial choice whose loss so far, plus D, is within the rounding error of
+   the least total. A loss takes one division and one logarithm of exact weights, so it is well
+   within the error that `floats.log_tails` allows for. No optimum is lost.
+5. Exact integers decide among the choices that are left.
 """
 
 import math

@@ -19,6 +19,15 @@ million candidates, so the programme runs on blocks of them. The steps, with the
 5. Branch. Halve the blocks that are left, and repeat from step 3. For blocks of one candidate the
    bound is the score itself, `box_bound_exact` in Pruning.v, and the best paths are the optima.
 
+In the programme, let point i start a group's segment and point j end it, with L_i and E_j of the
+group below them. If w(s) is the group's weight with s right, the best score from i onward is
+
+    V(i) = max over j, not before i, of w(E_j - L_i) * V(j)        (or +, if the weights add)
+
+and V is the score of no group at the end of the scale. For blocks, the first L and the last E
+give the bound. The same recurrence from the other end gives the best score up to i, and the two
+together give the best path through i.
+
 So only a few hundred probabilities are worked out, and the work grows in proportion to the
 number of groups. Every comparison is exact.
 """
@@ -228,9 +237,14 @@ def _best_steps(
 ) -> list[BestStep]:
     """Each block's best step, by the divide-and-conquer optimisation of dynamic programming.
 
-    Weights are log-concave, so a later block never has an earlier best partner. The middle block's
-    best partner thus splits the partners between the two halves. That does not hold of weights with
-    an inflection, for which every partner is tried.
+    For L <= L' and E <= E', a log-concave weight has (as a concave one has, with sums)
+
+        w(E - L) w(E' - L')  >=  w(E' - L) w(E - L')
+
+    since the arguments have the same sum, and those on the right are further apart. So if L does
+    as well with E' as with E, so does L': a later block needs no earlier partner. The middle
+    block's best partner thus splits the partners between the two halves. That does not hold of
+    weights with an inflection, for which every partner is tried.
     """
     steps = [_RULED_OUT] * len(blocks)
     pending = [(0, len(blocks), 0, len(partners) - 1)]

@@ -6,10 +6,15 @@ must therefore satisfy a linear inequality, the cut:
 
     slack + sum over the groups of slope * s  >=  0
 
-Slopes and slack are integers, and all rounding adds to the slack: `cut_is_safe` in Tangent.v. The
-sum splits into one term for each threshold, its gain, so one array pass over each threshold's
-candidates rules most of them out. Along a sweep the last optimum is nearly the next, and a few
-cuts leave few candidates.
+Slopes and slack are integers, and all rounding adds to the slack: `cut_is_safe` in Tangent.v. A
+group's s is its count below one threshold less its count below the one before. So, but for a
+constant, the sum has one term for each threshold:
+
+    gain  =  slope of the group before * earlier  -  slope of the group after * later
+
+A candidate is ruled out if the inequality fails even with the largest gains of the other
+thresholds, which one array pass shows. Tangents at any counts are valid, and cut best near those
+counts. Along a sweep the last optimum is nearly the next, and a few cuts leave few candidates.
 """
 
 import numbers
@@ -114,6 +119,9 @@ def _tangents_of_product(
     and the slopes have rational bounds:
 
         2 (b - a) / (b + a)  <=  log(b / a)  <=  (b - a) (b + a) / (2 a b)
+
+    The cut takes the lesser slope. As s <= n, that understates a term by at most the bounds'
+    difference times n - s0, which goes into the slack. All is times 2^scale, to be in integers.
     """
     steps, score = [], 1
     for weights, shift, s in zip(objective.weights, objective.shifts, touching, strict=True):
@@ -144,6 +152,7 @@ def _tangents_of_sum(
 
     Past its inflection a weight lies under the line through s0 and s0 + 1. Before that it is
     convex, so it exceeds the line by no more than at the least count that could reach `best`.
+    Raised by that excess, the lines bound the weights, so their sum must reach `best`.
     """
     least, most = (_extreme_counts(box, objective, best=end) for end in (False, True))
     rises, above_best = [], -best
