@@ -31,7 +31,7 @@ class CommandHelp(SphinxDirective):
 
     def run(self):
         sections = [nodes.literal_block(text=cli.main_parser().format_help(), language="text")]
-        for name in cli.COMMANDS:
+        for name in cli.commands():
             text = cli.command_parser(name).format_help()
             block = nodes.literal_block(text=text, language="text")
             sections.append(nodes.section("", nodes.title(text=name), block, ids=[name]))

@@ -1,10 +1,11 @@
 """The analyses, each in a folder with its mathematics, report and figure, and what they share."""
 
 from npi_exact.analyses import accuracy, compare, map, promise, roc, select, totals
+from npi_exact.analyses.result import ANALYSES, register
 
-ANALYSES = {
-    folder.ANALYSIS.name: folder.ANALYSIS
-    for folder in (compare, totals, roc, accuracy, promise, map, select)
-}
+__all__ = ["ANALYSES", "DEFAULT"]
+
+for _folder in (compare, totals, roc, accuracy, promise, map, select):
+    register(_folder.ANALYSIS)
 # The paper's own, for commands that take any analysis.
 DEFAULT = compare.ANALYSIS

@@ -2,8 +2,7 @@
 
 import json
 
-from npi_exact.analyses import ANALYSES
 from npi_exact.analyses.result import json_schema
 
 if __name__ == "__main__":
-    print(json.dumps(json_schema(analysis.result for analysis in ANALYSES.values()), indent=1))
+    print(json.dumps(json_schema(), indent=1))

@@ -11,17 +11,17 @@ from numpy.typing import ArrayLike
 from npi_exact import limits
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.performance import HeldOut, Optimum
-from npi_exact.analyses.plan import ThresholdMethod, make_plan
+from npi_exact.analyses.plan import ThresholdMethod, future_sizes
 from npi_exact.core import equations, parsing
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
-from npi_exact.data.building import as_study, from_counts
 from npi_exact.data.study import Counts, Keys, Marker, Study
 from npi_exact.errors import InputError, check_booleans, listed, option_context, short_repr
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import tracked
 from npi_exact.thresholds import gaps, methods
+from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
 
 
@@ -114,9 +114,8 @@ class Batch(Sequence[Optimum]):
             points = (sign * self.thresholds[rows]).astype(keys[0].dtype)
             # Between neighbouring floats, the one nearest to a threshold may be the one above it.
             points = np.where(points == self._fits.high[rows], self._fits.low[rows], points)
-            ends = np.pad(points, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
             for group, own in enumerate(keys):
-                is_right = (own > ends[:, [group]]) & (own <= ends[:, [group + 1]])
+                is_right = assigned_groups(Rule.of(len(keys)), own, points) == group
                 counts[rows, group] = np.count_nonzero(is_right, axis=1)
         return counts
 
@@ -190,23 +189,24 @@ def batch(
     check_booleans(decreasing=decreasing, held_out=held_out)
     groups = _arrays(data)
     n, samples = tuple(group.shape[1] for group in groups), len(groups[0])
-    sizes = as_study(from_counts({"test": [(0, size) for size in n]}), None, ())
-    plan = make_plan(sizes, m, m_per_group)
-    if len(plan.m) > 1:
+    if len(n) < 2:
+        raise InputError(f"a batch needs two or more groups, not {len(n)}")
+    (sizes, *more), rule = future_sizes(n, m, m_per_group), Rule.of(len(n))
+    if more:
         raise InputError(f"a batch is for one m, not {short_repr(m)}")
     with option_context("thresholds"):
-        method = methods.find_method(thresholds, plan.rule)
+        method = methods.find_method(thresholds, rule)
     shares = parse_proportions(proportions, len(n))
-    criterion = Criterion.of(plan.m[0], shares)
+    criterion = Criterion.of(sizes, shares)
     limits.check_exact_size(n, criterion.m, searches=1, advice="take a smaller m")
     dtype = _float_type(groups)
-    fitter = ManyFitter(plan.rule, method, n, [criterion], samples, dtype)
+    fitter = ManyFitter(rule, method, n, [criterion], samples, dtype)
     held: list[HeldOut | None] = []
     for rows in tracked(chunks(samples, sum(n))):
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():
-            study = Study(sizes.groups, {"test": Marker(sample, decreasing)})
+            study = Study(tuple(map(str, range(len(n)))), {"test": Marker(sample, decreasing)})
             options: Any = {"m_per_group": criterion.m, "thresholds": method.name}
             held.append(compare(study, proportions=shares, **options).results[0].held_out)
     (fits,), scale = fitter.fits, Marker((np.empty(0, dtype),), decreasing)

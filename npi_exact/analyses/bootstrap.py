@@ -8,8 +8,6 @@ of the rows, the units and NumPy's version change nothing.
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +15,7 @@ from numpy.typing import NDArray
 
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker
+from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks
 
@@ -99,10 +98,7 @@ class Bootstrap:
 
     def is_right(self, cuts: Counts, group: int) -> NDArray[np.bool_]:
         """For each row of `cuts`, which of a group's people they classify correctly."""
-        above = [True, *(self.ranks.by_group[group] > cut[:, np.newaxis] for cut in cuts.T), False]
-        # The cuts are in order, so a rank's segment is where `above` changes.
-        own = (above[i] ^ above[i + 1] for i, g in enumerate(self.rule.segments) if g == group)
-        return np.asarray(reduce(or_, own))
+        return np.asarray(assigned_groups(self.rule, self.ranks.by_group[group], cuts) == group)
 
     def correct_in_study(self, cuts: Counts) -> Counts:
         """The sums of `is_right` in each group, without going through the people."""

@@ -14,8 +14,8 @@ import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses import sampling_error
-from npi_exact.analyses.optimism import Optimism, Score
-from npi_exact.analyses.sampling_error import Classified, Difference, Measure
+from npi_exact.analyses.optimism import Optimism, RankingScore
+from npi_exact.analyses.sampling_error import Difference, Measure, ObservedCounts
 from npi_exact.core import parsing
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.leads import Paired
@@ -41,8 +41,8 @@ class Resamples:
         The seed that picked them.
     """
 
-    resamples: fields.Count
-    seed: fields.Count
+    resamples: fields.Integer
+    seed: fields.Integer
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class AgainstChance:
         Those whose data run the other way: significantly, or at all if every test's do.
     """
 
-    better: fields.Names
-    reversed: fields.Names
+    better: fields.Texts
+    reversed: fields.Texts
 
 
-class Row(Protocol):
+class ClassifiedRow(Protocol):
     """A test at its thresholds for one criterion."""
 
     @property
@@ -99,7 +99,9 @@ class Inference:
             return self.optimism.held_out(test, criterion)
         return None
 
-    def held_out_of_first(self, row: Row, score: Score) -> tuple[Fraction, ...] | None:
+    def held_out_of_first(
+        self, row: ClassifiedRow, score: RankingScore
+    ) -> tuple[Fraction, ...] | None:
         """The same, allowing too for its being chosen by that score, which never adds to them."""
         own = self.held_out(row.test, row.criterion)
         if not (self.optimism and self.chooses_test):
@@ -107,10 +109,12 @@ class Inference:
         chosen = self.optimism.held_out_of_rank(row.test, row.criterion, score)
         return min(chosen, own or chosen, key=lambda counts: sum(map(truediv, counts, row.n)))
 
-    def lead(self, a: Row, b: Row, measure: Measure, maximisers: Sequence[str]) -> Difference:
+    def lead(
+        self, a: ClassifiedRow, b: ClassifiedRow, measure: Measure, maximisers: Sequence[str]
+    ) -> Difference:
         """A's lead over B in a measure, which the threshold methods in `maximisers` aim at."""
         first, second = (
-            Classified(
+            ObservedCounts(
                 row.n,
                 row.correct,
                 self.held_out(row.test, row.criterion) or row.correct,
@@ -123,7 +127,7 @@ class Inference:
             paired = discordance(self.study, self.rule, a, b)
         return sampling_error.lead_in_proportions(measure, first, second, paired)
 
-    def _variance_from_fitting(self, row: Row, measure: Measure) -> float:
+    def _variance_from_fitting(self, row: ClassifiedRow, measure: Measure) -> float:
         """A measure is flat about its own optimum, but not about that of another aim.
 
         So there the threshold's variation adds variance: that of the study's measure at the

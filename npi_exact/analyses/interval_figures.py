@@ -24,7 +24,7 @@ _PREDICTION = "predicted from the first data set"
 _MOST_STEPS, _MOST_NAMES = 60, 12
 
 
-class Row(NamedTuple):
+class IntervalRow(NamedTuple):
     name: str
     look: MarkerStyle
     bounds: AnyBounds | None
@@ -34,9 +34,11 @@ class Row(NamedTuple):
     predicted: AnyBounds | None = None
 
 
-def row_of(found: Any, name: str, look: MarkerStyle) -> Row:
+def row_of(found: Any, name: str, look: MarkerStyle) -> IntervalRow:
     """Of a row of results that has bounds, held-out bounds, an interval and a prediction."""
-    return Row(name, look, found.bounds, found.held_out, None, found.interval, found.predicted)
+    return IntervalRow(
+        name, look, found.bounds, found.held_out, None, found.interval, found.predicted
+    )
 
 
 class Band(NamedTuple):
@@ -58,7 +60,7 @@ def ends(bounds: Iterable[AnyBounds]) -> NDArray[np.float64]:
 
 
 def intervals(
-    panels: Sequence[Sequence[Row]],
+    panels: Sequence[Sequence[IntervalRow]],
     given: Any,
     keys: Entries | None = None,
     columns: int = 0,
@@ -87,7 +89,7 @@ def _wrapped(name: str) -> str:
     return figures.filled(figures.shortened(name, 84), 30)
 
 
-def _rows(ax: Axes, rows: Sequence[Row]) -> Entries:
+def _rows(ax: Axes, rows: Sequence[IntervalRow]) -> Entries:
     keys = {"NPI bounds": Line2D([], [], color="black", linewidth=5, solid_capstyle="butt")}
     for y, row in enumerate(rows):
         # Caps keep an interval in sight when its ends all but meet.

@@ -35,7 +35,7 @@ from npi_exact.progress import tracked
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 
 # What an analysis ranks tests by: from a criterion, n and rows of correct counts to their scores.
-Score: TypeAlias = Callable[[Criterion, tuple[int, ...], Counts], Floats]
+RankingScore: TypeAlias = Callable[[Criterion, tuple[int, ...], Counts], Floats]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,7 +113,7 @@ class Optimism:
         return found
 
     def held_out_of_rank(
-        self, test: str, criterion: Criterion, score: Score, rank: int = 0
+        self, test: str, criterion: Criterion, score: RankingScore, rank: int = 0
     ) -> tuple[Fraction, ...]:
         """The held-out counts of the `test` that came first by a `score`, or second if `rank` is 1.
 
@@ -155,7 +155,7 @@ class Optimism:
         return [(own, self.refits(test, own)) for test, own in tracked(bootstraps)]
 
     def _left_out_proportions(
-        self, score: Score, rank: int
+        self, score: RankingScore, rank: int
     ) -> dict[Criterion, list[Fraction | None]]:
         """Of each group's people left out, the share that the test of this rank gets right."""
         chosen = {}

@@ -1,11 +1,10 @@
-"""How an analysis is declared, and the options that analyses share."""
+"""The options that analyses share, as a user types them."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Any
 
-from npi_exact.analyses.result import Result
 from npi_exact.data.names import assignments, matches
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, option, short_repr
@@ -28,30 +27,6 @@ class Option:
     repeatable: bool = False
     switch: bool = True
     parse: Callable[[Any, Study], Any] | None = None
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """`run` is the public function, and `result` the class that it returns.
-
-    `figures` names the result's methods that draw, if it has more than `plot`. If it `validates`,
-    its command can fit on one data set and score on another.
-    """
-
-    run: Callable[..., Result]
-    result: type[Result]
-    summary: str
-    description: str
-    usage: str
-    options: tuple[Option, ...] = ()
-    figures: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
-    takes_counts: bool = True
-    validates: bool = False
-
-    @property
-    def name(self) -> str:
-        """The folder, the command and the JSON `kind`."""
-        return self.result.KIND
 
 
 def spelt(typed: str, known: Collection[str]) -> str:

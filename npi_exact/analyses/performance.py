@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar, get_args
 from npi_exact import limits
 from npi_exact.analyses.inference import Inference
 from npi_exact.analyses.plan import make_arithmetic
-from npi_exact.analyses.result import HidesInternals
 from npi_exact.analyses.sampling_error import (
-    Classified,
     ConfidenceInterval,
     CriterionProbit,
     Difference,
+    ObservedCounts,
     OptionalInterval,
     criterion_interval,
 )
@@ -121,12 +120,12 @@ class TiedThresholds:
         The thresholds, in order.
     """
 
-    correct: fields.PerGroup
+    correct: fields.CountsByGroup
     thresholds: Thresholds
 
 
 @dataclass(frozen=True)
-class Classification(HidesInternals):
+class Classification:
     """A test's thresholds for one m, and the counts that they give.
 
     Attributes
@@ -143,6 +142,8 @@ class Classification(HidesInternals):
         How many observations of each group the thresholds classify correctly.
     thresholds : tuple of Threshold
         The thresholds, in order. A study of counts has none.
+    criterion : Criterion
+        The `m` and the `required` counts together.
     others : tuple of TiedThresholds
         Up to 100 other thresholds that reach the same maximum.
     held_out : HeldOutCounts or None
@@ -150,10 +151,10 @@ class Classification(HidesInternals):
     """
 
     test: fields.Test
-    n: fields.PerGroup
+    n: fields.CountsByGroup
     m: fields.FutureSizes
     method: fields.Text
-    correct: fields.PerGroup
+    correct: fields.CountsByGroup
     thresholds: Thresholds
     criterion: Criterion = field(repr=False)
     others: Annotated[tuple[TiedThresholds, ...], rows(TiedThresholds)] = ()
@@ -193,7 +194,7 @@ class Optimum(Bounded[P_co]):
         The two ends of `bounds`.
     """
 
-    correct: fields.PerGroup
+    correct: fields.CountsByGroup
     thresholds: Thresholds
     bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
 
@@ -219,7 +220,7 @@ class HeldOut(Bounded[P_co]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Performance(Bounded[P_co], HidesInternals):
+class Performance(Bounded[P_co]):
     """How likely one test is to diagnose enough future individuals correctly.
 
     Attributes
@@ -245,6 +246,12 @@ class Performance(Bounded[P_co], HidesInternals):
         The two ends of `bounds`.
     group_bounds : tuple of Bounds
         Each group's own bounds, whose product is `bounds`.
+    criterion : Criterion
+        The `m` and the `required` counts together.
+    rule : Rule
+        The group that each segment between thresholds stands for.
+    intervals : list of tuple of int
+        For each group, the k of Equation (3) for its lower and for its upper probability.
     others : tuple of Optimum
         Up to 100 other thresholds that reach the same maximum.
     optima : tuple of Optimum
@@ -269,11 +276,11 @@ class Performance(Bounded[P_co], HidesInternals):
     """
 
     test: fields.Test
-    n: fields.PerGroup
+    n: fields.CountsByGroup
     m: fields.FutureSizes
     method: fields.Text
     required: fields.RequiredCounts
-    correct: fields.PerGroup
+    correct: fields.CountsByGroup
     thresholds: Thresholds
     bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
     others: Annotated[tuple[Optimum[P_co], ...], rows(Optimum)]
@@ -343,18 +350,18 @@ def score(
         others=tuple(others),
         maximised=selector.maximised(criterion),
         rule=rule,
-        predicted=predicted,
     )
-    return with_inference(row, inference)
+    return with_inference(row, inference, predicted)
 
 
-def with_inference(row: Performance[P_co], inference: Inference | None) -> Performance[P_co]:
+def with_inference(
+    row: Performance[P_co], inference: Inference | None, predicted: HeldOut[P_co] | None = None
+) -> Performance[P_co]:
     if inference is None:
         return row
     held_out = cache(lambda: at_counts(row, inference.held_out(row.test, row.criterion)))
     interval = deferred(lambda: confidence_interval(row, held_out()))
-    given: dict[str, Any] = vars(row) | {"held_out": deferred(held_out), "interval": interval}
-    return Performance(**given)
+    return replace(row, held_out=deferred(held_out), interval=interval, predicted=predicted)
 
 
 def at_counts(row: Performance[P_co], correct: Sequence[Fraction] | None) -> HeldOut[P_co] | None:
@@ -390,7 +397,7 @@ def confidence_interval(
     row: Performance[P_co], held_out: HeldOut[P_co] | None
 ) -> ConfidenceInterval:
     found = held_out or row
-    counts = Classified(row.n, row.correct, found.correct)
+    counts = ObservedCounts(row.n, row.correct, found.correct)
     return criterion_interval(row.criterion, counts, found.bounds)
 
 

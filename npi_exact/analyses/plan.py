@@ -1,21 +1,33 @@
 """The options that analyses of future individuals share, checked once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
-from typing import Annotated, Any, ClassVar, Literal, TypeAlias, TypedDict, Union
+from typing import (
+    Annotated,
+    Any,
+    Generic,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    Union,
+    cast,
+    overload,
+)
 
 import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses.inference import Resamples
-from npi_exact.analyses.result import Result
+from npi_exact.analyses.result import StudyResult
 from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
 from npi_exact.core.decimals import for_people
 from npi_exact.core.parsing import Number, as_list, whole
-from npi_exact.data import building, readings
+from npi_exact.data import readings
 from npi_exact.data.study import CorrectCounts, Sample, Study
 from npi_exact.errors import Advice, InputError, listed, one_of, option, option_context, short_repr
 from npi_exact.frozen import freeze, thaw
@@ -40,16 +52,32 @@ _BINS = 64
 _MOST_NAMED = 12
 
 
-class SharedOptions(TypedDict, total=False):
-    """The common keywords of the overloads by which `arithmetic` decides a result's type."""
+_Arguments = ParamSpec("_Arguments")
+_Exact = TypeVar("_Exact", covariant=True)
+_Approximate = TypeVar("_Approximate", covariant=True)
 
-    m: Sweep | None
-    m_per_group: PerGroup | None
-    thresholds: ThresholdMethod | None
-    at: ThresholdsByTest | None
-    inside: str | None
-    groups: building.Names | None
-    decreasing: building.Names
+
+class _WithArithmetic(Protocol[_Arguments, _Exact, _Approximate]):
+    @overload
+    def __call__(
+        self,
+        data: Any,
+        *,
+        arithmetic: Literal["float"],
+        thresholds: ThresholdMethod | None = None,
+        **options: Any,
+    ) -> _Approximate: ...
+    @overload
+    def __call__(self, *arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Exact: ...
+
+
+class ReturnsByArithmetic(Generic[_Exact, _Approximate]):
+    """A decorator that only tells a type checker what a function returns in either arithmetic."""
+
+    def __call__(
+        self, function: Callable[_Arguments, Any]
+    ) -> _WithArithmetic[_Arguments, _Exact, _Approximate]:
+        return cast(Any, function)  # type: ignore[no-any-return]
 
 
 def direction_notes(study: Study) -> list[str]:
@@ -229,18 +257,22 @@ def check_pairs(study: Study, **is_given: bool) -> None:
 
 @option_context("m")
 def future_sizes(
-    study: Study, m: Sweep | None, m_per_group: PerGroup | None
+    study: Study | tuple[int, ...], m: Sweep | None, m_per_group: PerGroup | None
 ) -> tuple[tuple[int, ...], ...]:
-    """For each step of the sweep, the number of future individuals in each group."""
+    """For each step of the sweep, the number of future individuals in each group.
+
+    The groups' sizes will do for a `study`.
+    """
+    observed = {study} if isinstance(study, tuple) else {test.n for test in study.tests.values()}
+    groups = len(min(observed))
     if (m is None) == (m_per_group is None):
         raise InputError(
             "give the number of future individuals by one of"
             f" {option('m')} and {option('m_per_group')}"
         )
     if m is not None:
-        return tuple((size,) * len(study.groups) for size in sweep(m))
+        return tuple((size,) * groups for size in sweep(m))
     if isinstance(m_per_group, str) and m_per_group.strip() == "n":
-        observed = {test.n for test in study.tests.values()}
         if len(observed) > 1:
             raise InputError(f"m = n needs one n for all tests, not {listed(sorted(observed))}")
         m_per_group = observed.pop()
@@ -248,8 +280,8 @@ def future_sizes(
         raise InputError(f"m per group cannot be {short_repr(m_per_group)}: give a sweep as m")
     typed = comma_list(m_per_group, "m per group")
     sizes = tuple(whole(size, "m", 1, limits.FUTURE_SIZE) for size in typed)
-    if len(sizes) != len(study.groups):
-        raise InputError(f"m per group needs {len(study.groups)} sizes, not {listed(sizes)}")
+    if len(sizes) != groups:
+        raise InputError(f"m per group needs {groups} sizes, not {listed(sizes)}")
     return (sizes,)
 
 
@@ -293,10 +325,8 @@ def _carried_over(
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class PlannedResult(Result):
+class PlannedResult(StudyResult):
     """A result that concerns future individuals, and follows a `plan`."""
-
-    OPTIONS: ClassVar[tuple[str, ...]] = ("plan",)
 
     plan: Annotated[DiagnosisPlan, record(DiagnosisPlan, merged=True)]
     bootstrap: Annotated[Resamples | None, optional(record(Resamples))] = None

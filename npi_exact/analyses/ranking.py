@@ -15,6 +15,7 @@ from npi_exact.analyses import performance
 from npi_exact.analyses.inference import AgainstChance, Inference
 from npi_exact.analyses.performance import Classification, Performance
 from npi_exact.analyses.plan import DiagnosisPlan, PlannedResult, check_pairs
+from npi_exact.analyses.result import analysis_of
 from npi_exact.analyses.sampling_error import Difference, OptionalInterval, WeightedTotal
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, Probability
@@ -62,8 +63,8 @@ class Ranking:
     """
 
     m: fields.FutureSizes
-    order: fields.Names
-    unbeaten: fields.Names
+    order: fields.Texts
+    unbeaten: fields.Texts
     test: fields.Text = ""
     firm: fields.OptionalFlag = on_first_use()
     rival: fields.OptionalText = on_first_use()
@@ -153,7 +154,7 @@ def predicted_counts(
     """In a validation, a test's counts in the first data set, corrected for what that chose."""
     row, ranking = first_row(plan, test, m), first_ranking(plan, m)
     # Other analyses rank by other figures, or at other thresholds.
-    if ranking is None or plan.fitted_on.KIND not in ("compare", "accuracy"):
+    if ranking is None or analysis_of(plan.fitted_on).name not in ("compare", "accuracy"):
         return None
     if held_out := (ranking if ranking.test == test else row).held_out:
         return tuple(held_out.correct)
@@ -312,7 +313,7 @@ class PairwiseResult(RankedResult):
     against: fields.OptionalText = None
     all_pairs: fields.Flag = False
 
-    def lists_pairs(self, most_tests: int) -> bool:
+    def _lists_pairs(self, most_tests: int) -> bool:
         """Unasked, they are left out if there are more tests than that, or too many verdicts."""
         tests = len(self.study.tests)
         is_few = tests <= most_tests and math.comb(tests, 2) * len(self.plan.m) <= limits.VERDICTS

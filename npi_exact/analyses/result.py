@@ -1,63 +1,97 @@
-"""What every analysis's result can do."""
+"""How an analysis is declared, and what every result can do.
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, cast
+A result holds only data. Its `Analysis` says how to write and draw it, so an analysis's mathematics
+need not import its report or its figures.
+"""
 
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from npi_exact.analyses.options import Option
 from npi_exact.data.study import Study
-from npi_exact.errors import one_of
+from npi_exact.errors import InputError, one_of
 from npi_exact.frozen import thaw
 from npi_exact.report import document, fields, writers
 from npi_exact.report.document import Document, Paragraph
-from npi_exact.report.fields import Json, Style, schema_of, serializers_of, to_json
+from npi_exact.report.fields import Json, Style, names_of, schema_of, to_json
+from npi_exact.report.tables import Table
 from npi_exact.version import __version__
 
 SCHEMA = 3
 
 _MOST_TESTS_IN_TITLE = 4
 
-# Attributes of results and rows that are for the reports, the derivations and the command.
-_INTERNAL = frozenset(
-    {"KIND", "TITLE", "OPTIONS", "findings", "write", "plan"}
-    | {"lists_pairs", "stored_comparisons", "stored_rankings", "scorers", "criteria"}
-    | {"table", "at_prevalence", "classifications", "totals", "roc", "shows_leads"}
-    | {
-        "rule",
-        "intervals",
-        "criterion",
-        "performances",
-        "marker",
-        "edges",
-        "left",
-        "right",
-    }
-)
+
+def _table_of_rows(result: Any, style: Style) -> Document:
+    rows = result.results
+    return [Table.of(fields.table_columns(rows, style, *names_of(type(rows[0]))))]
 
 
-class HidesInternals:
-    """A result or row whose `dir()`, and so its tab completion, has only what is documented."""
+def _flat_rows(result: Any, style: Style) -> list[Json]:
+    return [fields.columns(row, style, *names_of(type(row))) for row in result.results]
 
-    def __dir__(self) -> list[str]:
-        return [name for name in super().__dir__() if name not in _INTERNAL]
+
+@dataclass(frozen=True)
+class Analysis:
+    """`run` is the public function, and `result` the class that it returns.
+
+    `name` is the command and the JSON `kind`. `describe` gives the report for people, and `records`
+    the flat rows of a CSV file; by default both have every field of the result's `results`. In
+    JSON, the fields named in `json_options` stand under `options`, and the rest at the top.
+
+    `figures` has the function that draws each kind, the default first. It is written as
+    "module:function", so that Matplotlib loads only to draw. If the analysis `validates`, its
+    command can fit on one data set and score on another.
+    """
+
+    name: str
+    title: str
+    run: Callable[..., "Result"]
+    result: type["Result"]
+    summary: str
+    description: str = ""
+    usage: str = "DATA [options]"
+    options: tuple[Option, ...] = ()
+    json_options: tuple[str, ...] = ()
+    describe: Callable[[Any, Style], Document] = _table_of_rows
+    records: Callable[[Any, Style], list[Json]] = _flat_rows
+    figures: Mapping[str, str] = field(default_factory=dict)
+    takes_counts: bool = True
+    validates: bool = False
+
+    @property
+    def findings(self) -> list[str]:
+        return [n for n in names_of(self.result) if n not in (*self.json_options, "plan")]
+
+    def draw(
+        self, result: "Result", ax: Any = None, kind: str | None = None, **options: Any
+    ) -> Any:
+        if not self.figures:
+            raise InputError(f"{self.name} has no figure")
+        kind = one_of("kind of plot", kind or next(iter(self.figures)), self.figures)
+        return resolve_name(self.figures[kind])(result, ax, **options)
+
+
+ANALYSES: dict[str, Analysis] = {}
+
+
+def register(analysis: Analysis) -> None:
+    """Give an analysis its command, and its results their formats."""
+    ANALYSES[analysis.name] = analysis
+
+
+def analysis_of(result: "Result") -> Analysis:
+    return next(each for each in ANALYSES.values() if isinstance(result, each.result))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Result(HidesInternals):
-    """A frozen result that carries its inputs. It pickles, and shows as a table.
+class Result:
+    """A frozen result. It pickles, and shows as its report."""
 
-    In JSON, the fields named in `OPTIONS` stand under `options`, and the rest at the top.
-    """
-
-    KIND: ClassVar[str]
-    TITLE: ClassVar[str]
-    OPTIONS: ClassVar[tuple[str, ...]] = ()
-
-    study: Study
-    notes: tuple[str, ...]
-
-    @classmethod
-    def findings(cls) -> list[str]:
-        return [name for name in serializers_of(cast(Any, cls)) if name not in cls.OPTIONS]
+    notes: tuple[str, ...] = ()
 
     @property
     def approximate(self) -> bool:
@@ -71,7 +105,7 @@ class Result(HidesInternals):
         dict
             A copy, which follows the schema that ships with the package.
         """
-        return self._json(Style())
+        return _json(self, Style())
 
     def render(
         self,
@@ -104,19 +138,7 @@ class Result(HidesInternals):
             The report.
         """
         style = Style.checked(digits, exact, self.approximate)
-        return self.write(format, style.for_tables(format, layout, label))
-
-    def write(self, format: str, style: Style) -> str:
-        if one_of("format", format, writers.FORMATS) == "json":
-            return writers.to_json_text(self._json(style))
-        if format == "csv":
-            rows = self._records(style)
-            return writers.to_csv(rows, writers.header_of(rows))
-        if format == "table":
-            return writers.WRITERS[format](document.laid_out(self._document(style), style.layout))
-        if format == "html":
-            return writers.to_html(self._manuscript(style), self._title())
-        return writers.WRITERS[format](self._manuscript(style))
+        return write(self, format, style.for_tables(format, layout, label))
 
     def to_frame(self, library: Literal["pandas", "polars"] = "pandas") -> Any:
         """The rows of the CSV report as a data frame.
@@ -131,7 +153,7 @@ class Result(HidesInternals):
         DataFrame
             The rows, with probabilities as floats.
         """
-        rows = self._records
+        rows = partial(analysis_of(self).records, self)
         exact = None if self.approximate else rows(Style(exact=True))
         return writers.to_frame(rows(Style(floats=True)), exact, library)
 
@@ -148,49 +170,7 @@ class Result(HidesInternals):
         Axes or ndarray of Axes
             The axes of the one panel, or of each.
         """
-        raise NotImplementedError
-
-    def _describe(self, style: Style) -> Document:
-        """The report for people."""
-        raise NotImplementedError
-
-    def _records(self, style: Style) -> list[Json]:
-        """The flat rows of a CSV file or a data frame."""
-        raise NotImplementedError
-
-    def _title(self) -> str:
-        tests = self.study.tests
-        named = ", ".join(tests) if len(tests) <= _MOST_TESTS_IN_TITLE else f"{len(tests)} tests"
-        return f"{self.TITLE}: {named}"
-
-    def _document(self, style: Style) -> Document:
-        notes = [Paragraph(f"Note: {style.worded(note)}") for note in self.notes if style.notes]
-        return [*self._describe(style), *notes]
-
-    def _manuscript(self, style: Style) -> Document:
-        captioned = document.captioned(self._document(style), f"Results of {self.KIND}")
-        label = style.label or f"tab:{self.KIND}"
-        return document.labelled(
-            document.laid_out(captioned, style.layout), self.study.groups, label
-        )
-
-    def _json(self, style: Style) -> Json:
-        return {
-            "schema": SCHEMA,
-            "version": __version__,
-            "kind": self.KIND,
-            "groups": list(self.study.groups),
-            "inputs": {
-                "tests": list(self.study.tests),
-                "decreasing": self.study.decreasing,
-                "left_out": self.study.left_out,
-                "source": thaw(self.study.source),
-            },
-            "options": to_json(self, style, self.OPTIONS),
-            "approximate": self.approximate,
-            "notes": list(map(style.worded, self.notes)),
-            **to_json(self, style, self.findings()),
-        }
+        return analysis_of(self).draw(self, ax)
 
     def __str__(self) -> str:
         return self.render()
@@ -200,22 +180,95 @@ class Result(HidesInternals):
         return self.render().removesuffix("\n")
 
     def _repr_html_(self) -> str:
-        return writers.html_fragment(self._manuscript(Style()))
+        return writers.html_fragment(_manuscript(self, Style()))
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class StudyResult(Result):
+    """A result that also records the study that it is about."""
+
+    study: Study
+
+
+def write(result: Result, format: str, style: Style) -> str:
+    if one_of("format", format, writers.FORMATS) == "json":
+        return writers.to_json_text(_json(result, style))
+    if format == "csv":
+        rows = analysis_of(result).records(result, style)
+        return writers.to_csv(rows, writers.header_of(rows))
+    if format == "table":
+        return writers.WRITERS[format](document.laid_out(_document(result, style), style.layout))
+    if format == "html":
+        return writers.to_html(_manuscript(result, style), _title(result))
+    return writers.WRITERS[format](_manuscript(result, style))
+
+
+def _title(result: Result) -> str:
+    title = analysis_of(result).title
+    if not isinstance(result, StudyResult):
+        return title
+    tests = result.study.tests
+    named = ", ".join(tests) if len(tests) <= _MOST_TESTS_IN_TITLE else f"{len(tests)} tests"
+    return f"{title}: {named}"
+
+
+def _document(result: Result, style: Style) -> Document:
+    notes = [Paragraph(f"Note: {style.worded(note)}") for note in result.notes if style.notes]
+    return [*analysis_of(result).describe(result, style), *notes]
+
+
+def _manuscript(result: Result, style: Style) -> Document:
+    name = analysis_of(result).name
+    captioned = document.captioned(_document(result, style), f"Results of {name}")
+    groups = result.study.groups if isinstance(result, StudyResult) else ()
+    label = style.label or f"tab:{name}"
+    return document.labelled(document.laid_out(captioned, style.layout), groups, label)
+
+
+def _json(result: Result, style: Style) -> Json:
+    analysis = analysis_of(result)
+    return {
+        "schema": SCHEMA,
+        "version": __version__,
+        "kind": analysis.name,
+        **(_inputs(result.study) if isinstance(result, StudyResult) else {}),
+        "options": to_json(result, style, analysis.json_options),
+        "approximate": result.approximate,
+        "notes": list(map(style.worded, result.notes)),
+        **to_json(result, style, analysis.findings),
+    }
+
+
+def _inputs(study: Study) -> Json:
+    return {
+        "groups": list(study.groups),
+        "inputs": {
+            "tests": list(study.tests),
+            "decreasing": study.decreasing,
+            "left_out": study.left_out,
+            "source": thaw(study.source),
+        },
+    }
 
 
 def _all_of(**properties: Json) -> Json:
     return {"type": "object", "required": list(properties), "properties": properties}
 
 
-def json_schema(results: Iterable[type[Result]]) -> Json:
+def json_schema() -> Json:
     names = fields.each(fields.TEXT).schema
     inputs = _all_of(
         tests=names, decreasing=names, left_out=fields.COUNT.schema, source={"type": "object"}
     )
     kinds = []
-    for result in results:
-        own = _all_of(kind={"const": result.KIND}, options=schema_of(result, result.OPTIONS))
-        kinds.append({"allOf": [own, schema_of(result, result.findings())]})
+    for analysis in ANALYSES.values():
+        result = analysis.result
+        own = {
+            "kind": {"const": analysis.name},
+            "options": schema_of(result, analysis.json_options),
+        }
+        own |= {"groups": names, "inputs": inputs} if issubclass(result, StudyResult) else {}
+        kinds.append({"allOf": [_all_of(**own), schema_of(result, analysis.findings)]})
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An npi-exact result",
@@ -224,8 +277,6 @@ def json_schema(results: Iterable[type[Result]]) -> Json:
         **_all_of(
             schema={"enum": list(range(1, SCHEMA + 1))},
             version=fields.TEXT.schema,
-            groups=names,
-            inputs=inputs,
             approximate=fields.FLAG.schema,
             notes=names,
         ),

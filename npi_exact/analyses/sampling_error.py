@@ -149,7 +149,7 @@ class CriterionProbit:
 
 
 def criterion_interval(
-    criterion: Criterion, test: "Classified", bounds: AnyBounds
+    criterion: Criterion, test: "ObservedCounts", bounds: AnyBounds
 ) -> ConfidenceInterval:
     """For the probability of meeting a criterion. It is widened, if need be, to hold the `bounds`.
 
@@ -181,7 +181,7 @@ def _variance_of_measure(
     return sum(slope**2 * p * (1 - p) / size for slope, p, size in groups)
 
 
-class Classified(NamedTuple):
+class ObservedCounts(NamedTuple):
     """A test's `correct` and `held_out` counts, and the variance that fitting thresholds adds."""
 
     n: Sequence[int]
@@ -201,7 +201,7 @@ def shrunk(correct: Sequence[Any], n: Sequence[int], smaller: Sequence[int]) -> 
 
 
 def lead_in_proportions(
-    measure: Measure, a: Classified, b: Classified, discordance: Sequence[Paired] | None
+    measure: Measure, a: ObservedCounts, b: ObservedCounts, discordance: Sequence[Paired] | None
 ) -> Difference:
     """The lead is that at the held-out counts, and its variance is from the observed ones."""
     smaller = list(map(min, a.n, b.n))

@@ -20,7 +20,6 @@ _OTHER_COMMANDS = {
     "check": "check someone else's numbers against the exact ones",
     "reproduce": "recompute the statements in the paper's examples",
 }
-COMMANDS = (*ANALYSES, *_OTHER_COMMANDS)
 _FLAG = re.compile(r"--?[a-z][a-z-]*")
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
@@ -43,6 +42,10 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message)
+
+
+def commands() -> list[str]:
+    return [*ANALYSES, *_OTHER_COMMANDS]
 
 
 def _command(name: str) -> Command:
@@ -94,10 +97,10 @@ def main_parser() -> argparse.ArgumentParser:
 
 def _run(words: Sequence[str]) -> int:
     name, *rest = words or ["--help"]
-    if name not in COMMANDS:
+    if name not in commands():
         if name.startswith("-"):
             main_parser().parse_args([name])
-        raise unknown("command", name, COMMANDS)
+        raise unknown("command", name, commands())
     parser = command_parser(name)
     arguments, extra = parser.parse_known_args(_with_values_attached(rest))
     if extra and extra[0].startswith("-"):

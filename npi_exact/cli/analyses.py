@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from npi_exact.analyses.options import Analysis
-from npi_exact.analyses.result import Result
+from npi_exact.analyses.result import Analysis, Result, write
 from npi_exact.cli import inputs, outputs
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of
@@ -35,14 +34,20 @@ def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
         help="short (the default); long, with everything; or wide, with tests as columns",
     )
     add("--label", metavar="NAME", help=f"of the table in LaTeX (default: tab:{analysis.name})")
-    add("--plot", metavar="FILE", help="also draw a figure: .png, .svg or .pdf")
     if analysis.figures:
+        add("--plot", metavar="FILE", help="also draw a figure: .png, .svg or .pdf")
+    if len(analysis.figures) > 1:
         first, *rest = analysis.figures
         add("--plot-kind", metavar="KIND", help=f"{first} (the default), {', '.join(rest)}")
 
 
 def _run(analysis: Analysis, arguments: Namespace) -> int:
-    format, draw = outputs.chosen_format(arguments, writers.FORMATS), _figure(analysis, arguments)
+    format = outputs.chosen_format(arguments, writers.FORMATS)
+    plot, kind = (getattr(arguments, name, None) for name in ("plot", "plot_kind"))
+    if kind is not None:
+        if not plot:
+            raise InputError("--plot-kind needs --plot, the file to draw in")
+        one_of("kind of plot", kind, analysis.figures)
     approximate = getattr(arguments, "arithmetic", None) == "float"
     style = fields.Style.checked(arguments.digits, arguments.exact, approximate)
     style = style.for_tables(format, arguments.layout or "short", arguments.label)
@@ -61,9 +66,9 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
     with outputs.progress("Writing"):
         # On a terminal the notes would otherwise show twice.
         is_on_screen = format == "table" and arguments.output is None
-        text = result.write(format, replace(style, spelling=inputs.flag, notes=not is_on_screen))
-        if arguments.plot:
-            notes += _write_figure(partial(draw, result), Path(arguments.plot))
+        text = write(result, format, replace(style, spelling=inputs.flag, notes=not is_on_screen))
+        if plot:
+            notes += _write_figure(partial(analysis.draw, result, kind=kind), Path(plot))
     outputs.emit(text, arguments.output)
     for note in notes:
         outputs.note(note)
@@ -91,15 +96,6 @@ def _write_figure(draw: Callable[[], Any], path: Path) -> list[str]:
         warnings.simplefilter("always", UserWarning)
         outputs.write_whole(path, outputs.figure_bytes(draw(), path.suffix))
     return list(dict.fromkeys(str(warning.message) for warning in caught))
-
-
-def _figure(analysis: Analysis, arguments: Namespace) -> Callable[[Any], Any]:
-    kind = getattr(arguments, "plot_kind", None)
-    if kind is None:
-        return analysis.result.plot
-    if not arguments.plot:
-        raise InputError("--plot-kind needs --plot, the file to draw in")
-    return analysis.figures[one_of("kind of plot", kind, analysis.figures)]
 
 
 def command(analysis: Analysis) -> inputs.Command:

@@ -108,6 +108,11 @@ def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
     return {name: get_args(t)[1] for name, t in hints.items() if get_origin(t) is Annotated}
 
 
+def names_of(row_type: Any) -> list[str]:
+    """The fields and properties that are written."""
+    return list(serializers_of(row_type))
+
+
 def _chosen(row_type: type, names: Iterable[str] | None) -> Iterable[tuple[str, FieldSerializer]]:
     serializers = serializers_of(row_type)
     return serializers.items() if names is None else [(name, serializers[name]) for name in names]
@@ -279,14 +284,14 @@ DEFINITIONS = {
 Text = Annotated[str, TEXT]
 Test = Annotated[str, replace(TEXT, role="test")]
 Flag = Annotated[bool, FLAG]
-Count = Annotated[int, COUNT]
+Integer = Annotated[int, COUNT]
 OptionalText = Annotated[str | None, optional(TEXT)]
 OptionalFlag = Annotated[bool | None, optional(FLAG)]
 Approximation = Annotated[float | None, optional(APPROXIMATION)]
-Names = Annotated[tuple[str, ...], each(TEXT)]
+Texts = Annotated[tuple[str, ...], each(TEXT)]
 Pair = Annotated[tuple[str, str], each(TEXT)]
 Numbers = Annotated[tuple[Fraction, ...], each(NUMBER)]
-PerGroup = Annotated[tuple[int, ...], COUNTS]
+CountsByGroup = Annotated[tuple[int, ...], COUNTS]
 FutureSize = Annotated[int, replace(COUNT, role="m")]
 RequiredCount = Annotated[int, replace(COUNT, role="required")]
 RequiredCounts = Annotated[tuple[int, ...], replace(COUNTS, role="required")]

@@ -4,11 +4,14 @@ SymPy is slow to import, so nothing here loads it before the options have been c
 """
 
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from npi_exact import limits
 from npi_exact.analyses import ANALYSES
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
 from npi_exact.core.criterion import sweep
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, listed, option, option_context, short_repr
@@ -31,6 +34,8 @@ TopicName: TypeAlias = Literal[
 
 FORMATS = ("text", "markdown", "latex", "html")
 _MOST_TESTS = 50
+# An analysis has a derivation if this package has a module of its name.
+_FOLDER = "npi_exact.symbolic.analyses"
 # A derivation is exact, takes the default bootstrap, and has a layout of its own.
 _UNUSED_OPTIONS, _UNUSED_SECTIONS = ("arithmetic", "resample", "seed"), ("report",)
 
@@ -99,30 +104,9 @@ def _size_options(study: Study | None, options: Mapping[str, Any]) -> dict[str, 
 
 
 def _derive_function(name: str) -> Callable[..., "Derivation"]:
-    from npi_exact.symbolic.analyses import (
-        accuracy,
-        compare,
-        map,
-        promise,
-        roc,
-        section_two,
-        select,
-        totals,
-    )
-
-    functions: dict[str, Callable[..., Derivation]] = {
-        "compare": compare.derive,
-        "totals": totals.derive,
-        "roc": roc.derive,
-        "accuracy": accuracy.derive,
-        "promise": promise.derive,
-        "map": map.derive,
-        "select": select.derive,
-        "orderings": section_two.orderings,
-        "order-statistic": section_two.order_statistic,
-        "at-least": section_two.at_least,
-    }
-    return functions[name]
+    place = f"{name}:derive" if name in ANALYSES else f"section_two:{name.replace('-', '_')}"
+    function: Callable[..., Derivation] = resolve_name(f"{_FOLDER}.{place}")
+    return function
 
 
 _SIZES = (
@@ -138,4 +122,5 @@ SECTION_2 = (
     Topic("order-statistic", (*_SIZES, _RANK, _INTERVAL)),
     Topic("at-least", (*_SIZES, _LEAST, _INTERVALS)),
 )
-TOPICS = {topic.name: topic for topic in (*map(_of_analysis, ANALYSES.values()), *SECTION_2)}
+_DERIVED = [each for each in ANALYSES.values() if find_spec(f"{_FOLDER}.{each.name}")]
+TOPICS = {topic.name: topic for topic in (*map(_of_analysis, _DERIVED), *SECTION_2)}

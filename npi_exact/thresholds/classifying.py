@@ -18,14 +18,28 @@ from npi_exact.thresholds.gaps import Threshold
 NO_DIAGNOSIS = -1
 
 
+def assigned_groups(rule: Rule, keys: Any, cuts: Any) -> NDArray[np.integer[Any]]:
+    """The group of each key. A key at or below a cut lies before it.
+
+    The last axis of `cuts` has the thresholds in order. With a row of them for each of many
+    samples, the result has a row for each too.
+
+    >>> assigned_groups(Rule.of(3), np.array([1, 2, 3, 4]), np.array([2, 3])).tolist()
+    [0, 0, 1, 2]
+    """
+    first, *rest = (keys > cut[..., np.newaxis] for cut in np.moveaxis(cuts, -1, 0))
+    segments: NDArray[np.integer[Any]] = sum(rest, first.astype(np.min_scalar_type(len(rest) + 1)))
+    # Around a group inside an interval, the segments alternate between the two groups.
+    return segments if rule.inside is None else (segments & 1) ^ rule.segments[0]
+
+
 def are_right(
     marker: Marker, rule: Rule, thresholds: Sequence[Threshold], group: int
 ) -> NDArray[np.bool_]:
     """For each person of a group, whether the thresholds assign them to it."""
     counts = (marker.count_up_to(group, marker.oriented(t.value)) for t in thresholds)
     last_keys = [marker.samples[group].key_at(count) for count in counts]
-    segments = np.searchsorted(last_keys, marker.keys[group])
-    return np.equal(rule.segments, group)[segments]
+    return np.asarray(assigned_groups(rule, marker.keys[group], np.array(last_keys)) == group)
 
 
 class _Classified(Protocol):
@@ -69,8 +83,8 @@ def diagnoses(
     is_plain = is_floats and not marker.grades and not marker.notation.numbers
     if is_plain and not np.isinf(floats := np.asarray(values)).any():
         keys = -floats if marker.decreasing else floats
-        segments = np.searchsorted([_last_float(point, keys.dtype) for point in points], keys)
-        groups = np.where(np.isnan(keys), NO_DIAGNOSIS, np.take(rule.segments, segments))
+        cuts = np.array([_last_float(point, keys.dtype) for point in points])
+        groups = np.where(np.isnan(keys), np.int64(NO_DIAGNOSIS), assigned_groups(rule, keys, cuts))
         return list(groups.tolist())
 
     @lru_cache(maxsize=None, typed=True)

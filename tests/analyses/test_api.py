@@ -1,6 +1,7 @@
 """Results and rows import from the top, and show what their docstrings describe."""
 
 import inspect
+import pickle
 import re
 from collections.abc import Mapping
 
@@ -36,7 +37,7 @@ def reachable(value):
             yield from reachable(item)
     elif is_of_the_analyses(type(value)):
         yield value
-        yield from reachable([getattr(value, name) for name in public(value)])
+        yield from reachable([getattr(value, name) for name in public(value) - {"plan"}])
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +62,17 @@ def test_every_result_and_row_type_imports_from_the_top(examples):
     assert {"Threshold", "Reading", "Estimate", "PredictionInterval"} <= set(npi.__all__)
 
 
-def test_tab_completion_shows_just_what_is_documented(examples):
+def test_a_pickled_row_is_plain_data(examples):
+    rows = [row for row in examples.values() if not hasattr(row, "study")]
+    assert len(rows) > 25
+    for row in rows:
+        pickled = pickle.dumps(row)
+        assert b"Study" not in pickled and b"Optimism" not in pickled, type(row)
+
+
+def test_every_attribute_is_documented_and_none_is_hidden(examples):
     for kind, example in examples.items():
+        assert set(dir(example)) == set(object.__dir__(example))
         methods = {name for name in public(example) if inspect.ismethod(getattr(example, name))}
         assert public(example) - methods == set(described(kind, "Attributes")), kind
         for name in methods - ({"count", "index"} if kind is npi.Batch else set()):

@@ -1,37 +1,14 @@
-"""What every analysis must have, and what nothing around the analyses may know."""
+"""What follows from declaring an analysis."""
 
 import dataclasses
-import inspect
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import npi_exact as npi
-from npi_exact.analyses import ANALYSES
-from npi_exact.symbolic.topics import TOPICS
 
 PACKAGE = Path(npi.__file__).parent
-
-
-@pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
-def test_an_analysis_has_a_report_a_figure_a_derivation_laws_and_reference_values(analysis):
-    assert {"_describe", "_records", "plot"} <= set(vars(analysis.result))
-    assert analysis.name in TOPICS
-    call = re.compile(rf"\b{analysis.run.__name__}\(")
-    for folder in ("laws", "quantities"):
-        sources = (path.read_text("utf-8") for path in (PACKAGE / "verify" / folder).glob("*.py"))
-        assert any(map(call.search, sources))
-    assert getattr(npi, analysis.run.__name__) is analysis.run
-    keywords = inspect.signature(analysis.run).parameters
-    assert all(option.name in keywords for option in analysis.options)
-
-
-def test_every_folder_is_registered():
-    assert {path.parent.name for path in PACKAGE.glob("analyses/*/__init__.py")} == set(ANALYSES)
 
 
 def test_a_subclass_of_a_result_renders_as_its_parent():

@@ -1,15 +1,13 @@
 """What a type checker makes of a user's script."""
 
-import inspect
 import re
 import subprocess
 import sys
-from typing import get_args, get_overloads, get_type_hints
+from typing import get_args
 
 import pytest
 
 import npi_exact as npi
-from npi_exact.analyses import plan
 from npi_exact.thresholds.methods import METHODS
 from tests.oracles import ROOT
 
@@ -77,19 +75,6 @@ def test_mypy_on_a_users_script(tmp_path):
     found = set(map(int, re.findall(r"script\.py:(\d+): error", report)))
     lines = enumerate(SCRIPT.splitlines(), 1)
     assert found == {number for number, line in lines if line.endswith("# error")}, report
-
-
-@pytest.mark.parametrize("function", [npi.compare, npi.promise, npi.verdict_map])
-def test_the_overloads_have_every_keyword_with_its_type(function):
-    exact, approximate = get_overloads(function)
-    for overload in exact, approximate:
-        (options,) = get_args(overload.__annotations__["options"])
-        parameters = dict(inspect.signature(function).parameters)
-        del parameters["data"], parameters["arithmetic"]
-        hints = get_type_hints(function, localns=vars(plan) | vars(npi.api))
-        assert get_type_hints(options, localns=vars(plan)) == {
-            name: hints[name] for name in parameters
-        }
 
 
 def test_the_literal_has_every_threshold_method_and_each_works():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import npi_exact as npi
-from npi_exact.cli import COMMANDS, main
+from npi_exact.cli import commands, main
 from npi_exact.verify.laws import law as implementation
 from tests.oracles import DATA, rows
 
@@ -93,7 +93,7 @@ def test_bad_input_gets_one_line(cli, line, message):
     assert message in err
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", commands())
 def test_help(command, capsys):
     with pytest.raises(SystemExit, match="0"):
         main([command, "--help"])

@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 from npi_exact.analyses import options
+from npi_exact.analyses.accuracy import report
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, accuracy
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
 
 ANALYSIS = Analysis(
+    name="accuracy",
+    title="NPI for diagnostic accuracy",
     run=accuracy,
     result=BinaryAccuracy,
     summary="bound each test's sensitivity, specificity, PPV and NPV",
@@ -17,7 +21,6 @@ The first group is the one without the disease, so counts are TN/well,TP/ill.
 
   npi-exact accuracy --counts A=90/100,45/50 --prevalence 0.01
   npi-exact accuracy --dataset dystrophy --tests CK,LD -m 10 --proportions 0.8 --lead 1""",
-    usage="DATA [options]",
     options=(
         replace(
             options.THRESHOLDS,
@@ -53,4 +56,8 @@ The first group is the one without the disease, so counts are TN/well,TP/ill.
         *options.RESAMPLING,
     ),
     validates=True,
+    json_options=("plan", "proportions", "lead", "prevalence", "paired", "against"),
+    describe=report.describe,
+    records=report.records,
+    figures={"bounds": f"{__name__}.figure:draw"},
 )

@@ -1,19 +1,22 @@
 """A panel for each of the four quantities, with every test's bounds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Share
-from npi_exact.analyses.interval_figures import PROBABILITY, Band, Row, band_of, bands, intervals
+from npi_exact.analyses.interval_figures import (
+    PROBABILITY,
+    Band,
+    IntervalRow,
+    band_of,
+    bands,
+    intervals,
+)
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.report import figures
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
 
 
 def draw(result: BinaryAccuracy, given: Any) -> Any:
@@ -37,13 +40,13 @@ def _bands(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[Band]:
         yield band_of(test, looks[test], sweep, list(own))
 
 
-def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[Row]:
+def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[IntervalRow]:
     """The tests for the next individual, and then for each further event that was asked for."""
     looks = figures.marker_styles(result.study.tests)
 
-    def row(name: str, r: Share, field: str, observed: Fraction | None = None) -> Row:
+    def row(name: str, r: Share, field: str, observed: Fraction | None = None) -> IntervalRow:
         own, held_out, predicted = (x and getattr(x, field) for x in (r, r.held_out, r.predicted))
-        return Row(name, looks[r.test], own, held_out, observed, predicted=predicted)
+        return IntervalRow(name, looks[r.test], own, held_out, observed, predicted=predicted)
 
     for r in shares:
         yield row(r.test if r.m == 1 else f"{r.test}, next individual", r, "next", r.observed)

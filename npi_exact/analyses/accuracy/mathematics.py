@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 from npi_exact import limits
 from npi_exact.analyses import ranking
-from npi_exact.analyses.accuracy import report
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
     PREDICTIVE_VALUES,
@@ -36,7 +35,7 @@ from npi_exact.analyses.plan import (
 )
 from npi_exact.analyses.ranking import ExpectedTotal, RankedResult, Ranking
 from npi_exact.analyses.sampling_error import (
-    Classified,
+    ObservedCounts,
     OptionalInterval,
     criterion_interval,
     proportion_interval,
@@ -193,6 +192,10 @@ class BinaryAccuracy(RankedResult):
         The tests whose thresholds were chosen on the data.
     paired : bool
         Whether the bounds use that the tests were made on the same people.
+    stored_comparisons : tuple
+        Those that JSON and CSV list.
+    plan : DiagnosisPlan
+        The options, as checked.
     study : Study
         The data.
     notes : tuple of str
@@ -209,18 +212,14 @@ class BinaryAccuracy(RankedResult):
     (Fraction(1, 3), ['sensitivity', 'specificity', 'ppv', 'npv'])
     """
 
-    KIND = "accuracy"
-    TITLE = "NPI for diagnostic accuracy"
-    OPTIONS = ("plan", "proportions", "lead", "prevalence", "paired", "against")
-
     proportions: fields.Numbers
-    lead: fields.Count
+    lead: fields.Integer
     prevalence: Annotated[Fraction | None, fields.optional(fields.NUMBER)]
     paired: fields.Flag
     tables: Annotated[tuple[TwoByTwo, ...], fields.rows(TwoByTwo)]
     results: Annotated[tuple[Share, ...], fields.rows(Share)]
     against: Annotated[str | None, fields.optional(fields.TEXT)] = None
-    shows_leads: bool = False
+    _shows_leads: bool = False
 
     @cached_property
     def comparisons(self) -> tuple[QuantityLead, ...]:
@@ -235,10 +234,10 @@ class BinaryAccuracy(RankedResult):
     def stored_comparisons(
         self,
     ) -> Annotated[tuple[QuantityLead, ...], replace(fields.rows(QuantityLead), key="comparisons")]:
-        return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+        return self.comparisons if self._lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
-    def lists_pairs(self, most_tests: int) -> bool:
-        return self.shows_leads or len(self.study.tests) <= most_tests
+    def _lists_pairs(self, most_tests: int) -> bool:
+        return self._shows_leads or len(self.study.tests) <= most_tests
 
     @property
     def fitted(self) -> list[str]:
@@ -290,20 +289,12 @@ class BinaryAccuracy(RankedResult):
             held_out=deferred(lambda: held_out() and HeldOut(tuple(counts()), both())),
             interval=deferred(
                 lambda: criterion_interval(
-                    table.criterion, Classified(table.n, table.correct, counts()), both()
+                    table.criterion, ObservedCounts(table.n, table.correct, counts()), both()
                 )
             ),
             specificity_interval=deferred(lambda: proportion_interval(counts()[0], table.n[0])),
             sensitivity_interval=deferred(lambda: proportion_interval(counts()[1], table.n[1])),
         )
-
-    def plot(self, ax: Any = None) -> Any:
-        from npi_exact.analyses.accuracy import figure
-
-        return figure.draw(self, ax)
-
-    _describe = report.describe
-    _records = report.records
 
 
 def accuracy(
@@ -428,7 +419,7 @@ def accuracy(
         notes=(*plan.notes, *planned.notes, *tie_notes(all_tables)),
         bootstrap=planned.bootstrap,
         _inference=planned.inference,
-        shows_leads=shows_leads,
+        _shows_leads=shows_leads,
         against=against,
         plan=plan,
         proportions=shares,

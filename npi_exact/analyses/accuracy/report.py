@@ -1,17 +1,16 @@
 """Sensitivity, specificity and predictive values as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from npi_exact import limits
 from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
     TITLES,
@@ -30,10 +29,6 @@ from npi_exact.errors import Advice, option
 from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
 from npi_exact.report.tables import Column, NumericCell, Table, column
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
-
 
 __all__ = ["describe", "records"]
 
@@ -64,8 +59,8 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
             Heading("At least the required number of the next m"),
             _criterion_table(result, style),
         ]
-    has_leads = result.shows_leads or style.layout != "short"
-    if has_leads and not result.lists_pairs(limits.TESTS_IN_PAIRS):
+    has_leads = result._shows_leads or style.layout != "short"
+    if has_leads and not result._lists_pairs(limits.TESTS_IN_PAIRS):
         advice = f"For one test's lead over another, give {option('against')} or {option('lead')}."
         document.append(Paragraph(style.worded(Advice(advice))))
     elif has_leads and result.comparisons:

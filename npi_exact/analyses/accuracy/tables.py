@@ -18,7 +18,6 @@ from itertools import product
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.performance import Classification
-from npi_exact.analyses.result import HidesInternals
 from npi_exact.analyses.sampling_error import OptionalInterval, proportion_interval
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion
@@ -71,6 +70,8 @@ class TwoByTwo(Classification):
         The thresholds, in order. A study of counts has none.
     prevalence : Fraction
         The proportion of the sample that has the disease.
+    criterion : Criterion
+        The `m` and the `required` counts together.
     others : tuple of TiedThresholds
         Up to 100 other thresholds that reach the same maximum.
     held_out : HeldOutCounts or None
@@ -111,7 +112,7 @@ _OptionalPrediction = Annotated[Prediction | None, fields.optional(fields.record
 
 
 @dataclass(frozen=True, kw_only=True)
-class Share(Prediction, HidesInternals):
+class Share(Prediction):
     """One test's sensitivity, specificity, PPV or NPV, as observed and as predicted.
 
     Attributes
@@ -136,6 +137,10 @@ class Share(Prediction, HidesInternals):
         A predictive value's `next` at the prevalence that was asked for, if any.
     prevalence : Fraction or None
         For a predictive value, the sample's prevalence, at which it holds.
+    table : TwoByTwo
+        The 2x2 table that it comes from.
+    at_prevalence : Fraction or None
+        For a predictive value, the prevalence that was asked for, if any.
     observed_at_prevalence : Fraction or None
         A predictive value's `observed` at the prevalence that was asked for, if any.
     held_out : Prediction or None
@@ -149,8 +154,8 @@ class Share(Prediction, HidesInternals):
 
     test: fields.Test
     quantity: QuantityField
-    successes: fields.Count
-    n: fields.Count
+    successes: fields.Integer
+    n: fields.Integer
     observed: _Observed
     m: fields.FutureSize
     required: fields.RequiredCount

@@ -1,10 +1,14 @@
 """Say which test is more likely to get enough future individuals right."""
 
 from npi_exact.analyses import options
+from npi_exact.analyses.compare import report
 from npi_exact.analyses.compare.mathematics import Comparison, compare
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
 
 ANALYSIS = Analysis(
+    name="compare",
+    title="NPI comparison of diagnostic tests",
     run=compare,
     result=Comparison,
     summary="say which test is more likely to get enough future individuals right",
@@ -34,12 +38,15 @@ of every group are diagnosed correctly, and say which test is better.
         options.AGAINST,
         options.ALL_PAIRS,
     ),
-    figures={
-        "bounds": Comparison.plot,
-        "verdicts": lambda result: result.plot(verdicts=True),
-        "pairs": Comparison.plot_pairs,
-        "thresholds": Comparison.plot_thresholds,
-        "resampling": Comparison.plot_resampling,
-    },
     validates=True,
+    json_options=("plan", "proportions", "empirical", "against", "all_pairs"),
+    describe=report.describe,
+    records=report.records,
+    figures={
+        "bounds": f"{__name__}.figure:draw",
+        "verdicts": f"{__name__}.figure:draw_verdicts",
+        "pairs": f"{__name__}.figure:draw_pairs",
+        "thresholds": f"{__name__}.threshold_figure:draw",
+        "resampling": f"{__name__}.figure:draw_resampling",
+    },
 )

@@ -1,12 +1,10 @@
 """The tests' bounds and, on request, the verdicts."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain, combinations, groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from npi_exact.analyses import interval_figures, phrases
+from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.analyses.compare.resampling import Spread, VerdictCounts
 from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS
 from npi_exact.analyses.performance import Performance, verdict
@@ -21,12 +20,9 @@ from npi_exact.analyses.ranking import Ranking
 from npi_exact.errors import InputError, option
 from npi_exact.report import fields, figures
 
-if TYPE_CHECKING:
-    from npi_exact.analyses.compare.mathematics import Comparison
-
-_MOST_STRIPS, _LONGEST_TITLE = 6, 50
+_MOST_VERDICT_ROWS, _LONGEST_TITLE = 6, 50
 # In points, down from the panel.
-_FIRST_STRIP, _STRIP = 44, 14
+_FIRST_ROW, _ROW_HEIGHT = 44, 14
 _FIRM: dict[str, Any] = {"marker": "_", "color": "black", "mew": 1.4, "ls": ""}
 
 
@@ -36,12 +32,16 @@ class Mark(NamedTuple):
     firm: bool | None
 
 
-def draw(result: Comparison[Any], given: Any, verdicts: bool) -> Any:
+def draw(result: Comparison[Any], given: Any, verdicts: bool = False) -> Any:
     """One panel with all tests or, of many, the best. Several axes get a pair each."""
     if np.size(given) > 1:
         return draw_pairs(result, given, verdicts)
     tests = _leading(result, MOST_BANDS if len(result.plan.m) > 1 else MOST_ROWS)
     return _panels(result, [tests], given, verdicts)
+
+
+def draw_verdicts(result: Comparison[Any], given: Any) -> Any:
+    return draw(result, given, verdicts=True)
 
 
 def draw_pairs(result: Comparison[Any], given: Any, verdicts: bool = False) -> Any:
@@ -68,11 +68,11 @@ def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, ver
             [interval_figures.band_of(test, looks[test], sweep, by_test[test]) for test in own]
             for own in panels
         ]
-        strips = [_strips(result, own, by_test) if verdicts else [] for own in panels]
-        axes = interval_figures.bands(bands, given, 0.6 * verdicts + 0.2 * len(strips[0]))
-        for ax, marks in zip(axes, strips, strict=True):
+        rows_of_marks = [_verdict_rows(result, own, by_test) if verdicts else [] for own in panels]
+        axes = interval_figures.bands(bands, given, 0.6 * verdicts + 0.2 * len(rows_of_marks[0]))
+        for ax, marks in zip(axes, rows_of_marks, strict=True):
             if marks:
-                _draw_strips(ax, sweep, marks, looks)
+                _draw_verdict_rows(ax, sweep, marks, looks)
         names = "m", interval_figures.PROBABILITY
     for ax, tests in zip(axes, panels, strict=True):
         figures.label(ax, _title(result, tests), *names, facts)
@@ -94,17 +94,19 @@ def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison)
             note.set(size="small", parse_math=False)
 
 
-def _strips(
+def _verdict_rows(
     result: Comparison, tests: Sequence[str], by_test: dict[str, list[Performance]]
 ) -> list[tuple[str, list[Mark]]]:
-    """A strip for the first of more than two tests, and one for each pair if those are few."""
-    strips = [("first", [_first(result, each) for each in result.rankings])] if tests[2:] else []
+    """A row for the first of more than two tests, and one for each pair if those are few."""
+    rows_of_marks = (
+        [("first", [_first(result, each) for each in result.rankings])] if tests[2:] else []
+    )
     pairs = [pair for pair in combinations(tests, 2) if result.against in (None, *pair)]
-    for a, b in pairs if len(pairs) <= _MOST_STRIPS else []:
+    for a, b in pairs if len(pairs) <= _MOST_VERDICT_ROWS else []:
         found = map(partial(verdict, inference=result._inference), by_test[a], by_test[b])
         name = f"{figures.shortened(a, 14)} or {figures.shortened(b, 14)}"
-        strips.append((name, [Mark(v.indication, v.better, v.firm) for v in found]))
-    return strips
+        rows_of_marks.append((name, [Mark(v.indication, v.better, v.firm) for v in found]))
+    return rows_of_marks
 
 
 def _first(result: Comparison, ranking: Ranking) -> Mark:
@@ -117,17 +119,17 @@ def _first(result: Comparison, ranking: Ranking) -> Mark:
     return Mark("strong" if is_strong else "weak", best.test, is_firm)
 
 
-def _draw_strips(
+def _draw_verdict_rows(
     ax: Axes,
     sweep: Sequence[int],
-    strips: Sequence[tuple[str, Sequence[Mark]]],
+    rows_of_marks: Sequence[tuple[str, Sequence[Mark]]],
     looks: dict[str, figures.MarkerStyle],
 ) -> None:
-    """A row of marks under the panel for each strip. A firm verdict is underlined."""
+    """Rows of marks under the panel. A firm verdict is underlined."""
     places = interval_figures.places_of(sweep)
     size, keys = np.clip(250 / len(sweep), 1, 6), {}
-    for row, (name, marks) in enumerate(strips):
-        drop = _FIRST_STRIP + _STRIP * row
+    for row, (name, marks) in enumerate(rows_of_marks):
+        drop = _FIRST_ROW + _ROW_HEIGHT * row
         where: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
         text = ax.annotate(name, (1.03, 0), (0, -drop), va="center", **where)
         text.set(size="small", parse_math=False)
@@ -144,7 +146,7 @@ def _draw_strips(
         if firm := [places[m] for m, mark in zip(sweep, marks, strict=True) if mark.firm]:
             _under(ax, firm, drop + 5.5, ms=size + 1, **_FIRM)
     entries: figures.Entries = [(keys[words], words) for words in sorted(keys)]
-    firmness = {mark.firm for _, marks in strips for mark in marks if mark.better}
+    firmness = {mark.firm for _, marks in rows_of_marks for mark in marks if mark.better}
     if True in firmness:
         entries.append((Line2D([], [], **_FIRM), "underlined: firm"))
     elif False in firmness:

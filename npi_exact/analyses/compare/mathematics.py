@@ -6,11 +6,10 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
 
 from npi_exact import limits
 from npi_exact.analyses import ranking
-from npi_exact.analyses.compare import report
 from npi_exact.analyses.compare.resampling import Resampling, summarise
 from npi_exact.analyses.inference import InferenceOptions
 from npi_exact.analyses.optimism import Optimism
@@ -27,12 +26,13 @@ from npi_exact.analyses.performance import (
 )
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
-    SharedOptions,
+    ReturnsByArithmetic,
     ThresholdMethod,
     ThresholdsByTest,
     make_plan,
 )
 from npi_exact.analyses.ranking import PairwiseResult, Ranking
+from npi_exact.analyses.result import analysis_of
 from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.data.building import Data, Names, as_study
@@ -44,7 +44,7 @@ from npi_exact.report import fields
 from npi_exact.thresholds.fitting import ThresholdSelector
 
 if TYPE_CHECKING:
-    from npi_exact.floats.estimates import Estimate
+    from npi_exact.floats.estimates import Estimate  # noqa: F401
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -73,6 +73,10 @@ class Comparison(PairwiseResult, Generic[P_co]):
         The one test with which the others are compared, if any.
     all_pairs : bool
         Whether reports list every pair, however many there are.
+    stored_comparisons : tuple
+        Those that JSON and CSV list.
+    plan : DiagnosisPlan
+        The options, as checked.
     study : Study
         The data.
     notes : tuple of str
@@ -89,10 +93,6 @@ class Comparison(PairwiseResult, Generic[P_co]):
     (('A', 'B'), 'A')
     """
 
-    KIND = "compare"
-    TITLE = "NPI comparison of diagnostic tests"
-    OPTIONS = ("plan", "proportions", "empirical", "against", "all_pairs")
-
     proportions: fields.Numbers
     empirical: fields.Flag
     results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
@@ -104,7 +104,7 @@ class Comparison(PairwiseResult, Generic[P_co]):
     ) -> Annotated[Resampling | None, fields.optional(fields.record(Resampling))]:
         if self._to_tabulate is None:
             return None
-        is_listed = self.lists_pairs(limits.TESTS_IN_STORED_PAIRS)
+        is_listed = self._lists_pairs(limits.TESTS_IN_STORED_PAIRS)
         return summarise(self._to_tabulate, self._pairs() if is_listed else [])
 
     @cached_property
@@ -121,7 +121,7 @@ class Comparison(PairwiseResult, Generic[P_co]):
     def stored_comparisons(
         self,
     ) -> Annotated[tuple[Verdict, ...], replace(fields.rows(Verdict), key="comparisons")]:
-        return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+        return self.comparisons if self._lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
     def _ranking(self, rows: Sequence[Performance[P_co]]) -> Ranking:
         return Ranking(**ranking.by_criterion(self.plan, rows, self._inference))
@@ -157,9 +157,7 @@ class Comparison(PairwiseResult, Generic[P_co]):
         Axes or ndarray of Axes
             The axes of the one panel, or of each.
         """
-        from npi_exact.analyses.compare import figure
-
-        return figure.draw_pairs(self, ax)
+        return analysis_of(self).draw(self, ax, "pairs")
 
     def plot_resampling(self, ax: Any = None) -> Any:
         """Draw how often each verdict came up among the resamples, and the thresholds' spread.
@@ -174,9 +172,7 @@ class Comparison(PairwiseResult, Generic[P_co]):
         Axes or ndarray of Axes
             The axes of the one panel, or of each.
         """
-        from npi_exact.analyses.compare import figure
-
-        return figure.draw_resampling(self, ax)
+        return analysis_of(self).draw(self, ax, "resampling")
 
     def plot_thresholds(self, ax: Any = None, *, m: int | None = None) -> Any:
         """Draw each test's bounds against its thresholds.
@@ -193,9 +189,7 @@ class Comparison(PairwiseResult, Generic[P_co]):
         Axes or ndarray of Axes
             The axes of the one panel, or of each.
         """
-        from npi_exact.analyses.compare import threshold_figure
-
-        return threshold_figure.draw(self, ax, m)
+        return analysis_of(self).draw(self, ax, "thresholds", m=m)
 
     def plot(self, ax: Any = None, *, verdicts: bool = False) -> Any:
         """Draw an interval for each test at a single m, or a band for each test over m.
@@ -212,32 +206,11 @@ class Comparison(PairwiseResult, Generic[P_co]):
         Axes or ndarray of Axes
             The axes of the one panel, or of each.
         """
-        from npi_exact.analyses.compare import figure
-
         check_booleans(verdicts=verdicts)
-        return figure.draw(self, ax, verdicts)
-
-    _describe = report.describe
-    _records = report.records
+        return analysis_of(self).draw(self, ax, "verdicts" if verdicts else "bounds")
 
 
-class _ComparisonOptions(SharedOptions, total=False):
-    proportions: Required[Proportions]
-    held_out: bool
-    resample: int | None
-    seed: int | None
-    against: str | None
-    all_pairs: bool
-
-
-@overload
-def compare(
-    data: Study | Data, *, arithmetic: Literal["exact"] = ..., **options: Unpack[_ComparisonOptions]
-) -> Comparison[Fraction]: ...
-@overload
-def compare(
-    data: Study | Data, *, arithmetic: Literal["float"], **options: Unpack[_ComparisonOptions]
-) -> "Comparison[Estimate]": ...
+@ReturnsByArithmetic[Comparison[Fraction], "Comparison[Estimate]"]()
 def compare(
     data: Study | Data,
     *,

@@ -1,14 +1,13 @@
 """A comparison as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from npi_exact import limits
 from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
 from npi_exact.analyses.performance import Performance, Verdict
 from npi_exact.errors import Advice, option
@@ -17,12 +16,9 @@ from npi_exact.report.fields import Json, Style, columns, numbered, table_column
 from npi_exact.report.tables import Column, NumericCell, Table, column, wide
 from npi_exact.report.writers import NumberText
 
-if TYPE_CHECKING:
-    from npi_exact.analyses.compare.mathematics import Comparison
-
 
 def describe(result: Comparison[Any], style: Style) -> Document:
-    lists_pairs = result.lists_pairs(limits.TESTS_IN_PAIRS)
+    lists_pairs = result._lists_pairs(limits.TESTS_IN_PAIRS)
     document: Document = [*map(Paragraph, _answer(result, style)), *_tables(result, style)]
     verdicts = result.comparisons if lists_pairs else ()
     if style.layout == "short" and len(result.plan.m) > 1 and result.against is None:

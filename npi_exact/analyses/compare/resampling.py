@@ -49,7 +49,7 @@ class VerdictCounts:
     m: fields.FutureSizes
     strong: _ForEachTest
     weak: _ForEachTest
-    none: fields.Count
+    none: fields.Integer
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ class Resampling:
         One for each fitted test and m.
     """
 
-    resamples: fields.Count
-    seed: fields.Count
+    resamples: fields.Integer
+    seed: fields.Integer
     verdicts: Annotated[tuple[VerdictCounts, ...], rows(VerdictCounts)]
     thresholds: Annotated[tuple[Spread, ...], rows(Spread)]
 

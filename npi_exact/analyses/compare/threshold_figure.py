@@ -1,9 +1,7 @@
 """The bounds against the thresholds. Floats only draw: the marked optimum is the exact one."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,6 +12,7 @@ from numpy.typing import NDArray
 from npi_exact import limits
 from npi_exact.analyses import interval_figures
 from npi_exact.analyses.compare.figure import criterion_phrase
+from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.analyses.performance import Performance, values_text
 from npi_exact.core import equations
 from npi_exact.data.readings import Reading
@@ -23,13 +22,10 @@ from npi_exact.floats.tails import LogTail
 from npi_exact.report import figures
 from npi_exact.report.fields import sizes_text
 
-if TYPE_CHECKING:
-    from npi_exact.analyses.compare.mathematics import Comparison
-
 _MOST_STEPS, _MOST_CELLS = 2000, 250
 
 
-def draw(result: Comparison[Any], given: Any, m: int | None) -> Any:
+def draw(result: Comparison[Any], given: Any, m: int | None = None) -> Any:
     count = len(result.plan.rule.sides)
     if count > 2:
         raise InputError(f"a figure can show one or two thresholds, not {count}")

@@ -1,10 +1,14 @@
 """Show which test is better for every alpha and beta."""
 
 from npi_exact.analyses import options
+from npi_exact.analyses.map import report
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
 
 ANALYSIS = Analysis(
+    name="map",
+    title="NPI comparison over all criteria",
     run=verdict_map,
     result=VerdictMap,
     summary="show which test is better for every alpha and beta",
@@ -23,4 +27,8 @@ of the first and the second group to get right.
         options.ARITHMETIC,
         Option("other_proportions", "the fixed shares of any further groups", "SHARES"),
     ),
+    json_options=("plan", "other_proportions"),
+    describe=report.describe,
+    records=report.records,
+    figures={"bounds": f"{__name__}.figure:draw"},
 )

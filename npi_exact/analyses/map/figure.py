@@ -1,18 +1,14 @@
 """The map of verdicts over alpha and beta."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
 from npi_exact.analyses import phrases
+from npi_exact.analyses.map.mathematics import VerdictMap
 from npi_exact.report import fields, figures
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.map.mathematics import VerdictMap
 
 # In the order of the colours: which of the two tests is better, and how strongly.
 _KINDS = ((0, "strong"), (0, "weak"), (None, "none"), (1, "weak"), (1, "strong"))

@@ -18,18 +18,14 @@ from operator import attrgetter
 from typing import (
     TYPE_CHECKING,
     Annotated,
-    Any,
     Generic,
     Literal,
     NamedTuple,
-    Unpack,
-    overload,
 )
 
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses.map import report
 from npi_exact.analyses.performance import (
     Conclusion,
     P_co,
@@ -44,7 +40,7 @@ from npi_exact.analyses.performance import (
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
     PlannedResult,
-    SharedOptions,
+    ReturnsByArithmetic,
     ThresholdMethod,
     ThresholdsByTest,
     make_plan,
@@ -72,7 +68,8 @@ from npi_exact.thresholds.candidates import corners
 from npi_exact.thresholds.fitting import GivenThresholds, ThresholdSelector
 
 if TYPE_CHECKING:
-    from npi_exact.floats.estimates import Estimate
+    from npi_exact.floats.estimates import Estimate  # noqa: F401
+
 
 # With larger tables of logarithms, a search for each cell is the quicker way.
 _LARGEST_TABLE = 10**7
@@ -230,6 +227,8 @@ class VerdictMap(PlannedResult, Generic[P_co]):
         The fixed proportions of the third and later groups.
     bootstrap : None
         A map is not resampled.
+    plan : DiagnosisPlan
+        The options, as checked.
     study : Study
         The data.
     notes : tuple of str
@@ -245,19 +244,15 @@ class VerdictMap(PlannedResult, Generic[P_co]):
     [None, 'B', 'A', None]
     """
 
-    KIND = "map"
-    TITLE = "NPI comparison over all criteria"
-    OPTIONS = ("plan", "other_proportions")
-
     other_proportions: fields.Numbers
     outcomes: Mapping[tuple[str, str], tuple[Conclusion, ...]]
-    scorers: tuple[Callable[[Criterion], Performance[P_co]], ...]
-    criteria: Sequence[Criterion]
+    _scorers: tuple[Callable[[Criterion], Performance[P_co]], ...]
+    _criteria: Sequence[Criterion]
 
     @cached_property
     def results(self) -> Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]:
         """A `Performance` for each test and cell, worked out when first read."""
-        table = [[scorer(cell) for scorer in self.scorers] for cell in tracked(self.criteria)]
+        table = [[scorer(cell) for scorer in self._scorers] for cell in tracked(self._criteria)]
         return column_by_column(table)
 
     @cached_property
@@ -266,27 +261,8 @@ class VerdictMap(PlannedResult, Generic[P_co]):
         by_test = [list(own) for _, own in groupby(self.results, attrgetter("test"))]
         return tuple(found for a, b in combinations(by_test, 2) for found in map(verdict, a, b))
 
-    def plot(self, ax: Any = None) -> Any:
-        from npi_exact.analyses.map import figure
 
-        return figure.draw(self, ax)
-
-    _describe = report.describe
-    _records = report.records
-
-
-class _VerdictMapOptions(SharedOptions, total=False):
-    other_proportions: Proportions | None
-
-
-@overload
-def verdict_map(
-    data: Study | Data, *, arithmetic: Literal["exact"] = ..., **options: Unpack[_VerdictMapOptions]
-) -> VerdictMap[Fraction]: ...
-@overload
-def verdict_map(
-    data: Study | Data, *, arithmetic: Literal["float"], **options: Unpack[_VerdictMapOptions]
-) -> "VerdictMap[Estimate]": ...
+@ReturnsByArithmetic[VerdictMap[Fraction], "VerdictMap[Estimate]"]()
 def verdict_map(
     data: Study | Data,
     *,
@@ -369,8 +345,8 @@ def verdict_map(
         plan=plan,
         other_proportions=shares,
         outcomes=freeze(outcomes),
-        scorers=scorers,
-        criteria=criteria,
+        _scorers=scorers,
+        _criteria=criteria,
     )
 
 

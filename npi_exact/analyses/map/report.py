@@ -1,21 +1,17 @@
 """A map as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections import Counter
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.inference import against_chance
+from npi_exact.analyses.map.mathematics import VerdictMap
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, option
 from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, sizes_text
 from npi_exact.report.tables import Table
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.map.mathematics import VerdictMap
 
 # Beyond so many, the proportions would not fit over the columns of a terminal.
 _MOST_SHARES = 12

@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 from npi_exact.analyses import options
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.promise import report
 from npi_exact.analyses.promise.mathematics import Promises, promise
+from npi_exact.analyses.result import Analysis
 
 ANALYSIS = Analysis(
+    name="promise",
+    title="NPI for the number of correct diagnoses that can be promised",
     run=promise,
     result=Promises,
     summary="find the largest proportion that a test can promise",
@@ -29,4 +33,8 @@ the future individuals with a given lower probability.
         Option("probability", "the lower probability to reach, as 0.9", "P", example="0.9"),
         *options.RESAMPLING,
     ),
+    json_options=("plan", "probability"),
+    describe=report.describe,
+    records=report.records,
+    figures={"bounds": f"{__name__}.figure:draw"},
 )

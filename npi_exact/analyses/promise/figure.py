@@ -1,20 +1,16 @@
 """Each test's promise over m or, at a single m, the bounds on keeping it."""
 
-from __future__ import annotations
-
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
 
 from npi_exact.analyses import interval_figures
-from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS, REFERENCE, Band, Row
+from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS, REFERENCE, Band, IntervalRow
+from npi_exact.analyses.promise.mathematics import Promise, Promises
 from npi_exact.core.decimals import number_text
 from npi_exact.report import fields, figures
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.promise.mathematics import Promise, Promises
 
 
 def draw(result: Promises[Any], given: Any) -> Any:
@@ -42,9 +38,9 @@ def draw(result: Promises[Any], given: Any) -> Any:
     return figures.finish_figure([ax])
 
 
-def _row(test: str, look: figures.MarkerStyle, promise: Promise) -> Row:
+def _row(test: str, look: figures.MarkerStyle, promise: Promise) -> IntervalRow:
     if not promise.proportion:
-        return Row(f"{test}: none", look, None)
+        return IntervalRow(f"{test}: none", look, None)
     name = f"{test}: {number_text(promise.proportion)}"
     return interval_figures.row_of(promise.performance, name, look)
 

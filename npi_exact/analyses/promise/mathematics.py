@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import filterfalse, product
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Required, Unpack, overload
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
 
 from npi_exact.analyses import ranking
 from npi_exact.analyses.inference import InferenceOptions
 from npi_exact.analyses.performance import P_co, Performance, score, with_inference
 from npi_exact.analyses.plan import (
-    SharedOptions,
+    ReturnsByArithmetic,
     ThresholdMethod,
     ThresholdsByTest,
     make_plan,
 )
-from npi_exact.analyses.promise import report
 from npi_exact.analyses.ranking import RankedResult, Ranking
 from npi_exact.core.arithmetic import Arithmetic, Probability, greater
 from npi_exact.core.criterion import Criterion, PerGroup, Sweep
@@ -32,7 +31,7 @@ from npi_exact.report.fields import optional, record, rows
 from npi_exact.thresholds.fitting import ThresholdSelector
 
 if TYPE_CHECKING:
-    from npi_exact.floats.estimates import Estimate
+    from npi_exact.floats.estimates import Estimate  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -84,6 +83,8 @@ class Promises(RankedResult, Generic[P_co]):
         As in `Comparison`.
     probability : Fraction
         The lower probability to be reached.
+    plan : DiagnosisPlan
+        The options, as checked.
     study : Study
         The data.
     notes : tuple of str
@@ -100,10 +101,6 @@ class Promises(RankedResult, Generic[P_co]):
     >>> performance.required, performance.lower >= result.probability
     ((13, 13), True)
     """
-
-    KIND = "promise"
-    TITLE = "NPI for the number of correct diagnoses that can be promised"
-    OPTIONS = ("plan", "probability")
 
     probability: Annotated[Fraction, fields.NUMBER]
     results: Annotated[tuple[Promise[P_co], ...], rows(Promise)]
@@ -163,30 +160,8 @@ class Promises(RankedResult, Generic[P_co]):
     def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]
 
-    def plot(self, ax: Any = None) -> Any:
-        from npi_exact.analyses.promise import figure
 
-        return figure.draw(self, ax)
-
-    _describe = report.describe
-    _records = report.records
-
-
-class _PromisesOptions(SharedOptions, total=False):
-    probability: Required[Number]
-    held_out: bool
-    resample: int | None
-    seed: int | None
-
-
-@overload
-def promise(
-    data: Study | Data, *, arithmetic: Literal["exact"] = ..., **options: Unpack[_PromisesOptions]
-) -> Promises[Fraction]: ...
-@overload
-def promise(
-    data: Study | Data, *, arithmetic: Literal["float"], **options: Unpack[_PromisesOptions]
-) -> "Promises[Estimate]": ...
+@ReturnsByArithmetic[Promises[Fraction], "Promises[Estimate]"]()
 def promise(
     data: Study | Data,
     *,

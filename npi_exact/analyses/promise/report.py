@@ -1,18 +1,14 @@
 """Promises as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.phrases import record
+from npi_exact.analyses.promise.mathematics import Promises
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Paragraph
 from npi_exact.report.fields import Json, Style, columns, sizes_text, table_columns
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.promise.mathematics import Promises
 
 
 def describe(result: Promises[Any], style: Style) -> Document:

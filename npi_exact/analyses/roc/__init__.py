@@ -1,10 +1,14 @@
 """Give each test's lower, upper and empirical AUC or VUS."""
 
 from npi_exact.analyses import options
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
+from npi_exact.analyses.roc import report
 from npi_exact.analyses.roc.mathematics import Roc, roc
 
 ANALYSIS = Analysis(
+    name="roc",
+    title="NPI for ROC analysis",
     run=roc,
     result=Roc,
     summary="give each test's lower, upper and empirical AUC or VUS",
@@ -14,7 +18,6 @@ three groups its volumes under the ROC surface (VUS), and its Youden index. Say
 which of each pair of tests is better.
 
   npi-exact roc --dataset dystrophy --fpr 0.25 --plot roc.pdf""",
-    usage="DATA [options]",
     options=(
         Option(
             "fpr",
@@ -27,6 +30,9 @@ which of each pair of tests is better.
         options.ALL_PAIRS,
     ),
     validates=True,
-    figures={"curves": Roc.plot, "bounds": Roc.plot_bounds},
     takes_counts=False,
+    json_options=("fpr", "against", "all_pairs", "fitted_on"),
+    describe=report.describe,
+    records=report.records,
+    figures={"curves": f"{__name__}.figure:draw", "bounds": f"{__name__}.figure:draw_bounds"},
 )

@@ -24,7 +24,6 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.analyses.result import HidesInternals
 from npi_exact.core.parsing import Number, proportion
 from npi_exact.data.study import Counts, Keys, Sample
 from npi_exact.report import fields
@@ -36,7 +35,7 @@ Coordinates = Annotated[
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Curve(HidesInternals):
+class Curve:
     """An ROC curve: straight lines from corner to corner, from (0, 0) to (1, 1).
 
     Attributes
@@ -51,14 +50,14 @@ class Curve(HidesInternals):
         The false-positive and the true-positive rate of each corner.
     """
 
-    out_of: fields.PerGroup
+    out_of: fields.CountsByGroup
     # Between edges i and i + 1, the curve goes from the height left[i] to right[i].
-    edges: Counts
-    left: Counts
-    right: Counts
+    _edges: Counts
+    _left: Counts
+    _right: Counts
 
     def __post_init__(self) -> None:
-        for array in (self.edges, self.left, self.right):
+        for array in (self._edges, self._left, self._right):
             array.flags.writeable = False
 
     @property
@@ -98,10 +97,10 @@ class Curve(HidesInternals):
         """
         stop = proportion(fpr, "the false-positive rate") * self.out_of[0]
         # Whole trapezoids, and then a part of the one that holds the stop.
-        last = int(self.edges.searchsorted(math.ceil(stop))) - 1
-        doubled = np.diff(self.edges[: last + 1]) @ (self.left[:last] + self.right[:last])
-        start, end = self.edges[last : last + 2].tolist()
-        left, right = self.left.item(last), self.right.item(last)
+        last = int(self._edges.searchsorted(math.ceil(stop))) - 1
+        doubled = np.diff(self._edges[: last + 1]) @ (self._left[:last] + self._right[:last])
+        start, end = self._edges[last : last + 2].tolist()
+        left, right = self._left.item(last), self._right.item(last)
         at_stop = left + (right - left) * (stop - start) / (end - start)
         area: Fraction = (int(doubled) + (stop - start) * (left + at_stop)) / 2
         return area / math.prod(self.out_of)
@@ -109,8 +108,10 @@ class Curve(HidesInternals):
     @cached_property
     def _corners(self) -> tuple[Counts, Counts]:
         """The ends of all the pieces, less those at which the curve does not turn."""
-        x = np.repeat(self.edges, 2)
-        y = np.concatenate([[0], np.column_stack([self.left, self.right]).ravel(), self.out_of[1:]])
+        x = np.repeat(self._edges, 2)
+        y = np.concatenate(
+            [[0], np.column_stack([self._left, self._right]).ravel(), self.out_of[1:]]
+        )
         moves = np.append(True, np.diff(x + y) > 0)
         x, y = x[moves], y[moves]
         across, up = np.diff(x), np.diff(y)

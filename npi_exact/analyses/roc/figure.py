@@ -1,8 +1,6 @@
 """Lower and upper ROC curves, the envelopes of ROC surfaces, and the bounds as intervals."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,16 +8,20 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from npi_exact.analyses.interval_figures import MOST_ROWS, REFERENCE, Row, intervals, reference
+from npi_exact.analyses.interval_figures import (
+    MOST_ROWS,
+    REFERENCE,
+    IntervalRow,
+    intervals,
+    reference,
+)
 from npi_exact.analyses.roc.curves import envelopes
+from npi_exact.analyses.roc.mathematics import Roc
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.data.study import Counts
 from npi_exact.report import figures, text
 from npi_exact.report.fields import to_decimals
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.roc.mathematics import Roc
 
 _MOST_CELLS = 400
 
@@ -79,7 +81,7 @@ def _envelopes(result: Roc, axes: list[Axes]) -> Any:
     for place, accuracy in enumerate(result.results):
         assert accuracy.volumes
         n_x, n_y, n_z = accuracy.n
-        x, y, z = accuracy.marker.samples
+        x, y, z = result.study.marker(accuracy.test).samples
         lower, upper = envelopes(x, y, z, _intervals(n_x), _intervals(n_z))
         for ax, name, heights, volume in (
             (axes[place], "lower", lower, accuracy.volumes.outer_lower),
@@ -115,7 +117,7 @@ def draw_bounds(result: Roc, given: Any) -> Any:
     looks, is_area = figures.marker_styles(result.study.tests), result.measure == "AUC"
     ranked = sorted(result.results, key=lambda r: (r.lower, r.upper), reverse=True)
     rows = [
-        Row(r.test, looks[r.test], r.bounds, None, r.empirical, r.interval, r.predicted)
+        IntervalRow(r.test, looks[r.test], r.bounds, None, r.empirical, r.interval, r.predicted)
         for r in ranked[:MOST_ROWS]
     ]
     (ax,) = intervals([rows], given, [(Line2D([], [], **REFERENCE), "chance")])

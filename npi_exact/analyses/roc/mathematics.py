@@ -22,7 +22,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses import ranking, result, sampling_error
+from npi_exact.analyses import ranking, sampling_error
 from npi_exact.analyses.inference import Inference, InferenceOptions
 from npi_exact.analyses.performance import (
     Classification,
@@ -40,7 +40,7 @@ from npi_exact.analyses.plan import (
     make_plan,
 )
 from npi_exact.analyses.ranking import Order, PairwiseResult, Ranking
-from npi_exact.analyses.roc import report
+from npi_exact.analyses.result import analysis_of
 from npi_exact.analyses.roc.curves import Curves, Volumes, curves, volumes
 from npi_exact.analyses.sampling_error import Difference, OptionalInterval, Placements
 from npi_exact.core import arithmetic, equations, parsing
@@ -96,7 +96,7 @@ class Peak:
 
     index: Annotated[Fraction, _INDEX]
     thresholds: Thresholds
-    correct: fields.PerGroup
+    correct: fields.CountsByGroup
 
 
 @dataclass(frozen=True)
@@ -182,8 +182,8 @@ def _next(groups: int) -> Criterion:
 def _farthest_from_the_diagonal(marker: Marker, curves: Curves, out_of: Sequence[int]) -> Cut:
     """What the search would give for two groups. The curve's corners save a second pass over X."""
     (n_x, n_y), (width, height) = marker.n, out_of
-    x_up_to = n_x - curves.empirical.edges[::-1]
-    y_up_to = np.append(0, n_y - curves.empirical.left[::-1])
+    x_up_to = n_x - curves.empirical._edges[::-1]
+    y_up_to = np.append(0, n_y - curves.empirical._left[::-1])
     index = x_up_to * height - y_up_to * width
     tied = np.flatnonzero(index == index.max())
     products = x_up_to[tied] * (n_y - y_up_to[tied])
@@ -222,7 +222,7 @@ class Area(Bounded[Fraction]):
 
 
 @dataclass(frozen=True)
-class AucBounds(Bounded[Fraction], result.HidesInternals):
+class AucBounds(Bounded[Fraction]):
     """One test's lower, upper and empirical AUC or VUS.
 
     Attributes
@@ -254,10 +254,9 @@ class AucBounds(Bounded[Fraction], result.HidesInternals):
     """
 
     test: fields.Test
-    n: fields.PerGroup
+    n: fields.CountsByGroup
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
-    marker: Marker = field(repr=False, compare=False)
     partial: Annotated[Area | None, optional(record(Area))] = field(default=None, repr=False)
     volumes: Annotated[Volumes | None, optional(record(Volumes))] = field(default=None, repr=False)
     curves: Annotated[Curves | None, optional(record(Curves))] = field(
@@ -335,6 +334,10 @@ class Roc(PairwiseResult):
         The area for two groups, or the volume for three.
     fpr : Fraction or None
         The false-positive rate at which the partial AUC ends, if any.
+    stored_comparisons : tuple
+        Those that JSON and CSV list.
+    plan : DiagnosisPlan
+        The options, as checked.
     study : Study
         The data.
     notes : tuple of str
@@ -350,10 +353,6 @@ class Roc(PairwiseResult):
     ('AUC', 'A', 'weak')
     """
 
-    KIND = "roc"
-    TITLE = "NPI for ROC analysis"
-    OPTIONS = ("fpr", "against", "all_pairs", "fitted_on")
-
     fpr: Annotated[Fraction | None, optional(fields.NUMBER)] = None
     measure: Annotated[Literal["AUC", "VUS"], fields.choice("AUC", "VUS")]
     results: Annotated[tuple[AucBounds, ...], rows(AucBounds)]
@@ -363,10 +362,6 @@ class Roc(PairwiseResult):
     def fitted_on(self) -> Annotated[Any, optional(FITTED_ON)]:
         """In a validation, the result on the first data set."""
         return self.plan.fitted_on
-
-    @classmethod
-    def findings(cls) -> list[str]:
-        return [name for name in super().findings() if name != "plan"]
 
     @cached_property
     def comparisons(self) -> tuple[AucComparison, ...]:
@@ -431,7 +426,7 @@ class Roc(PairwiseResult):
     def stored_comparisons(
         self,
     ) -> Annotated[tuple[AucComparison, ...], replace(rows(AucComparison), key="comparisons")]:
-        return self.comparisons if self.lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+        return self.comparisons if self._lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
 
     def plot_bounds(self, ax: Any = None) -> Any:
         """Draw the tests' bounds on the AUC or VUS side by side, in one panel.
@@ -446,17 +441,7 @@ class Roc(PairwiseResult):
         Axes
             The axes drawn on.
         """
-        from npi_exact.analyses.roc import figure
-
-        return figure.draw_bounds(self, ax)
-
-    def plot(self, ax: Any = None) -> Any:
-        from npi_exact.analyses.roc import figure
-
-        return figure.draw(self, ax)
-
-    _describe = report.describe
-    _records = report.records
+        return analysis_of(self).draw(self, ax, "bounds")
 
 
 def roc(
@@ -604,7 +589,7 @@ def _auc_bounds(
     if inference and isinstance(plan.fitted_on, Roc):
         predicted = deferred(plan.fitted_on._prediction, test)
     return AucBounds(
-        *(test, marker.n, empirical, bounds, marker, part, seven, found),
+        *(test, marker.n, empirical, bounds, part, seven, found),
         youden=deferred(_youden, plan, test, found, inference),
         predicted=predicted,
         **uncertainty(_WHOLE, empirical),

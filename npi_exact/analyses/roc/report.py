@@ -1,22 +1,18 @@
 """Areas, volumes and Youden indices as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from npi_exact import limits
 from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.roc.mathematics import Area, AucBounds, AucVerdict, Peak, Roc
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, table_columns, to_decimals
 from npi_exact.report.tables import Column, NumericCell, Table, column, starred
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.roc.mathematics import Area, AucBounds, AucVerdict, Peak, Roc
 
 _ENDS = ("lower", "empirical", "upper")
 # An area is often near 1, and its interval is not simulated.
@@ -26,7 +22,7 @@ _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
 
 def describe(result: Roc, style: Style) -> Document:
     measure = f"{result.measure}: the probability that the groups' next results are in order."
-    lists_pairs = result.lists_pairs(limits.TESTS_IN_PAIRS)
+    lists_pairs = result._lists_pairs(limits.TESTS_IN_PAIRS)
     pairs = result.comparisons if lists_pairs else ()
     tests = table_columns(result.results, style, "test")
     document: Document = [

@@ -1,11 +1,15 @@
 """Bound the chance that a group, or a subset of the groups, gives the best future result."""
 
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
+from npi_exact.analyses.select import report
 from npi_exact.analyses.select.mathematics import Selections, select
 
 _EVENT, _TAILS = "the event", "terminated tails (one value, or one per group; empty for none)"
 
 ANALYSIS = Analysis(
+    name="select",
+    title="NPI for the selection of groups",
     run=select,
     result=Selections,
     summary="bound the chance that a group, or a subset of the groups, is the best",
@@ -25,4 +29,8 @@ probability that a group is the best, or that a subset holds all the best or the
         Option("cut_above", "results above this are only counted", "VALUES", _TAILS),
     ),
     takes_counts=False,
+    json_options=("cut_below", "cut_above"),
+    describe=report.describe,
+    records=report.records,
+    figures={"bounds": f"{__name__}.figure:draw"},
 )

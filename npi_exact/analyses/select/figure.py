@@ -1,16 +1,19 @@
 """Each group's bounds on being the best, or a subset's bounds over m or the rank."""
 
-from __future__ import annotations
-
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from npi_exact.analyses.interval_figures import PROBABILITY, Band, Row, bands, ends, intervals
+from npi_exact.analyses.interval_figures import (
+    PROBABILITY,
+    Band,
+    IntervalRow,
+    bands,
+    ends,
+    intervals,
+)
+from npi_exact.analyses.select.mathematics import Selection, Selections
 from npi_exact.analyses.select.report import event_phrase
 from npi_exact.report.figures import MarkerStyle, finish_figure, label, marker_styles
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.select.mathematics import Selection, Selections
 
 
 def draw(result: Selections, given: Any) -> Any:
@@ -25,7 +28,7 @@ def draw(result: Selections, given: Any) -> Any:
         axes, names = bands(drawn, given), ("m" if is_over_m else "rank", PROBABILITY)
     else:
         rows = [
-            [Row(", ".join(r.subset), looks[r.test], r.bounds) for r in own]
+            [IntervalRow(", ".join(r.subset), looks[r.test], r.bounds) for r in own]
             for own in panels.values()
         ]
         axes, names = intervals(rows, given), ("probability", "group")

@@ -8,11 +8,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from npi_exact import limits
 from npi_exact.analyses import options, result
-from npi_exact.analyses.select import probability, report
+from npi_exact.analyses.select import probability
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Sweep, sweep
 from npi_exact.data.building import Data, Names, as_study, name_list
@@ -57,12 +57,12 @@ class Selection(Bounded[Fraction]):
     event: Annotated[_Event, fields.choice(*EVENTS)]
     best: Annotated[_End, fields.choice(*BEST)]
     m: fields.FutureSize
-    rank: fields.Count
+    rank: fields.Integer
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Selections(result.Result):
+class Selections(result.StudyResult):
     """The result of `select`.
 
     Attributes
@@ -86,21 +86,9 @@ class Selections(result.Result):
     [(('A',), Fraction(1, 9)), (('B',), Fraction(1, 3))]
     """
 
-    KIND = "select"
-    TITLE = "NPI for the selection of groups"
-    OPTIONS = ("cut_below", "cut_above")
-
     cut_below: Annotated[probability.Cuts, _CUTS]
     cut_above: Annotated[probability.Cuts, _CUTS]
     results: Annotated[tuple[Selection, ...], rows(Selection)]
-
-    def plot(self, ax: Any = None) -> Any:
-        from npi_exact.analyses.select import figure
-
-        return figure.draw(self, ax)
-
-    _describe = report.describe
-    _records = report.records
 
 
 def select(

@@ -1,18 +1,14 @@
 """Selections as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from npi_exact.analyses import phrases
+from npi_exact.analyses.select.mathematics import Selection, Selections
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
 from npi_exact.report import document, tables, writers
 from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
 
-if TYPE_CHECKING:
-    from npi_exact.analyses.select.mathematics import Selection, Selections
 _MOST_QUOTED = 4
 
 
@@ -90,7 +86,7 @@ def _cell(cut: Reading | None) -> str | None:
 
 
 def records(result: Selections, style: Style) -> list[Json]:
-    cuts = {name: getattr(result, name) for name in result.OPTIONS}
+    cuts = {"cut_below": result.cut_below, "cut_above": result.cut_above}
     terminated = numbered(**{name: map(_cell, cuts[name]) for name in cuts if any(cuts[name])})
     return [
         {"test": r.test, "subset": ", ".join(r.subset)}

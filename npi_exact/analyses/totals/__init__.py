@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 from npi_exact.analyses import options
-from npi_exact.analyses.options import Analysis, Option
+from npi_exact.analyses.options import Option
+from npi_exact.analyses.result import Analysis
+from npi_exact.analyses.totals import report
 from npi_exact.analyses.totals.mathematics import Totals, totals
 
 ANALYSIS = Analysis(
+    name="totals",
+    title="NPI for the total number of correct diagnoses",
     run=totals,
     result=Totals,
     summary="bound the chance that one test makes more correct diagnoses than another",
@@ -34,4 +38,8 @@ diagnoses than the second among the future individuals, or at least as many.
         options.ALL_PAIRS,
     ),
     validates=True,
+    json_options=("plan", "weights", "proportions", "paired", "against", "all_pairs"),
+    describe=report.describe,
+    records=report.records,
+    figures={"bounds": f"{__name__}.figure:draw"},
 )

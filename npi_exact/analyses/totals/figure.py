@@ -1,20 +1,16 @@
 """For each pair of tests, the bounds on either one's total being the greater."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses import interval_figures, phrases
-from npi_exact.analyses.interval_figures import PROBABILITY, Band, Row, ends
+from npi_exact.analyses.interval_figures import PROBABILITY, Band, IntervalRow, ends
+from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.report import figures
 from npi_exact.report.fields import sizes_text
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 
 _TITLE = "Which test classifies more people correctly"
 
@@ -46,9 +42,11 @@ def draw(result: Totals, given: Any) -> Any:
     return figures.finish_figure(axes)
 
 
-def _row(lead: Lead, side: int, look: figures.MarkerStyle) -> Row:
+def _row(lead: Lead, side: int, look: figures.MarkerStyle) -> IntervalRow:
     held_out, predicted = (_ahead(x, side) if x else None for x in (lead.held_out, lead.predicted))
-    return Row(_name(lead.tests, side, 36), look, _ahead(lead, side), held_out, predicted=predicted)
+    return IntervalRow(
+        _name(lead.tests, side, 36), look, _ahead(lead, side), held_out, predicted=predicted
+    )
 
 
 def _band(leads: list[Lead], side: int, look: figures.MarkerStyle, sweep: list[int]) -> Band:

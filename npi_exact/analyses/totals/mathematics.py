@@ -25,7 +25,6 @@ from npi_exact.analyses.plan import (
     with_binary_tests_fixed,
 )
 from npi_exact.analyses.ranking import ExpectedTotal, PairwiseResult, Ranking
-from npi_exact.analyses.totals import report
 from npi_exact.core import bounds, criterion, equations, parsing
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.building import Data, Names, as_study
@@ -126,6 +125,10 @@ class Totals(PairwiseResult):
         Those for which thresholds were chosen, if any.
     paired : bool
         Whether the bounds use that the tests were made on the same people.
+    stored_comparisons : tuple
+        Those that JSON and CSV list.
+    plan : DiagnosisPlan
+        The options, as checked.
     study : Study
         The data.
     notes : tuple of str
@@ -141,10 +144,6 @@ class Totals(PairwiseResult):
     >>> result.results[0].correct, result.comparisons[0].tests, result.paired
     ((8, 8), ('A', 'B'), False)
     """
-
-    KIND = "totals"
-    TITLE = "NPI for the total number of correct diagnoses"
-    OPTIONS = ("plan", "weights", "proportions", "paired", "against", "all_pairs")
 
     weights: fields.Numbers
     proportions: Annotated[tuple[Fraction, ...] | None, fields.optional(fields.each(fields.NUMBER))]
@@ -164,7 +163,7 @@ class Totals(PairwiseResult):
 
     def _listed(self, most_tests: int) -> tuple[Lead, ...]:
         """Of more tests than that, only the pairs with the one that is first for the largest m."""
-        return self.comparisons if self.lists_pairs(most_tests) else self._against_first
+        return self.comparisons if self._lists_pairs(most_tests) else self._against_first
 
     @cached_property
     def _against_first(self) -> tuple[Lead, ...]:
@@ -278,14 +277,6 @@ class Totals(PairwiseResult):
             return found if tests[0] == first.test else found._reversed()
         a, b = (self._row(test, m) for test in tests)
         return self._lead(a, b).held_out or self._bounds(self._groups(a, b), m)
-
-    def plot(self, ax: Any = None) -> Any:
-        from npi_exact.analyses.totals import figure
-
-        return figure.draw(self, ax)
-
-    _describe = report.describe
-    _records = report.records
 
 
 def totals(

@@ -1,22 +1,18 @@
 """Totals as a document and as flat rows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from npi_exact import limits
 from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, sizes_text, table_columns
 from npi_exact.report.tables import Column, Table, column
-
-if TYPE_CHECKING:
-    from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 
 
 def describe(result: Totals, style: Style) -> Document:
@@ -34,7 +30,7 @@ def describe(result: Totals, style: Style) -> Document:
         ),
         *phrases.tied_thresholds(result.results, style),
     ]
-    if not result.lists_pairs(limits.TESTS_IN_PAIRS):
+    if not result._lists_pairs(limits.TESTS_IN_PAIRS):
         advice = f"For other pairs of tests, give {option('against')} or {option('all_pairs')}."
         document.append(Aside(style.worded(Advice(advice))))
     if result.paired and style.layout != "short":
