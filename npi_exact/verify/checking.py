@@ -28,7 +28,7 @@ from npi_exact.report.tables import Table
 from npi_exact.report.text import to_text
 from npi_exact.verify import judging
 from npi_exact.verify.judging import NO_NUMBER, Agreement, Answer, Fault, Printed
-from npi_exact.verify.quantities import QUANTITIES, Names, patterns_of, unmatched
+from npi_exact.verify.quantities import QUANTITIES, QuantityNames, patterns_of, unmatched
 from npi_exact.verify.quantities.quantity import numbered
 from npi_exact.verify.reference_values import COLUMNS, SCHEMA, SUPERSEDED, Problem, StoredProblem
 
@@ -323,7 +323,7 @@ class _Entry(NamedTuple):
 def check(
     source: Any,
     *,
-    quantities: Names = None,
+    quantities: QuantityNames = None,
     tolerance: Number | None = None,
     absolute_tolerance: Number | None = None,
     column: str | None = None,

@@ -12,8 +12,8 @@ from itertools import accumulate, combinations, combinations_with_replacement, p
 from typing import NamedTuple, TypeAlias
 
 Group: TypeAlias = Sequence[float]
-Thresholds: TypeAlias = tuple[float, ...]
-Pair: TypeAlias = tuple[Fraction, Fraction]
+ThresholdTuple: TypeAlias = tuple[float, ...]
+LowerUpper: TypeAlias = tuple[Fraction, Fraction]
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +87,7 @@ class EnumeratedStudy(NamedTuple):
     def intervals(self, thresholds: Group) -> list[tuple[frozenset[int], frozenset[int]]]:
         return [correct_intervals(d, thresholds, self._right(g)) for g, d in enumerate(self.groups)]
 
-    def bounds(self, thresholds: Group, m: Sequence[int], required: Sequence[int]) -> Pair:
+    def bounds(self, thresholds: Group, m: Sequence[int], required: Sequence[int]) -> LowerUpper:
         lower = upper = Fraction(1)
         groups = zip(self.groups, self.intervals(thresholds), m, required, strict=True)
         for data, (must, may), size, v in groups:
@@ -109,7 +109,7 @@ class EnumeratedStudy(NamedTuple):
         places = sorted({-math.inf, *(value for data in self.groups for value in data)})
         return combinations_with_replacement(places, len(self.segments) - 1)
 
-    def best_bounds(self, m: Sequence[int], proportions: Sequence[Fraction]) -> Pair:
+    def best_bounds(self, m: Sequence[int], proportions: Sequence[Fraction]) -> LowerUpper:
         """The bounds at the thresholds with the largest lower probability, and then upper."""
         required = [math.ceil(share * size) for share, size in zip(proportions, m, strict=True)]
         return max(self.bounds(choice, m, required) for choice in self.every_choice())
@@ -129,7 +129,7 @@ class EnumeratedStudy(NamedTuple):
         return found
 
 
-def in_order(groups: Sequence[Group]) -> Pair:
+def in_order(groups: Sequence[Group]) -> LowerUpper:
     """Bounds on the next values of two or three groups of whole numbers being in order.
 
     Each interval's mass goes to the half-integer where it does least good, and then most. A tie
@@ -161,7 +161,7 @@ class BruteForceSearch(NamedTuple):
     required: Sequence[int]
     chance: Callable[[int, int, int, frozenset[int]], Fraction] = _cached_at_least
 
-    def score(self, trial: EnumeratedStudy, thresholds: Thresholds) -> Fraction:
+    def score(self, trial: EnumeratedStudy, thresholds: ThresholdTuple) -> Fraction:
         n, correct = list(map(len, trial.groups)), trial.correct(thresholds)
         shares = [Fraction(s, size or 1) for s, size in zip(correct, n, strict=True)]
         kind, _, least = self.method.partition("=")
@@ -174,7 +174,9 @@ class BruteForceSearch(NamedTuple):
             shares = list(map(self.chance, self.required, n, self.m, sets))
         return Fraction(sum(shares) if "youden" in kind else math.prod(shares))
 
-    def maximisers(self, trial: EnumeratedStudy, choices: Sequence[Thresholds]) -> list[Thresholds]:
+    def maximisers(
+        self, trial: EnumeratedStudy, choices: Sequence[ThresholdTuple]
+    ) -> list[ThresholdTuple]:
         if self.method != "pairwise":
             scores = [self.score(trial, choice) for choice in choices]
             top = max(scores)

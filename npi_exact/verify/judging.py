@@ -15,7 +15,8 @@ from npi_exact.core.integers import fast_fraction
 from npi_exact.core.parsing import DECIMAL, Number, exact, exact_or_infinite, whole
 from npi_exact.data.readings import MISSING, SIDES
 from npi_exact.errors import InputError, short_repr
-from npi_exact.verify.quantities.quantity import Counts, Optima
+from npi_exact.thresholds.methods import GroupCounts
+from npi_exact.verify.quantities.quantity import Optima
 from npi_exact.verify.reference_values import Problem, StoredProblem
 
 _DOUBLE_DIGITS = 15
@@ -221,7 +222,7 @@ def value_text(value: Fraction) -> str:
 
 def _judge_search(
     answer: Answer, optima: Optima, exact: Fraction
-) -> tuple[list[Counts], Fault | None]:
+) -> tuple[list[GroupCounts], Fault | None]:
     """The counts of the optima that the answer names, and what in it is no optimum.
 
     Counts and thresholds are judged apart, since a table may keep ours for one of them.
@@ -246,10 +247,10 @@ def _judge_search(
     return found, faults[0] if faults else None
 
 
-def _best_counts(optima: Optima, typed: Sequence[str]) -> Counts | None:
+def _best_counts(optima: Optima, typed: Sequence[str]) -> GroupCounts | None:
     counts = tuple(whole(text, "a count", least=0) for text in typed)
     return counts if optima.has_counts(counts) else None
 
 
-def _counts_of_best_thresholds(optima: Optima, typed: Sequence[str]) -> Counts | None:
+def _counts_of_best_thresholds(optima: Optima, typed: Sequence[str]) -> GroupCounts | None:
     return optima.counts_if_best([exact_or_infinite(t.replace(",", "."), "it") for t in typed])

@@ -16,11 +16,11 @@ from npi_exact.core.decimals import round_ratio
 from npi_exact.errors import InputError, listed, option
 from npi_exact.progress import tracked
 from npi_exact.report.writers import NumberText, to_csv
-from npi_exact.verify.quantities import QUANTITIES, Names, matching, patterns_of, unmatched
+from npi_exact.verify.quantities import QUANTITIES, QuantityNames, matching, patterns_of, unmatched
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.quantity import Case, InputColumn, Inputs, Point, Quantity
+from npi_exact.verify.quantities.quantity import InputColumn, Inputs, Quantity, ReferenceCase
 
-_Row: TypeAlias = dict[str, str]
+_ReferenceRow: TypeAlias = dict[str, str]
 
 SCHEMA = 2
 _REMOVED_COUNTS = ("held_out_surely", "held_out_possibly")
@@ -158,7 +158,7 @@ def _read(column: InputColumn, header: str, cells: Mapping[str, str]) -> Any:
 
 def reference(
     *,
-    quantities: Names = None,
+    quantities: QuantityNames = None,
     n: Sweep | None = None,
     m: Sweep | None = None,
     proportions: Proportions | None = None,
@@ -214,19 +214,21 @@ def reference(
     return [row | _answer(problem, digits) for problem, row in tracked(rows)]
 
 
-def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[Point]:
+def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[q.GridPoint]:
     sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
     shares = list(map(parsing.proportion, comma_list(proportions, "proportions")))
     count = len(sizes) * len(futures) * len(shares)
     limits.check_limit(count, limits.REFERENCE_POINTS, "a grid has at most {} points")
-    return [Point(*point) for point in product(sizes, futures, shares)]
+    return [q.GridPoint(*point) for point in product(sizes, futures, shares)]
 
 
-def _own_grid(quantities: list[Quantity], points: list[Point]) -> list[tuple[Problem, _Row]]:
+def _own_grid(
+    quantities: list[Quantity], points: list[q.GridPoint]
+) -> list[tuple[Problem, _ReferenceRow]]:
     """The rows at these points. Too much work is refused before any value is worked out."""
     work, grids = 0, []
     for quantity in quantities:
-        cases: list[Case] = []
+        cases: list[ReferenceCase] = []
         for point in (point for point in points if point.m <= quantity.largest_m):
             rows = quantity.rows_at(point)
             bits = limits.binomial_bits(point.n, point.m) + point.n * (q.DATA in quantity.inputs)
@@ -236,12 +238,14 @@ def _own_grid(quantities: list[Quantity], points: list[Point]) -> list[tuple[Pro
                     "this grid is too large to write in seconds; take fewer or smaller values of n"
                     f" and m, or choose some quantities with {option('quantities')}"
                 )
-            cases += (Case("grid", inputs) for inputs in rows)
+            cases += (ReferenceCase("grid", inputs) for inputs in rows)
         grids.append((quantity, cases))
     return [row for quantity, cases in grids for row in _distinct(quantity, cases)]
 
 
-def _distinct(quantity: Quantity, cases: Iterable[Case]) -> Iterator[tuple[Problem, _Row]]:
+def _distinct(
+    quantity: Quantity, cases: Iterable[ReferenceCase]
+) -> Iterator[tuple[Problem, _ReferenceRow]]:
     """Each problem once, with its row as far as the inputs go."""
     empty = dict.fromkeys(COLUMNS, "") | {"schema": str(SCHEMA), "quantity": quantity.name}
     seen = set()

@@ -23,7 +23,7 @@ from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.tables import Table
 from npi_exact.report.text import to_text
 
-Claim: TypeAlias = dict[str, Any]
+PaperClaim: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["reproduced", "differs", "not checkable"]
 
 _SWEEP = range(1, 31)
@@ -67,7 +67,7 @@ class Scenario:
     example: str
     proportions: str
     figure: int
-    claims: list[Claim]
+    claims: list[PaperClaim]
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -135,7 +135,7 @@ class Finding:
     detail: str = ""
 
 
-def _findings(scenario: Scenario, claim: Claim) -> Iterator[Finding]:
+def _findings(scenario: Scenario, claim: PaperClaim) -> Iterator[Finding]:
     kind = claim["kind"]
     sizes = tuple(sweep(claim["m"])) if "m" in claim else ()
     wording, test = _KINDS[kind]
@@ -163,13 +163,13 @@ def _text(value: Any) -> str:
 # Each test gives None if the claim holds for this m, and otherwise what we find.
 
 
-def _gap(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _gap(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     (threshold,) = scenario.comparison.performance(claim["test"], m).thresholds
     gap = _text(threshold.texts[:2])
     return None if gap == _text(claim["gap"]) else gap
 
 
-def _counts(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _counts(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     best: Any = scenario.comparison.performance(claim["test"], m)
     if any(list(choice.correct) == claim["counts"] for choice in (best, *best.others)):
         return None
@@ -188,11 +188,11 @@ def _attainable(marker: Marker, counts: list[int]) -> bool:
     return bool(((first == counts[0]) & (second == counts[1])).any())
 
 
-def _pair(scenario: Scenario, claim: Claim, m: int) -> list[Any]:
+def _pair(scenario: Scenario, claim: PaperClaim, m: int) -> list[Any]:
     return [scenario.comparison.performance(claim[role], m) for role in ("better", "worse")]
 
 
-def _indication(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _indication(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     a, b = _pair(scenario, claim, m)
     found = equations.indication(a.bounds, b.bounds)
     if found != "none":
@@ -201,43 +201,43 @@ def _indication(scenario: Scenario, claim: Claim, m: int) -> str | None:
     return "no indication" if reverse == "none" else f"{reverse} for {b.test}"
 
 
-def _order(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _order(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     a, b = (result.correct for result in _pair(scenario, claim, m))
     return None if sum(a) > sum(b) else f"{sum(a)} against {sum(b)}"
 
 
-def _sizes(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _sizes(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     n = scenario.comparison.performance(claim["test"], m).n
     return None if list(n) == claim["sizes"] else _text(n)
 
 
-def _met(scenario: Scenario, claim: Claim, m: int) -> str:
+def _met(scenario: Scenario, claim: PaperClaim, m: int) -> str:
     """The groups in which the observed share reaches the proportion."""
     result = scenario.comparison.performance(claim["test"], m)
     groups = zip("XYZ", result.correct, result.n, scenario.comparison.proportions, strict=False)
     return ", ".join(name for name, s, n, share in groups if s >= share * n) or "none"
 
 
-def _meets(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _meets(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     return None if (met := _met(scenario, claim, m)) == claim["groups"] else met
 
 
-def _misses(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _misses(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     met = _met(scenario, claim, m)
     return f"met in {met}" if met.count(",") + 1 == len(scenario.comparison.proportions) else None
 
 
-def _imprecision(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _imprecision(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     a, b = (result.bounds.imprecision for result in _pair(scenario, claim, m))
     return _unless_smaller(a, b)
 
 
-def _preferred(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _preferred(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     a, b = (_with_counts(scenario, claim[key], m).lower for key in ("rival", "counts"))
     return _unless_smaller(a, b)
 
 
-def _harder(scenario: Scenario, claim: Claim, m: int) -> str | None:
+def _harder(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     sizes = (m, int(claim["than"]))
     a, b = (scenario.comparison.performance(claim["test"], size).lower for size in sizes)
     return _unless_smaller(a, b)
@@ -248,7 +248,7 @@ def _unless_smaller(a: Any, b: Any) -> str | None:
 
 
 # Each kind of claim has its wording and its test.
-_KINDS: dict[str, tuple[str, Callable[[Scenario, Claim, int], str | None] | None]] = {
+_KINDS: dict[str, tuple[str, Callable[[Scenario, PaperClaim, int], str | None] | None]] = {
     "gap": ("{test}: threshold in {gap}", _gap),
     "counts": ("{test}: counts {counts}", _counts),
     "printed": ("{test}: counts {counts}", None),

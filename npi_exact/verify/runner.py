@@ -27,7 +27,7 @@ from npi_exact.verify import judging, reference_values
 from npi_exact.verify.laws import LAWS
 from npi_exact.verify.laws.law import OURS, Broken, Implementation, Law, returned_number
 from npi_exact.verify.quantities import QUANTITIES
-from npi_exact.verify.quantities.quantity import Point, Quantity
+from npi_exact.verify.quantities.quantity import GridPoint, Quantity
 from npi_exact.verify.strategies import shares
 
 DEFAULT_EFFORT = 100
@@ -38,7 +38,7 @@ _CALLS = {
     "bounds": (["correct"], ["n", "m", "proportions"]),
     "indication": (["a", "b"], []),
 }
-_POINTS = st.builds(Point, st.integers(1, 12), st.integers(1, 6), shares, st.integers(1, 1000))
+_POINTS = st.builds(GridPoint, st.integers(1, 12), st.integers(1, 6), shares, st.integers(1, 1000))
 
 
 def _law_of_quantity(name: str, function: Callable[..., Any]) -> Law:

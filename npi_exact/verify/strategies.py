@@ -38,7 +38,7 @@ __all__ = [
     "tails",
 ]
 
-Data: TypeAlias = list[list[int]]
+Samples: TypeAlias = list[list[int]]
 Shares: TypeAlias = list[Fraction]
 
 
@@ -320,7 +320,7 @@ def questions(draw: st.DrawFn, names: Sequence[str] = ("claim",)) -> dict[str, A
     return {"data": data, "m": m} | {name: draw(_claims(m)) for name in names}
 
 
-def futures(data: Data, m: Sequence[int]) -> list[Future]:
+def futures(data: Samples, m: Sequence[int]) -> list[Future]:
     return [Future(f"X{g + 1}", *group) for g, group in enumerate(zip(data, m, strict=True))]
 
 
@@ -353,7 +353,7 @@ def _compared(claim: Any) -> Iterator[set[int]]:
             yield from _compared(each)
 
 
-def by_enumeration(data: Data, m: Sequence[int], claim: Operation) -> enumeration.Pair:
+def by_enumeration(data: Samples, m: Sequence[int], claim: Operation) -> enumeration.LowerUpper:
     """The shares of orderings in which a claim holds at all positions, and at some.
 
     Between two whole numbers there are as many positions as future values, so any order is tried.

@@ -13,7 +13,7 @@ import pytest
 import npi_exact as npi
 from npi_exact import verify
 from npi_exact.verify.quantities import QUANTITIES
-from npi_exact.verify.quantities.quantity import Point
+from npi_exact.verify.quantities.quantity import GridPoint
 from npi_exact.verify.reference_values import Problem
 from tests.oracles import DATA, tail
 from tests.oracles import rows as rows_of
@@ -165,7 +165,7 @@ def test_an_equal_optimum_may_have_its_own_upper_probability():
 @pytest.mark.parametrize("name", [name for name, q in QUANTITIES.items() if q.search])
 def test_just_the_optima_are_accepted(name):
     """Of all thresholds and all counts, on rows small enough to try them."""
-    for inputs in QUANTITIES[name].rows_at(Point(3, 2, Fraction(1, 2), seed=3)):
+    for inputs in QUANTITIES[name].rows_at(GridPoint(3, 2, Fraction(1, 2), seed=3)):
         problem = Problem(QUANTITIES[name], inputs)
         row, optima, inside = problem.cells, problem.optima, name == "search_inside"
         sign = -1 if row.get("decreasing") == "1" else 1

@@ -21,7 +21,7 @@ from npi_exact.events import Count, Future, bounds
 from npi_exact.symbolic import formulas
 from npi_exact.verify import enumeration, strategies
 from npi_exact.verify.laws.law import EXACT_PATH, FLOAT_PATH, law, performance, same, untied
-from npi_exact.verify.strategies import Data, GroupCase, Shares
+from npi_exact.verify.strategies import GroupCase, Samples, Shares
 
 
 @st.composite
@@ -37,7 +37,7 @@ def _trials(draw: st.DrawFn, tests: str) -> dict[str, Any]:
     }
 
 
-def _correct(test: str, data: Data, at: Sequence[float], m: Sequence[int]) -> list[Count]:
+def _correct(test: str, data: Samples, at: Sequence[float], m: Sequence[int]) -> list[Count]:
     """How many of each group's future results fall in its own stretch of the scale."""
     stretches = pairwise([-math.inf, *at, math.inf])
     return [
@@ -48,7 +48,7 @@ def _correct(test: str, data: Data, at: Sequence[float], m: Sequence[int]) -> li
 
 @law(_trials("A"), cost=2)
 def the_criterion_is_an_event(
-    data: dict[str, Data], at: dict[str, Any], m: list[int], shares: Shares
+    data: dict[str, Samples], at: dict[str, Any], m: list[int], shares: Shares
 ) -> None:
     """A test's bounds are those on each group having enough correct diagnoses."""
     (result,) = compare(data, m_per_group=m, proportions=shares, at=at).results
@@ -59,7 +59,7 @@ def the_criterion_is_an_event(
 
 @law(_trials("AB"), cost=3)
 def a_lead_is_an_event(
-    data: dict[str, Data], at: dict[str, Any], m: list[int], shares: Shares
+    data: dict[str, Samples], at: dict[str, Any], m: list[int], shares: Shares
 ) -> None:
     """For independent tests, the bounds on one total beating another are those of that event."""
     weights = [share.numerator for share in shares]
@@ -70,7 +70,7 @@ def a_lead_is_an_event(
 
 
 @law(data=(strategies.results(2) | strategies.results(3)).map(untied), cost=2)
-def being_in_order_is_an_event(data: Data) -> None:
+def being_in_order_is_an_event(data: Samples) -> None:
     """On untied data, X < Y has the AUC bounds, and X < Y < Z has the outer volumes."""
     (result,) = roc({"test": data}).results
     values = [sample.order(1) for sample in strategies.futures(data, [1] * len(data))]

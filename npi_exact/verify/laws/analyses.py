@@ -23,7 +23,7 @@ from npi_exact.data.building import from_counts
 from npi_exact.verify import enumeration
 from npi_exact.verify.enumeration import EnumeratedStudy, orderings, segment
 from npi_exact.verify.laws.law import EXACT_PATH, law, same, untied
-from npi_exact.verify.strategies import Data, Shares, futures, methods, results, shares, studies
+from npi_exact.verify.strategies import Samples, Shares, futures, methods, results, shares, studies
 
 _LARGEST_RESULT = 5
 _weights = st.sampled_from([Fraction(1), Fraction(2), Fraction(1, 3), Fraction(1001, 1000)])
@@ -43,7 +43,7 @@ def _two_tests(draw: st.DrawFn) -> dict[str, Any]:
 
 @law(_two_tests(), cost=2)
 def totals_count_orderings(
-    data: dict[str, Data], at: dict[str, list[int]], m: list[int], weights: Shares
+    data: dict[str, Samples], at: dict[str, list[int]], m: list[int], weights: Shares
 ) -> None:
     """The bounds on one total beating another are what enumeration gives, and are conjugate."""
     (a_least, a_most), (b_least, b_most) = (
@@ -62,7 +62,7 @@ def totals_count_orderings(
 
 @law(_two_tests(), cost=2)
 def paired_totals_count_orderings(
-    data: dict[str, Data], at: dict[str, list[int]], m: list[int], weights: Shares
+    data: dict[str, Samples], at: dict[str, list[int]], m: list[int], weights: Shares
 ) -> None:
     """The paired bounds put each person's difference at the ends of its interval."""
     people = [list(zip(a, b, strict=False)) for a, b in zip(data["A"], data["B"], strict=True)]
@@ -85,7 +85,7 @@ def paired_totals_count_orderings(
 
 
 @law(data=results(2, most=6) | results(3, most=6))
-def roc_bounds(data: Data) -> None:
+def roc_bounds(data: Samples) -> None:
     """The AUC and VUS bounds are the worst and best placings, and enclose the empirical value."""
     (result,) = roc({"test": data}).results
     same((result.lower, result.upper), enumeration.in_order(data), "the pair of bounds")
@@ -105,7 +105,7 @@ def _intervals(values: list[int]) -> list[tuple[float, float]]:
 
 
 @law(data=results(2, most=6), fpr=shares, cost=2)
-def partial_auc(data: Data, fpr: Fraction) -> None:
+def partial_auc(data: Samples, fpr: Fraction) -> None:
     """The partial AUC counts the pairs of intervals in order, for the top share of X's."""
     x, y = map(_intervals, data)
     lower = upper = Fraction(0)
@@ -119,7 +119,7 @@ def partial_auc(data: Data, fpr: Fraction) -> None:
 
 
 @law(data=results(3, most=5), cost=2)
-def seven_volumes(data: Data) -> None:
+def seven_volumes(data: Samples) -> None:
     """The outer volumes count triples of intervals that must or may be in order.
 
     The bounds on the VUS lie between the outer volumes and the inner.
@@ -139,7 +139,7 @@ def seven_volumes(data: Data) -> None:
 
 
 @law(data=results(2, most=6) | results(3, most=5), cost=2)
-def youden_bounds(data: Data) -> None:
+def youden_bounds(data: Samples) -> None:
     """Each Youden bound is the best sum of the groups' bounds, and its thresholds reach it."""
     trial = EnumeratedStudy(data, range(len(data)))
 
@@ -221,7 +221,7 @@ def two_by_two_tables(
 
 
 @law(studies().map(lambda case: {"data": case["data"], "m": case["m"]}), level=shares, cost=2)
-def largest_promise(data: Data, m: list[int], level: Fraction) -> None:
+def largest_promise(data: Samples, m: list[int], level: Fraction) -> None:
     """The promised proportion can be kept, and no larger one can."""
     sixths = (Fraction(i, 6) for i in range(6, 0, -1))
     trial = EnumeratedStudy(data, range(len(data)))
@@ -232,7 +232,7 @@ def largest_promise(data: Data, m: list[int], level: Fraction) -> None:
 
 
 @law(studies(groups=(2, 2)), rival=results(2), cost=2)
-def map_is_exact(data: Data, m: list[int], proportions: Shares, rival: Data) -> None:
+def map_is_exact(data: Samples, m: list[int], proportions: Shares, rival: Samples) -> None:
     """Any alpha and beta get the verdict of their cell in the map."""
     cells = verdict_map({"A": data, "B": rival}, m_per_group=m).comparisons
     required = tuple(math.ceil(share * size) for share, size in zip(proportions, m, strict=True))
@@ -246,7 +246,7 @@ def map_is_exact(data: Data, m: list[int], proportions: Shares, rival: Data) -> 
 
 
 @law(a=results(2, most=8), b=results(2, most=8), m=st.integers(1, 6), method=methods, cost=4)
-def map_grid_is_exact(a: Data, b: Data, m: int, method: Any) -> None:
+def map_grid_is_exact(a: Samples, b: Samples, m: int, method: Any) -> None:
     """The cells that doubles sort into kinds have the verdicts that their exact bounds give."""
     result = verdict_map({"A": a, "B": b}, m=m, thresholds=method)
     grouped = [(cell.indication, cell.better) for cell in result.outcomes["A", "B"]]
@@ -270,7 +270,7 @@ _CUT: st.SearchStrategy[Any] = st.none() | st.integers(0, _LARGEST_RESULT)
 _SEEN = st.tuples(_CUT, _CUT).map(lambda cuts: cuts if None in cuts else sorted(cuts))
 
 
-def _selected(data: Data, subset: set[int], **options: Any) -> Bounds:
+def _selected(data: Samples, subset: set[int], **options: Any) -> Bounds:
     names = [str(g) for g in range(len(data))]
     found = select({"test": data}, groups=names, subset=list(map(str, subset)), **options)
     (result,) = found.results
@@ -293,7 +293,7 @@ def _ends(values: list[int], low: int | None, high: int | None) -> list[Sequence
 
 @law(_selections(), seen=st.lists(_SEEN, min_size=3, max_size=3), cost=2)
 def selection_counts_orderings(
-    data: Data, subset: set[int], seen: list[tuple[int | None, int | None]], **options: Any
+    data: Samples, subset: set[int], seen: list[tuple[int | None, int | None]], **options: Any
 ) -> None:
     """Bounds on being the best count the orderings in which the subset must win, and may win."""
     seen = seen[: len(data)]
@@ -317,10 +317,10 @@ def selection_counts_orderings(
 
 
 @law(_selections(), cost=2)
-def selection_is_an_event(data: Data, subset: set[int], **options: Any) -> None:
+def selection_is_an_event(data: Samples, subset: set[int], **options: Any) -> None:
     """The bounds on being the best are those of that event, with a tie a win only for the upper."""
 
-    def winning(groups: Data, beats: Any) -> Bounds:
+    def winning(groups: Samples, beats: Any) -> Bounds:
         z = [own.order(options["rank"]) for own in futures(groups, [options["m"]] * len(groups))]
         rivals = [z[g] for g in range(len(z)) if g not in subset]
         wins = [reduce(operator.and_, (beats(z[g], rival) for rival in rivals)) for g in subset]

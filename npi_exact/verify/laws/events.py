@@ -11,11 +11,11 @@ from npi_exact.core.order_statistics import joint_order_statistics
 from npi_exact.events import Future, bounds
 from npi_exact.verify import enumeration
 from npi_exact.verify.laws.law import EXACT_PATH, law, same
-from npi_exact.verify.strategies import Data, Operation, by_enumeration, futures, questions
+from npi_exact.verify.strategies import Operation, Samples, by_enumeration, futures, questions
 
 
 @law(questions(), cost=2)
-def events_count_orderings(data: Data, m: list[int], claim: Operation) -> None:
+def events_count_orderings(data: Samples, m: list[int], claim: Operation) -> None:
     """An event's bounds are the shares of orderings in which it must hold, and may hold."""
     event = claim(futures(data, m))
     found = bounds(event)
@@ -23,7 +23,7 @@ def events_count_orderings(data: Data, m: list[int], claim: Operation) -> None:
 
 
 @law(questions(), cost=2)
-def event_conjugacy(data: Data, m: list[int], claim: Operation) -> None:
+def event_conjugacy(data: Samples, m: list[int], claim: Operation) -> None:
     """An event's lower probability is 1 less the upper of its complement."""
     event = claim(futures(data, m))
     same(bounds(~event), bounds(event).complement(), f"the bounds on {~event}")
@@ -31,7 +31,7 @@ def event_conjugacy(data: Data, m: list[int], claim: Operation) -> None:
 
 
 @law(questions(["first", "second"]), cost=3)
-def implied_events(data: Data, m: list[int], first: Operation, second: Operation) -> None:
+def implied_events(data: Samples, m: list[int], first: Operation, second: Operation) -> None:
     """An event that implies another, and compares the same samples, has no larger bounds."""
     samples = futures(data, m)
     a, b = first(samples), second(samples)

@@ -18,7 +18,7 @@ from npi_exact.core.future import at_least, order_statistic
 from npi_exact.errors import short_repr
 from npi_exact.thresholds import fitting, gaps
 
-Cases: TypeAlias = st.SearchStrategy[dict[str, Any]]
+CaseStrategy: TypeAlias = st.SearchStrategy[dict[str, Any]]
 # A SymPy relation, and those of its variables' ranges that are not the natural ones.
 RangedClaim: TypeAlias = tuple[Any, Mapping[str, Any]]
 
@@ -59,7 +59,7 @@ class Law:
 
     name: str
     statement: str
-    cases: Cases = field(repr=False)
+    cases: CaseStrategy = field(repr=False)
     check: Callable[..., None] = field(repr=False)
     uses: frozenset[str]
     cost: int
@@ -69,7 +69,7 @@ class Law:
 
 
 def law(
-    base: Cases | None = None,
+    base: CaseStrategy | None = None,
     *,
     uses: str = "",
     cost: int = 1,

@@ -16,7 +16,7 @@ from npi_exact.data.building import study
 from npi_exact.thresholds.methods import METHODS
 from npi_exact.verify.enumeration import BruteForceSearch, EnumeratedStudy
 from npi_exact.verify.laws.law import EXACT_PATH, law, same
-from npi_exact.verify.strategies import Data, Shares, methods, results, studies
+from npi_exact.verify.strategies import Samples, Shares, methods, results, studies
 
 
 def _assess(
@@ -33,7 +33,7 @@ def _gaps(choice: Optimum) -> tuple[tuple[float, float], ...]:
 
 
 def _searched(
-    data: Data, m: list[int], proportions: Shares, method: str, inside: int | None = None
+    data: Samples, m: list[int], proportions: Shares, method: str, inside: int | None = None
 ) -> tuple[EnumeratedStudy, Performance]:
     """A study as the enumeration takes it, and the package's result."""
     name = None if inside is None else f"group {inside + 1}"
@@ -77,7 +77,7 @@ def chosen_thresholds_are_best(**case: Any) -> None:
 
 
 @law(studies(), cuts=st.lists(st.integers(-2, 12), min_size=2, max_size=2))
-def given_thresholds(data: Data, m: list[int], proportions: Shares, cuts: list[int]) -> None:
+def given_thresholds(data: Samples, m: list[int], proportions: Shares, cuts: list[int]) -> None:
     """Given thresholds, on observed values too, have the enumerated counts and bounds."""
     thresholds = sorted(cut / 2 for cut in cuts[: len(data) - 1])
     result = _assess(data, m, proportions, at={"test": thresholds})
@@ -88,7 +88,7 @@ def given_thresholds(data: Data, m: list[int], proportions: Shares, cuts: list[i
 
 
 @law(studies(groups=(2, 2)), cost=2)
-def monotone_in_the_threshold(data: Data, m: list[int], proportions: Shares) -> None:
+def monotone_in_the_threshold(data: Samples, m: list[int], proportions: Shares) -> None:
     """As the threshold rises, the first group's bounds rise and the second group's fall."""
     steps = [_assess(data, m, proportions, at={"test": c}).group_bounds for c in range(-1, 6)]
     for (first, second), (next_first, next_second) in pairwise(steps):
@@ -100,7 +100,7 @@ def monotone_in_the_threshold(data: Data, m: list[int], proportions: Shares) -> 
 
 
 @law(studies(most=12, values=20), method=methods, seed=st.integers(0, 99))
-def invariance(data: Data, m: list[int], proportions: Shares, method: str, seed: int) -> None:
+def invariance(data: Samples, m: list[int], proportions: Shares, method: str, seed: int) -> None:
     """Nothing changes under an increasing transform, row order, or mirroring with the direction."""
 
     def summary(groups: Sequence[Sequence[Any]], **options: Any) -> list[Any]:
@@ -129,7 +129,7 @@ def inside_an_interval(**case: Any) -> None:
 
 
 @law(data=results(2, most=6), rival=results(2, most=6), cost=2)
-def empirical_proportions(data: Data, rival: Data) -> None:
+def empirical_proportions(data: Samples, rival: Samples) -> None:
     """With empirical proportions and m = n, a group requires the fewest any test got right."""
     # The same people for both tests, and one more per group that both get right.
     pairs = [[(2 * g + 1, 2 * g + 1), *zip(data[g], rival[g], strict=False)] for g in (0, 1)]
@@ -141,7 +141,9 @@ def empirical_proportions(data: Data, rival: Data) -> None:
 
 
 @law(studies(), method=methods, copies=st.sampled_from([1, 1500]), cost=4)
-def float_choices(data: Data, m: list[int], proportions: Shares, method: str, copies: int) -> None:
+def float_choices(
+    data: Samples, m: list[int], proportions: Shares, method: str, copies: int
+) -> None:
     """The float path chooses the exact path's thresholds, and prints the same digits."""
 
     def summary(arithmetic: str) -> list[Any]:

@@ -12,7 +12,7 @@ from npi_exact.verify.quantities import accuracy, compare, promise, roc, section
 from npi_exact.verify.quantities import map as maps
 from npi_exact.verify.quantities.quantity import Quantity, by_bound
 
-Names: TypeAlias = str | Iterable[str] | None
+QuantityNames: TypeAlias = str | Iterable[str] | None
 
 QUANTITIES: dict[str, Quantity] = {
     quantity.name: quantity
@@ -23,7 +23,7 @@ QUANTITIES: dict[str, Quantity] = {
 
 
 @option_context("quantities")
-def patterns_of(names: Names, former: Iterable[str] = ()) -> list[str]:
+def patterns_of(names: QuantityNames, former: Iterable[str] = ()) -> list[str]:
     """The names as a list, in which `*` stands for any text. Each must fit some quantity."""
     if names is None:
         return ["*"]

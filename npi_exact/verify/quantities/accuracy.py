@@ -11,7 +11,7 @@ from npi_exact.core import future, parsing
 from npi_exact.data.study import Study
 from npi_exact.verify.quantities import criterion, section_two
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 PREVALENCE = q.InputColumn("prevalence", "prevalence", "the share with the disease", q.share)
 LEAD = q.InputColumn("lead", "lead", "the least margin in successes", q.count)
@@ -55,7 +55,7 @@ def _predictive_mistakes(quantity: str, bound: str, **inputs: Any) -> Mistakes:
         yield "a missing n + 1", found.observed_at_prevalence
 
 
-def _table_grid(point: Point) -> Iterator[Inputs]:
+def _table_grid(point: q.GridPoint) -> Iterator[Inputs]:
     n, v = point.n, parsing.required(point.share, point.m)
     # Nobody tests positive, nobody negative, and a table with four different cells.
     for correct in ([n + 2, 0], [0, n], [n, 3 * n // 4]):
@@ -63,10 +63,10 @@ def _table_grid(point: Point) -> Iterator[Inputs]:
         yield {"correct": correct, "n": [n + 2, n], "m": point.m, "v": v, "prevalence": prevalence}
 
 
-def _table_cases() -> Iterator[Case]:
+def _table_cases() -> Iterator[ReferenceCase]:
     for kind, size, k, v in q.extremes():
         row = {"correct": [k, k + 1], "n": [size, size], "m": size, "v": v}
-        yield Case(kind, row | {"prevalence": Fraction(1, 10**6)})
+        yield ReferenceCase(kind, row | {"prevalence": Fraction(1, 10**6)})
 
 
 def _lead(bound: str, study: Study, m: int, lead: int, **options: Any) -> Fraction:
@@ -89,7 +89,7 @@ def _lead_mistakes(exact: Callable[..., Fraction], bound: str, lead: int, **rest
     yield "more than the lead in place of at least", exact(bound, lead=lead + 1, **rest)
 
 
-def _lead_grid(point: Point) -> Iterator[Inputs]:
+def _lead_grid(point: q.GridPoint) -> Iterator[Inputs]:
     n = point.n
     for s, lead in product(q.few_counts(n), (0, parsing.required(point.share, point.m))):
         independent = {"correct": s, "rival_correct": n // 2, "rival_n": n + 1}
@@ -107,7 +107,9 @@ def _leads(
         inputs=(*counts, q.ONE_M, LEAD),
         exact=exact,
         grid=_lead_grid,
-        hard_cases=lambda: [Case("edge", r | {"lead": 3}) for r in _lead_grid(Point(2, 2, q.ALL))],
+        hard_cases=lambda: [
+            ReferenceCase("edge", r | {"lead": 3}) for r in _lead_grid(q.GridPoint(2, 2, q.ALL))
+        ],
         mistakes=partial(_lead_mistakes, exact),
         cost=60,
         largest_m=100,

@@ -11,7 +11,7 @@ from npi_exact.core import bounds, equations, parsing
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities import thresholds
 from npi_exact.verify.quantities.criterion import CriterionProbability
-from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 _STRENGTHS = ("none", "weak", "strong")
 
@@ -20,20 +20,20 @@ def _row(correct: list[int], n: int, m: int, share: Fraction) -> Inputs:
     return {"correct": correct} | q.alike(len(correct), n=n, m=m, proportions=share)
 
 
-def _grid(point: Point) -> Iterator[Inputs]:
+def _grid(point: q.GridPoint) -> Iterator[Inputs]:
     # Three groups' end counts move together, or the table would be mostly those.
     for groups, (first, second) in product((2, 3), product(q.spread(0, point.n), repeat=2)):
         yield _row([first, second, first][:groups], point.n, point.m, point.share)
 
 
-def _short_grid(groups: int, point: Point) -> Iterator[Inputs]:
+def _short_grid(groups: int, point: q.GridPoint) -> Iterator[Inputs]:
     for odd, even in product(q.few_counts(point.n), repeat=2):
         yield _row([odd, even] * (groups // 2), point.n, point.m, point.share)
 
 
-def _hard_cases(*group_counts: int) -> Iterator[Case]:
+def _hard_cases(*group_counts: int) -> Iterator[ReferenceCase]:
     for (kind, size, k, _), groups in product(q.extremes(), group_counts):
-        yield Case(kind, _row([k] * groups, size, size, q.HALF))
+        yield ReferenceCase(kind, _row([k] * groups, size, size, q.HALF))
     for (share, m), groups in product(q.CEILING_TRAPS, group_counts):
         four: Inputs = {
             "correct": [9, 6, 11, 4],
@@ -41,7 +41,9 @@ def _hard_cases(*group_counts: int) -> Iterator[Case]:
             "m": [m, m + 1, 2, 3],
             "proportions": [share, q.HALF, Fraction(3, 10), q.ALL],
         }
-        yield Case("ceiling trap", {name: values[:groups] for name, values in four.items()})
+        yield ReferenceCase(
+            "ceiling trap", {name: values[:groups] for name, values in four.items()}
+        )
 
 
 def _joint(bound: str, correct: list[int], inside: int | None = None, **sizes: Any) -> Fraction:
@@ -65,14 +67,14 @@ def _group_mistakes(bound: str, correct: list[int], group: int, **sizes: Any) ->
     return CriterionProbability(inside=None, **sizes).mistakes(bound, correct, group - 1)
 
 
-def _group_grid(point: Point) -> Iterator[Inputs]:
+def _group_grid(point: q.GridPoint) -> Iterator[Inputs]:
     for s, group in product(q.few_counts(point.n), (1, 2, 3)):
         yield _row([s] * 3, point.n, point.m, point.share) | {"group": group}
 
 
-def _group_cases() -> Iterator[Case]:
+def _group_cases() -> Iterator[ReferenceCase]:
     for (kind, inputs), group in product(_hard_cases(3), (1, 2)):
-        yield Case(kind, inputs | {"group": group})
+        yield ReferenceCase(kind, inputs | {"group": group})
 
 
 def _both_tests(
@@ -99,7 +101,7 @@ def _indication_mistakes(**inputs: Any) -> Mistakes:
     yield "the tests swapped", Fraction(_STRENGTHS.index(equations.indication(b, a)))
 
 
-def _indication_grid(point: Point) -> Iterator[Inputs]:
+def _indication_grid(point: q.GridPoint) -> Iterator[Inputs]:
     n = point.n
     # With one less right in each group, the rival's upper probability is the test's lower.
     for groups, behind in product((2, 3), (-1, 0, 1, 2)):
@@ -109,14 +111,16 @@ def _indication_grid(point: Point) -> Iterator[Inputs]:
         yield row | {"rival_correct": rival, "rival_n": row["n"]}
 
 
-def _indication_cases() -> Iterator[Case]:
+def _indication_cases() -> Iterator[ReferenceCase]:
     for kind, correct, n, rival, rival_n, m in (
         ("ties", [4, 4], 4, [2, 2], [2, 2], 1),  # Both upper probabilities are 1.
         ("ties", [0, 4], 4, [0, 2], [4, 4], 1),  # Both lower probabilities are 0.
         ("ordinary", [20, 20], 30, [2, 2], [3, 3], 1),  # One interval lies inside the other.
         ("near 1", [285, 285], 300, [245, 296], [300, 300], 300),
     ):
-        yield Case(kind, _row(correct, n, m, q.HALF) | {"rival_correct": rival, "rival_n": rival_n})
+        yield ReferenceCase(
+            kind, _row(correct, n, m, q.HALF) | {"rival_correct": rival, "rival_n": rival_n}
+        )
 
 
 _JOINT = Quantity(

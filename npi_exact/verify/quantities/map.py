@@ -7,7 +7,7 @@ from typing import Any
 from npi_exact.analyses.map.mathematics import verdict_map
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted
-from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 
 def _cells(
@@ -26,7 +26,7 @@ def _row(correct: list[int], rival: list[int], n: int, m: int) -> Inputs:
     return {"correct": correct, "rival_correct": rival} | q.alike(2, n=n, rival_n=n, m=m)
 
 
-def _grid(point: Point) -> Iterator[Inputs]:
+def _grid(point: q.GridPoint) -> Iterator[Inputs]:
     n, half = point.n, point.n // 2
     for rival in ([half, n], [half, half], [0, 0]):
         yield _row([n, 3 * n // 4], rival, n, point.m)
@@ -40,7 +40,7 @@ QUANTITIES = (
         inputs=(q.CORRECT, q.N, q.RIVAL_CORRECT, q.RIVAL_N, q.M),
         exact=_cells,
         grid=_grid,
-        hard_cases=lambda: [Case("ties", _row([9, 6], [6, 9], 9, m)) for m in (2, 7)],
+        hard_cases=lambda: [ReferenceCase("ties", _row([9, 6], [6, 9], 9, m)) for m in (2, 7)],
         mistakes=_mistakes,
         groups=range(2, 3),
         is_count=True,

@@ -8,7 +8,7 @@ from typing import Any
 from npi_exact.analyses.promise.mathematics import promise
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted
-from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 PROBABILITY = q.InputColumn("probability", "probability", "the lower probability to reach", q.share)
 _LEVELS = (Fraction(1, 100), Fraction(2, 9), Fraction(9, 10))
@@ -39,15 +39,17 @@ def _data_mistakes(**inputs: Any) -> Mistakes:
     yield "the thresholds of the youden method", _from_data(**inputs, thresholds="youden")
 
 
-def _grid(point: Point) -> Iterator[Inputs]:
+def _grid(point: q.GridPoint) -> Iterator[Inputs]:
     for s in q.few_counts(point.n):
         yield {"correct": [s, point.n], "n": [point.n] * 2, "m": [point.m] * 2}
     yield {"correct": [point.n] * 3, "n": [point.n] * 3, "m": [point.m, point.m + 1, 2]}
 
 
-def _hard_cases() -> Iterator[Case]:
-    yield Case("ties", {"correct": [1, 2], "n": [2, 2], "m": [1, 1]})  # The lower is just 2/9.
-    yield Case("ceiling trap", {"correct": [12, 13], "n": [21, 22], "m": [25, 25]})
+def _hard_cases() -> Iterator[ReferenceCase]:
+    yield ReferenceCase(
+        "ties", {"correct": [1, 2], "n": [2, 2], "m": [1, 1]}
+    )  # The lower is just 2/9.
+    yield ReferenceCase("ceiling trap", {"correct": [12, 13], "n": [21, 22], "m": [25, 25]})
 
 
 def _at_each_level(row: Inputs) -> Iterator[Inputs]:

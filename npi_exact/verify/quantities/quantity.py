@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 from npi_exact import limits
 from npi_exact.core import criterion, decimals
 from npi_exact.core.parsing import exact, proportion, required, whole
+from npi_exact.thresholds.methods import GroupCounts
 
 
 @dataclass(frozen=True)
@@ -120,9 +121,8 @@ ONLY_SECOND = InputColumn(
 ONE_CORRECT = CORRECT.of_one_sample("the number of successes among n_1")
 
 
-Counts: TypeAlias = tuple[int, ...]
-Data: TypeAlias = Sequence[Sequence[int | Fraction]]
-Places: TypeAlias = Sequence[Fraction | float]
+GroupSamples: TypeAlias = Sequence[Sequence[int | Fraction]]
+Cutoffs: TypeAlias = Sequence[Fraction | float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,19 +133,19 @@ class Optima:
     at any counts. `data` and the thresholds of `is_best` are mirrored if the test is `decreasing`.
     """
 
-    data: Data
+    data: GroupSamples
     rule: criterion.Rule
     decreasing: bool
     thresholds: Sequence[str]
-    known: Sequence[Counts]
-    is_best: Callable[[Places, Counts], bool]
-    value: Callable[[Counts], Fraction]
+    known: Sequence[GroupCounts]
+    is_best: Callable[[Cutoffs, GroupCounts], bool]
+    value: Callable[[GroupCounts], Fraction]
 
     @property
     def chosen_value(self) -> Fraction:
         return self.value(self.known[0])
 
-    def counts_if_best(self, thresholds: Places) -> Counts | None:
+    def counts_if_best(self, thresholds: Cutoffs) -> GroupCounts | None:
         """The counts at thresholds in the test's own units, unless those are no optimum."""
         places = [-place if self.decreasing else place for place in thresholds]
         if places != sorted(places):
@@ -153,14 +153,14 @@ class Optima:
         counts = self.counts_at(places)
         return counts if self.is_best(places, counts) else None
 
-    def counts_at(self, places: Places) -> Counts:
+    def counts_at(self, places: Cutoffs) -> GroupCounts:
         below = [
             (bisect_right(self._sorted[earlier], place), bisect_right(self._sorted[later], place))
             for (earlier, later), place in zip(self.rule.sides, places, strict=True)
         ]
         return self.rule.correct(below, list(map(len, self.data)))
 
-    def has_counts(self, counts: Counts) -> bool:
+    def has_counts(self, counts: GroupCounts) -> bool:
         """Whether some optimum gets just these numbers right."""
         return counts in self.known or any(
             self.is_best(places, counts) for places in self._completions([], list(counts))
@@ -171,10 +171,10 @@ class Optima:
         return list(map(sorted, self.data))
 
     @cached_property
-    def _places(self) -> Places:
+    def _places(self) -> Cutoffs:
         return sorted({-math.inf, *(value for group in self.data for value in group)})
 
-    def _completions(self, placed: Places, wanted: list[int]) -> Iterator[Places]:
+    def _completions(self, placed: Cutoffs, wanted: list[int]) -> Iterator[Cutoffs]:
         """Backtracking: each way to add to the thresholds `placed` and get the `wanted` counts."""
         group, *later = self.rule.segments[len(placed) :]
         start = placed[-1] if placed else -math.inf
@@ -201,14 +201,14 @@ Inputs: TypeAlias = dict[str, Any]
 Mistakes: TypeAlias = Iterator[tuple[str, Fraction]]
 
 
-class Case(NamedTuple):
+class ReferenceCase(NamedTuple):
     """A row's `inputs`, and the `kind` of fault that it is there to find."""
 
     kind: str
     inputs: Inputs
 
 
-class Point(NamedTuple):
+class GridPoint(NamedTuple):
     """Sizes and a proportion to make rows for. The `seed` picks the made-up data."""
 
     n: int
@@ -264,8 +264,8 @@ class Quantity:
     definition: str
     inputs: tuple[InputColumn, ...]
     exact: Callable[..., Fraction]
-    grid: Callable[[Point], Iterable[Inputs]]
-    hard_cases: Callable[[], Iterable[Case]]
+    grid: Callable[[GridPoint], Iterable[Inputs]]
+    hard_cases: Callable[[], Iterable[ReferenceCase]]
     mistakes: Callable[..., Iterable[tuple[str, Fraction]]]
     variants: Callable[[Inputs], Iterable[Inputs]] = lambda row: [row]
     search: Callable[..., Optima] | None = None
@@ -275,12 +275,12 @@ class Quantity:
     cost: int = 1
     largest_m: int = limits.FUTURE_SIZE
 
-    def rows_at(self, point: Point) -> list[Inputs]:
+    def rows_at(self, point: GridPoint) -> list[Inputs]:
         """The inputs of the rows at a point of a grid.
 
         Parameters
         ----------
-        point : Point
+        point : GridPoint
             The sizes and the proportion.
 
         Returns
@@ -290,17 +290,17 @@ class Quantity:
         """
         return [row for base in self.grid(point) for row in self._rows(base)]
 
-    def standard_cases(self) -> list[Case]:
+    def standard_cases(self) -> list[ReferenceCase]:
         """The rows of the standard table.
 
         Returns
         -------
-        list of Case
+        list of ReferenceCase
             Each row's kind and keywords.
         """
         cases = [(kind, base) for kind, point in _STANDARD_POINTS for base in self.grid(point)]
         cases += self.hard_cases()
-        return [Case(kind, row) for kind, base in cases for row in self._rows(base)]
+        return [ReferenceCase(kind, row) for kind, base in cases for row in self._rows(base)]
 
     def _rows(self, base: Inputs) -> list[Inputs]:
         """A grid may serve several quantities, and so give more than this one's inputs."""
@@ -345,8 +345,8 @@ _TIED_STUDIES = [
     [[1, 2], [3], [4, 5]],
 ]
 _STANDARD_POINTS = [
-    *(("edge", Point(n, m, share)) for n, m, share in product((1, 4), (1, 3), (HALF, ALL))),
-    ("ordinary", Point(30, 10, Fraction(7, 10))),
+    *(("edge", GridPoint(n, m, share)) for n, m, share in product((1, 4), (1, 3), (HALF, ALL))),
+    ("ordinary", GridPoint(30, 10, Fraction(7, 10))),
 ]
 
 
@@ -369,7 +369,7 @@ def few_counts(n: int) -> list[int]:
     return sorted({0, 3 * n // 4, n})
 
 
-def synthetic_data(point: Point, *groups: int) -> Iterator[list[list[int]]]:
+def synthetic_data(point: GridPoint, *groups: int) -> Iterator[list[list[int]]]:
     """Overlapping results with ties, for each number of `groups`, unless n is too long to list."""
     n, random = point.n, Random(point.seed)
     for count in groups if n <= _LONGEST_DATA else ():
@@ -393,17 +393,17 @@ def data_row(data: list[list[int]], m: int, share: Fraction) -> Inputs:
     return {"data": data} | alike(len(data), m=m, proportions=share)
 
 
-def data_grid(groups: Sequence[int], point: Point) -> Iterator[Inputs]:
+def data_grid(groups: Sequence[int], point: GridPoint) -> Iterator[Inputs]:
     return (data_row(data, point.m, point.share) for data in synthetic_data(point, *groups))
 
 
-def tied_cases(groups: Sequence[int]) -> Iterator[Case]:
+def tied_cases(groups: Sequence[int]) -> Iterator[ReferenceCase]:
     for data, (m, share) in product(_TIED_STUDIES, ((1, ALL), (5, Fraction(3, 5)))):
         if len(data) in groups:
-            yield Case("ties", data_row(data, m, share))
+            yield ReferenceCase("ties", data_row(data, m, share))
 
 
-def untied(data: Data, favour: Sequence[int]) -> Data:
+def untied(data: GroupSamples, favour: Sequence[int]) -> GroupSamples:
     """Results in the same order, but in which a tie goes to the group with the greater `favour`."""
     ranks = {x: rank for rank, x in enumerate(sorted({x for group in data for x in group}))}
     return [

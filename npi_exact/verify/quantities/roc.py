@@ -10,7 +10,7 @@ from typing import Any
 
 from npi_exact.analyses.roc.mathematics import AucBounds, roc
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.quantity import Case, Data, Inputs, Mistakes, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 FPR = q.InputColumn("fpr", "fpr", "the false-positive rate at which the area ends", q.share)
 _HARD_STUDIES = (
@@ -24,24 +24,26 @@ _HARD_STUDIES = (
 )
 
 
-def _accuracy(data: Data, fpr: Fraction | None = None) -> AucBounds:
+def _accuracy(data: q.GroupSamples, fpr: Fraction | None = None) -> AucBounds:
     return roc({"test": data}, fpr=fpr).results[0]
 
 
-def _area(kind: str, data: Data, fpr: Fraction | None = None) -> Fraction:
+def _area(kind: str, data: q.GroupSamples, fpr: Fraction | None = None) -> Fraction:
     found = _accuracy(data, fpr)
     return Fraction(getattr(found.partial or found, kind))
 
 
-def _volume(template: str, bound: str, data: Data) -> Fraction:
+def _volume(template: str, bound: str, data: q.GroupSamples) -> Fraction:
     return Fraction(getattr(_accuracy(data).volumes, template.format(bound)))
 
 
-def _youden(kind: str, data: Data) -> Fraction:
+def _youden(kind: str, data: q.GroupSamples) -> Fraction:
     return Fraction(getattr(_accuracy(data).youden, kind).index)
 
 
-def _mistakes(exact: Callable[..., Fraction], kind: str, data: Data, **more: Any) -> Mistakes:
+def _mistakes(
+    exact: Callable[..., Fraction], kind: str, data: q.GroupSamples, **more: Any
+) -> Mistakes:
     places = range(len(data))
     yield "ties counted as in order", exact(kind, q.untied(data, places), **more)
     yield "ties counted as out of order", exact(kind, q.untied(data, places[::-1]), **more)
@@ -51,21 +53,21 @@ def _mistakes(exact: Callable[..., Fraction], kind: str, data: Data, **more: Any
     yield "the groups in reverse", exact(kind, data[::-1], **more)
 
 
-def _auc_mistakes(kind: str, data: Data, **rate: Fraction) -> Mistakes:
+def _auc_mistakes(kind: str, data: q.GroupSamples, **rate: Fraction) -> Mistakes:
     yield from _mistakes(_area, kind, data, **rate)
     yield "the empirical area", _area("empirical", data, **rate)
     for fpr in rate.values():
         yield "the area divided by the rate", _area(kind, data, fpr) / fpr
 
 
-def _vus_mistakes(template: str, bound: str, data: Data) -> Mistakes:
+def _vus_mistakes(template: str, bound: str, data: q.GroupSamples) -> Mistakes:
     yield from _mistakes(partial(_volume, template), bound, data)
     for name, other in (("outer", "outer_{}"), ("inner", "inner_{}"), ("exact", "{}")):
         if bound != "empirical":
             yield f"the {name} volume", _volume(other, bound, data)
 
 
-def _youden_mistakes(kind: str, data: Data) -> Mistakes:
+def _youden_mistakes(kind: str, data: q.GroupSamples) -> Mistakes:
     yield "1 not subtracted", _youden(kind, data) + 1
     yield "a missing n + 1", _youden("empirical", data)
 
@@ -76,10 +78,10 @@ def _at_each_rate(row: Inputs) -> Iterator[Inputs]:
     return (row | {"fpr": rate} for rate in rates)
 
 
-def _hard_cases(groups: tuple[int, ...]) -> Iterator[Case]:
+def _hard_cases(groups: tuple[int, ...]) -> Iterator[ReferenceCase]:
     yield from q.tied_cases(groups)
     for (kind, data), count in product(_HARD_STUDIES, groups):
-        yield Case(kind, q.data_row(data[:count], 1, q.HALF))
+        yield ReferenceCase(kind, q.data_row(data[:count], 1, q.HALF))
 
 
 def _of_groups(*groups: int, **declared: Any) -> Quantity:

@@ -10,7 +10,7 @@ from typing import Any
 from npi_exact.core import future, order_statistics, parsing, regions
 from npi_exact.errors import InputError
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.quantity import Case, Data, Inputs, Mistakes, Point, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 OFF_BY_ONE = "an off-by-one interval"
 
@@ -25,7 +25,7 @@ LOW = q.InputColumn("low", "low", "the region's lower end, which it leaves out",
 HIGH = q.InputColumn("high", "high", "the region's upper end, which it holds", q.number)
 
 
-def _grid(least_k: int, point: Point) -> Iterator[Inputs]:
+def _grid(least_k: int, point: q.GridPoint) -> Iterator[Inputs]:
     n, m = point.n, point.m
     ranks = sorted({*q.spread(1, m), parsing.required(point.share, m)})
     for k, v in product(q.spread(0, n + 1), ranks):
@@ -33,9 +33,9 @@ def _grid(least_k: int, point: Point) -> Iterator[Inputs]:
             yield {"n": n, "m": m, "k": k, "v": v}
 
 
-def _extremes() -> Iterator[Case]:
+def _extremes() -> Iterator[ReferenceCase]:
     for kind, size, k, v in q.extremes():
-        yield Case(kind, {"n": size, "m": size, "k": k, "v": v})
+        yield ReferenceCase(kind, {"n": size, "m": size, "k": k, "v": v})
 
 
 def _order_statistic(n: int, m: int, k: int, v: int) -> Fraction:
@@ -70,7 +70,7 @@ def _count_in_mistakes(bound: str, counts: list[int], **sizes: int) -> Mistakes:
     yield "the bounds of single counts added up", sum(singly, Fraction(0))
 
 
-def _count_in_grid(point: Point) -> Iterator[Inputs]:
+def _count_in_grid(point: q.GridPoint) -> Iterator[Inputs]:
     m = point.m
     for s, counts in product(q.few_counts(point.n), ([m // 2], [0, m], q.spread(1, m))):
         yield {"correct": s, "n": point.n, "m": m, "counts": counts}
@@ -104,7 +104,7 @@ def _conditional_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]
     yield "the condition ignored", _joint(n, m, ranks=ranks[1:], intervals=intervals[1:])
 
 
-def _joint_grid(point: Point) -> Iterator[Inputs]:
+def _joint_grid(point: q.GridPoint) -> Iterator[Inputs]:
     n, m, middle = point.n, point.m + 2, point.n // 2 + 1
     # Apart, sharing an interval, and out of order.
     places = ([1, middle, n + 1], [middle] * 3, [1, 1, middle], [n + 1, 1, 1])
@@ -112,13 +112,21 @@ def _joint_grid(point: Point) -> Iterator[Inputs]:
         yield {"n": n, "m": m, "ranks": ranks, "intervals": intervals[: len(ranks)]}
 
 
-def _joint_cases() -> Iterator[Case]:
+def _joint_cases() -> Iterator[ReferenceCase]:
     for _, size, k, v in q.extremes():
-        yield Case("far tail", {"n": size, "m": size, "ranks": [v, v + 5], "intervals": [k, k + 9]})
+        yield ReferenceCase(
+            "far tail", {"n": size, "m": size, "ranks": [v, v + 5], "intervals": [k, k + 9]}
+        )
 
 
 def _in_region(
-    bound: str, data: Data, m: int, v: int, low: Fraction, high: Fraction, ends: str = "({}, {}]"
+    bound: str,
+    data: q.GroupSamples,
+    m: int,
+    v: int,
+    low: Fraction,
+    high: Fraction,
+    ends: str = "({}, {}]",
 ) -> Fraction:
     found = regions.order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
     return Fraction(getattr(found, bound))
@@ -165,7 +173,9 @@ QUANTITIES = (
         inputs=(q.ONE_CORRECT, q.ONE_N, q.ONE_M, COUNTS),
         exact=_count_in,
         grid=_count_in_grid,
-        hard_cases=lambda: [Case("edge", {"correct": 0, "n": 0, "m": 2, "counts": [0, 1]})],
+        hard_cases=lambda: [
+            ReferenceCase("edge", {"correct": 0, "n": 0, "m": 2, "counts": [0, 1]})
+        ],
         mistakes=_count_in_mistakes,
         cost=4,
     ),
@@ -176,7 +186,7 @@ QUANTITIES = (
         inputs=(q.DATA, q.ONE_M, q.V, LOW, HIGH),
         exact=_in_region,
         grid=lambda at: (row for data in q.synthetic_data(at, 1) for row in _regions(data, at.m)),
-        hard_cases=lambda: (Case("ties", row) for row in _regions([[1, 1, 2, 2, 3]], 2)),
+        hard_cases=lambda: (ReferenceCase("ties", row) for row in _regions([[1, 1, 2, 2, 3]], 2)),
         mistakes=_region_mistakes,
         groups=range(1, 2),
         cost=10,

@@ -9,7 +9,7 @@ from typing import Any
 from npi_exact.analyses.select.mathematics import select
 from npi_exact.core.parsing import required, whole
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.quantity import Data, Inputs, Mistakes, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity
 
 SUBSET = q.InputColumn(
     "subset", "subset", "numbers of groups, separated by spaces", q.whole_numbers
@@ -21,14 +21,16 @@ CUTS = (
 
 
 def _selection(
-    event: Any, bound: str, data: Data, m: int, v: int, subset: list[int], **options: Any
+    event: Any, bound: str, data: q.GroupSamples, m: int, v: int, subset: list[int], **options: Any
 ) -> Fraction:
     groups = [f"group {whole(group, 'subset', 1, len(data))}" for group in subset]
     (found,) = select({"test": data}, m=m, rank=v, subset=groups, event=event, **options).results
     return Fraction(getattr(found, bound))
 
 
-def _mistakes(event: Any, bound: str, data: Data, m: int, v: int, **rest: Any) -> Mistakes:
+def _mistakes(
+    event: Any, bound: str, data: q.GroupSamples, m: int, v: int, **rest: Any
+) -> Mistakes:
     exact = partial(_selection, bound=bound, m=m, subset=rest["subset"])
     if "cut_below" in rest:
         yield "the cuts ignored", exact(event, data=data, v=v)

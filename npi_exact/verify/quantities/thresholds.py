@@ -14,16 +14,17 @@ from typing import Any, cast
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.performance import Performance
 from npi_exact.analyses.plan import ThresholdMethod
+from npi_exact.thresholds.methods import GroupCounts
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import CriterionProbability
-from npi_exact.verify.quantities.quantity import Case, Counts, Inputs, Mistakes, Optima, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Optima, Quantity, ReferenceCase
 
 
 @dataclass(frozen=True)
 class _SearchInputs:
     """One row's data and criterion. A method that needs no criterion has none in its row."""
 
-    data: q.Data
+    data: q.GroupSamples
     m: Sequence[int] = ()
     proportions: Sequence[Fraction] = ()
     decreasing: int = 0
@@ -53,8 +54,8 @@ class _SearchInputs:
     def optima(
         self,
         method: str,
-        score: Callable[[Counts], Fraction],
-        value: Callable[[Counts], Fraction] | None = None,
+        score: Callable[[GroupCounts], Fraction],
+        value: Callable[[GroupCounts], Fraction] | None = None,
     ) -> Optima:
         """What the method finds. It maximises the `score`, which is the `value` by default."""
         found = self.by(method)
@@ -79,24 +80,24 @@ LEAST_SHARE = q.InputColumn(
 _BY_CRITERION, _BY_COUNTS = (q.DATA, q.M, q.PROPORTIONS, DECREASING), (q.DATA, DECREASING)
 
 
-def _joint(bound: str, row: _SearchInputs, correct: Counts) -> Fraction:
+def _joint(bound: str, row: _SearchInputs, correct: GroupCounts) -> Fraction:
     return row.criterion.probability(bound, correct)
 
 
-def _sum(bound: str, row: _SearchInputs, correct: Counts) -> Fraction:
+def _sum(bound: str, row: _SearchInputs, correct: GroupCounts) -> Fraction:
     groups = range(len(correct))
     return sum((row.criterion.probability(bound, correct, group) for group in groups), Fraction(0))
 
 
-def _youden(row: _SearchInputs, correct: Counts) -> Fraction:
+def _youden(row: _SearchInputs, correct: GroupCounts) -> Fraction:
     return sum(map(Fraction, correct, row.n), Fraction(0))
 
 
-def _liu(row: _SearchInputs, correct: Counts) -> Fraction:
+def _liu(row: _SearchInputs, correct: GroupCounts) -> Fraction:
     return math.prod(map(Fraction, correct, row.n), start=Fraction(1))
 
 
-def _other_share(group: int, row: _SearchInputs, correct: Counts) -> Fraction:
+def _other_share(group: int, row: _SearchInputs, correct: GroupCounts) -> Fraction:
     """Less than any share, if the `group` falls short."""
     shares = list(map(Fraction, correct, row.n))
     return shares[1 - group] if shares[group] >= (row.least_share or 0) else Fraction(-1)
@@ -131,16 +132,18 @@ def _pairwise(**inputs: Any) -> Optima:
         has_moved = is_past_a_best and counts == pair.counts_at([before])
         return has_moved or pair.is_best([place], counts)
 
-    def is_best(places: q.Places, _: Counts) -> bool:
+    def is_best(places: q.Cutoffs, _: GroupCounts) -> bool:
         return all(map(suits, pairs, [-math.inf, *places], places))
 
     return replace(row.optima("pairwise", lambda _: total), is_best=is_best)
 
 
-def _hard_cases(groups: tuple[int, ...]) -> Iterator[Case]:
+def _hard_cases(groups: tuple[int, ...]) -> Iterator[ReferenceCase]:
     yield from q.tied_cases(groups)
     # Both of two rival products round to 1 in doubles.
-    yield Case("near 1", q.data_row([list(range(300)), list(range(270, 570))], 300, q.HALF))
+    yield ReferenceCase(
+        "near 1", q.data_row([list(range(300)), list(range(270, 570))], 300, q.HALF)
+    )
 
 
 def _both_directions(row: Inputs) -> Iterator[Inputs]:
@@ -154,7 +157,7 @@ def _method(
     name: str,
     definition: str,
     method: str,
-    score: Callable[[_SearchInputs, Counts], Fraction],
+    score: Callable[[_SearchInputs, GroupCounts], Fraction],
     inputs: tuple[q.InputColumn, ...] = _BY_CRITERION,
     groups: tuple[int, ...] = (2, 3, 4),
     inside: int | None = None,
@@ -207,7 +210,7 @@ _PAIRWISE = Quantity(
     grid=partial(q.data_grid, (3, 4)),
     hard_cases=lambda: [
         *q.tied_cases((3,)),
-        Case("out of order", q.data_row([[4, 5], [1, 2, 6], [3, 4, 7]], 1, q.HALF)),
+        ReferenceCase("out of order", q.data_row([[4, 5], [1, 2, 6], [3, 4, 7]], 1, q.HALF)),
     ],
     mistakes=lambda **inputs: [
         ("the direction ignored", _pairwise(**inputs | {"decreasing": 0}).chosen_value)

@@ -10,7 +10,7 @@ from npi_exact.analyses.totals.mathematics import totals
 from npi_exact.data.study import Study
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted, paired
-from npi_exact.verify.quantities.quantity import Case, Inputs, Mistakes, Point, Quantity
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 WEIGHTS = q.InputColumn(
     "weights", "weight_i", "the worth of a correct diagnosis in group i", q.number
@@ -61,7 +61,7 @@ def _paired_mistakes(bound: str, **inputs: Any) -> Mistakes:
         yield "a missing n + 1", _paired(bound, **inputs | fewer)
 
 
-def _grid(point: Point) -> Iterator[Inputs]:
+def _grid(point: q.GridPoint) -> Iterator[Inputs]:
     n = point.n
     # The counts of two tests, from opposite to equal, in turn for the groups.
     counts = [(3 * n // 4, n // 2), (n, 0), (n // 2, n // 2), (0, n)]
@@ -77,7 +77,7 @@ def _grid(point: Point) -> Iterator[Inputs]:
         }
 
 
-def _hard_cases() -> Iterator[Case]:
+def _hard_cases() -> Iterator[ReferenceCase]:
     for kind, n, m, first, second, weights in (
         ("ties", 10, 10, 0, 0, (1, 1)),  # Two tests that agree on everybody.
         ("ties", 6, 3, 2, 2, ("0.1", "0.3")),  # In doubles, 3 * 0.1 exceeds 0.3.
@@ -86,7 +86,7 @@ def _hard_cases() -> Iterator[Case]:
     ):
         row = q.alike(2, n=n, rival_n=n, m=m, only_first=first, only_second=second)
         row |= q.alike(2, correct=n - second, rival_correct=n - first)
-        yield Case(kind, row | {"weights": list(map(Fraction, weights))})
+        yield ReferenceCase(kind, row | {"weights": list(map(Fraction, weights))})
 
 
 def _or_equal(row: Inputs) -> list[Inputs]:
