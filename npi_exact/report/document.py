@@ -1,12 +1,53 @@
-"""A report before it has a format. All its strings are plain text, which each format escapes."""
+"""A report, a handout or a proof before it has a format. Each format escapes its plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from npi_exact.report.tables import Table, by_group, wide
 
 LAYOUTS = ("short", "long", "wide")
+
+
+class Math(NamedTuple):
+    """Mathematics as plain text and as LaTeX. `short_parts` cuts the LaTeX up for a narrow page."""
+
+    plain: str
+    latex: str
+    short_parts: Sequence[str] = ()
+
+
+class Prose(str):
+    """Plain text that knows which of its `parts` are mathematics. Any other string is all words."""
+
+    parts: tuple[str | Math, ...]
+
+    @classmethod
+    def of(cls, parts: Iterable[str | Math]) -> "Prose":
+        parts = tuple(parts)
+        text = cls("".join(part.plain if isinstance(part, Math) else part for part in parts))
+        text.parts = parts
+        return text
+
+
+def parts_of(text: str) -> tuple[str | Math, ...]:
+    return text.parts if isinstance(text, Prose) else (text,)
+
+
+def typeset(
+    text: str, words: Callable[[str], str], math: Callable[[Math], str] = lambda x: f"${x.latex}$"
+) -> str:
+    """Convert the words of a text by one function, and its mathematics by another."""
+    return "".join(math(x) if isinstance(x, Math) else words(x) for x in parts_of(text))
+
+
+def non_breaking(words: str, space: str) -> str:
+    """With this non-breaking space in `Equation (2)` and `(n = 10)`."""
+    return words.replace("Equation (", f"Equation{space}(").replace("(n = ", f"(n{space}={space}")
+
+
+def with_signs(words: str) -> str:
+    return words.replace("<=", "≤").replace(">=", "≥")
 
 
 class Heading(NamedTuple):
@@ -21,7 +62,45 @@ class Aside(Paragraph):
     """For whoever runs the program, and not for their readers. LaTeX makes it a comment."""
 
 
-Block: TypeAlias = Heading | Paragraph | Table
+class Title(NamedTuple):
+    """Of a handout or, at level 2, of its section. A `Heading` fits into someone's manuscript."""
+
+    text: str
+    level: int = 1
+
+
+class Passage(NamedTuple):
+    """A handout's paragraph, and the formula that it leads to. Lines break between its pieces."""
+
+    text: str
+    formula: Sequence[Math] = ()
+
+
+class ProofParagraph(NamedTuple):
+    """A statement, which may end in displayed `lines`, and the `reason` for it."""
+
+    text: str
+    lines: Sequence[Math] = ()
+    reason: str = ""
+
+
+class Illustration(NamedTuple):
+    """Drawn only when a format needs it. Formats without pictures show the `lines`."""
+
+    html: Callable[[], str]
+    latex: Callable[[], str] = str
+    lines: Sequence[str] = ()
+
+
+class Solutions(NamedTuple):
+    """They stand apart from an exercise's questions: on a new page, or folded away."""
+
+    blocks: "Document"
+
+
+Block: TypeAlias = (
+    Heading | Paragraph | Table | Title | Passage | ProofParagraph | Illustration | Solutions
+)
 Document: TypeAlias = list[Block]
 
 

@@ -1,17 +1,17 @@
-"""A report as plain LaTeX for a manuscript: paragraphs, run-in headings and booktabs floats."""
+"""LaTeX: a fragment for a manuscript, with run-in headings and booktabs floats, or an article."""
 
 import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import count, groupby, zip_longest
 from operator import itemgetter
 
 from npi_exact.report import document as doc
 from npi_exact.report import tables
-from npi_exact.report.document import Aside, Document, Heading, Paragraph
+from npi_exact.report.document import Aside, Document, Heading, Math, Paragraph, typeset
 from npi_exact.report.tables import ProbabilityCell, Table
 from npi_exact.report.text import printable
 
@@ -43,6 +43,23 @@ _MOST_WAITING_FLOATS = 12
 _SMALL = r"\small\setlength{\tabcolsep}{4pt}"
 # The page's size is not known here, so a table that is too wide for it shrinks.
 _SHRINK = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+_WIDEST_FRACTION = 90
+_PREAMBLE = r"""\documentclass[a4paper]{article}
+\usepackage[hmargin=19mm, top=13mm, bottom=15mm, footskip=7mm]{geometry}
+\usepackage[nosumlimits]{amsmath}
+\usepackage{amssymb, booktabs, graphicx, longtable, tikz}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.45ex plus 0.3ex}
+\setlength{\emergencystretch}{3em}
+\relpenalty=10000 \binoppenalty=9000 \raggedbottom
+\newcommand{\heading}[1]{\par\addvspace{1.5ex}\pagebreak[2]%
+  {\raggedright\bfseries #1\par}\nopagebreak}
+% A reason and its formula: on one line if they fit, and otherwise apart.
+\newcommand{\step}[2]{\sbox0{#1\quad$\displaystyle #2$}{\lineskiplimit=2pt\lineskip=3pt
+  \ifdim\wd0<\linewidth\leavevmode\usebox0\par
+  \else#1\par\nopagebreak\raggedright\hangindent=2em\quad$\displaystyle #2$\par\fi}}
+\tikzset{npi/.style={x=1mm, y=-1mm, font=\scriptsize, inner sep=0pt, line width=0.2mm, baseline=0}}
+"""
 
 
 def escape_latex(text: str) -> str:
@@ -192,6 +209,24 @@ def _lines(text: str, prefix: str = "") -> str:
     return "\n".join(prefix + line for line in lines)
 
 
+def latex_prose(text: str) -> str:
+    return typeset(text, lambda words: doc.non_breaking(escape_latex(words), "~"))
+
+
+def _breakable(piece: Math) -> str:
+    """A fraction cannot break, so one that is too wide is written in a row."""
+    is_wide = max(map(len, piece.plain.split(" / "))) > _WIDEST_FRACTION
+    return " ".join(piece.short_parts) if is_wide else piece.latex
+
+
+def _proof_words(words: str) -> str:
+    return escape_latex(doc.with_signs(words))
+
+
+def aligned(lines: Sequence[Math]) -> str:
+    return " \\\\\n".join(f"& {line.latex}" for line in lines)
+
+
 def _pieces(document: Document) -> Iterator[str]:
     long_numbers: dict[str, str] = {}
     float_numbers = count(1)
@@ -205,12 +240,46 @@ def _pieces(document: Document) -> Iterator[str]:
                 yield _lines(escape_latex(text).replace(" = ", "~=~"))
             case Table():
                 yield from _table(_without_long_numbers(block, long_numbers), float_numbers)
+            case doc.Title(text, 1):
+                yield rf"{{\Large\bfseries {latex_prose(text)}\par}}"
+            case doc.Title(text):
+                yield rf"\heading{{{escape_latex(text)}}}"
+            case doc.Passage(text, formula):
+                chain = " \\allowbreak\n  ".join(map(_breakable, formula))
+                yield f"\\step{{{latex_prose(text)}}}{{{chain}}}" if formula else latex_prose(text)
+            case doc.ProofParagraph(text, lines, reason):
+                display = f"\n\\begin{{align*}}\n{aligned(lines)}\n\\end{{align*}}\n"
+                text, reason = typeset(text, _proof_words), typeset(reason, _proof_words)
+                yield f"{text}{display if lines else ''}{reason}".strip()
+            case doc.Illustration():
+                yield block.latex()
+            case doc.Solutions(blocks):
+                yield from (r"\clearpage", _article_body([doc.Title("Solutions"), *blocks]))
     yield from (_long_number(name, digits) for digits, name in long_numbers.items())
 
 
+def _body(document: Document) -> str:
+    return "\n\n".join(_pieces(document))
+
+
 def to_latex(document: Document) -> str:
-    body = "\n\n".join(_pieces(document))
+    body = _body(document)
     if any(type(block) is Paragraph for block in document):
         # Names and numbers cannot be hyphenated, and would run over the edge of a narrow column.
         body = f"\\begin{{sloppypar}}\n{body}\n\\end{{sloppypar}}"
-    return f"% Needs \\usepackage{{booktabs, graphicx}}.\n{with_fallbacks(body)}\n"
+    is_proof = any(isinstance(block, doc.ProofParagraph) for block in document)
+    packages = "amsmath" if is_proof else "booktabs, graphicx"
+    return f"% Needs \\usepackage{{{packages}}}.\n{with_fallbacks(body)}\n"
+
+
+def to_latex_article(document: Document, colours: Mapping[str, str]) -> str:
+    """A whole document. Its preamble defines what a handout's blocks and pictures use."""
+    defined = "".join(f"\\definecolor{{{name}}}{{HTML}}{{{c}}}\n" for name, c in colours.items())
+    body = with_fallbacks(_article_body(document))
+    return f"{_PREAMBLE}{defined}\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+def _article_body(document: Document) -> str:
+    """Each table is a fragment of its own, with its long numbers beneath it."""
+    texts = (to_latex([b]) if isinstance(b, Table) else _body([b]) for b in document)
+    return "\n\n".join(filter(None, texts))

@@ -2,14 +2,16 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, zip_longest
 
+from npi_exact.report import document as doc
 from npi_exact.report import tables
-from npi_exact.report.document import Block, Document, Heading, Paragraph
+from npi_exact.report.document import Block, Document, Heading, Paragraph, typeset
 from npi_exact.report.tables import GAP, Table
 
 WIDTH = 100
+_INDENT = "    "
 _NARROWEST_PROSE = 20
 _MOST_SPACED_COLUMNS = 20
 # A space at which no line breaks. No printable text has it.
@@ -29,10 +31,12 @@ def printable(text: str) -> str:
 
 
 def to_text(document: Document) -> str:
-    parts = [_block(document[0])]
-    for before, block in pairwise(document):
+    texts = [(block, _block(block)) for block in document]
+    shown = [(block, text) for block, text in texts if text or isinstance(block, Paragraph)]
+    parts = [shown[0][1]]
+    for (before, _), (block, text) in pairwise(shown):
         is_close = isinstance(before, Paragraph) and type(block) is type(before)
-        parts += ["\n" if is_close else "\n\n", _block(block)]
+        parts += ["\n" if is_close else "\n\n", text]
     return "".join(parts) + "\n"
 
 
@@ -44,6 +48,78 @@ def _block(block: Block) -> str:
             return "\n".join(_wrap(printable(text), WIDTH))
         case Table():
             return _table(block)
+        case doc.Title(text, level):
+            lines = wrapped([printable(text)])
+            return "\n".join(
+                [*lines, ("=" if level == 1 else "-") * max(map(display_width, lines))]
+            )
+        case doc.Passage(text, formula):
+            pieces = wrapped([piece.plain for piece in formula], _INDENT, 2 * _INDENT)
+            return "\n".join([*wrapped(_words(text)), *pieces])
+        case doc.ProofParagraph(text, displayed, reason):
+            lines = [text, *(_INDENT + line.plain for line in displayed), reason]
+            return "\n".join(map(_filled, filter(None, lines)))
+        case doc.Illustration(lines=drawn):
+            rows = (wrapped([printable(text)], _INDENT, 2 * _INDENT) for text in drawn)
+            return "\n".join(line for row in rows for line in row)
+        case doc.Solutions(blocks):
+            return "\n" + to_text([doc.Title("Solutions"), *blocks]).removesuffix("\n")
+
+
+def _filled(line: str) -> str:
+    indent = f"{_INDENT}  " if line.startswith(" ") else ""
+    return textwrap.fill(line, WIDTH, subsequent_indent=indent, break_long_words=False)
+
+
+def _words(text: str) -> list[str]:
+    """The words of a passage. A piece of mathematics is one word, and so is a bracket."""
+    held = typeset(
+        text,
+        lambda words: doc.non_breaking(printable(words), _NO_BREAK),
+        lambda math: math.plain.replace(" ", _NO_BREAK),
+    )
+    return [word.replace(_NO_BREAK, " ") for word in _outside_brackets(held)]
+
+
+def wrapped(chunks: Iterable[str], first: str = "", rest: str = "") -> list[str]:
+    """The chunks in lines. A chunk, or a bracket in it, breaks only if no line could hold it.
+
+    >>> wrapped(["1 +" + " 1 +" * 22, "binom(n + m, n)"])[1]
+    'binom(n + m, n)'
+    """
+    lines: list[str] = []
+    for word in (word for chunk in chunks for word in _within(chunk, WIDTH - len(rest))):
+        if lines and display_width(f"{lines[-1]} {word}") <= WIDTH:
+            lines[-1] += f" {word}"
+        else:
+            lines.append((rest if lines else first) + word)
+    return lines
+
+
+def _within(chunk: str, room: int) -> Iterator[str]:
+    """The chunk in parts that each fit the room, opening its brackets from the outside in."""
+    if display_width(chunk) <= room:
+        yield chunk
+    elif " " not in chunk:
+        size = room if chunk.isascii() else room // 2
+        yield from (chunk[start : start + size] for start in range(0, len(chunk), size))
+    else:
+        depths = range(chunk.count("(") + 1)
+        words = next(w for depth in depths if len(w := _outside_brackets(chunk, depth)) > 1)
+        yield from (part for word in words for part in _within(word, room))
+
+
+def _outside_brackets(text: str, depth: int = 0) -> Sequence[str]:
+    """Split at the spaces that stand in no more than `depth` brackets."""
+    words: list[str] = []
+    level = 0
+    for word in text.split(" "):
+        if level > depth:
+            words[-1] += f" {word}"
+        else:
+            words.append(word)
+        level = max(level + word.count("(") - word.count(")"), 0)
+    return words
 
 
 def _wrap(text: str, width: int) -> list[str]:

@@ -5,16 +5,18 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from html import escape
 from itertools import islice
 from typing import Any
 
 from npi_exact.errors import one_of
-from npi_exact.report.document import Block, Document, Heading, Paragraph
+from npi_exact.report import document as doc
+from npi_exact.report.document import Block, Document, Heading, Math, Paragraph, typeset
 from npi_exact.report.fields import Json
-from npi_exact.report.latex import to_latex
+from npi_exact.report.latex import aligned, to_latex
 from npi_exact.report.tables import GAP, Table, spans, widened
-from npi_exact.report.text import display_width, printable, to_text
+from npi_exact.report.text import WIDTH, display_width, printable, to_text
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
@@ -98,6 +100,41 @@ def escape_html(text: str) -> str:
     return escape(printable(text)).replace("$", "<span>$</span>")
 
 
+@lru_cache(1024)
+def _mathml(latex: str, display: str = "inline") -> str:
+    from latex2mathml.converter import convert
+
+    return convert(latex, display=display)
+
+
+def breakable_html(html: str) -> str:
+    """A line may break after the slash of a fraction."""
+    return re.sub(r"(?<=\d/)(?=\d{3})", "<wbr>", html)
+
+
+def html_prose(text: str) -> str:
+    return typeset(
+        text,
+        lambda x: breakable_html(doc.non_breaking(escape_html(x), "&nbsp;")),
+        lambda x: _mathml(x.latex),
+    )
+
+
+def _html_formula(pieces: Iterable[Math]) -> str:
+    """A line breaks between the pieces, and inside one only if no line could hold it."""
+    # The empty group gives a leading sign its usual space.
+    parts = [[_mathml(f"{{}}{x}", "block") for x in p.short_parts or [p.latex]] for p in pieces]
+    spans = "</span><span>".join(map("".join, parts))
+    letters = max(len(re.sub(r"<.*?>|#x\w+;", "", x)) for own in parts for x in own)
+    return scrolling(f'<div class="formula"><span>{spans}</span></div>', letters=letters)
+
+
+def html_blocks(document: Document) -> str:
+    """For a page that has its own outer element and style."""
+    texts = (html_fragment([b]) if isinstance(b, Table) else _html_block(b) for b in document)
+    return "\n".join(filter(None, texts))
+
+
 def _html_row(tag: str, cells: Sequence[str], align: str) -> str:
     sides = ("left" if side == "l" else "right" for side in align)
     parts = (
@@ -115,6 +152,16 @@ def _html_block(block: Block) -> str:
             return f"<p>{escape_html(text)}</p>"
         case Table():
             return _html_table(block)
+        case doc.Title(text, level):
+            return f"<h{level + 1}>{html_prose(text)}</h{level + 1}>"
+        case doc.Passage(text, formula):
+            return f"<p>{html_prose(text)}</p>" + (_html_formula(formula) if formula else "")
+        case doc.ProofParagraph(text, lines, reason):
+            return html_blocks([doc.Passage(text, lines), doc.Passage(reason)])
+        case doc.Illustration():
+            return block.html()
+        case doc.Solutions(blocks):
+            return f"<details><summary>Solutions</summary>\n{html_blocks(blocks)}\n</details>"
 
 
 def _html_table(table: Table) -> str:
@@ -137,11 +184,29 @@ def _html_table(table: Table) -> str:
 
 
 def to_markdown(document: Document) -> str:
-    return "\n\n".join(map(_markdown_block, document)) + "\n"
+    return "\n\n".join(filter(None, map(_markdown_block, document))) + "\n"
 
 
 def escape_markdown(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", printable(text).strip()))
+
+
+def _markdown_words(words: str) -> str:
+    """The spaces next to mathematics stay, though `escape_markdown` would strip them."""
+    return re.sub(r"\S.*\S|\S", lambda x: escape_markdown(x[0]), words, flags=re.DOTALL)
+
+
+def _proof_words(words: str) -> str:
+    """They hold no names of a user's tests, so only the signs of formulas need escapes."""
+    return re.sub("[*_$<>]", r"\\\g<0>", doc.with_signs(words))
+
+
+def _markdown_formula(formula: Sequence[Math]) -> str:
+    first, *rest = (piece.latex for piece in formula)
+    if len(" ".join(piece.plain for piece in formula)) <= WIDTH or not rest:
+        return f"$$\n{' '.join([first, *rest])}\n$$"
+    lines = " \\\\\n".join(f"&{piece}" for piece in rest)
+    return f"$$\n\\begin{{aligned}}\n{first} {lines}\n\\end{{aligned}}\n$$"
 
 
 def _markdown_row(cells: Iterable[str]) -> str:
@@ -161,6 +226,19 @@ def _markdown_block(block: Block) -> str:
             lines.insert(1, _markdown_row(":--" if side == "l" else "--:" for side in align))
             above = f"Table: {escape_markdown(caption)}\n\n" if caption else ""
             return above + "\n".join(lines)
+        case doc.Title(text, level):
+            return f"{'#' * level} {escape_markdown(text)}"
+        case doc.Passage(text, formula):
+            text = typeset(text, _markdown_words)
+            return f"{text}\n\n{_markdown_formula(formula)}" if formula else text
+        case doc.ProofParagraph(text, displayed, reason):
+            display = f"\n\n$$\\begin{{aligned}}\n{aligned(displayed)}\n\\end{{aligned}}$$\n\n"
+            text, reason = typeset(text, _proof_words), typeset(reason, _proof_words)
+            return f"{text}{display if displayed else ''}{reason}".strip()
+        case doc.Illustration(lines=drawn):
+            return to_text([block]).removesuffix("\n") if drawn else ""  # Indented, as code is.
+        case doc.Solutions(blocks):
+            return "---\n\n" + to_markdown([doc.Title("Solutions"), *blocks]).removesuffix("\n")
 
 
 WRITERS: dict[str, Callable[[Document], str]] = {

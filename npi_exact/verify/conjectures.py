@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 import sympy
@@ -17,12 +17,14 @@ from npi_exact import limits
 from npi_exact.core.parsing import whole
 from npi_exact.errors import InputError, listed, short_repr
 from npi_exact.symbolic.proving import evaluation, grammar
-from npi_exact.symbolic.proving.claims import in_natural_order, natural_range
-from npi_exact.symbolic.proving.evaluation import Sides, case_text
+from npi_exact.symbolic.proving.evaluation import Assignment, Sides, case_text
 from npi_exact.symbolic.proving.grammar import UnusableClaim
-
-Case: TypeAlias = Mapping[str, int]
-Values: TypeAlias = int | Iterable[int] | tuple[Any, Any]
+from npi_exact.symbolic.proving.ranges import (
+    EndsOrValues,
+    in_natural_order,
+    interval,
+    natural_range,
+)
 
 _BARE_COMPARISON = (
     "the claim is false there.\nA pair (left, right) or a SymPy relation would show the sides,"
@@ -72,7 +74,7 @@ class _ExactInt(int):
     __pow__, __rpow__ = _closed(_power), _closed(lambda b, a, *modulus: _power(a, b, *modulus))
 
 
-def _judge(claim: Any) -> tuple[set[str], Callable[[Case], Sides]]:
+def _judge(claim: Any) -> tuple[set[str], Callable[[Assignment], Sides]]:
     """The names of a claim's variables, and the function that judges it in a case."""
     if isinstance(claim, Boolean) and not isinstance(claim, sympy.Symbol):
         grammar.check(claim)
@@ -94,8 +96,8 @@ def _variables(function: Callable[..., Any]) -> set[str]:
     return {p.name for p in needed}
 
 
-def _of_function(claim: Callable[..., Any]) -> Callable[[Case], Sides]:
-    def decide(case: Case) -> Sides:
+def _of_function(claim: Callable[..., Any]) -> Callable[[Assignment], Sides]:
+    def decide(case: Assignment) -> Sides:
         result = claim(**{name: _ExactInt(value) for name, value in case.items()})
         if isinstance(result, tuple) and len(result) == 2:
             return evaluation.compared(result[0], "==", result[1])
@@ -157,7 +159,7 @@ class Conjecture:
 
 
 def conjecture(
-    claim: Any, *, up_to: int = 12, **ranges: Values | Callable[..., Values]
+    claim: Any, *, up_to: int = 12, **ranges: EndsOrValues | Callable[..., EndsOrValues]
 ) -> Conjecture:
     """Try a claim exactly on every case in a range, smallest first. That can refute, not prove.
 
@@ -241,27 +243,32 @@ def _signs(claim: Any, ranges: Iterable[Any]) -> list[Any]:
     ]
 
 
-class _Span(NamedTuple):
+class _Domain(NamedTuple):
     """A variable's range in words, and its values as a function of the variables that it needs."""
 
     text: str
     needs: set[str]
-    values: Callable[[Case], Sequence[int]]
+    values: Callable[[Assignment], Sequence[int]]
 
 
-def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> _Span:
+def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> _Domain:
     if given is None:
         first, size, more = natural_range(name) or (0, None, 0)
         if size is not None and size in names:
             text = f"{name} = {first}..{size}" + (f"+{more}" if more else "")
-            return _Span(text, {size}, lambda at: range(first, at[size] + more + 1))
+            return _Domain(text, {size}, lambda at: range(first, at[size] + more + 1))
         given = first, up_to + more
-    ends = given if isinstance(given, tuple) and len(given) == 2 else (given, given)
-    if needs := {x.name for end in ends if isinstance(end, sympy.Expr) for x in end.free_symbols}:
-        return _between(name, ends, needs, up_to)
+    if (ends := _ends(name, given, up_to)) and (symbols := sympy.Tuple(*ends).free_symbols):
+        start, stop = sympy.Tuple(*ends)
+        low, high = evaluation.compiled(start), evaluation.compiled(stop)
+        return _Domain(
+            f"{name} = {start}" if start == stop else f"{name} = {start}..{stop}",
+            {x.name for x in symbols},
+            lambda at: range(math.ceil(low(at)), math.floor(high(at)) + 1),
+        )
     if callable(given):
         needs = _variables(given)
-        return _Span(
+        return _Domain(
             f"{name} as given",
             needs,
             lambda at: _values(name, given(**{x: at[x] for x in needs}), up_to),
@@ -269,31 +276,27 @@ def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> _Span:
     values = _values(name, given, up_to)
     is_run = _count(values) > 1 and values[-1] - values[0] == _count(values) - 1
     text = f"{name} = {values[0]}..{values[-1]}" if is_run else f"{name} in {{{listed(values)}}}"
-    return _Span(text, set(), lambda _: values)
+    return _Domain(text, set(), lambda _: values)
 
 
-def _between(name: str, ends: tuple[Any, ...], needs: set[str], up_to: int) -> _Span:
-    """The whole numbers between two ends, of which one at least has symbols."""
-
-    def end(given: Any) -> Any:
-        has_symbols = isinstance(given, sympy.Expr) and given.free_symbols
-        return given if has_symbols else sympy.Integer(whole(given, f"a value of {name}"))
-
-    first = end(ends[0])
-    last = first + up_to - 1 if ends[1] is None else end(ends[1])
-    low, high = evaluation.compiled(first), evaluation.compiled(last)
-    text = f"{name} = {first}" if first == last else f"{name} = {first}..{last}"
-    return _Span(text, needs, lambda at: range(math.ceil(low(at)), math.floor(high(at)) + 1))
+def _ends(name: str, given: Any, up_to: int) -> tuple[Any, Any] | None:
+    """Those of an interval. It needs a first value, and has `up_to` values if it has no last."""
+    what = f"a value of {name}"
+    if not (ends := interval(given, what)):
+        return None
+    first, last = ends
+    first = first if isinstance(first, sympy.Expr) else whole(first, what)
+    return first, first + up_to - 1 if last is None else last
 
 
-def _in_order(spans: Mapping[str, _Span]) -> dict[str, _Span]:
+def _in_order(spans: Mapping[str, _Domain]) -> dict[str, _Domain]:
     """Each variable after those that its range needs."""
     for name, span in spans.items():
         if unknown := sorted(span.needs - spans.keys()):
             raise InputError(
                 f"the range of {name} cannot depend on {listed(unknown)}, which the claim lacks"
             )
-    ordered: dict[str, _Span] = {}
+    ordered: dict[str, _Domain] = {}
     while waiting := [name for name in spans if name not in ordered]:
         ready = [name for name in waiting if spans[name].needs <= ordered.keys()]
         if not ready:
@@ -306,11 +309,9 @@ def _values(name: str, given: Any, up_to: int) -> Sequence[int]:
     if isinstance(given, range):
         return given if given.step > 0 else given[::-1]
     what = f"a value of {name}"
-    if isinstance(given, tuple) and len(given) == 2:
-        first = whole(given[0], what)
-        return range(first, first + up_to if given[1] is None else whole(given[1], what) + 1)
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return sorted({whole(value, what) for value in (given if several else [given])})
+    if ends := _ends(name, given, up_to):
+        return range(whole(ends[0], what), whole(ends[1], what) + 1)
+    return sorted({whole(value, what) for value in given})
 
 
 def _count(values: Sequence[int]) -> int:
@@ -318,7 +319,7 @@ def _count(values: Sequence[int]) -> int:
     return values.index(values[-1]) + 1 if values else 0
 
 
-def _cases(spans: Mapping[str, _Span]) -> Iterator[dict[str, int]]:
+def _cases(spans: Mapping[str, _Domain]) -> Iterator[dict[str, int]]:
     """Every case, smallest first, once all are known to be within the limit."""
     sizes = {x: span.values({}) for x, span in spans.items() if not span.needs and _is_size(x)}
     others = [name for name in spans if name not in sizes]

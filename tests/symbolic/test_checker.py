@@ -17,15 +17,16 @@ from npi_exact.symbolic.proving.checker import (
     Evident,
     Factorwise,
     Induction,
-    Inference,
     InvalidStep,
     Lemma,
+    ProofTree,
     Read,
     SplitCases,
     Substitute,
     Telescope,
 )
 from npi_exact.symbolic.proving.grammar import UnusableClaim
+from npi_exact.symbolic.proving.ranges import parse_ranges
 from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach
 from npi_exact.symbolic.proving.terms import Term
@@ -43,12 +44,12 @@ def unpruned(monkeypatch):
 
 def is_proved(claim, ranges, seconds):
     with suppress(OutOfReach, UnusableClaim), regions.time_limit(seconds):
-        return bool(claims.checked_proofs(claim, claims.parse_ranges(claim, ranges)))
+        return bool(claims.checked_proofs(claim, parse_ranges(claim, ranges)))
     return False
 
 
 def goal_of(claim, ranges):
-    reader, region = claims.region_of(claims.parse_ranges(claim, ranges), claim)
+    reader, region = claims.region_of(parse_ranges(claim, ranges), claim)
     own = claim.reversed if "<" in claim.rel_op else claim
     return checker.Claim(reader, region, own.lhs, own.rel_op, own.rhs)
 
@@ -64,7 +65,7 @@ def proof_of(name):
     """Pruning stays on for what is true, where it only saves time."""
     claim, ranges = TRUE[name]
     with regions.time_limit(60):
-        (proof,) = claims.checked_proofs(claim, claims.parse_ranges(claim, ranges))
+        (proof,) = claims.checked_proofs(claim, parse_ranges(claim, ranges))
     return proof
 
 
@@ -118,18 +119,18 @@ def zero(*forms):
 
 def completed(rule, goal):
     """A proof that starts with the rule. The search supplies the rest."""
-    return Inference(rule, tuple(map(search.search, rule.premises(goal))))
+    return ProofTree(rule, tuple(map(search.search, rule.premises(goal))))
 
 
 def after_reading(rule):
-    return lambda goal: Inference(
+    return lambda goal: ProofTree(
         Read(), tuple(completed(rule, own) for own in Read().premises(goal))
     )
 
 
 # A condition, a false claim for n >= 0, and a proof of it that breaks only that condition.
 GUARDS = [
-    ("each premise has a proof", equal(n, 0), lambda goal: Inference(Read(), ())),
+    ("each premise has a proof", equal(n, 0), lambda goal: ProofTree(Read(), ())),
     (
         "the pairs have all the factors",
         equal(2 * n, n),

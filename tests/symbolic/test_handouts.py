@@ -13,9 +13,9 @@ from wcwidth import wcswidth
 
 import npi_exact as npi
 from npi_exact.data.readings import Reading
+from npi_exact.report.text import wrapped
 from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
-from npi_exact.symbolic.derivations.handouts import wrapped
 from npi_exact.symbolic.topics import TOPICS
 from tests.symbolic.derivation_cases import (
     CASES,

@@ -12,6 +12,8 @@ from sympy import Eq, Piecewise, Sum, binomial, ceiling, factorial, floor
 
 import npi_exact as npi
 from npi_exact import symbolic
+from npi_exact.report.document import Math, ProofParagraph
+from npi_exact.report.writers import html_fragment
 from npi_exact.verify import enumeration, prove
 
 a, b, i, j, k, m, n, p, r, s, t, v = sympy.symbols("a b i j k m n p r s t v")
@@ -127,6 +129,7 @@ def test_undecided(claim, ranges, reason):
         (Eq(sympy.Dummy("n"), n), {}, "two are called n"),
         (n > 0, {"n": (3, 2)}, "no case"),
         (n > 0, {"n": (1, 2, 3)}, "first, last"),
+        (n > 0, {"n": [1, 4]}, "first, last"),
         (n > 0, {"n": (0.5, 2)}, "whole"),
         (n > 0, {"seconds": 0}, "positive"),
     ],
@@ -213,3 +216,15 @@ def test_aperys_recurrence():
 
 def test_a_recurrence_stays_within_the_ranges():
     assert symbolic.recurrence(tail(k, v), v).ranges.endswith("1 <= v <= m - 1")
+
+
+@pytest.mark.parametrize("given", [3, (3, 5), range(3, 6), (3, None), (3, sympy.oo), (m + 2, None)])
+def test_prove_and_conjecture_read_a_range_alike(given):
+    claim = n * m >= 4
+    for found in (prove(claim, n=given), npi.verify.conjecture(claim, n=given)):
+        assert found.counterexample == {"n": 3, "m": 1}
+
+
+def test_a_paragraph_of_a_proof_keeps_its_order_in_html():
+    html = html_fragment([ProofParagraph("Show", [Math("x > 0", "x > 0")], "It is a square.")])
+    assert html.index("<p>Show</p>") < html.index("<mi>x</mi>") < html.index("It is a square.")

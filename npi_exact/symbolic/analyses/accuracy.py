@@ -16,7 +16,8 @@ from npi_exact.report.tables import Table
 from npi_exact.symbolic.derivations import criterion_steps, derivation, lead_steps, pictures
 from npi_exact.symbolic.derivations.counting import BOUNDS
 from npi_exact.symbolic.derivations.notation import Minus, Plus, Ratio, Times
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Section, Step, equate
 from npi_exact.thresholds.classifying import discordance
 
 _AMONG = {
@@ -30,7 +31,7 @@ _AMONG = {
 def derive(study: Study, **options: Any) -> derivation.Derivation:
     if len(study.tests) > 1:
         lead_steps.check_m(study, **options)
-    result, seen = accuracy(study, **options), Seen()
+    result, seen = accuracy(study, **options), Explanations()
     sections = []
     for table in result.tables:
         shares = [result.share(table.test, quantity) for quantity in GROUP]
@@ -48,7 +49,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
     return derivation.derivation_of(result, title, opening, sections)
 
 
-def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Seen) -> Step:
+def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Explanations) -> Step:
     (tn, tp), (well, ill) = table.correct, table.n
     rows = [["Without the disease", str(tn), str(well - tn)], ["With it", str(ill - tp), str(tp)]]
     step = criterion_steps.counts(pictures.Diagnosis.of(result.plan, table), seen)
@@ -56,7 +57,7 @@ def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Seen) -> Step:
     return replace(step, question=question, table=Table(["", "Negative", "Positive"], rows, "lrr"))
 
 
-def _next(share: Share, seen: Seen) -> Iterator[Step]:
+def _next(share: Share, seen: Explanations) -> Iterator[Step]:
     s, n, title = share.successes, share.n, TITLES[share.quantity]
     facts = prose(f"{title}: of {_AMONG[share.quantity]}, $s = {s}$ of $n = {n}$ are right.")
     why = seen.once(
@@ -77,7 +78,7 @@ def _next(share: Share, seen: Seen) -> Iterator[Step]:
         yield Step(reason, chain, question=question)
 
 
-def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Seen) -> Iterator[Step]:
+def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Explanations) -> Iterator[Step]:
     sensitivity, specificity, *predictive = shares
     priors, chances = (1 - prevalence, prevalence), (specificity.next, sensitivity.next)
     for share in predictive:
@@ -96,7 +97,7 @@ def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Seen) -> Iterator
             yield Step(why or f"Use Bayes' rule with the {bound} bounds.", chain, question=question)
 
 
-def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
+def _next_m(result: BinaryAccuracy, share: Share, seen: Explanations) -> Section:
     """The right and the wrong results are a single group, on either side of a threshold."""
     data = CorrectCounts((share.successes,), (share.n,))
     criterion = Criterion((share.m,), (share.required,))
@@ -110,7 +111,7 @@ def _next_m(result: BinaryAccuracy, share: Share, seen: Seen) -> Section:
     return steps.section(f"{share.test}: {TITLES[share.quantity]}, for the next {share.m}", opening)
 
 
-def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Seen) -> Section:
+def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Explanations) -> Section:
     a, b = (result.share(test, lead.quantity) for test in lead.tests)
     k_a, k_b = end_group(a.successes), end_group(b.successes)
     people: leads.Paired | leads.Independent = leads.Independent(a.n, k_a, b.n, k_b)
@@ -118,7 +119,7 @@ def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Seen) -> Section:
         tables = {table.test: table for table in result.tables}
         groups = discordance(result.study, result.plan.rule, tables[a.test], tables[b.test])
         people = groups[GROUP[lead.quantity]]
-    difference = lead_steps.Difference("", people, lead.m)
+    difference = lead_steps.GroupDifference("", people, lead.m)
     margin, bounds = (result.lead, lead.at_least) if result.lead else (1, lead.greater)
     meaning = prose(
         f"$D$ is the number of $m = {lead.m}$ future individuals that %s gets right, less the"

@@ -16,7 +16,8 @@ from npi_exact.errors import InputError, option, short_repr
 from npi_exact.symbolic.derivations import criterion_steps
 from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
 from npi_exact.symbolic.derivations.pictures import Diagnosis, SingleGroupRule
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step
+from npi_exact.symbolic.derivations.sentences import Explanations
+from npi_exact.symbolic.derivations.steps import Section, Step
 from npi_exact.thresholds.gaps import cut_at
 
 
@@ -42,7 +43,7 @@ def _derive_one_group(
             f"a single group cannot choose a threshold: give one for {short_repr(test)} with"
             f" {option('at')}"
         )
-    sections, bounds, seen = [], {}, Seen()
+    sections, bounds, seen = [], {}, Explanations()
     for test, data in study.tests.items():
         limits.check_exact_size(data.n, sizes, searches=1, advice="take a smaller n or m")
         criterion = Criterion.of(sizes, shares)
@@ -67,7 +68,7 @@ def _derive_one_group(
 def derive(study: Study, **options: Any) -> Derivation:
     if len(study.groups) == 1:
         return _derive_one_group(study, **options)
-    comparison, seen = mathematics.compare(study, **options), Seen()
+    comparison, seen = mathematics.compare(study, **options), Explanations()
     sections: list[Section] = []
     for result in comparison.results:
         diagnosis = Diagnosis.of(comparison.plan, result, result.required)

@@ -13,7 +13,8 @@ from npi_exact.data.study import Study
 from npi_exact.report.tables import Table
 from npi_exact.symbolic.analyses import compare
 from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
-from npi_exact.symbolic.derivations.steps import Section, Step, prose
+from npi_exact.symbolic.derivations.sentences import prose
+from npi_exact.symbolic.derivations.steps import Section, Step
 
 _WIDEST_TABLE = 20
 

@@ -15,11 +15,12 @@ from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, derivation
 from npi_exact.symbolic.derivations.notation import compared
 from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step, prefixed
+from npi_exact.symbolic.derivations.sentences import Explanations
+from npi_exact.symbolic.derivations.steps import Section, Step, prefixed
 
 
 def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Derivation:
-    result, seen = promise(study, probability=probability, **options), Seen()
+    result, seen = promise(study, probability=probability, **options), Explanations()
     sections: list[Section] = []
     for found in result.results:
         row = found.performance
@@ -40,7 +41,7 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
 
 
 def _largest(
-    result: Promises, found: Promise, tried: Fraction, options: dict[str, Any], seen: Seen
+    result: Promises, found: Promise, tried: Fraction, options: dict[str, Any], seen: Explanations
 ) -> Iterator[Step]:
     """The questions are the same whether or not the proportion that was `tried` is reached."""
     row, level = found.performance, result.probability

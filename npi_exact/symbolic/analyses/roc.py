@@ -15,11 +15,19 @@ from npi_exact.analyses.roc.mathematics import AucBounds, roc
 from npi_exact.core import criterion, equations
 from npi_exact.core.decimals import number_text
 from npi_exact.core.equations import Bound
-from npi_exact.data.study import Keys, Sample, Study
+from npi_exact.data.study import Keys, Marker, Sample, Study
 from npi_exact.symbolic.derivations import counting, criterion_steps, derivation, pictures
-from npi_exact.symbolic.derivations.drawing import Box, Colour, Figure, Label, LineSegment, Picture
+from npi_exact.symbolic.derivations.drawing import (
+    Colour,
+    Figure,
+    Label,
+    LineSegment,
+    Picture,
+    Rectangle,
+)
 from npi_exact.symbolic.derivations.notation import Minus, Plus, Ratio, Times
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Section, Step, equate
 
 _LARGEST_GROUP = 20_000
 _SIDE, _LEFT, _TOP = 40.0, 5.0, 1.0
@@ -27,7 +35,7 @@ _MOST_COLUMNS, _MOST_RULED = 300, 20
 
 
 def _cells_figure(
-    lower: Sequence[int], upper: Sequence[int], rows: int, seen: Seen
+    lower: Sequence[int], upper: Sequence[int], rows: int, seen: Explanations
 ) -> Figure | None:
     """A column for each interval of X, with so many of the `rows` surely and possibly in order."""
     if len(lower) > _MOST_COLUMNS:
@@ -50,11 +58,11 @@ def _grid_lines(start: float, cells: int) -> list[float]:
     return [start + _SIDE * step / steps for step in range(steps + 1)]
 
 
-def _columns(heights: Sequence[int], rows: int, colour: Colour) -> Iterator[Box]:
+def _columns(heights: Sequence[int], rows: int, colour: Colour) -> Iterator[Rectangle]:
     left = _LEFT
     for height, run in groupby(heights):
         right = left + _SIDE * len(list(run)) / len(heights)
-        yield Box(left, _TOP + _SIDE * (1 - height / rows), right, _TOP + _SIDE, colour)
+        yield Rectangle(left, _TOP + _SIDE * (1 - height / rows), right, _TOP + _SIDE, colour)
         left = right
 
 
@@ -75,8 +83,10 @@ def _bound(row: AucBounds, bound: Bound, reason: str, terms: list[Expr], **more:
     return Step(reason or again, chain, question=question, **more)
 
 
-def _area(row: AucBounds, fpr: Fraction | None, seen: Seen) -> Iterator[Step]:
-    x, y = row.marker.samples
+def _area(
+    marker: Marker, row: AucBounds, fpr: Fraction | None, seen: Explanations
+) -> Iterator[Step]:
+    x, y = marker.samples
     from_top = _ends(x)[::-1]
     heights = {
         "lower": (y.n - y.up_to(from_top[:-1])).tolist(),
@@ -117,8 +127,8 @@ def _area(row: AucBounds, fpr: Fraction | None, seen: Seen) -> Iterator[Step]:
             yield Step(reason, chain, question=f"Find the {bound} partial AUC, up to {limit}.")
 
 
-def _volume(row: AucBounds, seen: Seen) -> Iterator[Step]:
-    x, y, z = row.marker.samples
+def _volume(marker: Marker, row: AucBounds, seen: Explanations) -> Iterator[Step]:
+    x, y, z = marker.samples
     points = np.unique(np.concatenate([x.keys, _ends(y), z.keys]))
     intervals = [slice(start, stop + 1) for start, stop in pairwise(points.searchsorted(_ends(y)))]
 
@@ -140,7 +150,7 @@ def _volume(row: AucBounds, seen: Seen) -> Iterator[Step]:
     yield _bound(row, "upper", why, best)
 
 
-def _youden(row: AucBounds, seen: Seen) -> Iterator[Step]:
+def _youden(row: AucBounds, seen: Explanations) -> Iterator[Step]:
     """For one future individual, a group's probability is k / (n + 1)."""
     for bound in counting.BOUNDS:
         peak = getattr(row.youden, bound)
@@ -164,10 +174,11 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
     largest = max(max(test.n) for test in study.tests.values())
     rule = "a derivation of roc takes groups of at most {} people"
     limits.check_limit(largest, _LARGEST_GROUP, rule)
-    result, seen = roc(study, **options), Seen()
+    result, seen = roc(study, **options), Explanations()
     sections = []
     for row in result.results:
-        steps = _area(row, result.fpr, seen) if result.measure == "AUC" else _volume(row, seen)
+        marker, is_area = study.marker(row.test), result.measure == "AUC"
+        steps = _area(marker, row, result.fpr, seen) if is_area else _volume(marker, row, seen)
         sections.append(Section(row.test, (_cells(study, row, seen), *steps, *_youden(row, seen))))
     rows = {row.test: row for row in result.results}
     for pair in result.comparisons:
@@ -183,9 +194,10 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
     return derivation.derivation_of(result, f"Bounds on the {result.measure}", opening, sections)
 
 
-def _cells(study: Study, row: AucBounds, seen: Seen) -> Step:
+def _cells(study: Study, row: AucBounds, seen: Explanations) -> Step:
     facts = pictures.introduce_letters(study.groups, seen)
-    if row.marker.decreasing:
+    marker = study.marker(row.test)
+    if marker.decreasing:
         facts = paragraph(facts, f"{row.test} is decreasing, so read smaller as larger here.")
     why = seen.once(
         "A group's $n$ results cut the line into $n + 1$ intervals, and Hill's assumption $A(n)$"
@@ -197,4 +209,4 @@ def _cells(study: Study, row: AucBounds, seen: Seen) -> Step:
     reason = paragraph(
         facts, why, prose("Multiply the numbers of intervals, to count the $N$ cells.")
     )
-    return Step(reason, chain, question=question, figure=pictures.plain_figure(row.marker, seen))
+    return Step(reason, chain, question=question, figure=pictures.plain_figure(marker, seen))

@@ -18,7 +18,8 @@ from npi_exact.symbolic.derivations.counting import AFTER, BEFORE, J, M, N, R
 from npi_exact.symbolic.derivations.derivation import Derivation
 from npi_exact.symbolic.derivations.notation import Factorial, Named, Ratio, Times
 from npi_exact.symbolic.derivations.pictures import LEFT, PAGE_WIDTH, Shading
-from npi_exact.symbolic.derivations.steps import Section, Step, equate, paragraph, prefixed, prose
+from npi_exact.symbolic.derivations.sentences import paragraph, prose
+from npi_exact.symbolic.derivations.steps import Section, Step, equate, prefixed
 
 
 def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:

@@ -14,7 +14,8 @@ from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, option
 from npi_exact.symbolic.derivations import counting, derivation, pictures
 from npi_exact.symbolic.derivations.notation import Plus, Ratio, Times
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step, equate, paragraph, prose
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Section, Step, equate
 
 _MOST_PEOPLE, _MOST_GROUPS, _LARGEST_M = 5_000, 10, 1_000
 
@@ -27,7 +28,7 @@ def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> der
     limits.check_limit(m, _LARGEST_M, "a derivation of select takes an m of at most {}")
     if m > 1 if rank is None else len(criterion.sweep(rank, "rank")) > 1:
         raise InputError(f"a derivation is for one rank: give it with {option('rank')}")
-    result, seen = select(study, m=m, rank=rank, **options), Seen()
+    result, seen = select(study, m=m, rank=rank, **options), Explanations()
     sections = []
     for test, found in groupby(result.results, lambda row: row.test):
         rows, marker = list(found), pictures.ascending(study.marker(test))
@@ -49,7 +50,9 @@ def _cuts(result: Selections) -> Iterator[str]:
             yield f"Results {side} {series(named)} are only counted, and may lie anywhere there."
 
 
-def _order_statistics(study: Study, marker: Marker, row: Selection, seen: Seen) -> Iterator[Step]:
+def _order_statistics(
+    study: Study, marker: Marker, row: Selection, seen: Explanations
+) -> Iterator[Step]:
     """Where each group's contender falls: Equation (2) for each of its intervals."""
     m, r, names = row.m, row.rank, pictures.letters(len(study.groups))
     opening = paragraph(
@@ -88,7 +91,7 @@ def _subset(
     n: Sequence[int],
     counter: SelectionProbability,
     row: Selection,
-    seen: Seen,
+    seen: Explanations,
 ) -> Section:
     subset = [names.index(name) for name in row.subset]
     who = ", ".join(pictures.letters(len(names))[g] for g in subset)

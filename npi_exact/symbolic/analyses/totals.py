@@ -10,14 +10,15 @@ from npi_exact.core.decimals import number_text
 from npi_exact.core.leads import Independent, Paired
 from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, derivation, lead_steps
-from npi_exact.symbolic.derivations.lead_steps import Difference
+from npi_exact.symbolic.derivations.lead_steps import GroupDifference
 from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.derivations.steps import Section, Seen, Step, paragraph, prose
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Section, Step
 
 
 def derive(study: Study, **options: Any) -> derivation.Derivation:
     lead_steps.check_m(study, **options)
-    result, seen = totals(study, **options), Seen()
+    result, seen = totals(study, **options), Explanations()
     tests = {row.test: Diagnosis.of(result.plan, row) for row in result.results}
     sections = []
     for row in result.results:
@@ -32,7 +33,9 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
     return derivation.derivation_of(result, "Which test will get more right?", opening, sections)
 
 
-def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, seen: Seen) -> Iterator[Step]:
+def _steps(
+    result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, seen: Explanations
+) -> Iterator[Step]:
     # With whole weights, to exceed 0 is to reach 1.
     unit = math.lcm(*(weight.denominator for weight in result.weights))
     differences, terms = [], []
@@ -41,7 +44,7 @@ def _steps(result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, seen: Seen
         if lead.only_first and lead.only_second:
             people = Paired(of_a.n, lead.only_first[g], lead.only_second[g])
         if weight:
-            differences.append(Difference(of_a.letter, people, of_a.m, int(weight * unit)))
+            differences.append(GroupDifference(of_a.letter, people, of_a.m, int(weight * unit)))
             name = differences[-1].name
             terms.append(name if weight == 1 else f"{number_text(weight)} * {name}")
     opening = prose(

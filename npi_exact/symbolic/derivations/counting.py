@@ -9,10 +9,19 @@ from sympy import Expr
 
 from npi_exact.core import equations, future, integers
 from npi_exact.core.orderings import count_orderings
-from npi_exact.symbolic.derivations.drawing import Box, Colour, Dot, Figure, Label, Mark, Picture
+from npi_exact.symbolic.derivations.drawing import (
+    Colour,
+    Dot,
+    Figure,
+    Label,
+    Picture,
+    Rectangle,
+    Shape,
+)
 from npi_exact.symbolic.derivations.notation import Choose, Named, Ratio, Series, Terms, Times
 from npi_exact.symbolic.derivations.pictures import PAGE_WIDTH, Shading
-from npi_exact.symbolic.derivations.steps import Step, equate, paragraph, prose
+from npi_exact.symbolic.derivations.sentences import paragraph, prose
+from npi_exact.symbolic.derivations.steps import Step, equate
 from npi_exact.symbolic.formulas import orderings_with_count, orderings_with_rank
 
 BOUNDS: tuple[equations.Bound, equations.Bound] = ("lower", "upper")
@@ -32,7 +41,7 @@ _TEXT_WIDTH = 96
 UPPER_ONLY = "upper only"
 
 # An ordering, as the interval of each future result, and its verdict.
-_Row: TypeAlias = tuple[tuple[int, ...], str]
+_OrderingRow: TypeAlias = tuple[tuple[int, ...], str]
 Verdicts: TypeAlias = dict[tuple[int, ...], str]
 _Item = TypeVar("_Item")
 
@@ -148,7 +157,9 @@ def figure(
     if not verdicts or n + m > _LONGEST_DRAWN:
         return None
 
-    def marked(rows: list[_Row], shading: Shading, caption: str, deciding: int | None) -> Figure:
+    def marked(
+        rows: list[_OrderingRow], shading: Shading, caption: str, deciding: int | None
+    ) -> Figure:
         width = _PITCH * (n + m + 1) + _VERDICT_WIDTH
         columns = _columns(rows, PAGE_WIDTH // width)
         pictures = (_column(n, column, shading, deciding, width) for column in columns)
@@ -163,7 +174,7 @@ def figure(
     return marked(list(verdicts.items()), shading, caption, deciding)._replace(blank=blank)
 
 
-def _as_text(n: int, rows: Sequence[_Row], shading: Shading) -> tuple[str, ...]:
+def _as_text(n: int, rows: Sequence[_OrderingRow], shading: Shading) -> tuple[str, ...]:
     bracketed = shading.unsure or [j for stretch in shading.sure for j in stretch]
     patterns = [pattern(n, intervals, bracketed) for intervals, _ in rows]
     longest = max(map(len, patterns))
@@ -182,9 +193,9 @@ def _columns(items: Sequence[_Item], most: float) -> list[Sequence[_Item]]:
 
 
 def _column(
-    n: int, rows: Sequence[_Row], shading: Shading, deciding: int | None, width: float
+    n: int, rows: Sequence[_OrderingRow], shading: Shading, deciding: int | None, width: float
 ) -> Picture:
-    marks: list[Mark] = []
+    marks: list[Shape] = []
     for place, (intervals, verdict) in enumerate(rows):
         x, y = width - _VERDICT_WIDTH + 0.5, _ROW_HEIGHT * (place + 0.5)
         marks += _row(n, intervals, shading, deciding, y)
@@ -195,15 +206,15 @@ def _column(
 
 def _row(
     n: int, intervals: Sequence[int], shading: Shading, deciding: int | None, y: float
-) -> Iterator[Mark]:
+) -> Iterator[Shape]:
     # The result in place p stands at x = p * _PITCH, and the ends of the line at either side.
     past = [j + sum(interval <= j for interval in intervals) for j in range(1, n + 1)]
     ends = [0, *past, n + len(intervals) + 1]
     top, bottom = y - _HALF_BAND, y + _HALF_BAND
     for j in range(1, n + 2):
         if colour := shading.colour(j):
-            yield Box(ends[j - 1] * _PITCH, top, ends[j] * _PITCH, bottom, colour)
+            yield Rectangle(ends[j - 1] * _PITCH, top, ends[j] * _PITCH, bottom, colour)
     for x in (place * _PITCH for place in past):
-        yield Box(x - 0.25, top, x + 0.25, bottom, "ink")
+        yield Rectangle(x - 0.25, top, x + 0.25, bottom, "ink")
     for rank, interval in enumerate(intervals, 1):
         yield Dot((interval + rank - 1) * _PITCH, y, "accent" if rank == deciding else "paper")

@@ -16,16 +16,8 @@ from npi_exact.symbolic.derivations import counting, notation, pictures
 from npi_exact.symbolic.derivations.counting import BOUNDS, UPPER_ONLY, M, R, V, orderings, pattern
 from npi_exact.symbolic.derivations.drawing import Figure
 from npi_exact.symbolic.derivations.pictures import DiagnosedGroup, Diagnosis
-from npi_exact.symbolic.derivations.steps import (
-    Ordering,
-    Section,
-    Seen,
-    Step,
-    equate,
-    paragraph,
-    prefixed,
-    prose,
-)
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Ordering, Section, Step, equate, prefixed
 
 # The equations of the lower and the upper probability: for two groups, and for more.
 _EQUATIONS = {
@@ -52,7 +44,9 @@ def _probability(group: DiagnosedGroup, bound: Bound, event: str = "") -> Expr:
 class GroupSteps:
     """Each idea is explained where it is first needed. Later groups show only their numbers."""
 
-    def __init__(self, diagnosis: Diagnosis, index: int, share: Fraction, seen: Seen) -> None:
+    def __init__(
+        self, diagnosis: Diagnosis, index: int, share: Fraction, seen: Explanations
+    ) -> None:
         self.group, self.share, self.seen = diagnosis.groups[index], share, seen
         group, has_many = self.group, len(diagnosis.groups) > 2
         self.equations = _EQUATIONS[group.position]["more" if has_many else "two"]
@@ -207,7 +201,7 @@ class GroupSteps:
 
 
 def groups(
-    diagnosis: Diagnosis, shares: Sequence[Fraction], seen: Seen, aim: str = ""
+    diagnosis: Diagnosis, shares: Sequence[Fraction], seen: Explanations, aim: str = ""
 ) -> Iterator[Section]:
     """A section for each group. The first states the `aim`, and shows the picture of all."""
     introduction, figure = _introduction(diagnosis, seen)
@@ -217,7 +211,7 @@ def groups(
         yield steps.section(title) if index else steps.section(title, opening, figure)
 
 
-def counts(diagnosis: Diagnosis, seen: Seen) -> Step:
+def counts(diagnosis: Diagnosis, seen: Explanations) -> Step:
     """The picture of a test, and how many it gets right."""
     opening, figure = _introduction(diagnosis, seen)
     right = series([f"{group.s} of {group.n} in ${group.letter}$" for group in diagnosis.groups])
@@ -229,7 +223,7 @@ def counts(diagnosis: Diagnosis, seen: Seen) -> Step:
     return prefixed(opening, Step(reason, question=question, figure=figure))
 
 
-def _introduction(diagnosis: Diagnosis, seen: Seen) -> tuple[str, Figure | None]:
+def _introduction(diagnosis: Diagnosis, seen: Explanations) -> tuple[str, Figure | None]:
     """What is to be said of a test before its groups, and its picture."""
     data, sentences = diagnosis.data, [pictures.introduce_letters(diagnosis.names, seen)]
     caption = seen.once(
@@ -250,13 +244,13 @@ def _introduction(diagnosis: Diagnosis, seen: Seen) -> tuple[str, Figure | None]
     return paragraph(*sentences), pictures.diagnosis_figure(diagnosis, caption, seen)
 
 
-def all_groups(diagnosis: Diagnosis, seen: Seen, *remarks: Step) -> Section:
+def all_groups(diagnosis: Diagnosis, seen: Explanations, *remarks: Step) -> Section:
     """The product of the groups' probabilities, and then any remarks on it."""
     steps = *product(diagnosis, seen), *remarks
     return Section(f"{diagnosis.test}: all groups", steps, movable=diagnosis)
 
 
-def product(diagnosis: Diagnosis, seen: Seen) -> Iterator[Step]:
+def product(diagnosis: Diagnosis, seen: Explanations) -> Iterator[Step]:
     """The joint lower probability, and then the upper."""
     groups = diagnosis.groups
     for bound, equation in zip(BOUNDS, (4, 5) if len(groups) == 2 else (13, 14), strict=True):
@@ -269,7 +263,7 @@ def product(diagnosis: Diagnosis, seen: Seen) -> Iterator[Step]:
         yield Step(paragraph(why, how), chain, question=question)
 
 
-def optimism_warning(method: str, held_out: AnyBounds | None, seen: Seen) -> Iterator[Step]:
+def optimism_warning(method: str, held_out: AnyBounds | None, seen: Explanations) -> Iterator[Step]:
     """The caution that is due where the data chose the thresholds."""
     if method in ("given", "counts"):
         return

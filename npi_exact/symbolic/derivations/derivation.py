@@ -1,21 +1,21 @@
 """A result, worked through step by step."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from npi_exact import limits
-from npi_exact.analyses.result import Result
+from npi_exact.analyses.result import Result, StudyResult
 from npi_exact.data.study import Study
 from npi_exact.errors import one_of
-from npi_exact.symbolic.derivations import handouts, page, steps
+from npi_exact.report.document import Document, Passage, Solutions, Title
+from npi_exact.report.latex import to_latex_article
+from npi_exact.report.text import to_text
+from npi_exact.report.writers import to_markdown
+from npi_exact.symbolic.derivations import drawing, handouts, page, steps
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph
 
-_WRITERS = {
-    "text": handouts.write_text,
-    "markdown": handouts.write_markdown,
-    "latex": handouts.write_latex,
-    "html": page.write_html,
-}
 _MOST_PEOPLE_IN_EXERCISE = 1_000
 _METHOD = (
     "The method is nonparametric predictive inference (NPI). Where the data do not fix a"
@@ -92,13 +92,16 @@ class Derivation:
         >>> npi.symbolic.derive(of="orderings", n=3, m=2).render("markdown").splitlines()[0]
         "# Hill's assumption, and the orderings"
         """
-        return _WRITERS[one_of("format", format, _WRITERS)](self._handout())
+        writers: dict[str, Callable[[Document], str]] = {
+            "text": to_text,
+            "markdown": to_markdown,
+            "latex": partial(to_latex_article, colours=drawing.COLOURS),
+            "html": partial(page.whole, title=self.title),
+        }
+        return writers[one_of("format", format, writers)](self._handout())
 
-    def _handout(self) -> handouts.Handout:
-        body: list[handouts.Block] = [
-            handouts.Passage(_METHOD),
-            handouts.Passage(steps.paragraph(*self.opening)),
-        ]
+    def _handout(self) -> Document:
+        body: Document = [Title(self.title), Passage(_METHOD), Passage(paragraph(*self.opening))]
         notes, solutions = [f"Note: {note}" for note in self.notes], []
         if self.exercise:
             questions, solved = handouts.numbered_questions(self.sections)
@@ -107,9 +110,9 @@ class Derivation:
             solutions = handouts.blocks(notes, solved)
         else:
             body += handouts.blocks(notes, self.sections)
-        seen = steps.Seen()
+        seen = Explanations()
         body = handouts.with_definitions(body, seen)
-        return handouts.Handout(self.title, body, handouts.with_definitions(solutions, seen))
+        return [*body, Solutions(handouts.with_definitions(solutions, seen))] if solutions else body
 
     def __str__(self) -> str:
         return self.render()
@@ -125,7 +128,7 @@ class Derivation:
 
 
 def derivation_of(
-    result: Result, title: str, opening: Iterable[str], sections: Iterable[steps.Section]
+    result: StudyResult, title: str, opening: Iterable[str], sections: Iterable[steps.Section]
 ) -> Derivation:
     return Derivation(
         title, tuple(opening), tuple(sections), result, result.notes, study=result.study

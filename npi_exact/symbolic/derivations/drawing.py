@@ -23,7 +23,7 @@ LETTER_WIDTH = 1.6
 _RADIUS = 0.8
 
 
-class Box(NamedTuple):
+class Rectangle(NamedTuple):
     left: float
     top: float
     right: float
@@ -54,7 +54,7 @@ class Label(NamedTuple):
     anchor: Anchor = "middle"
 
 
-Mark: TypeAlias = Box | LineSegment | Dot | Label
+Shape: TypeAlias = Rectangle | LineSegment | Dot | Label
 
 
 class Picture(NamedTuple):
@@ -62,7 +62,7 @@ class Picture(NamedTuple):
 
     width: float
     height: float
-    marks: tuple[Mark, ...]
+    marks: tuple[Shape, ...]
 
 
 class Figure(NamedTuple):
@@ -83,9 +83,9 @@ def to_tikz(picture: Picture) -> str:
     return "\n".join([r"\begin{tikzpicture}[npi]", frame, *marks, r"\end{tikzpicture}"])
 
 
-def _tikz(mark: Mark) -> str:
+def _tikz(mark: Shape) -> str:
     match mark:
-        case Box(left, top, right, bottom, colour):
+        case Rectangle(left, top, right, bottom, colour):
             return rf"\fill[{colour}] ({left:.1f},{top:.1f}) rectangle ({right:.1f},{bottom:.1f});"
         case LineSegment((x, y), (to_x, to_y), colour):
             return rf"\draw[{colour}] ({x:.1f},{y:.1f}) -- ({to_x:.1f},{to_y:.1f});"
@@ -107,13 +107,13 @@ def to_svg(picture: Picture, description: str, layers: str = "") -> str:
     )
 
 
-def svg_marks(marks: Iterable[Mark]) -> str:
+def svg_marks(marks: Iterable[Shape]) -> str:
     return "".join(map(_svg, marks))
 
 
-def _svg(mark: Mark) -> str:
+def _svg(mark: Shape) -> str:
     match mark:
-        case Box(left, top, right, bottom, colour):
+        case Rectangle(left, top, right, bottom, colour):
             size = f'width="{right - left:.1f}" height="{bottom - top:.1f}"'
             return f'<rect x="{left:.1f}" y="{top:.1f}" {size} fill="#{COLOURS[colour]}"/>'
         case LineSegment((x, y), (to_x, to_y), colour):

@@ -16,12 +16,13 @@ from npi_exact.data.study import Study
 from npi_exact.report.tables import NumericCell, Table, column
 from npi_exact.symbolic.derivations.counting import BOUNDS, WITH_COUNT, I, J, K, M, N
 from npi_exact.symbolic.derivations.notation import Choose, Plus, Ratio, Series, Terms, Times, plain
-from npi_exact.symbolic.derivations.steps import Seen, Step, equate, paragraph, prefixed, prose
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Step, equate, prefixed
 
 _LARGEST_M, _LARGEST_TABULATED_M = 200, 10
 
 
-class Difference(NamedTuple):
+class GroupDifference(NamedTuple):
     """Among m future individuals of a group, those that one test gets right less the other's."""
 
     group: str
@@ -50,7 +51,7 @@ def check_m(study: Study, m: int | None = None, m_per_group: Any = None, **_: An
 
 
 def distribution(
-    tests: tuple[str, str], difference: Difference, seen: Seen, opening: str
+    tests: tuple[str, str], difference: GroupDifference, seen: Explanations, opening: str
 ) -> Iterator[Step]:
     """How the orderings of one group's difference are counted. It starts with the `opening`."""
     people, name = difference.people, difference.name
@@ -71,7 +72,7 @@ def distribution(
         yield Step(how, chain, question=question)
 
 
-def table(differences: Sequence[Difference]) -> Iterator[Step]:
+def table(differences: Sequence[GroupDifference]) -> Iterator[Step]:
     """The orderings for each value of each difference, where a page can hold them."""
     m = max(difference.m for difference in differences)
     columns = {
@@ -92,7 +93,11 @@ def table(differences: Sequence[Difference]) -> Iterator[Step]:
 
 
 def tail_bounds(
-    differences: Sequence[Difference], event: str, margin: int, bounds: Bounds, seen: Seen
+    differences: Sequence[GroupDifference],
+    event: str,
+    margin: int,
+    bounds: Bounds,
+    seen: Explanations,
 ) -> Iterator[Step]:
     """The bounds on the weighted sum of the differences reaching the margin."""
     first, *rest = differences
@@ -116,7 +121,7 @@ def tail_bounds(
 
 
 def _orderings_reaching(
-    rest: Sequence[Difference], margins: Sequence[int]
+    rest: Sequence[GroupDifference], margins: Sequence[int]
 ) -> dict[Bound, list[Fraction]]:
     """For each margin, the orderings of these groups that reach it."""
     if not rest:
@@ -135,7 +140,7 @@ def _discordance(tests: tuple[str, str], people: Paired) -> str:
     )
 
 
-def _paired(people: Paired, m: int, seen: Seen) -> tuple[str, str, Expr]:
+def _paired(people: Paired, m: int, seen: Explanations) -> tuple[str, str, Expr]:
     """Which intervals count, how to count the orderings with no difference, and their sum."""
     n, a, b = people
     t = n - a - b
@@ -160,7 +165,7 @@ def _paired(people: Paired, m: int, seen: Seen) -> tuple[str, str, Expr]:
 
 
 def _independent(
-    tests: tuple[str, str], people: Independent, m: int, seen: Seen
+    tests: tuple[str, str], people: Independent, m: int, seen: Explanations
 ) -> tuple[str, str, Expr]:
     """Likewise, if each test has people of its own."""
     n_a, (worst_a, best_a), n_b, (worst_b, best_b) = people

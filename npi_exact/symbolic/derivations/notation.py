@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import groupby
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import sympy
 from sympy import Expr, sympify
@@ -17,6 +17,7 @@ from sympy.printing.str import StrPrinter
 
 from npi_exact.core import integers
 from npi_exact.core.decimals import for_people, number_text, round_ratio
+from npi_exact.report.document import Math
 from npi_exact.report.latex import latex_number
 
 # Prints a subexpression in the format of the expression that holds it.
@@ -53,22 +54,11 @@ def as_latex(mathematics: str) -> str:
     return mathematics
 
 
-class Piece(NamedTuple):
-    """An expression with the relation before it. A line may break between pieces.
-
-    `short_parts` is the LaTeX again, cut up for a narrow page.
-    """
-
-    plain: str
-    latex: str
-    short_parts: Sequence[str]
-
-
 def plain(expression: Expr | int) -> str:
     return str(_Plain().doprint(sympify(expression)))
 
 
-def pieces(expressions: Sequence[Expr]) -> list[Piece]:
+def pieces(expressions: Sequence[Expr]) -> list[Math]:
     """A chain of equal expressions, or one inequality. Fractions get their decimals."""
     first, *rest = expressions
     if not rest:
@@ -78,20 +68,20 @@ def pieces(expressions: Sequence[Expr]) -> list[Piece]:
             for side in first.args
         )
         parts = [left, first.latex % ("", right)]
-        return [Piece(first.plain % tuple(texts), first.latex % (left, right), parts)]
+        return [Math(first.plain % tuple(texts), first.latex % (left, right), parts)]
     # 31/35 would otherwise stand twice: as counted, and as reduced.
     distinct = [list(same)[-1] for _, same in groupby(expressions, plain)]
     return [_piece("= " if place else "", x, x is distinct[-1]) for place, x in enumerate(distinct)]
 
 
-def _piece(relation: str, expression: Expr, is_last: bool) -> Piece:
+def _piece(relation: str, expression: Expr, is_last: bool) -> Math:
     text, latex = relation + plain(expression), relation + _latex(expression)
     if is_last:
         text += _decimal(expression, _ABOUT, " = {}")
         latex += latex_number(_decimal(expression, r" \approx {}", " = {}"))
     if len(text) > _NARROW and isinstance(expression, Ratio) and (row := expression.in_a_row()):
-        return Piece(text, latex, [relation + row[0], *row[1:]])
-    return Piece(text, latex, [latex])
+        return Math(text, latex, [relation + row[0], *row[1:]])
+    return Math(text, latex, [latex])
 
 
 def _latex(expression: Expr) -> str:

@@ -1,26 +1,22 @@
 """One HTML page that needs no network: its formulas are MathML, and its pictures SVG."""
 
 import math
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from itertools import combinations_with_replacement
 from pathlib import Path
-
-from latex2mathml.converter import convert
 
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import fraction_text
 from npi_exact.data import readings, study
-from npi_exact.report import document, tables, writers
-from npi_exact.report.writers import escape_html, scrolling
-from npi_exact.symbolic.derivations import pictures, steps
+from npi_exact.report import writers
+from npi_exact.report.document import Document
+from npi_exact.report.writers import breakable_html, escape_html, html_prose, scrolling
+from npi_exact.symbolic.derivations import pictures
 from npi_exact.symbolic.derivations.drawing import Figure, svg_marks, to_svg
-from npi_exact.symbolic.derivations.handouts import Block, Handout, Passage, non_breaking
-from npi_exact.symbolic.derivations.notation import Piece, as_latex, decimal
+from npi_exact.symbolic.derivations.notation import decimal
 from npi_exact.symbolic.derivations.pictures import Diagnosis, PictureScale, pooled
+from npi_exact.symbolic.derivations.sentences import prose
 
 _FOLDER = Path(__file__).parent
 _MOST_POSITIONS, _LARGEST_M = 500, 1000
@@ -31,38 +27,11 @@ body .npi-derivation svg { background: none; }
 """
 
 
-@lru_cache(1024)
-def _mathml(latex: str, display: str = "inline") -> str:
-    return convert(latex, display=display)
-
-
-def _breakable(html: str) -> str:
-    """A line may break after the slash of a fraction."""
-    return re.sub(r"(?<=\d/)(?=\d{3})", "<wbr>", html)
-
-
-def _words(text: str) -> str:
-    return steps.typeset(
-        text,
-        lambda x: _breakable(non_breaking(escape_html(x), "&nbsp;")),
-        lambda x: _mathml(as_latex(x)),
-    )
-
-
-def _formula(pieces: Iterable[Piece]) -> str:
-    """A line breaks between the pieces, and inside one only if no line could hold it."""
-    # The empty group gives a leading sign its usual space.
-    parts = [[_mathml(f"{{}}{x}", "block") for x in piece.short_parts] for piece in pieces]
-    spans = "</span><span>".join(map("".join, parts))
-    letters = max(len(re.sub(r"<.*?>|#x\w+;", "", x)) for own in parts for x in own)
-    return scrolling(f'<div class="formula"><span>{spans}</span></div>', letters=letters)
-
-
 def _pictures(svg: str) -> str:
     return scrolling(f'<div class="pictures">{svg}</div>')
 
 
-def _explorer(diagnosis: Diagnosis) -> str:
+def explorer(diagnosis: Diagnosis) -> str:
     """A picture with movable thresholds, worked out for every position. Empty for a large study."""
     marker, count = diagnosis.data, len(diagnosis.thresholds)
     if not isinstance(marker, study.Marker) or not (scale := pooled(marker)):
@@ -83,7 +52,7 @@ def _explorer(diagnosis: Diagnosis) -> str:
         tables.append(f"<div {state}>{_position_text(marker, scale, gaps)}{_table(moved)}</div>")
     picture = to_svg(pictures.picture(scale.rows), "The results and thresholds", "".join(layers))
     sliders = "".join(
-        f'<label>{_words(steps.prose(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
+        f'<label>{html_prose(prose(f"${name}$"))}<input type="range" max="{len(scale.values)}"'
         f' value="{gap}" autocomplete="off" aria-label="Threshold {name}"></label>'
         for name, gap in zip(_names(count), start, strict=True)
     )
@@ -103,7 +72,7 @@ def _names(count: int) -> list[str]:
 def _position_text(marker: study.Marker, scale: PictureScale, gaps: tuple[int, ...]) -> str:
     ends = ["the start", *map(marker.oriented, scale.values), "the end"]
     sentences = (
-        _words(steps.prose(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
+        html_prose(prose(f"${name}$ lies between %s and %s.", ends[gap], ends[gap + 1]))
         for name, gap in zip(_names(len(gaps)), gaps, strict=True)
     )
     return f"<p>{' '.join(sentences)}</p>"
@@ -125,42 +94,29 @@ def _in_decimals(p: Fraction) -> str:
 
 def _row(name: str, right: str, bounds: AnyBounds) -> str:
     ends = (
-        _breakable(fraction_text(p)) + (_in_decimals(p) if 0 < p < 1 else "")
+        breakable_html(fraction_text(p)) + (_in_decimals(p) if 0 < p < 1 else "")
         for p in (bounds.lower, bounds.upper)
     )
     return f"<tr>{''.join(f'<td>{cell}</td>' for cell in (name, right, *ends))}</tr>"
 
 
-def write_html(handout: Handout) -> str:
-    return writers.html_page(handout.title, _PAGE_STYLE, fragment(handout))
+def figure(figure: Figure) -> str:
+    caption = figure.caption
+    drawn = "".join(to_svg(own, caption or "; ".join(figure.lines)) for own in figure.pictures)
+    below = f"<figcaption>{html_prose(caption)}</figcaption>" if caption else ""
+    return f"<figure>{_pictures(drawn)}{below}</figure>"
 
 
-def fragment(handout: Handout) -> str:
+def whole(handout: Document, title: str) -> str:
+    return writers.html_page(title, _PAGE_STYLE, fragment(handout))
+
+
+def fragment(handout: Document) -> str:
     """The page's body with its style and script, as a notebook needs it."""
-    blocks = [f"<h2>{_words(handout.title)}</h2>", *map(_block, handout.body)]
-    if handout.solutions:
-        solutions = map(_block, handout.solutions)
-        blocks += ["<details><summary>Solutions</summary>", *solutions, "</details>"]
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "explorer.js"))
-    body = "\n".join(filter(None, blocks))
+    body = writers.html_blocks(handout)
     # The last two classes keep MathJax, as in Jupyter, from typesetting a name such as $x$.
     return (
         f'<div class="npi-derivation tex2jax_ignore mathjax_ignore">\n<style>\n{style}</style>\n'
         f"{body}\n<script>\n{script}</script>\n</div>\n"
     )
-
-
-def _block(block: Block) -> str:
-    match block:
-        case document.Heading(text):
-            return f"<h3>{_words(text)}</h3>"
-        case Passage(text, pieces):
-            return f"<p>{_words(text)}</p>" + (_formula(pieces) if pieces else "")
-        case Figure(pictures, caption, lines):
-            drawn = "".join(to_svg(picture, caption or "; ".join(lines)) for picture in pictures)
-            below = f"<figcaption>{_words(caption)}</figcaption>" if caption else ""
-            return f"<figure>{_pictures(drawn)}{below}</figure>"
-        case tables.Table():
-            return writers.html_fragment([block])
-        case Diagnosis():
-            return _explorer(block)

@@ -17,8 +17,16 @@ from npi_exact.core.criterion import Criterion, Position, Rule
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import CorrectCounts, Marker
 from npi_exact.symbolic.derivations import drawing
-from npi_exact.symbolic.derivations.drawing import Box, Colour, Dot, Figure, Label, Mark, Picture
-from npi_exact.symbolic.derivations.steps import Seen, paragraph, prose
+from npi_exact.symbolic.derivations.drawing import (
+    Colour,
+    Dot,
+    Figure,
+    Label,
+    Picture,
+    Rectangle,
+    Shape,
+)
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
 from npi_exact.thresholds.gaps import Threshold
 
 PAGE_WIDTH = 170.0
@@ -81,7 +89,7 @@ def _places(n: int, cuts: Sequence[tuple[int, float]], room: float) -> dict[int,
 
 
 def line_figure(
-    rows: Sequence[PictureRow], shadings: Sequence[Shading], strokes: Sequence[Mark], caption: str
+    rows: Sequence[PictureRow], shadings: Sequence[Shading], strokes: Sequence[Shape], caption: str
 ) -> Figure:
     """The rows with their shaded intervals, under the `strokes` of any thresholds."""
     lines = tuple(map(_as_text, rows, shadings))
@@ -99,27 +107,27 @@ def _long_values(row: PictureRow) -> Iterator[str]:
             yield prose(f"{first} to {rest[-1]} are %s." if rest else f"{first} is %s.", value)
 
 
-def picture(rows: Sequence[PictureRow], beneath: Sequence[Mark] = ()) -> Picture:
+def picture(rows: Sequence[PictureRow], beneath: Sequence[Shape] = ()) -> Picture:
     width = max(max(row.places.values()) for row in rows)
     lines = (mark for place, row in enumerate(rows) for mark in _line(row, _level(place)))
     return Picture(width + 1, _level(len(rows) - 1) + 6, (*beneath, *lines))
 
 
-def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[Mark]:
+def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[Shape]:
     for place, (row, shading) in enumerate(zip(rows, shadings, strict=True)):
         y = _level(place)
         segments = ((shading.colour(rank), before, rank) for before, rank in pairwise(row.places))
         for colour, run in groupby(segments, itemgetter(0)):
             xs = [row.places[rank] for _, *ends in run for rank in ends]
             if colour:
-                yield Box(xs[0], y - _BAND, xs[-1], y + _BAND, colour)
+                yield Rectangle(xs[0], y - _BAND, xs[-1], y + _BAND, colour)
 
 
 def _level(place: int) -> float:
     return _TOP + _ROW_HEIGHT * place
 
 
-def _line(row: PictureRow, y: float) -> Iterator[Mark]:
+def _line(row: PictureRow, y: float) -> Iterator[Shape]:
     *_, end = row.places
     yield Label(1, y + 1, row.letter, "", anchor="start")
     yield drawing.LineSegment((LEFT, y), (row.places[end], y))
@@ -285,7 +293,7 @@ class PictureScale(NamedTuple):
     def gap_of(self, threshold: Reading) -> int:
         return bisect_right(self.values, threshold)
 
-    def strokes(self, rule: Rule, gaps: Sequence[int]) -> list[Mark]:
+    def strokes(self, rule: Rule, gaps: Sequence[int]) -> list[Shape]:
         # Thresholds that share a gap stand a little apart.
         xs = [
             self.gaps[gap] + 1.6 * (gaps[:i].count(gap) - gaps[i + 1 :].count(gap))
@@ -319,7 +327,7 @@ def pooled(marker: Marker) -> PictureScale | None:
     return PictureScale(rows, list(map(marker.reading, keys)), gaps, width)
 
 
-def diagnosis_figure(diagnosis: Diagnosis, caption: str, seen: Seen) -> Figure | None:
+def diagnosis_figure(diagnosis: Diagnosis, caption: str, seen: Explanations) -> Figure | None:
     """Each group's line, with the thresholds and the intervals that count."""
     if len(diagnosis.groups) > _MOST_ROWS:
         return None
@@ -360,17 +368,17 @@ def _value_text(marker: Marker, key: float) -> str:
     return str(marker.oriented(marker.reading(key)))
 
 
-def _threshold_marks(rule: Rule, xs: Sequence[float]) -> list[Mark]:
+def _threshold_marks(rule: Rule, xs: Sequence[float]) -> list[Shape]:
     """Each threshold's name, and its stroke across the rows that it concerns."""
-    marks: list[Mark] = []
+    marks: list[Shape] = []
     for number, (x, sides) in enumerate(zip(xs, rule.sides, strict=True), 1):
         ys = list(map(_level, sorted(set(sides))))
         marks.append(Label(x, ys[0] - 5.6, "c", str(number) if len(xs) > 1 else "", "accent"))
-        marks += (Box(x - 0.3, y - 4.6, x + 0.3, y + _BAND + 0.4, "accent") for y in ys)
+        marks += (Rectangle(x - 0.3, y - 4.6, x + 0.3, y + _BAND + 0.4, "accent") for y in ys)
     return marks
 
 
-def plain_figure(marker: Marker, seen: Seen) -> Figure | None:
+def plain_figure(marker: Marker, seen: Explanations) -> Figure | None:
     """Each group's line, with no thresholds."""
     if len(marker.n) > _MOST_ROWS:
         return None
@@ -383,7 +391,7 @@ def plain_figure(marker: Marker, seen: Seen) -> Figure | None:
     return line_figure(rows, [Shading() for _ in rows], [], seen.once(caption))
 
 
-def introduce_letters(names: Sequence[str], seen: Seen) -> str:
+def introduce_letters(names: Sequence[str], seen: Explanations) -> str:
     """Which letter stands for which group, the first time."""
     if not seen.is_new("letters", *names):
         return ""

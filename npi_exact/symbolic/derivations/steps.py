@@ -1,77 +1,16 @@
-"""What a derivation is made of: sentences with mathematics in them, steps and sections."""
+"""What a derivation is made of: steps and sections."""
 
-import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr
 
 from npi_exact.report.tables import Table
 from npi_exact.symbolic.derivations import drawing, notation
-
-if TYPE_CHECKING:
-    from npi_exact.symbolic.derivations.pictures import Diagnosis
-
-
-class Prose(str):
-    """Plain text that knows its `parts`, which are words and mathematics in turn."""
-
-    parts: tuple[str, ...]
-
-
-def prose(template: str, *names: object) -> str:
-    """The template has mathematics between dollar signs, and a `%s` for each of the `names`.
-
-    >>> prose("%s has $n = 3$.", "$x$").parts
-    ('$x$ has ', 'n = 3', '.')
-    """
-    unused = iter(names)
-    return _joined([re.sub("%s", lambda _: str(next(unused)), p) for p in template.split("$")])
-
-
-def paragraph(*sentences: str) -> str:
-    """Join those of the sentences that are not empty."""
-    parts = [""]
-    for sentence in filter(None, sentences):
-        first, *rest = _parts(sentence)
-        parts[-1] += f" {first}" if any(parts) else first
-        parts += rest
-    return _joined(parts)
-
-
-def typeset(text: str, words: Callable[[str], str], mathematics: Callable[[str], str]) -> str:
-    """Convert the words of a text by one function, and its mathematics by another."""
-    return "".join(mathematics(p) if i % 2 else words(p) for i, p in enumerate(_parts(text)))
-
-
-def _parts(text: str) -> tuple[str, ...]:
-    """An ordinary string is all words."""
-    return text.parts if isinstance(text, Prose) else (text,)
-
-
-def _joined(parts: Sequence[str]) -> Prose:
-    text = Prose("".join(parts))
-    text.parts = tuple(parts)
-    return text
-
-
-class Seen:
-    """What the reader has seen already, so that nothing is explained twice."""
-
-    def __init__(self) -> None:
-        self._topics: set[Hashable] = set()
-
-    def is_new(self, *topic: Hashable) -> bool:
-        """True the first time only."""
-        is_new = topic not in self._topics
-        self._topics.add(topic)
-        return is_new
-
-    def once(self, template: str) -> str:
-        """The template as `prose` the first time, and after that an empty string."""
-        return prose(template) if self.is_new(template) else ""
+from npi_exact.symbolic.derivations.pictures import Diagnosis
+from npi_exact.symbolic.derivations.sentences import paragraph
 
 
 @dataclass(frozen=True)
@@ -182,4 +121,4 @@ class Section:
     title: str
     steps: tuple[Step, ...]
     orderings: tuple[Ordering, ...] = ()
-    movable: "Diagnosis | None" = field(default=None, repr=False)
+    movable: Diagnosis | None = field(default=None, repr=False)

@@ -1,6 +1,9 @@
 """The rules of inference, and the replay of a proof. Whatever a search suggests is doubted here.
 
 Each rule gives the premises from which a goal follows, or refuses if one of its conditions fails.
+A proof is a tree of rules. `Read` turns a claim into goals on terms, the other rules turn goals
+into simpler ones, and every branch ends in `Evident`. For example, to show that the sum of C(n, i)
+is 2**n, `Induction` on n leaves a first case and a recurrence, whose sum `Telescope` removes.
 """
 
 import math
@@ -74,23 +77,23 @@ class InferenceRule(Protocol):
     def premises(self, goal: Any) -> Sequence[Claim | Goal]: ...
 
 
-class Inference(NamedTuple):
+class ProofTree(NamedTuple):
     """A proof: a rule, and a proof of each of its premises. `check` fills in the `goal`."""
 
     rule: InferenceRule
-    proofs: tuple["Inference", ...]
+    proofs: tuple["ProofTree", ...]
     goal: Any = None
 
 
-def check(claim: Claim, proof: Inference) -> Inference:
+def check(claim: Claim, proof: ProofTree) -> ProofTree:
     """The proof with each step's goal as worked out here, if every step is valid."""
 
-    def replayed(goal: Claim | Goal, proof: Inference) -> Inference:
+    def replayed(goal: Claim | Goal, proof: ProofTree) -> ProofTree:
         require(type(proof.rule) in _RULES, "the rule is one of these")
         require(_is_well_formed(proof.rule, claim.reader.size), "the rule is well formed")
         premises = proof.rule.premises(goal)
         require(len(premises) == len(proof.proofs), "each premise has a proof")
-        return Inference(proof.rule, tuple(map(replayed, premises, proof.proofs)), goal)
+        return ProofTree(proof.rule, tuple(map(replayed, premises, proof.proofs)), goal)
 
     return replayed(claim, proof)
 
@@ -107,7 +110,11 @@ def _is_well_formed(part: object, size: int) -> bool:
 
 
 class Factorwise(NamedTuple):
-    """Two products, compared factor by factor. Each pair has some factors of either side."""
+    """Two products, compared factor by factor. Each pair has some factors of either side.
+
+    If a >= b >= 0 and c >= d >= 0, then ac >= bc >= bd. For ac > bd it is enough that also a > b
+    and c > 0, so only the first pair has to be strict.
+    """
 
     pairs: tuple[tuple[tuple[Any, ...], tuple[Any, ...]], ...]
 
@@ -161,7 +168,10 @@ class Read(NamedTuple):
 
 
 class Evident(NamedTuple):
-    """No point is left, or no term. Or for an inequality, no term is negative."""
+    """No point is left, or no term. Or for an inequality, no term is negative.
+
+    Factorials and powers of positive numbers are positive, so a summand has its polynomial's sign.
+    """
 
     def premises(self, goal: Goal) -> list[Goal]:
         if regions.is_empty(goal.region):
@@ -214,6 +224,8 @@ class Telescope(NamedTuple):
     """Moving an index by 1 leaves any sum G as it is, so G less G with i + 1 for i may be added.
 
     If G is Gosper's antidifference of a summand, they cancel, and only boundary terms are left.
+    For t(i) = G(i + 1) - G(i) on a..b, the sum of G(i) over a..b less that of G(i + 1) over
+    a - 1..b - 1 is 0. Adding it to the sum of t leaves G(b) + t(b) - G(a). A wrong G still adds 0.
     """
 
     antidifference: Term
@@ -253,7 +265,12 @@ class Lemma(NamedTuple):
 class Induction(NamedTuple):
     """With F the total, w0 F(p) + w1 F(p - step) + w2 F(p - 2 step) + ... is 0, or at least 0.
 
-    The first cases are the points from which those steps lead out of the region.
+    The first cases are the points from which those steps lead out of the region. Some row of the
+    region falls with each step back and cannot pass 0, so every point comes down to first cases.
+
+    Elsewhere w0 F(p) equals, or is at least, -w1 F(p - step) - ... If the earlier values are 0 and
+    w0 is not, F(p) is 0. If they are at least 0, w0 > 0 and no other weight is positive, F(p) >= 0.
+    If they are positive and some weight is negative, F(p) > 0 even if the combination is just 0.
     """
 
     step: Linear
@@ -316,7 +333,11 @@ def sign(region: Region, polynomial: Polynomial, strict: bool = False) -> int:
 
 
 def _is_positive(region: Region, polynomial: Polynomial, strict: bool) -> bool:
-    """Whether it has no negative coefficient, once some of the region's rows are the variables."""
+    """Whether it has no negative coefficient, once some of the region's rows are the variables.
+
+    Those rows are at least 0 in the region, and so is any such polynomial in them. For example, on
+    0 <= k <= n take a = k and b = n - k. Then n**2 - nk + k**2 is a**2 + ab + b**2.
+    """
     if form := terms.form_of(polynomial):
         return regions.holds(region, form - strict)
     variables, gens = sorted(terms.variables_in(polynomial)), polynomial.context().gens()

@@ -1,12 +1,11 @@
 """Deciding a claim: small cases first, then a search for a proof, and then its check."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, combinations_with_replacement, islice, zip_longest
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias
+from typing import Any, Literal, NoReturn
 
 import sympy
 from sympy.core.relational import Relational
@@ -15,101 +14,19 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from npi_exact import limits
 from npi_exact.core import parsing
 from npi_exact.errors import InputError, one_of, short_repr
+from npi_exact.report.latex import to_latex
+from npi_exact.report.text import to_text
+from npi_exact.report.writers import to_markdown
 from npi_exact.symbolic.proving import checker, evaluation, grammar, regions, writing
-from npi_exact.symbolic.proving.checker import Claim, Inference
+from npi_exact.symbolic.proving.checker import Claim, ProofTree
+from npi_exact.symbolic.proving.evaluation import Assignment
+from npi_exact.symbolic.proving.ranges import Ends, Range, parse_ranges
 from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
 from npi_exact.symbolic.proving.search import search
 
-Ends: TypeAlias = int | tuple[Any, Any] | range
-Case: TypeAlias = dict[str, int]
-
-# Each natural range runs from a first value to a size plus so many.
-NATURAL_RANGES = {
-    "n": (1, None, 0),
-    "m": (1, None, 0),
-    "k": (0, "n", 1),
-    "v": (1, "m", 0),
-    "s": (0, "n", 0),
-    "r": (1, "m", 0),
-    "j": (1, "n", 1),
-}
+_WRITERS = {"text": to_text, "markdown": to_markdown, "latex": to_latex}
 _CASES_PER_VARIABLE, _MOST_CASES, _FAR, _MOST_EDGES = 30, 3_000, 130, 3
-
-
-class Range(NamedTuple):
-    """None is no bound."""
-
-    symbol: Any
-    first: Any
-    last: Any
-
-
-def natural_range(name: str) -> tuple[int, str | None, int] | None:
-    """That of the name's letter. The size has the same suffix, so s1 goes up to n1."""
-    match = re.fullmatch(r"([a-z])(\d*|_.+)", name)
-    if not match or match[1] not in NATURAL_RANGES:
-        return None
-    first, size, more = NATURAL_RANGES[match[1]]
-    return first, size and size + match[2], more
-
-
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Sizes first, as other ranges depend on them."""
-    letters = list(NATURAL_RANGES)
-    return sorted(
-        names, key=lambda x: (letters.index(x[0]) if natural_range(x) else len(letters), x)
-    )
-
-
-def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
-    """Each variable's given range, or else its natural one, within its assumptions.
-
-    The expression and the ranges are refused unless `grammar` allows them.
-    """
-    ends = {name: _ends(name, own) for name, own in given.items()}
-    mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
-    grammar.check(*mentioned)
-    symbols = {name: sympy.Symbol(name) for name in given}
-    symbols |= {x.name: x for own in reversed(mentioned) for x in sympy.ordered(own.free_symbols)}
-    natural = [
-        name for name in in_natural_order(symbols) if name not in given or natural_range(name)
-    ]
-    ranges = []
-    for name in dict.fromkeys([*natural, *given]):
-        symbol, (first, last) = symbols[name], ends.get(name, (None, None))
-        if name not in given and (own := natural_range(name)):
-            first, last = (
-                sympy.Integer(own[0]),
-                symbols[own[1]] + own[2] if own[1] in symbols else None,
-            )
-        # SymPy may have simplified the claim by what it was told of the symbol.
-        least, most = grammar.assumed(symbol)
-        first = first if least is None else sympy.Max(least, least if first is None else first)
-        last = last if most is None else sympy.Min(most, most if last is None else last)
-        ranges.append(Range(symbol, first, last))
-    return ranges
-
-
-def _ends(name: str, given: Any) -> tuple[Any, Any]:
-    if isinstance(given, range) and given.step == 1:
-        given = given.start, given.stop - 1
-    pair = given if isinstance(given, tuple | list) else (given, given)
-    if (
-        len(pair) != 2
-        or isinstance(given, range)
-        or (callable(given) and not hasattr(given, "args"))
-    ):
-        raise InputError(f"give the range of {name} as (first, last), not as {short_repr(given)}")
-
-    def end(value: Any, infinity: Any) -> Any:
-        if value is None or value == infinity:
-            return None
-        if isinstance(value, sympy.Expr) and not value.is_Number:
-            return value
-        return sympy.Integer(parsing.whole(value, f"an end of the range of {name}"))
-
-    return end(pair[0], -sympy.oo), end(pair[1], sympy.oo)
 
 
 def region_of(ranges: Sequence[Range], *expressions: Any) -> tuple[Reader, Region]:
@@ -165,12 +82,12 @@ class Proof:
     claim: Any
     ranges: str
     cases: int = 0
-    counterexample: Case | None = None
+    counterexample: Assignment | None = None
     left: Any = None
     right: Any = None
     reason: str | None = None
     holds_on: "Proof | None" = None
-    _inferences: tuple[Inference, ...] = field(default=(), compare=False)
+    _inferences: tuple[ProofTree, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         if self.status == "proved":
@@ -208,8 +125,8 @@ class Proof:
         answer = repr(self).replace("\n", " ")
         if narrower.status == "proved" and not narrower._inferences:
             answer += f" All {narrower.cases:,} cases were worked out exactly."
-        passages = writing.passages(self.claim, answer, narrower._inferences)
-        return writing.WRITERS[one_of("format", format, writing.WRITERS)](passages)
+        document = writing.document(self.claim, answer, narrower._inferences)
+        return _WRITERS[one_of("format", format, _WRITERS)](document)
 
     def _repr_markdown_(self) -> str:
         return self.render("markdown")
@@ -313,7 +230,7 @@ def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = 
     )
 
 
-def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[Inference, ...]:
+def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[ProofTree, ...]:
     """A proof of each of a claim's relations, as the checker has replayed it. No case is tried."""
     reader, region = region_of(ranges, claim)
     inferences = []
@@ -350,8 +267,8 @@ class _Trial:
             raise InputError(f"there is no case with {writing.ranges_text(ranges)}")
         self._names = list(dict.fromkeys(own.symbol.name for own in ranges))
         self.nearest = self._all_points()
-        self.passes: dict[tuple[int, ...], Case] = {}
-        self.failures: list[tuple[Case, evaluation.Sides]] = []
+        self.passes: dict[tuple[int, ...], Assignment] = {}
+        self.failures: list[tuple[Assignment, evaluation.Sides]] = []
         self.is_complete, self._has_gaps, self._refusal = False, False, ""
 
     @property
@@ -432,7 +349,7 @@ def _moved(end: Any, steps: int) -> Any:
     return None if end is None else end + steps
 
 
-def _is_within(ranges: Sequence[Range], cases: Iterable[Case]) -> bool:
+def _is_within(ranges: Sequence[Range], cases: Iterable[Assignment]) -> bool:
     """Whether any of the cases is."""
     gaps = [x - first for x, first, _ in ranges if first is not None]
     gaps += [last - x for x, _, last in ranges if last is not None]

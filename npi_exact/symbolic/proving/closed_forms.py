@@ -22,7 +22,8 @@ from npi_exact.symbolic.proving import (
     terms,
 )
 from npi_exact.symbolic.proving.checker import Goal
-from npi_exact.symbolic.proving.claims import Ends, Proof, Range
+from npi_exact.symbolic.proving.claims import Proof
+from npi_exact.symbolic.proving.ranges import Ends, Range, parse_ranges
 from npi_exact.symbolic.proving.reading import SPARE
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
 from npi_exact.symbolic.proving.terms import Term
@@ -125,7 +126,7 @@ def closed_form(expression: Any, /, **ranges: Ends) -> ClosedForm:
     for n >= 1, m >= 1, 0 <= k <= n + 1
     """
     with _refusing("closed form", expression):
-        proof = _closed(expression, claims.parse_ranges(expression, ranges))
+        proof = _closed(expression, parse_ranges(expression, ranges))
     return ClosedForm(proof.claim.rhs, proof.ranges, proof)
 
 
@@ -154,7 +155,7 @@ def recurrence(expression: Any, variable: Any, /, **ranges: Ends) -> Recurrence:
     (-1, 1)
     """
     with _refusing("recurrence", expression):
-        own = claims.parse_ranges(expression, ranges)
+        own = parse_ranges(expression, ranges)
         moving = {x for x in expression.free_symbols if x.name == str(variable)}
         if len(moving) != 1:
             raise InputError(f"the expression needs one variable called {short_repr(variable)}")

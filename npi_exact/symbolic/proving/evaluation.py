@@ -22,6 +22,8 @@ from npi_exact.symbolic.proving import grammar
 from npi_exact.symbolic.proving.grammar import UnusableClaim
 from npi_exact.symbolic.proving.regions import check_time
 
+# The value of each variable in one case.
+Assignment: TypeAlias = dict[str, int]
 # From the values of the variables, by name, and of the indices of sums, by symbol.
 Compiled: TypeAlias = Callable[[Mapping[Any, Any]], Any]
 

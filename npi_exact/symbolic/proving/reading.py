@@ -21,8 +21,8 @@ from npi_exact.symbolic.proving.terms import MOST_INDICES, Polynomial, Term
 # An index has one of these places while its summand is read, or while a lemma speaks of it.
 SPARE = range(MOST_INDICES, 2 * MOST_INDICES)
 
-Value: TypeAlias = Sequence[Term]
-Cases: TypeAlias = Iterator[tuple[Region, Value]]
+TermSum: TypeAlias = Sequence[Term]
+Branches: TypeAlias = Iterator[tuple[Region, TermSum]]
 _Indices: TypeAlias = Mapping[Any, int]
 _UNDEFINED = "it may be undefined somewhere in the ranges, at {}"
 
@@ -72,7 +72,7 @@ class Reader:
         difference = self.polynomial(larger) - self.polynomial(smaller)
         return _cleared(difference, larger - smaller)[0]
 
-    def cases(self, node: Any, where: Region, indices: _Indices) -> Cases:
+    def cases(self, node: Any, where: Region, indices: _Indices) -> Branches:
         """Disjoint regions that make up `where`, each with the expression's value there."""
         regions.check_time()
         if node.is_Symbol:
@@ -97,9 +97,9 @@ class Reader:
 
     def together(
         self, nodes: Sequence[Any], where: Region, indices: _Indices
-    ) -> list[tuple[Region, list[Value]]]:
+    ) -> list[tuple[Region, list[TermSum]]]:
         """The cases of several expressions at once."""
-        found: list[tuple[Region, list[Value]]] = [(where, [])]
+        found: list[tuple[Region, list[TermSum]]] = [(where, [])]
         for node in nodes:
             found = [
                 (part, [*values, value])
@@ -108,7 +108,7 @@ class Reader:
             ]
         return found
 
-    def _applied(self, node: Any, values: list[Value], where: Region) -> Cases:
+    def _applied(self, node: Any, values: list[TermSum], where: Region) -> Branches:
         if node.is_Add:
             yield where, [term for value in values for term in value]
         elif node.is_Mul:
@@ -122,7 +122,7 @@ class Reader:
         else:
             yield from self._function(node, [self._form(value, node) for value in values], where)
 
-    def _function(self, node: Any, forms: list[Linear], where: Region) -> Cases:
+    def _function(self, node: Any, forms: list[Linear], where: Region) -> Branches:
         match node, forms:
             case sympy.binomial(), [top, bottom]:
                 yield from self._binomial(top, bottom, where)
@@ -140,13 +140,13 @@ class Reader:
             case _:
                 raise _outside(node)
 
-    def _factorial(self, node: Any, form: Linear, where: Region) -> Value:
+    def _factorial(self, node: Any, form: Linear, where: Region) -> TermSum:
         if not regions.holds(where, form):
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         return [Term(terms.constant(1, self.size), ((form, 1),))]
 
-    def _binomial(self, top: Linear, bottom: Linear, where: Region) -> Cases:
-        def choose(a: Linear, *powers: tuple[int, Linear]) -> Value:
+    def _binomial(self, top: Linear, bottom: Linear, where: Region) -> Branches:
+        def choose(a: Linear, *powers: tuple[int, Linear]) -> TermSum:
             factorials = (a, 1), (bottom, -1), (a - bottom, -1)
             return [Term(terms.constant(1, self.size), factorials, powers)]
 
@@ -159,13 +159,13 @@ class Reader:
             if not regions.is_empty(where | rows):
                 yield where | {row for row in rows if not regions.holds(where, row)}, value
 
-    def _product(self, values: Iterable[Value], where: Region) -> Value:
-        result: Value = [Term(terms.constant(1, self.size))]
+    def _product(self, values: Iterable[TermSum], where: Region) -> TermSum:
+        result: TermSum = [Term(terms.constant(1, self.size))]
         for value in values:
             result = terms.normal_form(where, [a.times(b) for a, b in product(result, value)])
         return result
 
-    def _power(self, node: Any, base: Value, exponent: Linear, where: Region) -> Cases:
+    def _power(self, node: Any, base: TermSum, exponent: Linear, where: Region) -> Branches:
         if any(exponent.slope):
             number = self._plain(base, node)
             if not number.is_constant() or number.is_zero():
@@ -177,7 +177,9 @@ class Reader:
         for part, value in _inverse(node, base, where) if count < 0 else [(where, base)]:
             yield part, self._product([value] * abs(count), part)
 
-    def _sum(self, summand: Any, limits: Sequence[Any], where: Region, indices: _Indices) -> Cases:
+    def _sum(
+        self, summand: Any, limits: Sequence[Any], where: Region, indices: _Indices
+    ) -> Branches:
         if not limits:
             yield from self.cases(summand, where, indices)
             return
@@ -199,7 +201,7 @@ class Reader:
 
     def _piecewise(
         self, node: Any, pieces: Sequence[Any], where: Region, indices: _Indices
-    ) -> Cases:
+    ) -> Branches:
         if not pieces:
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         (value, condition), *rest = pieces
@@ -235,16 +237,16 @@ class Reader:
                 )
         return found
 
-    def _linear(self, form: Linear) -> Value:
+    def _linear(self, form: Linear) -> TermSum:
         return [Term(terms.polynomial_of(form))]
 
-    def _plain(self, value: Value, node: Any) -> Polynomial:
+    def _plain(self, value: TermSum, node: Any) -> Polynomial:
         """A value that has to be a polynomial."""
         if any(term.factorials or term.powers or term.domain for term in value):
             raise _outside(node)
         return sum((term.polynomial for term in value), terms.constant(0, self.size))
 
-    def _form(self, value: Value, node: Any) -> Linear:
+    def _form(self, value: TermSum, node: Any) -> Linear:
         if (form := terms.form_of(self._plain(value, node))) is None:
             raise _outside(node)
         return form
@@ -276,7 +278,7 @@ def _signs(form: Linear, where: Region) -> Iterator[tuple[Region, int]]:
             yield from ((own, 0 if is_zero else -1) for own, is_zero in _either(form, part))
 
 
-def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Cases:
+def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Branches:
     if len(polynomials) == 1:
         yield where, [Term(polynomials[0])]
         return
@@ -287,7 +289,7 @@ def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Cases:
         )
 
 
-def _inverse(node: Any, value: Value, where: Region) -> list[tuple[Region, Value]]:
+def _inverse(node: Any, value: TermSum, where: Region) -> list[tuple[Region, TermSum]]:
     """One over a single term whose polynomial has only linear factors, none of them ever 0."""
     if not value:
         raise OutOfReach(_UNDEFINED.format(short_repr(node)))

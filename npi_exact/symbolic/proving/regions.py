@@ -102,7 +102,22 @@ def variables_of(forms: Iterable[Linear]) -> set[int]:
 
 
 def eliminated(region: Iterable[Linear], x: int) -> Region:
-    """A step of Fourier-Motzkin elimination: inequalities without x that follow from these."""
+    """A step of Fourier-Motzkin elimination: inequalities without x that follow from these.
+
+    With a, b > 0, the row ax + L >= 0 bounds x from below, and -bx + U >= 0 from above. Then b
+    times the first plus a times the second is bL + aU >= 0, which has no x. Some real x fits
+    between the bounds just if that holds for every such pair.
+
+    A whole x may not fit, so each row is rounded too: if g divides every coefficient of L, then
+    L + c >= 0 is L/g + floor(c/g) >= 0 at integers (a Chvátal-Gomory cut). No integer point is
+    lost, but the result may have points that no whole x completes, unless a or b is always 1.
+
+    Here x <= 2y <= x + 1 and 2y <= 5 leave x <= 4, where real numbers would allow 5:
+
+    >>> x, y = Linear.unit(0, 2), Linear.unit(1, 2)
+    >>> eliminated(strongest([y * 2 - x, x + 1 - y * 2, -y * 2 + 5]), 1) == {-x + 4}
+    True
+    """
     rows = [row for row in region if not row[x]]
     for lower in (row for row in region if row[x] > 0):
         rows += (lower * -upper[x] + upper * lower[x] for upper in region if upper[x] < 0)
@@ -117,7 +132,11 @@ def strongest(rows: Iterable[Linear]) -> Region:
 
 @lru_cache(maxsize=2**16)
 def is_empty(region: Region) -> bool:
-    """True is certain. False may be wrong, which costs work but never a false proof."""
+    """True is certain. False may be wrong, which costs work but never a false proof.
+
+    Variables are eliminated, that with the fewest pairs of bounds first. Every new row follows from
+    the old ones, so a row such as -1 >= 0 shows that they had no integer point.
+    """
     check_time()
     rows = strongest(region)
     if not all(any(row.slope) for row in rows):
@@ -165,6 +184,8 @@ def without(region: Region, rows: Iterable[Linear]) -> list[Region]:
 
 def is_bounded(rows: Iterable[Linear], variables: Sequence[int]) -> bool:
     """Whether these variables have finitely many values, for any values of the others."""
+    # Without constants and other variables, the rows give the directions in which the region never
+    # ends (its recession cone). It is bounded if 0 is the only one.
     cone = frozenset(Linear(c * (x in variables) for x, c in enumerate(row)) for row in rows)
     units = [Linear.unit(x, len(row) - 1) for x in variables for row in list(cone)[:1]]
     return len(units) == len(variables) and all(
@@ -176,9 +197,9 @@ def points(
     region: Region, variables: Sequence[int], size: int, farthest: float = math.inf
 ) -> Iterator[tuple[int, ...]]:
     """The region's points, nearest to its lowest corner first. Other variables are 0."""
-    shadows = [region]
+    projections = [region]
     for x in reversed(variables[1:]):
-        shadows.insert(0, eliminated(shadows[0], x))
+        projections.insert(0, eliminated(projections[0], x))
     has_more = True
 
     def at_distance(depth: int, point: list[int], distance: int) -> Iterator[tuple[int, ...]]:
@@ -188,7 +209,7 @@ def points(
                 yield tuple(point)
             return
         x, is_last = variables[depth], depth == len(variables) - 1
-        for steps, value in enumerate(_values(shadows[depth], x, point)):
+        for steps, value in enumerate(_values(projections[depth], x, point)):
             if steps > distance:
                 has_more = True
                 break

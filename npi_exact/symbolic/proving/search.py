@@ -10,26 +10,28 @@ from typing import Any
 import sympy
 
 from npi_exact.symbolic.proving import checker, regions, summation, terms
-from npi_exact.symbolic.proving.checker import Claim, Goal, Inference, InferenceRule
+from npi_exact.symbolic.proving.checker import Claim, Goal, InferenceRule, ProofTree
 from npi_exact.symbolic.proving.reading import SPARE
 from npi_exact.symbolic.proving.regions import Linear, Region
 from npi_exact.symbolic.proving.terms import MOST_INDICES, Term
 
 # How many rules that are guesses may stand one within another.
 _MOST_GUESSES = 10
-_MOST_PAIRINGS, _WIDEST_STRIP = 48, 128
+_MOST_PAIRINGS, _WIDEST_SPLIT = 48, 128
 
 
-def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) -> Inference | None:
+def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) -> ProofTree | None:
     """A proof, if one is found. An induction needs fewer variables than `dimension`."""
     if isinstance(goal, Claim):
         rules: Iterator[InferenceRule] = chain([] if guesses else _pairings(goal), [checker.Read()])
     elif _premises(checker.Evident(), goal) is not None:
-        return Inference(checker.Evident(), ())
+        return ProofTree(checker.Evident(), ())
     elif rule := simplification(goal):
         return _proved_by(rule, rule.premises(goal), dimension, guesses)
     else:
-        rules = _guesses(goal, dimension) if guesses < _MOST_GUESSES else iter(_strips(goal))
+        rules = (
+            _guesses(goal, dimension) if guesses < _MOST_GUESSES else iter(_bounded_splits(goal))
+        )
     for rule in rules:
         premises = _premises(rule, goal)
         if premises is None or not all(map(_is_plausible, premises)):
@@ -39,8 +41,8 @@ def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) ->
             if isinstance(goal, Goal) and isinstance(rule, checker.Induction)
             else dimension
         )
-        # Cutting a strip into slices must end, so it is no guess.
-        is_guess = not (isinstance(goal, Goal) and rule in _strips(goal))
+        # Splitting a bounded range into its values must end, so it is no guess.
+        is_guess = not (isinstance(goal, Goal) and rule in _bounded_splits(goal))
         if proof := _proved_by(rule, premises, own, guesses + is_guess):
             return proof
     return None
@@ -48,13 +50,13 @@ def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) ->
 
 def _proved_by(
     rule: InferenceRule, premises: Sequence[Claim | Goal], dimension: float, guesses: int
-) -> Inference | None:
+) -> ProofTree | None:
     proofs = []
     for premise in premises:
         if not (proof := search(premise, dimension, guesses)):
             return None
         proofs.append(proof)
-    return Inference(rule, tuple(proofs))
+    return ProofTree(rule, tuple(proofs))
 
 
 @lru_cache(maxsize=256)
@@ -157,7 +159,7 @@ def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
         if a[0] == b[0] and not regions.is_decided(region, a - b):
             return checker.SplitCases(a - b)
     # A sum from 1 to 0 needs no case of its own, but one from 1 to -1 does.
-    rows = (row for row in sorted(_shadow(term)) if not regions.holds(region, row + 1))
+    rows = (row for row in sorted(_projection(term)) if not regions.holds(region, row + 1))
     return next(map(checker.SplitCases, rows), None)
 
 
@@ -191,8 +193,8 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
         yield from _moments(goal)
     if len(goal.variables) < dimension and (depth == 1 or (is_inequality and not depth)):
         yield from _inductions(goal)
-    if strips := _strips(goal):
-        yield from strips
+    if splits := _bounded_splits(goal):
+        yield from splits
         return
     for base, form in (power for term in goal.terms for power in term.powers):
         if base == -1 and (x := max(form.variables)) >= MOST_INDICES:
@@ -202,12 +204,12 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
         yield from islice(_signs_of_factors(goal), 1)
 
 
-def _strips(goal: Goal) -> list[InferenceRule]:
-    """The first slice in the narrowest direction in which the region is bounded, if any."""
+def _bounded_splits(goal: Goal) -> list[InferenceRule]:
+    """Branching, as in integer programming: the narrowest bounded form is 0, or at least 1."""
     used = set[int]().union(*(term.variables for term in goal.terms))
     rows = sorted(row for row in goal.region if row.variables & used)
-    bounded = [row for row in rows if regions.holds(goal.region, -row + _WIDEST_STRIP)]
-    for width in (1, 4, 16, _WIDEST_STRIP):
+    bounded = [row for row in rows if regions.holds(goal.region, -row + _WIDEST_SPLIT)]
+    for width in (1, 4, 16, _WIDEST_SPLIT):
         for row in bounded:
             if regions.holds(goal.region, -row + width):
                 return [checker.SplitCases(row - 1)]
@@ -289,7 +291,7 @@ def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
     for shared in dict.fromkeys(outer_factor(own) for term, own in opened if term.depth == deepest):
         alike = {id(term): own for term, own in opened if outer_factor(own) >= shared}
         deep = [own for own in alike.values() if own.depth == deepest - 1]
-        rows = frozenset[Linear]().union(*map(_shadow, deep))
+        rows = frozenset[Linear]().union(*map(_projection, deep))
         for group in ([*alike.values()], deep)[: 1 + (len(deep) < len(alike))]:
             if compares:
                 summands = tuple(own.within(rows) for own in group)
@@ -312,8 +314,8 @@ def _whole_sums(
             yield _equality(group, guess, rows, x)._replace(relation=">=")
 
 
-def _shadow(term: Term) -> Region:
-    """Where a sum has any term."""
+def _projection(term: Term) -> Region:
+    """Of its domain, along its indices: where the sum has any term."""
     rows = term.domain
     for index in range(term.depth):
         rows = regions.eliminated(rows, index)

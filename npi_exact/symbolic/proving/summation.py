@@ -72,13 +72,18 @@ def _by_power(polynomial: Polynomial, index: int) -> dict[int, Polynomial]:
 
 
 def _degree_bound(form: _GosperForm, sides: Sequence[Polynomial], index: int) -> int:
-    """On the degree of an f for which q(i) f(i + 1) - r(i) f(i) is a combination of the sides."""
+    """On the degree of an f for which q(i) f(i + 1) - r(i) f(i) is a combination of the sides.
+
+    Twice that expression is (q - r)(f(i + 1) + f(i)) + (q + r)(f(i + 1) - f(i)). Let f have degree
+    d, and q + r degree e. If q - r has degree at least e, the first product leads. Otherwise the
+    coefficient of i**(d + e - 1) is a multiple of 2B + dA, where A is that of i**e in q + r, and B
+    that of i**(e - 1) in q - r. So either that power leads, or d = -2B/A.
+    """
     degree = max(int(side.degrees()[index]) for side in sides)
     total, difference = _by_power(form.q + form.r, index), _by_power(form.q - form.r, index)
     top = max(total, default=-1)
     if max(difference, default=-1) >= top:
         return degree - int(max(difference))
-    # The leading coefficients cancel, and for one degree the next ones may too.
     special, rest = divmod(-2 * difference.get(top - 1, 0 * form.q), total[top])
     root = terms.form_of(special) if rest.is_zero() and special.is_constant() else None
     return max(degree - int(top) + 1, root.constant if root else 0)
@@ -90,6 +95,8 @@ def _solve(
     """Weights w, and for each block an f, with the sum of w p equal to q(i) f(i + 1) - r(i) f(i).
 
     A block without a Gosper form is no sum, and its f is 0. The last weight is not 0.
+    The equations are linear in the weights and in the coefficients of each f: every unknown has a
+    column, and every power of i in a block has a row.
     """
     zero = 0 * blocks[0][1][0]
     i = zero.context().gens()[index]
@@ -140,7 +147,28 @@ def _cleared(vector: _Vector, pivot: _Vector, key: tuple[int, int]) -> _Vector:
 
 
 def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
-    """The rational function which, times the factorial part, is an antidifference."""
+    """Gosper's algorithm: a G with G(i + 1) - G(i) = t(i), so that the sum of t telescopes.
+
+    G is the term's factorial part times a rational function, whose numerator and denominator are
+    returned. With p the term's polynomial, its Gosper form is t = p c H. Try G = r f H. Then
+
+        G(i + 1) - G(i) = (q(i) f(i + 1) - r(i) f(i)) H(i),
+
+    so f must solve q(i) f(i + 1) - r(i) f(i) = p(i) c(i). Gosper showed that a rational f can only
+    be a polynomial. Its degree has a bound, so linear equations give it if there is one.
+
+    Gosper, R. W. (1978). Decision procedure for indefinite hypergeometric summation. Proceedings of
+    the National Academy of Sciences 75, 40-42. See also Chapter 5 of A = B.
+
+    For t = (i + a)!/i!, as in the sum of C(i + a, a), G is i t/(a + 1). Here x0 is i, and x1 is a.
+
+    >>> i, a = Linear.unit(0, 2), Linear.unit(1, 2)
+    >>> top, bottom = gosper(Term(terms.constant(1, 2), ((i + a, 1), (i, -1))), 0)
+    >>> -top, -bottom
+    (x0, x1 + 1)
+    >>> top(5, 3) / bottom(5, 3) * math.comb(5 + 3, 3), sum(math.comb(i + 3, 3) for i in range(5))
+    (70, 70)
+    """
     form = _gosper_form(term, index)
     if not (found := _solve([(form, [terms.times(term.polynomial, form.c)])], index)):
         return None
@@ -149,7 +177,17 @@ def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
 
 
 def zeilberger(summands: Sequence[Term], step: Linear, order: int) -> list[Polynomial] | None:
-    """Weights for which w0 F(p) + w1 F(p - step) + ... telescopes, for each of these terms F."""
+    """Weights for which w0 F(p) + w1 F(p - step) + ... telescopes, for each of these terms F.
+
+    This is Zeilberger's creative telescoping (Chapter 6 of A = B). A summand F(p, i) may have no
+    antidifference in i, though such a combination has one. The shifted summands are similar, so it
+    is one factorial part times a polynomial that is linear in the weights. Gosper's equation is
+    then linear in the weights as well as in f, and is solved for both. The weights have no i, so
+    summing over i gives a recurrence for the sum, up to boundary terms.
+
+    For F = C(n, i), F(n, i) - 2 F(n - 1, i) is G(i + 1) - G(i) with G = -C(n - 1, i - 1). So the
+    sum over i doubles with each n.
+    """
     blocks: list[tuple[_GosperForm | None, list[Polynomial]]] = []
     for term in summands:
         common, sides = terms.aligned([term.shifted(step * -back) for back in range(order + 1)])

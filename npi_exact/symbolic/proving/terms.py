@@ -101,18 +101,26 @@ def factored(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]
 
 
 def _tangent_planes(polynomial: Polynomial) -> Iterator[Polynomial]:
-    """Those at its rational zeros on some lines. A linear factor is its own tangent plane."""
+    """Candidates for the linear factors of a squarefree polynomial P.
+
+    If P = LQ with L linear, then at a point z where L is 0, grad P(z) = Q(z) grad L. So unless Q
+    is 0 there too, the tangent plane grad P(z) . (x - z) is a multiple of L. Such points are among
+    the rational zeros of P on lines parallel to the axes.
+    """
     gens, variables = polynomial.context().gens(), variables_in(polynomial)
     gradient = {y: polynomial.derivative(y) for y in variables}
+    # Far apart, so that two factors are unlikely to meet on a line through this point.
+    start = [1009 ** (y + 1) for y in range(len(gens))]
     for x in variables:
-        point = [1009 ** (y + 1) for y in range(len(gens))]
-        on_line = polynomial.subs({y: point[y] for y in variables - {x}})
+        on_line = polynomial.subs({y: start[y] for y in variables - {x}})
         by_power = {powers[x]: c for powers, c in on_line.terms()}
         coefficients = [by_power.get(power, 0) for power in range(max(by_power, default=0) + 1)]
-        for point[x], _ in flint.fmpq_poly(coefficients).roots():
+        in_x_alone = flint.fmpq_poly(coefficients)
+        for root, _multiplicity in in_x_alone.roots():
             regions.check_time()
+            zero = [*start[:x], root, *start[x + 1 :]]
             plane: Polynomial = sum(
-                slope(*point) * (gens[y] - point[y]) for y, slope in gradient.items()
+                slope(*zero) * (gens[y] - zero[y]) for y, slope in gradient.items()
             )
             yield from (factor for factor, _ in plane.factor()[1])
 
@@ -284,7 +292,22 @@ def aligned(terms: Sequence[Term]) -> tuple[Term, list[Polynomial]]:
 
 
 def normal_form(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
-    """The same total throughout the region, with similar terms added where their domains meet."""
+    """The same total throughout the region, with similar terms added where their domains meet.
+
+    Factorials whose arguments differ by a constant differ by linear factors. So similar terms are
+    p H and q H, with one factorial part H and polynomials p and q. On domains A and B they total
+
+        (p + q) H on A and B,    p H on A but not B,    q H on B but not A.
+
+    A term goes if its polynomial is 0 or its domain is empty, and an identity is proved when none
+    is left. Thus Pascal's rule, for 0 < k < n and with H = (n - 1)!/(k! (n - k)!), is
+
+        C(n, k) - C(n - 1, k - 1) - C(n - 1, k) = (n - k - (n - k)) H = 0.
+
+    Where two sums cancel but for their ends, short sums are left. Those are written out as terms
+    with one index fewer, which is why the deepest sums come first. Terms that are left may still
+    total 0: showing that is the work of the rules in `checker`.
+    """
     pending = [piece for term in terms for piece in _pieces(region, term)]
     normal: list[Term] = []
     for depth in range(max((term.depth for term in pending), default=0), -1, -1):

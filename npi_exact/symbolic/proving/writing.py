@@ -1,40 +1,26 @@
 """A checked proof in words and formulas, for a referee, and its certificates for Coq."""
 
 import math
-import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import sympy
 from sympy.printing.str import StrPrinter
 
-from npi_exact.report.latex import escape_latex, with_fallbacks
+from npi_exact.report.document import Document, Math, ProofParagraph, Prose
 from npi_exact.symbolic.proving import checker, regions, terms
-from npi_exact.symbolic.proving.checker import Claim, Goal, Inference
+from npi_exact.symbolic.proving.checker import Claim, Goal, ProofTree
 from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, Region
 from npi_exact.symbolic.proving.terms import Polynomial, Term
 
-
-class Display(NamedTuple):
-    """A long formula, with a line for each of its terms."""
-
-    addends: Sequence[Any]
-    relation: str
-
-
-class Between(NamedTuple):
-    first: Any
-    middle: Any
-    last: Any
-
-
-# Words, SymPy expressions and displays.
+# Words, and mathematics in SymPy or already written.
 Parts: TypeAlias = list[Any]
 
 _NEAR = 6
+_RELATIONS = {"==": ("=", "="), ">=": (">=", r"\geq"), ">": (">", ">")}
 _CONVENTIONS = (
     "All variables are integers. Each step rests on later ones. Within a step's range every"
     " factorial has an argument of at least 0, and a sum whose range is empty is 0. After each"
@@ -145,13 +131,13 @@ def ranges_text(ranges: Iterable[tuple[Any, Any, Any]]) -> str:
     return ", ".join(texts) or "no variables"
 
 
-def passages(claim: Any, answer: str, inferences: Sequence[Inference]) -> list[Parts]:
-    found: list[Parts] = [["Claim: ", claim, "."], [answer]]
+def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Document:
+    found: Document = [ProofParagraph(_prose("Claim: ", claim, ".")), ProofParagraph(answer)]
     if not inferences:
         return found
     symbols = Symbols(inferences[0].goal.reader)
-    found.append([_CONVENTIONS])
-    found += (["Write ", x, " for ", node, "."] for x, node in symbols.floors)
+    found.append(ProofParagraph(_CONVENTIONS))
+    found += (ProofParagraph(_prose("Write ", x, " for ", q, ".")) for x, q in symbols.floors)
     steps = [step for inference in inferences for step in _in_order(inference)]
     # Where a rule leaves one goal and that has no terms, it needs no step of its own.
     ends = {
@@ -161,21 +147,24 @@ def passages(claim: Any, answer: str, inferences: Sequence[Inference]) -> list[P
     numbers = {id(step): number for number, step in enumerate(steps, 1)}
     for step in steps:
         later = [numbers.get(id(proof)) for proof in step.proofs]
-        found.append(
-            [
-                f"Step {numbers[id(step)]}. ",
-                *_goal(step.goal, symbols),
-                *_reason(step, later, symbols),
-            ]
-        )
+        goal, lines = _goal(step.goal, symbols)
+        text, reason = [f"Step {numbers[id(step)]}. ", *goal], _reason(step, later, symbols)
+        if lines:
+            found.append(ProofParagraph(_prose(*text), lines, _prose(*reason)))
+        else:
+            found.append(ProofParagraph(_prose(*text, *reason)))
     return found
 
 
-def _cancels(step: Inference) -> bool:
+def _prose(*parts: Any) -> Prose:
+    return Prose.of(x if isinstance(x, str | Math) else Math(plain(x), _latex(x)) for x in parts)
+
+
+def _cancels(step: ProofTree) -> bool:
     return isinstance(step.goal, Goal) and not step.goal.terms
 
 
-def _in_order(step: Inference) -> Iterator[Inference]:
+def _in_order(step: ProofTree) -> Iterator[ProofTree]:
     if not regions.is_empty(step.goal.region):
         yield step
         for proof in step.proofs:
@@ -192,25 +181,30 @@ def _region(region: Region, symbols: Symbols) -> Parts:
     for own in symbols.conditions(region):
         last = found[-1] if found else None
         if isinstance(last, sympy.GreaterThan) and own.rel_op == "<=" and own.lhs == last.lhs:
-            found[-1] = Between(last.rhs, own.lhs, own.rhs)
+            chain = last.rhs, own.lhs, own.rhs
+            found[-1] = Math(" <= ".join(map(plain, chain)), r" \leq ".join(map(_latex, chain)))
         else:
             found.append(own)
     return _listed(found)
 
 
-def _goal(goal: Claim | Goal, symbols: Symbols) -> Parts:
+def _goal(goal: Claim | Goal, symbols: Symbols) -> tuple[Parts, list[Math]]:
+    """Its words, and the lines of its display if it has one."""
     conditions = _region(goal.region, symbols)
     where = ["For ", *conditions, ", "] if conditions else ["For all integers, "]
     if isinstance(goal, Claim):
-        return [
-            *where,
-            "show ",
-            sympy.Rel(goal.left, goal.right, goal.relation, evaluate=False),
-            ". ",
-        ]
+        relation = sympy.Rel(goal.left, goal.right, goal.relation, evaluate=False)
+        return [*where, "show ", relation, ". "], []
     if not goal.terms:
-        return [*where, "all terms cancel."]
-    return [*where, "show", Display([symbols.term(term) for term in goal.terms], goal.relation)]
+        return [*where, "all terms cancel."], []
+    first, *rest = map(symbols.term, goal.terms)
+    signed = [
+        ("", first),
+        *(("- ", -x) if x.could_extract_minus_sign() else ("+ ", x) for x in rest),
+    ]
+    *lines, last = (Math(sign + plain(x), sign + sympy.latex(x)) for sign, x in signed)
+    text, latex = _RELATIONS[goal.relation]
+    return [*where, "show"], [*lines, Math(f"{last.plain} {text} 0.", f"{last.latex} {latex} 0.")]
 
 
 def _steps(numbers: Iterable[int | None]) -> str:
@@ -218,7 +212,7 @@ def _steps(numbers: Iterable[int | None]) -> str:
     return f"step{'s' * (len(own) > 1)} {', '.join(own)}" if own else "no case"
 
 
-def _reason(step: Inference, later: list[int | None], symbols: Symbols) -> Parts:
+def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts:
     then = f" ({_steps(later)})." if any(later) else ". Then all terms cancel."
     match step.rule:
         case checker.Factorwise():
@@ -321,65 +315,7 @@ def plain(expression: Any) -> str:
     return str(_Printer(_dummy_names(expression)).doprint(expression))
 
 
-def _lines(display: Display, printed: Callable[[Any], str], relations: dict[str, str]) -> list[str]:
-    first, *rest = display.addends
-    signed = [
-        f"- {printed(-x)}" if x.could_extract_minus_sign() else f"+ {printed(x)}" for x in rest
-    ]
-    *lines, last = printed(first), *signed
-    return [*lines, f"{last} {relations.get(display.relation, display.relation)} 0."]
-
-
-def _to_text(found: Sequence[Parts]) -> str:
-    def written(part: Any) -> str:
-        if isinstance(part, Display):
-            return "".join(f"\n    {line}" for line in _lines(part, plain, {"==": "="})) + "\n"
-        if isinstance(part, Between):
-            return " <= ".join(map(plain, part))
-        return part if isinstance(part, str) else plain(part)
-
-    def filled(line: str) -> str:
-        return textwrap.fill(
-            line, 100, subsequent_indent=" " * (6 if line[:1] == " " else 0), break_long_words=False
-        )
-
-    texts = ("".join(map(written, parts)).splitlines() for parts in found)
-    return "\n\n".join("\n".join(map(filled, lines)) for lines in texts) + "\n"
-
-
-def _typeset(found: Sequence[Parts], words: Callable[[str], str], before: str, after: str) -> str:
-    def written(part: Any) -> str:
-        if isinstance(part, Display):
-            lines = _lines(part, sympy.latex, {"==": "=", ">=": r"\geq"})
-            return before + " \\\\\n".join(f"& {line}" for line in lines) + after
-        if isinstance(part, Between):
-            return "${}$".format(" \\leq ".join(map(sympy.latex, part)))
-        return words(part) if isinstance(part, str) else f"${_latex(part)}$"
-
-    return "\n\n".join("".join(map(written, parts)).strip() for parts in found) + "\n"
-
-
-def _to_latex(found: Sequence[Parts]) -> str:
-    def words(text: str) -> str:
-        return escape_latex(text.replace("<=", "≤").replace(">=", "≥"))
-
-    body = _typeset(found, words, "\n\\begin{align*}\n", "\n\\end{align*}\n")
-    return f"% Needs \\usepackage{{amsmath}}.\n{with_fallbacks(body)}"
-
-
-def _to_markdown(found: Sequence[Parts]) -> str:
-    def words(text: str) -> str:
-        return "".join(
-            f"\\{c}" if c in "*_$<>" else c for c in text.replace("<=", "≤").replace(">=", "≥")
-        )
-
-    return _typeset(found, words, "\n\n$$\\begin{aligned}\n", "\n\\end{aligned}$$\n\n")
-
-
-WRITERS = {"text": _to_text, "markdown": _to_markdown, "latex": _to_latex}
-
-
-def certificates(inference: Inference) -> Iterator[str]:
+def certificates(inference: ProofTree) -> Iterator[str]:
     """For each telescoped sum, the equation of polynomials behind it, in Coq's notation.
 
     It says that the summand plus G(i) is G(i + 1), with their common factorials left out.
