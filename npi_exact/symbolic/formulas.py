@@ -13,11 +13,11 @@ import mpmath
 import sympy
 from sympy import Expr, Piecewise, Sum, binomial
 from sympy.concrete.summations import eval_sum_direct
-from sympy.printing.printer import Printer
 
 from npi_exact import limits
 from npi_exact.core import criterion, equations, parsing
 from npi_exact.errors import InputError, one_of, short_repr
+from npi_exact.symbolic.proportions import Required, as_proportion
 from npi_exact.symbolic.proving.regions import Linear, is_empty
 
 GroupPosition: TypeAlias = Literal["first", "middle", "last"]
@@ -64,27 +64,6 @@ def _integer(value: Any, name: str, least: int | None = None, most: Expr | None 
 
 def _sizes(n: Any, m: Any) -> tuple[Expr, Expr]:
     return _integer(n, "n", 0), _integer(m, "m", 1)
-
-
-def _proportion(value: Any) -> Expr:
-    if isinstance(value, sympy.Expr) and not value.is_Number:
-        return value
-    # A substituted Python float keeps its 53 bits, and so its shortest decimal.
-    number = float(value) if isinstance(value, sympy.Float) else value
-    return sympy.Rational(parsing.proportion(number))
-
-
-class Required(sympy.Function):  # type: ignore[misc]
-    """The ceiling of proportion * m. SymPy's own would make 8 of the float 0.28 times 25."""
-
-    is_integer = is_positive = True
-
-    @classmethod
-    def eval(cls, proportion: Expr, m: Expr) -> Expr | None:
-        return sympy.ceiling(_proportion(proportion) * m) if proportion.is_Number else None
-
-    def _latex(self, printer: Any) -> str:
-        return str(Printer.doprint(printer, sympy.ceiling(sympy.Mul(*self.args))))
 
 
 class DirectSum(Sum):  # type: ignore[misc]
@@ -171,7 +150,7 @@ def required(proportion: Any, m: Any) -> Expr:
     >>> npi.symbolic.required(alpha, 25).subs(alpha, 0.28)
     7
     """
-    return Required(_proportion(proportion), _integer(m, "m", 1))
+    return Required(as_proportion(proportion), _integer(m, "m", 1))
 
 
 def ordering_probability(*, n: Any, m: Any) -> Expr:
@@ -744,7 +723,7 @@ def limit(proportion: Any, *, n: Any, intervals: Any) -> Expr:
     0.592593
     """
     n, k = _integer(n, "n", 0), _integer(intervals, "intervals")
-    tail = sympy.betainc_regularized(n + 1 - k, k, 0, 1 - _proportion(proportion))
+    tail = sympy.betainc_regularized(n + 1 - k, k, 0, 1 - as_proportion(proportion))
     return _piecewise([n >= 0], (0, k <= 0), (1, k > n), otherwise=tail)
 
 

@@ -9,7 +9,8 @@ import sympy
 from sympy import Expr
 
 from npi_exact.errors import InputError, short_repr
-from npi_exact.symbolic.formulas import Formulas, Required
+from npi_exact.symbolic.formulas import Formulas
+from npi_exact.symbolic.proportions import Required
 
 _Names: TypeAlias = Mapping[Expr, str]
 

@@ -13,7 +13,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from npi_exact.errors import InputError, short_repr
-from npi_exact.symbolic.formulas import Required
+from npi_exact.symbolic.proportions import Required
 
 _CONNECTIVES = sympy.And, sympy.Or, sympy.Not, sympy.Implies, sympy.Equivalent, sympy.Xor, sympy.ITE
 _OPERATIONS = (
