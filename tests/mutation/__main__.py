@@ -64,7 +64,7 @@ def run_tests(copy, tests, seconds):
         sys.dont_write_bytecode = True
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    sys.exit(pytest.main(["-xq", "--tb=line", "-p", "no:cacheprovider", *tests]))
+    sys.exit(pytest.main(["-xq", "-m", "", "--tb=line", "-p", "no:cacheprovider", *tests]))
 
 
 def outcome(copy, tests, seconds=None):
