@@ -10,6 +10,7 @@ from npi_exact.analyses.accuracy.mathematics import (
 )
 from npi_exact.analyses.accuracy.tables import Prediction, Share, TwoByTwo
 from npi_exact.analyses.batch import Batch, batch
+from npi_exact.analyses.combining import combine
 from npi_exact.analyses.compare.mathematics import Comparison, compare
 from npi_exact.analyses.compare.resampling import Resampling, Spread, VerdictCounts
 from npi_exact.analyses.inference import AgainstChance, Resamples
@@ -26,7 +27,7 @@ from npi_exact.analyses.performance import (
 )
 from npi_exact.analyses.plan import ThresholdMethod
 from npi_exact.analyses.promise.mathematics import Promise, PromiseRanking, Promises, promise
-from npi_exact.analyses.ranking import Ranking
+from npi_exact.analyses.ranking import CombinationLead, Ranking
 from npi_exact.analyses.roc.curves import Curve, Curves, Volumes
 from npi_exact.analyses.roc.mathematics import (
     Area,
@@ -59,6 +60,7 @@ from npi_exact.core.order_statistics import (
 )
 from npi_exact.core.regions import next_in, order_statistic_in
 from npi_exact.data.building import from_counts, from_frequencies, study
+from npi_exact.data.combinations import Combination
 from npi_exact.data.reader import read
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Study
@@ -80,15 +82,15 @@ else:
 
 __all__ = [
     "AccuracyRanking", "AgainstChance", "Area", "AucBounds", "AucComparison", "AucVerdict", "Batch",
-    "BinaryAccuracy", "Bounds", "Classification", "Comparison", "Conclusion", "ConfidenceInterval",
-    "Curve", "Curves", "Estimate", "HeldOut", "HeldOutCounts", "HeldOutLead", "HeldOutYouden",
-    "InputError", "Lead", "Optimum", "Peak", "Performance", "Prediction", "PredictionInterval",
-    "Promise", "PromiseRanking", "Promises", "QuantityLead", "Ranking", "Reading", "Resamples",
-    "Resampling", "Roc", "Selection", "Selections", "Share", "Spread", "Study", "Threshold",
-    "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo", "Verdict", "VerdictCounts",
-    "VerdictMap", "Volumes", "Youden", "__version__", "accuracy", "at_least", "batch", "compare",
-    "count_distribution", "count_in", "from_counts", "from_frequencies", "indication",
-    "joint_order_statistics", "next_in", "order_statistic", "order_statistic_distribution",
-    "order_statistic_in", "ordering_probability", "prediction_interval", "promise", "read", "roc",
-    "select", "study", "totals", "verdict_map",
+    "BinaryAccuracy", "Bounds", "Classification", "Combination", "CombinationLead", "Comparison",
+    "Conclusion", "ConfidenceInterval", "Curve", "Curves", "Estimate", "HeldOut", "HeldOutCounts",
+    "HeldOutLead", "HeldOutYouden", "InputError", "Lead", "Optimum", "Peak", "Performance",
+    "Prediction", "PredictionInterval", "Promise", "PromiseRanking", "Promises", "QuantityLead",
+    "Ranking", "Reading", "Resamples", "Resampling", "Roc", "Selection", "Selections", "Share",
+    "Spread", "Study", "Threshold", "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo",
+    "Verdict", "VerdictCounts", "VerdictMap", "Volumes", "Youden", "__version__", "accuracy",
+    "at_least", "batch", "combine", "compare", "count_distribution", "count_in", "from_counts",
+    "from_frequencies", "indication", "joint_order_statistics", "next_in", "order_statistic",
+    "order_statistic_distribution", "order_statistic_in", "ordering_probability",
+    "prediction_interval", "promise", "read", "roc", "select", "study", "totals", "verdict_map",
 ]  # fmt: skip

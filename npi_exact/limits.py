@@ -26,6 +26,8 @@ DEFAULT_DRAWS, MOST_DEFAULT_RESAMPLES, FEWEST_DEFAULT_RESAMPLES = 10**7, 1_000, 
 FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 10**6
 # A request's `resampling_work` over all its resamples: unasked, and at most.
 DEFAULT_RESAMPLING_WORK, RESAMPLING_WORK = 4 * 10**9, 5 * 10**10
+# A combination's tests, and its people times tests: by logistic regression, and by the AUC.
+COMBINED_TESTS, COMBINED_RESULTS, COMBINED_RESULTS_BY_AUC = 300, 2 * 10**7, 10**5
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
@@ -151,3 +153,16 @@ def resampling_work(people: int, thresholds: int, sizes: Sequence[int]) -> int:
     """
     searches = sum(1 + binomial_bits(people, m) // 2_000 for m in sizes)
     return max(people, 50) * (5 + thresholds**3 * searches)
+
+
+def check_combination_size(people: int, tests: int, by: str) -> None:
+    check_limit(tests, COMBINED_TESTS, "a combination has at most {} tests")
+    most = COMBINED_RESULTS if by == "logistic" else COMBINED_RESULTS_BY_AUC
+    check_limit(people * tests, most, f"a combination by {by} has at most {{}} results")
+
+
+def combination_work(people: int, tests: int, by: str) -> int:
+    """The work of fitting weights to one resample, in the units of `resampling_work`."""
+    if by == "auc":
+        return people * tests * (200 + 10 * tests)
+    return people * (20 + tests**2 // 4) + tests**3 // 8

@@ -3,18 +3,25 @@
 A resample draws people with replacement within their groups. People are put in a canonical order,
 results are replaced by their ranks, and draws come from a bit generator's raw stream. So the order
 of the rows, the units and NumPy's version change nothing.
+
+A test's fit is its thresholds, and a combination's is its weights too. `optimism` adds the choice
+of the first test.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact.analyses import weights
 from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker
+from npi_exact.floats.tails import Floats
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks
@@ -85,22 +92,34 @@ class Bootstrap:
         fitter = ManyFitter(
             self.rule, selector.fitted_by, selector.n, criteria, self.resamples, np.dtype(float)
         )
-        ranks = [group.astype(float) for group in self.ranks.by_group]
-        for _, drawn in self.draws():
-            fitter.add_rows(list(map(np.take, ranks, drawn)))
+        for rows, drawn in self.draws():
+            fitter.add_rows(self._drawn_results(rows, drawn))
         # A method that needs no criterion has one fit for all of them.
         distinct = {id(fits): fits for fits in fitter.fits}
         refits = {
-            key: Refit(_middle_ranks(fits, len(self.ranks.keys)), fits.correct, fits)
-            for key, fits in distinct.items()
+            key: Refit(self._cuts(fits), fits.correct, fits) for key, fits in distinct.items()
         }
         return [refits[id(fits)] for fits in fitter.fits]
 
-    def is_right(self, cuts: Counts, group: int) -> NDArray[np.bool_]:
-        """For each row of `cuts`, which of a group's people they classify correctly."""
-        return np.asarray(assigned_groups(self.rule, self.ranks.by_group[group], cuts) == group)
+    def is_right(self, cuts: Any, rows: slice | Counts, group: int) -> NDArray[np.bool_]:
+        """For some resamples, which of a group's people their fits classify correctly."""
+        return np.asarray(
+            assigned_groups(self.rule, self.results(rows, group), cuts[rows]) == group
+        )
 
-    def correct_in_study(self, cuts: Counts) -> Counts:
+    def results(self, rows: slice | Counts, group: int) -> Any:
+        """What the thresholds of some resamples apply to, for each of a group's people."""
+        return self.ranks.by_group[group]
+
+    def _drawn_results(self, rows: slice, drawn: list[Counts]) -> list[Floats]:
+        return [
+            own.astype(float).take(i) for own, i in zip(self.ranks.by_group, drawn, strict=True)
+        ]
+
+    def _cuts(self, fits: Fits) -> Any:
+        return _middle_ranks(fits, len(self.ranks.keys))
+
+    def correct_in_study(self, cuts: Any) -> Counts:
         """The sums of `is_right` in each group, without going through the people."""
         ordered = list(map(np.sort, self.ranks.by_group))
         below = [
@@ -109,20 +128,71 @@ class Bootstrap:
         ]
         return np.column_stack(self.rule.correct(below, self.data.n))
 
-    def _given_cuts(self, selector: ThresholdSelector, criterion: Criterion) -> tuple[int, ...]:
+    def _given_cuts(self, selector: ThresholdSelector, criterion: Criterion) -> tuple[float, ...]:
         marker = self.data
         if isinstance(marker, CorrectCounts):
             return tuple(range(len(self.rule.sides)))
         points = (marker.oriented(t.value) for t in selector.cuts(criterion)[0].thresholds)
         return tuple(bisect_right(self.ranks.keys, x, key=marker.reading) - 1 for x in points)
 
-    def _recount(self, cuts: tuple[int, ...]) -> Refit:
-        right = [self.is_right(np.array([cuts]), group)[0] for group in range(len(self.data.n))]
+    def _recount(self, given: tuple[float, ...]) -> Refit:
+        cuts = np.tile(given, (self.resamples, 1))
         correct = [
-            np.column_stack([np.take(*own).sum(axis=1) for own in zip(right, drawn, strict=True)])
-            for _, drawn in self.draws()
+            np.column_stack(
+                [
+                    np.count_nonzero(assigned_groups(self.rule, own, cuts[0]) == group, axis=1)
+                    for group, own in enumerate(self._drawn_results(rows, drawn))
+                ]
+            )
+            for rows, drawn in self.draws()
         ]
-        return Refit(np.tile(cuts, (self.resamples, 1)), np.vstack(correct), None)
+        return Refit(cuts, np.vstack(correct), None)
+
+
+@dataclass(frozen=True, eq=False)
+class CombinationBootstrap(Bootstrap):
+    """Each resample fits its own weights to the `values`, and so has its own scores.
+
+    `values` has a row for each person, the first group's first, and a column for each test.
+    """
+
+    values: Floats
+    by: str
+
+    @cached_property
+    def _coefficients(self) -> Floats:
+        """Of the values, and then the constant that centres each resample's scores."""
+        found, first = np.empty((self.resamples, self.values.shape[1] + 1)), self.data.n[0]
+        for rows, by_group in self.times_drawn():
+            times = np.hstack(by_group)
+            if self.by == "auc":
+                own, _ = weights.by_auc(self.values, first, times, stream=1 + rows.start)
+            else:
+                own = weights.by_logistic_regression(self.values, first, times, tolerance=1e-3)
+            means, deviations = weights.moments(self.values, times)
+            found[rows, :-1], found[rows, -1] = own / deviations, -(own * means / deviations).sum(1)
+        return found
+
+    def results(self, rows: slice | Counts, group: int) -> Floats:
+        own, people = self._coefficients[rows], np.split(self.values, self.data.n[:1])[group]
+        return np.round(own[:, :-1] @ people.T + own[:, -1:], SCORE_DECIMALS)
+
+    def _drawn_results(self, rows: slice, drawn: list[Counts]) -> list[Floats]:
+        return [
+            np.take_along_axis(self.results(rows, g), own, axis=1) for g, own in enumerate(drawn)
+        ]
+
+    def _cuts(self, fits: Fits) -> Floats:
+        return np.maximum.accumulate((fits.low + fits.high) / 2, axis=1)
+
+    def _given_cuts(self, selector: ThresholdSelector, criterion: Criterion) -> tuple[float, ...]:
+        return tuple(float(each.value) for each in selector.cuts(criterion)[0].thresholds)
+
+    def correct_in_study(self, cuts: Any) -> Counts:
+        parts = chunks(self.resamples, len(self.values))
+        return np.block(
+            [[self.is_right(cuts, r, g).sum(1, keepdims=True) for g in (0, 1)] for r in parts]
+        )
 
 
 def in_canonical_order(ranks: Mapping[str, Ranks], paired: bool) -> dict[str, Ranks]:

@@ -15,7 +15,7 @@ import numpy as np
 from npi_exact import limits
 from npi_exact.analyses import sampling_error
 from npi_exact.analyses.optimism import Optimism, RankingScore
-from npi_exact.analyses.sampling_error import Difference, Measure, ObservedCounts
+from npi_exact.analyses.sampling_error import Difference, Measure, ObservedCounts, Placements
 from npi_exact.core import parsing
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.leads import Paired
@@ -52,7 +52,8 @@ class AgainstChance:
     Attributes
     ----------
     better : tuple of str
-        The tests that are significantly better than chance.
+        The tests that are significantly better than chance. A combination is if its held-out AUC is
+        1.96 standard errors above 1/2.
     reversed : tuple of str
         Those whose data run the other way: significantly, or at all if every test's do.
     """
@@ -110,22 +111,44 @@ class Inference:
         return min(chosen, own or chosen, key=lambda counts: sum(map(truediv, counts, row.n)))
 
     def lead(
-        self, a: ClassifiedRow, b: ClassifiedRow, measure: Measure, maximisers: Sequence[str]
+        self,
+        a: ClassifiedRow,
+        b: ClassifiedRow,
+        measure: Measure,
+        maximisers: Sequence[str],
+        held_out_of_b: Sequence[Fraction] | None = None,
     ) -> Difference:
         """A's lead over B in a measure, which the threshold methods in `maximisers` aim at."""
-        first, second = (
-            ObservedCounts(
-                row.n,
-                row.correct,
-                self.held_out(row.test, row.criterion) or row.correct,
-                0 if row.method in maximisers else self._variance_from_fitting(row, measure),
-            )
-            for row in (a, b)
-        )
+        first, second = (self._counts(row, measure, maximisers) for row in (a, b))
+        second = second._replace(held_out=held_out_of_b or second.held_out)
         paired: Sequence[Paired] | None = None
         if self.study.paired:
             paired = discordance(self.study, self.rule, a, b)
-        return sampling_error.lead_in_proportions(measure, first, second, paired)
+        found = sampling_error.lead_in_proportions(measure, first, second, paired)
+        return found if self.can_test(a.test, b.test) else found._replace(standard_error=None)
+
+    def can_test(self, *tests: str) -> bool:
+        """Uncorrected, a combination's lead would mislead, and so it gets no p-value."""
+        return bool(self.optimism or not set(tests) & set(self.study._fitted_combinations))
+
+    def _counts(
+        self, row: ClassifiedRow, measure: Measure, maximisers: Sequence[str]
+    ) -> ObservedCounts:
+        counts = ObservedCounts(
+            row.n, row.correct, self.held_out(row.test, row.criterion) or row.correct
+        )
+        variance = 0 if row.method in maximisers else self._variance_from_fitting(row, measure)
+        if row.test in self.study._fitted_combinations:
+            variance += sampling_error.variance_hidden_by_fitting(measure, counts)
+        return counts._replace(variance_from_fitting=variance)
+
+    def placements(self, test: str, area: Fraction, fpr: Fraction = Fraction(1)) -> Placements:
+        """Of a test's empirical area. A combination's whole AUC is held out, if it can be."""
+        found = sampling_error.placements(self.study.marker(test), area, fpr)
+        if self.optimism and self.optimism.is_combined(test) and fpr == 1:
+            left_out = self.optimism.left_out_area_of(test)
+            return found._replace(held_out=None if left_out is None else min(left_out, area))
+        return found
 
     def _variance_from_fitting(self, row: ClassifiedRow, measure: Measure) -> float:
         """A measure is flat about its own optimum, but not about that of another aim.
@@ -144,14 +167,29 @@ class Inference:
 
     @cached_property
     def chance(self) -> AgainstChance | None:
-        return against_chance(self.study, self.rule, is_choosing=self.chooses_test)
+        found = against_chance(self.study, self.rule, is_choosing=self.chooses_test)
+        if found is None:
+            return None
+        better = list(found.better)
+        for test in self.study._fitted_combinations:
+            own = self.placements(
+                test, sampling_error.empirical_auc(*self.study.marker(test).samples)
+            )
+            is_tested = own.held_out is not None
+            if (
+                is_tested
+                and normal_cdf(-sampling_error.combination_z(own)) <= sampling_error.LEVEL / 2
+            ):
+                better.append(test)
+        return AgainstChance(tuple(better), found.reversed)
 
 
 def against_chance(study: Study, rule: Rule, is_choosing: bool = True) -> AgainstChance | None:
     """None if a group lies inside an interval, or if the data do not tell."""
     if rule.inside is not None:
         return None
-    found = {test: sampling_error.mann_whitney_z(data) for test, data in study.tests.items()}
+    tests = (test for test in study.tests if test not in study._fitted_combinations)
+    found = {test: sampling_error.mann_whitney_z(study.tests[test]) for test in tests}
     z = {test: value for test, value in found.items() if value is not None}
     if not z:
         return None
@@ -198,15 +236,20 @@ class InferenceOptions(NamedTuple):
     ) -> Planned:
         """Each test is fitted alone, and with all others. `further_fits` counts any more."""
         check_booleans(held_out=self.held_out)
-        chooses_test = len(study.tests) > 1 and not self.validates
-        fitted = sum(isinstance(each, FittedThresholds) for each in selectors)
+        chooses_test = len(study._single_tests) > 1 and not self.validates
+        combined = [study.combinations[name] for name in study._fitted_combinations]
+        fitted = sum(isinstance(each, FittedThresholds) for each in selectors) + len(combined)
         is_tabulated = self.tabulates and self.resample is not None
         is_wanted = is_tabulated or (self.held_out and (fitted or chooses_test))
         self._check_effect(bool(fitted) or len(study.tests) > 1, is_tabulated)
         optimism, notes = None, []
         if is_wanted:
             work = _Work.of(rule, selectors, criteria, fitted + chooses_test * len(selectors))
-            work = work._replace(fits=work.fits + further_fits)
+            people = max(work.people.values())
+            weighing = sum(
+                limits.combination_work(people, len(c.components), c.by) for c in combined
+            )
+            work = work._replace(fits=work.fits + further_fits, weighing=weighing)
             resamples = work.default() if self.resample is None else work.checked(self.resample)
             if resamples:
                 with option_context("seed"):
@@ -229,12 +272,16 @@ class InferenceOptions(NamedTuple):
 
 
 class _Work(NamedTuple):
-    """A request's resampling: so many `fits` of a test, each with searches for these `sizes`."""
+    """A request's resampling: so many `fits` of a test, each with searches for these `sizes`.
+
+    `weighing` is the work of fitting its combinations' weights to one resample.
+    """
 
     people: dict[str, int]
     thresholds: int
     sizes: list[int]
     fits: int
+    weighing: int = 0
 
     @classmethod
     def of(
@@ -251,7 +298,7 @@ class _Work(NamedTuple):
     @property
     def per_resample(self) -> int:
         work = limits.resampling_work(max(self.people.values()), self.thresholds, self.sizes)
-        return work * max(self.fits, 1)
+        return work * max(self.fits, 1) + self.weighing
 
     @property
     def most(self) -> int:
@@ -276,6 +323,8 @@ class _Work(NamedTuple):
         test, people = max(self.people.items(), key=lambda item: item[1])
         if not limits.default_resamples(people, self.thresholds):
             cause = f"The {people:,} people of {short_repr(test)} are too many"
+        elif self._replace(weighing=0).default():
+            cause = f"With {people:,} people, the combined tests are too many"
         elif self._replace(sizes=[max(self.sizes)]).default():
             cause = f"A sweep over {len(self.sizes):,} values of m is too long"
         elif self._replace(sizes=[1]).default():

@@ -5,7 +5,7 @@ what to expect once optimism and sampling error are allowed for.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from npi_exact.analyses import phrases
@@ -19,15 +19,16 @@ from npi_exact.report.fields import Style, sizes_text
 
 def against_chance(chance: AgainstChance | None, study: Study) -> list[str]:
     """What must come before any figure, if anything."""
-    sentences, count = [], len(study.tests)
+    single = study._single_tests
+    sentences, count, tests = [], len(single), "single test" if study.combinations else "test"
     if chance and chance.reversed:
         sentences.append(
             f"The data of {phrases.some(list(chance.reversed))} run the other way: check the order"
             " of the groups, and each test's direction."
         )
-    if chance and not chance.better:
+    if chance and not set(chance.better) & set(single):
         if count > 1:
-            none = "Neither test" if count == 2 else f"None of the {count:,} tests"
+            none = f"Neither {tests}" if count == 2 else f"None of the {count:,} {tests}s"
             sentences.append(f"{none} is significantly better than chance.")
         elif not chance.reversed:
             sentences.append(f"{next(iter(study.tests))} is not significantly better than chance.")
@@ -43,17 +44,19 @@ def standing(
     result: RankedResult, ranking: Ranking, names: Mapping[str, str], by: str, p_digits: int = 0
 ) -> list[str]:
     """Where the test stands among the others, as ranked `by` something."""
-    if len(ranking.order) == 1:
+    order = [test for test in ranking.order if test not in result.study.combinations]
+    if len(order) == 1:
         return []
-    first, is_level = names[ranking.test], len(ranking.unbeaten) > 1
+    by += " among the single tests" if result.study.combinations else ""
+    first, is_level = names[ranking.test], len(ranking.leaders) > 1
     p = phrases.p_text(ranking.p_value, p_digits or phrases.p_digits(result))
     if validates(result.plan):
-        place = f"number {ranking.order.index(ranking.test) + 1} of {len(ranking.order):,}"
-        place = "first" if ranking.test == ranking.order[0] and not is_level else place
+        place = f"number {order.index(ranking.test) + 1} of {len(order):,}"
+        place = "first" if ranking.test == order[0] and not is_level else place
         sentence = f"{first} was chosen on the first data set. In the validation data it ranks"
         sentence += f" {place} {by}"
     elif is_level:
-        level = phrases.some([names[test] for test in ranking.unbeaten])
+        level = phrases.some([names[test] for test in ranking.leaders])
         return [f"{level} share the lead {by}.", *_not_above_chance(result, ranking)]
     elif ranking.firm and ranking.beats_chance:
         sentence = f"{first} is the best test {by}"
@@ -64,10 +67,10 @@ def standing(
     rival = names[ranking.rival]
     if ranking.firm:
         sentence += f": it is firmly ahead of {rival} ({p})"
-        sentence += ", and of every other" if len(ranking.order) > 2 else ""
+        sentence += ", and of every other" if len(order) > 2 else ""
     elif ranking.p_value is None or ranking.p_value > LEVEL:
         sentence += f", but this study cannot separate it from {rival}{f' ({p})' if p else ''}"
-    elif ranking.test in ranking.unbeaten:
+    elif ranking.test in ranking.leaders:
         sentence += f", but NPI and the test of significance disagree on it against {rival} ({p})"
     else:
         sentence += f", and differs significantly from {rival} ({p})"
@@ -75,7 +78,8 @@ def standing(
 
 
 def _not_above_chance(result: RankedResult, ranking: Ranking) -> list[str]:
-    if result.chance and result.chance.better and not ranking.beats_chance:
+    better = set(result.chance.better if result.chance else ()) - set(result.study.combinations)
+    if better and not ranking.beats_chance:
         return [f"{ranking.test} is not significantly better than chance."]
     return []
 
@@ -87,13 +91,13 @@ def over_sweep(result: RankedResult, by: str = "") -> list[str]:
         return []
     by_leaders = defaultdict(list)
     for ranking in rankings:
-        by_leaders[tuple(sorted(ranking.unbeaten))].append(ranking.m)
+        by_leaders[tuple(sorted(ranking.leaders))].append(ranking.m)
     parts = [
         f"{phrases.some(list(tests))} {'share the lead' if tests[1:] else 'ranks first'}{by}"
         f" for m = {phrases.runs(sizes)}"
         for tests, sizes in by_leaders.items()
     ]
-    sentence = f"{'; '.join(parts)}."
+    sentence = f"{'Of the single tests, ' * bool(result.study.combinations)}{'; '.join(parts)}."
     if validates(result.plan):
         return [f"In the validation data, {sentence}"]
     if firm := [ranking.m for ranking in rankings if ranking.firm]:
@@ -150,3 +154,48 @@ def of_criterion(
     if ranking.held_out:
         expected = f"{phrases.about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
     return sentences + expectation(result, row, expected, interval, "those bounds are")
+
+
+def combinations(
+    result: RankedResult,
+    ranking: Ranking,
+    rows: Sequence[Any],
+    figures: Callable[[Any], str],
+    p_digits: int = 0,
+) -> list[str]:
+    """Each combination against the first single test, and then its `figures` in a sentence.
+
+    Uncorrected figures say so.
+    """
+    by_test, leads = (
+        {row.test: row for row in rows},
+        {x.test: x for x in ranking.combinations or ()},
+    )
+    sentences, first = [], ranking.test
+    for name, combination in result.study.combinations.items():
+        lead, row = leads.get(name), by_test[name]
+        if lead and lead.p_value is not None:
+            p = phrases.p_text(lead.p_value, p_digits or phrases.p_digits(result))
+            side = "better" if lead.is_ahead else "worse"
+            sentences.append(
+                f"The combination {name} is firmly {side} than {first} ({p})."
+                if lead.p_value <= LEVEL
+                else f"This study cannot separate the combination {name} from {first} ({p})."
+            )
+        is_corrected = not combination.is_fitted or (result._inference and result.bootstrap)
+        if is_corrected and result.chance and name not in result.chance.better:
+            sentences.append(f"{name} is not significantly better than chance.")
+        sentences.append(figures(row))
+        if not is_corrected:
+            sentences.append("That is optimistic, as its weights were fitted to these data.")
+    return sentences
+
+
+def combination_figures(row: Performance[Any], style: Style) -> str:
+    """Of meeting a criterion: what to expect, if that was worked out, and the exact bounds."""
+    name, bounds = phrases.named(row), phrases.the_bounds(row, style)
+    if row.held_out:
+        expected = f"{phrases.about(row.held_out)} {phrases.with_ci(row.interval)}"
+        return f"For {name} expect {expected}; uncorrected, it has {bounds}."
+    predicted = f", where {phrases.about(row.predicted)} was predicted" if row.predicted else ""
+    return f"For {name} the probability has {bounds}{predicted}."

@@ -6,9 +6,9 @@ Each repeats a choice in the bootstrap's resamples.
 resample less its correct count in the study at the resample's thresholds. The *held-out* count is
 the observed one less that: Efron's correction, as Harrell, Lee and Mark use it.
 
-*The first of several tests.* Efron's correction removes only part of this optimism, as a resample
-shares most of its people with the study. So each resample's first test is judged on the people
-whom that resample left out (the out-of-bag estimate).
+*The first of several tests, or a combination's weights.* Efron's correction removes only part of
+this optimism, as a resample shares most of its people with the study. So each resample's choice is
+judged on the people whom that resample left out (the out-of-bag estimate).
 
 Efron, B. (1983). Estimating the error rate of a prediction rule: improvement on cross-validation.
 Journal of the American Statistical Association 78, 316-331.
@@ -26,7 +26,15 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from npi_exact.analyses.bootstrap import Bootstrap, Ranks, Refit, in_canonical_order
+from npi_exact.analyses.bootstrap import (
+    Bootstrap,
+    CombinationBootstrap,
+    Ranks,
+    Refit,
+    in_canonical_order,
+)
+from npi_exact.analyses.combining import oriented_values
+from npi_exact.analyses.weights import pairs_in_order
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.leads import Paired
 from npi_exact.data.study import Counts, Study
@@ -36,6 +44,7 @@ from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 
 # What an analysis ranks tests by: from a criterion, n and rows of correct counts to their scores.
 RankingScore: TypeAlias = Callable[[Criterion, tuple[int, ...], Counts], Floats]
+_BEYOND_SCORES = 1e8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,19 +60,45 @@ class Optimism:
     criteria: Mapping[str, Sequence[Criterion]]
     resamples: Mapping[str, int]
     seed: int
+    # Weights serve every criterion, so a copy for other criteria shares these.
+    _combinations: dict[str, Bootstrap] = field(default_factory=dict)
     _known: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def is_fitted(self, test: str) -> bool:
-        return isinstance(self.selectors[test], FittedThresholds)
+        return self.is_combined(test) or isinstance(self.selectors[test], FittedThresholds)
+
+    def is_combined(self, test: str) -> bool:
+        return test in self.study._fitted_combinations
 
     def bootstraps(self, tests: Iterable[str]) -> dict[str, Bootstrap]:
         """Resamples that depend on these tests alone. Paired tests share their draws."""
-        ranks = in_canonical_order({test: self.ranks[test] for test in tests}, self.study.paired)
-        shared = self.rule, min(self.resamples[test] for test in ranks), self.seed
-        return {
+        parts = {
+            t: self.study.combinations[t].weights if self.is_combined(t) else [t] for t in tests
+        }
+        drawn = {part: self.ranks[part] for own in parts.values() for part in own}
+        ranks = in_canonical_order(drawn, self.study.paired)
+        shared = self.rule, min(self.resamples[test] for test in parts), self.seed
+        found = {
             test: Bootstrap(self.study.tests[test], own, *shared, 1 if self.study.paired else place)
             for place, (test, own) in enumerate(ranks.items(), 1)
+            if test in parts
         }
+        for test in filter(self.is_combined, parts):
+            components = {own.test: own for own in self.study.combinations[test].components}
+            columns = [
+                oriented_values(components[t], self.study.marker(t), [keys])[0][np.hstack(by_group)]
+                for t, (keys, by_group) in ranks.items()
+                if t in components
+            ]
+            data, by = self.study.tests[test], self.study.combinations[test].by
+            values = np.column_stack(columns)
+            found[test] = CombinationBootstrap(data, self.ranks[test], *shared, 1, values, by)
+        return found
+
+    def _alone(self, test: str) -> Bootstrap:
+        if test not in self._combinations and self.is_combined(test):
+            self._combinations.update(self.bootstraps([test]))
+        return self._combinations.get(test) or self.bootstraps([test])[test]
 
     def refits(self, test: str, bootstrap: Bootstrap) -> dict[Criterion, Refit]:
         criteria = list(dict.fromkeys(self.criteria[test]))
@@ -72,7 +107,7 @@ class Optimism:
     def own_refit(self, test: str, criterion: Criterion) -> tuple[Refit, Counts]:
         """In resamples of the test's own results. With it, the study's counts at its thresholds."""
         if test not in self._known:
-            bootstrap = self.bootstraps([test])[test]
+            bootstrap = self._alone(test)
             self._known[test] = {
                 each: (refit, bootstrap.correct_in_study(refit.cuts))
                 for each, refit in self.refits(test, bootstrap).items()
@@ -81,7 +116,15 @@ class Optimism:
         return found
 
     def held_out(self, test: str, criterion: Criterion) -> tuple[Fraction, ...]:
-        """The test's correct counts, less the optimism of its fitted thresholds."""
+        """The test's correct counts, less the optimism of its fitted thresholds and any weights."""
+        if self.is_combined(test):
+            refit, _ = self.own_refit(test, criterion)
+            # Along a sweep, a method that needs no criterion keeps its fit.
+            if (key := (test, id(refit))) not in self._known:
+                every = np.zeros(len(refit.cuts), dtype=np.int64)
+                fits = [(self._alone(test), {criterion: refit})]
+                self._known[key] = _left_out_proportions(fits, {criterion: every})[criterion]
+            return self._less_shortfall(test, criterion, self._known[key])
         refit, in_study = self.own_refit(test, criterion)
         optimism = (refit.correct - in_study).sum(axis=0).tolist()
         return self._less(test, criterion, [Fraction(x, len(in_study)) for x in optimism])
@@ -101,8 +144,8 @@ class Optimism:
             for rows, times in a.times_drawn():
                 for key, each in examples.items():
                     for group, own in enumerate(times):
-                        by_a = a.is_right(of_a[each].cuts[rows], group)
-                        by_b = b.is_right(of_b[each].cuts[rows], group)
+                        by_a = a.is_right(of_a[each].cuts, rows, group)
+                        by_b = b.is_right(of_b[each].cuts, rows, group)
                         alone = by_a & ~by_b, by_b & ~by_a
                         excess[key][group] += [(own * x).sum() - x.sum() for x in alone]
             self._known[tests] = {
@@ -115,24 +158,35 @@ class Optimism:
     def held_out_of_rank(
         self, test: str, criterion: Criterion, score: RankingScore, rank: int = 0
     ) -> tuple[Fraction, ...]:
-        """The held-out counts of the `test` that came first by a `score`, or second if `rank` is 1.
-
-        The left-out people's proportions mix different tests and thresholds, which may favour
-        different groups. So only their sum is used: what it lacks of the test's observed sum is
-        taken off the groups in proportion to 1/n, as a smaller group is the more overfitted.
-        """
+        """Held-out counts of the `test` that came first by a `score`, or for `rank` 1 second."""
         if (score, rank) not in self._known:
-            self._known[score, rank] = self._left_out_proportions(score, rank)
-        n, correct = self.selectors[test].n, self.selectors[test].cuts(criterion)[0].correct
-        groups = zip(correct, n, self._known[score, rank][criterion], strict=True)
-        gap = sum(Fraction(s, size) - share for s, size, share in groups if share is not None)
+            chosen = self._chosen(score, rank)
+            self._known[score, rank] = _left_out_proportions(self._together, chosen)
         # The runner-up may well have been unlucky.
-        people = Fraction(gap if rank else max(gap, 0)) / sum(Fraction(1, size) for size in n)
+        return self._less_shortfall(test, criterion, self._known[score, rank][criterion], rank > 0)
+
+    def _less_shortfall(
+        self,
+        test: str,
+        criterion: Criterion,
+        left_out: Sequence[Fraction | None],
+        may_gain: bool = False,
+    ) -> tuple[Fraction, ...]:
+        """A test's counts, less what the left-out people's proportions fall short of its own.
+
+        Those proportions mix different fits, which may favour different groups. So only their sum
+        is used. Its shortfall is taken off the groups in proportion to 1/n, as a smaller group is
+        the more overfitted.
+        """
+        n, correct = self.selectors[test].n, self.selectors[test].cuts(criterion)[0].correct
+        groups = zip(correct, n, left_out, strict=True)
+        gap = sum(Fraction(s, size) - share for s, size, share in groups if share is not None)
+        people = Fraction(gap if may_gain else max(gap, 0)) / sum(Fraction(1, size) for size in n)
         return self._less(test, criterion, [people] * len(n))
 
     def left_out_area(self) -> Fraction | None:
         """The pooled AUC or VUS of the people left out, by each resample's first test."""
-        bootstraps = list(self.bootstraps(self.study.tests).values())
+        bootstraps = list(self.bootstraps(self.study._single_tests).values())
         in_resample, in_order, in_all = np.zeros((3, len(bootstraps), bootstraps[0].resamples))
         for i, bootstrap in enumerate(tracked(bootstraps)):
             count = _InOrder(bootstrap.ranks.by_group)
@@ -145,19 +199,33 @@ class Optimism:
         total = int(in_all[chosen].sum())
         return Fraction(int(in_order[chosen].sum()), total) if total else None
 
+    def left_out_area_of(self, combination: str) -> Fraction | None:
+        """The pooled AUC of the people left out, by each resample's own weights."""
+        if (key := (combination, "area")) not in self._known:
+            bootstrap, halves, pairs = self._alone(combination), 0, 0
+            for rows, (times_x, times_y) in bootstrap.times_drawn():
+                # Those who were drawn move to where they are in order with nobody.
+                x = np.where(times_x == 0, bootstrap.results(rows, 0), _BEYOND_SCORES)
+                y = np.where(times_y == 0, bootstrap.results(rows, 1), -_BEYOND_SCORES)
+                halves += sum(int(pairs_in_order(x, y, ties).sum()) for ties in (False, True))
+                pairs += int(
+                    (times_x == 0).sum(axis=1, dtype=np.int64) @ (times_y == 0).sum(axis=1)
+                )
+            self._known[key] = Fraction(halves, 2 * pairs) if pairs else None
+        area: Fraction | None = self._known[key]
+        return area
+
     @cached_property
     def ranks(self) -> dict[str, Ranks]:
         return {test: Ranks.of(data, self.rule) for test, data in self.study.tests.items()}
 
     @cached_property
     def _together(self) -> list[tuple[Bootstrap, dict[Criterion, Refit]]]:
-        bootstraps = list(self.bootstraps(self.study.tests).items())
+        bootstraps = list(self.bootstraps(self.study._single_tests).items())
         return [(own, self.refits(test, own)) for test, own in tracked(bootstraps)]
 
-    def _left_out_proportions(
-        self, score: RankingScore, rank: int
-    ) -> dict[Criterion, list[Fraction | None]]:
-        """Of each group's people left out, the share that the test of this rank gets right."""
+    def _chosen(self, score: RankingScore, rank: int) -> dict[Criterion, Counts]:
+        """In each resample, the place in `_together` of the test that has this rank."""
         chosen = {}
         for criterion in self._together[0][1]:
             counts = [(own.data.n, refits[criterion].correct) for own, refits in self._together]
@@ -165,20 +233,7 @@ class Optimism:
             youden = [(correct / n).sum(axis=1) for n, correct in counts]
             scores = [score(criterion, n, correct) for n, correct in counts]
             chosen[criterion] = np.lexsort([youden, scores], axis=0)[-1 - rank]
-        tallies = {each: np.zeros((len(self.study.groups), 2), dtype=np.int64) for each in chosen}
-        for index in np.unique(list(chosen.values())).tolist():
-            bootstrap, refits = self._together[index]
-            for rows, times in bootstrap.times_drawn():
-                for criterion, tally in tallies.items():
-                    own = np.flatnonzero(chosen[criterion][rows] == index)
-                    for group, drawn in enumerate(times):
-                        left_out = drawn[own] == 0
-                        right = bootstrap.is_right(refits[criterion].cuts[rows][own], group)
-                        tally[group] += np.count_nonzero(right & left_out), left_out.sum()
-        return {
-            criterion: [Fraction(right, of) if of else None for right, of in tally.tolist()]
-            for criterion, tally in tallies.items()
-        }
+        return chosen
 
     def _less(
         self, test: str, criterion: Criterion, optimism: Sequence[Fraction]
@@ -189,7 +244,30 @@ class Optimism:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves the resamples out. The seed brings them back."""
-        return {name: vars(self)[name] for name in self.__match_args__} | {"_known": {}}
+        return {name: vars(self)[name] for name in self.__match_args__} | {
+            "_known": {},
+            "_combinations": {},
+        }
+
+
+def _left_out_proportions(
+    fits: Sequence[tuple[Bootstrap, Mapping[Criterion, Refit]]], chosen: Mapping[Criterion, Counts]
+) -> dict[Criterion, list[Fraction | None]]:
+    """Of each group's people left out, the share that each resample's `chosen` fit gets right."""
+    tallies = {each: np.zeros((len(fits[0][0].data.n), 2), dtype=np.int64) for each in chosen}
+    for index in np.unique(list(chosen.values())).tolist():
+        bootstrap, refits = fits[index]
+        for rows, times in bootstrap.times_drawn():
+            for criterion, tally in tallies.items():
+                own = np.flatnonzero(chosen[criterion][rows] == index)
+                for group, drawn in enumerate(times):
+                    left_out = drawn[own] == 0
+                    right = bootstrap.is_right(refits[criterion].cuts, rows.start + own, group)
+                    tally[group] += np.count_nonzero(right & left_out), left_out.sum()
+    return {
+        criterion: [Fraction(right, of) if of else None for right, of in tally.tolist()]
+        for criterion, tally in tallies.items()
+    }
 
 
 class _InOrder:

@@ -469,9 +469,12 @@ def significance(
 
 
 def criterion_lead(
-    inference: Inference, a: Performance[Probability], b: Performance[Probability]
+    inference: Inference,
+    a: Performance[Probability],
+    b: Performance[Probability],
+    held_out_of_b: Sequence[Fraction] | None = None,
 ) -> Difference:
-    return inference.lead(a, b, CriterionProbit(a.criterion), maximisers=("lower", "upper"))
+    return inference.lead(a, b, CriterionProbit(a.criterion), ("lower", "upper"), held_out_of_b)
 
 
 def conclusion(tests: tuple[str, str], a: AnyBounds, b: AnyBounds) -> Conclusion:

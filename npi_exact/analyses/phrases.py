@@ -14,6 +14,7 @@ from npi_exact.analyses.ranking import RankedResult, first_row
 from npi_exact.analyses.sampling_error import ConfidenceInterval
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import number_text
+from npi_exact.data.combinations import Combination
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
@@ -56,7 +57,25 @@ def study_sentences(study: Study) -> list[str]:
         sentences.append(f"The group is missing for {lost['people']}. {_taken(lost['spellings'])}")
     if missing := study.source.get("missing"):
         sentences.append(_costs(missing, study))
-    return sentences + _grade_sentences(study.source.get("levels", {}))
+    sentences += _grade_sentences(study.source.get("levels", {}))
+    return sentences + [text for pair in study.combinations.items() for text in _formula(*pair)]
+
+
+def _formula(name: str, combination: Combination) -> list[str]:
+    method = "ridge logistic regression" if combination.by == "logistic" else "a search on the AUC"
+    data = "these data" if combination.is_fitted else "the first data set"
+    text = f"The weights of {name} were fitted to {data} in floating point, by {method}."
+    if any(own.low is not None or own.high is not None for own in combination.components):
+        text += " A result beyond a limit of detection counts as that limit."
+    return [f"Score: {name} = {combination.formula}", text]
+
+
+def uncorrected_weights(study: Study) -> list[str]:
+    """For the opening of an analysis that resamples nothing."""
+    return [
+        f"The figures of {name} are optimistic, as its weights were fitted to these data."
+        for name in study._fitted_combinations
+    ]
 
 
 def with_sizes(blocks: document.Document, study: Study) -> document.Document:
@@ -295,6 +314,7 @@ def stretches_of_m(stretches: Iterable[Sequence[Any]]) -> Column:
 def p_digits(result: RankedResult) -> int:
     """Only the first digit is steady where a lead is taken at held-out counts."""
     is_fitted_here = any(test not in result.plan.given for test in result.study.markers)
+    is_fitted_here |= bool(result.study._fitted_combinations)
     return 1 if result.bootstrap and is_fitted_here else 2
 
 

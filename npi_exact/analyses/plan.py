@@ -21,8 +21,10 @@ from typing import (
 import numpy as np
 
 from npi_exact import limits
+from npi_exact.analyses.combining import scores_of
 from npi_exact.analyses.inference import Resamples
 from npi_exact.analyses.result import StudyResult
+from npi_exact.analyses.sampling_error import empirical_auc
 from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
 from npi_exact.core.decimals import for_people
@@ -88,7 +90,7 @@ def direction_notes(study: Study) -> list[str]:
             if len(data.n) == 2:  # The AUC of a binary test.
                 shares[test] = sum(map(Fraction, data.correct, data.n), Fraction(0)) / 2
         elif not _is_clearly_in_order(data.samples[0], data.samples[-1]):
-            shares[test] = _empirical_auc(data.samples[0], data.samples[-1])
+            shares[test] = empirical_auc(data.samples[0], data.samples[-1])
     return direction_note(study, shares)
 
 
@@ -112,13 +114,6 @@ def direction_note(study: Study, shares: Mapping[str, Fraction]) -> list[str]:
         f" If it is right, {mend}."
     )
     return [Advice(note)]
-
-
-def _empirical_auc(x: Sample, y: Sample) -> Fraction:
-    """The proportion of pairs with x < y, where a tie counts half."""
-    people = np.diff(y.people(np.arange(len(y.keys) + 1)))
-    halves = int(people @ (x.below(y.keys) + x.up_to(y.keys)))
-    return Fraction(halves, 2 * x.n * y.n)
 
 
 def _is_clearly_in_order(x: Sample, y: Sample) -> bool:
@@ -242,7 +237,7 @@ def with_binary_tests_fixed(plan: DiagnosisPlan) -> DiagnosisPlan:
     binary = {
         test: dict.fromkeys(plan.m, cut_at(test, marker, plan.rule, [threshold]))
         for test, marker in plan.study.markers.items()
-        if len(plan.rule.sides) == 1 and test not in plan.given
+        if len(plan.rule.sides) == 1 and test not in (*plan.given, *plan.study.combinations)
         if (threshold := binary_threshold(marker)) is not None
     }
     return replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
@@ -345,7 +340,7 @@ class PlannedResult(StudyResult):
         test : str
             The test's name.
         values : iterable
-            The new results.
+            The new results. For a combination, a mapping or a data frame of its tests' results.
         m : int or sequence of int, optional
             Which m of the sweep to use, if the thresholds change along it.
 
@@ -355,6 +350,10 @@ class PlannedResult(StudyResult):
             The group of each result, or None if the result is missing.
         """
         marker, thresholds = self.study.marker(test), self._thresholds(test, m)
+        if test in self.study.combinations and (
+            isinstance(values, Mapping) or hasattr(values, "columns")
+        ):
+            values = scores_of(self.study, test, values)
         names = [*self.study.groups, None]
         return [names[group] for group in diagnoses(marker, self.plan.rule, thresholds, values)]
 

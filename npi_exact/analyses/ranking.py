@@ -31,6 +31,26 @@ _ANY_ROW = fields.FieldSerializer({"type": "object"}, fields.to_json)
 
 
 @dataclass(frozen=True)
+class CombinationLead:
+    """A combination set against a ranking's test, by the held-out figures of both.
+
+    Attributes
+    ----------
+    test : str
+        The combination's name.
+    is_ahead : bool
+        Whether its figures are the better.
+    p_value : float or None
+        The two-sided p-value of the difference: the larger of those with and without allowing for
+        the choice of that test, or 1 if they point opposite ways. None if nothing was resampled.
+    """
+
+    test: fields.Text
+    is_ahead: fields.Flag
+    p_value: fields.Approximation
+
+
+@dataclass(frozen=True)
 class Ranking:
     """The order of the tests for one m, and what to expect of the first.
 
@@ -46,9 +66,12 @@ class Ranking:
     unbeaten : tuple of str
         The tests over which no other has a weak or a strong indication, or a larger total or index.
     test : str
-        The test to which the rest applies: the first or, in a validation, the first data set's.
+        The test to which the rest applies: the first that is no combination or, in a validation,
+        the first data set's.
+    leaders : tuple of str
+        The single tests that are unbeaten by any other single test.
     firm : bool or None
-        Whether it is firmly better than every other.
+        Whether it is firmly better than every other single test.
     rival : str or None
         The other test over which its lead is the least significant.
     p_value : float or None
@@ -60,18 +83,24 @@ class Ranking:
         `totals` its lead over the second test. None if nothing was chosen or resampled.
     interval : ConfidenceInterval or None
         A 95% confidence interval about those figures. `totals` has none.
+    combinations : tuple of CombinationLead or None
+        Each combination against that test.
     """
 
     m: fields.FutureSizes
     order: fields.Texts
     unbeaten: fields.Texts
     test: fields.Text = ""
+    leaders: fields.Texts = ()
     firm: fields.OptionalFlag = on_first_use()
     rival: fields.OptionalText = on_first_use()
     p_value: fields.Approximation = on_first_use()
     beats_chance: fields.OptionalFlag = on_first_use()
     held_out: Annotated[Any, fields.optional(_ANY_ROW)] = on_first_use()
     interval: OptionalInterval = on_first_use()
+    combinations: Annotated[
+        tuple[CombinationLead, ...] | None, fields.optional(fields.rows(CombinationLead))
+    ] = on_first_use()
 
 
 class Order(NamedTuple):
@@ -81,35 +110,52 @@ class Order(NamedTuple):
     order: tuple[str, ...]
     unbeaten: tuple[str, ...]
     test: str
+    leaders: tuple[str, ...]
 
     @classmethod
     def by_bounds(
         cls, plan: DiagnosisPlan, m: tuple[int, ...], bounds: Mapping[str, AnyBounds]
     ) -> Self:
-        order = performance.best_first(bounds)
-        return cls(m, order, performance.unbeaten(bounds), _chosen_before(plan, m) or order[0])
+        single = {test: bounds[test] for test in plan.study._single_tests}
+        order, leaders = performance.best_first(bounds), performance.unbeaten(single)
+        unbeaten = performance.unbeaten(bounds) if plan.study.combinations else leaders
+        return cls(m, order, unbeaten, _chosen_before(plan, m) or leaders[0], leaders)
 
     @classmethod
     def by_value(
         cls, plan: DiagnosisPlan, m: tuple[int, ...], values: Mapping[str, Fraction]
     ) -> Self:
         order = tuple(sorted(values, key=values.__getitem__, reverse=True))
-        level = tuple(test for test in order if values[test] == values[order[0]])
-        return cls(m, order, level, _chosen_before(plan, m) or order[0])
+        single = [test for test in order if test not in plan.study.combinations]
+        level, leaders = (
+            tuple(t for t in own if values[t] == values[own[0]]) for own in (order, single)
+        )
+        return cls(m, order, level, _chosen_before(plan, m) or leaders[0], leaders)
 
     def tested(
         self,
         inference: Inference | None,
         is_ahead_of: Callable[[str], bool],
         lead_over: Callable[[Inference, str], Difference],
+        lead_of_combination: Callable[[Inference, str], Difference],
     ) -> dict[str, Any]:
         """The fields of a `Ranking`, up to its held-out figures."""
         if inference is None:
             return self._asdict()
+        single = [test for test in self.order if test not in inference.study.combinations]
+
+        def against_first(test: str) -> CombinationLead:
+            # The first test's own figures err high, and those that allow for its choice low.
+            own, chosen = lead_over(inference, test), lead_of_combination(inference, test)
+            p_value = own.p_value
+            if p_value is not None and chosen.p_value is not None:
+                agree = own.estimate * chosen.estimate < 0
+                p_value = max(p_value, chosen.p_value) if agree else 1.0
+            return CombinationLead(test, chosen.estimate > 0, p_value)
 
         @cache
         def closest() -> tuple[bool | None, str | None, float | None]:
-            leads = {t: lead_over(inference, t) for t in self.order if t != self.test}
+            leads = {t: lead_over(inference, t) for t in single if t != self.test}
             is_firm = {t: is_ahead_of(t) and lead.is_firm(True) for t, lead in leads.items()}
             if not leads:
                 return None, None, None
@@ -120,6 +166,9 @@ class Order(NamedTuple):
             "firm": deferred(lambda: closest()[0]),
             "rival": deferred(lambda: closest()[1]),
             "p_value": deferred(lambda: closest()[2]),
+            "combinations": deferred(
+                lambda: tuple(map(against_first, inference.study.combinations))
+            ),
             "beats_chance": deferred(
                 lambda: inference.chance and self.test in inference.chance.better
             ),
@@ -135,7 +184,7 @@ def first_ranking(plan: DiagnosisPlan, m: tuple[int, ...]) -> Ranking | None:
 def _chosen_before(plan: DiagnosisPlan, m: tuple[int, ...]) -> str | None:
     first = first_ranking(plan, m)
     tests = (first.test, *first.order) if first else ()
-    return next((test for test in tests if test in plan.study.tests), None)
+    return next((test for test in tests if test in plan.study._single_tests), None)
 
 
 def validates(plan: DiagnosisPlan) -> bool:
@@ -158,7 +207,11 @@ def predicted_counts(
         return None
     if held_out := (ranking if ranking.test == test else row).held_out:
         return tuple(held_out.correct)
-    is_chosen = row.method != "given" or (ranking.test == test and len(ranking.order) > 1)
+    is_chosen = (
+        row.method != "given"
+        or test in plan.fitted_on.study._fitted_combinations
+        or (ranking.test == test and len(ranking.order) > 1)
+    )
     return None if is_chosen else tuple(map(Fraction, row.correct))
 
 
@@ -168,12 +221,15 @@ def by_criterion(
     """The fields of a `Ranking` of the tests' performances under one criterion."""
     by_test = {row.test: row for row in rows}
     order = Order.by_bounds(plan, rows[0].m, {row.test: row.bounds for row in rows})
-    first = by_test[order.test]
+    first, score = by_test[order.test], LowerProbability(plan.rule)
     return order.tested(
         inference,
         lambda other: equations.indication(first.bounds, by_test[other].bounds) != "none",
         lambda own, other: performance.criterion_lead(own, first, by_test[other]),
-    ) | expected(first, inference, LowerProbability(plan.rule))
+        lambda own, other: performance.criterion_lead(
+            own, by_test[other], first, own.held_out_of_first(first, score)
+        ),
+    ) | expected(first, inference, score)
 
 
 def expected(
@@ -226,10 +282,16 @@ class ExpectedTotal:
     def __call__(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:
         return (correct / n * np.array(self.worth(criterion.m), dtype=float)).sum(axis=1)  # type: ignore[no-any-return]
 
-    def lead(self, inference: Inference, a: Classification, b: Classification) -> Difference:
+    def lead(
+        self,
+        inference: Inference,
+        a: Classification,
+        b: Classification,
+        held_out_of_b: Sequence[Fraction] | None = None,
+    ) -> Difference:
         worth = self.worth(a.m)
         measure = WeightedTotal(tuple(map(float, worth)))
-        return inference.lead(a, b, measure, maximisers=["youden"] if min(worth) == 1 else [])
+        return inference.lead(a, b, measure, ["youden"] if min(worth) == 1 else [], held_out_of_b)
 
     def ranked(
         self, plan: DiagnosisPlan, rows: Sequence[Classification], inference: Inference | None
@@ -238,10 +300,14 @@ class ExpectedTotal:
         by_test = {row.test: row for row in rows}
         totals = {row.test: self.observed(row) for row in rows}
         order = Order.by_value(plan, rows[0].m, totals)
+        first = by_test[order.test]
         return order.tested(
             inference,
             lambda other: totals[order.test] > totals[other],
-            lambda own, other: self.lead(own, by_test[order.test], by_test[other]),
+            lambda own, other: self.lead(own, first, by_test[other]),
+            lambda own, other: self.lead(
+                own, by_test[other], first, own.held_out_of_first(first, self)
+            ),
         )
 
 

@@ -240,6 +240,7 @@ def _json(result: Result, style: Style) -> Json:
 
 
 def _inputs(study: Study) -> Json:
+    combinations = {name: own._json() for name, own in study.combinations.items()}
     return {
         "groups": list(study.groups),
         "inputs": {
@@ -247,6 +248,7 @@ def _inputs(study: Study) -> Json:
             "decreasing": study.decreasing,
             "left_out": study.left_out,
             "source": thaw(study.source),
+            **({"combinations": combinations} if combinations else {}),
         },
     }
 

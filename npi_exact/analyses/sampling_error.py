@@ -14,6 +14,9 @@ each person's difference in influence values.
 DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L. (1988). Comparing the areas under two or more
 correlated receiver operating characteristic curves. Biometrics 44, 837-845.
 
+Hanley, J. A. and McNeil, B. J. (1982). The meaning and use of the area under a receiver operating
+characteristic (ROC) curve. Radiology 143, 29-36.
+
 Newcombe, R. G. (2006). Confidence intervals for an effect size measure based on the Mann-Whitney
 statistic. Part 2. Statistics in Medicine 25, 559-573.
 """
@@ -31,7 +34,7 @@ from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.decimals import for_parsers
 from npi_exact.core.leads import Paired
-from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker
+from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker, Sample
 from npi_exact.floats import distributions
 from npi_exact.floats.distributions import critical_t, normal_cdf
 from npi_exact.floats.tails import Floats, clopper_pearson
@@ -190,6 +193,16 @@ class ObservedCounts(NamedTuple):
     variance_from_fitting: float = 0.0
 
 
+def variance_hidden_by_fitting(measure: Measure, test: ObservedCounts) -> float:
+    """Many weights can make a score look nearly perfect, and so its variance look too small."""
+    observed, held_out = (shrunk(own, test.n, test.n) for own in (test.correct, test.held_out))
+    _, slopes = measure(held_out)
+    seen, true = (
+        _variance_of_measure(slopes, p, [n + 2 for n in test.n]) for p in (observed, held_out)
+    )
+    return max(true - seen, 0)
+
+
 def shrunk(correct: Sequence[Any], n: Sequence[int], smaller: Sequence[int]) -> list[float]:
     """Proportions as if a group of the `smaller` size had one more person right, and one wrong.
 
@@ -225,11 +238,27 @@ def lead_in_proportions(
 
 
 class Placements(NamedTuple):
-    """An empirical `area`, and each group's influence `values` in the order of its people."""
+    """An empirical `area`, and each group's influence `values` in the order of its people.
+
+    A combination also has a `held_out` area.
+    """
 
     area: Fraction
     marker: Marker
     values: list[Floats]
+    held_out: Fraction | None = None
+
+    @property
+    def expected(self) -> Fraction:
+        return self.area if self.held_out is None else self.held_out
+
+    @property
+    def variance_hidden_by_fitting(self) -> float:
+        """As for counts: what an AUC's variance grows by, from the observed to the held-out."""
+        if self.held_out is None:
+            return 0
+        seen, true = (hanley_mcneil(float(a), self.marker.n) for a in (self.area, self.held_out))
+        return max(true - seen, 0)
 
     def variances(self, values: Sequence[Floats] | None = None) -> list[float]:
         """Each group's sample variance."""
@@ -300,7 +329,7 @@ def _of_volume(x: _Sorted, y: _Sorted, z: _Sorted) -> list[Floats]:
 
 def lead_in_area(a: Placements, b: Placements, paired: bool) -> Difference:
     """Of unpaired tests, both take the larger variance: a small group can show none by chance."""
-    lead, smallest = float(a.area - b.area), min(*a.marker.n, *b.marker.n)
+    lead, smallest = float(a.expected - b.expected), min(*a.marker.n, *b.marker.n)
     if smallest == 1:
         return Difference(lead, None)
     if paired:
@@ -309,8 +338,29 @@ def lead_in_area(a: Placements, b: Placements, paired: bool) -> Difference:
     else:
         groups = zip(map(max, a.variances(), b.variances()), a.marker.n, b.marker.n, strict=True)
         variance = sum(v * (1 / n_a + 1 / n_b) for v, n_a, n_b in groups)
+    variance += a.variance_hidden_by_fitting + b.variance_hidden_by_fitting
     # What is left of equal influence values is rounding error.
     return Difference(lead, math.sqrt(variance) if variance > 1e-26 else 0.0, smallest - 1)
+
+
+def empirical_auc(x: Sample, y: Sample) -> Fraction:
+    """The proportion of pairs with x < y, where a tie counts half."""
+    people = np.diff(y.people(np.arange(len(y.keys) + 1)))
+    halves = int(people @ (x.below(y.keys) + x.up_to(y.keys)))
+    return Fraction(halves, 2 * x.n * y.n)
+
+
+def hanley_mcneil(auc: float, n: Sequence[float]) -> float:
+    """The variance of an AUC, from its value and the groups' sizes alone."""
+    others = (n[1] - 1) * (1 - auc) / (2 - auc) + (n[0] - 1) * auc / (1 + auc)
+    return auc * (1 - auc) * (1 + others) / math.prod(n)
+
+
+def combination_z(found: Placements) -> float:
+    """A combination's held-out AUC against 1/2, with at least Hanley and McNeil's variance."""
+    auc = float(found.expected)
+    variance = max((found.standard_error or 0) ** 2, hanley_mcneil(auc, found.marker.n))
+    return (auc - 0.5) / math.sqrt(variance or hanley_mcneil(0.5, found.marker.n))
 
 
 def area_interval(
@@ -319,7 +369,7 @@ def area_interval(
     """Symmetric on the logit scale of the area over `fpr`. A held-out area moves its `centre`."""
     n, error = observed.marker.n, observed.standard_error
     share = float(observed.area / fpr)
-    middle = share if centre is None else float(centre / fpr)
+    middle = float((observed.expected if centre is None else centre) / fpr)
     if error and 0 < share < 1 and 0 < middle < 1:
         reach = critical_t(min(n) - 1) * error / float(fpr) / (share * (1 - share))
         logit = math.log(middle / (1 - middle))

@@ -46,7 +46,7 @@ def _run_derive(arguments: Namespace) -> int:
             study = inputs.load_study(arguments)
             options = inputs.keywords(arguments, topic.options, study)
         else:
-            for name in inputs.given(arguments, inputs.OF_A_FILE):
+            for name in inputs.given(arguments, [*inputs.OF_A_FILE, "combine", "combine_by"]):
                 raise InputError(f"{inputs.flag(name)} has no effect, as no data are given")
             study, options = None, inputs.given(arguments, (each.name for each in topic.options))
         derivation = topic.derive(study, **topic.checked(options))

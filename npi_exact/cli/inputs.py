@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from npi_exact import datasets
+from npi_exact.analyses.combining import combine
 from npi_exact.analyses.options import Option
 from npi_exact.data.building import from_counts
 from npi_exact.data.names import assignments
@@ -55,6 +56,10 @@ _LAYOUT = (
     *FILE_OPTIONS,
     Option("decimal", "the decimal mark, . or , where the file does not show it", "MARK"),
 )
+COMBINING = (
+    _listing("combine", "add a test that combines these, as panel=CK,H,PK,LD", "NAME=TESTS"),
+    Option("combine_by", "logistic (the default), or auc", "METHOD"),
+)
 OF_A_FILE = [option.name for option in (*_GROUPS_AND_TESTS, *_LAYOUT)]
 _OF_A_DATASET = ("tests", "order", "decreasing", "leave_out", "unpaired")
 
@@ -79,6 +84,7 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
     title = "groups and tests (lists take commas, or repeat the option)"
     add_flags(parser.add_argument_group(title).add_argument, _GROUPS_AND_TESTS)
     add_flags(parser.add_argument_group("the file's layout").add_argument, _LAYOUT)
+    add_flags(parser.add_argument_group("combining tests").add_argument, COMBINING)
 
 
 def source(file: str) -> Any:
@@ -94,6 +100,22 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def load_study(arguments: Namespace) -> Study:
+    """With its combinations. Of a file, their tests are read unless others are named."""
+    items = [item.partition("=") for item in arguments.combine or ()]
+    for name, _, tests in items:
+        if not tests:
+            raise InputError(f"write --combine as panel=CK,H, not as {short_repr(name)}")
+    if arguments.combine_by and not items:
+        raise InputError("--combine-by has no effect without --combine")
+    if items and arguments.file and not arguments.tests:
+        arguments.tests = list(dict.fromkeys(tests for *_, tests in items))
+    study = _read_study(arguments)
+    for name, _, tests in items:
+        study = combine(study, tests, name=name.strip(), by=arguments.combine_by or "logistic")
+    return study
+
+
+def _read_study(arguments: Namespace) -> Study:
     file, counts = arguments.file, getattr(arguments, "counts", None)
     if sum(option is not None for option in (file, arguments.dataset, counts)) != 1:
         others = ", --dataset or --counts" if "counts" in arguments else " or --dataset"
@@ -122,7 +144,7 @@ def load_validation(arguments: Namespace, study: Study) -> Study | None:
         return None
     study.marker(next(iter(study.tests)))  # Counts alone have no thresholds to carry over.
     options = given(arguments, OF_A_FILE)
-    options["tests"] = list(study.tests)
+    options["tests"] = study._single_tests
     if arguments.dataset is not None:
         dataset = datasets.DATASETS[arguments.dataset]
         options = {"group": dataset.group, "order": dataset.order} | options

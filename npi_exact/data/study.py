@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from npi_exact.core.integers import fast_fraction, plain
 from npi_exact.core.parsing import shortest_decimal
 from npi_exact.data import readings
+from npi_exact.data.combinations import Combination
 from npi_exact.data.names import NameIndex, match_key
 from npi_exact.data.readings import MAYBE_RESULTS, MISSING, R_INTEGER_NA, Reading, ResultFormat
 from npi_exact.errors import InputError, listed, one_of, short_repr
@@ -205,6 +206,8 @@ class Study:
         A record of where the data came from, such as a file's name and SHA-256 digest.
     paired : bool
         Whether all tests were made on the same people, and the study knows who is who.
+    combinations : mapping
+        For each test that `combine` added, its `Combination`.
     markers : dict
         The `tests` that have their results.
     decreasing : list of str
@@ -224,10 +227,12 @@ class Study:
     notes: tuple[str, ...] = ()
     source: Mapping[str, Any] = field(default_factory=dict)
     paired: bool = False
+    combinations: Mapping[str, Combination] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tests", freeze(self.tests))
         object.__setattr__(self, "source", freeze(self.source))
+        object.__setattr__(self, "combinations", freeze(self.combinations))
 
     @property
     def markers(self) -> dict[str, Marker]:
@@ -238,6 +243,15 @@ class Study:
     def decreasing(self) -> list[str]:
         """The tests whose values fall from the first group to the last."""
         return [name for name, marker in self.markers.items() if marker.decreasing]
+
+    @property
+    def _fitted_combinations(self) -> list[str]:
+        """Those whose weights were fitted to these very data."""
+        return [name for name, own in self.combinations.items() if own.is_fitted]
+
+    @property
+    def _single_tests(self) -> list[str]:
+        return [test for test in self.tests if test not in self.combinations]
 
     def marker(self, test: str) -> Marker:
         """Get a test's results, and refuse a test that has only counts.

@@ -23,6 +23,7 @@ from npi_exact.analyses.accuracy.tables import (
     share,
     trials,
 )
+from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.inference import InferenceOptions
 from npi_exact.analyses.performance import HeldOut, interpolated_bounds, tie_notes
 from npi_exact.analyses.plan import (
@@ -153,7 +154,9 @@ class AccuracyRanking(Ranking):
 
     Attributes
     ----------
-    m, order, unbeaten, test, firm, rival, p_value, beats_chance, held_out, interval
+    m, order, unbeaten, test, leaders, firm, rival, p_value, beats_chance
+        As in `Ranking`.
+    held_out, interval, combinations
         As in `Ranking`.
     specificity_interval, sensitivity_interval : ConfidenceInterval or None
         The first test's Clopper-Pearson intervals, at the held-out counts if there are any.
@@ -368,7 +371,7 @@ def accuracy(
     (Fraction(9, 11), Bounds(lower=45/56, upper=23/28))
     """
     check_booleans(independent=independent)
-    study = as_study(data, groups, decreasing)
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
     if len(study.groups) != 2:
         raise InputError(
             "sensitivity and specificity need 2 groups, without and with the disease, not"

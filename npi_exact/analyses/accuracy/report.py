@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -22,7 +23,7 @@ from npi_exact.analyses.accuracy.tables import (
     trials,
 )
 from npi_exact.analyses.ranking import first_row
-from npi_exact.analyses.sampling_error import ConfidenceInterval
+from npi_exact.analyses.sampling_error import ConfidenceInterval, proportion_interval
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.errors import Advice, option
@@ -99,6 +100,25 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
     if predicted := [each.predicted for each in shares if each.predicted]:
         yield f"The first data set predicted {' and '.join(map(phrases.about, predicted))}."
     yield from _expectation(result, ranking, table)
+    yield from opening.combinations(result, ranking, tables, partial(_of_combination, style))
+
+
+def _of_combination(style: Style, table: TwoByTwo) -> str:
+    if table.held_out is None:
+        specificity, sensitivity = map(style.for_people, map(Fraction, table.correct, table.n))
+        observed = f"a sensitivity of {sensitivity} and a specificity of {specificity}"
+        return f"{phrases.named(table)} has {observed}."
+    correct = table.held_out.correct
+    intervals = [proportion_interval(correct[GROUP[q]], table.n[GROUP[q]]) for q in _QUOTED]
+    return f"For {phrases.named(table)} expect {_expected(table, correct, intervals)}."
+
+
+def _expected(table: TwoByTwo, correct: Sequence[Fraction], intervals: Sequence[Any]) -> str:
+    return " and ".join(
+        f"a {q} of {phrases.about(Bounds(p, p))} {phrases.with_ci(own)}"
+        for q, own in zip(_QUOTED, intervals, strict=True)
+        for p in [correct[GROUP[q]] / table.n[GROUP[q]]]
+    )
 
 
 def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[str]:
@@ -110,11 +130,7 @@ def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[
         )
     if ranking.held_out:
         correct = ranking.held_out.correct
-        expected = " and ".join(
-            f"a {q} of {phrases.about(Bounds(p, p))} {phrases.with_ci(own)}"
-            for q, own in zip(_QUOTED, intervals, strict=True)
-            for p in [correct[GROUP[q]] / table.n[GROUP[q]]]
-        )
+        expected = _expected(table, correct, intervals)
         if max(table.m) > 1:
             found = (prediction(q, table.n, table.criterion, None, correct) for q in _QUOTED)
             expected += (

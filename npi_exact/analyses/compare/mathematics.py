@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
 
 from npi_exact import limits
 from npi_exact.analyses import ranking
+from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.compare.resampling import Resampling, summarise
 from npi_exact.analyses.inference import InferenceOptions
 from npi_exact.analyses.optimism import Optimism
@@ -289,7 +290,7 @@ def compare(
     >>> result.performance("A").bounds, result.comparisons[0].indication
     (Bounds(lower=4/9, upper=1), 'weak')
     """
-    study = as_study(data, groups, decreasing)
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)

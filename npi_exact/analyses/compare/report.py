@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -22,7 +23,9 @@ def describe(result: Comparison[Any], style: Style) -> Document:
     document: Document = [*map(Paragraph, _answer(result, style)), *_tables(result, style)]
     verdicts = result.comparisons if lists_pairs else ()
     if style.layout == "short" and len(result.plan.m) > 1 and result.against is None:
-        leaders = {test for ranking in result.rankings for test in ranking.unbeaten}
+        leaders = {
+            test for ranking in result.rankings for test in (*ranking.unbeaten, *ranking.leaders)
+        }
         verdicts = tuple(found for found in verdicts if leaders.intersection(found.tests))
     if verdicts:
         document += [Heading("Verdicts"), *map(Paragraph, _verdict_sentences(result, verdicts))]
@@ -40,12 +43,15 @@ def _answer(result: Comparison[Any], style: Style) -> list[str]:
     ranking, rows = opening.largest_m(result)
     row, names = result.performance(ranking.test, ranking.m), opening.names(rows)
     standing = opening.standing(result, ranking, names, opening.for_m(ranking))
-    subject = "it" if len(standing) == 1 and ranking.unbeaten == (row.test,) else names[row.test]
+    subject = "it" if len(standing) == 1 and ranking.leaders == (row.test,) else names[row.test]
     return [
         *opening.against_chance(result.chance, result.study),
         *opening.over_sweep(result),
         *standing,
         *opening.of_criterion(result, ranking, row, style, subject),
+        *opening.combinations(
+            result, ranking, rows, partial(opening.combination_figures, style=style)
+        ),
     ]
 
 
@@ -109,7 +115,7 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
                 found = verdicts.get((frozenset((each.test, rival)), each.m))
                 row |= phrases.significance_columns(each.test, rival, found, style)
             ranking = rankings[each.m]
-            is_first = ranking.test == each.test
+            is_first = ranking.test == each.test and ranking.order[0] == each.test
             row["firmly_best"] = is_first and bool(ranking.firm and ranking.beats_chance)
         rows.append(row | resampled[each.test, each.m])
     blank = dict.fromkeys(name for row in rows for name in row) if result.resampling else {}

@@ -108,7 +108,9 @@ def summarise(optimism: Optimism, pairs: Sequence[tuple[str, str]]) -> Resamplin
         for criterion in optimism.criteria[tests[0]]:
             correct = {test: refits[test][criterion].correct for test in tests}
             verdicts.append(_count(tests, criterion.m, *_places(optimism, criterion, correct)))
-    spreads = [spread for test in optimism.study.markers for spread in _spreads(optimism, test)]
+    # A combination's thresholds are on another scale in each resample.
+    single = [test for test in optimism.study.markers if not optimism.is_combined(test)]
+    spreads = [spread for test in single for spread in _spreads(optimism, test)]
     resamples = min(optimism.resamples.values())
     return Resampling(resamples, optimism.seed, tuple(verdicts), tuple(spreads))
 

@@ -26,6 +26,7 @@ from typing import (
 import numpy as np
 
 from npi_exact import limits
+from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.performance import (
     Conclusion,
     P_co,
@@ -301,7 +302,7 @@ def verdict_map(
     >>> [(cell.required, cell.better) for cell in npi.verdict_map(counts, m=2).comparisons]
     [((1, 1), None), ((1, 2), 'B'), ((2, 1), 'A'), ((2, 2), None)]
     """
-    study = as_study(data, groups, decreasing)
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
     sizes, *more = plan.m
     if more:

@@ -35,7 +35,12 @@ def describe(result: VerdictMap[Any], style: Style) -> Document:
     if result.other_proportions:
         legend.append(f"Fixed: {phrases.per_group(result.other_proportions, groups[2:])}.")
     chance = opening.against_chance(against_chance(result.study, result.plan.rule), result.study)
-    document: Document = list(map(Paragraph, [*chance, _answer(result), *legend]))
+    document: Document = list(
+        map(
+            Paragraph,
+            [*chance, _answer(result), *phrases.uncorrected_weights(result.study), *legend],
+        )
+    )
     for (a, b), found in result.outcomes.items():
         key = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
         marks = [key[cell.better, cell.indication] if cell.better else "." for cell in found]

@@ -10,6 +10,7 @@ from itertools import filterfalse, product
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
 
 from npi_exact.analyses import ranking
+from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.inference import InferenceOptions
 from npi_exact.analyses.performance import P_co, Performance, score, with_inference
 from npi_exact.analyses.plan import (
@@ -56,7 +57,9 @@ class PromiseRanking(Ranking):
 
     Attributes
     ----------
-    m, order, unbeaten, test, firm, rival, p_value, beats_chance, held_out, interval
+    m, order, unbeaten, test, leaders, firm, rival, p_value, beats_chance
+        As in `Ranking`.
+    held_out, interval, combinations
         As in `Ranking`.
     proportion : Fraction or None
         The largest at which the first test's held-out lower probability reaches the level. If
@@ -209,7 +212,7 @@ def promise(
     >>> npi.promise(counts, probability=0.9, m=20).results[0].proportion
     Fraction(13, 20)
     """
-    study = as_study(data, groups, decreasing)
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
     if plan.thresholds == "upper":
         raise InputError(

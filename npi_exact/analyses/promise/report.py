@@ -1,6 +1,7 @@
 """Promises as a document and as flat rows."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from npi_exact.analyses import opening, phrases
@@ -45,7 +46,12 @@ def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
         kind = "a held-out lower" if ranking.held_out else "a lower"
         reach = f"with {kind} probability of at least {level}"
         if ranking.proportion is None:
-            yield f"For m = {sizes_text(m)}, no proportion can be promised {reach}."
+            who = (
+                "no single test can promise a proportion"
+                if result.study.combinations
+                else "no proportion can be promised"
+            )
+            yield f"For m = {sizes_text(m)}, {who} {reach}."
             continue
         yield (
             f"For m = {sizes_text(m)}, {names[ranking.test]} can promise the proportion"
@@ -55,6 +61,8 @@ def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
             yield from opening.standing(result, ranking, names, "at that proportion")
             (row,) = (each for each in ranking.performances if each.test == ranking.test)
             yield from opening.of_criterion(result, ranking, row, style, row.test)
+    figures = partial(opening.combination_figures, style=style)
+    yield from opening.combinations(result, ranking, ranking.performances, figures)
 
 
 def records(result: Promises[Any], style: Style) -> list[Json]:

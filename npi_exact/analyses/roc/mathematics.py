@@ -23,6 +23,7 @@ import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses import ranking, sampling_error
+from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.inference import Inference, InferenceOptions
 from npi_exact.analyses.performance import (
     Classification,
@@ -249,6 +250,9 @@ class AucBounds(Bounded[Fraction]):
         That of `empirical`, by DeLong's method. None if a group has one person.
     interval : ConfidenceInterval or None
         A 95% confidence interval for the AUC or VUS.
+    held_out : Area or None
+        A combination's AUC among the people left out of each resample, on which `interval` is
+        centred.
     predicted : Area or None
         In a validation, what the first data set led one to expect.
     """
@@ -265,6 +269,7 @@ class AucBounds(Bounded[Fraction]):
     youden: Annotated[Youden, record(Youden)] = on_first_use()
     standard_error: fields.Approximation = on_first_use()
     interval: OptionalInterval = on_first_use()
+    held_out: Annotated[Area | None, optional(record(Area))] = on_first_use()
     predicted: Annotated[Area | None, optional(record(Area))] = on_first_use()
 
 
@@ -280,7 +285,8 @@ class AucVerdict(Conclusion):
     better : str or None
         The better test, or None if there is no indication.
     difference : Fraction or None
-        The first test's empirical area less the second's. It and the rest are None for NPI alone.
+        The first test's empirical area less the second's, or for a combination its held-out AUC. It
+        and the rest are None for NPI alone.
     standard_error, p_value : float or None
         The difference's standard error by DeLong's method, and its two-sided p-value.
     interval : ConfidenceInterval or None
@@ -289,7 +295,7 @@ class AucVerdict(Conclusion):
         Whether the p-value is at most 0.05, in favour of the `better` test.
     """
 
-    difference: Annotated[Fraction | None, optional(_INDEX)] = None
+    difference: Annotated[Fraction | None, optional(_INDEX)] = on_first_use()
     standard_error: fields.Approximation = on_first_use()
     interval: OptionalInterval = on_first_use()
     p_value: fields.Approximation = on_first_use()
@@ -379,7 +385,7 @@ class Roc(PairwiseResult):
                 return concluded
             lead = cache(partial(self._areas.lead, *tests, fpr))
             return concluded | {
-                "difference": first.empirical - second.empirical,
+                "difference": deferred(lambda: _expected(first) - _expected(second)),
                 "standard_error": deferred(lambda: lead().standard_error),
                 "interval": deferred(lambda: lead().interval),
                 **significance(tests, found.better, lead),
@@ -393,15 +399,16 @@ class Roc(PairwiseResult):
         """The one order of the tests."""
         bounds, inference = {row.test: row.bounds for row in self.results}, self._inference
         order = Order.by_bounds(self.plan, self.plan.m[0], bounds)
+        (first,) = (row for row in self.results if row.test == order.test)
+        held_out = cache(partial(self._areas.of_first, first))
         ranked = order.tested(
             inference,
             lambda other: equations.indication(bounds[order.test], bounds[other]) != "none",
             lambda _, other: self._areas.lead(order.test, other, _WHOLE),
+            lambda _, other: self._areas.lead(other, order.test, _WHOLE, held_out()),
         )
         if inference is None:
             return (Ranking(**ranked),)
-        (first,) = (row for row in self.results if row.test == order.test)
-        held_out = cache(partial(self._areas.held_out, first, inference))
         interval = deferred(lambda: (held_out() or first).interval)
         return (Ranking(**ranked, held_out=deferred(held_out), interval=interval),)
 
@@ -417,6 +424,8 @@ class Roc(PairwiseResult):
     def _prediction(self, test: str) -> Area | None:
         """What these data expect of a test's area, unless its choice was not corrected for."""
         (first,), (row,) = self.rankings, (row for row in self.results if row.test == test)
+        if test in self.study._fitted_combinations:
+            return row.held_out
         if first.test == test and len(self.results) > 1:
             held_out: Area | None = first.held_out
             return held_out
@@ -494,7 +503,7 @@ def roc(
     >>> result.partial.bounds, result.youden.upper.index
     (Bounds(lower=1/18, upper=7/18), Fraction(2, 3))
     """
-    study = as_study(data, groups, decreasing)
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
     if len(study.groups) > 3:
         raise InputError(f"ROC bounds need 2 or 3 groups, not {len(study.groups)}")
     rate = None if fpr is None else _rate(fpr, study)
@@ -504,7 +513,8 @@ def roc(
     selectors = plan.selectors(arithmetic.ExactArithmetic())
     criteria = dict.fromkeys(study.tests, (_next(len(study.groups)),))
     options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
-    planned, areas = options.plan(study, plan.rule, selectors, criteria), _Areas(study)
+    planned = options.plan(study, plan.rule, selectors, criteria)
+    areas = _Areas(planned.inference)
     results = tuple(_auc_bounds(plan, test, rate, planned.inference, areas) for test in study.tests)
     return Roc(
         study=study,
@@ -531,14 +541,16 @@ def _rate(fpr: parsing.Number, study: Study) -> Fraction:
 class _Areas:
     """The sampling error of the tests' areas. Each test's placement values are worked out once."""
 
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, inference: Any) -> None:
+        self._inference: Inference = inference
         self._empirical: dict[tuple[str, Fraction], Fraction] = {}
         self._known: dict[tuple[str, Fraction], Placements] = {}
 
     def uncertainty(self, test: str, fpr: Fraction, empirical: Fraction) -> dict[str, Any]:
         """The `standard_error` and the `interval` of an area."""
         self._empirical[test, fpr] = empirical
+        if not self._can_test(fpr, test):
+            return {}
         return {
             "standard_error": deferred(lambda: self._placements(test, fpr).standard_error),
             "interval": deferred(
@@ -546,27 +558,47 @@ class _Areas:
             ),
         }
 
-    def lead(self, a: str, b: str, fpr: Fraction) -> Difference:
-        first, second = self._placements(a, fpr), self._placements(b, fpr)
-        return sampling_error.lead_in_area(first, second, self._study.paired)
+    def _can_test(self, fpr: Fraction, *tests: str) -> bool:
+        """A combination's partial AUC is not corrected for the fitting of its weights."""
+        is_combined = set(tests) & set(self._inference.study._fitted_combinations)
+        return fpr == 1 or not is_combined
 
-    def held_out(self, first: AucBounds, inference: Inference) -> Area | None:
-        """The area of the test that was chosen. The bounds move with the share in order."""
-        if not (inference.optimism and inference.chooses_test):
-            return None
-        if (left_out := inference.optimism.left_out_area()) is None:
-            return None
-        area = min(left_out, first.empirical)
-        loss = (first.empirical - area) * math.prod(Fraction(n, n + 1) for n in first.n)
-        interval = sampling_error.area_interval(self._placements(first.test, _WHOLE), centre=area)
-        bounds = Bounds(max(first.lower - loss, Fraction(0)), first.upper - loss)
-        return Area(area, bounds, None, interval)
+    def lead(self, a: str, b: str, fpr: Fraction, held_out_of_b: Area | None = None) -> Difference:
+        first, second = self._placements(a, fpr), self._placements(b, fpr)
+        if held_out_of_b:
+            second = second._replace(area=held_out_of_b.empirical)
+        found = sampling_error.lead_in_area(first, second, self._inference.study.paired)
+        can_test = self._can_test(fpr, a, b) and self._inference.can_test(a, b)
+        return found if can_test else found._replace(standard_error=None)
+
+    def of_first(self, row: AucBounds) -> Area | None:
+        """The held-out area of the test that was chosen."""
+        optimism = self._inference.optimism
+        left_out = optimism.left_out_area() if optimism and self._inference.chooses_test else None
+        return None if left_out is None else self._moved(row.test, row.bounds, left_out)
+
+    def of_combination(self, test: str, bounds: Bounds) -> Area | None:
+        area = self._placements(test, _WHOLE).held_out
+        return None if area is None else self._moved(test, bounds, area)
+
+    def _moved(self, test: str, bounds: Bounds, left_out: Fraction) -> Area:
+        """The bounds move with the share of pairs in order."""
+        observed = self._placements(test, _WHOLE)
+        area = min(left_out, observed.area)
+        loss = (observed.area - area) * math.prod(Fraction(n, n + 1) for n in observed.marker.n)
+        moved = Bounds(max(bounds.lower - loss, Fraction(0)), bounds.upper - loss)
+        return Area(area, moved, None, sampling_error.area_interval(observed, centre=area))
 
     def _placements(self, test: str, fpr: Fraction) -> Placements:
         if (test, fpr) not in self._known:
-            marker, area = self._study.marker(test), self._empirical[test, fpr]
-            self._known[test, fpr] = sampling_error.placements(marker, area, fpr)
+            area = self._empirical[test, fpr]
+            self._known[test, fpr] = self._inference.placements(test, area, fpr)
         return self._known[test, fpr]
+
+
+def _expected(area: Any) -> Fraction:
+    expected: Fraction = (getattr(area, "held_out", None) or area).empirical
+    return expected
 
 
 def _auc_bounds(
@@ -588,9 +620,11 @@ def _auc_bounds(
             part = Area(area, of_part, **uncertainty(fpr, area))
     if inference and isinstance(plan.fitted_on, Roc):
         predicted = deferred(plan.fitted_on._prediction, test)
+    is_combined = inference and test in plan.study._fitted_combinations
     return AucBounds(
         *(test, marker.n, empirical, bounds, part, seven, found),
         youden=deferred(_youden, plan, test, found, inference),
+        held_out=deferred(areas.of_combination, test, bounds) if is_combined else None,
         predicted=predicted,
         **uncertainty(_WHOLE, empirical),
     )

@@ -1,7 +1,7 @@
 """Areas, volumes and Youden indices as a document and as flat rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from npi_exact import limits
@@ -28,7 +28,7 @@ def describe(result: Roc, style: Style) -> Document:
     document: Document = [
         *map(Paragraph, _answer(result, style)),
         phrases.keyed_table([*tests, *_columns(result, style)], f"NPI bounds on the {measure}"),
-        *_verdicts({c.tests: c for c in pairs}),
+        *_verdicts({c.tests: c for c in pairs}, result.study._fitted_combinations),
     ]
     if not lists_pairs:
         advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
@@ -75,6 +75,16 @@ def _answer(result: Roc, style: Style) -> Iterator[str]:
     )
     yield from opening.expectation(result, None, expected, None, f"its {result.measure} is")
 
+    def of_combination(row: AucBounds) -> str:
+        if row.held_out:
+            expected = f"{_about(row.held_out)} {phrases.with_ci(row.interval)}"
+            observed = style.for_people(row.empirical)
+            return f"For {row.test} expect an AUC of {expected}; uncorrected, it is {observed}."
+        predicted = f", where {_about(row.predicted)} was predicted" if row.predicted else ""
+        return f"The AUC of {row.test} is {figures(row)}{predicted}."
+
+    yield from opening.combinations(result, ranking, result.results, of_combination, p_digits=1)
+
 
 def _about(area: Area) -> str:
     return phrases.about(Bounds(area.empirical, area.empirical))
@@ -96,23 +106,36 @@ def _columns(result: Roc, style: Style) -> list[Column]:
 
 def _area_table(areas: Sequence[Any], style: Style) -> list[Column]:
     lower, upper, empirical = table_columns(areas, style, "bounds", "empirical")
-    return [lower, empirical, upper, *phrases.intervals(areas, _PLACES)]
+    held_out = [getattr(area, "held_out", None) for area in areas]
+    own = [lower, empirical, upper]
+    if any(held_out):
+        own.append(starred("Empirical", (to_decimals(x.empirical) if x else "" for x in held_out)))
+    # An interval about a held-out area is simulated too.
+    cells = [
+        phrases.span(a.interval, 2 if x else _PLACES) for a, x in zip(areas, held_out, strict=True)
+    ]
+    return [*own, column("95% CI", cells)] if any(cells) else own
 
 
-def _verdicts(conclusions: Mapping[tuple[str, str], AucVerdict]) -> Iterator[Paragraph]:
+def _verdicts(
+    conclusions: Mapping[tuple[str, str], AucVerdict], simulated: Collection[str] = ()
+) -> Iterator[Paragraph]:
+    """The figures of tests that are `simulated` have a digit less."""
     for (a, b), found in conclusions.items():
+        digits = 1 if a in simulated or b in simulated else 2
         if found.better is None:
-            p = phrases.p_text(found.p_value, 2)
+            p = phrases.p_text(found.p_value, digits)
             yield Paragraph(f"No indication between {a} and {b}{p and f' ({p})'}.")
             continue
         worse, sign = (b, 1) if found.better == a else (a, -1)
         sentence = f"{found.better} better than {worse}: {found.indication}"
         if found.firm is not None:
-            sentence += f", {phrases.firmness(found, 2)}"
+            sentence += f", {phrases.firmness(found, digits)}"
         if found.interval and found.difference is not None:
             low, high = sorted((sign * found.interval.lower, sign * found.interval.upper))
             lead = float(sign * found.difference)
-            sentence += f"; difference {lead:z.3f} (95% CI {low:z.3f} to {high:z.3f})"
+            name, form = "difference" if digits == 2 else "held-out difference", f"z.{digits + 1}f"
+            sentence += f"; {name} {lead:{form}} (95% CI {low:{form}} to {high:{form}})"
         yield Paragraph(f"{sentence}.")
 
 
@@ -184,6 +207,9 @@ def records(result: Roc, style: Style) -> list[Json]:
             )
         if result._inference:
             row |= phrases.prefixed("youden_held_out", _held_out_columns(r, style))
+        if result._inference and result.study._fitted_combinations:
+            own = columns(r.held_out, style, "bounds", "empirical") if r.held_out else {}
+            row |= phrases.prefixed("held_out", dict.fromkeys(_ENDS) | own)
         if r.predicted:
             row |= phrases.prefixed("predicted", columns(r.predicted, style, "bounds", "empirical"))
         found.append(row)

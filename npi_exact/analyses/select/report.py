@@ -23,7 +23,9 @@ def describe(result: Selections, style: Style) -> document.Document:
     own = table_columns(result.results, style, "test", "m", "rank", "bounds")
     own.insert(3, tables.column(heading, (", ".join(row.subset) for row in result.results)))
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
-    answer = map(document.Paragraph, _answer(result, style))
+    answer = map(
+        document.Paragraph, [*_answer(result, style), *phrases.uncorrected_weights(result.study)]
+    )
     table = phrases.with_sizes([tables.Table.of(own, caption)], result.study)
     return [*answer, *table, *phrases.closing(opening)]
 

@@ -14,6 +14,7 @@ from typing import Annotated, Any
 
 from npi_exact import limits
 from npi_exact.analyses import ranking
+from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.inference import InferenceOptions
 from npi_exact.analyses.optimism import Optimism, rounded_discordance
 from npi_exact.analyses.performance import Classification, significance, tie_notes
@@ -212,7 +213,8 @@ class Totals(PairwiseResult):
         return HeldOutLead(greater, at_least, only_first, only_second)
 
     def _held_out(self, optimism: Optimism, a: Classification, b: Classification) -> HeldOutLead:
-        if not (self.paired and (a.held_out or b.held_out)):
+        is_combined = any(map(optimism.is_combined, (a.test, b.test)))
+        if is_combined or not (self.paired and (a.held_out or b.held_out)):
             return self._at_counts(a, (a.held_out or a).correct, b, (b.held_out or b).correct)
         observed = discordance(self.study, self.plan.rule, a, b)
         excess = optimism.of_discordance((a.test, b.test), a.criterion)
@@ -242,7 +244,8 @@ class Totals(PairwiseResult):
         ranked = total.ranked(self.plan, rows, inference)
         if not (inference and inference.chooses_test and (optimism := inference.optimism)):
             return Ranking(**ranked)
-        a, b = (next(row for row in rows if row.test == test) for test in ranked["order"][:2])
+        single = [test for test in ranked["order"] if test not in self.study.combinations]
+        a, b = (next(row for row in rows if row.test == test) for test in single[:2])
         return Ranking(**ranked, held_out=deferred(self._after_choice, optimism, a, b))
 
     def _after_choice(
@@ -272,7 +275,8 @@ class Totals(PairwiseResult):
         if not (is_alike and m in self.plan.m and self.bootstrap):
             return None
         (first,) = (each for each in self.rankings if each.m == m)
-        if first.held_out and set(first.order[:2]) == set(tests):
+        single = [test for test in first.order if test not in self.study.combinations]
+        if first.held_out and set(single[:2]) == set(tests):
             found: HeldOutLead = first.held_out
             return found if tests[0] == first.test else found._reversed()
         a, b = (self._row(test, m) for test in tests)
@@ -336,7 +340,7 @@ def totals(
     """
     default = "youden" if proportions is None else "lower"
     check_booleans(independent=independent)
-    study = as_study(data, groups, decreasing)
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, default_method=default)
     if thresholds is None and proportions is None:
         plan = with_binary_tests_fixed(plan)

@@ -44,11 +44,12 @@ def describe(result: Totals, style: Style) -> Document:
 def _answer(result: Totals, style: Style) -> Iterator[str]:
     """The test that is first for the largest m, and how it fares against the next."""
     ranking, rows = opening.largest_m(result)
-    rival = next(test for test in ranking.order if test != ranking.test)
+    others = (test for test in ranking.order if test != ranking.test)
+    rival = min(others, key=result.study.combinations.__contains__)
     a, b = (next(row for row in rows if row.test == test) for test in (ranking.test, rival))
     lead = result._lead(a, b)
     yield from opening.against_chance(result.chance, result.study)
-    if len({each.unbeaten for each in result.rankings}) > 1:
+    if len({each.leaders for each in result.rankings}) > 1:
         yield from opening.over_sweep(result)
     yield from opening.standing(result, ranking, opening.names(rows), "by the weighted total")
     yield (
@@ -65,6 +66,15 @@ def _answer(result: Totals, style: Style) -> Iterator[str]:
         yield f"The first data set predicted {both(lead.predicted)}."
     expected = ranking.held_out and both(ranking.held_out)
     yield from opening.expectation(result, a, expected, None, "those bounds are")
+
+    def against_first(row: Any) -> str:
+        own, name = result._lead(row, a), phrases.named(row)
+        if own.held_out:
+            return f"For {name} against {a.test}, expect {both(own.held_out)}."
+        bounds = phrases.the_bounds(own.greater, style)
+        return f"That {name} has a larger total than {a.test} has {bounds}."
+
+    yield from opening.combinations(result, ranking, rows, against_first)
 
 
 def _lead_columns(result: Totals, leads: Sequence[Lead], style: Style) -> list[Column]:

@@ -1,0 +1,195 @@
+"""Combining tests into one, and applying that combination to new people."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.analyses import weights
+from npi_exact.data.building import Data, Names, as_study, name_list
+from npi_exact.data.combinations import Combination, Component
+from npi_exact.data.names import NameIndex, expand_names
+from npi_exact.data.study import Counts, Keys, Marker, Study
+from npi_exact.errors import InputError, listed, one_of, option_context, short_repr
+from npi_exact.floats.tails import Floats
+
+Method = Literal["logistic", "auc"]
+# The search on the AUC starts anew as often as makes so many people in all.
+_PEOPLE_IN_SEARCHES, _MOST_SEARCHES = 120_000, 1_000
+
+
+@option_context("combine")
+def combine(
+    data: Study | Data, tests: Names | None = None, *, name: str = "panel", by: Method = "logistic"
+) -> Study:
+    """Add a test to a study: a weighted sum of some of its tests.
+
+    Every analysis then takes it as a test. Its held-out figures refit the weights in each resample,
+    and come from the people left out of that.
+
+    Parameters
+    ----------
+    data : Study or mapping
+        A study of two groups, with all tests on the same people.
+    tests : str or sequence of str, optional
+        Two or more of its tests, or patterns such as `"IL*"`. By default all.
+    name : str, default "panel"
+        The new test's name.
+    by : {"logistic", "auc"}, default "logistic"
+        Logistic regression with a ridge penalty, or a search for the weights in [0, 1] that
+        maximise the lower AUC (Coolen-Maturi, 2017).
+
+    Returns
+    -------
+    Study
+        The same study with one more test, whose formula is in its `combinations`.
+
+    Notes
+    -----
+    The weights are fitted in floating point, and rounded to four significant digits. The score is
+    rounded to 10 decimals, and from there on all is exact.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> study = npi.combine(npi.datasets.load("dystrophy"), ["CK", "H"], name="panel")
+    >>> study.combinations["panel"].formula  # doctest: +ELLIPSIS
+    '...*(LN(CK) - 4.0...)/0.8... + ...*(LN(H) - 4.4...)/0.1...'
+    """
+    study = as_study(data, None, ())
+    one_of("way to combine tests", by, get_args(Method))
+    markers = _checked(study, tests, name, by)
+    parts = [_standardised(test, marker) for test, marker in markers.items()]
+    columns = [np.concatenate(oriented_values(own, markers[own.test])) for own in parts]
+    first = next(iter(markers.values()))
+    times = np.concatenate(first.weights) if first.weights else np.ones(sum(first.n), np.int64)
+    # Results alone, and not the order in which the tests were named, decide that of the columns.
+    order = sorted(range(len(parts)), key=lambda i: _content(columns[i], times, len(first.keys[0])))
+    fitted = _fitted(by, np.column_stack([columns[i] for i in order]), len(first.keys[0]), times)
+    for i, weight in zip(order, fitted.tolist(), strict=True):
+        sign = -1 if markers[parts[i].test].decreasing else 1
+        is_used = columns[i].any() and abs(weight) > 1e-9
+        parts[i] = parts[i]._replace(weight=sign * float(f"{weight:.4g}") if is_used else 0.0)
+    return with_combination(study, name, Combination(by, tuple(parts)))
+
+
+def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str, Marker]:
+    if not isinstance(name, str) or not name.strip() or name in study.tests:
+        raise InputError(f"a combination needs a name that no test has, not {short_repr(name)}")
+    single = study._single_tests
+    names = (
+        single if tests is None else expand_names(name_list(tests), NameIndex(study.tests), "test")
+    )
+    markers = {test: study.marker(test) for test in names}
+    for test in markers.keys() & study.combinations.keys():
+        raise InputError(f"{short_repr(test)} is itself a combination: name its tests instead")
+    if len(markers) < 2:
+        raise InputError(f"a combination needs two or more tests, not only {listed(markers)}")
+    if len(study.groups) != 2:
+        raise InputError(f"a combination needs 2 groups, not {len(study.groups)}")
+    if not study.paired:
+        raise InputError("a combination needs each person's results of all its tests, not unpaired")
+    limits.check_combination_size(sum(study.marker(names[0]).n), len(markers), by)
+    return markers
+
+
+def _standardised(test: str, marker: Marker) -> Component:
+    """A test's scale, mean and standard deviation. No sum depends on the order of the rows."""
+    ends = {limit.side: float(limit.number) for limit in marker.detection_limits}
+    own = Component(test, tuple(map(str, marker.grades)), ends.get(-1), ends.get(1))
+    numbers, which = np.unique(
+        numbers_of(own, marker, np.concatenate(marker.keys)), return_inverse=True
+    )
+    people = np.bincount(which, marker.weights and np.concatenate(marker.weights))
+    own = own._replace(logged=bool(not own.grades and len(numbers) > 2 and numbers[0] > 0))
+    values = own.values(numbers)
+    if abs(values).max() > 1e100:
+        raise InputError(f"the results of {short_repr(test)} are too large to combine")
+    mean = math.fsum(values * people) / sum(marker.n) if len(values) > 1 else float(values[0])
+    variance = math.fsum((values - mean) ** 2 * people) / sum(marker.n)
+    return own._replace(mean=mean, deviation=math.sqrt(variance) or 1.0)
+
+
+def numbers_of(own: Component, marker: Marker, keys: Keys) -> Floats:
+    """`Component.number` for each of a test's keys."""
+    if marker.levels is None and keys.dtype == float and not own.grades:
+        return np.asarray(-keys if marker.decreasing else keys, dtype=float)
+    distinct, which = np.unique(keys, return_inverse=True)
+    return np.array([own.number(marker.oriented(marker.reading(key))) for key in distinct])[which]
+
+
+def oriented_values(
+    own: Component, marker: Marker, keys: Sequence[Keys] | None = None
+) -> list[Floats]:
+    """Standardised values that should rise with the groups: of each group, or of other `keys`."""
+    values = (own.values(numbers_of(own, marker, each)) for each in keys or marker.keys)
+    sign = -1 if marker.decreasing else 1
+    return [sign * (each - own.mean) / own.deviation for each in values]
+
+
+def _content(column: Floats, times: Counts, first: int) -> tuple[float, float]:
+    """The first group's mean and mean square, which neither units nor the rows' order change."""
+    own, people = column[:first], times[:first]
+    return round(np.average(own, weights=people), 9), round(np.average(own**2, weights=people), 9)
+
+
+def _fitted(by: str, values: Floats, first: int, times: Counts) -> Floats:
+    if by == "logistic":
+        (found,) = weights.by_logistic_regression(values, first, times[np.newaxis], 1e-11)
+        return np.asarray(found)
+    searches = min(max(_PEOPLE_IN_SEARCHES // int(times.sum()), 1), _MOST_SEARCHES)
+    found, pairs = weights.by_auc(values, first, np.tile(times, (searches, 1)), stream=0)
+    return np.asarray(found[pairs.argmax()])
+
+
+def with_combination(study: Study, name: str, combination: Combination) -> Study:
+    markers = {own: study.marker(own.test) for own in combination.components}
+    scores = tuple(
+        combination._scores({own.test: numbers_of(own, m, m.keys[g]) for own, m in markers.items()})
+        for g in range(len(study.groups))
+    )
+    marker = Marker(scores, decreasing=False, weights=next(iter(markers.values())).weights)
+    return replace(
+        study,
+        tests={**study.tests, name: marker},
+        combinations={**study.combinations, name: combination},
+    )
+
+
+@option_context("at")
+def with_combinations_of(at: object, study: Study) -> Study:
+    """If thresholds come from another result, so do the formulas of its combinations."""
+    first = getattr(at, "study", None)
+    for name, combination in first.combinations.items() if isinstance(first, Study) else ():
+        if name in study.tests and name not in study.combinations:
+            continue  # Its scores were worked out elsewhere.
+        if lacking := [test for test in combination.weights if test not in study.tests]:
+            note = f"The combination {name} is left out, as these data lack {', '.join(lacking)}."
+            study = replace(study, notes=(*study.notes, note))
+        elif not study.paired:
+            raise InputError(f"the combination {short_repr(name)} needs paired tests")
+        else:
+            study = with_combination(study, name, replace(combination, is_fitted=False))
+    return study
+
+
+def scores_of(study: Study, name: str, results: Any) -> Floats:
+    """From a mapping or a data frame of new people's results. A missing one gives NaN."""
+    combination, numbers = study.combinations[name], {}
+    columns = list(results if isinstance(results, Mapping) else results.columns)
+    for own in combination.components:
+        if own.test not in columns:
+            raise InputError(f"to classify by {short_repr(name)}, give {short_repr(own.test)} too")
+        column = results[own.test]
+        if isinstance(column, str) or not np.iterable(column):
+            raise InputError(f"give the results of {short_repr(own.test)} as a list")
+        readings = map(study.marker(own.test).parse_result, column)
+        numbers[own.test] = np.array([np.nan if x is None else own.number(x) for x in readings])
+    if len(sizes := set(map(len, numbers.values()))) > 1:
+        raise InputError(
+            f"every test needs one result for each person, not {listed(sorted(sizes))}"
+        )
+    return combination._scores(numbers)

@@ -1,0 +1,105 @@
+"""The weights of a combination, fitted to many resamples at once, in floating point.
+
+`values` has a row for each person, the first group's first, and a column for each test. `times` has
+a row for each resample, which says how often it holds each person. Each resample standardises the
+values by its own means and standard deviations.
+
+Coolen-Maturi, T. (2017). Predictive inference for best linear combination of biomarkers subject to
+limits of detection. Statistics in Medicine 36, 2844-2874.
+"""
+
+import numpy as np
+
+from npi_exact.data.combinations import SCORE_DECIMALS
+from npi_exact.data.study import Counts
+from npi_exact.floats.tails import Floats
+
+# The ridge penalty is this times |w|^2, as with scikit-learn's C = 0.25.
+_PENALTY = 2
+# The search's weights are multiples of 1 over this, so that four digits give them exactly.
+_WHOLE = 10_000
+STEPS_PER_TEST = 60
+_LARGEST_ARRAY = 2**20
+
+
+def moments(values: Floats, times: Counts) -> tuple[Floats, Floats]:
+    """Each resample's means and standard deviations. A constant column has the deviation 1."""
+    shares = times / times.sum(axis=1, keepdims=True)
+    means = shares @ values
+    variances = shares @ values**2 - means**2
+    return means, np.sqrt(np.where(variances > 1e-12, variances, 1))
+
+
+def by_logistic_regression(values: Floats, first: int, times: Counts, tolerance: float) -> Floats:
+    """Minimise minus the log likelihood plus the penalty, with a free intercept, by Newton steps.
+
+    With the coefficients b of the given values, a standardised weight is b times the deviation. So
+    the gradient is X'(t (p - y)) + 2 penalty deviation^2 b, for fitted probabilities p, and the
+    Hessian is X' diag(t p (1 - p)) X + 2 penalty diag(deviation^2).
+
+    A step that would move some log odds by d is shortened by the factor log(1 + d) / d. Along it
+    p (1 - p) changes by at most e^d, so that always descends, even under perfect separation.
+    """
+    x = np.column_stack([values, np.ones(len(values))])
+    size = max(_LARGEST_ARRAY // (x.shape[1] * max(x.shape)), 1)
+    if len(times) > size:
+        parts = (times[start : start + size] for start in range(0, len(times), size))
+        return np.vstack([by_logistic_regression(values, first, t, tolerance) for t in parts])
+    _, deviations = moments(values, times)
+    ridge = np.pad(2 * _PENALTY * deviations**2, [(0, 0), (0, 1)])
+    signs, halves = np.where(np.arange(len(x)) < first, -1.0, 1.0), times / 2
+    b, log_odds, diagonal = np.zeros(ridge.shape), np.zeros(times.shape), np.arange(x.shape[1])
+    moved = np.ones(1)
+    while moved.max() > tolerance:
+        fitted = np.tanh(log_odds / 2)  # 2p - 1
+        gradient = (halves * (fitted - signs)) @ x + ridge * b
+        hessian = (x.T * (halves * (1 - fitted**2) / 2)[:, np.newaxis]) @ x
+        hessian[:, diagonal, diagonal] += ridge
+        step = np.linalg.solve(hessian, gradient[..., np.newaxis])[..., 0]
+        change = step @ x.T
+        moved = abs(change).max(axis=1, keepdims=True) + 1e-300
+        share = np.log1p(moved) / moved
+        b -= share * step
+        log_odds -= share * change
+    return b[:, :-1] * deviations
+
+
+def by_auc(values: Floats, first: int, times: Counts, stream: int) -> tuple[Floats, Counts]:
+    """Weights in [0, 1] that sum to 1, with many pairs in order; and the number of those pairs.
+
+    That number, which decides the lower AUC, is a step function of the weights. So this is a random
+    search: try each test alone, and then move from the best weights so far by ever smaller steps.
+    """
+    rows, tests = len(times), values.shape[1]
+    people = np.repeat(np.tile(np.arange(len(values)), rows), times.ravel()).reshape(rows, -1)
+    drawn = values[people] / moments(values, times)[1][:, np.newaxis]
+    split, generator = int(times[0, :first].sum()), np.random.PCG64([stream])
+    best, most = np.zeros((rows, tests)), np.full(rows, -1)
+    steps = STEPS_PER_TEST * tests
+    for step in range(-tests, steps):
+        if step < 0:
+            tried = np.tile(np.eye(tests)[step], (rows, 1))
+        else:
+            noise = (generator.random_raw((rows, tests)) >> 11) / 2**52 - 1
+            reach = 2 / tests * 0.01 ** (step / steps)
+            sums = np.maximum(best + reach * noise, 1e-9).cumsum(axis=1)
+            tried = np.diff(np.rint(_WHOLE * sums / sums[:, -1:]), prepend=0) / _WHOLE
+        scores = (drawn @ tried[..., np.newaxis])[..., 0]
+        pairs = pairs_in_order(scores[:, :split], scores[:, split:], ties=False)
+        is_better = pairs >= most
+        best[is_better], most[is_better] = tried[is_better], pairs[is_better]
+    return best, most
+
+
+def pairs_in_order(x: Floats, y: Floats, ties: bool) -> Counts:
+    """In each row, the pairs of scores with x < y, or with `ties` x <= y.
+
+    This is the rank sum. A score's last bit marks the group that goes second in a tie.
+    """
+    keys = 2 * np.rint(np.hstack([x, y]) * 10**SCORE_DECIMALS).astype(np.int64)
+    marked = slice(x.shape[1], None) if ties else slice(x.shape[1])
+    keys[:, marked] += 1
+    keys.sort(axis=1)
+    count = keys[:, marked].shape[1]
+    after_others = (keys & 1) @ np.arange(keys.shape[1], dtype=np.int64) - count * (count - 1) // 2
+    return np.asarray(after_others if ties else x.shape[1] * y.shape[1] - after_others)
