@@ -79,10 +79,10 @@ def combine(
 def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str, Marker]:
     if not isinstance(name, str) or not name.strip() or name in study.tests:
         raise InputError(f"a combination needs a name that no test has, not {short_repr(name)}")
-    single = study._single_tests
-    names = (
-        single if tests is None else expand_names(name_list(tests), NameIndex(study.tests), "test")
-    )
+    names, known = study._single_tests, NameIndex(study.tests)
+    if tests is not None:
+        typed = expand_names(name_list(tests), known, "test", study.combinations)
+        names = [known.names[i] for test in typed for i in known.find(test)]
     markers = {test: study.marker(test) for test in names}
     for test in markers.keys() & study.combinations.keys():
         raise InputError(f"{short_repr(test)} is itself a combination: name its tests instead")

@@ -13,7 +13,7 @@ from npi_exact import datasets
 from npi_exact.analyses.combining import combine
 from npi_exact.analyses.options import Option
 from npi_exact.data.building import from_counts
-from npi_exact.data.names import assignments
+from npi_exact.data.names import assignments, match_key
 from npi_exact.data.reader import read
 from npi_exact.data.study import Study
 from npi_exact.errors import Advice, InputError, short_repr
@@ -102,13 +102,17 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 def load_study(arguments: Namespace) -> Study:
     """With its combinations. Of a file, their tests are read unless others are named."""
     items = [item.partition("=") for item in arguments.combine or ()]
-    for name, _, tests in items:
+    for name, sign, tests in items:
         if not tests:
-            raise InputError(f"write --combine as panel=CK,H, not as {short_repr(name)}")
+            raise InputError(f"write --combine as panel=CK,H, not as {short_repr(name + sign)}")
     if arguments.combine_by and not items:
         raise InputError("--combine-by has no effect without --combine")
     if items and arguments.file and not arguments.tests:
-        arguments.tests = list(dict.fromkeys(tests for *_, tests in items))
+        arguments.tests, seen = [], set[str]()
+        for *_, tests in items:  # A test may be in several combinations, but is read once.
+            if new := [test for test in tests.split(",") if match_key(test) not in seen]:
+                arguments.tests.append(",".join(new))
+                seen.update(map(match_key, new))
     study = _read_study(arguments)
     for name, _, tests in items:
         study = combine(study, tests, name=name.strip(), by=arguments.combine_by or "logistic")

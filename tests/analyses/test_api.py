@@ -50,6 +50,7 @@ def examples():
         npi.verdict_map(TWO, m=2),
         npi.roc(TWO, fpr=0.5),
         npi.roc({"A": [[1], [2], [3]]}),
+        npi.roc(npi.combine(npi.datasets.load("dystrophy")), resample=100),
         npi.select(TWO),
         npi.batch([[[1, 2]], [[3, 4]]], m=1, proportions=1),
     ]

@@ -100,13 +100,19 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
     if predicted := [each.predicted for each in shares if each.predicted]:
         yield f"The first data set predicted {' and '.join(map(phrases.about, predicted))}."
     yield from _expectation(result, ranking, table)
-    yield from opening.combinations(result, ranking, tables, partial(_of_combination, style))
+    yield from opening.combinations(
+        result, ranking, tables, partial(_of_combination, result, style)
+    )
 
 
-def _of_combination(style: Style, table: TwoByTwo) -> str:
+def _of_combination(result: BinaryAccuracy, style: Style, table: TwoByTwo) -> str:
     if table.held_out is None:
         specificity, sensitivity = map(style.for_people, map(Fraction, table.correct, table.n))
         observed = f"a sensitivity of {sensitivity} and a specificity of {specificity}"
+        shares = (result.share(table.test, q, table.m[GROUP[q]]) for q in _QUOTED)
+        predicted = [phrases.about(each.predicted) for each in shares if each.predicted]
+        if predicted and max(table.m) == 1:  # Only then are they predictions of these shares.
+            observed += f", where {' and '.join(predicted)} were predicted"
         return f"{phrases.named(table)} has {observed}."
     correct = table.held_out.correct
     intervals = [proportion_interval(correct[GROUP[q]], table.n[GROUP[q]]) for q in _QUOTED]

@@ -1,10 +1,10 @@
 """Promises as a document and as flat rows."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.performance import Performance
 from npi_exact.analyses.phrases import record
 from npi_exact.analyses.promise.mathematics import Promises
 from npi_exact.core.decimals import number_text
@@ -61,7 +61,14 @@ def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
             yield from opening.standing(result, ranking, names, "at that proportion")
             (row,) = (each for each in ranking.performances if each.test == ranking.test)
             yield from opening.of_criterion(result, ranking, row, style, row.test)
-    figures = partial(opening.combination_figures, style=style)
+
+    def figures(row: Performance[Any]) -> str:
+        sentence = opening.combination_figures(row, style)
+        if ranking.proportion is None:  # No sentence before has named the event.
+            whom = phrases.enough(row, result.study.groups)
+            sentence += f" The event is that it correctly classifies {whom}."
+        return sentence
+
     yield from opening.combinations(result, ranking, ranking.performances, figures)
 
 

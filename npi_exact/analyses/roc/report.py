@@ -83,7 +83,8 @@ def _answer(result: Roc, style: Style) -> Iterator[str]:
         predicted = f", where {_about(row.predicted)} was predicted" if row.predicted else ""
         return f"The AUC of {row.test} is {figures(row)}{predicted}."
 
-    yield from opening.combinations(result, ranking, result.results, of_combination, p_digits=1)
+    digits = 1 if result.study._fitted_combinations else 2
+    yield from opening.combinations(result, ranking, result.results, of_combination, digits)
 
 
 def _about(area: Area) -> str:

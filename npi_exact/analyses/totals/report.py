@@ -72,7 +72,9 @@ def _answer(result: Totals, style: Style) -> Iterator[str]:
         if own.held_out:
             return f"For {name} against {a.test}, expect {both(own.held_out)}."
         bounds = phrases.the_bounds(own.greater, style)
-        return f"That {name} has a larger total than {a.test} has {bounds}."
+        predicted = own.predicted and phrases.about(own.predicted.greater)
+        bounds += f", where {predicted} was predicted" if predicted else ""
+        return f"The NPI probability that {name} has a larger total than {a.test} has {bounds}."
 
     yield from opening.combinations(result, ranking, rows, against_first)
 
