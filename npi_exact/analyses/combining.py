@@ -57,7 +57,7 @@ def combine(
     >>> import npi_exact as npi
     >>> study = npi.combine(npi.datasets.load("dystrophy"), ["CK", "H"], name="panel")
     >>> study.combinations["panel"].formula  # doctest: +ELLIPSIS
-    '...*(LN(CK) - 4.0...)/0.8... + ...*(LN(H) - 4.4...)/0.1...'
+    '1.674*(LN(CK) - 3.962...)/0.798... + 0.9121*(LN(H) - 4.439...)/0.156...'
     """
     study = as_study(data, None, ())
     one_of("way to combine tests", by, get_args(Method))
