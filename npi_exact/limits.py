@@ -27,7 +27,8 @@ FEWEST_RESAMPLES, MOST_RESAMPLES = 100, 10**6
 # A request's `resampling_work` over all its resamples: unasked, and at most.
 DEFAULT_RESAMPLING_WORK, RESAMPLING_WORK = 4 * 10**9, 5 * 10**10
 # A combination's tests, and its people times tests: by logistic regression, and by the AUC.
-COMBINED_TESTS, COMBINED_RESULTS, COMBINED_RESULTS_BY_AUC = 300, 2 * 10**7, 10**5
+COMBINED_TESTS, COMBINED_RESULTS = 300, 2 * 10**7
+COMBINED_TESTS_BY_AUC, COMBINED_RESULTS_BY_AUC = 40, 10**5
 PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
@@ -157,6 +158,8 @@ def resampling_work(people: int, thresholds: int, sizes: Sequence[int]) -> int:
 
 def check_combination_size(people: int, tests: int, by: str) -> None:
     check_limit(tests, COMBINED_TESTS, "a combination has at most {} tests")
+    if by == "auc":
+        check_limit(tests, COMBINED_TESTS_BY_AUC, "a combination by auc has at most {} tests")
     most = COMBINED_RESULTS if by == "logistic" else COMBINED_RESULTS_BY_AUC
     check_limit(people * tests, most, f"a combination by {by} has at most {{}} results")
 

@@ -138,8 +138,6 @@ class Inference:
             row.n, row.correct, self.held_out(row.test, row.criterion) or row.correct
         )
         variance = 0 if row.method in maximisers else self._variance_from_fitting(row, measure)
-        if row.test in self.study._fitted_combinations:
-            variance += sampling_error.variance_hidden_by_fitting(measure, counts)
         return counts._replace(variance_from_fitting=variance)
 
     def placements(self, test: str, area: Fraction, fpr: Fraction = Fraction(1)) -> Placements:

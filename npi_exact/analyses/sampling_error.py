@@ -193,16 +193,6 @@ class ObservedCounts(NamedTuple):
     variance_from_fitting: float = 0.0
 
 
-def variance_hidden_by_fitting(measure: Measure, test: ObservedCounts) -> float:
-    """Many weights can make a score look nearly perfect, and so its variance look too small."""
-    observed, held_out = (shrunk(own, test.n, test.n) for own in (test.correct, test.held_out))
-    _, slopes = measure(held_out)
-    seen, true = (
-        _variance_of_measure(slopes, p, [n + 2 for n in test.n]) for p in (observed, held_out)
-    )
-    return max(true - seen, 0)
-
-
 def shrunk(correct: Sequence[Any], n: Sequence[int], smaller: Sequence[int]) -> list[float]:
     """Proportions as if a group of the `smaller` size had one more person right, and one wrong.
 
@@ -254,7 +244,7 @@ class Placements(NamedTuple):
 
     @property
     def variance_hidden_by_fitting(self) -> float:
-        """As for counts: what an AUC's variance grows by, from the observed to the held-out."""
+        """Many weights can make a score look nearly perfect, and so its variance too small."""
         if self.held_out is None:
             return 0
         seen, true = (hanley_mcneil(float(a), self.marker.n) for a in (self.area, self.held_out))

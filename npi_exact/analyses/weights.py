@@ -19,7 +19,7 @@ _PENALTY = 2
 # The search's weights are multiples of 1 over this, so that four digits give them exactly.
 _WHOLE = 10_000
 STEPS_PER_TEST = 60
-_LARGEST_ARRAY = 2**20
+_LARGEST_ARRAY, _IN_CACHE = 2**20, 2**15
 
 
 def moments(values: Floats, times: Counts) -> tuple[Floats, Floats]:
@@ -41,27 +41,32 @@ def by_logistic_regression(values: Floats, first: int, times: Counts, tolerance:
     p (1 - p) changes by at most e^d, so that always descends, even under perfect separation.
     """
     x = np.column_stack([values, np.ones(len(values))])
-    size = max(_LARGEST_ARRAY // (x.shape[1] * max(x.shape)), 1)
-    if len(times) > size:
-        parts = (times[start : start + size] for start in range(0, len(times), size))
-        return np.vstack([by_logistic_regression(values, first, t, tolerance) for t in parts])
-    _, deviations = moments(values, times)
-    ridge = np.pad(2 * _PENALTY * deviations**2, [(0, 0), (0, 1)])
-    signs, halves = np.where(np.arange(len(x)) < first, -1.0, 1.0), times / 2
-    b, log_odds, diagonal = np.zeros(ridge.shape), np.zeros(times.shape), np.arange(x.shape[1])
-    moved = np.ones(1)
-    while moved.max() > tolerance:
-        fitted = np.tanh(log_odds / 2)  # 2p - 1
-        gradient = (halves * (fitted - signs)) @ x + ridge * b
-        hessian = (x.T * (halves * (1 - fitted**2) / 2)[:, np.newaxis]) @ x
-        hessian[:, diagonal, diagonal] += ridge
-        step = np.linalg.solve(hessian, gradient[..., np.newaxis])[..., 0]
-        change = step @ x.T
-        moved = abs(change).max(axis=1, keepdims=True) + 1e-300
-        share = np.log1p(moved) / moved
-        b -= share * step
-        log_odds -= share * change
-    return b[:, :-1] * deviations
+    signs, columns = np.where(np.arange(len(x)) < first, -1.0, 1.0), x.shape[1]
+    # With each person's x x' at hand, all the Hessians are one product of matrices.
+    is_small = len(times) > 1 and x.size * columns <= _LARGEST_ARRAY
+    squares = np.einsum("ij,ik->ijk", x, x).reshape(len(x), -1) if is_small else None
+
+    def fit(times: Counts, start: Floats) -> Floats:
+        ridge = np.pad(2 * _PENALTY * moments(values, times)[1] ** 2, [(0, 0), (0, 1)])
+        halves, b, moved = times / 2, np.tile(start, (len(times), 1)), np.ones(1)
+        while moved.max() > tolerance:
+            fitted = np.tanh(b / 2 @ x.T)  # 2p - 1
+            gradient = (halves * (fitted - signs)) @ x + ridge * b
+            curvature = halves * (1 - fitted**2)
+            twice = (x.T * curvature[:, np.newaxis]) @ x if squares is None else curvature @ squares
+            hessian = twice.reshape(-1, columns, columns) / 2
+            hessian[:, range(columns), range(columns)] += ridge
+            step = np.linalg.solve(hessian, gradient[..., np.newaxis])[..., 0]
+            moved = abs(step @ x.T).max(axis=1, keepdims=True) + 1e-300
+            b -= np.log1p(moved) / moved * step
+        return b
+
+    start = np.zeros(columns)
+    if len(times) > 1:  # A resample's fit lies near the study's.
+        start = fit(np.ones_like(times[:1]), start)
+    size = max(_IN_CACHE // max(len(x), columns**2 // 4), 1)
+    b = np.vstack([fit(times[i : i + size], start) for i in range(0, len(times), size)])
+    return b[:, :-1] * moments(values, times)[1]
 
 
 def by_auc(values: Floats, first: int, times: Counts, stream: int) -> tuple[Floats, Counts]:

@@ -9,6 +9,7 @@ from tests.benchmarks import (
     accuracy_and_roc,
     arrays,
     bootstrap,
+    combining,
     corners,
     events,
     exact_path,
@@ -39,6 +40,7 @@ BENCHMARKS = {
         *(float_path.grid, float_path.accuracy, reading.files),
         *(proving.proofs, proving.mutants, proving.random_claims),
         *(arrays.arrays, corners.corners),
+        *(combining.combinations, *combining.TABLES),
         simulation.simulation,
     )
 }
