@@ -9,6 +9,7 @@ import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses import weights
+from npi_exact.analyses.options import spelt
 from npi_exact.data.building import Data, Names, as_study, name_list
 from npi_exact.data.combinations import Combination, Component
 from npi_exact.data.names import NameIndex, expand_names
@@ -82,7 +83,7 @@ def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str,
     names, known = study._single_tests, NameIndex(study.tests)
     if tests is not None:
         typed = expand_names(name_list(tests), known, "test", study.combinations)
-        names = [known.names[i] for test in typed for i in known.find(test)]
+        names = [spelt(test, study.tests) for test in typed]
     markers = {test: study.marker(test) for test in names}
     for test in markers.keys() & study.combinations.keys():
         raise InputError(f"{short_repr(test)} is itself a combination: name its tests instead")

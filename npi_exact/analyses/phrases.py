@@ -66,8 +66,8 @@ def _formula(name: str, combination: Combination) -> list[str]:
     data = "these data" if combination.is_fitted else "the first data set"
     text = f"The weights of {name} were fitted to {data} in floating point, by {method}."
     if any(own.low is not None or own.high is not None for own in combination.components):
-        text += " A result beyond a limit of detection counts as that limit."
-    return [f"Score: {name} = {combination.formula}", text]
+        text += " Enter a result beyond a limit of detection as that limit."
+    return [f"Score: {name} = {combination.formula}.", text]
 
 
 def uncorrected_weights(study: Study) -> list[str]:

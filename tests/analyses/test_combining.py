@@ -5,6 +5,7 @@ import io
 import json
 import math
 import re
+from fractions import Fraction
 from importlib.resources import files
 
 import jsonschema
@@ -326,7 +327,8 @@ def test_the_opening_corrects_a_combination_or_calls_it_optimistic(cli, tmp_path
     line += f" {write(tmp_path / 'noise.csv', normal(6, 20, 0))} --combine panel=T*"
     corrected = output(cli, f"{line} --resample 100").split("---")[0]
     assert re.search(
-        r"panel is not significantly better than chance\. For panel .*expect", corrected
+        r"panel is not significantly better than chance\. (For panel .*expect|panel .*held-out)",
+        corrected,
     )
     uncorrected = output(cli, f"{line} --no-held-out").split("---")[0]
     assert "optimistic, as its weights were fitted" in uncorrected
@@ -339,11 +341,14 @@ def test_what_resamples_nothing_says_so(cli, line):
     assert "panel are optimistic" in opening
 
 
-def test_a_promise_that_no_single_test_can_make():
-    for data in (normal(3, 4, 0), normal(12, 20, 1)):
-        text = npi.promise(npi.combine(data), m=1, probability=0.8, resample=100).render()
-        assert "no single test can promise" in text
-        assert "The event is that it correctly classifies the next" in " ".join(text.split())
+def test_a_combination_promises_the_most_that_its_held_out_bounds_allow():
+    study, options = npi.combine(normal(6, 30, 0.8)), {"m": 10, "resample": 100}
+    result = npi.promise(study, probability=0.8, **options)
+    shares = [Fraction(v, 10) for v in range(1, 11)]
+    rows = {p: npi.compare(study, proportions=p, **options).performance("panel") for p in shares}
+    largest = max(p for p in shares if rows[p].held_out.lower >= Fraction(4, 5))
+    assert result.rankings[0].combined[0].proportion == largest < result.results[-1].proportion
+    assert re.search(rf"panel at \S+ can promise the proportion {float(largest)},", result.render())
 
 
 def test_tests_are_stored_as_the_study_spells_them_and_no_pattern_fits_a_combination():

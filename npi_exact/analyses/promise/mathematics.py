@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import filterfalse, product
@@ -66,10 +66,16 @@ class PromiseRanking(Ranking):
         there is none, the ranking is for one correct diagnosis in each group.
     performances : tuple of Performance
         Each test at that proportion.
+    combined : tuple of Promise
+        Each combination's own largest proportion, by its held-out lower probability.
     """
 
     proportion: Annotated[Fraction | None, optional(fields.NUMBER)]
     performances: Annotated[tuple[Performance[Any], ...], rows(Performance)]
+    combined: Annotated[tuple[Promise[Any], ...], rows(Promise)] = ()
+
+    def _promise_of(self, test: str) -> Promise[Any]:
+        return Promise(next(row for row in self.performances if row.test == test), self.proportion)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -112,16 +118,28 @@ class Promises(RankedResult, Generic[P_co]):
 
     @cached_property
     def rankings(self) -> Annotated[tuple[PromiseRanking, ...], rows(PromiseRanking)]:
+        """For each m, the first single test's promise, and each combination's own."""
+        own = [(test, self._largest_kept(test)) for test in self.study.combinations]
+        return tuple(
+            replace(first, combined=tuple(found[m]._promise_of(test) for test, found in own))
+            if own
+            else first
+            for m, first in self._largest_kept(None).items()
+        )
+
+    def _largest_kept(self, combination: str | None) -> dict[tuple[int, ...], PromiseRanking]:
         """Look below the largest exact promise, in steps that double, and then bisect.
 
         Every m of a sweep takes its step at once, as they share the work of resampling.
         """
+        tests = {combination} if combination else set(self.study._single_tests)
         # The `reached` proportion can be promised, and none above the `highest`.
         reached = dict.fromkeys(self.plan.m, Fraction(0))
         highest = reached.copy()
         for each in self.results:
-            m = each.performance.m
-            highest[m] = max(highest[m], each.proportion or Fraction(0))
+            if each.performance.test in tests:
+                m = each.performance.m
+                highest[m] = max(highest[m], each.proportion or Fraction(0))
         found, drop = {}, 0
         while trials := {
             m: _step_up(max(highest[m] - Fraction(drop // 2, max(m)), (low + highest[m]) / 2), m)
@@ -129,13 +147,13 @@ class Promises(RankedResult, Generic[P_co]):
             if low < highest[m]
         }:
             for m, tried in self._ranked_at(trials).items():
-                if self._can_promise(tried):
+                if self._can_promise(tried, combination):
                     reached[m], found[m] = trials[m], tried
                 else:
                     highest[m] = max(Fraction(math.ceil(trials[m] * x) - 1, x) for x in m)
             drop = max(2 * drop, 1)
         least = self._ranked_at({m: Fraction(0) for m in self.plan.m if m not in found})
-        return tuple((found | least)[m] for m in self.plan.m)
+        return {m: found.get(m) or least[m] for m in self.plan.m}
 
     def _ranked_at(
         self, proportions: Mapping[tuple[int, ...], Fraction]
@@ -153,12 +171,11 @@ class Promises(RankedResult, Generic[P_co]):
             )
         return rankings
 
-    def _can_promise(self, tried: PromiseRanking) -> bool:
+    def _can_promise(self, tried: PromiseRanking, combination: str | None) -> bool:
         """The test's own held-out bounds, which the table may show, must reach the level too."""
-        (row,) = (each for each in tried.performances if each.test == tried.test)
-        return not any(
-            greater(self.probability, (found.held_out or row).lower) for found in (tried, row)
-        ) and not greater(self.probability, row.lower)
+        row = tried._promise_of(combination or tried.test).performance
+        every = row, row.held_out, None if combination else tried.held_out
+        return not any(found and greater(self.probability, found.lower) for found in every)
 
     def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]

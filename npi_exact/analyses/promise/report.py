@@ -63,11 +63,11 @@ def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
             yield from opening.of_criterion(result, ranking, row, style, row.test)
 
     def figures(row: Performance[Any]) -> str:
-        sentence = opening.combination_figures(row, style)
-        if ranking.proportion is None:  # No sentence before has named the event.
-            whom = phrases.enough(row, result.study.groups)
-            sentence += f" The event is that it correctly classifies {whom}."
-        return sentence
+        (own,) = (each for each in ranking.combined if each.performance.test == row.test)
+        kind = "a held-out lower" if row.held_out else "a lower"
+        what = f"the proportion {number_text(own.proportion)}" if own.proportion else "nothing"
+        name = phrases.named(own.performance)
+        return f"{name} can promise {what}, with {kind} probability of at least {level}."
 
     yield from opening.combinations(result, ranking, ranking.performances, figures)
 
