@@ -363,6 +363,7 @@ def test_tests_are_stored_as_the_study_spells_them_and_no_pattern_fits_a_combina
         (npi.from_counts({"A": ["1/2", "1/2"], "B": ["1/2", "2/2"]}), {}, "counts"),
         ({"A": [[1], [2], [3]], "B": [[1], [2], [4]]}, {}, "2 groups, not 3"),
         (normal(limits.COMBINED_TESTS + 1, 2, 0), {}, "at most 300 tests"),
+        (normal(41, 2, 0), {"by": "auc"}, "at most 40 tests"),
         (normal(2, 25_001, 0), {"by": "auc"}, "at most 100,000 results"),
         (DYSTROPHY, {"name": "CK"}, "a name that no test has"),
         (DYSTROPHY, {"name": " "}, "a name that no test has"),
