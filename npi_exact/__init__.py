@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from npi_exact import datasets as datasets
     from npi_exact import events as events
     from npi_exact import floats as floats
+    from npi_exact import reproducibility as reproducibility
     from npi_exact import symbolic as symbolic
     from npi_exact import verify as verify
     from npi_exact.api import *  # noqa: F403
@@ -24,6 +25,8 @@ else:
                 import npi_exact.floats
             case "limits":
                 import npi_exact.limits
+            case "reproducibility":
+                import npi_exact.reproducibility
             case "symbolic":
                 import npi_exact.symbolic
             case "verify":
@@ -38,4 +41,5 @@ else:
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*__getattr__("__all__"), "datasets", "events", "floats", "symbolic", "verify"]
+        modules = ["datasets", "events", "floats", "reproducibility", "symbolic", "verify"]
+        return [*__getattr__("__all__"), *modules]

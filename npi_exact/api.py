@@ -28,6 +28,7 @@ from npi_exact.analyses.performance import (
 from npi_exact.analyses.plan import ThresholdMethod
 from npi_exact.analyses.promise.mathematics import Promise, PromiseRanking, Promises, promise
 from npi_exact.analyses.ranking import CombinationLead, Ranking
+from npi_exact.analyses.replicate.mathematics import Replication, Replications, replicate
 from npi_exact.analyses.roc.curves import Curve, Curves, Volumes
 from npi_exact.analyses.roc.mathematics import (
     Area,
@@ -86,11 +87,12 @@ __all__ = [
     "Conclusion", "ConfidenceInterval", "Curve", "Curves", "Estimate", "HeldOut", "HeldOutCounts",
     "HeldOutLead", "HeldOutYouden", "InputError", "Lead", "Optimum", "Peak", "Performance",
     "Prediction", "PredictionInterval", "Promise", "PromiseRanking", "Promises", "QuantityLead",
-    "Ranking", "Reading", "Resamples", "Resampling", "Roc", "Selection", "Selections", "Share",
-    "Spread", "Study", "Threshold", "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo",
-    "Verdict", "VerdictCounts", "VerdictMap", "Volumes", "Youden", "__version__", "accuracy",
-    "at_least", "batch", "combine", "compare", "count_distribution", "count_in", "from_counts",
-    "from_frequencies", "indication", "joint_order_statistics", "next_in", "order_statistic",
-    "order_statistic_distribution", "order_statistic_in", "ordering_probability",
-    "prediction_interval", "promise", "read", "roc", "select", "study", "totals", "verdict_map",
+    "Ranking", "Reading", "Replication", "Replications", "Resamples", "Resampling", "Roc",
+    "Selection", "Selections", "Share", "Spread", "Study", "Threshold", "ThresholdMethod",
+    "TiedThresholds", "Totals", "TwoByTwo", "Verdict", "VerdictCounts", "VerdictMap", "Volumes",
+    "Youden", "__version__", "accuracy", "at_least", "batch", "combine", "compare",
+    "count_distribution", "count_in", "from_counts", "from_frequencies", "indication",
+    "joint_order_statistics", "next_in", "order_statistic", "order_statistic_distribution",
+    "order_statistic_in", "ordering_probability", "prediction_interval", "promise", "read",
+    "replicate", "roc", "select", "study", "totals", "verdict_map",
 ]  # fmt: skip

@@ -48,6 +48,12 @@ EVENT_TESTS = 10**10
 EVENT_CONJUNCTIONS, EVENT_ELIMINATION_BITS = 200, 4 * 10**10
 # Multiplications of machine words in one call of `select`.
 SELECTION_STEPS = 5 * 10**10
+# A new study: the largest size that is searched for, the trials of a binomial test at p = 1/2, and
+# the values of a signed-rank test.
+STUDY_SIZE, BINOMIAL_TRIALS, SIGNED_RANKS = 20_000, 200_000, 1_000
+# A rank test's table of polynomials: its bits, and those that a request adds in all. Then the steps
+# to a rank sum's null distribution.
+RANK_TABLE_BITS, RANK_BITS_ADDED, RANK_SUM_NULL_STEPS = 10**10, 4 * 10**12, 10**9
 CONJECTURE_CASES = 10**7
 # The prover: its default processor time, the monomials of one polynomial, and the
 # largest factorial or power that it works out.
@@ -169,3 +175,37 @@ def combination_work(people: int, tests: int, by: str) -> int:
     if by == "auc":
         return people * tests * (200 + 10 * tests)
     return people * (20 + tests**2 // 4) + tests**3 // 8
+
+
+def check_binomial_test(trials: int, denominator: int) -> None:
+    """The work is the trials squared, times the length of the null probability's denominator."""
+    most = int(BINOMIAL_TRIALS / math.sqrt(math.log2(denominator)))
+    check_limit(trials, most, "this exact binomial test takes at most {} people")
+
+
+def _check_rank_tables(tables: Sequence[tuple[int, int]], test: str) -> None:
+    """Each table has so many bits, and is added to once for each of so many intervals."""
+    advice = "take a smaller m, or fewer values of m or tests"
+    rule = f"the exact {test} test holds at most {{}} bits"
+    check_limit(max(bits for bits, _ in tables), RANK_TABLE_BITS, rule, "take a smaller m")
+    rule = f"the exact {test} test adds at most {{}} bits"
+    check_limit(sum(map(math.prod, tables)), RANK_BITS_ADDED, rule, advice)
+
+
+def check_rank_sums(sizes: Sequence[tuple[Sequence[int], Sequence[int]]]) -> None:
+    """Of a request's pairs of n and m. A polynomial keeps about a tenth of its coefficients."""
+    tables = []
+    for n, m in sizes:
+        polynomial = math.prod(m) * sum(map(binomial_bits, n, m)) // 10 + _BITS_TO_HOLD_A_NUMBER
+        tables.append(((m[0] + 1) * (m[1] + 1) * polynomial, sum(n) + 2))
+    _check_rank_tables(tables, "rank-sum")
+
+
+def check_rank_sum_null(n: Sequence[int]) -> None:
+    rule = "the rank sum's critical value takes at most {} steps, as for 1,000 per group"
+    check_limit(min(n) * math.prod(n), RANK_SUM_NULL_STEPS, rule)
+
+
+def check_signed_rank(n: int, m: int) -> None:
+    check_limit(max(n, m), SIGNED_RANKS, "the exact signed-rank test takes at most {} values")
+    _check_rank_tables([(m**3 * binomial_bits(n, m) // 4, n + 1)], "signed-rank")

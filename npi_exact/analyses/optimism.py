@@ -297,3 +297,9 @@ def rounded_discordance(n: int, only_a: Fraction, only_b: Fraction) -> Paired:
     lead = min(max(round(only_a - only_b), -n), n)
     smaller = min(max(round((only_a + only_b - abs(lead)) / 2), 0), (n - abs(lead)) // 2)
     return Paired(n, smaller + max(lead, 0), smaller + max(-lead, 0))
+
+
+def discordance_at(observed: Paired, correct_a: Fraction, correct_b: Fraction) -> Paired:
+    """As many discordant people, shared out as these other correct counts require."""
+    discordant, lead = Fraction(observed.only_a + observed.only_b), correct_a - correct_b
+    return rounded_discordance(observed.n, (discordant + lead) / 2, (discordant - lead) / 2)

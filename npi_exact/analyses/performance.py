@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar, get_args
 
 from npi_exact import limits
 from npi_exact.analyses.inference import Inference
+from npi_exact.analyses.optimism import Optimism, discordance_at, rounded_discordance
 from npi_exact.analyses.plan import make_arithmetic
 from npi_exact.analyses.sampling_error import (
     ConfidenceInterval,
@@ -31,10 +32,12 @@ from npi_exact.core.bounds import Bounded, Bounds, Interval
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import Indication, Intervals, indication
 from npi_exact.core.integers import fraction
+from npi_exact.core.leads import Paired
 from npi_exact.frozen import deferred, on_first_use
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, record, rows
 from npi_exact.report.writers import NumberText
+from npi_exact.thresholds.classifying import discordance
 from npi_exact.thresholds.fitting import ThresholdSelector
 from npi_exact.thresholds.gaps import Threshold
 
@@ -176,6 +179,19 @@ def _held_out_counts(
 ) -> HeldOutCounts | None:
     counts = inference.held_out(test, criterion) if inference else None
     return HeldOutCounts(counts) if counts else None
+
+
+def held_out_discordance(optimism: Optimism, a: Classification, b: Classification) -> list[Paired]:
+    """In each group, the people whom only one of two paired tests gets right, less optimism."""
+    observed = discordance(optimism.study, optimism.rule, a, b)
+    if any(map(optimism.is_combined, (a.test, b.test))):
+        of_a, of_b = (map(Fraction, (own.held_out or own).correct) for own in (a, b))
+        return list(map(discordance_at, observed, of_a, of_b))
+    excess = optimism.of_discordance((a.test, b.test), a.criterion)
+    return [
+        rounded_discordance(n, only_a - of_first, only_b - of_second)
+        for (n, only_a, only_b), (of_first, of_second) in zip(observed, excess, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

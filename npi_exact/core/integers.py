@@ -11,6 +11,8 @@ import gmpy2
 binomial: Callable[[int, int], int] = gmpy2.comb
 fast_integer: Callable[[int | str], int] = gmpy2.mpz
 fast_fraction: Callable[[Fraction | int | str], Fraction] = gmpy2.mpq
+# It adds in place, which saves copying a long integer.
+mutable_integer: Callable[[int], int] = gmpy2.xmpz
 exact_quotient: Callable[[int, int], int] = gmpy2.divexact
 
 # A double holds every integer up to this one.
@@ -59,6 +61,11 @@ def integer_text(value: int) -> str:
 def digit_count(value: int) -> int:
     """The number of decimal digits, or one more."""
     return int(gmpy2.num_digits(value))
+
+
+def digit_sum(value: int, width: int) -> int:
+    """The sum of an integer's digits of `width` bits."""
+    return int(sum(gmpy2.unpack(gmpy2.mpz(value), width)))
 
 
 def convolve(a: Sequence[int], b: Sequence[int]) -> list[int]:

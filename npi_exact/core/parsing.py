@@ -151,6 +151,14 @@ def proportion(value: object, name: str = "a proportion") -> Fraction:
     return number
 
 
+def inside_unit_interval(value: object, name: str) -> Fraction:
+    """Like `proportion`, for a number that may not be 1 either."""
+    number = snapped(value, name)
+    if not 0 < number < 1:
+        raise InputError(f"{name} must lie in (0, 1), not {short_repr(value)}")
+    return number
+
+
 def required(share: Fraction, m: int) -> int:
     """The fewest of `m` individuals that make up at least `share` of them.
 

@@ -68,16 +68,18 @@ def test_progress_on_a_terminal_and_ctrl_c():
         os.fdopen(screen, "rb", 0) as shown,
     ):
         try:
-            assert select.select([shown], [], [], 60)[0]
+            text = b""
+            while b"Verifying:" not in text:
+                assert select.select([shown], [], [], 60)[0]
+                text += shown.read(10_000)
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 130
         finally:
             process.kill()
-        text = b""
         while select.select([shown], [], [], 0.2)[0]:
             text += shown.read(10_000)
         os.close(terminal)
-    assert b"Verifying:" in text and b"interrupted" in text and b"Traceback" not in text
+    assert b"interrupted" in text and b"Traceback" not in text
 
 
 @posix

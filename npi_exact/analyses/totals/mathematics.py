@@ -16,8 +16,13 @@ from npi_exact import limits
 from npi_exact.analyses import ranking
 from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.inference import InferenceOptions
-from npi_exact.analyses.optimism import Optimism, rounded_discordance
-from npi_exact.analyses.performance import Classification, significance, tie_notes
+from npi_exact.analyses.optimism import Optimism, discordance_at
+from npi_exact.analyses.performance import (
+    Classification,
+    held_out_discordance,
+    significance,
+    tie_notes,
+)
 from npi_exact.analyses.plan import (
     DiagnosisPlan,
     ThresholdMethod,
@@ -213,16 +218,9 @@ class Totals(PairwiseResult):
         return HeldOutLead(greater, at_least, only_first, only_second)
 
     def _held_out(self, optimism: Optimism, a: Classification, b: Classification) -> HeldOutLead:
-        is_combined = any(map(optimism.is_combined, (a.test, b.test)))
-        if is_combined or not (self.paired and (a.held_out or b.held_out)):
-            return self._at_counts(a, (a.held_out or a).correct, b, (b.held_out or b).correct)
-        observed = discordance(self.study, self.plan.rule, a, b)
-        excess = optimism.of_discordance((a.test, b.test), a.criterion)
-        groups = [
-            rounded_discordance(n, only_a - of_a, only_b - of_b)
-            for (n, only_a, only_b), (of_a, of_b) in zip(observed, excess, strict=True)
-        ]
-        return self._bounds(groups, a.m)
+        if self.paired and (a.held_out or b.held_out):
+            return self._bounds(held_out_discordance(optimism, a, b), a.m)
+        return self._at_counts(a, (a.held_out or a).correct, b, (b.held_out or b).correct)
 
     def _at_counts(
         self, a: Classification, of_a: Sequence[Any], b: Classification, of_b: Sequence[Any]
@@ -231,13 +229,8 @@ class Totals(PairwiseResult):
         if not self.paired:
             whole_a, whole_b = list(map(round, of_a)), list(map(round, of_b))
             return self._bounds(_independent(self.plan.rule, a.n, whole_a, b.n, whole_b), a.m)
-        groups = []
-        for (n, *alone), x, y in zip(self._groups(a, b), of_a, of_b, strict=True):
-            discordant = Fraction(sum(alone))  # type: ignore[arg-type]
-            groups.append(
-                rounded_discordance(n, (discordant + x - y) / 2, (discordant - x + y) / 2)
-            )
-        return self._bounds(groups, a.m)
+        observed = discordance(self.study, self.plan.rule, a, b)
+        return self._bounds(list(map(discordance_at, observed, of_a, of_b)), a.m)
 
     def _ranking(self, rows: Sequence[Classification]) -> Ranking:
         total, inference = self._total, self._inference

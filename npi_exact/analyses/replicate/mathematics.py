@@ -1,0 +1,425 @@
+"""Will a new study confirm it? The NPI probability that its hypothesis test is significant.
+
+`core.rejections` has the counting. This asks it of diagnostic tests, and inverts it for a size.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from itertools import count, islice, product
+from typing import Annotated, Literal
+
+import numpy as np
+
+from npi_exact import limits
+from npi_exact.analyses.combining import with_combinations_of
+from npi_exact.analyses.inference import Inference, InferenceOptions
+from npi_exact.analyses.performance import (
+    Classification,
+    Thresholds,
+    held_out_discordance,
+    interpolated_bounds,
+    tie_notes,
+)
+from npi_exact.analyses.plan import (
+    DiagnosisPlan,
+    PlannedResult,
+    ThresholdMethod,
+    ThresholdsByTest,
+    check_pairs,
+    make_plan,
+    with_binary_tests_fixed,
+)
+from npi_exact.core import equations, rejections
+from npi_exact.core.arithmetic import ExactArithmetic
+from npi_exact.core.bounds import Bounds
+from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, comma_list
+from npi_exact.core.integers import fast_integer
+from npi_exact.core.parsing import Number, inside_unit_interval
+from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.study import Study
+from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
+from npi_exact.frozen import thaw
+from npi_exact.progress import tracked
+from npi_exact.report import fields
+from npi_exact.report.fields import FieldSerializer, optional
+from npi_exact.thresholds.classifying import discordance
+
+Sizes = tuple[int, ...]
+HypothesisTest = Literal["rank sum", "binomial", "McNemar"]
+_OptionalCounts = Annotated[Sizes | None, optional(fields.COUNTS)]
+_OptionalNumber = Annotated[Fraction | None, optional(fields.NUMBER)]
+_OptionalBounds = Annotated[Bounds | None, optional(fields.BOUNDS)]
+_CRITICAL = FieldSerializer({"type": ["integer", "array", "null"]}, lambda c, _: thaw(c))
+_WRITTEN = [name for name in fields.names_of(Classification) if name != "m"]
+_FOR_ANY_M = FieldSerializer(
+    fields.schema_of(Classification, _WRITTEN), partial(fields.to_json, names=_WRITTEN)
+)
+
+
+@dataclass(frozen=True)
+class Replication:
+    """How likely a new study of one test is to be significant.
+
+    Attributes
+    ----------
+    test : str
+        The test's name.
+    n : tuple of int
+        The number of observations in each group.
+    m : tuple of int or None
+        The new study's size in each group. None if no size gives the `power`, or none up to 20,000.
+    bounds : Bounds or None
+        On a significant result, if there is an m.
+    critical : int, tuple of int or None
+        The least significant statistic: the pairs in order, or each group's correct count. None
+        where there is none, and in McNemar's test, where it depends on the discordant people.
+    group : str or None
+        In McNemar's test, the group.
+    correct : tuple of int or None
+        How many observations of each group the thresholds classify correctly.
+    thresholds : tuple of Threshold
+        The thresholds, in order. The rank-sum test has none.
+    held_out : Bounds or None
+        The bounds at the held-out counts, if thresholds or weights were fitted and resampled. Then
+        a size and its `limit` come from those counts too, and so from a simulation.
+    limit : Fraction or None
+        With goals, what the lower probability tends to as m grows.
+    """
+
+    test: fields.Test
+    n: fields.CountsByGroup
+    m: _OptionalCounts
+    bounds: _OptionalBounds
+    critical: Annotated[int | tuple[int | None, ...] | None, _CRITICAL] = None
+    group: fields.OptionalText = None
+    correct: _OptionalCounts = None
+    thresholds: Thresholds = ()
+    held_out: _OptionalBounds = None
+    limit: Annotated[Fraction | None, optional(fields.PROBABILITY)] = None
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Replications(PlannedResult):
+    """The result of `replicate`.
+
+    Attributes
+    ----------
+    hypothesis_test : {"rank sum", "binomial", "McNemar"}
+        The one-sided test that the new study will make.
+    level, goals, power, against
+        As given to `replicate`.
+    results : tuple of Replication
+        One for each test and m and, in McNemar's test, group.
+    tests : tuple of Classification
+        Each test's thresholds and counts, unless the test is the rank sum.
+    """
+
+    hypothesis_test: Annotated[HypothesisTest, fields.choice("rank sum", "binomial", "McNemar")]
+    level: Annotated[Fraction, fields.NUMBER]
+    goals: fields.Numbers
+    power: _OptionalNumber
+    against: fields.OptionalText
+    results: Annotated[tuple[Replication, ...], fields.rows(Replication)]
+    tests: Annotated[tuple[Classification, ...], fields.each(_FOR_ANY_M)]
+
+    def _row(self, test: str, m: object) -> Classification:
+        """Thresholds do not depend on m."""
+        if not self.tests:
+            raise InputError("the rank-sum test has no thresholds")
+        return self.tests[list(self.study.tests).index(one_of("test", test, self.study.tests))]
+
+    def _rows(self) -> Sequence[Classification]:
+        return self.tests
+
+
+def replicate(
+    data: Study | Data,
+    *,
+    m: Sweep | None = None,
+    m_per_group: PerGroup | None = None,
+    level: Number = 0.025,
+    goals: Proportions | None = None,
+    power: Number | None = None,
+    against: str | None = None,
+    thresholds: ThresholdMethod | None = None,
+    at: ThresholdsByTest | None = None,
+    inside: str | None = None,
+    groups: Names | None = None,
+    decreasing: Names = (),
+    held_out: bool = True,
+    resample: int | None = None,
+    seed: int | None = None,
+) -> Replications:
+    """Bound the probability that a new study is significant, or find the size that it needs.
+
+    By default it tests whether the AUC is above 1/2, by the rank-sum test.
+
+    Parameters
+    ----------
+    data : Study or mapping
+        A study, or each test's results as for `study`.
+    m, m_per_group
+        The new study's size, as for `compare`. By default it is this study's.
+    level : number, default 0.025
+        The one-sided level of significance.
+    goals : number or sequence of numbers, optional
+        Test instead whether every group's proportion correct exceeds its goal, by binomial tests.
+    power : number, optional
+        With goals, find the least m such that every size from m to 2m has this lower probability.
+    against : str, optional
+        Test instead whether each test is better than this one in each group, by McNemar's test.
+    thresholds : ThresholdMethod, optional
+        As for `compare`, with the goals as proportions and m = n. Against a test, the default is
+        `"youden"`. The thresholds are the same for every m.
+    at, inside, groups, decreasing, held_out, resample, seed
+        As for `compare`.
+
+    Returns
+    -------
+    Replications
+        The bounds for each test and m.
+
+    Notes
+    -----
+    This use of NPI's reproducibility probability is ours, and no paper's.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> counts = npi.from_counts({"CK": ["70/82", "32/38"]})
+    >>> npi.replicate(counts, goals=0.6, power=0.8).results[0].m
+    (57, 57)
+    """
+    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    is_sized = m is not None or m_per_group is not None
+    with option_context("level"):
+        alpha = inside_unit_interval(level, "the level")
+    shares, wanted = _goals(goals, against, study), _power(power, goals, is_sized)
+    default = "lower" if shares else "youden"
+    plan = make_plan(
+        study, m if is_sized else 1, m_per_group, thresholds, at, inside, "exact", default
+    )
+    sizes = {test: plan.m if is_sized else (own.n,) for test, own in study.tests.items()}
+    options = InferenceOptions(held_out, resample, seed, validates=True)
+    kind: HypothesisTest
+    tests: tuple[Classification, ...]
+    if not shares and against is None:
+        is_given = isinstance(at, Mapping) or (thresholds, inside, resample, seed) != (None,) * 4
+        _check_rank_sum(study, sizes, is_given)
+        kind, tests, planned = "rank sum", (), None
+        results = [_by_rank_sum(study, test, own, alpha) for test in sizes for own in sizes[test]]
+    else:
+        _check_binomial(study, sizes, shares, against)
+        plan = plan if thresholds or shares else with_binary_tests_fixed(plan)
+        selectors = plan.selectors(ExactArithmetic())
+        criteria = {own.test: [_criterion(plan, own.test, shares)] for own in selectors}
+        planned = options.plan(study, plan.rule, selectors, criteria)
+        tests = tuple(
+            Classification._of(s, criteria[s.test][0], planned.inference) for s in selectors
+        )
+        if against is None:
+            kind, aim = "binomial", _Goals(plan, shares, alpha)
+            if wanted:
+                results = [aim.for_power(own, wanted) for own in tracked(tests)]
+            else:
+                results = [row for own in tracked(tests) for row in aim.at(own, sizes[own.test])]
+        else:
+            kind = "McNemar"
+            results = list(_by_mcnemar(plan, tests, against, sizes, alpha, planned.inference))
+    return Replications(
+        study=study,
+        notes=(*plan.notes, *tie_notes(tests), *(planned.notes if planned else ())),
+        plan=replace(plan, m=tuple(dict.fromkeys(row.m for row in results if row.m))),
+        bootstrap=planned.bootstrap if planned else None,
+        hypothesis_test=kind,
+        level=alpha,
+        goals=shares,
+        power=wanted,
+        against=against,
+        results=tuple(results),
+        tests=tests,
+    )
+
+
+@option_context("goals")
+def _goals(goals: Proportions | None, against: str | None, study: Study) -> tuple[Fraction, ...]:
+    if goals is None:
+        return ()
+    if against is not None:
+        raise InputError(f"give {option('goals')} or {option('against')}, not both")
+    given, groups = comma_list(goals, "goals"), len(study.groups)
+    if len(given) not in (1, groups):
+        raise InputError(f"{groups} groups need 1 or {groups} goals, not {listed(given)}")
+    return tuple(inside_unit_interval(goal, "a goal") for goal in given) * (groups // len(given))
+
+
+@option_context("power")
+def _power(power: Number | None, goals: object, is_sized: bool) -> Fraction | None:
+    if power is not None and goals is None:
+        raise InputError(f"{option('power')} needs {option('goals')}")
+    if power is not None and is_sized:
+        raise InputError(f"{option('power')} finds m, so leave m out")
+    return None if power is None else inside_unit_interval(power, "the power")
+
+
+def _check_rank_sum(study: Study, sizes: Mapping[str, Sequence[Sizes]], is_given: bool) -> None:
+    otherwise = f"give {option('goals')} or {option('against')}"
+    if is_given:
+        raise InputError(f"the rank-sum test has no thresholds to give or resample: {otherwise}")
+    if len(study.groups) != 2 or not study.markers:
+        raise InputError(f"the rank-sum test needs the results of 2 groups: {otherwise}")
+    for name in study._fitted_combinations:
+        weights = f"the fitted weights of {short_repr(name)}"
+        raise InputError(f"the rank-sum test cannot allow for {weights}: {otherwise}")
+    limits.check_rank_sums([(study.tests[test].n, m) for test in sizes for m in sizes[test]])
+
+
+def _check_binomial(
+    study: Study,
+    sizes: Mapping[str, Sequence[Sizes]],
+    goals: Sequence[Fraction],
+    against: str | None,
+) -> None:
+    if against is not None:
+        check_pairs(study, against=True)
+        with option_context("against"):
+            one_of("test", against, study.tests)
+        if not (study.paired and study.markers):
+            raise InputError(
+                "McNemar's test needs each person's results of both tests, not unpaired"
+            )
+    for test, own in sizes.items():
+        # A sweep of McNemar's tests counts anew for each m.
+        m = [max(each) for each in own]
+        limits.check_exact_size(
+            study.tests[test].n, max(own), len(m) * len(sizes), "take a smaller m"
+        )
+        denominator = max((goal.denominator for goal in goals), default=2)
+        limits.check_binomial_test(
+            max(m) if goals else math.isqrt(sum(x * x for x in m)), denominator
+        )
+
+
+def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Criterion:
+    """A protocol fixes its thresholds first, so they are chosen for the goals at m = n."""
+    if plan.method.needs_criterion and not goals and test not in plan.given:
+        raise InputError(f"the thresholds {plan.thresholds!r} need {option('goals')}")
+    is_fitted = test in plan.study.markers and test not in plan.given
+    m = plan.study.tests[test].n if is_fitted and goals else plan.m[0]
+    return Criterion.of(m, goals or [Fraction(1)] * len(m))
+
+
+def _by_rank_sum(study: Study, test: str, m: Sizes, level: Fraction) -> Replication:
+    marker = study.marker(test)
+    x, y = (
+        np.repeat(own.keys, np.diff(own.people(np.arange(len(own.keys) + 1))))
+        for own in marker.samples
+    )
+    critical = rejections.rank_sum_critical_value(m, level)
+    bounds = rejections.rank_sum(x, y, m, critical)
+    return Replication(test, marker.n, m, bounds, critical if critical <= math.prod(m) else None)
+
+
+def _by_mcnemar(
+    plan: DiagnosisPlan,
+    tests: Sequence[Classification],
+    against: str,
+    sizes: Mapping[str, Sequence[Sizes]],
+    level: Fraction,
+    inference: Inference | None,
+) -> Iterator[Replication]:
+    (b,) = (own for own in tests if own.test == against)
+    for a in tracked([own for own in tests if own is not b]):
+        observed, corrected = discordance(plan.study, plan.rule, a, b), None
+        if inference and inference.optimism and (a.held_out or b.held_out):
+            corrected = held_out_discordance(inference.optimism, a, b)
+        for (g, group), m in product(enumerate(plan.study.groups), sizes[a.test]):
+            bounds = rejections.mcnemar(observed[g], m[g], level)
+            held_out = rejections.mcnemar(corrected[g], m[g], level) if corrected else None
+            yield Replication(
+                a.test, a.n, m, bounds, None, group, a.correct, a.thresholds, held_out
+            )
+
+
+class _Goals:
+    """Every group must pass its own binomial test, so their probabilities multiply."""
+
+    def __init__(self, plan: DiagnosisPlan, goals: Sequence[Fraction], level: Fraction) -> None:
+        self._rule, self._goals = plan.rule, goals
+        self._walks = {goal: rejections.binomial_critical_values(goal, level) for goal in goals}
+        self._known: dict[Fraction, list[int]] = {goal: [] for goal in goals}
+
+    def _critical_values(self, goal: Fraction, start: int = 0) -> Iterator[int]:
+        """From m = `start` on. Tests and groups share them."""
+        known = self._known[goal]
+        for m in count(start):
+            if m >= len(known):
+                known += islice(self._walks[goal], m + 1 - len(known))
+            yield known[m]
+
+    def _intervals(self, test: Classification) -> list[tuple[int, int, Fraction]]:
+        """Each group's n, and its k for the lower probability: a whole number, and a part more."""
+        lower = equations.intervals(self._rule, (test.held_out or test).correct).lower
+        return [
+            (n, *divmod(max(Fraction(k), Fraction(0)), 1))
+            for n, k in zip(test.n, lower, strict=True)
+        ]
+
+    def limit(self, test: Classification) -> Fraction:
+        found = Fraction(1)
+        for (n, k, part), goal in zip(self._intervals(test), self._goals, strict=True):
+            whole, more = (rejections.limit_of_rejection(n, own, goal) for own in (k, k + 1))
+            found *= whole + part * (more - whole)
+        return found
+
+    def at(self, test: Classification, sizes: Sequence[Sizes]) -> Iterator[Replication]:
+        limit = self.limit(test)
+        for m in sizes:
+            critical = tuple(map(next, map(self._critical_values, self._goals, m)))
+            bounds = partial(interpolated_bounds, self._rule, test.n, Criterion(m, critical))
+            yield Replication(
+                *(test.test, test.n, m, bounds(test.correct)),
+                tuple(c if c <= size else None for c, size in zip(critical, m, strict=True)),
+                correct=test.correct,
+                thresholds=test.thresholds,
+                held_out=bounds(test.held_out.correct) if test.held_out else None,
+                limit=limit,
+            )
+
+    def for_power(self, test: Classification, power: Fraction) -> Replication:
+        """The probability is a sawtooth in m, so every size is tried until none up to 2m fails."""
+        limit, size = self.limit(test), 1
+        groups = zip(self._intervals(test), self._goals, strict=True)
+        by_size = zip(*(self._lower(*own, goal) for own, goal in groups), strict=True)
+        for m, found in enumerate(by_size if limit > power else ()):
+            orderings, in_all = map(math.prod, zip(*found, strict=True))
+            if orderings * power.denominator < in_all * power.numerator:
+                size = m + 1
+            if size > limits.STUDY_SIZE:
+                break
+            if m == 2 * size:
+                return next(self.at(test, [(size,) * len(test.n)]))
+        return Replication(
+            test.test,
+            test.n,
+            None,
+            None,
+            correct=test.correct,
+            thresholds=test.thresholds,
+            limit=limit,
+        )
+
+    def _lower(self, n: int, k: int, part: Fraction, goal: Fraction) -> Iterator[tuple[int, int]]:
+        """For m = 0, 1, 2, ...: one group's lower probability, as a numerator and a denominator."""
+        whole, more = (
+            rejections.binomial_rejections(n, own, self._critical_values(goal))
+            for own in (k, k + 1)
+        )
+        above, total = part.numerator, fast_integer(part.denominator)
+        below = part.denominator - above
+        for m, orderings in enumerate(whole, 1):
+            yield orderings * below + (above and above * next(more)), total
+            total = total * (n + m) // m
