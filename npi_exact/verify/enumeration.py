@@ -191,3 +191,46 @@ class BruteForceSearch(NamedTuple):
             )
         )
         return [tuple(accumulate((c for (c,) in own), max)) for own in product(*by_pair)]
+
+
+def critical_value(null: Counter[int], level: Fraction) -> int:
+    """The least statistic whose tail in the `null` counts is at most the level."""
+    critical, tail, allowed = max(null) + 1, 0, level * null.total()
+    while (tail := tail + null[critical - 1]) <= allowed:
+        critical -= 1
+    return critical
+
+
+def binomial_null(m: int, p: Fraction) -> Counter[int]:
+    a, b = p.numerator, p.denominator - p.numerator
+    return Counter({s: math.comb(m, s) * a**s * b ** (m - s) for s in range(m + 1)})
+
+
+def rejection(
+    samples: Sequence[Group], m: Sequence[int], rejects: Callable[..., bool], top: float = math.inf
+) -> LowerUpper:
+    """The shares of orderings that reject with every choice of interval ends, and with some.
+
+    `rejects` takes whether a tie is in favour, and then each sorted future sample. The scale runs
+    from `-top` to `top`. No end is assumed to be the worse one.
+    """
+    by_sample = []
+    for data, size in zip(samples, m, strict=True):
+        ends, futures = [-top, *sorted(data), top], orderings(len(data), size)
+        choices = (product(*(ends[j - 1 : j + 1] for j in future)) for future in futures)
+        by_sample.append([{tuple(sorted(values)) for values in own} for own in choices])
+    cases = list(product(*by_sample))
+    must = sum(all(rejects(False, *future) for future in product(*case)) for case in cases)
+    may = sum(any(rejects(True, *future) for future in product(*case)) for case in cases)
+    return Fraction(must, len(cases)), Fraction(may, len(cases))
+
+
+def pairs_in_order(ties_count: bool, x: Group, y: Group) -> int:
+    return sum(a < b or (ties_count and a == b) for a, b in product(x, y))
+
+
+def positive_ranks(ties_count: bool, values: Group) -> int:
+    """Of values that tie in absolute value, the positive ones come last if `ties_count`."""
+    signed = [(abs(v), v > 0 or (ties_count and v == 0)) for v in values]
+    signed.sort(key=lambda pair: (pair[0], pair[1] == ties_count))
+    return sum(rank for rank, (_, is_positive) in enumerate(signed, 1) if is_positive)

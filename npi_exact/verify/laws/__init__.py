@@ -1,7 +1,14 @@
 """Every law, by name."""
 
-from npi_exact.verify.laws import agreement, analyses, equations, events, thresholds
+from npi_exact.verify.laws import (
+    agreement,
+    analyses,
+    equations,
+    events,
+    reproducibility,
+    thresholds,
+)
 from npi_exact.verify.laws.law import Law
 
-_MODULES = (equations, events, thresholds, analyses, agreement)
+_MODULES = (equations, events, thresholds, analyses, reproducibility, agreement)
 LAWS = {x.name: x for module in _MODULES for x in vars(module).values() if isinstance(x, Law)}

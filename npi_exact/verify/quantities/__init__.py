@@ -8,7 +8,16 @@ from npi_exact.core.criterion import comma_list
 from npi_exact.errors import InputError, option_context, unknown
 from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.tables import Table
-from npi_exact.verify.quantities import accuracy, compare, promise, roc, section_two, select, totals
+from npi_exact.verify.quantities import (
+    accuracy,
+    compare,
+    promise,
+    reproducibility,
+    roc,
+    section_two,
+    select,
+    totals,
+)
 from npi_exact.verify.quantities import map as maps
 from npi_exact.verify.quantities.quantity import Quantity, by_bound
 
@@ -16,7 +25,17 @@ QuantityNames: TypeAlias = str | Iterable[str] | None
 
 QUANTITIES: dict[str, Quantity] = {
     quantity.name: quantity
-    for module in (section_two, compare, totals, roc, accuracy, promise, maps, select)
+    for module in (
+        section_two,
+        compare,
+        totals,
+        roc,
+        accuracy,
+        promise,
+        maps,
+        select,
+        reproducibility,
+    )
     for declared in module.QUANTITIES
     for quantity in by_bound(declared)
 }
