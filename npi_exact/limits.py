@@ -53,7 +53,8 @@ SELECTION_STEPS = 5 * 10**10
 STUDY_SIZE, BINOMIAL_TRIALS, SIGNED_RANKS = 20_000, 200_000, 1_000
 # A rank test's table of polynomials: its bits, and those that a request adds in all. Then the steps
 # to a rank sum's null distribution.
-RANK_TABLE_BITS, RANK_BITS_ADDED, RANK_SUM_NULL_STEPS = 10**10, 4 * 10**12, 10**9
+RANK_TABLE_BITS, RANK_BITS_ADDED, RANK_SUM_NULL_STEPS = 7 * 10**9, 4 * 10**12, 10**9
+RANK_SUM_PEOPLE = 10**7
 CONJECTURE_CASES = 10**7
 # The prover: its default processor time, the monomials of one polynomial, and the
 # largest factorial or power that it works out.
@@ -192,18 +193,25 @@ def _check_rank_tables(tables: Sequence[tuple[int, int]], test: str) -> None:
     check_limit(sum(map(math.prod, tables)), RANK_BITS_ADDED, rule, advice)
 
 
+def rank_sum_table(n: Sequence[int], m: Sequence[int]) -> tuple[int, int]:
+    """Its bits, and the intervals. A polynomial keeps about a tenth of its coefficients."""
+    polynomial = math.prod(m) * sum(map(binomial_bits, n, m)) // 10 + _BITS_TO_HOLD_A_NUMBER
+    return (m[0] + 1) * (m[1] + 1) * polynomial, sum(n) + 2
+
+
 def check_rank_sums(sizes: Sequence[tuple[Sequence[int], Sequence[int]]]) -> None:
-    """Of a request's pairs of n and m. A polynomial keeps about a tenth of its coefficients."""
-    tables = []
-    for n, m in sizes:
-        polynomial = math.prod(m) * sum(map(binomial_bits, n, m)) // 10 + _BITS_TO_HOLD_A_NUMBER
-        tables.append(((m[0] + 1) * (m[1] + 1) * polynomial, sum(n) + 2))
-    _check_rank_tables(tables, "rank-sum")
+    """Of a request's pairs of n and m."""
+    people = max(sum(n) for n, _ in sizes)
+    check_limit(people, RANK_SUM_PEOPLE, "the exact rank-sum test takes at most {} observations")
+    _check_rank_tables([rank_sum_table(n, m) for n, m in sizes], "rank-sum")
 
 
 def check_rank_sum_null(n: Sequence[int]) -> None:
     rule = "the rank sum's critical value takes at most {} steps, as for 1,000 per group"
     check_limit(min(n) * math.prod(n), RANK_SUM_NULL_STEPS, rule)
+    # Very unequal groups take few steps, but many counts, each with Python's overhead.
+    bits = math.prod(n) * (binomial_bits(*n) + 500)
+    check_limit(bits, RANK_TABLE_BITS, "the rank sum's critical value holds at most {} bits")
 
 
 def check_signed_rank(n: int, m: int) -> None:

@@ -96,11 +96,14 @@ def mcnemar(group: Paired, m: int, level: Fraction) -> Bounds:
     critical = list(islice(binomial_critical_values(Fraction(1, 2), level), m + 1))
     discordant, bounds = only_a + only_b, []
     same, total = n - discordant, count_orderings(n, m)
-    # The ways to spread 0, ..., m people over the intervals in which the tests agree.
-    spread = list(accumulate(range(m), lambda ways, i: ways * (same + i) // (i + 1), initial=1))
     for k in (only_a, only_a + 1):
-        by_d = zip(binomial_rejections(discordant, k, critical), reversed(spread), strict=True)
-        bounds.append(fraction(sum(ways * rest for ways, rest in by_d), total))
+        # `rest` counts the ways to spread the others over the intervals in which the tests agree.
+        orderings, rest = 0, count_orderings(same - 1, m) if same else 0
+        for d, ways in enumerate(binomial_rejections(discordant, k, critical)):
+            others = m - d
+            orderings += ways * (rest if others else 1)
+            rest = rest * others // (same + others - 1) if rest and others else 0
+        bounds.append(fraction(orderings, total))
     return Bounds(*bounds)
 
 
@@ -141,7 +144,7 @@ def rank_sum_critical_value(m: Sequence[int], level: Fraction) -> int:
     length = few * many // (1 if 2 * level >= 1 else 2) + 1
     counts = np.zeros(length + few, dtype=object)
     counts[0] = 1
-    for i in tracked(range(1, few + 1)):
+    for i in range(1, few + 1):
         own = counts[: -(-min(length, i * many + 1) // i) * i]
         own[many + i :] = own[many + i :] - own[: -many - i]
         own[:] = own.reshape(-1, i).cumsum(axis=0).ravel()
@@ -158,10 +161,12 @@ def rank_sum(x: NumberArray, y: NumberArray, m: Sequence[int], critical: int) ->
     mx, my = m
     total, bounds = count_orderings(len(x), mx) * count_orderings(len(y), my), []
     width, least = total.bit_length(), [max(critical - mx * (my - b), 0) for b in range(my + 1)]
+    steps = tracked(range(2 * (len(y) + 1)))  # One bar for both bounds.
     for below in _x_ends_below(x, y):
         table = [[mutable_integer(0) for _ in range(mx + 1)] for _ in least]
         table[0][0] += least[0] == 0
-        for before, now in tracked(list(pairwise([0, *below]))):
+        for before, now in pairwise([0, *below]):
+            next(steps)
             for b, row in enumerate(table):
                 _visit_x_ends(row, now - before)
                 for a, ways in enumerate(table[b - 1] if b else ()):
@@ -196,11 +201,13 @@ def signed_rank(values: NumberArray, m: int, critical: int) -> Bounds:
     total, bounds = count_orderings(len(values), m), []
     width, largest = total.bit_length(), math.comb(m + 1, 2)
     least = [max(critical - largest + math.comb(a + 1, 2), 0) for a in range(m + 1)]
+    steps = tracked(range(2 * (len(values) + 1)))
     for is_upper in (False, True):
         signs = values >= 0 if is_upper else values > 0
         ends = sorted(zip(abs(values), signs == is_upper, signs.tolist(), strict=True))
         row = [mutable_integer(int(a == 0 == least[0])) for a in range(m + 1)]
-        for is_positive in tracked([*(end[2] for end in ends), is_upper]):
+        for is_positive in [*(end[2] for end in ends), is_upper]:
+            next(steps)
             for a in range(1, m + 1):
                 row[a] += _shifted(row[a - 1], width * (a * is_positive - least[a] + least[a - 1]))
         bounds.append(fraction(digit_sum(row[m], width), total))

@@ -52,6 +52,7 @@ def examples():
         npi.roc({"A": [[1], [2], [3]]}),
         npi.roc(npi.combine(npi.datasets.load("dystrophy")), resample=100),
         npi.select(TWO),
+        npi.replicate(TWO),
         npi.batch([[[1, 2]], [[3, 4]]], m=1, proportions=1),
     ]
     return {type(found): found for found in reachable(results)}

@@ -17,6 +17,7 @@ from tests.benchmarks import (
     many,
     proving,
     reading,
+    replicate,
     simulation,
     thresholds,
 )
@@ -40,6 +41,7 @@ BENCHMARKS = {
         *(float_path.grid, float_path.accuracy, reading.files),
         *(proving.proofs, proving.mutants, proving.random_claims),
         *(arrays.arrays, corners.corners),
+        replicate.new_studies,
         *(combining.combinations, *combining.TABLES),
         simulation.simulation,
     )

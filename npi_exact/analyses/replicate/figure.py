@@ -16,7 +16,7 @@ def draw(result: Replications, given: Any) -> Any:
         by_name[row.test if row.group is None else f"{row.test}, {row.group}"].append(row)
     is_sweep, looks = len(by_name) < len(result.results), figures.marker_styles(by_name)
     shown = dict(list(by_name.items())[: MOST_BANDS if is_sweep else MOST_ROWS])
-    facts = [f"The new study is to show {report.question(result)}"]
+    facts = [f"To show {report.question(result)}"]
     if len(shown) < len(by_name):
         facts.append(f"the first {len(shown)} of {len(by_name):,}")
     if is_sweep:
@@ -24,7 +24,7 @@ def draw(result: Replications, given: Any) -> Any:
             Band(
                 name,
                 looks[name],
-                [r.m[0] for r in own],
+                [report.tested_sizes(result, r)[0] for r in own],
                 interval_figures.ends(r.held_out or r.bounds for r in own),
             )
             for name, own in shown.items()
@@ -38,7 +38,9 @@ def draw(result: Replications, given: Any) -> Any:
     else:
         rows = [
             IntervalRow(
-                f"{name}: m = {fields.sizes_text(r.m) if r.m else 'none'}",
+                f"{name}: m = {fields.sizes_text(report.tested_sizes(result, r))}"
+                if r.m
+                else f"{name}: no size",
                 looks[name],
                 r.bounds,
                 r.held_out,
@@ -46,6 +48,9 @@ def draw(result: Replications, given: Any) -> Any:
             for name, (r,) in shown.items()
         ]
         (ax,) = interval_figures.intervals([rows], given)
+        if result.power:
+            interval_figures.reference(ax, float(result.power))
+            facts.append("dotted: the power")
         names = interval_figures.PROBABILITY, ""
     figures.label(ax, "Probability that a new study is significant", *names, "; ".join(facts))
     return figures.finish_figure([ax])

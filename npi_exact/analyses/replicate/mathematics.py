@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import count, islice, product
+from itertools import accumulate, count, islice, product
 from typing import Annotated, Literal
 
 import numpy as np
@@ -42,7 +42,7 @@ from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
 from npi_exact.frozen import thaw
-from npi_exact.progress import tracked
+from npi_exact.progress import on_progress, tracked
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, optional
 from npi_exact.thresholds.classifying import discordance
@@ -115,6 +115,15 @@ class Replications(PlannedResult):
         One for each test and m and, in McNemar's test, group.
     tests : tuple of Classification
         Each test's thresholds and counts, unless the test is the rank sum.
+    study, notes, plan, bootstrap, approximate
+        As for `Comparison`.
+
+    Examples
+    --------
+    >>> import npi_exact as npi
+    >>> result = npi.replicate({"A": [range(1, 6), range(6, 11)]}, level=0.05)
+    >>> result.hypothesis_test, result.results[0].bounds
+    ('rank sum', Bounds(lower=1/4, upper=1))
     """
 
     hypothesis_test: Annotated[HypothesisTest, fields.choice("rank sum", "binomial", "McNemar")]
@@ -210,7 +219,9 @@ def replicate(
         is_given = isinstance(at, Mapping) or (thresholds, inside, resample, seed) != (None,) * 4
         _check_rank_sum(study, sizes, is_given)
         kind, tests, planned = "rank sum", (), None
-        results = [_by_rank_sum(study, test, own, alpha) for test in sizes for own in sizes[test]]
+        results = _by_rank_sums(
+            study, [(test, own) for test in sizes for own in sizes[test]], alpha
+        )
     else:
         _check_binomial(study, sizes, shares, against)
         plan = plan if thresholds or shares else with_binary_tests_fixed(plan)
@@ -310,6 +321,28 @@ def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Cri
     is_fitted = test in plan.study.markers and test not in plan.given
     m = plan.study.tests[test].n if is_fitted and goals else plan.m[0]
     return Criterion.of(m, goals or [Fraction(1)] * len(m))
+
+
+def _by_rank_sums(
+    study: Study, asked: Sequence[tuple[str, Sizes]], level: Fraction
+) -> list[Replication]:
+    """They share one progress bar, in proportion to their work."""
+    work = [math.prod(limits.rank_sum_table(study.tests[test].n, m)) for test, m in asked]
+    report = on_progress.get()
+    found: list[Replication] = []
+    before, in_all = [0, *accumulate(work)], sum(work)
+
+    def in_part(done: int, steps: int) -> None:
+        if report:
+            report(before[len(found)] + work[len(found)] * done // steps, in_all)
+
+    token = on_progress.set(in_part)
+    try:
+        for test, m in asked:
+            found.append(_by_rank_sum(study, test, m, level))
+    finally:
+        on_progress.reset(token)
+    return found
 
 
 def _by_rank_sum(study: Study, test: str, m: Sizes, level: Fraction) -> Replication:

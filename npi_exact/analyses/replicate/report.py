@@ -26,6 +26,12 @@ def question(result: Replications) -> str:
     return f"more correct diagnoses than {rival}, by McNemar's one-sided exact test {level}"
 
 
+def tested_sizes(result: Replications, row: Replication) -> tuple[int, ...]:
+    """McNemar's test is of one group."""
+    assert row.m is not None
+    return row.m if row.group is None else (row.m[result.study.groups.index(row.group)],)
+
+
 def describe(result: Replications, style: Style) -> Document:
     caption = f"The probability that a new study shows {question(result)}."
     return [
@@ -61,7 +67,7 @@ def _sentence(result: Replications, row: Replication, style: Style) -> str:
         return f"For {name}, {_no_size(result, row, style)}"
     people = f"{sizes_text(row.m)} people per group"
     if row.group is not None:
-        size = row.m[result.study.groups.index(row.group)]
+        (size,) = tested_sizes(result, row)
         people = f"{size} people in {phrases.group_name(row.group)}"
     elif len(set(row.m)) > 1:
         people = f"{phrases.series(list(map(str, row.m)))} people"
@@ -99,7 +105,8 @@ def _columns(result: Replications, style: Style) -> list[Column]:
     rows = result.results
     own = table_columns(rows, style, "test")
     own += table_columns(rows, style, "group") if result.against else []
-    own += [column("m", (sizes_text(r.m) if r.m else NumericCell("none") for r in rows), "m")]
+    sizes = (sizes_text(tested_sizes(result, r)) if r.m else NumericCell("none") for r in rows)
+    own += [column("m", sizes, "m")]
     if not result.against:
         own.append(column("Critical", map(_critical, rows)))
     if result.tests:
