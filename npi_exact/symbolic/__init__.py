@@ -1,7 +1,7 @@
 """The paper's formulas as SymPy expressions, their closed forms, and worked derivations.
 
-Every argument is a symbol, an expression or a number. After substituting numbers, `.doit()`
-works out the sums and gives exactly the numeric result, at the edges too.
+Every argument is a symbol, an expression or a number. Given numbers for the symbols,
+`evaluate` gives exactly the numeric result, at the edges too.
 """
 
 from dataclasses import replace
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         count_in,
         count_mean,
         count_variance,
+        evaluate,
         group_bounds,
         imprecision,
         joint_order_statistics,
@@ -73,6 +74,7 @@ __all__ = [
     "count_mean",
     "count_variance",
     "derive",
+    "evaluate",
     "group_bounds",
     "imprecision",
     "joint_order_statistics",

@@ -6,6 +6,7 @@ Edges are separate pieces, never left to the sums: `simplify` turns C(-1, 0) = 1
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias, cast, get_args
 
@@ -16,8 +17,9 @@ from sympy.concrete.summations import eval_sum_direct
 
 from npi_exact import limits
 from npi_exact.core import criterion, equations, parsing
-from npi_exact.errors import InputError, one_of, short_repr
+from npi_exact.errors import InputError, listed, one_of, short_repr
 from npi_exact.symbolic.proportions import Required, as_proportion
+from npi_exact.symbolic.proving import evaluation
 from npi_exact.symbolic.proving.regions import Linear, is_empty
 
 GroupPosition: TypeAlias = Literal["first", "middle", "last"]
@@ -125,6 +127,66 @@ def _piecewise(ranges: Sequence[Any], *edges: tuple[Any, ...], otherwise: Any) -
             return Piecewise(*pieces, (value, True))
         pieces.append((value, sympy.Or(*possible)))
     return Piecewise(*pieces, (otherwise, True))
+
+
+def evaluate(formula: Expr, /, **values: Any) -> Fraction:
+    """A formula's exact value. This is far quicker than ``subs`` and ``doit``.
+
+    Parameters
+    ----------
+    formula : sympy.Expr
+        One expression, such as a lower probability.
+    **values : number or str
+        A value for each symbol, by its name. A float means the decimal that was typed.
+
+    Returns
+    -------
+    fractions.Fraction
+        The value.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> import npi_exact as npi
+    >>> n, m, k, v = sympy.symbols("n m k v")
+    >>> formula = npi.symbolic.at_least(v, n=n, m=m, intervals=k)
+    >>> npi.symbolic.evaluate(formula, n=999, m=501, k=500, v=251)
+    Fraction(1, 2)
+    """
+    if not isinstance(formula, Expr):
+        raise InputError(
+            f"give one SymPy expression, such as a .lower or an .upper, not {short_repr(formula)}"
+        )
+    names = sorted({symbol.name for symbol in formula.free_symbols})
+    numbers = {one_of("symbol", name, names): _exact(values[name], name) for name in values}
+    if missing := [name for name in names if name not in numbers]:
+        raise InputError(f"the formula needs a value for {listed(missing)}")
+    formula = formula.replace(sympy.betainc_regularized, _binomial_tail)
+    try:
+        value = evaluation.compiled(formula)(numbers)
+    except ArithmeticError as error:
+        raise InputError(f"the formula is undefined at these values: {error}") from None
+    if isinstance(value, Expr) and not value.is_Rational:
+        raise InputError(f"the formula's value is not a fraction: {short_repr(value)}")
+    return parsing.exact(value, "the formula's value")
+
+
+def _exact(value: Any, name: str) -> Fraction:
+    number = parsing.exact(value, name)
+    try:
+        evaluation.exactly(value)
+    except InputError:
+        raise InputError(
+            f"{name} is the rounded float {value}: give a Fraction, or text such as '1/3'"
+        ) from None
+    return number
+
+
+def _binomial_tail(a: Expr, b: Expr, start: Expr, stop: Expr) -> Expr:
+    """The regularised incomplete beta function of whole a and b, which SymPy leaves as it is."""
+    i, n = _COUNT, a + b - 1
+    first, last = (x**i * (1 - x) ** (n - i) for x in (start, stop))
+    return Sum(binomial(n, i) * (last - first), (i, a, n))
 
 
 def required(proportion: Any, m: Any) -> Expr:
@@ -237,7 +299,7 @@ def at_least(v: Any, *, n: Any, m: Any, intervals: Any) -> Expr:
     Returns
     -------
     sympy.Expr
-        A number or, while symbols remain, a piecewise sum that ``.doit()`` works out.
+        A number or, while symbols remain, a piecewise sum that `evaluate` works out.
 
     Examples
     --------
@@ -245,8 +307,8 @@ def at_least(v: Any, *, n: Any, m: Any, intervals: Any) -> Expr:
     >>> import npi_exact as npi
     >>> k = sympy.Symbol("k")
     >>> formula = npi.symbolic.at_least(1, n=4, m=3, intervals=k)
-    >>> [formula.subs(k, value).doit() for value in (0, 2, 5)]
-    [0, 5/7, 1]
+    >>> [str(npi.symbolic.evaluate(formula, k=value)) for value in (0, 2, 5)]
+    ['0', '5/7', '1']
     """
     n, m = _sizes(n, m)
     v, k = _integer(v, "v"), _integer(intervals, "intervals")

@@ -126,3 +126,57 @@ def test_bad_input(call, message):
 def test_a_long_numeric_sum_is_added_up():
     # With as many intervals inside as outside and an odd m, a majority has probability 1/2.
     assert 2 * symbolic.at_least(151, n=299, m=301, intervals=150) == 1
+
+
+def test_evaluate_a_long_sum():
+    formula = symbolic.at_least(v, n=n, m=m, intervals=k)
+    value = symbolic.evaluate(formula, n=1000, m=500, k=700, v=300)
+    # Fewer than k past results are among the v + k - 1 smallest of all.
+    ways = sum(comb(999, j) * comb(501, 1000 - j) for j in range(700))
+    assert type(value) is Fraction and value == Fraction(ways, comb(1500, 1000))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        symbolic.at_least(v, n=n, m=m, intervals=s),
+        symbolic.joint_order_statistics({1: (1, s + 1), 3: (v, n + 1)}, n=n, m=m),
+        symbolic.imprecision(s, n=n, m=m, required=v, position="middle"),
+        symbolic.count_variance(n=n, m=m, intervals=s),
+        symbolic.bounds([s, s], n=[n, n], m=[m, m], proportions=[v / 3, 1]).lower,
+        *(f for p in SHIFTS for f in symbolic.group_bounds(s, n=n, m=m, required=v, position=p)),
+        *symbolic.count_in(1, v, successes=s, n=n, m=m),
+        *symbolic.precedence(v, 2, x=[1, 4], y=[2, 4, 5], m=m),
+    ],
+)
+def test_evaluate_agrees_with_sympy(formula):
+    for correct, required in product((0, 1, 3), (1, 2, 3)):
+        values = {n: 3, m: 3, s: correct, v: required}
+        named = {x.name: values[x] for x in formula.free_symbols}
+        assert Rational(symbolic.evaluate(formula, **named)) == formula.subs(values).doit()
+
+
+@pytest.mark.parametrize("alpha", [0.28, "1/3", Rational(1, 2), 1])
+def test_evaluate_the_limit(alpha):
+    formula, share = symbolic.limit(s, n=n, intervals=k), Fraction(str(alpha))
+    for intervals in range(6):
+        exact = sum(comb(4, j) * share**j * (1 - share) ** (4 - j) for j in range(intervals))
+        assert symbolic.evaluate(formula, s=alpha, n=4, k=intervals) == exact
+
+
+@pytest.mark.parametrize(
+    ("formula", "values", "message"),
+    [
+        (n * m * k, {"m": 1}, "needs a value for 'k', 'n'"),
+        (n, {"n": 1, "N": 2}, "unknown symbol 'N'"),
+        (n, {"n": 1 / 3}, "n is the rounded float"),
+        (n, {"n": m}, "n must be a finite number"),
+        (1 / n, {"n": 0}, "undefined at these values"),
+        (sympy.Sum(k, (k, 1, n)), {"n": 2.5}, "not whole"),
+        (sympy.sqrt(n), {"n": 2}, "not a fraction"),
+        (symbolic.Formulas(n, n), {"n": 2}, "give one SymPy expression"),
+    ],
+)
+def test_evaluate_refuses(formula, values, message):
+    with pytest.raises(InputError, match=message):
+        symbolic.evaluate(formula, **values)
