@@ -1,4 +1,5 @@
 from docutils import nodes
+from latex2mathml.converter import convert
 from sphinx.util.docutils import SphinxDirective
 
 import npi_exact
@@ -12,6 +13,7 @@ copyright = f"2026, {author}"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 exclude_patterns = ["_build", "jupyter_execute"]
 html_theme = "furo"
+html_math_renderer = "mathml"
 default_role = "code"
 autodoc_member_order = "bysource"
 napoleon_google_docstring = False
@@ -38,5 +40,16 @@ class CommandHelp(SphinxDirective):
         return sections
 
 
+def visit_math(translator, node):
+    """MathML, which a browser shows offline. Sphinx's default loads MathJax from the network."""
+    if isinstance(node, nodes.math_block):
+        mathml = convert(node.astext(), display="block")
+        translator.body.append(f'<div class="math">{mathml}</div>')
+    else:
+        translator.body.append(convert(node.astext()))
+    raise nodes.SkipNode
+
+
 def setup(app):
+    app.add_html_math_renderer("mathml", (visit_math, None), (visit_math, None))
     app.add_directive("command-help", CommandHelp)

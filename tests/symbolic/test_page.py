@@ -1,6 +1,8 @@
 """The HTML page in headless Chromium."""
 
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from math import prod
 
@@ -10,7 +12,7 @@ import npi_exact as npi
 from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
 from tests.oracles import tail
-from tests.symbolic.derivation_cases import CASES, derived
+from tests.symbolic.derivation_cases import CASES, EXAMPLE, derived
 
 _OFFLINE = [
     "--disable-gpu",
@@ -171,6 +173,31 @@ def test_the_threshold_stays_in_view(opened, n, width):
     assert in_view()
 
 
+@pytest.mark.parametrize(
+    ("options", "colour"),
+    [
+        ({"data": EXAMPLE, "m": 5, "proportions": (0.9, 0.1)}, "accent"),
+        ({"of": "order-statistic", "n": 9, "m": 5, "rank": 2, "interval": 9}, "sure"),
+    ],
+)
+@pytest.mark.parametrize("exercise", [False, True])
+def test_a_picture_opens_on_what_matters_and_keeps_its_labels(opened, options, colour, exercise):
+    page = opened(derive(**options, exercise=exercise), 375)
+    if exercise:
+        page.get_by_text("Solutions").click()
+    page.wait_for_function(
+        """fill => {
+          const marks = [...document.querySelectorAll(`figure rect[fill='#${fill}']`)];
+          const labels = [...document.querySelectorAll(".row-labels text")];
+          return marks.length && labels.length && [...marks, ...labels].every((x) => {
+            const { left, right } = x.getBoundingClientRect();
+            return left > 0 && right < innerWidth;
+          });
+        }""",
+        arg=COLOURS[colour],
+    )
+
+
 def test_a_swipe_scrolls_and_a_tap_moves_the_threshold(opened):
     page = opened(spread(15), 375)
     frame, slider = page.locator(".explorer .npi-scrolls").first, page.get_by_role("slider")
@@ -229,3 +256,14 @@ def test_nothing_is_cut_off_on_a4(browser):
             .filter(x => x.getBoundingClientRect().right > innerWidth).map(x => x.textContent)"""
         )
     page.close()
+
+
+@pytest.mark.slow
+def test_the_manual_shows_its_mathematics_offline(tmp_path, pytestconfig):
+    pytest.importorskip("myst_nb")
+    docs = pytestconfig.rootpath / "docs"
+    shutil.copy(docs / "method.md", tmp_path / "index.md")
+    command = [sys.executable, "-m", "sphinx", "-Q", "-c", docs, tmp_path, tmp_path / "built"]
+    subprocess.run(command, check=True)
+    html = (tmp_path / "built" / "index.html").read_text("utf-8")
+    assert "<mfrac" in html and r"\binom" not in html and 'src="http' not in html

@@ -58,11 +58,16 @@ Shape: TypeAlias = Rectangle | LineSegment | Dot | Label
 
 
 class Picture(NamedTuple):
-    """Later marks cover earlier ones."""
+    """Later marks cover earlier ones.
+
+    Where it scrolls, it opens on the x of its `focus`, and its `row_labels` stay in view.
+    """
 
     width: float
     height: float
     marks: tuple[Shape, ...]
+    row_labels: tuple[Label, ...] = ()
+    focus: tuple[float, ...] = ()
 
 
 class Figure(NamedTuple):
@@ -79,7 +84,7 @@ class Figure(NamedTuple):
 
 def to_tikz(picture: Picture) -> str:
     frame = rf"\useasboundingbox (0,0) rectangle ({picture.width:.1f},{picture.height:.1f});"
-    marks = map(_tikz, picture.marks)
+    marks = map(_tikz, (*picture.marks, *picture.row_labels))
     return "\n".join([r"\begin{tikzpicture}[npi]", frame, *marks, r"\end{tikzpicture}"])
 
 
@@ -100,10 +105,14 @@ def _tikz(mark: Shape) -> str:
 def to_svg(picture: Picture, description: str, layers: str = "") -> str:
     """`layers` is more SVG, to lie under the marks."""
     width, height = f"{picture.width:.1f}", f"{picture.height:.1f}"
+    patches = (Rectangle(0, y - 3.5, 6, y + 1.5, "paper") for _, y, *_ in picture.row_labels)
+    labels = f'<g class="row-labels">{svg_marks([*patches, *picture.row_labels])}</g>'
+    marks = f"{layers}{svg_marks(picture.marks)}{labels}"
+    focus = ",".join(f"{x:.1f}" for x in picture.focus)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img"'
         f' aria-label="{escape_xml(description)}" style="--width: {width}"'
-        f' stroke-width="0.25">{layers}{svg_marks(picture.marks)}</svg>'
+        f' data-focus="{focus}" stroke-width="0.25">{marks}</svg>'
     )
 
 

@@ -1,3 +1,19 @@
+// A picture that is too wide opens on its focus, and its row labels follow as it scrolls.
+for (const picture of document.querySelectorAll(".npi-derivation svg:only-child")) {
+  const frame = picture.closest(".npi-scrolls");
+  const scale = () => picture.getScreenCTM().a;
+  frame.onscroll = () => {
+    picture.querySelector(".row-labels").style.translate = `${frame.scrollLeft / scale()}px`;
+  };
+  if (!picture.dataset.focus) continue;
+  new ResizeObserver(() => {
+    const xs = picture.dataset.focus.split(",").map((x) => x * scale());
+    const [left, right, width] = [Math.min(...xs), Math.max(...xs), frame.clientWidth];
+    // It is centred if it fits. If not, its right end is shown.
+    frame.scrollLeft = Math.max((left + right - width) / 2, right + 20 - width);
+  }).observe(frame);
+}
+
 // Shows the position that the sliders name. All positions are in the page already.
 for (const form of document.querySelectorAll(".npi-derivation .explorer")) {
   const sliders = [...form.querySelectorAll("input[type=range]")];

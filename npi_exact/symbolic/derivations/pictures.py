@@ -110,7 +110,12 @@ def _long_values(row: PictureRow) -> Iterator[str]:
 def picture(rows: Sequence[PictureRow], beneath: Sequence[Shape] = ()) -> Picture:
     width = max(max(row.places.values()) for row in rows)
     lines = (mark for place, row in enumerate(rows) for mark in _line(row, _level(place)))
-    return Picture(width + 1, _level(len(rows) - 1) + 6, (*beneath, *lines))
+    labels = (Label(1, _level(i) + 1, row.letter, "", anchor="start") for i, row in enumerate(rows))
+    # The thresholds or, if there are none, the shaded intervals.
+    boxes = [mark for mark in beneath if isinstance(mark, Rectangle)]
+    boxes = [box for box in boxes if box.colour == "accent"] or boxes
+    focus = tuple(x for box in boxes for x in (box.left, box.right))
+    return Picture(width + 1, _level(len(rows) - 1) + 6, (*beneath, *lines), tuple(labels), focus)
 
 
 def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[Shape]:
@@ -129,7 +134,6 @@ def _level(place: int) -> float:
 
 def _line(row: PictureRow, y: float) -> Iterator[Shape]:
     *_, end = row.places
-    yield Label(1, y + 1, row.letter, "", anchor="start")
     yield drawing.LineSegment((LEFT, y), (row.places[end], y))
     for (before, left), (rank, x) in pairwise(row.places.items()):
         if rank == before + 1:
