@@ -124,8 +124,8 @@ def test_compare_promise_and_map_follow_equation_3():
     joint = r"\w+ P\(all"
     first, second = (bounds(counts, 10, 5, (5, 1)) for counts in ((10, 8), (10, 2)))
     assert values("example", joint) == first + second
-    promised, harder = (bounds((10, 8), 10, 5, (v, v)) for v in (4, 5))
-    assert values("promise", joint)[:3] == [*promised, harder[0]]
+    start, promised, harder = (bounds((10, 8), 10, 5, (v, v)) for v in (3, 4, 5))
+    assert values("promise", joint)[:4] == [*start, promised[0], harder[0]]
     cell = [tail(4, 3, 3 + k, 2) * tail(3, 3, 2 + k, 2) for k in (0, 1)]
     assert values("map", joint)[:2] == cell
     assert values("one group", r"\w+ P\(X") == [tail(4, 3, 2, 1), tail(4, 3, 3, 1)]
@@ -140,6 +140,8 @@ def test_totals_by_counting():
     }
     assert values("totals", r"\w+ P\(D > ") == [share(d > 0 for d in leads[b]) for b in leads]
     assert values("totals", r"\w+ P\(D >=") == [share(d >= 0 for d in leads[b]) for b in leads]
+    behind = [share(d < 0 for d in leads[b]) for b in ("upper", "lower")]
+    assert values("totals", r"\w+ P\(D <") == behind
 
 
 def test_accuracy_by_counting():

@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 from fractions import Fraction
 from html.parser import HTMLParser
+from math import ceil
 
 import pytest
 from wcwidth import wcswidth
@@ -17,6 +18,7 @@ from npi_exact.report.text import wrapped
 from npi_exact.symbolic import derive
 from npi_exact.symbolic.derivations.drawing import COLOURS
 from npi_exact.symbolic.topics import TOPICS
+from tests.oracles import tail
 from tests.symbolic.derivation_cases import (
     CASES,
     COUNTS,
@@ -166,13 +168,84 @@ def test_a_sheet_gives_no_answer_away(case):
     assert not re.search(r"\\fill\[(un)?sure\]", drawn)
 
 
-def test_a_promise_asks_the_same_whatever_the_answer():
-    sheets = [
-        sheet_of(derive(COUNTS, of="promise", m=2, probability=level)).split("Data ----")[1]
-        for level in (0.9, 0.5)
-    ]
-    assert derive(COUNTS, of="promise", m=2, probability=0.5).comparison.results[0].proportion
-    assert sheets[0] == sheets[1]
+@pytest.mark.parametrize("data", [COUNTS, EXAMPLE])
+def test_a_promise_asks_the_same_whatever_the_answer(data):
+    lessons = [derive(data, of="promise", m=5, probability=p) for p in (0.999, 0.5, 0.01)]
+    assert len({lesson.comparison.results[0].proportion for lesson in lessons}) == 3
+    assert len({sheet_of(lesson).split("Data ----")[1] for lesson in lessons}) == 1
+
+
+def solved(sheet, test, cut, m, required):
+    """A test's lower and upper probability, from the results that the sheet lists."""
+    x, y = (
+        list(map(Fraction, results.split("; ")))
+        for results in re.findall(rf"\b{test}, \w+: (\S+(?:; \S+)+)\. ", sheet)
+    )
+    s, t = sum(a <= Fraction(cut) for a in x), sum(b > Fraction(cut) for b in y)
+    v, w = required
+    return [tail(len(x), m, s + k, v) * tail(len(y), m, t + k, w) for k in (0, 1)]
+
+
+@pytest.mark.parametrize("level", [0.1, 0.5, 0.8])
+def test_a_promise_can_be_found_from_its_sheet(level):
+    lesson = derive(EXAMPLE, of="promise", m=5, probability=level)
+    sheet = sheet_of(lesson)
+    for test, found in zip(EXAMPLE.tests, lesson.comparison.results, strict=True):
+        (sentence,) = re.findall(rf"{test} is cut (at \S+ up to .*?)\. ", sheet)
+        cuts, reached = re.findall(r"at (\S+) up to the proportion ([\d.]+)", sentence), None
+        for v in range(1, 6):
+            cut = next(cut for cut, most in cuts if Fraction(v, 5) <= Fraction(most))
+            if solved(sheet, test, cut, 5, (v, v))[0] >= level:
+                reached = Fraction(v, 5)
+        assert reached == found.proportion
+
+
+def test_a_map_gives_the_thresholds_of_its_other_cell():
+    lesson = derive(npi.datasets.load("dystrophy", tests="CK,LD"), of="map", m=4)
+    sheet = sheet_of(lesson)
+    shares = re.search(r"Now take alpha = (\S+) and beta = (\S+)\. ", sheet).groups()
+    required = tuple(ceil(4 * Fraction(share)) for share in shares)
+    ck, ld = (
+        solved(sheet, test, cut, 4, required)
+        for test, cut in re.findall(r"For this cell, (\w+) is cut at (\S+)\. ", sheet)
+    )
+    (another,) = (section for section in lesson.sections if section.title == "Another cell")
+    assert [step.evaluated()[-1] for step in another.steps[:4]] == [*ck, *ld]
+    assert ld[0] > ck[0] and ld[1] > ck[1] and "LD is better than CK" in another.steps[-1].reason
+    assert "chosen afresh for each cell" in sheet
+
+
+@pytest.mark.parametrize(
+    ("case", "premise"),
+    [
+        ("example", "The groups are independent"),
+        ("totals", "Score these three kinds 1, -1 and 0"),
+        ("totals, counts", "The tests are taken as independent"),
+        ("accuracy", "Score these three kinds 1, -1 and 0"),
+        ("accuracy", "those who test positive, less the number that B does. The tests are taken"),
+        ("roc", "a tie counts as half"),
+        ("roc", "up to a false-positive rate, not rescaled"),
+        ("roc, three", "The Youden index adds"),
+        ("roc, three", "A tie counts for the upper probability"),
+        ("select", "A tie counts for the upper probability"),
+    ],
+)
+def test_a_sheet_states_what_its_solutions_assume(case, premise):
+    assert premise in sheet_of(derived(case))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "answer"),
+    [
+        ("9/9", "2/9", "So A is the more"),
+        ("2/9", "9/9", "So B is the more"),
+        ("5/9", "5/9", "not say"),
+    ],
+)
+def test_totals_states_its_equation_and_answers_its_title(a, b, answer):
+    lesson = derive(npi.from_counts({"A": [a, a], "B": [b, b]}), of="totals", m=2)
+    assert "P(C = i) = binom(" in flat(lesson).split("binomials of Equation (3)")[0]
+    assert answer in steps_of(lesson)[-1].reason
 
 
 @every_case

@@ -122,8 +122,8 @@ def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Explanations) -> Sec
     difference = lead_steps.GroupDifference("", people, lead.m)
     margin, bounds = (result.lead, lead.at_least) if result.lead else (1, lead.greater)
     meaning = prose(
-        f"$D$ is the number of $m = {lead.m}$ future individuals that %s gets right, less the"
-        " number that %s does.",
+        f"$D$ is the number that %s gets right, of the next $m = {lead.m}$ of"
+        f" {_AMONG[lead.quantity]}, less the number that %s does.",
         *lead.tests,
     )
     steps = (

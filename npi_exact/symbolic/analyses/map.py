@@ -1,20 +1,23 @@
-"""A map, worked through: one cell in full, and then the verdicts of all."""
+"""A map, worked through: one cell in full, another in brief, and then the verdicts of all."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 from npi_exact.analyses import phrases
-from npi_exact.analyses.map.mathematics import verdict_map
-from npi_exact.analyses.performance import Verdict
+from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
+from npi_exact.analyses.performance import Verdict, values_text
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.report.tables import Table
 from npi_exact.symbolic.analyses import compare
+from npi_exact.symbolic.derivations import criterion_steps
 from npi_exact.symbolic.derivations.derivation import Derivation, derivation_of
-from npi_exact.symbolic.derivations.sentences import prose
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.pictures import Diagnosis
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
+from npi_exact.symbolic.derivations.steps import Section, Step, prefixed
 
 _WIDEST_TABLE = 20
 
@@ -33,14 +36,33 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
         f" $alpha = {number_text(shares[0])}$ and $beta = {number_text(shares[1])}$."
     )
     opening = [*phrases.plan_sentences(result.plan), idea]
+    if any(row.method in ("lower", "upper") for row in result.results):
+        opening.append("Thresholds that maximise a probability are chosen afresh for each cell.")
     if result.other_proportions:
         opening.append(f"Fixed: {phrases.per_group(result.other_proportions, study.groups[2:])}.")
+    corners = [corner for corner in ((1, m_y), (m_x, 1)) if corner != (v, w)]
+    another = [Section("Another cell", tuple(_another(result, *corners[0])))] if corners else []
     maps = [
         Section(f"{a} against {b}: every cell", tuple(_all_cells(a, b, found, m_x, m_y)))
         for (a, b), found in phrases.by_pair(result.comparisons).items()
     ]
     title = "Which test is better, for every criterion?"
-    return derivation_of(result, title, opening, [*cell.sections, *maps])
+    return derivation_of(result, title, opening, [*cell.sections, *another, *maps])
+
+
+def _another(result: VerdictMap[Fraction], v: int, w: int) -> Iterator[Step]:
+    rows, seen = [row for row in result.results if row.required[:2] == (v, w)], Explanations()
+    alpha, beta = (number_text(Fraction(*pair)) for pair in zip((v, w), rows[0].m, strict=False))
+    for row in rows:
+        cell = seen.once(f"Now take $alpha = {alpha}$ and $beta = {beta}$.")
+        test = f"Take {row.test}, with the same counts."
+        if row.thresholds:
+            test = f"For this cell, {row.test} is cut at {values_text(row.thresholds)}."
+        lower, upper = criterion_steps.in_brief(Diagnosis.of(result.plan, row, row.required), seen)
+        yield from (prefixed(paragraph(cell, test), lower), upper)
+    for a, b in combinations(rows, 2):
+        first, *rest = criterion_steps.verdict({a.test: a.bounds, b.test: b.bounds}, len(a.m))
+        yield from (prefixed(f"Compare {a.test} with {b.test}.", first), *rest)
 
 
 def _all_cells(a: str, b: str, verdicts: Sequence[Verdict], m_x: int, m_y: int) -> Iterator[Step]:
@@ -50,7 +72,6 @@ def _all_cells(a: str, b: str, verdicts: Sequence[Verdict], m_x: int, m_y: int) 
         f"The same steps for every cell find {a} better strongly (A) in {cells.count('A')} and"
         f" weakly (a) in {cells.count('a')}, and {b} better strongly (B) in {cells.count('B')} and"
         f" weakly (b) in {cells.count('b')}. The other {cells.count('.')} have no indication.",
-        question="Work out another cell. Does the verdict change?",
     )
     if max(m_x, m_y) <= _WIDEST_TABLE:
         rows = [[str(v + 1), *cells[v * m_y : (v + 1) * m_y]] for v in range(m_x)]

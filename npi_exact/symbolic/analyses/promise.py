@@ -1,37 +1,50 @@
 """A promise, worked through: its proportion reaches the probability, and the next one does not."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from functools import cache
+from itertools import groupby
+from typing import Any, TypeAlias
 
 from npi_exact.analyses import phrases
-from npi_exact.analyses.compare.mathematics import compare
-from npi_exact.analyses.performance import values_text
+from npi_exact.analyses.compare.mathematics import Comparison, compare
+from npi_exact.analyses.performance import Performance, values_text
 from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, derivation
 from npi_exact.symbolic.derivations.notation import compared
 from npi_exact.symbolic.derivations.pictures import Diagnosis
-from npi_exact.symbolic.derivations.sentences import Explanations
+from npi_exact.symbolic.derivations.sentences import Explanations, paragraph
 from npi_exact.symbolic.derivations.steps import Section, Step, prefixed
+
+_ByProportion: TypeAlias = Callable[[Fraction], Comparison[Fraction]]
+_MOST_LISTED = 20
 
 
 def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Derivation:
     result, seen = promise(study, probability=probability, **options), Explanations()
+    npi_alone: dict[str, Any] = options | {"held_out": False}
+
+    @cache
+    def at(share: Fraction) -> Comparison[Fraction]:
+        return compare(study, proportions=share, **npi_alone)
+
     sections: list[Section] = []
     for found in result.results:
-        row = found.performance
-        share = found.proportion or Fraction(1, max(row.m))
-        trial = f"Try the proportion {number_text(share)}."
+        # The proportion that is worked in full owes nothing to the answer, so it gives no hint.
+        m = max(found.performance.m)
+        share = Fraction(m // 2 + 1, m)
+        row = at(share).performance(found.performance.test)
+        trial = f"Start with the proportion {number_text(share)}."
         diagnosis = Diagnosis.of(result.plan, row, row.required)
         sections += criterion_steps.groups(diagnosis, [share for _ in row.m], seen, trial)
-        caution = criterion_steps.optimism_warning(row.method, row.held_out, seen)
-        sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))
-        steps = _largest(result, found, share, options, seen)
-        sections.append(Section(f"{row.test}: the promise", tuple(steps)))
+        sections.append(criterion_steps.all_groups(diagnosis, seen))
+        sections.append(
+            Section(f"{row.test}: the promise", tuple(_largest(result, found, at, seen)))
+        )
     aim = (
         "Wanted: the largest proportion of every group's m future individuals that is correctly"
         f" classified with a lower probability of at least {number_text(result.probability)}."
@@ -40,28 +53,47 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
     return derivation.derivation_of(result, "What proportion can be promised?", opening, sections)
 
 
+def _thresholds(row: Performance[Fraction], at: _ByProportion) -> str:
+    """What a reader needs to try other proportions. It covers them all, so as to favour none."""
+    if row.method not in ("lower", "upper"):
+        return ""
+    rule = f"Thresholds are chosen afresh for each proportion, to maximise the {row.method} bound."
+    if max(row.m) > _MOST_LISTED:
+        return rule
+    shares = sorted({Fraction(v, m) for m in row.m for v in range(1, m + 1)})
+    runs = groupby(shares, lambda share: values_text(at(share).performance(row.test).thresholds))
+    cuts = (f"at {cut} up to the proportion {number_text(max(run))}" for cut, run in runs)
+    return f"{rule} {row.test} is cut {'; then '.join(cuts)}."
+
+
 def _largest(
-    result: Promises, found: Promise, tried: Fraction, options: dict[str, Any], seen: Explanations
+    result: Promises, found: Promise, at: _ByProportion, seen: Explanations
 ) -> Iterator[Step]:
-    """The questions are the same whether or not the proportion that was `tried` is reached."""
     row, level = found.performance, result.probability
-    reason = f"The lower probability reaches {number_text(level)}."
-    conclusion = f"So the most that {row.test} can promise is {number_text(tried)}."
-    if found.proportion is None:
-        reason = "Even one right in each group falls short."
-        conclusion = f"So {row.test} can promise nothing."
-    yield Step(reason, (compared(level, row.lower),), question="Can this proportion be promised?")
-    if tried < 1:
-        share = min(Fraction(math.floor(tried * m) + 1, m) for m in row.m)
-        harder = compare(result.study, proportions=share, **options).performance(row.test)
-        cut = f", with the cut at {values_text(harder.thresholds)}" if harder.thresholds else ""
-        trial = f"Now try the proportion {number_text(share)}{cut}."
-        reason = (
-            "It is the next that asks for more. Correctly classified in the data:"
-            f" {phrases.counts(harder.correct, harder.n)}. The steps are the same."
+    reached = found.proportion or Fraction(0)
+    question = paragraph(
+        _thresholds(row, at), f"What is the most that can be promised for {row.test}?"
+    )
+    reason = "Proportions matter only through the required counts, so try those in turn."
+    yield Step(reason, question=question)
+
+    def trial(words: str, share: Fraction, own: Performance[Fraction]) -> Step:
+        cut = f", with the cut at {values_text(own.thresholds)}" if own.thresholds else ""
+        lower, _ = criterion_steps.in_brief(Diagnosis.of(result.plan, own, own.required), seen)
+        return replace(prefixed(f"{words} {number_text(share)}{cut}.", lower), question="")
+
+    if reached:
+        yield trial("Take the proportion", reached, row)
+        yield Step(
+            f"The lower probability reaches {number_text(level)}.", (compared(level, row.lower),)
         )
-        lower, _ = criterion_steps.product(Diagnosis.of(result.plan, harder, harder.required), seen)
-        question = "Find the lower probability. Can that be promised?"
-        yield prefixed(trial, replace(lower, reason=reason, question=question))
+    if reached < 1:
+        share = min(Fraction(math.floor(reached * m) + 1, m) for m in row.m)
+        harder = at(share).performance(row.test)
+        yield trial("The next proportion is" if reached else "The least is", share, harder)
         yield Step("That falls short, as larger ones do.", (compared(level, harder.lower),))
-    yield Step(conclusion)
+    if reached:
+        yield Step(f"So the most that {row.test} can promise is {number_text(reached)}.")
+    else:
+        yield Step(f"So {row.test} can promise nothing.")
+    yield from criterion_steps.optimism_warning(row.method, row.held_out, seen)

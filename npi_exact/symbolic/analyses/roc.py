@@ -205,7 +205,7 @@ def _cells(study: Study, row: AucBounds, seen: Explanations) -> Step:
         " group. The groups are independent, so all cells are equally likely."
     )
     chain = equate("N", Times(*(Plus(n, 1) for n in row.n)), _cell_count(row))
-    question = paragraph(facts, "In how many ways can each group's next result take an interval?")
+    question = paragraph(facts, "In how many ways can one interval be taken from each group?")
     reason = paragraph(
         facts, why, prose("Multiply the numbers of intervals, to count the $N$ cells.")
     )

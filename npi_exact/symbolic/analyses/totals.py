@@ -11,9 +11,10 @@ from npi_exact.core.leads import Independent, Paired
 from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, derivation, lead_steps
 from npi_exact.symbolic.derivations.lead_steps import GroupDifference
+from npi_exact.symbolic.derivations.notation import Minus
 from npi_exact.symbolic.derivations.pictures import Diagnosis
 from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
-from npi_exact.symbolic.derivations.steps import Section, Step
+from npi_exact.symbolic.derivations.steps import Section, Step, equate
 
 
 def derive(study: Study, **options: Any) -> derivation.Derivation:
@@ -62,3 +63,26 @@ def _steps(
     yield from lead_steps.table(differences)
     yield from lead_steps.tail_bounds(differences, "D > 0", 1, lead.greater, seen)
     yield from lead_steps.tail_bounds(differences, "D >= 0", 0, lead.at_least, seen)
+    yield from _answer(lead)
+
+
+def _answer(lead: Lead) -> Iterator[Step]:
+    (a, b), ahead, rest = lead.tests, lead.greater, lead.at_least
+    for bound, other, value in (("lower", "upper", rest.upper), ("upper", "lower", rest.lower)):
+        reason = prose(f"%s leads unless $D >= 0$, so take that {other} probability from 1.", b)
+        chain = equate(f"{bound} P(D < 0)", Minus(1, value), 1 - value)
+        yield Step(reason, chain, question=prose(f"Find the {bound} probability of $D < 0$."))
+    reason = prose(
+        "The bounds on $D > 0$ and on $D < 0$ overlap, so they do not say which test is the more"
+        " likely to get more right."
+    )
+    if ahead.lower > 1 - rest.lower or 1 - rest.upper > ahead.upper:
+        first, second = (a, b) if ahead.lower > 1 - rest.lower else (b, a)
+        reason = (
+            f"The lower probability that {first} leads is above the upper that {second} does. So"
+            f" {first} is the more likely to get more right, in the weighted total."
+        )
+    question = (
+        "Is one test the more likely to lead, wherever in their bounds the probabilities lie?"
+    )
+    yield Step(reason, question=question)

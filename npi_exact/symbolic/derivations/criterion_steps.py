@@ -263,6 +263,16 @@ def product(diagnosis: Diagnosis, seen: Explanations) -> Iterator[Step]:
         yield Step(paragraph(why, how), chain, question=question)
 
 
+def in_brief(diagnosis: Diagnosis, seen: Explanations) -> Iterator[Step]:
+    """The `product` for another criterion, whose groups are not worked through."""
+    groups, (lower, upper) = diagnosis.groups, product(diagnosis, seen)
+    facts = series([f"{g.s} of {g.n} in ${g.letter}$" for g in groups])
+    needed = series([f"{g.v} of {g.m}" for g in groups])
+    how = prose(f"It gets {facts} right, and needs {needed}. The steps are the same.")
+    yield replace(lower, reason=paragraph(how, lower.reason))
+    yield upper
+
+
 def optimism_warning(method: str, held_out: AnyBounds | None, seen: Explanations) -> Iterator[Step]:
     """The caution that is due where the data chose the thresholds."""
     if method in ("given", "counts"):

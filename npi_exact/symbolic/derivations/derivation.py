@@ -101,7 +101,9 @@ class Derivation:
         return writers[one_of("format", format, writers)](self._handout())
 
     def _handout(self) -> Document:
-        body: Document = [Title(self.title), Passage(_METHOD), Passage(paragraph(*self.opening))]
+        groups = "The groups are independent." if self.study and self.study.groups[1:] else ""
+        opening = paragraph(*self.opening, groups)
+        body: Document = [Title(self.title), Passage(_METHOD), Passage(opening)]
         notes, solutions = [f"Note: {note}" for note in self.notes], []
         if self.exercise:
             questions, solved = handouts.numbered_questions(self.sections)

@@ -20,7 +20,13 @@ from npi_exact.symbolic.derivations.steps import Section, prefixed
 _DEFINITIONS = {
     r"\d-NPI-L": "In 2-NPI-L and 3-NPI-L, the digit counts the groups, and L stands for lower.",
     r"\bAUC\b": "AUC is the area under the receiver operating characteristic (ROC) curve.",
-    r"\bpAUC\b": "pAUC is the partial AUC.",
+    "empirical AUC": "The empirical AUC is the proportion of observed pairs that are in order,"
+    " where a tie counts as half.",
+    "partial AUC": "The partial AUC, pAUC, is the area up to a false-positive rate, not rescaled.",
+    "Youden": "The Youden index adds the groups' probabilities that the next result is right, less"
+    " 1 if there are two groups.",
+    r"probability of X < Y|P\(X < Y|lower probability that .* (wins|beat the rest)": "A tie counts"
+    " for the upper probability, and not for the lower.",
     r"\bVUS\b": "VUS is the volume under the receiver operating characteristic (ROC) surface.",
     r"\b[PN]PV\b": "PPV and NPV are the positive and the negative predictive value.",
     r"\bright\b": "A result is right if it is correctly classified.",

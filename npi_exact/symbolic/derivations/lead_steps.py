@@ -14,12 +14,16 @@ from npi_exact.core.equations import Bound
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.data.study import Study
 from npi_exact.report.tables import NumericCell, Table, column
-from npi_exact.symbolic.derivations.counting import BOUNDS, WITH_COUNT, I, J, K, M, N
+from npi_exact.symbolic.derivations.counting import BOUNDS, WITH_COUNT, I, J, K, M, N, equation_3
 from npi_exact.symbolic.derivations.notation import Choose, Plus, Ratio, Series, Terms, Times, plain
 from npi_exact.symbolic.derivations.sentences import Explanations, paragraph, prose
 from npi_exact.symbolic.derivations.steps import Step, equate, prefixed
 
 _LARGEST_M, _LARGEST_TABULATED_M = 200, 10
+_SCORES = (
+    "Score these three kinds 1, $-1$ and 0, and apply Hill's assumption $A(n)$ to the scores, on"
+    " the range from $-1$ to 1. (This method is ours.)"
+)
 
 
 class GroupDifference(NamedTuple):
@@ -57,12 +61,18 @@ def distribution(
     people, name = difference.people, difference.name
     if isinstance(people, Paired):
         # No picture shows who is who, so an exercise must be given these counts.
-        opening = paragraph(opening, _discordance(tests, people))
+        model = paragraph(_discordance(tests, people), seen.once(_SCORES))
         facts, how, series = _paired(people, difference.m, seen)
+        question = f"For each bound on ${name}$, how many intervals count as 1, 0 and $-1$?"
     else:
+        model = "The tests are taken as independent, each with the intervals of its own data."
         facts, how, series = _independent(tests, people, difference.m, seen)
-    question = prose(f"For each bound on ${name}$, how many intervals count for each test?")
-    yield prefixed(opening, Step(facts, question=question))
+        question = f"For each bound on ${name}$, in how many intervals is each test right?"
+    yield prefixed(paragraph(opening, model), Step(facts, question=prose(question)))
+    if isinstance(people, Independent) and seen.is_new("Equation (3)"):
+        n, (k, _), *_ = people
+        step = equation_3("C", n, difference.m, max(k, 1), difference.m)
+        yield prefixed(prose("$C$ counts a test's future results in $k$ of its intervals."), step)
     if seen.is_new(how):
         count = difference.orderings("lower")[0]
         chain = equate("W", series, Terms(series), count)
@@ -145,11 +155,10 @@ def _paired(people: Paired, m: int, seen: Explanations) -> tuple[str, str, Expr]
     n, a, b = people
     t = n - a - b
     why = seen.once(
-        "Score these three kinds 1, $-1$ and 0. The scores cut the range from $-1$ to 1 into"
-        " $n + 1$ intervals, and Hill's assumption $A(n)$ gives the next score the same"
+        "The scores cut that range into $n + 1$ intervals, and the next score has the same"
         " probability in each. The lower probability takes each interval's lower end, so that"
         " $a$ intervals count as 1, $t$ as 0 and $b + 1$ as $-1$. The upper takes the other"
-        " ends, which gives $a + 1$, $t$ and $b$. (This method is ours.)"
+        " ends, which gives $a + 1$, $t$ and $b$."
     )
     facts = paragraph(
         why, f"So the intervals number {a}, {t} and {b + 1}, or {a + 1}, {t} and {b}."
@@ -183,7 +192,7 @@ def _independent(
         ),
     )
     how = prose(
-        "The tests are taken as independent, so their orderings multiply. Count those with no"
+        "The tests are independent, so their orderings multiply. Count those with no"
         " difference, $W$, for the lower probability: both tests get $i$ right. Each has the two"
         " binomials of Equation (3), which spread its right results over its $k$ intervals, and its"
         " wrong ones over the rest."
