@@ -55,9 +55,9 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
 
 def _thresholds(row: Performance[Fraction], at: _ByProportion) -> str:
     """What a reader needs to try other proportions. It covers them all, so as to favour none."""
-    if row.method not in ("lower", "upper"):
+    if row.method != "lower":
         return ""
-    rule = f"Thresholds are chosen afresh for each proportion, to maximise the {row.method} bound."
+    rule = "Thresholds are chosen afresh for each proportion, to maximise the lower probability."
     if max(row.m) > _MOST_LISTED:
         return rule
     shares = sorted({Fraction(v, m) for m in row.m for v in range(1, m + 1)})
