@@ -127,7 +127,7 @@ def _run_check(arguments: Namespace) -> int:
 CHECK = Command(
     usage="FILE [options]",
     description="""\
-Check someone else's numbers, and name the likely mistake behind each wrong one.
+Check someone else's numbers, and name the likely cause of the wrong ones.
 Exits with 1 if any is wrong or missing.
 
 The table is one from `npi-exact reference`, with your results in its `value` column.

@@ -4,13 +4,14 @@ import difflib
 import json
 import os
 import re
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -23,7 +24,7 @@ from npi_exact.data.readings import MISSING
 from npi_exact.errors import Advice, InputError, listed, one_of, option, short_repr
 from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
-from npi_exact.report.document import Document, Paragraph
+from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.tables import Table
 from npi_exact.report.text import to_text
 from npi_exact.verify import judging
@@ -36,6 +37,8 @@ FORMATS = ("table", "json")
 _BOUNDS = ("lower", "upper")
 _OPTIONAL_COLUMNS = (*_BOUNDS, "value", "n_3", "m_3", "correct_3", "proportion_3")
 _LONGEST_DENOMINATOR = 10**9
+# These keep the report within 50 lines.
+_MOST_CAUSES, _MOST_QUANTITIES, _LONGEST_CELL, _LONGEST_INPUTS = 2, 15, 60, 600
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Disagreement(Fault):
     exact : Fraction
         The row's exact value.
     likely_mistake : str or None
-        A usual mistake that gives the printed number, or ``"no number"``.
+        The one of the table's `causes` that gives the printed number, or ``"no number"``.
 
     Examples
     --------
@@ -103,6 +106,12 @@ class Check:
         Whether every value that was checked agrees.
     disagreements : tuple of Disagreement
         The values that are wrong or have no number.
+    causes : mapping of str to int
+        The mistakes that explain most of the wrong values that they could affect, and how many.
+    smallest : Disagreement or None
+        The wrong value with the smallest problem.
+    smallest_inputs : mapping of str to str
+        Its inputs, by column.
     by_quantity : mapping of str to QuantityTally
         The counts for each quantity.
     columns : tuple of str
@@ -128,6 +137,9 @@ class Check:
     by_quantity: Mapping[str, QuantityTally]
     disagreements: tuple[Disagreement, ...]
     skipped: int
+    causes: Mapping[str, int]
+    smallest: Disagreement | None
+    smallest_inputs: Mapping[str, str]
     superseded: tuple[str, ...] = ()
 
     @property
@@ -168,6 +180,7 @@ class Check:
             "blank": self.blank,
             "skipped": self.skipped,
             "superseded": list(self.superseded),
+            "causes": dict(self.causes),
             "quantities": {name: tally._asdict() for name, tally in self.by_quantity.items()},
             "disagreements": [
                 {"row": d.row, "quantity": d.quantity} | vars(d) | {"exact": fraction_text(d.exact)}
@@ -190,36 +203,48 @@ class Check:
         """
         if one_of("format", format, FORMATS) == "json":
             return json.dumps(self.to_dict(), indent=1) + "\n"
-        return to_text([*self._wrong_values(), *self._summary()])
+        return to_text([*self._verdict(), *self._smallest_case(), *self._summary()])
 
     def __str__(self) -> str:
         return self.render()
 
-    def _wrong_values(self) -> Document:
-        rows = [
-            [
-                str(d.row),
-                d.quantity if d.part == "value" else f"{d.quantity} ({d.part})",
-                d.printed,
-                d.expected,
-                fraction_text(d.exact)
-                if d.part == "value" and 1 < d.exact.denominator < _LONGEST_DENOMINATOR
-                else "",
-                d.likely_mistake or "",
-            ]
-            for d in self.disagreements
-            if d.likely_mistake != NO_NUMBER
+    def _verdict(self) -> Document:
+        failed, columns = len(self.disagreements), " and ".join(self.columns)
+        verdict, wrong = "Passed" if self.passed else "Failed", failed - self.blank
+        lines = [
+            f"{verdict}: {self.checked - failed} of {self.checked} values under {columns} agree."
         ]
-        header = ["Row", "Quantity", "Given", "Exact", "As a fraction", "Likely mistake"]
-        return [Table(header, rows, "rlllll")] if rows else []
+        lines += [
+            f"Likely cause of {count} of the {wrong} wrong: {name}."
+            for name, count in islice(self.causes.items(), _MOST_CAUSES)
+        ]
+        if wrong and not self.causes:
+            lines.append(f"No usual mistake explains most of the {wrong} wrong.")
+        return list(map(Paragraph, lines))
+
+    def _smallest_case(self) -> Document:
+        if not (d := self.smallest):
+            return []
+        is_short = d.part == "value" and 1 < d.exact.denominator < _LONGEST_DENOMINATOR
+        inputs = (f"{name} = {_short(cell)}" for name, cell in self.smallest_inputs.items())
+        lines = [
+            f"Row {d.row}, {d.quantity}: {textwrap.shorten(', '.join(inputs), _LONGEST_INPUTS)}",
+            f"Given {d.part}: {_short(d.printed)}"
+            + (f" ({d.likely_mistake})" if d.likely_mistake else ""),
+            f"Exact {d.part}: {_short(d.expected)}"
+            + (f" ({fraction_text(d.exact)})" if is_short else ""),
+        ]
+        return [Heading("Smallest failing case"), *map(Paragraph, lines)]
 
     def _summary(self) -> Document:
-        rows = [[name, *map(str, tally)] for name, tally in self.by_quantity.items()]
-        agreeing, columns = self.checked - len(self.disagreements), " and ".join(self.columns)
-        document: Document = [
-            Table(["Quantity", "Agree", "Wrong", "No number"], rows, "lrrr"),
-            Paragraph(f"{agreeing} of {self.checked} values under {columns} agree."),
-        ]
+        tallies = sorted(self.by_quantity.items(), key=lambda x: (-x[1].wrong, -x[1].blank))
+        rows = [[name, *map(str, tally)] for name, tally in tallies[:_MOST_QUANTITIES]]
+        if rest := [tally for _, tally in tallies[_MOST_QUANTITIES:]]:
+            rows.append([f"{len(rest)} more", *(str(sum(c)) for c in zip(*rest, strict=True))])
+        document: Document = [Table(["Quantity", "Agree", "Wrong", "No number"], rows, "lrrr")]
+        wrong = {d.row: None for d in self.disagreements if d.likely_mistake != NO_NUMBER}
+        if len(wrong) > 1:
+            document.append(Paragraph(f"Wrong rows (JSON has them all): {listed(wrong, 10)}"))
         if blank := {d.row: None for d in self.disagreements if d.likely_mistake == NO_NUMBER}:
             document.append(Paragraph(f"Rows with no number: {listed(blank, 10)}"))
         if self.skipped:
@@ -232,6 +257,10 @@ class Check:
                 )
             )
         return document
+
+
+def _short(cell: str) -> str:
+    return cell if len(cell) <= _LONGEST_CELL else f"{cell[:_LONGEST_CELL]}..."
 
 
 class _FilledRow(NamedTuple):
@@ -354,7 +383,7 @@ def check(
     Returns
     -------
     Check
-        The counts, and each wrong value with its likely mistake.
+        The counts, the likely causes, and each wrong value.
 
     See Also
     --------
@@ -385,22 +414,39 @@ def check(
 
     values = judging.with_shared_precision(entry.value for entry in entries)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
-    disagreements = []
+    disagreements: list[Disagreement] = []
+    suspects, wrong = {}, {}  # By place among the disagreements.
     for (row, problem, _), value in zip(tracked(entries), values, strict=True):
         name, outcome = problem.name, "agree"
         with _row_context(row):
             fault = judging.fault_in(_answer(row, problem, value), problem, agreement)
         if fault:
             outcome = "blank" if value.value is None else "wrong"
+            if outcome == "wrong":
+                wrong[len(disagreements)] = problem
+            if not fault.likely_mistake:
+                suspects[len(disagreements)] = judging.suspects(problem, value, agreement)
             disagreements.append(Disagreement(row=row.number, quantity=name, **vars(fault)))
         outcomes[name][outcome] += 1
+    causes = judging.causes(list(suspects.values()))
+    for i, failure in suspects.items():
+        cause = next((name for name in causes if name in failure.explaining), None)
+        disagreements[i] = replace(disagreements[i], likely_mistake=cause)
+    least = min(wrong, key=lambda i: wrong[i].size, default=None)
     tallies = {
         name: QuantityTally(c["agree"], c["wrong"], c["blank"]) for name, c in outcomes.items()
     }
     skipped = len(rows) * len(columns) - len(entries)
     stored = (entry.problem.name for entry in entries if isinstance(entry.problem, StoredProblem))
     return Check(
-        columns, freeze(tallies), tuple(disagreements), skipped, tuple(dict.fromkeys(stored))
+        columns,
+        freeze(tallies),
+        tuple(disagreements),
+        skipped,
+        freeze(causes),
+        None if least is None else disagreements[least],
+        freeze({} if least is None else wrong[least].cells),
+        tuple(dict.fromkeys(stored)),
     )
 
 

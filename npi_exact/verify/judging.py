@@ -3,11 +3,13 @@
 import math
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain, product
 from typing import Literal, NamedTuple
 
 from npi_exact.core.decimals import for_people, round_ratio
@@ -16,6 +18,7 @@ from npi_exact.core.parsing import DECIMAL, Number, exact, exact_or_infinite, wh
 from npi_exact.data.readings import MISSING, SIDES
 from npi_exact.errors import InputError, short_repr
 from npi_exact.thresholds.methods import GroupCounts
+from npi_exact.verify.quantities.criterion import misread
 from npi_exact.verify.quantities.quantity import Optima
 from npi_exact.verify.reference_values import Problem, StoredProblem
 
@@ -29,6 +32,9 @@ NO_NUMBER = "no number"
 # What sums of doubles, or of exponentials of log-gammas, can be off by.
 _FLOAT_NOISE = fast_fraction("1/100000000000")
 _CANCELLATION = "cancellation in 1 - cdf"
+_ROUNDING = "rounding error in floats"
+_FEW_DIGITS = "too few digits for the tolerance"
+_TRUNCATION = "truncation in place of rounding"
 # Each of a quantity's own mistakes works the row out anew, which past this takes seconds.
 _LONGEST_BITS = 200_000
 
@@ -80,8 +86,11 @@ class Agreement:
             return False
         if self.relative and 0 <= true < _SMALLEST_FULL_DOUBLE and _has_underflowed(printed.value):
             return True
-        allowed = max(self.absolute or 0, (self.relative or 0) * abs(true))
-        return abs(printed.value - true) <= allowed
+        return abs(printed.value - true) <= self.error(true)
+
+    def error(self, true: Fraction) -> Fraction:
+        """What the tolerances allow."""
+        return max(self.absolute or Fraction(0), (self.relative or 0) * abs(true))
 
 
 def _has_underflowed(value: Fraction) -> bool:
@@ -130,45 +139,74 @@ def with_shared_precision(numbers: Iterable[Printed]) -> list[Printed]:
     return [replace(n, unit=unit, is_double=is_double) if n.is_bare else n for n in numbers]
 
 
-def _likely_mistake(
-    problem: Problem | StoredProblem, printed: Printed, agreement: Agreement
-) -> str | None:
-    """The first mistake, from the most telling, that would give the printed number."""
-    if printed.value is None:
-        return NO_NUMBER
-    if printed.side:
-        return None
+class Suspects(NamedTuple):
+    """The mistakes that give a wrong number, from the most telling, and all that could alter it."""
+
+    explaining: Sequence[str] = ()
+    possible: Iterable[str] = ()
+
+
+def suspects(problem: Problem | StoredProblem, printed: Printed, agreement: Agreement) -> Suspects:
+    if printed.value is None or printed.side:
+        return Suspects()
     exact = fast_fraction(problem.exact)
     error = abs(printed.value - exact)
+    possible = set() if problem.is_count else {_ROUNDING, _CANCELLATION, _FEW_DIGITS, _TRUNCATION}
     if printed.is_double and error <= _FLOAT_NOISE * abs(exact):
-        return "rounding error in floats"
+        return Suspects([_ROUNDING], possible)
     # An error that is tiny next to 1, but not next to the value.
     cancelled = _FLOAT_NOISE * abs(exact) < error <= _FLOAT_NOISE
     if cancelled and printed.value <= 0:
-        return _CANCELLATION
-    mistaken = list(wrong_values(problem))
-    named = next((name for name, value in mistaken if value == printed.value), None)
-    if named or problem.is_count:
-        return named
-    if printed.agrees(exact):
-        return "too few digits for the tolerance"
-    if 0 < exact - printed.value < printed.unit:
-        return "truncation in place of rounding"
-    # All small values round to 0, so that they agree with it is no evidence. Likewise for 1.
-    for name, value in mistaken if printed.value not in (0, 1) else ():
-        is_close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * abs(value)
-        if is_close or agreement.holds(printed, value):
-            return name
-    return _CANCELLATION if cancelled else None
+        return Suspects([_CANCELLATION], possible)
+    mistaken = [(name, value) for name, value in wrong_values(problem) if value != exact]
+    names = [name for name, value in mistaken if value == printed.value]
+    if not problem.is_count:
+        if printed.agrees(exact):
+            names.append(_FEW_DIGITS)
+        elif 0 < exact - printed.value < printed.unit:
+            names.append(_TRUNCATION)
+        # All small values round to 0, so that they agree with it is no evidence. Likewise for 1.
+        for name, value in mistaken if printed.value not in (0, 1) else ():
+            is_close = printed.is_double and abs(printed.value - value) <= _FLOAT_NOISE * abs(value)
+            if is_close or agreement.holds(printed, value):
+                names.append(name)
+        if cancelled:
+            names.append(_CANCELLATION)
+    return Suspects(list(dict.fromkeys(names)), possible | {name for name, _ in mistaken})
+
+
+def causes(failures: Sequence[Suspects]) -> dict[str, int]:
+    """The mistakes that explain most of the failures that they could affect, and how many.
+
+    The one that explains the most comes first. The next is judged on the failures that are left.
+    """
+    found: dict[str, int] = {}
+    # Among many failures, a few match some mistake by chance.
+    least = len(failures) / 10
+    while True:
+        explained = Counter(name for failure in failures for name in failure.explaining)
+        affected = Counter(name for failure in failures for name in failure.possible)
+        for name, count in explained.most_common():
+            if 2 * count > affected[name] and count >= least:
+                found[name] = count
+                failures = [failure for failure in failures if name not in failure.explaining]
+                break
+        else:
+            return found
 
 
 def wrong_values(problem: Problem | StoredProblem) -> Iterator[tuple[str, Fraction]]:
     if isinstance(problem, StoredProblem):
         return
+    quantity, inputs = problem.quantity, problem.inputs
+    if problem.bits > _LONGEST_BITS or problem.largest_m > quantity.largest_m:
+        return
     # A mistake may lead to inputs that have no value.
     with suppress(InputError):
-        if problem.bits <= _LONGEST_BITS and problem.largest_m <= problem.quantity.largest_m:
-            yield from problem.quantity.mistakes(**problem.inputs)
+        for name, changed in misread(inputs):
+            yield name, quantity.exact(**inputs | changed)
+    with suppress(InputError):
+        yield from quantity.mistakes(**inputs)
 
 
 class Answer(NamedTuple):
@@ -202,14 +240,30 @@ def fault_in(
     if optima:
         theirs, fault = _judge_search(answer, optima, exact)
         right_values = list(map(optima.value, {*optima.known, *theirs}))
+    values = chain(right_values, _close_calls(problem, agreement))
     if problem.is_count:
-        is_right = answer.value.value in right_values and not answer.value.side
+        is_right = not answer.value.side and any(answer.value.value == x for x in values)
     else:
-        is_right = any(agreement.holds(answer.value, value) for value in right_values)
+        is_right = any(agreement.holds(answer.value, value) for value in values)
     if is_right:
         return fault
-    mistake = _likely_mistake(problem, answer.value, agreement)
+    mistake = NO_NUMBER if answer.value.value is None else None
     return Fault("value", answer.value.text, value_text(exact), exact, mistake)
+
+
+def _close_calls(problem: Problem | StoredProblem, agreement: Agreement) -> Iterator[Fraction]:
+    """The further right values, as a comparison that is within the tolerance may go either way."""
+    if isinstance(problem, StoredProblem) or not (agreement.relative or agreement.absolute):
+        return
+    quantity, inputs = problem.quantity, problem.inputs
+    if quantity.leeway:
+        least, most = quantity.leeway(agreement.error, **inputs)
+        yield from map(Fraction, range(least, most + 1))
+    for key, sign in product((c.keyword for c in quantity.inputs if c.is_target), (-1, 1)):
+        with suppress(InputError):  # The target may leave its range.
+            yield quantity.exact(
+                **inputs | {key: inputs[key] + sign * agreement.error(inputs[key])}
+            )
 
 
 def value_text(value: Fraction) -> str:

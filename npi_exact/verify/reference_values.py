@@ -108,6 +108,12 @@ class Problem:
         return limits.binomial_bits(max(n), self.largest_m) * len(n)
 
     @property
+    def size(self) -> int:
+        """The number of past and future observations."""
+        n = list(map(len, self.inputs.get("data", ()))) or self.inputs.get("n", 0)
+        return int(sum([*parsing.as_list(n, "n"), *parsing.as_list(self.inputs.get("m", 0), "m")]))
+
+    @property
     def largest_m(self) -> int:
         return int(max(parsing.as_list(self.inputs.get("m", 1), "m")))
 
@@ -119,7 +125,11 @@ class StoredProblem:
     name: str
     exact: Fraction
     optima = None
-    bits = 0
+    bits = size = 0
+
+    @property
+    def cells(self) -> dict[str, str]:
+        return {}
 
     @property
     def is_count(self) -> bool:

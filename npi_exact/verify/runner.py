@@ -54,10 +54,13 @@ def _check(quantity: Quantity, tested: Implementation, **inputs: Any) -> None:
     # Code that returns floats gets its inputs as its users would type them.
     typed = {key: _copied(value, bool(tested.tolerance)) for key, value in inputs.items()}
     answer = _answer(tested.functions[quantity.name](**typed))
-    if fault := judging.fault_in(
-        answer, reference_values.Problem(quantity, inputs), judging.Agreement(tested.tolerance)
-    ):
-        hint = f" ({fault.likely_mistake})" if fault.likely_mistake else ""
+    problem = reference_values.Problem(quantity, inputs)
+    agreement = judging.Agreement(tested.tolerance)
+    if fault := judging.fault_in(answer, problem, agreement):
+        mistake = fault.likely_mistake or next(
+            iter(judging.suspects(problem, answer.value, agreement).explaining), None
+        )
+        hint = f" ({mistake})" if mistake else ""
         raise Broken(f"it gave {fault.part} {fault.printed}, not {fault.expected}{hint}")
 
 

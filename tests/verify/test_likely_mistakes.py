@@ -41,7 +41,7 @@ PLANTED = [
     ("independent_total_upper", ROUTES["independent_total_lower"], "swapped bounds"),
     ("search_lower", at_youdens_thresholds, "the thresholds of the youden method"),
     ("inside_upper", ROUTES["upper"], "an off-by-one interval in group 2"),
-    ("group_lower", swapped("group_lower", group="1"), "an off-by-one interval"),
+    ("group_lower", swapped("group_lower", group="1"), "s for s - 1 in a middle group"),
 ]
 
 

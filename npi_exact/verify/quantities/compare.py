@@ -1,6 +1,6 @@
 """Reference quantities of the comparison: bounds and indications from counts, and searches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -90,6 +90,18 @@ def _indication(**inputs: Any) -> Fraction:
     return Fraction(_STRENGTHS.index(equations.indication(*_both_tests(**inputs))))
 
 
+def _indication_leeway(error: Callable[[Fraction], Fraction], **inputs: Any) -> tuple[int, int]:
+    """The indication with every error against the test, and with every error in its favour."""
+    a, b = _both_tests(**inputs)
+
+    def moved(test: bounds.Bounds, sign: int) -> bounds.Bounds:
+        ends = (p + sign * error(p) for p in (test.lower, test.upper))
+        return bounds.Bounds(*(min(max(p, Fraction(0)), q.ALL) for p in ends))
+
+    least, most = (equations.indication(moved(a, sign), moved(b, -sign)) for sign in (-1, 1))
+    return _STRENGTHS.index(least), _STRENGTHS.index(most)
+
+
 def _indication_mistakes(**inputs: Any) -> Mistakes:
     a, b = _both_tests(**inputs)
     if a.lower == b.upper:
@@ -176,6 +188,7 @@ QUANTITIES = (
         grid=_indication_grid,
         hard_cases=_indication_cases,
         mistakes=_indication_mistakes,
+        leeway=_indication_leeway,
         is_count=True,
         cost=5,
     ),

@@ -13,14 +13,37 @@ from npi_exact.core import arithmetic, criterion, equations, future, orderings
 from npi_exact.core.integers import fraction
 from npi_exact.core.parsing import required, whole
 from npi_exact.data import building, study
-from npi_exact.verify.quantities.quantity import Mistakes
-from npi_exact.verify.quantities.section_two import OFF_BY_ONE
+from npi_exact.verify.quantities.quantity import Inputs, Mistakes
+from npi_exact.verify.quantities.section_two import OFF_BY_ONE, WRONG_RANK
 
+S_FOR_S_MINUS_1 = "s for s - 1 in a middle group"
 _CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
     ("a float ceiling", lambda share, m: math.ceil(float(share) * m)),
     ("a float ceiling", lambda share, m: math.ceil(Fraction(float(share)) * m)),
-    ("a strict ceiling", lambda share, m: math.floor(share * m) + 1),
+    ("floor + 1 for the ceiling", lambda share, m: math.floor(share * m) + 1),
 )
+
+
+def misread(inputs: Inputs) -> Iterator[tuple[str, Inputs]]:
+    """The mistakes that amount to another criterion, with the inputs that each one changes."""
+    m, shares = inputs.get("m"), inputs.get("proportions")
+    if not isinstance(m, list):
+        return
+    if shares:
+        v = list(map(required, shares, m))
+        mirrored = [size + 1 - count for size, count in zip(m, v, strict=True)]
+        for name, counts in (
+            *((name, list(map(ceiling, shares, m))) for name, ceiling in _CEILINGS),
+            (WRONG_RANK, [*v[:-1], mirrored[-1]]),
+            (WRONG_RANK, mirrored),
+        ):
+            if counts != v:
+                yield name, {"proportions": list(map(Fraction, counts, m))}
+        for order in (shares[::-1], [shares[1], shares[0], *shares[2:]]):
+            if order != shares:
+                yield "the proportions exchanged", {"proportions": order}
+    for size in (m[0], m[-1]) if len(set(m)) > 1 else ():
+        yield "one m for all groups", {"m": [size] * len(m)}
 
 
 @lru_cache(arithmetic.TAILS_KEPT)
@@ -35,7 +58,7 @@ class CriterionProbability:
     def __init__(
         self, n: list[int], m: Sequence[int], proportions: Sequence[Fraction], inside: int | None
     ) -> None:
-        self._n, self._m, self._proportions = n, m, proportions
+        self._n, self._m = n, m
         self.rule, self._v = criterion.Rule.of(len(n), inside), list(map(required, proportions, m))
 
     def probability(self, bound: str, correct: Sequence[int], group: int | None = None) -> Fraction:
@@ -44,11 +67,14 @@ class CriterionProbability:
 
     def mistakes(self, bound: str, correct: Sequence[int], group: int | None = None) -> Mistakes:
         k = self._intervals(bound, correct)
-        for name, ceiling in _CEILINGS:
-            if (v := list(map(ceiling, self._proportions, self._m))) != self._v:
-                yield name, self._at(k, v, group)
+        if bound == "lower":
+            yield S_FOR_S_MINUS_1, self.probability(bound, self.middle_raised(correct), group)
         for name, shifted in _off_by_one(k, singly=group is None):
             yield name, self._at(shifted, self._v, group)
+
+    def middle_raised(self, correct: Sequence[int]) -> tuple[int, ...]:
+        """The counts whose lower probability has s intervals in a middle group, not s - 1."""
+        return tuple(s + (p == "middle") for s, p in zip(correct, self.rule.positions, strict=True))
 
     def _intervals(self, bound: str, correct: Sequence[int]) -> Sequence[int]:
         return list(getattr(equations.intervals(self.rule, correct), bound))

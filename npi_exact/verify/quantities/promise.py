@@ -10,7 +10,9 @@ from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import counted
 from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
-PROBABILITY = q.InputColumn("probability", "probability", "the lower probability to reach", q.share)
+PROBABILITY = q.InputColumn(
+    "probability", "probability", "the lower probability to reach", q.share, is_target=True
+)
 _LEVELS = (Fraction(1, 100), Fraction(2, 9), Fraction(9, 10))
 
 

@@ -25,6 +25,7 @@ class InputColumn:
 
     A header such as `n_i` stands for n_1, n_2, ..., and its keyword takes a list by group.
     `read(cell, header)` gives a cell's value, which may not exceed the input named `at_most`.
+    Computed probabilities are compared with an input that `is_target`.
     """
 
     keyword: str
@@ -32,6 +33,7 @@ class InputColumn:
     meaning: str
     read: Callable[[str, str], Any]
     at_most: str | None = None
+    is_target: bool = False
 
     @property
     def per_group(self) -> bool:
@@ -239,6 +241,9 @@ class Quantity:
         Turns each of the rows above into several.
     search : callable or None
         For a threshold method, gives its optima.
+    leeway : callable or None
+        For a count that compares probabilities, gives its least and greatest value when each
+        probability p may be off by ``error(p)``. It takes `error` before the inputs.
     groups : range
         The numbers of groups that a row may have.
     is_count : bool
@@ -269,6 +274,7 @@ class Quantity:
     mistakes: Callable[..., Iterable[tuple[str, Fraction]]]
     variants: Callable[[Inputs], Iterable[Inputs]] = lambda row: [row]
     search: Callable[..., Optima] | None = None
+    leeway: Callable[..., tuple[int, int]] | None = None
     groups: range = range(2, 1000)
     is_count: bool = False
     is_basic: bool = False

@@ -21,9 +21,13 @@ def _open_share(cell: str, header: str) -> Fraction:
     return inside_unit_interval(q.number(cell, header), header)
 
 
-LEVEL = q.InputColumn("level", "level", "the one-sided level of significance", _open_share)
+LEVEL = q.InputColumn(
+    "level", "level", "the one-sided level of significance", _open_share, is_target=True
+)
 GOAL = q.InputColumn("goal", "goal", "the null probability of success", _open_share)
-POWER = q.InputColumn("power", "power", "the lower probability of rejection to reach", _open_share)
+POWER = q.InputColumn(
+    "power", "power", "the lower probability of rejection to reach", _open_share, is_target=True
+)
 SAMPLE = q.InputColumn("values", "data_1", "the sample, separated by spaces", q.DATA.read)
 _ONLY = (
     q.ONLY_FIRST.of_one_sample("the successes of the test alone"),

@@ -13,6 +13,7 @@ from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 
 OFF_BY_ONE = "an off-by-one interval"
+WRONG_RANK = "rank v for m - v + 1"
 
 COUNTS = q.InputColumn(
     "counts", "counts", "numbers of successes, separated by spaces", q.whole_numbers
@@ -57,6 +58,7 @@ def _at_least_mistakes(n: int, m: int, k: int, v: int) -> Mistakes:
     for intervals in (k + 1, k - 1):
         yield OFF_BY_ONE, _at_least(n, m, intervals, v)
     yield "more than v in place of at least v", _at_least(n, m, k, v + 1)
+    yield WRONG_RANK, _at_least(n, m, k, m + 1 - v)
     if n:
         yield "a missing n + 1", _at_least(n - 1, m, k, v)
 

@@ -4,11 +4,12 @@ Each but `best_upper` is a maximum, and so is the same at all equal optima.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
-from itertools import pairwise
+from functools import cached_property, partial
+from itertools import combinations_with_replacement, pairwise
 from typing import Any, cast
 
 from npi_exact.analyses.compare.mathematics import compare
@@ -16,8 +17,10 @@ from npi_exact.analyses.performance import Performance
 from npi_exact.analyses.plan import ThresholdMethod
 from npi_exact.thresholds.methods import GroupCounts
 from npi_exact.verify.quantities import quantity as q
-from npi_exact.verify.quantities.criterion import CriterionProbability
+from npi_exact.verify.quantities.criterion import S_FOR_S_MINUS_1, CriterionProbability
 from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Optima, Quantity, ReferenceCase
+
+_MOST_TRIED = 2_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class _SearchInputs:
     def n(self) -> list[int]:
         return list(map(len, self.data))
 
-    @property
+    @cached_property
     def criterion(self) -> CriterionProbability:
         return CriterionProbability(self.n, self.m, self.proportions, self.inside)
 
@@ -44,7 +47,8 @@ class _SearchInputs:
         (result,) = compare(
             {"test": self.data},
             m_per_group=self.m or [1] * len(self.data),
-            proportions=self.proportions or 1,
+            # A mistaken ceiling may ask for more than all.
+            proportions=[min(share, q.ALL) for share in self.proportions] or 1,
             thresholds=cast(ThresholdMethod, method.format(self.least_share)),
             inside=None if self.inside is None else f"group {self.inside + 1}",
             decreasing=["test"] if self.decreasing else [],
@@ -69,6 +73,27 @@ class _SearchInputs:
             is_best=lambda _, counts: score(counts) == best,
             value=value or score,
         )
+
+    def mistakes(self, optima: Optima, method: str, score: Callable[..., Fraction]) -> Mistakes:
+        """What faulty searches find, if the row is small enough to try all its thresholds."""
+        data, rule = list(map(sorted, optima.data)), optima.rule
+        places = sorted({-math.inf, *(x for group in data for x in group)})
+        if math.comb(len(places) + len(rule.sides) - 1, len(rule.sides)) > _MOST_TRIED:
+            return
+        every, doubled = set(), set()
+        for cuts in combinations_with_replacement(places, len(rule.sides)):
+            every.add(optima.counts_at(cuts))
+            below = [
+                (bisect_right(data[earlier], cut), bisect_left(data[later], cut))
+                for (earlier, later), cut in zip(rule.sides, cuts, strict=True)
+            ]
+            doubled.add(tuple(map(min, rule.correct(below, self.n), self.n)))
+        yield "a tie counted on both sides", optima.value(max(doubled, key=partial(score, self)))
+        if method in ("lower", "npi-youden"):
+            raised = map(self.criterion.middle_raised, every)
+            yield S_FOR_S_MINUS_1, optima.value(max(raised, key=partial(score, self)))
+        for counts in every:
+            yield "a missed optimum, as from too few candidate thresholds", optima.value(counts)
 
 
 DECREASING = q.InputColumn(
@@ -113,6 +138,7 @@ def _best_mistakes(bound: str, **inputs: Any) -> Mistakes:
     yield from row.criterion.mistakes(bound, row.by("lower").correct)
     for method in ("youden", "upper"):
         yield f"the thresholds of the {method} method", getattr(row.by(method), bound)
+    yield from row.mistakes(_best(bound, **inputs), "lower", partial(_joint, "lower"))
 
 
 def _pairwise(**inputs: Any) -> Optima:
@@ -172,6 +198,7 @@ def _method(
             yield "the direction ignored", search(**given | {"decreasing": 0}).chosen_value
         for other in ("youden", "lower", "upper") if row.m else ("youden", "liu"):
             yield f"the thresholds of the {other} method", score(row, row.by(other).correct)
+        yield from row.mistakes(search(**given), method, score)
 
     return Quantity(
         name=name,
