@@ -268,6 +268,10 @@ def to_latex(document: Document) -> str:
         # Names and numbers cannot be hyphenated, and would run over the edge of a narrow column.
         body = f"\\begin{{sloppypar}}\n{body}\n\\end{{sloppypar}}"
     is_proof = any(isinstance(block, doc.ProofParagraph) for block in document)
+    if is_proof:
+        # Formulas leave too few places to break a justified line.
+        settings = r"\allowdisplaybreaks\setlength{\parskip}{1ex}"
+        body = f"\\begin{{flushleft}}{settings}\n{body}\n\\end{{flushleft}}"
     packages = "amsmath" if is_proof else "booktabs, graphicx"
     return f"% Needs \\usepackage{{{packages}}}.\n{with_fallbacks(body)}\n"
 

@@ -4,27 +4,27 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any
 
 import sympy
-from sympy.printing.str import StrPrinter
 
-from npi_exact.report.document import Document, Math, ProofParagraph, Prose
-from npi_exact.symbolic.proving import checker, regions, terms
+from npi_exact.report.document import Document, Math, ProofParagraph
+from npi_exact.symbolic.proving import checker, reasons, regions, terms
 from npi_exact.symbolic.proving.checker import Claim, Goal, ProofTree
 from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, Region
 from npi_exact.symbolic.proving.terms import Polynomial, Term
+from npi_exact.symbolic.proving.typesetting import Parts, equal, paragraphs, plain, prose
 
-# Words, and mathematics in SymPy or already written.
-Parts: TypeAlias = list[Any]
+__all__ = ["Symbols", "certificates", "document", "plain", "ranges_text"]
 
 _NEAR = 6
-_RELATIONS = {"==": ("=", "="), ">=": (">=", r"\geq"), ">": (">", ">")}
 _CONVENTIONS = (
-    "All variables are integers. Each step rests on later ones. Within a step's range every"
-    " factorial has an argument of at least 0, and a sum whose range is empty is 0. After each"
-    " rule, terms that differ by a rational factor are added where their ranges meet."
+    "All variables are integers. Each step rests on later ones. In a total that is written in"
+    " factorials, a sum is 0 if its upper limit is below its lower, and in every term that is"
+    " present each factorial has an argument of at least 0. Terms that differ by a rational factor"
+    " are added where their ranges meet. They cancel if, with their common factorials taken out,"
+    " the polynomials that are left total 0."
 )
 
 
@@ -62,26 +62,16 @@ class Symbols:
             else _number(number) * expanded[0]
         )
 
-    def quotient(self, top: Polynomial, bottom: Polynomial) -> Any:
-        shared = top.gcd(bottom)
-        return self.polynomial(top / shared) / self.polynomial(bottom / shared)
-
     def summand(self, term: Term) -> Any:
-        """Factorials with nearly the same argument are written as one, and a rational function."""
-        near: Counter[Linear] = Counter()
-        for form, exponent in term.factorials:
-            earlier = (own for own in near if own.slope == form.slope and own + _NEAR >= form)
-            near[next(earlier, form)] += exponent
-        factorials = tuple(pair for pair in near.items() if pair[1])
-        plain = term._replace(polynomial=terms.constant(1, term.size), factorials=factorials)
+        top, bottom, factorials = _shortened(term)
         return sympy.Mul(
-            self.quotient(*terms.aligned([term, plain])[1]),
+            self.polynomial(top) / self.polynomial(bottom),
             *(sympy.factorial(self.form(form)) ** e for form, e in factorials),
             *(base ** self.form(form) for base, form in term.powers),
         )
 
-    def term(self, term: Term) -> Any:
-        expression, rows = self.summand(term), term.domain
+    def term(self, term: Term, summand: Any = None) -> Any:
+        expression, rows = self.summand(term) if summand is None else summand, term.domain
         for x in range(term.depth):
             index = self.symbols[x]
             ends = {row: index - self.form(row) / row[x] for row in rows if row[x]}
@@ -99,19 +89,34 @@ class Symbols:
         return expression
 
     def conditions(self, region: Iterable[Linear]) -> list[Any]:
-        """Inequalities, each with its last variable on the left."""
+        """Inequalities, each with one variable on the left."""
         rows, found = set(region), []
-        for row in sorted(
-            rows,
-            key=lambda row: (max(row.variables, default=0), -row[max(row.variables, default=0)]),
-        ):
-            x = max(row.variables, default=0)
+        for row in sorted(rows, key=lambda row: (_subject(row), -row[_subject(row)])):
+            x = _subject(row)
             left = abs(row[x]) * self.symbols[x]
             right = left - self.form(row if row[x] > 0 else -row)
             if -row not in rows or row[x] > 0:
                 relation = "==" if -row in rows else ">=" if row[x] > 0 else "<="
                 found.append(sympy.Rel(left, right, relation, evaluate=False))
         return found
+
+
+def _shortened(term: Term) -> tuple[Polynomial, Polynomial, tuple[tuple[Linear, int], ...]]:
+    """Factorials with nearly the same argument are written as one, and a rational function."""
+    near: Counter[Linear] = Counter()
+    for form, exponent in term.factorials:
+        earlier = (own for own in near if own.slope == form.slope and own + _NEAR >= form)
+        near[next(earlier, form)] += exponent
+    factorials = tuple(pair for pair in near.items() if pair[1])
+    bare = term._replace(polynomial=terms.constant(1, term.size), factorials=factorials)
+    top, bottom = terms.aligned([term, bare])[1]
+    shared = top.gcd(bottom)
+    return top / shared, bottom / shared, factorials
+
+
+def _subject(row: Linear) -> int:
+    """The variable that an inequality bounds: its innermost index, or else its last variable."""
+    return min(row.variables & {*range(terms.MOST_INDICES)}, default=max(row.variables, default=0))
 
 
 def _number(fraction: Any) -> Any:
@@ -132,12 +137,13 @@ def ranges_text(ranges: Iterable[tuple[Any, Any, Any]]) -> str:
 
 
 def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Document:
-    found: Document = [ProofParagraph(_prose("Claim: ", claim, ".")), ProofParagraph(answer)]
+    found: Document = [ProofParagraph(prose("Claim: ", claim, ".")), ProofParagraph(answer)]
     if not inferences:
         return found
     symbols = Symbols(inferences[0].goal.reader)
-    found.append(ProofParagraph(_CONVENTIONS))
-    found += (ProofParagraph(_prose("Write ", x, " for ", q, ".")) for x, q in symbols.floors)
+    used = reasons.conventions([inference.goal for inference in inferences])
+    found.append(ProofParagraph(" ".join([_CONVENTIONS, *used])))
+    found += (ProofParagraph(prose("Write ", x, " for ", q, ".")) for x, q in symbols.floors)
     steps = [step for inference in inferences for step in _in_order(inference)]
     # Where a rule leaves one goal and that has no terms, it needs no step of its own.
     ends = {
@@ -145,19 +151,18 @@ def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Docume
     }
     steps = [step for step in steps if id(step) not in ends]
     numbers = {id(step): number for number, step in enumerate(steps, 1)}
+    names: dict[Any, Any] = {}
     for step in steps:
         later = [numbers.get(id(proof)) for proof in step.proofs]
-        goal, lines = _goal(step.goal, symbols)
-        text, reason = [f"Step {numbers[id(step)]}. ", *goal], _reason(step, later, symbols)
-        if lines:
-            found.append(ProofParagraph(_prose(*text), lines, _prose(*reason)))
-        else:
-            found.append(ProofParagraph(_prose(*text, *reason)))
+        goal, reason = _goal(step.goal, symbols), _reason(step, later, symbols)
+        found += paragraphs([f"Step {numbers[id(step)]}. ", *goal, *reason], names)
     return found
 
 
-def _prose(*parts: Any) -> Prose:
-    return Prose.of(x if isinstance(x, str | Math) else Math(plain(x), _latex(x)) for x in parts)
+def _total(summands: Iterable[Term], symbols: Symbols, ending: str) -> Parts:
+    """For a display: formulas, each followed by its ending."""
+    formulas = list(map(symbols.term, summands)) or [sympy.S.Zero]
+    return [*(part for formula in formulas for part in ("+", formula)), ending][1:]
 
 
 def _cancels(step: ProofTree) -> bool:
@@ -182,29 +187,23 @@ def _region(region: Region, symbols: Symbols) -> Parts:
         last = found[-1] if found else None
         if isinstance(last, sympy.GreaterThan) and own.rel_op == "<=" and own.lhs == last.lhs:
             chain = last.rhs, own.lhs, own.rhs
-            found[-1] = Math(" <= ".join(map(plain, chain)), r" \leq ".join(map(_latex, chain)))
+            found[-1] = Math(
+                " <= ".join(map(plain, chain)), r" \leq ".join(map(sympy.latex, chain))
+            )
         else:
             found.append(own)
     return _listed(found)
 
 
-def _goal(goal: Claim | Goal, symbols: Symbols) -> tuple[Parts, list[Math]]:
-    """Its words, and the lines of its display if it has one."""
+def _goal(goal: Claim | Goal, symbols: Symbols) -> Parts:
     conditions = _region(goal.region, symbols)
     where = ["For ", *conditions, ", "] if conditions else ["For all integers, "]
     if isinstance(goal, Claim):
         relation = sympy.Rel(goal.left, goal.right, goal.relation, evaluate=False)
-        return [*where, "show ", relation, ". "], []
+        return [*where, "show", [relation, "."]]
     if not goal.terms:
-        return [*where, "all terms cancel."], []
-    first, *rest = map(symbols.term, goal.terms)
-    signed = [
-        ("", first),
-        *(("- ", -x) if x.could_extract_minus_sign() else ("+ ", x) for x in rest),
-    ]
-    *lines, last = (Math(sign + plain(x), sign + sympy.latex(x)) for sign, x in signed)
-    text, latex = _RELATIONS[goal.relation]
-    return [*where, "show"], [*lines, Math(f"{last.plain} {text} 0.", f"{last.latex} {latex} 0.")]
+        return [*where, "all terms cancel. "]
+    return [*where, "show", _total(goal.terms, symbols, f" {goal.relation.replace('==', '=')} 0.")]
 
 
 def _steps(numbers: Iterable[int | None]) -> str:
@@ -216,7 +215,13 @@ def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts
     then = f" ({_steps(later)})." if any(later) else ". Then all terms cancel."
     match step.rule:
         case checker.Factorwise():
-            return [f"Compare the two products factor by factor{then}"]
+            return [
+                "Compare the two products factor by factor. ",
+                "Equal factors give equal products"
+                if step.goal.relation == "=="
+                else "Factors that are not negative keep their order in a product",
+                then,
+            ]
         case checker.Read():
             return [
                 "It is defined throughout. ",
@@ -226,93 +231,131 @@ def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts
             (condition,) = symbols.conditions([form])
             return ["Either ", condition, f" fails, or it holds{then}"]
         case checker.Substitute(x, value):
-            return ["Replace ", symbols.symbols[x], " by ", symbols.form(value), then]
+            why = "This change of variable is one to one" if value[x] else "The range fixes a value"
+            return [f"{why}: replace ", symbols.symbols[x], " by ", symbols.form(value), then]
         case checker.Residues(multiple):
             (x,) = multiple.variables
             values = [symbols.form(multiple + rest) for rest in range(multiple[x])]
-            return ["Replace ", symbols.symbols[x], " by each of ", *_listed(values), then]
-        case checker.Telescope(term, along):
-            i, named = symbols.symbols[along], sympy.Function("G")
-            return [
-                "The certificate is ",
-                sympy.Eq(named(i), symbols.summand(term), evaluate=False),
-                ". Take ",
-                named(i + 1),
-                " less ",
-                named(i),
-                f" from the summand, and add the boundary terms of that telescoping sum{then}",
-            ]
+            why = ", which between them give every integer"
+            return ["Replace ", symbols.symbols[x], " by each of ", *_listed(values), why, then]
+        case checker.Telescope():
+            return [*_telescope(step.rule, step.goal, symbols), then]
         case checker.Lemma(_, _, x):
-            summed = [] if x is None else [", summed over ", symbols.symbols[x], ","]
+            summed = [] if x is None else [", summed over all integers ", symbols.symbols[x], ","]
             return [
                 f"This total is that of {_steps(later[:1])}",
                 *summed,
                 f" plus that of {_steps(later[1:])}.",
             ]
         case checker.Induction():
-            return _induction(step.rule, step.goal.relation, later, symbols)
-    if step.goal.relation == ">":
-        return ["No term is negative, and one is positive."]
-    return ["No term is negative."] if step.goal.terms else []
+            return _induction(step.rule, step.goal, later, symbols)
+    return _evident(step.goal, symbols) if step.goal.terms else []
+
+
+def _telescope(rule: checker.Telescope, goal: Goal, symbols: Symbols) -> Parts:
+    """G may be undefined past the sum's last index, so it is used only within the sum's range."""
+    here, along = rule
+    i, named = symbols.symbols[along], sympy.Function("G")
+    moved = here.shifted(Linear.unit(along, here.size))
+
+    def at_end(term: Term, beyond: Region) -> list[Term]:
+        parts = regions.without(goal.region | term.domain, beyond)
+        return [*terms.normal_form(goal.region, (term.within(part) for part in parts))]
+
+    rows = regions.essential(here.domain, goal.region)
+    both = here._replace(domain=regions.essential(here.domain | moved.domain, goal.region))
+    boundary = at_end(here, moved.domain) + at_end(moved.scaled(-1), here.domain)
+    parts = [
+        *("For ", *_region(rows, symbols), ", the certificate is"),
+        [equal(named(i), symbols.summand(here)), "."],
+        *("Its differences telescope to ", named(i), " at the last ", i, " less ", named(i)),
+        " at the first:",
+        [symbols.term(both, named(i + 1) - named(i)), " =", *_total(boundary, symbols, ".")],
+    ]
+    for term in _telescoped(rule, goal):
+        return [
+            *parts,
+            *("With the common factorials taken out, ", named(i + 1) - named(i)),
+            *(f" is seen to be the summand of term {goal.terms.index(term) + 1}. So that sum is",),
+            *(" these boundary terms plus its own part at the last ", i, ", which is"),
+            _total(at_end(term, moved.domain), symbols, "."),
+            "Put them in its place",
+        ]
+    return [*parts, "Sum by parts: take the left side from the total, and add the right"]
+
+
+def _telescoped(rule: checker.Telescope, goal: Goal) -> Iterator[Term]:
+    """The term whose summand is G(i + 1) - G(i). In summation by parts there is none."""
+    here = rule.antidifference
+    moved = here.shifted(Linear.unit(rule.along, here.size))
+    for term in goal.terms:
+        if (term.domain, term.similarity) == (here.domain, here.similarity):
+            first, second, third = terms.aligned([term, here, moved])[1]
+            if first + second == third:
+                yield term
+
+
+def _evident(goal: Goal, symbols: Symbols) -> Parts:
+    parts: Parts = ["No term is negative: factorials and powers of positive numbers are positive. "]
+    for number, term in enumerate(goal.terms, 1):
+        is_positive = not term.domain and checker.sign(goal.region, term.polynomial, True) > 0
+        strict = goal.relation == ">" and is_positive
+        top, bottom, _ = _shortened(term)
+        if signs := _signs(goal.region | term.domain, top * bottom, strict, symbols):
+            parts += [f"On the range of term {number}, ", *signs]
+        parts += [f"So term {number} is positive. "] * strict
+    return parts
+
+
+def _signs(region: Region, polynomial: Polynomial, strict: bool, symbols: Symbols) -> Parts:
+    """The sign of each factor, and why. An even power needs none, unless it must not be 0."""
+    relations, why = [], []
+    for factor, exponent in terms.factored(polynomial)[1]:
+        if exponent % 2 == 0 and not strict:
+            continue
+        sign, own = checker.sign(region, factor, strict), symbols.polynomial(factor)
+        relation = (">" if sign > 0 else "<") + "=" * (not strict)
+        relations.append(sympy.Rel(own, 0, relation, evaluate=False))
+        if factor.total_degree() > 1 and (
+            found := reasons.in_slacks(region, factor * sign, strict)
+        ):
+            rows, rewritten = found
+            taken = {str(x) for x in symbols.symbols}
+            fresh = (sympy.Symbol(f"u{k}") for k in count(1) if f"u{k}" not in taken)
+            slacks = dict(zip(rows, fresh, strict=False))
+            values = [equal(u, symbols.form(rows[x])) for x, u in slacks.items()]
+            total = symbols.polynomial(rewritten * sign)
+            total = total.xreplace({symbols.symbols[x]: u for x, u in slacks.items()})
+            why += ["With ", *_listed(values), ", each at least 0, the coefficients have one sign:"]
+            why.append([equal(own, sympy.expand(total)), "."])
+    return [*_listed(relations), ". ", *why] if relations else []
 
 
 def _induction(
-    rule: checker.Induction, relation: str, later: list[int | None], symbols: Symbols
+    rule: checker.Induction, goal: Goal, later: list[int | None], symbols: Symbols
 ) -> Parts:
     step, weights = rule
-    signs = "never 0" if relation == "==" else "positive and no other is"
+    signs = "never 0" if goal.relation == "==" else "positive and no other is"
     moving, named = sorted(step.variables), sympy.Function("F")
     values = [
         named(*(symbols.symbols[x] - back * step[x] for x in moving))
         for back in range(len(weights))
     ]
     combination = sympy.Add(*map(sympy.Mul, map(symbols.polynomial, weights), values))
-    return [
+    parts = [
         *("Call this total ", values[0], f", and use induction. {_steps(later[:1]).capitalize()}"),
-        *(" is about ", combination, ", where the coefficient of ", values[0], f" is {signs}."),
-        f" The first cases are in {_steps(later[1:])}.",
+        *(" is about ", combination, ", where the coefficient of ", values[0], f" is {signs}. "),
     ]
-
-
-def _dummy_names(expression: Any) -> dict[Any, str]:
-    """An index such as the i of `at_least` is primed if another symbol has its name."""
-    symbols = sympy.sympify(expression).atoms(sympy.Symbol)
-    taken, names = {x.name for x in symbols if not x.is_Dummy}, {}
-    for x in sympy.ordered(x for x in symbols if x.is_Dummy):
-        names[x] = next(name for k in count() if (name := x.name + "'" * k) not in taken)
-        taken.add(names[x])
-    return names
-
-
-def _latex(expression: Any) -> str:
-    primed = {x: name for x, name in _dummy_names(expression).items() if name != x.name}
-    return str(sympy.latex(expression, symbol_names=primed))
-
-
-class _Printer(StrPrinter):  # type: ignore[misc]
-    def __init__(self, names: dict[Any, str]) -> None:
-        super().__init__()
-        self.names = names
-
-    def _print_binomial(self, node: Any) -> str:
-        return f"C({self._print(node.args[0])}, {self._print(node.args[1])})"
-
-    def _print_factorial(self, node: Any) -> str:
-        (argument,) = node.args
-        return f"{self._print(argument)}!" if argument.is_Atom else f"({self._print(argument)})!"
-
-    def _print_And(self, node: Any) -> str:
-        return " and ".join(map(self._print, node.args))
-
-    def _print_Dummy(self, node: Any) -> str:
-        return self.names[node]
-
-    def _print_Relational(self, node: Any) -> str:
-        return f"{self._print(node.lhs)} {node.rel_op.replace('==', '=')} {self._print(node.rhs)}"
-
-
-def plain(expression: Any) -> str:
-    return str(_Printer(_dummy_names(expression)).doprint(expression))
+    # Where every step back stays in the region.
+    reach = step * (len(weights) - 1)
+    inner = goal.region | {
+        row - (row.at(reach) - row.constant) for row in goal.region if row.at(step) > row.constant
+    }
+    for back, weight in enumerate(weights[: 1 if goal.relation == "==" else None]):
+        strict = not back or (goal.relation == ">" and checker.sign(inner, weight, True) != 0)
+        if own := _signs(inner, weight, strict, symbols):
+            parts += ["There, in the coefficient of ", values[back], ", ", *own]
+    return [*parts, f"The first cases are in {_steps(later[1:])}."]
 
 
 def certificates(inference: ProofTree) -> Iterator[str]:
@@ -330,13 +373,9 @@ def certificates(inference: ProofTree) -> Iterator[str]:
         if isinstance(step.rule, checker.Telescope):
             here = step.rule.antidifference
             moved = here.shifted(Linear.unit(step.rule.along, here.size))
-            for term in step.goal.terms:
+            for term in _telescoped(step.rule, step.goal):
                 three = [term, here, moved]
-                if (term.domain, term.similarity) != (here.domain, here.similarity):
-                    continue
-                first, second, third = terms.aligned(three)[1]
-                if first + second == third:  # Otherwise it is summation by parts.
-                    scale = math.lcm(*(int(c.q) for t in three for c in t.polynomial.coeffs()))
-                    more = terms.common_factor(three)[1]
-                    sides = map(written, (t.polynomial for t in three), more, [scale] * 3)
-                    yield "{}\n  + {}\n  = {}".format(*sides)
+                scale = math.lcm(*(int(c.q) for t in three for c in t.polynomial.coeffs()))
+                more = terms.common_factor(three)[1]
+                sides = map(written, (t.polynomial for t in three), more, [scale] * 3)
+                yield "{}\n  + {}\n  = {}".format(*sides)

@@ -1,0 +1,94 @@
+"""What a written proof has to say, and a checked one does not keep."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import Any
+
+import flint
+import sympy
+
+from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving.checker import Claim
+from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
+from npi_exact.symbolic.proving.terms import Polynomial
+
+_CONVENTIONS: list[tuple[Any, Callable[..., Any], str]] = [
+    (
+        sympy.binomial,
+        lambda a, b: (b < 0) | ((a >= 0) & (a < b)),
+        "A binomial coefficient is 0 if its lower index is negative, or exceeds an upper index"
+        " that is not.",
+    ),
+    (
+        sympy.binomial,
+        lambda a, b: (a < 0) & (b >= 0),
+        "With a negative upper index a and b >= 0, C(a, b) is a(a - 1)...(a - b + 1)/b!.",
+    ),
+    (
+        sympy.Tuple,
+        lambda _, first, last: last < first - 1,
+        "In the claim and its factors, a reversed sum from a to b < a is minus the sum from b + 1"
+        " to a - 1.",
+    ),
+]
+
+
+def conventions(claims: Sequence[Claim]) -> Iterator[str]:
+    """Those that may matter somewhere in the claims' ranges."""
+    for kind, condition, text in _CONVENTIONS:
+        if any(
+            _is_ever_met(claim, condition(*node.args), limits)
+            for claim in claims
+            for side in (claim.left, claim.right)
+            for node, limits in _nodes(side, ())
+            if isinstance(node, kind)
+        ):
+            yield text
+
+
+def _nodes(node: Any, around: tuple[Any, ...]) -> Iterator[tuple[Any, tuple[Any, ...]]]:
+    """Each part, with the limits of the sums around it."""
+    if isinstance(node, sympy.Sum):
+        for place, limits in enumerate(node.limits, 1):
+            yield limits, node.limits[place:] + around
+        yield from _nodes(node.function, node.limits + around)
+    elif not isinstance(node, sympy.Tuple):
+        yield node, around
+    if not isinstance(node, sympy.Sum):
+        for part in node.args:
+            yield from _nodes(part, around)
+
+
+def _is_ever_met(claim: Claim, condition: Any, limits: tuple[Any, ...]) -> bool:
+    indicator = sympy.Piecewise((1, condition), (0, True))
+    times = sympy.Sum(indicator, *limits) if limits else indicator
+    try:
+        cases = claim.reader.cases(times, claim.region, {})
+        return any(terms.normal_form(part, value) for part, value in cases)
+    except OutOfReach:
+        return True
+
+
+def in_slacks(
+    region: Region, polynomial: Polynomial, strict: bool
+) -> tuple[dict[int, Linear], Polynomial] | None:
+    """Forms that are at least 0, and the polynomial in them, with no negative coefficient.
+
+    Each form takes the place of a variable.
+    """
+    variables, gens = sorted(terms.variables_in(polynomial)), polynomial.context().gens()
+    for x in regions.variables_of(region).difference(variables):
+        region = regions.eliminated(region, x)
+    for rows in combinations(sorted(regions.essential(region)), len(variables)):
+        matrix = flint.fmpq_mat([[row[x] for x in variables] for row in rows])
+        if matrix.det():
+            forms = dict(zip(variables, rows, strict=True))
+            slacks = [gens[x] - row.constant for x, row in forms.items()]
+            values = {
+                x: sum(c * slack for c, slack in zip(line, slacks, strict=True))
+                for x, line in zip(variables, matrix.inv().tolist(), strict=True)
+            }
+            found = terms.composed(polynomial, values)
+            if min(found.coeffs()) > 0 and (not strict or found(*[0] * len(gens))):
+                return forms, found
+    return None
