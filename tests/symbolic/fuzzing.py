@@ -80,6 +80,20 @@ def _sum(chance, symbols, depth):
     return Twin(sympy.Sum(term.symbolic, (index, first.symbolic, last.symbolic)), total)
 
 
+def _product(chance, symbols):
+    index = sympy.Symbol("h")
+    first, last = _linear(chance, symbols), _linear(chance, symbols)
+    x, y = (_linear(chance, [*symbols, index]) for _ in range(2))
+    factor = _applied(operator.mul, operator.mul, x, y)
+
+    def total(at):
+        start, stop = first.plain(at), last.plain(at) + 1
+        own = math.prod(factor.plain(at | {"h": h}) for h in range(*sorted((start, stop))))
+        return own if start <= stop else Fraction(1, own)
+
+    return Twin(sympy.Product(factor.symbolic, (index, first.symbolic, last.symbolic)), total)
+
+
 def _expression(chance, symbols, depth):
     x, y = _linear(chance, symbols), _linear(chance, symbols)
     kind = chance.choice(("sum", "sum", "add", "times", "pieces", "leaf")) if depth else "leaf"
@@ -100,9 +114,12 @@ def _expression(chance, symbols, depth):
         (lambda x, y: sympy.Mod(x, 3), lambda x, y: x % 3),
         (lambda x, y: (-1) ** x, lambda x, y: Fraction(-1) ** x),
         (lambda x, y: 2**x, lambda x, y: Fraction(2) ** x),
+        (operator.pow, lambda x, y: Fraction(x) ** y),
         (lambda x, y: sympy.floor(typed * x), lambda x, y: math.floor(share * x)),
     ]
     if kind == "leaf":
+        if chance.random() < 0.1:
+            return _product(chance, symbols)
         if chance.random() < 0.75:
             return _applied(*chance.choice(leaves), x, y)
         left, right = (_applied(*chance.choice(leaves), y, x) for _ in range(2))

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import sympy
-from sympy import Rational, Sum, binomial
+from sympy import Abs, Max, Min, Product, Rational, Sum, binomial, ceiling, factorial, floor
 
 n, m, k, v, s, r, t, i, j, h, p, a, b = sympy.symbols("n m k v s r t i j h p a b", integer=True)
 equal, at_least, above = (partial(own, evaluate=False) for own in (sympy.Eq, sympy.Ge, sympy.Gt))
@@ -45,6 +45,15 @@ def mean_of(function):
     return Sum(function * exactly(i, k), (i, 0, m))
 
 
+def bernstein(i, x, y):
+    return binomial(m, i) * x**i * y ** (m - i)
+
+
+def pairs(term, first):
+    """The sum of a term at j times the same at h, for h from `first`."""
+    return Sum(term * term.subs(j, h), (h, first, n + 1), (j, 1, n + 1))
+
+
 ORDERINGS = binomial(n + m, n)
 JOINT = (
     binomial(j + r - 2, j - 1)
@@ -67,6 +76,8 @@ K, R = SIZES | {"k": (0, n + 1)}, SIZES | {"r": (1, m)}
 KV, SV = K | {"v": (1, m)}, SIZES | {"s": (0, n), "v": (1, m)}
 INNER_KV, J = KV | {"k": (1, n)}, SIZES | {"j": (1, n + 1)}
 RT, WHOLE = R | {"t": (r + 1, m)}, {"n": (0, None)}
+S, TWO_GROUPS = SIZES | {"s": (0, n)}, INNER_KV | {"b": (1, None), "p": (1, None), "t": (1, p)}
+FIRST, SECOND = tail_by_counts(k, v), tail(b, t, b, p)
 
 
 def _statements(**given):
@@ -172,6 +183,65 @@ TRUE = _statements(
     at_most_one=(at_least(1, tail(k, v)), KV),
     markov=(at_least(MEAN / v, tail_by_counts(k, v)), KV),
     log_concave_tail=(at_least(tail(k, v) ** 2, tail(k - 1, v) * tail(k + 1, v)), INNER_KV),
+    # Symbolic bases.
+    binomial_theorem=(equal(Sum(bernstein(i, s, n - s), (i, 0, m)), n**m), S),
+    binomial_mean=(equal(Sum(i * bernstein(i, s / n, 1 - s / n), (i, 0, m)), m * s / n), S),
+    geometric=(equal((a - 1) * Sum(a**i, (i, 0, n)), a ** (n + 1) - 1), WHOLE | {"a": (-n, None)}),
+    bernoullis_inequality=(at_least((1 + a) ** n, 1 + n * a), WHOLE | {"a": (-1, None)}),
+    # Products.
+    one_by_one=(equal(Product((s + i - 1) / (n + i), (i, 1, m)), exactly(m, s)), S),
+    none_of_them=(equal(Product(1 - k / (n + i), (i, 1, m)), exactly(0, k)), K),
+    telescoping_product=(equal(Product(1 - 1 / i**2, (i, 2, n)), (n + 1) / (2 * n)), SIZES),
+    product_with_a_power=(equal(Product(s * i, (i, 1, m)), s**m * factorial(m)), S),
+    # Sums that join.
+    excess_less_shortfall=(
+        equal(mean_of(Max(i - v, 0)) - mean_of(Max(v - i, 0)), MEAN - v),
+        INNER_KV,
+    ),
+    larger_and_smaller=(equal(mean_of(Max(i, v)) + mean_of(Min(i, v)), MEAN + v), INNER_KV),
+    two_parts_of_a_moment=(
+        equal(
+            Sum((i + v) * binomial(m, i), (i, 0, v)) + Sum((i + v) * binomial(m, i), (i, v + 1, m)),
+            (m + 2 * v) * 2 ** (m - 1),
+        ),
+        {"m": (1, None), "v": (1, m)},
+    ),
+    # Indices that swap.
+    two_copies=(equal(pairs(in_interval(r, j), j + 1) + pairs(in_interval(r, j), j), 1), R),
+    ties_count_half=(
+        equal(2 * pairs(binomial(n, j - 1), j + 1) + binomial(2 * n, n), 4**n),
+        WHOLE,
+    ),
+    copies_in_order=(at_least(2 * pairs(in_interval(r, j), j), 1), R),
+    # Terms dropped from a known sum.
+    excess=(at_least(Sum((i - v) * exactly(i, k), (i, v, m)), MEAN - v), INNER_KV),
+    capped_mean=(at_least(MEAN, mean_of(Min(i, v))), INNER_KV),
+    absolute_deviation=(at_least(mean_of(Abs(i - v)), v - MEAN), INNER_KV),
+    # Factors within [0, 1].
+    bonferroni=(at_least(FIRST * SECOND, FIRST + SECOND - 1), TWO_GROUPS),
+    both_below_one=(at_least(FIRST + SECOND, 2 * FIRST * SECOND), TWO_GROUPS),
+    square_of_a_tail=(at_least(1 + tail(k, v), 2 * tail(k, v) ** 2), KV),
+    # One term against its sum.
+    imprecision_is_bounded=(
+        at_least(m / (n + m), tail_by_counts(s + 1, v) - tail_by_counts(s, v)),
+        SV,
+    ),
+    term_of_vandermonde=(
+        at_least(binomial(n + m, s + v), binomial(n, s) * binomial(m, v)),
+        SV,
+    ),
+    term_of_a_power=(at_least(3**n, 2**s * binomial(n, s)), S),
+    # A single peak.
+    central_binomial=(at_least(binomial(n, floor(n / 2)), binomial(n, s)), S),
+    central_by_ceiling=(at_least(binomial(n, ceiling(n / 2)), binomial(n, s)), S),
+    weighted_peak=(
+        at_least(4**n * binomial(3 * n, n), 2**s * binomial(3 * n, s)),
+        WHOLE | {"s": (0, 3 * n)},
+    ),
+    least_product=(
+        at_least(factorial(s) * factorial(2 * n - s), factorial(n) ** 2),
+        WHOLE | {"s": (0, 2 * n)},
+    ),
 )
 
 FALSE = _statements(
@@ -200,6 +270,33 @@ FALSE = _statements(
     ),
     reversed_sum=(equal(Sum(i**2 * binomial(n, i), (i, n + 1, 0)), 0), WHOLE),
     slip_in_variance=(equal(mean_of((i - MEAN) ** 2), SPREAD / ((n + 1) * (n + 2) ** 2)), K),
+    zero_to_the_zero=(
+        equal(Sum(a**i, (i, 0, n)), a * Sum(a**i, (i, 0, n - 1))),
+        WHOLE | {"a": (0, 0)},
+    ),
+    pole_of_a_power=(equal(s * s ** (m - 2), s ** (m - 1)), S),
+    negative_base=(at_least((s - 1) ** m, 0), S),
+    bernoulli_too_far=(at_least((1 + a) ** n, 1 + n * a), WHOLE | {"a": (-4, None)}),
+    pole_in_a_product=(equal(Product(1 + 1 / (s + i), (i, 0, m)) * s, s + m + 1), S),
+    reversed_product=(equal(Product(i, (i, 3, n)), factorial(n) / 2), WHOLE | {"n": (-1, None)}),
+    joined_with_overlap=(
+        equal(Sum(i * exactly(i, k), (i, 0, v)) + Sum(i * exactly(i, k), (i, v, m)), MEAN),
+        INNER_KV,
+    ),
+    ties_left_out=(equal(2 * pairs(in_interval(r, j), j + 1), 1), R),
+    unlike_copies=(
+        at_least(2 * Sum(in_interval(r, j) * in_interval(1, h), (h, j, n + 1), (j, 1, n + 1)), 1),
+        R,
+    ),
+    positive_terms_dropped=(
+        at_least(Sum((i - v) * exactly(i, k), (i, v + 2, m)), MEAN - v),
+        INNER_KV,
+    ),
+    factors_past_one=(at_least(2 * FIRST * SECOND, 2 * FIRST + SECOND - 1), TWO_GROUPS),
+    strict_bonferroni=(above(tail(k, v) ** 2, 2 * tail(k, v) - 1), KV),
+    term_is_the_whole_sum=(above(binomial(n + m, s + v), binomial(n, s) * binomial(m, v)), SV),
+    beside_the_peak=(at_least(binomial(n, floor(n / 2) + 1), binomial(n, s)), S),
+    two_peaks=(above(binomial(2 * n + 1, n), binomial(2 * n + 1, s + 1)), S),
 )
 
 _COMPARISONS = {
@@ -209,6 +306,9 @@ _COMPARISONS = {
     "<=": operator.le,
     "<": operator.lt,
 }
+
+
+_FUNCTIONS = {Max: max, Min: min, Abs: abs, floor: math.floor, ceiling: math.ceil}
 
 
 class Undefined(Exception):
@@ -231,6 +331,14 @@ def value(node, point):
         return node.p if node.q == 1 else Fraction(node.p, node.q)
     if isinstance(node, Sum):
         return _total(node.function, node.limits, point)
+    if isinstance(node, Product):
+        ((index, *ends),) = node.limits
+        start, stop = _whole(value(ends[0], point)), _whole(value(ends[1], point)) + 1
+        span = range(min(start, stop), max(start, stop))
+        total = Fraction(math.prod(value(node.function, point | {index.name: x}) for x in span))
+        if start > stop and not total:
+            raise Undefined
+        return total if start <= stop else 1 / total
     if isinstance(node, sympy.Piecewise):
         for piece, condition in node.args:
             if condition is sympy.true or value(condition, point):
@@ -253,6 +361,8 @@ def value(node, point):
         if parts[0] < 0:
             raise Undefined
         return math.factorial(_whole(parts[0]))
+    if node.func in _FUNCTIONS:
+        return _FUNCTIONS[node.func](*parts)
     raise TypeError(f"cannot work out {node}")
 
 

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 import sympy
-from sympy import Sum, binomial, factorial
+from sympy import Product, Sum, binomial, factorial
 
 from npi_exact.symbolic.proving import checker, claims, reading, regions, search, terms
 from npi_exact.symbolic.proving.checker import (
@@ -19,6 +19,7 @@ from npi_exact.symbolic.proving.checker import (
     Induction,
     InvalidStep,
     Lemma,
+    Products,
     ProofTree,
     Read,
     SplitCases,
@@ -136,6 +137,11 @@ GUARDS = [
         equal(2 * n, n),
         lambda goal: completed(Factorwise((((n,), (n,)),)), goal),
     ),
+    (
+        "only an inequality may lose a product",
+        equal(n, 0),
+        lambda goal: completed(Products(((n,),)), goal),
+    ),
     *(
         (condition, claim, after_reading(rule))
         for condition, claim, rule in [
@@ -173,6 +179,11 @@ GUARDS = [
                 "a power is defined",
                 equal(0, 1),
                 Telescope(Term(ONE, (), ((0, INDEX),), zero(INDEX), 1)),
+            ),
+            (
+                "a linear base is positive",
+                at_least(0, 1),
+                Lemma((Term(ONE, (), ((X, -X),), zero(X + 1)),), ">=", SPARE.start),
             ),
             (
                 "a factorial is defined",
@@ -263,6 +274,18 @@ def _with_zero_for_a_reversed_sum(read):
     )
 
 
+def _with_zero_for_any_power_of_zero(read):
+    return lambda self, node, exponent, base, e, where: (
+        (part, value)
+        for own, sign in reading._signs(base, where)
+        for part, value in (read(self, node, exponent, base, e, own) if sign else [(own, [])])
+    )
+
+
+def _with_the_first_case(_):
+    return lambda node, branches: next(branches)[1]
+
+
 @pytest.mark.parametrize(
     ("owner", "name", "weakened", "claim"),
     [
@@ -276,6 +299,15 @@ def _with_zero_for_a_reversed_sum(read):
         (Reader, "_piecewise", _with_zero_for_no_branch, equal(sympy.Piecewise((n, n > 0)), n)),
         (Reader, "_binomial", _with_zero_for_a_negative_top, equal(binomial(-1, n), 0)),
         (Reader, "_sum", _with_zero_for_a_reversed_sum, equal(Sum(1, (i, n + 1, 0)), 0)),
+        (Reader, "_raised", _with_zero_for_any_power_of_zero, at_least(n ** (n - 1), 0)),
+        (reading, "_only", _with_the_first_case, equal(Product(sympy.Max(i, 2), (i, 1, n)), 2**n)),
+        # Reversed, it divides by its factor at i = -1.
+        (
+            reading,
+            "_require_forward",
+            lambda _: lambda *_: None,
+            equal(Product(sympy.Min(i, 0) + 1, (i, 1, n - 2)), 1),
+        ),
     ],
 )
 def test_a_false_statement_passes_a_careless_reading(

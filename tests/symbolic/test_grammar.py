@@ -107,7 +107,7 @@ def test_a_conjecture_keeps_to_a_sign_and_says_so():
 def test_our_index_is_printed_apart_from_a_variable_of_its_name():
     found = prove(symbolic.at_least(v, n=n, m=m, intervals=i) >= 0, i=(0, n + 1))
     assert "(i', v, m)" in " ".join(found.render().split())
-    assert r"\sum_{i'=v}" in found.render("latex")
+    assert r"\sum_{{i'}=v}" in found.render("latex")
 
 
 def test_a_range_without_a_whole_point_proves_nothing():

@@ -119,7 +119,8 @@ def test_every_printed_formula_holds_on_its_printed_range(name, monkeypatch):
         for x, variables, formula in re.findall(r"Here\n +(P\d+)\((.*?)\) = (.*)\.", text)
     }
     steps, checked = re.split(r"\n\nStep \d+\. ", text)[1:], 0
-    for step in (step for step in steps if "in factorials" not in step and "by factor" not in step):
+    # These steps repeat parts of the claim, in SymPy's conventions.
+    for step in (x for x in steps if not re.search("in factorials|by factor|products added", x)):
         checked += 1
         if not (head := re.match(r"For (.*), show\n +(.*)\.", step)):
             assert "all terms cancel" in step
@@ -165,6 +166,15 @@ def check_telescope(step, total, found, defined):
 def test_a_convention_is_stated_where_it_is_used(name, negative, reversed_sum):
     text = " ".join(proof(name).render().split())
     assert ("negative upper index" in text, "reversed sum" in text) == (negative, reversed_sum)
+
+
+@pytest.mark.parametrize(
+    ("name", "power", "indexed"),
+    [("updating", False, False), ("binomial_theorem", True, False), ("one_by_one", False, True)],
+)
+def test_powers_and_products_are_explained_where_they_are_used(name, power, indexed):
+    text = " ".join(proof(name).render().split())
+    assert ("0**0 = 1" in text, "empty product" in text) == (power, indexed)
 
 
 def test_a_polynomial_with_mixed_signs_is_rewritten():

@@ -155,6 +155,24 @@ def _factors(node: Any) -> list[Any]:
     return [node]
 
 
+class Products(NamedTuple):
+    """Products of factors that are at least 0 may be added to the smaller side.
+
+    Thus ab >= a + b - 1 if 1 - a and 1 - b are at least 0, for ab = a + b - 1 + (1 - a)(1 - b).
+    """
+
+    products: tuple[tuple[Any, ...], ...]
+
+    def premises(self, goal: Claim) -> list[Claim]:
+        require(goal.relation != "==", "only an inequality may lose a product")
+        added = (sympy.Mul(*factors, evaluate=False) for factors in self.products)
+        factors = dict.fromkeys(factor for own in self.products for factor in own)
+        return [
+            goal._replace(right=sympy.Add(goal.right, *added, evaluate=False)),
+            *(goal._replace(left=factor, relation=">=", right=sympy.S.Zero) for factor in factors),
+        ]
+
+
 class Read(NamedTuple):
     """A claim is defined, and its left side less its right is these terms in these cases."""
 
@@ -178,7 +196,7 @@ class Evident(NamedTuple):
             return []
         require(goal.relation != "==" or not goal.terms, "the terms cancel")
         for term in goal.terms:
-            require(all(base > 0 for base, _ in term.powers), "no sign alternates")
+            require(all(base != -1 for base, _ in term.powers), "no sign alternates")
             require(sign(goal.region | term.domain, term.polynomial) > 0, "no term is negative")
         if goal.relation == ">":
             everywhere = (term.polynomial for term in goal.terms if not term.domain)
@@ -301,7 +319,10 @@ class Induction(NamedTuple):
         return row.at(self.step) - row.constant
 
 
-_RULES = Factorwise, Read, Evident, SplitCases, Substitute, Residues, Telescope, Lemma, Induction
+_RULES = (
+    *(Factorwise, Products, Read),
+    *(Evident, SplitCases, Substitute, Residues, Telescope, Lemma, Induction),
+)
 
 
 def _require_no_index(variables: set[int]) -> None:
@@ -311,7 +332,11 @@ def _require_no_index(variables: set[int]) -> None:
 def _require_invariant(region: Region, term: Term) -> None:
     _require_no_index(term.variables)
     require(regions.is_bounded(term.domain, range(term.depth)), "the sum is finite")
-    require(all(base > 0 or base == -1 for base, _ in term.powers), "a power is defined")
+    for base, _ in term.powers:
+        if isinstance(base, Linear):
+            require(regions.holds(region | term.domain, base - 1), "a linear base is positive")
+        else:
+            require(base > 0 or base == -1, "a power is defined")
     for form, _ in term.factorials:
         require(regions.holds(region | term.domain, form), "a factorial is defined")
 

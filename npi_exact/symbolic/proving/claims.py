@@ -139,7 +139,7 @@ def prove(claim: Any, /, *, seconds: float = limits.PROOF_SECONDS, **ranges: End
     ----------
     claim : SymPy relation
         Such as ``Eq(a, b)`` or ``a <= b``, or several joined by ``&``. It may have sums, binomials,
-        factorials, polynomials, powers of numbers, floors and ceilings, and `Piecewise`.
+        factorials, polynomials, powers, products, floors and ceilings, and `Piecewise`.
     seconds : float, default 5
         The processor time after which the claim is undecided.
     **ranges : (first, last), int or range

@@ -5,7 +5,8 @@ to b is minus that from b + 1 to a - 1. Nothing is simplified first, as that cou
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -62,10 +63,7 @@ class Reader:
         self._rounded[node] = remainder if isinstance(node, sympy.Mod) else quotient
 
     def polynomial(self, node: Any) -> Polynomial:
-        (_, value), *others = self.cases(node, self.rounding, {})
-        if others:
-            raise _outside(node)
-        return self._plain(value, node)
+        return self._plain(_only(node, self.cases(node, self.rounding, {})), node)
 
     def at_least(self, larger: Any, smaller: Any) -> Linear:
         """The form that is at least 0 just where one linear expression is at least another."""
@@ -86,6 +84,8 @@ class Reader:
             yield where, self._linear(self._rounded[node])
         elif isinstance(node, sympy.Sum):
             yield from self._sum(node.function, node.limits, where, indices)
+        elif isinstance(node, sympy.Product):
+            yield from self._indexed_product(node, where, indices)
         elif isinstance(node, sympy.Piecewise):
             yield from self._piecewise(node, node.args, where, indices)
         elif isinstance(node, sympy.Expr) and all(isinstance(a, sympy.Expr) for a in node.args):
@@ -132,8 +132,7 @@ class Reader:
                 yield where, self._factorial(node, form - 1, where)
             case sympy.FallingFactorial() | sympy.RisingFactorial(), [start, count]:
                 top = start + count - 1 if isinstance(node, sympy.RisingFactorial) else start
-                for part, value in self._binomial(top, count, where):
-                    yield part, self._product([value, self._factorial(node, count, part)], part)
+                yield from self._falling(node, top, count, where)
             case sympy.KroneckerDelta(), [a, b]:
                 for part, sign in _signs(a - b, where):
                     yield part, [] if sign else self._product([], part)
@@ -144,6 +143,10 @@ class Reader:
         if not regions.holds(where, form):
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         return [Term(terms.constant(1, self.size), ((form, 1),))]
+
+    def _falling(self, node: Any, top: Linear, count: Linear, where: Region) -> Branches:
+        for part, value in self._binomial(top, count, where):
+            yield part, self._product([value, self._factorial(node, count, part)], part)
 
     def _binomial(self, top: Linear, bottom: Linear, where: Region) -> Branches:
         def choose(a: Linear, *powers: tuple[int, Linear]) -> TermSum:
@@ -167,15 +170,69 @@ class Reader:
 
     def _power(self, node: Any, base: TermSum, exponent: Linear, where: Region) -> Branches:
         if any(exponent.slope):
-            number = self._plain(base, node)
-            if not number.is_constant() or number.is_zero():
-                raise _outside(node)
-            powers = tuple((prime, exponent * e) for prime, e in prime_powers(number.coeffs()[0]))
-            yield where, [Term(terms.constant(1, self.size), (), powers)]
+            yield from self._by_factors(node, base, where, partial(self._raised, node, exponent))
             return
         count = terms.small(exponent.constant)
         for part, value in _inverse(node, base, where) if count < 0 else [(where, base)]:
             yield part, self._product([value] * abs(count), part)
+
+    def _raised(self, node: Any, exponent: Linear, base: Linear, e: int, where: Region) -> Branches:
+        """A linear base to e times an exponent. As in SymPy, 0**0 is 1."""
+        one, exponent = Term(terms.constant(1, self.size)), exponent * e
+        for part, sign in _signs(base, where):
+            if sign:
+                powers = ((base * sign, exponent), (-1, exponent * (sign < 0)))
+                yield part, [one._replace(powers=powers).collected()]
+                continue
+            for own, side in _signs(exponent, part):
+                if side < 0:
+                    raise OutOfReach(_UNDEFINED.format(short_repr(node)))
+                yield own, [] if side else [one]
+
+    def _by_factors(
+        self, node: Any, value: TermSum, where: Region, read: Callable[..., Branches]
+    ) -> Branches:
+        """The product of `read(L, e, region)` over the factors L**e of a rational function."""
+        one, zero = Term(terms.constant(1, self.size)), Linear([0] * (self.size + 1))
+        term, *others = value or [one.scaled(0)]
+        if others or term.domain or term.similarity != one.similarity:
+            raise _outside(node)
+        found: list[tuple[Region, TermSum]] = [(where, [one])]
+        for polynomial, side in zip(terms.aligned([term, one])[1], (1, -1), strict=True):
+            number, factors = terms.factored(polynomial)
+            forms = [(self._form([Term(factor)], node), int(e)) for factor, e in factors]
+            for form, e in [(zero + int(number.p), 1), (zero + int(number.q), -1), *forms]:
+                found = [
+                    (own, self._product([so_far, more], own))
+                    for part, so_far in found
+                    for own, more in read(form, e * side, part)
+                ]
+        yield from found
+
+    def _indexed_product(self, node: Any, where: Region, indices: _Indices) -> Branches:
+        """Over i, a factor L gives a power of L, and L + i or L - i a falling factorial."""
+        (index, *ends), *outer = node.limits
+        x = max(indices.values(), default=SPARE.start - 1) + 1
+        if outer or x not in SPARE:
+            raise _outside(node)
+        i = Linear.unit(x, self.size)
+
+        def over(first: Linear, last: Linear, form: Linear, e: int, where: Region) -> Branches:
+            if not form[x]:
+                yield from self._raised(node, last - first + 1, form, e, where)
+                return
+            if abs(form[x]) != 1:
+                raise _outside(node)
+            top = form.substituted({x: last if form[x] > 0 else first})
+            for part, value in self._falling(node, top, last - first + 1, where):
+                yield from self._power(node, value, i * 0 + e, part)
+
+        for part, values in self.together(ends, where, indices):
+            first, last = (self._form(v, end) for v, end in zip(values, ends, strict=True))
+            inside = part | {i - first, last - i}
+            value = _only(node, self.cases(node.function, inside, {**indices, index: x}))
+            _require_forward(node, last - first + 1, part)
+            yield from self._by_factors(node, value, part, partial(over, first, last))
 
     def _sum(
         self, summand: Any, limits: Sequence[Any], where: Region, indices: _Indices
@@ -256,6 +313,19 @@ def _outside(node: Any) -> OutOfReach:
     return OutOfReach(f"{short_repr(node)} is outside the class of expressions that can be proved")
 
 
+def _only(node: Any, branches: Branches) -> TermSum:
+    """The value of what has to have just one case."""
+    if len(values := [value for _, value in branches]) != 1:
+        raise _outside(node)
+    return values[0]
+
+
+def _require_forward(node: Any, count: Linear, where: Region) -> None:
+    """A reversed product has other factors than those that were read."""
+    if not regions.holds(where, count):
+        raise _outside(node)
+
+
 def _cleared(polynomial: Polynomial, node: Any) -> tuple[Linear, int]:
     """A linear polynomial with fractions, as a form and the positive number that divides it."""
     divisor = math.lcm(*(int(c.q) for c in polynomial.coeffs()))
@@ -315,15 +385,3 @@ def _inverse(node: Any, value: TermSum, where: Region) -> list[tuple[Region, Ter
             for own, sign, t in signed
         ]
     return [(part, [inverse]) for part, inverse in found]
-
-
-def prime_powers(number: Any) -> list[tuple[int, int]]:
-    """A fraction's primes with their exponents, and -1 if it is negative."""
-    if max(abs(number.p), number.q) > 10**18:
-        raise OutOfReach("the base of a power has more than 18 digits")
-    powers = [(int(prime), int(e)) for prime, e in number.p.factor()]
-    return (
-        powers
-        + [(int(prime), -int(e)) for prime, e in number.q.factor()]
-        + [(-1, 1)] * (number < 0)
-    )

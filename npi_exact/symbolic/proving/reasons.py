@@ -30,6 +30,19 @@ _CONVENTIONS: list[tuple[Any, Callable[..., Any], str]] = [
         "In the claim and its factors, a reversed sum from a to b < a is minus the sum from b + 1"
         " to a - 1.",
     ),
+    (
+        sympy.Pow,
+        lambda base, exponent: bool(base.free_symbols and exponent.free_symbols),
+        "A power is split into cases by the signs of its base's linear factors, with 0**0 = 1. So"
+        " in a total, each base with a variable is at least 1.",
+    ),
+    (
+        sympy.Product,
+        lambda *_: True,
+        "An empty product is 1. Any other is taken one linear factor at a time: a factor without"
+        " the index gives a power, and one with it gives consecutive integers, whose product is 0"
+        " or, up to sign, a quotient of factorials.",
+    ),
 ]
 
 
@@ -47,14 +60,14 @@ def conventions(claims: Sequence[Claim]) -> Iterator[str]:
 
 
 def _nodes(node: Any, around: tuple[Any, ...]) -> Iterator[tuple[Any, tuple[Any, ...]]]:
-    """Each part, with the limits of the sums around it."""
-    if isinstance(node, sympy.Sum):
+    """Each part, with the limits of the sums and products around it."""
+    if not isinstance(node, sympy.Tuple):
+        yield node, around
+    if isinstance(node, sympy.Sum | sympy.Product):
         for place, limits in enumerate(node.limits, 1):
             yield limits, node.limits[place:] + around
         yield from _nodes(node.function, node.limits + around)
-    elif not isinstance(node, sympy.Tuple):
-        yield node, around
-    if not isinstance(node, sympy.Sum):
+    else:
         for part in node.args:
             yield from _nodes(part, around)
 

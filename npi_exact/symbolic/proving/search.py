@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, combinations, islice, product
+from itertools import chain, combinations, islice, permutations, product
 from typing import Any
 
 import sympy
@@ -23,8 +23,10 @@ _MOST_PAIRINGS, _WIDEST_SPLIT = 48, 128
 def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) -> ProofTree | None:
     """A proof, if one is found. An induction needs fewer variables than `dimension`."""
     if isinstance(goal, Claim):
-        rules: Iterator[InferenceRule] = chain([] if guesses else _pairings(goal), [checker.Read()])
-    elif _premises(checker.Evident(), goal) is not None:
+        rules: Iterator[InferenceRule] = chain(
+            [] if guesses else chain(_pairings(goal), _bernstein(goal)), [checker.Read()]
+        )
+    elif _is_evident(goal):
         return ProofTree(checker.Evident(), ())
     elif rule := simplification(goal):
         return _proved_by(rule, rule.premises(goal), dimension, guesses)
@@ -121,6 +123,42 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
             yield checker.Factorwise(tuple((a, b) for a, b in pairs[first:] + pairs[:first]))
 
 
+def _bernstein(claim: Claim) -> Iterator[InferenceRule]:
+    """A polynomial in sums x, as one in each x and 1 - x. It helps if the sums lie in [0, 1]."""
+    sums = sympy.ordered(sympy.Tuple(claim.left, claim.right).atoms(sympy.Sum, sympy.Piecewise))
+    names = {own: sympy.Dummy() for own in sums}
+    gap = claim.left.xreplace(names) - claim.right.xreplace(names)
+    used = {x: own for own, x in names.items() if gap.has(x)}
+    if claim.relation == "==" or not used or gap.free_symbols - used.keys():
+        return
+    if (
+        not (poly := gap.as_poly(*used))
+        or poly.total_degree() < 2
+        or sum(poly.degree_list()) > MOST_INDICES
+    ):
+        return
+    degrees, products = poly.degree_list(), []
+    for powers in product(*(range(degree + 1) for degree in degrees)):
+        # x**e is x**e (x + (1 - x))**(d - e), which gives the coefficient of x**p (1 - x)**(d - p).
+        weight = sum(
+            c
+            * math.prod(
+                sympy.binomial(d - e, p - e) for d, e, p in zip(degrees, own, powers, strict=True)
+            )
+            for own, c in poly.terms()
+        )
+        factors = [weight] * (weight != 1)
+        for own, d, p in zip(used.values(), degrees, powers, strict=True):
+            factors += [own] * p + [1 - own] * (d - p)
+        products += [tuple(factors)] * (weight != 0)
+    rule = checker.Products(tuple(products))
+    try:
+        _read(rule.premises(claim)[0])
+    except regions.OutOfReach:  # The products may have too many sums, where the claim has not.
+        return
+    yield rule
+
+
 def simplification(goal: Goal) -> InferenceRule | None:
     """A rule that can only help, if there is one."""
     for row in sorted(goal.region):
@@ -186,13 +224,18 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
     is_inequality = goal.relation != "=="
     if goal.relation == ">":
         yield from _end_terms(goal)
+    yield from _completions(goal)
     if depth > 1:
         yield from _inner_sums(goal, compares=True)
     elif depth and is_inequality:
         yield from _summation_by_parts(goal)
         yield from _moments(goal)
+    elif is_inequality:
+        yield from _terms_of_sums(goal)
     if len(goal.variables) < dimension and (depth == 1 or (is_inequality and not depth)):
         yield from _inductions(goal)
+    if not is_inequality:
+        yield from islice(_highest_moments(goal), 1)
     if splits := _bounded_splits(goal):
         yield from splits
         return
@@ -202,6 +245,8 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
             return
     if is_inequality:
         yield from islice(_signs_of_factors(goal), 1)
+    if is_inequality and not depth:
+        yield from islice(_peaks(goal), 1)
 
 
 def _bounded_splits(goal: Goal) -> list[InferenceRule]:
@@ -233,11 +278,26 @@ def _signs_of_factors(goal: Goal) -> Iterator[InferenceRule]:
                 )
 
 
-def _inductions(goal: Goal) -> Iterator[InferenceRule]:
-    sums = [term for term in goal.terms if term.depth]
+def _peaks(goal: Goal) -> Iterator[InferenceRule]:
+    """Cases on either side of where a term stops rising, so that an induction can start there."""
+    for term, step in product(goal.terms, _directions(goal)[0]):
+        if not any(step.variables & own.variables for own in goal.terms if own is not term):
+            here, before = terms.aligned([term, term.shifted(-step)])[1]
+            for factor, _ in terms.factored(here - before)[1]:
+                if (form := terms.form_of(factor)) and not checker.sign(goal.region, factor):
+                    yield checker.SplitCases(form)
+
+
+def _directions(goal: Goal) -> tuple[list[Linear], list[Linear]]:
+    """Steps in one variable, and in two."""
     variables = set[int]().union(*(term.variables for term in goal.terms))
     units = [Linear.unit(x, goal.terms[0].size) for x in sorted(variables, reverse=True)]
-    diagonals = [a + b * side for a, b in combinations(units, 2) for side in (1, -1)]
+    return units, [a + b * side for a, b in combinations(units, 2) for side in (1, -1)]
+
+
+def _inductions(goal: Goal) -> Iterator[InferenceRule]:
+    sums = [term for term in goal.terms if term.depth]
+    units, diagonals = _directions(goal)
     higher = [(2, units), (3, units)] if goal.relation == "==" else []
     for order, steps in [(1, units), (1, diagonals), *higher]:
         for step in [*steps, *(-step for step in steps)]:
@@ -312,6 +372,68 @@ def _whole_sums(
     for whole in filter(None, (summation.unrestricted(term) for term in inner if term.depth)):
         if guess := summation.closed_form(region, [whole]):
             yield _equality(group, guess, rows, x)._replace(relation=">=")
+
+
+def _completions(goal: Goal) -> Iterator[InferenceRule]:
+    """Take away a whole sum with a closed form, if the sums that are left cancel or are signed."""
+    for term in (term for term in goal.terms if term.depth):
+        whole = summation.unrestricted(term)
+        if not whole or not terms.normal_form(goal.region, [whole, term.scaled(-1)]):
+            continue
+        # A triangle and its mirror image make up a square.
+        for own in (whole, whole._replace(polynomial=whole.polynomial / 2))[: term.depth]:
+            rest = terms.normal_form(goal.region, [*goal.terms, own.scaled(-1)])
+            sums = goal._replace(terms=tuple(left for left in rest if left.depth >= term.depth))
+            if _is_evident(sums) and (guess := _total(goal.region, own)) is not None:
+                yield _equality([own], guess, frozenset(), None)
+                return
+
+
+def _is_evident(goal: Claim | Goal) -> bool:
+    return _premises(checker.Evident(), goal) is not None
+
+
+def _total(region: Region, whole: Term) -> list[Term] | None:
+    """A guess at a closed form of a whole sum: moment by moment, and the inner sum first."""
+    if whole.depth == 1:
+        total = []
+        for weight, moment in summation.moments(whole):
+            if (guess := summation.closed_form(region, [moment])) is None:
+                return None
+            total += [term.scaled(weight) for term in guess]
+        return total
+    free = [x for x in SPARE if x not in whole.variables | regions.variables_of(region)]
+    if not free:
+        return None
+    inner = whole.freed(0, Linear.unit(free[0], whole.size))
+    rows = _projection(inner)
+    outer = [term.within(rows).summed_over(free[0]) for term in _total(region | rows, inner) or []]
+    return summation.closed_form(region, terms.normal_form(region, outer)) or None
+
+
+def _highest_moments(goal: Goal) -> Iterator[InferenceRule]:
+    """A sum of several moments may have no simple recurrence, though each of them has."""
+    for term in goal.terms:
+        if term.depth == 1 and len(moments := summation.moments(term)) > 1:
+            weight, moment = moments[0]
+            if guess := summation.closed_form(goal.region, [moment]):
+                closed = [own.scaled(weight) for own in guess]
+                yield _equality([moment.scaled(weight)], closed, frozenset(), None)
+
+
+def _terms_of_sums(goal: Goal) -> Iterator[InferenceRule]:
+    """A negative term is one of a known sum, along a line on which the other term is constant."""
+    for (term, other), step in product(permutations(goal.terms, 2), chain(*_directions(goal))):
+        if checker.sign(goal.region, term.polynomial) >= 0 or other.shifted(step) != other:
+            continue
+        term, t = summation.absorbed(term), Linear.unit(0, term.size)
+        line = {x: Linear.unit(x, term.size) + t * step[x] for x in step.variables}
+        whole = summation.unrestricted(term.substituted(line)._replace(depth=1))
+        if whole and (guess := summation.closed_form(goal.region, [whole])):
+            parts = [whole.within([~t]), term, whole.within([t - 1])]
+            rule = _equality(parts, guess, frozenset(), None)
+            if (premises := _premises(rule, goal)) and _is_evident(premises[1]):
+                yield rule
 
 
 def _projection(term: Term) -> Region:

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 import flint
 
 from npi_exact.symbolic.proving import regions, terms
-from npi_exact.symbolic.proving.reading import prime_powers
 from npi_exact.symbolic.proving.regions import Linear, Region
-from npi_exact.symbolic.proving.terms import Polynomial, Term
+from npi_exact.symbolic.proving.terms import Polynomial, Term, prime_powers
 
 _Vector: TypeAlias = dict[tuple[int, int], Polynomial]
 # Among a vector's keys, this marks the unknowns of which it is a combination.
@@ -39,7 +38,7 @@ def _gosper_form(term: Term, index: int) -> _GosperForm:
     _, sides = terms.aligned([unit.shifted(step), unit])
     (top, above), (bottom, below) = map(_linear_factors, sides)
     moved = []
-    for a, b in product(list(above), list(below)):
+    for a, b in product(list(above), [b for b in below if b[index]]):
         distance, rest = divmod(a.constant - b.constant, b[index])
         if (
             a.slope == b.slope
@@ -56,6 +55,11 @@ def _gosper_form(term: Term, index: int) -> _GosperForm:
         terms.times_forms(unit.polynomial * bottom, [b - b[index] for b in below]),
         terms.times_forms(unit.polynomial, moved),
     )
+
+
+def _moves_a_base(term: Term, variables: set[int]) -> bool:
+    """Then it is not hypergeometric in them: n**m is so in m, but not in n."""
+    return any(isinstance(b, Linear) and b.variables & variables for b, _ in term.powers)
 
 
 def _linear_factors(polynomial: Polynomial) -> tuple[Any, list[Linear]]:
@@ -169,6 +173,8 @@ def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
     >>> top(5, 3) / bottom(5, 3) * math.comb(5 + 3, 3), sum(math.comb(i + 3, 3) for i in range(5))
     (70, 70)
     """
+    if _moves_a_base(term, {index}):
+        return None
     form = _gosper_form(term, index)
     if not (found := _solve([(form, [terms.times(term.polynomial, form.c)])], index)):
         return None
@@ -190,6 +196,8 @@ def zeilberger(summands: Sequence[Term], step: Linear, order: int) -> list[Polyn
     """
     blocks: list[tuple[_GosperForm | None, list[Polynomial]]] = []
     for term in summands:
+        if _moves_a_base(term, {0, *step.variables}):
+            return None
         common, sides = terms.aligned([term.shifted(step * -back) for back in range(order + 1)])
         form = _gosper_form(common, 0) if term.depth else None
         blocks.append((form, [terms.times(side, form.c) if form else side for side in sides]))
@@ -227,9 +235,10 @@ def value_at(summands: Sequence[Term], point: Sequence[int]) -> Any:
             value = term.polynomial(*at)
             for form, exponent in term.factorials:
                 value *= flint.fmpq(math.factorial(terms.small(form.at(at)))) ** exponent
-            total += (
-                math.prod(flint.fmpq(b) ** terms.small(f.at(at)) for b, f in term.powers) * value
-            )
+            for base, form in term.powers:
+                number = base.at(at) if isinstance(base, Linear) else base
+                value *= flint.fmpq(number) ** terms.small(form.at(at))
+            total += value
     return total
 
 
@@ -264,9 +273,32 @@ def first_points(
 
 
 def unrestricted(term: Term) -> Term | None:
-    """A single sum over all the values at which its factorials are defined, if those are few."""
+    """A sum over all the values at which its factorials are defined, if those are few."""
     rows = regions.strongest(form for form, _ in term.factorials)
-    return term._replace(domain=rows) if regions.is_bounded(rows, [0]) else None
+    return term._replace(domain=rows) if regions.is_bounded(rows, range(term.depth)) else None
+
+
+def moments(term: Term) -> list[tuple[Polynomial, Term]]:
+    """A single sum as multiples of its factorial moments, the highest first."""
+    found, rest, i = [], term.polynomial, term.polynomial.context().gens()[0]
+    while not rest.is_zero():
+        degree, weight = max(_by_power(rest, 0).items())
+        falling = math.prod((i - back for back in range(degree)), start=i**0)
+        found.append((weight, term._replace(polynomial=falling)))
+        rest = rest - weight * falling
+    return found
+
+
+def absorbed(term: Term) -> Term:
+    """With its polynomial's factors in its factorials: k/k! as 1/(k - 1)!, k (k - 1)! as k!."""
+    for factor, exponent in terms.factored(term.polynomial)[1]:
+        for form in (own for f in [terms.form_of(factor)] if f for own in [f, -f] * exponent):
+            exponents = dict(term.factorials)
+            quotient, rest = divmod(term.polynomial, terms.polynomial_of(form))
+            if rest.is_zero() and exponents.get(form - 1, 0) > 0:
+                factorials = (*term.factorials, (form, 1), (form - 1, -1))
+                term = term._replace(polynomial=quotient, factorials=factorials).collected()
+    return term
 
 
 def closed_form(region: Region, summands: Sequence[Term]) -> list[Term] | None:

@@ -4,9 +4,9 @@ A term is the sum, over the points of its domain, of
 
     polynomial * product of (L!)**e * product of c**L
 
-with linear forms L. One invariant makes the algebra safe: the domain is finite, and the argument of
-each factorial is at least 0 there. So the factorial part is never zero or infinite, and nothing is
-ever divided by a polynomial.
+with linear forms L. A base c is a prime, -1 or a linear form. One invariant makes the algebra safe:
+the domain is finite, and there each factorial's argument is at least 0, and each linear base at
+least 1. So the factorial part is never zero or infinite, and nothing is divided by a polynomial.
 
 Variables are known by their places. The first `MOST_INDICES` are the indices of a term's sums.
 """
@@ -155,12 +155,24 @@ def small(number: int) -> int:
     return number
 
 
+def prime_powers(number: Any) -> list[tuple[int, int]]:
+    """A fraction's primes with their exponents, and -1 if it is negative."""
+    if max(abs(number.p), number.q) > 10**18:
+        raise OutOfReach("the base of a power has more than 18 digits")
+    powers = [(int(prime), int(e)) for prime, e in number.p.factor()]
+    return (
+        powers
+        + [(int(prime), -int(e)) for prime, e in number.q.factor()]
+        + [(-1, 1)] * (number < 0)
+    )
+
+
 class Term(NamedTuple):
     """A sum over the first `depth` variables. With none, the `domain` says where it is not 0."""
 
     polynomial: Polynomial
     factorials: tuple[tuple[Linear, int], ...] = ()
-    powers: tuple[tuple[int, Linear], ...] = ()
+    powers: tuple[tuple[int | Linear, Linear], ...] = ()
     domain: Region = frozenset()
     depth: int = 0
 
@@ -172,6 +184,7 @@ class Term(NamedTuple):
     def variables(self) -> set[int]:
         """All but its own indices."""
         forms = [*self.domain, *dict(self.factorials), *(form for _, form in self.powers)]
+        forms += [base for base, _ in self.powers if isinstance(base, Linear)]
         return (regions.variables_of(forms) | variables_in(self.polynomial)) - {*range(self.depth)}
 
     @property
@@ -193,7 +206,10 @@ class Term(NamedTuple):
         return Term(
             composed(self.polynomial, {x: polynomial_of(form) for x, form in values.items()}),
             tuple((form.substituted(values), e) for form, e in self.factorials),
-            tuple((base, form.substituted(values)) for base, form in self.powers),
+            tuple(
+                (b.substituted(values) if isinstance(b, Linear) else b, form.substituted(values))
+                for b, form in self.powers
+            ),
             frozenset(row.substituted(values) for row in self.domain),
             self.depth,
         ).collected()
@@ -228,7 +244,7 @@ class Term(NamedTuple):
 
     def collected(self) -> "Term":
         """With like factors joined, and constant ones worked out."""
-        polynomial, factorials, powers = self.polynomial, Counter[Linear](), dict[int, Linear]()
+        polynomial, factorials, powers = self.polynomial, Counter[Linear](), dict[Any, Linear]()
         for form, exponent in self.factorials:
             # A negative constant can stand only in a term whose domain is empty.
             if any(form.slope) or form.constant < 0:
@@ -237,15 +253,33 @@ class Term(NamedTuple):
                 polynomial = (
                     polynomial * flint.fmpq(math.factorial(small(form.constant))) ** exponent
                 )
-        for base, form in self.powers:
-            polynomial = polynomial * flint.fmpq(base) ** small(form.constant)
+        for base, form in (own for power in self.powers for own in _in_lowest_terms(*power)):
+            if isinstance(base, int):
+                polynomial = polynomial * flint.fmpq(base) ** small(form.constant)
+            elif small(form.constant) >= 0:
+                polynomial = times_forms(polynomial, [base] * form.constant)
+            else:
+                factorials.update({own: e * -form.constant for own, e in reciprocal(base)})
             total = form - form.constant + powers.get(base, 0)
             powers[base] = Linear(c % 2 for c in total) if base == -1 else total
+        kept = [item for item in powers.items() if any(item[1])]
         return self._replace(
             polynomial=polynomial,
             factorials=tuple(sorted(item for item in factorials.items() if item[1])),
-            powers=tuple(sorted(item for item in powers.items() if any(item[1]))),
+            powers=tuple(sorted(kept, key=lambda item: (isinstance(item[0], Linear), item))),
         )
+
+
+def _in_lowest_terms(base: int | Linear, exponent: Linear) -> list[tuple[int | Linear, Linear]]:
+    """(2n + 4)**L is 2**L (n + 2)**L, and 1**L is 1. A base of 0 stands only on an empty domain."""
+    if isinstance(base, int) or not (divisor := math.gcd(*base)):
+        return [(base, exponent)]
+    rest = Linear(c // divisor for c in base)
+    powers: list[tuple[Any, int]] = [
+        *prime_powers(flint.fmpq(divisor)),
+        *[(rest, 1)] * any(rest - 1),
+    ]
+    return [(own, exponent * e) for own, e in powers]
 
 
 def _check_depth(depth: int) -> None:
@@ -308,6 +342,13 @@ def normal_form(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
     with one index fewer, which is why the deepest sums come first. Terms that are left may still
     total 0: showing that is the work of the rules in `checker`.
     """
+    normal = _added(region, terms)
+    # Where two multiple sums met, the parts that are left may be alike with their indices swapped.
+    multiple = [term.similarity for term in normal if term.depth > 1]
+    return normal if len(set(multiple)) == len(multiple) else _added(region, normal)
+
+
+def _added(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
     pending = [piece for term in terms for piece in _pieces(region, term)]
     normal: list[Term] = []
     for depth in range(max((term.depth for term in pending), default=0), -1, -1):

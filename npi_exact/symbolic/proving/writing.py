@@ -67,7 +67,7 @@ class Symbols:
         return sympy.Mul(
             self.polynomial(top) / self.polynomial(bottom),
             *(sympy.factorial(self.form(form)) ** e for form, e in factorials),
-            *(base ** self.form(form) for base, form in term.powers),
+            *((b if isinstance(b, int) else self.form(b)) ** self.form(e) for b, e in term.powers),
         )
 
     def term(self, term: Term, summand: Any = None) -> Any:
@@ -221,6 +221,11 @@ def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts
                 if step.goal.relation == "=="
                 else "Factors that are not negative keep their order in a product",
                 then,
+            ]
+        case checker.Products():
+            return [
+                f"The inequality of {_steps(later[:1])} is this one with products added to its",
+                f" right side. Each factor of those is at least 0 ({_steps(later[1:])}).",
             ]
         case checker.Read():
             return [
