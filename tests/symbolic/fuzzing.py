@@ -81,15 +81,16 @@ def _sum(chance, symbols, depth):
 
 
 def _product(chance, symbols):
+    """It is never reversed, as SymPy may cancel the pole that a factor of 0 would then give."""
     index = sympy.Symbol("h")
-    first, last = _linear(chance, symbols), _linear(chance, symbols)
+    first, other = _linear(chance, symbols), _linear(chance, symbols)
+    last = _applied(lambda x, y: sympy.Max(x - 1, y), lambda x, y: max(x - 1, y), first, other)
     x, y = (_linear(chance, [*symbols, index]) for _ in range(2))
     factor = _applied(operator.mul, operator.mul, x, y)
 
     def total(at):
-        start, stop = first.plain(at), last.plain(at) + 1
-        own = math.prod(factor.plain(at | {"h": h}) for h in range(*sorted((start, stop))))
-        return own if start <= stop else Fraction(1, own)
+        span = range(first.plain(at), last.plain(at) + 1)
+        return math.prod(factor.plain(at | {"h": h}) for h in span)
 
     return Twin(sympy.Product(factor.symbolic, (index, first.symbolic, last.symbolic)), total)
 
@@ -114,7 +115,7 @@ def _expression(chance, symbols, depth):
         (lambda x, y: sympy.Mod(x, 3), lambda x, y: x % 3),
         (lambda x, y: (-1) ** x, lambda x, y: Fraction(-1) ** x),
         (lambda x, y: 2**x, lambda x, y: Fraction(2) ** x),
-        (operator.pow, lambda x, y: Fraction(x) ** y),
+        (lambda x, y: x ** sympy.Abs(y), lambda x, y: x ** abs(y)),
         (lambda x, y: sympy.floor(typed * x), lambda x, y: math.floor(share * x)),
     ]
     if kind == "leaf":

@@ -34,7 +34,7 @@ def _width(node: Any) -> float:
 
 
 def _bracketed_width(node: Any) -> float:
-    return _width(node) + 2 * node.is_Add
+    return _width(node) + 2 * bool(node.is_Add)
 
 
 def _limits_width(node: Any) -> float:

@@ -375,7 +375,7 @@ def _whole_sums(
 
 
 def _completions(goal: Goal) -> Iterator[InferenceRule]:
-    """Take away a whole sum with a closed form, if the sums that are left cancel or are signed."""
+    """Take away a whole sum with a closed form, if its parts cancel or the rest is evident."""
     for term in (term for term in goal.terms if term.depth):
         whole = summation.unrestricted(term)
         if not whole or not terms.normal_form(goal.region, [whole, term.scaled(-1)]):
@@ -385,8 +385,15 @@ def _completions(goal: Goal) -> Iterator[InferenceRule]:
             rest = terms.normal_form(goal.region, [*goal.terms, own.scaled(-1)])
             sums = goal._replace(terms=tuple(left for left in rest if left.depth >= term.depth))
             if _is_evident(sums) and (guess := _total(goal.region, own)) is not None:
-                yield _equality([own], guess, frozenset(), None)
-                return
+                rule = _equality([own], guess, frozenset(), None)
+                if not sums.terms or _settles(rule, goal):
+                    yield rule
+                    return
+
+
+def _settles(rule: checker.Lemma, goal: Goal) -> bool:
+    premises = _premises(rule, goal)
+    return premises is not None and _is_evident(premises[1])
 
 
 def _is_evident(goal: Claim | Goal) -> bool:
@@ -432,7 +439,7 @@ def _terms_of_sums(goal: Goal) -> Iterator[InferenceRule]:
         if whole and (guess := summation.closed_form(goal.region, [whole])):
             parts = [whole.within([~t]), term, whole.within([t - 1])]
             rule = _equality(parts, guess, frozenset(), None)
-            if (premises := _premises(rule, goal)) and _is_evident(premises[1]):
+            if _settles(rule, goal):
                 yield rule
 
 

@@ -34,7 +34,7 @@ def paragraphs(parts: Parts, names: dict[Any, Any]) -> Iterator[ProofParagraph]:
         return node.xreplace({x: name(x) for x in sympy.preorder_traversal(node) if is_long(x)})
 
     known, words = len(names), []
-    for part in [*parts, []]:
+    for part in [*parts, list[Any]()]:
         if not isinstance(part, list):
             words.append(part if isinstance(part, str | Math) else shortened(part))
         elif words or part:
