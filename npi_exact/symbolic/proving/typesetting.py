@@ -58,9 +58,11 @@ def _lines(formulas: Iterable[Any], endings: Sequence[str]) -> list[Math]:
     for formula, ending in zip(formulas, endings, strict=True):
         is_negative = sign and formula.could_extract_minus_sign() and not (-formula).is_Add
         own, sign = (-formula, "- ") if is_negative else (formula, sign)
-        end = "" if ending == "+" else ending
+        is_signed = sign == "+ " and plain(own).startswith("-")  # A polynomial, such as -a - 1.
+        end, sign = "" if ending == "+" else ending, "" if is_signed else sign
         pieces = [*_pieces(own, sign), (end.replace(">=", r"\geq"), len(end))]
-        lines.append(Math(sign + plain(own) + end, line_breaking.displayed(pieces)))
+        text = f"- {plain(own)[1:]}" if is_signed else sign + plain(own)
+        lines.append(Math(text + end, line_breaking.displayed(pieces)))
         sign = "+ " if ending == "+" else ""
     return lines
 
