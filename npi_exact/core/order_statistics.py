@@ -59,6 +59,22 @@ def _orderings_within(n: int, m: int, runs: Mapping[int, range]) -> int:
     return counts[0]
 
 
+def _with_few_outside(m: int, intervals: tuple[int, int, int], below: int, above: int) -> int:
+    """The orderings with at most so many future values `below` and `above` the middle intervals.
+
+    This sums over those two counts, and not over the ranks' intervals, so n costs next to nothing.
+    """
+
+    def ways(k: int, first: int, last: int) -> list[int]:
+        """To spread first, ..., last values over k intervals."""
+        return list(orderings_between(k - 1, range(first, last + 1))) if k else [1]
+
+    low, middle, high = intervals
+    limits.check_fraction_size(sum(intervals) - 1, m, count=below + above + 1)
+    outside = convolve(ways(low, 0, below), ways(high, 0, above))
+    return sum(map(mul, reversed(outside), ways(middle, m - len(outside) + 1, m)))
+
+
 def joint_order_statistics(
     intervals: IntervalsByRank, *, n: int, m: int, given: IntervalsByRank | None = None
 ) -> Fraction:
@@ -216,6 +232,8 @@ def prediction_interval(
     last = bisect_right(observed, observed[j - 1]) if j <= n else j
     if r == s:
         inside = below[last] - below[first]
+    elif r + m - s < last - first:
+        inside = _with_few_outside(m, (first, last - first, n + 1 - last), r - 1, m - s)
     else:
         inside = _orderings_within(n, m, dict.fromkeys(ends, range(first + 1, last + 1)))
     low = exact(observed[i - 1], "an observation") if i else -math.inf

@@ -55,3 +55,11 @@ def test_a_prediction_interval_has_the_nearest_ends_that_keep_the_level(ranks, l
 def test_bad_input(intervals, given, message):
     with pytest.raises(npi.InputError, match=message):
         joint_order_statistics(intervals, n=4, m=3, given=given)
+
+
+@pytest.mark.parametrize("ranks", [(1, 6), (2, 6), (1, 4), (3, 5)])
+@pytest.mark.parametrize("level", [0.3, 0.9, 0.9999])
+def test_many_observations_give_the_joint_probability_of_both_ranks(ranks, level):
+    found = prediction_interval(ranks, data=range(40), m=6, level=level)
+    i, j = found.observations
+    assert found.probability == joint_order_statistics(dict.fromkeys(ranks, (i + 1, j)), n=40, m=6)
