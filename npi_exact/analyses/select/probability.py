@@ -274,6 +274,12 @@ def _subset_extreme(subset: Sequence[_Cdf], event: str) -> tuple[Keys, _Ordering
 
 
 def _sum_of_products(factors: Sequence[_Orderings]) -> int:
+    masses, *rivals = factors
+    if masses.dtype == object:
+        # Where no rival has an end, neighbouring masses share one long product.
+        changes = np.any([own[1:] != own[:-1] for own in rivals], axis=0)
+        starts = np.flatnonzero(np.append(True, changes))
+        factors = [np.add.reduceat(masses, starts), *(own[starts] for own in rivals)]
     total = 0
     for start in range(0, len(factors[0]), _BLOCK_SIZE):
         *others, last = _multiply_in_words(
