@@ -1,18 +1,59 @@
 """Lets whoever is waiting follow a long job."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
+from itertools import accumulate
 from typing import TypeVar
 
 _Step = TypeVar("_Step")
-
-# To show progress, set this to a function of (steps done, steps in all).
-on_progress: ContextVar[Callable[[int, int], None] | None] = ContextVar("on_progress", default=None)
+_WHOLE = (0.0, 1.0)
 
 
-def tracked(steps: Sequence[_Step]) -> Iterator[_Step]:
-    report = on_progress.get()
-    for done, step in enumerate(steps):
-        if report:
-            report(done, len(steps))
-        yield step
+class Progress:
+    """What is being done, and the `share` of it that is done, if that is known."""
+
+    def __init__(self, activity: str) -> None:
+        self.activity = self.default_activity = activity
+        self.share: float | None = None
+        # The start and the width of the part of the bar that the innermost step may fill.
+        self.span = _WHOLE
+
+    def show(self, activity: str, share: float) -> None:
+        self.activity, self.share = activity, share
+
+
+# To follow progress, set this, and read it from another thread.
+current_progress: ContextVar[Progress | None] = ContextVar("current_progress", default=None)
+
+
+def tracked(steps: Sequence[_Step], weights: Sequence[float] = ()) -> Iterator[_Step]:
+    """Steps fill the bar by their `weights`. Steps within a step fill its part of the bar."""
+    if (bar := current_progress.get()) is None:
+        yield from steps
+        return
+    weights = weights or [1] * len(steps)
+    start, width = outer = bar.span
+    unit = width / (sum(weights) or 1)
+    try:
+        for step, weight, before in zip(
+            steps, weights, accumulate(weights, initial=0), strict=False
+        ):
+            bar.span = start + unit * before, unit * weight
+            is_within = outer is not _WHOLE and bar.activity == bar.default_activity
+            shown = (bar.share or 0) if is_within else 0  # A step's second loop does not go back.
+            bar.show(bar.default_activity, max(bar.span[0], shown))
+            yield step
+    finally:
+        bar.span = outer
+
+
+class Meter:
+    """The progress of an `activity` that is done bit by bit, whenever a result is first read."""
+
+    def __init__(self, activity: str, expected: int) -> None:
+        self._activity, self._expected, self._done = activity, expected, 0
+
+    def add(self, work: int) -> None:
+        if (bar := current_progress.get()) and self._done < self._expected:
+            self._done += work
+            bar.show(self._activity, min(self._done / self._expected, 1))

@@ -9,22 +9,28 @@ of the first test.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact import limits
 from npi_exact.analyses import weights
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker
 from npi_exact.floats.tails import Floats
+from npi_exact.progress import Meter
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks
+
+# So many chunks of draws are tallied as one block.
+_CHUNKS_IN_BLOCK = 4
 
 
 class Ranks(NamedTuple):
@@ -58,6 +64,15 @@ class Refit(NamedTuple):
     fits: Fits | None
 
 
+class Shared:
+    """What a request's bootstraps share: the latest tallies, the searches' tables, and a meter."""
+
+    def __init__(self, fits: int) -> None:
+        self.tallies: dict[Any, list[tuple[slice, list[Counts]]]] = {}
+        self.searches: dict[Any, Any] = {}
+        self.meter = Meter("Resampling", fits)
+
+
 @dataclass(frozen=True, eq=False)
 class Bootstrap:
     """So many `resamples` of one test's people. Tests with the same `stream` draw the same ones."""
@@ -68,6 +83,7 @@ class Bootstrap:
     resamples: int
     seed: int
     stream: int
+    shared: Shared
 
     def draws(self) -> Iterator[tuple[slice, list[Counts]]]:
         """Some of the resamples at a time: for each group, a row of the people drawn in each."""
@@ -78,10 +94,38 @@ class Bootstrap:
             raw = map(np.random.PCG64.random_raw, generators, [(count, size) for size in n])
             yield rows, list(map(_below, raw, n))
 
+    def tallies(self) -> Iterable[tuple[slice, list[Counts]]]:
+        """How often each resample holds each person: for each group, a column for each resample."""
+        key = self.data.n, self.resamples, self.stream
+        if self.resamples > limits.default_resamples(
+            sum(self.data.n), thresholds=1
+        ):  # Too many to keep.
+            return self._tallies()
+        if key not in self.shared.tallies:
+            self.shared.tallies = {key: list(self._tallies())}
+        return self.shared.tallies[key]
+
+    def metered(
+        self, parts: Iterable[tuple[slice, list[Counts]]]
+    ) -> Iterator[tuple[slice, list[Counts]]]:
+        """For a pass over the resamples that counts as a fit of each."""
+        for rows, part in parts:
+            yield rows, part
+            self.shared.meter.add(rows.stop - rows.start)
+
+    def _tallies(self) -> Iterator[tuple[slice, list[Counts]]]:
+        tallied = ((rows, list(map(_tally, drawn))) for rows, drawn in self.draws())
+        while block := list(islice(tallied, _CHUNKS_IN_BLOCK)):
+            by_group = zip(*(times for _, times in block), strict=True)
+            columns = [np.ascontiguousarray(np.vstack(own).T) for own in by_group]
+            yield slice(block[0][0].start, block[-1][0].stop), columns
+
     def times_drawn(self) -> Iterator[tuple[slice, list[Counts]]]:
-        """The same, as how often each resample holds each person."""
-        for rows, drawn in self.draws():
-            yield rows, list(map(_tally, drawn))
+        """The same in rows, and a few at a time."""
+        for block, times in self.tallies():
+            for part in chunks(block.stop - block.start, sum(self.data.n)):
+                rows = slice(block.start + part.start, block.start + part.stop)
+                yield rows, [own[:, part].T.astype(np.int64, order="C") for own in times]
 
     def refit(self, selector: ThresholdSelector, criteria: Sequence[Criterion]) -> list[Refit]:
         """For each criterion, the thresholds that the selector would take in each resample."""
@@ -90,16 +134,29 @@ class Bootstrap:
             recounted = {cuts: self._recount(cuts) for cuts in set(given)}
             return [recounted[cuts] for cuts in given]
         fitter = ManyFitter(
-            self.rule, selector.fitted_by, selector.n, criteria, self.resamples, np.dtype(float)
+            self.rule,
+            selector.fitted_by,
+            selector.n,
+            criteria,
+            self.resamples,
+            np.dtype(float),
+            self.shared.searches,
         )
-        for rows, drawn in self.draws():
-            fitter.add_rows(self._drawn_results(rows, drawn))
+        self._feed(fitter)
         # A method that needs no criterion has one fit for all of them.
         distinct = {id(fits): fits for fits in fitter.fits}
         refits = {
             key: Refit(self._cuts(fits), fits.correct, fits) for key, fits in distinct.items()
         }
         return [refits[id(fits)] for fits in fitter.fits]
+
+    def _feed(self, fitter: ManyFitter) -> None:
+        if fitter.takes_tallies and not isinstance(self, CombinationBootstrap):
+            for _, times in self.metered(self.tallies()):
+                fitter.add_tallies([own.astype(float) for own in self.ranks.by_group], times)
+        else:
+            for rows, drawn in self.metered(self.draws()):
+                fitter.add_rows(self._drawn_results(rows, drawn))
 
     def is_right(self, cuts: Any, rows: slice | Counts, group: int) -> NDArray[np.bool_]:
         """For some resamples, which of a group's people their fits classify correctly."""
@@ -121,10 +178,11 @@ class Bootstrap:
 
     def correct_in_study(self, cuts: Any) -> Counts:
         """The sums of `is_right` in each group, without going through the people."""
-        ordered = list(map(np.sort, self.ranks.by_group))
+        places = len(self.ranks.keys) + 1
+        up_to = [np.bincount(own + 1, minlength=places).cumsum() for own in self.ranks.by_group]
         below = [
-            (ordered[earlier].searchsorted(cut, "right"), ordered[later].searchsorted(cut, "right"))
-            for (earlier, later), cut in zip(self.rule.sides, cuts.T, strict=True)
+            (up_to[earlier][cut], up_to[later][cut])
+            for (earlier, later), cut in zip(self.rule.sides, cuts.T + 1, strict=True)
         ]
         return np.column_stack(self.rule.correct(below, self.data.n))
 
@@ -144,7 +202,7 @@ class Bootstrap:
                     for group, own in enumerate(self._drawn_results(rows, drawn))
                 ]
             )
-            for rows, drawn in self.draws()
+            for rows, drawn in self.metered(self.draws())
         ]
         return Refit(cuts, np.vstack(correct), None)
 
@@ -213,12 +271,19 @@ def in_canonical_order(ranks: Mapping[str, Ranks], paired: bool) -> dict[str, Ra
 def _tally(drawn: Counts) -> Counts:
     rows, n = drawn.shape
     cells = drawn + n * np.arange(rows, dtype=np.int64)[:, np.newaxis]
-    return np.bincount(cells.ravel(), minlength=rows * n).reshape(rows, n).astype(np.int64)
+    return (
+        np.bincount(cells.ravel(), minlength=rows * n)
+        .reshape(rows, n)
+        .astype(np.min_scalar_type(n))
+    )
 
 
 def _below(raw: Any, n: int) -> Counts:
     """Whole numbers below n from 64 random bits each, by Lemire's multiply and shift."""
-    numbers: Counts = ((raw >> 32) * n >> 32).astype(np.int64)
+    raw >>= 32
+    raw *= n
+    raw >>= 32
+    numbers: Counts = raw.view(np.int64)
     return numbers
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses import sampling_error
+from npi_exact.analyses.bootstrap import Shared
 from npi_exact.analyses.optimism import Optimism, RankingScore
 from npi_exact.analyses.sampling_error import Difference, Measure, ObservedCounts, Placements
 from npi_exact.core import parsing
@@ -253,7 +254,8 @@ class InferenceOptions(NamedTuple):
                 with option_context("seed"):
                     seed = parsing.whole(1 if self.seed is None else self.seed, "the seed", least=0)
                 by_test = {selector.test: selector for selector in selectors}
-                optimism = Optimism(study, rule, by_test, criteria, resamples, seed)
+                shared = Shared(work.fits * min(resamples.values()))
+                optimism = Optimism(study, rule, by_test, criteria, resamples, seed, shared)
             else:
                 notes.append(work.note())
         inference = Inference(study, rule, optimism, chooses_test) if self.held_out else None

@@ -31,6 +31,7 @@ from npi_exact.analyses.bootstrap import (
     CombinationBootstrap,
     Ranks,
     Refit,
+    Shared,
     in_canonical_order,
 )
 from npi_exact.analyses.combining import oriented_values
@@ -39,7 +40,7 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.leads import Paired
 from npi_exact.data.study import Counts, Study
 from npi_exact.floats.tails import Floats
-from npi_exact.progress import tracked
+from npi_exact.thresholds.corners import cumulative
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 
 # What an analysis ranks tests by: from a criterion, n and rows of correct counts to their scores.
@@ -60,8 +61,9 @@ class Optimism:
     criteria: Mapping[str, Sequence[Criterion]]
     resamples: Mapping[str, int]
     seed: int
-    # Weights serve every criterion, so a copy for other criteria shares these.
-    _combinations: dict[str, Bootstrap] = field(default_factory=dict)
+    # Draws and weights serve every criterion, so a copy for other criteria shares these.
+    shared: Shared
+    _bootstraps: dict[str, Bootstrap] = field(default_factory=dict)
     _known: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def is_fitted(self, test: str) -> bool:
@@ -77,9 +79,15 @@ class Optimism:
         }
         drawn = {part: self.ranks[part] for own in parts.values() for part in own}
         ranks = in_canonical_order(drawn, self.study.paired)
-        shared = self.rule, min(self.resamples[test] for test in parts), self.seed
+        options = self.rule, min(self.resamples[test] for test in parts), self.seed
         found = {
-            test: Bootstrap(self.study.tests[test], own, *shared, 1 if self.study.paired else place)
+            test: Bootstrap(
+                self.study.tests[test],
+                own,
+                *options,
+                1 if self.study.paired else place,
+                self.shared,
+            )
             for place, (test, own) in enumerate(ranks.items(), 1)
             if test in parts
         }
@@ -92,13 +100,15 @@ class Optimism:
             ]
             data, by = self.study.tests[test], self.study.combinations[test].by
             values = np.column_stack(columns)
-            found[test] = CombinationBootstrap(data, self.ranks[test], *shared, 1, values, by)
+            found[test] = CombinationBootstrap(
+                data, self.ranks[test], *options, 1, self.shared, values, by
+            )
         return found
 
     def _alone(self, test: str) -> Bootstrap:
-        if test not in self._combinations and self.is_combined(test):
-            self._combinations.update(self.bootstraps([test]))
-        return self._combinations.get(test) or self.bootstraps([test])[test]
+        if test not in self._bootstraps:
+            self._bootstraps[test] = self.bootstraps([test])[test]
+        return self._bootstraps[test]
 
     def refits(self, test: str, bootstrap: Bootstrap) -> dict[Criterion, Refit]:
         criteria = list(dict.fromkeys(self.criteria[test]))
@@ -187,17 +197,21 @@ class Optimism:
     def left_out_area(self) -> Fraction | None:
         """The pooled AUC or VUS of the people left out, by each resample's first test."""
         bootstraps = list(self.bootstraps(self.study._single_tests).values())
-        in_resample, in_order, in_all = np.zeros((3, len(bootstraps), bootstraps[0].resamples))
-        for i, bootstrap in enumerate(tracked(bootstraps)):
-            count = _InOrder(bootstrap.ranks.by_group)
-            for rows, times in bootstrap.times_drawn():
-                left_out = [own == 0 for own in times]
-                in_resample[i, rows] = count(times) / math.prod(bootstrap.data.n)
-                in_order[i, rows] = count(left_out)
-                in_all[i, rows] = 6 * math.prod(own.sum(axis=1, dtype=float) for own in left_out)
-        chosen = in_resample.argmax(axis=0), np.arange(in_resample.shape[1])
-        total = int(in_all[chosen].sum())
-        return Fraction(int(in_order[chosen].sum()), total) if total else None
+        counters = [_InOrder(own.ranks.by_group) for own in bootstraps]
+        in_resample = [
+            np.hstack([count(times) for _, times in own.metered(own.tallies())])
+            / math.prod(own.data.n)
+            for own, count in zip(bootstraps, counters, strict=True)
+        ]
+        chosen, in_order, in_all = np.argmax(in_resample, axis=0), 0, 0
+        for i in np.unique(chosen).tolist():
+            for rows, times in bootstraps[i].tallies():
+                left_out = [(own[:, chosen[rows] == i] == 0).astype(own.dtype) for own in times]
+                in_order += int(counters[i](left_out).sum())
+                in_all += 6 * int(
+                    np.prod([own.sum(axis=0, dtype=float) for own in left_out], 0).sum()
+                )
+        return Fraction(in_order, in_all) if in_all else None
 
     def left_out_area_of(self, combination: str) -> Fraction | None:
         """The pooled AUC of the people left out, by each resample's own weights."""
@@ -222,7 +236,7 @@ class Optimism:
     @cached_property
     def _together(self) -> list[tuple[Bootstrap, dict[Criterion, Refit]]]:
         bootstraps = list(self.bootstraps(self.study._single_tests).items())
-        return [(own, self.refits(test, own)) for test, own in tracked(bootstraps)]
+        return [(own, self.refits(test, own)) for test, own in bootstraps]
 
     def _chosen(self, score: RankingScore, rank: int) -> dict[Criterion, Counts]:
         """In each resample, the place in `_together` of the test that has this rank."""
@@ -246,7 +260,8 @@ class Optimism:
         """A pickle leaves the resamples out. The seed brings them back."""
         return {name: vars(self)[name] for name in self.__match_args__} | {
             "_known": {},
-            "_combinations": {},
+            "_bootstraps": {},
+            "shared": Shared(0),
         }
 
 
@@ -271,7 +286,7 @@ def _left_out_proportions(
 
 
 class _InOrder:
-    """Six times the number of pairs or triples in order, in each row of how often people count."""
+    """Six times the number of pairs or triples in order, in each column of tallies."""
 
     def __init__(self, ranks: Sequence[Counts]) -> None:
         self._outer = []
@@ -283,13 +298,19 @@ class _InOrder:
     def __call__(self, times: Sequence[Any]) -> Floats:
         around = []
         for group, order, (left, right) in self._outer:
-            sums = np.zeros((len(order) + 1, len(times[group])))
-            np.cumsum(times[group].T[order], axis=0, out=sums[1:])
-            around.append((sums[left], sums[right] - sums[left], sums[-1] - sums[right]))
-        (x_below, x_tied, _), *last = around
-        _, z_tied, z_above = last[0] if last else (0, 0, 1)
-        sixths = x_below * (6 * z_above + 3 * z_tied) + x_tied * (3 * z_above + z_tied)
-        return np.asarray((sixths * times[1].T).sum(axis=0))
+            sums = cumulative(times[group][order])
+            around.append((sums[left], sums[right], sums[-1]))
+        (x_below, x_up_to, _), *last = around
+
+        def total(*factors: Any) -> Floats:
+            subscripts = ",".join(["ij"] * (len(factors) + 1)) + "->j"
+            return np.asarray(np.einsum(subscripts, times[1], *factors, dtype=float))
+
+        if not last:
+            return 3 * (total(x_below) + total(x_up_to))
+        ((z_below, z_up_to, z_all),) = last
+        above, tied = (z_all - z_up_to).astype(float), (z_up_to - z_below).astype(float)
+        return total(x_below, 6 * above + 3 * tied) + total(x_up_to - x_below, 3 * above + tied)
 
 
 def rounded_discordance(n: int, only_a: Fraction, only_b: Fraction) -> Paired:

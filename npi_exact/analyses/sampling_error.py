@@ -106,7 +106,10 @@ def _variance(values: Any, people: Any = None) -> float:
     """Of influence values, each of which may stand for so many `people`."""
     # Measured from one of them, equal values give exactly 0.
     offsets = np.asarray(values) - values[0]
-    return float(np.average((offsets - np.average(offsets, weights=people)) ** 2, weights=people))
+    if people is None:
+        return float(offsets.var())
+    shares = people / people.sum()
+    return float((offsets - offsets @ shares) ** 2 @ shares)
 
 
 # Measures of the proportions correctly classified

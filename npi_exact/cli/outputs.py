@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from npi_exact.errors import InputError, listed, one_of, short_repr
-from npi_exact.progress import on_progress
+from npi_exact.progress import Progress, current_progress
 from npi_exact.report.document import Paragraph
 from npi_exact.report.text import printable, to_text
 
@@ -220,27 +220,28 @@ def progress(activity: str) -> Iterator[None]:
         yield
         return
     finished = threading.Event()
-    steps: dict[str, Any] = {"completed": 0, "total": None}
+    state = Progress(activity)
     # A thread of its own, as a single step can take long.
-    thread = threading.Thread(target=_show, args=(activity, steps, finished), daemon=True)
-    token = on_progress.set(lambda done, total: steps.update(completed=done, total=total))
+    thread = threading.Thread(target=_show, args=(state, finished), daemon=True)
+    token = current_progress.set(state)
     thread.start()
     try:
         yield
     finally:
         finished.set()
         thread.join()
-        on_progress.reset(token)
+        current_progress.reset(token)
 
 
-def _show(activity: str, steps: dict[str, Any], finished: threading.Event) -> None:
+def _show(state: Progress, finished: threading.Event) -> None:
     if finished.wait(_QUIET_SECONDS):
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
     console = Console(stderr=True, force_interactive=True)
-    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(f"{activity}:", total=None)
+    with Bar(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(f"{state.activity}:", total=None)
         while not finished.wait(0.2):
-            bar.update(task, **steps)
+            total = None if state.share is None else 1
+            bar.update(task, description=f"{state.activity}:", completed=state.share, total=total)

@@ -161,12 +161,10 @@ def rank_sum(x: NumberArray, y: NumberArray, m: Sequence[int], critical: int) ->
     mx, my = m
     total, bounds = count_orderings(len(x), mx) * count_orderings(len(y), my), []
     width, least = total.bit_length(), [max(critical - mx * (my - b), 0) for b in range(my + 1)]
-    steps = tracked(range(2 * (len(y) + 1)))  # One bar for both bounds.
-    for below in _x_ends_below(x, y):
+    for below in tracked(_x_ends_below(x, y)):
         table = [[mutable_integer(0) for _ in range(mx + 1)] for _ in least]
         table[0][0] += least[0] == 0
-        for before, now in pairwise([0, *below]):
-            next(steps)
+        for before, now in tracked(list(pairwise([0, *below]))):
             for b, row in enumerate(table):
                 _visit_x_ends(row, now - before)
                 for a, ways in enumerate(table[b - 1] if b else ()):
@@ -201,13 +199,11 @@ def signed_rank(values: NumberArray, m: int, critical: int) -> Bounds:
     total, bounds = count_orderings(len(values), m), []
     width, largest = total.bit_length(), math.comb(m + 1, 2)
     least = [max(critical - largest + math.comb(a + 1, 2), 0) for a in range(m + 1)]
-    steps = tracked(range(2 * (len(values) + 1)))
-    for is_upper in (False, True):
+    for is_upper in tracked((False, True)):
         signs = values >= 0 if is_upper else values > 0
         ends = sorted(zip(abs(values), signs == is_upper, signs.tolist(), strict=True))
         row = [mutable_integer(int(a == 0 == least[0])) for a in range(m + 1)]
-        for is_positive in [*(end[2] for end in ends), is_upper]:
-            next(steps)
+        for is_positive in tracked([*(end[2] for end in ends), is_upper]):
             for a in range(1, m + 1):
                 row[a] += _shifted(row[a - 1], width * (a * is_positive - least[a] + least[a - 1]))
         bounds.append(fraction(digit_sum(row[m], width), total))

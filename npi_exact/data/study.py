@@ -171,7 +171,12 @@ class Marker:
     def count_up_to(self, group: int, reading: Reading) -> int:
         """How many of a group lie at or before a reading, in the direction of the keys."""
         sample = self.samples[group]
-        return int(sample.people(bisect_right(sample.keys, reading, key=self.reading)))
+        first, stop = 0, len(sample.keys)
+        if self.levels is None and sample.keys.dtype == float and -1e300 < reading.number < 1e300:
+            # Rounding keeps order, so only keys that equal the rounded reading are in doubt.
+            near = float(reading.number)
+            first, stop = sample.keys.searchsorted([near, math.nextafter(near, math.inf)]).tolist()
+        return int(sample.people(bisect_right(sample.keys, reading, first, stop, key=self.reading)))
 
     def neighbours(self, groups: Sequence[int], counts: Sequence[int]) -> tuple[Reading, Reading]:
         """The nearest values on either side of a point that has `counts` of `groups` below it."""

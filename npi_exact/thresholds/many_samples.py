@@ -33,7 +33,7 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.log_tails import CEILING, plus_error_bound
 from npi_exact.floats.tails import Floats
-from npi_exact.thresholds import candidates, fitting
+from npi_exact.thresholds import candidates, corners, fitting
 from npi_exact.thresholds.methods import (
     LOWER,
     FitProblem,
@@ -68,6 +68,18 @@ class ArraySearch:
         ]
         correct = np.array([*earlier, np.full(len(rows), self._n[-1])])
         correct[1:] -= later
+        return self._decide(rows, later, correct)[:2]
+
+    def best_corners(self, below: Sequence[tuple[Counts, Counts]]) -> tuple[Counts, Counts, Counts]:
+        """The same and the correct counts, from `corners.near_best`'s counts below thresholds."""
+        rows, later, correct = corners.near_best(self._losses, below)
+        few = np.bincount(rows)[rows] <= _MOST_NEAR
+        return self._decide(rows[few], later[:, few], correct[:, few])
+
+    def _decide(
+        self, rows: Counts, later: Counts, correct: Counts
+    ) -> tuple[Counts, Counts, Counts]:
+        """Of the choices near each sample's best, the one that `search` would take."""
         if self._allows_empty_segment and len(later) > 1:
             # Around an empty segment, the thresholds may be out of order.
             usable = ~np.isin(rows, rows[correct[1:-1].min(axis=0) <= 1])
@@ -87,7 +99,7 @@ class ArraySearch:
             # With a count of 0 the tie-break is blind, so such a sample is left to `search`.
             winners = winners[correct[:, winners].min(axis=0) > 0]
         chosen = np.concatenate([np.flatnonzero(~is_tied), winners])
-        return rows[chosen], later.take(chosen, axis=1)
+        return rows[chosen], later.take(chosen, axis=1), correct.take(chosen, axis=1)
 
     def best_inside(self, outside_missed: Counts, inside: int) -> tuple[Counts, Counts]:
         """With a group inside an interval: the samples that have one best count of it, and that.
@@ -266,7 +278,10 @@ class ManyFitter:
         criteria: Sequence[Criterion],
         samples: int,
         dtype: np.dtype[Any],
+        known: dict[Any, Any] | None = None,
     ) -> None:
+        """Tests of one size can share their tables of losses, through `known`."""
+        self._known = {} if known is None else known
         self._rule, self._method, self._n = rule, method, n
         self._criteria = criteria if method.needs_criterion else criteria[:1]
         self._arithmetic, self._done = ExactArithmetic(), 0
@@ -280,10 +295,9 @@ class ManyFitter:
         self.fits = self._fits if method.needs_criterion else self._fits * len(criteria)
         self._searches: list[list[ArraySearch]] = []
         self._interleavers: list[Interleaver] = []
-        self._uses_arrays = (
-            sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
-            and max((n[group] for group in rule.segments[1:-1]), default=0) <= _LARGEST_MIDDLE
-        )
+        self._is_worth_tables = sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
+        middle = max((n[group] for group in rule.segments[1:-1]), default=0)
+        self._uses_arrays = self._is_worth_tables and middle <= _LARGEST_MIDDLE
 
     def add_rows(self, groups: Sequence[Keys]) -> None:
         """Fit the next samples. Each group has one in each row."""
@@ -302,6 +316,30 @@ class ManyFitter:
             samples = [Sample.of(group[row]) for group in groups]
             self._fit_one(samples, self._done + row, np.flatnonzero(undecided[row]))
         self._done += len(groups[0])
+
+    @property
+    def takes_tallies(self) -> bool:
+        is_joint = self._rule.inside is None and not isinstance(self._method, Pairwise)
+        return is_joint and len(self._n) <= 3 and self._is_worth_tables
+
+    def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
+        """Fit the next resamples. Each is a column of how often it holds each of the `results`."""
+        tallies = list(map(corners.Tallies.of, results, times))
+        below, samples = list(map(corners.counts_below, tallies, tallies[1:])), times[0].shape[1]
+        for step, (criterion, fits) in enumerate(zip(self._criteria, self._fits, strict=True)):
+            rows, later, found = self._searches_for(criterion)[0].best_corners(below)
+            # Each group's correct results run from the rank after `start` to the rank `stop`.
+            start, stop = np.zeros((2, len(tallies), samples), dtype=np.int64)
+            start[1:, rows] = later
+            stop[:, rows] = start[:, rows] + found
+            correct, low, high = (own[self._done :][:samples] for own in fits)
+            correct[:] = (stop - start).T
+            for t, (earlier, next_group) in enumerate(pairwise(tallies)):
+                low[:, t], high[:, t] = earlier.at(stop[t]), next_group.at(start[t + 1] + 1)
+            for row in np.flatnonzero(np.bincount(rows, minlength=samples) == 0).tolist():
+                drawn = map(np.repeat, results, (own[:, row] for own in times))
+                self._fit_one(list(map(Sample.of, drawn)), self._done + row, [step])
+        self._done += samples
 
     def _in_order(self, groups: Sequence[Keys]) -> Iterator[Counts]:
         """For each criterion, fill in the rows that the array search can decide, and give those."""
@@ -348,11 +386,10 @@ class ManyFitter:
     def _searches_for(self, criterion: Criterion) -> list[ArraySearch]:
         """One search, or one for each pair of neighbouring groups."""
         if not isinstance(self._method, Pairwise):
-            return [
-                ArraySearch(
-                    self._method, FitProblem(self._rule, self._n, criterion, self._arithmetic)
-                )
-            ]
+            if (key := (self._method.name, self._n, criterion)) not in self._known:
+                problem = FitProblem(self._rule, self._n, criterion, self._arithmetic)
+                self._known[key] = [ArraySearch(self._method, problem)]
+            return list(self._known[key])
         pairs = zip(pairwise(self._n), *map(pairwise, criterion), strict=True)
         return [
             ArraySearch(LOWER, FitProblem(Rule.of(2), n, Criterion(m, required), self._arithmetic))

@@ -16,7 +16,6 @@ import npi_exact as npi
 from npi_exact import reproducibility as rp
 from npi_exact.core import rejections
 from npi_exact.errors import InputError
-from npi_exact.progress import on_progress
 from npi_exact.report.writers import FORMATS
 
 SCHEMA = json.loads(files("npi_exact").joinpath("report/schema.json").read_text())
@@ -234,12 +233,3 @@ def test_a_large_pilots_own_critical_value_is_refused():
 def test_a_test_pickles():
     for found in (rp.binomial(4, 5), rp.rank_sum(X, Y), rp.signed_rank(X), rp.precedence(X, Y, 1)):
         assert pickle.loads(pickle.dumps(found)) == found
-
-
-def test_rank_sums_share_one_progress_bar():
-    shares = []
-    token = on_progress.set(lambda done, total: shares.append(done / total))
-    npi.replicate(STUDY, m=(5, 10))
-    on_progress.reset(token)
-    assert shares == sorted(shares)
-    assert shares[0] == 0 and 0.95 < shares[-1] < 1

@@ -1,5 +1,7 @@
 """What the bootstrap adds to a report."""
 
+import numpy as np
+
 import npi_exact as npi
 from tests.benchmarks.measuring import (
     MEANS,
@@ -43,3 +45,30 @@ def resampling():
     yield within(
         "A sweep over 30 values of m with `--resample 1000` over without", *runs, 30, rounds=2
     )
+
+
+def _panel(tests):
+    shifts = np.random.default_rng(tests).uniform(0, 1.2, tests)
+    return {f"t{seed}": normal(50, (0, shift), seed) for seed, shift in enumerate(shifts)}
+
+
+def _report(analysis, data, **options):
+    return lambda: str(analysis(data, **options))
+
+
+def default_growth():
+    panel = _panel(1000)
+    for analysis, options in (
+        (npi.compare, {"m": 10, "proportions": 0.7}),
+        (npi.roc, {}),
+        (npi.accuracy, {}),
+        (npi.promise, {"m": 10, "probability": 0.8}),
+    ):
+        runs = (_report(analysis, panel, held_out=flag, **options) for flag in (True, False))
+        case = f"`{analysis.__name__}` on 1,000 tests of 50 per group, over `held_out=False`"
+        yield within(case, *runs, 3, rounds=2)
+    sizes = ({t: normal(n, MEANS[3], seed) for seed, t in enumerate("AB")} for n in (5000, 500))
+    runs = (_report(npi.compare, data, m=10, proportions=0.6) for data in sizes)
+    yield within("Default `compare`, three groups of 5,000 over 500", *runs, 12, rounds=2)
+    runs = (_report(npi.totals, _panel(tests), m=10) for tests in (100, 10))
+    yield within("Default `totals`, 100 tests over 10", *runs, 15, rounds=2)

@@ -319,7 +319,9 @@ def compare(
         predicted = deferred(_predicted, plan, selector.test, criterion) if is_predicted else None
         return score(selector, plan.rule, criterion, calculator, planned.inference, predicted)
 
-    table = [[row(each, criterion) for each in selectors] for criterion in tracked(criteria)]
+    table = [
+        [row(each, criterion) for each in tracked(selectors)] for criterion in tracked(criteria)
+    ]
     results = column_by_column(table)
     return Comparison(
         study=study,

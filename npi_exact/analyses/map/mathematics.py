@@ -66,6 +66,7 @@ from npi_exact.frozen import freeze
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.candidates import corners
+from npi_exact.thresholds.corners import near_best
 from npi_exact.thresholds.fitting import GivenThresholds, ThresholdSelector
 
 if TYPE_CHECKING:
@@ -145,6 +146,8 @@ class _Grid:
             correct.T[:] = selector.cuts(None)[0].correct
         elif selector.method in ("lower", "upper") and len(self._plan.rule.sides) == 1:
             self._fill_clear_optima(selector, correct)
+        elif selector.method in ("lower", "upper") and len(selector.n) == 3:
+            self._fill_clear_pairs(selector, correct)
         by_cell = correct.reshape(len(selector.n), -1)
         for cell in tracked(np.flatnonzero(by_cell[0] == _UNKNOWN).tolist()):
             by_cell[:, cell] = selector.cuts(self._criteria[cell])[0].correct
@@ -165,6 +168,25 @@ class _Grid:
             is_clear = may_be_best.sum(axis=1) == 1
             optima[v] = np.where(is_clear, may_be_best.argmax(axis=1), _UNKNOWN)
         correct[:] = np.where(optima == _UNKNOWN, _UNKNOWN, counts[:, optima])
+
+    def _fill_clear_pairs(self, selector: ThresholdSelector, correct: Counts) -> None:
+        """The same for three groups, whose pairs of thresholds `near_best` narrows down."""
+        n, samples = selector.n, self._plan.study.marker(selector.test).samples
+        below = [(c.earlier[:, None], c.later[:, None]) for c in map(corners, samples, samples[1:])]
+        intervals = equations.intervals(self._plan.rule, [np.arange(size + 1) for size in n])
+        first, middle, last = (
+            self._minus_log_table(group, n[group])[:, k.clip(0)]
+            for group, k in enumerate(getattr(intervals, selector.method))
+        )
+        optima = self.clear_optima[selector.test] = np.full(self._shape, _UNKNOWN)
+        for v, w in tracked(list(np.ndindex(self._shape))):
+            rows, later, counts = near_best([first[v], middle[w], last[0]], below)
+            # Around a nearly empty middle group, the thresholds may be out of order.
+            if len(rows) == 1 and counts[1, 0] > 1:
+                correct[:, v, w], optima[v, w] = (
+                    counts[:, 0],
+                    later[0, 0] * (n[2] + 1) + later[1, 0],
+                )
 
 
 class _Scorer:
@@ -330,7 +352,7 @@ def verdict_map(
     calculator = plan.checked_arithmetic(searches_per_size=cells)
     selectors = plan.selectors(calculator)
     grid = _Grid(plan, criteria)
-    bounds = list(map(grid.bounds, selectors))
+    bounds = list(map(grid.bounds, tracked(selectors)))
     scorers = tuple(
         _Scorer(selector, plan.rule, calculator, grid.clear_optima.get(selector.test))
         for selector in selectors

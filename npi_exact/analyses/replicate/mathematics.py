@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
-from itertools import accumulate, count, islice, product
+from functools import cache, partial
+from itertools import count, islice, product
 from typing import Annotated, Literal
 
 import numpy as np
@@ -41,12 +41,14 @@ from npi_exact.core.parsing import Number, inside_unit_interval
 from npi_exact.data.building import Data, Names, as_study
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
-from npi_exact.frozen import thaw
-from npi_exact.progress import on_progress, tracked
+from npi_exact.frozen import deferred, on_first_use, thaw
+from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, optional
 from npi_exact.thresholds.classifying import discordance
 
+# Fitted thresholds serve the goals among n people per group, but at most so many.
+CRITERION_SIZE = 100
 Sizes = tuple[int, ...]
 HypothesisTest = Literal["rank sum", "binomial", "McNemar"]
 _OptionalCounts = Annotated[Sizes | None, optional(fields.COUNTS)]
@@ -98,7 +100,7 @@ class Replication:
     correct: _OptionalCounts = None
     thresholds: Thresholds = ()
     held_out: _OptionalBounds = None
-    limit: Annotated[Fraction | None, optional(fields.PROBABILITY)] = None
+    limit: Annotated[Fraction | None, optional(fields.PROBABILITY)] = on_first_use()
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -181,8 +183,8 @@ def replicate(
     against : str, optional
         Test instead whether each test is better than this one in each group, by McNemar's test.
     thresholds : ThresholdMethod, optional
-        As for `compare`, with the goals as proportions and m = n. Against a test, the default is
-        `"youden"`. The thresholds are the same for every m.
+        As for `compare`, with the goals as proportions and m = min(n, 100). Against a test, the
+        default is `"youden"`. The thresholds are the same for every m.
     at, inside, groups, decreasing, held_out, resample, seed
         As for `compare`.
 
@@ -219,9 +221,9 @@ def replicate(
         is_given = isinstance(at, Mapping) or (thresholds, inside, resample, seed) != (None,) * 4
         _check_rank_sum(study, sizes, is_given)
         kind, tests, planned = "rank sum", (), None
-        results = _by_rank_sums(
-            study, [(test, own) for test in sizes for own in sizes[test]], alpha
-        )
+        asked = [(test, own) for test in sizes for own in sizes[test]]
+        work = [math.prod(limits.rank_sum_table(study.tests[test].n, own)) for test, own in asked]
+        results = [_by_rank_sum(study, test, own, alpha) for test, own in tracked(asked, work)]
     else:
         _check_binomial(study, sizes, shares, against)
         plan = plan if thresholds or shares else with_binary_tests_fixed(plan)
@@ -315,34 +317,13 @@ def _check_binomial(
 
 
 def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Criterion:
-    """A protocol fixes its thresholds first, so they are chosen for the goals at m = n."""
+    """A protocol fixes its thresholds first, so they are chosen for the goals at one m."""
     if plan.method.needs_criterion and not goals and test not in plan.given:
         raise InputError(f"the thresholds {plan.thresholds!r} need {option('goals')}")
     is_fitted = test in plan.study.markers and test not in plan.given
-    m = plan.study.tests[test].n if is_fitted and goals else plan.m[0]
+    n = tuple(min(size, CRITERION_SIZE) for size in plan.study.tests[test].n)
+    m = n if is_fitted and goals else plan.m[0]
     return Criterion.of(m, goals or [Fraction(1)] * len(m))
-
-
-def _by_rank_sums(
-    study: Study, asked: Sequence[tuple[str, Sizes]], level: Fraction
-) -> list[Replication]:
-    """They share one progress bar, in proportion to their work."""
-    work = [math.prod(limits.rank_sum_table(study.tests[test].n, m)) for test, m in asked]
-    report = on_progress.get()
-    found: list[Replication] = []
-    before, in_all = [0, *accumulate(work)], sum(work)
-
-    def in_part(done: int, steps: int) -> None:
-        if report:
-            report(before[len(found)] + work[len(found)] * done // steps, in_all)
-
-    token = on_progress.set(in_part)
-    try:
-        for test, m in asked:
-            found.append(_by_rank_sum(study, test, m, level))
-    finally:
-        on_progress.reset(token)
-    return found
 
 
 def _by_rank_sum(study: Study, test: str, m: Sizes, level: Fraction) -> Replication:
@@ -404,12 +385,12 @@ class _Goals:
     def limit(self, test: Classification) -> Fraction:
         found = Fraction(1)
         for (n, k, part), goal in zip(self._intervals(test), self._goals, strict=True):
-            whole, more = (rejections.limit_of_rejection(n, own, goal) for own in (k, k + 1))
-            found *= whole + part * (more - whole)
+            tail = rejections.limit_of_rejection
+            found *= (1 - part) * tail(n, k, goal) + (part and part * tail(n, k + 1, goal))
         return found
 
     def at(self, test: Classification, sizes: Sequence[Sizes]) -> Iterator[Replication]:
-        limit = self.limit(test)
+        limit = cache(partial(self.limit, test))
         for m in sizes:
             critical = tuple(map(next, map(self._critical_values, self._goals, m)))
             bounds = partial(interpolated_bounds, self._rule, test.n, Criterion(m, critical))
@@ -419,7 +400,7 @@ class _Goals:
                 correct=test.correct,
                 thresholds=test.thresholds,
                 held_out=bounds(test.held_out.correct) if test.held_out else None,
-                limit=limit,
+                limit=deferred(limit),
             )
 
     def for_power(self, test: Classification, power: Fraction) -> Replication:

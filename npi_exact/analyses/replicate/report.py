@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from npi_exact import limits
 from npi_exact.analyses import phrases
-from npi_exact.analyses.replicate.mathematics import Replication, Replications
+from npi_exact.analyses.replicate.mathematics import CRITERION_SIZE, Replication, Replications
 from npi_exact.core.decimals import number_text
 from npi_exact.report import fields
 from npi_exact.report.document import Document, Paragraph
@@ -139,7 +139,7 @@ def _methods(result: Replications) -> Iterator[str]:
         and result.plan.method.needs_criterion
         and any(map(phrases.is_fitted, result.tests))
     ):
-        yield "The thresholds' criterion: the goals, among as many people as in this study."
+        yield f"The thresholds' criterion: the goals, among min(n, {CRITERION_SIZE}) per group."
     if result.power:
         yield "m: the smallest such that every size from m to 2m has that lower probability."
     if bootstrap := result.bootstrap:
