@@ -187,8 +187,9 @@ def check_binomial_test(trials: int, denominator: int) -> None:
 def _check_rank_tables(tables: Sequence[tuple[int, int]], test: str) -> None:
     """Each table has so many bits, and is added to once for each of so many intervals."""
     advice = "take a smaller m, or fewer values of m or tests"
+    smaller = f"give a smaller {option('m')}, which by default is n"
     rule = f"the exact {test} test holds at most {{}} bits"
-    check_limit(max(bits for bits, _ in tables), RANK_TABLE_BITS, rule, "take a smaller m")
+    check_limit(max(bits for bits, _ in tables), RANK_TABLE_BITS, rule, smaller)
     rule = f"the exact {test} test adds at most {{}} bits"
     check_limit(sum(map(math.prod, tables)), RANK_BITS_ADDED, rule, advice)
 

@@ -26,22 +26,25 @@ class Progress:
 current_progress: ContextVar[Progress | None] = ContextVar("current_progress", default=None)
 
 
-def tracked(steps: Sequence[_Step], weights: Sequence[float] = ()) -> Iterator[_Step]:
+def tracked(
+    steps: Sequence[_Step], weights: Sequence[float] = (), activity: str = ""
+) -> Iterator[_Step]:
     """Steps fill the bar by their `weights`. Steps within a step fill its part of the bar."""
     if (bar := current_progress.get()) is None:
         yield from steps
         return
     weights = weights or [1] * len(steps)
     start, width = outer = bar.span
+    is_within = outer is not _WHOLE
+    activity = bar.activity if is_within else activity or bar.default_activity
     unit = width / (sum(weights) or 1)
     try:
         for step, weight, before in zip(
             steps, weights, accumulate(weights, initial=0), strict=False
         ):
             bar.span = start + unit * before, unit * weight
-            is_within = outer is not _WHOLE and bar.activity == bar.default_activity
             shown = (bar.share or 0) if is_within else 0  # A step's second loop does not go back.
-            bar.show(bar.default_activity, max(bar.span[0], shown))
+            bar.show(activity, max(bar.span[0], shown))
             yield step
     finally:
         bar.span = outer
@@ -56,4 +59,5 @@ class Meter:
     def add(self, work: int) -> None:
         if (bar := current_progress.get()) and self._done < self._expected:
             self._done += work
-            bar.show(self._activity, min(self._done / self._expected, 1))
+            if bar.span is _WHOLE:  # Within a tracked step, that step's bar stands for this too.
+                bar.show(self._activity, min(self._done / self._expected, 1))

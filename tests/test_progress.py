@@ -29,6 +29,8 @@ class Recorded(Progress):
         ("Computing", lambda: npi.replicate(TWO, m=(5, 10))),
         ("Computing", lambda: npi.compare(PANEL, m=(5, 6), proportions=0.6, held_out=False)),
         ("Resampling", lambda: npi.compare(PANEL, m=5, proportions=0.6)),
+        ("Computing", lambda: npi.replicate(PANEL, goals=0.6)),
+        ("Refitting weights", lambda: npi.roc(npi.combine(TWO, by="auc"))),
         ("Resampling", lambda: npi.roc(PANEL)),
         ("Resampling", lambda: npi.accuracy(PANEL)),
         ("Resampling", lambda: npi.accuracy({"A": [range(500), range(300, 800)]}, resample=30_000)),

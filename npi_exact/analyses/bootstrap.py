@@ -24,7 +24,7 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker
 from npi_exact.floats.tails import Floats
-from npi_exact.progress import Meter
+from npi_exact.progress import Meter, tracked
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks
@@ -221,7 +221,8 @@ class CombinationBootstrap(Bootstrap):
     def _coefficients(self) -> Floats:
         """Of the values, and then the constant that centres each resample's scores."""
         found, first = np.empty((self.resamples, self.values.shape[1] + 1)), self.data.n[0]
-        for rows, by_group in self.times_drawn():
+        parts = tracked(chunks(self.resamples, len(self.values)), activity="Refitting weights")
+        for rows, (_, by_group) in zip(parts, self.times_drawn(), strict=True):
             times = np.hstack(by_group)
             if self.by == "auc":
                 own, _ = weights.by_auc(self.values, first, times, stream=1 + rows.start)

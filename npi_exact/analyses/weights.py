@@ -13,6 +13,7 @@ import numpy as np
 from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import Counts
 from npi_exact.floats.tails import Floats
+from npi_exact.progress import tracked
 
 # The ridge penalty is this times |w|^2, as with scikit-learn's C = 0.25.
 _PENALTY = 2
@@ -81,7 +82,7 @@ def by_auc(values: Floats, first: int, times: Counts, stream: int) -> tuple[Floa
     split, generator = int(times[0, :first].sum()), np.random.PCG64([stream])
     best, most = np.zeros((rows, tests)), np.full(rows, -1)
     steps = STEPS_PER_TEST * tests
-    for step in range(-tests, steps):
+    for step in tracked(range(-tests, steps), activity="Fitting weights"):
         if step < 0:
             tried = np.tile(np.eye(tests)[step], (rows, 1))
         else:

@@ -103,7 +103,7 @@ class _Places(NamedTuple):
 def summarise(optimism: Optimism, pairs: Sequence[tuple[str, str]]) -> Resampling:
     """A pair's resamples depend on those two tests alone, and a test's spread on itself."""
     verdicts = []
-    for tests in tracked(pairs):
+    for tests in tracked(pairs, activity="Resampling pairs"):
         refits = {t: optimism.refits(t, own) for t, own in optimism.bootstraps(tests).items()}
         for criterion in optimism.criteria[tests[0]]:
             correct = {test: refits[test][criterion].correct for test in tests}

@@ -184,7 +184,7 @@ class Totals(PairwiseResult):
         _check_size(self.plan, self.weights, len(pairs))
         by_test = {test: list(own) for test, own in groupby(self.results, attrgetter("test"))}
         steps = [both for a, b in pairs for both in zip(by_test[a], by_test[b], strict=True)]
-        return tuple(self._lead(a, b) for a, b in tracked(steps))
+        return tuple(self._lead(a, b) for a, b in tracked(steps, activity="Comparing"))
 
     def _lead(self, a: Classification, b: Classification) -> Lead:
         tests, total, inference = (a.test, b.test), self._total, self._inference
