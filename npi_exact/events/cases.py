@@ -10,6 +10,9 @@ choice is one *placement* of the case.
 Take the data 1, 3, 5 and a count up to 4. Two intervals lie below 4, one is cut by it, and one lies
 above: three blocks. The case with a, b and c future values in them has a + 1 orderings, and its
 placements give the counts from a to a + b.
+
+Ways to fill the blocks that the event cannot tell apart are merged before the ranks get their
+intervals, so the two numbers of choices do not multiply.
 """
 
 import math
@@ -102,7 +105,9 @@ class SampleLayout:
         zones = sum(len(self.undominated_zones(block)) for block in self.blocks)
         n, m, t = self.sample.n, self.sample.m, len(self.ranks)
         of_ranks = min(math.comb(n + t, t), int((n // len(self.blocks) + 1) ** t))
-        return math.comb(m + zones - 1, zones - 1) * of_ranks
+        of_counts = math.comb(m + zones - 1, zones - 1)
+        # After merging, what is left is mainly the values before and after each rank's block.
+        return max(of_counts, min(of_counts, int(m ** (2 * t))) * of_ranks)
 
 
 class CaseTable:
@@ -111,23 +116,50 @@ class CaseTable:
     def __init__(self, layout: SampleLayout) -> None:
         self.layout = layout
         self._edges = np.cumsum([0, *(block.intervals for block in layout.blocks)])
-        self._filled, self._intervals = self._cases()
         self._zones = np.array([zone for block in layout.blocks for zone in block.zones])
+        self._fillings = self._filled = self._all_fillings()
+        examples = self._merged = np.arange(len(self._fillings))
+        if layout.ranks and layout.scores:
+            self._place()
+            _, examples, self._merged = np.unique(
+                self._kinds(), return_index=True, return_inverse=True
+            )
+        self._filled, self._intervals, self._kind = self._cases(self._fillings[examples])
+        self._place()
+
+    def _place(self) -> None:
         self._case, self._placed = self._placements()
         self.starts = np.flatnonzero(np.diff(self._case, prepend=-1))
 
-    def _cases(self) -> tuple[Integers, Integers]:
-        """By case: the values in the first 0, 1, 2, ... blocks, and each rank's interval."""
-        m, width = self.layout.sample.m, len(self._edges)
-        table = np.zeros((1, 1), dtype=np.int64)
+    def _all_fillings(self) -> Integers:
+        """Every way to fill the blocks, as the values in the first 0, 1, 2, ... of them."""
+        m, table = self.layout.sample.m, np.zeros((1, 1), dtype=np.int64)
         for _ in self.layout.blocks[1:]:
             table = _expand(table, table[:, -1], m)
-        table = _expand(table, np.full(len(table), m), m)
+        return _expand(table, np.full(len(table), m), m)
+
+    def _kinds(self) -> Integers:
+        """One number for fillings that agree in the ranks' blocks and in what placements offer."""
+        layout, filled = self.layout, self._filled
+        offers: list[BigInts] = [self._zone(r) for r in layout.ranks]
+        for condition in layout.scores:
+            total, is_alone = self.total(condition), len(statements.samples_in(condition)) == 1
+            offers.append(total >= condition.least if is_alone else total)
+        columns = [numbered_sets(numbered_rows(offers), self.starts)[1]]
+        for r in layout.ranks:
+            block, rows = np.sum(filled[:, 1:] < r, axis=1), np.arange(len(filled))
+            columns += [block, filled[rows, block], filled[rows, block + 1]]
+        return numbered_rows(columns)
+
+    def _cases(self, fillings: Integers) -> tuple[Integers, Integers, Integers]:
+        """By case: its filling, each rank's interval, and the filling's number."""
+        width = len(self._edges)
+        table = np.column_stack([fillings, np.arange(len(fillings))])
         for i, r in enumerate(self.layout.ranks):
             block = np.sum(table[:, 1:width] < r, axis=1)
             earliest = np.maximum(self._edges[block], table[:, -1] if i else 0)
             table = _expand(table, earliest, self._edges[block + 1] - 1)
-        return table[:, :width], table[:, width:]
+        return table[:, :width], table[:, width + 1 :], table[:, width]
 
     def _placements(self) -> tuple[Integers, Integers]:
         """By placement: its case, and the values in the first 0, 1, 2, ... of the blocks' zones."""
@@ -152,11 +184,16 @@ class CaseTable:
         totals: BigInts = np.diff(self._placed) @ scores[self._zones]
         return totals
 
+    def _zone(self, r: int) -> Integers:
+        """By placement, the zone of the r-th future value."""
+        zones: Integers = self._zones[np.sum(self._placed[:, 1:] < r, axis=1)]
+        return zones
+
     def places(self, r: int) -> tuple[Integers, Integers]:
         """By placement, the first and the last place where the r-th future value may be."""
         layout = self.layout
         interval = self._intervals[self._case, layout.ranks.index(r)]
-        zone = self._zones[np.sum(self._placed[:, 1:] < r, axis=1)]
+        zone = self._zone(r)
         ends = np.array([-1, *layout.zone_ends])
         first = np.maximum(layout.first[interval], ends[zone] + 1)
         return first, np.minimum(layout.last[interval], ends[zone + 1])
@@ -168,7 +205,17 @@ class CaseTable:
         observations, in any of C(r' - r - 1 + j' - j, j' - j) orders. A block's ends act as ranks
         in its first and last interval, so f values in k intervals alone have C(f + k - 1, f).
         """
-        counts = np.ones(len(self._filled), dtype=object)
+        # Blocks without a rank are counted by filling, and added over those that were merged.
+        free = np.ones(len(self._fillings), dtype=object)
+        for (intervals, _), (before, after) in zip(
+            self.layout.blocks, pairwise(self._fillings.T), strict=True
+        ):
+            is_free = np.equal(*np.searchsorted(self.layout.ranks, [before, after], "right"))
+            values = (after - before)[is_free]
+            free[is_free] *= _binomials(values, np.full_like(values, intervals - 1))
+        counts = np.zeros(len(free), dtype=object)
+        np.add.at(counts, self._merged, free)
+        counts = counts[self._kind]
         for block, (start, stop) in enumerate(pairwise(self._edges)):
             # Walk from the block's start to its end, by way of the ranks that it holds.
             rank, end = self._filled[:, block], self._filled[:, block + 1]
@@ -177,8 +224,28 @@ class CaseTable:
                 held = (rank < r) & (r <= end)
                 counts[held] *= _binomials(r - rank[held] - 1, (j - interval)[held])
                 rank, interval = np.where(held, r, rank), np.where(held, j, interval)
-            counts *= _binomials(end - rank, stop - 1 - interval)
+            held = rank > self._filled[:, block]
+            counts[held] *= _binomials((end - rank)[held], (stop - 1 - interval)[held])
         return counts
+
+
+def numbered_rows(columns: Sequence[BigInts]) -> Integers:
+    """0, 1, 2, ... for the distinct rows, in lexicographic order."""
+    kind = np.unique(columns[0], return_inverse=True)[1]
+    for column in columns[1:]:
+        # One number for each pair of a kind so far and a value in this column.
+        pair = kind * len(kind) + np.unique(column, return_inverse=True)[1]
+        kind = np.unique(pair, return_inverse=True)[1]
+    return kind
+
+
+def numbered_sets(kind: Integers, starts: Integers) -> tuple[list[frozenset[int]], Integers]:
+    """The distinct sets of kinds that cases have among their placements, and each case's."""
+    numbers: dict[frozenset[int], int] = {}
+    kinds, stops = kind.tolist(), [*starts[1:].tolist(), len(kind)]
+    by_case = (frozenset(kinds[a:b]) for a, b in zip(starts.tolist(), stops, strict=True))
+    merged = np.array([numbers.setdefault(case, len(numbers)) for case in by_case])
+    return list(numbers), merged
 
 
 def check_table_size(rows: int, columns: int) -> None:

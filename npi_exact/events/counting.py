@@ -34,6 +34,8 @@ from npi_exact.events.cases import (
     CaseTable,
     SampleLayout,
     check_table_size,
+    numbered_rows,
+    numbered_sets,
 )
 from npi_exact.events.statements import Condition, FutureSample, Integers, Junction, Statement
 
@@ -61,19 +63,12 @@ class _Axis(NamedTuple):
 
 def _merged_axis(scores: Mapping[Condition, BigInts], starts: Integers) -> _Axis:
     """Merge the placements that have the same scores, and the cases that have the same ones."""
-    first, *others = scores.values()
-    _, example, kind = np.unique(first, return_index=True, return_inverse=True)
-    for column in others:
-        # One number for each pair of a kind so far and a score in this column.
-        pair = kind * len(kind) + np.unique(column, return_inverse=True)[1]
-        _, example, kind = np.unique(pair, return_index=True, return_inverse=True)
+    kind = numbered_rows(list(scores.values()))
+    _, example = np.unique(kind, return_index=True)
     if len(starts) == len(kind):
         kept, new_starts, merged = example, np.arange(len(example)), kind
     else:
-        numbers: dict[frozenset[int], int] = {}
-        kinds, stops = kind.tolist(), [*starts[1:].tolist(), len(kind)]
-        by_case = (frozenset(kinds[a:b]) for a, b in zip(starts.tolist(), stops, strict=True))
-        merged = np.array([numbers.setdefault(case, len(numbers)) for case in by_case])
+        numbers, merged = numbered_sets(kind, starts)
         kept = example[[each for case in numbers for each in case]]
         new_starts = np.cumsum([0, *map(len, numbers)])[:-1]
     return _Axis({c: column[kept] for c, column in scores.items()}, new_starts, merged, len(kept))

@@ -9,7 +9,7 @@ over the values that meet the inequalities, of the product of those binomials.
 
 1. Give each variable x a weight w(x) of its own. A step from a path's start or to its end has one
    variable already. An inner step, from x to y, is a sum over t of terms u_t(x) v_t(y), along with
-   the inequality x <= y. All the terms are carried at once, on an array axis for that step.
+   the inequality x <= y. The terms are carried on an array axis for that step.
 2. Take the variable with the fewest neighbours. As the functions rise, each of its inequalities
    says start(y) <= x or x < stop(z), for a rising function of a neighbour.
 3. With one of each, and W(k) the sum of w(x) over x < k, summing x out leaves
@@ -25,7 +25,7 @@ The work is then linear in the number of values, however the comparisons are joi
 """
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -38,6 +38,7 @@ from npi_exact.events.statements import Integers
 
 # Up to this gap, repeated cumulative sums are quicker than a recurrence.
 _SHORT_GAP = 8
+_NUMBERS_AT_ONCE = 2**16
 
 
 class TooMuchWork(Exception):
@@ -91,15 +92,20 @@ def _check_size(numbers: int, bits: int) -> None:
 
 
 class PathCounter:
-    """Counts the combinations of some paths in which inequalities hold, within a budget of bits."""
+    """Counts the combinations of some paths in which inequalities hold, within a budget of bits.
 
-    def __init__(self, paths: Iterable[Path], budget: int) -> None:
+    A dry run spends the same budget, but in machine words: it is quick, and its count is void.
+    """
+
+    def __init__(self, paths: Iterable[Path], budget: int, dry_run: bool = False) -> None:
         self._paths = list(paths)
         bits = sum(limits.binomial_bits(path.length - 1, path.top) for path in self._paths)
         # Machine words may overflow on the way, which does no harm if the result fits.
         self._dtype: Any = np.int64 if bits + len(self._paths) < 60 else object
         self._bits = max(bits, LEAST_BITS) if self._dtype is object else 64
-        self._budget = budget
+        self._budget, self._dry_run = budget, dry_run
+        if dry_run:
+            self._dtype = np.int64
 
     def count(self, inequalities: Sequence[Inequality]) -> int:
         used = {side.variable for pair in inequalities for side in pair} - {None}
@@ -136,12 +142,8 @@ class PathCounter:
                 # From the start to the value x the path rises by x, and from there by top - x.
                 multiply((path, a or b), ways[::-1] if a else ways)
             else:
-                multiply(
-                    None,
-                    np.array([math.comb(b - 1 + path.top, path.top)], self._dtype).reshape(
-                        one_term
-                    ),
-                )
+                every = 1 if self._dry_run else math.comb(b - 1 + path.top, path.top)
+                multiply(None, np.array([every], self._dtype).reshape(one_term))
         in_order = [(value_at(path, a), value_at(path, b)) for path, a, b in inner]
         total = self._summed(weights, [*inequalities, *in_order])
         return total if self._dtype is object else total % 2**64
@@ -149,6 +151,8 @@ class PathCounter:
     def _ways(self, gap: int, top: int) -> BigInts:
         """C(gap + d, d) for d from 0 to `top`."""
         self._spend(top + 1)
+        if self._dry_run:
+            return np.ones(top + 1, self._dtype)
         if gap > _SHORT_GAP:
             return np.fromiter(orderings_between(gap, range(top + 1)), object).astype(self._dtype)
         ways = np.ones(top + 1, self._dtype)
@@ -222,7 +226,8 @@ class PathCounter:
             else:
                 terms = [(stop.variable, upto), (start.variable, -below)]
             for variable, factor in terms:
-                total += self._summed(self._joined(weights, variable, factor), [*others, *case])
+                for some, part in _in_slices(weights, variable, factor):
+                    total += self._summed(self._joined(some, variable, part), [*others, *case])
         return total
 
     def _joined(
@@ -235,6 +240,26 @@ class PathCounter:
         if closed := tuple(axis for axis in axes if all(shape[axis] == 1 for shape in others)):
             joined = joined.sum(axis=closed, keepdims=True)
         return {**weights, variable: joined}
+
+
+def _in_slices(
+    weights: Mapping[Variable, BigInts], variable: Variable, factor: BigInts
+) -> Iterator[tuple[Mapping[Variable, BigInts], BigInts]]:
+    """Where a large product would span all of several steps, one step's terms one at a time."""
+    shape = np.broadcast_shapes(weights[variable].shape, factor.shape)
+    axes = [axis for axis in range(1, len(shape)) if shape[axis] > 1]
+    # Otherwise the work on a step that it lacks would be repeated for each term.
+    spans_all = shape[1:] == np.broadcast_shapes(
+        shape[1:], *(w.shape[1:] for w in weights.values())
+    )
+    if math.prod(shape) <= _NUMBERS_AT_ONCE or len(axes) < 2 or not spans_all:
+        yield weights, factor
+        return
+    axis = max(axes, key=shape.__getitem__)
+    for t in range(shape[axis]):
+        # Clipping keeps a weight that is the same in every term.
+        *some, own = (w.take([t], axis, mode="clip") for w in (*weights.values(), factor))
+        yield dict(zip(weights, some, strict=True)), own
 
 
 def _ends(

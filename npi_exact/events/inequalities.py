@@ -31,11 +31,13 @@ from npi_exact.events import elimination, statements
 from npi_exact.events.elimination import Inequality, Monotone, Path, TooMuchWork, fixed, value_at
 from npi_exact.events.statements import CommonScale, CountBelow, Junction, Precedes, Rank, Statement
 
+# Work that is known to be within the limits, but not yet done.
+Pending: TypeAlias = Callable[[], Fraction]
 # A count, or None for 0, plus a margin is at most another.
 _DifferenceConstraint: TypeAlias = tuple[CountBelow | None, int, CountBelow | None]
 
 
-def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Fraction:
+def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Pending:
     """The upper probability of comparisons of order statistics that are transitively closed."""
     paths = {own: Path(own, own.m + 1, own.n) for own in statements.samples_in(closed)}
 
@@ -52,7 +54,7 @@ def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Fraction:
     return _probability(list(paths.values()), _alternatives(closed), inequality, budget)
 
 
-def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Fraction:
+def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Pending:
     """The upper probability of a statement whose sums each add one count and subtract one."""
     paths = {own: Path(own, own.n + 1, own.m) for own in statements.samples_in(statement)}
     conditions: list[Any] = list(statements.conditions_in(statement))
@@ -88,7 +90,7 @@ def _last_counted(count: CountBelow, scale: CommonScale) -> int:
 
 def _one_count(
     statement: Statement, path: Path, ends: list[CountBelow], scale: CommonScale, budget: int
-) -> Fraction:
+) -> Pending:
     """Any set of values for one count: it can hold if one lies from the sure to the possible count.
 
     Intervals are exchangeable, so those that surely count come first, and then those that may.
@@ -177,17 +179,23 @@ def _probability(
     alternatives: Sequence[frozenset[Any]],
     inequality: Callable[[Any], Inequality],
     budget: int,
-) -> Fraction:
+) -> Pending:
     if len(frozenset[Any]().union(*alternatives)) > limits.EVENT_CONJUNCTIONS:
         raise TooMuchWork
     ways = list(islice(_disjoint(alternatives), limits.EVENT_CONJUNCTIONS + 1))
     if len(ways) > limits.EVENT_CONJUNCTIONS:
         raise TooMuchWork
-    counter, built = elimination.PathCounter(paths, budget), cache(inequality)
-    count = sum(
-        counter.count(
-            [built(x) if is_true else elimination.negated(built(x)) for x, is_true in way.items()]
+    built = cache(inequality)
+
+    def count(dry_run: bool) -> int:
+        counter = elimination.PathCounter(paths, budget, dry_run)
+        return sum(
+            counter.count(
+                [built(x) if holds else elimination.negated(built(x)) for x, holds in way.items()]
+            )
+            for way in ways
         )
-        for way in ways
-    )
-    return fast_fraction(count) / math.prod(count_orderings(p.length - 1, p.top) for p in paths)
+
+    count(dry_run=True)
+    total = math.prod(count_orderings(path.length - 1, path.top) for path in paths)
+    return lambda: fast_fraction(count(dry_run=False)) / total

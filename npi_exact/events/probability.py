@@ -18,7 +18,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from npi_exact import limits
 from npi_exact.core import integers, orderings
@@ -28,10 +28,8 @@ from npi_exact.events import counting, inequalities, statements
 from npi_exact.events.cases import SampleLayout
 from npi_exact.events.elimination import TooMuchWork
 from npi_exact.events.event import Event, NotAnEvent
+from npi_exact.events.inequalities import Pending
 from npi_exact.events.statements import CommonScale, Junction, Precedes, Rank, Statement
-
-# Work that is known to be within the limits, but not yet done.
-_Pending: TypeAlias = Callable[[], Fraction]
 
 
 class _Conjunction(NamedTuple):
@@ -171,7 +169,7 @@ def _pools(event: Event) -> list[list[statements.FutureSample]]:
     return pools + [[own] for own in statements.samples_in(event._statement) if own not in compared]
 
 
-def _upper(statement: Statement, scale: CommonScale) -> _Pending:
+def _upper(statement: Statement, scale: CommonScale) -> Pending:
     """The upper probability, as a product wherever parts share no sample."""
     if not isinstance(statement, Junction) or len(groups := _independent(statement.parts)) == 1:
         return _upper_of_linked(statement, scale)
@@ -193,7 +191,7 @@ def _independent(parts: Sequence[Statement]) -> list[list[Statement]]:
     return list(groups.values())
 
 
-def _upper_of_linked(statement: Statement, scale: CommonScale) -> _Pending:
+def _upper_of_linked(statement: Statement, scale: CommonScale) -> Pending:
     """The upper probability of a statement that does not fall into independent parts."""
     samples = statements.samples_in(statement)
     if isinstance(statement, statements.SumAtLeast) and len(samples) == 1:
@@ -210,19 +208,19 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> _Pending:
         except InputError:
             if (found := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS)) is None:
                 raise
-    return partial(integers.fast_fraction, found)
+    return found
 
 
-def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Fraction | None:
+def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Pending | None:
     """By ranks or by counts, if either suits: first those that have fewer values."""
     conditions = list(dict.fromkeys(statements.conditions_in(statement)))
     as_orders = {condition: statements.as_order(condition) for condition in conditions}
 
-    def by_ranks() -> Fraction:
+    def by_ranks() -> Pending:
         closed = _transitively_closed(statements.substituted(statement, as_orders))
         return inequalities.by_ranks(closed, scale, budget)
 
-    ways: list[_Pending] = []
+    ways: list[Callable[[], Pending]] = []
     if all(isinstance(own, Precedes) for own in as_orders.values()):
         ways.append(by_ranks)
     if all(map(inequalities.is_difference, conditions)):

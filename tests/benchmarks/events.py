@@ -2,6 +2,7 @@
 
 import math
 import operator
+import tracemalloc
 from functools import partial, reduce
 
 import numpy as np
@@ -15,6 +16,14 @@ from tests.benchmarks.measuring import Row, faster, normal, race, shown, within
 def _in_seconds(case, run, most):
     (seconds,) = race(run, rounds=1)
     return Row(case, shown(seconds), "1 s", seconds, most=most)
+
+
+def _in_megabytes(case, run, most):
+    tracemalloc.start()
+    run()
+    peak = tracemalloc.get_traced_memory()[1] / 10**6
+    tracemalloc.stop()
+    return Row(case, f"{peak:.3g} MB", "1 MB", peak, most=most)
 
 
 def any_event():
@@ -68,9 +77,16 @@ def ordinary_events():
         (X,) = futures(normal(1000, (0,)), 1000)
         return events.bounds(condition(X.count(above=-0.5, up_to=0.5)))
 
-    def two_ranks(n):
-        X, Y = futures(normal(n, (0, 0.5)), 10)
-        return events.bounds((X.order(3) < Y.order(3)) & (X.order(8) < Y.order(8)))
+    def two_ranks(n, m=10, r=3, s=8):
+        X, Y = futures(normal(n, (0, 0.5)), m)
+        return events.bounds((X.order(r) < Y.order(r)) & (X.order(s) < Y.order(s)))
+
+    def rank_and_count(n):
+        X, Y = futures(normal(n, (0, 0.5)), 30)
+        return events.bounds((X.order(15) < Y.order(15)) & (X.count(above=-0.5, up_to=0.5) >= 10))
+
+    def interval(n):
+        return partial(npi.prediction_interval, (100, 900), data=normal(n, (0,))[0], m=1000)
 
     def adjacent():
         (X,) = futures(normal(100, (0,)), 100)
@@ -100,6 +116,15 @@ def ordinary_events():
     yield _in_seconds("Two counts in adjacent intervals, n = m = 100", adjacent, most=1)
     runs = partial(two_ranks, 1000), partial(two_ranks, 100)
     yield within("Two ranks in each of two groups, n = 1,000; n = 100", *runs, 100, rounds=3)
+    runs = partial(rank_and_count, 500), partial(rank_and_count, 50)
+    yield within(
+        "X(15) < Y(15) and a count in a range, m = 30, n = 500; n = 50", *runs, 100, rounds=3
+    )
+    case = "X(5) < Y(5) and X(25) < Y(25), m = 30, n = 5,000: peak memory"
+    yield _in_megabytes(case, partial(two_ranks, 5000, 30, 5, 25), most=188)
+    case = "`prediction_interval((100, 900), m=1000)`, n = 50,000"
+    yield within(f"{case}; n = 5,000", interval(50_000), interval(5000), 15, rounds=3)
+    yield _in_megabytes(f"{case}: peak memory", interval(50_000), most=59)
 
 
 def _best_in_integers(groups):
