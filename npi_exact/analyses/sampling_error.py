@@ -176,8 +176,7 @@ def criterion_interval(
 
 def proportion_interval(correct: Fraction | int, n: int) -> ConfidenceInterval:
     """Clopper and Pearson's. A held-out count is rounded outwards."""
-    lower, upper = (clopper_pearson(s, n) for s in (math.floor(correct), math.ceil(correct)))
-    return ConfidenceInterval(lower[0], upper[1])
+    return ConfidenceInterval(*clopper_pearson(correct, n))
 
 
 def _variance_of_measure(

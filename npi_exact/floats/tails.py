@@ -14,6 +14,7 @@ whose terms fall is summed: its sum has no cancellation, and the other is never 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -371,13 +372,16 @@ def _required(shares: Any, m: Integers) -> Integers:
     return np.vectorize(parsing.required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]
 
 
-def clopper_pearson(successes: int, n: int) -> tuple[float, float]:
+def clopper_pearson(successes: Fraction | int, n: int) -> tuple[float, float]:
     """The exact two-sided 95% confidence interval for a binomial proportion.
+
+    A count that is not whole is rounded outwards.
 
     >>> [round(end, 4) for end in clopper_pearson(32, 38)]
     [0.6875, 0.9398]
     """
-    return math.exp(_log_lower_limit(successes, n)), -math.expm1(_log_lower_limit(n - successes, n))
+    lower, upper = (_log_lower_limit(math.floor(s), n) for s in (successes, n - successes))
+    return math.exp(lower), -math.expm1(upper)
 
 
 def _log_lower_limit(s: int, n: int) -> float:

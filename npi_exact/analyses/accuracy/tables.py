@@ -9,7 +9,7 @@ inference for binary diagnostic tests. Journal of Statistical Theory and Practic
 The bounds at another prevalence, and the held-out bounds, are ours.
 """
 
-from collections import defaultdict
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -21,7 +21,9 @@ from npi_exact.analyses.performance import Classification
 from npi_exact.analyses.sampling_error import OptionalInterval, proportion_interval
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion
-from npi_exact.core.future import at_least
+from npi_exact.core.future import checked_sizes
+from npi_exact.core.integers import fraction
+from npi_exact.core.orderings import Tail
 from npi_exact.frozen import deferred, on_first_use
 from npi_exact.report import fields
 
@@ -177,7 +179,7 @@ def share(
     is_predictive = quantity in PREDICTIVE_VALUES
     elsewhere = prevalence if is_predictive else None
     successes, n = trials(quantity, table.correct, table.n)
-    chances = list(map(Fraction, table.correct, table.n))
+    chances = list(map(Fraction, table.correct, table.n)) if elsewhere else []
     at_counts = partial(prediction, quantity, table.n, table.criterion, elsewhere)
     return Share(
         **vars(at_counts(table.correct)),
@@ -209,21 +211,22 @@ def prediction(
 
     Between whole counts, the bounds are interpolated linearly.
     """
-    weights: dict[Trials, Fraction] = defaultdict(Fraction)
-    for (negatives, u), (positives, w) in product(*map(_whole_neighbours, correct)):
-        weights[trials(quantity, (negatives, positives), n)] += u * w
+    weighted = [
+        (trials(quantity, (negatives, positives), n), u * w)
+        for (negatives, u), (positives, w) in product(*map(_whole_neighbours, correct))
+    ]
 
     def bounds(m: int, v: int) -> Bounds:
-        def end(extra: int) -> Fraction:
-            return sum(
-                (
-                    w * at_least(v, n=size, m=m, intervals=s + extra)
-                    for (s, size), w in weights.items()
-                ),
-                Fraction(0),
-            )
-
-        return Bounds(end(0), end(1))
+        tails = {size: Tail(*checked_sizes(size, m), v) for (_, size), _ in weighted}
+        common = math.lcm(*(tail.total for tail in tails.values()))
+        lower = upper = total = 0
+        for (s, size), weight in weighted:
+            tail = tails[size]
+            scale = weight * (common // tail.total)
+            lower += scale * tail[s]
+            upper += scale * tail[s + 1]
+            total += scale * tail.total
+        return Bounds(fraction(lower, total), fraction(upper, total))
 
     by_bayes = None
     if prevalence and quantity in PREDICTIVE_VALUES:
@@ -238,10 +241,10 @@ def prediction(
     return Prediction(of_next, of_next if m == 1 else bounds(m, v), by_bayes)
 
 
-def _whole_neighbours(count: Fraction | int) -> list[tuple[int, Fraction | int]]:
-    """With the weights that give the count as their mean."""
-    whole, part = divmod(count, 1)
-    return [(int(whole), 1 - part), (int(whole) + 1, part)] if part else [(int(whole), 1)]
+def _whole_neighbours(count: Fraction | int) -> list[tuple[int, int]]:
+    """With the whole weights that give the count as their mean."""
+    whole, part = divmod(int(count.numerator), count.denominator)
+    return [(whole, count.denominator - part), (whole + 1, part)] if part else [(whole, 1)]
 
 
 def _bayes(quantity: Quantity, chances: Sequence[Fraction], prevalence: Fraction) -> Fraction:
