@@ -39,7 +39,12 @@ class Fitter:
         if not choices:
             return [self._when_all_score_0(problem)]
         if len(choices) > 1:
-            tied = _listed(after_tie_break())
+            if len(choices) > limits.OTHER_OPTIMA:  # The list may be incomplete.
+                tied = _listed(after_tie_break())
+            else:
+                scores = list(map(self.method.tie_break.objective(problem).score_at, choices))
+                top = max(scores)
+                tied = [each for each, score in zip(choices, scores, strict=True) if score == top]
             middle = methods.middle_optimum(len(tied), lambda i: sum(gaps_of(tied[i])[0]))
             first = tied[0 if self.method.takes_earliest else middle]
             others = (choice for choice in choices if gaps_of(choice) != gaps_of(first))
