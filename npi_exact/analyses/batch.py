@@ -24,6 +24,9 @@ from npi_exact.thresholds import gaps, methods
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
 
+# Enough to repay the fixed cost of the many small steps that settle a chunk's ties.
+_RESULTS_AT_ONCE = 2**18
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch(Sequence[Optimum]):
@@ -202,7 +205,7 @@ def batch(
     dtype = _float_type(groups)
     fitter = ManyFitter(rule, method, n, [criterion], samples, dtype)
     held: list[HeldOut | None] = []
-    for rows in tracked(chunks(samples, sum(n))):
+    for rows in tracked(chunks(samples, sum(n), _RESULTS_AT_ONCE)):
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():

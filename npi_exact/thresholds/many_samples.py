@@ -22,7 +22,7 @@ It is the dynamic programme of `search`, without blocks, on arrays with a column
 import math
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.log_tails import CEILING, plus_error_bound
 from npi_exact.floats.tails import Floats
 from npi_exact.thresholds import candidates, corners, fitting
+from npi_exact.thresholds.linear import Scores
 from npi_exact.thresholds.methods import (
     LOWER,
     FitProblem,
@@ -54,10 +55,8 @@ class ArraySearch:
         self._n, self._allows_empty_segment = fit.n, method.allows_empty_segment
         objectives = [each.objective(fit) for each in (method, method.tie_break)]
         self._takes_earliest = method.takes_earliest
-        self._losses = _losses_by_count(objectives[0])
-        self._exactly = cache(
-            lambda correct: tuple(int(each.score(correct)) for each in objectives)
-        )
+        self._weights = [(each.combine, _weights_by_count(each)) for each in objectives]
+        self._losses = _losses_by_count(*self._weights[0])
 
     def best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
         """The samples that it can decide, and for each threshold the later group's count below."""
@@ -119,7 +118,7 @@ class ArraySearch:
         before = [first.take(earlier_below[0])]
         for own, below in zip(middles, earlier_below[1:], strict=True):
             before.append(np.take_along_axis(_min_plus_convolution(before[-1], own), below, axis=0))
-        totals = before[-1] + last[::-1, np.newaxis]
+        totals = np.add(before[-1], last[::-1, np.newaxis], out=before[-1])
         allowed = plus_error_bound(totals.min(axis=0), sum(self._n))
         count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
         later, after = count[np.newaxis], last[::-1][count]
@@ -142,14 +141,19 @@ class ArraySearch:
 
     def _ranks(self, correct: Counts) -> Counts:
         """Numbers that compare as the exact scores of these counts do, tie-break and all."""
-        counts, which = distinct(correct)
-        scores = list(map(self._exactly, counts))
-        ranks = {score: rank for rank, score in enumerate(sorted(set(scores)))}
-        return np.array([ranks[score] for score in scores], dtype=np.int64)[which]
+        counts, which = _distinct(correct)
+        scores = (reduce(combine, map(np.take, own, counts)) for combine, own in self._weights)
+        first, second = (np.unique(own, return_inverse=True)[1] for own in scores)
+        return (first.astype(np.int64) * len(second) + second).take(which)
 
 
 def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
     """The different columns of an array, and which of them each column is."""
+    found, which = _distinct(columns)
+    return list(zip(*found.tolist(), strict=True)), which
+
+
+def _distinct(columns: Counts) -> tuple[Counts, Counts]:
     codes = np.zeros(columns.shape[1], dtype=np.int64)
     for row in columns:
         if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
@@ -158,7 +162,7 @@ def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
     unique, which = np.unique(codes, return_inverse=True)
     examples = np.empty_like(unique)
     examples[which] = np.arange(len(which))
-    return list(zip(*columns.take(examples, axis=1).tolist(), strict=True)), which
+    return columns.take(examples, axis=1), which
 
 
 def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
@@ -170,13 +174,19 @@ def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
     return least
 
 
-def _losses_by_count(objective: Objective) -> list[Floats]:
-    """What each group loses against having all right: in logarithms, if the weights multiply."""
+def _weights_by_count(objective: Objective) -> list[Scores]:
+    """Each group's exact weight with none right, one right and so on."""
     groups = zip(objective.weights, objective.shifts, objective.n, strict=True)
-    weights = [[int(own[s + shift]) for s in range(n + 1)] for own, shift, n in groups]
-    if objective.combine is operator.add:
+    return [
+        np.array([int(own[s + shift]) for s in range(n + 1)], object) for own, shift, n in groups
+    ]
+
+
+def _losses_by_count(combine: object, weights: list[Scores]) -> list[Floats]:
+    """What each group loses against having all right: in logarithms, if the weights multiply."""
+    if combine is operator.add:
         unit = max(own[-1] for own in weights)
-        return [np.array([(own[-1] - weight) / unit for weight in own]) for own in weights]
+        return [((own[-1] - own) / unit).astype(float) for own in weights]
     return [np.array([_log_ratio(own[-1], weight) for weight in own]) for own in weights]
 
 
@@ -189,68 +199,72 @@ def _log_ratio(top: int, weight: int) -> float:
 
 
 class Interleaving(NamedTuple):
-    """`values` has a row for each sample, with the later group first, and `order` sorts each row.
+    """Each group has a row for each sample. `order` sorts both rows, with the later one first.
 
     `earlier_below[l, row]` counts the earlier group's results below result l + 1 of the later
     group: the most that a threshold can have below it, along with l of the later group.
     """
 
-    values: Keys
+    earlier: Keys
+    later: Keys
     order: Counts
     earlier_below: Counts
 
     def gap_after(self, rows: Counts, count: Counts) -> tuple[Keys, Keys]:
         """The results on either side of a threshold that has `count` of both groups below it."""
-        size = self.values.shape[1]
-        starts = rows * size
-        low, high = (
-            self.values.take(starts + self.order.take(starts + place))
-            for place in (np.maximum(count - 1, 0), np.minimum(count, size - 1))
-        )
+        size = self.order.shape[1]
+        low, high = (self._at(rows, place.clip(0, size - 1)) for place in (count - 1, count))
         return np.where(count > 0, low, -np.inf), np.where(count < size, high, np.inf)
+
+    def _at(self, rows: Counts, places: Counts) -> Keys:
+        n_earlier, n_later = self.earlier.shape[1], self.later.shape[1]
+        columns = self.order.take(rows * (n_earlier + n_later) + places)
+        if_later = self.later.take(rows * n_later + columns, mode="clip")
+        if_earlier = self.earlier.take(rows * n_earlier + columns - n_later, mode="clip")
+        return np.asarray(np.where(columns < n_later, if_later, if_earlier))
 
 
 class Interleaver:
     """Interleaves chunk after chunk in the same arrays: fresh ones cost more than the sort."""
 
-    def __init__(self, most_samples: int, people: int, dtype: np.dtype[Any]) -> None:
-        self._values = np.empty((most_samples, people), dtype)
-        self._keys, self._spare = np.empty((2, most_samples, people), np.int64)
-        self._counter = np.arange(most_samples * people)
+    def __init__(self, most_samples: int, people: int) -> None:
+        self._keys = np.empty((most_samples, people), np.int64)
 
     def interleave(self, earlier: Keys, later: Keys) -> Interleaving:
         (samples, n_earlier), n_later = earlier.shape, later.shape[1]
-        values = np.concatenate([later, earlier], axis=1, out=self._values[:samples])
-        order = _stable_order(values, self._keys[:samples], self._spare[:samples])
+        order = _stable_order(later, earlier, self._keys[:samples])
         places = np.flatnonzero(order < n_later)
-        # Less the later results before it, and the earlier ones of the rows above.
-        places -= self._counter[: len(places)]
         below = np.empty((n_later + 1, samples), dtype=np.int64)
-        np.subtract(places.reshape(samples, -1).T, np.arange(samples) * n_earlier, out=below[:-1])
+        # Less the results of the rows above, and the later ones before it.
+        starts = np.arange(0, order.size, order.shape[1])
+        np.subtract(places.reshape(samples, -1).T, starts, out=below[:-1])
+        below[:-1] -= np.arange(n_later)[:, np.newaxis]
         below[-1] = n_earlier
-        return Interleaving(values, order, below)
+        return Interleaving(earlier, later, order, below)
 
 
-def _stable_order(values: Keys, keys: Counts, spare: Counts) -> Counts:
-    """A stable `argsort` of each row, at the speed of `sort`: a key ends in its column's number."""
-    columns = values.shape[1]
+def _stable_order(left: Keys, right: Keys, keys: Counts) -> Counts:
+    """A stable `argsort` of rows laid side by side, as quick as `sort`: keys end in columns."""
+    columns, least = keys.shape[1], min(left.min(), right.min())
     last_bits = (1 << (columns - 1).bit_length()) - 1
     # Doubles of one sign sort as their bits do. Rounding may join values, but never swaps them.
     with np.errstate(over="ignore"):
-        np.subtract(values, values.min(), out=keys.view(np.float64))
+        np.subtract(left, least, out=keys.view(np.float64)[:, : left.shape[1]])
+        np.subtract(right, least, out=keys.view(np.float64)[:, left.shape[1] :])
     keys &= np.iinfo(np.int64).max - last_bits
     keys |= np.arange(columns)
     keys.sort(axis=1)
+    order = keys.astype(np.min_scalar_type(last_bits))
+    order &= last_bits
+    keys |= last_bits
     flat = keys.ravel()
-    differences = np.bitwise_xor(flat[1:], flat[:-1], out=spare.ravel()[1:])
-    are_alike = differences.view(np.uint64).min() <= last_bits
-    keys &= last_bits
-    if are_alike:  # They may be ties, or may differ in bits that were lost.
-        places = np.add(keys, np.arange(0, keys.size, columns)[:, np.newaxis], out=spare)
+    if (flat[1:] == flat[:-1]).any():  # They may be ties, or may differ in bits that were lost.
+        places = np.add(order, np.arange(0, keys.size, columns)[:, np.newaxis], out=keys)
+        values = np.hstack([left, right])
         ordered = values.take(places)
         wrong = (ordered[:, 1:] < ordered[:, :-1]).any(axis=1)
-        keys[wrong] = np.argsort(values[wrong], axis=1, kind="stable")
-    return keys
+        order[wrong] = np.argsort(values[wrong], axis=1, kind="stable")
+    return order
 
 
 # The results in a chunk of samples: few enough for its arrays to stay in the processor's cache.
@@ -306,7 +320,7 @@ class ManyFitter:
             if not self._searches:  # The first chunk is the largest.
                 self._searches = list(map(self._searches_for, self._criteria))
                 self._interleavers = [
-                    Interleaver(len(groups[0]), self._n[a] + self._n[b], groups[0].dtype)
+                    Interleaver(len(groups[0]), self._n[a] + self._n[b])
                     for a, b in self._rule.sides
                 ]
             search = self._in_order if self._rule.inside is None else self._inside
@@ -401,12 +415,13 @@ class ManyFitter:
     ) -> Counts:
         """Store thresholds that have these `counts` of their two groups below them."""
         gaps = [pair.gap_after(rows, a + b) for pair, (a, b) in zip(pairs, counts, strict=True)]
-        low, high = np.transpose(gaps, (1, 2, 0))
-        found = np.transpose(self._rule.correct(counts, self._n)), low, high
-        for array, values in zip(fits, found, strict=True):
-            array[self._done :][rows] = values
+        low, high = np.swapaxes(gaps, 0, 1)
+        found = self._rule.correct(counts, self._n), low, high
+        for array, columns in zip(fits, found, strict=True):
+            for column, values in zip(array[self._done :].T, columns, strict=True):
+                column[rows] = values
         # Pairwise thresholds that cross have yet to move, so those rows are not decided.
-        return rows.compress((low[:, :-1] <= low[:, 1:]).all(axis=1))
+        return rows.compress((low[:-1] <= low[1:]).all(axis=0))
 
     def _fit_one(self, samples: Sequence[Sample], row: int, steps: Iterable[int]) -> None:
         fitter = fitting.fitter_for(samples, self._rule, self._method, self._arithmetic)
@@ -417,6 +432,6 @@ class ManyFitter:
             fits.low[row], fits.high[row] = np.transpose(list(map(neighbours, pairs, below)))
 
 
-def chunks(samples: int, people: int) -> list[slice]:
-    size = max(_CHUNK // people, 1)
+def chunks(samples: int, people: int, results: int = _CHUNK) -> list[slice]:
+    size = max(results // people, 1)
     return [slice(start, min(start + size, samples)) for start in range(0, samples, size)]

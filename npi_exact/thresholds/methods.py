@@ -213,7 +213,8 @@ class _LinearWeight:
     most: float = math.inf
 
     def __getitem__(self, k: int) -> int:
-        return int(max(0, min(self.start + self.slope * k, self.most)))
+        weight = self.start + self.slope * k
+        return int(0 if weight < 0 else self.most if weight > self.most else weight)
 
 
 @dataclass(frozen=True)
