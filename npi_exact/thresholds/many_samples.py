@@ -28,6 +28,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from npi_exact import limits
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
@@ -271,6 +272,8 @@ def _stable_order(left: Keys, right: Keys, keys: Counts) -> Counts:
 _CHUNK = 2**17
 # The array search tabulates every count, and pairs those of a middle group.
 _COUNTS_WORTH_A_SEARCH, _LARGEST_MIDDLE = 40, 1_000
+# Resamples share those tables among tests, so larger ones pay.
+_COUNTS_WORTH_A_RESAMPLE = 250
 
 
 class Fits(NamedTuple):
@@ -309,9 +312,21 @@ class ManyFitter:
         self.fits = self._fits if method.needs_criterion else self._fits * len(criteria)
         self._searches: list[list[ArraySearch]] = []
         self._interleavers: list[Interleaver] = []
-        self._is_worth_tables = sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
-        middle = max((n[group] for group in rule.segments[1:-1]), default=0)
-        self._uses_arrays = self._is_worth_tables and middle <= _LARGEST_MIDDLE
+        self._uses_arrays = (
+            sum(n) <= _COUNTS_WORTH_A_SEARCH * samples
+            and max((n[group] for group in rule.segments[1:-1]), default=0) <= _LARGEST_MIDDLE
+        )
+        # Long exact weights make a table dear, in memory too.
+        bits = max(limits.binomial_bits(max(n), max(own.m)) for own in self._criteria)
+        self.takes_tallies = (
+            (
+                self._uses_arrays
+                or sum(n) * (1 + bits // 4_000) <= _COUNTS_WORTH_A_RESAMPLE * samples
+            )
+            and len(n) <= 3
+            and rule.inside is None
+            and not isinstance(method, Pairwise)
+        )
 
     def add_rows(self, groups: Sequence[Keys]) -> None:
         """Fit the next samples. Each group has one in each row."""
@@ -330,11 +345,6 @@ class ManyFitter:
             samples = [Sample.of(group[row]) for group in groups]
             self._fit_one(samples, self._done + row, np.flatnonzero(undecided[row]))
         self._done += len(groups[0])
-
-    @property
-    def takes_tallies(self) -> bool:
-        is_joint = self._rule.inside is None and not isinstance(self._method, Pairwise)
-        return is_joint and len(self._n) <= 3 and self._is_worth_tables
 
     def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """Fit the next resamples. Each is a column of how often it holds each of the `results`."""
