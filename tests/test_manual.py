@@ -69,7 +69,7 @@ def test_the_notebook():
     for cell in json.loads((DOCS / "teach-a-derivation.ipynb").read_text())["cells"]:
         if cell["cell_type"] == "code":
             exec("".join(cell["source"]), names)
-    assert names["lower"] == names["result"].lower
+    assert names["first"] * names["second"] == names["result"].lower
 
 
 def test_the_page_of_proofs_names_real_theorems_and_laws():
