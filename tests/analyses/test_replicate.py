@@ -233,3 +233,10 @@ def test_a_large_pilots_own_critical_value_is_refused():
 def test_a_test_pickles():
     for found in (rp.binomial(4, 5), rp.rank_sum(X, Y), rp.signed_rank(X), rp.precedence(X, Y, 1)):
         assert pickle.loads(pickle.dumps(found)) == found
+
+
+def test_a_simulated_size_opens_rounded_up_to_two_digits():
+    result = npi.replicate(STUDY, goals=0.7, power=0.8)
+    size = result.results[0].m[0]
+    assert 100 < size < 990 and size % 10
+    assert f"needs about {math.ceil(size / 10) * 10} people" in str(result)

@@ -72,9 +72,16 @@ def _sentence(result: Replications, row: Replication, style: Style) -> str:
     elif len(set(row.m)) > 1:
         people = f"{phrases.series(list(map(str, row.m)))} people"
     if result.power:
-        about, kind = ("about ", "a held-out lower") if row.held_out else ("", "a lower")
+        kind = "a lower"
+        if row.held_out:
+            # Later digits depend on the seed. Rounding up is safe, as every size to 2m will do.
+            unit = 10 ** max(len(str(row.m[0])) - 2, 0)
+            people, kind = (
+                f"about {-(-row.m[0] // unit) * unit:,} people per group",
+                "a held-out lower",
+            )
         return (
-            f"For {name}, a new study needs {about}{people}, to be significant with {kind}"
+            f"For {name}, a new study needs {people}, to be significant with {kind}"
             f" probability of at least {number_text(result.power)}."
         )
     start = f"For {name}, a new study of {people} is significant with a probability"
