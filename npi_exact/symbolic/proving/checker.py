@@ -358,13 +358,19 @@ def sign(region: Region, polynomial: Polynomial, strict: bool = False) -> int:
 
 
 def _is_positive(region: Region, polynomial: Polynomial, strict: bool) -> bool:
-    """Whether it has no negative coefficient, once some of the region's rows are the variables.
+    if form := terms.form_of(polynomial):
+        return regions.holds(region, form - strict)
+    return in_slacks(region, polynomial, strict) is not None
+
+
+def in_slacks(
+    region: Region, polynomial: Polynomial, strict: bool
+) -> tuple[dict[int, Linear], Polynomial] | None:
+    """Rows of the region to replace the variables, so that no coefficient is negative.
 
     Those rows are at least 0 in the region, and so is any such polynomial in them. For example, on
     0 <= k <= n take a = k and b = n - k. Then n**2 - nk + k**2 is a**2 + ab + b**2.
     """
-    if form := terms.form_of(polynomial):
-        return regions.holds(region, form - strict)
     variables, gens = sorted(terms.variables_in(polynomial)), polynomial.context().gens()
     for x in regions.variables_of(region).difference(variables):
         region = regions.eliminated(region, x)
@@ -376,7 +382,7 @@ def _is_positive(region: Region, polynomial: Polynomial, strict: bool) -> bool:
             values = {}
             for x, line in zip(variables, matrix.inv().tolist(), strict=True):
                 values[x] = sum(c * slack for c, slack in zip(line, slacks, strict=True))
-            in_slacks = terms.composed(polynomial, values)
-            if min(in_slacks.coeffs()) > 0 and (not strict or in_slacks(*[0] * len(gens))):
-                return True
-    return False
+            rewritten = terms.composed(polynomial, values)
+            if min(rewritten.coeffs()) > 0 and (not strict or rewritten(*[0] * len(gens))):
+                return dict(zip(variables, rows, strict=True)), rewritten
+    return None

@@ -1,16 +1,13 @@
 """What a written proof has to say, and a checked one does not keep."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
 from typing import Any
 
-import flint
 import sympy
 
-from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving import terms
 from npi_exact.symbolic.proving.checker import Claim
-from npi_exact.symbolic.proving.regions import Linear, OutOfReach, Region
-from npi_exact.symbolic.proving.terms import Polynomial
+from npi_exact.symbolic.proving.regions import OutOfReach
 
 _CONVENTIONS: list[tuple[Any, Callable[..., Any], str]] = [
     (
@@ -80,28 +77,3 @@ def _is_ever_met(claim: Claim, condition: Any, limits: tuple[Any, ...]) -> bool:
         return any(terms.normal_form(part, value) for part, value in cases)
     except OutOfReach:
         return True
-
-
-def in_slacks(
-    region: Region, polynomial: Polynomial, strict: bool
-) -> tuple[dict[int, Linear], Polynomial] | None:
-    """Forms that are at least 0, and the polynomial in them, with no negative coefficient.
-
-    Each form takes the place of a variable.
-    """
-    variables, gens = sorted(terms.variables_in(polynomial)), polynomial.context().gens()
-    for x in regions.variables_of(region).difference(variables):
-        region = regions.eliminated(region, x)
-    for rows in combinations(sorted(regions.essential(region)), len(variables)):
-        matrix = flint.fmpq_mat([[row[x] for x in variables] for row in rows])
-        if matrix.det():
-            forms = dict(zip(variables, rows, strict=True))
-            slacks = [gens[x] - row.constant for x, row in forms.items()]
-            values = {
-                x: sum(c * slack for c, slack in zip(line, slacks, strict=True))
-                for x, line in zip(variables, matrix.inv().tolist(), strict=True)
-            }
-            found = terms.composed(polynomial, values)
-            if min(found.coeffs()) > 0 and (not strict or found(*[0] * len(gens))):
-                return forms, found
-    return None

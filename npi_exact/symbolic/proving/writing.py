@@ -322,7 +322,7 @@ def _signs(region: Region, polynomial: Polynomial, strict: bool, symbols: Symbol
         relation = (">" if sign > 0 else "<") + "=" * (not strict)
         relations.append(sympy.Rel(own, 0, relation, evaluate=False))
         if factor.total_degree() > 1 and (
-            found := reasons.in_slacks(region, factor * sign, strict)
+            found := checker.in_slacks(region, factor * sign, strict)
         ):
             rows, rewritten = found
             taken = {str(x) for x in symbols.symbols}
