@@ -97,9 +97,8 @@ class Bootstrap:
     def tallies(self) -> Iterable[tuple[slice, list[Counts]]]:
         """How often each resample holds each person: for each group, a column for each resample."""
         key = self.data.n, self.resamples, self.stream
-        if self.resamples > limits.default_resamples(
-            sum(self.data.n), thresholds=1
-        ):  # Too many to keep.
+        most_kept = limits.default_resamples(sum(self.data.n), thresholds=1)
+        if self.resamples > most_kept:
             return self._tallies()
         if key not in self.shared.tallies:
             self.shared.tallies = {key: list(self._tallies())}
@@ -151,12 +150,15 @@ class Bootstrap:
         return [refits[id(fits)] for fits in fitter.fits]
 
     def _feed(self, fitter: ManyFitter) -> None:
-        if fitter.takes_tallies and not isinstance(self, CombinationBootstrap):
+        if fitter.takes_tallies:
             for _, times in self.metered(self.tallies()):
                 fitter.add_tallies([own.astype(float) for own in self.ranks.by_group], times)
         else:
-            for rows, drawn in self.metered(self.draws()):
-                fitter.add_rows(self._drawn_results(rows, drawn))
+            self._feed_rows(fitter)
+
+    def _feed_rows(self, fitter: ManyFitter) -> None:
+        for rows, drawn in self.metered(self.draws()):
+            fitter.add_rows(self._drawn_results(rows, drawn))
 
     def is_right(self, cuts: Any, rows: slice | Counts, group: int) -> NDArray[np.bool_]:
         """For some resamples, which of a group's people their fits classify correctly."""
@@ -240,6 +242,10 @@ class CombinationBootstrap(Bootstrap):
         return [
             np.take_along_axis(self.results(rows, g), own, axis=1) for g, own in enumerate(drawn)
         ]
+
+    def _feed(self, fitter: ManyFitter) -> None:
+        """Each resample puts the people in its own order, so tallies will not do."""
+        self._feed_rows(fitter)
 
     def _cuts(self, fits: Fits) -> Floats:
         return np.maximum.accumulate((fits.low + fits.high) / 2, axis=1)

@@ -337,8 +337,7 @@ def lead_in_area(a: Placements, b: Placements, paired: bool) -> Difference:
 
 def empirical_auc(x: Sample, y: Sample) -> Fraction:
     """The proportion of pairs with x < y, where a tie counts half."""
-    people = np.diff(y.people(np.arange(len(y.keys) + 1)))
-    halves = int(people @ (x.below(y.keys) + x.up_to(y.keys)))
+    halves = int(y.frequencies @ (x.below(y.keys) + x.up_to(y.keys)))
     return Fraction(halves, 2 * x.n * y.n)
 
 

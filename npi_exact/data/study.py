@@ -46,6 +46,11 @@ class Sample(NamedTuple):
     def n(self) -> int:
         return int(self.people(len(self.keys)))
 
+    @property
+    def frequencies(self) -> Counts:
+        """How many people each key stands for."""
+        return np.asarray(np.diff(self.people(np.arange(len(self.keys) + 1))))
+
     def people(self, first_keys: Any) -> Any:
         """How many people so many of the first keys stand for. Arrays work too.
 

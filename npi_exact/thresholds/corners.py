@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from npi_exact.data.study import Counts, Keys
+from npi_exact.data.study import Counts, Keys, Sample
 from npi_exact.floats.log_tails import CEILING, plus_error_bound
 from npi_exact.floats.tails import Floats
+from npi_exact.thresholds import candidates
 
 # A resample with more pairs of corners to try is left to `search`.
 _MOST_PAIRS = 1_000
@@ -58,9 +59,8 @@ class Tallies(NamedTuple):
 
 def counts_below(earlier: Tallies, later: Tallies) -> tuple[Counts, Counts]:
     """Of the earlier and of the later group: a row for each corner, a column for each resample."""
-    before = np.append(earlier.results.searchsorted(later.results), len(earlier.results))
-    corners = np.flatnonzero(np.diff(before, prepend=-1))
-    return earlier.up_to[before[corners]], later.up_to[corners]
+    found = candidates.corners(Sample(earlier.results), Sample(later.results))
+    return earlier.up_to[found.earlier], later.up_to[found.later]
 
 
 def near_best(

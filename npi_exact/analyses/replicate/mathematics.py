@@ -328,10 +328,7 @@ def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Cri
 
 def _by_rank_sum(study: Study, test: str, m: Sizes, level: Fraction) -> Replication:
     marker = study.marker(test)
-    x, y = (
-        np.repeat(own.keys, np.diff(own.people(np.arange(len(own.keys) + 1))))
-        for own in marker.samples
-    )
+    x, y = (np.repeat(own.keys, own.frequencies) for own in marker.samples)
     critical = rejections.rank_sum_critical_value(m, level)
     bounds = rejections.rank_sum(x, y, m, critical)
     return Replication(test, marker.n, m, bounds, critical if critical <= math.prod(m) else None)
@@ -415,7 +412,7 @@ class _Goals:
             if size > limits.STUDY_SIZE:
                 break
             if m == 2 * size:
-                return next(self.at(test, [(size,) * len(test.n)]))
+                return replace(next(self.at(test, [(size,) * len(test.n)])), limit=limit)
         return Replication(
             test.test,
             test.n,
