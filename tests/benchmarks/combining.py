@@ -1,13 +1,12 @@
 """Combined tests: a seeded simulation where the truth is known, and the cost of refitting."""
 
 import math
-import tracemalloc
 
 import numpy as np
 from scipy.special import ndtr
 
 import npi_exact as npi
-from tests.benchmarks.measuring import Row, faster, normal, within
+from tests.benchmarks.measuring import Row, faster, normal, peak_megabytes, within
 from tests.benchmarks.simulation import (
     COVERAGE,
     RESAMPLES,
@@ -128,14 +127,6 @@ def _with_scikit_learn(data):
     return np.mean(areas)
 
 
-def _peak_megabytes(run):
-    tracemalloc.start()
-    run()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak / 1e6
-
-
 def combinations():
     data, dystrophy = _markers(200), npi.datasets.load("dystrophy")
     ours, case = _held_out_auc(data), "The held-out AUC of four markers combined, n = 200"
@@ -149,7 +140,7 @@ def combinations():
     yield faster(f"{case}, against scikit-learn", ours, theirs, 20, rounds=2)
     yield faster("The same, with the whole report", report, theirs, 20, rounds=2)
     yield within("The same, n = 2,000 over 200", _held_out_auc(_markers(2000)), ours, 15, rounds=3)
-    many, few = (_peak_megabytes(_held_out_auc(data, count)) for count in (20_000, 2000))
+    many, few = (peak_megabytes(_held_out_auc(data, count)) for count in (20_000, 2000))
     case = "Its peak memory, 20,000 resamples over 2,000"
     yield Row(case, f"{many:.3g} MB", f"{few:.3g} MB", many / few, most=1.5)
     runs = (lambda by=by: str(npi.roc(npi.combine(dystrophy, by=by))) for by in ("auc", "logistic"))

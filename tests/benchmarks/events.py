@@ -2,7 +2,6 @@
 
 import math
 import operator
-import tracemalloc
 from functools import partial, reduce
 
 import numpy as np
@@ -10,7 +9,7 @@ import sympy
 
 import npi_exact as npi
 from npi_exact import events, symbolic
-from tests.benchmarks.measuring import Row, faster, normal, race, shown, within
+from tests.benchmarks.measuring import Row, faster, normal, peak_megabytes, race, shown, within
 
 
 def _in_seconds(case, run, most):
@@ -19,10 +18,7 @@ def _in_seconds(case, run, most):
 
 
 def _in_megabytes(case, run, most):
-    tracemalloc.start()
-    run()
-    peak = tracemalloc.get_traced_memory()[1] / 10**6
-    tracemalloc.stop()
+    peak = peak_megabytes(run)
     return Row(case, f"{peak:.3g} MB", "1 MB", peak, most=most)
 
 

@@ -3,7 +3,6 @@
 import gc
 import sys
 import timeit
-import tracemalloc
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from tests.benchmarks.measuring import (
     comparing,
     faster,
     normal,
+    peak_megabytes,
     process,
     race,
     shown,
@@ -38,11 +38,8 @@ def races():
     case = "Two groups, n = 10^6, over `sort_and_count`"
     yield within(case, comparing(large), lambda: baselines.sort_and_count(*large), 1.5)
 
-    tracemalloc.start()
-    comparing(large)()
-    added, given = tracemalloc.get_traced_memory()[1], sum(group.nbytes for group in large)
-    tracemalloc.stop()
-    sizes = (f"{size / 1e6:.0f} MB" for size in (added, given))
+    added, given = peak_megabytes(comparing(large)), sum(group.nbytes for group in large) / 1e6
+    sizes = (f"{size:.0f} MB" for size in (added, given))
     yield Row("The same, added memory over the input", *sizes, added / given, most=6)
 
 

@@ -4,6 +4,7 @@ import gc
 import subprocess
 import sys
 import time
+import tracemalloc
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -46,6 +47,14 @@ def race(*runs, rounds=5):
             run()
             best[i] = min(best[i], time.perf_counter() - start)
     return best
+
+
+def peak_megabytes(run):
+    tracemalloc.start()
+    run()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def process(*words):
