@@ -13,37 +13,26 @@ from npi_exact.analyses.batch import Batch, batch
 from npi_exact.analyses.combining import combine
 from npi_exact.analyses.compare.mathematics import Comparison, compare
 from npi_exact.analyses.compare.resampling import Resampling, Spread, VerdictCounts
-from npi_exact.analyses.inference import AgainstChance, Resamples
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
-from npi_exact.analyses.performance import (
-    Classification,
-    Conclusion,
-    HeldOut,
-    HeldOutCounts,
-    Optimum,
-    Performance,
-    TiedThresholds,
-    Verdict,
-)
-from npi_exact.analyses.plan import ThresholdMethod
+from npi_exact.analyses.pipeline.chance import AgainstChance
+from npi_exact.analyses.pipeline.classification import Classification, HeldOutCounts, TiedThresholds
+from npi_exact.analyses.pipeline.performance import HeldOut, Optimum, Performance
+from npi_exact.analyses.pipeline.ranking import CombinationLead, Ranking
+from npi_exact.analyses.pipeline.rows import Resamples
+from npi_exact.analyses.pipeline.verdicts import Conclusion, Verdict
 from npi_exact.analyses.promise.mathematics import Promise, PromiseRanking, Promises, promise
-from npi_exact.analyses.ranking import CombinationLead, Ranking
 from npi_exact.analyses.replicate.mathematics import Replication, Replications, replicate
+from npi_exact.analyses.roc.areas import Area, AucBounds
 from npi_exact.analyses.roc.curves import Curve, Curves, Volumes
 from npi_exact.analyses.roc.mathematics import (
-    Area,
-    AucBounds,
     AucComparison,
     AucVerdict,
-    HeldOutYouden,
-    Peak,
     Roc,
-    Youden,
     roc,
 )
-from npi_exact.analyses.sampling_error import ConfidenceInterval
+from npi_exact.analyses.roc.youden import HeldOutYouden, Peak, Youden
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
-from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, totals
+from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, TotalsRanking, totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import indication
 from npi_exact.core.future import (
@@ -66,7 +55,9 @@ from npi_exact.data.reader import read
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError
+from npi_exact.stats.confidence import ConfidenceInterval
 from npi_exact.thresholds.gaps import Threshold
+from npi_exact.thresholds.methods import ThresholdMethod
 from npi_exact.version import __version__
 
 if TYPE_CHECKING:
@@ -89,7 +80,8 @@ __all__ = [
     "Prediction", "PredictionInterval", "Promise", "PromiseRanking", "Promises", "QuantityLead",
     "Ranking", "Reading", "Replication", "Replications", "Resamples", "Resampling", "Roc",
     "Selection", "Selections", "Share", "Spread", "Study", "Threshold", "ThresholdMethod",
-    "TiedThresholds", "Totals", "TwoByTwo", "Verdict", "VerdictCounts", "VerdictMap", "Volumes",
+    "TiedThresholds", "Totals", "TotalsRanking", "TwoByTwo", "Verdict",
+    "VerdictCounts", "VerdictMap", "Volumes",
     "Youden", "__version__", "accuracy", "at_least", "batch", "combine", "compare",
     "count_distribution", "count_in", "from_counts", "from_frequencies", "indication",
     "joint_order_statistics", "next_in", "order_statistic", "order_statistic_distribution",

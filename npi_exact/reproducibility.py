@@ -23,19 +23,20 @@ from typing import Any
 from npi_exact import limits
 from npi_exact.core import equations, rejections
 from npi_exact.core.bounds import Bounds
+from npi_exact.core.concordance import SortedGroup, half_pairs
 from npi_exact.core.criterion import comma_list
 from npi_exact.core.integers import fraction
 from npi_exact.core.observations import NumberArray, common_dtype, sorted_observations
 from npi_exact.core.orderings import Tail
 from npi_exact.core.parsing import Number, inside_unit_interval, whole
+from npi_exact.core.row import Row, on_first_use
 from npi_exact.errors import InputError, listed
-from npi_exact.frozen import deferred, on_first_use
 
 __all__ = ["Reproducibility", "binomial", "precedence", "rank_sum", "signed_rank"]
 
 
-@dataclass(frozen=True, repr=False)
-class Reproducibility:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reproducibility(Row):
     """A hypothesis test on the data, and what a repeat of it would find.
 
     Attributes
@@ -57,9 +58,19 @@ class Reproducibility:
     statistic: Fraction
     future_critical: int | None
     rejection: Bounds
-    # A large study's own null distribution can cost far more than a small repeat.
-    critical: int | None = on_first_use()
-    rejected: bool = on_first_use()
+    _find_critical: Callable[[], int | None]
+    _clear_decision: bool | None
+
+    @on_first_use
+    def critical(self) -> int | None:
+        # A large study's own null distribution can cost far more than a small repeat.
+        return self._find_critical()
+
+    @on_first_use
+    def rejected(self) -> bool:
+        if self._clear_decision is not None:
+            return self._clear_decision
+        return self.critical is not None and self.statistic >= self.critical
 
     @property
     def bounds(self) -> Bounds:
@@ -84,9 +95,8 @@ def _result(
     def attainable(size: Any) -> int | None:
         return critical(size) if critical(size) <= largest(size) else None
 
-    rejected = deferred(lambda: statistic >= critical(n)) if is_clear is None else is_clear
     return Reproducibility(
-        statistic, attainable(m), rejection(critical(m)), deferred(attainable, n), rejected
+        statistic, attainable(m), rejection(critical(m)), partial(attainable, n), is_clear
     )
 
 
@@ -286,5 +296,4 @@ def _two_samples(
 
 
 def _pairs_in_order(x: NumberArray, y: NumberArray) -> Fraction:
-    halves = sum(int(x.searchsorted(y, side).sum(dtype="int64")) for side in ("left", "right"))
-    return Fraction(halves, 2)
+    return Fraction(int(half_pairs(SortedGroup(x), y)), 2)

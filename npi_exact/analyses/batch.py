@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from npi_exact import limits
 from npi_exact.analyses.compare.mathematics import compare
-from npi_exact.analyses.performance import HeldOut, Optimum
-from npi_exact.analyses.plan import ThresholdMethod, future_sizes
+from npi_exact.analyses.pipeline.performance import HeldOut, Optimum
+from npi_exact.analyses.pipeline.plan import future_sizes
 from npi_exact.core import equations, parsing
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
@@ -23,6 +23,7 @@ from npi_exact.progress import tracked
 from npi_exact.thresholds import gaps, methods
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
+from npi_exact.thresholds.methods import ThresholdMethod
 
 # Enough to repay the fixed cost of the many small steps that settle a chunk's ties.
 _RESULTS_AT_ONCE = 2**18

@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses import weights
 from npi_exact.analyses.options import spelt
 from npi_exact.data.building import Data, Names, as_study, name_list
 from npi_exact.data.combinations import Combination, Component
@@ -16,6 +15,7 @@ from npi_exact.data.names import NameIndex, expand_names
 from npi_exact.data.study import Counts, Keys, Marker, Study
 from npi_exact.errors import InputError, listed, one_of, option_context, short_repr
 from npi_exact.floats.tails import Floats
+from npi_exact.stats import weights
 
 Method = Literal["logistic", "auc"]
 # The search on the AUC starts anew as often as makes so many people in all.
@@ -161,10 +161,9 @@ def with_combination(study: Study, name: str, combination: Combination) -> Study
 
 
 @option_context("at")
-def with_combinations_of(at: object, study: Study) -> Study:
-    """If thresholds come from another result, so do the formulas of its combinations."""
-    first = getattr(at, "study", None)
-    for name, combination in first.combinations.items() if isinstance(first, Study) else ():
+def with_combinations_of(first: Study, study: Study) -> Study:
+    """The study, with the combinations that were fitted on the `first` one."""
+    for name, combination in first.combinations.items():
         if name in study.tests and name not in study.combinations:
             continue  # Its scores were worked out elsewhere.
         if lacking := [test for test in combination.weights if test not in study.tests]:

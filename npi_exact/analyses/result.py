@@ -10,10 +10,10 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, Literal
 
+from npi_exact.analyses.inputs import STUDY_KEYS, study_json
 from npi_exact.analyses.options import Option
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of
-from npi_exact.frozen import thaw
 from npi_exact.report import document, fields, writers
 from npi_exact.report.document import Document, Paragraph
 from npi_exact.report.fields import Json, Style, names_of, schema_of, to_json
@@ -231,7 +231,7 @@ def _json(result: Result, style: Style) -> Json:
         "schema": SCHEMA,
         "version": __version__,
         "kind": analysis.name,
-        **(_inputs(result.study) if isinstance(result, StudyResult) else {}),
+        **(study_json(result.study) if isinstance(result, StudyResult) else {}),
         "options": to_json(result, style, analysis.json_options),
         "approximate": result.approximate,
         "notes": list(map(style.worded, result.notes)),
@@ -239,29 +239,7 @@ def _json(result: Result, style: Style) -> Json:
     }
 
 
-def _inputs(study: Study) -> Json:
-    combinations = {name: own._json() for name, own in study.combinations.items()}
-    return {
-        "groups": list(study.groups),
-        "inputs": {
-            "tests": list(study.tests),
-            "decreasing": study.decreasing,
-            "left_out": study.left_out,
-            "source": thaw(study.source),
-            **({"combinations": combinations} if combinations else {}),
-        },
-    }
-
-
-def _all_of(**properties: Json) -> Json:
-    return {"type": "object", "required": list(properties), "properties": properties}
-
-
 def json_schema() -> Json:
-    names = fields.each(fields.TEXT).schema
-    inputs = _all_of(
-        tests=names, decreasing=names, left_out=fields.COUNT.schema, source={"type": "object"}
-    )
     kinds = []
     for analysis in ANALYSES.values():
         result = analysis.result
@@ -269,18 +247,18 @@ def json_schema() -> Json:
             "kind": {"const": analysis.name},
             "options": schema_of(result, analysis.json_options),
         }
-        own |= {"groups": names, "inputs": inputs} if issubclass(result, StudyResult) else {}
-        kinds.append({"allOf": [_all_of(**own), schema_of(result, analysis.findings)]})
+        own |= STUDY_KEYS if issubclass(result, StudyResult) else {}
+        kinds.append({"allOf": [fields.object_of(**own), schema_of(result, analysis.findings)]})
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An npi-exact result",
         "description": "Later releases may add keys. `held_out` has another meaning in schema 1,"
         " and `firm` in schema 2.",
-        **_all_of(
+        **fields.object_of(
             schema={"enum": list(range(1, SCHEMA + 1))},
             version=fields.TEXT.schema,
             approximate=fields.FLAG.schema,
-            notes=names,
+            notes=fields.TEXTS.schema,
         ),
         "oneOf": kinds,
         "$defs": fields.DEFINITIONS,

@@ -14,7 +14,6 @@ whose terms fall is summed: its sum has no cancellation, and the other is never 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,7 +30,7 @@ _TABULATED = 64
 _REMAINDERS = np.array(
     [0.0] + [math.log(math.factorial(x) / x**x) + x for x in range(1, _TABULATED)]
 )
-_NEGLIGIBLE = 1e-15
+NEGLIGIBLE = 1e-15
 _CHUNK = 8192  # Small enough for a chunk's arrays to stay in the processor's cache.
 
 
@@ -215,18 +214,20 @@ def _log_first_term(table: ContingencyTable) -> Floats:
     a, b, c, d = table
     top, bottom, left, right = a + b, c + d, a + c, b + d
     excess = a * d - b * c  # Exact: both products are below 2^53.
-    logs = sum(map(_remainder, (top, bottom, left, right))) - _remainder(top + bottom)
+    logs = sum(map(stirling_remainder, (top, bottom, left, right))) - stirling_remainder(
+        top + bottom
+    )
     for cell, margins, sign in (
         (a, top * left, 1),
         (b, top * right, -1),
         (c, bottom * left, -1),
         (d, bottom * right, 1),
     ):
-        logs -= _remainder(cell) + cell * np.log1p(sign * (cell > 0) * excess / margins)
+        logs -= stirling_remainder(cell) + cell * np.log1p(sign * (cell > 0) * excess / margins)
     return np.asarray(logs)
 
 
-def _remainder(x: Floats) -> Floats:
+def stirling_remainder(x: Floats) -> Floats:
     """log(x!) - (x log x - x), by Stirling's series or, for small x, from a table."""
     large = np.maximum(x, _TABULATED)
     inverse_square = 1 / (large * large)
@@ -249,7 +250,7 @@ def _sum_of_ratios(table: ContingencyTable) -> Floats:
         terms = np.cumprod(ratios, axis=0)
         sums[active] += terms.sum(axis=0)
         done += len(steps)
-        left = np.flatnonzero(terms[-1] > _NEGLIGIBLE)
+        left = np.flatnonzero(terms[-1] > NEGLIGIBLE)
         a, b, c, d, term = (array[left] for array in (a, b, c, d, terms[-1]))
         active = active[left]
     return sums
@@ -370,39 +371,3 @@ def _required(shares: Any, m: Integers) -> Integers:
     typed = np.asarray(shares, dtype=None if isinstance(shares, parsing.SupportsArray) else object)
     exact = np.array([parsing.proportion(share) for share in typed.flat]).reshape(typed.shape)
     return np.vectorize(parsing.required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]
-
-
-def clopper_pearson(successes: Fraction | int, n: int) -> tuple[float, float]:
-    """The exact two-sided 95% confidence interval for a binomial proportion.
-
-    A count that is not whole is rounded outwards.
-
-    >>> [round(end, 4) for end in clopper_pearson(32, 38)]
-    [0.6875, 0.9398]
-    """
-    lower, upper = (_log_lower_limit(math.floor(s), n) for s in (successes, n - successes))
-    return math.exp(lower), -math.expm1(upper)
-
-
-def _log_lower_limit(s: int, n: int) -> float:
-    """log p, where P(Binomial(n, p) >= s) = 0.025.
-
-    The tail's logarithm is concave in log p, so Newton's method converges from p = s / n.
-    """
-    if s in (0, n):
-        return math.log(0.025) / n if s else -math.inf
-    whole, *parts = _remainder(np.array([n, s, n - s], dtype=float)).tolist()
-    log_s, log_rest = (
-        math.log1p(-b / n) if b < a else math.log(a / n) for a, b in ((s, n - s), (n - s, s))
-    )
-    log_p, step = log_s, math.inf
-    while abs(step) > 1e-9 * min(-log_p, 1):
-        q = -math.expm1(log_p)
-        log_q = math.log(q) if q < 0.5 else math.log1p(-math.exp(log_p))
-        log_first = whole - sum(parts) + s * (log_p - log_s) + (n - s) * (log_q - log_rest)
-        odds, total, term, i = math.exp(log_p) / q, 0.0, 1.0, s
-        while term > _NEGLIGIBLE * total:
-            total, term, i = total + term, term * odds * (n - i) / (i + 1), i + 1
-        step = (log_first + math.log(total / 0.025)) * total / s
-        log_p -= step
-    return log_p

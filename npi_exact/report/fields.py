@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import MISSING, dataclass, fields, replace
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeAlias, get_args, get_origin
 
 from npi_exact import errors, limits
 from npi_exact.core.decimals import Roundable, for_parsers, for_people, fraction_text, number_text
@@ -20,6 +20,8 @@ from npi_exact.report.tables import Column, NumericCell, PerGroupCell, Probabili
 
 Json: TypeAlias = dict[str, Any]
 _Writer: TypeAlias = Callable[[Any, "Style"], Any]
+
+DEFINITIONS: Json = {}
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class FieldSerializer:
 
     `text` gives a cell, or several by heading. `csv` gives a cell, a list of them by group, or
     several by name; by default it is `json`. A `merged` value's keys join those of its row.
-    `key` stands in JSON for the field's own name, and `role` is that of its column in a table.
+    JSON has the value of another `attribute`, if one is named. `role` is that of a table's column.
     """
 
     schema: Json
@@ -92,19 +94,18 @@ class FieldSerializer:
     text: _Writer = lambda value, _: str(value)
     csv: _Writer | None = None
     merged: bool = False
-    key: str = ""
+    attribute: str = ""
     role: Role = ""
 
 
 @cache
 def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
-    types = get_type_hints(row_type, include_extras=True)
-    hints = {field.name: types[field.name] for field in fields(row_type)}
+    hints = {field.name: field.type for field in fields(row_type)}
     members = (item for base in reversed(row_type.__mro__) for item in vars(base).items())
     for name, member in members:
         if isinstance(member, property | cached_property):
             getter = member.fget if isinstance(member, property) else member.func
-            hints[name] = get_type_hints(getter, include_extras=True)["return"]
+            hints[name] = getter.__annotations__["return"]
     return {name: get_args(t)[1] for name, t in hints.items() if get_origin(t) is Annotated}
 
 
@@ -121,11 +122,11 @@ def _chosen(row_type: type, names: Iterable[str] | None) -> Iterable[tuple[str, 
 def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Json:
     document = {}
     for name, serializer in _chosen(type(row), names):
-        value = serializer.json(getattr(row, name), style)
+        value = serializer.json(getattr(row, serializer.attribute or name), style)
         if serializer.merged:
             document.update(value)
         else:
-            document[serializer.key or name] = value
+            document[name] = value
     return document
 
 
@@ -136,10 +137,21 @@ def schema_of(row_type: type, names: Iterable[str] | None = None) -> Json:
     properties: Json = {}
     for name, serializer in _chosen(row_type, names):
         schema, merged = serializer.schema, serializer.merged
-        properties |= schema["properties"] if merged else {serializer.key or name: schema}
+        properties |= schema["properties"] if merged else {name: schema}
         if name in always:
             required += schema["required"] if merged else [name]
     return {"type": "object", "required": required, "properties": properties}
+
+
+def object_of(**properties: Json) -> Json:
+    """The schema of an object that must have all these keys."""
+    return {"type": "object", "required": list(properties), "properties": properties}
+
+
+def defined(name: str, schema: Json) -> Json:
+    """Add a schema to the `DEFINITIONS` that all results share, and refer to it."""
+    DEFINITIONS[name] = schema
+    return {"$ref": f"#/$defs/{name}"}
 
 
 def table_columns(rows: Sequence[object], style: Style, *names: str) -> list[Column]:
@@ -174,7 +186,10 @@ def numbered(**lists: Iterable[object]) -> Json:
 
 def record(row_type: type, merged: bool = False) -> FieldSerializer:
     """The serializer of a row inside another."""
-    return FieldSerializer(schema_of(row_type), to_json, merged=merged)
+    schema = schema_of(row_type)
+    return FieldSerializer(
+        schema if merged else defined(row_type.__name__, schema), to_json, merged=merged
+    )
 
 
 def each(item: FieldSerializer) -> FieldSerializer:
@@ -232,11 +247,20 @@ def _approximation(x: Any, style: Style) -> float:
     return float(f"{float(x):.{min(style.digits or 10, 10)}g}")
 
 
+def _written_twice(exact: str, decimal: str) -> Json:
+    """The schema of a fraction and its decimal, from the patterns of its numerator and of that."""
+    return object_of(
+        exact={"type": ["string", "null"], "pattern": f"^{exact}(/[0-9]+)?$"},
+        decimal={"type": "string", "pattern": f"^{decimal}$"},
+    )
+
+
 def choice(*names: str) -> FieldSerializer:
     return FieldSerializer({"enum": list(names)})
 
 
 TEXT = FieldSerializer({"type": "string"})
+TEXTS = replace(each(TEXT), schema=defined("texts", each(TEXT).schema))
 FLAG = FieldSerializer({"type": "boolean"})
 COUNT = FieldSerializer({"type": "integer", "minimum": 0}, text=lambda count, _: NumericCell(count))
 NUMBER = FieldSerializer(
@@ -245,41 +269,32 @@ NUMBER = FieldSerializer(
     text=lambda number, _: NumericCell(number_text(number)),
 )
 PROBABILITY = FieldSerializer(
-    {"$ref": "#/$defs/probability"},
+    defined("probability", _written_twice(exact="[0-9]+", decimal=r"[0-9](\.[0-9]+)?(e-[0-9]+)?")),
     json=_probability,
     text=lambda p, style: style.for_people(p),
     csv=lambda p, style: style.for_parsers(p),
 )
-# Like a probability, but it may be more than 1.
-VALUE = replace(PROBABILITY, schema={"type": "object", "required": ["exact", "decimal"]})
+# Like a probability, but it may lie outside 0 to 1.
+_ANY_VALUE = _written_twice(exact="-?[0-9]+", decimal=r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?")
+VALUE = replace(PROBABILITY, schema=defined("value", _ANY_VALUE))
 # A standard error, a p-value or a simulated count.
 APPROXIMATION = FieldSerializer({"type": "number"}, json=_approximation)
 COUNTS = FieldSerializer(
-    each(COUNT).schema,
+    defined("counts", each(COUNT).schema),
     json=lambda counts, _: list(counts),
     text=lambda counts, _: PerGroupCell(", ".join(map(str, counts))),
 )
 SIZES = FieldSerializer(COUNTS.schema, json=COUNTS.json, text=lambda m, _: sizes_text(m), role="m")
 _ENDS = ["lower", "upper"]
+_BOTH_ENDS = object_of(lower=PROBABILITY.schema, upper=PROBABILITY.schema)
 # Bounds on a named event, and a row's own bounds, which are its `lower` and `upper`.
 BOUNDS = FieldSerializer(
-    {"type": "object", "required": _ENDS, "properties": dict.fromkeys(_ENDS, PROBABILITY.schema)},
+    defined("Bounds", _BOTH_ENDS),
     json=lambda b, style: {end: _probability(getattr(b, end), style) for end in _ENDS},
     text=lambda b, style: {end.title(): style.for_people(getattr(b, end)) for end in _ENDS},
     csv=lambda b, style: {end: style.for_parsers(getattr(b, end)) for end in _ENDS},
 )
-OWN_BOUNDS = replace(BOUNDS, merged=True)
-
-DEFINITIONS = {
-    "probability": {
-        "type": "object",
-        "required": ["exact", "decimal"],
-        "properties": {
-            "exact": {"type": ["string", "null"], "pattern": "^[0-9]+(/[0-9]+)?$"},
-            "decimal": {"type": "string", "pattern": r"^[0-9](\.[0-9]+)?(e-[0-9]+)?$"},
-        },
-    }
-}
+OWN_BOUNDS = replace(BOUNDS, schema=_BOTH_ENDS, merged=True)
 
 Text = Annotated[str, TEXT]
 Test = Annotated[str, replace(TEXT, role="test")]
@@ -288,8 +303,8 @@ Integer = Annotated[int, COUNT]
 OptionalText = Annotated[str | None, optional(TEXT)]
 OptionalFlag = Annotated[bool | None, optional(FLAG)]
 Approximation = Annotated[float | None, optional(APPROXIMATION)]
-Texts = Annotated[tuple[str, ...], each(TEXT)]
-Pair = Annotated[tuple[str, str], each(TEXT)]
+Texts = Annotated[tuple[str, ...], TEXTS]
+Pair = Annotated[tuple[str, str], TEXTS]
 Numbers = Annotated[tuple[Fraction, ...], each(NUMBER)]
 CountsByGroup = Annotated[tuple[int, ...], COUNTS]
 FutureSize = Annotated[int, replace(COUNT, role="m")]

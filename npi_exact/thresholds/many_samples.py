@@ -24,7 +24,7 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -284,6 +284,10 @@ class Fits(NamedTuple):
     high: Keys
 
 
+# The searches that are already set up, by the method's name, the groups' sizes and the criterion.
+SearchTables: TypeAlias = dict[tuple[str, tuple[int, ...], Criterion], list[ArraySearch]]
+
+
 class ManyFitter:
     """Fits one test's thresholds to sample after sample, for each of some criteria."""
 
@@ -295,7 +299,7 @@ class ManyFitter:
         criteria: Sequence[Criterion],
         samples: int,
         dtype: np.dtype[Any],
-        known: dict[Any, Any] | None = None,
+        known: SearchTables | None = None,
     ) -> None:
         """Tests of one size can share their tables of losses, through `known`."""
         self._known = {} if known is None else known

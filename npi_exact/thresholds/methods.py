@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from npi_exact.core import equations, orderings, parsing
 from npi_exact.core.arithmetic import Arithmetic, Tails, TailTable
@@ -21,6 +21,13 @@ from npi_exact.core.integers import fraction
 from npi_exact.errors import InputError, unknown
 from npi_exact.thresholds.candidates import Choice, gaps_of
 
+# Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
+ThresholdMethod: TypeAlias = Literal[
+    "lower", "upper", "youden", "npi-youden", "npi-youden-upper", "liu", "pairwise",
+    "specificity=0.8", "specificity=0.85", "specificity=0.9", "specificity=0.95",
+    "sensitivity=0.8", "sensitivity=0.85", "sensitivity=0.9", "sensitivity=0.95",
+    "specificity=0.99", "sensitivity=0.99",
+]  # fmt: skip
 GroupCounts: TypeAlias = tuple[int, ...]
 # An integer, or on the float path an estimate that compares as the exact value does.
 Score: TypeAlias = Any

@@ -13,8 +13,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from npi_exact import datasets
-from npi_exact.analyses import performance, phrases
 from npi_exact.analyses.compare.mathematics import Comparison, compare
+from npi_exact.analyses.pipeline import performance
+from npi_exact.analyses.pipeline.rows import column_by_column
+from npi_exact.analyses.reporting import phrases
 from npi_exact.core import decimals, equations
 from npi_exact.core.criterion import sweep
 from npi_exact.data.building import from_counts
@@ -81,7 +83,7 @@ class Scenario:
         return replace(
             parts[0],
             plan=replace(parts[0].plan, m=tuple(part.plan.m[0] for part in parts)),
-            results=performance.column_by_column(part.results for part in parts),
+            results=column_by_column(part.results for part in parts),
         )
 
 

@@ -14,7 +14,7 @@ TWO = {"A": [[1, 2, 5], [3, 4, 6]], "B": [[1, 3, 5], [2, 4, 6]]}
 
 
 def is_of_the_analyses(thing):
-    return getattr(thing, "__module__", "").startswith("npi_exact.analyses")
+    return getattr(thing, "__module__", "").startswith(("npi_exact.analyses", "npi_exact.stats"))
 
 
 def public(thing):
@@ -69,7 +69,7 @@ def test_a_pickled_row_is_plain_data(examples):
     assert len(rows) > 25
     for row in rows:
         pickled = pickle.dumps(row)
-        assert b"Study" not in pickled and b"Optimism" not in pickled, type(row)
+        assert b"Study" not in pickled and b"Inference" not in pickled, type(row)
 
 
 def test_every_attribute_is_documented_and_none_is_hidden(examples):

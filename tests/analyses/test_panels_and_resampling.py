@@ -68,8 +68,8 @@ def test_resampling_against_drawing_the_people_and_comparing(study, options):
     @cache
     def repeated(tests):
         drawn = {}
-        for test, bootstrap in result._to_tabulate.bootstraps(tests).items():
-            ((_, people),) = bootstrap.draws()
+        for test, bootstrap in result._to_tabulate.together(tests).items():
+            ((_, people),) = bootstrap.draws.people()
             values = bootstrap.ranks.keys * (-1 if test in study.decreasing else 1)
             ranks = map(np.take, bootstrap.ranks.by_group, people)
             drawn[test] = [values[own] for own in ranks]

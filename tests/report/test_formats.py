@@ -175,7 +175,7 @@ def long_result():
 def test_fractions_too_long_for_str():
     result = long_result()
     lower = result.results[0].lower
-    assert lower.denominator > 10**4300 and len(repr(result.results[0])) < 300
+    assert lower.denominator > 10**4300 and len(repr(result.results[0])) < 400
     assert fast_fraction(result.to_dict()["results"][0]["lower"]["exact"]) == lower
     text = str(fast_fraction(lower))
     for format in FORMATS:

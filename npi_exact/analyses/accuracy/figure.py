@@ -7,7 +7,7 @@ from typing import Any
 
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
 from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Share
-from npi_exact.analyses.interval_figures import (
+from npi_exact.analyses.reporting.interval_figures import (
     PROBABILITY,
     Band,
     IntervalRow,

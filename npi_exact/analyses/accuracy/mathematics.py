@@ -2,50 +2,43 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
-from itertools import chain, combinations, groupby, permutations
-from operator import attrgetter
-from typing import Annotated, Any
+from functools import cached_property
+from itertools import chain, combinations, permutations
+from typing import Annotated
 
 from npi_exact import limits
-from npi_exact.analyses import ranking
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
     PREDICTIVE_VALUES,
-    Prediction,
     Quantity,
     QuantityField,
     Share,
     TwoByTwo,
-    prediction,
     share,
     trials,
 )
-from npi_exact.analyses.combining import with_combinations_of
-from npi_exact.analyses.inference import InferenceOptions
-from npi_exact.analyses.performance import HeldOut, interpolated_bounds, tie_notes
-from npi_exact.analyses.plan import (
+from npi_exact.analyses.pipeline.measure import ExpectedTotal
+from npi_exact.analyses.pipeline.pairs import ComparingResult, comparisons_field
+from npi_exact.analyses.pipeline.performance import HeldOut, tie_notes
+from npi_exact.analyses.pipeline.plan import (
     DiagnosisPlan,
-    ThresholdMethod,
     ThresholdsByTest,
     check_pairs,
     make_plan,
+    study_of,
     with_binary_tests_fixed,
 )
-from npi_exact.analyses.ranking import ExpectedTotal, RankedResult, Ranking
-from npi_exact.analyses.sampling_error import (
-    ObservedCounts,
-    OptionalInterval,
-    criterion_interval,
-    proportion_interval,
-)
+from npi_exact.analyses.pipeline.ranking import Ranking, rankings_field
+from npi_exact.analyses.pipeline.rows import OptionalInterval
+from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
 from npi_exact.core import bounds, equations
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.leads import Independent, Paired, lead_bounds
 from npi_exact.core.parsing import Number, exact, proportion, whole
-from npi_exact.data.building import Data, Names, as_study
+from npi_exact.core.row import on_first_use
+from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
 from npi_exact.errors import (
     InputError,
@@ -56,10 +49,12 @@ from npi_exact.errors import (
     option_context,
     short_repr,
 )
-from npi_exact.frozen import deferred, on_first_use
 from npi_exact.progress import tracked
 from npi_exact.report import fields
+from npi_exact.stats.clopper_pearson import proportion_interval
+from npi_exact.stats.confidence import ConfidenceInterval
 from npi_exact.thresholds.classifying import discordance
+from npi_exact.thresholds.methods import ThresholdMethod
 
 
 @dataclass(frozen=True)
@@ -146,8 +141,8 @@ def _leads(
             yield QuantityLead((a.test, b.test), quantity, m, greater, at_least, is_paired)
 
 
-@dataclass(frozen=True)
-class AccuracyRanking(Ranking):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class AccuracyRanking(Ranking[TwoByTwo, HeldOut[Fraction]]):
     """A `Ranking` by Youden's index.
 
     Its `held_out` and `interval` are for the required numbers being correct in both groups.
@@ -162,12 +157,23 @@ class AccuracyRanking(Ranking):
         The first test's Clopper-Pearson intervals, at the held-out counts if there are any.
     """
 
-    specificity_interval: OptionalInterval = on_first_use()
-    sensitivity_interval: OptionalInterval = on_first_use()
+    @on_first_use
+    def specificity_interval(self) -> OptionalInterval:
+        return self._proportion_interval(GROUP["specificity"])
+
+    @on_first_use
+    def sensitivity_interval(self) -> OptionalInterval:
+        return self._proportion_interval(GROUP["sensitivity"])
+
+    def _proportion_interval(self, group: int) -> ConfidenceInterval | None:
+        if self._inference is None:
+            return None
+        table = self._rows[self.test]
+        return proportion_interval((self.held_out or table).correct[group], table.n[group])
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class BinaryAccuracy(RankedResult):
+class BinaryAccuracy(ComparingResult[QuantityLead, TwoByTwo, HeldOut[Fraction]]):
     """The result of `accuracy`.
 
     Attributes
@@ -221,23 +227,23 @@ class BinaryAccuracy(RankedResult):
     paired: fields.Flag
     tables: Annotated[tuple[TwoByTwo, ...], fields.rows(TwoByTwo)]
     results: Annotated[tuple[Share, ...], fields.rows(Share)]
-    against: Annotated[str | None, fields.optional(fields.TEXT)] = None
     _shows_leads: bool = False
+    _predicts_counts = True
 
     @cached_property
-    def comparisons(self) -> tuple[QuantityLead, ...]:
-        by_test = {test: list(own) for test, own in groupby(self.tables, attrgetter("test"))}
-        return tuple(
-            found
-            for a, b in tracked(_pairs(self.plan, self.lead, self.against))
-            for found in _leads(self.plan, by_test[a], by_test[b], self.lead, self.paired)
-        )
-
-    @property
-    def stored_comparisons(
+    def rankings(
         self,
-    ) -> Annotated[tuple[QuantityLead, ...], replace(fields.rows(QuantityLead), key="comparisons")]:
-        return self.comparisons if self._lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+    ) -> Annotated[tuple[AccuracyRanking, ...], rankings_field(AccuracyRanking, HeldOut)]:
+        return tuple(AccuracyRanking(**ranked) for ranked in self._ranked_at_each_m())
+
+    @cached_property
+    def comparisons(self) -> Annotated[tuple[QuantityLead, ...], comparisons_field(QuantityLead)]:
+        tables = self._measured_by_test
+        return tuple(
+            lead
+            for a, b in tracked(_pairs(self.plan, self.lead, self.against))
+            for lead in _leads(self.plan, tables[a], tables[b], self.lead, self.paired)
+        )
 
     def _lists_pairs(self, most_tests: int) -> bool:
         return self._shows_leads or len(self.study.tests) <= most_tests
@@ -273,31 +279,7 @@ class BinaryAccuracy(RankedResult):
     def _rows(self) -> Sequence[TwoByTwo]:
         return self.tables
 
-    def _ranking(self, rows: Sequence[TwoByTwo]) -> AccuracyRanking:
-        youden, inference = ExpectedTotal(), self._inference
-        ranked = youden.ranked(self.plan, rows, inference)
-        if inference is None:
-            return AccuracyRanking(**ranked)
-        (table,) = (row for row in rows if row.test == ranked["test"])
-        held_out = cache(lambda: inference.held_out_of_first(table, youden))
-
-        def counts() -> Sequence[Any]:
-            return held_out() or table.correct
-
-        def both() -> bounds.Bounds:
-            return interpolated_bounds(self.plan.rule, table.n, table.criterion, counts())
-
-        return AccuracyRanking(
-            **ranked,
-            held_out=deferred(lambda: held_out() and HeldOut(tuple(counts()), both())),
-            interval=deferred(
-                lambda: criterion_interval(
-                    table.criterion, ObservedCounts(table.n, table.correct, counts()), both()
-                )
-            ),
-            specificity_interval=deferred(lambda: proportion_interval(counts()[0], table.n[0])),
-            sensitivity_interval=deferred(lambda: proportion_interval(counts()[1], table.n[1])),
-        )
+    _measured_rows = _rows
 
 
 def accuracy(
@@ -371,7 +353,7 @@ def accuracy(
     (Fraction(9, 11), Bounds(lower=45/56, upper=23/28))
     """
     check_booleans(independent=independent)
-    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    study = study_of(data, groups, decreasing, at)
     if len(study.groups) != 2:
         raise InputError(
             "sensitivity and specificity need 2 groups, without and with the disease, not"
@@ -402,49 +384,30 @@ def accuracy(
 
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     selectors = plan.selectors(plan.checked_exact_arithmetic())
-    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
-    planned = options.plan(study, plan.rule, selectors, dict.fromkeys(study.tests, criteria))
+    setup = set_up(plan, selectors, criteria, BootstrapOptions(held_out, resample, seed))
     tables = {
-        selector.test: [TwoByTwo._of(selector, each, planned.inference) for each in criteria]
+        selector.test: [TwoByTwo._of(selector, each, setup.inference) for each in criteria]
         for selector in selectors
     }
-
-    def row(table: TwoByTwo, quantity: Quantity) -> Share:
-        if not (plan.fitted_on and held_out):
-            return share(table, quantity, elsewhere)
-        return share(
-            table, quantity, elsewhere, deferred(_predicted, plan, table, quantity, elsewhere)
-        )
-
     all_tables = tuple(chain.from_iterable(tables.values()))
     return BinaryAccuracy(
-        study=study,
-        notes=(*plan.notes, *planned.notes, *tie_notes(all_tables)),
-        bootstrap=planned.bootstrap,
-        _inference=planned.inference,
+        **setup.common_fields(*tie_notes(all_tables)),
+        _measure=ExpectedTotal(),
+        _inference=setup.inference,
         _shows_leads=shows_leads,
         against=against,
-        plan=plan,
         proportions=shares,
         lead=margin,
         prevalence=elsewhere,
         paired=paired,
         tables=all_tables,
         results=tuple(
-            row(table, quantity)
+            share(table, quantity, elsewhere)
             for test in tracked(list(tables))
             for quantity in GROUP
             for table in tables[test]
         ),
     )
-
-
-def _predicted(
-    plan: DiagnosisPlan, table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None
-) -> Prediction | None:
-    counts = ranking.predicted_counts(plan, table.test, table.m)
-    n = plan.fitted_on.study.tests[table.test].n
-    return prediction(quantity, n, table.criterion, prevalence, counts) if counts else None
 
 
 @option_context("prevalence")

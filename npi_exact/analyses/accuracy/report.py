@@ -10,7 +10,6 @@ from operator import attrgetter
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
@@ -22,14 +21,15 @@ from npi_exact.analyses.accuracy.tables import (
     prediction,
     trials,
 )
-from npi_exact.analyses.ranking import first_row
-from npi_exact.analyses.sampling_error import ConfidenceInterval, proportion_interval
+from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
 from npi_exact.report.tables import Column, NumericCell, Table, column
+from npi_exact.stats.clopper_pearson import proportion_interval
+from npi_exact.stats.confidence import ConfidenceInterval
 
 __all__ = ["describe", "records"]
 
@@ -47,13 +47,13 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
     )
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        phrases.keyed_table(_next_columns(result, stretches, style), caption),
+        shared_columns.keyed_table(_next_columns(result, stretches, style), caption),
         Paragraph(
             "Lower and Upper are the NPI probabilities for the next individual, and no confidence"
             f" interval. {_prevalence_sentence(result)}"
         ),
         Table.of(_counts(stretches, style), "Each test's 2x2 table."),
-        *phrases.tied_thresholds(result.tables, style),
+        *shared_columns.tied_thresholds(result.tables, style),
     ]
     if max(map(max, result.plan.m)) > 1:
         document += [
@@ -71,9 +71,9 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
             Table.of(_lead_table(result, style)),
         ]
     meaning = f"A positive result means {ill}, and a negative one {well}."
-    methods = [*phrases.plan_sentences(result.plan), meaning]
-    methods += phrases.inference_sentences(result, "Clopper-Pearson; the delta method")
-    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
+    sentences = [*methods.plan_sentences(result.plan), meaning]
+    sentences += methods.inference_sentences(result, "Clopper-Pearson; the delta method")
+    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
 def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
@@ -149,7 +149,7 @@ def _names(stretches: _Stretches) -> list[Column]:
     """The test of each stretch of a sweep with one 2x2 table, and its m if those change."""
     tests = column("Test", (same[0].test for same in stretches), "test")
     is_varied = len(set(tests.cells)) < len({id(same) for same in stretches})
-    return [tests, phrases.stretches_of_m(stretches)] if is_varied else [tests]
+    return [tests, shared_columns.stretches_of_m(stretches)] if is_varied else [tests]
 
 
 def _counts(stretches: _Stretches, style: Style) -> list[Column]:
@@ -161,7 +161,7 @@ def _counts(stretches: _Stretches, style: Style) -> list[Column]:
     cells = (map(NumericCell, own) for own in zip(*counts, strict=True))
     return [
         *_names(stretches),
-        *phrases.threshold_columns(rows, style),
+        *shared_columns.threshold_columns(rows, style),
         *map(column, ("TN", "FP", "FN", "TP"), cells),
     ]
 
@@ -199,7 +199,7 @@ def _next_columns(result: BinaryAccuracy, stretches: _Stretches, style: Style) -
         ]
 
     def fitting(share: Share) -> str:
-        fitted = first_row(result.plan, share.test, share.table.m)
+        fitted = result.plan.first_row(share.test, share.table.m)
         return NumericCell("{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n)))
 
     def text(name: str) -> Callable[[Share], str]:
@@ -232,7 +232,9 @@ def _criterion_table(result: BinaryAccuracy, style: Style) -> Table:
     )
     test, *sizes = table_columns(rows, style, "test", "m", "required")
     predicted, bounds = _bounds(rows, ["bounds"] * len(rows), style)
-    return phrases.keyed_table([test, _quantities(rows), *sizes, *predicted, *bounds], caption)
+    return shared_columns.keyed_table(
+        [test, _quantities(rows), *sizes, *predicted, *bounds], caption
+    )
 
 
 def _quantities(rows: Sequence[Share | QuantityLead]) -> Column:
@@ -247,8 +249,8 @@ def _bounds(
         [found and getattr(found, field) for found, field in zip(rows, fields, strict=True)]
         for rows in (shares, [r.held_out for r in shares], [r.predicted for r in shares])
     )
-    bounds = [*phrases.bounds_columns(own, style), *phrases.held_out_bounds(held_out)]
-    return phrases.predictions(predicted), bounds
+    bounds = [*shared_columns.bounds_columns(own, style), *shared_columns.held_out_bounds(held_out)]
+    return shared_columns.predictions(predicted), bounds
 
 
 def _interval_text(interval: ConfidenceInterval | None, style: Style) -> str:
@@ -277,8 +279,8 @@ def _lead_table(result: BinaryAccuracy, style: Style) -> list[Column]:
         column("Tests", (" over ".join(row.tests) for row in rows), "pair"),
         _quantities(rows),
         *table_columns(rows, style, "m"),
-        *phrases.bounds_columns([row.at_least for row in rows], style, f"{lead} or more"),
-        *phrases.bounds_columns([row.greater for row in rows], style, f"{lead + 1} or more"),
+        *shared_columns.bounds_columns([row.at_least for row in rows], style, f"{lead} or more"),
+        *shared_columns.bounds_columns([row.greater for row in rows], style, f"{lead + 1} or more"),
     ]
 
 
@@ -296,9 +298,9 @@ def records(result: BinaryAccuracy, style: Style) -> list[Json]:
             row |= columns(r, style, "observed_at_prevalence")
         for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
             if found := getattr(r, name):
-                row |= phrases.prefixed(name, _prediction_columns(found, style))
+                row |= flat_rows.prefixed(name, _prediction_columns(found, style))
             elif result._inference:
-                row |= phrases.prefixed(name, dict.fromkeys(_prediction_columns(r, style)))
+                row |= flat_rows.prefixed(name, dict.fromkeys(_prediction_columns(r, style)))
         row |= columns(r, style, "interval") if r.interval else {}
         rows.append(row | leads[r.test, r.quantity, r.m])
     blank = dict.fromkeys(name for row in rows for name in row)

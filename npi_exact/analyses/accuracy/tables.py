@@ -13,19 +13,21 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
+from functools import cached_property
 from itertools import product
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
-from npi_exact.analyses.performance import Classification
-from npi_exact.analyses.sampling_error import OptionalInterval, proportion_interval
+from npi_exact.analyses.pipeline.classification import Classification
+from npi_exact.analyses.pipeline.rows import OptionalInterval
+from npi_exact.analyses.pipeline.validation import FirstCounts
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.future import checked_sizes
 from npi_exact.core.integers import fraction
 from npi_exact.core.orderings import Tail
-from npi_exact.frozen import deferred, on_first_use
+from npi_exact.core.row import Row, on_first_use
 from npi_exact.report import fields
+from npi_exact.stats.clopper_pearson import proportion_interval
 
 Quantity: TypeAlias = Literal["sensitivity", "specificity", "ppv", "npv"]
 QuantityField = Annotated[Quantity, fields.choice(*get_args(Quantity))]
@@ -52,7 +54,7 @@ def trials(quantity: Quantity, correct: Sequence[int], n: Sequence[int]) -> Tria
     return Trials(correct[group], correct[group] + n[failing] - correct[failing])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class TwoByTwo(Classification):
     """A test's threshold for one m, and its 2x2 table.
 
@@ -85,6 +87,10 @@ class TwoByTwo(Classification):
         """The share of the sample that has the disease."""
         return Fraction(self.n[1], sum(self.n))
 
+    @cached_property
+    def _first_counts(self) -> FirstCounts | None:
+        return self._inference.first_counts(self) if self._inference else None
+
 
 _Observed = Annotated[Fraction | None, fields.optional(fields.PROBABILITY, text="none")]
 
@@ -113,8 +119,8 @@ class Prediction(Bounded[Fraction]):
 _OptionalPrediction = Annotated[Prediction | None, fields.optional(fields.record(Prediction))]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Share(Prediction):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Share(Row, Prediction):
     """One test's sensitivity, specificity, PPV or NPV, as observed and as predicted.
 
     Attributes
@@ -165,24 +171,37 @@ class Share(Prediction):
     observed_at_prevalence: _Observed
     table: TwoByTwo = field(repr=False, compare=False)
     at_prevalence: Fraction | None = field(repr=False)
-    held_out: _OptionalPrediction = on_first_use()
-    interval: OptionalInterval = on_first_use()
-    predicted: _OptionalPrediction = on_first_use()
+
+    @on_first_use
+    def held_out(self) -> _OptionalPrediction:
+        held_out = self.table.held_out
+        return self._at_counts(self.table.n, held_out.correct) if held_out else None
+
+    @on_first_use
+    def interval(self) -> OptionalInterval:
+        return proportion_interval(self.successes, self.n) if self.n else None
+
+    @on_first_use
+    def predicted(self) -> _OptionalPrediction:
+        first = self.table._first_counts
+        return self._at_counts(first.n, first.as_chosen) if first and first.as_chosen else None
+
+    def _at_counts(self, n: Sequence[int], correct: Sequence[Fraction | int]) -> Prediction:
+        """This quantity's bounds, had groups of `n` these correct counts."""
+        return prediction(self.quantity, n, self.table.criterion, self.at_prevalence, correct)
 
 
-def share(
-    table: TwoByTwo,
-    quantity: Quantity,
-    prevalence: Fraction | None,
-    predicted: Prediction | None = None,
-) -> Share:
+def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> Share:
+    """One quantity of a 2x2 table. A predictive value is given at another `prevalence` too."""
     is_predictive = quantity in PREDICTIVE_VALUES
     elsewhere = prevalence if is_predictive else None
     successes, n = trials(quantity, table.correct, table.n)
     chances = list(map(Fraction, table.correct, table.n)) if elsewhere else []
-    at_counts = partial(prediction, quantity, table.n, table.criterion, elsewhere)
+    observed = prediction(quantity, table.n, table.criterion, elsewhere, table.correct)
     return Share(
-        **vars(at_counts(table.correct)),
+        next=observed.next,
+        bounds=observed.bounds,
+        next_at_prevalence=observed.next_at_prevalence,
         test=table.test,
         quantity=quantity,
         successes=successes,
@@ -194,9 +213,6 @@ def share(
         observed_at_prevalence=_bayes(quantity, chances, elsewhere) if elsewhere and n else None,
         table=table,
         at_prevalence=elsewhere,
-        held_out=deferred(lambda: at_counts(table.held_out.correct) if table.held_out else None),
-        interval=deferred(proportion_interval, successes, n) if n else None,
-        predicted=predicted,
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain, combinations, groupby
 from typing import Any, NamedTuple
 
@@ -11,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
-from npi_exact.analyses import interval_figures, phrases
 from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.analyses.compare.resampling import Spread, VerdictCounts
-from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS
-from npi_exact.analyses.performance import Performance, verdict
-from npi_exact.analyses.ranking import Ranking
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.ranking import Ranking
+from npi_exact.analyses.reporting import interval_figures, phrases
+from npi_exact.analyses.reporting.interval_figures import MOST_BANDS, MOST_ROWS
 from npi_exact.errors import InputError, option
 from npi_exact.report import fields, figures
 
@@ -84,7 +83,7 @@ def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison)
     rival = next((r for r in ranked if r.test == result.against), ranked[0])
     for y, own in enumerate(ranked):
         if own is not rival:
-            found, name = verdict(rival, own, result._inference), figures.shortened(rival.test, 14)
+            found, name = result._compare(rival, own), figures.shortened(rival.test, 14)
             text = f"no indication against {name}"
             if found.better is not None:
                 side = "worse" if found.better == rival.test else "better"
@@ -103,7 +102,7 @@ def _verdict_rows(
     )
     pairs = [pair for pair in combinations(tests, 2) if result.against in (None, *pair)]
     for a, b in pairs if len(pairs) <= _MOST_VERDICT_ROWS else []:
-        found = map(partial(verdict, inference=result._inference), by_test[a], by_test[b])
+        found = map(result._compare, by_test[a], by_test[b])
         name = f"{figures.shortened(a, 14)} or {figures.shortened(b, 14)}"
         rows_of_marks.append((name, [Mark(v.indication, v.better, v.firm) for v in found]))
     return rows_of_marks
@@ -114,7 +113,7 @@ def _first(result: Comparison, ranking: Ranking) -> Mark:
     if len(ranking.unbeaten) > 1:
         return Mark("none", None, False)
     best, *rest = (result.performance(test, ranking.m) for test in ranking.order)
-    is_strong = all(verdict(best, other).indication == "strong" for other in rest)
+    is_strong = all(result._compare(best, other).indication == "strong" for other in rest)
     is_firm = ranking.firm if ranking.test == best.test else None
     return Mark("strong" if is_strong else "weak", best.test, is_firm)
 

@@ -1,55 +1,45 @@
 """The paper's comparison: which test is more likely to meet a criterion."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import groupby
-from operator import attrgetter
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, cast
 
 from npi_exact import limits
-from npi_exact.analyses import ranking
-from npi_exact.analyses.combining import with_combinations_of
 from npi_exact.analyses.compare.resampling import Resampling, summarise
-from npi_exact.analyses.inference import InferenceOptions
-from npi_exact.analyses.optimism import Optimism
-from npi_exact.analyses.performance import (
-    HeldOut,
-    P_co,
-    Performance,
-    Verdict,
-    column_by_column,
-    interpolated_bounds,
-    performance_notes,
-    score,
-    verdict,
+from npi_exact.analyses.pipeline.arithmetic import P_co, ReturnsByArithmetic
+from npi_exact.analyses.pipeline.measure import CriterionProbability
+from npi_exact.analyses.pipeline.pairs import (
+    PairwiseResult,
+    check_pair_options,
+    comparisons_field,
+    stored_pairs,
 )
-from npi_exact.analyses.plan import (
-    DiagnosisPlan,
-    ReturnsByArithmetic,
-    ThresholdMethod,
-    ThresholdsByTest,
-    make_plan,
-)
-from npi_exact.analyses.ranking import PairwiseResult, Ranking
+from npi_exact.analyses.pipeline.performance import HeldOut, Performance, performance_notes, score
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan, ThresholdsByTest, make_plan, study_of
+from npi_exact.analyses.pipeline.ranking import Ranking, rankings_field
+from npi_exact.analyses.pipeline.resampler import Resampler
+from npi_exact.analyses.pipeline.rows import column_by_column
+from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
+from npi_exact.analyses.pipeline.verdicts import Verdict, verdict
 from npi_exact.analyses.result import analysis_of
 from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
-from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, option_context, short_repr
-from npi_exact.frozen import deferred
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.thresholds.fitting import ThresholdSelector
+from npi_exact.thresholds.methods import ThresholdMethod
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate  # noqa: F401
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Comparison(PairwiseResult, Generic[P_co]):
+class Comparison(PairwiseResult[Verdict, Performance[P_co], HeldOut[P_co]], Generic[P_co]):
     """The result of `compare`.
 
     Attributes
@@ -97,7 +87,16 @@ class Comparison(PairwiseResult, Generic[P_co]):
     proportions: fields.Numbers
     empirical: fields.Flag
     results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
-    _to_tabulate: Optimism | None = None
+    _to_tabulate: Resampler | None = None
+    _predicts_counts = True
+
+    @cached_property
+    def rankings(
+        self,
+    ) -> Annotated[
+        tuple[Ranking[Performance[P_co], HeldOut[P_co]], ...], rankings_field(Ranking, HeldOut)
+    ]:
+        return tuple(Ranking(**ranked) for ranked in self._ranked_at_each_m())
 
     @cached_property
     def resampling(
@@ -109,23 +108,16 @@ class Comparison(PairwiseResult, Generic[P_co]):
         return summarise(self._to_tabulate, self._pairs() if is_listed else [])
 
     @cached_property
-    def comparisons(self) -> tuple[Verdict, ...]:
-        """A `Verdict` for each pair of tests and m, or for the pairs `against` one test."""
-        by_test = {test: list(own) for test, own in groupby(self.results, attrgetter("test"))}
-        return tuple(
-            verdict(*both, self._inference)
-            for a, b in self._pairs()
-            for both in zip(by_test[a], by_test[b], strict=True)
-        )
+    def comparisons(self) -> Annotated[tuple[Verdict, ...], comparisons_field(Verdict)]:
+        return self._compared(self._pairs())
 
-    @property
-    def stored_comparisons(
-        self,
-    ) -> Annotated[tuple[Verdict, ...], replace(fields.rows(Verdict), key="comparisons")]:
-        return self.comparisons if self._lists_pairs(limits.TESTS_IN_STORED_PAIRS) else ()
+    def _compare(self, a: Performance[P_co], b: Performance[P_co]) -> Verdict:
+        return verdict(a, b, self._significance(a, b))
 
-    def _ranking(self, rows: Sequence[Performance[P_co]]) -> Ranking:
-        return Ranking(**ranking.by_criterion(self.plan, rows, self._inference))
+    def _rows(self) -> Sequence[Performance[P_co]]:
+        return self.results
+
+    _measured_rows = _rows
 
     def performance(self, test: str, m: int | Sequence[int] | None = None) -> Performance[P_co]:
         """One test's result for one m.
@@ -142,8 +134,7 @@ class Comparison(PairwiseResult, Generic[P_co]):
         Performance
             The row of `results`.
         """
-        performance: Performance[P_co] = self._row(test, m)
-        return performance
+        return cast(Performance[P_co], self._row(test, m))
 
     def plot_pairs(self, ax: Any = None) -> Any:
         """Draw each pair of tests in a panel of its own, all on one scale.
@@ -290,11 +281,11 @@ def compare(
     >>> result.performance("A").bounds, result.comparisons[0].indication
     (Bounds(lower=4/9, upper=1), 'weak')
     """
-    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    study = study_of(data, groups, decreasing, at)
     empirical = isinstance(proportions, str) and proportions.strip() == "empirical"
     default = "youden" if empirical else "lower"
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
-    ranking.check_pair_options(plan, against, all_pairs)
+    check_pair_options(plan, against, all_pairs)
     calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
     if empirical:
@@ -302,48 +293,44 @@ def compare(
     else:
         shares = parse_proportions(proportions, len(study.groups))
     criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
-    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan), tabulates=True)
     # The table of recurring indications refits the two tests of each pair.
-    pairs = 0 if resample is None else ranking.stored_pairs(study, against, all_pairs)
-    by_test = dict.fromkeys(study.tests, criteria)
-    planned = options.plan(study, plan.rule, selectors, by_test, 2 * pairs)
-    if planned.bootstrap and resample is not None:
-        with option_context("resample"):
-            for n in {test.n for test in study.tests.values()}:
-                # Resamples are compared exactly, on the float path too.
-                searches = planned.bootstrap.resamples * len(criteria)
-                limits.check_exact_size(n, max(plan.m), searches, "leave this option out")
-
-    def row(selector: ThresholdSelector, criterion: Criterion) -> Performance[Probability]:
-        is_predicted = plan.fitted_on and held_out
-        predicted = deferred(_predicted, plan, selector.test, criterion) if is_predicted else None
-        return score(selector, plan.rule, criterion, calculator, planned.inference, predicted)
-
+    tabulates = resample is not None
+    setup = set_up(
+        plan,
+        selectors,
+        criteria,
+        BootstrapOptions(held_out, resample, seed),
+        further_fits=2 * stored_pairs(study, against, all_pairs) if tabulates else 0,
+        tabulates_resamples=tabulates,
+    )
+    if setup.resampler and tabulates:
+        _check_tabulation(plan, min(setup.resampler.resamples.values()))
     table = [
-        [row(each, criterion) for each in tracked(selectors)] for criterion in tracked(criteria)
+        [
+            score(each, plan.rule, criterion, calculator, setup.inference)
+            for each in tracked(selectors)
+        ]
+        for criterion in tracked(criteria)
     ]
     results = column_by_column(table)
     return Comparison(
-        study=study,
-        notes=(*plan.notes, *planned.notes, *performance_notes(results)),
-        plan=plan,
+        **setup.common_fields(*performance_notes(results)),
         proportions=shares,
         empirical=empirical,
         against=against,
         all_pairs=bool(all_pairs),
         results=results,
-        bootstrap=planned.bootstrap,
-        _inference=planned.inference,
-        _to_tabulate=None if resample is None else planned.optimism,
+        _measure=CriterionProbability(plan.rule),
+        _inference=setup.inference,
+        _to_tabulate=setup.resampler if tabulates else None,
     )
 
 
-def _predicted(plan: DiagnosisPlan, test: str, criterion: Criterion) -> HeldOut | None:
-    counts, n = (
-        ranking.predicted_counts(plan, test, criterion.m),
-        plan.fitted_on.study.tests[test].n,
-    )
-    return HeldOut(counts, interpolated_bounds(plan.rule, n, criterion, counts)) if counts else None
+@option_context("resample")
+def _check_tabulation(plan: DiagnosisPlan, resamples: int) -> None:
+    """Resamples are compared exactly, on the float path too."""
+    for n in {test.n for test in plan.study.tests.values()}:
+        limits.check_exact_size(n, max(plan.m), resamples * len(plan.m), "leave this option out")
 
 
 @option_context("proportions")

@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import opening, phrases
 from npi_exact.analyses.compare.mathematics import Comparison
 from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
-from npi_exact.analyses.performance import Performance, Verdict
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.verdicts import Verdict
+from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
@@ -34,9 +35,9 @@ def describe(result: Comparison[Any], style: Style) -> Document:
         document.append(Aside(style.worded(Advice(advice))))
     if result.resampling:
         document += _resampling(result.resampling, result.study.paired, lists_pairs)
-    methods = [*phrases.plan_sentences(result.plan), criterion_sentence(result)]
-    methods += phrases.inference_sentences(result)
-    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
+    sentences = [*methods.plan_sentences(result.plan), criterion_sentence(result)]
+    sentences += methods.inference_sentences(result)
+    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
 def _answer(result: Comparison[Any], style: Style) -> list[str]:
@@ -61,15 +62,15 @@ def _tables(result: Comparison[Any], style: Style) -> Document:
     if result.plan.fitted_on:
         own = [
             *table_columns(results, style, "test", "m"),
-            *phrases.threshold_columns(results, style, gaps=False),
-            *phrases.validation_counts(
-                result.plan, results, phrases.predictions([row.predicted for row in results])
+            *shared_columns.threshold_columns(results, style, gaps=False),
+            *shared_columns.validation_counts(
+                result.plan, results, shared_columns.predictions([row.predicted for row in results])
             ),
             *table_columns(results, style, "bounds"),
-            *phrases.intervals(results),
+            *shared_columns.intervals(results),
         ]
         caption += " Lower, Upper and the interval are from the validation data alone."
-        return [phrases.keyed_table(own, caption)]
+        return [shared_columns.keyed_table(own, caption)]
     names, is_panel = ("test", "m", "required"), count > limits.TESTS_IN_PAIRS
     others = [(row, other) for row in results for other in row.others]
     if is_short and len(result.plan.m) > 1 and count > 1 and not is_panel:
@@ -85,11 +86,11 @@ def _tables(result: Comparison[Any], style: Style) -> Document:
         own = [column("Rank", (NumericCell(number) for step in steps for number in _ranks(step)))]
     # A ranking must not come in parts, so it has no gaps. JSON has them.
     own += table_columns(results, style, *names)
-    own += phrases.performance_columns(results, style, gaps=not is_panel)
+    own += shared_columns.performance_columns(results, style, gaps=not is_panel)
     return [
-        phrases.keyed_table(own, caption),
-        *([] if is_short or is_panel else phrases.gap_asides(results)),
-        *phrases.other_optima(others, style, names, ["bounds"]),
+        shared_columns.keyed_table(own, caption),
+        *([] if is_short or is_panel else shared_columns.gap_asides(results)),
+        *shared_columns.other_optima(others, style, names, ["bounds"]),
     ]
 
 
@@ -102,18 +103,18 @@ def _ranks(ranked: list[Performance]) -> list[int]:
 
 
 def records(result: Comparison[Any], style: Style) -> list[Json]:
-    indications = phrases.indication_columns(result.results, result.stored_comparisons)
+    indications = flat_rows.indication_columns(result.results, result.stored_comparisons)
     rankings = {ranking.m: ranking for ranking in result.rankings}
     unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
     verdicts = {(frozenset(found.tests), found.m): found for found in result.stored_comparisons}
     rows, resampled = [], _resampling_columns(result, style)
     for each, over in zip(result.results, indications, strict=True):
-        row = phrases.record(result.plan, each, result.proportions, style) | over
+        row = flat_rows.record(result.plan, each, result.proportions, style) | over
         row["unbeaten"] = (each.test, each.m) in unbeaten
         if each.interval and len(result.study.tests) > 1:
             for rival in [name.removeprefix("over_") for name in over if name.startswith("over_")]:
                 found = verdicts.get((frozenset((each.test, rival)), each.m))
-                row |= phrases.significance_columns(each.test, rival, found, style)
+                row |= flat_rows.significance_columns(each.test, rival, found, style)
             ranking = rankings[each.m]
             is_first = ranking.test == each.test and ranking.order[0] == each.test
             row["firmly_best"] = is_first and bool(ranking.firm and ranking.beats_chance)

@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from npi_exact.analyses.optimism import Optimism
-from npi_exact.analyses.performance import Conclusion, conclusion
-from npi_exact.analyses.plan import make_arithmetic
+from npi_exact.analyses.pipeline.arithmetic import make_arithmetic
+from npi_exact.analyses.pipeline.resampler import Resampler
+from npi_exact.analyses.pipeline.verdicts import Conclusion, conclusion
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import sortable
 from npi_exact.core.criterion import Criterion
@@ -100,23 +100,23 @@ class _Places(NamedTuple):
     upper: int
 
 
-def summarise(optimism: Optimism, pairs: Sequence[tuple[str, str]]) -> Resampling:
+def summarise(resampler: Resampler, pairs: Sequence[tuple[str, str]]) -> Resampling:
     """A pair's resamples depend on those two tests alone, and a test's spread on itself."""
     verdicts = []
     for tests in tracked(pairs, activity="Resampling pairs"):
-        refits = {t: optimism.refits(t, own) for t, own in optimism.bootstraps(tests).items()}
-        for criterion in optimism.criteria[tests[0]]:
+        refits = {t: resampler.refits(t, own) for t, own in resampler.together(tests).items()}
+        for criterion in resampler.criteria[tests[0]]:
             correct = {test: refits[test][criterion].correct for test in tests}
-            verdicts.append(_count(tests, criterion.m, *_places(optimism, criterion, correct)))
+            verdicts.append(_count(tests, criterion.m, *_places(resampler, criterion, correct)))
     # A combination's thresholds are on another scale in each resample.
-    single = [test for test in optimism.study.markers if not optimism.is_combined(test)]
-    spreads = [spread for test in single for spread in _spreads(optimism, test)]
-    resamples = min(optimism.resamples.values())
-    return Resampling(resamples, optimism.seed, tuple(verdicts), tuple(spreads))
+    single = [test for test in resampler.study.markers if not resampler.has_fitted_weights(test)]
+    spreads = [spread for test in single for spread in _spreads(resampler, test)]
+    resamples = min(resampler.resamples.values())
+    return Resampling(resamples, resampler.seed, tuple(verdicts), tuple(spreads))
 
 
 def _places(
-    optimism: Optimism, criterion: Criterion, correct: dict[str, Counts]
+    resampler: Resampler, criterion: Criterion, correct: dict[str, Counts]
 ) -> list[list[_Places]]:
     """Each test's bounds in each resample, as small integers that compare as the bounds do."""
     arithmetic = make_arithmetic("exact")
@@ -124,7 +124,7 @@ def _places(
     @cache
     def bounds(n: tuple[int, ...], counts: tuple[int, ...]) -> tuple[object, object]:
         found = equations.bounds(
-            equations.intervals(optimism.rule, counts), n, criterion, arithmetic
+            equations.intervals(resampler.rule, counts), n, criterion, arithmetic
         )
         return sortable(found.lower), sortable(found.upper)
 
@@ -132,7 +132,7 @@ def _places(
     for test, in_resamples in correct.items():
         counts, which = distinct(in_resamples.T)
         by_test[test] = (
-            [bounds(optimism.study.tests[test].n, own) for own in counts],
+            [bounds(resampler.study.tests[test].n, own) for own in counts],
             which.tolist(),
         )
     values = sorted({p for own, _ in by_test.values() for ends in own for p in ends})  # type: ignore[type-var]
@@ -158,16 +158,16 @@ def _count(
     )
 
 
-def _spreads(optimism: Optimism, test: str) -> Iterator[Spread]:
-    marker, keys = optimism.study.marker(test), optimism.ranks[test].keys
+def _spreads(resampler: Resampler, test: str) -> Iterator[Spread]:
+    marker, keys = resampler.study.marker(test), resampler.ranks[test].keys
 
     @cache
     def values(*gaps: tuple[float, ...]) -> list[Reading]:
         low, high = ([x if math.isinf(x) else keys[int(x)] for x in ranks] for ranks in gaps)
         return [threshold.value for threshold in exact_thresholds(marker, low, high)]
 
-    for criterion in optimism.criteria[test]:
-        if fits := optimism.own_refit(test, criterion)[0].fits:
+    for criterion in resampler.criteria[test]:
+        if fits := resampler.own_refit(test, criterion).refit.fits:
             ends = (map(tuple, ranks.tolist()) for ranks in (fits.low, fits.high))
             gaps = Counter(zip(*ends, strict=True))
             by_threshold = zip(*(values(*gap) for gap in gaps), strict=True)

@@ -10,10 +10,11 @@ from matplotlib.ticker import LogLocator
 from numpy.typing import NDArray
 
 from npi_exact import limits
-from npi_exact.analyses import interval_figures
 from npi_exact.analyses.compare.figure import criterion_phrase
 from npi_exact.analyses.compare.mathematics import Comparison
-from npi_exact.analyses.performance import Performance, values_text
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.rows import values_text
+from npi_exact.analyses.reporting import interval_figures
 from npi_exact.core import equations
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Keys, Marker

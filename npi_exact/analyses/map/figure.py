@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.lines import Line2D
 
-from npi_exact.analyses import phrases
 from npi_exact.analyses.map.mathematics import VerdictMap
+from npi_exact.analyses.reporting import phrases
 from npi_exact.report import fields, figures
 
 # In the order of the colours: which of the two tests is better, and how strongly.

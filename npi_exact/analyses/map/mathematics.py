@@ -13,8 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, groupby, product
-from operator import attrgetter
+from itertools import combinations, product
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -26,26 +25,18 @@ from typing import (
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses.combining import with_combinations_of
-from npi_exact.analyses.performance import (
-    Conclusion,
-    P_co,
-    Performance,
-    Verdict,
-    column_by_column,
-    conclusion,
-    performance_notes,
-    score,
-    verdict,
-)
-from npi_exact.analyses.plan import (
+from npi_exact.analyses.pipeline.arithmetic import P_co, ReturnsByArithmetic
+from npi_exact.analyses.pipeline.chance import AgainstChance, against_chance
+from npi_exact.analyses.pipeline.performance import Performance, performance_notes, score
+from npi_exact.analyses.pipeline.plan import (
     DiagnosisPlan,
     PlannedResult,
-    ReturnsByArithmetic,
-    ThresholdMethod,
     ThresholdsByTest,
     make_plan,
+    study_of,
 )
+from npi_exact.analyses.pipeline.rows import by_test, column_by_column
+from npi_exact.analyses.pipeline.verdicts import Conclusion, Verdict, conclusion, verdict
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import Arithmetic, Probability
 from npi_exact.core.criterion import (
@@ -57,7 +48,7 @@ from npi_exact.core.criterion import (
     parse_proportions,
 )
 from npi_exact.core.parsing import required
-from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Counts, Study
 from npi_exact.errors import InputError, listed, short_repr
 from npi_exact.floats.log_tails import minus_log_tails, plus_error_bound
@@ -68,6 +59,7 @@ from npi_exact.report import fields
 from npi_exact.thresholds.candidates import corners
 from npi_exact.thresholds.corners import near_best
 from npi_exact.thresholds.fitting import GivenThresholds, ThresholdSelector
+from npi_exact.thresholds.methods import ThresholdMethod
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate  # noqa: F401
@@ -281,8 +273,15 @@ class VerdictMap(PlannedResult, Generic[P_co]):
     @cached_property
     def comparisons(self) -> Annotated[tuple[Verdict, ...], fields.rows(Verdict)]:
         """A `Verdict` for each pair of tests and cell."""
-        by_test = [list(own) for _, own in groupby(self.results, attrgetter("test"))]
-        return tuple(found for a, b in combinations(by_test, 2) for found in map(verdict, a, b))
+        pairs = combinations(by_test(self.results).values(), 2)
+        return tuple(each for a, b in pairs for each in map(verdict, a, b))
+
+    @cached_property
+    def _chance(self) -> AgainstChance | None:
+        return against_chance(self.plan)
+
+    def _rows(self) -> Sequence[Performance[P_co]]:
+        return self.results
 
 
 @ReturnsByArithmetic[VerdictMap[Fraction], "VerdictMap[Estimate]"]()
@@ -324,7 +323,7 @@ def verdict_map(
     >>> [(cell.required, cell.better) for cell in npi.verdict_map(counts, m=2).comparisons]
     [((1, 1), None), ((1, 2), 'B'), ((2, 1), 'A'), ((2, 2), None)]
     """
-    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    study = study_of(data, groups, decreasing, at)
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
     sizes, *more = plan.m
     if more:

@@ -4,9 +4,8 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
-from npi_exact.analyses import opening, phrases
-from npi_exact.analyses.inference import against_chance
 from npi_exact.analyses.map.mathematics import VerdictMap
+from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, option
 from npi_exact.report.document import Document, Heading, Paragraph
@@ -34,11 +33,11 @@ def describe(result: VerdictMap[Any], style: Style) -> Document:
     ]
     if result.other_proportions:
         legend.append(f"Fixed: {phrases.per_group(result.other_proportions, groups[2:])}.")
-    chance = opening.against_chance(against_chance(result.study, result.plan.rule), result.study)
+    chance = opening.against_chance(result._chance, result.study)
     document: Document = list(
         map(
             Paragraph,
-            [*chance, _answer(result), *phrases.uncorrected_weights(result.study), *legend],
+            [*chance, _answer(result), *methods.uncorrected_weights(result.study), *legend],
         )
     )
     for (a, b), found in result.outcomes.items():
@@ -54,8 +53,8 @@ def describe(result: VerdictMap[Any], style: Style) -> Document:
             Paragraph(f"Cells with {b} better: {tally['B']} strong (B), {tally['b']} weak (b)."),
             Paragraph(f"Cells with no indication: {tally['.']} (.)."),
         ]
-    return phrases.with_sizes(document, result.study) + phrases.closing(
-        phrases.plan_sentences(result.plan)
+    return shared_columns.with_sizes(document, result.study) + methods.closing(
+        methods.plan_sentences(result.plan)
     )
 
 
@@ -75,9 +74,9 @@ def _answer(result: VerdictMap[Any]) -> str:
 
 
 def records(result: VerdictMap[Any], style: Style) -> list[Json]:
-    indications = phrases.indication_columns(result.results, result.comparisons)
+    indications = flat_rows.indication_columns(result.results, result.comparisons)
     rows = []
     for cell, over in zip(result.results, indications, strict=True):
         shares = (*map(Fraction, cell.required[:2], cell.m), *result.other_proportions)
-        rows.append(phrases.record(result.plan, cell, shares, style) | over)
+        rows.append(flat_rows.record(result.plan, cell, shares, style) | over)
     return rows

@@ -6,9 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.lines import Line2D
 
-from npi_exact.analyses import interval_figures
-from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS, REFERENCE, Band, IntervalRow
 from npi_exact.analyses.promise.mathematics import Promise, Promises
+from npi_exact.analyses.reporting import interval_figures
+from npi_exact.analyses.reporting.interval_figures import (
+    MOST_BANDS,
+    MOST_ROWS,
+    REFERENCE,
+    Band,
+    IntervalRow,
+)
 from npi_exact.core.decimals import number_text
 from npi_exact.report import fields, figures
 

@@ -7,29 +7,25 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import filterfalse, product
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal
+from typing import TYPE_CHECKING, Annotated, Generic, Literal
 
-from npi_exact.analyses import ranking
-from npi_exact.analyses.combining import with_combinations_of
-from npi_exact.analyses.inference import InferenceOptions
-from npi_exact.analyses.performance import P_co, Performance, score, with_inference
-from npi_exact.analyses.plan import (
-    ReturnsByArithmetic,
-    ThresholdMethod,
-    ThresholdsByTest,
-    make_plan,
-)
-from npi_exact.analyses.ranking import RankedResult, Ranking
+from npi_exact.analyses.pipeline.arithmetic import P_co, ReturnsByArithmetic
+from npi_exact.analyses.pipeline.measure import CriterionProbability
+from npi_exact.analyses.pipeline.performance import HeldOut, Performance, score
+from npi_exact.analyses.pipeline.plan import ThresholdsByTest, make_plan, study_of
+from npi_exact.analyses.pipeline.ranking import RankedResult, Ranking, rankings_field
+from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
 from npi_exact.core.arithmetic import Arithmetic, Probability, greater
 from npi_exact.core.criterion import Criterion, PerGroup, Sweep
 from npi_exact.core.parsing import Number, proportion
-from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError
 from npi_exact.progress import tracked
 from npi_exact.report import fields, tables
 from npi_exact.report.fields import optional, record, rows
 from npi_exact.thresholds.fitting import ThresholdSelector
+from npi_exact.thresholds.methods import ThresholdMethod
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate  # noqa: F401
@@ -51,8 +47,8 @@ class Promise(Generic[P_co]):
     proportion: Annotated[Fraction | None, optional(fields.NUMBER, tables.NumericCell("none"))]
 
 
-@dataclass(frozen=True, kw_only=True)
-class PromiseRanking(Ranking):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PromiseRanking(Ranking[Performance[Probability], HeldOut[Probability]]):
     """A `Ranking` at the largest proportion that can be promised, once optimism is allowed for.
 
     Attributes
@@ -71,15 +67,15 @@ class PromiseRanking(Ranking):
     """
 
     proportion: Annotated[Fraction | None, optional(fields.NUMBER)]
-    performances: Annotated[tuple[Performance[Any], ...], rows(Performance)]
-    combined: Annotated[tuple[Promise[Any], ...], rows(Promise)] = ()
+    performances: Annotated[tuple[Performance[Probability], ...], rows(Performance)]
+    combined: Annotated[tuple[Promise[Probability], ...], rows(Promise)] = ()
 
-    def _promise_of(self, test: str) -> Promise[Any]:
+    def _promise_of(self, test: str) -> Promise[Probability]:
         return Promise(next(row for row in self.performances if row.test == test), self.proportion)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Promises(RankedResult, Generic[P_co]):
+class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Generic[P_co]):
     """The result of `promise`.
 
     Attributes
@@ -117,7 +113,9 @@ class Promises(RankedResult, Generic[P_co]):
     _arithmetic: Arithmetic
 
     @cached_property
-    def rankings(self) -> Annotated[tuple[PromiseRanking, ...], rows(PromiseRanking)]:
+    def rankings(
+        self,
+    ) -> Annotated[tuple[PromiseRanking, ...], rankings_field(PromiseRanking, HeldOut)]:
         """For each m, the first single test's promise, and each combination's own."""
         own = [(test, self._largest_kept(test)) for test in self.study.combinations]
         return tuple(
@@ -165,7 +163,7 @@ class Promises(RankedResult, Generic[P_co]):
             options = self.plan.rule, criterion, self._arithmetic, inference
             found = tuple(score(selector, *options) for selector in self._selectors)
             rankings[criterion.m] = PromiseRanking(
-                **ranking.by_criterion(self.plan, found, inference),
+                **self._ranked(criterion.m, found, inference),
                 proportion=share or None,
                 performances=found,
             )
@@ -179,6 +177,8 @@ class Promises(RankedResult, Generic[P_co]):
 
     def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]
+
+    _measured_rows = _rows
 
 
 @ReturnsByArithmetic[Promises[Fraction], "Promises[Estimate]"]()
@@ -229,7 +229,7 @@ def promise(
     >>> npi.promise(counts, probability=0.9, m=20).results[0].proportion
     Fraction(13, 20)
     """
-    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    study = study_of(data, groups, decreasing, at)
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
     if plan.thresholds == "upper":
         raise InputError(
@@ -249,20 +249,18 @@ def promise(
     criteria: dict[str, list[Criterion]] = {test: [] for test in study.tests}
     for each in found:
         criteria[each.performance.test].append(each.performance.criterion)
-    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
     # The search for the promise to make mostly ends within three trials.
-    planned = options.plan(study, plan.rule, selectors, criteria, 3 * len(selectors))
+    options = BootstrapOptions(held_out, resample, seed)
+    setup = set_up(plan, selectors, criteria, options, further_fits=3 * len(selectors))
     return Promises(
-        study=study,
-        notes=(*plan.notes, *planned.notes),
-        plan=plan,
-        bootstrap=planned.bootstrap,
+        **setup.common_fields(),
         probability=level,
         results=tuple(
-            Promise(with_inference(each.performance, planned.inference), each.proportion)
+            Promise(replace(each.performance, _inference=setup.inference), each.proportion)
             for each in found
         ),
-        _inference=planned.inference,
+        _measure=CriterionProbability(plan.rule),
+        _inference=setup.inference,
         _selectors=selectors,
         _arithmetic=calculator,
     )

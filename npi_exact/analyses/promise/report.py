@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from npi_exact.analyses import opening, phrases
-from npi_exact.analyses.performance import Performance
-from npi_exact.analyses.phrases import record
+from npi_exact.analyses.pipeline.performance import Performance
 from npi_exact.analyses.promise.mathematics import Promises
+from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
 from npi_exact.core.decimals import number_text
 from npi_exact.report.document import Document, Paragraph
 from npi_exact.report.fields import Json, Style, columns, sizes_text, table_columns
@@ -24,14 +23,14 @@ def describe(result: Promises[Any], style: Style) -> Document:
         *table_columns(result.results, style, "proportion"),
         # An interval needs the room of the required counts.
         *([] if performances[0].interval else table_columns(performances, style, "required")),
-        *phrases.performance_columns(performances, style),
+        *shared_columns.performance_columns(performances, style),
     ]
     return [
         *map(Paragraph, _answer(result, style)),
-        phrases.keyed_table(own, f"Each test's promise. {question}"),
-        *([] if style.layout == "short" else phrases.gap_asides(performances)),
-        *phrases.closing(
-            [*phrases.plan_sentences(result.plan), question, *phrases.inference_sentences(result)]
+        shared_columns.keyed_table(own, f"Each test's promise. {question}"),
+        *([] if style.layout == "short" else shared_columns.gap_asides(performances)),
+        *methods.closing(
+            [*methods.plan_sentences(result.plan), question, *methods.inference_sentences(result)]
         ),
     ]
 
@@ -74,6 +73,7 @@ def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
 
 def records(result: Promises[Any], style: Style) -> list[Json]:
     return [
-        record(result.plan, promise.performance, (), style) | columns(promise, style, "proportion")
+        flat_rows.record(result.plan, promise.performance, (), style)
+        | columns(promise, style, "proportion")
         for promise in result.results
     ]

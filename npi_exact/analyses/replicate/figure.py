@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
-from npi_exact.analyses import interval_figures
-from npi_exact.analyses.interval_figures import MOST_BANDS, MOST_ROWS, Band, IntervalRow
 from npi_exact.analyses.replicate import report
 from npi_exact.analyses.replicate.mathematics import Replications
+from npi_exact.analyses.reporting import interval_figures
+from npi_exact.analyses.reporting.interval_figures import MOST_BANDS, MOST_ROWS, Band, IntervalRow
 from npi_exact.report import fields, figures
 
 

@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
@@ -14,38 +14,36 @@ from typing import Annotated, Literal
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses.combining import with_combinations_of
-from npi_exact.analyses.inference import Inference, InferenceOptions
-from npi_exact.analyses.performance import (
-    Classification,
-    Thresholds,
-    held_out_discordance,
-    interpolated_bounds,
-    tie_notes,
-)
-from npi_exact.analyses.plan import (
+from npi_exact.analyses.pipeline.classification import Classification
+from npi_exact.analyses.pipeline.inference import Inference
+from npi_exact.analyses.pipeline.performance import interpolated_bounds, tie_notes
+from npi_exact.analyses.pipeline.plan import (
     DiagnosisPlan,
     PlannedResult,
-    ThresholdMethod,
     ThresholdsByTest,
     check_pairs,
     make_plan,
+    study_of,
     with_binary_tests_fixed,
 )
+from npi_exact.analyses.pipeline.rows import Thresholds
+from npi_exact.analyses.pipeline.setup import BootstrapOptions, Setup, set_up
 from npi_exact.core import equations, rejections
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, comma_list
 from npi_exact.core.integers import fast_integer
 from npi_exact.core.parsing import Number, inside_unit_interval
-from npi_exact.data.building import Data, Names, as_study
+from npi_exact.core.row import Row, on_first_use
+from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
-from npi_exact.frozen import deferred, on_first_use, thaw
+from npi_exact.frozen import thaw
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, optional
 from npi_exact.thresholds.classifying import discordance
+from npi_exact.thresholds.methods import ThresholdMethod
 
 # Fitted thresholds serve the goals among n people per group, but at most so many.
 CRITERION_SIZE = 100
@@ -57,12 +55,13 @@ _OptionalBounds = Annotated[Bounds | None, optional(fields.BOUNDS)]
 _CRITICAL = FieldSerializer({"type": ["integer", "array", "null"]}, lambda c, _: thaw(c))
 _WRITTEN = [name for name in fields.names_of(Classification) if name != "m"]
 _FOR_ANY_M = FieldSerializer(
-    fields.schema_of(Classification, _WRITTEN), partial(fields.to_json, names=_WRITTEN)
+    fields.defined("ClassificationForAnyM", fields.schema_of(Classification, _WRITTEN)),
+    partial(fields.to_json, names=_WRITTEN),
 )
 
 
-@dataclass(frozen=True)
-class Replication:
+@dataclass(frozen=True, eq=False, repr=False)
+class Replication(Row):
     """How likely a new study of one test is to be significant.
 
     Attributes
@@ -100,7 +99,11 @@ class Replication:
     correct: _OptionalCounts = None
     thresholds: Thresholds = ()
     held_out: _OptionalBounds = None
-    limit: Annotated[Fraction | None, optional(fields.PROBABILITY)] = on_first_use()
+    _find_limit: Callable[[], Fraction] | None = None
+
+    @on_first_use
+    def limit(self) -> Annotated[Fraction | None, optional(fields.PROBABILITY)]:
+        return self._find_limit() if self._find_limit else None
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -204,7 +207,7 @@ def replicate(
     >>> npi.replicate(counts, goals=0.6, power=0.8).results[0].m
     (57, 57)
     """
-    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    study = study_of(data, groups, decreasing, at)
     is_sized = m is not None or m_per_group is not None
     with option_context("level"):
         alpha = inside_unit_interval(level, "the level")
@@ -214,13 +217,13 @@ def replicate(
         study, m if is_sized else 1, m_per_group, thresholds, at, inside, "exact", default
     )
     sizes = {test: plan.m if is_sized else (own.n,) for test, own in study.tests.items()}
-    options = InferenceOptions(held_out, resample, seed, validates=True)
+    options = BootstrapOptions(held_out, resample, seed)
     kind: HypothesisTest
     tests: tuple[Classification, ...]
     if not shares and against is None:
         is_given = isinstance(at, Mapping) or (thresholds, inside, resample, seed) != (None,) * 4
         _check_rank_sum(study, sizes, is_given)
-        kind, tests, planned = "rank sum", (), None
+        kind, tests, setup = "rank sum", (), Setup(plan, None, None, ())
         asked = [(test, own) for test in sizes for own in sizes[test]]
         work = [math.prod(limits.rank_sum_table(study.tests[test].n, own)) for test, own in asked]
         results = [_by_rank_sum(study, test, own, alpha) for test, own in tracked(asked, work)]
@@ -229,9 +232,9 @@ def replicate(
         plan = plan if thresholds or shares else with_binary_tests_fixed(plan)
         selectors = plan.selectors(ExactArithmetic())
         criteria = {own.test: [_criterion(plan, own.test, shares)] for own in selectors}
-        planned = options.plan(study, plan.rule, selectors, criteria)
+        setup = set_up(plan, selectors, criteria, options, ranks_tests=False)
         tests = tuple(
-            Classification._of(s, criteria[s.test][0], planned.inference) for s in selectors
+            Classification._of(s, criteria[s.test][0], setup.inference) for s in selectors
         )
         if against is None:
             kind, aim = "binomial", _Goals(plan, shares, alpha)
@@ -241,12 +244,10 @@ def replicate(
                 results = [row for own in tracked(tests) for row in aim.at(own, sizes[own.test])]
         else:
             kind = "McNemar"
-            results = list(_by_mcnemar(plan, tests, against, sizes, alpha, planned.inference))
+            results = list(_by_mcnemar(plan, tests, against, sizes, alpha, setup.inference))
+    sizes_found = tuple(dict.fromkeys(row.m for row in results if row.m))
     return Replications(
-        study=study,
-        notes=(*plan.notes, *tie_notes(tests), *(planned.notes if planned else ())),
-        plan=replace(plan, m=tuple(dict.fromkeys(row.m for row in results if row.m))),
-        bootstrap=planned.bootstrap if planned else None,
+        **setup._replace(plan=replace(plan, m=sizes_found)).common_fields(*tie_notes(tests)),
         hypothesis_test=kind,
         level=alpha,
         goals=shares,
@@ -344,9 +345,8 @@ def _by_mcnemar(
 ) -> Iterator[Replication]:
     (b,) = (own for own in tests if own.test == against)
     for a in tracked([own for own in tests if own is not b]):
-        observed, corrected = discordance(plan.study, plan.rule, a, b), None
-        if inference and inference.optimism and (a.held_out or b.held_out):
-            corrected = held_out_discordance(inference.optimism, a, b)
+        observed = discordance(plan.study, plan.rule, a, b)
+        corrected = inference.held_out_discordance(a, b) if inference else None
         for (g, group), m in product(enumerate(plan.study.groups), sizes[a.test]):
             bounds = rejections.mcnemar(observed[g], m[g], level)
             held_out = rejections.mcnemar(corrected[g], m[g], level) if corrected else None
@@ -397,22 +397,22 @@ class _Goals:
                 correct=test.correct,
                 thresholds=test.thresholds,
                 held_out=bounds(test.held_out.correct) if test.held_out else None,
-                limit=deferred(limit),
+                _find_limit=limit,
             )
 
     def for_power(self, test: Classification, power: Fraction) -> Replication:
         """The probability is a sawtooth in m, so every size is tried until none up to 2m fails."""
-        limit, size = self.limit(test), 1
+        limit, size = cache(partial(self.limit, test)), 1
         groups = zip(self._intervals(test), self._goals, strict=True)
         by_size = zip(*(self._lower(*own, goal) for own, goal in groups), strict=True)
-        for m, found in enumerate(by_size if limit > power else ()):
+        for m, found in enumerate(by_size if limit() > power else ()):
             orderings, in_all = map(math.prod, zip(*found, strict=True))
             if orderings * power.denominator < in_all * power.numerator:
                 size = m + 1
             if size > limits.STUDY_SIZE:
                 break
             if m == 2 * size:
-                return replace(next(self.at(test, [(size,) * len(test.n)])), limit=limit)
+                return replace(next(self.at(test, [(size,) * len(test.n)])), _find_limit=limit)
         return Replication(
             test.test,
             test.n,
@@ -420,7 +420,7 @@ class _Goals:
             None,
             correct=test.correct,
             thresholds=test.thresholds,
-            limit=limit,
+            _find_limit=limit,
         )
 
     def _lower(self, n: int, k: int, part: Fraction, goal: Fraction) -> Iterator[tuple[int, int]]:

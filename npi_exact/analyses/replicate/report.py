@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from npi_exact import limits
-from npi_exact.analyses import phrases
 from npi_exact.analyses.replicate.mathematics import CRITERION_SIZE, Replication, Replications
+from npi_exact.analyses.reporting import methods, phrases, shared_columns
 from npi_exact.core.decimals import number_text
 from npi_exact.report import fields
 from npi_exact.report.document import Document, Paragraph
@@ -36,8 +36,8 @@ def describe(result: Replications, style: Style) -> Document:
     caption = f"The probability that a new study shows {question(result)}."
     return [
         *map(Paragraph, _answer(result, style)),
-        phrases.keyed_table(_columns(result, style), caption),
-        *phrases.closing(_methods(result)),
+        shared_columns.keyed_table(_columns(result, style), caption),
+        *methods.closing(_methods(result)),
     ]
 
 
@@ -117,11 +117,14 @@ def _columns(result: Replications, style: Style) -> list[Column]:
     if not result.against:
         own.append(column("Critical", map(_critical, rows)))
     if result.tests:
-        own += [*phrases.threshold_columns(rows, style, gaps=False), phrases.correct_counts(rows)]
+        own += [
+            *shared_columns.threshold_columns(rows, style, gaps=False),
+            shared_columns.correct_counts(rows),
+        ]
     for end in ("lower", "upper"):
         cells = (style.for_people(getattr(r.bounds, end)) if r.bounds else "" for r in rows)
         own.append(column(end.title(), cells))
-    own += phrases.held_out_bounds([row.held_out for row in rows])
+    own += shared_columns.held_out_bounds([row.held_out for row in rows])
     if result.power:
         heading = starred if any(_is_held_out(result, row) for row in rows) else column
         own.append(heading("Limit", (_limit(result, row, style) for row in rows)))
@@ -135,10 +138,10 @@ def _critical(row: Replication) -> NumericCell:
 
 def _methods(result: Replications) -> Iterator[str]:
     if not result.tests:
-        yield from phrases.study_sentences(result.study)
+        yield from methods.study_sentences(result.study)
         yield "Critical: the fewest pairs in order that are significant, as for untied data."
         return
-    yield from phrases.plan_sentences(result.plan)
+    yield from methods.plan_sentences(result.plan)
     if result.goals:
         yield "Critical: the fewest correct in each group that are significant. All must be."
     if (

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from npi_exact.analyses.interval_figures import (
+from npi_exact.analyses.reporting.interval_figures import (
     MOST_ROWS,
     REFERENCE,
     IntervalRow,

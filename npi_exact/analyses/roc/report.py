@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import opening, phrases
-from npi_exact.analyses.roc.mathematics import Area, AucBounds, AucVerdict, Peak, Roc
+from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
+from npi_exact.analyses.roc.areas import Area, AucBounds
+from npi_exact.analyses.roc.mathematics import AucVerdict, Roc
+from npi_exact.analyses.roc.youden import Peak
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
@@ -27,7 +29,9 @@ def describe(result: Roc, style: Style) -> Document:
     tests = table_columns(result.results, style, "test")
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        phrases.keyed_table([*tests, *_columns(result, style)], f"NPI bounds on the {measure}"),
+        shared_columns.keyed_table(
+            [*tests, *_columns(result, style)], f"NPI bounds on the {measure}"
+        ),
         *_verdicts({c.tests: c for c in pairs}, result.study._fitted_combinations),
     ]
     if not lists_pairs:
@@ -43,13 +47,13 @@ def describe(result: Roc, style: Style) -> Document:
     document += [
         Heading("Youden's index"),
         Paragraph(_youden_sentence(result)),
-        phrases.keyed_table(_youden_columns(result, style), "Youden's index."),
+        shared_columns.keyed_table(_youden_columns(result, style), "Youden's index."),
     ]
-    methods = phrases.study_sentences(result.study)
+    sentences = methods.study_sentences(result.study)
     if falling := result.study.decreasing:
-        methods.append(f"Decreasing: {phrases.series(falling)}.")
-    methods += [measure, *phrases.inference_sentences(result, "DeLong's method")]
-    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
+        sentences.append(f"Decreasing: {phrases.series(falling)}.")
+    sentences += [measure, *methods.inference_sentences(result, "DeLong's method")]
+    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
 def _answer(result: Roc, style: Style) -> Iterator[str]:
@@ -70,9 +74,9 @@ def _answer(result: Roc, style: Style) -> Iterator[str]:
         yield f"The first data set predicted {_about(first.predicted)}."
     names = {test: test for test in result.study.tests}
     yield from opening.standing(result, ranking, names, f"by the {result.measure}", p_digits=2)
-    expected = (
-        ranking.held_out and f"{_about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
-    )
+    expected = None
+    if ranking.held_out:
+        expected = f"{_about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
     yield from opening.expectation(result, None, expected, None, f"its {result.measure} is")
 
     def of_combination(row: AucBounds) -> str:
@@ -101,7 +105,7 @@ def _columns(result: Roc, style: Style) -> list[Column]:
         return own + _area_table(rows, style)
     if seven := rows[0].volumes:
         volumes = table_columns([row.volumes for row in rows], style, *vars(seven))
-        return volumes + phrases.intervals(rows, _PLACES)
+        return volumes + shared_columns.intervals(rows, _PLACES)
     return _area_table(rows, style)
 
 
@@ -164,11 +168,11 @@ def _youden_columns(result: Roc, style: Style) -> list[Column]:
     by_test = {row.test: row for row in result.results}
     rows, peaks = [by_test[test] for test, _ in found], list(found.values())
     first = [next(iter(own.values())) for own in peaks]
-    own = [*table_columns(rows, style, "test"), *phrases.threshold_columns(first, style)]
+    own = [*table_columns(rows, style, "test"), *shared_columns.threshold_columns(first, style)]
     if result.fitted_on:
-        own += phrases.validation_counts(result.plan, result._rows())
+        own += shared_columns.validation_counts(result.plan, result._rows())
     else:
-        own.append(phrases.correct_counts(first, rows))
+        own.append(shared_columns.correct_counts(first, rows))
     for end in _ENDS:
         cells = (
             table_columns([at[end]], style, "index")[0].cells[0] if end in at else ""
@@ -199,20 +203,22 @@ def records(result: Roc, style: Style) -> list[Json]:
             row |= columns(r.volumes, style, *_FURTHER_VOLUMES)
         if r.partial:
             row |= columns(result, style, "fpr")
-            row |= phrases.prefixed(
+            row |= flat_rows.prefixed(
                 "partial", _area_columns(r.partial, style) | _indications(r.test, partial, style)
             )
         for end, peak in _peaks(r).items():
-            row |= phrases.prefixed(
+            row |= flat_rows.prefixed(
                 f"youden_{end}", columns(peak, style, "index", "thresholds", "correct")
             )
         if result._inference:
-            row |= phrases.prefixed("youden_held_out", _held_out_columns(r, style))
+            row |= flat_rows.prefixed("youden_held_out", _held_out_columns(r, style))
         if result._inference and result.study._fitted_combinations:
             own = columns(r.held_out, style, "bounds", "empirical") if r.held_out else {}
-            row |= phrases.prefixed("held_out", dict.fromkeys(_ENDS) | own)
+            row |= flat_rows.prefixed("held_out", dict.fromkeys(_ENDS) | own)
         if r.predicted:
-            row |= phrases.prefixed("predicted", columns(r.predicted, style, "bounds", "empirical"))
+            row |= flat_rows.prefixed(
+                "predicted", columns(r.predicted, style, "bounds", "empirical")
+            )
         found.append(row)
     return found
 
@@ -239,5 +245,5 @@ def _indications(
         found = conclusions.get((test, rival)) or conclusions.get((rival, test))
         over[f"over_{rival}"] = found.indication if found and found.better == test else "none"
         if is_tested:
-            tested |= phrases.significance_columns(test, rival, found, style)
+            tested |= flat_rows.significance_columns(test, rival, found, style)
     return over | tested

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from npi_exact.analyses.interval_figures import (
+from npi_exact.analyses.reporting.interval_figures import (
     PROBABILITY,
     Band,
     IntervalRow,

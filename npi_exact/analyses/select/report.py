@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from npi_exact.analyses import phrases
+from npi_exact.analyses.reporting import methods, phrases, shared_columns
 from npi_exact.analyses.select.mathematics import Selection, Selections
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
@@ -13,7 +13,7 @@ _MOST_QUOTED = 4
 
 
 def describe(result: Selections, style: Style) -> document.Document:
-    opening = [*phrases.study_sentences(result.study), *_event_sentences(result)]
+    opening = [*methods.study_sentences(result.study), *_event_sentences(result)]
     for side, cuts in (("below", result.cut_below), ("above", result.cut_above)):
         if any(cuts):
             opening.append(
@@ -24,10 +24,10 @@ def describe(result: Selections, style: Style) -> document.Document:
     own.insert(3, tables.column(heading, (", ".join(row.subset) for row in result.results)))
     caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
     answer = map(
-        document.Paragraph, [*_answer(result, style), *phrases.uncorrected_weights(result.study)]
+        document.Paragraph, [*_answer(result, style), *methods.uncorrected_weights(result.study)]
     )
-    table = phrases.with_sizes([tables.Table.of(own, caption)], result.study)
-    return [*answer, *table, *phrases.closing(opening)]
+    table = shared_columns.with_sizes([tables.Table.of(own, caption)], result.study)
+    return [*answer, *table, *methods.closing(opening)]
 
 
 def _answer(result: Selections, style: Style) -> Iterator[str]:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from npi_exact import limits
-from npi_exact.analyses import interval_figures, phrases
-from npi_exact.analyses.interval_figures import PROBABILITY, Band, IntervalRow, ends
+from npi_exact.analyses.reporting import interval_figures, phrases
+from npi_exact.analyses.reporting.interval_figures import PROBABILITY, Band, IntervalRow, ends
 from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.report import figures

@@ -5,41 +5,45 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, partial
-from itertools import groupby
-from operator import attrgetter
+from functools import cached_property
 from typing import Annotated, Any
 
 from npi_exact import limits
-from npi_exact.analyses import ranking
-from npi_exact.analyses.combining import with_combinations_of
-from npi_exact.analyses.inference import InferenceOptions
-from npi_exact.analyses.optimism import Optimism, discordance_at
-from npi_exact.analyses.performance import (
-    Classification,
-    held_out_discordance,
-    significance,
-    tie_notes,
+from npi_exact.analyses.pipeline.classification import Classification
+from npi_exact.analyses.pipeline.inference import Inference
+from npi_exact.analyses.pipeline.measure import ExpectedTotal
+from npi_exact.analyses.pipeline.pairs import (
+    PairwiseResult,
+    check_pair_options,
+    comparisons_field,
+    pairs_of,
+    stored_pairs,
 )
-from npi_exact.analyses.plan import (
+from npi_exact.analyses.pipeline.performance import HeldOut, tie_notes
+from npi_exact.analyses.pipeline.plan import (
     DiagnosisPlan,
-    ThresholdMethod,
     ThresholdsByTest,
     make_plan,
+    study_of,
     with_binary_tests_fixed,
 )
-from npi_exact.analyses.ranking import ExpectedTotal, PairwiseResult, Ranking
+from npi_exact.analyses.pipeline.ranking import Ranking, rankings_field
+from npi_exact.analyses.pipeline.rows import ClassifiedRow
+from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
+from npi_exact.analyses.pipeline.verdicts import TestedRow, conclusion
 from npi_exact.core import bounds, criterion, equations, parsing
 from npi_exact.core.leads import Independent, Paired, lead_bounds
-from npi_exact.data.building import Data, Names, as_study
+from npi_exact.core.row import on_first_use
+from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, listed, option, option_context
-from npi_exact.frozen import deferred, on_first_use
 from npi_exact.progress import tracked
 from npi_exact.report import fields
+from npi_exact.stats.optimism import discordance_at
 from npi_exact.thresholds.classifying import discordance
+from npi_exact.thresholds.methods import ThresholdMethod
 
 _OnlyOne = Annotated[tuple[int, ...] | None, fields.optional(fields.COUNTS)]
 
@@ -70,8 +74,100 @@ class HeldOutLead:
 _OptionalLead = Annotated[HeldOutLead | None, fields.optional(fields.record(HeldOutLead))]
 
 
-@dataclass(frozen=True)
-class Lead:
+@dataclass(frozen=True, eq=False)
+class _LeadCounter:
+    """Bounds a lead in the total with these whole `weights`, of tests that may be `paired`."""
+
+    plan: DiagnosisPlan
+    weights: tuple[int, ...]
+    paired: bool
+
+    def observed(self, a: ClassifiedRow, b: ClassifiedRow) -> HeldOutLead:
+        if self.paired:
+            return self._bounds(discordance(self.plan.study, self.plan.rule, a, b), a.m)
+        return self._bounds(self._independent(a, a.correct, b, b.correct), a.m)
+
+    def held_out(
+        self, inference: Inference, a: ClassifiedRow, b: ClassifiedRow
+    ) -> HeldOutLead | None:
+        """The lead at counts that are corrected for optimism, and then rounded."""
+        if not any(inference.held_out(row.test, row.criterion) for row in (a, b)):
+            return None
+        if self.paired and (corrected := inference.held_out_discordance(a, b)):
+            return self._bounds(corrected, a.m)
+        of_a, of_b = (list(map(round, inference.expected_counts(row))) for row in (a, b))
+        return self._bounds(self._independent(a, of_a, b, of_b), a.m)
+
+    def _independent(
+        self, a: ClassifiedRow, correct_a: Sequence[int], b: ClassifiedRow, correct_b: Sequence[int]
+    ) -> list[Independent]:
+        k_a, k_b = (
+            zip(*equations.intervals(self.plan.rule, correct), strict=True)
+            for correct in (correct_a, correct_b)
+        )
+        return list(map(Independent, a.n, k_a, b.n, k_b))
+
+    def _bounds(self, groups: Sequence[Paired | Independent], m: tuple[int, ...]) -> HeldOutLead:
+        greater, at_least = lead_bounds(groups, m, self.weights, margins=(1, 0))
+        paired = [group for group in groups if isinstance(group, Paired)]
+        only_first = tuple(group.only_a for group in paired)
+        only_second = tuple(group.only_b for group in paired)
+        return HeldOutLead(greater, at_least, only_first or None, only_second or None)
+
+
+class _Total(ExpectedTotal):
+    """The weighted total. It has no bounds of its own, and so none to correct."""
+
+    def held_out_of_first(self, inference: Inference, row: ClassifiedRow) -> None:
+        return None
+
+    def interval(self, inference: Inference, row: ClassifiedRow, was_chosen: bool = False) -> None:
+        return None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TotalsRanking(Ranking[Classification, Any]):
+    """A `Ranking` by the weighted total.
+
+    Attributes
+    ----------
+    m, order, unbeaten, test, leaders, firm, rival, p_value, beats_chance
+        As in `Ranking`.
+    held_out, interval, combinations
+        As in `Ranking`.
+    """
+
+    _counter: _LeadCounter
+
+    @on_first_use
+    def held_out(self) -> _OptionalLead:
+        """The first test's lead over the second. Their being ranked can shrink it, down to 0."""
+        inference, total, counter = self._inference, self._measure, self._counter
+        if not (inference and inference.chooses_test and inference.resampler):
+            return None
+        assert isinstance(total, ExpectedTotal)
+        single = [test for test in self.order if test not in counter.plan.study.combinations]
+        a, b = (self._rows[test] for test in single[:2])
+        own: list[Any] = [inference.expected_counts(row) for row in (a, b)]
+        ranked = [inference.held_out_of_rank(row, total, rank) for rank, row in enumerate((a, b))]
+        before, after = (total.at(a, x) - total.at(b, y) for x, y in (own, ranked))
+        is_smaller = after < before and before > 0
+        if not is_smaller and (held_out := counter.held_out(inference, a, b)):
+            return held_out
+        share = min(before / (before - after), Fraction(1)) if is_smaller else 0
+        of_a, of_b = (
+            [x + share * (y - x) for x, y in zip(*both, strict=True)]
+            for both in zip(own, ranked, strict=True)
+        )
+        if not counter.paired:
+            whole_a, whole_b = list(map(round, of_a)), list(map(round, of_b))
+            return counter._bounds(counter._independent(a, whole_a, b, whole_b), a.m)
+        observed = discordance(counter.plan.study, counter.plan.rule, a, b)
+        return counter._bounds(list(map(discordance_at, observed, of_a, of_b)), a.m)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lead(TestedRow[Classification]):
     """Bounds on one test's weighted total of correct diagnoses exceeding another's.
 
     Attributes
@@ -105,14 +201,24 @@ class Lead:
     only_first: _OnlyOne = None
     only_second: _OnlyOne = None
     better: fields.OptionalText = None
-    p_value: fields.Approximation = on_first_use()
-    firm: fields.OptionalFlag = on_first_use()
-    held_out: _OptionalLead = on_first_use()
-    predicted: _OptionalLead = on_first_use()
+    _counter: _LeadCounter = field(kw_only=True)
+
+    @on_first_use
+    def held_out(self) -> _OptionalLead:
+        if (pair := self._significance) is None:
+            return None
+        return self._counter.held_out(pair.inference, pair.a, pair.b)
+
+    @on_first_use
+    def predicted(self) -> _OptionalLead:
+        first = self._counter.plan.fitted_on
+        if self._significance is None or not isinstance(first, Totals):
+            return None
+        return first._prediction(self._counter, self.tests, self.m)
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Totals(PairwiseResult):
+class Totals(PairwiseResult[Lead, Classification, HeldOut[Fraction]]):
     """The result of `totals`.
 
     Attributes
@@ -157,15 +263,19 @@ class Totals(PairwiseResult):
     results: Annotated[tuple[Classification, ...], fields.rows(Classification)]
 
     @cached_property
-    def comparisons(self) -> tuple[Lead, ...]:
-        """A `Lead` for each pair of tests and m, or for the pairs `against` one test."""
-        return self._leads(self._pairs())
-
-    @property
-    def stored_comparisons(
+    def rankings(
         self,
-    ) -> Annotated[tuple[Lead, ...], replace(fields.rows(Lead), key="comparisons")]:
-        return self._listed(limits.TESTS_IN_STORED_PAIRS)
+    ) -> Annotated[
+        tuple[Ranking[Classification, HeldOut[Fraction]], ...],
+        rankings_field(Ranking, HeldOutLead),
+    ]:
+        return tuple(
+            TotalsRanking(**ranked, _counter=self._counter) for ranked in self._ranked_at_each_m()
+        )
+
+    @cached_property
+    def comparisons(self) -> Annotated[tuple[Lead, ...], comparisons_field(Lead)]:
+        return self._compared(self._pairs())
 
     def _listed(self, most_tests: int) -> tuple[Lead, ...]:
         """Of more tests than that, only the pairs with the one that is first for the largest m."""
@@ -173,107 +283,51 @@ class Totals(PairwiseResult):
 
     @cached_property
     def _against_first(self) -> tuple[Lead, ...]:
-        first = max(self.rankings, key=attrgetter("m")).test
-        return self._leads(ranking.pairs_of(self.study, first))
+        return self._compared(pairs_of(self.study, self._ranking_for(max(self.plan.m)).test))
 
     @cached_property
-    def _total(self) -> ExpectedTotal:
-        return ExpectedTotal(_whole(self.weights))
+    def _counter(self) -> _LeadCounter:
+        return _LeadCounter(self.plan, _whole(self.weights), self.paired)
 
-    def _leads(self, pairs: Sequence[tuple[str, str]]) -> tuple[Lead, ...]:
+    def _rows(self) -> Sequence[Classification]:
+        return self.results
+
+    _measured_rows = _rows
+
+    def _compared(self, pairs: Sequence[tuple[str, str]]) -> tuple[Lead, ...]:
         _check_size(self.plan, self.weights, len(pairs))
-        by_test = {test: list(own) for test, own in groupby(self.results, attrgetter("test"))}
-        steps = [both for a, b in pairs for both in zip(by_test[a], by_test[b], strict=True)]
-        return tuple(self._lead(a, b) for a, b in tracked(steps, activity="Comparing"))
+        steps = tracked(self._rows_in_pairs(pairs), activity="Comparing")
+        return tuple(self._compare(a, b) for a, b in steps)
 
-    def _lead(self, a: Classification, b: Classification) -> Lead:
-        tests, total, inference = (a.test, b.test), self._total, self._inference
-        first, second = map(total.observed, (a, b))
-        better = None if first == second else tests[first < second]
-        held_out = predicted = None
-        if inference and inference.optimism and any(map(inference.optimism.is_fitted, tests)):
-            held_out = deferred(self._held_out, inference.optimism, a, b)
-        if inference and isinstance(self.plan.fitted_on, Totals):
-            predicted = deferred(self.plan.fitted_on._prediction, self, tests, a.m)
+    def _compare(self, a: Classification, b: Classification) -> Lead:
+        tests, observed = (a.test, b.test), self._counter.observed(a, b)
         return Lead(
             tests,
             a.m,
-            **vars(self._bounds(self._groups(a, b), a.m)),
-            better=better,
-            **significance(
-                tests, better, partial(total.lead, inference, a, b) if inference else None
-            ),
-            held_out=held_out,
-            predicted=predicted,
+            observed.greater,
+            observed.at_least,
+            observed.only_first,
+            observed.only_second,
+            conclusion(tests, self._measure.observed(a), self._measure.observed(b)).better,
+            _significance=self._significance(a, b),
+            _counter=self._counter,
         )
-
-    def _groups(self, a: Classification, b: Classification) -> Sequence[Paired | Independent]:
-        if self.paired:
-            return discordance(self.study, self.plan.rule, a, b)
-        return _independent(self.plan.rule, a.n, a.correct, b.n, b.correct)
-
-    def _bounds(self, groups: Sequence[Any], m: tuple[int, ...]) -> HeldOutLead:
-        greater, at_least = lead_bounds(groups, m, _whole(self.weights), margins=(1, 0))
-        _, only_first, only_second = zip(*groups, strict=True) if self.paired else [None] * 3
-        return HeldOutLead(greater, at_least, only_first, only_second)
-
-    def _held_out(self, optimism: Optimism, a: Classification, b: Classification) -> HeldOutLead:
-        if self.paired and (a.held_out or b.held_out):
-            return self._bounds(held_out_discordance(optimism, a, b), a.m)
-        return self._at_counts(a, (a.held_out or a).correct, b, (b.held_out or b).correct)
-
-    def _at_counts(
-        self, a: Classification, of_a: Sequence[Any], b: Classification, of_b: Sequence[Any]
-    ) -> HeldOutLead:
-        """The lead at other correct counts. Paired tests keep their number of discordant people."""
-        if not self.paired:
-            whole_a, whole_b = list(map(round, of_a)), list(map(round, of_b))
-            return self._bounds(_independent(self.plan.rule, a.n, whole_a, b.n, whole_b), a.m)
-        observed = discordance(self.study, self.plan.rule, a, b)
-        return self._bounds(list(map(discordance_at, observed, of_a, of_b)), a.m)
-
-    def _ranking(self, rows: Sequence[Classification]) -> Ranking:
-        total, inference = self._total, self._inference
-        ranked = total.ranked(self.plan, rows, inference)
-        if not (inference and inference.chooses_test and (optimism := inference.optimism)):
-            return Ranking(**ranked)
-        single = [test for test in ranked["order"] if test not in self.study.combinations]
-        a, b = (next(row for row in rows if row.test == test) for test in single[:2])
-        return Ranking(**ranked, held_out=deferred(self._after_choice, optimism, a, b))
-
-    def _after_choice(
-        self, optimism: Optimism, a: Classification, b: Classification
-    ) -> HeldOutLead:
-        """The first test's lead over the second. Their being ranked can shrink it, down to 0."""
-        own: list[Any] = [(row.held_out or row).correct for row in (a, b)]
-        ranked = [
-            optimism.held_out_of_rank(row.test, row.criterion, self._total, rank)
-            for rank, row in enumerate((a, b))
-        ]
-        before, after = (self._total.at(a, x) - self._total.at(b, y) for x, y in (own, ranked))
-        if after >= before or before <= 0:
-            return self._held_out(optimism, a, b)
-        share = min(before / (before - after), Fraction(1))
-        of_a, of_b = (
-            [x + share * (y - x) for x, y in zip(*both, strict=True)]
-            for both in zip(own, ranked, strict=True)
-        )
-        return self._at_counts(a, of_a, b, of_b)
 
     def _prediction(
-        self, validation: "Totals", tests: tuple[str, str], m: tuple[int, ...]
+        self, validation: _LeadCounter, tests: tuple[str, str], m: tuple[int, ...]
     ) -> HeldOutLead | None:
         """What these data expect of a pair's lead, if the validation asks the same question."""
-        is_alike = (validation.weights, validation.paired) == (self.weights, self.paired)
-        if not (is_alike and m in self.plan.m and self.bootstrap):
+        counter = self._counter
+        is_alike = (validation.weights, validation.paired) == (counter.weights, counter.paired)
+        if not (is_alike and m in self.plan.m and self.bootstrap and self._inference):
             return None
-        (first,) = (each for each in self.rankings if each.m == m)
+        first: Any = self._ranking_for(m)
         single = [test for test in first.order if test not in self.study.combinations]
         if first.held_out and set(single[:2]) == set(tests):
             found: HeldOutLead = first.held_out
             return found if tests[0] == first.test else found._reversed()
         a, b = (self._row(test, m) for test in tests)
-        return self._lead(a, b).held_out or self._bounds(self._groups(a, b), m)
+        return counter.held_out(self._inference, a, b) or counter.observed(a, b)
 
 
 def totals(
@@ -333,7 +387,7 @@ def totals(
     """
     default = "youden" if proportions is None else "lower"
     check_booleans(independent=independent)
-    study = with_combinations_of(at, as_study(data, groups, decreasing))
+    study = study_of(data, groups, decreasing, at)
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, default_method=default)
     if thresholds is None and proportions is None:
         plan = with_binary_tests_fixed(plan)
@@ -342,8 +396,8 @@ def totals(
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
     shares = None if proportions is None else criterion.parse_proportions(proportions, count)
     rational = _weights(weights, count)
-    ranking.check_pair_options(plan, against, all_pairs)
-    pairs = ranking.stored_pairs(study, against, all_pairs)
+    check_pair_options(plan, against, all_pairs)
+    pairs = stored_pairs(study, against, all_pairs)
     _check_size(plan, rational, pairs)
 
     selectors = plan.selectors(plan.checked_exact_arithmetic())
@@ -355,26 +409,23 @@ def totals(
         )
     criteria = [criterion.Criterion.of(sizes, shares or [Fraction(1)] * count) for sizes in plan.m]
     paired = study.paired and not independent
-    options = InferenceOptions(held_out, resample, seed, ranking.validates(plan))
-    by_test = dict.fromkeys(study.tests, criteria)
-    planned = options.plan(study, plan.rule, selectors, by_test, 2 * pairs if paired else 0)
+    options = BootstrapOptions(held_out, resample, seed)
+    setup = set_up(plan, selectors, criteria, options, further_fits=2 * pairs if paired else 0)
     results = tuple(
-        Classification._of(selector, each, planned.inference)
+        Classification._of(selector, each, setup.inference)
         for selector in selectors
         for each in criteria
     )
     return Totals(
-        study=study,
-        notes=(*plan.notes, *planned.notes, *tie_notes(results)),
-        bootstrap=planned.bootstrap,
-        plan=plan,
+        **setup.common_fields(*tie_notes(results)),
         weights=rational,
         proportions=shares,
         paired=paired,
         against=against,
         all_pairs=bool(all_pairs),
         results=results,
-        _inference=planned.inference,
+        _measure=_Total(_whole(rational)),
+        _inference=setup.inference,
     )
 
 
@@ -400,14 +451,3 @@ def _weights(given: Iterable[parsing.Number] | None, groups: int) -> tuple[Fract
     if min(weights) < 0 or not any(weights):
         raise InputError(f"weights must not be negative or all 0, as {listed(typed)} are")
     return weights
-
-
-def _independent(
-    rule: criterion.Rule,
-    n_a: Sequence[int],
-    correct_a: Sequence[int],
-    n_b: Sequence[int],
-    correct_b: Sequence[int],
-) -> list[Independent]:
-    k_a, k_b = (zip(*equations.intervals(rule, s), strict=True) for s in (correct_a, correct_b))
-    return list(map(Independent, n_a, k_a, n_b, k_b))

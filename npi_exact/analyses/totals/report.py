@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import opening, phrases
+from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
 from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
@@ -24,11 +24,11 @@ def describe(result: Totals, style: Style) -> Document:
     caption = f"NPI lower and upper probabilities for the totals of two tests. {criterion}"
     document: Document = [
         *map(Paragraph, _answer(result, style)),
-        phrases.keyed_table(_lead_columns(result, listed, style), caption),
+        shared_columns.keyed_table(_lead_columns(result, listed, style), caption),
         Table.of(
             _threshold_columns(result, style), "The people whom each test classified correctly."
         ),
-        *phrases.tied_thresholds(result.results, style),
+        *shared_columns.tied_thresholds(result.results, style),
     ]
     if not result._lists_pairs(limits.TESTS_IN_PAIRS):
         advice = f"For other pairs of tests, give {option('against')} or {option('all_pairs')}."
@@ -36,9 +36,9 @@ def describe(result: Totals, style: Style) -> Document:
     if result.paired and style.layout != "short":
         discordant = _discordant_columns(listed, style)
         document.append(Table.of(discordant, "The people that only one of two tests got right."))
-    methods = [*phrases.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
-    methods += phrases.inference_sentences(result)
-    return phrases.with_sizes(document, result.study) + phrases.closing(methods)
+    sentences = [*methods.plan_sentences(result.plan), criterion, _dependence_sentence(result)]
+    sentences += methods.inference_sentences(result)
+    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
 def _answer(result: Totals, style: Style) -> Iterator[str]:
@@ -47,7 +47,7 @@ def _answer(result: Totals, style: Style) -> Iterator[str]:
     others = (test for test in ranking.order if test != ranking.test)
     rival = min(others, key=result.study.combinations.__contains__)
     a, b = (next(row for row in rows if row.test == test) for test in (ranking.test, rival))
-    lead = result._lead(a, b)
+    lead = result._compare(a, b)
     yield from opening.against_chance(result.chance, result.study)
     if len({each.leaders for each in result.rankings}) > 1:
         yield from opening.over_sweep(result)
@@ -68,7 +68,7 @@ def _answer(result: Totals, style: Style) -> Iterator[str]:
     yield from opening.expectation(result, a, expected, None, "those bounds are")
 
     def against_first(row: Any) -> str:
-        own, name = result._lead(row, a), phrases.named(row)
+        own, name = result._compare(row, a), phrases.named(row)
         if own.held_out:
             return f"For {name} against {a.test}, expect {both(own.held_out)}."
         bounds = phrases.the_bounds(own.greater, style)
@@ -90,9 +90,9 @@ def _lead_columns(result: Totals, leads: Sequence[Lead], style: Style) -> list[C
     own = [
         column("Event", events, "pair"),
         *table_columns(rows, style, "m"),
-        *phrases.predictions(by_event(lead.predicted for lead in leads)),
-        *phrases.bounds_columns(by_event(leads), style),
-        *phrases.held_out_bounds(by_event(lead.held_out for lead in leads)),
+        *shared_columns.predictions(by_event(lead.predicted for lead in leads)),
+        *shared_columns.bounds_columns(by_event(leads), style),
+        *shared_columns.held_out_bounds(by_event(lead.held_out for lead in leads)),
     ]
     if leads[0].firm is not None:
         own.append(column("p", (phrases.p_number(row.p_value, digits) for row in rows)))
@@ -109,12 +109,12 @@ def _threshold_columns(result: Totals, style: Style) -> list[Column]:
     rows, plan = [same[0] for same in stretches], result.plan
     return [
         *table_columns(rows, style, "test"),
-        phrases.stretches_of_m(stretches),
-        *phrases.threshold_columns(rows, style),
+        shared_columns.stretches_of_m(stretches),
+        *shared_columns.threshold_columns(rows, style),
         *(
-            phrases.validation_counts(plan, rows)
+            shared_columns.validation_counts(plan, rows)
             if plan.fitted_on
-            else [phrases.correct_counts(rows)]
+            else [shared_columns.correct_counts(rows)]
         ),
     ]
 
@@ -134,7 +134,7 @@ def _discordant_columns(leads: Sequence[Lead], style: Style) -> list[Column]:
     first, second = table_columns(rows, style, "only_first", "only_second")
     return [
         column("Tests", (", ".join(row.tests) for row in rows)),
-        phrases.stretches_of_m(stretches),
+        shared_columns.stretches_of_m(stretches),
         first._replace(heading="Only the first right"),
         second._replace(heading="Only the second right"),
     ]
@@ -162,7 +162,7 @@ def _beyond_npi(result: Totals, lead: Lead, style: Style) -> Json:
     empty = dict.fromkeys(columns(lead, style, "greater", "at_least"))
     for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
         found = getattr(lead, name)
-        row |= phrases.prefixed(
+        row |= flat_rows.prefixed(
             name, columns(found, style, "greater", "at_least") if found else empty
         )
     return row

@@ -5,9 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from npi_exact.analyses import phrases
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead, accuracy
 from npi_exact.analyses.accuracy.tables import GROUP, PREDICTIVE_VALUES, TITLES, Share, TwoByTwo
+from npi_exact.analyses.reporting import methods
 from npi_exact.core import decimals, leads
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.equations import end_group
@@ -44,7 +44,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
         sections += [_next_m(result, share, seen) for share in shares if share.m > 1]
     sections += [_lead(result, lead, seen) for lead in result.stored_comparisons]
     well, ill = study.groups
-    opening = *phrases.plan_sentences(result.plan), f"Positive means {ill}, and negative {well}."
+    opening = *methods.plan_sentences(result.plan), f"Positive means {ill}, and negative {well}."
     title = "Sensitivity, specificity and predictive values"
     return derivation.derivation_of(result, title, opening, sections)
 

@@ -6,9 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses import phrases, plan
 from npi_exact.analyses.compare import mathematics, report
-from npi_exact.analyses.performance import Verdict
+from npi_exact.analyses.pipeline import plan
+from npi_exact.analyses.pipeline.verdicts import Verdict
+from npi_exact.analyses.reporting import methods, phrases
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
@@ -53,7 +54,7 @@ def _derive_one_group(
         bounds[test] = diagnosis.bounds
     mirrored = " (at or above, for a decreasing test)" if study.decreasing else ""
     opening = (
-        *phrases.study_sentences(study),
+        *methods.study_sentences(study),
         f"Rule: a value at or below the threshold is right{mirrored}.",
         "Criterion: the proportion correctly classified among m future individuals is at least"
         f" {number_text(*shares)}.",
@@ -79,7 +80,7 @@ def derive(study: Study, **options: Any) -> Derivation:
         bounds = {test: comparison.performance(test).bounds for test in verdict.tests}
         steps = *criterion_steps.verdict(bounds, len(study.groups)), *_firmness(verdict)
         sections.append(Section(" against ".join(bounds), steps))
-    opening = (*phrases.plan_sentences(comparison.plan), report.criterion_sentence(comparison))
+    opening = (*methods.plan_sentences(comparison.plan), report.criterion_sentence(comparison))
     return derivation_of(comparison, "Will enough future diagnoses be right?", opening, sections)
 
 

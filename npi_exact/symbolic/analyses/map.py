@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from npi_exact.analyses import phrases
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
-from npi_exact.analyses.performance import Verdict, values_text
+from npi_exact.analyses.pipeline.rows import values_text
+from npi_exact.analyses.pipeline.verdicts import Verdict
+from npi_exact.analyses.reporting import methods, phrases
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.report.tables import Table
@@ -35,7 +36,7 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
         " different criteria, the cells of the map. We work out one cell in full:"
         f" $alpha = {number_text(shares[0])}$ and $beta = {number_text(shares[1])}$."
     )
-    opening = [*phrases.plan_sentences(result.plan), idea]
+    opening = [*methods.plan_sentences(result.plan), idea]
     if any(row.method in ("lower", "upper") for row in result.results):
         opening.append("Thresholds that maximise a probability are chosen afresh for each cell.")
     if result.other_proportions:

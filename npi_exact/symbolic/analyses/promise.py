@@ -8,10 +8,11 @@ from functools import cache
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from npi_exact.analyses import phrases
 from npi_exact.analyses.compare.mathematics import Comparison, compare
-from npi_exact.analyses.performance import Performance, values_text
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.rows import values_text
 from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
+from npi_exact.analyses.reporting import methods
 from npi_exact.core.decimals import number_text
 from npi_exact.data.study import Study
 from npi_exact.symbolic.derivations import criterion_steps, derivation
@@ -49,7 +50,7 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
         "Wanted: the largest proportion of every group's m future individuals that is correctly"
         f" classified with a lower probability of at least {number_text(result.probability)}."
     )
-    opening = *phrases.plan_sentences(result.plan), aim
+    opening = *methods.plan_sentences(result.plan), aim
     return derivation.derivation_of(result, "What proportion can be promised?", opening, sections)
 
 

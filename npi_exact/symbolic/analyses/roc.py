@@ -10,8 +10,10 @@ import numpy as np
 from sympy import Expr
 
 from npi_exact import limits
-from npi_exact.analyses import performance, phrases
-from npi_exact.analyses.roc.mathematics import AucBounds, roc
+from npi_exact.analyses.pipeline.rows import values_text
+from npi_exact.analyses.reporting import methods
+from npi_exact.analyses.roc.areas import AucBounds
+from npi_exact.analyses.roc.mathematics import roc
 from npi_exact.core import criterion, equations
 from npi_exact.core.decimals import number_text
 from npi_exact.core.equations import Bound
@@ -161,7 +163,7 @@ def _youden(row: AucBounds, seen: Explanations) -> Iterator[Step]:
             " for the upper possibly right; of two groups, less 1. It is optimistic, as it takes"
             " the best thresholds for these data."
         )
-        cut = f"Cut at {performance.values_text(peak.thresholds)}."
+        cut = f"Cut at {values_text(peak.thresholds)}."
         chain = equate(f"{bound} J", Minus(total, 1) if len(k) == 2 else total, peak.index)
         yield Step(
             paragraph(why, cut, f"Add the groups' {bound} probabilities."),
@@ -190,7 +192,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
     meaning = f"The {result.measure} is the probability that the groups' next results are in order."
     if result.comparisons:
         meaning += " Tests are compared by their NPI bounds on it."
-    opening = *phrases.study_sentences(study), meaning
+    opening = *methods.study_sentences(study), meaning
     return derivation.derivation_of(result, f"Bounds on the {result.measure}", opening, sections)
 
 

@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from npi_exact import limits
-from npi_exact.analyses.phrases import series, study_sentences
+from npi_exact.analyses.reporting.methods import study_sentences
+from npi_exact.analyses.reporting.phrases import series
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
 from npi_exact.analyses.select.probability import SelectionProbability, groups_of
 from npi_exact.core import criterion, orderings

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from npi_exact.analyses import phrases
+from npi_exact.analyses.reporting import methods, phrases
 from npi_exact.analyses.totals.mathematics import Lead, Totals, totals
 from npi_exact.core.decimals import number_text
 from npi_exact.core.leads import Independent, Paired
@@ -30,7 +30,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
         steps = _steps(result, lead, *(tests[test] for test in lead.tests), seen=seen)
         sections.append(Section(" against ".join(lead.tests), tuple(steps)))
     weights = f"Weights: {phrases.per_group(result.weights, study.groups)}."
-    opening = *phrases.plan_sentences(result.plan), weights
+    opening = *methods.plan_sentences(result.plan), weights
     return derivation.derivation_of(result, "Which test will get more right?", opening, sections)
 
 

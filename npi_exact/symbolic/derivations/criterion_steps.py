@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from sympy import Expr
 
-from npi_exact.analyses.phrases import series
+from npi_exact.analyses.reporting.phrases import series
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.equations import Bound, indication
 from npi_exact.data.study import Marker

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sympy import Expr
 
 from npi_exact import limits
-from npi_exact.analyses.plan import future_sizes
+from npi_exact.analyses.pipeline.plan import future_sizes
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import Bound
 from npi_exact.core.leads import Independent, Paired, lead_bounds

@@ -9,8 +9,8 @@ from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple, Protocol
 
-from npi_exact.analyses.phrases import series
-from npi_exact.analyses.plan import DiagnosisPlan
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan
+from npi_exact.analyses.reporting.phrases import series
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
 from npi_exact.core.criterion import Criterion, Position, Rule

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from hypothesis import strategies as st
 
-from npi_exact.analyses.performance import Performance, score
+from npi_exact.analyses.pipeline.performance import Performance, score
 from npi_exact.core import arithmetic, decimals, equations
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.criterion import Criterion, Rule, parse_proportions

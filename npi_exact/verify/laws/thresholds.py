@@ -10,7 +10,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from npi_exact.analyses.compare.mathematics import compare
-from npi_exact.analyses.performance import Optimum, Performance
+from npi_exact.analyses.pipeline.performance import Optimum, Performance
 from npi_exact.core.decimals import for_parsers
 from npi_exact.data.building import study
 from npi_exact.thresholds.methods import METHODS

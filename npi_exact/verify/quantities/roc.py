@@ -8,7 +8,8 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from npi_exact.analyses.roc.mathematics import AucBounds, roc
+from npi_exact.analyses.roc.areas import AucBounds
+from npi_exact.analyses.roc.mathematics import roc
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, ReferenceCase
 

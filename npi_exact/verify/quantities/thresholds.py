@@ -13,9 +13,8 @@ from itertools import combinations_with_replacement, pairwise
 from typing import Any, cast
 
 from npi_exact.analyses.compare.mathematics import compare
-from npi_exact.analyses.performance import Performance
-from npi_exact.analyses.plan import ThresholdMethod
-from npi_exact.thresholds.methods import GroupCounts
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.thresholds.methods import GroupCounts, ThresholdMethod
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.criterion import S_FOR_S_MINUS_1, CriterionProbability
 from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Optima, Quantity, ReferenceCase

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from npi_exact.analyses import phrases
-from npi_exact.analyses.inference import AgainstChance
-from npi_exact.analyses.performance import Performance
-from npi_exact.analyses.ranking import RankedResult, Ranking, validates
-from npi_exact.analyses.sampling_error import LEVEL
+from npi_exact.analyses.pipeline.chance import AgainstChance
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.ranking import RankedResult, Ranking
+from npi_exact.analyses.reporting import phrases
 from npi_exact.data.study import Study
 from npi_exact.report.fields import Style, sizes_text
+from npi_exact.stats.confidence import LEVEL
 
 
 def against_chance(chance: AgainstChance | None, study: Study) -> list[str]:
@@ -50,7 +50,7 @@ def standing(
     by += " among the single tests" if result.study.combinations else ""
     first, is_level = names[ranking.test], len(ranking.leaders) > 1
     p = phrases.p_text(ranking.p_value, p_digits or phrases.p_digits(result))
-    if validates(result.plan):
+    if result.plan.is_validation:
         place = f"number {order.index(ranking.test) + 1} of {len(order):,}"
         place = "first" if ranking.test == order[0] and not is_level else place
         sentence = f"{first} was chosen on the first data set. In the validation data it ranks"
@@ -98,7 +98,7 @@ def over_sweep(result: RankedResult, by: str = "") -> list[str]:
         for tests, sizes in by_leaders.items()
     ]
     sentence = f"{'Of the single tests, ' * bool(result.study.combinations)}{'; '.join(parts)}."
-    if validates(result.plan):
+    if result.plan.is_validation:
         return [f"In the validation data, {sentence}"]
     if firm := [ranking.m for ranking in rankings if ranking.firm]:
         sentence += f" The lead over every other test is firm for m = {phrases.runs(firm)}."
@@ -124,7 +124,7 @@ def expectation(
 
     The `figures` are the exact ones that were given before.
     """
-    chosen = ["test"] if len(result.study.tests) > 1 and not validates(result.plan) else []
+    chosen = ["test"] if len(result.study.tests) > 1 and not result.plan.is_validation else []
     if row is not None and phrases.is_fitted(row):
         thresholds = "thresholds" if len(row.thresholds) > 1 else "threshold"
         chosen.append(f"its {thresholds}" if chosen else thresholds)

@@ -1,39 +1,43 @@
 """The options that analyses of future individuals share, checked once."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import (
     Annotated,
     Any,
-    Generic,
-    Literal,
-    ParamSpec,
-    Protocol,
+    ClassVar,
     TypeAlias,
-    TypeVar,
     Union,
-    cast,
-    overload,
 )
 
-import numpy as np
-
 from npi_exact import limits
-from npi_exact.analyses.combining import scores_of
-from npi_exact.analyses.inference import Resamples
+from npi_exact.analyses.combining import scores_of, with_combinations_of
+from npi_exact.analyses.inputs import SOURCE
+from npi_exact.analyses.pipeline.arithmetic import make_arithmetic
+from npi_exact.analyses.pipeline.direction import direction_notes
+from npi_exact.analyses.pipeline.rows import ClassifiedRow, Resamples, by_test
+from npi_exact.analyses.pipeline.validation import FirstCounts
 from npi_exact.analyses.result import StudyResult
-from npi_exact.analyses.sampling_error import empirical_auc
-from npi_exact.core.arithmetic import Arithmetic, ExactArithmetic
+from npi_exact.core.arithmetic import Arithmetic
 from npi_exact.core.criterion import PerGroup, Rule, Sweep, comma_list, sweep
-from npi_exact.core.decimals import for_people
 from npi_exact.core.parsing import Number, as_list, whole
 from npi_exact.data import readings
-from npi_exact.data.study import CorrectCounts, Sample, Study
-from npi_exact.errors import Advice, InputError, listed, one_of, option, option_context, short_repr
+from npi_exact.data.building import Data, Names, as_study
+from npi_exact.data.study import CorrectCounts, Study
+from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
 from npi_exact.frozen import freeze, thaw
-from npi_exact.report.fields import SIZES, TEXT, FieldSerializer, Text, each, optional, record
+from npi_exact.report.fields import (
+    SIZES,
+    TEXT,
+    FieldSerializer,
+    Text,
+    defined,
+    each,
+    object_of,
+    optional,
+    record,
+)
 from npi_exact.thresholds.classifying import diagnoses
 from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, ThresholdSelector
 from npi_exact.thresholds.gaps import Cut, Threshold, binary_threshold, cut_at
@@ -41,98 +45,8 @@ from npi_exact.thresholds.methods import Method, find_method
 
 _Point: TypeAlias = Number | readings.Reading | Threshold
 ThresholdsByTest: TypeAlias = Union[Mapping[str, _Point | Sequence[_Point]], "PlannedResult"]
-# Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
-ThresholdMethod: TypeAlias = Literal[
-    "lower", "upper", "youden", "npi-youden", "npi-youden-upper", "liu", "pairwise",
-    "specificity=0.8", "specificity=0.85", "specificity=0.9", "specificity=0.95",
-    "sensitivity=0.8", "sensitivity=0.85", "sensitivity=0.9", "sensitivity=0.95",
-    "specificity=0.99", "sensitivity=0.99",
-]  # fmt: skip
-
-# So many bins of a group give a quick lower bound on the empirical AUC.
-_BINS = 64
-_MOST_NAMED = 12
-
-
-_Arguments = ParamSpec("_Arguments")
-_Exact = TypeVar("_Exact", covariant=True)
-_Approximate = TypeVar("_Approximate", covariant=True)
-
-
-class _WithArithmetic(Protocol[_Arguments, _Exact, _Approximate]):
-    @overload
-    def __call__(
-        self,
-        data: Any,
-        *,
-        arithmetic: Literal["float"],
-        thresholds: ThresholdMethod | None = None,
-        **options: Any,
-    ) -> _Approximate: ...
-    @overload
-    def __call__(self, *arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Exact: ...
-
-
-class ReturnsByArithmetic(Generic[_Exact, _Approximate]):
-    """A decorator that only tells a type checker what a function returns in either arithmetic."""
-
-    def __call__(
-        self, function: Callable[_Arguments, Any]
-    ) -> _WithArithmetic[_Arguments, _Exact, _Approximate]:
-        return cast(Any, function)  # type: ignore[no-any-return]
-
-
-def direction_notes(study: Study) -> list[str]:
-    """Direction is never guessed, so say where the data disagree with the one given."""
-    shares = {}
-    for test, data in study.tests.items():
-        if isinstance(data, CorrectCounts):
-            if len(data.n) == 2:  # The AUC of a binary test.
-                shares[test] = sum(map(Fraction, data.correct, data.n), Fraction(0)) / 2
-        elif not _is_clearly_in_order(data.samples[0], data.samples[-1]):
-            shares[test] = empirical_auc(data.samples[0], data.samples[-1])
-    return direction_note(study, shares)
-
-
-def direction_note(study: Study, shares: Mapping[str, Fraction]) -> list[str]:
-    """One note at most, from each test's share of its first and last groups' pairs in order."""
-    tests = [test for test, share in shares.items() if share < Fraction(1, 2)]
-    if not tests:
-        return []
-    names = ", ".join(tests[:_MOST_NAMED])
-    if len(tests) > _MOST_NAMED:
-        names += f" and {len(tests) - _MOST_NAMED:,} more"
-    values = ", ".join(for_people(shares[test]) for test in tests[:_MOST_NAMED])
-    falling, which = set(study.decreasing), "the test" if len(tests) == 1 else "each test"
-    mends = {f"take {which} out of" if test in falling else f"name {which} in" for test in tests}
-    mend = f"{', or '.join(sorted(mends))} {option('decreasing')}"
-    if not study.markers:
-        mend = "check that the counts are of correct diagnoses"
-    note = (
-        f"The data of {names} run the other way: the proportion of pairs from {study.groups[0]} and"
-        f" {study.groups[-1]} that are in order is {values}. Check the groups' order."
-        f" If it is right, {mend}."
-    )
-    return [Advice(note)]
-
-
-def _is_clearly_in_order(x: Sample, y: Sample) -> bool:
-    """Whether most pairs are in order even if each bin of y is moved down to its first value."""
-    starts = np.arange(0, len(y.keys), len(y.keys) // _BINS + 1)
-    people = y.people(np.append(starts[1:], len(y.keys))) - y.people(starts)
-    return 2 * int(people @ x.below(y.keys[starts])) >= x.n * y.n
-
-
-def make_arithmetic(name: str) -> Arithmetic:
-    if name == "exact":
-        return ExactArithmetic()
-    from npi_exact.floats.estimates import FloatArithmetic
-
-    return FloatArithmetic()
-
-
 FITTED_ON = FieldSerializer(
-    {"type": "object"},
+    defined("FittedOn", object_of(thresholds=TEXT.schema, source=SOURCE)),
     json=lambda result, _: {
         "thresholds": result.plan.thresholds,
         "source": thaw(result.study.source),
@@ -157,11 +71,21 @@ class DiagnosisPlan:
     inside: Annotated[str | None, optional(TEXT)]
     arithmetic: Text
     binary: tuple[str, ...] = ()
-    fitted_on: Annotated[Any, optional(FITTED_ON)] = None
+    fitted_on: Annotated["PlannedResult | None", optional(FITTED_ON)] = None
 
     @property
     def method(self) -> Method:
         return find_method(self.thresholds, self.rule)
+
+    @property
+    def is_validation(self) -> bool:
+        """Whether other data chose the test, as well as the thresholds."""
+        return self.fitted_on is not None and self.fitted_on._ranks_tests
+
+    def first_row(self, test: str, m: tuple[int, ...]) -> ClassifiedRow:
+        """The row of the first data set from which a test has its thresholds."""
+        assert self.fitted_on
+        return self.fitted_on._row(test, m if m in self.fitted_on.plan.m else None)
 
     def checked_arithmetic(self, searches_per_size: int = 1) -> Arithmetic:
         """The arithmetic for one request, unless that is too large for it."""
@@ -195,6 +119,14 @@ class DiagnosisPlan:
     @property
     def notes(self) -> tuple[str, ...]:
         return (*self.study.notes, *(() if self.inside else direction_notes(self.study)))
+
+
+def study_of(
+    data: Study | Data, groups: Names | None, decreasing: Names, at: ThresholdsByTest | None
+) -> Study:
+    """The data as a study. If `at` is another result, it brings its combinations along."""
+    study = as_study(data, groups, decreasing)
+    return with_combinations_of(at.study, study) if isinstance(at, PlannedResult) else study
 
 
 def make_plan(
@@ -325,6 +257,7 @@ class PlannedResult(StudyResult):
 
     plan: Annotated[DiagnosisPlan, record(DiagnosisPlan, merged=True)]
     bootstrap: Annotated[Resamples | None, optional(record(Resamples))] = None
+    _ranks_tests: ClassVar[bool] = False
 
     @property
     def approximate(self) -> bool:
@@ -360,10 +293,8 @@ class PlannedResult(StudyResult):
     def _thresholds(self, test: str, m: int | Sequence[int] | None) -> tuple[Threshold, ...]:
         """A test's thresholds for one m or, if they are the same for all, for any."""
         chosen = self._row(test, m)
-        thresholds: tuple[Threshold, ...] = chosen.thresholds
-        rows = [
-            row for row in self._rows() if row.test == test and (m is None or row.m == chosen.m)
-        ]
+        thresholds = chosen.thresholds
+        rows = [row for row in self._rows_by_test[test] if m is None or row.m == chosen.m]
         if others := [row for row in rows if row.thresholds != thresholds]:
             advice = (
                 "use compare, for one cell"
@@ -373,16 +304,28 @@ class PlannedResult(StudyResult):
             raise InputError(f"the thresholds of {short_repr(test)} vary in this result: {advice}")
         return thresholds
 
-    def _rows(self) -> Sequence[Any]:
-        """The rows that have a `test`, an `m` and `thresholds`."""
-        return self.results  # type: ignore[attr-defined, no-any-return]
+    def _rows(self) -> Sequence[ClassifiedRow]:
+        """Each test at its thresholds for each m, test by test."""
+        raise NotImplementedError
 
-    def _row(self, test: str, m: int | Sequence[int] | None) -> Any:
+    @cached_property
+    def _rows_by_test(self) -> dict[str, list[ClassifiedRow]]:
+        return by_test(self._rows())
+
+    def _row(self, test: str, m: int | Sequence[int] | None) -> ClassifiedRow:
         one_of("test", test, self.study.tests)
         sizes = tuple(as_list(m, "m"))
         if len(sizes) == 1:
             sizes *= len(self.study.groups)
-        for row in reversed(self._rows()):
-            if row.test == test and (m is None or row.m == sizes):
+        for row in reversed(self._rows_by_test[test]):
+            if m is None or row.m == sizes:
                 return row
         raise InputError(f"m = {short_repr(m)} is not in the sweep")
+
+    def _preferred_tests(self, m: tuple[int, ...]) -> tuple[str, ...]:
+        """The tests in the order in which this result would have a validation report on them."""
+        return ()
+
+    def _first_counts(self, test: str, m: tuple[int, ...]) -> FirstCounts | None:
+        """What a validation may expect of a test, unless these data's optimism is not known."""
+        return None

@@ -10,6 +10,7 @@ limits of detection. Statistics in Medicine 36, 2844-2874.
 
 import numpy as np
 
+from npi_exact.core.concordance import pairs_by_row
 from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import Counts
 from npi_exact.floats.tails import Floats
@@ -90,22 +91,13 @@ def by_auc(values: Floats, first: int, times: Counts, stream: int) -> tuple[Floa
             reach = 2 / tests * 0.01 ** (step / steps)
             sums = np.maximum(best + reach * noise, 1e-9).cumsum(axis=1)
             tried = np.diff(np.rint(_WHOLE * sums / sums[:, -1:]), prepend=0) / _WHOLE
-        scores = (drawn @ tried[..., np.newaxis])[..., 0]
-        pairs = pairs_in_order(scores[:, :split], scores[:, split:], ties=False)
+        scores = whole_scores((drawn @ tried[..., np.newaxis])[..., 0])
+        pairs = pairs_by_row(scores[:, :split], scores[:, split:], with_ties=False)
         is_better = pairs >= most
         best[is_better], most[is_better] = tried[is_better], pairs[is_better]
     return best, most
 
 
-def pairs_in_order(x: Floats, y: Floats, ties: bool) -> Counts:
-    """In each row, the pairs of scores with x < y, or with `ties` x <= y.
-
-    This is the rank sum. A score's last bit marks the group that goes second in a tie.
-    """
-    keys = 2 * np.rint(np.hstack([x, y]) * 10**SCORE_DECIMALS).astype(np.int64)
-    marked = slice(x.shape[1], None) if ties else slice(x.shape[1])
-    keys[:, marked] += 1
-    keys.sort(axis=1)
-    count = keys[:, marked].shape[1]
-    after_others = (keys & 1) @ np.arange(keys.shape[1], dtype=np.int64) - count * (count - 1) // 2
-    return np.asarray(after_others if ties else x.shape[1] * y.shape[1] - after_others)
+def whole_scores(scores: Floats) -> Counts:
+    """Scores in units of their last decimal, so that they tie as a combination's do."""
+    return np.asarray(np.rint(scores * 10**SCORE_DECIMALS), dtype=np.int64)

@@ -1,0 +1,261 @@
+"""What an analysis says beyond NPI: the methods of `stats`, applied to one study's tests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from operator import truediv
+from typing import Protocol
+
+import numpy as np
+
+from npi_exact.analyses.pipeline.chance import AgainstChance, against_chance
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan
+from npi_exact.analyses.pipeline.resampler import Resampler
+from npi_exact.analyses.pipeline.rows import ClassifiedRow
+from npi_exact.analyses.pipeline.validation import FirstCounts
+from npi_exact.core.criterion import Criterion
+from npi_exact.core.leads import Paired
+from npi_exact.data.study import Counts
+from npi_exact.floats.tails import Floats
+from npi_exact.stats import chance, delong, delta_method, optimism, out_of_bag
+from npi_exact.stats.delta_method import SmoothFunction
+from npi_exact.stats.optimism import DiscordanceOptimism
+from npi_exact.stats.out_of_bag import Proportions
+from npi_exact.stats.refitting import Refit
+from npi_exact.stats.wald import Difference
+from npi_exact.thresholds.classifying import discordance
+from npi_exact.thresholds.many_samples import distinct
+
+
+class Scoring(Protocol):
+    """What picks the first test in each resample."""
+
+    def scores(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:
+        """For each row of `correct` counts, a number that is the larger for a better test."""
+
+
+@dataclass(eq=False, repr=False)
+class _Known:
+    """What an `Inference` has worked out so far."""
+
+    held_out: dict[tuple[str, Criterion], tuple[Fraction, ...]] = field(default_factory=dict)
+    combinations: dict[Refit, Proportions] = field(default_factory=dict)
+    first_tests: dict[tuple[Scoring, int], dict[Criterion, Proportions]] = field(
+        default_factory=dict
+    )
+    discordance: dict[tuple[str, str], dict[Criterion, list[DiscordanceOptimism]]] = field(
+        default_factory=dict
+    )
+    variances: dict[tuple[str, Criterion, SmoothFunction], float] = field(default_factory=dict)
+    placements: dict[tuple[str, Fraction], delong.Placements] = field(default_factory=dict)
+    areas: dict[str, Fraction | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inference:
+    """Corrections, standard errors and tests, each worked out once and only when asked for.
+
+    Without a `resampler` nothing is corrected. It `chooses_test` if these data pick the first test.
+    """
+
+    plan: DiagnosisPlan
+    resampler: Resampler | None
+    chooses_test: bool
+    _known: _Known = field(default_factory=_Known, init=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Inference, (self.plan, self.resampler, self.chooses_test)
+
+    def for_criteria(self, criteria: Sequence[Criterion]) -> "Inference":
+        """The same study and resamples, with every test under other criteria."""
+        by_test = dict.fromkeys(self.plan.study.tests, criteria)
+        return replace(self, resampler=self.resampler and replace(self.resampler, criteria=by_test))
+
+    def can_test(self, *tests: str) -> bool:
+        """Uncorrected, a combination's lead would mislead, and so it gets no p-value."""
+        return bool(self.resampler or not set(tests) & set(self.plan.study._fitted_combinations))
+
+    # Correct counts
+
+    def held_out(self, test: str, criterion: Criterion) -> tuple[Fraction, ...] | None:
+        """A test's correct counts, less the optimism of its thresholds and weights if fitted."""
+        if not (self.resampler and self.resampler.is_fitted(test)):
+            return None
+        if (test, criterion) not in self._known.held_out:
+            self._known.held_out[test, criterion] = self._corrected(self.resampler, test, criterion)
+        return self._known.held_out[test, criterion]
+
+    def _corrected(
+        self, resampler: Resampler, test: str, criterion: Criterion
+    ) -> tuple[Fraction, ...]:
+        selector = resampler.selectors[test]
+        correct, n = selector.cuts(criterion)[0].correct, selector.n
+        refit, in_study = resampler.own_refit(test, criterion)
+        if not resampler.has_fitted_weights(test):
+            return optimism.corrected_counts(
+                correct, n, optimism.of_counts(refit.correct, in_study)
+            )
+        if refit not in self._known.combinations:
+            always_this_test = {criterion: np.zeros(len(in_study), dtype=np.int64)}
+            self._known.combinations[refit] = out_of_bag.proportions_correct(
+                [resampler.alone(test)], [{criterion: refit}], always_this_test
+            )[criterion]
+        return out_of_bag.corrected_counts(correct, n, self._known.combinations[refit])
+
+    def held_out_of_first(
+        self, row: ClassifiedRow, scoring: Scoring
+    ) -> tuple[Fraction, ...] | None:
+        """The first test's correct counts, corrected for choosing both it and its thresholds.
+
+        The correction is never smaller than that for the thresholds alone.
+        """
+        for_thresholds = self.held_out(row.test, row.criterion)
+        if not (self.resampler and self.chooses_test):
+            return for_thresholds
+        for_both = self.held_out_of_rank(row, scoring, 0)
+        return min(for_both, for_thresholds or for_both, key=lambda s: sum(map(truediv, s, row.n)))
+
+    def held_out_of_rank(
+        self, row: ClassifiedRow, scoring: Scoring, rank: int
+    ) -> tuple[Fraction, ...]:
+        assert self.resampler
+        if (scoring, rank) not in self._known.first_tests:
+            self._known.first_tests[scoring, rank] = _out_of_bag_of_first(
+                self.resampler, scoring, rank
+            )
+        proportions = self._known.first_tests[scoring, rank][row.criterion]
+        return out_of_bag.corrected_counts(row.correct, row.n, proportions, rank > 0)
+
+    def held_out_discordance(self, a: ClassifiedRow, b: ClassifiedRow) -> list[Paired] | None:
+        """In each group, the people whom only one of two paired tests gets right, less optimism."""
+        resampler, tests = self.resampler, (a.test, b.test)
+        if not (resampler and any(map(resampler.is_fitted, tests))):
+            return None
+        observed = discordance(self.plan.study, self.plan.rule, a, b)
+        if any(map(resampler.has_fitted_weights, tests)):
+            of_a, of_b = (map(Fraction, self.expected_counts(row)) for row in (a, b))
+            return list(map(optimism.discordance_at, observed, of_a, of_b))
+        if tests not in self._known.discordance:
+            self._known.discordance[tests] = _optimism_of_discordance(resampler, tests)
+        excess = self._known.discordance[tests][a.criterion]
+        return list(map(optimism.corrected_discordance, observed, excess))
+
+    def expected_counts(self, row: ClassifiedRow) -> Sequence[Fraction | int]:
+        """A test's held-out counts or, if it has none, its observed ones."""
+        return self.held_out(row.test, row.criterion) or row.correct
+
+    def first_counts(self, row: ClassifiedRow) -> FirstCounts | None:
+        """In a validation, what the first data set expects of a test at these thresholds."""
+        first = self.plan.fitted_on
+        return first._first_counts(row.test, row.m) if first else None
+
+    def difference(
+        self,
+        function: SmoothFunction,
+        maximised_by: Sequence[str],
+        a: ClassifiedRow,
+        b: ClassifiedRow,
+        counts_of_b: Sequence[Fraction] | None = None,
+    ) -> Difference:
+        """Test a function of a's proportions correct less that of b's, at their held-out counts.
+
+        The threshold methods in `maximised_by` aim at that function. B may be given other counts.
+        """
+
+        def classified(
+            row: ClassifiedRow, counts: Sequence[Fraction] | None
+        ) -> delta_method.Classified:
+            added = 0.0 if row.method in maximised_by else self._variance_of_fit(row, function)
+            return delta_method.Classified(
+                row.n, row.correct, counts or self.expected_counts(row), added
+            )
+
+        study = self.plan.study
+        paired = discordance(study, self.plan.rule, a, b) if study.paired else None
+        tested = delta_method.difference(
+            function, classified(a, None), classified(b, counts_of_b), paired
+        )
+        return tested if self.can_test(a.test, b.test) else tested.untested()
+
+    def _variance_of_fit(self, row: ClassifiedRow, function: SmoothFunction) -> float:
+        """The variance of the study's function over the resamples' thresholds.
+
+        A function is flat about its own optimum, but not about that of another aim. So there the
+        variation of the thresholds adds to its variance.
+        """
+        if not (self.resampler and self.resampler.is_fitted(row.test)):
+            return 0
+        key = row.test, row.criterion, function
+        if key not in self._known.variances:
+            in_study = self.resampler.own_refit(row.test, row.criterion).correct_in_study
+            counts, which = distinct(in_study.T)
+            values = [function(delta_method.agresti_caffo(s, row.n, row.n)).value for s in counts]
+            self._known.variances[key] = float(np.take(values, which).var())
+        return self._known.variances[key]
+
+    # Areas under the ROC curve
+
+    def placements(self, test: str, fpr: Fraction = Fraction(1)) -> delong.Placements:
+        if (test, fpr) not in self._known.placements:
+            marker = self.plan.study.marker(test)
+            self._known.placements[test, fpr] = delong.placements(marker, fpr)
+        return self._known.placements[test, fpr]
+
+    def held_out_area(self, test: str) -> Fraction | None:
+        """A fitted combination's out-of-bag AUC, or its observed one if that is smaller."""
+        if not (self.resampler and self.resampler.has_fitted_weights(test)):
+            return None
+        if test not in self._known.areas:
+            observed = delong.empirical_auc(*self.plan.study.marker(test).samples)
+            area = out_of_bag.area_of_combination(self.resampler.alone(test))
+            self._known.areas[test] = None if area is None else min(area, observed)
+        return self._known.areas[test]
+
+    @cached_property
+    def out_of_bag_area_of_first(self) -> Fraction | None:
+        if not (self.resampler and self.chooses_test):
+            return None
+        return out_of_bag.area_of_first(list(self.resampler.single_tests.values()))
+
+    @cached_property
+    def chance(self) -> AgainstChance | None:
+        of_unfitted = against_chance(self.plan, self.chooses_test)
+        if of_unfitted is None:
+            return None
+        combinations = filter(self._beats_chance, self.plan.study._fitted_combinations)
+        return replace(of_unfitted, better=(*of_unfitted.better, *combinations))
+
+    def _beats_chance(self, combination: str) -> bool:
+        area, placements = self.held_out_area(combination), self.placements(combination)
+        return area is not None and chance.fitted_score_beats_chance(
+            area, placements.standard_error, placements.n
+        )
+
+
+def _out_of_bag_of_first(
+    resampler: Resampler, scoring: Scoring, rank: int
+) -> dict[Criterion, Proportions]:
+    """For each criterion, the out-of-bag proportions correct of each resample's first test."""
+    bootstraps, refits = list(resampler.single_tests.values()), resampler.refits_of_single_tests
+    chosen = {}
+    for criterion in refits[0]:
+        tests = [
+            (bootstrap.data.n, by_criterion[criterion].correct)
+            for bootstrap, by_criterion in zip(bootstraps, refits, strict=True)
+        ]
+        scores = [scoring.scores(criterion, n, correct) for n, correct in tests]
+        # Youden's index settles a tie, as between probabilities that round to 0 or to 1.
+        youden = [(correct / n).sum(axis=1) for n, correct in tests]
+        chosen[criterion] = np.lexsort([youden, scores], axis=0)[-1 - rank]
+    return out_of_bag.proportions_correct(bootstraps, refits, chosen)
+
+
+def _optimism_of_discordance(
+    resampler: Resampler, tests: tuple[str, str]
+) -> dict[Criterion, list[DiscordanceOptimism]]:
+    bootstraps = resampler.together(tests)
+    a, b = (bootstraps[test] for test in tests)
+    of_a, of_b = (resampler.refits(test, bootstraps[test]) for test in tests)
+    by_criterion = optimism.of_discordance(a, b, [(of_a[each], of_b[each]) for each in of_a])
+    return dict(zip(of_a, by_criterion, strict=True))

@@ -1,0 +1,296 @@
+"""The order of the tests by a measure, and what to expect of the first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, TypedDict, TypeVar
+
+from npi_exact.analyses.pipeline.chance import AgainstChance
+from npi_exact.analyses.pipeline.inference import Inference
+from npi_exact.analyses.pipeline.measure import Measure
+from npi_exact.analyses.pipeline.plan import PlannedResult
+from npi_exact.analyses.pipeline.rows import OptionalInterval, RowOfTest, by_test
+from npi_exact.analyses.pipeline.validation import FirstCounts
+from npi_exact.analyses.pipeline.verdicts import SignificanceTest
+from npi_exact.core.arithmetic import AnyBounds, sortable
+from npi_exact.core.equations import indication
+from npi_exact.core.row import Row, on_first_use
+from npi_exact.report import fields
+
+# A ranking's rows, and its first test's corrected figures. A user may leave both unsaid.
+if TYPE_CHECKING:
+    import typing_extensions
+
+    RowT = typing_extensions.TypeVar("RowT", bound=RowOfTest, default=Any)
+    CorrectedT = typing_extensions.TypeVar("CorrectedT", default=Any)
+else:
+    RowT, CorrectedT = TypeVar("RowT"), TypeVar("CorrectedT")
+
+
+@dataclass(frozen=True)
+class CombinationLead:
+    """A combination set against a ranking's test, by the held-out figures of both.
+
+    Attributes
+    ----------
+    test : str
+        The combination's name.
+    is_ahead : bool
+        Whether its figures are the better.
+    p_value : float or None
+        The two-sided p-value of the difference: the larger of those with and without allowing for
+        the choice of that test, or 1 if they point opposite ways. None if nothing was resampled.
+    """
+
+    test: fields.Text
+    is_ahead: fields.Flag
+    p_value: fields.Approximation
+
+
+# Its type is that of the measure, and so `rankings_field` has its schema.
+_CORRECTED = fields.optional(fields.FieldSerializer({"type": "object"}, fields.to_json))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Ranking(Row, Generic[RowT, CorrectedT]):
+    """The order of the tests for one m, and what to expect of the first.
+
+    The attributes from `firm` on lie outside NPI, and are None with `held_out=False`.
+
+    Attributes
+    ----------
+    m : tuple of int
+        The number of future individuals in each group.
+    order : tuple of str
+        The tests, from the largest lower probability down. `totals` ranks them by the observed
+        weighted total, and `accuracy` by Youden's index.
+    unbeaten : tuple of str
+        The tests over which no other has a weak or a strong indication, or a larger total or index.
+    test : str
+        The test to which the rest applies: the first that is no combination or, in a validation,
+        the first data set's.
+    leaders : tuple of str
+        The single tests that are unbeaten by any other single test.
+    firm : bool or None
+        Whether it is firmly better than every other single test.
+    rival : str or None
+        The other test over which its lead is the least significant.
+    p_value : float or None
+        The two-sided p-value of that lead.
+    beats_chance : bool or None
+        Whether it is significantly better than chance, allowing for the number of tests.
+    held_out : HeldOut, Area, HeldOutLead or None
+        Its figures, corrected for its being chosen too. In `roc` they are its AUC or VUS, and in
+        `totals` its lead over the second test. None if nothing was chosen or resampled.
+    interval : ConfidenceInterval or None
+        A 95% confidence interval about those figures. `totals` has none.
+    combinations : tuple of CombinationLead or None
+        Each combination against that test.
+    """
+
+    m: fields.FutureSizes
+    order: fields.Texts
+    unbeaten: fields.Texts
+    test: fields.Text = ""
+    leaders: fields.Texts = ()
+    _measure: Measure[RowT, CorrectedT]
+    _rows: Mapping[str, RowT]
+    _inference: Inference | None
+
+    @on_first_use
+    def firm(self) -> fields.OptionalFlag:
+        return self._is_confirmed(self._closest) if self._closest else None
+
+    @on_first_use
+    def rival(self) -> fields.OptionalText:
+        return self._closest.b.test if self._closest else None
+
+    @on_first_use
+    def p_value(self) -> fields.Approximation:
+        return self._closest.difference.p_value if self._closest else None
+
+    @on_first_use
+    def beats_chance(self) -> fields.OptionalFlag:
+        chance = self._inference.chance if self._inference else None
+        return self.test in chance.better if chance else None
+
+    @on_first_use
+    def held_out(self) -> Annotated[CorrectedT | None, _CORRECTED]:
+        if self._inference is None:
+            return None
+        return self._measure.held_out_of_first(self._inference, self._rows[self.test])
+
+    @on_first_use
+    def interval(self) -> OptionalInterval:
+        if self._inference is None:
+            return None
+        return self._measure.interval(self._inference, self._rows[self.test], was_chosen=True)
+
+    @on_first_use
+    def combinations(
+        self,
+    ) -> Annotated[
+        tuple[CombinationLead, ...] | None, fields.optional(fields.rows(CombinationLead))
+    ]:
+        if (inference := self._inference) is None:
+            return None
+        return tuple(self._lead_of(name, inference) for name in inference.plan.study.combinations)
+
+    @cached_property
+    def _closest(self) -> SignificanceTest[RowT] | None:
+        """The ranking's test against the single test over which its lead is least significant."""
+        if (inference := self._inference) is None:
+            return None
+        against_each = [
+            SignificanceTest(self._measure, inference, self._rows[self.test], self._rows[other])
+            for other in self.order
+            if other != self.test and other not in inference.plan.study.combinations
+        ]
+        return min(
+            against_each,
+            key=lambda pair: (self._is_confirmed(pair), pair.difference.statistic),
+            default=None,
+        )
+
+    def _is_confirmed(self, pair: SignificanceTest[RowT]) -> bool:
+        return pair.ahead == self.test and pair.confirms_lead
+
+    def _lead_of(self, combination: str, inference: Inference) -> CombinationLead:
+        """The first test's own figures err high, and those that allow for its choice err low.
+
+        So a combination must differ from it, in the same direction, by both.
+        """
+        rows = self._rows[combination], self._rows[self.test]
+        over_own = self._measure.difference(inference, *rows)
+        over_chosen = self._measure.difference(inference, *rows, b_was_chosen=True)
+        p_value = over_own.p_value
+        if p_value is not None and over_chosen.p_value is not None:
+            agree = over_own.estimate * over_chosen.estimate > 0
+            p_value = max(p_value, over_chosen.p_value) if agree else 1.0
+        return CombinationLead(combination, over_chosen.estimate > 0, p_value)
+
+
+def rankings_field(ranking_type: type, held_out_type: type) -> fields.FieldSerializer:
+    """The serializer of a result's `rankings`, whose `held_out` has the type of its measure."""
+    ranking, held_out = fields.record(ranking_type), fields.optional(fields.record(held_out_type))
+    schema = ranking.schema | {"properties": {"held_out": held_out.schema}}
+    return fields.each(replace(ranking, schema=schema))
+
+
+class RankingFields(TypedDict, Generic[RowT, CorrectedT]):
+    """The fields of a `Ranking`, to which a subclass may add."""
+
+    m: tuple[int, ...]
+    order: tuple[str, ...]
+    unbeaten: tuple[str, ...]
+    test: str
+    leaders: tuple[str, ...]
+    _measure: Measure[RowT, CorrectedT]
+    _rows: Mapping[str, RowT]
+    _inference: Inference | None
+
+
+def best_first(bounds: Mapping[str, AnyBounds]) -> tuple[str, ...]:
+    """The tests from the largest lower bound down. The upper bound settles a tie."""
+
+    def key(test: str) -> tuple[object, object]:
+        return sortable(bounds[test].lower), sortable(bounds[test].upper)
+
+    return tuple(sorted(bounds, key=key, reverse=True))
+
+
+def unbeaten(order: Sequence[str], bounds: Mapping[str, AnyBounds]) -> tuple[str, ...]:
+    """Of tests in the `order` of `best_first`, those over which no other has an indication.
+
+    To beat a test takes a larger lower bound. Among the tests that have one, that with the largest
+    upper bound will do so if any does, and so only it is kept, as the champion.
+    """
+    tests: list[str] = []
+    champion = None
+    for _, level in groupby(order, lambda test: bounds[test].lower):
+        survivors = [
+            test for test in level if not champion or indication(champion, bounds[test]) == "none"
+        ]
+        champion = bounds[survivors[0]] if survivors else champion
+        tests += survivors
+    return tuple(tests)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
+    """A result that ranks its tests by a measure. `_inference` is None for NPI alone."""
+
+    _measure: Measure[RowT, CorrectedT]
+    _inference: Inference | None
+    _ranks_tests: ClassVar[bool] = True
+    _predicts_counts: ClassVar[bool] = False
+
+    @property
+    def chance(
+        self,
+    ) -> Annotated[AgainstChance | None, fields.optional(fields.record(AgainstChance))]:
+        """Which tests are better than chance, and whose data run the other way."""
+        return self._inference.chance if self._inference else None
+
+    @cached_property
+    def rankings(self) -> tuple[Ranking[RowT, CorrectedT], ...]:
+        """A `Ranking` for each m. Each analysis declares the type of its own."""
+        raise NotImplementedError
+
+    def _measured_rows(self) -> Sequence[RowT]:
+        """The rows that the measure reads: one for each test and m, test by test."""
+        raise NotImplementedError
+
+    @cached_property
+    def _measured_by_test(self) -> dict[str, list[RowT]]:
+        return by_test(self._measured_rows())
+
+    def _ranked_at_each_m(self) -> list[RankingFields[RowT, CorrectedT]]:
+        steps = zip(self.plan.m, zip(*self._measured_by_test.values(), strict=True), strict=True)
+        return [self._ranked(m, rows, self._inference) for m, rows in steps]
+
+    def _ranked(
+        self, m: tuple[int, ...], rows: Sequence[RowT], inference: Inference | None
+    ) -> RankingFields[RowT, CorrectedT]:
+        """Order each test's row for one m. A validation keeps the first data set's test."""
+        observed = {row.test: self._measure.observed(row) for row in rows}
+        order = best_first(observed)
+        single = [test for test in order if test not in self.study.combinations]
+        leaders = unbeaten(single, observed)
+        preferred = self.plan.fitted_on._preferred_tests(m) if self.plan.fitted_on else ()
+        return RankingFields(
+            m=m,
+            order=order,
+            unbeaten=unbeaten(order, observed) if self.study.combinations else leaders,
+            test=next((test for test in preferred if test in single), leaders[0]),
+            leaders=leaders,
+            _measure=self._measure,
+            _rows={row.test: row for row in rows},
+            _inference=inference,
+        )
+
+    def _ranking_for(self, m: tuple[int, ...]) -> Ranking[RowT, CorrectedT]:
+        """The ranking for this m or, if that is not in the sweep, the last."""
+        return next((ranking for ranking in self.rankings if ranking.m == m), self.rankings[-1])
+
+    def _preferred_tests(self, m: tuple[int, ...]) -> tuple[str, ...]:
+        ranking = self._ranking_for(m)
+        return ranking.test, *ranking.order
+
+    def _first_counts(self, test: str, m: tuple[int, ...]) -> FirstCounts | None:
+        if not self._predicts_counts:
+            return None
+        step = self.plan.m.index(m) if m in self.plan.m else -1
+        row, inference = self._rows_by_test[test][step], self._inference
+        own = inference.held_out(test, row.criterion) if inference else None
+        if own is None:
+            if test not in self.plan.given or test in self.study._fitted_combinations:
+                return None
+            own = tuple(map(Fraction, row.correct))
+        if test != self._ranking_for(m).test or len(self.study._single_tests) == 1:
+            return FirstCounts(row.n, own, own)
+        measured = self._measured_by_test[test][step]
+        as_chosen = self._measure.counts_of_first(inference, measured) if inference else None
+        return FirstCounts(row.n, own, as_chosen)

@@ -1,0 +1,135 @@
+"""What the rows of all analyses share: their types of field, and ways to arrange them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain
+from typing import Annotated, Protocol, TypeVar
+
+from npi_exact.core.criterion import Criterion
+from npi_exact.core.decimals import for_parsers
+from npi_exact.report import fields
+from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, record
+from npi_exact.report.writers import NumberText
+from npi_exact.stats.confidence import ConfidenceInterval
+from npi_exact.thresholds.gaps import Threshold
+
+
+class RowOfTest(Protocol):
+    @property
+    def test(self) -> str: ...
+
+
+class ClassifiedRow(RowOfTest, Protocol):
+    """A test at its thresholds for one criterion."""
+
+    @property
+    def n(self) -> tuple[int, ...]: ...
+    @property
+    def m(self) -> tuple[int, ...]: ...
+    @property
+    def criterion(self) -> Criterion: ...
+    @property
+    def method(self) -> str: ...
+    @property
+    def correct(self) -> tuple[int, ...]: ...
+    @property
+    def thresholds(self) -> tuple[Threshold, ...]: ...
+
+
+RowT = TypeVar("RowT", bound=RowOfTest)
+_Item = TypeVar("_Item")
+
+
+def by_test(rows: Iterable[RowT]) -> dict[str, list[RowT]]:
+    """Each test's rows, in their order."""
+    grouped: dict[str, list[RowT]] = {}
+    for row in rows:
+        grouped.setdefault(row.test, []).append(row)
+    return grouped
+
+
+def column_by_column(table: Iterable[Sequence[_Item]]) -> tuple[_Item, ...]:
+    """Rows are worked out step by step of a sweep, and reported test by test or pair by pair."""
+    return tuple(chain.from_iterable(zip(*table, strict=True)))
+
+
+@dataclass(frozen=True)
+class Resamples:
+    """How a result was resampled.
+
+    Attributes
+    ----------
+    resamples : int
+        The number of bootstrap resamples. If unpaired tests differ in it, the fewest.
+    seed : int
+        The seed that picked them.
+    """
+
+    resamples: fields.Integer
+    seed: fields.Integer
+
+
+_KEYS = ("from", "to", "value")
+_END = {"type": ["string", "null"]}
+
+
+def values_text(thresholds: Sequence[Threshold]) -> str:
+    return ", ".join(str(threshold.value) for threshold in thresholds)
+
+
+def gap_text(threshold: Threshold) -> str:
+    return f"({threshold.low or '-inf'}, {threshold.high or 'inf'})"
+
+
+def _cells(thresholds: Sequence[Threshold], _: Style) -> dict[str, str]:
+    gaps = " ".join(map(gap_text, thresholds))
+    return {"Threshold": values_text(thresholds), "Gap": gaps} if thresholds else {}
+
+
+def _columns(thresholds: Sequence[Threshold], _: Style) -> Json:
+    return fields.numbered(threshold=(t.value.label or NumberText(t.value) for t in thresholds))
+
+
+def _json(thresholds: Sequence[Threshold], _: Style) -> Json:
+    return {"thresholds": [dict(zip(_KEYS, t.texts, strict=True)) for t in thresholds]}
+
+
+_THRESHOLD = fields.defined(
+    "Threshold", fields.object_of(**{"from": _END, "to": _END, "value": fields.TEXT.schema})
+)
+_SCHEMA = {
+    "required": ["thresholds"],
+    "properties": {"thresholds": {"type": "array", "items": _THRESHOLD}},
+}
+Thresholds = Annotated[
+    tuple[Threshold, ...], FieldSerializer(_SCHEMA, _json, _cells, _columns, merged=True)
+]
+
+
+def held_out_field(row_type: type) -> FieldSerializer:
+    """The serializer of held-out counts. In schema 1 they had other keys, from leaving one out."""
+    current = optional(record(row_type))
+    stored = fields.object_of(surely=fields.COUNTS.schema, possibly=fields.COUNTS.schema)
+    schemas = [*current.schema["anyOf"], fields.defined("HeldOutInSchema1", stored)]
+    return replace(current, schema={"anyOf": schemas})
+
+
+FractionalCounts = Annotated[tuple[Fraction, ...], each(fields.APPROXIMATION)]
+
+
+def _end_json(end: float, style: Style) -> Json:
+    decimal = for_parsers(Fraction(abs(end)), min(style.digits or 10, 10))
+    return {"exact": None, "decimal": f"-{decimal}" if end < 0 else decimal}
+
+
+_INTERVAL = FieldSerializer(
+    fields.defined(
+        "ConfidenceInterval", fields.object_of(lower=fields.VALUE.schema, upper=fields.VALUE.schema)
+    ),
+    json=lambda ends, style: {name: _end_json(end, style) for name, end in vars(ends).items()},
+    csv=lambda ends, style: {
+        name: fields.APPROXIMATION.json(end, style) for name, end in vars(ends).items()
+    },
+)
+OptionalInterval = Annotated[ConfidenceInterval | None, optional(_INTERVAL)]

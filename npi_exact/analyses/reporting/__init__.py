@@ -1,0 +1,1 @@
+"""What the analyses' reports and figures share. It only formats what a result already has."""

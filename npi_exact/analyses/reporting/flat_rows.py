@@ -1,0 +1,78 @@
+"""The columns of CSV files and data frames that several analyses have."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan
+from npi_exact.analyses.pipeline.verdicts import Verdict
+from npi_exact.core.decimals import number_text
+from npi_exact.report.fields import (
+    Json,
+    Style,
+    columns,
+    numbered,
+)
+
+
+def record(
+    plan: DiagnosisPlan, result: Performance, proportions: Sequence[Fraction], style: Style
+) -> Json:
+    """A row that was given an interval has all the columns beyond NPI, if only empty ones."""
+    beyond = {}
+    if result.interval:
+        beyond = held_out_columns("held_out", result.held_out, len(result.n), style)
+        beyond |= columns(result, style, "interval")
+        if plan.fitted_on:
+            beyond |= held_out_columns("predicted", result.predicted, len(result.n), style)
+    return {
+        "test": result.test,
+        **numbered(group=plan.study.groups),
+        **columns(result, style, "n", "m"),
+        **numbered(proportion=map(number_text, proportions)),
+        **({} if plan.inside is None else {"inside": plan.inside}),
+        **columns(result, style, "required", "thresholds", "correct", "bounds"),
+        "other_optima": len(result.others),
+        **({"approximate": True} if plan.arithmetic == "float" else {}),
+        **columns(result, style, "maximised"),
+        **beyond,
+    }
+
+
+def held_out_columns(prefix: str, held_out: object, groups: int, style: Style) -> Json:
+    empty = numbered(correct=[None] * groups) | dict.fromkeys(("lower", "upper"))
+    return prefixed(prefix, columns(held_out, style, "correct", "bounds") if held_out else empty)
+
+
+def prefixed(prefix: str, row: Json) -> Json:
+    return {f"{prefix}_{name}": value for name, value in row.items()}
+
+
+def significance_columns(test: str, rival: str, found: Any, style: Style) -> Json:
+    """Of the verdict on two tests, as seen from one of them. A test has none on itself."""
+    return {
+        f"firm_over_{rival}": bool(found and found.better == test and found.firm),
+        f"p_value_against_{rival}": found and columns(found, style, "p_value")["p_value"],
+    }
+
+
+def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdict]) -> list[Json]:
+    """For each result, its indication over each test that all are compared with, as `over_CK`.
+
+    If not every test has such a column, `under_CK` has the indications the other way.
+    """
+    pairs = {verdict.tests for verdict in verdicts}
+    meetings = Counter(test for pair in pairs for test in pair)
+    tests = dict.fromkeys(result.test for result in results)
+    rivals = {f"over_{test}": "none" for test in tests if 0 < meetings[test] == len(tests) - 1}
+    if len(rivals) < len(tests):
+        rivals |= {"under" + name.removeprefix("over"): "none" for name in rivals}
+    found: dict[object, Json] = defaultdict(dict)
+    for verdict in verdicts:
+        better, worse = verdict.tests if verdict.better == verdict.tests[0] else verdict.tests[::-1]
+        for test, name in ((better, f"over_{worse}"), (worse, f"under_{better}")):
+            if name in rivals:
+                found[test, verdict.m, verdict.required][name] = verdict.indication
+    return [rivals | found[result.test, result.m, result.required] for result in results]

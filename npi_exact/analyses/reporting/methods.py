@@ -1,0 +1,161 @@
+"""The closing section of a report: its data and its methods."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from npi_exact import limits
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan
+from npi_exact.analyses.pipeline.ranking import RankedResult
+from npi_exact.analyses.reporting.phrases import MOST_TESTS, joined, series, some
+from npi_exact.data.combinations import Combination
+from npi_exact.data.study import Study
+from npi_exact.errors import short_repr
+from npi_exact.report import document
+
+
+def study_sentences(study: Study) -> list[str]:
+    first, *rest = {test.n for test in study.tests.values()}
+    groups = [f"{name} (n = {n})" for name, n in zip(study.groups, first, strict=True)]
+    left_out = f"; {study.left_out} left out for missing values" if study.left_out else ""
+    sentences = [f"Groups, in order: {', '.join(study.groups if rest else groups)}{left_out}."]
+    if "credit" in study.source:
+        sentences.insert(0, f"Data: {study.source['credit']}")
+    if where := study.source.get("where"):
+        conditions = (f"{column} is {' or '.join(labels)}" for column, labels in where.items())
+        sentences.append(f"Only the rows where {' and '.join(conditions)}.")
+    if lost := study.source.get("no_group"):
+        sentences.append(f"The group is missing for {lost['people']}. {_taken(lost['spellings'])}")
+    if missing := study.source.get("missing"):
+        sentences.append(_costs(missing, study))
+    sentences += _grade_sentences(study.source.get("levels", {}))
+    return sentences + [text for pair in study.combinations.items() for text in _formula(*pair)]
+
+
+def _formula(name: str, combination: Combination) -> list[str]:
+    method = "ridge logistic regression" if combination.by == "logistic" else "a search on the AUC"
+    data = "these data" if combination.is_fitted else "the first data set"
+    text = f"The weights of {name} were fitted to {data} in floating point, by {method}."
+    if any(own.low is not None or own.high is not None for own in combination.components):
+        text += " Enter a result beyond a limit of detection as that limit."
+    return [f"Score: {name} = {combination.formula}.", text]
+
+
+def uncorrected_weights(study: Study) -> list[str]:
+    """For the opening of an analysis that resamples nothing."""
+    return [
+        f"The figures of {name} are optimistic, as its weights were fitted to these data."
+        for name in study._fitted_combinations
+    ]
+
+
+def _costs(missing: Mapping[str, Any], study: Study) -> str:
+    """What each test cost each group, and the spellings that were taken as missing."""
+    lacking = missing["results"]
+    costliest = sorted(lacking, key=lambda test: -sum(lacking[test].values()))[:MOST_TESTS]
+    costs = [f"{test} for {_by_group(lacking[test])}" for test in lacking if test in costliest]
+    if more := len(lacking) - len(costs):
+        costs.append(f"{more:,} more test(s), for fewer")
+    sentence = f"Results missing: {'; '.join(costs)}."
+    if len(study.tests) > 1 and not study.paired:
+        sentence += " Each test keeps its own people."
+    elif len(study.tests) > 1:
+        sentence += f" Left out of every test: {_by_group(missing['left_out'])}."
+    return f"{sentence} {_taken(missing['spellings'])}"
+
+
+def _taken(spellings: Iterable[str]) -> str:
+    texts = (short_repr(text) if text else "no entry" for text in spellings)
+    return f"Taken as missing: {', '.join(texts)}."
+
+
+def _by_group(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} in {group}" for group, count in counts.items())
+
+
+def _grade_sentences(levels: Mapping[str, Iterable[str]]) -> list[str]:
+    tests_by_scale: dict[str, list[str]] = {}
+    for test, grades in levels.items():
+        tests_by_scale.setdefault(" < ".join(grades), []).append(test)
+    return [
+        f"Results of {some(tests)}, from lower to higher: {scale}."
+        for scale, tests in tests_by_scale.items()
+    ]
+
+
+def _rule_sentence(plan: DiagnosisPlan) -> str:
+    if plan.inside is None:
+        rule = "a value at or below a threshold goes to the earlier group"
+        mirrored = "a value at or above it does"
+    else:
+        rule = f"a value above the first threshold and at or below the second is {plan.inside}"
+        mirrored = "above and below change places"
+    cuts = (cut for by_m in plan.given.values() for cut in by_m.values())
+    values = (threshold.value for cut in cuts for threshold in cut.thresholds)
+    if value := next((x for x in values if x.side and not (x.label or x.inclusive)), None):
+        side = "below" if value.side < 0 else "above"
+        rule += f" (the threshold {value} lies just {side} {str(value)[1:]})"
+    if falling := plan.study.decreasing:
+        return f"Rule: {rule}; for {series(falling)} (decreasing), {mirrored}."
+    return f"Rule: {rule}."
+
+
+def _method_sentence(plan: DiagnosisPlan) -> str:
+    study, method = plan.study, plan.method
+    if not study.markers:
+        return "Thresholds: not known; the counts are as given."
+    if plan.fitted_on:
+        first = plan.fitted_on.plan
+        sizes = joined(next(iter(first.study.tests.values())).n)
+        return f"{_method_sentence(first)} They come from the first data set (n = {sizes})."
+    aim = f"they maximise {method.maximises}"
+    if method.published_as and plan.inside is None and len(study.groups) <= 3:
+        aim += f" ({len(study.groups)}-{method.published_as})"
+    given = [test for test in plan.given if test not in plan.binary]
+    fixed = {"as given": given, "between the two results": plan.binary}
+    parts = [
+        how if len(tests) == len(study.tests) else f"{how} for {series(tests)}"
+        for how, tests in fixed.items()
+        if tests
+    ]
+    if len(plan.given) < len(study.tests):
+        parts.append(f"for the rest {aim}" if parts else aim)
+    return f"Thresholds: {'; '.join(parts)}."
+
+
+def plan_sentences(plan: DiagnosisPlan) -> list[str]:
+    sentences = [*study_sentences(plan.study), _rule_sentence(plan), _method_sentence(plan)]
+    if plan.arithmetic == "float":
+        sentences.append(
+            "Approximate: from the float path. Every digit shown is correctly rounded."
+        )
+    return sentences
+
+
+def closing(sentences: Iterable[str]) -> document.Document:
+    """What a report ends with: its data and its methods."""
+    return [document.Heading("Data and methods"), *map(document.Paragraph, sentences)]
+
+
+def inference_sentences(result: RankedResult, method: str = "the delta method") -> list[str]:
+    """How what lies outside NPI was worked out."""
+    sentences = []
+    if bootstrap := result.bootstrap or getattr(result.plan.fitted_on, "bootstrap", None):
+        sizes = {sum(test.n) for test in result.study.tests.values()}
+        fewer = bootstrap.resamples < limits.MOST_DEFAULT_RESAMPLES and len(sizes) > 1
+        count = f"{'at least ' if fewer else ''}{bootstrap.resamples:,}"
+        sentences.append(f"Simulation: {count} bootstrap resamples, seed {bootstrap.seed}.")
+        if result._inference:
+            sentences[0] += " Held-out values (*) are corrected for optimism."
+        if result._inference and result._inference.chooses_test:
+            sentences.append(
+                "Only the opening also allows for the choice of test, and it errs low."
+            )
+    if result._inference and len(result.study.tests) > 1:
+        sentences.append(
+            f"Intervals and two-sided p-values: {method}. Firm means significant at 5%."
+        )
+    elif result._inference:
+        sentences.append(f"Intervals: {method.partition(';')[0]}.")
+    if result.chance and not result.chance.better:
+        sentences.append("Chance: one-sided Mann-Whitney tests, at 2.5% over all tests together.")
+    return sentences

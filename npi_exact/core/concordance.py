@@ -1,0 +1,75 @@
+"""Counting the pairs x < y of two samples, and the triples x < y < z of three.
+
+Ties are broken at random, so two equal values are in order half of the time, and three a sixth of
+the time. To stay whole numbers, pairs are counted in halves and triples in sixths. The pairs are
+the Mann-Whitney statistic, and their share of all pairs is the empirical AUC.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Integers: TypeAlias = NDArray[np.int64]
+
+
+class SortedGroup(NamedTuple):
+    """A group's sorted `keys`, of which the first i stand for `totals[i]` people.
+
+    Without `totals`, each key is one person. For many resamples at once, it has a column for each.
+    """
+
+    keys: NDArray[Any]
+    totals: Integers | None = None
+
+    def below_and_up_to(self, points: NDArray[Any]) -> tuple[Integers, Integers]:
+        """How many people lie below each point, and how many at or below it."""
+        below, up_to = (self.keys.searchsorted(points, side) for side in ("left", "right"))
+        return (below, up_to) if self.totals is None else (self.totals[below], self.totals[up_to])
+
+
+def half_pairs(x: SortedGroup, y: NDArray[Any], y_people: Integers | None = None) -> Integers:
+    """Twice the number of pairs with x < y. Each y may stand for so many `y_people`.
+
+    An x below a y is both below it and at or below it, and so counts twice. A tie counts once.
+
+    >>> int(half_pairs(SortedGroup(np.array([1, 2])), np.array([2, 3])))
+    7
+    """
+    people = np.ones(len(y), np.int64) if y_people is None else y_people
+    below, up_to = (
+        np.einsum("i...,i...->...", people, counts, dtype=np.int64)
+        for counts in x.below_and_up_to(y)
+    )
+    return np.asarray(below + up_to)
+
+
+def sixth_triples(
+    x: SortedGroup, y: NDArray[Any], y_people: Integers, z: SortedGroup
+) -> NDArray[np.float64]:
+    """Six times the number of triples with x < y < z, in doubles, as it can pass 64 bits."""
+    x_below, x_up_to = x.below_and_up_to(y)
+    z_below, z_up_to = z.below_and_up_to(y)
+    all_z = len(z.keys) if z.totals is None else z.totals[-1]
+    z_above, z_tied = (all_z - z_up_to).astype(float), (z_up_to - z_below).astype(float)
+    over_y = "i...,i...,i...->..."
+    with_x_below = np.einsum(over_y, y_people, x_below, 6 * z_above + 3 * z_tied, dtype=float)
+    with_x_tied = np.einsum(over_y, y_people, x_up_to - x_below, 3 * z_above + z_tied, dtype=float)
+    return np.asarray(with_x_below + with_x_tied)
+
+
+def pairs_by_row(x: Integers, y: Integers, with_ties: bool) -> Integers:
+    """In each row, the pairs with x < y or, `with_ties`, x <= y.
+
+    Rows that each have their own order share no sorted keys, so this sorts them all at once and
+    takes the rank sum. A value's last bit marks the group that goes second in a tie.
+    """
+    keys = 2 * np.hstack([x, y])
+    marked = slice(x.shape[1], None) if with_ties else slice(x.shape[1])
+    keys[:, marked] += 1
+    keys.sort(axis=1)
+    size = keys[:, marked].shape[1]
+    rank_sums = (keys & 1) @ np.arange(keys.shape[1], dtype=np.int64)
+    marked_after_other = rank_sums - size * (size - 1) // 2
+    all_pairs = x.shape[1] * y.shape[1]
+    return np.asarray(marked_after_other if with_ties else all_pairs - marked_after_other)
