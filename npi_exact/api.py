@@ -32,7 +32,7 @@ from npi_exact.analyses.roc.mathematics import (
 )
 from npi_exact.analyses.roc.youden import HeldOutYouden, Peak, Youden
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
-from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, TotalsRanking, totals
+from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import indication
 from npi_exact.core.future import (
@@ -80,7 +80,7 @@ __all__ = [
     "Prediction", "PredictionInterval", "Promise", "PromiseRanking", "Promises", "QuantityLead",
     "Ranking", "Reading", "Replication", "Replications", "Resamples", "Resampling", "Roc",
     "Selection", "Selections", "Share", "Spread", "Study", "Threshold", "ThresholdMethod",
-    "TiedThresholds", "Totals", "TotalsRanking", "TwoByTwo", "Verdict",
+    "TiedThresholds", "Totals", "TwoByTwo", "Verdict",
     "VerdictCounts", "VerdictMap", "Volumes",
     "Youden", "__version__", "accuracy", "at_least", "batch", "combine", "compare",
     "count_distribution", "count_in", "from_counts", "from_frequencies", "indication",

@@ -20,7 +20,7 @@ from npi_exact.report.fields import Json, Style, names_of, schema_of, to_json
 from npi_exact.report.tables import Table
 from npi_exact.version import __version__
 
-SCHEMA = 3
+SCHEMA = 4
 
 _MOST_TESTS_IN_TITLE = 4
 
@@ -253,7 +253,7 @@ def json_schema() -> Json:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An npi-exact result",
         "description": "Later releases may add keys. `held_out` has another meaning in schema 1,"
-        " and `firm` in schema 2.",
+        " `firm` in schema 2, and `predicted` and the order of `roc` in schema 3.",
         **fields.object_of(
             schema={"enum": list(range(1, SCHEMA + 1))},
             version=fields.TEXT.schema,

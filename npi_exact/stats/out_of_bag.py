@@ -20,6 +20,7 @@ from npi_exact.core.concordance import SortedGroup, half_pairs, pairs_by_row, si
 from npi_exact.data.study import Counts
 from npi_exact.floats.tails import Floats
 from npi_exact.stats import optimism
+from npi_exact.stats.confidence import ConfidenceInterval
 from npi_exact.stats.refitting import Bootstrap, Refit
 from npi_exact.stats.weights import whole_scores
 from npi_exact.thresholds.corners import cumulative
@@ -58,7 +59,7 @@ def proportions_correct(
 
 
 def corrected_counts(
-    correct: Sequence[int], n: Sequence[int], out_of_bag: Proportions, may_gain: bool = False
+    correct: Sequence[int], n: Sequence[int], out_of_bag: Proportions
 ) -> tuple[Fraction, ...]:
     """A test's counts, less what the out-of-bag proportions fall short of its own.
 
@@ -68,9 +69,19 @@ def corrected_counts(
     """
     groups = zip(correct, n, out_of_bag, strict=True)
     shortfall = sum(Fraction(s, size) - share for s, size, share in groups if share is not None)
-    shortfall = shortfall if may_gain else max(shortfall, 0)
-    people = Fraction(shortfall) / sum(Fraction(1, size) for size in n)
+    people = Fraction(max(shortfall, 0)) / sum(Fraction(1, size) for size in n)
     return optimism.corrected_counts(correct, n, [people] * len(n))
+
+
+def interval_after_choice(
+    out_of_bag: ConfidenceInterval, own: ConfidenceInterval
+) -> ConfidenceInterval:
+    """The 95% interval of the test that was chosen from several. This rule is ours.
+
+    Its `own` interval lies too high if it won by luck, and that about the `out_of_bag` estimate too
+    low if it is clearly the best. So each gives the end at which it is safe.
+    """
+    return ConfidenceInterval(out_of_bag.lower, own.upper)
 
 
 def area_of_first(bootstraps: Sequence[Bootstrap]) -> Fraction | None:

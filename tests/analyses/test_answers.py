@@ -198,7 +198,7 @@ def test_clopper_pearson_intervals_agree_with_scipy(counts):
 def test_json_has_the_held_out_bounds_and_firmness_or_nulls(name, held_out):
     document = json.loads(result_of(name, held_out=held_out).render("json"))
     SCHEMA.validate(document)
-    assert document["schema"] == 3
+    assert document["schema"] == 4
     for row in document["results"]:
         assert (row.get("youden", row)["held_out"] is not None) == held_out
     if name in ("compare", "totals", "roc"):

@@ -1,7 +1,8 @@
-"""Results that release 0.2.0 wrote stay valid, and their thresholds can be used again."""
+"""Results that earlier releases wrote stay valid, and their thresholds can be used again."""
 
 import json
 from fractions import Fraction
+from functools import partial
 from importlib.resources import files
 
 import jsonschema
@@ -51,3 +52,19 @@ def test_stored_thresholds_give_the_stored_counts_and_bounds(kind):
         assert (found.method, list(found.correct)) == ("given", row["correct"])
         if "required" in row:
             assert found.bounds == npi.Bounds(row["lower"]["exact"], row["upper"]["exact"])
+
+
+@pytest.mark.parametrize(
+    "path", sorted((DATA / "stored").glob("result-schema-*.json")), ids=lambda path: path.name
+)
+def test_results_of_every_schema_follow_the_shipped_one(path):
+    jsonschema.validate(json.loads(path.read_text()), SCHEMA)
+
+
+@pytest.mark.parametrize("analysis", [npi.roc, npi.accuracy, partial(npi.totals, m=2)])
+def test_the_schema_knows_what_a_rankings_held_out_figures_are(analysis):
+    document = analysis(npi.datasets.load("dystrophy", tests="CK,H")).to_dict()
+    jsonschema.validate(document, SCHEMA)
+    document["rankings"][0]["held_out"] = {"nonsense": 1}
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(document, SCHEMA)

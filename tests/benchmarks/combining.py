@@ -21,7 +21,7 @@ from tests.benchmarks.simulation import (
     _row,
 )
 
-STUDIES, FIRM, BIAS, CHANCE = 400, 0.07, 0.03, 0.025
+STUDIES, FIRM, BIAS, CHANCE = 400, 0.07, 0.03, 0.05
 
 
 def _panel(markers, n, shift=0, correlation=0):

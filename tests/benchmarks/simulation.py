@@ -18,6 +18,7 @@ M, SWEEP, PROPORTION, FPR, LEVEL = 10, (1, 10, 100, 100_000), 0.7, 0.25, 0.8
 TWO, THREE, BINARY = (0, 1.2), (0, 1.5, 3), tuple(ndtri([0.04, 0.96]))
 GRADES = (-0.6, 0.2, 1.0, 1.8)
 FIRM, FIRM_WITH_YOUDEN, COVERAGE, LEAN = 0.06, 0.07, 0.9, 0.01
+COVERAGE_OF_FIRST, PREDICTION_COVERAGE, USELESS_PASSES = 0.93, 0.95, 0.06
 ROUNDING = 1e-9  # A true value this near an interval is in it: both may round to 0 or 1.
 AT_EACH_M = [f"`compare`, m = {m:,}" for m in SWEEP]
 
@@ -35,9 +36,10 @@ class Design(NamedTuple):
     limits: tuple = ()  # Results are graded by these.
     given: tuple = ()  # These tests have their thresholds given, half-way between the groups.
     inside: bool = False  # The second group is shifted up or down at random.
+    spread: float = 1  # The standard deviation of the last group.
 
-    def studies(self, count):
-        random = np.random.default_rng(list(self.name.encode()))
+    def studies(self, count, stream=""):
+        random = np.random.default_rng(list((self.name + stream).encode()))
         shared = 0 if self.unpaired else self.correlation
         for _ in range(count):
             tests = {f"t{i + 1}": [] for i in range(self.markers)}
@@ -48,6 +50,8 @@ class Design(NamedTuple):
                     x = self.of(test)[group] + math.sqrt(1 - shared) * random.normal(size=size)
                     if shared:
                         x += math.sqrt(shared) * common
+                    if self.spread != 1 and group == len(self.means) - 1:
+                        x = self.of(test)[group] + self.spread * (x - self.of(test)[group])
                     if self.inside and group:
                         x *= side
                     groups.append(np.searchsorted(self.limits, x) if self.limits else x)
@@ -62,8 +66,8 @@ class Design(NamedTuple):
         return {"at": at or None, "inside": "group 1" if self.inside else None}
 
     def compare(self, study, m=M, **options):
-        options |= self.options
-        return npi.compare(study, m=m, proportions=PROPORTION, resample=RESAMPLES, **options)
+        options = {"resample": RESAMPLES} | self.options | options
+        return npi.compare(study, m=m, proportions=PROPORTION, **options)
 
     def totals(self, study, **options):
         return npi.totals(study, m=M, resample=RESAMPLES, **self.options, **options)
@@ -127,6 +131,45 @@ TWENTY = tuple(
         Design("20 tests, shift 2.4", means=(0, 2.4)),
         Design("20 useless tests", means=(0, 0)),
     )
+)
+
+ONE_GOOD = tuple(
+    Design(f"One test with shift {shift} among {count}, n = 30", 30, (0, 0), (0, shift), count, 0)
+    for shift, count in ((1.2, 30), (2, 30), (1.5, 50))
+)
+USELESS = tuple(
+    design._replace(means=(0, 0), markers=10, correlation=0)
+    for design in (
+        Design("Normal, 30/30", 30),
+        Design("Normal, 10/10", 10),
+        Design("Cases twice as spread, 500/10", (500, 10), spread=2),
+        Design("Cases twice as spread, 200/40", (200, 40), spread=2),
+        Design("Cases half as spread, 10/200", (10, 200), spread=0.5),
+        Design("Five grades, 100/10", (100, 10), limits=GRADES),
+        Design("Three grades, mostly the lowest, 100/10", (100, 10), limits=(1.5, 2)),
+        Design("Three grades, mostly the highest, 100/10", (100, 10), limits=(-2, -1.5)),
+        Design("Binary, 3% positive, 100/10", (100, 10), limits=(ndtri(0.97),)),
+        Design("Binary, 90% positive, 100/10", (100, 10), limits=(ndtri(0.1),)),
+    )
+)
+VALIDATED = (
+    *(Design(f"One test, n = {n}", n, markers=1) for n in (10, 30, 200)),
+    Design("One test, 200/10", (200, 10), markers=1),
+    Design("One useless test, n = 10", 10, (0, 0), markers=1),
+    Design("One nearly perfect test, n = 30", 30, (0, 3.5), markers=1),
+    Design("One test, five grades", limits=GRADES, markers=1),
+    Design("One binary test, n = 30", 30, BINARY, limits=(0,), markers=1),
+    Design("One given threshold, n = 200", 200, markers=1, given=("t1",)),
+    Design("Three groups of 10", 10, THREE, markers=1),
+    Design("Three groups of 50", 50, THREE, markers=1),
+    Design("`inside`, n = 30", 30, (0, 2), markers=1, inside=True),
+    Design("The first of 20, n = 10", 10, markers=20, correlation=0),
+    Design("The first of 20, n = 50", markers=20, correlation=0),
+    Design("The first of 20 useless tests", means=(0, 0), markers=20, correlation=0),
+    ONE_GOOD[0],
+    Design("Four tests combined, n = 10", 10, (0, 0.8), markers=4),
+    Design("Four tests combined, n = 100", 100, (0, 0.8), markers=4),
+    Design("20 useless tests combined, n = 30", 30, (0, 0), markers=20, correlation=0),
 )
 
 
@@ -202,7 +245,9 @@ _VERDICTS = *AT_EACH_M, "`totals`", "AUC or VUS", f"Partial AUC to {FPR}"
 
 def error_rates():
     def firm(design, study):
-        return [verdict and verdict.firm for verdict in _verdicts(design, study)]
+        *whole, partial = _verdicts(design, study)
+        is_tested = partial and partial.standard_error is not None
+        return *(x and x.firm for x in whole), partial.firm if is_tested else None
 
     text = f"Two equal tests: the percentage firm either way, which should be at most {FIRM:.0%}."
     yield _heading(_caption(text, STUDIES), "Design", *_VERDICTS)
@@ -229,9 +274,13 @@ def youden_error_rates():
             yield _row(design.name, *(_at_most(FIRM_WITH_YOUDEN, x) for x in columns))
 
 
+def _favours_first(verdict):
+    return verdict.difference > 0 if hasattr(verdict, "difference") else verdict.better == "t1"
+
+
 def power():
     def found(design, study):
-        return [each.firm and each.better == "t1" for each in _verdicts(design, study)]
+        return [each.firm and _favours_first(each) for each in _verdicts(design, study)]
 
     text = "Power: the percentage firm for the better test."
     yield _heading(_caption(text, STUDIES), "Design", *_VERDICTS)
@@ -277,19 +326,77 @@ def coverage_of_first():
         row, table = _first(compared.results, a), _first(accuracy.tables, b)
         intervals = a.interval, b.interval, b.specificity_interval, b.sensitivity_interval
         true = *map(design.true_probability, (row, table)), *design.true_proportions(table)
-        return *map(_covers, intervals, true), _covers(c.interval, area)
+        return *map(_covers, intervals, true), _covers(c.interval, areas[c.test == "t1"])
 
     text = (
-        "The first of 20 equal tests: the coverage of its 95% intervals, which should be at least"
-        f" {COVERAGE:.0%}."
+        "The first of many tests: the coverage of its 95% intervals, which should be at least"
+        f" {COVERAGE_OF_FIRST:.0%}."
     )
     columns = "`compare`", "`accuracy`", "Its specificity", "Its sensitivity", "`roc`"
-    yield _heading(_caption(text, PANELS), "Design", *columns)
-    for design in TWENTY:
-        area = design.true_area("t1")
-        yield _row(
-            design.name, *(_at_least(COVERAGE, x) for x in _columns(covered, design, PANELS))
-        )
+    yield _heading(_caption(text, STUDIES), "Design", *columns)
+    for design in (*TWENTY, *ONE_GOOD, Design("Two equal tests, n = 30", 30)):
+        areas = design.true_area("t2"), design.true_area("t1")
+        found = _columns(covered, design, STUDIES)
+        yield _row(design.name, *(_at_least(COVERAGE_OF_FIRST, x) for x in found))
+
+
+def prediction_intervals(count=STUDIES, later=(10, 100, 1000)):
+    """The coverage is worked out from the true proportions, and so needs no second sample."""
+
+    def covered(design, study):
+        is_combined = "combined" in design.name
+        resample = None if design.given else RESAMPLES
+        first = design.compare(npi.combine(study) if is_combined else study, resample=resample)
+        row = first.results[-1] if is_combined else _first(first.results, first.rankings[0])
+        true = _true_of_score(design, row, first) if is_combined else design.true_proportions(row)
+        for m, second in seconds.items():
+            options = {"m": M, "proportions": PROPORTION, "inside": design.options["inside"]}
+            validated = npi.compare(second, at=first, **options).performance(row.test)
+            low, high = np.transpose(validated.prediction_intervals)
+            yield from bdtrc(low - 1, m, true) - bdtrc(high, m, true)
+
+    text = (
+        "A validation on m people per group: the coverage of the 95% prediction interval in the"
+        f" group where it is least, which should be at least {PREDICTION_COVERAGE:.0%}."
+    )
+    yield _heading(_caption(text, count), "Design", *(f"m = {m:,}" for m in later))
+    for design in VALIDATED:
+        seconds = {m: next(design._replace(n=m).studies(1, "second")) for m in later}
+        found = np.reshape(_columns(covered, design, count), (len(later), -1, count))
+        worst = (list(min(groups, key=np.mean)) for groups in found)
+        yield _row(design.name, *(_at_least(PREDICTION_COVERAGE, x) for x in worst))
+
+
+def _true_of_score(design, row, result):
+    """A weighted sum of normal results is normal, unless a logarithm was taken."""
+    components = result.study.combinations[row.test].components
+    assert not any(component.logged for component in components)
+    w = np.array([component.weight / component.deviation for component in components])
+    centre = w @ [component.mean for component in components]
+    deviation = math.sqrt((1 - design.correlation) * w @ w + design.correlation * w.sum() ** 2)
+    z = (float(row.thresholds[0].value) + centre - np.array(design.means) * w.sum()) / deviation
+    return ndtr(z * [1, -1])
+
+
+def few_people(count=2 * STUDIES):
+    def partial(_, study):
+        verdict = npi.roc(study, fpr=fpr).comparisons[0].partial
+        return [None if verdict.standard_error is None else verdict.firm]
+
+    def covered(_, study):
+        return [_covers(npi.roc(study).results[0].interval, area)]
+
+    text = "Areas on few people: equal partial AUCs that differ, and the AUC interval's coverage."
+    yield _heading(_caption(text, count), "Design", "%")
+    for n, fpr in ((20, 100), 0.05), ((60, 100), 0.05), ((200, 100), 0.05), ((40, 20), 0.25):
+        design = Design(f"Partial AUC to {fpr}, {n[0]}/{n[1]}", n)
+        (firm,) = _columns(partial, design, count)
+        yield _row(design.name, _percent(firm) if firm else "not tested")
+    area = 0.96
+    for spread, n in product((1, 2), ((100, 10), (100, 30), (30, 30))):
+        name = f"Coverage of an AUC of {area}, {n[0]}/{n[1]}, the cases' spread {spread}"
+        design = Design(name, n, (0, ndtri(area) * math.hypot(1, spread)), markers=1, spread=spread)
+        yield _row(design.name, _percent(*_columns(covered, design, count)))
 
 
 def bias():
@@ -326,15 +433,18 @@ def promises(count=PANELS // 2):
         yield _row(design.name, len(offers), shown, _at_least(LEVEL, true, _mean))
 
 
-def against_chance(count=2 * STUDIES):
+def against_chance(count=4 * STUDIES):
     def passes(_, study):
         return [bool(npi.roc(study).chance.better)]
 
-    text = "The percentage of panels in which some test beats chance. Useless ones should in 2.5%."
+    text = (
+        "The percentage of panels in which some test beats chance. The level is 2.5%, and with ten"
+        f" useless tests it should be at most {USELESS_PASSES:.0%}."
+    )
     yield _heading(_caption(text, count), "Design", "Beats chance")
     useless = TWENTY[-1]
-    for design in useless, useless._replace(name="Two useless tests", markers=2):
-        yield _row(design.name, _at_most(0.025, *_columns(passes, design, count)))
+    for design in (*USELESS, useless, useless._replace(name="Two useless tests", markers=2)):
+        yield _row(design.name, _at_most(USELESS_PASSES, *_columns(passes, design, count)))
     one_real = useless._replace(
         name="19 useless tests and one with shift 0.9", first_means=(0, 0.9)
     )
@@ -357,5 +467,5 @@ def youden_ties(count=20_000):
 
 TABLES = (
     *(error_rates, youden_error_rates, power, coverage, coverage_of_first),
-    *(bias, promises, against_chance, youden_ties),
+    *(prediction_intervals, few_people, bias, promises, against_chance, youden_ties),
 )

@@ -172,27 +172,10 @@ def test_validation_keeps_the_first_data_sets_test_and_corrects_nothing(name):
     assert scored.bootstrap is None and ranking.firm is False
     text = " ".join(scored.render().split())
     assert "was chosen on the first data set. In the validation data it ranks number 2 of 2" in text
-    assert "The first data set predicted" in text and "Predicted*" in text and "best" not in text
+    assert "The first data set predicted" in text and "best" not in text
     axes = np.ravel(scored.plot())
     legends = [own.get_legend() for own in axes if own.get_legend()] + axes[0].figure.legends
     assert any("predicted" in text.get_text() for own in legends for text in own.get_texts())
-
-
-def test_the_prediction_is_what_the_first_data_set_said_to_expect():
-    first, second = swapped()
-    fitted = npi.compare(first, **ANALYSES["compare"])
-    a, b = npi.compare(second, at=fitted, **ANALYSES["compare"]).results
-    assert (a.predicted, b.predicted) == (fitted.rankings[0].held_out, fitted.results[1].held_out)
-    fitted = npi.roc(first)
-    a, b = npi.roc(second, at=fitted).results
-    assert (a.predicted, b.predicted.empirical) == (
-        fitted.rankings[0].held_out,
-        fitted.results[1].empirical,
-    )
-    fitted = npi.totals(first, m=5)
-    assert (
-        npi.totals(second, m=5, at=fitted).comparisons[0].predicted == fitted.rankings[0].held_out
-    )
 
 
 @pytest.mark.parametrize("command", ["roc", "totals -m 5", f"totals {CRITERION}"])

@@ -48,7 +48,7 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is 
 
 def test_the_documented_json():
     document = npi.compare(DYSTROPHY, m=1, proportions=(0.5, 0.7)).to_dict()
-    assert (document["schema"], document["groups"]) == (3, ["normal", "carrier"])
+    assert (document["schema"], document["groups"]) == (4, ["normal", "carrier"])
     held_out, interval = map(document["results"][0].pop, ("held_out", "interval"))
     # With m = 1, the lower probability is the product of s / (n + 1).
     negatives, positives = (Fraction(str(count)) for count in held_out["correct"])
@@ -67,6 +67,7 @@ def test_the_documented_json():
         "others": [],
         "maximised": [],
         "predicted": None,
+        "prediction_intervals": None,
     }
     verdict = {"tests": ["CK", "LD"], "m": [1, 1], "indication": "strong", "better": "CK"}
     (found,) = document["comparisons"]

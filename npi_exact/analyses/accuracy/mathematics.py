@@ -53,6 +53,7 @@ from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.stats.clopper_pearson import proportion_interval
 from npi_exact.stats.confidence import ConfidenceInterval
+from npi_exact.stats.out_of_bag import interval_after_choice
 from npi_exact.thresholds.classifying import discordance
 from npi_exact.thresholds.methods import ThresholdMethod
 
@@ -154,7 +155,8 @@ class AccuracyRanking(Ranking[TwoByTwo, HeldOut[Fraction]]):
     held_out, interval, combinations
         As in `Ranking`.
     specificity_interval, sensitivity_interval : ConfidenceInterval or None
-        The first test's Clopper-Pearson intervals, at the held-out counts if there are any.
+        The first test's Clopper-Pearson intervals. Their lower ends are at the ranking's held-out
+        counts, and their upper ends at the test's own.
     """
 
     @on_first_use
@@ -169,7 +171,8 @@ class AccuracyRanking(Ranking[TwoByTwo, HeldOut[Fraction]]):
         if self._inference is None:
             return None
         table = self._rows[self.test]
-        return proportion_interval((self.held_out or table).correct[group], table.n[group])
+        as_chosen = proportion_interval((self.held_out or table).correct[group], table.n[group])
+        return interval_after_choice(as_chosen, table._expected_interval(group))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -228,7 +231,6 @@ class BinaryAccuracy(ComparingResult[QuantityLead, TwoByTwo, HeldOut[Fraction]])
     tables: Annotated[tuple[TwoByTwo, ...], fields.rows(TwoByTwo)]
     results: Annotated[tuple[Share, ...], fields.rows(Share)]
     _shows_leads: bool = False
-    _predicts_counts = True
 
     @cached_property
     def rankings(

@@ -18,7 +18,6 @@ from npi_exact.analyses.accuracy.tables import (
     Quantity,
     Share,
     TwoByTwo,
-    prediction,
     trials,
 )
 from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
@@ -28,7 +27,6 @@ from npi_exact.errors import Advice, option
 from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
 from npi_exact.report.tables import Column, NumericCell, Table, column
-from npi_exact.stats.clopper_pearson import proportion_interval
 from npi_exact.stats.confidence import ConfidenceInterval
 
 __all__ = ["describe", "records"]
@@ -97,8 +95,8 @@ def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
             f" {phrases.group_name(result.study.groups[GROUP[each.quantity]])} has"
             f" {phrases.the_bounds(each, style)}."
         )
-    if predicted := [each.predicted for each in shares if each.predicted]:
-        yield f"The first data set predicted {' and '.join(map(phrases.about, predicted))}."
+    if table.prediction_intervals:
+        yield opening.predicted_numbers(result, table, table.prediction_intervals)
     yield from _expectation(result, ranking, table)
     yield from opening.combinations(
         result, ranking, tables, partial(_of_combination, result, style)
@@ -115,7 +113,7 @@ def _of_combination(result: BinaryAccuracy, style: Style, table: TwoByTwo) -> st
             observed += f", where {' and '.join(predicted)} were predicted"
         return f"{phrases.named(table)} has {observed}."
     correct = table.held_out.correct
-    intervals = [proportion_interval(correct[GROUP[q]], table.n[GROUP[q]]) for q in _QUOTED]
+    intervals = [table._expected_interval(GROUP[q]) for q in _QUOTED]
     return f"For {phrases.named(table)} expect {_expected(table, correct, intervals)}."
 
 
@@ -138,7 +136,8 @@ def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[
         correct = ranking.held_out.correct
         expected = _expected(table, correct, intervals)
         if max(table.m) > 1:
-            found = (prediction(q, table.n, table.criterion, None, correct) for q in _QUOTED)
+            shares = (result.share(table.test, q, table.m[GROUP[q]]) for q in _QUOTED)
+            found = (share._at_counts(table.n, correct) for share in shares)
             expected += (
                 f". The two probabilities are then {' and '.join(map(phrases.about, found))}"
             )
@@ -202,6 +201,15 @@ def _next_columns(result: BinaryAccuracy, stretches: _Stretches, style: Style) -
         fitted = result.plan.first_row(share.test, share.table.m)
         return NumericCell("{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n)))
 
+    def predicted(share: Share) -> str:
+        intervals = share.table.prediction_intervals
+        is_of_group = intervals and share.quantity in _QUOTED
+        return (
+            "{} to {}".format(*intervals[GROUP[share.quantity]])
+            if intervals and is_of_group
+            else ""
+        )
+
     def text(name: str) -> Callable[[Share], str]:
         return lambda share: table_columns([share], style, name)[0].cells[0]
 
@@ -209,11 +217,15 @@ def _next_columns(result: BinaryAccuracy, stretches: _Stretches, style: Style) -
         f" at {number_text(result.prevalence or Fraction(0))}",
         result.plan.fitted_on,
     )
-    predicted, bounds = _bounds(shares, fields, style)
+    _, bounds = _bounds(shares, fields, style)
     return [
         *_names(named),
         column("Quantity", cells(lambda r: TITLES[r.quantity], lambda r: TITLES[r.quantity] + at)),
-        *([column("Fitting", cells(fitting)), *predicted] if is_validation else []),
+        *(
+            [column("Fitting", cells(fitting)), column("95% prediction", cells(predicted))]
+            if is_validation
+            else []
+        ),
         column(
             "Validation" if is_validation else "Count",
             cells(lambda r: NumericCell(f"{r.successes}/{r.n}")),
@@ -302,6 +314,10 @@ def records(result: BinaryAccuracy, style: Style) -> list[Json]:
             elif result._inference:
                 row |= flat_rows.prefixed(name, dict.fromkeys(_prediction_columns(r, style)))
         row |= columns(r, style, "interval") if r.interval else {}
+        if result._inference and result.plan.fitted_on:
+            intervals = r.table.prediction_intervals if r.quantity in _QUOTED else None
+            low, high = intervals[GROUP[r.quantity]] if intervals else (None, None)
+            row |= {"prediction_interval_lower": low, "prediction_interval_upper": high}
         rows.append(row | leads[r.test, r.quantity, r.m])
     blank = dict.fromkeys(name for row in rows for name in row)
     return [blank | row for row in rows]

@@ -18,7 +18,7 @@ from itertools import product
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.pipeline.classification import Classification
-from npi_exact.analyses.pipeline.rows import OptionalInterval
+from npi_exact.analyses.pipeline.rows import OptionalInterval, PredictionIntervals
 from npi_exact.analyses.pipeline.validation import FirstCounts
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion
@@ -28,6 +28,7 @@ from npi_exact.core.orderings import Tail
 from npi_exact.core.row import Row, on_first_use
 from npi_exact.report import fields
 from npi_exact.stats.clopper_pearson import proportion_interval
+from npi_exact.stats.confidence import ConfidenceInterval
 
 Quantity: TypeAlias = Literal["sensitivity", "specificity", "ppv", "npv"]
 QuantityField = Annotated[Quantity, fields.choice(*get_args(Quantity))]
@@ -80,12 +81,23 @@ class TwoByTwo(Classification):
         Up to 100 other thresholds that reach the same maximum.
     held_out : HeldOutCounts or None
         The held-out counts, if the threshold was fitted and the study was resampled.
+    prediction_intervals : tuple of (int, int) or None
+        In a validation, each group's 95% NPI prediction interval for `correct`, from the first data
+        set: its least and its greatest count. None if that had no held-out counts.
     """
 
     @property
     def prevalence(self) -> Fraction:
         """The share of the sample that has the disease."""
         return Fraction(self.n[1], sum(self.n))
+
+    @on_first_use
+    def prediction_intervals(self) -> PredictionIntervals:
+        return self._inference.prediction_intervals(self) if self._inference else None
+
+    def _expected_interval(self, group: int) -> ConfidenceInterval:
+        """The interval of a group's proportion correct, at its held-out count if it has one."""
+        return proportion_interval((self.held_out or self).correct[group], self.n[group])
 
     @cached_property
     def _first_counts(self) -> FirstCounts | None:
@@ -157,7 +169,7 @@ class Share(Row, Prediction):
         The 95% Clopper-Pearson interval around `observed`, or None if `n` is 0. It takes the
         threshold as fixed in advance.
     predicted : Prediction or None
-        In a validation, the bounds that the first data set led one to expect.
+        In a validation, the first data set's held-out bounds, uncorrected for the choice of test.
     """
 
     test: fields.Test
@@ -184,7 +196,7 @@ class Share(Row, Prediction):
     @on_first_use
     def predicted(self) -> _OptionalPrediction:
         first = self.table._first_counts
-        return self._at_counts(first.n, first.as_chosen) if first and first.as_chosen else None
+        return self._at_counts(first.n, first.own) if first else None
 
     def _at_counts(self, n: Sequence[int], correct: Sequence[Fraction | int]) -> Prediction:
         """This quantity's bounds, had groups of `n` these correct counts."""

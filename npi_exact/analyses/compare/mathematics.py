@@ -88,7 +88,6 @@ class Comparison(PairwiseResult[Verdict, Performance[P_co], HeldOut[P_co]], Gene
     empirical: fields.Flag
     results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
     _to_tabulate: Resampler | None = None
-    _predicts_counts = True
 
     @cached_property
     def rankings(

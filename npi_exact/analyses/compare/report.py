@@ -64,7 +64,7 @@ def _tables(result: Comparison[Any], style: Style) -> Document:
             *table_columns(results, style, "test", "m"),
             *shared_columns.threshold_columns(results, style, gaps=False),
             *shared_columns.validation_counts(
-                result.plan, results, shared_columns.predictions([row.predicted for row in results])
+                result.plan, results, shared_columns.prediction_intervals(results)
             ),
             *table_columns(results, style, "bounds"),
             *shared_columns.intervals(results),
@@ -114,7 +114,8 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
         if each.interval and len(result.study.tests) > 1:
             for rival in [name.removeprefix("over_") for name in over if name.startswith("over_")]:
                 found = verdicts.get((frozenset((each.test, rival)), each.m))
-                row |= flat_rows.significance_columns(each.test, rival, found, style)
+                is_ahead = bool(found and found.better == each.test and found.firm)
+                row |= flat_rows.significance_columns(rival, found, is_ahead, style)
             ranking = rankings[each.m]
             is_first = ranking.test == each.test and ranking.order[0] == each.test
             row["firmly_best"] = is_first and bool(ranking.firm and ranking.beats_chance)

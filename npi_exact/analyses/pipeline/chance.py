@@ -1,17 +1,19 @@
 """Which of a study's tests are better than chance, allowing for their number."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan
-from npi_exact.floats.distributions import normal_cdf
+from npi_exact.data.study import Sample, Study
 from npi_exact.report import fields
-from npi_exact.stats import chance
+from npi_exact.stats.chance import FEWEST_RELIABLE, has_two_values, is_significant, outer_groups
 from npi_exact.stats.confidence import LEVEL
+from npi_exact.stats.delong import empirical_auc
 
 
 @dataclass(frozen=True)
 class AgainstChance:
-    """One-sided Mann-Whitney tests of the first group against the last, at 2.5% over all tests.
+    """One-sided tests of the first group against the last, at 2.5% over all tests together.
 
     Attributes
     ----------
@@ -26,21 +28,52 @@ class AgainstChance:
     reversed: fields.Texts
 
 
-def against_chance(plan: DiagnosisPlan, chooses_test: bool = True) -> AgainstChance | None:
-    """Test all but the fitted combinations. None if the data do not tell, as with `inside`."""
-    if plan.inside is not None:
+def against_chance(plan: DiagnosisPlan) -> AgainstChance | None:
+    """Test all but the fitted combinations. None if the data do not tell, as with `inside`.
+
+    By Bonferroni's correction each of K tests has the level 0.025 / K. What a validation sets out
+    to test was named in advance, and needs no correction.
+    """
+    groups = _outer_groups(plan)
+    if not groups:
         return None
-    study = plan.study
-    z = {
-        test: chance.mann_whitney_z(*groups)
-        for test, data in study.tests.items()
-        if test not in study._fitted_combinations and (groups := chance.outer_groups(data))
-    }
-    if not z:
-        return None
-    level = LEVEL / 2 / (len(z) if chooses_test else 1)  # Bonferroni's correction
-    are_all_reversed = max(z.values()) < 0
-    return AgainstChance(
-        tuple(test for test in z if normal_cdf(-z[test]) <= level),
-        tuple(test for test in z if are_all_reversed or normal_cdf(z[test]) <= level),
+    named = {*map(plan.chosen_before, plan.m), *plan.study.combinations} if plan.fitted_on else ()
+    levels = {test: LEVEL / 2 / (1 if test in named else len(groups)) for test in groups}
+    better = [test for test, (x, y) in groups.items() if is_significant(x, y, levels[test])]
+    if all(empirical_auc(x, y) < Fraction(1, 2) for x, y in groups.values()):
+        return AgainstChance((), tuple(groups))
+    others = groups.keys() - better
+    worse = [t for t, (x, y) in groups.items() if t in others and is_significant(y, x, levels[t])]
+    return AgainstChance(tuple(better), tuple(worse))
+
+
+def small_group_notes(plan: DiagnosisPlan) -> list[str]:
+    """Warn if a test may seem better than chance by approximations on too few people."""
+    if not has_small_group(plan.study):
+        return []
+    is_in_doubt = any(
+        min(x.n, y.n) < FEWEST_RELIABLE
+        and is_significant(x, y, LEVEL / 2)
+        and not has_two_values(x, y)
+        for x, y in _outer_groups(plan).values()
     )
+    note = (
+        f"With fewer than {FEWEST_RELIABLE} people in a group, the level of the test against chance"
+        " is unreliable: a useless test may pass it."
+    )
+    return [note] if is_in_doubt else []
+
+
+def has_small_group(study: Study) -> bool:
+    return any(min(test.n[0], test.n[-1]) < FEWEST_RELIABLE for test in study.markers.values())
+
+
+def _outer_groups(plan: DiagnosisPlan) -> dict[str, tuple[Sample, Sample]]:
+    """The first and the last group of each test that can be tested so."""
+    study = plan.study
+    return {
+        test: groups
+        for test, data in study.tests.items()
+        if plan.inside is None and test not in study._fitted_combinations
+        if (groups := outer_groups(data))
+    }

@@ -13,7 +13,7 @@ from npi_exact.analyses.pipeline.chance import AgainstChance, against_chance
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.resampler import Resampler
 from npi_exact.analyses.pipeline.rows import ClassifiedRow
-from npi_exact.analyses.pipeline.validation import FirstCounts
+from npi_exact.analyses.pipeline.validation import FirstCounts, prediction_intervals
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.leads import Paired
 from npi_exact.data.study import Counts
@@ -41,9 +41,7 @@ class _Known:
 
     held_out: dict[tuple[str, Criterion], tuple[Fraction, ...]] = field(default_factory=dict)
     combinations: dict[Refit, Proportions] = field(default_factory=dict)
-    first_tests: dict[tuple[Scoring, int], dict[Criterion, Proportions]] = field(
-        default_factory=dict
-    )
+    first_tests: dict[Scoring, dict[Criterion, Proportions]] = field(default_factory=dict)
     discordance: dict[tuple[str, str], dict[Criterion, list[DiscordanceOptimism]]] = field(
         default_factory=dict
     )
@@ -71,6 +69,12 @@ class Inference:
         """The same study and resamples, with every test under other criteria."""
         by_test = dict.fromkeys(self.plan.study.tests, criteria)
         return replace(self, resampler=self.resampler and replace(self.resampler, criteria=by_test))
+
+    def under(self, criterion: Criterion) -> "Inference":
+        """An inference in which every test is fitted to this criterion: this one, if it is."""
+        first, *others = self.resampler.criteria.values() if self.resampler else [[criterion]]
+        is_shared = criterion in first and all(other == first for other in others)
+        return self if is_shared else self.for_criteria([criterion])
 
     def can_test(self, *tests: str) -> bool:
         """Uncorrected, a combination's lead would mislead, and so it gets no p-value."""
@@ -113,19 +117,11 @@ class Inference:
         for_thresholds = self.held_out(row.test, row.criterion)
         if not (self.resampler and self.chooses_test):
             return for_thresholds
-        for_both = self.held_out_of_rank(row, scoring, 0)
+        if scoring not in self._known.first_tests:
+            self._known.first_tests[scoring] = _out_of_bag_of_first(self.resampler, scoring)
+        proportions = self._known.first_tests[scoring][row.criterion]
+        for_both = out_of_bag.corrected_counts(row.correct, row.n, proportions)
         return min(for_both, for_thresholds or for_both, key=lambda s: sum(map(truediv, s, row.n)))
-
-    def held_out_of_rank(
-        self, row: ClassifiedRow, scoring: Scoring, rank: int
-    ) -> tuple[Fraction, ...]:
-        assert self.resampler
-        if (scoring, rank) not in self._known.first_tests:
-            self._known.first_tests[scoring, rank] = _out_of_bag_of_first(
-                self.resampler, scoring, rank
-            )
-        proportions = self._known.first_tests[scoring, rank][row.criterion]
-        return out_of_bag.corrected_counts(row.correct, row.n, proportions, rank > 0)
 
     def held_out_discordance(self, a: ClassifiedRow, b: ClassifiedRow) -> list[Paired] | None:
         """In each group, the people whom only one of two paired tests gets right, less optimism."""
@@ -149,6 +145,11 @@ class Inference:
         """In a validation, what the first data set expects of a test at these thresholds."""
         first = self.plan.fitted_on
         return first._first_counts(row.test, row.m) if first else None
+
+    def prediction_intervals(self, row: ClassifiedRow) -> tuple[tuple[int, int], ...] | None:
+        """In a validation, the numbers correct that the first data set predicted of each group."""
+        first = self.first_counts(row)
+        return prediction_intervals(self.plan.rule, first, row.n) if first else None
 
     def difference(
         self,
@@ -220,7 +221,7 @@ class Inference:
 
     @cached_property
     def chance(self) -> AgainstChance | None:
-        of_unfitted = against_chance(self.plan, self.chooses_test)
+        of_unfitted = against_chance(self.plan)
         if of_unfitted is None:
             return None
         combinations = filter(self._beats_chance, self.plan.study._fitted_combinations)
@@ -233,9 +234,7 @@ class Inference:
         )
 
 
-def _out_of_bag_of_first(
-    resampler: Resampler, scoring: Scoring, rank: int
-) -> dict[Criterion, Proportions]:
+def _out_of_bag_of_first(resampler: Resampler, scoring: Scoring) -> dict[Criterion, Proportions]:
     """For each criterion, the out-of-bag proportions correct of each resample's first test."""
     bootstraps, refits = list(resampler.single_tests.values()), resampler.refits_of_single_tests
     chosen = {}
@@ -247,7 +246,7 @@ def _out_of_bag_of_first(
         scores = [scoring.scores(criterion, n, correct) for n, correct in tests]
         # Youden's index settles a tie, as between probabilities that round to 0 or to 1.
         youden = [(correct / n).sum(axis=1) for n, correct in tests]
-        chosen[criterion] = np.lexsort([youden, scores], axis=0)[-1 - rank]
+        chosen[criterion] = np.lexsort([youden, scores], axis=0)[-1]
     return out_of_bag.proportions_correct(bootstraps, refits, chosen)
 
 

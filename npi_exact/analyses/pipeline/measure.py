@@ -168,11 +168,8 @@ class ExpectedTotal(MeasureOfCounts[ClassifiedRow]):
         return [Fraction(total, max(totals)) for total in totals]
 
     def observed(self, row: ClassifiedRow) -> AnyBounds:
-        return Point.at(self.at(row, row.correct))
-
-    def at(self, row: ClassifiedRow, correct: Sequence[Fraction | int]) -> Fraction:
-        groups = zip(self._coefficients(row.m), correct, row.n, strict=True)
-        return sum((coefficient * s / n for coefficient, s, n in groups), Fraction(0))
+        groups = zip(self._coefficients(row.m), row.correct, row.n, strict=True)
+        return Point.at(sum((coefficient * s / n for coefficient, s, n in groups), Fraction(0)))
 
     def function(self, criterion: Criterion) -> delta_method.SmoothFunction:
         return delta_method.WeightedSum(tuple(map(float, self._coefficients(criterion.m))))

@@ -15,6 +15,7 @@ from npi_exact.analyses.pipeline.rows import (
     ClassifiedRow,
     FractionalCounts,
     OptionalInterval,
+    PredictionIntervals,
     Thresholds,
     held_out_field,
 )
@@ -119,7 +120,10 @@ class Performance(Row, Bounded[P_co]):
     interval : ConfidenceInterval or None
         A 95% confidence interval for the probability, from the held-out counts if there are any.
     predicted : HeldOut or None
-        In a validation, the bounds that the first data set led one to expect.
+        In a validation, the first data set's held-out bounds, uncorrected for the choice of test.
+    prediction_intervals : tuple of (int, int) or None
+        In a validation, each group's 95% NPI prediction interval for `correct`, from the first data
+        set: its least and its greatest count. None if that had no held-out counts.
 
     Examples
     --------
@@ -159,10 +163,15 @@ class Performance(Row, Bounded[P_co]):
     @on_first_use
     def predicted(self) -> Annotated[HeldOut[Fraction] | None, optional(record(HeldOut))]:
         first = self._inference.first_counts(self) if self._inference else None
-        if first is None or first.as_chosen is None:
+        if first is None:
             return None
-        counts = first.as_chosen
-        return HeldOut(counts, interpolated_bounds(self.rule, first.n, self.criterion, counts))
+        return HeldOut(
+            first.own, interpolated_bounds(self.rule, first.n, self.criterion, first.own)
+        )
+
+    @on_first_use
+    def prediction_intervals(self) -> PredictionIntervals:
+        return self._inference.prediction_intervals(self) if self._inference else None
 
     @property
     def criterion(self) -> Criterion:

@@ -82,6 +82,12 @@ class DiagnosisPlan:
         """Whether other data chose the test, as well as the thresholds."""
         return self.fitted_on is not None and self.fitted_on._ranks_tests
 
+    def chosen_before(self, m: tuple[int, ...]) -> str | None:
+        """In a validation, the single test of this study that the first data set chose for m."""
+        preferred = self.fitted_on._preferred_tests(m) if self.fitted_on else ()
+        single = self.study._single_tests
+        return next((test for test in preferred if test in single), None)
+
     def first_row(self, test: str, m: tuple[int, ...]) -> ClassifiedRow:
         """The row of the first data set from which a test has its thresholds."""
         assert self.fitted_on

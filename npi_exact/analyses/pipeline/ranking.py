@@ -18,6 +18,7 @@ from npi_exact.core.arithmetic import AnyBounds, sortable
 from npi_exact.core.equations import indication
 from npi_exact.core.row import Row, on_first_use
 from npi_exact.report import fields
+from npi_exact.stats.out_of_bag import interval_after_choice
 
 # A ranking's rows, and its first test's corrected figures. A user may leave both unsaid.
 if TYPE_CHECKING:
@@ -65,27 +66,28 @@ class Ranking(Row, Generic[RowT, CorrectedT]):
         The number of future individuals in each group.
     order : tuple of str
         The tests, from the largest lower probability down. `totals` ranks them by the observed
-        weighted total, and `accuracy` by Youden's index.
+        weighted total, `accuracy` by Youden's index, and `roc` by the empirical AUC or VUS.
     unbeaten : tuple of str
-        The tests over which no other has a weak or a strong indication, or a larger total or index.
+        The tests over which no other has a weak or a strong indication, or a larger observed value.
     test : str
         The test to which the rest applies: the first that is no combination or, in a validation,
         the first data set's.
     leaders : tuple of str
         The single tests that are unbeaten by any other single test.
     firm : bool or None
-        Whether it is firmly better than every other single test.
+        Whether it is ahead of, and significantly better than, every other single test.
     rival : str or None
         The other test over which its lead is the least significant.
     p_value : float or None
         The two-sided p-value of that lead.
     beats_chance : bool or None
         Whether it is significantly better than chance, allowing for the number of tests.
-    held_out : HeldOut, Area, HeldOutLead or None
-        Its figures, corrected for its being chosen too. In `roc` they are its AUC or VUS, and in
-        `totals` its lead over the second test. None if nothing was chosen or resampled.
+    held_out : HeldOut, Area or None
+        Its figures, corrected for its being chosen too. In `roc` they are its AUC or VUS. None if
+        nothing was chosen or resampled, and in `totals`.
     interval : ConfidenceInterval or None
-        A 95% confidence interval about those figures. `totals` has none.
+        A 95% confidence interval, with the lower end of that about `held_out` and the upper end of
+        the test's own. `totals` has none.
     combinations : tuple of CombinationLead or None
         Each combination against that test.
     """
@@ -126,7 +128,10 @@ class Ranking(Row, Generic[RowT, CorrectedT]):
     def interval(self) -> OptionalInterval:
         if self._inference is None:
             return None
-        return self._measure.interval(self._inference, self._rows[self.test], was_chosen=True)
+        row = self._rows[self.test]
+        own = self._measure.interval(self._inference, row)
+        as_chosen = self._measure.interval(self._inference, row, was_chosen=True)
+        return interval_after_choice(as_chosen, own) if as_chosen and own else None
 
     @on_first_use
     def combinations(
@@ -225,7 +230,6 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
     _measure: Measure[RowT, CorrectedT]
     _inference: Inference | None
     _ranks_tests: ClassVar[bool] = True
-    _predicts_counts: ClassVar[bool] = False
 
     @property
     def chance(
@@ -259,17 +263,29 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         order = best_first(observed)
         single = [test for test in order if test not in self.study.combinations]
         leaders = unbeaten(single, observed)
-        preferred = self.plan.fitted_on._preferred_tests(m) if self.plan.fitted_on else ()
         return RankingFields(
             m=m,
             order=order,
             unbeaten=unbeaten(order, observed) if self.study.combinations else leaders,
-            test=next((test for test in preferred if test in single), leaders[0]),
+            test=self.plan.chosen_before(m) or leaders[0],
             leaders=leaders,
             _measure=self._measure,
             _rows={row.test: row for row in rows},
             _inference=inference,
         )
+
+    def _measured_at(self, ranking: Ranking[RowT, CorrectedT]) -> list[RowT]:
+        """Each test's row in a ranking."""
+        step = self.plan.m.index(ranking.m)
+        return [rows[step] for rows in self._measured_by_test.values()]
+
+    def _places(self, rows: Sequence[RowT]) -> dict[str, int]:
+        """Each test's place among these rows of one m, from 1. Equal tests share a place."""
+        observed = {row.test: self._measure.observed(row) for row in rows}
+        places: dict[str, int] = {}
+        for _, level in groupby(best_first(observed), observed.__getitem__):
+            places |= dict.fromkeys(level, len(places) + 1)
+        return places
 
     def _ranking_for(self, m: tuple[int, ...]) -> Ranking[RowT, CorrectedT]:
         """The ranking for this m or, if that is not in the sweep, the last."""
@@ -280,8 +296,6 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         return ranking.test, *ranking.order
 
     def _first_counts(self, test: str, m: tuple[int, ...]) -> FirstCounts | None:
-        if not self._predicts_counts:
-            return None
         step = self.plan.m.index(m) if m in self.plan.m else -1
         row, inference = self._rows_by_test[test][step], self._inference
         own = inference.held_out(test, row.criterion) if inference else None
@@ -289,8 +303,10 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
             if test not in self.plan.given or test in self.study._fitted_combinations:
                 return None
             own = tuple(map(Fraction, row.correct))
-        if test != self._ranking_for(m).test or len(self.study._single_tests) == 1:
+        was_chosen = len(self.study._single_tests) > 1 and not self.plan.is_validation
+        if not (was_chosen and test == self._ranking_for(m).test):
             return FirstCounts(row.n, own, own)
-        measured = self._measured_by_test[test][step]
-        as_chosen = self._measure.counts_of_first(inference, measured) if inference else None
-        return FirstCounts(row.n, own, as_chosen)
+        if not (inference and inference.resampler):
+            return FirstCounts(row.n, own, None)
+        inference, measured = inference.under(row.criterion), self._measured_by_test[test][step]
+        return FirstCounts(row.n, own, self._measure.counts_of_first(inference, measured))

@@ -133,3 +133,6 @@ _INTERVAL = FieldSerializer(
     },
 )
 OptionalInterval = Annotated[ConfidenceInterval | None, optional(_INTERVAL)]
+
+_RANGE = FieldSerializer(fields.COUNTS.schema | {"minItems": 2, "maxItems": 2}, fields.COUNTS.json)
+PredictionIntervals = Annotated[tuple[tuple[int, int], ...] | None, optional(each(_RANGE))]

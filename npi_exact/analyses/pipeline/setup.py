@@ -5,6 +5,7 @@ from typing import NamedTuple, TypedDict
 
 from npi_exact import limits
 from npi_exact.analyses.pipeline.budget import ResamplingWork
+from npi_exact.analyses.pipeline.chance import small_group_notes
 from npi_exact.analyses.pipeline.inference import Inference
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.resampler import Resampler
@@ -81,7 +82,7 @@ def set_up(
     # A validation takes the options of the first data set, where they had their effect.
     _check_effect(options, has_choice or plan.is_validation, tabulates_resamples)
 
-    resampler, notes = None, []
+    resampler, notes = None, small_group_notes(plan) if ranks_tests and options.held_out else []
     if tabulates_resamples or (options.held_out and (fitted or chooses_test)):
         fits = fitted + chooses_test * len(selectors) + further_fits
         work = ResamplingWork.of(plan.rule, selectors, by_test, fits)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import filterfalse, product
-from typing import TYPE_CHECKING, Annotated, Generic, Literal
+from typing import TYPE_CHECKING, Annotated, Generic, Literal, cast
 
 from npi_exact.analyses.pipeline.arithmetic import P_co, ReturnsByArithmetic
 from npi_exact.analyses.pipeline.measure import CriterionProbability
@@ -179,6 +179,11 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         return [promise.performance for promise in self.results]
 
     _measured_rows = _rows
+
+    def _measured_at(
+        self, ranking: Ranking[Performance[Probability], HeldOut[Probability]]
+    ) -> list[Performance[Probability]]:
+        return list(cast(PromiseRanking, ranking).performances)
 
 
 @ReturnsByArithmetic[Promises[Fraction], "Promises[Estimate]"]()

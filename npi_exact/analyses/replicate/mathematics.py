@@ -71,7 +71,8 @@ class Replication(Row):
     n : tuple of int
         The number of observations in each group.
     m : tuple of int or None
-        The new study's size in each group. None if no size gives the `power`, or none up to 20,000.
+        The new study's size in each group. None if these data assure the `power` at no size up to
+        20,000.
     bounds : Bounds or None
         On a significant result, if there is an m.
     critical : int, tuple of int or None

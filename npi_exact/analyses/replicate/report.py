@@ -98,8 +98,8 @@ def _no_size(result: Replications, row: Replication, style: Style) -> str:
     if row.limit > result.power:
         return f"a new study needs over {limits.STUDY_SIZE:,} people per group: {tends}."
     return (
-        f"no size gives the power {number_text(result.power)}: {tends}. Only a larger pilot study"
-        " or a lower goal would help."
+        f"this pilot study cannot assure the power {number_text(result.power)} at any size:"
+        f" {tends}. A larger pilot or a lower goal may."
     )
 
 

@@ -27,6 +27,7 @@ def record(
         beyond |= columns(result, style, "interval")
         if plan.fitted_on:
             beyond |= held_out_columns("predicted", result.predicted, len(result.n), style)
+            beyond |= prediction_interval_columns(result.prediction_intervals, len(result.n))
     return {
         "test": result.test,
         **numbered(group=plan.study.groups),
@@ -46,14 +47,19 @@ def held_out_columns(prefix: str, held_out: object, groups: int, style: Style) -
     return prefixed(prefix, columns(held_out, style, "correct", "bounds") if held_out else empty)
 
 
+def prediction_interval_columns(intervals: Sequence[tuple[int, int]] | None, groups: int) -> Json:
+    lower, upper = zip(*intervals, strict=True) if intervals else [(None,) * groups] * 2
+    return numbered(prediction_interval_lower=lower, prediction_interval_upper=upper)
+
+
 def prefixed(prefix: str, row: Json) -> Json:
     return {f"{prefix}_{name}": value for name, value in row.items()}
 
 
-def significance_columns(test: str, rival: str, found: Any, style: Style) -> Json:
-    """Of the verdict on two tests, as seen from one of them. A test has none on itself."""
+def significance_columns(rival: str, found: Any, is_ahead: bool, style: Style) -> Json:
+    """Of the verdict on two tests, for one that `is_ahead` significantly, or is not."""
     return {
-        f"firm_over_{rival}": bool(found and found.better == test and found.firm),
+        f"firm_over_{rival}": is_ahead,
         f"p_value_against_{rival}": found and columns(found, style, "p_value")["p_value"],
     }
 

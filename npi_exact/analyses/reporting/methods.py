@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from npi_exact import limits
+from npi_exact.analyses.pipeline.chance import has_small_group
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.ranking import RankedResult
 from npi_exact.analyses.reporting.phrases import MOST_TESTS, joined, series, some
@@ -157,5 +158,10 @@ def inference_sentences(result: RankedResult, method: str = "the delta method") 
     elif result._inference:
         sentences.append(f"Intervals: {method.partition(';')[0]}.")
     if result.chance and not result.chance.better:
-        sentences.append("Chance: one-sided Mann-Whitney tests, at 2.5% over all tests together.")
+        sentences.append(
+            "Chance: one-sided tests at 2.5% over all tests together, by Fisher's exact test for"
+            " two values, and otherwise by both the Mann-Whitney and DeLong's test."
+        )
+        if has_small_group(result.study):
+            sentences[-1] += " With fewer than 10 people in a group, that level is unreliable."
     return sentences

@@ -11,6 +11,7 @@ from typing import Any
 from npi_exact.analyses.pipeline.chance import AgainstChance
 from npi_exact.analyses.pipeline.performance import Performance
 from npi_exact.analyses.pipeline.ranking import RankedResult, Ranking
+from npi_exact.analyses.pipeline.rows import ClassifiedRow
 from npi_exact.analyses.reporting import phrases
 from npi_exact.data.study import Study
 from npi_exact.report.fields import Style, sizes_text
@@ -51,10 +52,14 @@ def standing(
     first, is_level = names[ranking.test], len(ranking.leaders) > 1
     p = phrases.p_text(ranking.p_value, p_digits or phrases.p_digits(result))
     if result.plan.is_validation:
-        place = f"number {order.index(ranking.test) + 1} of {len(order):,}"
-        place = "first" if ranking.test == order[0] and not is_level else place
-        sentence = f"{first} was chosen on the first data set. In the validation data it ranks"
-        sentence += f" {place} {by}"
+        sentence = f"{first} was chosen on the first data set. In the validation data it"
+        if is_level and ranking.test in ranking.leaders:
+            others = [names[test] for test in ranking.leaders if test != ranking.test]
+            sentence += f" shares the lead {by} with {phrases.some(others)}."
+            return [sentence, *_not_above_chance(result, ranking)]
+        rows = (row for row in result._measured_at(ranking) if row.test in order)
+        place = result._places(list(rows))[ranking.test]
+        sentence += f" ranks {f'number {place} of {len(order):,}' if place > 1 else 'first'} {by}"
     elif is_level:
         level = phrases.some([names[test] for test in ranking.leaders])
         return [f"{level} share the lead {by}.", *_not_above_chance(result, ranking)]
@@ -138,6 +143,22 @@ def expectation(
     return [f"{cause} {figures} optimistic.{caveat}"]
 
 
+def predicted_numbers(
+    result: RankedResult, row: ClassifiedRow, intervals: Sequence[tuple[int, int]]
+) -> str:
+    """A validation's numbers correct, against the first data set's prediction intervals."""
+    groups = zip(result.study.groups, row.correct, row.n, intervals, strict=True)
+    parts = [
+        f"{correct} of {n} in {phrases.group_name(name)} ({low} to {high})"
+        for name, correct, n, (low, high) in groups
+    ]
+    sentence = f"It correctly classified {phrases.series(parts)}."
+    sentence += " The first data set predicted the numbers in brackets (95% prediction intervals)."
+    if len(result.study._single_tests) > 1:
+        sentence += " Their lower ends allow for its choice of this test."
+    return sentence
+
+
 def of_criterion(
     result: RankedResult, ranking: Ranking, row: Performance[Any], style: Style, subject: str
 ) -> list[str]:
@@ -146,8 +167,8 @@ def of_criterion(
         f"The NPI probability that {subject} correctly classifies"
         f" {phrases.enough(row, result.study.groups)} has {phrases.the_bounds(row, style)}."
     ]
-    if row.predicted:
-        sentences.append(f"The first data set predicted {phrases.about(row.predicted)}.")
+    if row.prediction_intervals:
+        sentences.append(predicted_numbers(result, row, row.prediction_intervals))
     expected = interval = None
     if ranking.interval:
         interval = f"the 95% CI is {phrases.span(ranking.interval)}"

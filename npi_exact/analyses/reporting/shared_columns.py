@@ -81,6 +81,14 @@ def predictions(found: Sequence[AnyBounds | None]) -> list[Column]:
     return [starred("Predicted", map(span, found))] if any(found) else []
 
 
+def prediction_intervals(rows: Sequence[Any]) -> list[Column]:
+    cells = [
+        PerGroupCell(joined(f"{low} to {high}" for low, high in row.prediction_intervals or ()))
+        for row in rows
+    ]
+    return [column("95% prediction", cells)] if any(cells) else []
+
+
 def intervals(rows: Sequence[Any], places: int = 2, is_held_out: bool = False) -> list[Column]:
     cells = [span(row.interval, places) for row in rows]
     return [(starred if is_held_out else column)("95% CI", cells)] if any(cells) else []

@@ -5,14 +5,13 @@ against the lower probability and for the upper. `curves.py` does the counting.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Protocol
 
 from npi_exact.analyses.pipeline.inference import Inference
-from npi_exact.analyses.pipeline.measure import Measure
+from npi_exact.analyses.pipeline.measure import Measure, Point
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.rows import OptionalInterval
 from npi_exact.analyses.roc.curves import Curves, Volumes, curves, volumes
@@ -29,25 +28,35 @@ from npi_exact.stats.wald import Difference
 
 # The false-positive rate up to which the whole area is taken.
 _WHOLE = Fraction(1)
+FEWEST_CONTROLS = 10
 
 
-class _Sampling(NamedTuple):
-    """The sampling error of a test's `observed` area up to `fpr`, or of that area corrected."""
+class _SamplingError(Protocol):
+    @property
+    def standard_error(self) -> float | None: ...
+    @property
+    def interval(self) -> ConfidenceInterval | None: ...
+
+
+class _ByDeLong(NamedTuple):
+    """The sampling error of a test's `observed` area up to `fpr`, or of that area `corrected`."""
 
     inference: Inference
     test: str
     observed: Fraction
     fpr: Fraction = _WHOLE
-    is_corrected: bool = False
+    corrected: Fraction | None = None
 
     @property
-    def placements(self) -> delong.Placements:
-        return self.inference.placements(self.test, self.fpr)
+    def standard_error(self) -> float | None:
+        placements = self.inference.placements(self.test, self.fpr)
+        return placements.standard_error if self.corrected is None else None
 
-    def interval(self, centre: Fraction) -> ConfidenceInterval:
-        placements = self.placements
+    @property
+    def interval(self) -> ConfidenceInterval:
+        placements = self.inference.placements(self.test, self.fpr)
         return area_interval(
-            self.observed, placements.standard_error, placements.n, self.fpr, centre
+            self.observed, placements.standard_error, placements.n, self.fpr, self.corrected
         )
 
 
@@ -66,22 +75,21 @@ class Area(Row, Bounded[Fraction]):
     standard_error : float or None
         That of `empirical`, by DeLong's method. A corrected area has none.
     interval : ConfidenceInterval or None
-        A 95% confidence interval for the area.
+        A 95% confidence interval for the area. A partial AUC has neither of these if fewer than 10
+        of the first group lie in its range, or if it is that of a fitted combination.
     """
 
     empirical: Annotated[Fraction, fields.PROBABILITY]
     bounds: Annotated[Bounds, fields.OWN_BOUNDS]
-    _sampling: _Sampling | None = None
+    _error: _SamplingError | None = None
 
     @on_first_use
     def standard_error(self) -> fields.Approximation:
-        if self._sampling is None or self._sampling.is_corrected:
-            return None
-        return self._sampling.placements.standard_error
+        return self._error.standard_error if self._error else None
 
     @on_first_use
     def interval(self) -> OptionalInterval:
-        return self._sampling.interval(self.empirical) if self._sampling else None
+        return self._error.interval if self._error else None
 
 
 _OptionalArea = Annotated[Area | None, optional(record(Area))]
@@ -119,7 +127,7 @@ class AucBounds(Row, Bounded[Fraction]):
         A combination's AUC among the people left out of each resample, on which `interval` is
         centred.
     predicted : Area or None
-        In a validation, what the first data set led one to expect.
+        In a validation, the first data set's AUC or VUS. A combination's is its held-out one.
     """
 
     test: fields.Test
@@ -133,7 +141,7 @@ class AucBounds(Row, Bounded[Fraction]):
     )
     _plan: DiagnosisPlan = field(kw_only=True)
     _inference: Inference | None = field(kw_only=True)
-    _predict: Callable[[], Area | None] | None = field(kw_only=True)
+    _in_first_data_set: "AucBounds | None" = field(kw_only=True)
 
     @on_first_use
     def youden(self) -> Annotated[Youden, record(Youden)]:
@@ -141,11 +149,13 @@ class AucBounds(Row, Bounded[Fraction]):
 
     @on_first_use
     def standard_error(self) -> fields.Approximation:
-        return self._whole.standard_error
+        error = self._error
+        return error.standard_error if error else None
 
     @on_first_use
     def interval(self) -> OptionalInterval:
-        return (self.held_out or self._whole).interval
+        error = self.held_out or self._error
+        return error.interval if error else None
 
     @on_first_use
     def held_out(self) -> _OptionalArea:
@@ -155,17 +165,16 @@ class AucBounds(Row, Bounded[Fraction]):
 
     @on_first_use
     def predicted(self) -> _OptionalArea:
-        return self._predict() if self._predict and self._inference else None
+        first = self._in_first_data_set
+        if first is None or self._inference is None or self._plan.fitted_on is None:
+            return None
+        if self.test in self._plan.fitted_on.study._fitted_combinations:
+            return first.held_out
+        return Area(first.empirical, first.bounds, first)
 
-    @cached_property
-    def _whole(self) -> Area:
-        return observed_area(self, self._inference)
-
-
-def observed_area(row: AucBounds, inference: Inference | None) -> Area:
-    """A test's whole AUC or VUS, uncorrected."""
-    sampling = _Sampling(inference, row.test, row.empirical) if inference else None
-    return Area(row.empirical, row.bounds, sampling)
+    @property
+    def _error(self) -> _ByDeLong | None:
+        return _ByDeLong(self._inference, self.test, self.empirical) if self._inference else None
 
 
 def auc_bounds(
@@ -173,7 +182,7 @@ def auc_bounds(
     fpr: Fraction | None,
     plan: DiagnosisPlan,
     inference: Inference | None,
-    predict: Callable[[], Area | None] | None,
+    in_first_data_set: AucBounds | None,
 ) -> AucBounds:
     """A test's VUS if it has three groups, and otherwise its AUC and any partial AUC."""
     marker = plan.study.marker(test)
@@ -186,10 +195,10 @@ def auc_bounds(
         empirical, bounds = _areas_under(roc_curves, _WHOLE)
         if fpr:
             area, area_bounds = _areas_under(roc_curves, fpr)
-            sampling = None
+            error = None
             if inference and _has_sampling_error(plan, test, fpr):
-                sampling = _Sampling(inference, test, area, fpr)
-            partial = Area(area, area_bounds, sampling)
+                error = _ByDeLong(inference, test, area, fpr)
+            partial = Area(area, area_bounds, error)
     return AucBounds(
         test,
         marker.n,
@@ -200,7 +209,7 @@ def auc_bounds(
         roc_curves,
         _plan=plan,
         _inference=inference,
-        _predict=predict,
+        _in_first_data_set=in_first_data_set,
     )
 
 
@@ -209,9 +218,17 @@ def _areas_under(roc_curves: Curves, fpr: Fraction) -> tuple[Fraction, Bounds]:
     return roc_curves.empirical.area(fpr), Bounds(lower, upper)
 
 
-def _has_sampling_error(plan: DiagnosisPlan, test: str, fpr: Fraction) -> bool:
-    """A combination's partial AUC is not corrected for the fitting of its weights."""
-    return fpr == _WHOLE or test not in plan.study._fitted_combinations
+def has_enough_controls(n: Sequence[int], fpr: Fraction) -> bool:
+    """Whether a partial AUC rests on enough of the first group for DeLong's method to hold."""
+    return n[0] * fpr >= FEWEST_CONTROLS
+
+
+def _has_sampling_error(plan: DiagnosisPlan, test: str, fpr: Fraction | None) -> bool:
+    """A combination's partial AUC has none, as it is not corrected for fitting the weights."""
+    if fpr is None:
+        return True
+    is_corrected = test not in plan.study._fitted_combinations
+    return is_corrected and has_enough_controls(plan.study.tests[test].n, fpr)
 
 
 def _corrected(inference: Inference, row: AucBounds, out_of_bag: Fraction) -> Area:
@@ -219,7 +236,7 @@ def _corrected(inference: Inference, row: AucBounds, out_of_bag: Fraction) -> Ar
     area = min(out_of_bag, row.empirical)
     loss = (row.empirical - area) * math.prod(Fraction(n, n + 1) for n in row.n)
     bounds = Bounds(max(row.lower - loss, Fraction(0)), row.upper - loss)
-    return Area(area, bounds, _Sampling(inference, row.test, row.empirical, is_corrected=True))
+    return Area(area, bounds, _ByDeLong(inference, row.test, row.empirical, corrected=area))
 
 
 @dataclass(frozen=True)
@@ -232,11 +249,12 @@ class AreaMeasure(Measure[AucBounds, Area]):
         return row.partial if self.fpr and row.partial else row
 
     def observed(self, row: AucBounds) -> AnyBounds:
-        return self.area(row).bounds
+        """The empirical area. Ties widen the NPI bounds, which would put a binary test too low."""
+        return Point.at(self.area(row).empirical)
 
     def expected(self, inference: Inference, row: AucBounds) -> Fraction:
         """The empirical area or, for a combination's whole AUC, its held-out one."""
-        held_out = inference.held_out_area(row.test) if self.fpr in (None, _WHOLE) else None
+        held_out = inference.held_out_area(row.test) if self.fpr is None else None
         return self.area(row).empirical if held_out is None else held_out
 
     def difference(
@@ -253,7 +271,7 @@ class AreaMeasure(Measure[AucBounds, Area]):
             of_b = as_chosen.empirical
         placements = inference.placements(a.test, fpr), inference.placements(b.test, fpr)
         tested = delong.difference(of_a - of_b, *placements, plan.study.paired, hidden_variance)
-        has_errors = all(_has_sampling_error(plan, row.test, fpr) for row in (a, b))
+        has_errors = all(_has_sampling_error(plan, row.test, self.fpr) for row in (a, b))
         return tested if has_errors and inference.can_test(a.test, b.test) else tested.untested()
 
     def held_out_of_first(self, inference: Inference, row: AucBounds) -> Area | None:
@@ -264,4 +282,4 @@ class AreaMeasure(Measure[AucBounds, Area]):
         self, inference: Inference, row: AucBounds, was_chosen: bool = False
     ) -> ConfidenceInterval | None:
         as_chosen = self.held_out_of_first(inference, row) if was_chosen else None
-        return (as_chosen or observed_area(row, inference)).interval
+        return (as_chosen or row).interval

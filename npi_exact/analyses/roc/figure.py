@@ -55,7 +55,7 @@ def _curves(result: Roc, ax: Axes) -> Any:
             outline = np.append(lower.fpr, upper.fpr[::-1]), np.append(lower.tpr, upper.tpr[::-1])
             ax.fill(*outline, facecolor=(colour, 0.25), linewidth=0)
         name = f"{accuracy.test}: AUC {_span(accuracy.bounds)}"
-        if accuracy.partial:
+        if accuracy.partial and accuracy.test not in result.study._fitted_combinations:
             name += f", partial {_span(accuracy.partial.bounds)}"
         if accuracy.predicted:
             name += f", predicted {to_decimals(accuracy.predicted.empirical)}"
@@ -115,7 +115,7 @@ def _intervals(n: int) -> Counts:
 
 def draw_bounds(result: Roc, given: Any) -> Any:
     looks, is_area = figures.marker_styles(result.study.tests), result.measure == "AUC"
-    ranked = sorted(result.results, key=lambda r: (r.lower, r.upper), reverse=True)
+    ranked = [result._measured_by_test[test][0] for test in result.rankings[0].order]
     rows = [
         IntervalRow(r.test, looks[r.test], r.bounds, None, r.empirical, r.interval, r.predicted)
         for r in ranked[:MOST_ROWS]

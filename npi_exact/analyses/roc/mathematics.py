@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Annotated, Any, Literal, cast
 
 from npi_exact.analyses.pipeline.classification import Classification
@@ -20,15 +20,24 @@ from npi_exact.analyses.pipeline.rows import OptionalInterval
 from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
 from npi_exact.analyses.pipeline.verdicts import Conclusion, SignificanceTest, TestedRow, conclusion
 from npi_exact.analyses.result import analysis_of
-from npi_exact.analyses.roc.areas import Area, AreaMeasure, AucBounds, auc_bounds, observed_area
+from npi_exact.analyses.roc.areas import (
+    FEWEST_CONTROLS,
+    Area,
+    AreaMeasure,
+    AucBounds,
+    auc_bounds,
+    has_enough_controls,
+)
 from npi_exact.analyses.roc.youden import SIGNED, next_individual
 from npi_exact.core import arithmetic, parsing
+from npi_exact.core.decimals import number_text
 from npi_exact.core.row import on_first_use
 from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, option, option_context
+from npi_exact.errors import InputError, listed, option, option_context
 from npi_exact.report import fields
 from npi_exact.report.fields import optional, record, rows
+from npi_exact.stats.confidence import ConfidenceInterval
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,9 +57,11 @@ class AucVerdict(TestedRow[AucBounds], Conclusion):
     standard_error, p_value : float or None
         The difference's standard error by DeLong's method, and its two-sided p-value.
     interval : ConfidenceInterval or None
-        Its 95% confidence interval. Like the p-value, it is None if the standard error is 0.
+        Its 95% confidence interval, within what is possible. Like the p-value, it is None if the
+        standard error is 0.
     firm : bool or None
-        Whether the p-value is at most 0.05, in favour of the `better` test.
+        Whether the p-value is at most 0.05, whatever the indication. The sign of `difference` says
+        for which test.
     """
 
     @on_first_use
@@ -66,7 +77,20 @@ class AucVerdict(TestedRow[AucBounds], Conclusion):
 
     @on_first_use
     def interval(self) -> OptionalInterval:
-        return self._significance.difference.interval if self._significance else None
+        pair = self._significance
+        if pair is None or (interval := pair.difference.interval) is None:
+            return None
+        largest = float(cast(AreaMeasure, pair.measure).fpr or 1)  # No area is larger.
+        return ConfidenceInterval(max(interval.lower, -largest), min(interval.upper, largest))
+
+    @on_first_use
+    def firm(self) -> fields.OptionalFlag:
+        return self._significance.difference.is_significant if self._significance else None
+
+    @property
+    def _significantly_better(self) -> int | None:
+        """Which of the two tests the difference favours, 0 or 1, if it is significant."""
+        return int(self.difference < 0) if self.firm and self.difference else None
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -160,6 +184,15 @@ class Roc(PairwiseResult[AucComparison, AucBounds, Area]):
         significance = SignificanceTest(measure, self._inference, a, b) if self._inference else None
         return AucVerdict(by_bounds.indication, by_bounds.better, _significance=significance)
 
+    @cached_property
+    def _first_by_partial_auc(self) -> list[str]:
+        """The single tests with the largest partial AUC, unless the ranking's test is one."""
+        single = (row for row in self.results if row.test not in self.study.combinations)
+        areas = {row.test: row.partial.empirical for row in single if row.partial}
+        largest = max(areas.values(), default=0)
+        leaders = [test for test, area in areas.items() if area == largest]
+        return [] if self.rankings[0].test in leaders else leaders
+
     def _measured_rows(self) -> Sequence[AucBounds]:
         return self.results
 
@@ -173,15 +206,6 @@ class Roc(PairwiseResult[AucComparison, AucBounds, Area]):
             )
             for row, peak in peaks
         ]
-
-    def _prediction(self, test: str) -> Area | None:
-        """What these data expect of a test's area, unless its choice was not corrected for."""
-        (first,), (row,) = self.rankings, self._measured_by_test[test]
-        if test in self.study._fitted_combinations:
-            return row.held_out
-        if first.test == test and len(self.results) > 1:
-            return first.held_out
-        return observed_area(row, self._inference)
 
     def plot_bounds(self, ax: Any = None) -> Any:
         """Draw the tests' bounds on the AUC or VUS side by side, in one panel.
@@ -259,19 +283,14 @@ def roc(
     selectors = plan.selectors(arithmetic.ExactArithmetic())
     criteria = [next_individual(len(study.groups))]
     setup = set_up(plan, selectors, criteria, BootstrapOptions(held_out, resample, seed))
-    first = plan.fitted_on
+    first = plan.fitted_on.results if isinstance(plan.fitted_on, Roc) else ()
+    in_first_data_set = {row.test: row for row in first}
     results = tuple(
-        auc_bounds(
-            test,
-            rate,
-            plan,
-            setup.inference,
-            partial(first._prediction, test) if isinstance(first, Roc) else None,
-        )
+        auc_bounds(test, rate, plan, setup.inference, in_first_data_set.get(test))
         for test in study.tests
     )
     return Roc(
-        **setup.common_fields(),
+        **setup.common_fields(*(_few_controls_notes(study, rate) if rate and held_out else ())),
         fpr=rate,
         measure="AUC" if len(study.groups) == 2 else "VUS",
         against=against,
@@ -287,3 +306,16 @@ def _rate(fpr: parsing.Number, study: Study) -> Fraction:
     if len(study.groups) != 2:
         raise InputError(f"{option('fpr')} gives a partial AUC, which needs 2 groups, not 3")
     return parsing.proportion(fpr, "the false-positive rate")
+
+
+def _few_controls_notes(study: Study, fpr: Fraction) -> list[str]:
+    tests = [test for test, data in study.tests.items() if not has_enough_controls(data.n, fpr)]
+    if not tests:
+        return []
+    which = "" if len(tests) == len(study.tests) else f" of {listed(tests)}"
+    controls = max(study.tests[test].n[0] for test in tests)
+    return [
+        f"The partial AUC{which} has no standard error, confidence interval or p-value, as those"
+        f" need {FEWEST_CONTROLS} people of {study.groups[0]} in its range, and it has only"
+        f" {controls} x {number_text(fpr)}."
+    ]

@@ -39,10 +39,15 @@ def describe(result: Roc, style: Style) -> Document:
         document.append(Aside(style.worded(Advice(advice))))
     if result.fpr:
         rate = number_text(result.fpr)
+        fitted = result.study._fitted_combinations
+        rows = [row for row in result.results if row.test not in fitted]
+        areas = _area_table([row.partial for row in rows], style)
         document += [
             Heading(f"Partial AUC, over false-positive rates up to {rate}"),
-            Table.of([*tests, *_area_table([r.partial for r in result.results], style)]),
-            *_verdicts({c.tests: c.partial for c in pairs if c.partial}),
+            Table.of([*table_columns(rows, style, "test"), *areas]),
+            *_verdicts(
+                {c.tests: c.partial for c in pairs if c.partial and not {*c.tests} & {*fitted}}
+            ),
         ]
     document += [
         Heading("Youden's index"),
@@ -52,7 +57,12 @@ def describe(result: Roc, style: Style) -> Document:
     sentences = methods.study_sentences(result.study)
     if falling := result.study.decreasing:
         sentences.append(f"Decreasing: {phrases.series(falling)}.")
-    sentences += [measure, *methods.inference_sentences(result, "DeLong's method")]
+    sentences += [
+        measure,
+        *methods.inference_sentences(
+            result, "DeLong's method, with Student's t, and intervals on the logit scale"
+        ),
+    ]
     return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
@@ -74,6 +84,9 @@ def _answer(result: Roc, style: Style) -> Iterator[str]:
         yield f"The first data set predicted {_about(first.predicted)}."
     names = {test: test for test in result.study.tests}
     yield from opening.standing(result, ranking, names, f"by the {result.measure}", p_digits=2)
+    if result._first_by_partial_auc:
+        others = phrases.some(result._first_by_partial_auc)
+        yield f"The partial AUC disagrees: it is largest for {others}."
     expected = None
     if ranking.held_out:
         expected = f"{_about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
@@ -100,8 +113,8 @@ def _columns(result: Roc, style: Style) -> list[Column]:
     if isinstance(result.fitted_on, type(result)):
         first = {row.test: style.for_people(row.empirical) for row in result.fitted_on.results}
         own = [column("Fitting", (first[row.test] for row in rows))]
-        predicted = [to_decimals(row.predicted.empirical) if row.predicted else "" for row in rows]
-        own += [starred("Predicted", predicted)] if any(predicted) else []
+        spans = [phrases.span(row.predicted.interval) if row.predicted else "" for row in rows]
+        own += [column("Its 95% CI", spans)] if any(spans) else []
         return own + _area_table(rows, style)
     if seven := rows[0].volumes:
         volumes = table_columns([row.volumes for row in rows], style, *vars(seven))
@@ -245,5 +258,7 @@ def _indications(
         found = conclusions.get((test, rival)) or conclusions.get((rival, test))
         over[f"over_{rival}"] = found.indication if found and found.better == test else "none"
         if is_tested:
-            tested |= flat_rows.significance_columns(test, rival, found, style)
+            side = 0 if (test, rival) in conclusions else 1
+            is_ahead = found is not None and found._significantly_better == side
+            tested |= flat_rows.significance_columns(rival, found, is_ahead, style)
     return over | tested

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated
 
 from npi_exact import limits
 from npi_exact.analyses.pipeline.classification import Classification
@@ -41,7 +41,6 @@ from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, listed, option, option_context
 from npi_exact.progress import tracked
 from npi_exact.report import fields
-from npi_exact.stats.optimism import discordance_at
 from npi_exact.thresholds.classifying import discordance
 from npi_exact.thresholds.methods import ThresholdMethod
 
@@ -64,11 +63,6 @@ class HeldOutLead:
     at_least: Annotated[bounds.Bounds, fields.BOUNDS]
     only_first: _OnlyOne
     only_second: _OnlyOne
-
-    def _reversed(self) -> "HeldOutLead":
-        """The second test has more just when the first has not at least as many."""
-        greater, at_least = self.at_least.complement(), self.greater.complement()
-        return HeldOutLead(greater, at_least, self.only_second, self.only_first)
 
 
 _OptionalLead = Annotated[HeldOutLead | None, fields.optional(fields.record(HeldOutLead))]
@@ -123,47 +117,6 @@ class _Total(ExpectedTotal):
 
     def interval(self, inference: Inference, row: ClassifiedRow, was_chosen: bool = False) -> None:
         return None
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class TotalsRanking(Ranking[Classification, Any]):
-    """A `Ranking` by the weighted total.
-
-    Attributes
-    ----------
-    m, order, unbeaten, test, leaders, firm, rival, p_value, beats_chance
-        As in `Ranking`.
-    held_out, interval, combinations
-        As in `Ranking`.
-    """
-
-    _counter: _LeadCounter
-
-    @on_first_use
-    def held_out(self) -> _OptionalLead:
-        """The first test's lead over the second. Their being ranked can shrink it, down to 0."""
-        inference, total, counter = self._inference, self._measure, self._counter
-        if not (inference and inference.chooses_test and inference.resampler):
-            return None
-        assert isinstance(total, ExpectedTotal)
-        single = [test for test in self.order if test not in counter.plan.study.combinations]
-        a, b = (self._rows[test] for test in single[:2])
-        own: list[Any] = [inference.expected_counts(row) for row in (a, b)]
-        ranked = [inference.held_out_of_rank(row, total, rank) for rank, row in enumerate((a, b))]
-        before, after = (total.at(a, x) - total.at(b, y) for x, y in (own, ranked))
-        is_smaller = after < before and before > 0
-        if not is_smaller and (held_out := counter.held_out(inference, a, b)):
-            return held_out
-        share = min(before / (before - after), Fraction(1)) if is_smaller else 0
-        of_a, of_b = (
-            [x + share * (y - x) for x, y in zip(*both, strict=True)]
-            for both in zip(own, ranked, strict=True)
-        )
-        if not counter.paired:
-            whole_a, whole_b = list(map(round, of_a)), list(map(round, of_b))
-            return counter._bounds(counter._independent(a, whole_a, b, whole_b), a.m)
-        observed = discordance(counter.plan.study, counter.plan.rule, a, b)
-        return counter._bounds(list(map(discordance_at, observed, of_a, of_b)), a.m)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -267,11 +220,9 @@ class Totals(PairwiseResult[Lead, Classification, HeldOut[Fraction]]):
         self,
     ) -> Annotated[
         tuple[Ranking[Classification, HeldOut[Fraction]], ...],
-        rankings_field(Ranking, HeldOutLead),
+        rankings_field(Ranking, HeldOutLead),  # Schema 3 had a corrected lead there.
     ]:
-        return tuple(
-            TotalsRanking(**ranked, _counter=self._counter) for ranked in self._ranked_at_each_m()
-        )
+        return tuple(Ranking(**ranked) for ranked in self._ranked_at_each_m())
 
     @cached_property
     def comparisons(self) -> Annotated[tuple[Lead, ...], comparisons_field(Lead)]:
@@ -321,11 +272,6 @@ class Totals(PairwiseResult[Lead, Classification, HeldOut[Fraction]]):
         is_alike = (validation.weights, validation.paired) == (counter.weights, counter.paired)
         if not (is_alike and m in self.plan.m and self.bootstrap and self._inference):
             return None
-        first: Any = self._ranking_for(m)
-        single = [test for test in first.order if test not in self.study.combinations]
-        if first.held_out and set(single[:2]) == set(tests):
-            found: HeldOutLead = first.held_out
-            return found if tests[0] == first.test else found._reversed()
         a, b = (self._row(test, m) for test in tests)
         return counter.held_out(self._inference, a, b) or counter.observed(a, b)
 

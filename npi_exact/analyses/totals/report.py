@@ -64,8 +64,7 @@ def _answer(result: Totals, style: Style) -> Iterator[str]:
 
     if lead.predicted:
         yield f"The first data set predicted {both(lead.predicted)}."
-    expected = ranking.held_out and both(ranking.held_out)
-    yield from opening.expectation(result, a, expected, None, "those bounds are")
+    yield from opening.expectation(result, a, None, None, "those bounds are")
 
     def against_first(row: Any) -> str:
         own, name = result._compare(row, a), phrases.named(row)
