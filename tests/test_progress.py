@@ -38,7 +38,7 @@ class Recorded(Progress):
 )
 def test_a_bar_rises_steadily(activity, run):
     token = current_progress.set(bar := Recorded())
-    str(run())
+    run().render(layout="long")
     current_progress.reset(token)
     steps = np.diff([0, *bar.shares[activity], 1])
     assert steps.min() >= -1e-12 and steps.max() < 0.1

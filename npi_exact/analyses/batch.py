@@ -13,7 +13,8 @@ from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.pipeline.performance import HeldOut, Optimum
 from npi_exact.analyses.pipeline.plan import future_sizes
 from npi_exact.core import equations, parsing
-from npi_exact.core.arithmetic import AnyBounds, ExactArithmetic
+from npi_exact.core.arithmetic import ExactArithmetic, Probability
+from npi_exact.core.bounds import BoundsOf
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
 from npi_exact.data.study import Counts, Keys, Marker, Study
@@ -140,7 +141,7 @@ class Batch(Sequence[Optimum]):
     def __repr__(self) -> str:
         return f"<Batch of {len(self):,} samples with n = {listed(self.n)}>"
 
-    def _bounds(self, correct: Sequence[int]) -> AnyBounds:
+    def _bounds(self, correct: Sequence[int]) -> BoundsOf[Probability]:
         k = equations.intervals(Rule.of(len(self.n)), correct)
         return equations.bounds(k, self.n, Criterion(self.m, self.required), self._arithmetic)
 

@@ -15,7 +15,7 @@ from npi_exact.analyses.options import Option
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of
 from npi_exact.report import document, fields, writers
-from npi_exact.report.document import Document, Paragraph
+from npi_exact.report.document import Caveat, Document
 from npi_exact.report.fields import Json, Style, names_of, schema_of, to_json
 from npi_exact.report.tables import Table
 from npi_exact.version import __version__
@@ -127,8 +127,8 @@ class Result:
         exact : bool, default False
             Write probabilities as fractions.
         layout : {"short", "long", "wide"}, default "short"
-            The short layout has the answer and the main table, and the long one has everything. So
-            does the wide one, with the tests as columns and a row for each m.
+            The short layout has the answer and its table, for up to 20 tests. The long one has
+            everything. So does the wide one, with the tests as columns and a row for each m.
         label : str, optional
             Names the first table in LaTeX and HTML, by default as `tab:compare` or the like.
 
@@ -180,7 +180,7 @@ class Result:
         return self.render().removesuffix("\n")
 
     def _repr_html_(self) -> str:
-        return writers.html_fragment(_manuscript(self, Style()))
+        return writers.html_fragment(document.defined_once(_manuscript(self, Style())))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -196,11 +196,16 @@ def write(result: Result, format: str, style: Style) -> str:
     if format == "csv":
         rows = analysis_of(result).records(result, style)
         return writers.to_csv(rows, writers.header_of(rows))
+    if format == "latex":
+        return writers.WRITERS[format](document.only_tables(_manuscript(result, style)))
     if format == "table":
-        return writers.WRITERS[format](document.laid_out(_document(result, style), style.layout))
-    if format == "html":
-        return writers.to_html(_manuscript(result, style), _title(result))
-    return writers.WRITERS[format](_manuscript(result, style))
+        page = document.laid_out(_document(result, style), style.layout)
+    else:
+        page = _manuscript(result, style)
+    page = document.defined_once(page)
+    return (
+        writers.to_html(page, _title(result)) if format == "html" else writers.WRITERS[format](page)
+    )
 
 
 def _title(result: Result) -> str:
@@ -213,7 +218,7 @@ def _title(result: Result) -> str:
 
 
 def _document(result: Result, style: Style) -> Document:
-    notes = [Paragraph(f"Note: {style.worded(note)}") for note in result.notes if style.notes]
+    notes = [Caveat(f"Note: {style.worded(note)}") for note in result.notes if style.notes]
     return [*analysis_of(result).describe(result, style), *notes]
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Protocol, TypeAlias
 
 from npi_exact import limits
-from npi_exact.core.bounds import Bounds, Interval
+from npi_exact.core.bounds import Bounds, BoundsOf, Interval
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.integers import exceeds, fast_fraction, fraction
 from npi_exact.core.orderings import Tail
@@ -38,7 +38,7 @@ class Arithmetic(Protocol):
     def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
         """For sums, which only integers can compare."""
 
-    def bounds(self, lower: Any, upper: Any, tails: Any) -> AnyBounds:
+    def bounds(self, lower: Any, upper: Any, tails: Any) -> BoundsOf[Probability]:
         """The probabilities that two products of the `tails` stand for."""
 
 

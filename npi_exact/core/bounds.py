@@ -1,5 +1,6 @@
 """A lower and an upper probability."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
@@ -24,10 +25,16 @@ class Interval(Protocol[_Number_co]):
     def upper(self) -> _Number_co: ...
 
 
+class BoundsOf(Interval[_Number_co], Protocol[_Number_co]):
+    """`Bounds`, or their sibling on the float path. Both unpack as `lower, upper`."""
+
+    def __iter__(self) -> Iterator[_Number_co]: ...
+
+
 class Bounded(Generic[_Number_co]):
     """A row that has `bounds` also has their `lower` and `upper` probability."""
 
-    bounds: Interval[_Number_co]
+    bounds: BoundsOf[_Number_co]
 
     @property
     def lower(self) -> _Number_co:
@@ -60,6 +67,9 @@ class Bounds:
     >>> bounds = npi.Bounds(0.25, 0.5)
     >>> bounds.imprecision, bounds.complement(), bounds * bounds
     (Fraction(1, 4), Bounds(lower=1/2, upper=3/4), Bounds(lower=1/16, upper=1/4))
+    >>> lower, upper = bounds
+    >>> f"{bounds:.3f}", f"{bounds:.0%}"
+    ('[0.250, 0.500]', '[25%, 50%]')
     """
 
     lower: Fraction
@@ -118,11 +128,25 @@ class Bounds:
 
         return Rational(self.lower), Rational(self.upper)
 
+    def __iter__(self) -> Iterator[Fraction]:
+        return iter((self.lower, self.upper))
+
+    def __format__(self, specification: str) -> str:
+        return formatted(self, specification)
+
     def __repr__(self) -> str:
         return f"Bounds(lower={decimals.brief(self.lower)}, upper={decimals.brief(self.upper)})"
 
     def _repr_latex_(self) -> str:
         return rf"$\left[{_latex(self.lower)},\ {_latex(self.upper)}\right]$"
+
+
+def formatted(bounds: Interval[decimals.Roundable | Fraction], specification: str) -> str:
+    """Both probabilities as `[lower, upper]`, correctly rounded to a format such as `.3f`."""
+    if not specification:
+        return str(bounds)
+    lower, upper = map(decimals.as_decimal, (bounds.lower, bounds.upper))
+    return f"[{lower:{specification}}, {upper:{specification}}]"
 
 
 def _latex(p: Fraction) -> str:

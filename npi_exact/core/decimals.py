@@ -1,9 +1,11 @@
 """Exact numbers as text. Every digit is correctly rounded, halves to even."""
 
 import math
+from decimal import MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple, Protocol
 
+from npi_exact import limits
 from npi_exact.core.integers import digit_count, fast_integer, integer_text
 
 _TEN = fast_integer(10)
@@ -55,6 +57,12 @@ def rounded(p: Fraction | Roundable, digits: int, complement: bool = False) -> R
         return p._rounded(digits, complement)
     numerator = p.denominator - p.numerator if complement else p.numerator
     return round_ratio(numerator, p.denominator, digits) if numerator else None
+
+
+def as_decimal(p: Fraction | Roundable) -> Decimal:
+    """A probability to as many digits as may be asked for. Unlike a float it cannot underflow."""
+    value = rounded(p, limits.NUMBER_DIGITS if isinstance(p, Fraction) else limits.FLOAT_DIGITS)
+    return Context(prec=limits.NUMBER_DIGITS, Emin=MIN_EMIN).normalize(Decimal(str(value or 0)))
 
 
 def _rounds_to_one(p: Fraction | Roundable, value: Rounded | None) -> bool:

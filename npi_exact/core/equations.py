@@ -13,7 +13,8 @@ from collections.abc import Sequence
 from operator import getitem
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from npi_exact.core.arithmetic import AnyBounds, Arithmetic, Tails, greater
+from npi_exact.core.arithmetic import AnyBounds, Arithmetic, Probability, Tails, greater
+from npi_exact.core.bounds import BoundsOf
 from npi_exact.core.criterion import Criterion, Rule
 
 Bound: TypeAlias = Literal["lower", "upper"]
@@ -112,7 +113,7 @@ def intervals(rule: Rule, correct: Sequence[IntOrArray]) -> Intervals:
 
 def bounds(
     k: Intervals, n: Sequence[int], criterion: Criterion, arithmetic: Arithmetic
-) -> AnyBounds:
+) -> BoundsOf[Probability]:
     """The lower and upper probability that every group meets the criterion."""
     tails = arithmetic.tails(n, criterion)
     return arithmetic.bounds(joint(tails, k.lower), joint(tails, k.upper), tails)

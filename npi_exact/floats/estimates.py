@@ -1,7 +1,7 @@
 """The float path's arithmetic: 192-bit estimates that compare and round as exact values do."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, total_ordering
@@ -12,7 +12,7 @@ import mpmath
 from npi_exact import limits
 from npi_exact.core import integers, orderings
 from npi_exact.core.arithmetic import TAILS_KEPT, ExactArithmetic, Tails
-from npi_exact.core.bounds import Interval
+from npi_exact.core.bounds import Interval, formatted
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.decimals import Rounded, for_people, round_ratio, rounded
 from npi_exact.floats.tails import falling_side
@@ -238,6 +238,12 @@ class ApproximateBounds:
 
     lower: Estimate
     upper: Estimate
+
+    def __iter__(self) -> Iterator[Estimate]:
+        return iter((self.lower, self.upper))
+
+    def __format__(self, specification: str) -> str:
+        return formatted(self, specification)
 
 
 def approximate(exact: Interval[Fraction]) -> ApproximateBounds:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.report.tables import Table, by_group, wide
+from npi_exact.report.tables import Definition, Table, by_group, wide
 
 LAYOUTS = ("short", "long", "wide")
 
@@ -60,6 +60,10 @@ class Paragraph(NamedTuple):
 
 class Aside(Paragraph):
     """For whoever runs the program, and not for their readers. LaTeX makes it a comment."""
+
+
+class Caveat(Paragraph):
+    """A warning, without which a table could mislead. LaTeX makes it a note of the first table."""
 
 
 class Title(NamedTuple):
@@ -124,6 +128,32 @@ def captioned(document: Document, title: str) -> Document:
         blocks.append(block)
     captions = " ".join({block.caption for block in blocks if isinstance(block, Table)})
     return [b for b in blocks if not (isinstance(b, Paragraph) and b.text.rstrip(":") in captions)]
+
+
+def defined_once(document: Document) -> Document:
+    """On one page, a table need not repeat what an earlier one has defined."""
+    known: set[Definition | None] = set()
+    blocks: Document = []
+    for block in document:
+        if isinstance(block, Table):
+            new = [None if each in known else each for each in block.definitions]
+            known.update(new)
+            block = block._replace(definitions=new)
+        blocks.append(block)
+    return blocks
+
+
+def only_tables(document: Document) -> Document:
+    """For someone's manuscript, which has its own sentences. Ours become asides, or notes."""
+    caveats = [block.text for block in document if isinstance(block, Caveat)]
+    blocks: Document = []
+    for block in document:
+        if isinstance(block, Table):
+            blocks.append(block._replace(notes=[*block.notes, *caveats]))
+            caveats = []
+        elif isinstance(block, Heading | Paragraph) and not isinstance(block, Caveat):
+            blocks.append(Aside(block.text))
+    return blocks
 
 
 def labelled(document: Document, groups: Sequence[str], label: str) -> Document:

@@ -37,6 +37,8 @@ _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 _ROWS_PER_PAGE = 30
 _LONGEST_CELL = 25
+# A float holds so many characters of notes under its rows, and so many if it has only notes.
+_NOTES_UNDER_ROWS, _NOTES_ALONE = 1500, 3000
 # In characters, with two between columns. So many stay legible on a page, and in half of one.
 _PAGE_WIDTH, _COLUMN_WIDTH = 100, 55
 _MOST_WAITING_FLOATS = 12
@@ -126,10 +128,36 @@ def _without_long_numbers(table: Table, names: dict[str, str]) -> Table:
     return table._replace(rows=[list(map(cell, row)) for row in table.rows])
 
 
-def _long_number(name: str, text: str) -> str:
-    """Its digits are free to break."""
-    digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", text))
-    return f"{{\\raggedright ${name}$ = {digits}\\par}}"
+def _long_number(name: str, text: str) -> Iterator[tuple[str, int]]:
+    """Notes that write a number out, each with its length. The digits are free to break."""
+    for start in range(0, len(text), _NOTES_ALONE):
+        part = text[start : start + _NOTES_ALONE]
+        digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", part))
+        yield f"${name}$ {'(continued):' if start else '='} {digits}", len(part)
+
+
+def _notes(table: Table, long_numbers: Mapping[str, str]) -> list[list[str]]:
+    """The notes of a table's last float, and then those of each float that continues it."""
+    notes = [
+        (_lines(rf"\textit{{{escape_latex(term)}}}: {escape_latex(text)}"), len(text))
+        for term, text in table.glossary
+    ]
+    notes += [(_lines(escape_latex(note)), len(note)) for note in table.notes]
+    notes += [part for digits, name in long_numbers.items() for part in _long_number(name, digits)]
+    floats: list[list[str]] = [[]]
+    room = _NOTES_UNDER_ROWS
+    for note, length in notes:
+        if length > room:
+            floats.append([])
+            room = _NOTES_ALONE
+        floats[-1].append(note)
+        room -= length
+    return floats
+
+
+def _as_footnotes(notes: Sequence[str]) -> str:
+    body = "\\par\n".join(notes)
+    return f"\\par\\smallskip{{\\footnotesize\\raggedright\n{body}\\par}}" if notes else ""
 
 
 def _widths(table: Table) -> list[int]:
@@ -177,18 +205,28 @@ def _cell(text: str) -> str:
 
 
 def _table(table: Table, float_numbers: Iterator[int]) -> Iterator[str]:
-    """A float for each part. A table without a caption stays where it is."""
+    """A float for each part, with the notes last. A table without a caption stays where it is."""
+    long_numbers: dict[str, str] = {}
+    parts = list(_split(_without_long_numbers(table, long_numbers)))
+    last_notes, *further_notes = _notes(table, long_numbers)
+    if not table.caption:
+        yield from (
+            "\n".join([r"\begin{center}", _SMALL, _tabular(part), r"\end{center}"])
+            for part in parts
+        )
+        yield from map(_as_footnotes, filter(None, [last_notes, *further_notes]))
+        return
+    widest = max(sum(width + tables.GAP for width in _widths(part)) - tables.GAP for part in parts)
+    name = "table*" if widest > _COLUMN_WIDTH else "table"
+    bodies = [f"\\smallskip{_SMALL}\n{_tabular(part)}" for part in parts]
+    bodies[-1] += _as_footnotes(last_notes)
     caption = rf"\caption{{{escape_latex(table.caption)}}}"
     if table.label:
         caption += f"\n\\label{{{table.label}}}"
-    for part in _split(table):
-        if not table.caption:
-            yield "\n".join([r"\begin{center}", _SMALL, _tabular(part), r"\end{center}"])
-            continue
-        is_wide = sum(width + tables.GAP for width in _widths(part)) - tables.GAP > _COLUMN_WIDTH
-        name = "table*" if is_wide else "table"
-        lines = [r"\centering", caption, r"\smallskip" + _SMALL, _tabular(part)]
-        yield "\n".join([rf"\begin{{{name}}}[!htbp]", *lines, rf"\end{{{name}}}"])
+    for body in (*bodies, *map(_as_footnotes, further_notes)):
+        yield "\n".join(
+            [rf"\begin{{{name}}}[!htbp]", r"\centering", caption, body, rf"\end{{{name}}}"]
+        )
         caption = r"\tablename~\thetable\ (continued)\par"
         # Or else LaTeX stops with "Too many unprocessed floats".
         if next(float_numbers) % _MOST_WAITING_FLOATS == 0:
@@ -228,7 +266,6 @@ def aligned(lines: Sequence[Math]) -> str:
 
 
 def _pieces(document: Document) -> Iterator[str]:
-    long_numbers: dict[str, str] = {}
     float_numbers = count(1)
     for block, following in zip_longest(document, document[1:]):
         match block:
@@ -239,7 +276,7 @@ def _pieces(document: Document) -> Iterator[str]:
             case Paragraph(text):
                 yield _lines(escape_latex(text).replace(" = ", "~=~"))
             case Table():
-                yield from _table(_without_long_numbers(block, long_numbers), float_numbers)
+                yield from _table(block, float_numbers)
             case doc.Title(text, 1):
                 yield rf"{{\Large\bfseries {latex_prose(text)}\par}}"
             case doc.Title(text):
@@ -255,7 +292,6 @@ def _pieces(document: Document) -> Iterator[str]:
                 yield block.latex()
             case doc.Solutions(blocks):
                 yield from (r"\clearpage", _article_body([doc.Title("Solutions"), *blocks]))
-    yield from (_long_number(name, digits) for digits, name in long_numbers.items())
 
 
 def _body(document: Document) -> str:

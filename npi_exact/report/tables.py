@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple, TypeAlias
 GAP = 2  # Spaces between columns.
 
 # A row is named by its test or its pair of tests, and its m. The required counts follow from m, and
-# correct counts show n. Held-out values are simulated.
-Role: TypeAlias = Literal["", "test", "pair", "m", "required", "counts", "held out"]
+# correct counts show n. Values that are corrected for optimism are simulated.
+Role: TypeAlias = Literal["", "test", "pair", "m", "required", "counts", "corrected"]
 # The parts of a wide table, and what each adds to the caption.
-_FIGURES, _HELD_OUT, _REST = "", "These bounds are held out.", "Details: {}."
+_FIGURES, _CORRECTED, _REST = "", "These figures are corrected for optimism.", "Details: {}."
 
 
 class NumericCell(str):
@@ -31,29 +31,44 @@ class PerGroupCell(str):
         return self.split(", ")
 
 
+class Definition(NamedTuple):
+    """What a `term` means, for the reader of a table."""
+
+    term: str
+    text: str
+
+
 class Column(NamedTuple):
-    """Neighbours share a second heading `over` them, if it is the same."""
+    """Neighbours share a second heading `over` them, if it is the same.
+
+    The `definition` goes wherever the column does, whatever heading a layout gives it.
+    """
 
     heading: str
     cells: Sequence[str]
     role: Role = ""
     side: str = "l"
     over: str = ""
+    definition: Definition | None = None
 
 
-def column(heading: str, cells: Iterable[str], role: Role = "") -> Column:
-    """Numbers line up on the right."""
+def column(heading: str, cells: Iterable[str], role: Role = "", *, means: str = "") -> Column:
+    """A column, and what it `means`. Numbers line up on the right."""
     cells = tuple(cells)
-    is_numeric = any(isinstance(cell, NumericCell) for cell in cells)
-    return Column(heading, cells, role, "r" if is_numeric else "l")
+    side = "r" if any(isinstance(cell, NumericCell) for cell in cells) else "l"
+    return Column(heading, cells, role, side, "", Definition(heading, means) if means else None)
 
 
-def starred(heading: str, cells: Iterable[str]) -> Column:
-    return column(f"{heading}*", cells, "held out")
+def under(heading: str, columns: Iterable[Column]) -> list[Column]:
+    """The columns under one more heading."""
+    return [each._replace(over=heading) for each in columns]
 
 
 class Table(NamedTuple):
-    """`align` has an `l` or an `r` for each column. `over` and `roles` may have one for each."""
+    """`align` has an `l` or an `r` for each column. `over`, `roles` and `definitions` may too.
+
+    The definitions stand under the table, and then its `notes`.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -62,24 +77,41 @@ class Table(NamedTuple):
     label: str = ""
     over: Sequence[str] = ()
     roles: Sequence[Role] = ()
+    definitions: Sequence[Definition | None] = ()
+    notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, columns: Sequence[Column], caption: str = "") -> "Table":
-        return cls((), (), "", caption).with_columns(columns)
+    def of(cls, columns: Sequence[Column], caption: str = "", notes: Sequence[str] = ()) -> "Table":
+        return cls((), (), "", caption, notes=notes).with_columns(columns)
 
     @property
     def columns(self) -> list[Column]:
         blank: list[Role] = [""] * len(self.header)
-        cells, over = zip(*self.rows, strict=True), self.over or blank
-        return list(map(Column, self.header, cells, self.roles or blank, self.align, over))
+        cells, over, roles = zip(*self.rows, strict=True), self.over or blank, self.roles or blank
+        definitions = self.definitions or [None] * len(self.header)
+        return list(map(Column, self.header, cells, roles, self.align, over, definitions))
 
     def with_columns(self, columns: Sequence[Column]) -> "Table":
-        header, cells, roles, sides, over = zip(*columns, strict=True)
-        rows, over = list(zip(*cells, strict=True)), over if any(over) else ()
-        return Table(header, rows, "".join(sides), self.caption, self.label, over, roles)
+        header, cells, roles, sides, over, definitions = zip(*columns, strict=True)
+        return self._replace(
+            header=header,
+            rows=list(zip(*cells, strict=True)),
+            align="".join(sides),
+            over=over if any(over) else (),
+            roles=roles,
+            definitions=definitions,
+        )
 
     def places(self, *roles: Role) -> list[int]:
         return [place for place, role in enumerate(self.roles) if role in roles]
+
+    @property
+    def glossary(self) -> list[Definition]:
+        """Each definition once. Columns that are defined together share an entry."""
+        terms: dict[str, dict[str, None]] = defaultdict(dict)
+        for term, text in filter(None, self.definitions):
+            terms[text][term] = None
+        return [Definition(", ".join(shared), text) for text, shared in terms.items()]
 
 
 def by_group(table: Table, groups: Sequence[str]) -> Table:
@@ -94,14 +126,15 @@ def by_group(table: Table, groups: Sequence[str]) -> Table:
         for group, cells in zip(groups, zip(*parts, strict=True), strict=True):
             is_clear = not column.over or sets[column.over] == 1
             heading = group if is_clear else f"{column.heading}, {group}"
-            columns.append(Column(heading, cells, "", "r", column.over or column.heading))
+            over = column.over or column.heading
+            columns.append(Column(heading, cells, "", "r", over, column.definition))
     return table.with_columns(columns)
 
 
 def wide(table: Table) -> list[Table]:
     """The tests side by side, with a row for each m, if the table has both.
 
-    To stay narrow, the figures, the held-out figures and the rest each get a table.
+    To stay narrow, the figures, the corrected figures and the rest each get a table.
     """
     blocks = _columns_by_test(table)
     if len(blocks) < 2:
@@ -119,7 +152,7 @@ def wide(table: Table) -> list[Table]:
             break
         keys.append(column)
     headings = {key.heading for key in keys}
-    kinds: dict[str, list[Column]] = {_FIGURES: [], _HELD_OUT: [], _REST: []}
+    kinds: dict[str, list[Column]] = {_FIGURES: [], _CORRECTED: [], _REST: []}
     for test, columns in blocks.items():
         for column in columns:
             if column.heading not in headings:
@@ -148,8 +181,8 @@ def _columns_by_test(table: Table) -> dict[str, list[Column]]:
 
 
 def _kind(column: Column) -> str:
-    if column.role == "held out":
-        return _HELD_OUT
+    if column.role == "corrected":
+        return _CORRECTED
     return _FIGURES if column.side == "r" else _REST
 
 

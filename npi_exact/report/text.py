@@ -13,6 +13,7 @@ from npi_exact.report.tables import GAP, Table
 WIDTH = 100
 _INDENT = "    "
 _NARROWEST_PROSE = 20
+_LONGEST_TERM = 18
 _MOST_SPACED_COLUMNS = 20
 # A space at which no line breaks. No printable text has it.
 _NO_BREAK = "\0"
@@ -35,7 +36,8 @@ def to_text(document: Document) -> str:
     shown = [(block, text) for block, text in texts if text or isinstance(block, Paragraph)]
     parts = [shown[0][1]]
     for (before, _), (block, text) in pairwise(shown):
-        is_close = isinstance(before, Paragraph) and type(block) is type(before)
+        are_paragraphs = isinstance(before, Paragraph) and isinstance(block, Paragraph)
+        is_close = are_paragraphs and isinstance(before, doc.Aside) == isinstance(block, doc.Aside)
         parts += ["\n" if is_close else "\n\n", text]
     return "".join(parts) + "\n"
 
@@ -47,7 +49,7 @@ def _block(block: Block) -> str:
         case Paragraph(text):
             return "\n".join(_wrap(printable(text), WIDTH))
         case Table():
-            return _table(block)
+            return "\n\n".join(filter(None, [_table(block), _under_table(block)]))
         case doc.Title(text, level):
             lines = wrapped([printable(text)])
             return "\n".join(
@@ -122,15 +124,17 @@ def _outside_brackets(text: str, depth: int = 0) -> Sequence[str]:
     return words
 
 
-def _wrap(text: str, width: int) -> list[str]:
+def _wrap(text: str, width: int, indent: str = "  ") -> list[str]:
     if display_width(text) <= width:
         return [text]
     # A clause starts a new line rather than be broken.
-    clauses = (c.replace(" ", _NO_BREAK) if len(c) < width - 2 else c for c in text.split("; "))
+    clauses = (
+        c.replace(" ", _NO_BREAK) if len(c) < width - len(indent) else c for c in text.split("; ")
+    )
     lines = textwrap.wrap(
         "; ".join(clauses).replace(" = ", f"{_NO_BREAK}={_NO_BREAK}"),
         width,
-        subsequent_indent="  ",
+        subsequent_indent=indent,
         break_long_words=False,
         break_on_hyphens=False,
     )
@@ -164,6 +168,20 @@ def _table(table: Table) -> str:
         yield from map((" " * gap).join, zip(*(padded[i] for i in part), strict=True))
 
     return "\n\n".join("\n".join(map(str.rstrip, lines(part))) for part in parts)
+
+
+def _under_table(table: Table) -> str:
+    """The definitions, with their texts aligned, and then the notes."""
+    glossary = [(printable(term), printable(text)) for term, text in table.glossary]
+    widths = (display_width(term) for term, _ in glossary)
+    indent = max((width for width in widths if width <= _LONGEST_TERM), default=0) + GAP
+    lines = []
+    for term, text in glossary:
+        start = term + " " * max(indent - display_width(term), GAP)
+        lines += _wrap(start.replace(" ", _NO_BREAK) + text, WIDTH, " " * indent)
+    for note in table.notes:
+        lines += _wrap(printable(note), WIDTH)
+    return "\n".join(line.replace(_NO_BREAK, " ") for line in lines)
 
 
 def _printable(column: Sequence[str]) -> Sequence[str]:

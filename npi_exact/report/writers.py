@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from html import escape
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from npi_exact.errors import one_of
@@ -15,7 +15,7 @@ from npi_exact.report import document as doc
 from npi_exact.report.document import Block, Document, Heading, Math, Paragraph, typeset
 from npi_exact.report.fields import Json
 from npi_exact.report.latex import aligned, to_latex
-from npi_exact.report.tables import GAP, Table, spans, widened
+from npi_exact.report.tables import GAP, Column, Table, spans, split_columns
 from npi_exact.report.text import WIDTH, display_width, printable, to_text
 
 _PAGE = """<!DOCTYPE html>
@@ -32,7 +32,8 @@ _PAGE = """<!DOCTYPE html>
 </html>
 """
 # A shadow marks each edge that hides more. A cover that moves with the content hides it at the end.
-# Paper cannot scroll, so there the type shrinks until the widest line's letters fit.
+# Paper cannot scroll, so there the type shrinks until the widest line's letters fit, though a
+# table's never below 8 pt.
 _SCROLLING = """.npi-scrolls {
   background:
     linear-gradient(to right, white 60%, transparent) left / 3em 100% no-repeat local,
@@ -49,11 +50,18 @@ _SCROLLING = """.npi-scrolls {
   background: white;
   box-shadow: inset -1px 0 #999;
 }
+.npi-scrolls .npi-wraps { white-space: normal; overflow-wrap: anywhere; min-width: 5.5em; }
+.npi-scrolls + dl { font-size: 0.9em; overflow-wrap: anywhere; }
+.npi-scrolls + dl :is(dt, dd) { display: inline; margin: 0; }
+.npi-scrolls + dl dt { font-weight: bold; }
+.npi-scrolls + dl div { margin: 0.2em 0; break-inside: avoid; }
 @media print {
   .npi-scrolls { container-type: inline-size; overflow: visible !important; background: none; }
   .npi-scrolls > * { font-size: min(1em, 145cqw / var(--letters, 1)) !important; }
+  .npi-scrolls > table { font-size: clamp(8pt, 145cqw / var(--letters), 1em) !important; }
   .npi-scrolls :is(th, td) { padding-inline: 0.5em; }
-  .npi-scrolls caption { font-size: 1rem; }
+  .npi-scrolls tr { break-inside: avoid; }
+  .npi-scrolls caption { position: static; font-size: 1rem; break-after: avoid; }
   .npi-scrolls tr > :first-child:not([colspan]) { position: static; box-shadow: none; }
 }
 """
@@ -67,8 +75,11 @@ caption { text-align: left; padding-bottom: 0.5rem; }
 th { border-bottom: 1px solid; }
 th:empty { border: none; }
 th, td { padding: 0.15rem min(0.7rem, 1.2vw); font-variant-numeric: tabular-nums; }
-td:not(:first-child) { white-space: nowrap; }
+td { white-space: nowrap; }
 """
+
+# In letters: a table that fits a printed page, and a word or a cell that is too long to stay whole.
+_PRINTED_WIDTH, _LONGEST_WORD, _LONGEST_CELL = 105, 14, 24
 
 # Inline markup anywhere, and what starts a list at the start of a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|$&~#@^]|^[-+](?=\s|-)|:(?=//)|(?<=www)\.")
@@ -135,13 +146,27 @@ def html_blocks(document: Document) -> str:
     return "\n".join(filter(None, texts))
 
 
-def _html_row(tag: str, cells: Sequence[str], align: str) -> str:
-    sides = ("left" if side == "l" else "right" for side in align)
-    parts = (
-        f'<{tag} style="text-align: {side}">{escape_html(cell)}</{tag}>'
-        for cell, side in zip(cells, sides, strict=True)
+def _html_cell(tag: str, text: str, side: str, wraps: bool, span: str = "") -> str:
+    wrapping = ' class="npi-wraps"' if wraps else ""
+    return f'<{tag}{span}{wrapping} style="text-align: {side}">{escape_html(text)}</{tag}>'
+
+
+def _has_long_word(text: str) -> bool:
+    return any(display_width(word) > _LONGEST_WORD for word in text.split())
+
+
+def _wraps(column: Column) -> bool:
+    """Whether a column has long names or long fractions, which would push all else out of sight."""
+    longest = max(map(display_width, column.cells))
+    return longest > (_LONGEST_WORD if column.role in ("test", "pair") else _LONGEST_CELL)
+
+
+def _letters(column: Column) -> int:
+    """A column's width, once its heading and any long cells have wrapped."""
+    words = (min(display_width(word), _LONGEST_WORD) for word in column.heading.split())
+    return max(
+        _LONGEST_WORD if _wraps(column) else max(map(display_width, column.cells)), *words, 1
     )
-    return f"<tr>{''.join(parts)}</tr>"
 
 
 def _html_block(block: Block) -> str:
@@ -165,21 +190,39 @@ def _html_block(block: Block) -> str:
 
 
 def _html_table(table: Table) -> str:
+    """The table, in parts if it is too wide to print, and then its definitions and notes."""
+    columns, parts = table.columns, []
+    for places in split_columns(table, list(map(_letters, columns)), _PRINTED_WIDTH):
+        parts.append(_html_part(table.with_columns([columns[place] for place in places])))
+        table = table._replace(caption="", label="")
+    entries = "\n".join(
+        f"<div><dt>{escape_html(term)}:</dt> <dd>{escape_html(text)}</dd></div>"
+        for term, text in table.glossary
+    )
+    notes = (f"<p>{escape_html(note)}</p>" for note in table.notes)
+    return "\n".join([*parts, *([f"<dl>\n{entries}\n</dl>"] if entries else []), *notes])
+
+
+def _html_part(table: Table) -> str:
     name = f' id="{escape(table.label)}"' if table.label else ""
     caption = f"<caption>{escape_html(table.caption)}</caption>\n" if table.caption else ""
-    head = _html_row("th", table.header, table.align)
+    sides = ["left" if side == "l" else "right" for side in table.align]
+    headings = map(_html_cell, repeat("th"), table.header, sides, map(_has_long_word, table.header))
+    head = f"<tr>{''.join(headings)}</tr>"
     if table.over:
-        cells = (
-            f'<th colspan="{len(places)}" style="text-align: center">{escape_html(heading)}</th>'
-            for heading, places in spans(table.over)
+        spanning = (
+            _html_cell("th", heading, "center", _has_long_word(heading), f' colspan="{len(at)}"')
+            for heading, at in spans(table.over)
         )
-        head = f"<tr>{''.join(cells)}</tr>\n{head}"
-    body = "\n".join(_html_row("td", row, table.align) for row in table.rows)
+        head = f"<tr>{''.join(spanning)}</tr>\n{head}"
+    columns = table.columns
+    wraps = list(map(_wraps, columns))
+    body = "\n".join(
+        f"<tr>{''.join(map(_html_cell, repeat('td'), row, sides, wraps))}</tr>"
+        for row in table.rows
+    )
     inside = f"{caption}<thead>{head}</thead>\n<tbody>\n{body}\n</tbody>"
-    widths = [
-        max(map(display_width, column)) for column in zip(table.header, *table.rows, strict=True)
-    ]
-    letters = sum(own + GAP for own in widened(widths, table.over, display_width))
+    letters = sum(_letters(column) + GAP for column in columns)
     return scrolling(f"<table>\n{inside}\n</table>", name, letters)
 
 
@@ -219,13 +262,18 @@ def _markdown_block(block: Block) -> str:
             return f"## {escape_markdown(text)}"
         case Paragraph(text):
             return escape_markdown(text)
-        case Table(header, rows, align, caption, _, over, _):
+        case Table(header, rows, align, caption, _, over):
             if over:  # Markdown has one line of headings.
                 header = [f"{a}: {b}" if a else b for a, b in zip(over, header, strict=True)]
             lines = [_markdown_row(map(escape_markdown, row)) for row in (header, *rows)]
             lines.insert(1, _markdown_row(":--" if side == "l" else "--:" for side in align))
             above = f"Table: {escape_markdown(caption)}\n\n" if caption else ""
-            return above + "\n".join(lines)
+            glossary = "\n".join(
+                f"- **{escape_markdown(term)}**: {escape_markdown(text)}"
+                for term, text in block.glossary
+            )
+            below = filter(None, [glossary, *map(escape_markdown, block.notes)])
+            return "\n\n".join([above + "\n".join(lines), *below])
         case doc.Title(text, level):
             return f"{'#' * level} {escape_markdown(text)}"
         case doc.Passage(text, formula):

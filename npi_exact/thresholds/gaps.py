@@ -248,6 +248,14 @@ def _midpoints(low: Keys, high: Keys) -> Floats:
     return values
 
 
+def positive_result(marker: Marker, thresholds: Sequence[Threshold]) -> Reading | None:
+    """A binary test's positive result, if these thresholds are one between its two results."""
+    if len(thresholds) != 1 or len(marker.n) != 2 or binary_threshold(marker) is None:
+        return None
+    low, high = thresholds[0].low, thresholds[0].high
+    return None if low is None or high is None else low if marker.decreasing else high
+
+
 def binary_threshold(marker: Marker) -> object:
     """The threshold of a test with two grades or two values, or of one coded as 0 and 1."""
     if marker.grades:

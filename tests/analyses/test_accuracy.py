@@ -161,7 +161,7 @@ def test_fitted_thresholds_have_held_out_bounds_and_say_so():
     assert ppv.held_out.next.lower == pytest.approx(tp / (tp + 82 - tn + 1), abs=1e-3)
     assert ppv.held_out.next.upper == pytest.approx((tp + 1) / (tp + 82 - tn + 1), abs=1e-3)
     assert [r.held_out for r in given_threshold] == [None] * 4
-    assert "so expect" in str(result) and "Lower*" in str(result)
+    assert "Corrected for optimism" in str(result) and "Lower*" in result.render(layout="long")
     without = str(npi.accuracy(DYSTROPHY, held_out=False))
     assert "those figures are optimistic" in " ".join(without.split()) and "*" not in without
     assert result.classify("CK", [54, 55]) == ["normal", "carrier"]
@@ -172,7 +172,7 @@ def test_thresholds_that_change_along_a_sweep_name_their_m():
     compared = npi.compare(DYSTROPHY, m=[1, 2], proportions=(0.5, 0.7))
     assert [t.correct for t in result.tables] == [r.correct for r in compared.results]
     assert ["CK", "2", "Sensitivity", "36/38"] in [
-        row.split()[:4] for row in str(result).splitlines()
+        row.split()[:4] for row in result.render(layout="long").splitlines()
     ]
 
 

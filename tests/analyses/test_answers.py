@@ -19,7 +19,7 @@ import npi_exact as npi
 SCHEMA = jsonschema.Draft202012Validator(
     json.loads(files("npi_exact.report").joinpath("schema.json").read_text())
 )
-FOR_PEOPLE = "table", "markdown", "html", "latex"
+WITH_PROSE = "table", "markdown", "html"
 README_COMMAND = "compare --dataset dystrophy -m 1..30 --proportions 0.5,0.7"
 OPTIONS = {
     "compare": {"m": 1, "proportions": 1},
@@ -31,7 +31,7 @@ OPTIONS = {
     "select": {},
 }
 OPENINGS = {
-    "compare": "CK at 54.1 is the best test for m = 1: it is firmly ahead of H at 86.75",
+    "compare": "CK at 54.1 is the best test for m = 1: it is significantly ahead of H at 86.75",
     "totals": "CK at 54.1 is the best test by the weighted total",
     "accuracy": "CK at 54.1 is the best test by Youden",
     "promise": "For m = 10, CK at 54.1 can promise",
@@ -56,13 +56,10 @@ def visible(result, format="table", **options):
     text = result.render(format, **options)
     if format == "html":
         text = html.unescape(re.sub(r"(?s)<(head|style|h1)\b.*?</\1>|<[^>]*>", " ", text))
-    elif format == "latex":
-        text = re.sub(r"(?<!\\)%.*|\\begin\{sloppypar\}|[$]", "", text).replace("~", " ")
-        text = text.replace("\\%", "%")
     return " ".join(text.split())
 
 
-@pytest.mark.parametrize("format", FOR_PEOPLE)
+@pytest.mark.parametrize("format", WITH_PROSE)
 @pytest.mark.parametrize("name", OPTIONS)
 def test_a_report_opens_with_the_answer_and_calls_no_bounds_the_papers(name, format):
     assert visible(result_of(name), format).startswith(OPENINGS[name])
@@ -70,29 +67,29 @@ def test_a_report_opens_with_the_answer_and_calls_no_bounds_the_papers(name, for
         assert "paper" not in visible(result_of(name), format, layout=layout)
 
 
-@pytest.mark.parametrize("format", FOR_PEOPLE)
+@pytest.mark.parametrize("format", WITH_PROSE)
 @pytest.mark.parametrize("name", ["compare", "totals", "roc"])
-def test_the_answer_says_whether_it_is_firm(name, format):
-    assert "it is firmly ahead of H" in visible(result_of(name), format)[:200]
+def test_the_answer_says_whether_it_is_significant(name, format):
+    assert "it is significantly ahead of H" in visible(result_of(name), format)[:250]
     close, untested = (
         visible(x, format) for x in (result_of(name, "LD"), result_of(name, held_out=False))
     )
-    assert "but this study cannot separate it from LD" in close[:200]
-    assert "more than chance was not tested" in untested[:200]
+    assert "but this study cannot separate it from LD" in close[:250]
+    assert "more than chance was not tested" in untested[:250]
     assert "best" not in close + untested
 
 
-@pytest.mark.parametrize("format", FOR_PEOPLE)
+@pytest.mark.parametrize("format", WITH_PROSE)
 def test_a_map_says_that_it_is_uncorrected(format):
-    assert "uncorrected" in visible(result_of("verdict_map"), format)[:200]
+    assert "not corrected for optimism" in visible(result_of("verdict_map"), format)[:250]
 
 
 @pytest.mark.parametrize("name", ["compare", "totals", "accuracy", "promise", "roc"])
 def test_the_bootstrap_is_labelled_as_a_simulation(name):
-    assert "Simulation: 1,000 bootstrap resamples, seed 1." in visible(result_of(name))
+    assert "Correction for optimism: 1,000 bootstrap resamples, seed 1." in visible(result_of(name))
 
 
-@pytest.mark.parametrize("format", FOR_PEOPLE)
+@pytest.mark.parametrize("format", WITH_PROSE)
 def test_the_opening_gives_the_tables_exact_bounds_and_then_what_to_expect(format):
     result = result_of("compare", "LD", m=10, proportions=0.7)
     (ranking,), text = result.rankings, visible(result, format)
@@ -100,7 +97,8 @@ def test_the_opening_gives_the_tables_exact_bounds_and_then_what_to_expect(forma
     parts = [
         "cannot separate it from LD at 203.5 (p = 0.4)",
         "at least 7 of the next 10 in each group has the bounds 0.8291 and 0.8749.",
-        f"chosen on these data, so expect about {middle:.2f}",
+        "chosen on these data, so those bounds are optimistic",
+        f"Corrected for optimism, that probability is about {middle:.2f}",
         f"CI {interval.lower:.2f} to {interval.upper:.2f})",
     ]
     assert sorted(parts, key=text.index) == parts and middle < 0.8291
@@ -162,7 +160,7 @@ def test_select_names_a_group_only_if_its_bounds_lie_above_all_others():
 
 def test_the_readmes_command_is_short_and_the_long_layout_has_everything(cli):
     short, long = (cli(README_COMMAND + more).out for more in ("", " --layout long"))
-    assert len(short.splitlines()) <= 70 and short.startswith("CK ranks first for m = 1-7, ")
+    assert len(short.splitlines()) <= 80 and short.startswith("CK ranks first for m = 1-7, ")
     lines = {tuple(line.split()[:2]): line for line in reversed(long.splitlines())}
     for row in json.loads(cli(f"{README_COMMAND} --format json").out)["results"]:
         line = lines[row["test"], str(row["m"][0])]

@@ -285,7 +285,7 @@ def test_validate_applies_the_first_formula_and_json_stores_it(cli, tmp_path):
     first, second = output(cli, line), output(cli, f"{line} --validate two.csv")
     specific, sensitive = by_hand(first, half(1))
     expected = f"sensitivity of {sensitive / 19:.4f} and a specificity of {specific / 41:.4f}"
-    assert re.search(rf"panel at \S+ has a {expected}, where .* were predicted", second)
+    assert re.search(rf"panel at \S+ has a {expected} .* The first data set predicted", second)
     stored = json.loads(output(cli, f"{line} --format json"))
     jsonschema.validate(stored, SCHEMA)
     combination = stored["inputs"]["combinations"]["panel"]
@@ -327,8 +327,7 @@ def test_the_opening_corrects_a_combination_or_calls_it_optimistic(cli, tmp_path
     line += f" {write(tmp_path / 'noise.csv', normal(6, 20, 0))} --combine panel=T*"
     corrected = output(cli, f"{line} --resample 100").split("---")[0]
     assert re.search(
-        r"panel is not significantly better than chance\. (For panel .*expect|panel .*held-out)",
-        corrected,
+        r"panel .*orrected for optimism.* panel is not significantly better", corrected
     )
     uncorrected = output(cli, f"{line} --no-held-out").split("---")[0]
     assert "optimistic, as its weights were fitted" in uncorrected
@@ -348,7 +347,7 @@ def test_a_combination_promises_the_most_that_its_held_out_bounds_allow():
     rows = {p: npi.compare(study, proportions=p, **options).performance("panel") for p in shares}
     largest = max(p for p in shares if rows[p].held_out.lower >= Fraction(4, 5))
     assert result.rankings[0].combined[0].proportion == largest < result.results[-1].proportion
-    assert re.search(rf"panel at \S+ can promise the proportion {float(largest)},", result.render())
+    assert re.search(rf"panel at \S+ can promise the proportion {float(largest)} ", result.render())
 
 
 def test_tests_are_stored_as_the_study_spells_them_and_no_pattern_fits_a_combination():

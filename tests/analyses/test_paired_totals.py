@@ -79,5 +79,6 @@ def test_of_many_tests_only_the_pairs_with_the_first_are_listed():
     data = {f"T{i}": [range(10), range(i % 7, 10 + i % 7)] for i in range(40)}
     result = npi.totals(data | {"top": [range(10), range(10, 20)]}, m=1, held_out=False)
     assert [each["tests"][1] for each in result.to_dict()["comparisons"]] == ["top"] * 40
-    assert "T0 more than top" in str(result) and "T0 more than T1" not in str(result)
+    long = result.render(layout="long")
+    assert "T0 more than top" in long and "T0 more than T1" not in long
     assert len(result.comparisons) == 41 * 20

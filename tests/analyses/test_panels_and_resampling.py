@@ -33,7 +33,7 @@ def test_the_unbeaten_against_every_pair(arithmetic):
 
 def test_a_panel_is_ranked_and_its_pairs_are_given_when_asked_for():
     result = npi.compare(panel(40), m=3, proportions=0.6)
-    assert "Rank" in str(result) and "Verdicts" not in str(result)
+    assert "the first 20 of 40 tests" in str(result) and "Verdicts" not in str(result)
     assert result.to_dict()["comparisons"] == [] and "over_t0" not in result.render("csv")
     assert [v.tests for v in result.comparisons] == list(combinations(panel(40), 2))
     asked = npi.compare(panel(40), m=3, proportions=0.6, all_pairs=True)
@@ -96,7 +96,7 @@ def test_resampling_against_drawing_the_people_and_comparing(study, options):
 
 def test_the_command_is_seeded_and_says_what_it_is(cli):
     line = "compare --dataset dystrophy --tests CK,LD -m 1..3 --proportions 0.7"
-    assert "Simulation: 1,000 bootstrap resamples, seed 1." in cli(line).out
+    assert "Correction for optimism: 1,000 bootstrap resamples, seed 1." in cli(line).out
     first = cli(f"{line} --resample 100 --plot a.png --plot-kind resampling")
     assert first == cli(f"{line} --resample 100 --seed 1") != cli(f"{line} --resample 100 --seed 2")
     assert "This is a simulation" in first.out and "--resample" not in first.out

@@ -9,6 +9,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, groupby, pairwise, product
 from math import prod
 
+import numpy as np
 import polars
 import pytest
 from hypothesis import given, settings
@@ -172,7 +173,8 @@ def test_a_lower_index_below_zero_stays_a_number():
     result = npi.roc({"A": [[5, 5], [5, 5]]})
     (row,) = csv.DictReader(io.StringIO(result.render("csv", digits=3)))
     assert (row["youden_lower_index"], row["youden_empirical_index"]) == ("-0.333", "0")
-    assert "-0.3333" in str(result) and "-1/3" in result.render(exact=True)
+    assert "-0.3333" in result.render(layout="long")
+    assert "-1/3" in result.render(layout="long", exact=True)
     assert result.to_frame()["youden_lower_index"][0] == -1 / 3
 
 
@@ -192,7 +194,7 @@ def test_indications_for_the_whole_and_the_partial_area():
     frame = result.to_frame()
     assert list(frame["over_B"]) == ["strong", "none", "strong"]
     assert list(frame["partial_over_A"]) == ["none", "strong", "none"]
-    assert "CK better than LD: weak, not firm (p = 0.52)" in str(npi.roc(DYSTROPHY))
+    assert "CK, LD  better (weak)" in npi.roc(DYSTROPHY).render(layout="long")
 
 
 @pytest.mark.parametrize("fpr", [0, -0.1, 1.5, "x", math.nan, [0.2]])
@@ -215,8 +217,17 @@ def test_an_area_below_a_half_has_its_note():
 def test_all_curves_share_a_panel_and_have_the_bounds_as_areas():
     result, (_, ax) = npi.roc(DYSTROPHY, fpr=0.25), pyplot.subplots()
     assert result.plot(ax) is ax
-    areas = [trapezoids(line.get_xydata()) for line in ax.lines[:4]]
-    assert areas == pytest.approx([float(x) for r in result.results for x in (r.lower, r.upper)])
+    areas = [trapezoids(line.get_xydata()) for line in ax.lines[:2]]
+    assert areas == pytest.approx([float(r.empirical) for r in result.results])
+    # A band's outline runs out along the lower curve, and back along the upper.
+    bands = [-np.trapezoid(*band.get_xy().T[::-1]) for band in ax.patches]
+    assert bands == pytest.approx([float(r.upper - r.lower) for r in result.results])
+    assert (
+        ax.get_legend()
+        .get_texts()[0]
+        .get_text()
+        .startswith("CK: AUC 0.9034 (95% CI 0.815 to 0.952)")
+    )
 
 
 def test_the_drawn_envelopes_have_the_outer_volumes():
@@ -235,6 +246,6 @@ def test_names_stay_text_in_figures():
     surfaces, bars = result.plot(), result.plot_bounds()
     for drawn in (ax, surfaces[0], bars):
         drawn.figure.canvas.draw()
-    assert [text.get_text().partition(":")[0] for text in ax.get_legend().get_texts()] == names
+    assert [text.get_text().partition(":")[0] for text in ax.get_legend().get_texts()[:2]] == names
     assert [surface.get_title().partition(":")[0] for surface in surfaces] == names * 2
     assert [label.get_text() for label in bars.get_yticklabels()] == names

@@ -23,6 +23,8 @@ data = {"A": [[1, 2], [3, 4]], "B": [[1, 3], [2, 4]]}
 exact = npi.compare(data, m=1, proportions=1)
 performance: npi.Performance = exact.performance("A")
 assert_type(performance.lower, Fraction)
+lower, upper = performance.bounds
+assert_type(upper, Fraction)
 assert_type(exact.results[0].optima[0].upper, Fraction)
 assert_type(exact.results[0].group_bounds[0].lower, Fraction)
 assert_type(exact.results[0].thresholds[0].value, npi.Reading)

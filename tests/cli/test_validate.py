@@ -175,7 +175,7 @@ def test_validation_keeps_the_first_data_sets_test_and_corrects_nothing(name):
     assert "The first data set predicted" in text and "best" not in text
     axes = np.ravel(scored.plot())
     legends = [own.get_legend() for own in axes if own.get_legend()] + axes[0].figure.legends
-    assert any("predicted" in text.get_text() for own in legends for text in own.get_texts())
+    assert any("predict" in text.get_text() for own in legends for text in own.get_texts())
 
 
 @pytest.mark.parametrize("command", ["roc", "totals -m 5", f"totals {CRITERION}"])

@@ -45,3 +45,24 @@ def test_either_bound_alone_is_made_exact():
 )
 def test_latex_has_the_fraction_while_it_is_short(lower, text):
     assert Bounds(lower, 1)._repr_latex_() == rf"$\left[{text},\ 1\right]$"
+
+
+def test_bounds_unpack():
+    lower, upper = Bounds(Fraction(1, 3), Fraction(2, 3))
+    assert (lower, upper) == (Fraction(1, 3), Fraction(2, 3))
+
+
+@pytest.mark.parametrize(
+    ("specification", "text"),
+    [
+        (".3f", "[0.333, 0.667]"),
+        (".1%", "[33.3%, 66.7%]"),
+        (".20f", f"[0.{'3' * 20}, 0.{'6' * 19}7]"),
+    ],
+)
+def test_bounds_take_a_format(specification, text):
+    assert f"{Bounds(Fraction(1, 3), Fraction(2, 3)):{specification}}" == text
+
+
+def test_a_bound_below_every_float_keeps_its_digits():
+    assert f"{Bounds(Fraction(3, 10**400), Fraction(1, 2)):.1e}" == "[3.0e-400, 5.0e-1]"

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.colors import to_hex
+from scipy.stats import binomtest
 
 import npi_exact as npi
 from npi_exact.report import figures as fonts
@@ -53,11 +54,13 @@ def test_held_out_bounds_share_their_tests_row_on_the_users_axes():
 def test_verdicts_at_one_m_are_written_beside_the_rows():
     counts = {"A": ["50/90"] * 2, "B": ["88/90"] * 2, "C": ["48/90"] * 2}
     result = npi.compare(npi.from_counts(counts), m=1, proportions=1, against="A")
-    expected = ["better than A: strong, firm", "worse than A: strong, not firm"]
+    expected = ["better than A: strong, significant", "worse than A: strong, not significant"]
     assert texts(result.plot(verdicts=True)) == expected
     result = npi.compare(ALL, m=1, proportions=SHARES, against="CK")
     assert [v.tests[1] for v in result.comparisons if v.firm] == ["H", "PK"]
-    expected = [f"worse than CK: strong, {word}" for word in ("not firm", "firm", "firm")]
+    expected = [
+        f"worse than CK: strong, {word}" for word in ("not significant", *["significant"] * 2)
+    ]
     assert texts(result.plot(verdicts=True)) == expected
 
 
@@ -160,8 +163,9 @@ def test_totals_show_either_test_ahead():
 
 def test_accuracy_has_a_row_for_each_event():
     ax, *_ = npi.accuracy(npi.from_counts({"A": ["6/9", "4/5"]}), m=2, proportions=1).plot()
+    interval = pytest.approx(tuple(binomtest(4, 5).proportion_ci()))
     assert rows(ax) == [
-        ("A, next individual", [[4 / 6, 5 / 6], [4 / 5]]),
+        ("A, next individual", [[4 / 6, 5 / 6], interval, [4 / 5]]),
         ("A, at least 2 of 2", [[10 / 21, 15 / 21]]),
     ]
 

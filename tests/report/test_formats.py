@@ -100,8 +100,8 @@ def test_the_verdict_merges_runs_of_m():
     lines = str(npi.compare(DYSTROPHY, m=range(1, 13), proportions=(0.5, 0.7))).splitlines()
     start = lines.index("Verdicts") + 3
     assert lines[start : start + 3] == [
-        "CK better than LD: strong for m = 1; weak for m = 2-7, 11; not firm.",
-        "LD better than CK: weak for m = 8-10; not firm.",
+        "CK better than LD: strong for m = 1; weak for m = 2-7, 11; not significant.",
+        "LD better than CK: weak for m = 8-10; not significant.",
         "No indication between CK and LD for m = 12.",
     ]
 
@@ -154,17 +154,18 @@ def test_an_html_report_has_a_title_and_a_heading(result):
 
 @every_result
 def test_names_stay_text(result):
-    table = result.render()
+    table = result.render(layout="long")
     assert "\x1b" not in table and all(name in table for name in NAMES[:-1])
     cells = {cell for row in csv.reader(io.StringIO(result.render("csv"))) for cell in row}
     assert {"'=1+1", "'-", *NAMES[1:]} <= cells and not any(cell.startswith("=") for cell in cells)
     assert "=1+1" in set(result.to_frame().iloc[:, 0])
-    for html in (Texts(result.render("html")), Texts(result._repr_html_())):
+    page, inline = Texts(result.render("html", layout="long")), Texts(result._repr_html_())
+    for html in page, inline:
         assert "table" in html.tags and not html.tags & {"b", "i"}
-        assert all(name in html.text for name in NAMES[:-1])
-    markdown = result.render("markdown")
+    assert all(name in page.text for name in NAMES[:-1])
+    markdown = result.render("markdown", layout="long")
     assert all(text in markdown for text in (r"\$x\$", r"\[red\]", r"\<b\>", r"\_a\|\*b\*"))
-    latex = result.render("latex")
+    latex = result.render("latex", layout="long")
     assert all(text in latex for text in (r"a\_b \& 50\%", r"\$x\$", "{[}red{]}", r"$\alpha$"))
 
 

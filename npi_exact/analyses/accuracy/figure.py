@@ -6,8 +6,11 @@ from itertools import groupby
 from typing import Any
 
 from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy
-from npi_exact.analyses.accuracy.tables import GROUP, TITLES, Share
+from npi_exact.analyses.accuracy.tables import GROUP, PREDICTIVE_VALUES, TITLES, Share
+from npi_exact.analyses.pipeline.rows import by_test
 from npi_exact.analyses.reporting.interval_figures import (
+    MOST_BANDS,
+    MOST_ROWS,
     PROBABILITY,
     Band,
     IntervalRow,
@@ -15,22 +18,30 @@ from npi_exact.analyses.reporting.interval_figures import (
     bands,
     intervals,
 )
+from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.report import figures
 
 
 def draw(result: BinaryAccuracy, given: Any) -> Any:
-    panels = [[r for r in result.results if r.quantity == quantity] for quantity in GROUP]
+    most = MOST_BANDS if len(result.plan.m) > 1 else MOST_ROWS
+    order = result._ranking_for(max(result.plan.m)).order[:most]
+    by_name = by_test(result.results)
+    panels = [[r for test in order for r in by_name[test] if r.quantity == q] for q in GROUP]
     if len(result.plan.m) > 1:
         axes = bands([list(_bands(result, shares)) for shares in panels], given)
         names = "m", PROBABILITY
         events = [f"at least {number_text(result.proportions[i])} of m" for i in GROUP.values()]
     else:
         axes = intervals([list(_rows(result, shares)) for shares in panels], given, columns=2)
-        names = "probability", ""
-        events = ["for the next individual" if shares[0].m == 1 else "" for shares in panels]
-    for ax, shares, event in zip(axes, panels, events, strict=True):
-        figures.label(ax, TITLES[shares[0].quantity] + _prevalence(shares), *names, event)
+        names = "proportion, or probability", ""
+        events = [
+            "NPI bounds for the next individual" if shares[0].m == 1 else "" for shares in panels
+        ]
+    leading = f"the leading {most} of {len(by_name):,} tests" if len(by_name) > most else ""
+    for ax, panel, event in zip(axes, panels, events, strict=True):
+        title = TITLES[panel[0].quantity] + _prevalence(panel)
+        figures.label(ax, title, *names, "; ".join(filter(None, [event, leading])))
     return figures.finish_figure(axes)
 
 
@@ -49,7 +60,14 @@ def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[IntervalR
         return IntervalRow(name, looks[r.test], own, held_out, observed, predicted=predicted)
 
     for r in shares:
-        yield row(r.test if r.m == 1 else f"{r.test}, next individual", r, "next", r.observed)
+        name = r.test if r.m == 1 else f"{r.test}, next individual"
+        of_next = row(name, r, "next", r.observed)._replace(interval=r.interval, predicted=None)
+        if r.quantity not in PREDICTIVE_VALUES and (intervals := r.table.prediction_intervals):
+            low, high = intervals[GROUP[r.quantity]]
+            of_next = of_next._replace(
+                prediction_interval=Bounds(Fraction(low, r.n), Fraction(high, r.n))
+            )
+        yield of_next
     for r in shares:
         if r.at_prevalence and r.next_at_prevalence:
             name = f"{r.test}, next at prevalence {number_text(r.at_prevalence)}"

@@ -278,6 +278,13 @@ class BinaryAccuracy(ComparingResult[QuantityLead, TwoByTwo, HeldOut[Fraction]])
                 return result
         raise InputError(f"m = {short_repr(m)} is not in the sweep")
 
+    @cached_property
+    def _shares(self) -> dict[tuple[str, tuple[int, ...], Quantity], Share]:
+        return {(each.test, each.table.m, each.quantity): each for each in self.results}
+
+    def _share_of(self, table: TwoByTwo, quantity: Quantity) -> Share:
+        return self._shares[table.test, table.m, quantity]
+
     def _rows(self) -> Sequence[TwoByTwo]:
         return self.tables
 

@@ -1,18 +1,18 @@
 """Sensitivity, specificity and predictive values as a document and as flat rows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple, replace
 from fractions import Fraction
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
+from typing import NamedTuple
 
 from npi_exact import limits
-from npi_exact.analyses.accuracy.mathematics import BinaryAccuracy, QuantityLead
+from npi_exact.analyses.accuracy.mathematics import AccuracyRanking, BinaryAccuracy, QuantityLead
 from npi_exact.analyses.accuracy.tables import (
     GROUP,
+    PREDICTIVE_VALUES,
     TITLES,
     Prediction,
     Quantity,
@@ -20,261 +20,321 @@ from npi_exact.analyses.accuracy.tables import (
     TwoByTwo,
     trials,
 )
+from npi_exact.analyses.pipeline.performance import HeldOut
 from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
+from npi_exact.analyses.reporting.answer import Answer
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Document, Heading, Paragraph
-from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
-from npi_exact.report.tables import Column, NumericCell, Table, column
+from npi_exact.report.document import Aside, Document, Heading, Paragraph
+from npi_exact.report.fields import Json, Style, columns, numbered
+from npi_exact.report.tables import Column, NumericCell, Table, column, wide
 from npi_exact.stats.confidence import ConfidenceInterval
 
-__all__ = ["describe", "records"]
-
-_Stretches = Sequence[Sequence[TwoByTwo]]
+_Answer = Answer[TwoByTwo, HeldOut[Fraction]]
 _QUOTED: tuple[Quantity, ...] = ("sensitivity", "specificity")
+# Clopper-Pearson intervals are not simulated, and a proportion is often near 1.
+_PLACES = 3
 
 
 def describe(result: BinaryAccuracy, style: Style) -> Document:
-    well, ill = result.study.groups
-    found = groupby(result.tables, attrgetter("test", "thresholds", "held_out"))
-    stretches = [list(same) for _, same in found]
-    caption = (
-        "Observed proportions with their 95% Clopper-Pearson intervals, and NPI lower and upper"
-        " probabilities for the next individual."
+    answer, plan = Answer(result, style, result.against), result.plan
+    is_short, has_several = style.layout == "short", len(result.study.tests) > 1
+    featured = {row.test for row in (*answer.combinations, answer.first)}
+    if is_short:
+        tables = [*answer.combinations, answer.first]
+        shares = [share for share in result.results if share.test in featured]
+    else:
+        tables, shares = list(result.tables), list(result.results)
+    document: Document = [_each_test(result, answer)] if has_several else []
+    document.append(_quantities_table(result, _stretches(tables), style))
+    if max(map(max, plan.m)) > 1:
+        document += [Heading("Among the next m"), *_criterion_tables(result, shares, style)]
+    if not is_short:
+        document += [Heading("2x2 tables"), _two_by_two(result, _stretches(tables))]
+        document += shared_columns.tied_thresholds(result.tables, plan, style)
+    document += _leads(result, style) if result._shows_leads or not is_short else []
+    sentences = methods.plan_sentences(plan, with_rule=is_short and not has_several)
+    method = (
+        "Clopper and Pearson's, and the delta method" if has_several else "Clopper and Pearson's"
     )
-    document: Document = [
-        *map(Paragraph, _answer(result, style)),
-        shared_columns.keyed_table(_next_columns(result, stretches, style), caption),
-        Paragraph(
-            "Lower and Upper are the NPI probabilities for the next individual, and no confidence"
-            f" interval. {_prevalence_sentence(result)}"
-        ),
-        Table.of(_counts(stretches, style), "Each test's 2x2 table."),
-        *shared_columns.tied_thresholds(result.tables, style),
+    sentences += methods.inference_sentences(result, method)
+    return [
+        *_opening(result, answer),
+        *shared_columns.with_sizes(document, result.study),
+        *methods.closing(sentences),
     ]
-    if max(map(max, result.plan.m)) > 1:
-        document += [
-            Heading("At least the required number of the next m"),
-            _criterion_table(result, style),
-        ]
-    has_leads = result._shows_leads or style.layout != "short"
-    if has_leads and not result._lists_pairs(limits.TESTS_IN_PAIRS):
-        advice = f"For one test's lead over another, give {option('against')} or {option('lead')}."
-        document.append(Paragraph(style.worded(Advice(advice))))
-    elif has_leads and result.comparisons:
-        document += [
-            Heading("One test's lead over another"),
-            Paragraph(_lead_sentence(result)),
-            Table.of(_lead_table(result, style)),
-        ]
-    meaning = f"A positive result means {ill}, and a negative one {well}."
-    sentences = [*methods.plan_sentences(result.plan), meaning]
-    sentences += methods.inference_sentences(result, "Clopper-Pearson; the delta method")
-    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
-def _answer(result: BinaryAccuracy, style: Style) -> Iterator[str]:
+def _shares(result: BinaryAccuracy, table: TwoByTwo) -> list[Share]:
+    """A table's sensitivity and specificity."""
+    return [result._share_of(table, quantity) for quantity in _QUOTED]
+
+
+def _opening(result: BinaryAccuracy, answer: _Answer) -> Iterator[Paragraph]:
     """The first test's sensitivity and specificity, and its bounds for the largest m."""
-    ranking, tables = opening.largest_m(result)
-    (table,) = (each for each in tables if each.test == ranking.test)
-    shares = [result.share(table.test, q, table.m[GROUP[q]]) for q in _QUOTED]
-    names = opening.names(tables)
-    yield from opening.against_chance(result.chance, result.study)
-    yield from opening.standing(result, ranking, names, "by Youden's index")
-    sensitivity, specificity = table_columns(shares, style, "observed")[0].cells
-    where = " in the validation data" if result.plan.fitted_on else ""
-    yield (
-        f"{names[table.test]} has a sensitivity of {sensitivity} and a specificity of"
-        f" {specificity}{where}."
-    )
-    for each in shares:
-        yield (
-            f"The NPI probability that it correctly classifies"
-            f" {phrases.at_least_of(each.required, each.m)} in"
-            f" {phrases.group_name(result.study.groups[GROUP[each.quantity]])} has"
-            f" {phrases.the_bounds(each, style)}."
-        )
-    if table.prediction_intervals:
-        yield opening.predicted_numbers(result, table, table.prediction_intervals)
-    yield from _expectation(result, ranking, table)
-    yield from opening.combinations(
-        result, ranking, tables, partial(_of_combination, result, style)
-    )
+    ranking, first, study, style = answer.ranking, answer.first, result.study, answer.style
+    name = opening.names(list(answer.by_test.values()), study)
 
-
-def _of_combination(result: BinaryAccuracy, style: Style, table: TwoByTwo) -> str:
-    if table.held_out is None:
+    def observed(table: TwoByTwo, subject: str) -> Iterator[Paragraph]:
         specificity, sensitivity = map(style.for_people, map(Fraction, table.correct, table.n))
-        observed = f"a sensitivity of {sensitivity} and a specificity of {specificity}"
-        shares = (result.share(table.test, q, table.m[GROUP[q]]) for q in _QUOTED)
-        predicted = [phrases.about(each.predicted) for each in shares if each.predicted]
-        if predicted and max(table.m) == 1:  # Only then are they predictions of these shares.
-            observed += f", where {' and '.join(predicted)} were predicted"
-        return f"{phrases.named(table)} has {observed}."
-    correct = table.held_out.correct
-    intervals = [table._expected_interval(GROUP[q]) for q in _QUOTED]
-    return f"For {phrases.named(table)} expect {_expected(table, correct, intervals)}."
-
-
-def _expected(table: TwoByTwo, correct: Sequence[Fraction], intervals: Sequence[Any]) -> str:
-    return " and ".join(
-        f"a {q} of {phrases.about(Bounds(p, p))} {phrases.with_ci(own)}"
-        for q, own in zip(_QUOTED, intervals, strict=True)
-        for p in [correct[GROUP[q]] / table.n[GROUP[q]]]
-    )
-
-
-def _expectation(result: BinaryAccuracy, ranking: Any, table: TwoByTwo) -> list[str]:
-    intervals = ranking.sensitivity_interval, ranking.specificity_interval
-    expected = interval = None
-    if all(intervals):
-        interval = "the 95% CI is {} for the sensitivity, and {} for the specificity".format(
-            *map(phrases.span, intervals)
+        where = " in the validation data" if result.plan.fitted_on else ""
+        yield Paragraph(
+            f"{subject} has a sensitivity of {sensitivity} and a specificity of"
+            f" {specificity}{where}."
         )
-    if ranking.held_out:
-        correct = ranking.held_out.correct
-        expected = _expected(table, correct, intervals)
-        if max(table.m) > 1:
-            shares = (result.share(table.test, q, table.m[GROUP[q]]) for q in _QUOTED)
-            found = (share._at_counts(table.n, correct) for share in shares)
-            expected += (
-                f". The two probabilities are then {' and '.join(map(phrases.about, found))}"
+        for share in _shares(result, table) if max(table.m) > 1 else ():
+            yield Paragraph(
+                "The NPI probability that it correctly classifies"
+                f" {phrases.at_least_of(share.required, share.m)} in"
+                f" {phrases.group_name(study.groups[GROUP[share.quantity]])} has"
+                f" {phrases.the_bounds(share, style)}."
             )
-    return opening.expectation(result, table, expected, interval, "those figures are")
+        yield from opening.predicted_numbers(table, table.prediction_intervals, study)
+
+    def of_combination(table: TwoByTwo) -> Iterator[Paragraph]:
+        yield from observed(table, f"The combination {name(table.test)}")
+        if table.held_out:
+            intervals = [phrases.with_ci(table._expected_interval(GROUP[q])) for q in _QUOTED]
+            corrected = _corrected(result, table, table.held_out.correct, intervals)
+            yield Paragraph(f"Corrected for optimism, {corrected}.")
+
+    yield from opening.combinations(answer, of_combination)
+    yield from opening.against_chance(result.chance, study)
+    yield from opening.standing(result, ranking, name, "by Youden's index")
+    yield from observed(first, name(first.test))
+    corrected = None
+    if isinstance(ranking, AccuracyRanking) and ranking.held_out:
+        # Without a fitted threshold, the upper ends are those in the table.
+        upper_places = 0 if first.held_out else _PLACES
+        ends = ranking.sensitivity_interval, ranking.specificity_interval
+        intervals = [phrases.with_ci(interval, upper_places=upper_places) for interval in ends]
+        corrected = _corrected(result, first, ranking.held_out.correct, intervals)
+    yield from opening.optimism(result, first, "those figures are", corrected)
 
 
-def _names(stretches: _Stretches) -> list[Column]:
-    """The test of each stretch of a sweep with one 2x2 table, and its m if those change."""
-    tests = column("Test", (same[0].test for same in stretches), "test")
-    is_varied = len(set(tests.cells)) < len({id(same) for same in stretches})
-    return [tests, shared_columns.stretches_of_m(stretches)] if is_varied else [tests]
+def _corrected(
+    result: BinaryAccuracy, table: TwoByTwo, correct: Sequence[Fraction], intervals: Sequence[str]
+) -> str:
+    """A test's figures at these corrected counts, with the `intervals` of both proportions."""
+    text = ", and ".join(
+        f"the {q} is {phrases.about(correct[GROUP[q]] / table.n[GROUP[q]])} {interval}"
+        for q, interval in zip(_QUOTED, intervals, strict=True)
+    )
+    if max(table.m) == 1:
+        return text
+    probabilities = [
+        f"{phrases.about(share._at_counts(table.n, correct))} for"
+        f" {result.study.groups[GROUP[share.quantity]]}"
+        for share in _shares(result, table)
+    ]
+    return f"{text}. The NPI probability is then {phrases.series(probabilities)}"
 
 
-def _counts(stretches: _Stretches, style: Style) -> list[Column]:
+def _meanings(result: BinaryAccuracy) -> dict[Quantity, str]:
+    well, ill = result.study.groups
+    return {
+        "sensitivity": f"the share of {ill} who test positive",
+        "specificity": f"the share of {well} who test negative",
+        "ppv": f"the share of positives who are {ill}",
+        "npv": f"the share of negatives who are {well}",
+    }
+
+
+def _each_test(result: BinaryAccuracy, answer: _Answer) -> Table:
+    rows, style, meanings = answer.rows, answer.style, _meanings(result)
+    columns = shared_columns.tests_and_thresholds(rows, result.plan)
+    for quantity in _QUOTED:
+        shares = [result._share_of(table, quantity) for table in rows]
+        means = f"{meanings[quantity][0].upper()}{meanings[quantity][1:]}."
+        columns += [
+            column(TITLES[quantity], (_observed(s.observed, style) for s in shares), means=means),
+            _interval_column((share.interval for share in shares), style),
+        ]
+    p_values = answer.p_values(measure=" in Youden's index (sensitivity + specificity - 1)")
+    caption = "The sensitivity and specificity of each test, in the order of their sum."
+    return answer.table([*columns, *p_values], caption)
+
+
+def _observed(proportion: Fraction | None, style: Style) -> str:
+    return "none" if proportion is None else style.for_people(proportion)
+
+
+def _interval_column(intervals: Iterable[ConfidenceInterval | None], style: Style) -> Column:
+    def text(interval: ConfidenceInterval | None) -> str:
+        if interval is None or style.digits is None:
+            return phrases.span(interval, _PLACES)
+        decimals = replace(style, exact=False, digits=min(style.digits, 10))
+        return " to ".join(decimals.for_people(Fraction(end)) for end in astuple(interval))
+
+    means = "The confidence interval of that share, as if the threshold were fixed in advance."
+    return column("95% CI", map(text, intervals), means=means)
+
+
+def _stretches(tables: Iterable[TwoByTwo]) -> list[list[TwoByTwo]]:
+    """Along a sweep, the runs of m for which a test has one 2x2 table."""
+    return [list(same) for _, same in groupby(tables, attrgetter("test", "thresholds", "held_out"))]
+
+
+def _m_if_varied(stretches: Sequence[Sequence[TwoByTwo]]) -> list[Column]:
+    """The values of m of each stretch, if some test has several stretches."""
+    sizes = {(same[0].test, same[0].m) for same in stretches}
+    if len(sizes) == len({test for test, _ in sizes}):
+        return []
+    return [shared_columns.stretches_of_m([table.m for table in same] for same in stretches)]
+
+
+class _Line(NamedTuple):
+    """A row of the table of quantities: a `share`, perhaps `elsewhere`, at another prevalence."""
+
+    stretch: Sequence[TwoByTwo]
+    share: Share
+    elsewhere: bool
+
+    def next(self, prediction: Prediction | None) -> Bounds | None:
+        if prediction is None:
+            return None
+        return prediction.next_at_prevalence if self.elsewhere else prediction.next
+
+
+def _quantities_table(
+    result: BinaryAccuracy, stretches: Sequence[Sequence[TwoByTwo]], style: Style
+) -> Table:
+    """A row for each quantity. A predictive value at another prevalence has a second."""
+    lines = [
+        _Line(same, share, elsewhere)
+        for same in stretches
+        for share in (result._share_of(same[0], quantity) for quantity in GROUP)
+        for elsewhere in (False, True)
+        if share.next_at_prevalence or not elsewhere
+    ]
+
+    def in_sample(cell: Callable[[Share], str]) -> list[str]:
+        return ["" if line.elsewhere else cell(line.share) for line in lines]
+
+    def in_first_data_set(share: Share) -> str:
+        first = result.plan.first_row(share.test, share.table.m)
+        return NumericCell("{}/{}".format(*trials(share.quantity, first.correct, first.n)))
+
+    def predicted(share: Share) -> str:
+        intervals = share.table.prediction_intervals if share.quantity in _QUOTED else None
+        return "{} to {}".format(*intervals[GROUP[share.quantity]]) if intervals else ""
+
+    at = f" at {number_text(result.prevalence or Fraction(0))}"
+    titles = (TITLES[line.share.quantity] + at * line.elsewhere for line in lines)
+    columns = [
+        shared_columns.test_names((line.share for line in lines), _quantities_meaning(result)),
+        *_m_if_varied([line.stretch for line in lines]),
+        column("Quantity", titles, means=_quantities_meaning(result)),
+    ]
+    if result.plan.fitted_on:
+        means = "The count in the first data set, which chose the threshold."
+        columns.append(column("First data", in_sample(in_first_data_set), means=means))
+        columns += shared_columns.prediction_intervals(in_sample(predicted), result.plan)
+    observed = (x.share.observed_at_prevalence if x.elsewhere else x.share.observed for x in lines)
+    counts = in_sample(lambda share: NumericCell(f"{share.successes}/{share.n}"))
+    means = "That share in these data."
+    next_one = shared_columns.npi_probability("the next such person is classified correctly")
+    columns += [
+        column("Count", counts, "counts", means=means),
+        column("Observed", (_observed(each, style) for each in observed), means=means),
+        _interval_column((None if x.elsewhere else x.share.interval for x in lines), style),
+        *shared_columns.lower_and_upper([x.next(x.share) for x in lines], style, next_one),
+    ]
+    if style.layout != "short":
+        columns += shared_columns.corrected_bounds([x.next(x.share.held_out) for x in lines])
+        columns += shared_columns.first_bounds([x.next(x.share.predicted) for x in lines])
+    caption = "Sensitivity, specificity, and the positive and negative predictive values."
+    return Table.of(columns, caption)
+
+
+def _quantities_meaning(result: BinaryAccuracy) -> str:
+    """The table of all tests, if there is one, has defined sensitivity and specificity."""
+    meanings = _meanings(result)
+    named = [q for q in GROUP if q in PREDICTIVE_VALUES or len(result.study.tests) == 1]
+    text = " ".join(f"{TITLES[quantity]}: {meanings[quantity]}." for quantity in named)
+    prevalences = {table.prevalence for table in result.tables}
+    values = phrases.some([for_people(each) for each in sorted(prevalences)])
+    text += f" PPV and NPV hold only at the sample's prevalence, {values}"
+    if result.prevalence:
+        return f"{text}. Those at {number_text(result.prevalence)} are by Bayes' rule."
+    return f"{text}."
+
+
+def _criterion_tables(result: BinaryAccuracy, shares: Sequence[Share], style: Style) -> Document:
+    proportions = phrases.per_group(result.proportions, result.study.groups)
+    caption = (
+        "NPI lower and upper probabilities that the proportion classified correctly among m future"
+        f" people is at least {proportions}."
+    )
+    sizes = "The number of such future people, and how many of them must be classified correctly."
+    tests, quantities = shared_columns.test_names(shares), _quantity_column(shares)
+    columns = [
+        column("m", (NumericCell(share.m) for share in shares), "m", means=sizes),
+        column("Required", (NumericCell(s.required) for s in shares), "required", means=sizes),
+        *shared_columns.lower_and_upper(shares, style, "The NPI bounds on that many being so."),
+    ]
+    if style.layout != "short":
+        columns += shared_columns.corrected_bounds([share.held_out for share in shares])
+        columns += shared_columns.first_bounds([share.predicted for share in shares])
+        return [Table.of([tests, quantities, *columns], caption)]
+    # The four quantities stand side by side, as tests do in other sweeps.
+    by_quantity = [quantities._replace(role="test"), tests._replace(role=""), *columns]
+    return [*wide(Table.of(by_quantity, caption))]
+
+
+def _quantity_column(rows: Sequence[Share | QuantityLead]) -> Column:
+    means = "Whom it is about: the ill, the well, those who test positive (PPV) or negative (NPV)."
+    return column("Quantity", (TITLES[row.quantity] for row in rows), means=means)
+
+
+def _two_by_two(result: BinaryAccuracy, stretches: Sequence[Sequence[TwoByTwo]]) -> Table:
     rows = [same[0] for same in stretches]
     counts = (
         (tn, well - tn, ill - tp, tp)
         for (tn, tp), (well, ill) in map(attrgetter("correct", "n"), rows)
     )
-    cells = (map(NumericCell, own) for own in zip(*counts, strict=True))
-    return [
-        *_names(stretches),
-        *shared_columns.threshold_columns(rows, style),
-        *map(column, ("TN", "FP", "FN", "TP"), cells),
-    ]
-
-
-def _prevalence_sentence(result: BinaryAccuracy) -> str:
-    prevalences = {table.prevalence for table in result.tables}
-    values = phrases.some([for_people(each) for each in sorted(prevalences)])
-    sentence = f"PPV and NPV hold only at the sample's prevalence, {values}"
-    if result.prevalence:
-        return f"{sentence}. Those at {number_text(result.prevalence)} are by Bayes' rule."
-    return f"{sentence}, which in a case-control study is not the population's."
-
-
-def _next_columns(result: BinaryAccuracy, stretches: _Stretches, style: Style) -> list[Column]:
-    """A row for each quantity. A predictive value at another prevalence has a second."""
-    by_key = {(r.test, r.quantity, r.m): r for r in result.results}
-    named, shares, fields = zip(
+    means = "The true negatives, false positives, false negatives and true positives."
+    test, *thresholds = shared_columns.tests_and_thresholds(rows, result.plan)
+    cells = zip(("TN", "FP", "FN", "TP"), zip(*counts, strict=True), strict=True)
+    columns = [
+        test,
+        *_m_if_varied(stretches),
+        *thresholds,
+        *shared_columns.gaps([row.thresholds for row in rows]),
         *(
-            (same, share, field)
-            for same in stretches
-            for quantity, group in GROUP.items()
-            for share in [by_key[same[0].test, quantity, same[0].m[group]]]
-            for field in ("next", "next_at_prevalence")
-            if getattr(share, field)
+            column(heading, map(NumericCell, each), "counts", means=means)
+            for heading, each in cells
         ),
-        strict=True,
-    )
-
-    def cells(
-        in_sample: Callable[[Share], str], elsewhere: Callable[[Share], str] = lambda _: ""
-    ) -> list[str]:
-        return [
-            (in_sample if f == "next" else elsewhere)(r)
-            for r, f in zip(shares, fields, strict=True)
-        ]
-
-    def fitting(share: Share) -> str:
-        fitted = result.plan.first_row(share.test, share.table.m)
-        return NumericCell("{}/{}".format(*trials(share.quantity, fitted.correct, fitted.n)))
-
-    def predicted(share: Share) -> str:
-        intervals = share.table.prediction_intervals
-        is_of_group = intervals and share.quantity in _QUOTED
-        return (
-            "{} to {}".format(*intervals[GROUP[share.quantity]])
-            if intervals and is_of_group
-            else ""
-        )
-
-    def text(name: str) -> Callable[[Share], str]:
-        return lambda share: table_columns([share], style, name)[0].cells[0]
-
-    at, is_validation = (
-        f" at {number_text(result.prevalence or Fraction(0))}",
-        result.plan.fitted_on,
-    )
-    _, bounds = _bounds(shares, fields, style)
-    return [
-        *_names(named),
-        column("Quantity", cells(lambda r: TITLES[r.quantity], lambda r: TITLES[r.quantity] + at)),
-        *(
-            [column("Fitting", cells(fitting)), column("95% prediction", cells(predicted))]
-            if is_validation
-            else []
-        ),
-        column(
-            "Validation" if is_validation else "Count",
-            cells(lambda r: NumericCell(f"{r.successes}/{r.n}")),
-        ),
-        column("Observed", cells(text("observed"), text("observed_at_prevalence"))),
-        column("95% CI", cells(lambda r: _interval_text(r.interval, style))),
-        *bounds,
     ]
+    return Table.of(columns, "Each test's 2x2 table.")
 
 
-def _criterion_table(result: BinaryAccuracy, style: Style) -> Table:
-    shares, rows = phrases.per_group(result.proportions, result.study.groups), result.results
-    caption = (
-        "NPI lower and upper probabilities that the proportion of successes among m future"
-        f" individuals is at least {shares}."
-    )
-    test, *sizes = table_columns(rows, style, "test", "m", "required")
-    predicted, bounds = _bounds(rows, ["bounds"] * len(rows), style)
-    return shared_columns.keyed_table(
-        [test, _quantities(rows), *sizes, *predicted, *bounds], caption
-    )
-
-
-def _quantities(rows: Sequence[Share | QuantityLead]) -> Column:
-    return column("Quantity", (TITLES[row.quantity] for row in rows))
-
-
-def _bounds(
-    shares: Sequence[Share], fields: Sequence[str], style: Style
-) -> tuple[list[Column], list[Column]]:
-    """For one field of each share: its prediction, and its bounds with the held-out ones."""
-    own, held_out, predicted = (
-        [found and getattr(found, field) for found, field in zip(rows, fields, strict=True)]
-        for rows in (shares, [r.held_out for r in shares], [r.predicted for r in shares])
-    )
-    bounds = [*shared_columns.bounds_columns(own, style), *shared_columns.held_out_bounds(held_out)]
-    return shared_columns.predictions(predicted), bounds
-
-
-def _interval_text(interval: ConfidenceInterval | None, style: Style) -> str:
-    if interval is None:
-        return ""
-    decimals = replace(style, exact=False, digits=min(style.digits or 4, 10))
-    return " to ".join(decimals.for_people(Fraction(x)) for x in (interval.lower, interval.upper))
+def _leads(result: BinaryAccuracy, style: Style) -> Document:
+    if not result._lists_pairs(limits.TESTS_IN_PAIRS):
+        advice = f"For one test's lead over another, give {option('against')} or {option('lead')}."
+        return [Aside(style.worded(Advice(advice)))]
+    shown = {row.test for row in Answer(result, style, result.against).rows}
+    rows = [lead for lead in result.comparisons if shown.issuperset(lead.tests)]
+    if not rows:
+        return []
+    means = "The NPI bounds on the first test getting at least so many more right than the second."
+    reach, exceed = (f"{margin} or more" for margin in (result.lead, result.lead + 1))
+    columns = [
+        column("Tests", (" over ".join(row.tests) for row in rows), "pair", means="The two tests."),
+        _quantity_column(rows),
+        column("m", (NumericCell(row.m) for row in rows), "m", means="The number of such people."),
+        *shared_columns.lower_and_upper([row.at_least for row in rows], style, means, reach),
+        *shared_columns.lower_and_upper([row.greater for row in rows], style, means, exceed),
+    ]
+    return [
+        Heading("One test's lead over another"),
+        Table.of(columns, "", [_lead_sentence(result)]),
+    ]
 
 
 def _lead_sentence(result: BinaryAccuracy) -> str:
-    sentence = "The lead is the first test's successes among m individuals, less the second's."
-    sentence += " It is not corrected for optimism. PPV and NPV are at the sample's prevalence."
+    sentence = "Leads are not corrected for optimism. PPV and NPV are at the sample's prevalence."
     if result.paired:
         return (
             f"{sentence} For sensitivity and specificity both meet the same individuals (paired)."
@@ -283,17 +343,6 @@ def _lead_sentence(result: BinaryAccuracy) -> str:
     if result.study.paired:
         return f"{sentence} The tests are taken as independent, although made on the same people."
     return f"{sentence} The tests are taken as independent, as the study does not pair them."
-
-
-def _lead_table(result: BinaryAccuracy, style: Style) -> list[Column]:
-    rows, lead = result.comparisons, result.lead
-    return [
-        column("Tests", (" over ".join(row.tests) for row in rows), "pair"),
-        _quantities(rows),
-        *table_columns(rows, style, "m"),
-        *shared_columns.bounds_columns([row.at_least for row in rows], style, f"{lead} or more"),
-        *shared_columns.bounds_columns([row.greater for row in rows], style, f"{lead + 1} or more"),
-    ]
 
 
 def records(result: BinaryAccuracy, style: Style) -> list[Json]:

@@ -56,7 +56,7 @@ def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, ver
         order = result.rankings[0].order
         ranked = [[by_test[test][0] for test in sorted(tests, key=order.index)] for tests in panels]
         rows = [[interval_figures.row_of(r, r.test, looks[r.test]) for r in own] for own in ranked]
-        axes = interval_figures.intervals(rows, given, extra_width=2 * verdicts)
+        axes = interval_figures.intervals(rows, given, extra_width=2.5 * verdicts)
         for ax, own in zip(axes, ranked, strict=True):
             if verdicts:
                 _write_verdicts(ax, own, result)
@@ -87,8 +87,10 @@ def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison)
             text = f"no indication against {name}"
             if found.better is not None:
                 side = "worse" if found.better == rival.test else "better"
-                firmness = {True: ", firm", False: ", not firm", None: ""}[found.firm]
-                text = f"{side} than {name}: {found.indication}{firmness}"
+                significance = {True: ", significant", False: ", not significant", None: ""}[
+                    found.firm
+                ]
+                text = f"{side} than {name}: {found.indication}{significance}"
             note = ax.text(1.02, y, text, transform=ax.get_yaxis_transform(), va="center")
             note.set(size="small", parse_math=False)
 
@@ -124,7 +126,7 @@ def _draw_verdict_rows(
     rows_of_marks: Sequence[tuple[str, Sequence[Mark]]],
     looks: dict[str, figures.MarkerStyle],
 ) -> None:
-    """Rows of marks under the panel. A firm verdict is underlined."""
+    """Rows of marks under the panel. A significant verdict is underlined."""
     places = interval_figures.places_of(sweep)
     size, keys = np.clip(250 / len(sweep), 1, 6), {}
     for row, (name, marks) in enumerate(rows_of_marks):
@@ -145,11 +147,11 @@ def _draw_verdict_rows(
         if firm := [places[m] for m, mark in zip(sweep, marks, strict=True) if mark.firm]:
             _under(ax, firm, drop + 5.5, ms=size + 1, **_FIRM)
     entries: figures.Entries = [(keys[words], words) for words in sorted(keys)]
-    firmness = {mark.firm for _, marks in rows_of_marks for mark in marks if mark.better}
-    if True in firmness:
-        entries.append((Line2D([], [], **_FIRM), "underlined: firm"))
-    elif False in firmness:
-        entries.append((Line2D([], [], ls=""), "none is firm"))
+    significance = {mark.firm for _, marks in rows_of_marks for mark in marks if mark.better}
+    if True in significance:
+        entries.append((Line2D([], [], **_FIRM), "underlined: significant"))
+    elif False in significance:
+        entries.append((Line2D([], [], ls=""), "none is significant"))
     figures.legend(ax, entries, figures.columns_for(ax, entries), drop + 8)
 
 

@@ -3,106 +3,107 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
-from typing import Any
 
 from npi_exact import limits
 from npi_exact.analyses.compare.mathematics import Comparison
-from npi_exact.analyses.compare.resampling import Resampling, VerdictCounts
-from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.compare.resampling import Resampling, Spread, VerdictCounts
+from npi_exact.analyses.pipeline.performance import HeldOut, Performance
 from npi_exact.analyses.pipeline.verdicts import Verdict
 from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
+from npi_exact.analyses.reporting.answer import INDICATIONS, Answer, criterion_table
+from npi_exact.core.arithmetic import Probability
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, Paragraph
-from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
+from npi_exact.report.fields import Json, Style, columns, numbered, sizes_text
 from npi_exact.report.tables import Column, NumericCell, Table, column, wide
 from npi_exact.report.writers import NumberText
 
 
-def describe(result: Comparison[Any], style: Style) -> Document:
-    lists_pairs = result._lists_pairs(limits.TESTS_IN_PAIRS)
-    document: Document = [*map(Paragraph, _answer(result, style)), *_tables(result, style)]
-    verdicts = result.comparisons if lists_pairs else ()
-    if style.layout == "short" and len(result.plan.m) > 1 and result.against is None:
-        leaders = {
-            test for ranking in result.rankings for test in (*ranking.unbeaten, *ranking.leaders)
-        }
-        verdicts = tuple(found for found in verdicts if leaders.intersection(found.tests))
-    if verdicts:
-        document += [Heading("Verdicts"), *map(Paragraph, _verdict_sentences(result, verdicts))]
-    if not lists_pairs:
-        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
-        document.append(Aside(style.worded(Advice(advice))))
+def describe(result: Comparison[Probability], style: Style) -> Document:
+    answer, plan = Answer(result, style, result.against), result.plan
+    is_short, is_sweep = style.layout == "short", len(plan.m) > 1
+    is_panel = len(result.study.tests) > limits.TESTS_IN_PAIRS
+    tables: Document = []
+    if not is_sweep or is_panel or (is_short and plan.fitted_on):
+        tables.append(criterion_table(answer))
+    if not is_short:
+        details = shared_columns.performance_details(result.results, plan, style)
+        tables += [Heading("Each test in full")] if tables else []
+        tables.append(Table.of(details, _caption(result)))
+        tables += shared_columns.tied_thresholds(result.results, plan, style)
+    elif is_sweep and not is_panel:
+        tables += _sweep(result, style)
+    tables += _verdicts(result, style)
     if result.resampling:
-        document += _resampling(result.resampling, result.study.paired, lists_pairs)
-    sentences = [*methods.plan_sentences(result.plan), criterion_sentence(result)]
-    sentences += methods.inference_sentences(result)
-    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
-
-
-def _answer(result: Comparison[Any], style: Style) -> list[str]:
-    ranking, rows = opening.largest_m(result)
-    row, names = result.performance(ranking.test, ranking.m), opening.names(rows)
-    standing = opening.standing(result, ranking, names, opening.for_m(ranking))
-    subject = "it" if len(standing) == 1 and ranking.leaders == (row.test,) else names[row.test]
+        tables += _resampling(result, result.resampling, style)
+    sentences = methods.plan_sentences(plan, with_rule=is_short and is_sweep and not is_panel)
+    if is_sweep or result.empirical or not is_short:
+        sentences.append(criterion_sentence(result))
+    if is_short and any(row.others for row in answer.rows):
+        advice = f"Other thresholds reach the same maximum: {option('layout', 'long')} lists them."
+        sentences.append(style.worded(Advice(advice)))
+    sentences += methods.inference_sentences(result, "the delta method")
     return [
-        *opening.against_chance(result.chance, result.study),
-        *opening.over_sweep(result),
-        *standing,
-        *opening.of_criterion(result, ranking, row, style, subject),
-        *opening.combinations(
-            result, ranking, rows, partial(opening.combination_figures, style=style)
-        ),
+        *_opening(answer),
+        *shared_columns.with_sizes(tables, result.study),
+        *methods.closing(sentences),
     ]
 
 
-def _tables(result: Comparison[Any], style: Style) -> Document:
-    caption = f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
-    results, count, is_short = result.results, len(result.study.tests), style.layout == "short"
-    if result.plan.fitted_on:
-        own = [
-            *table_columns(results, style, "test", "m"),
-            *shared_columns.threshold_columns(results, style, gaps=False),
-            *shared_columns.validation_counts(
-                result.plan, results, shared_columns.prediction_intervals(results)
-            ),
-            *table_columns(results, style, "bounds"),
-            *shared_columns.intervals(results),
-        ]
-        caption += " Lower, Upper and the interval are from the validation data alone."
-        return [shared_columns.keyed_table(own, caption)]
-    names, is_panel = ("test", "m", "required"), count > limits.TESTS_IN_PAIRS
-    others = [(row, other) for row in results for other in row.others]
-    if is_short and len(result.plan.m) > 1 and count > 1 and not is_panel:
-        table = Table.of(table_columns(results, style, *names, "bounds"), caption)
-        tied = ", and other thresholds that tie" if others else ""
-        advice = f"{option('layout', 'long')} adds each test's thresholds and counts{tied}."
+def _opening(answer: Answer[Performance[Probability], HeldOut[Probability]]) -> Iterator[Paragraph]:
+    result, ranking, study = answer.result, answer.ranking, answer.result.study
+    name = opening.names(list(answer.by_test.values()), study)
+    figures = partial(opening.combination_by_criterion, study=study, style=answer.style)
+    yield from opening.combinations(answer, figures)
+    yield from opening.against_chance(result.chance, study)
+    yield from opening.over_sweep(result)
+    standing = list(opening.standing(result, ranking, name, f"for m = {sizes_text(ranking.m)}"))
+    yield from standing
+    is_named = len(standing) == 1 and ranking.leaders == (ranking.test,)
+    yield from opening.of_criterion(answer, "it" if is_named else name(ranking.test))
+
+
+def _caption(result: Comparison[Probability]) -> str:
+    return f"NPI lower and upper probabilities of each test. {criterion_sentence(result)}"
+
+
+def _sweep(result: Comparison[Probability], style: Style) -> Document:
+    """A row for each m: of the tests' bounds side by side, or of all about one test."""
+    rows, plan = result.results, result.plan
+    test, *thresholds = shared_columns.tests_and_thresholds(rows, plan)
+    columns = [test, shared_columns.future_sizes(rows), shared_columns.required_counts(rows)]
+    whom = "the required number of each group's next m"
+    bounds = shared_columns.criterion_bounds(rows, plan, style, whom)
+    if len(result.study.tests) > 1:
+        advice = f"{option('layout', 'long')} adds each test's thresholds and counts."
+        table = Table.of([*columns, *bounds], _caption(result))
         return [*wide(table), Aside(style.worded(Advice(advice)))]
-    own = []
-    if is_panel:
-        by_key = {(each.test, each.m): each for each in results}
-        steps = [[by_key[test, each.m] for test in each.order] for each in result.rankings]
-        results = tuple(each for step in steps for each in step)
-        own = [column("Rank", (NumericCell(number) for step in steps for number in _ranks(step)))]
-    # A ranking must not come in parts, so it has no gaps. JSON has them.
-    own += table_columns(results, style, *names)
-    own += shared_columns.performance_columns(results, style, gaps=not is_panel)
-    return [
-        shared_columns.keyed_table(own, caption),
-        *([] if is_short or is_panel else shared_columns.gap_asides(results)),
-        *shared_columns.other_optima(others, style, names, ["bounds"]),
-    ]
+    columns += [*thresholds, *shared_columns.observed_counts(rows, plan), *bounds]
+    columns += shared_columns.criterion_intervals(rows, result.study)
+    return [Table.of(columns, _caption(result))]
 
 
-def _ranks(ranked: list[Performance]) -> list[int]:
-    """Tests with the same bounds share a rank."""
-    ranks: list[int] = []
-    for _, level in groupby(ranked, lambda performance: performance.bounds):
-        ranks += [len(ranks) + 1] * len(list(level))
-    return ranks
+def _verdicts(result: Comparison[Probability], style: Style) -> Document:
+    """The pairs in sentences. Unasked, the short layout has them only for a sweep's leaders."""
+    is_short, is_sweep = style.layout == "short", len(result.plan.m) > 1
+    if is_short and not (is_sweep or result.all_pairs):
+        return []
+    if not result._lists_pairs(limits.TESTS_IN_PAIRS):
+        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
+        return [Aside(style.worded(Advice(advice)))]
+    verdicts = result.comparisons
+    if is_short and result.against is None and not result.all_pairs:
+        leaders = {test for each in result.rankings for test in (*each.unbeaten, *each.leaders)}
+        verdicts = tuple(verdict for verdict in verdicts if leaders.intersection(verdict.tests))
+    if not verdicts:
+        return []
+    meaning = INDICATIONS + (
+        " Significant: the two-sided p is at most 0.05." * bool(result._inference)
+    )
+    return [Heading("Verdicts"), *map(Paragraph, (*_verdict_sentences(result, verdicts), meaning))]
 
 
-def records(result: Comparison[Any], style: Style) -> list[Json]:
+def records(result: Comparison[Probability], style: Style) -> list[Json]:
     indications = flat_rows.indication_columns(result.results, result.stored_comparisons)
     rankings = {ranking.m: ranking for ranking in result.rankings}
     unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
@@ -124,7 +125,7 @@ def records(result: Comparison[Any], style: Style) -> list[Json]:
     return [blank | row for row in rows]
 
 
-def _resampling_columns(result: Comparison[Any], style: Style) -> dict[object, Json]:
+def _resampling_columns(result: Comparison[Probability], style: Style) -> dict[object, Json]:
     """For each test and m, its thresholds' spread and its wins, as `resamples_weak_over_CK`."""
     if not (resampling := result.resampling):
         return defaultdict(dict)
@@ -140,7 +141,7 @@ def _resampling_columns(result: Comparison[Any], style: Style) -> dict[object, J
     return rows
 
 
-def criterion_sentence(result: Comparison[Any]) -> str:
+def criterion_sentence(result: Comparison[Probability]) -> str:
     shares = phrases.per_group(result.proportions, result.study.groups)
     sentence = (
         "Criterion: the proportion correctly classified among m future individuals is at least"
@@ -151,7 +152,9 @@ def criterion_sentence(result: Comparison[Any]) -> str:
     return sentence
 
 
-def _verdict_sentences(result: Comparison[Any], verdicts: Iterable[Verdict]) -> Iterator[str]:
+def _verdict_sentences(
+    result: Comparison[Probability], verdicts: Iterable[Verdict]
+) -> Iterator[str]:
     digits, is_sweep = phrases.p_digits(result), len(result.plan.m) > 1
     for tests, found in phrases.by_pair(verdicts).items():
         for better, worse in (tests, tests[::-1]):
@@ -159,11 +162,13 @@ def _verdict_sentences(result: Comparison[Any], verdicts: Iterable[Verdict]) -> 
             sizes = {
                 "strong": [each.m for each in own if each.indication == "strong"],
                 "weak": [each.m for each in own if each.indication == "weak"],
-                "firm": [each.m for each in own if is_sweep and each.firm],
+                "significant": [each.m for each in own if is_sweep and each.firm],
             }
             parts = [f"{word} for m = {phrases.runs(m)}" for word, m in sizes.items() if m]
-            if own and own[0].firm is not None and not sizes["firm"]:
-                parts.append("not firm" if is_sweep else phrases.firmness(own[0], digits))
+            if own and own[0].firm is not None and not sizes["significant"]:
+                parts.append(
+                    "not significant" if is_sweep else phrases.significance(own[0], digits)
+                )
             if parts:
                 yield f"{better} better than {worse}: {'; '.join(parts)}."
         if undecided := [each.m for each in found if each.better is None]:
@@ -172,7 +177,7 @@ def _verdict_sentences(result: Comparison[Any], verdicts: Iterable[Verdict]) -> 
             yield f"No indication between {' and '.join(tests)} for {sizes_and_p}."
 
 
-def _resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Document:
+def _resampling(result: Comparison[Probability], resampling: Resampling, style: Style) -> Document:
     document: Document = [
         Heading("Resampling"),
         Paragraph(
@@ -180,25 +185,40 @@ def _resampling(resampling: Resampling, paired: bool, lists_pairs: bool) -> Docu
             " resamples draws every group's people with replacement, and fits the thresholds anew."
         ),
     ]
-    if resampling.verdicts and not paired:
+    if resampling.verdicts and not result.study.paired:
         document.append(Paragraph("The study is not paired, so each test has draws of its own."))
-    if resampling.verdicts and lists_pairs:
-        key = "The resamples with each verdict on the NPI bounds, for test A or for test B"
-        document += [Paragraph(f"{key}:"), Table.of(_counts(resampling.verdicts), f"{key}.")]
-    if resampling.thresholds:
-        own = table_columns(resampling.thresholds, Style(), "test", "m", "low", "median", "high")
-        key = "The thresholds, of which 95% lie from Low to High"
-        document += [Paragraph(f"{key}:"), Table.of(own, f"{key}.")]
+    if resampling.verdicts and result._lists_pairs(limits.TESTS_IN_PAIRS):
+        caption = f"How often each verdict came up in {resampling.resamples:,} bootstrap resamples."
+        document.append(Table.of(_verdict_counts(resampling.verdicts), caption))
+    shown = {row.test for row in Answer(result, style).rows} - set(result.plan.binary)
+    if spreads := [spread for spread in resampling.thresholds if spread.test in shown]:
+        caption = f"The thresholds in {resampling.resamples:,} bootstrap resamples."
+        document.append(Table.of(_spreads(spreads), caption))
     return document
 
 
-def _counts(rows: Sequence[VerdictCounts]) -> list[Column]:
-    numbers = zip(
-        *((r.strong[0], r.weak[0], r.none, r.weak[1], r.strong[1]) for r in rows), strict=True
-    )
+def _verdict_counts(rows: Sequence[VerdictCounts]) -> list[Column]:
+    numbers = ((r.strong[0], r.weak[0], r.none, r.weak[1], r.strong[1]) for r in rows)
     headings = "A strong", "A weak", "None", "B weak", "B strong"
+    means = f"The resamples with that indication for test A, for neither, or for B. {INDICATIONS}"
     return [
-        *map(column, "AB", zip(*(row.tests for row in rows), strict=True)),
-        *table_columns(rows, Style(), "m"),
-        *(column(h, map(NumericCell, own)) for h, own in zip(headings, numbers, strict=True)),
+        column("A", (row.tests[0] for row in rows), means="The two tests."),
+        column("B", (row.tests[1] for row in rows), means="The two tests."),
+        shared_columns.m_column(sizes_text(row.m) for row in rows),
+        *(
+            column(heading, map(NumericCell, counts), means=means)
+            for heading, counts in zip(headings, zip(*numbers, strict=True), strict=True)
+        ),
+    ]
+
+
+def _spreads(rows: Sequence[Spread]) -> list[Column]:
+    means = "The 2.5%, 50% and 97.5% quantiles of the threshold over the resamples."
+    return [
+        shared_columns.test_names(rows),
+        shared_columns.m_column(sizes_text(row.m) for row in rows),
+        *(
+            column(end.title(), (phrases.joined(getattr(row, end)) for row in rows), means=means)
+            for end in ("low", "median", "high")
+        ),
     ]

@@ -10,7 +10,6 @@ from typing import Generic, TypeVar
 from npi_exact import limits
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan, check_pairs
 from npi_exact.analyses.pipeline.ranking import CorrectedT, RankedResult, RowT
-from npi_exact.analyses.pipeline.verdicts import SignificanceTest
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, one_of, option, option_context
 from npi_exact.report import fields
@@ -109,6 +108,3 @@ class PairwiseResult(ComparingResult[PairT, RowT, CorrectedT]):
 
     def _compared(self, pairs: Sequence[tuple[str, str]]) -> tuple[PairT, ...]:
         return tuple(self._compare(a, b) for a, b in self._rows_in_pairs(pairs))
-
-    def _significance(self, a: RowT, b: RowT) -> SignificanceTest[RowT] | None:
-        return SignificanceTest(self._measure, self._inference, a, b) if self._inference else None

@@ -21,7 +21,7 @@ from npi_exact.analyses.pipeline.rows import (
 )
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, Arithmetic, ExactArithmetic, Probability
-from npi_exact.core.bounds import Bounded, Bounds, Interval
+from npi_exact.core.bounds import Bounded, Bounds, BoundsOf
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import Intervals
 from npi_exact.core.integers import fraction
@@ -51,7 +51,7 @@ class Optimum(Bounded[P_co]):
 
     correct: fields.CountsByGroup
     thresholds: Thresholds
-    bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
+    bounds: Annotated[BoundsOf[P_co], fields.OWN_BOUNDS]
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class HeldOut(Bounded[P_co]):
     """
 
     correct: FractionalCounts
-    bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
+    bounds: Annotated[BoundsOf[P_co], fields.OWN_BOUNDS]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -140,7 +140,7 @@ class Performance(Row, Bounded[P_co]):
     required: fields.RequiredCounts
     correct: fields.CountsByGroup
     thresholds: Thresholds
-    bounds: Annotated[Interval[P_co], fields.OWN_BOUNDS]
+    bounds: Annotated[BoundsOf[P_co], fields.OWN_BOUNDS]
     others: Annotated[tuple[Optimum[P_co], ...], rows(Optimum)]
     maximised: Annotated[tuple[P_co | Fraction, ...], each(fields.VALUE)] = ()
     rule: Rule = field(repr=False)
@@ -193,7 +193,7 @@ class Performance(Row, Bounded[P_co]):
         return [(max(lower, 0), min(upper, n + 1)) for lower, upper, n in groups]
 
     @cached_property
-    def group_bounds(self) -> tuple[Interval[P_co], ...]:
+    def group_bounds(self) -> tuple[BoundsOf[P_co], ...]:
         """Each group's own bounds: Equations (6) to (9) and (15) to (20)."""
         arithmetic = self._arithmetic
         groups = zip(self.intervals, self.n, self.m, self.required, strict=True)

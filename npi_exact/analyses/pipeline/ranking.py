@@ -279,6 +279,17 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         step = self.plan.m.index(ranking.m)
         return [rows[step] for rows in self._measured_by_test.values()]
 
+    def _significance(self, a: RowT, b: RowT) -> SignificanceTest[RowT] | None:
+        return SignificanceTest(self._measure, self._inference, a, b) if self._inference else None
+
+    def _p_value(self, ranking: Ranking[RowT, CorrectedT], a: RowT, b: RowT) -> float | None:
+        """The p-value of two tests' difference. A combination's from the first is the ranking's."""
+        for lead in ranking.combinations or ():
+            if {lead.test, ranking.test} == {a.test, b.test}:
+                return lead.p_value
+        significance = self._significance(a, b)
+        return significance.difference.p_value if significance else None
+
     def _places(self, rows: Sequence[RowT]) -> dict[str, int]:
         """Each test's place among these rows of one m, from 1. Equal tests share a place."""
         observed = {row.test: self._measure.observed(row) for row in rows}

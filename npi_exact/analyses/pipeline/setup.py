@@ -117,6 +117,6 @@ def _check_effect(options: BootstrapOptions, has_choice: bool, tabulates_resampl
         return
     name = option("seed" if options.resample is None else "resample")
     if not (options.held_out or tabulates_resamples):
-        raise InputError(f"{name} has no effect without the held-out bounds")
+        raise InputError(f"{name} has no effect without the correction for optimism")
     if not has_choice:
         raise InputError(f"{name} has no effect, as neither a test nor a threshold is chosen")

@@ -32,7 +32,7 @@ def draw(result: Promises[Any], given: Any) -> Any:
         ]
         (ax,) = interval_figures.bands([lines], given)
         names = "m", "proportion correctly classified"
-        facts.append("from the NPI bounds, not the held-out bounds")
+        facts.append("not corrected for optimism")
     else:
         rows = [_row(test, looks[test], promise) for test, (promise,) in by_test.items()]
         key = Line2D([], [], **REFERENCE), "required"

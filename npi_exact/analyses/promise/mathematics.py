@@ -15,6 +15,7 @@ from npi_exact.analyses.pipeline.performance import HeldOut, Performance, score
 from npi_exact.analyses.pipeline.plan import ThresholdsByTest, make_plan, study_of
 from npi_exact.analyses.pipeline.ranking import RankedResult, Ranking, rankings_field
 from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
+from npi_exact.analyses.pipeline.verdicts import SignificanceTest
 from npi_exact.core.arithmetic import Arithmetic, Probability, greater
 from npi_exact.core.criterion import Criterion, PerGroup, Sweep
 from npi_exact.core.parsing import Number, proportion
@@ -179,6 +180,13 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         return [promise.performance for promise in self.results]
 
     _measured_rows = _rows
+
+    def _significance(
+        self, a: Performance[Probability], b: Performance[Probability]
+    ) -> SignificanceTest[Performance[Probability]] | None:
+        """Two tests are compared at one proportion, to which the inference must be fitted."""
+        inference = a._inference or (self._inference and self._inference.under(a.criterion))
+        return SignificanceTest(self._measure, inference, a, b) if inference else None
 
     def _measured_at(
         self, ranking: Ranking[Performance[Probability], HeldOut[Probability]]

@@ -1,77 +1,98 @@
 """Promises as a document and as flat rows."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
-from npi_exact.analyses.pipeline.performance import Performance
-from npi_exact.analyses.promise.mathematics import Promises
+from npi_exact import limits
+from npi_exact.analyses.pipeline.performance import HeldOut, Performance
+from npi_exact.analyses.promise.mathematics import Promise, Promises
 from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
+from npi_exact.analyses.reporting.answer import Answer, criterion_table
+from npi_exact.core.arithmetic import Probability
 from npi_exact.core.decimals import number_text
-from npi_exact.report.document import Document, Paragraph
-from npi_exact.report.fields import Json, Style, columns, sizes_text, table_columns
+from npi_exact.report.document import Document, Heading, Paragraph
+from npi_exact.report.fields import Json, Style, columns, sizes_text
+from npi_exact.report.tables import Column, NumericCell, Table, column, wide
+
+_Answer = Answer[Performance[Probability], HeldOut[Probability]]
 
 
-def describe(result: Promises[Any], style: Style) -> Document:
-    question = (
-        "Proportion: the largest proportion of every group's m future individuals that is correctly"
-        " classified with an uncorrected lower probability of at least"
-        f" {number_text(result.probability)}."
-    )
-    performances = [promise.performance for promise in result.results]
-    own = [
-        *table_columns(performances, style, "test", "m"),
-        *table_columns(result.results, style, "proportion"),
-        # An interval needs the room of the required counts.
-        *([] if performances[0].interval else table_columns(performances, style, "required")),
-        *shared_columns.performance_columns(performances, style),
-    ]
+def describe(result: Promises[Probability], style: Style) -> Document:
+    answer, plan = Answer(result, style), result.plan
+    by_key = {(each.performance.test, each.performance.m): each for each in result.results}
+    largest = _proportions(result, [by_key[row.test, row.m] for row in answer.rows])
+    tables: Document = [criterion_table(answer, [largest])]
+    caption = "The largest proportion that each test can promise."
+    if style.layout != "short":
+        rows = [promise.performance for promise in result.results]
+        test, m, *details = shared_columns.performance_details(rows, plan, style)
+        columns = [test, m, _proportions(result, result.results), *details]
+        tables += [Heading("Each test at its own proportion"), Table.of(columns, caption)]
+    elif len(plan.m) > 1:
+        shown = answer.rows[: limits.TESTS_IN_PAIRS]
+        promises = [by_key[row.test, m] for row in shown for m in plan.m]
+        rows = [promise.performance for promise in promises]
+        columns = [shared_columns.test_names(rows), shared_columns.future_sizes(rows)]
+        tables += wide(Table.of([*columns, _proportions(result, promises)], caption))
+    sentences = methods.plan_sentences(plan, with_rule=False)
+    sentences += methods.inference_sentences(result, "the delta method")
     return [
-        *map(Paragraph, _answer(result, style)),
-        shared_columns.keyed_table(own, f"Each test's promise. {question}"),
-        *([] if style.layout == "short" else shared_columns.gap_asides(performances)),
-        *methods.closing(
-            [*methods.plan_sentences(result.plan), question, *methods.inference_sentences(result)]
-        ),
+        *_opening(result, answer),
+        *shared_columns.with_sizes(tables, result.study),
+        *methods.closing(sentences),
     ]
 
 
-def _answer(result: Promises[Any], style: Style) -> Iterator[str]:
+def _proportions(result: Promises[Probability], promises: Sequence[Promise[Probability]]) -> Column:
+    cells = (number_text(each.proportion) if each.proportion else "none" for each in promises)
+    means = (
+        "The largest that it correctly classifies in every group with a lower probability of at"
+        f" least {number_text(result.probability)}, not corrected for optimism."
+    )
+    return column("Proportion", map(NumericCell, cells), means=means)
+
+
+def _opening(result: Promises[Probability], answer: _Answer) -> Iterator[Paragraph]:
     """The promise to make for the largest m, after that for the smallest."""
-    yield from opening.against_chance(result.chance, result.study)
-    level, rankings = number_text(result.probability), {r.m: r for r in result.rankings}
+    study, rankings = result.study, {ranking.m: ranking for ranking in result.rankings}
+    largest = rankings[max(rankings)]
+
+    def of_combination(row: Performance[Probability]) -> Iterator[Paragraph]:
+        (promise,) = (each for each in largest.combined if each.performance.test == row.test)
+        subject = f"the combination {phrases.named(promise.performance, study)}"
+        yield _promise(result, subject, promise.proportion, row.m, bool(row.held_out))
+
+    yield from opening.combinations(answer, of_combination)
+    yield from opening.against_chance(result.chance, study)
     for m in dict.fromkeys((min(rankings), max(rankings))):
         ranking = rankings[m]
-        names = opening.names(ranking.performances)
-        kind = "a held-out lower" if ranking.held_out else "a lower"
-        reach = f"with {kind} probability of at least {level}"
-        if ranking.proportion is None:
-            who = (
-                "no single test can promise a proportion"
-                if result.study.combinations
-                else "no proportion can be promised"
-            )
-            yield f"For m = {sizes_text(m)}, {who} {reach}."
-            continue
-        yield (
-            f"For m = {sizes_text(m)}, {names[ranking.test]} can promise the proportion"
-            f" {number_text(ranking.proportion)} in every group, {reach}."
+        name = opening.names(ranking.performances, study)
+        is_named = ranking.proportion or len(study.tests) == 1
+        subject = (
+            name(ranking.test) if is_named else f"the {'single ' * bool(study.combinations)}tests"
         )
-        if m == max(rankings):
-            yield from opening.standing(result, ranking, names, "at that proportion")
-            (row,) = (each for each in ranking.performances if each.test == ranking.test)
-            yield from opening.of_criterion(result, ranking, row, style, row.test)
-
-    def figures(row: Performance[Any]) -> str:
-        (own,) = (each for each in ranking.combined if each.performance.test == row.test)
-        kind = "a held-out lower" if row.held_out else "a lower"
-        what = f"the proportion {number_text(own.proportion)}" if own.proportion else "nothing"
-        name = phrases.named(own.performance)
-        return f"{name} can promise {what}, with {kind} probability of at least {level}."
-
-    yield from opening.combinations(result, ranking, ranking.performances, figures)
+        yield _promise(result, subject, ranking.proportion, m, bool(ranking.held_out))
+    if largest.proportion:
+        yield from opening.standing(result, largest, name, "at that proportion")
+        yield from opening.of_criterion(answer, largest.test)
 
 
-def records(result: Promises[Any], style: Style) -> list[Json]:
+def _promise(
+    result: Promises[Probability],
+    subject: str,
+    proportion: Fraction | None,
+    m: tuple[int, ...],
+    is_corrected: bool,
+) -> Paragraph:
+    what = f"the proportion {number_text(proportion)}" if proportion else "no proportion"
+    return Paragraph(
+        f"For m = {sizes_text(m)}, {subject} can promise {what} correct in every group, with a"
+        f" lower probability of at least {number_text(result.probability)}"
+        f"{' once corrected for optimism' if is_corrected else ''}."
+    )
+
+
+def records(result: Promises[Probability], style: Style) -> list[Json]:
     return [
         flat_rows.record(result.plan, promise.performance, (), style)
         | columns(promise, style, "proportion")

@@ -1,56 +1,78 @@
-"""The bounds on a significant result: bands over m or, at a single m, intervals."""
+"""The bounds on a significant result: bands over m or, at one given m, intervals."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
+
 from npi_exact.analyses.replicate import report
-from npi_exact.analyses.replicate.mathematics import Replications
+from npi_exact.analyses.replicate.mathematics import Replication, Replications
 from npi_exact.analyses.reporting import interval_figures
 from npi_exact.analyses.reporting.interval_figures import MOST_BANDS, MOST_ROWS, Band, IntervalRow
+from npi_exact.core.decimals import number_text
 from npi_exact.report import fields, figures
+from npi_exact.report.figures import MarkerStyle
 
 
 def draw(result: Replications, given: Any) -> Any:
-    by_name: dict[str, list[Any]] = defaultdict(list)
+    by_name: dict[str, list[Replication]] = defaultdict(list)
     for row in result.results:
         by_name[row.test if row.group is None else f"{row.test}, {row.group}"].append(row)
-    is_sweep, looks = len(by_name) < len(result.results), figures.marker_styles(by_name)
-    shown = dict(list(by_name.items())[: MOST_BANDS if is_sweep else MOST_ROWS])
-    facts = [f"To show {report.question(result)}"]
+    is_over_m = bool(result.power) or len(by_name) < len(result.results)
+    shown = dict(list(by_name.items())[: MOST_BANDS if is_over_m else MOST_ROWS])
+    looks, facts = figures.marker_styles(by_name), [f"To show {report.question(result)}"]
     if len(shown) < len(by_name):
         facts.append(f"the first {len(shown)} of {len(by_name):,}")
-    if is_sweep:
-        bands = [
-            Band(
-                name,
-                looks[name],
-                [report.tested_sizes(result, r)[0] for r in own],
-                interval_figures.ends(r.held_out or r.bounds for r in own),
-            )
-            for name, own in shown.items()
-        ]
-        (ax,) = interval_figures.bands([bands], given)
-        is_held_out = any(row.held_out for row in result.results)
-        names = (
-            "m",
-            "probability (held-out bounds)" if is_held_out else interval_figures.PROBABILITY,
-        )
-    else:
+    if not is_over_m:
         rows = [
             IntervalRow(
-                f"{name}: m = {fields.sizes_text(report.tested_sizes(result, r))}"
-                if r.m
-                else f"{name}: no size",
+                f"{name}: m = {fields.sizes_text(report.tested_sizes(result, row))}",
                 looks[name],
-                r.bounds,
-                r.held_out,
+                row.bounds,
+                row.held_out,
             )
-            for name, (r,) in shown.items()
+            for name, (row,) in shown.items()
         ]
         (ax,) = interval_figures.intervals([rows], given)
-        if result.power:
-            interval_figures.reference(ax, float(result.power))
-            facts.append("dotted: the power")
         names = interval_figures.PROBABILITY, ""
+    else:
+        curves = {
+            name: result._around_size(rows[0]) if result.power else rows
+            for name, rows in shown.items()
+        }
+        bands = [_band(result, name, looks[name], rows) for name, rows in curves.items()]
+        (ax,) = interval_figures.bands([bands], given)
+        is_corrected = any(rows[0].held_out for rows in curves.values())
+        kind = "NPI bounds, corrected for optimism" if is_corrected else "NPI bounds"
+        names = "m, the people per group", f"probability ({kind})"
+        if result.power:
+            _mark_sizes(ax, result.power, [rows[0] for rows in shown.values()], bands)
     figures.label(ax, "Probability that a new study is significant", *names, "; ".join(facts))
     return figures.finish_figure([ax])
+
+
+def _band(result: Replications, name: str, look: MarkerStyle, rows: Sequence[Replication]) -> Band:
+    sizes = [report.tested_sizes(result, row)[0] for row in rows]
+    bounds = (each for row in rows if (each := row.held_out or row.bounds))
+    return Band(name, look, sizes, interval_figures.ends(bounds))
+
+
+def _mark_sizes(
+    ax: Axes, power: Fraction, rows: Sequence[Replication], bands: Sequence[Band]
+) -> None:
+    """The power as a dotted line, and on it each test's size."""
+    line = ax.axhline(float(power), **interval_figures.REFERENCE)
+    ax.set_ylim(-0.02, 1.02)
+    entries: figures.Entries = [(line, f"the power, {number_text(power)}")]
+    places = interval_figures.places_of(m for band in bands for m in band.m)
+    for row, band in zip(rows, bands, strict=True):
+        if row.m:
+            size = report.size_for_power(row, fields.Style())
+            x = np.interp(size, list(places), list(places.values()))
+            ax.vlines(x, 0, float(power), color=band.look.colour, linewidth=1)
+            (mark,) = ax.plot(x, float(power), band.look.shape, color=band.look.colour, mec="black")
+            entries.append((mark, f"{band.name}: m = {'about ' * bool(row.held_out)}{size:,}"))
+    figures.legend(ax, entries, figures.columns_for(ax, entries))

@@ -47,6 +47,7 @@ from npi_exact.thresholds.methods import ThresholdMethod
 
 # Fitted thresholds serve the goals among n people per group, but at most so many.
 CRITERION_SIZE = 100
+_SIZES_ON_CURVE = 250
 Sizes = tuple[int, ...]
 HypothesisTest = Literal["rank sum", "binomial", "McNemar"]
 _OptionalCounts = Annotated[Sizes | None, optional(fields.COUNTS)]
@@ -148,6 +149,14 @@ class Replications(PlannedResult):
 
     def _rows(self) -> Sequence[Classification]:
         return self.tests
+
+    def _around_size(self, row: Replication) -> list[Replication]:
+        """With a power: a test at sizes up to twice the one it needs, or to ten times its n."""
+        largest = 2 * row.m[0] if row.m else min(10 * max(row.n), limits.STUDY_SIZE)
+        step = -(-largest // _SIZES_ON_CURVE)
+        sizes = sorted({*range(1, largest + 1, step), largest, *(row.m or ())})
+        goals = _Goals(self.plan, self.goals, self.level)
+        return list(goals.at(self._row(row.test, None), [(m,) * len(row.n) for m in sizes]))
 
 
 def replicate(

@@ -1,15 +1,17 @@
 """A new study's prospects as a document and as flat rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from npi_exact import limits
+from npi_exact.analyses.pipeline.rows import by_test
 from npi_exact.analyses.replicate.mathematics import CRITERION_SIZE, Replication, Replications
 from npi_exact.analyses.reporting import methods, phrases, shared_columns
+from npi_exact.analyses.reporting.answer import left_off, shown_tests
 from npi_exact.core.decimals import number_text
 from npi_exact.report import fields
-from npi_exact.report.document import Document, Paragraph
-from npi_exact.report.fields import Json, Style, sizes_text, table_columns, to_decimals
-from npi_exact.report.tables import Column, NumericCell, column, starred
+from npi_exact.report.document import Caveat, Document, Paragraph
+from npi_exact.report.fields import Json, Style, sizes_text, to_decimals
+from npi_exact.report.tables import Column, NumericCell, Table, column
 
 _MOST_ANSWERS = 8
 
@@ -22,7 +24,7 @@ def question(result: Replications) -> str:
         return f"a proportion correct above {goals}, by one-sided exact binomial tests {level}"
     if result.against is None:
         return f"an AUC above 1/2, by the one-sided exact rank-sum test {level}"
-    rival = phrases.named(result._row(result.against, None))
+    rival = phrases.named(result._row(result.against, None), result.study)
     return f"more correct diagnoses than {rival}, by McNemar's one-sided exact test {level}"
 
 
@@ -33,10 +35,19 @@ def tested_sizes(result: Replications, row: Replication) -> tuple[int, ...]:
 
 
 def describe(result: Replications, style: Style) -> Document:
+    tests = list(dict.fromkeys(row.test for row in result.results))
+    shown = shown_tests(
+        sorted(tests, key=lambda test: test not in result.study.combinations), style
+    )
+    by_name = by_test(result.results)
+    rows = [row for test in shown for row in by_name[test]]
     caption = f"The probability that a new study shows {question(result)}."
+    table = Table.of(
+        _columns(result, rows, style), caption, left_off(len(shown), len(tests), style)
+    )
     return [
-        *map(Paragraph, _answer(result, style)),
-        shared_columns.keyed_table(_columns(result, style), caption),
+        *_opening(result, rows, style),
+        *shared_columns.with_sizes([table], result.study),
         *methods.closing(_methods(result)),
     ]
 
@@ -45,24 +56,41 @@ def _is_held_out(result: Replications, row: Replication) -> bool:
     return bool(row.held_out or (result.goals and result._row(row.test, None).held_out))
 
 
-def _answer(result: Replications, style: Style) -> Iterator[str]:
+def _opening(
+    result: Replications, rows: Sequence[Replication], style: Style
+) -> Iterator[Paragraph]:
     """For the largest m. No test is put first, as that choice would be optimistic."""
-    largest = {(r.test, r.group): r for r in sorted(result.results, key=lambda row: row.m or ())}
-    rows = [row for row in result.results if row is largest[row.test, row.group]]
+    largest = {(row.test, row.group): row for row in sorted(rows, key=lambda row: row.m or ())}
+    rows = [row for row in rows if row is largest[row.test, row.group]]
     if len(rows) <= _MOST_ANSWERS:
-        yield from (_sentence(result, row, style) for row in rows)
-        yield f"Significant means that it shows {question(result)}."
+        yield from (Paragraph(_sentence(result, row, style)) for row in rows)
+        yield Paragraph(f"Significant means that it shows {question(result)}.")
     else:
-        yield f"The table has each test's prospects of showing {question(result)}."
+        yield Paragraph(f"The table has each test's prospects of showing {question(result)}.")
     if len({row.test for row in rows}) > 1:
-        yield "Each answer is for a test named in advance. The best of several is optimistic."
+        yield Caveat(
+            "Each answer is for a test named in advance. The best of several is optimistic."
+        )
     is_fitted = result.study._fitted_combinations or any(map(phrases.is_fitted, result.tests))
     if is_fitted and not result.bootstrap:
-        yield "Thresholds or weights were fitted to these data, so these figures are optimistic."
+        yield Caveat(
+            "Thresholds or weights were fitted to these data, so these figures are optimistic."
+        )
+
+
+def size_for_power(row: Replication, style: Style) -> int:
+    """The size that gives the power. The long layout has every figure at the very size found.
+
+    Otherwise a simulated size has two digits, as later ones depend on the seed. Rounding it up is
+    safe, since every size to 2m will do.
+    """
+    assert row.m is not None
+    unit = 10 ** max(len(str(row.m[0])) - 2, 0) if row.held_out and style.layout == "short" else 1
+    return int(-(-row.m[0] // unit) * unit)
 
 
 def _sentence(result: Replications, row: Replication, style: Style) -> str:
-    name = phrases.named(result._row(row.test, None)) if result.tests else row.test
+    name = phrases.named(result._row(row.test, None), result.study) if result.tests else row.test
     if row.m is None or row.bounds is None:
         return f"For {name}, {_no_size(result, row, style)}"
     people = f"{sizes_text(row.m)} people per group"
@@ -72,29 +100,23 @@ def _sentence(result: Replications, row: Replication, style: Style) -> str:
     elif len(set(row.m)) > 1:
         people = f"{phrases.series(list(map(str, row.m)))} people"
     if result.power:
-        kind = "a lower"
-        if row.held_out:
-            # Later digits depend on the seed. Rounding up is safe, as every size to 2m will do.
-            unit = 10 ** max(len(str(row.m[0])) - 2, 0)
-            people, kind = (
-                f"about {-(-row.m[0] // unit) * unit:,} people per group",
-                "a held-out lower",
-            )
+        about = "about " if row.held_out else ""
         return (
-            f"For {name}, a new study needs {people}, to be significant with {kind}"
-            f" probability of at least {number_text(result.power)}."
+            f"For {name}, a new study needs {about}{size_for_power(row, style):,} people per group,"
+            f" to be significant with a lower probability of at least {number_text(result.power)}"
+            f"{' once corrected for optimism' if row.held_out else ''}."
         )
     start = f"For {name}, a new study of {people} is significant with a probability"
     bounds = phrases.the_bounds(row.bounds, style)
     if row.held_out:
-        return f"{start} of {phrases.about(row.held_out)}; uncorrected, it has {bounds}."
+        return f"{start} of {phrases.about(row.held_out)}, corrected for optimism."
     return f"{start} that has {bounds}."
 
 
 def _no_size(result: Replications, row: Replication, style: Style) -> str:
     assert row.limit is not None and result.power is not None
-    kind = "held-out lower" if _is_held_out(result, row) else "lower"
-    tends = f"as m grows, the {kind} probability tends to {_limit(result, row, style)}"
+    kind = ", corrected for optimism," if _is_held_out(result, row) else ""
+    tends = f"as m grows, the lower probability{kind} tends to {_limit(result, row, style)}"
     if row.limit > result.power:
         return f"a new study needs over {limits.STUDY_SIZE:,} people per group: {tends}."
     return (
@@ -108,27 +130,55 @@ def _limit(result: Replications, row: Replication, style: Style) -> str:
     return to_decimals(row.limit) if _is_held_out(result, row) else style.for_people(row.limit)
 
 
-def _columns(result: Replications, style: Style) -> list[Column]:
-    rows = result.results
-    own = table_columns(rows, style, "test")
-    own += table_columns(rows, style, "group") if result.against else []
-    sizes = (sizes_text(tested_sizes(result, r)) if r.m else NumericCell("none") for r in rows)
-    own += [column("m", sizes, "m")]
-    if not result.against:
-        own.append(column("Critical", map(_critical, rows)))
+def _columns(result: Replications, rows: Sequence[Replication], style: Style) -> list[Column]:
+    columns = [shared_columns.test_names(rows)]
     if result.tests:
-        own += [
-            *shared_columns.threshold_columns(rows, style, gaps=False),
-            shared_columns.correct_counts(rows),
-        ]
-    for end in ("lower", "upper"):
-        cells = (style.for_people(getattr(r.bounds, end)) if r.bounds else "" for r in rows)
-        own.append(column(end.title(), cells))
-    own += shared_columns.held_out_bounds([row.held_out for row in rows])
+        classified = [result._row(row.test, None) for row in rows]
+        columns = shared_columns.tests_and_thresholds(classified, result.plan)
+        columns += shared_columns.observed_counts(classified, result.plan)
+    if result.against:
+        groups = (row.group or "" for row in rows)
+        columns.append(column("Group", groups, means="The group in which the tests are compared."))
+    columns.append(_sizes(result, rows, style))
+    is_short, corrected = style.layout == "short", [row.held_out for row in rows]
+    # A rounded size has other figures than the size that was found.
+    if not (is_short and result.power and any(corrected)):
+        columns += [] if result.against else [_critical_values(result, rows)]
+        means = shared_columns.npi_probability("the new study is significant")
+        means += " Not corrected for optimism." if any(corrected) else ""
+        columns += shared_columns.lower_and_upper([row.bounds for row in rows], style, means)
+    if not is_short:
+        columns += shared_columns.corrected_bounds(corrected)
+    elif any(corrected) and not result.power:
+        cells = (phrases.midpoint(bounds) if bounds else "" for bounds in corrected)
+        means = "That probability, corrected for optimism by a simulation."
+        columns.append(column("Corrected", cells, "corrected", means=means))
     if result.power:
-        heading = starred if any(_is_held_out(result, row) for row in rows) else column
-        own.append(heading("Limit", (_limit(result, row, style) for row in rows)))
-    return own
+        means = "What the lower probability tends to as m grows. No size can assure more power."
+        if any(_is_held_out(result, row) for row in rows):
+            means += " With two decimals it is corrected for optimism."
+        columns.append(column("Limit", (_limit(result, row, style) for row in rows), means=means))
+    return columns
+
+
+def _sizes(result: Replications, rows: Sequence[Replication], style: Style) -> Column:
+    if not result.power:
+        cells = (sizes_text(tested_sizes(result, row)) for row in rows)
+        return column("m", cells, "m", means="The new study's number of people in each group.")
+    means = (
+        "The fewest people per group such that, at every size from m to 2m, the lower probability"
+        " of a significant result by nonparametric predictive inference (NPI) is at least"
+        f" {number_text(result.power)}."
+    )
+    sizes = (NumericCell(size_for_power(row, style) if row.m else "none") for row in rows)
+    return column("m", sizes, "m", means=means)
+
+
+def _critical_values(result: Replications, rows: Sequence[Replication]) -> Column:
+    means = "The fewest pairs in order that are significant in the new study, as for untied data."
+    if result.goals:
+        means = "The fewest correct in each group that are significant. Every group must reach it."
+    return column("Critical", map(_critical, rows), means=means)
 
 
 def _critical(row: Replication) -> NumericCell:
@@ -139,25 +189,14 @@ def _critical(row: Replication) -> NumericCell:
 def _methods(result: Replications) -> Iterator[str]:
     if not result.tests:
         yield from methods.study_sentences(result.study)
-        yield "Critical: the fewest pairs in order that are significant, as for untied data."
+        yield "AUC: the area under the ROC curve, which is the share of pairs that are in order."
         return
-    yield from methods.plan_sentences(result.plan)
-    if result.goals:
-        yield "Critical: the fewest correct in each group that are significant. All must be."
-    if (
-        result.goals
-        and result.plan.method.needs_criterion
-        and any(map(phrases.is_fitted, result.tests))
-    ):
+    yield from methods.plan_sentences(result.plan, with_rule=False)
+    is_fitted = any(map(phrases.is_fitted, result.tests))
+    if result.goals and result.plan.method.needs_criterion and is_fitted:
         yield f"The thresholds' criterion: the goals, among min(n, {CRITERION_SIZE}) per group."
-    if result.power:
-        yield "m: the smallest such that every size from m to 2m has that lower probability."
-    if bootstrap := result.bootstrap:
-        values = "values (*) and their m" if result.power else "values (*)"
-        yield (
-            f"Simulation: {bootstrap.resamples:,} bootstrap resamples, seed {bootstrap.seed}."
-            f" Held-out {values} are corrected for optimism."
-        )
+    for sentence in methods.simulation_sentence(result):
+        yield f"{sentence} They repeat each choice, to correct for optimism."
 
 
 def records(result: Replications, style: Style) -> list[Json]:

@@ -20,7 +20,8 @@ REFERENCE: dict[str, Any] = {"color": "0.4", "linestyle": ":", "linewidth": 1}
 _HELD_OUT: dict[str, Any] = {"color": "0.45", "linewidth": 1}
 _INTERVAL: dict[str, Any] = {"color": "0.8", "linewidth": 3, "solid_capstyle": "butt", "zorder": 1}
 _PREDICTED: dict[str, Any] = {"color": "black", "linewidth": 1}
-_PREDICTION = "predicted from the first data set"
+_PREDICTION = "bounds predicted by the first data set"
+_PREDICTION_INTERVAL = "95% prediction interval from the first data set"
 _MOST_STEPS, _MOST_NAMES = 60, 12
 
 
@@ -32,6 +33,7 @@ class IntervalRow(NamedTuple):
     observed: Fraction | None = None
     interval: AnyBounds | None = None
     predicted: AnyBounds | None = None
+    prediction_interval: AnyBounds | None = None
 
 
 def row_of(found: Any, name: str, look: MarkerStyle) -> IntervalRow:
@@ -97,9 +99,20 @@ def _rows(ax: Axes, rows: Sequence[IntervalRow]) -> Entries:
             x = ends([row.bounds]).ravel()
             ax.plot(x, [y, y], "|-", color=row.look.colour, lw=5, ms=9, solid_capstyle="butt")
         for name, found, drop, style in (
-            ("held-out bounds", row.held_out, 0.3, _HELD_OUT | {"marker": "|", "ms": 4}),
-            ("95% CI", row.interval, 0.3 if row.held_out else 0, _INTERVAL),
+            ("corrected for optimism", row.held_out, 0.3, _HELD_OUT | {"marker": "|", "ms": 4}),
+            (
+                "95% CI",
+                row.interval,
+                0.3 if row.held_out and row.observed is None else 0,
+                _INTERVAL,
+            ),
             (_PREDICTION, row.predicted, 0.3, _PREDICTED | {"marker": "|", "ms": 4}),
+            (
+                _PREDICTION_INTERVAL,
+                row.prediction_interval,
+                -0.3,
+                _PREDICTED | {"marker": "|", "ms": 4},
+            ),
         ):
             if found is not None:
                 ax.plot(ends([found]).ravel(), [y + drop] * 2, **style)

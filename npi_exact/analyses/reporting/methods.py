@@ -5,13 +5,14 @@ from typing import Any
 
 from npi_exact import limits
 from npi_exact.analyses.pipeline.chance import has_small_group
-from npi_exact.analyses.pipeline.plan import DiagnosisPlan
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan, PlannedResult
 from npi_exact.analyses.pipeline.ranking import RankedResult
-from npi_exact.analyses.reporting.phrases import MOST_TESTS, joined, series, some
+from npi_exact.analyses.reporting.phrases import MOST_TESTS, joined, some
 from npi_exact.data.combinations import Combination
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
+from npi_exact.report.document import Caveat
 
 
 def study_sentences(study: Study) -> list[str]:
@@ -41,10 +42,10 @@ def _formula(name: str, combination: Combination) -> list[str]:
     return [f"Score: {name} = {combination.formula}.", text]
 
 
-def uncorrected_weights(study: Study) -> list[str]:
+def uncorrected_weights(study: Study) -> list[Caveat]:
     """For the opening of an analysis that resamples nothing."""
     return [
-        f"The figures of {name} are optimistic, as its weights were fitted to these data."
+        Caveat(f"The figures of {name} are optimistic, as its weights were fitted to these data.")
         for name in study._fitted_combinations
     ]
 
@@ -83,21 +84,26 @@ def _grade_sentences(levels: Mapping[str, Iterable[str]]) -> list[str]:
     ]
 
 
-def _rule_sentence(plan: DiagnosisPlan) -> str:
+def rule(plan: DiagnosisPlan) -> str:
+    """Which side of a threshold a result goes to."""
     if plan.inside is None:
-        rule = "a value at or below a threshold goes to the earlier group"
+        text = "a value at or below a threshold goes to the earlier group"
         mirrored = "a value at or above it does"
     else:
-        rule = f"a value above the first threshold and at or below the second is {plan.inside}"
+        text = f"a value above the first threshold and at or below the second is {plan.inside}"
         mirrored = "above and below change places"
     cuts = (cut for by_m in plan.given.values() for cut in by_m.values())
     values = (threshold.value for cut in cuts for threshold in cut.thresholds)
     if value := next((x for x in values if x.side and not (x.label or x.inclusive)), None):
         side = "below" if value.side < 0 else "above"
-        rule += f" (the threshold {value} lies just {side} {str(value)[1:]})"
+        text += f" (the threshold {value} lies just {side} {str(value)[1:]})"
     if falling := plan.study.decreasing:
-        return f"Rule: {rule}; for {series(falling)} (decreasing), {mirrored}."
-    return f"Rule: {rule}."
+        text += f"; for {some(falling)} (decreasing), {mirrored}"
+    return text
+
+
+def rule_sentence(plan: DiagnosisPlan) -> str:
+    return f"Rule: {rule(plan)}."
 
 
 def _method_sentence(plan: DiagnosisPlan) -> str:
@@ -110,11 +116,11 @@ def _method_sentence(plan: DiagnosisPlan) -> str:
         return f"{_method_sentence(first)} They come from the first data set (n = {sizes})."
     aim = f"they maximise {method.maximises}"
     if method.published_as and plan.inside is None and len(study.groups) <= 3:
-        aim += f" ({len(study.groups)}-{method.published_as})"
+        aim += f" (the method published as {len(study.groups)}-{method.published_as})"
     given = [test for test in plan.given if test not in plan.binary]
     fixed = {"as given": given, "between the two results": plan.binary}
     parts = [
-        how if len(tests) == len(study.tests) else f"{how} for {series(tests)}"
+        how if len(tests) == len(study.tests) else f"{how} for {some(list(tests))}"
         for how, tests in fixed.items()
         if tests
     ]
@@ -123,8 +129,11 @@ def _method_sentence(plan: DiagnosisPlan) -> str:
     return f"Thresholds: {'; '.join(parts)}."
 
 
-def plan_sentences(plan: DiagnosisPlan) -> list[str]:
-    sentences = [*study_sentences(plan.study), _rule_sentence(plan), _method_sentence(plan)]
+def plan_sentences(plan: DiagnosisPlan, with_rule: bool = True) -> list[str]:
+    """The data and the thresholds. A table with a column of thresholds has the rule beneath it."""
+    sentences = study_sentences(plan.study)
+    sentences += [rule_sentence(plan)] if with_rule and plan.study.markers else []
+    sentences.append(_method_sentence(plan))
     if plan.arithmetic == "float":
         sentences.append(
             "Approximate: from the float path. Every digit shown is correctly rounded."
@@ -137,26 +146,26 @@ def closing(sentences: Iterable[str]) -> document.Document:
     return [document.Heading("Data and methods"), *map(document.Paragraph, sentences)]
 
 
-def inference_sentences(result: RankedResult, method: str = "the delta method") -> list[str]:
-    """How what lies outside NPI was worked out."""
-    sentences = []
-    if bootstrap := result.bootstrap or getattr(result.plan.fitted_on, "bootstrap", None):
-        sizes = {sum(test.n) for test in result.study.tests.values()}
-        fewer = bootstrap.resamples < limits.MOST_DEFAULT_RESAMPLES and len(sizes) > 1
-        count = f"{'at least ' if fewer else ''}{bootstrap.resamples:,}"
-        sentences.append(f"Simulation: {count} bootstrap resamples, seed {bootstrap.seed}.")
-        if result._inference:
-            sentences[0] += " Held-out values (*) are corrected for optimism."
-        if result._inference and result._inference.chooses_test:
-            sentences.append(
-                "Only the opening also allows for the choice of test, and it errs low."
-            )
-    if result._inference and len(result.study.tests) > 1:
-        sentences.append(
-            f"Intervals and two-sided p-values: {method}. Firm means significant at 5%."
-        )
-    elif result._inference:
-        sentences.append(f"Intervals: {method.partition(';')[0]}.")
+def simulation_sentence(result: PlannedResult) -> list[str]:
+    """How the figures that are corrected for optimism were simulated, here or on first data."""
+    first = result.plan.fitted_on
+    if not (bootstrap := result.bootstrap or (first and first.bootstrap)):
+        return []
+    sizes = {sum(test.n) for test in result.study.tests.values()}
+    fewer = bootstrap.resamples < limits.MOST_DEFAULT_RESAMPLES and len(sizes) > 1
+    count = f"{'at least ' if fewer else ''}{bootstrap.resamples:,}"
+    return [f"Correction for optimism: {count} bootstrap resamples, seed {bootstrap.seed}."]
+
+
+def inference_sentences(result: RankedResult, method: str) -> list[str]:
+    """How what lies outside NPI was worked out. `method` is that of intervals and p-values."""
+    sentences, inference = simulation_sentence(result), result._inference
+    if inference is None:
+        return sentences
+    if inference.chooses_test and result.rankings[0].held_out:
+        sentences[0] += " It errs low for a chosen test."
+    what = "Intervals and p-values" if len(result.study.tests) > 1 else "Intervals"
+    sentences.append(f"{what}: {method}.")
     if result.chance and not result.chance.better:
         sentences.append(
             "Chance: one-sided tests at 2.5% over all tests together, by Fisher's exact test for"

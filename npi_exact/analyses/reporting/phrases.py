@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from npi_exact.analyses.pipeline.classification import Classification
 from npi_exact.analyses.pipeline.performance import Performance
 from npi_exact.analyses.pipeline.ranking import RankedResult
+from npi_exact.analyses.pipeline.rows import ClassifiedRow, values_text
+from npi_exact.analyses.pipeline.verdicts import Verdict
 from npi_exact.core.arithmetic import AnyBounds
 from npi_exact.core.decimals import number_text
+from npi_exact.data.study import Study
 from npi_exact.report.fields import (
     Style,
     sizes_text,
@@ -19,9 +21,10 @@ from npi_exact.report.fields import (
 from npi_exact.report.tables import (
     NumericCell,
 )
-from npi_exact.stats.confidence import ConfidenceInterval
+from npi_exact.stats.confidence import LEVEL, ConfidenceInterval
+from npi_exact.thresholds.gaps import positive_result
 
-# A panel may have thousands of tests. JSON has them all.
+# A sentence names at most so many tests. A panel may have thousands, and JSON has them all.
 MOST_TESTS = 12
 _Row = TypeVar("_Row")
 
@@ -56,9 +59,14 @@ def the_bounds(bounds: AnyBounds, style: Style) -> str:
     return f"the bounds {style.for_people(bounds.lower)} and {style.for_people(bounds.upper)}"
 
 
-def about(bounds: AnyBounds) -> str:
+def midpoint(bounds: AnyBounds) -> NumericCell:
     """The middle of simulated bounds."""
-    text = to_decimals((float(bounds.lower) + float(bounds.upper)) / 2)
+    return to_decimals((float(bounds.lower) + float(bounds.upper)) / 2)
+
+
+def about(value: AnyBounds | Fraction) -> str:
+    """A simulated value, or the middle of simulated bounds, in words."""
+    text = to_decimals(value) if isinstance(value, Fraction) else midpoint(value)
     words = {"<": "less than ", ">": "more than "}
     return words[text[0]] + text[1:] if text[0] in words else f"about {text}"
 
@@ -70,12 +78,16 @@ def span(ends: AnyBounds | ConfidenceInterval | None, places: int = 2) -> str:
     return str(texts[0]) if is_beyond else " to ".join(texts)
 
 
-def with_ci(interval: ConfidenceInterval | None, places: int = 2) -> str:
+def with_ci(interval: ConfidenceInterval | None, places: int = 2, upper_places: int = 0) -> str:
+    """An interval in brackets. Its upper end may be one that a table gives to more places."""
+    if interval and upper_places:
+        ends = to_decimals(interval.lower, places), to_decimals(interval.upper, upper_places)
+        return "(95% CI {} to {})".format(*ends)
     return f"(95% CI {span(interval, places)})"
 
 
 def p_digits(result: RankedResult) -> int:
-    """Only the first digit is steady where a lead is taken at held-out counts."""
+    """Only the first digit is steady where a difference is taken at corrected counts."""
     is_fitted_here = any(test not in result.plan.given for test in result.study.markers)
     is_fitted_here |= bool(result.study._fitted_combinations)
     return 1 if result.bootstrap and is_fitted_here else 2
@@ -97,10 +109,20 @@ def p_text(p_value: float | None, digits: int) -> str:
     return text and (f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}")
 
 
-def named(row: Performance | Classification) -> str:
-    """A test with its thresholds, such as `CK at 54.1`."""
-    values = [str(threshold.value) for threshold in row.thresholds]
-    return f"{row.test} at {series(values)}" if values else row.test
+def threshold_text(row: ClassifiedRow, study: Study) -> str:
+    """A test's thresholds, as `54.1`, or a binary test's positive result, as `= yes`."""
+    positive = None
+    if row.thresholds and row.test not in study.combinations:
+        positive = positive_result(study.marker(row.test), row.thresholds)
+    return values_text(row.thresholds) if positive is None else f"= {positive}"
+
+
+def named(row: ClassifiedRow, study: Study) -> str:
+    """A test with its thresholds, such as `CK at 54.1` or `NS1 = positive`."""
+    text = threshold_text(row, study)
+    if text.startswith("= ") or not text:
+        return f"{row.test} {text}".rstrip()
+    return f"{row.test} at {series([str(threshold.value) for threshold in row.thresholds])}"
 
 
 def enough(row: Performance, groups: Sequence[str]) -> str:
@@ -123,14 +145,17 @@ def group_name(name: str) -> str:
     return f"group {name.removeprefix('group ')}"
 
 
-def is_fitted(row: Performance | Classification) -> bool:
+def is_fitted(row: ClassifiedRow) -> bool:
     return row.method not in ("given", "counts")
 
 
-def firmness(found: Any, digits: int) -> str:
-    """Of a verdict that was tested, such as `not firm (p = 0.5)`."""
-    p = p_text(found.p_value, digits)
-    return f"{'firm' if found.firm else 'not firm'}{f' ({p})' if p else ''}"
+def significance(verdict: Verdict, digits: int) -> str:
+    """Whether a verdict is confirmed, such as `not significant (p = 0.5)`."""
+    p = p_text(verdict.p_value, digits)
+    words = "significant" if verdict.firm else "not significant"
+    if not verdict.firm and verdict.p_value is not None and verdict.p_value <= LEVEL:
+        words = "but significant the other way"
+    return f"{words} ({p})" if p else words
 
 
 def by_pair(rows: Iterable[_Row]) -> dict[tuple[str, str], list[_Row]]:

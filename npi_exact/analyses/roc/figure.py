@@ -1,5 +1,6 @@
 """Lower and upper ROC curves, the envelopes of ROC surfaces, and the bounds as intervals."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,16 @@ from npi_exact.analyses.reporting.interval_figures import (
     intervals,
     reference,
 )
+from npi_exact.analyses.roc import report
+from npi_exact.analyses.roc.areas import AucBounds
 from npi_exact.analyses.roc.curves import envelopes
 from npi_exact.analyses.roc.mathematics import Roc
-from npi_exact.core.bounds import Bounds
 from npi_exact.core.decimals import for_people, number_text
 from npi_exact.data.study import Counts
 from npi_exact.report import figures, text
-from npi_exact.report.fields import to_decimals
+from npi_exact.report.fields import Style, to_decimals
 
-_MOST_CELLS = 400
+_MOST_CELLS, _MOST_CURVES = 400, 12
 
 
 def draw(result: Roc, given: Any) -> Any:
@@ -37,42 +39,51 @@ def draw(result: Roc, given: Any) -> Any:
                 columns=max(2, min(len(result.results), 4)),
             ),
         )
-    return _curves(result, *figures.make_axes(1, given, size=(5, 5.2 + 0.2 * len(result.results))))
+    order = [*result.study.combinations, *result.rankings[0].order]
+    rows = [result._measured_by_test[test][0] for test in list(dict.fromkeys(order))[:_MOST_CURVES]]
+    (ax,) = figures.make_axes(1, given, size=(5, 5.4 + 0.2 * len(rows)))
+    return _curves(result, rows, ax)
 
 
-def _curves(result: Roc, ax: Axes) -> Any:
-    """Each test is a band from its lower curve to its upper."""
+def _curves(result: Roc, rows: Sequence[AucBounds], ax: Axes) -> Any:
+    """Each test is its empirical curve, inside a band from its lower curve to its upper."""
     entries: list[tuple[Artist, str]] = []
     looks = figures.marker_styles(result.study.tests)
-    for accuracy in result.results:
-        colour, _, dashes = looks[accuracy.test]
-        assert accuracy.curves
-        lower, upper = accuracy.curves.lower, accuracy.curves.upper
-        for curve in (lower, upper):
-            ax.plot(curve.fpr, curve.tpr, color=colour, linestyle=dashes, linewidth=1.1)
-        # Past so many corners the band is thinner than its lines, and slow to fill.
+    for row in rows:
+        colour, _, dashes = looks[row.test]
+        assert row.curves
+        lower, empirical, upper = row.curves.lower, row.curves.empirical, row.curves.upper
+        # Past so many corners the band is thinner than the line, and slow to fill.
         if len(lower.fpr) + len(upper.fpr) < 10**4:
             outline = np.append(lower.fpr, upper.fpr[::-1]), np.append(lower.tpr, upper.tpr[::-1])
-            ax.fill(*outline, facecolor=(colour, 0.25), linewidth=0)
-        name = f"{accuracy.test}: AUC {_span(accuracy.bounds)}"
-        if accuracy.partial and accuracy.test not in result.study._fitted_combinations:
-            name += f", partial {_span(accuracy.partial.bounds)}"
-        if accuracy.predicted:
-            name += f", predicted {to_decimals(accuracy.predicted.empirical)}"
-        entries.append((Patch(facecolor=(colour, 0.25), edgecolor=colour, linestyle=dashes), name))
+            ax.fill(*outline, facecolor=(colour, 0.22), linewidth=0)
+        (line,) = ax.plot(empirical.fpr, empirical.tpr, color=colour, linestyle=dashes, lw=1.3)
+        entries.append((line, _legend_text(result, row)))
+    entries.append((Patch(facecolor="0.85"), "from the NPI lower curve to the upper"))
     ax.plot([0, 1], [0, 1], zorder=0, **REFERENCE)
     if result.fpr:
         stop = ax.axvline(float(result.fpr), **REFERENCE)
         entries.append((stop, f"end of the partial AUC: {number_text(result.fpr)}"))
-    figures.label(
-        ax, "Lower and upper ROC curves", "false positive fraction", "true positive fraction"
-    )
+    count = len(result.results)
+    facts = f"the leading {len(rows)} of {count:,} tests" if len(rows) < count else ""
+    figures.label(ax, "ROC curves", "1 - specificity", "sensitivity", facts)
     figures.legend(ax, entries, columns=1)
     return figures.finish_figure([ax])
 
 
-def _span(bounds: Bounds) -> str:
-    return f"{for_people(bounds.lower)} to {for_people(bounds.upper)}"
+def _legend_text(result: Roc, row: AucBounds) -> str:
+    if row.held_out:
+        area = f"{report.with_ci(row.held_out, Style(), is_corrected=True)}, corrected for optimism"
+    else:
+        area = report.with_ci(row, Style())
+        area += ", optimistic" if row.test in result.study._fitted_combinations else ""
+    if row.partial and row.test not in result.study._fitted_combinations:
+        area += f", partial {for_people(row.partial.empirical)}"
+    if row.predicted:
+        is_corrected = row.test in report.fitted_before(result)
+        predicted = (to_decimals if is_corrected else for_people)(row.predicted.empirical)
+        area += f", predicted {predicted}"
+    return f"{row.test}: AUC {area}"
 
 
 def _envelopes(result: Roc, axes: list[Axes]) -> Any:

@@ -1,20 +1,22 @@
 """Areas, volumes and Youden indices as a document and as flat rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 
 from npi_exact import limits
 from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
+from npi_exact.analyses.reporting.answer import Answer, indications, p_value_meaning
 from npi_exact.analyses.roc.areas import Area, AucBounds
 from npi_exact.analyses.roc.mathematics import AucVerdict, Roc
-from npi_exact.analyses.roc.youden import Peak
-from npi_exact.core.bounds import Bounds
+from npi_exact.analyses.roc.youden import SIGNED, Peak
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
-from npi_exact.report.document import Aside, Document, Heading, Paragraph
-from npi_exact.report.fields import Json, Style, columns, numbered, table_columns, to_decimals
-from npi_exact.report.tables import Column, NumericCell, Table, column, starred
+from npi_exact.report.document import Aside, Caveat, Document, Heading, Paragraph
+from npi_exact.report.fields import Json, Style, columns, numbered, to_decimals
+from npi_exact.report.tables import Column, NumericCell, Table, column
+from npi_exact.thresholds.gaps import Threshold
 
 _ENDS = ("lower", "empirical", "upper")
 # An area is often near 1, and its interval is not simulated.
@@ -22,182 +24,289 @@ _PLACES = 3
 _FURTHER_VOLUMES = ("outer_lower", "inner_lower", "inner_upper", "outer_upper")
 
 
+_Answer = Answer[AucBounds, Area]
+
+
 def describe(result: Roc, style: Style) -> Document:
-    measure = f"{result.measure}: the probability that the groups' next results are in order."
-    lists_pairs = result._lists_pairs(limits.TESTS_IN_PAIRS)
-    pairs = result.comparisons if lists_pairs else ()
-    tests = table_columns(result.results, style, "test")
-    document: Document = [
-        *map(Paragraph, _answer(result, style)),
-        shared_columns.keyed_table(
-            [*tests, *_columns(result, style)], f"NPI bounds on the {measure}"
-        ),
-        *_verdicts({c.tests: c for c in pairs}, result.study._fitted_combinations),
-    ]
-    if not lists_pairs:
-        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
-        document.append(Aside(style.worded(Advice(advice))))
+    answer, is_short = Answer(result, style, result.against), style.layout == "short"
+    tables: Document = [_areas_table(result, answer)]
     if result.fpr:
-        rate = number_text(result.fpr)
-        fitted = result.study._fitted_combinations
-        rows = [row for row in result.results if row.test not in fitted]
-        areas = _area_table([row.partial for row in rows], style)
-        document += [
-            Heading(f"Partial AUC, over false-positive rates up to {rate}"),
-            Table.of([*table_columns(rows, style, "test"), *areas]),
-            *_verdicts(
-                {c.tests: c.partial for c in pairs if c.partial and not {*c.tests} & {*fitted}}
-            ),
-        ]
-    document += [
-        Heading("Youden's index"),
-        Paragraph(_youden_sentence(result)),
-        shared_columns.keyed_table(_youden_columns(result, style), "Youden's index."),
-    ]
+        tables += _partial_table(result, answer)
+    if result.all_pairs or not is_short:
+        tables += _pairs(result, style)
+    if not is_short:
+        tables += _volumes_table(result, style) + _youden_table(result, style)
     sentences = methods.study_sentences(result.study)
     if falling := result.study.decreasing:
-        sentences.append(f"Decreasing: {phrases.series(falling)}.")
-    sentences += [
-        measure,
-        *methods.inference_sentences(
-            result, "DeLong's method, with Student's t, and intervals on the logit scale"
-        ),
+        sentences.append(
+            f"Decreasing, so that a lower result is the later group's: {phrases.some(falling)}."
+        )
+    method = "DeLong's method with Student's t. An area's interval is symmetric on the logit scale"
+    sentences += methods.inference_sentences(result, method)
+    return [
+        *_opening(result, answer),
+        *shared_columns.with_sizes(tables, result.study),
+        *methods.closing(sentences),
     ]
-    return shared_columns.with_sizes(document, result.study) + methods.closing(sentences)
 
 
-def _answer(result: Roc, style: Style) -> Iterator[str]:
-    (ranking,) = result.rankings
-    (first,) = (row for row in result.results if row.test == ranking.test)
-
-    def figures(area: AucBounds | Area) -> str:
-        interval = f" {phrases.with_ci(area.interval, _PLACES)}" if area.interval else ""
-        npi = phrases.the_bounds(area, style).replace("the bounds", "the NPI bounds")
-        return f"{style.for_people(area.empirical)}{interval}, with {npi}"
-
-    yield from opening.against_chance(result.chance, result.study)
+def _opening(result: Roc, answer: _Answer) -> Iterator[Paragraph]:
+    ranking, first, style, measure = answer.ranking, answer.first, answer.style, result.measure
     where = " in the validation data" if result.plan.fitted_on else ""
-    yield f"The {result.measure} of {first.test}{where} is {figures(first)}."
-    if first.partial and (len(result.results) == 1 or result.plan.fitted_on):
-        yield f"Its partial AUC is {figures(first.partial)}."
-    if first.predicted:
-        yield f"The first data set predicted {_about(first.predicted)}."
-    names = {test: test for test in result.study.tests}
-    yield from opening.standing(result, ranking, names, f"by the {result.measure}", p_digits=2)
-    if result._first_by_partial_auc:
-        others = phrases.some(result._first_by_partial_auc)
-        yield f"The partial AUC disagrees: it is largest for {others}."
-    expected = None
-    if ranking.held_out:
-        expected = f"{_about(ranking.held_out)} {phrases.with_ci(ranking.interval)}"
-    yield from opening.expectation(result, None, expected, None, f"its {result.measure} is")
 
-    def of_combination(row: AucBounds) -> str:
+    def figures(row: AucBounds, subject: str) -> Iterator[Paragraph]:
+        bounds = phrases.the_bounds(row, style).replace("the bounds", "the NPI bounds")
+        observed = style.for_people(row.empirical) if row.held_out else with_ci(row, style)
+        yield Paragraph(f"The {measure} of {subject}{where} is {observed}, with {bounds}.")
         if row.held_out:
-            expected = f"{_about(row.held_out)} {phrases.with_ci(row.interval)}"
-            observed = style.for_people(row.empirical)
-            return f"For {row.test} expect an AUC of {expected}; uncorrected, it is {observed}."
-        predicted = f", where {_about(row.predicted)} was predicted" if row.predicted else ""
-        return f"The AUC of {row.test} is {figures(row)}{predicted}."
+            corrected = with_ci(row.held_out, style, is_corrected=True)
+            yield Paragraph(f"Corrected for optimism, its AUC is {corrected}.")
+        if row.predicted:
+            predicted = with_ci(row.predicted, style, row.test in fitted_before(result))
+            name = "an AUC" if measure == "AUC" else "a VUS"
+            yield Paragraph(f"The first data set predicted {name} of {predicted}.")
 
     digits = 1 if result.study._fitted_combinations else 2
-    yield from opening.combinations(result, ranking, result.results, of_combination, digits)
-
-
-def _about(area: Area) -> str:
-    return phrases.about(Bounds(area.empirical, area.empirical))
-
-
-def _columns(result: Roc, style: Style) -> list[Column]:
-    rows = result.results
-    if isinstance(result.fitted_on, type(result)):
-        first = {row.test: style.for_people(row.empirical) for row in result.fitted_on.results}
-        own = [column("Fitting", (first[row.test] for row in rows))]
-        spans = [phrases.span(row.predicted.interval) if row.predicted else "" for row in rows]
-        own += [column("Its 95% CI", spans)] if any(spans) else []
-        return own + _area_table(rows, style)
-    if seven := rows[0].volumes:
-        volumes = table_columns([row.volumes for row in rows], style, *vars(seven))
-        return volumes + shared_columns.intervals(rows, _PLACES)
-    return _area_table(rows, style)
-
-
-def _area_table(areas: Sequence[Any], style: Style) -> list[Column]:
-    lower, upper, empirical = table_columns(areas, style, "bounds", "empirical")
-    held_out = [getattr(area, "held_out", None) for area in areas]
-    own = [lower, empirical, upper]
-    if any(held_out):
-        own.append(starred("Empirical", (to_decimals(x.empirical) if x else "" for x in held_out)))
-    # An interval about a held-out area is simulated too.
-    cells = [
-        phrases.span(a.interval, 2 if x else _PLACES) for a, x in zip(areas, held_out, strict=True)
-    ]
-    return [*own, column("95% CI", cells)] if any(cells) else own
-
-
-def _verdicts(
-    conclusions: Mapping[tuple[str, str], AucVerdict], simulated: Collection[str] = ()
-) -> Iterator[Paragraph]:
-    """The figures of tests that are `simulated` have a digit less."""
-    for (a, b), found in conclusions.items():
-        digits = 1 if a in simulated or b in simulated else 2
-        if found.better is None:
-            p = phrases.p_text(found.p_value, digits)
-            yield Paragraph(f"No indication between {a} and {b}{p and f' ({p})'}.")
-            continue
-        worse, sign = (b, 1) if found.better == a else (a, -1)
-        sentence = f"{found.better} better than {worse}: {found.indication}"
-        if found.firm is not None:
-            sentence += f", {phrases.firmness(found, digits)}"
-        if found.interval and found.difference is not None:
-            low, high = sorted((sign * found.interval.lower, sign * found.interval.upper))
-            lead = float(sign * found.difference)
-            name, form = "difference" if digits == 2 else "held-out difference", f"z.{digits + 1}f"
-            sentence += f"; {name} {lead:{form}} (95% CI {low:{form}} to {high:{form}})"
-        yield Paragraph(f"{sentence}.")
-
-
-def _youden_sentence(result: Roc) -> str:
-    index = "sensitivity + specificity - 1"
-    if result.measure == "VUS":
-        index = "sum of the three groups' chances of a correct diagnosis"
-    mirrored = " (at or above, for a decreasing test)" if result.study.decreasing else ""
-    rule = f"A value at or below a threshold{mirrored} goes to the earlier group."
-    if len(result.plan.given) == len(result.results):
-        source = "of the first data set" if result.fitted_on else "given"
-        return f"The {index}, at the thresholds {source}. {rule}"
-    return (
-        f"The largest {index}. Unless starred it is optimistic, as these data chose the thresholds."
-        f" {rule}"
+    yield from opening.combinations(
+        answer, lambda row: figures(row, f"the combination {row.test}"), digits
     )
+    yield from opening.against_chance(result.chance, result.study)
+    yield from figures(first, first.test)
+    if first.partial and (len(result.results) == 1 or result.plan.fitted_on):
+        yield Paragraph(f"Its partial AUC is {with_ci(first.partial, style)}.")
+    yield from opening.standing(result, ranking, str, f"by the {measure}", p_digits=2)
+    if others := result._first_by_partial_auc:
+        yield Caveat(f"The partial AUC disagrees: it is largest for {phrases.some(others)}.")
+    corrected = None
+    if ranking.held_out:
+        interval = phrases.with_ci(ranking.interval, upper_places=_PLACES)
+        corrected = f"its {measure} is {phrases.about(ranking.held_out.empirical)} {interval}"
+    yield from opening.optimism(result, None, f"the {measure} of {first.test} is", corrected)
 
 
-def _youden_columns(result: Roc, style: Style) -> list[Column]:
-    """A test's indices that peak at the same thresholds share a row."""
-    found: dict[tuple[str, object], dict[str, Peak]] = defaultdict(dict)
-    for row in result.results:
-        for end, peak in _peaks(row).items():
-            found[row.test, peak.thresholds][end] = peak
-    by_test = {row.test: row for row in result.results}
-    rows, peaks = [by_test[test] for test, _ in found], list(found.values())
-    first = [next(iter(own.values())) for own in peaks]
-    own = [*table_columns(rows, style, "test"), *shared_columns.threshold_columns(first, style)]
-    if result.fitted_on:
-        own += shared_columns.validation_counts(result.plan, result._rows())
-    else:
-        own.append(shared_columns.correct_counts(first, rows))
-    for end in _ENDS:
-        cells = (
-            table_columns([at[end]], style, "index")[0].cells[0] if end in at else ""
-            for at in peaks
+def with_ci(area: Area | AucBounds, style: Style, is_corrected: bool = False) -> str:
+    """An area with its confidence interval. A corrected one has fewer digits."""
+    if is_corrected:
+        return f"{phrases.about(area.empirical)} {phrases.with_ci(area.interval)}"
+    interval = f" {phrases.with_ci(area.interval, _PLACES)}" if area.interval else ""
+    return f"{style.for_people(area.empirical)}{interval}"
+
+
+def fitted_before(result: Roc) -> list[str]:
+    """The combinations whose predicted area is corrected for optimism."""
+    return result.fitted_on.study._fitted_combinations if result.fitted_on else []
+
+
+def _area_and_interval(
+    heading: str,
+    areas: Sequence[Area | AucBounds | None],
+    style: Style,
+    means: str,
+    are_corrected: Sequence[bool] = (),
+) -> list[Column]:
+    """A corrected area is starred, and it and its interval have fewer digits."""
+    values, spans = [""] * len(areas), [""] * len(areas)
+    for i, area in enumerate(areas):
+        if area and are_corrected and are_corrected[i]:
+            values[i] = NumericCell(f"{to_decimals(area.empirical)}*")
+            spans[i] = phrases.span(area.interval)
+        elif area:
+            values[i] = style.for_people(area.empirical)
+            spans[i] = phrases.span(area.interval, _PLACES)
+    if any(spans):
+        means += " With its confidence interval."
+    if any(value.endswith("*") for value in values):
+        means += " * Corrected for optimism."
+    intervals = [column("95% CI", spans, means=means)] if any(spans) else []
+    return [column(heading, values, means=means), *intervals]
+
+
+def _differences(
+    verdicts: Sequence[AucVerdict | None], simulated: Sequence[bool], means: str, spans: bool = True
+) -> list[Column]:
+    """Each verdict's difference and its interval. One that is `simulated` has a digit less."""
+    values, intervals = [], []
+    for verdict, is_simulated in zip(verdicts, simulated, strict=True):
+        form = f"z.{_PLACES - is_simulated}f"
+        difference, interval = (verdict.difference, verdict.interval) if verdict else (None, None)
+        text = "" if difference is None else f"{float(difference):{form}}{'*' * is_simulated}"
+        values.append(NumericCell(text))
+        intervals.append(f"{interval.lower:{form}} to {interval.upper:{form}}" if interval else "")
+    if spans and any(intervals):
+        means += " With its confidence interval."
+        return [column("Difference", values, means=means), column("95% CI", intervals, means=means)]
+    return [column("Difference", values, means=means)] if any(values) else []
+
+
+def _is_simulated(a: AucBounds, b: AucBounds) -> bool:
+    return a.held_out is not None or b.held_out is not None
+
+
+def _areas_table(result: Roc, answer: _Answer) -> Table:
+    rows, comparator, style, measure = answer.rows, answer.comparator, answer.style, result.measure
+    groups = result.study.groups
+    if measure == "AUC":
+        means = (
+            f"The area under the ROC curve: the share of pairs in which {groups[1]} ranks above"
+            f" {groups[0]}, with ties as half. Chance gives 0.5."
         )
-        own.append(column(end.title(), cells))
-    held_out = [
-        NumericCell(f"{float(corrected.empirical):z.2f}") if corrected and "empirical" in at else ""
-        for row, at in zip(rows, peaks, strict=True)
-        for corrected in [row.youden.held_out]
+    else:
+        means = (
+            "The volume under the ROC surface: the share of triples, one from each group, that are"
+            " in order, with ties broken at random. Chance gives 1/6."
+        )
+    in_order = "the next results, one from each group, are in order. Ties widen them"
+    in_order += ". Not corrected for optimism" if result.study._fitted_combinations else ""
+    before = [row.predicted for row in rows]
+    was_fitted = [row.test in fitted_before(result) for row in rows]
+    expected, is_fitted = (
+        [row.held_out or row for row in rows],
+        [bool(row.held_out) for row in rows],
+    )
+    first_data = _area_and_interval(
+        f"First {measure}", before, style, "That in the first data set.", was_fitted
+    )
+    verdicts = [None if row is comparator else result._compare(row, comparator) for row in rows]
+    simulated = [_is_simulated(row, comparator) for row in rows]
+    # A combination's p-value allows for the choice of the first test, as its interval does not.
+    has_intervals = not (any(before) or result.study._fitted_combinations)
+    compared = [
+        *_differences(
+            verdicts, simulated, f"Its {measure} less that of {comparator.test}.", has_intervals
+        ),
+        *answer.p_values([1 if each else 2 for each in simulated]),
     ]
-    return [*own, starred("Empirical", held_out)] if any(held_out) else own
+    columns = [
+        shared_columns.test_names(rows),
+        *(first_data if any(before) else []),
+        *_area_and_interval(measure, expected, style, means, is_fitted),
+        *shared_columns.lower_and_upper(rows, style, shared_columns.npi_probability(in_order)),
+        *answer.comparison(compared),
+    ]
+    return answer.table(columns, f"The {measure} of each test.")
+
+
+def _partial_table(result: Roc, answer: _Answer) -> Document:
+    """Weights that were fitted to these data would make a combination's far too large."""
+    fitted, style, comparator = result.study._fitted_combinations, answer.style, answer.comparator
+    rows = [row for row in answer.rows if row.test not in fitted]
+    comparator = answer.first if comparator.test in fitted else comparator
+    areas, rate = [row.partial for row in rows], number_text(result.fpr or Fraction(1))
+    means = f"The area under the ROC curve at false-positive rates up to {rate}, at most {rate}."
+    verdicts = [
+        None if row is comparator else result._compare(row, comparator).partial for row in rows
+    ]
+    difference = f"Its partial AUC less that of {comparator.test}."
+    p_values = [phrases.p_number(verdict.p_value if verdict else None, 2) for verdict in verdicts]
+    columns = [
+        shared_columns.test_names(rows),
+        *_area_and_interval("Partial AUC", areas, style, means),
+        *shared_columns.lower_and_upper(areas, style, "The NPI bounds on that area."),
+        *_differences(verdicts, [False] * len(rows), difference),
+        *(
+            [column("p", p_values, means=p_value_meaning("that difference"))]
+            if any(p_values)
+            else []
+        ),
+    ]
+    note = "A combination's partial AUC is shown only for data other than those it was fitted to."
+    title = f"Partial AUC, over false-positive rates up to {rate}"
+    return [Heading(title), Table.of(columns, f"{title}.", [note] if fitted else [])]
+
+
+def _pairs(result: Roc, style: Style) -> Document:
+    """Every pair of tests, with the NPI indication too."""
+    if not result._lists_pairs(limits.TESTS_IN_PAIRS):
+        advice = f"For pairs of tests, give {option('against')} or {option('all_pairs')}."
+        return [Aside(style.worded(Advice(advice)))]
+    fitted = set(result.study._fitted_combinations)
+    whole = {pair.tests: pair for pair in result.comparisons}
+    partial = {p.tests: p.partial for p in whole.values() if p.partial and not fitted & {*p.tests}}
+    document: Document = []
+    for name, verdicts in ((result.measure, whole), ("partial AUC", partial)):
+        if verdicts:
+            title = f"Pairs of tests by the {name}"
+            document += [
+                Heading(title),
+                Table.of(_pair_columns(result, name, verdicts), f"{title}."),
+            ]
+    return document
+
+
+def _pair_columns(
+    result: Roc, name: str, verdicts: Mapping[tuple[str, str], AucVerdict]
+) -> list[Column]:
+    corrected = {row.test for row in result.results if row.held_out}
+    simulated = [bool(corrected & {*tests}) for tests in verdicts]
+    p_values = [
+        phrases.p_number(verdict.p_value, 1 if is_simulated else 2)
+        for verdict, is_simulated in zip(verdicts.values(), simulated, strict=True)
+    ]
+    pair = "The two tests. The other columns are of the first against the second."
+    return [
+        column("Tests", (", ".join(tests) for tests in verdicts), "pair", means=pair),
+        indications([(first, verdict) for (first, _), verdict in verdicts.items()]),
+        *_differences(list(verdicts.values()), simulated, f"The first's {name} less the second's."),
+        *(
+            [column("p", p_values, means=p_value_meaning("that difference"))]
+            if any(p_values)
+            else []
+        ),
+    ]
+
+
+def _volumes_table(result: Roc, style: Style) -> Document:
+    volumes = [row.volumes for row in result.results if row.volumes]
+    if not volumes:
+        return []
+    meanings = {
+        "outer": "The volumes under the envelopes of the NPI surfaces, which enclose the bounds.",
+        "inner": "The volumes with the middle group's mass at its observations, within the bounds.",
+    }
+    columns = [
+        column(
+            name.replace("_", " ").capitalize(),
+            (style.for_people(getattr(each, name)) for each in volumes),
+            means=meanings[name.partition("_")[0]],
+        )
+        for name in _FURTHER_VOLUMES
+    ]
+    table = Table.of([shared_columns.test_names(result.results), *columns])
+    return [Heading("Further volumes"), table]
+
+
+def _youden_table(result: Roc, style: Style) -> Document:
+    """A test's indices that peak at the same thresholds share a row."""
+    rows, peaks = [], []
+    for row, empirical in zip(result.results, result._rows(), strict=True):
+        by_thresholds: dict[tuple[Threshold, ...], dict[str, Peak]] = defaultdict(dict)
+        for end, peak in _peaks(row).items():
+            by_thresholds[peak.thresholds][end] = peak
+        for thresholds, at in by_thresholds.items():
+            correct = next(iter(at.values())).correct
+            rows.append(replace(empirical, thresholds=thresholds, correct=correct))
+            peaks.append((at, row.youden.held_out if "empirical" in at else None))
+    index = "Sensitivity + specificity - 1"
+    if result.measure == "VUS":
+        index = "The sum of the three groups' proportions correct"
+    means = (
+        f"{index}: from the next person's NPI lower probabilities, as observed, and from the upper."
+    )
+    if len(result.plan.given) < len(result.results):
+        means += " Each is at its own best thresholds, and so is optimistic."
+    columns = [
+        *shared_columns.tests_and_thresholds(rows, result.plan),
+        *shared_columns.observed_counts(rows, result.plan),
+    ]
+    for end in _ENDS:
+        cells = (SIGNED.text(at[end].index, style) if end in at else "" for at, _ in peaks)
+        columns.append(column(end.title(), cells, means=means))
+    corrected = [NumericCell(f"{float(x.empirical):z.2f}" if x else "") for _, x in peaks]
+    if any(corrected):
+        means = "The observed index, corrected for optimism by a simulation."
+        columns.append(column("Empirical*", corrected, "corrected", means=means))
+    columns += shared_columns.gaps([row.thresholds for row in rows])
+    return [Heading("Youden's index"), Table.of(columns)]
 
 
 def _peaks(result: AucBounds) -> dict[str, Peak]:
@@ -207,17 +316,18 @@ def _peaks(result: AucBounds) -> dict[str, Peak]:
 def records(result: Roc, style: Style) -> list[Json]:
     whole = {c.tests: c for c in result.stored_comparisons}
     partial = {c.tests: c.partial for c in result.stored_comparisons if c.partial}
-    found = []
+    found, is_tested = [], result._inference is not None
     for r in result.results:
         row = {"test": r.test, "measure": result.measure}
         row |= numbered(group=result.study.groups, n=r.n)
-        row |= _area_columns(r, style) | _indications(r.test, whole, style)
+        row |= _area_columns(r, style, is_tested) | _indications(r.test, whole, style)
         if r.volumes:
             row |= columns(r.volumes, style, *_FURTHER_VOLUMES)
         if r.partial:
             row |= columns(result, style, "fpr")
             row |= flat_rows.prefixed(
-                "partial", _area_columns(r.partial, style) | _indications(r.test, partial, style)
+                "partial",
+                _area_columns(r.partial, style, is_tested) | _indications(r.test, partial, style),
             )
         for end, peak in _peaks(r).items():
             row |= flat_rows.prefixed(
@@ -242,9 +352,11 @@ def _held_out_columns(row: AucBounds, style: Style) -> Json:
     return numbered(correct=[None] * len(row.n)) | dict.fromkeys(_ENDS)
 
 
-def _area_columns(area: AucBounds | Area, style: Style) -> Json:
-    beyond_npi = ("standard_error", "interval") if area.interval else ()
-    return dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical", *beyond_npi)
+def _area_columns(area: AucBounds | Area, style: Style, is_tested: bool) -> Json:
+    exact = dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
+    if area.interval:
+        return exact | columns(area, style, "standard_error", "interval")
+    return exact | dict.fromkeys(("standard_error", "interval_lower", "interval_upper") * is_tested)
 
 
 def _indications(

@@ -1,42 +1,78 @@
 """Selections as a document and as flat rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from statistics import median_low
 
 from npi_exact.analyses.reporting import methods, phrases, shared_columns
+from npi_exact.analyses.reporting.answer import left_off
 from npi_exact.analyses.select.mathematics import Selection, Selections
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
-from npi_exact.report import document, tables, writers
-from npi_exact.report.fields import Json, Style, columns, numbered, table_columns
+from npi_exact.errors import Advice, option
+from npi_exact.report import document, writers
+from npi_exact.report.fields import Json, Style, columns, numbered
+from npi_exact.report.tables import NumericCell, Table, column
 
 _MOST_QUOTED = 4
+_MOST_ROWS = 30
 
 
 def describe(result: Selections, style: Style) -> document.Document:
-    opening = [*methods.study_sentences(result.study), *_event_sentences(result)]
+    sentences = [*methods.study_sentences(result.study), *_event_sentences(result)]
     for side, cuts in (("below", result.cut_below), ("above", result.cut_above)):
         if any(cuts):
-            opening.append(
+            sentences.append(
                 f"Terminated tails: results {side} {_cuts(result, cuts)} are only counted."
             )
-    heading = "Group" if len(result.results[0].subset) == 1 else "Subset"
-    own = table_columns(result.results, style, "test", "m", "rank", "bounds")
-    own.insert(3, tables.column(heading, (", ".join(row.subset) for row in result.results)))
-    caption = f"NPI lower and upper probabilities that {event_phrase(result.results[0])}."
-    answer = map(
-        document.Paragraph, [*_answer(result, style), *methods.uncorrected_weights(result.study)]
-    )
-    table = shared_columns.with_sizes([tables.Table.of(own, caption)], result.study)
-    return [*answer, *table, *methods.closing(opening)]
+    rows: Sequence[Selection] = result.results
+    notes: list[str] = []
+    if style.layout == "short" and len(result.study.tests) > 1:
+        rows, notes = _first_rows(result, style)
+    event = event_phrase(rows[0])
+    ranks = "Groups compete by the result of this rank, from the smallest, among their next m."
+    heading = "Group" if len(rows[0].subset) == 1 else "Subset"
+    columns = [
+        shared_columns.test_names(rows, "The measurement."),
+        column("m", (NumericCell(row.m) for row in rows), "m", means=ranks),
+        column("Rank", (NumericCell(row.rank) for row in rows), means=ranks),
+        column(heading, (", ".join(row.subset) for row in rows), means="The candidate to win."),
+        *shared_columns.lower_and_upper(rows, style, shared_columns.npi_probability(event)),
+    ]
+    table = Table.of(columns, f"NPI lower and upper probabilities that {event}.", notes)
+    return [
+        *map(document.Paragraph, _answer(result, style)),
+        *methods.uncorrected_weights(result.study),
+        *shared_columns.with_sizes([table], result.study),
+        *methods.closing(sentences),
+    ]
+
+
+def _middle_rank(result: Selections) -> tuple[int, int]:
+    """The last m, and the middle one of its ranks."""
+    m = result.results[-1].m
+    return m, median_low({row.rank for row in result.results if row.m == m})
+
+
+def _first_rows(result: Selections, style: Style) -> tuple[Sequence[Selection], list[str]]:
+    """The rows of several tests that fit on a screen, and notes on the rest."""
+    if len(result.results) <= _MOST_ROWS:
+        return result.results, []
+    middle, tests = _middle_rank(result), len(result.study.tests)
+    rows = [row for row in result.results if (row.m, row.rank) == middle]
+    note = f"This is the middle rank of the last m. {option('layout', 'long')} has all."
+    notes = [style.worded(Advice(note))] if len(rows) < len(result.results) else []
+    subsets = len(rows) // tests
+    shown = min(tests, max(1, _MOST_ROWS // subsets))
+    shown_tests = list(result.study.tests)[:shown]
+    return [row for row in rows if row.test in shown_tests], notes + left_off(shown, tests, style)
 
 
 def _answer(result: Selections, style: Style) -> Iterator[str]:
-    """For the first few tests, the likeliest winner, if any, at the last m and its middle rank."""
-    m = result.results[-1].m
-    ranks = sorted({row.rank for row in result.results if row.m == m})
-    rank = ranks[(len(ranks) - 1) // 2]
+    """For a few tests, or the first of many, the likeliest winner, if there is one."""
+    m, rank = _middle_rank(result)
     basis = "next result" if m == 1 else f"result of rank {rank} among the next {m}"
-    for test in list(result.study.tests)[:_MOST_QUOTED]:
+    tests = list(result.study.tests)
+    for test in tests if len(tests) <= _MOST_QUOTED else tests[:1]:
         rows = [row for row in result.results if (row.test, row.m, row.rank) == (test, m, rank)]
         best = max(rows, key=lambda row: (row.lower, row.upper))
         others = [row for row in rows if row is not best]

@@ -264,13 +264,24 @@ class Totals(PairwiseResult[Lead, Classification, HeldOut[Fraction]]):
             _counter=self._counter,
         )
 
+    def _asks_the_same(self, validation: _LeadCounter, m: tuple[int, ...]) -> bool:
+        is_alike = (validation.weights, validation.paired) == (self._counter.weights, self.paired)
+        return is_alike and m in self.plan.m
+
+    def _in_first_data_set(self, lead: Lead) -> HeldOutLead | None:
+        """In a validation, the exact bounds that the same lead had in the first data set."""
+        first = self.plan.fitted_on
+        if not (isinstance(first, Totals) and first._asks_the_same(self._counter, lead.m)):
+            return None
+        a, b = (first._row(test, lead.m) for test in lead.tests)
+        return first._counter.observed(a, b)
+
     def _prediction(
         self, validation: _LeadCounter, tests: tuple[str, str], m: tuple[int, ...]
     ) -> HeldOutLead | None:
         """What these data expect of a pair's lead, if the validation asks the same question."""
         counter = self._counter
-        is_alike = (validation.weights, validation.paired) == (counter.weights, counter.paired)
-        if not (is_alike and m in self.plan.m and self.bootstrap and self._inference):
+        if not (self._asks_the_same(validation, m) and self.bootstrap and self._inference):
             return None
         a, b = (self._row(test, m) for test in tests)
         return counter.held_out(self._inference, a, b) or counter.observed(a, b)

@@ -78,15 +78,15 @@ def derive(study: Study, **options: Any) -> Derivation:
         sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))
     for verdict in comparison.comparisons:
         bounds = {test: comparison.performance(test).bounds for test in verdict.tests}
-        steps = *criterion_steps.verdict(bounds, len(study.groups)), *_firmness(verdict)
+        steps = *criterion_steps.verdict(bounds, len(study.groups)), *_significance(verdict)
         sections.append(Section(" against ".join(bounds), steps))
     opening = (*methods.plan_sentences(comparison.plan), report.criterion_sentence(comparison))
     return derivation_of(comparison, "Will enough future diagnoses be right?", opening, sections)
 
 
-def _firmness(verdict: Verdict) -> Iterator[Step]:
+def _significance(verdict: Verdict) -> Iterator[Step]:
     if verdict.better and verdict.firm is not None:
-        found = phrases.firmness(verdict, digits=1)
+        found = phrases.significance(verdict, digits=1)
         yield Step(
             f"By a test of significance, which is no part of NPI, this indication is {found}."
         )

@@ -192,7 +192,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
     meaning = f"The {result.measure} is the probability that the groups' next results are in order."
     if result.comparisons:
         meaning += " Tests are compared by their NPI bounds on it."
-    opening = *methods.study_sentences(study), meaning
+    opening = *methods.study_sentences(study), methods.rule_sentence(result.plan), meaning
     return derivation.derivation_of(result, f"Bounds on the {result.measure}", opening, sections)
 
 

@@ -284,7 +284,7 @@ def optimism_warning(method: str, held_out: AnyBounds | None, seen: Explanations
             " off. It is a simulation, and no part of NPI."
         )
         ends = f"{to_decimals(held_out.lower)} and {to_decimals(held_out.upper)}"
-        reason = paragraph(reason, how, f"The held-out bounds are {ends}.")
+        reason = paragraph(reason, how, f"Corrected for optimism, the bounds are {ends}.")
     if reason:
         yield Step(reason)
 
