@@ -51,7 +51,7 @@ class Batch(Sequence[Optimum]):
     lower, upper : ndarray of float
         The nearest doubles to the lower and the upper probabilities.
     held_out : tuple of HeldOut or None
-        Each sample's held-out bounds, if they were asked for. A sample that is too large to be
+        Each sample's corrected bounds, if they were asked for. A sample that is too large to be
         resampled by default has None.
 
     Examples
@@ -177,7 +177,7 @@ def batch(
     decreasing : bool, default False
         Whether the test's results fall from the first group to the last.
     held_out : bool, default False
-        Also give the held-out bounds. Resampling each sample is far slower.
+        Also correct the bounds for optimism. Resampling each sample is far slower.
 
     Returns
     -------

@@ -28,8 +28,8 @@ def combine(
 ) -> Study:
     """Add a test to a study: a weighted sum of some of its tests.
 
-    Every analysis then takes it as a test. Its held-out figures refit the weights in each resample,
-    and come from the people left out of that.
+    Every analysis then takes it as a test. Its corrected figures refit the weights in each
+    resample, and come from the people left out of that.
 
     Parameters
     ----------

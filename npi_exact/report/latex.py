@@ -37,8 +37,9 @@ _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 _ROWS_PER_PAGE = 30
 _LONGEST_CELL = 25
-# A float holds so many characters of notes under its rows, and so many if it has only notes.
-_NOTES_UNDER_ROWS, _NOTES_ALONE = 1500, 3000
+# A float holds so many lines of notes, each of so many characters. A row takes a line and a
+# quarter.
+_NOTE_LINES, _NOTE_WIDTH = 42, 70
 # In characters, with two between columns. So many stay legible on a page, and in half of one.
 _PAGE_WIDTH, _COLUMN_WIDTH = 100, 55
 _MOST_WAITING_FLOATS = 12
@@ -130,13 +131,14 @@ def _without_long_numbers(table: Table, names: dict[str, str]) -> Table:
 
 def _long_number(name: str, text: str) -> Iterator[tuple[str, int]]:
     """Notes that write a number out, each with its length. The digits are free to break."""
-    for start in range(0, len(text), _NOTES_ALONE):
-        part = text[start : start + _NOTES_ALONE]
+    size = _NOTE_LINES * _NOTE_WIDTH
+    for start in range(0, len(text), size):
+        part = text[start : start + size]
         digits = "\\hspace{0pt}%\n".join(re.findall(".{1,10}", part))
         yield f"${name}$ {'(continued):' if start else '='} {digits}", len(part)
 
 
-def _notes(table: Table, long_numbers: Mapping[str, str]) -> list[list[str]]:
+def _notes(table: Table, long_numbers: Mapping[str, str], rows_above: int) -> list[list[str]]:
     """The notes of a table's last float, and then those of each float that continues it."""
     notes = [
         (_lines(rf"\textit{{{escape_latex(term)}}}: {escape_latex(text)}"), len(text))
@@ -145,13 +147,13 @@ def _notes(table: Table, long_numbers: Mapping[str, str]) -> list[list[str]]:
     notes += [(_lines(escape_latex(note)), len(note)) for note in table.notes]
     notes += [part for digits, name in long_numbers.items() for part in _long_number(name, digits)]
     floats: list[list[str]] = [[]]
-    room = _NOTES_UNDER_ROWS
+    room = _NOTE_LINES - 6 - 1.25 * rows_above  # The caption and the headings take about six.
     for note, length in notes:
-        if length > room:
+        if (lines := math.ceil(length / _NOTE_WIDTH)) > room:
             floats.append([])
-            room = _NOTES_ALONE
+            room = _NOTE_LINES
         floats[-1].append(note)
-        room -= length
+        room -= lines
     return floats
 
 
@@ -208,7 +210,7 @@ def _table(table: Table, float_numbers: Iterator[int]) -> Iterator[str]:
     """A float for each part, with the notes last. A table without a caption stays where it is."""
     long_numbers: dict[str, str] = {}
     parts = list(_split(_without_long_numbers(table, long_numbers)))
-    last_notes, *further_notes = _notes(table, long_numbers)
+    last_notes, *further_notes = _notes(table, long_numbers, len(parts[-1].rows))
     if not table.caption:
         yield from (
             "\n".join([r"\begin{center}", _SMALL, _tabular(part), r"\end{center}"])

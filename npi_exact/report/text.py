@@ -163,7 +163,7 @@ def _table(table: Table) -> str:
         column.insert(1, "-" * width)
 
     def lines(part: Sequence[int]) -> Iterator[str]:
-        if over:
+        if over and any(over[i] for i in part):
             yield _spanning([over[i] for i in part], [widths[i] for i in part], gap)
         yield from map((" " * gap).join, zip(*(padded[i] for i in part), strict=True))
 

@@ -5,6 +5,7 @@ import html
 import io
 import json
 import re
+from collections import defaultdict
 from fractions import Fraction
 from functools import cache
 from importlib.resources import files
@@ -155,13 +156,15 @@ def test_select_names_a_group_only_if_its_bounds_lie_above_all_others():
     # The bounds of the two groups are 1/9 to 2/3 and 1/3 to 8/9.
     assert "single out no group" in visible(npi.select({"y": [[1, 3], [2, 4]]}))
     apart = npi.select({"y": [range(9), range(10, 19)]}, groups=["A", "B"])
-    assert "the likeliest to win is B" in visible(apart)
+    assert "the likeliest to win is group B" in visible(apart)
 
 
 def test_the_readmes_command_is_short_and_the_long_layout_has_everything(cli):
     short, long = (cli(README_COMMAND + more).out for more in ("", " --layout long"))
     assert len(short.splitlines()) <= 80 and short.startswith("CK ranks first for m = 1-7, ")
-    lines = {tuple(line.split()[:2]): line for line in reversed(long.splitlines())}
+    lines = defaultdict(str)  # A wide table is in two parts.
+    for line in long.splitlines():
+        lines[tuple(line.split()[:2])] += line
     for row in json.loads(cli(f"{README_COMMAND} --format json").out)["results"]:
         line = lines[row["test"], str(row["m"][0])]
         assert "{}/82, {}/38".format(*row["correct"]) in line

@@ -57,7 +57,7 @@ def test_the_map_has_alpha_across():
     ax = npi.verdict_map(counts, m=2).plot()
     marks = {line.get_marker(): line.get_xydata().tolist() for line in ax.lines}
     assert (marks["o"], marks["s"]) == ([[0.75, 0.25]], [[0.25, 0.75]])
-    assert "uncorrected" in ax.texts[-1].get_text()
+    assert "not corrected" in ax.texts[-1].get_text()
 
 
 def test_names_stay_text_and_a_lower_probability_of_zero_draws():

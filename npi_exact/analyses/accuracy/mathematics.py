@@ -155,7 +155,7 @@ class AccuracyRanking(Ranking[TwoByTwo, HeldOut[Fraction]]):
     held_out, interval, combinations
         As in `Ranking`.
     specificity_interval, sensitivity_interval : ConfidenceInterval or None
-        The first test's Clopper-Pearson intervals. Their lower ends are at the ranking's held-out
+        The first test's Clopper-Pearson intervals. Their lower ends are at the ranking's corrected
         counts, and their upper ends at the test's own.
     """
 
@@ -346,7 +346,7 @@ def accuracy(
 
     Notes
     -----
-    The bounds at another prevalence, the paired leads and the held-out bounds are ours.
+    The bounds at another prevalence, the paired leads and the corrected bounds are ours.
 
     References
     ----------

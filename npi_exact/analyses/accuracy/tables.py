@@ -6,7 +6,7 @@ first or a last group.
 Coolen-Maturi, T., Coolen-Schrijner, P. and Coolen, F. P. A. (2012). Nonparametric predictive
 inference for binary diagnostic tests. Journal of Statistical Theory and Practice 6, 665-680.
 
-The bounds at another prevalence, and the held-out bounds, are ours.
+The bounds at another prevalence, and the corrected bounds, are ours.
 """
 
 import math
@@ -80,10 +80,10 @@ class TwoByTwo(Classification):
     others : tuple of TiedThresholds
         Up to 100 other thresholds that reach the same maximum.
     held_out : HeldOutCounts or None
-        The held-out counts, if the threshold was fitted and the study was resampled.
+        The counts corrected for optimism, if the threshold was fitted and the study was resampled.
     prediction_intervals : tuple of (int, int) or None
         In a validation, each group's 95% NPI prediction interval for `correct`, from the first data
-        set: its least and its greatest count. None if that had no held-out counts.
+        set: its least and its greatest count. None if that had no corrected counts.
     """
 
     @property
@@ -96,7 +96,7 @@ class TwoByTwo(Classification):
         return self._inference.prediction_intervals(self) if self._inference else None
 
     def _expected_interval(self, group: int) -> ConfidenceInterval:
-        """The interval of a group's proportion correct, at its held-out count if it has one."""
+        """The interval of a group's proportion correct, at its corrected count if it has one."""
         return proportion_interval((self.held_out or self).correct[group], self.n[group])
 
     @cached_property
@@ -164,12 +164,12 @@ class Share(Row, Prediction):
     observed_at_prevalence : Fraction or None
         A predictive value's `observed` at the prevalence that was asked for, if any.
     held_out : Prediction or None
-        The bounds from the held-out counts, if the threshold was fitted and the study resampled.
+        The bounds from the corrected counts, if the threshold was fitted and the study resampled.
     interval : ConfidenceInterval or None
         The 95% Clopper-Pearson interval around `observed`, or None if `n` is 0. It takes the
         threshold as fixed in advance.
     predicted : Prediction or None
-        In a validation, the first data set's held-out bounds, uncorrected for the choice of test.
+        In a validation, the first data set's corrected bounds, uncorrected for the choice of test.
     """
 
     test: fields.Test

@@ -190,7 +190,7 @@ class Comparison(PairwiseResult[Verdict, Performance[P_co], HeldOut[P_co]], Gene
         ax : Axes or sequence of Axes, optional
             Matplotlib axes. Several get a pair of tests each. By default a new figure is made.
         verdicts : bool, default False
-            Show the verdicts too, and which of them are firm.
+            Show the verdicts too, and which of them are significant.
 
         Returns
         -------
@@ -250,7 +250,7 @@ def compare(
         Probabilities are `Fraction` objects, or on the float path `Estimate` objects. That is for
         sizes at which fractions get too long.
     held_out : bool, default True
-        Give the held-out bounds, the confidence intervals and the p-values. False is NPI alone.
+        Correct for optimism, and give confidence intervals and p-values. False is NPI alone.
     resample : int, optional
         The number of resamples, from 100. By default it is 1,000, or fewer for a large study and
         none for a very large one. Give it to have `resampling` too.
@@ -271,7 +271,7 @@ def compare(
     Any least specificity or sensitivity may be given. A type checker knows 0.8, 0.85, 0.9, 0.95 and
     0.99. For another, write `typing.cast(npi.ThresholdMethod, "specificity=0.87")`.
 
-    The held-out bounds, the intervals and the p-values are not the paper's.
+    The corrected bounds, the intervals and the p-values are not the paper's.
 
     Examples
     --------

@@ -17,6 +17,7 @@ from npi_exact.report.document import Aside, Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, sizes_text
 from npi_exact.report.tables import Column, NumericCell, Table, column, wide
 from npi_exact.report.writers import NumberText
+from npi_exact.thresholds.gaps import positive_result
 
 
 def describe(result: Comparison[Probability], style: Style) -> Document:
@@ -190,7 +191,12 @@ def _resampling(result: Comparison[Probability], resampling: Resampling, style: 
     if resampling.verdicts and result._lists_pairs(limits.TESTS_IN_PAIRS):
         caption = f"How often each verdict came up in {resampling.resamples:,} bootstrap resamples."
         document.append(Table.of(_verdict_counts(resampling.verdicts), caption))
-    shown = {row.test for row in Answer(result, style).rows} - set(result.plan.binary)
+    rows = Answer(result, style).rows
+    shown = {
+        row.test
+        for row in rows
+        if not positive_result(result.study.marker(row.test), row.thresholds)
+    }
     if spreads := [spread for spread in resampling.thresholds if spread.test in shown]:
         caption = f"The thresholds in {resampling.resamples:,} bootstrap resamples."
         document.append(Table.of(_spreads(spreads), caption))

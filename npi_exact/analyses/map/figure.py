@@ -22,7 +22,7 @@ def draw(result: VerdictMap[Any], given: Any) -> Any:
     axes = figures.make_axes(len(pairs), given, size=(4.6, 5))
     alphas, betas = (np.linspace(0, 1, size + 1) for size in m[:2])
     others = result.other_proportions
-    facts = "NPI bounds, uncorrected for fitting and for sampling error"
+    facts = "NPI bounds, not corrected for optimism or sampling error"
     facts += f"; fixed: {phrases.per_group(others, groups[2:])}" if others else ""
     for ax, (tests, verdicts) in zip(axes, pairs.items(), strict=True):
         kinds = [(None if who is None else tests[who], strength) for who, strength in _KINDS]

@@ -18,8 +18,8 @@ class AgainstChance:
     Attributes
     ----------
     better : tuple of str
-        The tests that are significantly better than chance. A combination is if its held-out AUC is
-        1.96 standard errors above 1/2.
+        The tests that are significantly better than chance. A combination is if its corrected AUC
+        is 1.96 standard errors above 1/2.
     reversed : tuple of str
         Those whose data run the other way: significantly, or at all if every test's do.
     """

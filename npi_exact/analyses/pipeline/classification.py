@@ -64,7 +64,8 @@ class Classification(Row):
     others : tuple of TiedThresholds
         Up to 100 other thresholds that reach the same maximum.
     held_out : HeldOutCounts or None
-        The held-out counts, if the thresholds were fitted and the study was resampled.
+        The counts corrected for optimism, if the thresholds were fitted and the study was
+        resampled.
     """
 
     test: fields.Test

@@ -138,7 +138,7 @@ class Inference:
         return list(map(optimism.corrected_discordance, observed, excess))
 
     def expected_counts(self, row: ClassifiedRow) -> Sequence[Fraction | int]:
-        """A test's held-out counts or, if it has none, its observed ones."""
+        """A test's corrected counts or, if it has none, its observed ones."""
         return self.held_out(row.test, row.criterion) or row.correct
 
     def first_counts(self, row: ClassifiedRow) -> FirstCounts | None:
@@ -159,7 +159,7 @@ class Inference:
         b: ClassifiedRow,
         counts_of_b: Sequence[Fraction] | None = None,
     ) -> Difference:
-        """Test a function of a's proportions correct less that of b's, at their held-out counts.
+        """Test a function of a's proportions correct less that of b's, at their corrected counts.
 
         The threshold methods in `maximised_by` aim at that function. B may be given other counts.
         """

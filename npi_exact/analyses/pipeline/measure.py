@@ -69,7 +69,7 @@ class Measure(ABC, Generic[_Row, _Corrected]):
     def interval(
         self, inference: Inference, row: _Row, was_chosen: bool = False
     ) -> ConfidenceInterval | None:
-        """A 95% interval about a test's own figures or, if it `was_chosen`, its held-out ones."""
+        """A 95% interval about a test's own figures or, if it `was_chosen`, its corrected ones."""
 
     def counts_of_first(self, inference: Inference, row: _Row) -> tuple[Fraction, ...] | None:
         """The first test's correct counts, corrected for its choice, if the measure has counts."""

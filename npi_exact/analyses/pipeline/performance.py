@@ -115,15 +115,15 @@ class Performance(Row, Bounded[P_co]):
         The maximum that the method reached, one for each search. It is empty if that is one of the
         bounds, or if nothing was fitted.
     held_out : HeldOut or None
-        The held-out bounds, if the thresholds were fitted and the study was resampled. The
-        bootstrap runs when this is first read.
+        The bounds corrected for optimism, if the thresholds were fitted and the study was
+        resampled. The bootstrap runs when this is first read.
     interval : ConfidenceInterval or None
-        A 95% confidence interval for the probability, from the held-out counts if there are any.
+        A 95% confidence interval for the probability, from the corrected counts if there are any.
     predicted : HeldOut or None
-        In a validation, the first data set's held-out bounds, uncorrected for the choice of test.
+        In a validation, the first data set's corrected bounds, uncorrected for the choice of test.
     prediction_intervals : tuple of (int, int) or None
         In a validation, each group's 95% NPI prediction interval for `correct`, from the first data
-        set: its least and its greatest count. None if that had no held-out counts.
+        set: its least and its greatest count. None if that had no corrected counts.
 
     Examples
     --------

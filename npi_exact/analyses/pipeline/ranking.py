@@ -32,7 +32,7 @@ else:
 
 @dataclass(frozen=True)
 class CombinationLead:
-    """A combination set against a ranking's test, by the held-out figures of both.
+    """A combination set against a ranking's test, by the corrected figures of both.
 
     Attributes
     ----------

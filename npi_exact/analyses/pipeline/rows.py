@@ -108,7 +108,7 @@ Thresholds = Annotated[
 
 
 def held_out_field(row_type: type) -> FieldSerializer:
-    """The serializer of held-out counts. In schema 1 they had other keys, from leaving one out."""
+    """The serializer of corrected counts. In schema 1 they had other keys, from leaving one out."""
     current = optional(record(row_type))
     stored = fields.object_of(surely=fields.COUNTS.schema, possibly=fields.COUNTS.schema)
     schemas = [*current.schema["anyOf"], fields.defined("HeldOutInSchema1", stored)]

@@ -59,12 +59,12 @@ class PromiseRanking(Ranking[Performance[Probability], HeldOut[Probability]]):
     held_out, interval, combinations
         As in `Ranking`.
     proportion : Fraction or None
-        The largest at which the first test's held-out lower probability reaches the level. If
+        The largest at which the first test's corrected lower probability reaches the level. If
         there is none, the ranking is for one correct diagnosis in each group.
     performances : tuple of Performance
         Each test at that proportion.
     combined : tuple of Promise
-        Each combination's own largest proportion, by its held-out lower probability.
+        Each combination's own largest proportion, by its corrected lower probability.
     """
 
     proportion: Annotated[Fraction | None, optional(fields.NUMBER)]
@@ -171,7 +171,7 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         return rankings
 
     def _can_promise(self, tried: PromiseRanking, combination: str | None) -> bool:
-        """The test's own held-out bounds, which the table may show, must reach the level too."""
+        """The test's own corrected bounds, which the table may show, must reach the level too."""
         row = tried._promise_of(combination or tried.test).performance
         every = row, row.held_out, None if combination else tried.held_out
         return not any(found and greater(self.probability, found.lower) for found in every)

@@ -86,7 +86,7 @@ class Replication(Row):
     thresholds : tuple of Threshold
         The thresholds, in order. The rank-sum test has none.
     held_out : Bounds or None
-        The bounds at the held-out counts, if thresholds or weights were fitted and resampled. Then
+        The bounds at the corrected counts, if thresholds or weights were fitted and resampled. Then
         a size and its `limit` come from those counts too, and so from a simulation.
     limit : Fraction or None
         With goals, what the lower probability tends to as m grows.

@@ -52,6 +52,10 @@ def describe(result: Replications, style: Style) -> Document:
     ]
 
 
+def _has_fitted_thresholds(result: Replications) -> bool:
+    return any(phrases.has_fitted_thresholds(row, result.plan) for row in result.tests)
+
+
 def _is_held_out(result: Replications, row: Replication) -> bool:
     return bool(row.held_out or (result.goals and result._row(row.test, None).held_out))
 
@@ -71,7 +75,7 @@ def _opening(
         yield Caveat(
             "Each answer is for a test named in advance. The best of several is optimistic."
         )
-    is_fitted = result.study._fitted_combinations or any(map(phrases.is_fitted, result.tests))
+    is_fitted = result.study._fitted_combinations or _has_fitted_thresholds(result)
     if is_fitted and not result.bootstrap:
         yield Caveat(
             "Thresholds or weights were fitted to these data, so these figures are optimistic."
@@ -192,7 +196,7 @@ def _methods(result: Replications) -> Iterator[str]:
         yield "AUC: the area under the ROC curve, which is the share of pairs that are in order."
         return
     yield from methods.plan_sentences(result.plan, with_rule=False)
-    is_fitted = any(map(phrases.is_fitted, result.tests))
+    is_fitted = _has_fitted_thresholds(result)
     if result.goals and result.plan.method.needs_criterion and is_fitted:
         yield f"The thresholds' criterion: the goals, among min(n, {CRITERION_SIZE}) per group."
     for sentence in methods.simulation_sentence(result):

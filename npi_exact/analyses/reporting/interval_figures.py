@@ -37,7 +37,7 @@ class IntervalRow(NamedTuple):
 
 
 def row_of(found: Any, name: str, look: MarkerStyle) -> IntervalRow:
-    """Of a row of results that has bounds, held-out bounds, an interval and a prediction."""
+    """Of a row of results that has bounds, corrected bounds, an interval and a prediction."""
     return IntervalRow(
         name, look, found.bounds, found.held_out, None, found.interval, found.predicted
     )

@@ -134,7 +134,7 @@ def optimism(
     `figures` names the exact ones that were given before, with their verb: `those bounds are`.
     """
     chosen = ["test"] if len(result.study.tests) > 1 and not result.plan.is_validation else []
-    if row is not None and phrases.is_fitted(row):
+    if row is not None and phrases.has_fitted_thresholds(row, result.plan):
         thresholds = "thresholds" if len(row.thresholds) > 1 else "threshold"
         chosen.append(f"its {thresholds}" if chosen else thresholds)
     if not chosen:

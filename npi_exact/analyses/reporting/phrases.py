@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from npi_exact.analyses.pipeline.performance import Performance
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.ranking import RankedResult
 from npi_exact.analyses.pipeline.rows import ClassifiedRow, values_text
 from npi_exact.analyses.pipeline.verdicts import Verdict
@@ -145,8 +146,8 @@ def group_name(name: str) -> str:
     return f"group {name.removeprefix('group ')}"
 
 
-def is_fitted(row: ClassifiedRow) -> bool:
-    return row.method not in ("given", "counts")
+def has_fitted_thresholds(row: ClassifiedRow, plan: DiagnosisPlan) -> bool:
+    return bool(row.thresholds) and row.test not in plan.given
 
 
 def significance(verdict: Verdict, digits: int) -> str:

@@ -154,7 +154,8 @@ def criterion_bounds(
 ) -> list[Column]:
     """The bounds on classifying enough people correctly. `whom` says how many."""
     means = npi_probability(f"it correctly classifies {whom}", plan)
-    if any(phrases.is_fitted(row) or row.test in plan.study._fitted_combinations for row in rows):
+    combinations = plan.study._fitted_combinations
+    if any(phrases.has_fitted_thresholds(row, plan) or row.test in combinations for row in rows):
         means += " Not corrected for optimism."
     return lower_and_upper(rows, style, means)
 

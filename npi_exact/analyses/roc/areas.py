@@ -127,7 +127,7 @@ class AucBounds(Row, Bounded[Fraction]):
         A combination's AUC among the people left out of each resample, on which `interval` is
         centred.
     predicted : Area or None
-        In a validation, the first data set's AUC or VUS. A combination's is its held-out one.
+        In a validation, the first data set's AUC or VUS. A combination's is its corrected one.
     """
 
     test: fields.Test
@@ -253,7 +253,7 @@ class AreaMeasure(Measure[AucBounds, Area]):
         return Point.at(self.area(row).empirical)
 
     def expected(self, inference: Inference, row: AucBounds) -> Fraction:
-        """The empirical area or, for a combination's whole AUC, its held-out one."""
+        """The empirical area or, for a combination's whole AUC, its corrected one."""
         held_out = inference.held_out_area(row.test) if self.fpr is None else None
         return self.area(row).empirical if held_out is None else held_out
 

@@ -52,8 +52,8 @@ class AucVerdict(TestedRow[AucBounds], Conclusion):
     better : str or None
         The better test, or None if there is no indication.
     difference : Fraction or None
-        The first test's empirical area less the second's, or for a combination its held-out AUC. It
-        and the rest are None for NPI alone.
+        The first test's empirical area less the second's, or for a combination its corrected AUC.
+        It and the rest are None for NPI alone.
     standard_error, p_value : float or None
         The difference's standard error by DeLong's method, and its two-sided p-value.
     interval : ConfidenceInterval or None

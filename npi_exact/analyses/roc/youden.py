@@ -76,7 +76,7 @@ class HeldOutYouden:
     Attributes
     ----------
     correct : tuple of Fraction
-        The held-out counts, as the bootstrap estimates them.
+        The corrected counts, as the bootstrap estimates them.
     lower, empirical, upper : Fraction
         The three indices at those counts.
     """

@@ -83,8 +83,9 @@ def _answer(result: Selections, style: Style) -> Iterator[str]:
             yield f"{by} the bounds single out no group: those of {groups} overlap."
         else:
             who = "the likeliest to win is" if others else "the subset is"
+            winners = phrases.series([*map(phrases.group_name, best.subset)])
             yield (
-                f"{by} {who} {phrases.series(best.subset)}. The NPI probability that"
+                f"{by} {who} {winners}. The NPI probability that"
                 f" {event_phrase(best)} has {phrases.the_bounds(best, style)}."
             )
 

@@ -142,7 +142,8 @@ class Lead(TestedRow[Classification]):
     firm : bool or None
         Whether that is at most 0.05, in favour of the `better` test. Both are None for NPI alone.
     held_out : HeldOutLead or None
-        The held-out bounds, if either test's thresholds were fitted and the study was resampled.
+        The bounds corrected for optimism, if either test's thresholds were fitted and the study was
+        resampled.
     predicted : HeldOutLead or None
         In a validation, the bounds that the first data set led one to expect.
     """
