@@ -55,6 +55,8 @@ STUDY_SIZE, BINOMIAL_TRIALS, SIGNED_RANKS = 20_000, 200_000, 1_000
 # to a rank sum's null distribution.
 RANK_TABLE_BITS, RANK_BITS_ADDED, RANK_SUM_NULL_STEPS = 7 * 10**9, 4 * 10**12, 10**9
 RANK_SUM_PEOPLE = 10**7
+# The steps to the null distribution of a rank test on tied data.
+TIED_RANK_STEPS = 10**7
 CONJECTURE_CASES = 10**7
 # The prover: its default processor time, the monomials of one polynomial, and the
 # largest factorial or power that it works out.
@@ -213,6 +215,22 @@ def check_rank_sum_null(n: Sequence[int]) -> None:
     # Very unequal groups take few steps, but many counts, each with Python's overhead.
     bits = math.prod(n) * (binomial_bits(*n) + 500)
     check_limit(bits, RANK_TABLE_BITS, "the rank sum's critical value holds at most {} bits")
+
+
+def check_tied_rank_sum(n: Sequence[int], largest_sum: int) -> None:
+    """`largest_sum` is that of the smaller sample's scores."""
+    bits = math.prod(n) * largest_sum * binomial_bits(*n)
+    rule = "the exact rank-sum test of tied data adds at most {} bits, as for 230 per group"
+    check_limit(bits, RANK_BITS_ADDED, rule)
+    check_limit(
+        math.prod(n), TIED_RANK_STEPS, "the exact rank-sum test of tied data takes at most {} pairs"
+    )
+
+
+def check_tied_precedence(ties: Sequence[int], r: int) -> None:
+    steps = sum(min(size, r) * size for size in ties)
+    rule = "the exact precedence test of tied data takes at most {} steps"
+    check_limit(steps * (1 + sum(ties) // 300) ** 2, TIED_RANK_STEPS, rule)
 
 
 def check_signed_rank(n: int, m: int) -> None:

@@ -1,7 +1,8 @@
 """The NPI probability that a repeat of a hypothesis test reaches the same decision.
 
 Every test is exact and one-sided, at the `level` 0.025 by default. The repeat has `m` values in
-each sample, by default as many as were observed.
+each sample, by default as many as were observed. The test of tied data is conditional on their
+ties, with midranks. The repeat's test is that for untied data.
 
 References
 ----------
@@ -20,8 +21,10 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from npi_exact import limits
-from npi_exact.core import equations, rejections
+from npi_exact.core import equations, rejections, tied_ranks
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.concordance import SortedGroup, half_pairs
 from npi_exact.core.criterion import comma_list
@@ -43,8 +46,9 @@ class Reproducibility(Row):
     ----------
     statistic : Fraction
         Of the data. A tie counts half.
-    critical : int or None
-        The least statistic at which the test on the data rejects. None if it never does.
+    critical : int, Fraction or None
+        The least attainable statistic at which the test on the data rejects, which ties can make
+        a half. None if it never does.
     rejected : bool
         Whether the statistic reaches that.
     bounds : Bounds
@@ -58,13 +62,14 @@ class Reproducibility(Row):
     statistic: Fraction
     future_critical: int | None
     rejection: Bounds
-    _find_critical: Callable[[], int | None]
+    _find_critical: Callable[[], int | Fraction | None]
     _clear_decision: bool | None
 
     @on_first_use
-    def critical(self) -> int | None:
+    def critical(self) -> int | Fraction | None:
         # A large study's own null distribution can cost far more than a small repeat.
-        return self._find_critical()
+        found = self._find_critical()
+        return int(found) if found is not None and found.denominator == 1 else found
 
     @on_first_use
     def rejected(self) -> bool:
@@ -88,6 +93,7 @@ def _result(
     largest: Callable[[Any], int],
     rejection: Callable[[int], Bounds],
     is_clear: bool | None = None,
+    tied_critical_value: Callable[[], Fraction | None] | None = None,
 ) -> Reproducibility:
     """For the `sizes` n and m. The decision may be known without the critical value."""
     (n, m), critical = sizes, cache(critical_value)
@@ -95,9 +101,8 @@ def _result(
     def attainable(size: Any) -> int | None:
         return critical(size) if critical(size) <= largest(size) else None
 
-    return Reproducibility(
-        statistic, attainable(m), rejection(critical(m)), partial(attainable, n), is_clear
-    )
+    observed = tied_critical_value or partial(attainable, n)
+    return Reproducibility(statistic, attainable(m), rejection(critical(m)), observed, is_clear)
 
 
 def binomial(
@@ -181,21 +186,14 @@ def rank_sum(
         limits.check_rank_sum_null(size)
         return rejections.rank_sum_critical_value(size, alpha)
 
-    rejection = partial(rejections.rank_sum, first, second, sizes)
-    is_clear = _clear_decision(statistic, n, alpha)
-    return _result(statistic, (n, sizes), critical, math.prod, rejection, is_clear)
+    def tied_critical() -> Fraction | None:
+        limits.check_tied_rank_sum(n, sum(tied_ranks.rank_sum_scores(ties, n)[0][-min(n) :]))
+        return tied_ranks.rank_sum_critical_value(ties, n, alpha)
 
-
-def _clear_decision(pairs: Fraction, n: tuple[int, ...], level: Fraction) -> bool | None:
-    """Far from the critical value, Markov's inequality settles the rank-sum test.
-
-    The null distribution is symmetric, and its fourth moment is below 3 variance^2.
-    """
-    excess = math.floor(pairs) - Fraction(math.prod(n), 2)
-    variance = Fraction(math.prod(n) * (sum(n) + 1), 12)
-    if excess <= 0:
-        return False if 2 * level < 1 else None
-    return True if 3 * variance**2 <= 2 * level * excess**4 else None
+    rejection, ties = partial(rejections.rank_sum, first, second, sizes), _ties(first, second)
+    is_clear = tied_ranks.clear_rank_sum_decision(statistic, ties, n, alpha)
+    tied = tied_critical if len(ties) < sum(n) else None
+    return _result(statistic, (n, sizes), critical, math.prod, rejection, is_clear, tied)
 
 
 def precedence(
@@ -235,7 +233,14 @@ def precedence(
     critical = partial(rejections.precedence_critical_value, r=r, level=alpha)
     rejection = partial(rejections.precedence, first, second, sizes, r)
     statistic = _pairs_in_order(first, second[r - 1 : r])
-    return _result(statistic, (n, sizes), critical, lambda size: size[0], rejection)
+    ties = _ties(first, second)
+
+    def tied_critical() -> Fraction | None:
+        limits.check_tied_precedence(ties, r)
+        return tied_ranks.precedence_critical_value(ties, n, r, alpha)
+
+    tied = tied_critical if len(ties) < sum(n) else None
+    return _result(statistic, (n, sizes), critical, lambda size: size[0], rejection, None, tied)
 
 
 def signed_rank(
@@ -273,7 +278,17 @@ def signed_rank(
     ) / 2
     critical = partial(rejections.signed_rank_critical_value, level=alpha)
     rejection = partial(rejections.signed_rank, sample, m)
-    return _result(statistic, (n, m), critical, lambda size: math.comb(size + 1, 2), rejection)
+    ties, zeros = _ties(abs(sample)), int((sample == 0).sum())
+    tied_critical = partial(tied_ranks.signed_rank_critical_value, ties, zeros, alpha)
+    tied = tied_critical if zeros or len(ties) < n else None
+    return _result(
+        statistic, (n, m), critical, lambda k: math.comb(k + 1, 2), rejection, None, tied
+    )
+
+
+def _ties(*samples: NumberArray) -> list[int]:
+    """The size of each run of equal values in the pooled samples, in rising order."""
+    return list(np.unique(np.concatenate(samples), return_counts=True)[1].tolist())
 
 
 def _samples(**given: Iterable[Number]) -> list[NumberArray]:

@@ -15,6 +15,7 @@ from scipy import stats
 import npi_exact as npi
 from npi_exact import reproducibility as rp
 from npi_exact.core import rejections
+from npi_exact.core.tied_ranks import clear_rank_sum_decision
 from npi_exact.errors import InputError
 from npi_exact.report.writers import FORMATS
 
@@ -113,7 +114,11 @@ def test_a_clear_decision_is_the_critical_values():
     for n, level in product(product((1, 2, 3, 8, 25), repeat=2), ("1/1000", "1/40", "1/2", "9/10")):
         critical = rejections.rank_sum_critical_value(n, Fraction(level))
         for halves in range(2 * math.prod(n) + 1):
-            seen.add(clear := rp._clear_decision(Fraction(halves, 2), n, Fraction(level)))
+            seen.add(
+                clear := clear_rank_sum_decision(
+                    Fraction(halves, 2), [1] * sum(n), n, Fraction(level)
+                )
+            )
             assert clear in (None, halves >= 2 * critical)
     assert seen == {None, True, False}
 
