@@ -5,9 +5,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from npi_exact.core import bounds, future, integers, orderings, parsing
+from npi_exact.core.grades import grades_of
 from npi_exact.core.observations import sorted_observations
 from npi_exact.core.parsing import Number
 from npi_exact.errors import InputError, short_repr
@@ -24,21 +28,25 @@ class _Span(NamedTuple):
 
 
 def next_in(
-    region: str | Iterable[str],
+    region: str | Iterable[Any],
     *,
-    data: Iterable[Number],
+    data: Iterable[Any],
     support: tuple[Number, Number] = (-math.inf, math.inf),
+    levels: Iterable[Any] | None = None,
 ) -> bounds.Bounds:
     """Lower and upper probability that the next observation lies in `region`.
 
     Parameters
     ----------
     region : str or iterable of str
-        An interval such as ``"(2, 5]"`` or ``"[1/3, inf)"``, or several for their union.
+        An interval such as ``"(2, 5]"`` or ``"[1/3, inf)"``, or several for their union. With
+        `levels`, a list of grades.
     data : iterable of numbers
         The past observations, in any order.
     support : (number, number), default (-inf, inf)
         The ends x_0 and x_(n+1) of the scale.
+    levels : sequence, optional
+        The grades of an ordinal scale from the lowest, as numbers or labels.
 
     Returns
     -------
@@ -49,7 +57,8 @@ def next_in(
     -----
     The lower probability counts the intervals between the `data` that lie wholly inside the
     region, and the upper those that touch it. An interval is open, except at a value that was
-    observed more than once: the next observation can tie there too.
+    observed more than once: the next observation can tie there too. With `levels`, an interval
+    holds every grade from its left observation to its right one.
 
     Examples
     --------
@@ -60,17 +69,20 @@ def next_in(
     Bounds(lower=1/2, upper=1/2)
     >>> npi.next_in("[2, 2]", data=[1, 1, 2, 2, 3, 3])
     Bounds(lower=1/7, upper=3/7)
+    >>> npi.next_in(["mild"], data=["none", "mild", "mild"], levels=["none", "mild", "severe"])
+    Bounds(lower=1/4, upper=3/4)
     """
-    return order_statistic_in(1, region, data=data, m=1, support=support)
+    return order_statistic_in(1, region, data=data, m=1, support=support, levels=levels)
 
 
 def order_statistic_in(
     r: int,
-    region: str | Iterable[str],
+    region: str | Iterable[Any],
     *,
-    data: Iterable[Number],
+    data: Iterable[Any],
     m: int,
     support: tuple[Number, Number] = (-math.inf, math.inf),
+    levels: Iterable[Any] | None = None,
 ) -> bounds.Bounds:
     """Bounds on the `r`-th smallest of `m` future observations lying in `region`.
 
@@ -79,13 +91,16 @@ def order_statistic_in(
     r : int
         The rank among the future observations, from 1 (the smallest) to `m`.
     region : str or iterable of str
-        An interval such as ``"(2, 5]"`` or ``"[1/3, inf)"``, or several for their union.
+        An interval such as ``"(2, 5]"`` or ``"[1/3, inf)"``, or several for their union. With
+        `levels`, a list of grades.
     data : iterable of numbers
         The past observations, in any order.
     m : int
         The number of future observations.
     support : (number, number), default (-inf, inf)
         The ends x_0 and x_(n+1) of the scale.
+    levels : sequence, optional
+        The grades of an ordinal scale from the lowest, as numbers or labels.
 
     Returns
     -------
@@ -108,10 +123,15 @@ def order_statistic_in(
     >>> npi.order_statistic_in(2, "(-inf, 2.5]", data=[1, 2, 3], m=3)
     Bounds(lower=1/2, upper=4/5)
     """
-    intervals = _DataIntervals(data, support)
+    if grades := grades_of(levels, support):
+        intervals: _DataIntervals | _GradedIntervals = _GradedIntervals(grades.ends(data))
+        ranks = map(grades.rank, parsing.as_list(region, "a region"))
+        spans = _union(_Span((Fraction(rank), 0), (Fraction(rank + 1), 0)) for rank in ranks)
+    else:
+        intervals = _DataIntervals(data, support)
+        spans = _union(map(_span, parsing.as_list(region, "a region")))
     n, m = future.checked_sizes(intervals.n, m)
     tail = orderings.Tail(n, m, parsing.whole(r, "r", 1, m))
-    spans = _union(map(_span, parsing.as_list(region, "a region")))
     inside = (range(intervals.starting_before(a), intervals.stopping_by(b)) for a, b in spans)
     touching = (range(intervals.stopping_by(a), intervals.starting_before(b)) for a, b in spans)
     return bounds.Bounds(_probability(tail, inside), _probability(tail, touching))
@@ -157,6 +177,19 @@ class _DataIntervals:
         if 1 <= i <= self.n:
             return parsing.exact(self._observed[i - 1], "an observation")
         return self._support[i > 0]
+
+
+class _GradedIntervals:
+    """The same on an ordinal scale, where the grade of rank g stands for the span [g, g + 1)."""
+
+    def __init__(self, ends: NDArray[np.int64]) -> None:
+        self.n, self._starts, self._stops = len(ends) - 2, ends[:-1], ends[1:] + 1
+
+    def starting_before(self, cut: _DedekindCut) -> int:
+        return int(self._starts.searchsorted(int(cut[0]), "left"))
+
+    def stopping_by(self, cut: _DedekindCut) -> int:
+        return int(self._stops.searchsorted(int(cut[0]), "right"))
 
 
 def _span(text: object) -> _Span:

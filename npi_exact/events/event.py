@@ -1,13 +1,12 @@
 """An event as the user wrote it: what it says, how it combines, and how it is printed."""
 
-import math
 import re
 from dataclasses import dataclass
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeAlias
 
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import InputError, short_repr
-from npi_exact.events.statements import CountBelow, Precedes, Scalar, Statement, joined, negation
+from npi_exact.events.statements import Precedes, Scalar, Statement, joined, negation
 
 _LATEX = {
     "<=": r"\leq",
@@ -63,15 +62,23 @@ def order_notation(name: str, r: int) -> Notation:
     return Notation(f"{name}({r})", f"{_name_notation(name).latex}_{{({r})}}")
 
 
-def count_notation(start: CountBelow, stop: CountBelow) -> Notation:
-    """The number of future values that `stop` counts and `start` does not."""
-    inner = _name_notation(start.sample.name)
-    if stop.number == math.inf and start.number != -math.inf:
-        inner = inner.then(">" if start.inclusive else ">=", number_notation(start.number))
-    elif start.number != -math.inf:
-        inner = number_notation(start.number).then("<" if start.inclusive else "<=", inner)
-    if stop.number != math.inf:
-        inner = inner.then("<=" if stop.inclusive else "<", number_notation(stop.number))
+def label_notation(label: object) -> Notation:
+    return Notation(repr(str(label)), _name_notation(str(label)).latex)
+
+
+# An end of an interval, and whether the interval includes it. None is infinite.
+End: TypeAlias = tuple[Notation, bool] | None
+
+
+def count_notation(name: str, start: End, stop: End) -> Notation:
+    """The number of a sample's future values in an interval."""
+    inner = _name_notation(name)
+    if start and not stop:
+        inner = inner.then(">=" if start[1] else ">", start[0])
+    elif start:
+        inner = start[0].then("<=" if start[1] else "<", inner)
+    if stop:
+        inner = inner.then("<=" if stop[1] else "<", stop[0])
     return Notation(f"#{{{inner.text}}}", rf"\#\{{{inner.latex}\}}")
 
 

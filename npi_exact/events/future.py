@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NoReturn
@@ -20,6 +20,9 @@ class _Comparable(Notated):
     def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
         raise NotImplementedError
 
+    def _notation_of(self, operand: object) -> Notation:
+        return operand._notation if isinstance(operand, _Comparable) else _number_notation(operand)
+
     def _compared(self, symbol: str, other: object) -> Event:
         at_most, at_least = self._at_most_and_least(other)
         equal = statements.joined(True, [at_most, at_least])
@@ -27,7 +30,7 @@ class _Comparable(Notated):
         opposite = {">": at_most, "<": at_least, "!=": equal}
         statement = meanings.get(symbol) or statements.negation(opposite[symbol])
         comparisons = frozenset([at_most] if isinstance(at_most, Precedes) else [])
-        notation = self._notation.then(symbol, _notation_of(other))
+        notation = self._notation.then(symbol, self._notation_of(other))
         return Event(statement, notation, symbol, comparisons)
 
     def __lt__(self, other: object) -> Event:
@@ -66,10 +69,13 @@ class _Comparable(Notated):
     __pow__ = __rpow__ = __mod__ = __rmod__ = __abs__ = __float__ = _unsupported
 
 
-def _notation_of(operand: object) -> Notation:
-    if isinstance(operand, _Comparable):
-        return operand._notation
-    return event.number_notation(statements.point(operand, "a number in an event"))
+def _number_notation(number: object) -> Notation:
+    return event.number_notation(statements.point(number, "a number in an event"))
+
+
+def _point_notation(sample: FutureSample, point: object) -> Notation:
+    is_label = sample._grades and not sample._grades.are_numbers
+    return event.label_notation(point) if is_label else _number_notation(point)
 
 
 def _not_a_quantity(sample: FutureSample, *_: object) -> NoReturn:
@@ -111,12 +117,23 @@ class OrderStatistic(_Comparable):
         _check_kind(self, other)
         if isinstance(other, OrderStatistic):
             mine, theirs = self._rank, other._rank
+            scales = {own._grades and own._grades.levels for own in (mine.sample, theirs.sample)}
+            if len(scales) > 1:
+                raise InputError(
+                    f"to compare {self} with {other}, give both samples the same levels"
+                )
             return Precedes(mine, theirs, strict=False), Precedes(theirs, mine, strict=False)
-        number = statements.point(other, f"what {self} is compared with")
-        sample, r = self._rank
-        at_most = statements.sum_at_least({CountBelow(sample, number, inclusive=True): 1}, r)
-        below = statements.sum_at_least({CountBelow(sample, number, inclusive=False): 1}, r)
+        (sample, r), name = self._rank, f"what {self} is compared with"
+        at_most, below = (
+            statements.sum_at_least({statements.count_below(sample, other, inclusive, name): 1}, r)
+            for inclusive in (True, False)
+        )
         return at_most, statements.negation(below)
+
+    def _notation_of(self, operand: object) -> Notation:
+        if isinstance(operand, _Comparable):
+            return operand._notation
+        return _point_notation(self._rank.sample, operand)
 
     __add__ = __radd__ = __sub__ = __rsub__ = _Comparable._unsupported
     __mul__ = __rmul__ = __neg__ = _Comparable._unsupported
@@ -203,12 +220,15 @@ class Future(FutureSample):
     ----------
     name : str
         What events call the sample. The samples of one event need different names.
-    data : iterable of numbers
+    data : iterable of numbers or grades
         The past observations, in any order.
     m : int, default 1
         The number of future observations.
     support : (number, number), default (-inf, inf)
-        The ends x_0 and x_(n+1) of the scale, such as the lowest and the highest grade.
+        The ends x_0 and x_(n+1) of the scale.
+    levels : sequence, optional
+        The grades of an ordinal scale from the lowest, as numbers or labels. A future value is then
+        one of them. Samples whose order statistics are compared need the same levels.
 
     Attributes
     ----------
@@ -246,18 +266,18 @@ class Future(FutureSample):
     def count(
         self,
         *,
-        above: Number | None = None,
-        at_least: Number | None = None,
-        below: Number | None = None,
-        up_to: Number | None = None,
+        above: Number | Hashable | None = None,
+        at_least: Number | Hashable | None = None,
+        below: Number | Hashable | None = None,
+        up_to: Number | Hashable | None = None,
     ) -> Count:
         """How many of the future values lie in an interval. An end that is left out is infinite.
 
         Parameters
         ----------
-        above, at_least : number, optional
+        above, at_least : number or grade, optional
             The lower end, which `above` excludes and `at_least` includes. Give at most one.
-        below, up_to : number, optional
+        below, up_to : number or grade, optional
             The upper end, which `below` excludes and `up_to` includes. Give at most one.
 
         Returns
@@ -265,23 +285,27 @@ class Future(FutureSample):
         Count
             To be compared with a number or with another count.
         """
-        start = self._end(-math.inf, above=above, at_least=at_least)
-        stop = self._end(math.inf, up_to=up_to, below=below)
-        if start.number > stop.number:
-            ends = " and ".join(event.number_notation(end.number).text for end in (start, stop))
+        start, start_end = self._end(-math.inf, above=above, at_least=at_least)
+        stop, stop_end = self._end(math.inf, up_to=up_to, below=below)
+        # On an ordinal scale, (3, 3) runs from grade 3 back to grade 2, and is empty as usual.
+        if start_end and stop_end and start.number > stop.number and start_end[0] != stop_end[0]:
+            ends = f"{start_end[0].text} and {stop_end[0].text}"
             raise InputError(f"the ends of a count of {self.name} are out of order: {ends}")
         multiples = {stop: 1, start: -1} if start < stop else {}
-        return Count(multiples, Fraction(0), event.count_notation(start, stop))
+        return Count(multiples, Fraction(0), event.count_notation(self.name, start_end, stop_end))
 
-    def _end(self, default: float, **ways: Number | None) -> CountBelow:
+    def _end(self, default: float, **ways: object) -> tuple[CountBelow, event.End]:
         """An end of an interval. The first way to give it puts its own number below the cut."""
         given = [way for way, number in ways.items() if number is not None]
         if len(given) > 1:
             raise InputError(f"give {' or '.join(given)}, not both")
         if not given:
-            return CountBelow(self, default, inclusive=True)
+            return CountBelow(self, default, inclusive=True), None
         (way,) = given
-        return CountBelow(self, statements.point(ways[way], way), inclusive=way == next(iter(ways)))
+        count = statements.count_below(self, ways[way], way == next(iter(ways)), way)
+        if count.number == default and self._grades is None:
+            return count, None
+        return count, (_point_notation(self, ways[way]), way in ("at_least", "up_to"))
 
     def __repr__(self) -> str:
         return f"Future({self.name!r}, n={self.n}, m={self.m})"

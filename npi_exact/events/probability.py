@@ -130,7 +130,7 @@ def bounds(event: Event) -> Bounds:
 
     An interval between observations is open, except at a tied value. Ties are looked for in a
     sample together with those whose order statistics the event compares with its own, directly or
-    through others.
+    through others. With `levels`, an interval holds every grade from one end to the other.
 
     References
     ----------
@@ -156,6 +156,9 @@ def bounds(event: Event) -> Bounds:
             )
     mentioned = statements.mentions(statement)
     numbers = {each.number for each in mentioned if not isinstance(each, Rank)}
+    numbers |= {
+        Fraction(g) for own in samples if own._grades for g in range(len(own._grades.levels))
+    }
     scale = CommonScale(_pools(event), numbers)
     may_fail, may_hold = _upper(statements.negation(statement), scale), _upper(statement, scale)
     return Bounds(integers.plain(1 - may_fail()), integers.plain(may_hold()))
@@ -193,6 +196,12 @@ def _independent(parts: Sequence[Statement]) -> list[list[Statement]]:
 
 def _upper_of_linked(statement: Statement, scale: CommonScale) -> Pending:
     """The upper probability of a statement that does not fall into independent parts."""
+    if isinstance(statement, Junction):
+        spelt_out = {
+            own: statements.through_grades(own) for own in statements.conditions_in(statement)
+        }
+        if any(new is not old for old, new in spelt_out.items()):
+            return _upper(statements.substituted(statement, spelt_out), scale)
     samples = statements.samples_in(statement)
     if isinstance(statement, statements.SumAtLeast) and len(samples) == 1:
         layout = SampleLayout(samples[0], [statement], scale)

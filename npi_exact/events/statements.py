@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact.core import future, parsing
+from npi_exact.core.grades import grades_of
 from npi_exact.core.observations import NumberArray, as_values, common_dtype, sorted_observations
 from npi_exact.core.parsing import Number, exact_or_infinite
 from npi_exact.errors import InputError, short_repr
@@ -25,26 +26,36 @@ Integers: TypeAlias = NDArray[np.int64]
 
 
 class FutureSample:
-    """`m` future observations, which follow `n` past ones. `_ends` are x_0, ..., x_(n+1)."""
+    """`m` future observations, which follow `n` past ones. `_ends` are x_0, ..., x_(n+1).
+
+    On an ordinal scale those are the ranks of its `_grades`.
+    """
 
     def __init__(
         self,
         name: str,
-        data: Iterable[Number],
+        data: Iterable[Any],
         m: int = 1,
         support: tuple[Number, Number] = (-math.inf, math.inf),
+        *,
+        levels: Iterable[Any] | None = None,
     ) -> None:
         if not isinstance(name, str) or not name:
             raise InputError(
                 f"a future sample needs a name first, such as 'X', not {short_repr(name)}"
             )
-        bounds = parsing.support_ends(support)
-        observed, outer = common_dtype([sorted_observations(data, name), as_values(bounds)])
-        if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
-            raise InputError(f"some observations of {name} lie outside {short_repr(support)}")
-        self.name = name
-        self.n, self.m = future.checked_sizes(len(observed), m)
-        self._ends: NumberArray = np.concatenate([outer[:1], observed, outer[1:]])
+        self.name, self._grades = name, grades_of(levels, support)
+        ends = self._grades.ends(data) if self._grades else _ends(name, data, support)
+        self._ends: NumberArray = ends
+        self.n, self.m = future.checked_sizes(len(ends) - 2, m)
+
+
+def _ends(name: str, data: Iterable[Number], support: tuple[Number, Number]) -> NumberArray:
+    bounds = parsing.support_ends(support)
+    observed, outer = common_dtype([sorted_observations(data, name), as_values(bounds)])
+    if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
+        raise InputError(f"some observations of {name} lie outside {short_repr(support)}")
+    return np.concatenate([outer[:1], observed, outer[1:]])
 
 
 def point(value: Any, name: str) -> Scalar:
@@ -57,7 +68,8 @@ class CommonScale:
     """Numbers the *places* of the line: 2i is its i-th known value, and 2i + 1 the gap above it.
 
     A sample's j-th interval covers the places `first[sample][j]` to `last[sample][j]`. It holds
-    an end only if that value was observed more than once in the sample's pool, or is both its ends.
+    an end only if that value was observed more than once in the sample's pool, or is both its ends,
+    or is a grade.
     """
 
     def __init__(
@@ -76,8 +88,9 @@ class CommonScale:
             is_untied = np.bincount(observed, minlength=2 * len(known)) < 2
             for sample in pool:
                 low, high = ends[sample][:-1], ends[sample][1:]
-                self.first[sample] = low + ((low < high) & is_untied[low])
-                self.last[sample] = high - ((low < high) & is_untied[high])
+                may_be_open = (low < high) & (sample._grades is None)
+                self.first[sample] = low + (may_be_open & is_untied[low])
+                self.last[sample] = high - (may_be_open & is_untied[high])
 
 
 class Rank(NamedTuple):
@@ -165,6 +178,41 @@ def sum_at_least(multiples: Mapping[CountBelow, int], least: Fraction | int) -> 
     return SumAtLeast(reduced, math.ceil(Fraction(least, unit)))
 
 
+def count_below(sample: FutureSample, value: Any, inclusive: bool, name: str) -> CountBelow:
+    """The future values below what the user gave, or also at it.
+
+    On an ordinal scale that is always said as those up to some grade. So a value between two grades
+    counts as the higher one, and cannot make an event possible that no grade does.
+    """
+    if sample._grades is None:
+        return CountBelow(sample, point(value, name), inclusive)
+    return _up_to_grade(sample, sample._grades.count_below(value, inclusive) - 1)
+
+
+def _up_to_grade(sample: FutureSample, rank: int) -> CountBelow:
+    assert sample._grades
+    beyond = {-1: -math.inf, len(sample._grades.levels) - 1: math.inf}
+    return CountBelow(sample, beyond.get(rank, Fraction(rank)), inclusive=True)
+
+
+def through_grades(condition: Condition) -> Statement:
+    """X(r) < Y(s) on an ordinal scale: for some grade, X(r) is at most that and Y(s) is above it.
+
+    Other conditions stay. Said directly, X < Y < Z would be possible within two grades.
+    """
+    match condition:
+        case Precedes(Rank(x, r), Rank(y, s), strict=True) if x._grades:
+            ways = (
+                [
+                    sum_at_least({_up_to_grade(x, g): 1}, r),
+                    sum_at_least({_up_to_grade(y, g): -1}, 1 - s),
+                ]
+                for g in range(len(x._grades.levels) - 1)
+            )
+            return joined(False, (joined(True, parts) for parts in ways))
+    return condition
+
+
 def as_order(condition: Condition) -> Condition:
     """One count against a number, said of an order statistic: #{X <= c} >= r iff X(r) <= c."""
     if isinstance(condition, Precedes) or len(condition.terms) > 1:
@@ -185,7 +233,7 @@ def negation(statement: Statement) -> Statement:
     return Junction(not statement.needs_all, tuple(map(negation, statement.parts)))
 
 
-def substituted(statement: Statement, new: Mapping[Condition, Condition]) -> Statement:
+def substituted(statement: Statement, new: Mapping[Condition, Statement]) -> Statement:
     if isinstance(statement, Junction):
         return joined(statement.needs_all, (substituted(part, new) for part in statement.parts))
     return new.get(statement, statement)
