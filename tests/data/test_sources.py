@@ -124,6 +124,33 @@ def test_bands_are_grades_if_they_rise_with_their_codes(tmp_path, bands):
             read(with_labels(tmp_path, [1, 1, 2, 2, 3, 3], dict(enumerate(doubtful, 1))))
 
 
+@pytest.mark.parametrize(
+    ("labels", "rise"),
+    [
+        (["1. absent", "2. doubtful", "3. definite"], True),
+        (["0 = none", "1 = some", "2 = much"], True),
+        (["-1 worse", "0 same", "+1 better"], True),
+        (["-3 to -2", "-2 to -1", "-1 to 0"], True),
+        (["z -3", "z -2", "z 1"], True),
+        (["grade-1", "grade-2", "grade-3"], True),
+        (["-1 to -1.9", "-2 to -2.9", "-3 to -3.9"], False),
+        (["z -1", "z -2", "z -3"], False),
+        (["3. absent", "2. doubtful", "1. definite"], False),
+        (["1. high", "2. medium", "3. low"], False),
+        (["1. low", "2. high", "9. unknown"], False),
+        (["1. negative", "2. positive", "3. inconclusive"], False),
+        (["1 year", "2 months", "3 days"], False),
+    ],
+)
+def test_a_labels_leading_number_shows_its_order(tmp_path, labels, rise):
+    data = with_labels(tmp_path, [1, 1, 2, 2, 3, 3], dict(enumerate(labels, 1)))
+    if rise:
+        assert list(read(data).source["levels"]["x"]) == labels
+    else:
+        with refused("order is in doubt"):
+            read(data)
+
+
 def test_a_percentage_in_sas(tmp_path):
     columns, form = {"g": list("hdd"), "x": [0.07, 0.125, None]}, {"x": "PERCENT8.1"}
     data = saved(pyreadstat.write_xport, tmp_path, columns, variable_format=form)

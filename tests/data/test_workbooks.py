@@ -97,13 +97,41 @@ def shown_as(form, cells):
     return file.getvalue()
 
 
+def with_built_in_format(number, cells):
+    parts = members(shown_as("0%", cells))
+    styles = parts["xl/styles.xml"].replace('numFmtId="9"', f'numFmtId="{number}"')
+    return zipped(parts | {"xl/styles.xml": styles})
+
+
+def ods_with_sections(content):
+    """As LibreOffice saves `0%;-0%;"-"`: plain numbers, whose format maps to a percentage."""
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    styles = f"""<styles xmlns:s="{urn}:style:1.0" xmlns:n="{urn}:datastyle:1.0">
+        <n:percentage-style s:name="positive"/>
+        <n:number-style s:name="all"><s:map s:apply-style-name="positive"/></n:number-style>
+        <s:style s:name="parent" s:data-style-name="all"/>
+        <s:style s:name="cell" s:parent-style-name="parent"/></styles>"""
+    column = '<t:table-column t:number-columns-repeated="2" t:default-cell-style-name="cell"/>'
+    content = content.replace("<t:table-row", column + "<t:table-row", 1)
+    return zipped({"content.xml": content, "styles.xml": styles})
+
+
+@pytest.mark.parametrize("number", [71, 75, 81])
+def test_a_thai_date_is_no_result(number):
+    with refused("row 2", "is not a number"):
+        read(with_built_in_format(number, [45000, 45001, 45002, 45003]))
+
+
 SHARES = ["<1%", 0.01234, 0.07, 1]
 
 
 @pytest.mark.parametrize("decimal", [None, ","])
 def test_a_percentage_is_the_number_shown(decimal):
     content = members(ods([("g", "x"), *zip("hhdd", SHARES, strict=True)]))["content.xml"]
-    books = [shown_as(form, SHARES) for form in ("0%", "0.00%", "[Red]0.0 %;-0.0 %")]
+    forms = "0%", "0.00%", "[Red]0.0 %;-0.0 %", '[=0]"-";0.0%'
+    books = [shown_as(form, SHARES) for form in forms]
+    books.append(with_built_in_format(67, SHARES))
+    books.append(ods_with_sections(content))
     books.append(zipped({"content.xml": content.replace('"float"', '"percentage"')}))
     books.append((DATA / "percent.xls").read_bytes())
     for data in books:

@@ -5,20 +5,21 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
-from xml.etree.ElementTree import Element, iterparse
+from xml.etree.ElementTree import Element, iterparse, parse
 from zipfile import ZipFile
 
 from npi_exact.data.cells import Percentage, Uncalculated
 from npi_exact.data.formats.tables import Merge
 from npi_exact.data.formats.workbooks import SheetMetadata, SparseRow, Worksheet, spreadsheet_number
 
-_TABLE, _OFFICE, _TEXT, _STYLE = (
+_TABLE, _OFFICE, _TEXT, _STYLE, _NUMBER = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("table", "office", "text", "style")
+    for name in ("table", "office", "text", "style", "datastyle")
 )
 _SHEET_START = re.compile(rb"<\w+:table\s")
 _SPACES = {_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"}
 _VALUES = {f"{_OFFICE}{kind}value" for kind in ("", "string-", "boolean-", "date-", "time-")}
+_DEFAULT_STYLE = _TABLE + "default-cell-style-name"
 _MOST_ROWS, _MOST_COLUMNS = 2**24, 2**14
 
 
@@ -27,6 +28,8 @@ def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
     content = archive.read("content.xml")
     starts = [found.start() for found in _SHEET_START.finditer(content)]
     opening = content[: min(starts, default=0)]
+    has_styles = "styles.xml" in archive.namelist()
+    shared_styles = list(parse(archive.open("styles.xml")).iter()) if has_styles else []
     sheets = {}
     for start, stop in pairwise([*starts, len(content)]):
         text = memoryview(content)[start:stop]
@@ -35,7 +38,9 @@ def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
         sheet = next(element for element in elements if element.tag == _TABLE + "table")
         if (name := sheet.get(_TABLE + "name")) is not None:
             is_hidden = sheet.get(_TABLE + "style-name") in _hiding_styles(root)
-            sheets[name] = Worksheet(is_hidden, partial(_rows, opening, text))
+            own_styles = root.iterfind(f"{_OFFICE}automatic-styles/*")
+            percentages = _percentage_styles([*shared_styles, *own_styles])
+            sheets[name] = Worksheet(is_hidden, partial(_rows, opening, text, percentages))
     return sheets
 
 
@@ -45,23 +50,50 @@ def _hiding_styles(root: Element) -> set[str | None]:
     return {style.get(_STYLE + "name") for style in styles if style.find(hiding) is not None}
 
 
-def _row_elements(opening: bytes, sheet: memoryview) -> Iterator[Element]:
+def _percentage_styles(styles: list[Element]) -> set[str | None]:
+    """The cell styles with a percentage in any section of their number format, own or inherited."""
+    by_name = {style.get(_STYLE + "name"): style for style in styles if style.get(_STYLE + "name")}
+    found = {name for name, style in by_name.items() if style.tag == _NUMBER + "percentage-style"}
+    sources = {
+        name: {
+            style.get(_STYLE + "data-style-name", style.get(_STYLE + "parent-style-name")),
+            *(section.get(_STYLE + "apply-style-name") for section in style.iter(_STYLE + "map")),
+        }
+        for name, style in by_name.items()
+    }
+    while more := {name for name in sources.keys() - found if sources[name] & found}:
+        found |= more
+    return found
+
+
+def _row_elements(
+    opening: bytes, sheet: memoryview, column_styles: list[str | None]
+) -> Iterator[Element]:
+    """Each column's default style comes before the rows, and is added to `column_styles`."""
     for _, element in iterparse(io.BytesIO(opening + sheet)):
         if element.tag == _TABLE + "table":
             return
+        if element.tag == _TABLE + "table-column":
+            repeats = min(_count(element, "columns-repeated"), _MOST_COLUMNS - len(column_styles))
+            column_styles += [element.get(_DEFAULT_STYLE)] * repeats
         if element.tag == _TABLE + "table-row":
             yield element
             element.clear()
 
 
-def _rows(opening: bytes, sheet: memoryview, metadata: SheetMetadata) -> Iterator[SparseRow]:
+def _rows(
+    opening: bytes, sheet: memoryview, percentages: set[str | None], metadata: SheetMetadata
+) -> Iterator[SparseRow]:
     number = 1
-    for row in _row_elements(opening, sheet):
+    column_styles: list[str | None] = []
+    for row in _row_elements(opening, sheet, column_styles):
         cells: dict[int, object] = {}
         column = 0
         for cell in row:
             repeats = _count(cell, "columns-repeated")
-            if (value := _value(cell)) != "":
+            of_column = column_styles[column] if column < len(column_styles) else None
+            style = cell.get(_TABLE + "style-name") or row.get(_DEFAULT_STYLE, of_column)
+            if (value := _value(cell, style in percentages)) != "":
                 _check(column + repeats, _MOST_COLUMNS, "columns")
                 cells.update(dict.fromkeys(range(column, column + repeats), value))
                 down, across = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
@@ -87,7 +119,7 @@ def _check(count: int, most: int, what: str) -> None:
         raise ValueError(f"a sheet has over {most:,} {what}")
 
 
-def _value(cell: Element) -> object:
+def _value(cell: Element, has_percentage_style: bool) -> object:
     for element in cell.iter():
         if element.tag in _SPACES:
             element.text = " "
@@ -102,7 +134,7 @@ def _value(cell: Element) -> object:
             number = spreadsheet_number(float(cell.get(_OFFICE + "value", shown)))
         except ValueError:
             return shown
-        if kind == "percentage":
+        if kind == "percentage" or has_percentage_style:
             return Percentage.of(number)
         return int(number) if number.is_integer() and abs(number) < 1e16 else number
     if kind == "boolean":

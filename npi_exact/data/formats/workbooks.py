@@ -22,6 +22,8 @@ SparseRow: TypeAlias = tuple[int, dict[int, object]]
 # Records of [MS-XLS]. RecalcId names the version of the spreadsheet that last calculated the file.
 _FORMULA, _END_OF_SHEET, _RECALCULATED = 0x06, 0x0A, b"\xc1\x01\x08\x00\xc1\x01"
 _PLACEHOLDERS = bytes(8), b"\x03\0\0\0\0\0\xff\xff"
+# Built-in number formats (ECMA-376, 18.8.30).
+PERCENT_FORMATS = (9, 10, 67, 68)
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]', re.IGNORECASE)
 
 
@@ -46,8 +48,8 @@ def spreadsheet_number(value: float) -> float:
 
 
 def format_symbols(code: str) -> set[str]:
-    """The symbols of a number format that act on a positive number, without its literal text."""
-    return set(_LITERALS.sub("", code).partition(";")[0].lower())
+    """The symbols in any section of a number format, without its literal text."""
+    return set(_LITERALS.sub("", code).lower())
 
 
 def workbook_table(
@@ -169,6 +171,7 @@ def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseR
     if _RECALCULATED not in book.mem:
         _mark_uncalculated(book, sheet)
     codes = {key: found.format_str or "" for key, found in book.format_map.items()}
+    codes = {key: code or "%" * (key in PERCENT_FORMATS) for key, code in codes.items()}
     percent = {xf.xf_index for xf in book.xf_list if "%" in format_symbols(codes[xf.format_key])}
     for i in range(sheet.nrows):
         cells = ((j, cell) for j, cell in enumerate(sheet.row(i)) if cell.value != "")

@@ -18,6 +18,7 @@ from zipfile import ZipFile
 from npi_exact.data.cells import Percentage, Uncalculated
 from npi_exact.data.formats.tables import Merge
 from npi_exact.data.formats.workbooks import (
+    PERCENT_FORMATS,
     SheetMetadata,
     SparseRow,
     Worksheet,
@@ -27,8 +28,7 @@ from npi_exact.data.formats.workbooks import (
 
 _TRUE = ("1", "true")
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
-_DATE_FORMATS = {*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59)}
-_PERCENT_FORMATS = (9, 10)
+_DATE_FORMATS = {*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59), *range(71, 82)}
 
 
 def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
@@ -161,7 +161,7 @@ class _Book:
 
 def _styles(styles: Element) -> dict[str, set[str]]:
     """The symbols in each style's number format."""
-    codes = {str(i): "d" for i in _DATE_FORMATS} | {str(i): "%" for i in _PERCENT_FORMATS}
+    codes = {str(i): "d" for i in _DATE_FORMATS} | {str(i): "%" for i in PERCENT_FORMATS}
     for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
         codes[custom.attrib["numFmtId"]] = custom.get("formatCode", "")
     formats = (style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/{*}xf"))
