@@ -50,15 +50,15 @@ def combine(
 
     Notes
     -----
-    The weights are fitted in floating point, and rounded to four significant digits. The score is
-    rounded to 10 decimals, and from there on all is exact.
+    The coefficients are fitted in floating point, and rounded to four significant digits. The score
+    is rounded to 10 decimals, and from there on all is exact.
 
     Examples
     --------
     >>> import npi_exact as npi
     >>> study = npi.combine(npi.datasets.load("dystrophy"), ["CK", "H"], name="panel")
-    >>> study.combinations["panel"].formula  # doctest: +ELLIPSIS
-    '1.674*(LN(CK) - 3.962...)/0.798... + 0.9121*(LN(H) - 4.439...)/0.156...'
+    >>> study.combinations["panel"].formula
+    '2.098*LN(CK) + 5.823*LN(H) - 34.1647'
     """
     study = as_study(data, None, ())
     one_of("way to combine tests", by, get_args(Method))
@@ -73,8 +73,10 @@ def combine(
     for i, weight in zip(order, fitted.tolist(), strict=True):
         sign = -1 if markers[parts[i].test].decreasing else 1
         is_used = columns[i].any() and abs(weight) > 1e-9
-        parts[i] = parts[i]._replace(weight=sign * float(f"{weight:.4g}") if is_used else 0.0)
-    return with_combination(study, name, Combination(by, tuple(parts)))
+        coefficient = float(f"{sign * weight / parts[i].deviation:.4g}") if is_used else 0.0
+        parts[i] = parts[i]._replace(coefficient=coefficient)
+    constant = round(-math.fsum(own.coefficient * own.mean for own in parts), 4)
+    return with_combination(study, name, Combination(by, tuple(parts), constant + 0.0))
 
 
 def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str, Marker]:
@@ -100,18 +102,24 @@ def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str,
 def _standardised(test: str, marker: Marker) -> Component:
     """A test's scale, mean and standard deviation. No sum depends on the order of the rows."""
     ends = {limit.side: float(limit.number) for limit in marker.detection_limits}
-    own = Component(test, tuple(map(str, marker.grades)), ends.get(-1), ends.get(1))
+    grades, is_binary = tuple(map(str, marker.grades)), bool(marker.binary_results)
+    own = Component(test, grades, is_binary, ends.get(-1), ends.get(1))
     numbers, which = np.unique(
         numbers_of(own, marker, np.concatenate(marker.keys)), return_inverse=True
     )
     people = np.bincount(which, marker.weights and np.concatenate(marker.weights))
-    own = own._replace(logged=bool(not own.grades and len(numbers) > 2 and numbers[0] > 0))
+    if not grades and len(numbers) > 2 and numbers[0] > 0:
+        own = own._replace(floor=float(numbers[0]) / 2)
     values = own.values(numbers)
     if abs(values).max() > 1e100:
         raise InputError(f"the results of {short_repr(test)} are too large to combine")
     mean = math.fsum(values * people) / sum(marker.n) if len(values) > 1 else float(values[0])
-    variance = math.fsum((values - mean) ** 2 * people) / sum(marker.n)
-    return own._replace(mean=mean, deviation=math.sqrt(variance) or 1.0)
+    # In units of the largest difference from the mean, no square underflows.
+    unit = float(abs(values - mean).max())
+    if unit < 1e-250 and len(np.unique(np.concatenate(marker.keys))) > 1:
+        raise InputError(f"the results of {short_repr(test)} differ too little to combine")
+    variance = math.fsum(((values - mean) / (unit or 1)) ** 2 * people) / sum(marker.n)
+    return own._replace(mean=mean, deviation=unit * math.sqrt(variance) or 1.0)
 
 
 def numbers_of(own: Component, marker: Marker, keys: Keys) -> Floats:
@@ -119,7 +127,31 @@ def numbers_of(own: Component, marker: Marker, keys: Keys) -> Floats:
     if marker.levels is None and keys.dtype == float and not own.grades:
         return np.asarray(-keys if marker.decreasing else keys, dtype=float)
     distinct, which = np.unique(keys, return_inverse=True)
-    return np.array([own.number(marker.oriented(marker.reading(key))) for key in distinct])[which]
+    return np.array([_number(own, marker, key) for key in distinct])[which]
+
+
+def _number(own: Component, marker: Marker, key: float) -> float:
+    try:
+        return own.number(marker.oriented(marker.reading(key)))
+    except InputError as error:
+        raise InputError(marker.first_row(key) + error.advice.template) from None
+
+
+def _own_numbers(own: Component, marker: Marker, group: int) -> Floats:
+    """A group's numbers, each from that person's result alone: not tied with another's limit."""
+    if marker.as_reported is None or own.grades:
+        return numbers_of(own, marker, marker.keys[group])
+    numbers = marker.as_reported[group].astype(float)
+    for side, limit in (-1, own.low), (1, own.high):
+        if (is_word := numbers == side * np.inf).any():
+            if limit is None:
+                row = "" if marker.rows is None else f"row {marker.rows[group][is_word].min()}: "
+                raise InputError(
+                    f"{row}a result of {short_repr(own.test)} is a word for one beyond all others,"
+                    " and the combination knows no limit for it; give its number"
+                )
+            numbers[is_word] = limit
+    return numbers
 
 
 def oriented_values(
@@ -148,13 +180,22 @@ def _fitted(by: str, values: Floats, first: int, times: Counts) -> Floats:
 
 def with_combination(study: Study, name: str, combination: Combination) -> Study:
     markers = {own: study.marker(own.test) for own in combination.components}
-    scores = tuple(
-        combination._scores({own.test: numbers_of(own, m, m.keys[g]) for own, m in markers.items()})
-        for g in range(len(study.groups))
-    )
+    by_group = [
+        {own.test: _own_numbers(own, marker, group) for own, marker in markers.items()}
+        for group in range(len(study.groups))
+    ]
+    scores = tuple(map(combination._scores, by_group))
+    notes = [
+        f"{name} takes the logarithm of {own.floor:.15g}, half the smallest {own.test} that it was"
+        " fitted to, for any smaller result."
+        for own in combination.components
+        if own.floor is not None
+        and any(own.within_limits(numbers[own.test]).min() < own.floor for numbers in by_group)
+    ]
     marker = Marker(scores, decreasing=False, weights=next(iter(markers.values())).weights)
     return replace(
         study,
+        notes=(*study.notes, *notes),
         tests={**study.tests, name: marker},
         combinations={**study.combinations, name: combination},
     )

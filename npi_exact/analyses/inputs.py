@@ -61,6 +61,9 @@ _COMBINATION = object_of(
     weights=_by_name(_NUMBER),
     formula=_TEXT,
 )
+# Since schema 4.
+_COMPONENT["properties"] |= {"is_binary": _FLAG, "floor": _LIMIT, "coefficient": _NUMBER}
+_COMBINATION["properties"]["constant"] = _NUMBER
 _INPUTS = object_of(tests=_TEXTS, decreasing=_TEXTS, left_out=_COUNT, source=SOURCE)
 _INPUTS["properties"]["combinations"] = _by_name(_COMBINATION)
 STUDY_KEYS = {"groups": _TEXTS, "inputs": defined("Inputs", _INPUTS)}

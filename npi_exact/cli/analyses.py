@@ -61,7 +61,7 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
         if second is None:
             result = analysis.run(study, **keywords)
         else:
-            result = _validated(analysis, study, second, keywords)
+            result = _validated(analysis, arguments, study, second, keywords)
     notes = list(map(inputs.worded, result.notes))
     with outputs.progress("Writing"):
         # On a terminal the notes would otherwise show twice.
@@ -75,13 +75,16 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
     return 0
 
 
-def _validated(analysis: Analysis, study: Study, second: Study, keywords: dict[str, Any]) -> Result:
+def _validated(
+    analysis: Analysis, arguments: Namespace, study: Study, second: Study, keywords: dict[str, Any]
+) -> Result:
     """Choose the test and its thresholds on the first study, and score them on the second."""
     scoring = {k: x for k, x in keywords.items() if k not in ("thresholds", "at")}
     fitted: Any = analysis.run(study, **keywords)
     if "proportions" in scoring:  # Empirical ones are those of the first data set.
         scoring["proportions"] = fitted.proportions
-    result = analysis.run(second, **scoring, at=fitted)
+    with inputs.in_validation_file(arguments):
+        result = analysis.run(second, **scoring, at=fitted)
     notes = (
         f"In the data that the thresholds were fitted on: {inputs.worded(note)}"
         for note in fitted.notes

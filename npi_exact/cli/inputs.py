@@ -4,7 +4,9 @@ import re
 import shlex
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -13,7 +15,7 @@ from npi_exact import datasets
 from npi_exact.analyses.combining import combine
 from npi_exact.analyses.options import Option
 from npi_exact.data.building import from_counts
-from npi_exact.data.names import assignments, match_key
+from npi_exact.data.names import assignments, is_pattern, match_key
 from npi_exact.data.reader import read
 from npi_exact.data.study import Study
 from npi_exact.errors import Advice, InputError, short_repr
@@ -100,23 +102,30 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def load_study(arguments: Namespace) -> Study:
-    """With its combinations. Of a file, their tests are read unless others are named."""
+    """With its combinations, whose tests are read too."""
     items = [item.partition("=") for item in arguments.combine or ()]
     for name, sign, tests in items:
         if not tests:
             raise InputError(f"write --combine as panel=CK,H, not as {short_repr(name + sign)}")
     if arguments.combine_by and not items:
         raise InputError("--combine-by has no effect without --combine")
-    if items and arguments.file and not arguments.tests:
-        arguments.tests, seen = [], set[str]()
-        for *_, tests in items:  # A test may be in several combinations, but is read once.
-            if new := [test for test in tests.split(",") if match_key(test) not in seen]:
-                arguments.tests.append(",".join(new))
-                seen.update(map(match_key, new))
+    if items and not arguments.tests and arguments.dataset in datasets.DATASETS:
+        arguments.tests = list(datasets.DATASETS[arguments.dataset].tests)
+    named = [test for item in arguments.tests or () for test in item.split(",")]
+    for *_, tests in items if arguments.file or arguments.dataset else ():
+        if more := [test for test in tests.split(",") if not _chooses_among(test, named)]:
+            arguments.tests = [*(arguments.tests or ()), ",".join(more)]
     study = _read_study(arguments)
     for name, _, tests in items:
         study = combine(study, tests, name=name.strip(), by=arguments.combine_by or "logistic")
     return study
+
+
+def _chooses_among(typed: str, named: list[str]) -> bool:
+    """Whether a part of a combination is a pattern for tests that are named, and not for more."""
+    pattern = match_key(typed).replace("[", "[[]")
+    fits = (is_pattern(test) or fnmatchcase(match_key(test), pattern) for test in named)
+    return is_pattern(typed) and bool(named) and (pattern == "numeric" or any(fits))
 
 
 def _read_study(arguments: Namespace) -> Study:
@@ -153,8 +162,15 @@ def load_validation(arguments: Namespace, study: Study) -> Study | None:
         dataset = datasets.DATASETS[arguments.dataset]
         options = {"group": dataset.group, "order": dataset.order} | options
     options["decreasing"] = study.decreasing
-    try:
+    with in_validation_file(arguments):
         return read(source(arguments.validate), **options)
+
+
+@contextmanager
+def in_validation_file(arguments: Namespace) -> Iterator[None]:
+    """An error then names that file."""
+    try:
+        yield
     except InputError as error:
         name = short_repr(arguments.validate)
         raise InputError(f"in the file to validate on, {name}: {error.advice.template}") from None

@@ -56,6 +56,8 @@ def write(text: str) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if error.errno == errno.EINVAL and sys.platform == "win32":  # Its way to say the same.
+            raise BrokenPipeError from None
         raise InputError(f"cannot write to standard output: {error.strerror}") from None
 
 

@@ -97,12 +97,16 @@ class Results(NamedTuple):
 
     values: Values
     weights: Counts | None = None
+    rows: Indices | None = None
 
     def people(self, chosen: Mask) -> int:
         return int(chosen.sum() if self.weights is None else self.weights[chosen].sum())
 
     def take(self, kept: Indices) -> "Results":
-        return Results(self.values.take(kept), None if self.weights is None else self.weights[kept])
+        weights = None if self.weights is None else self.weights[kept]
+        return Results(
+            self.values.take(kept), weights, None if self.rows is None else self.rows[kept]
+        )
 
 
 def assemble(
@@ -195,20 +199,43 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
     values = [own.values for own in kept]
     keys = [group.floats for group in values]
     levels: Sequence[Fraction | Reading] | None = None
-    grades, covered = values[0].grades, 0
+    grades, covered, as_reported = values[0].grades, 0, None
     has_exact = any(group.exact is not None for group in values)
     if not grades and (has_exact or len({group.dtype for group in keys}) > 1):
         joined = Results(Values.joined(values), np.concatenate(weights) if weights else None)
+        ends = np.cumsum([len(group) for group in values[:-1]])
+        if np.isinf(joined.values.floats).any():
+            as_reported = tuple(np.split(_as_reported(joined.values), ends))
         covered = joined.people(_tie_at_limits(test, joined.values))
         levels, ranks = _ranks(joined.values)
-        keys = np.split(ranks, np.cumsum([len(group) for group in values[:-1]]))
+        keys = np.split(ranks, ends)
         if levels and _are_two_grades(levels):
             grades = tuple(map(str, levels))
     if grades:
         levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
     if decreasing:
         keys = [np.negative(group, out=group) for group in keys]
-    return Marker(tuple(keys), decreasing, levels, weights or None, values[0].notation, covered)
+    rows = tuple(own.rows for own in kept if own.rows is not None)
+    notation = values[0].notation
+    return Marker(
+        tuple(keys),
+        decreasing,
+        levels,
+        weights or None,
+        notation,
+        covered,
+        as_reported,
+        rows or None,
+    )
+
+
+def _as_reported(values: Values) -> Keys:
+    """Each result's float, with a limit of detection as its number. A word stays infinite."""
+    floats = values.floats.copy()
+    for row in np.flatnonzero(np.isinf(floats)).tolist():
+        if (limit := values[row]).label is None:
+            floats[row] = max(-1e300, min(limit.number, 1e300))
+    return floats
 
 
 def _are_two_grades(levels: Sequence[Fraction | Reading]) -> bool:

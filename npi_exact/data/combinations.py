@@ -1,69 +1,93 @@
-"""A test that is a score: a weighted sum of other tests' standardised results."""
+"""A test that is a score: a constant, plus a coefficient times each of some other tests."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.data.readings import Reading
+from npi_exact.data.names import NameIndex
+from npi_exact.data.readings import Reading, binary_rank
 from npi_exact.errors import InputError, listed, short_repr
 
 SCORE_DECIMALS = 10
+_CELL_REFERENCE = re.compile(r"[A-Z]{1,3}\d+|R\d*(C\d*)?|C\d*", re.IGNORECASE)
 
 
 class Component(NamedTuple):
-    """One test's part in a score: `weight` * (value - `mean`) / `deviation`.
+    """One test's part in a score: its `coefficient` times its value.
 
     The value is a grade's place among the `grades`, from 1. Otherwise it is the result, kept within
-    any detection limits `low` and `high`, or if it is `logged` the natural logarithm of that.
+    any detection limits `low` and `high`. If it has a `floor`, the value is the natural logarithm
+    of that, or of the floor if that is larger. `mean` and `deviation` are those of the fitted
+    values.
     """
 
     test: str
     grades: tuple[str, ...] = ()
+    is_binary: bool = False
     low: float | None = None
     high: float | None = None
-    logged: bool = False
+    floor: float | None = None
     mean: float = 0.0
     deviation: float = 1.0
-    weight: float = 0.0
+    coefficient: float = 0.0
+
+    @property
+    def logged(self) -> bool:
+        return self.floor is not None
+
+    @property
+    def weight(self) -> float:
+        """The coefficient of the standardised value."""
+        return self.coefficient * self.deviation
 
     def number(self, result: Reading) -> float:
         """A result, before any logarithm. A non-detect is its limit."""
+        text = str(result)
+        if self.is_binary and (rank := {"0": 0, "1": 1}.get(text, binary_rank(text))) is not None:
+            return rank + bool(self.grades)
         if self.grades or (result.label is not None and not result.side):
-            if str(result) not in self.grades:
+            if len(places := NameIndex(self.grades).find(text)) != 1:
                 known = f"the grades {listed(self.grades)}" if self.grades else "numbers"
                 raise self._unusable(result, f"the combination was fitted to {known}")
-            return self.grades.index(str(result)) + 1
+            return places[0] + 1
         if result.label is None:
             return float(max(-1e300, min(result.number, 1e300)))
         if (limit := self.low if result.side < 0 else self.high) is None:
             raise self._unusable(result, "the combination knows no limit for it; give its number")
         return limit
 
+    def within_limits(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+        return numbers.clip(-np.inf if self.low is None else self.low, self.high)
+
     def values(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
-        low, high = -np.inf if self.low is None else self.low, self.high
-        numbers = numbers.clip(low, high)
-        if self.logged and (numbers <= 0).any():
-            raise self._unusable(f"{np.nanmin(numbers):g}", "the combination takes its logarithm")
-        return np.log(numbers) if self.logged else numbers
+        numbers = self.within_limits(numbers)
+        return numbers if self.floor is None else np.log(numbers.clip(self.floor))
 
     def _unusable(self, result: object, why: str) -> InputError:
         return InputError(f"the result {result} of {short_repr(self.test)} has no score, as {why}")
 
     @property
-    def formula(self) -> str:
-        """The standardised value. A name that is no single word is in brackets, as in Excel."""
-        value = self.test if re.fullmatch(r"[^\W\d]\w*", self.test) else f"[{self.test}]"
-        if self.grades:
-            quoted = ",".join('"' + grade.replace('"', '""') + '"' for grade in self.grades)
-            value = f'MATCH({value}&"", {{{quoted}}}, 0)'
+    def expression(self) -> str:
+        """The value. A name is in brackets unless it is one word, and no cell reference."""
+        is_plain = re.fullmatch(r"[^\W\d]\w*", self.test) and not _CELL_REFERENCE.fullmatch(
+            self.test
+        )
+        value = self.test if is_plain else f"[{self.test}]"
         for function, limit in (("MAX", self.low), ("MIN", self.high)):
-            value = value if limit is None else f"{function}({value}, {limit!r})"
-        value = f"LN({value})" if self.logged else value
-        return f"({value} {'+' if self.mean < 0 else '-'} {abs(self.mean)!r})/{self.deviation!r}"
+            value = value if limit is None else f"{function}({value}, {limit:.15g})"
+        return f"LN({value})" if self.logged else value
+
+
+def coefficient_text(coefficient: float) -> str:
+    """
+    >>> [coefficient_text(x) for x in (2.34, -1561.0, 1.2e-7, 0.0)]
+    ['2.340', '-1561', '1.200e-07', '0']
+    """
+    return f"{coefficient:#.4g}".removesuffix(".") if coefficient else "0"
 
 
 @dataclass(frozen=True)
@@ -75,39 +99,49 @@ class Combination:
     by : {"logistic", "auc"}
         How the weights were fitted.
     components : tuple
-        Each test's scale, mean, standard deviation and weight.
+        Each test's coefficient, and how it enters: its grades, limits and logarithm.
+    constant : float
+        What is added, so that the mean score of the fitted data is 0 to four decimals.
     is_fitted : bool
         Whether the weights were fitted to this study, and not carried over from another.
     weights : dict of str to float
-        Each test's weight over its standard deviation: the coefficient of its result or logarithm.
+        Each test's coefficient: of its result, its logarithm or its grade's number.
     formula : str
-        The score in a spreadsheet's notation, with each test's name for its result.
+        The score, with each test's name for its result or its grade's number. To score new people,
+        use a result's `classify`, which also reads their results as the study's were read.
     """
 
     by: str
     components: tuple[Component, ...]
+    constant: float
     is_fitted: bool = True
 
     @property
     def weights(self) -> dict[str, float]:
-        return {own.test: own.weight / own.deviation for own in self.components}
+        return {own.test: own.coefficient for own in self.components}
 
     @property
     def formula(self) -> str:
-        terms = (f"{own.weight!r}*{own.formula}" for own in self.components if own.weight)
-        first, *rest = [*terms] or ["0"]
+        return self._written(lambda own: f"*{own.expression}")
+
+    def _written(self, factor: Callable[[Component], str]) -> str:
+        """The sum, with the `factor` that follows each coefficient."""
+        used = (own for own in self.components if own.coefficient)
+        terms = [coefficient_text(own.coefficient) + factor(own) for own in used]
+        first, *rest = [*terms, *[f"{self.constant:.4f}"] * bool(self.constant)] or ["0"]
         return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
 
     def _scores(self, numbers: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
         """From each test's `Component.number`s. Term by term, so that equal people tie."""
-        terms: Sequence[Any] = [
-            own.weight * (own.values(numbers[own.test]) - own.mean) / own.deviation
-            for own in self.components
-        ]
-        scores: NDArray[np.float64] = np.round(sum(terms), SCORE_DECIMALS) + 0.0
+        terms = (own.coefficient * own.values(numbers[own.test]) for own in self.components)
+        scores: NDArray[np.float64] = np.round(sum(terms) + self.constant, SCORE_DECIMALS) + 0.0
         return scores
 
     def _json(self) -> dict[str, Any]:
-        components = [own._asdict() | {"grades": list(own.grades)} for own in self.components]
+        components = [
+            own._asdict() | {"grades": list(own.grades), "logged": own.logged, "weight": own.weight}
+            for own in self.components
+        ]
         described = {"by": self.by, "is_fitted": self.is_fitted, "components": components}
-        return described | {"weights": self.weights, "formula": self.formula}
+        score = {"constant": self.constant, "weights": self.weights, "formula": self.formula}
+        return described | score

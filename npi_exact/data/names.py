@@ -190,6 +190,11 @@ def is_pattern(typed: str) -> bool:
     return "*" in typed or "?" in typed or match_key(typed) == _NUMERIC
 
 
+def _spelt(item: str, known: NameIndex) -> object:
+    """What the spellings of one name, or of one pattern, have in common."""
+    return tuple(known.find(item)) or match_key(item)
+
+
 def expand_names(
     typed: Iterable[object],
     known: NameIndex,
@@ -204,7 +209,12 @@ def expand_names(
     >>> expand_names(["IL-8,il*"], NameIndex(["CK", "IL-6", "IL-8", "IL-10"]), "test")
     ['IL-8', 'IL-6', 'IL-10']
     """
-    items = split_all(typed, known, kind, also=is_pattern)
+    items: list[str] = []
+    seen: set[object] = set()
+    for each in [split_all([text], known, kind, also=is_pattern) for text in typed]:
+        # A test may be in the lists of several combinations, but is read once.
+        items += [item for item in each if _spelt(item, known) not in seen]
+        seen.update(_spelt(item, known) for item in each)
     used = {i for name in (*taken, *items) for i in known.find(name)}
     if not items:
         offer = listed(tidy(n) for i, n in enumerate(known.names) if i not in used and tidy(n))

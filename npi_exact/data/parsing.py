@@ -24,13 +24,6 @@ _ASSIGNMENT = re.compile(r"([^,<>=]*\w[^,<>=]*)=")
 # 8,9 is two codes, unless a cell is spelt so.
 _ONE_CODE_OR_TWO = re.compile(r"[+-]?\d+,\d+", re.ASCII)
 _TextCell: TypeAlias = str | cells.ValueLabel
-_BINARY = (
-    ("False", "True"),
-    ("no", "yes", "n", "y"),
-    ("negative", "positive", "neg", "pos"),
-    ("not detected", "detected"),
-    ("absent", "present"),
-)
 # Words whose order leaves no doubt.
 _SCALES = (
     "none|absent|normal|minimal|mild|moderate|severe|very severe",
@@ -40,8 +33,17 @@ _SCALES = (
 )
 _BAND = re.compile(
     r"(?:(?P<below><=?|≤|under|below|less than|up to)|(?P<above>>=?|≥|over|above|more than))? ?"
-    r"(?P<low>\d+([.,]\d\d?)?)%?( ?(-|\N{EN DASH}|to) ?<?(?P<high>\d+([.,]\d\d?)?))?"
+    r"(?P<low>[-+]?\d+([.,]\d\d?)?)%?( ?(-|\N{EN DASH}|to) ?<?(?P<high>[-+]?\d+([.,]\d\d?)?))?"
     r"\+? ?(?P<unit>[^\W\d][\w/]*|%)??( ?\+| ?(or|and) (more|over|above|older))?"
+)
+# A hyphen after a letter is no sign.
+_SIGNED_NUMBER = re.compile(r"((?:(?<!\w)[-+])?[0-9]{1,9})")
+# As in "2. doubtful" or "2 = doubtful". In "2 weeks" the word may be a unit, which changes the
+# order.
+_NUMBERED = re.compile(r"\(?(?P<number>[-+]?[0-9]{1,9}) ?[-.):=\N{EN DASH} ] ?(?P<words>[^\W\d].*)")
+_UNIT = re.compile(
+    r"(sec(ond)?|min(ute)?|h(ou)?r?|d(ay)?|w(ee)?k|mo(nth)?|y(ea)?r?|[kcmμunp]?[glm])s?\b"
+    r"|(once|times?|per|an?)\b"
 )
 _NO_RESULT = re.compile(
     r"invalid|unknown|refused|don.t know|not (applicable|asked|done|measured|tested)", re.IGNORECASE
@@ -157,7 +159,7 @@ def _binary_ranks(words: Sequence[str]) -> tuple[list[str], list[int]] | None:
     >>> _binary_ranks(["POS", "neg", "Positive"]), _binary_ranks(["yes"]), _binary_ranks(["high"])
     ((['neg', 'POS'], [1, 0, 1]), (['no', 'yes'], [1]), None)
     """
-    for family in _BINARY:
+    for family in readings.BINARY_WORDS:
         rank_of = {word.casefold(): i % 2 for i, word in enumerate(family)}
         if words and all(tidy(word).casefold() in rank_of for word in words):
             ranks = [rank_of[tidy(word).casefold()] for word in words]
@@ -172,21 +174,33 @@ def _rises(labels: Sequence[str]) -> bool | None:
     >>> _rises(["Low", "High"]), _rises(["grade 10", "grade 2"]), _rises(["low", "invalid"])
     (True, False, None)
     """
-    words = list(map(match_key, labels))
+    words = [match_key(label).replace("\N{MINUS SIGN}", "-") for label in labels]
     bands = [band for band in map(_BAND.fullmatch, words) if band]
     if len(bands) == len(words) and len({band["unit"] for band in bands} - {None}) <= 1:
         return all(a != b and a[1] <= b[0] for a, b in pairwise(map(_ends, bands)))
-    parts = [re.split(r"([0-9]{1,9})", word) for word in words]
+    parts = list(map(_SIGNED_NUMBER.split, words))
     if len({tuple(part[::2]) for part in parts}) == 1 and len(parts[0]) > 1:
         return all(int(a[1]) < int(b[1]) for a, b in pairwise(parts))
+    numbered = [x for x in map(_NUMBERED.fullmatch, words) if x and not _UNIT.match(x["words"])]
+    if len(numbered) == len(words):
+        numbers_rise = all(int(a["number"]) < int(b["number"]) for a, b in pairwise(numbered))
+        return numbers_rise and _may_rise([label["words"] for label in numbered])
     for scale in (scale.split("|") for scale in _SCALES):
         if set(words) <= set(scale):
             return all(a < b for a, b in pairwise(map(scale.index, words)))
     return None
 
 
+def _may_rise(words: Sequence[str]) -> bool:
+    """Whether nothing speaks against this order, as with "yes" before "no", or "unknown" last."""
+    binary = _binary_ranks(words)
+    falls = binary[1] != sorted(binary[1]) if binary else _rises(words) is False
+    return not falls and _looks_chosen(words)
+
+
 def _ends(band: re.Match[str]) -> tuple[float, float]:
-    low, high = (float(end.replace(",", ".")) for end in (band["low"], band["high"] or band["low"]))
+    ends = band["low"], band["high"] or band["low"]
+    low, high = sorted(float(end.replace(",", ".")) for end in ends)
     return -np.inf if band["below"] else low, np.inf if band["above"] else high
 
 

@@ -71,11 +71,18 @@ class _StudyRows:
         same_rows = people is not None or not rows_of
         names, tests = self._groups, {}
         shared = rows.indices_by_code(row_groups, len(names))
+        row_numbers = self._roles["group"].rows
+        row_numbers = row_numbers if people is None else row_numbers[people.first_rows]
+        shared_rows = [row_numbers[own] for own in shared]
         for test, test_values in values.items():
             used = slice(None) if same_rows else rows_of[test]
             members = shared if same_rows else rows.indices_by_code(row_groups[used], len(names))
             results = Results(test_values, None if self._counts is None else self._counts[used])
-            tests[test] = list(map(results.take, members))
+            numbers = shared_rows if same_rows else [row_numbers[used][own] for own in members]
+            tests[test] = [
+                results.take(own)._replace(rows=own_rows)
+                for own, own_rows in zip(members, numbers, strict=True)
+            ]
 
         groups, known = group_names(names, tests), NameIndex(tests)
         typed = expand_names(request.decreasing, known, "test") if request.decreasing else []

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from npi_exact.core import decimals, parsing
-from npi_exact.data.names import NameIndex
+from npi_exact.data.names import NameIndex, match_key
 
 DASHES = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", "\N{MINUS SIGN}"})
 # These are often real: no disease, a negative result.
@@ -29,6 +29,15 @@ MISSING = (
 # R stores an integer NA as this number, and reticulate passes it on.
 R_INTEGER_NA = -(2**31)
 SIDES = {"<": -1, ">": 1}
+# The words of tests with two results. In each family, negative and positive alternate.
+BINARY_WORDS = (
+    ("False", "True"),
+    ("no", "yes", "n", "y"),
+    ("negative", "positive", "neg", "pos"),
+    ("not detected", "detected"),
+    ("absent", "present"),
+)
+_BINARY_RANKS = {word.casefold(): i % 2 for words in BINARY_WORDS for i, word in enumerate(words)}
 _SIGNS = {-1: "<", 0: "", 1: ">"}
 _SYMBOLS = str.maketrans(
     {"\uff1c": "<", "\uff1e": ">", "\uff1d": "=", "\uff05": "%", "\uff1a": ":"}
@@ -132,6 +141,11 @@ LOWEST, HIGHEST = Reading(-math.inf), Reading(math.inf)
 
 # A float stands for its shortest decimal. Floats sort as those decimals do, and much faster.
 Value: TypeAlias = float | Fraction | Reading
+
+
+def binary_rank(text: str) -> int | None:
+    """0 for a word that means negative, 1 for one that means positive, and otherwise None."""
+    return _BINARY_RANKS.get(match_key(text))
 
 
 def plain_symbols(text: str) -> str:

@@ -91,7 +91,9 @@ class Marker:
     or rounded. They are the user's own floats, or else ranks in `levels`. A decreasing test's keys
     are negated, so that keys always rise with the groups. With `weights`, each key stands for so
     many people, and for at least one. `covered` counts the people whose measured value was tied
-    with a limit of detection.
+    with a limit of detection. If there are such limits, `as_reported` has each person's own number
+    or limit, before any was tied with another's; it is infinite for a word. `rows` has the people's
+    rows, if they were read from a table.
     """
 
     keys: tuple[Keys, ...] = field(repr=False)
@@ -100,6 +102,8 @@ class Marker:
     weights: tuple[Counts, ...] | None = field(default=None, repr=False)
     notation: ResultFormat = field(default_factory=ResultFormat, repr=False)
     covered: int = field(default=0, repr=False)
+    as_reported: tuple[Keys, ...] | None = field(default=None, repr=False)
+    rows: tuple[NDArray[np.integer[Any]], ...] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         for array in (*self.keys, *(self.weights or ())):
@@ -129,6 +133,29 @@ class Marker:
         """The readings, such as `<0.2`, that stand for values beyond what the test can measure."""
         ends = (self.levels[0], self.levels[-1]) if self.levels is not None else ()
         return sorted({level for level in ends if isinstance(level, Reading) and level.side})
+
+    @cached_property
+    def binary_results(self) -> tuple[Reading, Reading] | None:
+        """The negative and the positive result, if they are 0 and 1, or words like no and yes."""
+        if self.grades:
+            ranks = [readings.binary_rank(str(grade)) for grade in self.grades]
+            return (self.grades[0], self.grades[1]) if ranks == [0, 1] else None
+        codes = 0, -1 if self.decreasing else 1
+        if self.levels is None and all(np.isin(keys, codes).all() for keys in self.keys):
+            return Reading(Fraction(0)), Reading(Fraction(1))
+        return None
+
+    def first_row(self, key: float) -> str:
+        """How an error about the results with this key begins: `row 7: `, if that is known."""
+        if self.rows is None:
+            return ""
+        found = [keys == key for keys in self.keys]
+        if self.as_reported:  # Of all who are tied at a limit, those whose own result it is.
+            limit = float(self.oriented(self.reading(key)))
+            own = zip(found, self.as_reported, strict=True)
+            found = [is_tied & ((x == limit) | np.isinf(x)) for is_tied, x in own]
+        rows = np.concatenate([own[x] for own, x in zip(self.rows, found, strict=True)])
+        return f"row {rows.min()}: " if len(rows) else ""
 
     def oriented(self, reading: Reading) -> Reading:
         """From the test's own units to the direction of the keys, or back."""
@@ -166,6 +193,8 @@ class Marker:
                 return word
             if self.notation.missing.has(text) or match_key(text) in MISSING - MAYBE_RESULTS:
                 return None
+        if text and (rank := readings.binary_rank(text)) is not None and self.binary_results:
+            return self.binary_results[rank]
         if self.grades:
             return self.parse_point(value, "a result")
         parsed = readings.parse_value(self.notation.without_unit(value), "a result")

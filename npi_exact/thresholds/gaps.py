@@ -12,9 +12,10 @@ import numpy as np
 
 from npi_exact.core.criterion import Rule, comma_list
 from npi_exact.core.decimals import shortest_in_middle
+from npi_exact.data.names import NameIndex
 from npi_exact.data.readings import HIGHEST, LOWEST, Reading
 from npi_exact.data.study import Keys, Marker
-from npi_exact.errors import InputError, option, short_repr
+from npi_exact.errors import InputError, listed, option, short_repr
 from npi_exact.floats.tails import Floats
 
 # A lone < or > is a limit of detection.
@@ -127,11 +128,34 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     for value, (low, high) in zip(values, gaps, strict=True):
         if (low.side > 0 or high.side < 0) and not value.is_infinite:
             limit = marker.oriented(low if low.side > 0 else high)
+            keys = np.concatenate(marker.keys)
+            row = marker.first_row(keys.max() if low.side > 0 else keys.min())
             raise InputError(
-                f"test {short_repr(test)} has results {limit}, which may lie on either side of"
+                f"{row}test {short_repr(test)} has results {limit}, which may lie on either side of"
                 f" the threshold {marker.oriented(value)}"
             )
     return Cut(_in_own_units(marker, gaps, values), rule.correct(below, marker.n))
+
+
+def recoded(
+    test: str, thresholds: Sequence[Threshold], first: Marker, second: Marker
+) -> list[object]:
+    """The `first` data set's thresholds for a `second`, which may code a binary test otherwise."""
+    if first.binary_results and second.binary_results and (first.grades or second.grades):
+        low, high = sorted(map(first.oriented, first.binary_results))
+        values = (first.oriented(threshold.value) for threshold in thresholds)
+        before, after = second.oriented(LOWEST), second.oriented(HIGHEST)
+        return [
+            before if x < low else binary_threshold(second) if x < high else after for x in values
+        ]
+    known = NameIndex(map(str, first.grades))
+    places = [place for grade in second.grades for place in known.find(str(grade))]
+    if places != sorted(places):
+        raise InputError(
+            f"the grades of {short_repr(test)} were in the order {listed(known.names)} in the first"
+            f" data set: give that as {option('levels')}"
+        )
+    return list(thresholds)
 
 
 def _is_grade(marker: Marker, given: object) -> bool:

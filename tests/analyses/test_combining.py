@@ -17,7 +17,6 @@ from sklearn.preprocessing import StandardScaler
 
 import npi_exact as npi
 from npi_exact import limits
-from npi_exact.data.combinations import Component
 
 SCHEMA = json.loads(files("npi_exact").joinpath("report", "schema.json").read_text())
 FOUR, GROUPS = ["CK", "H", "PK", "LD"], ["normal", "carrier"]
@@ -79,33 +78,27 @@ def people(data, group):
     return [dict(zip(data, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def spreadsheet(formula, person):
-    """The formula's value, for a person whose non-detects are entered as their limits."""
-    cells = {k: float(v[1:]) if str(v)[0] in "<>" else v for k, v in person.items()}
-    words = {"LN": "math.log", "MAX": "max", "MIN": "min", "MATCH": "match", "{": "[", "}": "]"}
-
-    def python(token):
-        text = token[0]
-        if text[0] == '"':
-            return repr(text[1:-1].replace('""', '"'))
-        if text[0] == "&" or text in words:
-            return words.get(text, "")
-        return f"cells[{re.sub(r'^.(.*).$', lambda m: m[1], text) if text[0] == '[' else text!r}]"
-
-    code = re.sub(r'&""|"(?:[^"]|"")*"|\[[^]]*\]|\b[^\W\d]\w*|[{}]', python, formula)
-    known = {"math": math, "cells": cells, "match": lambda x, among, _: among.index(str(x)) + 1}
-    return eval(code, known)
+def value(entry, result):
+    """A person's result as it enters the score, by the words in the report's table."""
+    if grade := re.search(rf"(?:^|, ){re.escape(str(result))} = (\d+)", entry):
+        return int(grade[1])
+    number = float(str(result).lstrip("<>"))
+    for words, bounded in ("at least", max), ("at most", min):
+        if limit := re.search(rf"{words} ([^,]+)", entry):
+            number = bounded(number, float(limit[1]))
+    return math.log(number) if entry.startswith("ln ") else number
 
 
 def by_hand(text, data):
-    """Each group's correct count, by the formula and the threshold in a report."""
-    text = " ".join(text.split())
-    formula = re.search(r"Score: panel = (.*?)\.? The weights", text)[1]
+    """Each group's correct count, by the table of terms and the threshold in a report."""
     threshold = float(re.search(r"panel at (-?[\d.]+(?:e-?\d+)?)", text)[1])
-    return tuple(
-        sum((spreadsheet(formula, person) > threshold) == g for person in people(data, g))
-        for g in (0, 1)
-    )
+    rows = re.search(r"\nTerm +Coefficient.*\n.*\n((?:.+\n)+)", text)[1].splitlines()
+    *terms, (_, constant) = (re.split(r"  +", row) for row in rows)
+
+    def score(person):
+        return float(constant) + sum(float(c) * value(how, person[test]) for test, c, how in terms)
+
+    return tuple(sum((score(one) > threshold) == g for one in people(data, g)) for g in (0, 1))
 
 
 def write(path, data):
@@ -157,6 +150,9 @@ def test_the_figures_of_dystrophy():
     study = npi.combine(npi.datasets.load("dystrophy"), FOUR)
     weights = list(study.combinations["panel"].weights.values())
     assert weights == pytest.approx([1.5616, 4.6407, 1.0748, 2.3401], rel=5e-4)
+    assert "panel = 1.562 ln(CK) + 4.641 ln(H) + 1.075 ln(PK) + 2.340 ln(LD) - 41.88" in str(
+        npi.roc(study)
+    )
     row = panel(npi.roc(study).results)
     assert float(row.empirical) == pytest.approx(0.9583, abs=5e-5)
     assert float(row.held_out.empirical) == pytest.approx(0.950, abs=0.005)
@@ -170,7 +166,7 @@ def test_the_search_reaches_the_published_areas(tests):
     assert all(x > printed - 5e-5 for x, printed in zip(found, PUBLISHED[tests], strict=True))
     weights = [own.weight for own in study.combinations["panel"].components]
     assert min(weights) >= 0
-    assert sum(weights) == pytest.approx(1)
+    assert sum(weights) == pytest.approx(1, rel=5e-4)
 
 
 @pytest.mark.parametrize(("data", "scale"), [(DYSTROPHY, np.log), (normal(10, 30, 0), np.asarray)])
@@ -269,12 +265,8 @@ def test_at_carries_the_formula_over(refitted):
     )
 
 
-def test_a_result_without_a_logarithm_is_named():
+def test_every_test_of_a_combination_is_needed():
     first = npi.accuracy(npi.combine(DYSTROPHY, "CK,H"), held_out=False)
-    with pytest.raises(npi.InputError, match=r"-3 of 'CK'.*logarithm"):
-        first.classify("panel", {"CK": [50, -3], "H": [80, 90]})
-    with pytest.raises(npi.InputError, match=r"0 of 'H'.*logarithm"):
-        npi.accuracy({"CK": [[1, 2], [3, 4]], "H": [[0, 2], [3, 4]]}, at=first)
     with pytest.raises(npi.InputError, match="give 'H' too"):
         first.classify("panel", {"CK": [50]})
 
@@ -282,17 +274,17 @@ def test_a_result_without_a_logarithm_is_named():
 def test_validate_applies_the_first_formula_and_json_stores_it(cli, tmp_path):
     one, _ = write(tmp_path / "one.csv", half(0)), write(tmp_path / "two.csv", half(1))
     line = f"accuracy {one} --combine panel=CK,H,PK,LD"
-    first, second = output(cli, line), output(cli, f"{line} --validate two.csv")
-    specific, sensitive = by_hand(first, half(1))
+    second = output(cli, f"{line} --validate two.csv")
+    specific, sensitive = by_hand(cli(line).out, half(1))
     expected = f"sensitivity of {sensitive / 19:.4f} and a specificity of {specific / 41:.4f}"
     assert re.search(rf"panel at \S+ has a {expected} .* The first data set predicted", second)
     stored = json.loads(output(cli, f"{line} --format json"))
     jsonschema.validate(stored, SCHEMA)
     combination = stored["inputs"]["combinations"]["panel"]
-    assert combination["formula"] in first
-    assert combination["formula"] in second
-    parts = tuple(Component(**own | {"grades": ()}) for own in combination["components"])
-    assert npi.Combination(combination["by"], parts) == npi.combine(half(0)).combinations["panel"]
+    fitted = npi.combine(half(0)).combinations["panel"]
+    assert (combination["formula"], combination["constant"]) == (fitted.formula, fitted.constant)
+    assert fitted.formula.replace("*LN", " ln") in second
+    assert [own["coefficient"] for own in combination["components"]] == [*fitted.weights.values()]
 
 
 def output(cli, line):

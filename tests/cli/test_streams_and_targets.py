@@ -1,6 +1,7 @@
 """Odd places to write to, and an early Ctrl-C."""
 
 import contextlib
+import errno
 import io
 import os
 import signal
@@ -160,3 +161,14 @@ def test_an_unwritable_path_is_refused_before_the_data_are_read(read_only_folder
 def test_a_derivation_without_data_refuses_options_for_data(cli, option):
     run = cli(f"derive --of orderings -n 3 -m 2 {option}")
     assert run.status == 2 and f"{option.split()[0]} has no effect" in run.err
+
+
+def test_on_windows_a_closed_pipe_is_an_invalid_argument(monkeypatch):
+    class Closed(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    with monkeypatch.context() as patch, pytest.raises(BrokenPipeError):
+        patch.setattr(sys, "stdout", io.TextIOWrapper(Closed()))
+        patch.setattr(sys, "platform", "win32")
+        outputs.emit("text", None)

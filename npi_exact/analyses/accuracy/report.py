@@ -62,7 +62,7 @@ def describe(result: BinaryAccuracy, style: Style) -> Document:
     return [
         *_opening(result, answer),
         *shared_columns.with_sizes(document, result.study),
-        *methods.closing(sentences),
+        *methods.closing(result.study, sentences),
     ]
 
 

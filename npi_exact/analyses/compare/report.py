@@ -47,7 +47,7 @@ def describe(result: Comparison[Probability], style: Style) -> Document:
     return [
         *_opening(answer),
         *shared_columns.with_sizes(tables, result.study),
-        *methods.closing(sentences),
+        *methods.closing(result.study, sentences),
     ]
 
 

@@ -71,7 +71,7 @@ def describe(result: VerdictMap[Probability], style: Style) -> Document:
         note = f"That is the first test and its closest rival. {option('layout', 'long')} has all."
         document.append(Aside(style.worded(Advice(note))))
     return shared_columns.with_sizes(document, result.study) + methods.closing(
-        methods.plan_sentences(result.plan)
+        result.study, methods.plan_sentences(result.plan)
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import (
     Annotated,
     Any,
@@ -40,7 +40,7 @@ from npi_exact.report.fields import (
 )
 from npi_exact.thresholds.classifying import diagnoses
 from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, ThresholdSelector
-from npi_exact.thresholds.gaps import Cut, Threshold, binary_threshold, cut_at
+from npi_exact.thresholds.gaps import Cut, Threshold, binary_threshold, cut_at, recoded
 from npi_exact.thresholds.methods import Method, find_method
 
 _Point: TypeAlias = Number | readings.Reading | Threshold
@@ -253,7 +253,11 @@ def _carried_over(
         raise InputError(f"the other result has the groups in another order: {listed(theirs)}")
     if fitted.decreasing != marker.decreasing:
         raise InputError(f"test {short_repr(test)} is decreasing in only one of the two studies")
-    cut = cache(partial(cut_at, test, marker, rule))
+
+    @cache
+    def cut(thresholds: tuple[Threshold, ...]) -> Cut:
+        return cut_at(test, marker, rule, recoded(test, thresholds, fitted, marker))
+
     return {m: cut(result._thresholds(test, m if m in result.plan.m else None)) for m in sizes}
 
 

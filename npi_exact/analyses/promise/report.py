@@ -39,7 +39,7 @@ def describe(result: Promises[Probability], style: Style) -> Document:
     return [
         *_opening(result, answer),
         *shared_columns.with_sizes(tables, result.study),
-        *methods.closing(sentences),
+        *methods.closing(result.study, sentences),
     ]
 
 

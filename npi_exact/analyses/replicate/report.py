@@ -48,7 +48,7 @@ def describe(result: Replications, style: Style) -> Document:
     return [
         *_opening(result, rows, style),
         *shared_columns.with_sizes([table], result.study),
-        *methods.closing(_methods(result)),
+        *methods.closing(result.study, _methods(result)),
     ]
 
 

@@ -7,8 +7,8 @@ from npi_exact import limits
 from npi_exact.analyses.pipeline.chance import has_small_group
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan, PlannedResult
 from npi_exact.analyses.pipeline.ranking import RankedResult
+from npi_exact.analyses.reporting import scores
 from npi_exact.analyses.reporting.phrases import MOST_TESTS, joined, some
-from npi_exact.data.combinations import Combination
 from npi_exact.data.study import Study
 from npi_exact.errors import short_repr
 from npi_exact.report import document
@@ -30,16 +30,9 @@ def study_sentences(study: Study) -> list[str]:
     if missing := study.source.get("missing"):
         sentences.append(_costs(missing, study))
     sentences += _grade_sentences(study.source.get("levels", {}))
-    return sentences + [text for pair in study.combinations.items() for text in _formula(*pair)]
-
-
-def _formula(name: str, combination: Combination) -> list[str]:
-    method = "ridge logistic regression" if combination.by == "logistic" else "a search on the AUC"
-    data = "these data" if combination.is_fitted else "the first data set"
-    text = f"The weights of {name} were fitted to {data} in floating point, by {method}."
-    if any(own.low is not None or own.high is not None for own in combination.components):
-        text += " Enter a result beyond a limit of detection as that limit."
-    return [f"Score: {name} = {combination.formula}.", text]
+    return sentences + [
+        text for pair in study.combinations.items() for text in scores.sentences(*pair)
+    ]
 
 
 def uncorrected_weights(study: Study) -> list[Caveat]:
@@ -141,9 +134,10 @@ def plan_sentences(plan: DiagnosisPlan, with_rule: bool = True) -> list[str]:
     return sentences
 
 
-def closing(sentences: Iterable[str]) -> document.Document:
-    """What a report ends with: its data and its methods."""
-    return [document.Heading("Data and methods"), *map(document.Paragraph, sentences)]
+def closing(study: Study, sentences: Iterable[str]) -> document.Document:
+    """What a report ends with: its data, its methods, and the terms of any score."""
+    tables = [scores.table(study, name) for name in study.combinations]
+    return [document.Heading("Data and methods"), *map(document.Paragraph, sentences), *tables]
 
 
 def simulation_sentence(result: PlannedResult) -> list[str]:

@@ -43,7 +43,7 @@ def describe(result: Selections, style: Style) -> document.Document:
         *map(document.Paragraph, _answer(result, style)),
         *methods.uncorrected_weights(result.study),
         *shared_columns.with_sizes([table], result.study),
-        *methods.closing(sentences),
+        *methods.closing(result.study, sentences),
     ]
 
 

@@ -40,7 +40,7 @@ def describe(result: Totals, style: Style) -> Document:
     return [
         *_opening(result, answer),
         *shared_columns.with_sizes(tables, result.study),
-        *methods.closing(sentences),
+        *methods.closing(result.study, sentences),
     ]
 
 
