@@ -71,7 +71,10 @@ def judge(claim: Any) -> Callable[[Mapping[str, Any]], Sides]:
         return false_where_undefined(lambda case: compared(left(case), claim.rel_op, right(case)))
     if isinstance(claim, sympy.And):
         parts = list(map(judge, claim.args))
-        return lambda case: min((part(case) for part in parts), key=lambda sides: sides.holds)
+        # Of the parts that fail, one that has two sides to show comes first.
+        return lambda case: min(
+            (part(case) for part in parts), key=lambda sides: (sides.holds, sides.left is None)
+        )
     holds = compiled(claim)
     return false_where_undefined(lambda case: Sides(holds(case)))
 
@@ -81,11 +84,16 @@ def false_where_undefined(decide: Callable[[Any], Sides]) -> Callable[[Any], Sid
         try:
             return decide(case)
         except (ArithmeticError, ValueError) as error:
-            if isinstance(error, TypeError | OverflowError):  # It was not worked out.
+            if _is_left_open(error):
                 raise
             return Sides(False, reason=f"it is undefined there ({type(error).__name__}: {error})")
 
     return sides_at
+
+
+def _is_left_open(error: Exception) -> bool:
+    """Whether the error says only that a value was not worked out, and not that there is none."""
+    return isinstance(error, TypeError | OverflowError)
 
 
 def exactly(value: Any) -> Any:
@@ -137,9 +145,35 @@ def compiled(node: Any, indices: frozenset[Any] = frozenset()) -> Compiled:
         left, right = parts
         return lambda at: related(left(at), node.rel_op, right(at))
     if isinstance(node, sympy.And | sympy.Or):
-        join = all if isinstance(node, sympy.And) else any
-        return lambda at: join(part(at) for part in parts)
+        return _joined(parts, decisive=isinstance(node, sympy.Or))
+    if isinstance(node, sympy.Implies):
+        premise, conclusion = parts
+        return _joined([lambda at: not premise(at), conclusion], decisive=True)
+    if isinstance(node, sympy.ITE):
+        condition, if_true, if_false = parts
+        return lambda at: if_true(at) if condition(at) else if_false(at)
     return lambda at: _applied(node.func, *[part(at) for part in parts])
+
+
+def _joined(parts: Sequence[Compiled], decisive: bool) -> Compiled:
+    """Or, which one true part decides, or And, which one false part does, in Kleene's logic.
+
+    The other parts may then be undefined. SymPy sorts them, so their order must not matter.
+    """
+
+    def value(at: Mapping[Any, Any]) -> bool:
+        errors = []
+        for part in parts:
+            try:
+                if bool(part(at)) == decisive:
+                    return decisive
+            except (ArithmeticError, ValueError) as error:
+                errors.append(error)
+        if errors:
+            raise max(errors, key=_is_left_open)  # A part that is left open might have decided it.
+        return not decisive
+
+    return value
 
 
 def _repeated(node: Any, spans: Sequence[Any], indices: frozenset[Any]) -> Compiled:

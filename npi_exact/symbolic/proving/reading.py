@@ -272,15 +272,7 @@ class Reader:
         if node in (sympy.true, sympy.false):
             return [(where, bool(node))]
         if isinstance(node, sympy.And | sympy.Or):
-            neutral = isinstance(node, sympy.And)
-            found = [(where, neutral)]
-            for own in node.args:
-                settled = [case for case in found if case[1] != neutral]
-                undecided = (part for part, is_met in found if is_met == neutral)
-                found = settled + [
-                    c for part in undecided for c in self._condition(own, part, indices)
-                ]
-            return found
+            return self._joined(node.args, isinstance(node, sympy.Or), where, indices)
         if not isinstance(node, Relational):
             raise _outside(node)
         found = []
@@ -293,6 +285,29 @@ class Reader:
                     {">=": form, ">": form - 1, "<=": -form, "<": ~form}[node.rel_op], part
                 )
         return found
+
+    def _joined(
+        self, conditions: Sequence[Any], decisive: bool, where: Region, indices: _Indices
+    ) -> list[tuple[Region, bool]]:
+        """Or, which one true part decides, or And, which one false part does, in Kleene's logic.
+
+        Any part that can be read goes first, and the others are read only where it does not decide.
+        """
+        errors = []
+        for place, condition in enumerate(conditions):
+            try:
+                cases = self._condition(condition, where, indices)
+            except OutOfReach as error:
+                errors.append(error)
+                continue
+            others = [*conditions[:place], *conditions[place + 1 :]]
+            found = [(part, is_met) for part, is_met in cases if is_met == decisive]
+            for part in (part for part, is_met in cases if is_met != decisive):
+                found += self._joined(others, decisive, part, indices)
+            return found
+        if errors:
+            raise errors[0]
+        return [(where, not decisive)]
 
     def _linear(self, form: Linear) -> TermSum:
         return [Term(terms.polynomial_of(form))]
