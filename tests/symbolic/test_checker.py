@@ -308,6 +308,13 @@ def _with_the_first_case(_):
             lambda _: lambda *_: None,
             equal(Product(sympy.Min(i, 0) + 1, (i, 1, n - 2)), 1),
         ),
+        # No i lies between its limits, but it is reversed and not empty.
+        (
+            reading,
+            "_require_forward",
+            lambda _: lambda *_: None,
+            equal(Product(i + 1, (i, n + 2, 0)), 1),
+        ),
     ],
 )
 def test_a_false_statement_passes_a_careless_reading(

@@ -8,7 +8,7 @@ from math import comb
 
 import pytest
 import sympy
-from sympy import Eq, Piecewise, Sum, binomial, ceiling, factorial, floor
+from sympy import Eq, Piecewise, Product, Sum, binomial, ceiling, factorial, floor
 
 import npi_exact as npi
 from npi_exact import symbolic
@@ -40,6 +40,9 @@ LAST = symbolic.group_bounds(s2, n=n2, m=m2, required=v2, position="last")
 RUN = symbolic.count_in(a, b, successes=s, n=n, m=m)
 RANKS = {"p": (1, None), "t": (1, p)}
 X_BELOW_Y = Sum(rank_in(t, j, n, p) * tail(j, r), (j, 1, n + 1))
+RISING = Product(k + i, (i, 0, v - 1)) * Product(n + 1 - k + i, (i, 0, m - v - 1))
+IN_PRODUCTS = binomial(m, v) * RISING / Product(n + 1 + i, (i, 0, m - 1))
+BINOMIAL = binomial(m, v) * (s / n) ** v * (1 - s / n) ** (m - v)
 TRUE = {
     "our own conjugacy": (Eq(tail(k, v) + tail(n + 1 - k, m - v + 1), 1), {"k": (None, None)}),
     "three groups are ordered": (THREE.lower <= THREE.upper, {}),
@@ -68,6 +71,10 @@ TRUE = {
         ),
         {},
     ),
+    "products that may be empty": (Eq(exactly(v), IN_PRODUCTS), {}),
+    "with the sides exchanged": (Eq(IN_PRODUCTS, exactly(v)), {}),
+    "a product that is always empty": (Eq(Product(1 / (n + i - 1), (i, m, n)), 1), {"m": n + 1}),
+    "a binomial probability": (BINOMIAL <= 1, {}),
     "finitely many cases": (sympy.Ne(a**2, 2), {"a": (0, 5)}),
 }
 

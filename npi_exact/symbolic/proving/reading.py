@@ -229,9 +229,12 @@ class Reader:
 
         for part, values in self.together(ends, where, indices):
             first, last = (self._form(v, end) for v, end in zip(values, ends, strict=True))
-            inside = part | {i - first, last - i}
-            value = _only(node, self.cases(node.function, inside, {**indices, index: x}))
             _require_forward(node, last - first + 1, part)
+            inside = part | {i - first, last - i}
+            if regions.is_empty(inside):  # There is no factor to read.
+                yield part, self._product([], part)
+                continue
+            value = _only(node, self.cases(node.function, inside, {**indices, index: x}))
             yield from self._by_factors(node, value, part, partial(over, first, last))
 
     def _sum(

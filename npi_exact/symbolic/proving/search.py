@@ -436,7 +436,9 @@ def _terms_of_sums(goal: Goal) -> Iterator[InferenceRule]:
         term, t = summation.absorbed(term), Linear.unit(0, term.size)
         line = {x: Linear.unit(x, term.size) + t * step[x] for x in step.variables}
         whole = summation.unrestricted(term.substituted(line)._replace(depth=1))
-        if whole and (guess := summation.closed_form(goal.region, [whole])):
+        if whole:
+            # If no closed form is found, the other term may itself be the total.
+            guess = summation.closed_form(goal.region, [whole]) or [other.scaled(-1)]
             parts = [whole.within([~t]), term, whole.within([t - 1])]
             rule = _equality(parts, guess, frozenset(), None)
             if _settles(rule, goal):
