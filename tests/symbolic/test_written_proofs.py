@@ -17,7 +17,7 @@ from npi_exact import verify
 from npi_exact.report import text as text_format
 from npi_exact.symbolic.proving import line_breaking
 from tests.symbolic import statements
-from tests.symbolic.statements import a, b, equal, i, n
+from tests.symbolic.statements import a, b, equal, i, n, s, t, v
 
 CLAIMS = dict(statements.TRUE) | {
     f"{law.name} {number}": pair
@@ -27,6 +27,11 @@ CLAIMS = dict(statements.TRUE) | {
 CLAIMS["mixed signs"] = n**2 - n * a + a**2 >= 0, {"a": (0, n)}
 CLAIMS["reversed"] = equal(sympy.Sum(2 * i, (i, 1, a)), a * (a + 1)), {}
 CLAIMS["long"] = sympy.expand((n + a + b) ** 5) > 0, {"a": (0, None), "b": (0, None)}
+PAIR = sympy.binomial(n, i) * sympy.binomial(n, t)
+TRIANGLE = sympy.Sum(PAIR, (t, 0, i), (i, 0, n))
+CLAIMS["triangle"] = equal(2 * TRIANGLE, 4**n + sympy.binomial(2 * n, n)), {}
+CLAIMS["two triangles"] = equal(TRIANGLE, sympy.Sum(PAIR, (t, i, n), (i, 0, n))), {}
+CLAIMS["binomial probability"] = statements.bernstein(v, s / n, 1 - s / n) <= 1, {}
 ORDINARY = ["mixed signs", "reversed", "long", "bernoulli_lower", "variance", "markov", "updating"]
 NAMES = [x if x in ORDINARY else pytest.param(x, marks=pytest.mark.slow) for x in CLAIMS]
 FUNCTIONS = {"Max": max, "Min": min, "floor": math.floor, "ceiling": math.ceil, "Mod": operator.mod}
@@ -129,6 +134,8 @@ def test_every_printed_formula_holds_on_its_printed_range(name, monkeypatch):
         found = samples(found, head[2])
         for point in found:
             assert holds(head[2], point, defined), (head[2], point)
+        for identity in re.findall(r"exchange the indices:\n +(.*)\.", step):
+            assert all(holds(identity, point, defined) for point in found), identity
         if "certificate" in step:
             check_telescope(step, head[2], found, defined)
         for values, identity in re.findall(r"With (u\d.*), each at least 0.*\n +(.*)\.", step):
@@ -175,6 +182,24 @@ def test_a_convention_is_stated_where_it_is_used(name, negative, reversed_sum):
 def test_powers_and_products_are_explained_where_they_are_used(name, power, indexed):
     text = " ".join(proof(name).render().split())
     assert ("0**0 = 1" in text, "empty product" in text) == (power, indexed)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex"])
+def test_an_exchange_of_indices_is_stated(format):
+    triangle, both, single = (
+        " ".join(proof(name).render(format).split())
+        for name in ("triangle", "two triangles", "variance")
+    )
+    assert "exchange the indices" in triangle.split("Step 2.")[1].split("Step 3.")[0]
+    assert "indices may be exchanged" in both and "exchange" not in single
+
+
+def test_the_exchange_takes_a_triangle_to_its_mirror_image():
+    # Twice the part with i >= j, less the whole square, leaves minus the part with i < j.
+    summand = "-n!**2/(i!*j!*(-i + n)!*(-j + n)!)"
+    below, above = "(i, 0, j - 1), (j, 1, n)", "(i, j + 1, n), (j, 0, n - 1)"
+    text = " ".join(proof("triangle").render().split())
+    assert f"Sum({summand}, {below}) = Sum({summand}, {above})." in text
 
 
 def test_a_polynomial_with_mixed_signs_is_rewritten():

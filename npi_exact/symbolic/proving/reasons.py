@@ -5,9 +5,10 @@ from typing import Any
 
 import sympy
 
-from npi_exact.symbolic.proving import terms
-from npi_exact.symbolic.proving.checker import Claim
+from npi_exact.symbolic.proving import regions, terms
+from npi_exact.symbolic.proving.checker import Claim, Goal, Lemma
 from npi_exact.symbolic.proving.regions import OutOfReach
+from npi_exact.symbolic.proving.terms import Term
 
 _CONVENTIONS: list[tuple[Any, Callable[..., Any], str]] = [
     (
@@ -54,6 +55,35 @@ def conventions(claims: Sequence[Claim]) -> Iterator[str]:
             if isinstance(node, kind)
         ):
             yield text
+
+
+def has_multiple_sum(goal: Claim | Goal) -> bool:
+    """Those of a claim count too: they may cancel as it is read, with their indices exchanged."""
+    if isinstance(goal, Goal):
+        return any(term.depth > 1 for term in goal.terms)
+    return any(
+        (isinstance(node, sympy.Sum) and (len(node.limits) > 1 or node.function.has(sympy.Sum)))
+        or (node.is_Mul and sum(factor.has(sympy.Sum) for factor in node.args) > 1)
+        or (node.is_Pow and node.base.has(sympy.Sum))
+        for side in (goal.left, goal.right)
+        for node, _ in _nodes(side, ())
+    )
+
+
+def exchanges(lemma: Lemma, goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """The parts of multiple sums whose indices are exchanged as a lemma is taken from a goal.
+
+    Each is given before and after. The normal form does this silently: a square less a triangle
+    leaves the other triangle, which it then writes as its mirror image.
+    """
+    total = (own if lemma.x is None else own.summed_over(lemma.x) for own in lemma.summands)
+    for taken in (own for own in terms.normal_form(goal.region, total) if own.depth > 1):
+        similar = [own for own in goal.terms if own.similarity == taken.similarity]
+        for part in terms.overlaid(goal.region, similar, taken.scaled(-1)):
+            before = part._replace(domain=regions.essential(part.domain, goal.region))
+            match terms.normal_form(goal.region, [before]):
+                case [after] if after.depth == before.depth and after != before:
+                    yield before, after
 
 
 def _nodes(node: Any, around: tuple[Any, ...]) -> Iterator[tuple[Any, tuple[Any, ...]]]:

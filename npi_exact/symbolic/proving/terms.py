@@ -355,14 +355,14 @@ def _added(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
         similar: dict[Hashable, list[Term]] = defaultdict(list)
         for term in pending:
             if term.depth == depth:
-                similar[term.similarity] = _overlaid(region, similar[term.similarity], term)
+                similar[term.similarity] = overlaid(region, similar[term.similarity], term)
         for term in (term for own in similar.values() for term in own):
             for piece in _pieces(region, term):
                 (normal if piece.depth == depth else pending).append(piece)
     return tuple(normal)
 
 
-def _overlaid(region: Region, disjoint: list[Term], new: Term) -> list[Term]:
+def overlaid(region: Region, disjoint: list[Term], new: Term) -> list[Term]:
     """Terms with disjoint domains, after a similar one is added to them."""
     result, uncovered = [], [region | new.domain]
     for old in disjoint:

@@ -26,6 +26,10 @@ _CONVENTIONS = (
     " are added where their ranges meet. They cancel if, with their common factorials taken out,"
     " the polynomials that are left total 0."
 )
+_MULTIPLE_SUMS = (
+    "A product of sums is a multiple sum. As it is finite, its order of summation may be changed,"
+    " and two indices may be exchanged throughout its summand and its range."
+)
 
 
 class Symbols:
@@ -141,10 +145,12 @@ def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Docume
     if not inferences:
         return found
     symbols = Symbols(inferences[0].goal.reader)
-    used = reasons.conventions([inference.goal for inference in inferences])
+    steps = [step for inference in inferences for step in _in_order(inference)]
+    used = [*reasons.conventions([inference.goal for inference in inferences])]
+    if any(reasons.has_multiple_sum(step.goal) for step in steps):
+        used.append(_MULTIPLE_SUMS)
     found.append(ProofParagraph(" ".join([_CONVENTIONS, *used])))
     found += (ProofParagraph(prose("Write ", x, " for ", q, ".")) for x, q in symbols.floors)
-    steps = [step for inference in inferences for step in _in_order(inference)]
     # Where a rule leaves one goal and that has no terms, it needs no step of its own.
     ends = {
         id(step.proofs[0]) for step in steps if len(step.proofs) == 1 and _cancels(step.proofs[0])
@@ -251,10 +257,19 @@ def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts
                 f"This total is that of {_steps(later[:1])}",
                 *summed,
                 f" plus that of {_steps(later[1:])}.",
+                *_exchanges(step.rule, step.goal, symbols),
             ]
         case checker.Induction():
             return _induction(step.rule, step.goal, later, symbols)
     return _evident(step.goal, symbols) if step.goal.terms else []
+
+
+def _exchanges(rule: checker.Lemma, goal: Goal, symbols: Symbols) -> Parts:
+    display: Parts = []
+    for before, after in reasons.exchanges(rule, goal):
+        display += [symbols.term(before), " =", symbols.term(after), "."]
+    words = " In what is left when the first is taken from this total, exchange the indices:"
+    return [words, display] if display else []
 
 
 def _telescope(rule: checker.Telescope, goal: Goal, symbols: Symbols) -> Parts:
