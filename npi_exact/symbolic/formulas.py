@@ -19,7 +19,7 @@ from npi_exact import limits
 from npi_exact.core import criterion, equations, parsing
 from npi_exact.errors import InputError, listed, one_of, short_repr
 from npi_exact.symbolic.proportions import Required, as_proportion
-from npi_exact.symbolic.proving import evaluation
+from npi_exact.symbolic.proving import evaluation, grammar
 from npi_exact.symbolic.proving.regions import Linear, is_empty
 
 GroupPosition: TypeAlias = Literal["first", "middle", "last"]
@@ -157,17 +157,21 @@ def evaluate(formula: Expr, /, **values: Any) -> Fraction:
         raise InputError(
             f"give one SymPy expression, such as a .lower or an .upper, not {short_repr(formula)}"
         )
+    grammar.check_formula(formula)
     names = sorted({symbol.name for symbol in formula.free_symbols})
     numbers = {one_of("symbol", name, names): _exact(values[name], name) for name in values}
     if missing := [name for name in names if name not in numbers]:
         raise InputError(f"the formula needs a value for {listed(missing)}")
-    formula = formula.replace(sympy.betainc_regularized, _binomial_tail)
+    for symbol in formula.free_symbols:
+        grammar.check_value(symbol, numbers[symbol.name])
     try:
         value = evaluation.compiled(formula)(numbers)
-    except ArithmeticError as error:
+    except InputError:
+        raise
+    except (ArithmeticError, TypeError, ValueError) as error:  # SymPy's functions raise all three.
         raise InputError(f"the formula is undefined at these values: {error}") from None
     if isinstance(value, Expr) and not value.is_Rational:
-        raise InputError(f"the formula's value is not a fraction: {short_repr(value)}")
+        raise InputError(f"SymPy's value for the formula is not a fraction: {short_repr(value)}")
     return parsing.exact(value, "the formula's value")
 
 
@@ -180,13 +184,6 @@ def _exact(value: Any, name: str) -> Fraction:
             f"{name} is the rounded float {value}: give a Fraction, or text such as '1/3'"
         ) from None
     return number
-
-
-def _binomial_tail(a: Expr, b: Expr, start: Expr, stop: Expr) -> Expr:
-    """The regularised incomplete beta function of whole a and b, which SymPy leaves as it is."""
-    i, n = _COUNT, a + b - 1
-    first, last = (x**i * (1 - x) ** (n - i) for x in (start, stop))
-    return Sum(binomial(n, i) * (last - first), (i, a, n))
 
 
 def required(proportion: Any, m: Any) -> Expr:

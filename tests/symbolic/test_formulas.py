@@ -164,6 +164,19 @@ def test_evaluate_the_limit(alpha):
         assert symbolic.evaluate(formula, s=alpha, n=4, k=intervals) == exact
 
 
+@pytest.mark.parametrize(("start", "stop"), [(0, "1/3"), (1, "1/4"), (0, 1), (-2, 3)])
+def test_evaluate_the_incomplete_beta_function(start, stop):
+    formula = sympy.betainc_regularized(n, m, start, Rational(stop))
+    for a, b in product((1, 2, 4), repeat=2):
+        integral = sympy.Poly(s ** (a - 1) * (1 - s) ** (b - 1), s).integrate()
+        exact = (integral(Rational(stop)) - integral(start)) / integral(1)
+        assert Rational(symbolic.evaluate(formula, n=a, m=b)) == exact
+
+
+def test_evaluate_a_function_that_a_claim_may_not_have():
+    assert symbolic.evaluate(sympy.cos(sympy.pi * n) * sympy.lucas(n), n=3) == -4
+
+
 @pytest.mark.parametrize(
     ("formula", "values", "message"),
     [
@@ -175,6 +188,25 @@ def test_evaluate_the_limit(alpha):
         (sympy.Sum(k, (k, 1, n)), {"n": 2.5}, "not whole"),
         (sympy.sqrt(n), {"n": 2}, "not a fraction"),
         (symbolic.Formulas(n, n), {"n": 2}, "give one SymPy expression"),
+        (sympy.Integral(k, (k, 0, n)), {"n": 2}, "has Integral"),
+        (sympy.Sum(sympy.Integral(k, k), (k, 0, n)), {"n": 2}, "has Integral"),
+        (sympy.Derivative(n**2, n), {"n": 2}, "has Derivative"),
+        (sympy.Limit(n / k, k, 1), {"n": 2}, "has Limit"),
+        (sympy.Subs(n * k, k, 1), {"n": 2}, "has Subs"),
+        (sympy.LaplaceTransform(k, k, n), {"n": 2}, "has LaplaceTransform"),
+        (sympy.hyper([1], [2], n), {"n": 2}, "has hyper"),
+        (sympy.IndexedBase("x")[n], {"n": 2}, r"has x\[n\]"),
+        (n * sympy.Function("f")(n), {"n": 0}, r"has f\(n\)"),
+        (sympy.Piecewise((1, sympy.Q.prime(n)), (0, True)), {"n": 4}, "has Q.prime"),
+        (sympy.Piecewise((1, n), (0, True)), {"n": 4}, "has Piecewise"),
+        (sympy.factorial2(n), {"n": -2}, "undefined at these values"),
+        (sympy.totient(n), {"n": 0.5}, "undefined at these values"),
+        (abs(sympy.Symbol("n", positive=True)), {"n": -1}, "n = -1 contradicts"),
+        *(
+            (sympy.betainc_regularized(n, m, 0, Rational(1, 3)), {"n": a, "m": b}, "be positive")
+            for a, b in [(0, 3), (3, 0), (-1, 3), (2, -4), (-0.5, 1)]
+        ),
+        (sympy.betainc_regularized(n, 2, 0, Rational(1, 3)), {"n": 0.5}, "not a fraction"),
     ],
 )
 def test_evaluate_refuses(formula, values, message):

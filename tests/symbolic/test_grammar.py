@@ -68,6 +68,11 @@ def test_what_may_be_misread_is_refused(name, ask):
         ask(side)
 
 
+def test_evaluate_refuses_an_index_that_escaped():
+    with pytest.raises(npi.InputError, match="outside its own sum"):
+        symbolic.evaluate(MISREAD["into an outer sum"][0], n=2)
+
+
 @pytest.mark.parametrize("claim", UNSUPPORTED, ids=str)
 def test_what_is_not_listed_decides_nothing(claim):
     found = prove(claim, a=(8, 10))

@@ -212,7 +212,22 @@ def _applied(function: Any, *arguments: Any) -> Any:
             raise UnusableClaim(
                 f"{function.__name__} is too large to work out at {short_repr(last)}"
             )
-    return _settled(function(*map(sympy.sympify, arguments)))
+    value = function(*map(sympy.sympify, arguments))
+    if function is sympy.betainc_regularized:
+        return _incomplete_beta(value)
+    return _settled(value)
+
+
+def _incomplete_beta(node: Any) -> Any:
+    """SymPy leaves it as it is. For whole a and b, it is a difference of two binomial tails."""
+    a, b, start, stop = node.args
+    if not (a.is_positive and b.is_positive):
+        raise UnusableClaim(f"the first two arguments of {short_repr(node)} must be positive")
+    if not (a.is_Integer and b.is_Integer):
+        return _settled(node)
+    i, n = sympy.Dummy("i"), a + b - 1
+    first, last = (x**i * (1 - x) ** (n - i) for x in (start, stop))
+    return compiled(sympy.Sum(sympy.binomial(n, i) * (last - first), (i, a, n)))({})
 
 
 def _settled(value: Any) -> Any:

@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
@@ -45,6 +46,47 @@ def check(claim: Any, *ends: Any) -> None:
     for x, y in combinations(sympy.Tuple(claim, *ends).free_symbols, 2):
         if x.name == y.name and (x.is_Dummy or y.is_Dummy or assumed(x) != assumed(y)):
             raise UnusableClaim(f"variables are told apart by name, and two are called {x.name}")
+
+
+def check_formula(node: Any) -> None:
+    """Refuse what `evaluate` cannot work out. Unlike a claim, it may have any known function."""
+    parts = node.args
+    if isinstance(node, sympy.Piecewise):
+        _check_no_index_escaped(node)
+        parts = [part for piece in node.args for part in piece]
+        is_known = not any(condition.is_Symbol for _, condition in node.args)
+    elif isinstance(node, sympy.Sum | sympy.Product):
+        parts = [node.function, *(part for limits in node.limits for part in limits)]
+        is_known = all(len(limits) == 3 for limits in node.limits)
+    elif isinstance(node, _CONNECTIVES):
+        is_known = not any(part.is_Symbol for part in parts)
+    elif isinstance(node, sympy.Function) and not isinstance(node, AppliedUndef):
+        # An integral transform is a function too, but it binds a variable.
+        is_known = all(
+            isinstance(part, sympy.Expr) and part.free_symbols <= node.free_symbols
+            for part in parts
+        )
+    else:
+        is_constant = node.is_Atom and node.is_number
+        is_known = is_constant or isinstance(
+            node, (sympy.Symbol, Relational, BooleanAtom, *_OPERATIONS)
+        )
+    if not is_known:
+        raise Unsupported(
+            f"the formula has {short_repr(node)}, of type {type(node).__name__}, which `evaluate`"
+            " cannot work out; try `doit` first"
+        )
+    for part in parts:
+        check_formula(part)
+
+
+def check_value(symbol: Any, value: Fraction) -> None:
+    """SymPy may have simplified a formula by what it was told of the symbol."""
+    if sympy.failing_assumptions(sympy.Rational(value), **symbol.assumptions0):
+        raise InputError(
+            f"{symbol.name} = {short_repr(sympy.Rational(value))} contradicts the assumptions of"
+            " that symbol; use a plain symbol"
+        )
 
 
 def assumed(symbol: Any) -> tuple[int | None, int | None]:
@@ -103,17 +145,22 @@ def _symbol(x: Any) -> None:
 
 
 def _piecewise(node: Any) -> None:
+    _check_no_index_escaped(node)
+    for value, condition in node.args:
+        _number(value)
+        _condition(condition)
+
+
+def _check_no_index_escaped(node: Any) -> None:
     """`Sum` lifts a Piecewise out of an inner sum, even if its conditions have that sum's index."""
     indices = {x for own in node.atoms(sympy.Sum, sympy.Product) for x in own.variables}
-    for value, condition in node.args:
+    for _, condition in node.args:
         if escaped := sorted(x.name for x in condition.free_symbols & indices):
             raise UnusableClaim(
                 f"{escaped[0]} is in a condition outside its own sum, where SymPy moves it from a"
                 " nested sum; write one Sum(term, inner limits, outer limits) with every factor in"
                 " the term, and give each index a name of its own"
             )
-        _number(value)
-        _condition(condition)
 
 
 def _repeated(node: Any) -> None:
