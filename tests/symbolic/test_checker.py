@@ -32,7 +32,7 @@ from npi_exact.symbolic.proving.reading import SPARE, Reader
 from npi_exact.symbolic.proving.regions import Linear, OutOfReach
 from npi_exact.symbolic.proving.terms import Term
 from tests.symbolic import statements
-from tests.symbolic.statements import FALSE, TRUE, WHOLE, above, at_least, equal, i, m, n
+from tests.symbolic.statements import FALSE, TRUE, WHOLE, above, at_least, equal, i, m, n, s, v
 
 
 @pytest.fixture
@@ -94,6 +94,14 @@ def test_a_true_statement_is_proved(name):
 def test_a_false_statement_is_not_proved(name, unpruned):
     assert is_false(*FALSE[name])
     assert not is_proved(*FALSE[name], seconds=0.2)
+
+
+@pytest.mark.parametrize(("first", "last"), [(-1, n), (0, 2 * n)])
+def test_a_binomial_term_has_no_bound_outside_the_unit_interval(first, last, unpruned):
+    claim = at_least(1, statements.bernstein(v, s / n, 1 - s / n))
+    ranges = {"n": (1, None), "m": (1, None), "v": (1, m), "s": (first, last)}
+    assert is_false(claim, ranges)
+    assert not is_proved(claim, ranges, seconds=0.5)
 
 
 def test_no_mutant_is_proved(unpruned):

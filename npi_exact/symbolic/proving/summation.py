@@ -274,6 +274,8 @@ def first_points(
 
 def unrestricted(term: Term) -> Term | None:
     """A sum over all the values at which its factorials are defined, if those are few."""
+    if _moves_a_base(term, {*range(term.depth)}):  # Outside its range, the base may be 0.
+        return None
     rows = regions.strongest(form for form, _ in term.factorials)
     return term._replace(domain=rows) if regions.is_bounded(rows, range(term.depth)) else None
 
