@@ -60,9 +60,9 @@ def plain(data, scale=np.asarray):
 
 def logistic(x, y):
     scaler = StandardScaler().fit(x)
-    return (
-        LogisticRegression(C=0.25, tol=1e-10).fit(scaler.transform(x), y).coef_[0] / scaler.scale_
-    )
+    # A quarter of the likelihood against the default penalty is C = 0.25, in every version.
+    model = LogisticRegression(tol=1e-10).fit(scaler.transform(x), y, np.full(len(y), 0.25))
+    return model.coef_[0] / scaler.scale_
 
 
 def panel(rows):

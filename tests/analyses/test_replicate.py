@@ -95,6 +95,7 @@ def test_decisions_against_scipy(level):
         assert found.statistic == sum(x < np.sort(y)[r - 1])
 
 
+@pytest.mark.filterwarnings("ignore:Sample size too small")  # Only its statistic is used.
 def test_tied_statistics_against_scipy():
     assert rp.rank_sum(X, Y).statistic == stats.mannwhitneyu(Y, X).statistic
     tied = [-2, -1, 0, 0, 1, 2, 2, 3]

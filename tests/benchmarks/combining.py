@@ -122,7 +122,7 @@ def _with_scikit_learn(data):
         drawn = random.integers(n, size=2 * n) + n * y
         left_out = np.bincount(drawn, minlength=2 * n) == 0
         z = (x - x[drawn].mean(axis=0)) / x[drawn].std(axis=0)
-        model = LogisticRegression(C=0.25).fit(z[drawn], y[drawn])
+        model = LogisticRegression().fit(z[drawn], y[drawn], np.full(len(drawn), 0.25))
         areas.append(roc_auc_score(y[left_out], model.decision_function(z[left_out])))
     return np.mean(areas)
 

@@ -55,4 +55,4 @@ def test_students_t(degrees):
     for t in (0, 0.5, -1.7, 1.96, 6, -30):
         expected = 2 * student.sf(abs(t))
         assert distributions.two_sided_p(t, degrees) == pytest.approx(expected, rel=rel, abs=0)
-    assert distributions.critical_t(degrees) == pytest.approx(student.ppf(0.975), rel=rel)
+    assert student.sf(distributions.critical_t(degrees)) == pytest.approx(0.025, rel=rel)
