@@ -33,6 +33,12 @@ PANELS = 120
 # Of a test's equal optima, so many are listed.
 OTHER_OPTIMA = 100
 TIED_CANDIDATES = 5_000
+# A researcher's own functions. The cells of a criterion's table, for one m and over a sweep.
+CRITERION_CELLS, CRITERION_CELLS_IN_ALL = 1_100_000, 10**7
+# The choices of thresholds that are tried for one test, and their terms of a criterion's table.
+CHOICES, CHOICES_BY_FUNCTION, CRITERION_TERMS = 10**7, 2 * 10**6, 10**10
+# The most tuples of correct counts whose scores are kept in one array.
+SCORE_TABLE = 2**22
 
 # The exact path's work follows the length of C(n + m, n): each one, and all of a request's.
 EXACT_BITS = 4 * 10**6
@@ -163,6 +169,17 @@ def resampling_work(people: int, thresholds: int, sizes: Sequence[int]) -> int:
     """
     searches = sum(1 + binomial_bits(people, m) // 2_000 for m in sizes)
     return max(people, 50) * (5 + thresholds**3 * searches)
+
+
+def exhaustive_work(choices: int, n: Sequence[int]) -> int:
+    """What trying every choice adds to `resampling_work`. It is far more without a table."""
+    return choices * (10 if math.prod(size + 1 for size in n) <= SCORE_TABLE else 200)
+
+
+def check_criterion_cells(by_m: Sequence[int]) -> None:
+    rule = "a criterion is called for at most {} tuples of counts"
+    check_limit(max(by_m), CRITERION_CELLS, f"{rule} at one m", "take a smaller m")
+    check_limit(sum(by_m), CRITERION_CELLS_IN_ALL, f"{rule} in all", "take a shorter sweep")
 
 
 def check_combination_size(people: int, tests: int, by: str) -> None:

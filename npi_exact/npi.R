@@ -48,6 +48,15 @@ npi <- local({
     frame
   }
 
+  # A criterion or a rule for thresholds gets numeric vectors, and keeps its name in reports.
+  of_counts <- function(f, typed) {
+    on_lists <- function(correct, size) {
+      answer <- f(as.numeric(unlist(correct)), as.numeric(unlist(size)))
+      if (is.logical(answer) && anyNA(answer)) "NA" else unname(answer)
+    }
+    `attr<-`(on_lists, "py_function_name", if (is.name(typed)) as.character(typed) else "function")
+  }
+
   prepared <- function(x) {
     if (inherits(x, "python.builtin.object")) return(x)
     if (is.data.frame(x)) return(as_pandas(as.data.frame(x)))
@@ -108,6 +117,10 @@ npi <- local({
       given <- if (is.null(names(arguments))) character(length(arguments)) else names(arguments)
       first <- utils::head(which(given %in% c(parameters[1], "")), 1)
       arguments[first] <- lapply(arguments[first], shaped)
+      typed <- as.list(substitute(list(...)))[-1]
+      is_own <- function(x) is.function(x) && !inherits(x, "python.builtin.object")
+      own <- which(given %in% c("criterion", "thresholds") & vapply(arguments, is_own, TRUE))
+      arguments[own] <- lapply(own, function(i) of_counts(arguments[[i]], typed[[i]]))
       do.call(function(...) f(...), lapply(arguments, prepared))
     }
   }

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from npi_exact import limits
-from npi_exact.analyses.compare.mathematics import compare
+from npi_exact.analyses.compare.mathematics import check_one_criterion, compare
 from npi_exact.analyses.pipeline.performance import HeldOut, Optimum
 from npi_exact.analyses.pipeline.plan import future_sizes
 from npi_exact.core import equations, parsing
@@ -17,14 +17,18 @@ from npi_exact.core.arithmetic import ExactArithmetic, Probability
 from npi_exact.core.bounds import BoundsOf
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Rule, parse_proportions
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
+from npi_exact.core.own_criterion import AnyCriterion, tabulated
+from npi_exact.core.own_functions import FunctionOfCounts
 from npi_exact.data.study import Counts, Keys, Marker, Study
 from npi_exact.errors import InputError, check_booleans, listed, option_context, short_repr
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import tracked
 from npi_exact.thresholds import gaps, methods
 from npi_exact.thresholds.classifying import assigned_groups
-from npi_exact.thresholds.many_samples import Fits, ManyFitter, chunks, distinct
+from npi_exact.thresholds.many_exhaustive import many_fitter
+from npi_exact.thresholds.many_samples import Fits, chunks
 from npi_exact.thresholds.methods import ThresholdMethod
+from npi_exact.thresholds.scores import distinct
 
 # Enough to repay the fixed cost of the many small steps that settle a chunk's ties.
 _RESULTS_AT_ONCE = 2**18
@@ -42,8 +46,8 @@ class Batch(Sequence[Optimum]):
         The number of observations in each group.
     m : tuple of int
         The number of future individuals in each group.
-    required : tuple of int
-        How many of each group's m must be diagnosed correctly.
+    required : tuple of int or None
+        How many of each group's m must be diagnosed correctly. A criterion of one's own has None.
     correct : ndarray of int
         How many observations of each group the thresholds classify correctly.
     thresholds : ndarray of float
@@ -64,8 +68,9 @@ class Batch(Sequence[Optimum]):
 
     n: tuple[int, ...]
     m: tuple[int, ...]
-    required: tuple[int, ...]
+    required: tuple[int, ...] | None
     held_out: tuple[HeldOut | None, ...] | None
+    _criterion: AnyCriterion
     _fits: Fits
     _scale: Marker
     _arithmetic: ExactArithmetic = field(default_factory=ExactArithmetic)
@@ -143,7 +148,7 @@ class Batch(Sequence[Optimum]):
 
     def _bounds(self, correct: Sequence[int]) -> BoundsOf[Probability]:
         k = equations.intervals(Rule.of(len(self.n)), correct)
-        return equations.bounds(k, self.n, Criterion(self.m, self.required), self._arithmetic)
+        return equations.bounds(k, self.n, self._criterion, self._arithmetic)
 
     @cached_property
     def _both_bounds(self) -> Floats:
@@ -155,7 +160,8 @@ class Batch(Sequence[Optimum]):
 def batch(
     data: Iterable[ArrayLike],
     *,
-    proportions: Proportions,
+    proportions: Proportions | None = None,
+    criterion: FunctionOfCounts | None = None,
     m: int | None = None,
     m_per_group: PerGroup | None = None,
     thresholds: ThresholdMethod = "lower",
@@ -170,6 +176,8 @@ def batch(
         An array for each group, with one sample in each row.
     proportions : number or sequence of numbers
         The proportion of each group to be diagnosed correctly, or one for all.
+    criterion : function, optional
+        In place of `proportions`, as for `compare`.
     m, m_per_group
         As for `compare`, but for one m and not a sweep.
     thresholds : ThresholdMethod, default "lower"
@@ -199,24 +207,32 @@ def batch(
     (sizes, *more), rule = future_sizes(n, m, m_per_group), Rule.of(len(n))
     if more:
         raise InputError(f"a batch is for one m, not {short_repr(m)}")
+    check_one_criterion(proportions, criterion)
+    limits.check_exact_size(n, sizes, searches=1, advice="take a smaller m")
     with option_context("thresholds"):
         method = methods.find_method(thresholds, rule)
-    shares = parse_proportions(proportions, len(n))
-    criterion = Criterion.of(sizes, shares)
-    limits.check_exact_size(n, criterion.m, searches=1, advice="take a smaller m")
+        method = method if criterion is None else methods.for_own_criterion(method)
+    # What `compare` needs to resample one sample. It shares the function's table and values.
+    options: dict[str, Any] = {"m_per_group": sizes, "thresholds": method}
+    aim: AnyCriterion
+    if criterion is None:
+        assert proportions is not None
+        options["proportions"] = parse_proportions(proportions, len(n))
+        aim = Criterion.of(sizes, options["proportions"])
+    else:
+        aim = options["criterion"] = tabulated(criterion, [sizes], [n])[0]
     dtype = _float_type(groups)
-    fitter = ManyFitter(rule, method, n, [criterion], samples, dtype)
+    fitter = many_fitter(rule, method, n, [aim], samples, dtype)
     held: list[HeldOut | None] = []
     for rows in tracked(chunks(samples, sum(n), _RESULTS_AT_ONCE)):
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():
             study = Study(tuple(map(str, range(len(n)))), {"test": Marker(sample, decreasing)})
-            options: Any = {"m_per_group": criterion.m, "thresholds": method.name}
-            held.append(compare(study, proportions=shares, **options).results[0].held_out)
+            held.append(compare(study, **options).results[0].held_out)
     (fits,), scale = fitter.fits, Marker((np.empty(0, dtype),), decreasing)
     fits.correct.flags.writeable = False
-    return Batch(n, *criterion, tuple(held) if held_out else None, fits, scale)
+    return Batch(n, sizes, aim.required, tuple(held) if held_out else None, aim, fits, scale)
 
 
 def _arrays(data: Iterable[ArrayLike]) -> list[Any]:

@@ -41,6 +41,9 @@ class Arithmetic(Protocol):
     def bounds(self, lower: Any, upper: Any, tails: Any) -> BoundsOf[Probability]:
         """The probabilities that two products of the `tails` stand for."""
 
+    def from_exact(self, bounds: Bounds) -> BoundsOf[Probability]:
+        """Bounds that were worked out in fractions, as this arithmetic gives them."""
+
 
 class ExactArithmetic:
     """Counts orderings in integers, and divides last."""
@@ -59,6 +62,9 @@ class ExactArithmetic:
     def bounds(self, lower: int, upper: int, tails: Sequence[Tail]) -> Bounds:
         orderings = math.prod([tail.total for tail in tails])
         return Bounds(fraction(lower, orderings), fraction(upper, orderings))
+
+    def from_exact(self, bounds: Bounds) -> Bounds:
+        return bounds
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()

@@ -79,6 +79,8 @@ def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
     >>> [for_people(p, 2) for p in (Fraction(2, 3), Fraction("3.7e-34"), 1 - Fraction("2.1e-40"))]
     ['0.67', '3.7e-34', '1 - 2.1e-40']
     """
+    if isinstance(p, Fraction) and p.numerator < 0:
+        return f"-{rounded(-p, digits)}"
     value = rounded(p, digits)
     if not _rounds_to_one(p, value):
         return str(value or 0)
@@ -92,6 +94,8 @@ def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
     >>> for_parsers(1 - Fraction(1, 30_000), 3)
     '0.9999667'
     """
+    if isinstance(p, Fraction) and p.numerator < 0:
+        return f"-{for_parsers(-p, digits)}"
     value = rounded(p, digits)
     if not _rounds_to_one(p, value):
         return str(value or 0)

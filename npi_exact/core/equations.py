@@ -14,8 +14,9 @@ from operator import getitem
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from npi_exact.core.arithmetic import AnyBounds, Arithmetic, Probability, Tails, greater
-from npi_exact.core.bounds import BoundsOf
-from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.bounds import Bounds, BoundsOf
+from npi_exact.core.criterion import Rule
+from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
 
 Bound: TypeAlias = Literal["lower", "upper"]
 Indication: TypeAlias = Literal["strong", "weak", "none"]
@@ -112,8 +113,10 @@ def intervals(rule: Rule, correct: Sequence[IntOrArray]) -> Intervals:
 
 
 def bounds(
-    k: Intervals, n: Sequence[int], criterion: Criterion, arithmetic: Arithmetic
+    k: Intervals, n: Sequence[int], criterion: AnyCriterion, arithmetic: Arithmetic
 ) -> BoundsOf[Probability]:
-    """The lower and upper probability that every group meets the criterion."""
+    """The lower and upper probability of meeting a criterion. The paper's is met by every group."""
+    if isinstance(criterion, OwnCriterion):
+        return arithmetic.from_exact(Bounds(*(criterion.probability(n, end) for end in k)))
     tails = arithmetic.tails(n, criterion)
     return arithmetic.bounds(joint(tails, k.lower), joint(tails, k.upper), tails)

@@ -8,6 +8,9 @@ import math
 from functools import lru_cache
 from statistics import NormalDist
 
+import numpy as np
+from numpy.typing import NDArray
+
 _LOG_ROOT_2_PI = math.log(2 * math.pi) / 2
 
 
@@ -46,6 +49,13 @@ def _continued_fraction(a: float, b: float, x: float) -> float:
             step *= upper * lower
         value *= step
     return 1 / (a * value)
+
+
+def log_binomial_masses(m: int, p: float) -> NDArray[np.float64]:
+    """log P(X = i) for i = 0, ..., m, where X ~ Binomial(m, p) and 0 < p < 1."""
+    i = np.arange(m + 1)
+    log_choose = np.append(0, np.log((m - i[:-1]) / i[1:]).cumsum())
+    return np.asarray(log_choose + i * math.log(p) + (m - i) * math.log1p(-p))
 
 
 def normal_cdf(z: float) -> float:

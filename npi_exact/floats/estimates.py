@@ -279,5 +279,8 @@ class FloatArithmetic:
             return approximate(self._exact.bounds(lower, upper, tails))  # type: ignore[arg-type]
         return ApproximateBounds(lower, upper)
 
+    def from_exact(self, bounds: Interval[Fraction]) -> ApproximateBounds:
+        return approximate(bounds)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), ()

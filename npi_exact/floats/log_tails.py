@@ -26,17 +26,22 @@ _FLOOR = 1e-280
 def minus_log_tails(n: int, m: int, required: Sequence[int]) -> Floats:
     """A row for each required count, with -log T at k = 0, ..., n + 1."""
     v = np.array(required, dtype=float).reshape(-1, 1)
-    # Equation (2) as multiples of its largest term. The terms rise and then fall.
     i = np.arange(n, dtype=float)
-    ratios = (v + i) * (n - i) / ((i + 1) * (m - v + n - i))
-    terms = np.ones((len(v), n + 1))
-    terms[:, 1:] = np.cumprod(np.minimum(ratios, 1), axis=1)
-    terms[:, :-1] *= np.cumprod(np.minimum(1 / ratios[:, ::-1], 1), axis=1)[:, ::-1]
+    terms = in_units_of_largest((v + i) * (n - i) / ((i + 1) * (m - v + n - i)))  # Equation (2)
     below = np.cumsum(terms[:, :-1], axis=1)
     above = np.cumsum(terms[:, :0:-1], axis=1)[:, ::-1]
     table = np.zeros((len(v), n + 2))
     table[:, 0], table[:, 1:-1] = np.inf, np.minimum(np.log1p(above / below), CEILING)
     return table
+
+
+@np.errstate(divide="ignore")
+def in_units_of_largest(ratios: Floats) -> Floats:
+    """Rows of terms that rise and then fall, from the `ratios` of each to the one before it."""
+    terms = np.ones((len(ratios), ratios.shape[1] + 1))
+    terms[:, 1:] = np.cumprod(np.minimum(ratios, 1), axis=1)
+    terms[:, :-1] *= np.cumprod(np.minimum(1 / ratios[:, ::-1], 1), axis=1)[:, ::-1]
+    return terms
 
 
 def plus_error_bound(minus_log: Any, people: int) -> Any:

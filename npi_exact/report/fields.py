@@ -16,7 +16,15 @@ from npi_exact.core.decimals import Roundable, for_parsers, for_people, fraction
 from npi_exact.core.parsing import whole
 from npi_exact.errors import InputError, check_booleans, one_of, option_context, short_repr
 from npi_exact.report.document import LAYOUTS
-from npi_exact.report.tables import Column, NumericCell, PerGroupCell, ProbabilityCell, Role, column
+from npi_exact.report.tables import (
+    Column,
+    NumberText,
+    NumericCell,
+    PerGroupCell,
+    ProbabilityCell,
+    Role,
+    column,
+)
 
 Json: TypeAlias = dict[str, Any]
 _Writer: TypeAlias = Callable[[Any, "Style"], Any]
@@ -72,12 +80,12 @@ class Style:
             return ProbabilityCell(fraction_text(p))
         return ProbabilityCell(for_people(p, self.digits or 4))
 
-    def for_parsers(self, p: Any) -> str | float:
+    def for_parsers(self, p: Any) -> NumberText | float:
         if self.floats:
             return float(p)
         if self.exact and isinstance(p, Fraction):
-            return fraction_text(p)
-        return for_parsers(p, self.digits or 15)
+            return NumberText(fraction_text(p))
+        return NumberText(for_parsers(p, self.digits or 15))
 
 
 @dataclass(frozen=True)
@@ -310,4 +318,7 @@ CountsByGroup = Annotated[tuple[int, ...], COUNTS]
 FutureSize = Annotated[int, replace(COUNT, role="m")]
 RequiredCount = Annotated[int, replace(COUNT, role="required")]
 RequiredCounts = Annotated[tuple[int, ...], replace(COUNTS, role="required")]
+OptionalRequiredCounts = Annotated[
+    tuple[int, ...] | None, replace(optional(COUNTS), role="required")
+]
 FutureSizes = Annotated[tuple[int, ...], SIZES]

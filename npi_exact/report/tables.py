@@ -15,6 +15,10 @@ Role: TypeAlias = Literal["", "test", "pair", "m", "required", "counts", "correc
 _FIGURES, _CORRECTED, _REST = "", "These figures are corrected for optimism.", "Details: {}."
 
 
+class NumberText(str):
+    """A number as text in CSV. Any other text is a name, even if it starts with a minus sign."""
+
+
 class NumericCell(str):
     """A cell that lines up on the right."""
 

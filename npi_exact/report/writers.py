@@ -15,7 +15,7 @@ from npi_exact.report import document as doc
 from npi_exact.report.document import Block, Document, Heading, Math, Paragraph, typeset
 from npi_exact.report.fields import Json
 from npi_exact.report.latex import aligned, to_latex
-from npi_exact.report.tables import GAP, Column, Table, spans, split_columns
+from npi_exact.report.tables import GAP, Column, NumberText, Table, spans, split_columns
 from npi_exact.report.text import WIDTH, display_width, printable, to_text
 
 _PAGE = """<!DOCTYPE html>
@@ -302,10 +302,6 @@ def to_json_text(document: Json) -> str:
     """As `json.dumps` writes it. That holds every token at once, at many times the text's size."""
     tokens = json.JSONEncoder(indent=1, check_circular=False).iterencode(document)
     return "".join([*iter(lambda: "".join(islice(tokens, 10_000)), ""), "\n"])
-
-
-class NumberText(str):
-    """A number as text. Any other text is a name, even if it starts with a minus sign."""
 
 
 def header_of(rows: Iterable[Json]) -> list[str]:

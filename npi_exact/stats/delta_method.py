@@ -20,8 +20,10 @@ import numpy as np
 
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.leads import Paired
+from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
 from npi_exact.floats import distributions
 from npi_exact.floats.distributions import critical_t, normal_cdf
+from npi_exact.floats.tails import Floats
 from npi_exact.stats import wald
 from npi_exact.stats.confidence import ConfidenceInterval
 
@@ -44,6 +46,12 @@ class WeightedSum:
 
     def __call__(self, proportions: Sequence[float]) -> Tangent:
         return Tangent(sum(map(mul, self.weights, proportions)), self.weights)
+
+
+def criterion_probit(criterion: AnyCriterion) -> SmoothFunction:
+    if isinstance(criterion, OwnCriterion):
+        return OwnCriterionProbit(criterion)
+    return CriterionProbit(criterion)
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,43 @@ class CriterionProbit:
             for met, beta in zip(log_met, betas, strict=True)
         ]
         return Tangent(probit, slopes)
+
+
+@dataclass(frozen=True)
+class OwnCriterionProbit:
+    """The probit of the probability of meeting a researcher's own criterion, with binomial counts.
+
+    The slope in a group's p is m times the probability that one of its people is pivotal: that the
+    others' diagnoses meet the criterion with that person correct, and not without (Russo's
+    formula).
+    """
+
+    criterion: OwnCriterion
+
+    def __call__(self, proportions: Sequence[float]) -> Tangent:
+        criterion = self.criterion
+        if criterion.is_constant:
+            return Tangent(0, [0] * len(proportions))
+        by_count = list(map(distributions.log_binomial_masses, criterion.m, proportions))
+        of_others, last = sum(np.ix_(*by_count[:-1])), by_count[-1]
+        at_least = np.append(np.logaddexp.accumulate(last[::-1])[::-1], -np.inf)
+        below = np.append(-np.inf, np.logaddexp.accumulate(last))
+        log_met, log_missed = (
+            _log_sum(of_others + tail[criterion.least_of_last]) for tail in (at_least, below)
+        )
+        probit = distributions.normal_quantile_of_log(min(log_met, log_missed))
+        probit *= 1 if log_met < log_missed else -1
+        slopes = []
+        for group, (m, p) in enumerate(zip(criterion.m, proportions, strict=True)):
+            pivotal = criterion.pivotal[group]
+            # m P(i of m - 1 are correct) = P(i of m are correct) (m - i) / (1 - p)
+            terms = sum(map(np.take, by_count, pivotal)) + np.log((m - pivotal[group]) / (1 - p))
+            slopes.append(math.exp(_log_sum(terms) - distributions.log_normal_density(probit)))
+        return Tangent(probit, slopes)
+
+
+def _log_sum(logs: Floats) -> float:
+    return float(np.logaddexp.reduce(logs, axis=None))
 
 
 class Classified(NamedTuple):

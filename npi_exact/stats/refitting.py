@@ -12,7 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.criterion import Rule
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import CorrectCounts, Counts, Marker
 from npi_exact.floats.tails import Floats
@@ -21,6 +22,7 @@ from npi_exact.stats import weights
 from npi_exact.stats.bootstrap import Block, Draws, LatestTallies, Ranks
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
+from npi_exact.thresholds.many_exhaustive import many_fitter
 from npi_exact.thresholds.many_samples import Fits, ManyFitter, SearchTables, chunks
 
 # Ranks for a single test, and scores for a combination.
@@ -76,7 +78,7 @@ class Bootstrap:
             yield rows, arrays
             self.workspace.progress.add(rows.stop - rows.start)
 
-    def refit(self, selector: ThresholdSelector, criteria: Sequence[Criterion]) -> list[Refit]:
+    def refit(self, selector: ThresholdSelector, criteria: Sequence[AnyCriterion]) -> list[Refit]:
         """For each criterion, the thresholds that the selector would take in each resample.
 
         Criteria that have the same thresholds by their nature share one `Refit`.
@@ -85,7 +87,7 @@ class Bootstrap:
             given = [self._given_cuts(selector, criterion) for criterion in criteria]
             recounted = {cuts: self._recount(cuts) for cuts in set(given)}
             return [recounted[cuts] for cuts in given]
-        fitter = ManyFitter(
+        fitter = many_fitter(
             self.rule,
             selector.fitted_by,
             selector.n,
@@ -143,7 +145,9 @@ class Bootstrap:
         turns = np.arange(len(first))[:, np.newaxis] % 2
         return np.asarray((first + last + turns) // 2, dtype=np.int64)
 
-    def _given_cuts(self, selector: ThresholdSelector, criterion: Criterion) -> tuple[float, ...]:
+    def _given_cuts(
+        self, selector: ThresholdSelector, criterion: AnyCriterion
+    ) -> tuple[float, ...]:
         marker = self.data
         if isinstance(marker, CorrectCounts):
             return tuple(range(len(self.rule.sides)))
@@ -214,5 +218,7 @@ class CombinationBootstrap(Bootstrap):
     def _cuts(self, fits: Fits) -> Floats:
         return np.maximum.accumulate((fits.low + fits.high) / 2, axis=1)
 
-    def _given_cuts(self, selector: ThresholdSelector, criterion: Criterion) -> tuple[float, ...]:
+    def _given_cuts(
+        self, selector: ThresholdSelector, criterion: AnyCriterion
+    ) -> tuple[float, ...]:
         return tuple(float(each.value) for each in selector.cuts(criterion)[0].thresholds)

@@ -12,9 +12,11 @@ from npi_exact import limits
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import Arithmetic, Probability
 from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Marker, Sample
 from npi_exact.thresholds import candidates, linear, methods, search
 from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
+from npi_exact.thresholds.exhaustive import ExhaustiveFitter, OwnMethod
 from npi_exact.thresholds.gaps import Cut, cut_after
 
 
@@ -28,10 +30,10 @@ class Fitter:
         self.n = tuple(sample.n for sample in samples)
         self._last_best: Choice | None = None
 
-    def problem(self, criterion: Criterion | None) -> methods.FitProblem:
+    def problem(self, criterion: AnyCriterion | None) -> methods.FitProblem:
         return methods.FitProblem(self.rule, self.n, criterion, self.arithmetic)
 
-    def best(self, criterion: Criterion | None) -> list[Choice]:
+    def best(self, criterion: AnyCriterion | None) -> list[Choice]:
         """The best choice, and then others that reach the same maximum."""
         problem = self.problem(criterion)
         optima, after_tie_break = self._optima(problem)
@@ -52,7 +54,7 @@ class Fitter:
         self._last_best = choices[0]
         return choices
 
-    def maximised(self, criterion: Criterion | None, best: Choice) -> tuple[Fraction, ...]:
+    def maximised(self, criterion: AnyCriterion | None, best: Choice) -> tuple[Fraction, ...]:
         if isinstance(self.method, methods.JointProbability):
             return ()
         return (
@@ -108,16 +110,16 @@ class PairwiseFitter:
         self._pairs = [
             Fitter(pair, _TWO_GROUPS, methods.LOWER, arithmetic) for pair in pairwise(samples)
         ]
-        self._known: dict[Criterion | None, list[Choice]] = {}
+        self._known: dict[AnyCriterion | None, list[Choice]] = {}
 
-    def best(self, criterion: Criterion | None) -> list[Choice]:
+    def best(self, criterion: AnyCriterion | None) -> list[Choice]:
         choice, key = [], -math.inf
         for pair, _, (own,) in self._each_pair(criterion):
             key = max(key, own.key)
             choice.append(CutPoint(key, *(int(sample.up_to(key)) for sample in pair.samples)))
         return [tuple(choice)]
 
-    def maximised(self, criterion: Criterion | None, _: Choice) -> tuple[Fraction, ...]:
+    def maximised(self, criterion: AnyCriterion | None, _: Choice) -> tuple[Fraction, ...]:
         """Each pair's own lower probability, before any threshold moves."""
         lowers: list[Probability] = []
         for pair, own, best in self._each_pair(criterion):
@@ -125,9 +127,11 @@ class PairwiseFitter:
             lowers.append(equations.bounds(k, pair.n, own, self._arithmetic).lower)
         return tuple(lowers)
 
-    def _each_pair(self, criterion: Criterion | None) -> Iterator[tuple[Fitter, Criterion, Choice]]:
+    def _each_pair(
+        self, criterion: AnyCriterion | None
+    ) -> Iterator[tuple[Fitter, Criterion, Choice]]:
         """Each pair, with its part of the criterion and its own best threshold."""
-        assert criterion
+        assert isinstance(criterion, Criterion)
         parts = list(map(Criterion, pairwise(criterion.m), pairwise(criterion.required)))
         if criterion not in self._known:
             fitted = zip(self._pairs, parts, strict=True)
@@ -144,11 +148,12 @@ class GivenThresholds:
     method: str
     by_m: Mapping[methods.GroupCounts, Cut]
     needs_criterion = False
+    choices_tried = 0
 
-    def cuts(self, criterion: Criterion | None) -> list[Cut]:
+    def cuts(self, criterion: AnyCriterion | None) -> list[Cut]:
         return [self.by_m[criterion.m] if criterion else next(iter(self.by_m.values()))]
 
-    def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
+    def maximised(self, criterion: AnyCriterion | None) -> tuple[Fraction, ...]:
         return ()
 
 
@@ -162,10 +167,10 @@ class FittedThresholds:
         self.fitted_by, self.needs_criterion = method, method.needs_criterion
         self._marker, self._rule = marker, rule
         self._fitter = fitter_for(marker.samples, rule, method, arithmetic)
-        self._best: dict[Criterion | None, list[Choice]] = {}
+        self._best: dict[AnyCriterion | None, list[Choice]] = {}
         self._cuts: dict[Choice, Cut] = {}
 
-    def cuts(self, criterion: Criterion | None) -> list[Cut]:
+    def cuts(self, criterion: AnyCriterion | None) -> list[Cut]:
         """The best thresholds, and then others that reach the same maximum."""
         choices = self._choices(self._as_needed(criterion))
         for choice in choices:
@@ -173,14 +178,19 @@ class FittedThresholds:
                 self._cuts[choice] = cut_after(self._marker, self._rule, gaps_of(choice))
         return [self._cuts[choice] for choice in choices]
 
-    def maximised(self, criterion: Criterion | None) -> tuple[Fraction, ...]:
+    def maximised(self, criterion: AnyCriterion | None) -> tuple[Fraction, ...]:
         """The value that each search maximised, unless that is one of the bounds."""
         return self._fitter.maximised(criterion, self._choices(self._as_needed(criterion))[0])
 
-    def _as_needed(self, criterion: Criterion | None) -> Criterion | None:
+    @property
+    def choices_tried(self) -> int:
+        """How many choices of thresholds an exhaustive search tries. Other searches have 0."""
+        return self._fitter.choices if isinstance(self._fitter, ExhaustiveFitter) else 0
+
+    def _as_needed(self, criterion: AnyCriterion | None) -> AnyCriterion | None:
         return criterion if self.needs_criterion else None
 
-    def _choices(self, criterion: Criterion | None) -> list[Choice]:
+    def _choices(self, criterion: AnyCriterion | None) -> list[Choice]:
         if criterion not in self._best:
             self._best[criterion] = self._fitter.best(criterion)
         return self._best[criterion]
@@ -188,7 +198,9 @@ class FittedThresholds:
 
 def fitter_for(
     samples: Sequence[Sample], rule: Rule, method: methods.Method, arithmetic: Arithmetic
-) -> Fitter | PairwiseFitter:
+) -> Fitter | PairwiseFitter | ExhaustiveFitter:
+    if isinstance(method, OwnMethod):
+        return ExhaustiveFitter(samples, rule, method, arithmetic)
     if isinstance(method, methods.Pairwise):
         return PairwiseFitter(samples, arithmetic)
     return Fitter(samples, rule, method, arithmetic)

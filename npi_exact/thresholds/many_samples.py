@@ -31,6 +31,7 @@ import numpy as np
 from npi_exact import limits
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.log_tails import CEILING, plus_error_bound
 from npi_exact.floats.tails import Floats
@@ -44,6 +45,7 @@ from npi_exact.thresholds.methods import (
     Pairwise,
     middle_optimum,
 )
+from npi_exact.thresholds.scores import distinct_columns
 
 # A sample with more choices than this near its best is left to `search`.
 _MOST_NEAR = 32
@@ -142,28 +144,10 @@ class ArraySearch:
 
     def _ranks(self, correct: Counts) -> Counts:
         """Numbers that compare as the exact scores of these counts do, tie-break and all."""
-        counts, which = _distinct(correct)
+        counts, which = distinct_columns(correct)
         scores = (reduce(combine, map(np.take, own, counts)) for combine, own in self._weights)
         first, second = (np.unique(own, return_inverse=True)[1] for own in scores)
         return (first.astype(np.int64) * len(second) + second).take(which)
-
-
-def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
-    """The different columns of an array, and which of them each column is."""
-    found, which = _distinct(columns)
-    return list(zip(*found.tolist(), strict=True)), which
-
-
-def _distinct(columns: Counts) -> tuple[Counts, Counts]:
-    codes = np.zeros(columns.shape[1], dtype=np.int64)
-    for row in columns:
-        if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
-            codes = np.unique(codes, return_inverse=True)[1].astype(np.int64)
-        codes = codes * (row.max(initial=0) + 1) + row
-    unique, which = np.unique(codes, return_inverse=True)
-    examples = np.empty_like(unique)
-    examples[which] = np.arange(len(which))
-    return columns.take(examples, axis=1), which
 
 
 def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
@@ -285,7 +269,7 @@ class Fits(NamedTuple):
 
 
 # The searches that are already set up, by the method's name, the groups' sizes and the criterion.
-SearchTables: TypeAlias = dict[tuple[str, tuple[int, ...], Criterion], list[ArraySearch]]
+SearchTables: TypeAlias = dict[tuple[str, tuple[int, ...], AnyCriterion], list[ArraySearch]]
 
 
 class ManyFitter:
@@ -296,7 +280,7 @@ class ManyFitter:
         rule: Rule,
         method: Method,
         n: tuple[int, ...],
-        criteria: Sequence[Criterion],
+        criteria: Sequence[AnyCriterion],
         samples: int,
         dtype: np.dtype[Any],
         known: SearchTables | None = None,
@@ -411,13 +395,14 @@ class ManyFitter:
             counts = [(below[first, rows], first), (stop, up_to[stop - 1, rows])]
             yield self._fill(fits, rows, [pair, pair], counts)
 
-    def _searches_for(self, criterion: Criterion) -> list[ArraySearch]:
+    def _searches_for(self, criterion: AnyCriterion) -> list[ArraySearch]:
         """One search, or one for each pair of neighbouring groups."""
         if not isinstance(self._method, Pairwise):
             if (key := (self._method.name, self._n, criterion)) not in self._known:
                 problem = FitProblem(self._rule, self._n, criterion, self._arithmetic)
                 self._known[key] = [ArraySearch(self._method, problem)]
             return list(self._known[key])
+        assert isinstance(criterion, Criterion)
         pairs = zip(pairwise(self._n), *map(pairwise, criterion), strict=True)
         return [
             ArraySearch(LOWER, FitProblem(Rule.of(2), n, Criterion(m, required), self._arithmetic))

@@ -8,26 +8,30 @@ inference for diagnostic test thresholds. Communications in Statistics - Theory 
 import math
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from npi_exact.core import equations, orderings, parsing
+from npi_exact.core import equations, orderings, own_functions, parsing
 from npi_exact.core.arithmetic import Arithmetic, Tails, TailTable
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.decimals import number_text
 from npi_exact.core.integers import fraction
+from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
+from npi_exact.core.own_functions import FunctionOfCounts
 from npi_exact.errors import InputError, unknown
 from npi_exact.thresholds.candidates import Choice, gaps_of
+from npi_exact.thresholds.scores import CountScore, CriterionBound, FunctionScore
 
 # Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
-ThresholdMethod: TypeAlias = Literal[
+_MethodName: TypeAlias = Literal[
     "lower", "upper", "youden", "npi-youden", "npi-youden-upper", "liu", "pairwise",
     "specificity=0.8", "specificity=0.85", "specificity=0.9", "specificity=0.95",
     "sensitivity=0.8", "sensitivity=0.85", "sensitivity=0.9", "sensitivity=0.95",
     "specificity=0.99", "sensitivity=0.99",
 ]  # fmt: skip
+ThresholdMethod: TypeAlias = _MethodName | FunctionOfCounts
 GroupCounts: TypeAlias = tuple[int, ...]
 # An integer, or on the float path an estimate that compares as the exact value does.
 Score: TypeAlias = Any
@@ -68,7 +72,7 @@ class FitProblem(NamedTuple):
 
     rule: Rule
     n: GroupCounts
-    criterion: Criterion | None
+    criterion: AnyCriterion | None
     arithmetic: Arithmetic
 
     def shifts(self, bound: equations.Bound) -> GroupCounts:
@@ -126,7 +130,7 @@ class JointProbability(Method):
         return LOWER if self.bound == "upper" else UPPER
 
     def objective(self, problem: FitProblem) -> Objective:
-        assert problem.criterion
+        assert isinstance(problem.criterion, Criterion)
         tails = problem.arithmetic.tails(problem.n, problem.criterion)
         return Objective(problem.rule, problem.n, tails, problem.shifts(self.bound))
 
@@ -143,7 +147,7 @@ class ProbabilitySum(Method):
         common = math.lcm(*(tail.total for tail in tails))
         weights = [_ScaledTail(tail, common // tail.total) for tail in tails]
         inflections = [tail.inflection for tail in tails]
-        assert problem.criterion
+        assert isinstance(problem.criterion, Criterion)
         is_linear = {*problem.criterion.m, *problem.criterion.required} == {1}
         shifts = problem.shifts(self.bound)
         return Objective(
@@ -155,7 +159,7 @@ class ProbabilitySum(Method):
         return sum((fraction(t[s + shift], t.total) for t, s, shift in groups), Fraction(0))
 
     def _tails(self, problem: FitProblem) -> list[orderings.Tail]:
-        assert problem.criterion
+        assert isinstance(problem.criterion, Criterion)
         return problem.arithmetic.exact_tails(problem.n, problem.criterion)
 
 
@@ -212,6 +216,59 @@ class Pairwise(JointProbability):
 
 
 @dataclass(frozen=True)
+class OwnBound(JointProbability):
+    """The lower or upper probability of a researcher's own criterion. Tests share its scores."""
+
+    _scores: dict[object, CriterionBound] = field(default_factory=dict, compare=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OwnBound, (self.name, self.maximises, self.published_as, self.bound)
+
+    def scores(self, problem: FitProblem) -> tuple[CountScore, CountScore]:
+        """What is maximised, and then what decides among equal maxima."""
+        first, second = ("lower", "upper") if self.bound == "lower" else ("upper", "lower")
+        return self.score(problem, first), self.score(problem, second)
+
+    def score(self, problem: FitProblem, bound: Any) -> CriterionBound:
+        assert isinstance(problem.criterion, OwnCriterion)
+        if (key := (problem.criterion, problem.n, bound)) not in self._scores:
+            self._scores[key] = CriterionBound(problem.criterion, problem.n, problem.shifts(bound))
+        return self._scores[key]
+
+
+@dataclass(frozen=True)
+class OwnRule(Method):
+    """A researcher's own function of the correct counts. Tests of one size share its values."""
+
+    function: FunctionOfCounts | None = None
+    _scores: dict[GroupCounts, FunctionScore] = field(
+        default_factory=dict, compare=False, repr=False
+    )
+
+    @classmethod
+    def of(cls, function: FunctionOfCounts) -> "OwnRule":
+        name = own_functions.name_of(function)
+        # A row's `method` must not pass for one of the package's own.
+        name += "()" * (name in (*METHODS, "given", "counts"))
+        aim = f"the function {own_functions.description(function)}"
+        return cls(name, aim, function=function)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle cannot hold a lambda, so it has only the values that were worked out."""
+        return OwnRule, (self.name, self.maximises, "", None, self._scores)
+
+    def scores(self, problem: FitProblem) -> tuple[CountScore, CountScore]:
+        """The function, and then the product of the counts, as for Youden's index."""
+        score = self._scores.setdefault(problem.n, FunctionScore(self.function, problem.n))
+        return score, FunctionScore(lambda correct, _: math.prod(correct), problem.n)
+
+    def exact_value(self, n: GroupCounts, correct: GroupCounts) -> Fraction | None:
+        """The function's value at counts that were tried, unless that is a float."""
+        value = self._scores[n].values[correct]
+        return Fraction(value) if isinstance(value, int | Fraction) else None
+
+
+@dataclass(frozen=True)
 class _LinearWeight:
     """`start` + `slope` * k, kept from 0 to `most`."""
 
@@ -256,7 +313,14 @@ _CONSTRAINED = ("specificity", "sensitivity")
 
 
 def find_method(name: object, rule: Rule) -> Method:
-    """The method of that name, such as `"youden"` or `"specificity=0.9"`, if it suits the rule."""
+    """The method of that name, such as `"youden"` or `"specificity=0.9"`, if it suits the rule.
+
+    A function is a method too.
+    """
+    if isinstance(name, Method):
+        return name
+    if callable(name):
+        return OwnRule.of(name)
     kind, _, typed = (part.strip() for part in str(name).partition("="))
     if kind in _CONSTRAINED and typed:
         if len(rule.sides) > 1:
@@ -271,6 +335,21 @@ def find_method(name: object, rule: Rule) -> Method:
     if isinstance(METHODS[name], Pairwise) and rule.inside is not None:
         raise InputError("pairwise thresholds need ordered groups, not one inside an interval")
     return METHODS[name]
+
+
+def for_own_criterion(method: Method) -> Method:
+    """The same method, where the criterion is a researcher's own and has no required counts."""
+    if method.name in ("lower", "upper") and isinstance(method, JointProbability):
+        return (
+            method
+            if isinstance(method, OwnBound)
+            else OwnBound(method.name, method.maximises, "", method.bound)
+        )
+    if method.needs_criterion:
+        raise InputError(
+            f"the thresholds {method.name!r} need proportions, not a criterion of your own"
+        )
+    return method
 
 
 def middle_optimum(count: Any, position: Callable[[Any], Any]) -> Any:

@@ -15,7 +15,8 @@ from npi_exact.core.criterion import Proportions, Sweep, comma_list, sweep
 from npi_exact.core.decimals import round_ratio
 from npi_exact.errors import InputError, listed, option
 from npi_exact.progress import tracked
-from npi_exact.report.writers import NumberText, to_csv
+from npi_exact.report.tables import NumberText
+from npi_exact.report.writers import to_csv
 from npi_exact.verify.quantities import QUANTITIES, QuantityNames, matching, patterns_of, unmatched
 from npi_exact.verify.quantities import quantity as q
 from npi_exact.verify.quantities.quantity import InputColumn, Inputs, Quantity, ReferenceCase

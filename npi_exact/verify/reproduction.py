@@ -216,6 +216,7 @@ def _sizes(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
 def _met(scenario: Scenario, claim: PaperClaim, m: int) -> str:
     """The groups in which the observed share reaches the proportion."""
     result = scenario.comparison.performance(claim["test"], m)
+    assert scenario.comparison.proportions
     groups = zip("XYZ", result.correct, result.n, scenario.comparison.proportions, strict=False)
     return ", ".join(name for name, s, n, share in groups if s >= share * n) or "none"
 
@@ -226,7 +227,7 @@ def _meets(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
 
 def _misses(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     met = _met(scenario, claim, m)
-    return f"met in {met}" if met.count(",") + 1 == len(scenario.comparison.proportions) else None
+    return f"met in {met}" if met.count(",") + 1 == len(scenario.comparison.study.groups) else None
 
 
 def _imprecision(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:

@@ -18,7 +18,7 @@ from itertools import product
 from typing import Annotated, Literal, NamedTuple, TypeAlias, get_args
 
 from npi_exact.analyses.pipeline.classification import Classification
-from npi_exact.analyses.pipeline.rows import OptionalInterval, PredictionIntervals
+from npi_exact.analyses.pipeline.rows import OptionalInterval, PredictionIntervals, papers_criterion
 from npi_exact.analyses.pipeline.validation import FirstCounts
 from npi_exact.core.bounds import Bounded, Bounds
 from npi_exact.core.criterion import Criterion
@@ -200,7 +200,9 @@ class Share(Row, Prediction):
 
     def _at_counts(self, n: Sequence[int], correct: Sequence[Fraction | int]) -> Prediction:
         """This quantity's bounds, had groups of `n` these correct counts."""
-        return prediction(self.quantity, n, self.table.criterion, self.at_prevalence, correct)
+        return prediction(
+            self.quantity, n, papers_criterion(self.table), self.at_prevalence, correct
+        )
 
 
 def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> Share:
@@ -209,7 +211,7 @@ def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> S
     elsewhere = prevalence if is_predictive else None
     successes, n = trials(quantity, table.correct, table.n)
     chances = list(map(Fraction, table.correct, table.n)) if elsewhere else []
-    observed = prediction(quantity, table.n, table.criterion, elsewhere, table.correct)
+    observed = prediction(quantity, table.n, papers_criterion(table), elsewhere, table.correct)
     return Share(
         next=observed.next,
         bounds=observed.bounds,
@@ -220,7 +222,7 @@ def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> S
         n=n,
         observed=Fraction(successes, n) if n else None,
         m=table.m[GROUP[quantity]],
-        required=table.criterion.required[GROUP[quantity]],
+        required=papers_criterion(table).required[GROUP[quantity]],
         prevalence=table.prevalence if is_predictive else None,
         observed_at_prevalence=_bayes(quantity, chances, elsewhere) if elsewhere and n else None,
         table=table,

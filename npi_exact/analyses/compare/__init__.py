@@ -39,7 +39,7 @@ of every group are diagnosed correctly, and say which test is better.
         options.ALL_PAIRS,
     ),
     validates=True,
-    json_options=("plan", "proportions", "empirical", "against", "all_pairs"),
+    json_options=("plan", "proportions", "criterion_name", "empirical", "against", "all_pairs"),
     describe=report.describe,
     records=report.records,
     figures={

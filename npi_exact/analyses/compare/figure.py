@@ -180,6 +180,8 @@ def _title(result: Comparison, shown: Sequence[str]) -> str:
 
 
 def criterion_phrase(result: Comparison) -> str:
+    if result.proportions is None:
+        return f"criterion: {result.criterion_name}"
     shares = phrases.per_group(result.proportions, result.study.groups)
     return f"proportion correctly classified: at least {shares}"
 

@@ -1,10 +1,12 @@
 """The paper's comparison: which test is more likely to meet a criterion."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, cast
+
+import numpy as np
 
 from npi_exact import limits
 from npi_exact.analyses.compare.resampling import Resampling, summarise
@@ -26,13 +28,16 @@ from npi_exact.analyses.pipeline.verdicts import Verdict, verdict
 from npi_exact.analyses.result import analysis_of
 from npi_exact.core.arithmetic import Probability
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
+from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion, tabulated
+from npi_exact.core.own_functions import FunctionOfCounts
 from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, check_booleans, option_context, short_repr
+from npi_exact.errors import InputError, check_booleans, option, option_context, short_repr
 from npi_exact.progress import tracked
 from npi_exact.report import fields
+from npi_exact.report.fields import sizes_text
 from npi_exact.thresholds.fitting import ThresholdSelector
-from npi_exact.thresholds.methods import ThresholdMethod
+from npi_exact.thresholds.methods import ThresholdMethod, for_own_criterion
 
 if TYPE_CHECKING:
     from npi_exact.floats.estimates import Estimate  # noqa: F401
@@ -56,8 +61,10 @@ class Comparison(PairwiseResult[Verdict, Performance[P_co], HeldOut[P_co]], Gene
         The number of resamples and their seed.
     resampling : Resampling or None
         The verdicts and thresholds in the resamples, if `resample` was given.
-    proportions : tuple of Fraction
-        The proportion of each group to be diagnosed correctly.
+    proportions : tuple of Fraction or None
+        The proportion of each group to be diagnosed correctly. A criterion of one's own has None.
+    criterion_name : str or None
+        The name of one's own criterion, and the first line of its docstring.
     empirical : bool
         Whether those proportions are the observed ones.
     against : str or None
@@ -84,7 +91,8 @@ class Comparison(PairwiseResult[Verdict, Performance[P_co], HeldOut[P_co]], Gene
     (('A', 'B'), 'A')
     """
 
-    proportions: fields.Numbers
+    proportions: Annotated[tuple[Fraction, ...] | None, fields.optional(fields.each(fields.NUMBER))]
+    criterion_name: fields.OptionalText = None
     empirical: fields.Flag
     results: Annotated[tuple[Performance[P_co], ...], fields.rows(Performance)]
     _to_tabulate: Resampler | None = None
@@ -205,7 +213,8 @@ class Comparison(PairwiseResult[Verdict, Performance[P_co], HeldOut[P_co]], Gene
 def compare(
     data: Study | Data,
     *,
-    proportions: Proportions,
+    proportions: Proportions | None = None,
+    criterion: FunctionOfCounts | None = None,
     m: Sweep | None = None,
     m_per_group: PerGroup | None = None,
     thresholds: ThresholdMethod | None = None,
@@ -229,6 +238,9 @@ def compare(
     proportions : number, sequence of numbers or "empirical"
         The proportion of each group to be diagnosed correctly, or one for all. `"empirical"` takes,
         in each group, the smallest observed proportion of any test.
+    criterion : function, optional
+        In place of `proportions`: whether `(correct, m)` is enough. Each is a tuple with an int for
+        each group. It must never fail because one more diagnosis is correct.
     m : int, str or iterable of int, optional
         The number of future individuals in every group, or a sweep such as `range(1, 31)` or
         `"1..30"`. Give either this or `m_per_group`.
@@ -238,7 +250,8 @@ def compare(
         What the thresholds maximise: `"lower"` (2-NPI-L and 3-NPI-L, the default), `"upper"`,
         `"youden"` (the default for empirical proportions), `"npi-youden"`, `"npi-youden-upper"`,
         `"liu"` or `"pairwise"`. `"specificity=0.9"` maximises the sensitivity at that specificity
-        or more, and `"sensitivity=0.9"` does the reverse. See the Notes.
+        or more, and `"sensitivity=0.9"` does the reverse. See the Notes. A function of
+        `(correct, n)`, the observed counts and sizes, is maximised too.
     at : mapping or result, optional
         Thresholds for some or all tests, such as `{"CK": 53.5}`. Or another result, to validate
         on these data the test and the thresholds that it chose for each m.
@@ -285,13 +298,23 @@ def compare(
     default = "youden" if empirical else "lower"
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic, default)
     check_pair_options(plan, against, all_pairs)
+    check_one_criterion(proportions, criterion)
+    if criterion is not None:
+        with option_context("thresholds"):
+            plan = replace(plan, method=for_own_criterion(plan.method))
     calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
-    if empirical:
-        shares = _empirical_proportions(plan, selectors)
+    shares: tuple[Fraction, ...] | None = None
+    criteria: list[AnyCriterion]
+    if criterion is not None:
+        criteria = [*tabulated(criterion, plan.m, {selector.n for selector in selectors})]
     else:
-        shares = parse_proportions(proportions, len(study.groups))
-    criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
+        assert proportions is not None
+        if empirical:
+            shares = _empirical_proportions(plan, selectors)
+        else:
+            shares = parse_proportions(proportions, len(study.groups))
+        criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
     # The table of recurring indications refits the two tests of each pair.
     tabulates = resample is not None
     setup = set_up(
@@ -305,16 +328,14 @@ def compare(
     if setup.resampler and tabulates:
         _check_tabulation(plan, min(setup.resampler.resamples.values()))
     table = [
-        [
-            score(each, plan.rule, criterion, calculator, setup.inference)
-            for each in tracked(selectors)
-        ]
-        for criterion in tracked(criteria)
+        [score(each, plan.rule, step, calculator, setup.inference) for each in tracked(selectors)]
+        for step in tracked(criteria)
     ]
     results = column_by_column(table)
     return Comparison(
-        **setup.common_fields(*performance_notes(results)),
+        **setup.common_fields(*_criterion_notes(criteria, study), *performance_notes(results)),
         proportions=shares,
+        criterion_name=criteria[0].name if isinstance(criteria[0], OwnCriterion) else None,
         empirical=empirical,
         against=against,
         all_pairs=bool(all_pairs),
@@ -323,6 +344,24 @@ def compare(
         _inference=setup.inference,
         _to_tabulate=setup.resampler if tabulates else None,
     )
+
+
+def check_one_criterion(proportions: object, criterion: object) -> None:
+    if (proportions is None) == (criterion is None):
+        raise InputError(f"give one of {option('proportions')} and {option('criterion')}")
+
+
+def _criterion_notes(criteria: Sequence[AnyCriterion], study: Study) -> Iterator[str]:
+    """What makes one's own criterion say little about a test."""
+    own = [criterion for criterion in criteria if isinstance(criterion, OwnCriterion)]
+    if constant := [sizes_text(criterion.m) for criterion in own if criterion.is_constant]:
+        yield f"The criterion does not depend on the diagnoses for m = {', '.join(constant)}."
+    for group, only in zip(study.groups, np.eye(len(study.groups), dtype=int), strict=True):
+        if any(each.is_met[tuple(only * each.m)] for each in own if not each.is_constant):
+            yield (
+                f"Assigning everyone to {group} meets the criterion, so even a useless test can"
+                " have a large probability."
+            )
 
 
 @option_context("resample")

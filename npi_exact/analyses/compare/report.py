@@ -15,8 +15,7 @@ from npi_exact.core.arithmetic import Probability
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Document, Heading, Paragraph
 from npi_exact.report.fields import Json, Style, columns, numbered, sizes_text
-from npi_exact.report.tables import Column, NumericCell, Table, column, wide
-from npi_exact.report.writers import NumberText
+from npi_exact.report.tables import Column, NumberText, NumericCell, Table, column, wide
 from npi_exact.thresholds.gaps import positive_result
 
 
@@ -38,7 +37,7 @@ def describe(result: Comparison[Probability], style: Style) -> Document:
     if result.resampling:
         tables += _resampling(result, result.resampling, style)
     sentences = methods.plan_sentences(plan, with_rule=is_short and is_sweep and not is_panel)
-    if is_sweep or result.empirical or not is_short:
+    if is_sweep or result.empirical or result.criterion_name or not is_short:
         sentences.append(criterion_sentence(result))
     if is_short and any(row.others for row in answer.rows):
         advice = f"Other thresholds reach the same maximum: {option('layout', 'long')} lists them."
@@ -72,9 +71,8 @@ def _sweep(result: Comparison[Probability], style: Style) -> Document:
     """A row for each m: of the tests' bounds side by side, or of all about one test."""
     rows, plan = result.results, result.plan
     test, *thresholds = shared_columns.tests_and_thresholds(rows, plan)
-    columns = [test, shared_columns.future_sizes(rows), shared_columns.required_counts(rows)]
-    whom = "the required number of each group's next m"
-    bounds = shared_columns.criterion_bounds(rows, plan, style, whom)
+    columns = [test, shared_columns.future_sizes(rows), *shared_columns.required_counts(rows)]
+    bounds = shared_columns.criterion_bounds(rows, plan, style, phrases.meets_for_any_m(rows[0]))
     if len(result.study.tests) > 1:
         advice = f"{option('layout', 'long')} adds each test's thresholds and counts."
         table = Table.of([*columns, *bounds], _caption(result))
@@ -111,7 +109,7 @@ def records(result: Comparison[Probability], style: Style) -> list[Json]:
     verdicts = {(frozenset(found.tests), found.m): found for found in result.stored_comparisons}
     rows, resampled = [], _resampling_columns(result, style)
     for each, over in zip(result.results, indications, strict=True):
-        row = flat_rows.record(result.plan, each, result.proportions, style) | over
+        row = flat_rows.record(result.plan, each, result.proportions or (), style) | over
         row["unbeaten"] = (each.test, each.m) in unbeaten
         if each.interval and len(result.study.tests) > 1:
             for rival in [name.removeprefix("over_") for name in over if name.startswith("over_")]:
@@ -143,6 +141,8 @@ def _resampling_columns(result: Comparison[Probability], style: Style) -> dict[o
 
 
 def criterion_sentence(result: Comparison[Probability]) -> str:
+    if result.proportions is None:
+        return f"The criterion is the function {result.criterion_name}."
     shares = phrases.per_group(result.proportions, result.study.groups)
     sentence = (
         "Criterion: the proportion correctly classified among m future individuals is at least"

@@ -14,14 +14,14 @@ from npi_exact.analyses.pipeline.resampler import Resampler
 from npi_exact.analyses.pipeline.verdicts import Conclusion, conclusion
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import sortable
-from npi_exact.core.criterion import Criterion
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Counts
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, each, rows
 from npi_exact.thresholds.gaps import exact_thresholds
-from npi_exact.thresholds.many_samples import distinct
+from npi_exact.thresholds.scores import distinct
 
 _Readings = Annotated[
     tuple[Reading, ...], each(FieldSerializer(fields.TEXT.schema, lambda x, _: str(x)))
@@ -116,7 +116,7 @@ def summarise(resampler: Resampler, pairs: Sequence[tuple[str, str]]) -> Resampl
 
 
 def _places(
-    resampler: Resampler, criterion: Criterion, correct: dict[str, Counts]
+    resampler: Resampler, criterion: AnyCriterion, correct: dict[str, Counts]
 ) -> list[list[_Places]]:
     """Each test's bounds in each resample, as small integers that compare as the bounds do."""
     arithmetic = make_arithmetic("exact")

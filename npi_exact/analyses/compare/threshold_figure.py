@@ -16,9 +16,11 @@ from npi_exact.analyses.pipeline.performance import Performance
 from npi_exact.analyses.pipeline.rows import values_text
 from npi_exact.analyses.reporting import interval_figures
 from npi_exact.core import equations
+from npi_exact.core.own_criterion import OwnCriterion
 from npi_exact.data.readings import Reading
 from npi_exact.data.study import Keys, Marker
 from npi_exact.errors import InputError
+from npi_exact.floats import own_criterion
 from npi_exact.floats.tails import LogTail
 from npi_exact.report import figures
 from npi_exact.report.fields import sizes_text
@@ -134,5 +136,9 @@ def _joint(
         for (earlier, later), at in zip(best.rule.sides, keys, strict=True)
     ]
     k = equations.intervals(best.rule, best.rule.correct(below, best.n))
-    tails = list(map(LogTail, best.n, best.m, best.required))
+    if isinstance(best.criterion, OwnCriterion):
+        grid = np.broadcast_arrays(*getattr(k, bound))
+        minus_logs = own_criterion.at_each(best.criterion, best.n, [own.ravel() for own in grid])
+        return np.asarray(np.exp(-minus_logs).reshape(grid[0].shape))
+    tails = list(map(LogTail, best.n, *best.criterion))
     return np.asarray(np.exp(equations.joint(tails, getattr(k, bound)).logs))

@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 
 from npi_exact.analyses.map.mathematics import VerdictMap
+from npi_exact.analyses.pipeline.rows import papers_criterion
 from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, shared_columns
 from npi_exact.core.arithmetic import Probability
 from npi_exact.core.decimals import number_text
@@ -105,6 +106,9 @@ def records(result: VerdictMap[Probability], style: Style) -> list[Json]:
     indications = flat_rows.indication_columns(result.results, result.comparisons)
     rows = []
     for cell, over in zip(result.results, indications, strict=True):
-        shares = (*map(Fraction, cell.required[:2], cell.m), *result.other_proportions)
+        shares = (
+            *map(Fraction, papers_criterion(cell).required[:2], cell.m),
+            *result.other_proportions,
+        )
         rows.append(flat_rows.record(result.plan, cell, shares, style) | over)
     return rows

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from npi_exact import limits
 from npi_exact.core import parsing
-from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.criterion import Rule
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.errors import Advice, option, option_context, short_repr
 from npi_exact.thresholds.fitting import ThresholdSelector
 
@@ -13,7 +14,8 @@ from npi_exact.thresholds.fitting import ThresholdSelector
 class ResamplingWork(NamedTuple):
     """A request's resampling: so many `fits` of a test, each with searches for these `sizes`.
 
-    `weighing` is the work of fitting its combinations' weights to one resample.
+    `weighing` is the work of fitting its combinations' weights to one resample. An exhaustive
+    search adds the work of `trying` every choice of thresholds.
     """
 
     people: dict[str, int]
@@ -21,23 +23,26 @@ class ResamplingWork(NamedTuple):
     sizes: list[int]
     fits: int
     weighing: int = 0
+    trying: int = 0
 
     @classmethod
     def of(
         cls,
         rule: Rule,
         selectors: Sequence[ThresholdSelector],
-        criteria: Mapping[str, Sequence[Criterion]],
+        criteria: Mapping[str, Sequence[AnyCriterion]],
         fits: int,
     ) -> "ResamplingWork":
         sizes = [max(criterion.m) for criterion in criteria[selectors[0].test]]
         sizes = sizes if any(each.needs_criterion for each in selectors) else [max(sizes)]
-        return cls({each.test: sum(each.n) for each in selectors}, len(rule.sides), sizes, fits)
+        people = {each.test: sum(each.n) for each in selectors}
+        trying = max(limits.exhaustive_work(each.choices_tried, each.n) for each in selectors)
+        return cls(people, len(rule.sides), sizes, fits, trying=trying)
 
     @property
     def per_resample(self) -> int:
         work = limits.resampling_work(max(self.people.values()), self.thresholds, self.sizes)
-        return work * max(self.fits, 1) + self.weighing
+        return (work + self.trying * len(self.sizes)) * max(self.fits, 1) + self.weighing
 
     @property
     def most(self) -> int:
@@ -66,6 +71,8 @@ class ResamplingWork(NamedTuple):
             cause = f"With {people:,} people, the combined tests are too many"
         elif self._replace(sizes=[max(self.sizes)]).default():
             cause = f"A sweep over {len(self.sizes):,} values of m is too long"
+        elif self._replace(trying=0).default():
+            cause = "Your own function has too many choices of thresholds"
         elif self._replace(sizes=[1]).default():
             cause = f"With {people:,} people, m = {max(self.sizes):,} is too large"
         else:

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from npi_exact.analyses.pipeline.inference import Inference
 from npi_exact.analyses.pipeline.rows import FractionalCounts, Thresholds, held_out_field
-from npi_exact.core.criterion import Criterion
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.core.row import Row, on_first_use
 from npi_exact.report import fields
 from npi_exact.report.fields import rows
@@ -74,13 +74,13 @@ class Classification(Row):
     method: fields.Text
     correct: fields.CountsByGroup
     thresholds: Thresholds
-    criterion: Criterion = field(repr=False)
+    criterion: AnyCriterion = field(repr=False)
     others: Annotated[tuple[TiedThresholds, ...], rows(TiedThresholds)] = ()
     _inference: Inference | None = None
 
     @classmethod
     def _of(
-        cls, selector: ThresholdSelector, criterion: Criterion, inference: Inference | None
+        cls, selector: ThresholdSelector, criterion: AnyCriterion, inference: Inference | None
     ) -> Self:
         (thresholds, correct), *tied = selector.cuts(criterion)
         others = tuple(TiedThresholds(cut.correct, cut.thresholds) for cut in tied)

@@ -14,8 +14,8 @@ from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.resampler import Resampler
 from npi_exact.analyses.pipeline.rows import ClassifiedRow
 from npi_exact.analyses.pipeline.validation import FirstCounts, prediction_intervals
-from npi_exact.core.criterion import Criterion
 from npi_exact.core.leads import Paired
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Counts
 from npi_exact.floats.tails import Floats
 from npi_exact.stats import chance, delong, delta_method, optimism, out_of_bag
@@ -25,13 +25,13 @@ from npi_exact.stats.out_of_bag import Proportions
 from npi_exact.stats.refitting import Refit
 from npi_exact.stats.wald import Difference
 from npi_exact.thresholds.classifying import discordance
-from npi_exact.thresholds.many_samples import distinct
+from npi_exact.thresholds.scores import distinct
 
 
 class Scoring(Protocol):
     """What picks the first test in each resample."""
 
-    def scores(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:
+    def scores(self, criterion: AnyCriterion, n: tuple[int, ...], correct: Counts) -> Floats:
         """For each row of `correct` counts, a number that is the larger for a better test."""
 
 
@@ -39,13 +39,13 @@ class Scoring(Protocol):
 class _Known:
     """What an `Inference` has worked out so far."""
 
-    held_out: dict[tuple[str, Criterion], tuple[Fraction, ...]] = field(default_factory=dict)
+    held_out: dict[tuple[str, AnyCriterion], tuple[Fraction, ...]] = field(default_factory=dict)
     combinations: dict[Refit, Proportions] = field(default_factory=dict)
-    first_tests: dict[Scoring, dict[Criterion, Proportions]] = field(default_factory=dict)
-    discordance: dict[tuple[str, str], dict[Criterion, list[DiscordanceOptimism]]] = field(
+    first_tests: dict[Scoring, dict[AnyCriterion, Proportions]] = field(default_factory=dict)
+    discordance: dict[tuple[str, str], dict[AnyCriterion, list[DiscordanceOptimism]]] = field(
         default_factory=dict
     )
-    variances: dict[tuple[str, Criterion, SmoothFunction], float] = field(default_factory=dict)
+    variances: dict[tuple[str, AnyCriterion, SmoothFunction], float] = field(default_factory=dict)
     placements: dict[tuple[str, Fraction], delong.Placements] = field(default_factory=dict)
     areas: dict[str, Fraction | None] = field(default_factory=dict)
 
@@ -65,12 +65,12 @@ class Inference:
     def __reduce__(self) -> tuple[object, ...]:
         return Inference, (self.plan, self.resampler, self.chooses_test)
 
-    def for_criteria(self, criteria: Sequence[Criterion]) -> "Inference":
+    def for_criteria(self, criteria: Sequence[AnyCriterion]) -> "Inference":
         """The same study and resamples, with every test under other criteria."""
         by_test = dict.fromkeys(self.plan.study.tests, criteria)
         return replace(self, resampler=self.resampler and replace(self.resampler, criteria=by_test))
 
-    def under(self, criterion: Criterion) -> "Inference":
+    def under(self, criterion: AnyCriterion) -> "Inference":
         """An inference in which every test is fitted to this criterion: this one, if it is."""
         first, *others = self.resampler.criteria.values() if self.resampler else [[criterion]]
         is_shared = criterion in first and all(other == first for other in others)
@@ -82,7 +82,7 @@ class Inference:
 
     # Correct counts
 
-    def held_out(self, test: str, criterion: Criterion) -> tuple[Fraction, ...] | None:
+    def held_out(self, test: str, criterion: AnyCriterion) -> tuple[Fraction, ...] | None:
         """A test's correct counts, less the optimism of its thresholds and weights if fitted."""
         if not (self.resampler and self.resampler.is_fitted(test)):
             return None
@@ -91,7 +91,7 @@ class Inference:
         return self._known.held_out[test, criterion]
 
     def _corrected(
-        self, resampler: Resampler, test: str, criterion: Criterion
+        self, resampler: Resampler, test: str, criterion: AnyCriterion
     ) -> tuple[Fraction, ...]:
         selector = resampler.selectors[test]
         correct, n = selector.cuts(criterion)[0].correct, selector.n
@@ -234,7 +234,7 @@ class Inference:
         )
 
 
-def _out_of_bag_of_first(resampler: Resampler, scoring: Scoring) -> dict[Criterion, Proportions]:
+def _out_of_bag_of_first(resampler: Resampler, scoring: Scoring) -> dict[AnyCriterion, Proportions]:
     """For each criterion, the out-of-bag proportions correct of each resample's first test."""
     bootstraps, refits = list(resampler.single_tests.values()), resampler.refits_of_single_tests
     chosen = {}
@@ -252,7 +252,7 @@ def _out_of_bag_of_first(resampler: Resampler, scoring: Scoring) -> dict[Criteri
 
 def _optimism_of_discordance(
     resampler: Resampler, tests: tuple[str, str]
-) -> dict[Criterion, list[DiscordanceOptimism]]:
+) -> dict[AnyCriterion, list[DiscordanceOptimism]]:
     bootstraps = resampler.together(tests)
     a, b = (bootstraps[test] for test in tests)
     of_a, of_b = (resampler.refits(test, bootstraps[test]) for test in tests)

@@ -24,8 +24,10 @@ from npi_exact.analyses.pipeline.performance import (
 from npi_exact.analyses.pipeline.rows import ClassifiedRow, RowOfTest
 from npi_exact.core import equations
 from npi_exact.core.arithmetic import AnyBounds, Probability
-from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.criterion import Rule
+from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
 from npi_exact.data.study import Counts
+from npi_exact.floats import own_criterion
 from npi_exact.floats.log_tails import CEILING, minus_log_tails
 from npi_exact.floats.tails import Floats
 from npi_exact.stats import delta_method
@@ -83,15 +85,15 @@ class MeasureOfCounts(Measure[_Classified, HeldOut[Probability]]):
     """
 
     @abstractmethod
-    def function(self, criterion: Criterion) -> delta_method.SmoothFunction:
+    def function(self, criterion: AnyCriterion) -> delta_method.SmoothFunction:
         """The measure as a function of the true proportions, for the delta method."""
 
     @abstractmethod
-    def maximised_by(self, criterion: Criterion) -> Sequence[str]:
+    def maximised_by(self, criterion: AnyCriterion) -> Sequence[str]:
         """The threshold methods that aim at this measure."""
 
     @abstractmethod
-    def scores(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:
+    def scores(self, criterion: AnyCriterion, n: tuple[int, ...], correct: Counts) -> Floats:
         """For each resample's `correct` counts, a number that rises with the measure."""
 
     def counts_of_first(
@@ -130,15 +132,17 @@ class CriterionProbability(MeasureOfCounts[Performance[Probability]]):
     def observed(self, row: Performance[Probability]) -> AnyBounds:
         return row.bounds
 
-    def function(self, criterion: Criterion) -> delta_method.SmoothFunction:
-        return delta_method.CriterionProbit(criterion)
+    def function(self, criterion: AnyCriterion) -> delta_method.SmoothFunction:
+        return delta_method.criterion_probit(criterion)
 
-    def maximised_by(self, criterion: Criterion) -> Sequence[str]:
+    def maximised_by(self, criterion: AnyCriterion) -> Sequence[str]:
         return "lower", "upper"
 
-    def scores(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:
+    def scores(self, criterion: AnyCriterion, n: tuple[int, ...], correct: Counts) -> Floats:
         """The logarithm of the lower probability."""
         intervals = equations.intervals(self.rule, list(correct.T)).lower
+        if isinstance(criterion, OwnCriterion):
+            return -np.minimum(own_criterion.at_each(criterion, n, intervals), CEILING)
         groups = zip(n, *criterion, intervals, strict=True)
         return np.asarray(np.sum([_log_tails(*group)[k.clip(0)] for *group, k in groups], axis=0))
 
@@ -171,12 +175,12 @@ class ExpectedTotal(MeasureOfCounts[ClassifiedRow]):
         groups = zip(self._coefficients(row.m), row.correct, row.n, strict=True)
         return Point.at(sum((coefficient * s / n for coefficient, s, n in groups), Fraction(0)))
 
-    def function(self, criterion: Criterion) -> delta_method.SmoothFunction:
+    def function(self, criterion: AnyCriterion) -> delta_method.SmoothFunction:
         return delta_method.WeightedSum(tuple(map(float, self._coefficients(criterion.m))))
 
-    def maximised_by(self, criterion: Criterion) -> Sequence[str]:
+    def maximised_by(self, criterion: AnyCriterion) -> Sequence[str]:
         return ["youden"] if min(self._coefficients(criterion.m)) == 1 else []
 
-    def scores(self, criterion: Criterion, n: tuple[int, ...], correct: Counts) -> Floats:
+    def scores(self, criterion: AnyCriterion, n: tuple[int, ...], correct: Counts) -> Floats:
         coefficients = np.array(self._coefficients(criterion.m), dtype=float)
         return np.asarray((correct / n * coefficients).sum(axis=1))

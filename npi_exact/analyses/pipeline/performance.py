@@ -25,6 +25,7 @@ from npi_exact.core.bounds import Bounded, Bounds, BoundsOf
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import Intervals
 from npi_exact.core.integers import fraction
+from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
 from npi_exact.core.row import Row, on_first_use
 from npi_exact.report import fields
 from npi_exact.report.fields import each, optional, record, rows
@@ -88,21 +89,21 @@ class Performance(Row, Bounded[P_co]):
         The number of future individuals in each group.
     method : str
         Where the thresholds come from: a threshold method, `"given"` or `"counts"`.
-    required : tuple of int
-        How many of each group's m must be diagnosed correctly.
+    required : tuple of int or None
+        How many of each group's m must be diagnosed correctly. A criterion of one's own has None.
     correct : tuple of int
         How many observations of each group the thresholds classify correctly.
     thresholds : tuple of Threshold
         The thresholds, in order. A study of counts has none.
     bounds : Bounds
-        The bounds on at least `required` of `m` being correct in every group. On the float path it
-        has only `lower` and `upper`.
+        The bounds on meeting the criterion, such as at least `required` of `m` being correct in
+        every group. On the float path it has only `lower` and `upper`.
     lower, upper : Fraction or Estimate
         The two ends of `bounds`.
-    group_bounds : tuple of Bounds
-        Each group's own bounds, whose product is `bounds`.
+    group_bounds : tuple of Bounds or None
+        Each group's own bounds, whose product is `bounds`. A criterion of one's own has None.
     criterion : Criterion
-        The `m` and the `required` counts together.
+        The `m` and the `required` counts together, or the table of one's own criterion.
     rule : Rule
         The group that each segment between thresholds stands for.
     intervals : list of tuple of int
@@ -113,7 +114,7 @@ class Performance(Row, Bounded[P_co]):
         The chosen thresholds, and then the `others`.
     maximised : tuple of Fraction or Estimate
         The maximum that the method reached, one for each search. It is empty if that is one of the
-        bounds, or if nothing was fitted.
+        bounds or a float from one's own function, or if nothing was fitted.
     held_out : HeldOut or None
         The bounds corrected for optimism, if the thresholds were fitted and the study was
         resampled. The bootstrap runs when this is first read.
@@ -137,13 +138,14 @@ class Performance(Row, Bounded[P_co]):
     n: fields.CountsByGroup
     m: fields.FutureSizes
     method: fields.Text
-    required: fields.RequiredCounts
+    required: fields.OptionalRequiredCounts
     correct: fields.CountsByGroup
     thresholds: Thresholds
     bounds: Annotated[BoundsOf[P_co], fields.OWN_BOUNDS]
     others: Annotated[tuple[Optimum[P_co], ...], rows(Optimum)]
     maximised: Annotated[tuple[P_co | Fraction, ...], each(fields.VALUE)] = ()
     rule: Rule = field(repr=False)
+    criterion: AnyCriterion = field(repr=False)
     _inference: Inference | None = None
 
     @on_first_use
@@ -174,10 +176,6 @@ class Performance(Row, Bounded[P_co]):
         return self._inference.prediction_intervals(self) if self._inference else None
 
     @property
-    def criterion(self) -> Criterion:
-        return Criterion(self.m, self.required)
-
-    @property
     def _arithmetic(self) -> Arithmetic:
         return make_arithmetic("exact" if isinstance(self.bounds, Bounds) else "float")
 
@@ -193,8 +191,10 @@ class Performance(Row, Bounded[P_co]):
         return [(max(lower, 0), min(upper, n + 1)) for lower, upper, n in groups]
 
     @cached_property
-    def group_bounds(self) -> tuple[BoundsOf[P_co], ...]:
+    def group_bounds(self) -> tuple[BoundsOf[P_co], ...] | None:
         """Each group's own bounds: Equations (6) to (9) and (15) to (20)."""
+        if self.required is None:
+            return None
         arithmetic = self._arithmetic
         groups = zip(self.intervals, self.n, self.m, self.required, strict=True)
         return tuple(
@@ -209,7 +209,7 @@ class Performance(Row, Bounded[P_co]):
 def score(
     selector: ThresholdSelector,
     rule: Rule,
-    criterion: Criterion,
+    criterion: AnyCriterion,
     arithmetic: Arithmetic,
     inference: Inference | None = None,
 ) -> Performance[Probability]:
@@ -232,6 +232,7 @@ def score(
         others=tuple(others),
         maximised=selector.maximised(criterion),
         rule=rule,
+        criterion=criterion,
         _inference=inference,
     )
 
@@ -249,9 +250,11 @@ def at_counts(
 
 
 def interpolated_bounds(
-    rule: Rule, n: Sequence[int], criterion: Criterion, correct: Sequence[Fraction | int]
+    rule: Rule, n: Sequence[int], criterion: AnyCriterion, correct: Sequence[Fraction | int]
 ) -> Bounds:
     """The bounds at counts that need not be whole. Each group's are linear between whole ones."""
+    if isinstance(criterion, OwnCriterion):
+        return Bounds(*(criterion.probability(n, k) for k in equations.intervals(rule, correct)))
     tails = ExactArithmetic().tails(n, criterion)
 
     def joint(intervals: Sequence[Fraction]) -> Fraction:
@@ -270,9 +273,11 @@ def criterion_interval(
     row: ClassifiedRow, corrected: Sequence[Fraction | int], bounds: AnyBounds
 ) -> ConfidenceInterval:
     """The 95% interval for meeting the criterion, widened if need be to hold the NPI `bounds`."""
+    if isinstance(row.criterion, OwnCriterion) and row.criterion.is_constant:
+        return ConfidenceInterval(float(bounds.lower), float(bounds.upper))
     counts = delta_method.Classified(row.n, row.correct, corrected)
     interval = delta_method.probability_interval(
-        delta_method.CriterionProbit(row.criterion), counts
+        delta_method.criterion_probit(row.criterion), counts
     )
     return ConfidenceInterval(
         min(interval.lower, float(bounds.lower)), max(interval.upper, float(bounds.upper))
@@ -293,8 +298,10 @@ def performance_notes(results: Sequence[Performance[Probability]]) -> list[str]:
     for result in {result.test: result for result in results}.values():
         if not result.lower:
             cause = "No thresholds give" if result.method == "lower" else "These counts do not give"
-            notes.append(
-                f"{cause} {result.test} a positive lower probability. That takes a correct"
-                " observation in each group, and two in a group between thresholds."
-            )
+            notes.append(f"{cause} {result.test} a positive lower probability.")
+            if result.required:
+                notes[-1] += (
+                    " That takes a correct observation in each group, and two in a group between"
+                    " thresholds."
+                )
     return notes

@@ -1,7 +1,7 @@
 """The options that analyses of future individuals share, checked once."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import (
     Annotated,
@@ -41,7 +41,7 @@ from npi_exact.report.fields import (
 from npi_exact.thresholds.classifying import diagnoses
 from npi_exact.thresholds.fitting import FittedThresholds, GivenThresholds, ThresholdSelector
 from npi_exact.thresholds.gaps import Cut, Threshold, binary_threshold, cut_at, recoded
-from npi_exact.thresholds.methods import Method, find_method
+from npi_exact.thresholds.methods import Method, OwnRule, ThresholdMethod, find_method
 
 _Point: TypeAlias = Number | readings.Reading | Threshold
 ThresholdsByTest: TypeAlias = Union[Mapping[str, _Point | Sequence[_Point]], "PlannedResult"]
@@ -58,7 +58,7 @@ FITTED_ON = FieldSerializer(
 class DiagnosisPlan:
     """How a study's tests are to diagnose, and how many future individuals they will meet.
 
-    `m` has each step of the sweep. `thresholds` is the method for tests that are not `given`
+    `m` has each step of the sweep. `thresholds` names the `method` for tests that are not `given`
     for each m. If those were carried over from another result, they were `fitted_on` that.
     A `binary` test has only one threshold, which counts as given.
     """
@@ -67,15 +67,12 @@ class DiagnosisPlan:
     rule: Rule
     m: Annotated[tuple[tuple[int, ...], ...], each(SIZES)]
     thresholds: Text
+    method: Method = field(repr=False, compare=False)
     given: Annotated[Mapping[str, Mapping[tuple[int, ...], Cut]], each(TEXT)]
     inside: Annotated[str | None, optional(TEXT)]
     arithmetic: Text
     binary: tuple[str, ...] = ()
     fitted_on: Annotated["PlannedResult | None", optional(FITTED_ON)] = None
-
-    @property
-    def method(self) -> Method:
-        return find_method(self.thresholds, self.rule)
 
     @property
     def is_validation(self) -> bool:
@@ -139,7 +136,7 @@ def make_plan(
     study: Study,
     m: Sweep | None,
     m_per_group: PerGroup | None,
-    thresholds: str | None = None,
+    thresholds: ThresholdMethod | None = None,
     at: ThresholdsByTest | None = None,
     inside: str | None = None,
     arithmetic: str = "exact",
@@ -165,6 +162,7 @@ def make_plan(
         fitted_on=at if isinstance(at, PlannedResult) else None,
         m=sizes,
         thresholds=method.name,
+        method=method,
         inside=inside,
         arithmetic=arithmetic,
     )
@@ -272,6 +270,13 @@ class PlannedResult(StudyResult):
     @property
     def approximate(self) -> bool:
         return self.plan.arithmetic == "float"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle keeps only the values of a rule's function, so first work out all it needs."""
+        if isinstance(self.plan.method, OwnRule) and self.plan.method.function:
+            self.to_dict()
+            repr(getattr(self, "comparisons", None))
+        return vars(self)
 
     def classify(
         self, test: str, values: Iterable[Any], *, m: int | Sequence[int] | None = None

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from npi_exact.analyses.combining import oriented_values
-from npi_exact.core.criterion import Criterion, Rule
+from npi_exact.core.criterion import Rule
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Counts, Study
 from npi_exact.stats.bootstrap import Draws, Ranks, in_canonical_order
 from npi_exact.stats.refitting import Bootstrap, CombinationBootstrap, Refit, Workspace
@@ -32,13 +33,13 @@ class Resampler:
     study: Study
     rule: Rule
     selectors: Mapping[str, ThresholdSelector]
-    criteria: Mapping[str, Sequence[Criterion]]
+    criteria: Mapping[str, Sequence[AnyCriterion]]
     resamples: Mapping[str, int]
     seed: int
     # Draws and weights serve every criterion, so a copy for other criteria shares these two.
     workspace: Workspace = field(default_factory=Workspace)
     _alone: dict[str, Bootstrap] = field(default_factory=dict)
-    _own_refits: dict[str, dict[Criterion, OwnRefit]] = field(default_factory=dict, init=False)
+    _own_refits: dict[str, dict[AnyCriterion, OwnRefit]] = field(default_factory=dict, init=False)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A pickle leaves the resamples out. The seed brings them back."""
@@ -95,11 +96,11 @@ class Resampler:
             self._alone[test] = self.together([test])[test]
         return self._alone[test]
 
-    def refits(self, test: str, bootstrap: Bootstrap) -> dict[Criterion, Refit]:
+    def refits(self, test: str, bootstrap: Bootstrap) -> dict[AnyCriterion, Refit]:
         criteria = list(dict.fromkeys(self.criteria[test]))
         return dict(zip(criteria, bootstrap.refit(self.selectors[test], criteria), strict=True))
 
-    def own_refit(self, test: str, criterion: Criterion) -> OwnRefit:
+    def own_refit(self, test: str, criterion: AnyCriterion) -> OwnRefit:
         if test not in self._own_refits:
             bootstrap = self.alone(test)
             self._own_refits[test] = {
@@ -114,5 +115,5 @@ class Resampler:
         return self.together(self.study._single_tests)
 
     @cached_property
-    def refits_of_single_tests(self) -> list[dict[Criterion, Refit]]:
+    def refits_of_single_tests(self) -> list[dict[AnyCriterion, Refit]]:
         return [self.refits(test, bootstrap) for test, bootstrap in self.single_tests.items()]

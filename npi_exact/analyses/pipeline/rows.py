@@ -8,9 +8,10 @@ from typing import Annotated, Protocol, TypeVar
 
 from npi_exact.core.criterion import Criterion
 from npi_exact.core.decimals import for_parsers
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, Json, Style, each, optional, record
-from npi_exact.report.writers import NumberText
+from npi_exact.report.tables import NumberText
 from npi_exact.stats.confidence import ConfidenceInterval
 from npi_exact.thresholds.gaps import Threshold
 
@@ -28,13 +29,19 @@ class ClassifiedRow(RowOfTest, Protocol):
     @property
     def m(self) -> tuple[int, ...]: ...
     @property
-    def criterion(self) -> Criterion: ...
+    def criterion(self) -> AnyCriterion: ...
     @property
     def method(self) -> str: ...
     @property
     def correct(self) -> tuple[int, ...]: ...
     @property
     def thresholds(self) -> tuple[Threshold, ...]: ...
+
+
+def papers_criterion(row: ClassifiedRow) -> Criterion:
+    """A row's required counts and m, in an analysis that takes no criterion of one's own."""
+    assert isinstance(row.criterion, Criterion)
+    return row.criterion
 
 
 RowT = TypeVar("RowT", bound=RowOfTest)
@@ -119,8 +126,7 @@ FractionalCounts = Annotated[tuple[Fraction, ...], each(fields.APPROXIMATION)]
 
 
 def _end_json(end: float, style: Style) -> Json:
-    decimal = for_parsers(Fraction(abs(end)), min(style.digits or 10, 10))
-    return {"exact": None, "decimal": f"-{decimal}" if end < 0 else decimal}
+    return {"exact": None, "decimal": for_parsers(Fraction(end), min(style.digits or 10, 10))}
 
 
 _INTERVAL = FieldSerializer(

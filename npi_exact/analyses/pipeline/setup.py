@@ -11,7 +11,7 @@ from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.resampler import Resampler
 from npi_exact.analyses.pipeline.rows import Resamples
 from npi_exact.core import parsing
-from npi_exact.core.criterion import Criterion
+from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, option, option_context
 from npi_exact.stats.refitting import Workspace
@@ -59,7 +59,7 @@ class Setup(NamedTuple):
 def set_up(
     plan: DiagnosisPlan,
     selectors: Sequence[ThresholdSelector],
-    criteria: Sequence[Criterion] | Mapping[str, Sequence[Criterion]],
+    criteria: Sequence[AnyCriterion] | Mapping[str, Sequence[AnyCriterion]],
     options: BootstrapOptions,
     *,
     further_fits: int = 0,

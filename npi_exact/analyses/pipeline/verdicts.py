@@ -101,8 +101,8 @@ class Verdict(TestedRow[Performance[Probability]]):
         The names of the two tests.
     m : tuple of int
         The number of future individuals in each group.
-    required : tuple of int
-        How many of each group's m must be diagnosed correctly.
+    required : tuple of int or None
+        How many of each group's m must be diagnosed correctly. A criterion of one's own has None.
     indication : {"strong", "weak", "none"}
         Strong if one test's lower probability exceeds the other's upper. Weak if, short of that,
         its lower and its upper probability both exceed the other's.
@@ -116,7 +116,7 @@ class Verdict(TestedRow[Performance[Probability]]):
 
     tests: fields.Pair
     m: fields.FutureSizes
-    required: fields.RequiredCounts
+    required: fields.OptionalRequiredCounts
     indication: _Indication
     better: fields.OptionalText
 

@@ -14,6 +14,7 @@ from npi_exact.analyses.pipeline.measure import CriterionProbability
 from npi_exact.analyses.pipeline.performance import HeldOut, Performance, score
 from npi_exact.analyses.pipeline.plan import ThresholdsByTest, make_plan, study_of
 from npi_exact.analyses.pipeline.ranking import RankedResult, Ranking, rankings_field
+from npi_exact.analyses.pipeline.rows import papers_criterion
 from npi_exact.analyses.pipeline.setup import BootstrapOptions, set_up
 from npi_exact.analyses.pipeline.verdicts import SignificanceTest
 from npi_exact.core.arithmetic import Arithmetic, Probability, greater
@@ -261,7 +262,7 @@ def promise(
     # The promised proportions stay fixed in the resamples.
     criteria: dict[str, list[Criterion]] = {test: [] for test in study.tests}
     for each in found:
-        criteria[each.performance.test].append(each.performance.criterion)
+        criteria[each.performance.test].append(papers_criterion(each.performance))
     # The search for the promise to make mostly ends within three trials.
     options = BootstrapOptions(held_out, resample, seed)
     setup = set_up(plan, selectors, criteria, options, further_fits=3 * len(selectors))

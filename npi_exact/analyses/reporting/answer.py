@@ -122,7 +122,7 @@ def criterion_table(
 ) -> Table:
     """Each test's bounds on meeting one criterion. `more` columns follow its threshold."""
     rows, plan, comparator = answer.rows, answer.result.plan, answer.comparator
-    whom = phrases.enough(answer.first, plan.study.groups)
+    meets = phrases.meets(answer.first, plan.study.groups)
     predicted = [shared_columns.ranges(row.prediction_intervals) for row in rows]
     *first_data, correct = shared_columns.observed_counts(rows, plan)
     columns = [
@@ -131,7 +131,7 @@ def criterion_table(
         *first_data,
         *shared_columns.prediction_intervals(predicted, plan),
         correct,
-        *shared_columns.criterion_bounds(rows, plan, answer.style, whom),
+        *shared_columns.criterion_bounds(rows, plan, answer.style, meets),
     ]
     conclusions = [
         None
@@ -145,4 +145,4 @@ def criterion_table(
     else:
         columns += shared_columns.criterion_intervals(rows, plan.study)
         columns += answer.comparison([indications(conclusions), *answer.p_values()])
-    return answer.table(columns, f"The probability that each test correctly classifies {whom}.")
+    return answer.table(columns, f"The probability that each test {meets}.")

@@ -9,6 +9,7 @@ from npi_exact.analyses.pipeline.performance import Performance
 from npi_exact.analyses.pipeline.plan import DiagnosisPlan
 from npi_exact.analyses.pipeline.verdicts import Verdict
 from npi_exact.core.decimals import number_text
+from npi_exact.core.own_criterion import OwnCriterion
 from npi_exact.report.fields import (
     Json,
     Style,
@@ -34,7 +35,12 @@ def record(
         **columns(result, style, "n", "m"),
         **numbered(proportion=map(number_text, proportions)),
         **({} if plan.inside is None else {"inside": plan.inside}),
-        **columns(result, style, "required", "thresholds", "correct", "bounds"),
+        **(
+            {"criterion": result.criterion.name}
+            if isinstance(result.criterion, OwnCriterion)
+            else columns(result, style, "required")
+        ),
+        **columns(result, style, "thresholds", "correct", "bounds"),
         "other_optima": len(result.others),
         **({"approximate": True} if plan.arithmetic == "float" else {}),
         **columns(result, style, "maximised"),

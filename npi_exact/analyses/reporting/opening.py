@@ -167,8 +167,8 @@ def _bounds_and_prediction(
     row: Performance[Probability], subject: str, study: Study, style: Style
 ) -> Iterator[Paragraph]:
     yield Paragraph(
-        f"The NPI probability that {subject} correctly classifies"
-        f" {phrases.enough(row, study.groups)} has {phrases.the_bounds(row, style)}."
+        f"The NPI probability that {subject} {phrases.meets(row, study.groups)}"
+        f" has {phrases.the_bounds(row, style)}."
     )
     yield from predicted_numbers(row, row.prediction_intervals, study)
 

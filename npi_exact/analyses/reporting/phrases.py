@@ -126,9 +126,23 @@ def named(row: ClassifiedRow, study: Study) -> str:
     return f"{row.test} at {series([str(threshold.value) for threshold in row.thresholds])}"
 
 
-def enough(row: Performance, groups: Sequence[str]) -> str:
-    """Whom a criterion wants classified correctly."""
-    people = list(map(at_least_of, row.required, row.m))
+def meets(row: Performance, groups: Sequence[str]) -> str:
+    """What a test does that meets its criterion, such as `correctly classifies ...`."""
+    if row.required is None:
+        return f"meets the criterion among {_in_groups([f'the next {m}' for m in row.m], groups)}"
+    return f"correctly classifies {_in_groups(list(map(at_least_of, row.required, row.m)), groups)}"
+
+
+def meets_for_any_m(row: Performance) -> str:
+    action = (
+        "correctly classifies the required number of"
+        if row.required
+        else "meets the criterion among"
+    )
+    return f"{action} each group's next m"
+
+
+def _in_groups(people: Sequence[str], groups: Sequence[str]) -> str:
     if len(set(people)) == 1:
         return f"{people[0]} in each group"
     return series(

@@ -66,10 +66,11 @@ def m_column(cells: Iterable[str]) -> Column:
     return column("m", cells, "m", means="The number of future people in each group.")
 
 
-def required_counts(rows: Iterable[ClassifiedRow]) -> Column:
-    cells = (PerGroupCell(joined(row.criterion.required)) for row in rows)
+def required_counts(rows: Iterable[ClassifiedRow]) -> list[Column]:
+    """A criterion of one's own has none."""
+    cells = [PerGroupCell(joined(row.criterion.required or ())) for row in rows]
     means = "How many of each group's m must be classified correctly."
-    return column("Required", cells, "required", means=means)
+    return [column("Required", cells, "required", means=means)] if any(cells) else []
 
 
 def counts(correct: Sequence[int], n: Sequence[int]) -> PerGroupCell:
@@ -150,10 +151,10 @@ def intervals(
 
 
 def criterion_bounds(
-    rows: Sequence[Performance[Probability]], plan: DiagnosisPlan, style: Style, whom: str
+    rows: Sequence[Performance[Probability]], plan: DiagnosisPlan, style: Style, meets: str
 ) -> list[Column]:
-    """The bounds on classifying enough people correctly. `whom` says how many."""
-    means = npi_probability(f"it correctly classifies {whom}", plan)
+    """The bounds on meeting a criterion. `meets` says what a test then does."""
+    means = npi_probability(f"it {meets}", plan)
     combinations = plan.study._fitted_combinations
     if any(phrases.has_fitted_thresholds(row, plan) or row.test in combinations for row in rows):
         means += " Not corrected for optimism."
@@ -183,11 +184,11 @@ def performance_details(
     return [
         test,
         future_sizes(rows),
-        required_counts(rows),
+        *required_counts(rows),
         *thresholds,
         *observed_counts(rows, plan),
         *prediction_intervals([ranges(row.prediction_intervals) for row in rows], plan),
-        *criterion_bounds(rows, plan, style, "the required number of each group's next m"),
+        *criterion_bounds(rows, plan, style, phrases.meets_for_any_m(rows[0])),
         *corrected_bounds([row.held_out for row in rows]),
         *criterion_intervals(rows, plan.study),
         *first_bounds([row.predicted for row in rows]),

@@ -28,7 +28,7 @@ from npi_exact.analyses.roc.areas import (
     auc_bounds,
     has_enough_controls,
 )
-from npi_exact.analyses.roc.youden import SIGNED, next_individual
+from npi_exact.analyses.roc.youden import next_individual
 from npi_exact.core import arithmetic, parsing
 from npi_exact.core.decimals import number_text
 from npi_exact.core.row import on_first_use
@@ -36,7 +36,7 @@ from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, listed, option, option_context
 from npi_exact.report import fields
-from npi_exact.report.fields import optional, record, rows
+from npi_exact.report.fields import VALUE, optional, record, rows
 from npi_exact.stats.confidence import ConfidenceInterval
 
 
@@ -65,7 +65,7 @@ class AucVerdict(TestedRow[AucBounds], Conclusion):
     """
 
     @on_first_use
-    def difference(self) -> Annotated[Fraction | None, optional(SIGNED)]:
+    def difference(self) -> Annotated[Fraction | None, optional(VALUE)]:
         if (pair := self._significance) is None:
             return None
         measure = cast(AreaMeasure, pair.measure)

@@ -10,11 +10,11 @@ from npi_exact.analyses.reporting import flat_rows, methods, opening, phrases, s
 from npi_exact.analyses.reporting.answer import Answer, indications, p_value_meaning
 from npi_exact.analyses.roc.areas import Area, AucBounds
 from npi_exact.analyses.roc.mathematics import AucVerdict, Roc
-from npi_exact.analyses.roc.youden import SIGNED, Peak
+from npi_exact.analyses.roc.youden import Peak
 from npi_exact.core.decimals import number_text
 from npi_exact.errors import Advice, option
 from npi_exact.report.document import Aside, Caveat, Document, Heading, Paragraph
-from npi_exact.report.fields import Json, Style, columns, numbered, to_decimals
+from npi_exact.report.fields import VALUE, Json, Style, columns, numbered, to_decimals
 from npi_exact.report.tables import Column, NumericCell, Table, column
 from npi_exact.thresholds.gaps import Threshold
 
@@ -299,7 +299,7 @@ def _youden_table(result: Roc, style: Style) -> Document:
         *shared_columns.observed_counts(rows, result.plan),
     ]
     for end in _ENDS:
-        cells = (SIGNED.text(at[end].index, style) if end in at else "" for at, _ in peaks)
+        cells = (VALUE.text(at[end].index, style) if end in at else "" for at, _ in peaks)
         columns.append(column(end.title(), cells, means=means))
     corrected = [NumericCell(f"{float(x.empirical):z.2f}" if x else "") for _, x in peaks]
     if any(corrected):

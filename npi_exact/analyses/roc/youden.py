@@ -21,33 +21,10 @@ from npi_exact.core import equations
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.row import Row, on_first_use
-from npi_exact.report import fields, tables, writers
-from npi_exact.report.fields import VALUE, FieldSerializer, Json, Style, optional, record
+from npi_exact.report import fields
+from npi_exact.report.fields import VALUE, optional, record
 from npi_exact.thresholds.fitting import FittedThresholds
 from npi_exact.thresholds.methods import METHODS
-
-
-def _sign(index: Fraction) -> str:
-    return "-" if index < 0 else ""
-
-
-def _json(index: Fraction, style: Style) -> Json:
-    return {key: _sign(index) + text for key, text in VALUE.json(abs(index), style).items()}
-
-
-def _text(index: Fraction, style: Style) -> tables.ProbabilityCell:
-    return tables.ProbabilityCell(_sign(index) + style.for_people(abs(index)))
-
-
-def _csv(index: Fraction, style: Style) -> float | writers.NumberText:
-    return (
-        float(index)
-        if style.floats
-        else writers.NumberText(f"{_sign(index)}{style.for_parsers(abs(index))}")
-    )
-
-
-SIGNED = FieldSerializer(VALUE.schema, _json, _text, _csv)
 
 
 @dataclass(frozen=True)
@@ -64,7 +41,7 @@ class Peak:
         How many observations of each group the thresholds classify correctly.
     """
 
-    index: Annotated[Fraction, SIGNED]
+    index: Annotated[Fraction, VALUE]
     thresholds: Thresholds
     correct: fields.CountsByGroup
 
@@ -82,9 +59,9 @@ class HeldOutYouden:
     """
 
     correct: FractionalCounts
-    lower: Annotated[Fraction, SIGNED]
-    empirical: Annotated[Fraction, SIGNED]
-    upper: Annotated[Fraction, SIGNED]
+    lower: Annotated[Fraction, VALUE]
+    empirical: Annotated[Fraction, VALUE]
+    upper: Annotated[Fraction, VALUE]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

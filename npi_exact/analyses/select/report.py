@@ -9,9 +9,9 @@ from npi_exact.analyses.select.mathematics import Selection, Selections
 from npi_exact.analyses.select.probability import Cuts
 from npi_exact.data.readings import Reading
 from npi_exact.errors import Advice, option
-from npi_exact.report import document, writers
+from npi_exact.report import document
 from npi_exact.report.fields import Json, Style, columns, numbered
-from npi_exact.report.tables import NumericCell, Table, column
+from npi_exact.report.tables import NumberText, NumericCell, Table, column
 
 _MOST_QUOTED = 4
 _MOST_ROWS = 30
@@ -121,7 +121,7 @@ def _cuts(result: Selections, cuts: Cuts) -> str:
 
 
 def _cell(cut: Reading | None) -> str | None:
-    return None if cut is None else cut.label or writers.NumberText(cut)
+    return None if cut is None else cut.label or NumberText(cut)
 
 
 def records(result: Selections, style: Style) -> list[Json]:

@@ -8,6 +8,7 @@ from typing import Any
 from npi_exact import limits
 from npi_exact.analyses.compare import mathematics, report
 from npi_exact.analyses.pipeline import plan
+from npi_exact.analyses.pipeline.rows import papers_criterion
 from npi_exact.analyses.pipeline.verdicts import Verdict
 from npi_exact.analyses.reporting import methods, phrases
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, parse_proportions
@@ -70,9 +71,13 @@ def derive(study: Study, **options: Any) -> Derivation:
     if len(study.groups) == 1:
         return _derive_one_group(study, **options)
     comparison, seen = mathematics.compare(study, **options), Explanations()
+    if comparison.proportions is None:
+        raise InputError(
+            f"a derivation follows the paper's criterion: give {option('proportions')}"
+        )
     sections: list[Section] = []
     for result in comparison.results:
-        diagnosis = Diagnosis.of(comparison.plan, result, result.required)
+        diagnosis = Diagnosis.of(comparison.plan, result, papers_criterion(result).required)
         sections += criterion_steps.groups(diagnosis, comparison.proportions, seen)
         caution = criterion_steps.optimism_warning(result.method, result.held_out, seen)
         sections.append(criterion_steps.all_groups(diagnosis, seen, *caution))

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from npi_exact.analyses.map.mathematics import VerdictMap, verdict_map
-from npi_exact.analyses.pipeline.rows import values_text
+from npi_exact.analyses.pipeline.rows import papers_criterion, values_text
 from npi_exact.analyses.pipeline.verdicts import Verdict
 from npi_exact.analyses.reporting import methods, phrases
 from npi_exact.core.decimals import number_text
@@ -52,14 +52,19 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
 
 
 def _another(result: VerdictMap[Fraction], v: int, w: int) -> Iterator[Step]:
-    rows, seen = [row for row in result.results if row.required[:2] == (v, w)], Explanations()
+    rows, seen = (
+        [row for row in result.results if papers_criterion(row).required[:2] == (v, w)],
+        Explanations(),
+    )
     alpha, beta = (number_text(Fraction(*pair)) for pair in zip((v, w), rows[0].m, strict=False))
     for row in rows:
         cell = seen.once(f"Now take $alpha = {alpha}$ and $beta = {beta}$.")
         test = f"Take {row.test}, with the same counts."
         if row.thresholds:
             test = f"For this cell, {row.test} is cut at {values_text(row.thresholds)}."
-        lower, upper = criterion_steps.in_brief(Diagnosis.of(result.plan, row, row.required), seen)
+        lower, upper = criterion_steps.in_brief(
+            Diagnosis.of(result.plan, row, papers_criterion(row).required), seen
+        )
         yield from (prefixed(paragraph(cell, test), lower), upper)
     for a, b in combinations(rows, 2):
         first, *rest = criterion_steps.verdict({a.test: a.bounds, b.test: b.bounds}, len(a.m))

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from npi_exact.analyses.compare.mathematics import Comparison, compare
 from npi_exact.analyses.pipeline.performance import Performance
-from npi_exact.analyses.pipeline.rows import values_text
+from npi_exact.analyses.pipeline.rows import papers_criterion, values_text
 from npi_exact.analyses.promise.mathematics import Promise, Promises, promise
 from npi_exact.analyses.reporting import methods
 from npi_exact.core.decimals import number_text
@@ -40,7 +40,7 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
         share = Fraction(m // 2 + 1, m)
         row = at(share).performance(found.performance.test)
         trial = f"Start with the proportion {number_text(share)}."
-        diagnosis = Diagnosis.of(result.plan, row, row.required)
+        diagnosis = Diagnosis.of(result.plan, row, papers_criterion(row).required)
         sections += criterion_steps.groups(diagnosis, [share for _ in row.m], seen, trial)
         sections.append(criterion_steps.all_groups(diagnosis, seen))
         sections.append(
@@ -80,7 +80,9 @@ def _largest(
 
     def trial(words: str, share: Fraction, own: Performance[Fraction]) -> Step:
         cut = f", with the cut at {values_text(own.thresholds)}" if own.thresholds else ""
-        lower, _ = criterion_steps.in_brief(Diagnosis.of(result.plan, own, own.required), seen)
+        lower, _ = criterion_steps.in_brief(
+            Diagnosis.of(result.plan, own, papers_criterion(own).required), seen
+        )
         return replace(prefixed(f"{words} {number_text(share)}{cut}.", lower), question="")
 
     if reached:

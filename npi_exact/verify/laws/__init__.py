@@ -5,10 +5,11 @@ from npi_exact.verify.laws import (
     analyses,
     equations,
     events,
+    own_functions,
     reproducibility,
     thresholds,
 )
 from npi_exact.verify.laws.law import Law
 
-_MODULES = (equations, events, thresholds, analyses, reproducibility, agreement)
+_MODULES = (equations, events, thresholds, own_functions, analyses, reproducibility, agreement)
 LAWS = {x.name: x for module in _MODULES for x in vars(module).values() if isinstance(x, Law)}

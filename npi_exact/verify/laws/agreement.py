@@ -100,6 +100,7 @@ def symbolic_bounds(groups: list[GroupCase]) -> None:
     for formula, expected in zip(joint, EXACT_PATH.bounds(groups), strict=True):
         same(formula.xreplace(values).doit(), sympy.Rational(expected), "a symbolic bound")
     found = performance(correct, n=n, m=m, proportions=shares)
+    assert found.group_bounds
     for g, position, exact in zip(groups, found.rule.positions, found.group_bounds, strict=True):
         assert position != "outside"
         own = formulas.group_bounds(g.correct, n=g.n, m=g.m, required=g.required, position=position)

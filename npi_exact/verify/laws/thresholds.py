@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from npi_exact.analyses.compare.mathematics import compare
 from npi_exact.analyses.pipeline.performance import Optimum, Performance
+from npi_exact.analyses.pipeline.rows import papers_criterion
 from npi_exact.core.decimals import for_parsers
 from npi_exact.data.building import study
 from npi_exact.thresholds.methods import METHODS
@@ -45,7 +46,7 @@ def _searched(
 
 def check_search(trial: EnumeratedStudy, result: Performance) -> None:
     """Try every threshold, and apply the rules for equal optima as they are written."""
-    required, method = result.required, result.method
+    required, method = papers_criterion(result).required, result.method
     found = {
         trial.gaps(c): (trial.correct(c), *trial.bounds(c, result.m, required))
         for c in trial.every_choice()
@@ -90,7 +91,7 @@ def given_thresholds(data: Samples, m: list[int], proportions: Shares, cuts: lis
 @law(studies(groups=(2, 2)), cost=2)
 def monotone_in_the_threshold(data: Samples, m: list[int], proportions: Shares) -> None:
     """As the threshold rises, the first group's bounds rise and the second group's fall."""
-    steps = [_assess(data, m, proportions, at={"test": c}).group_bounds for c in range(-1, 6)]
+    steps = [_assess(data, m, proportions, at={"test": c}).group_bounds or () for c in range(-1, 6)]
     for (first, second), (next_first, next_second) in pairwise(steps):
         for bound in ("lower", "upper"):
             EXACT_PATH.ordered(getattr(first, bound), getattr(next_first, bound), f"{bound} rises")
@@ -182,4 +183,8 @@ def check_method(result: Performance, trial: EnumeratedStudy, search: BruteForce
 def every_method_finds_its_maximum(**case: Any) -> None:
     """Each threshold method reaches the largest value that any thresholds give, and reports it."""
     trial, result = _searched(**case)
-    check_method(result, trial, BruteForceSearch(case["method"], case["m"], result.required))
+    check_method(
+        result,
+        trial,
+        BruteForceSearch(case["method"], case["m"], papers_criterion(result).required),
+    )
