@@ -52,11 +52,12 @@ class Rule:
 
     def correct(self, below: Sequence[tuple[Any, Any]], n: Sequence[int]) -> tuple[Any, ...]:
         """Each group's correct count, from how many of each threshold's two groups lie below it."""
-        counts = [0] * len(n)
-        counts[self.segments[-1]] = n[self.segments[-1]]
-        for (earlier, later), (of_earlier, of_later) in zip(self.sides, below, strict=True):
-            counts[earlier] = counts[earlier] + of_earlier
-            counts[later] = counts[later] - of_later
+        # A segment holds its group's count below its end, less that below its start.
+        ends = [*(of_earlier for of_earlier, _ in below), n[self.segments[-1]]]
+        counts = [ends[0], *(end - start for end, (_, start) in zip(ends[1:], below, strict=True))]
+        if self.inside is not None:
+            inside, outside = counts[1], counts[0] + counts[2]
+            return (inside, outside) if self.inside == 0 else (outside, inside)
         return tuple(counts)
 
 

@@ -28,7 +28,7 @@ from npi_exact.floats.own_criterion import terms_per_tuple
 from npi_exact.thresholds import candidates
 from npi_exact.thresholds.candidates import Choice, CutPoint, gaps_of
 from npi_exact.thresholds.methods import FitProblem, OwnBound, OwnRule, middle_optimum
-from npi_exact.thresholds.scores import CountScore
+from npi_exact.thresholds.scores import CountScore, first_of_each
 
 OwnMethod: TypeAlias = OwnBound | OwnRule
 # For each threshold, the counts of its earlier and of its later group below it. Each array has a
@@ -73,14 +73,23 @@ def counts_below(rule: Rule, up_to: Sequence[Counts]) -> CountsBelow:
 class Choices(NamedTuple):
     """Some choices of thresholds, each for one of the `samples`, with its counts `below` them.
 
-    `below[t, 0]` is of the group before threshold t, and `below[t, 1]` of the group after it.
+    `below[t, 0]` is of the group before threshold t, and `below[t, 1]` of the group after it. Each
+    choice keeps the number that it had among the `origins`, however they are narrowed down.
     """
 
     samples: Counts
     below: Counts
+    origins: Counts
 
-    def take(self, places: Counts | NDArray[np.bool_]) -> "Choices":
-        return Choices(self.samples[places], self.below[:, :, places])
+    @classmethod
+    def of(cls, samples: Counts, below: Counts) -> "Choices":
+        return cls(samples, below, np.arange(len(samples)))
+
+    def take(self, places: Counts) -> "Choices":
+        return Choices(*(own.take(places, axis=-1) for own in self))
+
+    def where(self, is_kept: NDArray[np.bool_]) -> "Choices":
+        return self.take(np.flatnonzero(is_kept))
 
     @property
     def runs(self) -> tuple[Counts, Counts]:
@@ -96,16 +105,13 @@ class ExhaustiveSearch:
         self._method, self._problem = method, problem
         self._score, self._tie_break = method.scores(problem)
 
-    def best(self, below: CountsBelow) -> Choices:
-        """One choice for each sample."""
-        near = self.near_best(below)
+    def settled(self, near: Choices) -> Counts:
+        """Among the choices that are `near_best`, the place of each sample's best."""
         is_tied = np.bincount(near.samples)[near.samples] > 1
+        clear = np.flatnonzero(~is_tied)
         if not is_tied.any():
-            return near
-        clear, settled = near.take(~is_tied), self.chosen(self.optima(near.take(is_tied)))
-        return Choices(
-            *(np.concatenate(both, axis=-1) for both in zip(clear, settled, strict=True))
-        )
+            return clear
+        return np.append(clear, self.chosen(self.optima(near.where(is_tied))).origins)
 
     def near_best(self, below: CountsBelow) -> Choices:
         """The choices whose loss is within the rounding error of their sample's least."""
@@ -113,14 +119,12 @@ class ExhaustiveSearch:
         is_near = losses <= self._score.most_allowed(losses.min(axis=0))
         at = np.divmod(np.flatnonzero(is_near), losses.shape[1])
         counts = [[np.broadcast_to(own, losses.shape)[at] for own in pair] for pair in below]
-        return Choices(at[1], np.array(counts, dtype=np.int64))
+        return Choices.of(at[1], np.array(counts, dtype=np.int64))
 
     def optima(self, near: Choices) -> Choices:
         """The exact maxima: sample by sample, earliest first, one for each combination of gaps."""
-        keys = np.vstack([near.samples, *near.below])
-        order = np.lexsort(keys[::-1])
-        is_new = np.diff(keys[:, order], axis=1, prepend=-1).any(axis=0)
-        return self._best_by(self._score, near.take(order[is_new]))
+        order = first_of_each(np.vstack([near.samples, *near.below]))
+        return self._best_by(self._score, near.take(order))
 
     def chosen(self, optima: Choices) -> Choices:
         """Each sample's one choice among its optima."""
@@ -156,9 +160,9 @@ class ExhaustiveSearch:
             return choices
         losses = score.losses(list(self._correct(choices)))
         allowed = score.most_allowed(np.minimum.reduceat(losses, starts))
-        choices = choices.take(losses <= allowed.repeat(sizes))
+        choices = choices.where(losses <= allowed.repeat(sizes))
         (starts, sizes), ranks = choices.runs, score.ranks(self._correct(choices))
-        return choices.take(ranks == np.maximum.reduceat(ranks, starts).repeat(sizes))
+        return choices.where(ranks == np.maximum.reduceat(ranks, starts).repeat(sizes))
 
     def _is_dominated(self, choices: Choices, starts: Counts, sizes: Counts) -> NDArray[np.bool_]:
         """For each sample, whether another choice has every count of its first, and one more.

@@ -1,18 +1,22 @@
 """The exhaustive search on the samples of a batch, or the resamples of a study."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from npi_exact.core import equations
 from npi_exact.core.criterion import Rule
 from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Counts, Keys, Sample
 from npi_exact.thresholds import corners, exhaustive
-from npi_exact.thresholds.exhaustive import CountsBelow, ExhaustiveSearch, OwnMethod
+from npi_exact.thresholds.exhaustive import Choices, CountsBelow, ExhaustiveSearch, OwnMethod
 from npi_exact.thresholds.many_samples import Interleaver, ManyFitter, SearchTables, chunks
 from npi_exact.thresholds.methods import FitProblem, Method, OwnBound
+
+# Settling ties takes many small steps, so it waits for this many choices.
+_CHOICES_AT_ONCE = 2**16
 
 
 class ManyExhaustiveFitter(ManyFitter):
@@ -23,31 +27,37 @@ class ManyExhaustiveFitter(ManyFitter):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.takes_tallies = True
-
-    @cached_property
-    def _exhaustive_searches(self) -> list[ExhaustiveSearch]:
         problems = (
             FitProblem(self._rule, self._n, own, self._arithmetic) for own in self._criteria
         )
-        return [ExhaustiveSearch(self._method, problem) for problem in problems]
+        self._exhaustive = [ExhaustiveSearch(self._method, problem) for problem in problems]
+        # For each criterion: the tied choices so far, as their rows, counts and gaps.
+        self._unsettled: list[list[tuple[Any, ...]]] = [[] for _ in self._criteria]
 
     def add_rows(self, groups: Sequence[Keys]) -> None:
         if isinstance(self._method, OwnBound) and len(self._rule.sides) == 1:
-            self._add_corners(*groups)
+            # Of two groups, a monotone criterion does best just under a result of the later one.
+            self._interleavers = self._interleavers or [Interleaver(len(groups[0]), sum(self._n))]
+            pair = self._interleavers[0].interleave(*groups)
+            at_corners = [(pair.earlier_below, np.arange(self._n[1] + 1)[:, np.newaxis])]
+            self._add(
+                at_corners,
+                groups,
+                lambda near: [pair.gap_after(near.samples, near.below[0].sum(0))],
+            )
             return
         choices = exhaustive.count_choices(sum(self._n) + 1, self._rule, self._method)
         for rows in chunks(len(groups[0]), choices):
-            self._add_every_point([np.sort(group[rows], axis=1) for group in groups])
+            part = [np.sort(group[rows], axis=1) for group in groups]
+            below = exhaustive.counts_below(self._rule, list(_counts_at_every_point(part)))
+            self._add(below, part, partial(self._gaps, part))
 
     def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """The points of the study serve all its resamples."""
         tallies = list(map(corners.Tallies.of, results, times))
-        samples = [Sample(own.results) for own in tallies]
+        samples, resamples = [Sample(own.results) for own in tallies], times[0].shape[1]
         points = exhaustive.cut_points(samples, self._rule, self._method)
-        up_to = [
-            own.up_to[sample.up_to(points)] for own, sample in zip(tallies, samples, strict=True)
-        ]
-        resamples = times[0].shape[1]
+        up_to = [own.up_to[each.up_to(points)] for own, each in zip(tallies, samples, strict=True)]
         counts = np.empty((len(self._criteria), len(self._rule.sides), 2, resamples), np.int64)
         for part in chunks(
             resamples, exhaustive.count_choices(len(points), self._rule, self._method)
@@ -55,71 +65,96 @@ class ManyExhaustiveFitter(ManyFitter):
             below = exhaustive.counts_below(
                 self._rule, [own[:, part].astype(np.int64) for own in up_to]
             )
-            counts[..., part] = self._best(below)
-        for step, below_best in enumerate(counts):
-            self._store(step, below_best, lambda group, ranks: tallies[group].at(ranks))
+            for search, best in zip(self._exhaustive, counts, strict=True):
+                near = search.near_best(below)
+                chosen = near.take(search.settled(near))
+                best[:, :, part.start + chosen.samples] = chosen.below
+        for step, best in enumerate(counts):
+            gaps = _gaps(self._rule, best, lambda group, ranks: tallies[group].at(ranks))
+            self._store(step, self._done + np.arange(resamples), best, np.array(gaps))
         self._done += resamples
 
-    def _add_corners(self, earlier: Keys, later: Keys) -> None:
-        """Of two groups, a monotone criterion does best just under a result of the later one."""
-        if not self._interleavers:
-            self._interleavers = [Interleaver(len(earlier), sum(self._n))]
-        pair = self._interleavers[0].interleave(earlier, later)
-        rows, later_below = np.arange(len(earlier)), np.arange(self._n[1] + 1)[:, np.newaxis]
-        best = self._best([(pair.earlier_below, later_below)])
-        for fits, ((of_earlier, of_later),) in zip(self._fits, best, strict=True):
-            self._fill(fits, rows, [pair], [(of_earlier, of_later)])
-        self._refit_degenerate([earlier, later])
-        self._done += len(earlier)
-
-    def _add_every_point(self, groups: Sequence[Keys]) -> None:
-        """Each group's rows are sorted."""
-        pooled, samples = np.hstack(groups), len(groups[0])
-        order = np.argsort(pooled, axis=1, kind="stable")
-        ordered = np.take_along_axis(pooled, order, axis=1)
-        labels = np.repeat(np.arange(len(groups)), self._n).take(order.T)
-        up_to = np.zeros((len(groups), len(labels) + 1, samples), np.int64)
-        for group, own in enumerate(up_to):
-            np.cumsum(labels == group, axis=0, out=own[1:])
-        if (is_tied := (ordered[:, :-1] == ordered[:, 1:]).T).any():
-            # No threshold lies between equal results, so such a point repeats the one before it.
-            up_to[:, 1:-1] *= ~is_tied
-            np.maximum.accumulate(up_to, axis=1, out=up_to)
+    def _gaps(self, groups: Sequence[Keys], near: Choices) -> list[tuple[Keys, Keys]]:
+        """From each group's sorted rows."""
         ends = [np.pad(own, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf)) for own in groups]
-        for step, below in enumerate(self._best(exhaustive.counts_below(self._rule, list(up_to)))):
-            self._store(step, below, lambda group, ranks: ends[group][np.arange(samples), ranks])
-        self._refit_degenerate(groups)
-        self._done += samples
+        return _gaps(self._rule, near.below, lambda group, ranks: ends[group][near.samples, ranks])
 
-    def _best(self, below: CountsBelow) -> Counts:
-        """By criterion, threshold, side and sample: the counts below the best thresholds."""
-        counts = np.empty((len(self._criteria), len(below), 2, below[0][0].shape[1]), np.int64)
-        for search, of_criterion in zip(self._exhaustive_searches, counts, strict=True):
-            best = search.best(below)
-            of_criterion[:, :, best.samples] = best.below
-        return counts
+    def _add(
+        self,
+        below: CountsBelow,
+        groups: Sequence[Keys],
+        gaps_of: Callable[[Choices], list[tuple[Keys, Keys]]],
+    ) -> None:
+        start, stop = self._done, self._done + len(groups[0])
+        for step, (search, unsettled) in enumerate(
+            zip(self._exhaustive, self._unsettled, strict=True)
+        ):
+            near = search.near_best(below)
+            if len(alone := self._degenerate_samples(near)):
+                near = near.where(~np.isin(near.samples, alone))
+            for row in alone.tolist():
+                self._fit_one([Sample.of(group[row]) for group in groups], start + row, [step])
+            is_tied, gaps = np.bincount(near.samples)[near.samples] > 1, np.array(gaps_of(near))
+            self._store(step, start + near.samples, near.below, gaps)  # A tie is stored anew.
+            unsettled.append(
+                tuple(own.compress(is_tied, -1) for own in (start + near.samples, near.below, gaps))
+            )
+            is_last = stop == len(self._fits[step].correct)
+            if is_last or sum(len(rows) for rows, *_ in unsettled) > _CHOICES_AT_ONCE:
+                rows, counts, gaps = (
+                    np.concatenate(own, axis=-1) for own in zip(*unsettled, strict=True)
+                )
+                best = search.settled(Choices.of(rows, counts))
+                self._store(step, rows[best], counts[..., best], gaps[..., best])
+                unsettled.clear()
+        self._done = stop
 
-    def _store(self, step: int, below: Counts, result_at: Callable[[int, Counts], Keys]) -> None:
-        """`result_at` gives a group's result of a rank in each sample, infinite past the ends."""
-        correct, low, high = (own[self._done :][: below.shape[-1]] for own in self._fits[step])
-        correct[:] = np.transpose(self._rule.correct(list(below), self._n))
-        for t, (sides, counts) in enumerate(zip(self._rule.sides, below, strict=True)):
-            low[:, t] = np.maximum(*map(result_at, sides, counts))
-            high[:, t] = np.minimum(*map(result_at, sides, counts + 1))
-
-    def _refit_degenerate(self, groups: Sequence[Keys]) -> None:
-        """Where a lower probability may be 0, a criterion's ties depend on which points are tried.
+    def _degenerate_samples(self, near: Choices) -> Counts:
+        """Where some k is 0, a criterion's ties depend on which points are tried.
 
         Those samples are fitted alone, as `compare` would fit them.
         """
-        if isinstance(self._method, OwnBound):
-            for step, fits in enumerate(self._fits):
-                correct = fits.correct[self._done :][: len(groups[0])]
-                lower_k = correct + FitProblem(self._rule, self._n, None, self._arithmetic).shifts(
-                    "lower"
-                )
-                for row in np.flatnonzero(lower_k.min(axis=1) <= 0).tolist():
-                    self._fit_one([Sample.of(own[row]) for own in groups], self._done + row, [step])
+        if not isinstance(self._method, OwnBound):
+            return near.samples[:0]
+        lower = equations.intervals(self._rule, self._rule.correct(list(near.below), self._n)).lower
+        return np.unique(near.samples[np.minimum.reduce(lower) <= 0])
+
+    def _store(self, step: int, rows: Counts, below: Counts, gaps: Keys) -> None:
+        columns = self._rule.correct(list(below), self._n), gaps[:, 0], gaps[:, 1]
+        for array, of_array in zip(self._fits[step], columns, strict=True):
+            for column, values in zip(array.T, of_array, strict=True):
+                column[rows] = values
+
+
+def _counts_at_every_point(groups: Sequence[Keys]) -> Counts:
+    """By group, point and sample: the count up to the start of the scale, and up to each result."""
+    pooled, n = np.hstack(groups), [group.shape[1] for group in groups]
+    order = np.argsort(pooled, axis=1, kind="stable")
+    ordered, labels = (
+        np.take_along_axis(pooled, order, 1),
+        np.repeat(range(len(n)), n).take(order.T),
+    )
+    up_to = np.zeros((len(n), sum(n) + 1, len(pooled)), np.int64)
+    for group, counts in enumerate(up_to):
+        np.cumsum(labels == group, axis=0, out=counts[1:])
+    if (is_tied := (ordered[:, :-1] == ordered[:, 1:]).T).any():
+        # No threshold lies between equal results, so such a point repeats the one before it.
+        up_to[:, 1:-1] *= ~is_tied
+        np.maximum.accumulate(up_to, axis=1, out=up_to)
+    return up_to
+
+
+def _gaps(
+    rule: Rule, below: Counts, result_at: Callable[[int, Counts], Keys]
+) -> list[tuple[Keys, Keys]]:
+    """The nearest results of each threshold's two groups on either side of it.
+
+    `result_at` gives a group's result of a rank, which is infinite past the ends.
+    """
+    return [
+        (np.maximum(*map(result_at, sides, counts)), np.minimum(*map(result_at, sides, counts + 1)))
+        for sides, counts in zip(rule.sides, below, strict=True)
+    ]
 
 
 def many_fitter(

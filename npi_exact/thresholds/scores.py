@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache
 from numbers import Real
 from typing import Any, Protocol
 
@@ -48,7 +48,7 @@ class CriterionBound:
     def __init__(self, criterion: OwnCriterion, n: tuple[int, ...], shifts: Sequence[int]) -> None:
         self._criterion, self._n, self._shifts = criterion, n, shifts
         self._table: Floats | None = None
-        self._exact = cache(partial(criterion.probability, n))
+        self._exact = cache(lambda k: sortable(criterion.probability(n, k)))
 
     def losses(self, correct: Sequence[Counts]) -> Floats:
         criterion, n, tuples = self._criterion, self._n, np.broadcast(*correct)
@@ -71,7 +71,7 @@ class CriterionBound:
         exact = (losses == 0).astype(int).astype(object)
         is_between = (losses > 0) & (losses < np.inf)
         intervals = np.transpose(self._intervals(list(counts[:, is_between]))).tolist()
-        exact[is_between] = [sortable(self._exact(tuple(k))) for k in intervals]
+        exact[is_between] = [self._exact(tuple(k)) for k in intervals]
         return _dense_ranks(exact).take(which)
 
     def _intervals(self, correct: Sequence[Counts]) -> list[Counts]:
@@ -173,12 +173,22 @@ def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
 
 def distinct_columns(columns: Counts) -> tuple[Counts, Counts]:
     """The different columns of an array as an array, and which of them each column is."""
+    unique, which = np.unique(_codes(columns), return_inverse=True)
+    examples = np.empty_like(unique)
+    examples[which] = np.arange(len(which))
+    return columns.take(examples, axis=1), which
+
+
+def first_of_each(columns: Counts) -> Counts:
+    """The place of each different column of an array, in their lexicographic order."""
+    return np.asarray(np.unique(_codes(columns), return_index=True)[1])
+
+
+def _codes(columns: Counts) -> Counts:
+    """A number for each column of counts. They sort as the columns do."""
     codes = np.zeros(columns.shape[1], dtype=np.int64)
     for row in columns:
         if codes.max(initial=0) >> 31:  # Renumber, to make room for the next row.
             codes = np.unique(codes, return_inverse=True)[1].astype(np.int64)
         codes = codes * (row.max(initial=0) + 1) + row
-    unique, which = np.unique(codes, return_inverse=True)
-    examples = np.empty_like(unique)
-    examples[which] = np.arange(len(which))
-    return columns.take(examples, axis=1), which
+    return codes

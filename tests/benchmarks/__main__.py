@@ -15,6 +15,7 @@ from tests.benchmarks import (
     exact_path,
     float_path,
     many,
+    own_functions,
     proc,
     proving,
     reading,
@@ -43,6 +44,7 @@ BENCHMARKS = {
         *(proving.proofs, proving.mutants, proving.random_claims),
         *(arrays.arrays, corners.corners),
         replicate.new_studies,
+        own_functions.own_criterion,
         *(combining.combinations, *combining.TABLES),
         simulation.simulation,
     )

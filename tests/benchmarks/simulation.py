@@ -5,11 +5,13 @@ and not from the package. Each design has its own stream, so adding one changes 
 """
 
 import math
-from itertools import product
+from functools import partial
+from itertools import cycle, product
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtrc, ndtr, ndtri
+from scipy.stats import binom
 
 import npi_exact as npi
 
@@ -245,9 +247,9 @@ _VERDICTS = *AT_EACH_M, "`totals`", "AUC or VUS", f"Partial AUC to {FPR}"
 
 def error_rates():
     def firm(design, study):
-        *whole, partial = _verdicts(design, study)
-        is_tested = partial and partial.standard_error is not None
-        return *(x and x.firm for x in whole), partial.firm if is_tested else None
+        *whole, part = _verdicts(design, study)
+        is_tested = part and part.standard_error is not None
+        return *(x and x.firm for x in whole), part.firm if is_tested else None
 
     text = f"Two equal tests: the percentage firm either way, which should be at most {FIRM:.0%}."
     yield _heading(_caption(text, STUDIES), "Design", *_VERDICTS)
@@ -272,6 +274,48 @@ def youden_error_rates():
         if len(design.given) < design.markers:
             columns = _columns(firm, design, STUDIES)
             yield _row(design.name, *(_at_most(FIRM_WITH_YOUDEN, x) for x in columns))
+
+
+def _balanced(correct, m):
+    return min(correct) >= 6 and sum(correct) >= 7.5 * len(m)
+
+
+def _last_counts_thrice(correct, m):
+    return sum(correct) + 2 * correct[-1] >= 8 * (len(m) + 2)
+
+
+def _closest(correct, n):
+    return -sum((1 - s / size) ** 2 for s, size in zip(correct, n, strict=True))
+
+
+def own_functions():
+    requests = [(_balanced, None), (_last_counts_thrice, None), (_balanced, _closest)]
+
+    def true_probability(design, row, criterion):
+        counts = np.array(list(product(range(M + 1), repeat=len(row.m))))
+        masses = binom.pmf(counts, M, design.true_proportions(row).clip(0, 1)).prod(axis=1)
+        return masses @ [criterion(correct, row.m) for correct in counts.tolist()]
+
+    def measured(design, study):
+        for criterion, rule in requests:
+            rule = rule if len(design.given) < design.markers else None
+            options = {"criterion": criterion, "thresholds": rule} | design.options
+            result = npi.compare(study, m=M, resample=RESAMPLES, **options)
+            row = result.results[0]
+            yield result.comparisons[0].firm
+            yield _covers(row.interval, true_probability(design, row, criterion))
+
+    text = (
+        "One's own functions, on two equal tests: the percentage that differ significantly, which"
+        f" should be at most {FIRM_WITH_YOUDEN:.0%}, and the coverage of the first test's interval."
+    )
+    names = "Balanced", "Weighted", "Balanced, closest to the corner"
+    headings = (f"{name}: {what}" for name in names for what in ("differ", "covered"))
+    yield _heading(_caption(text, STUDIES), "Design", *headings)
+    for design in EQUAL:
+        columns = _columns(lambda *case: list(measured(*case)), design, STUDIES)
+        judges = cycle([partial(_at_most, FIRM_WITH_YOUDEN), partial(_at_least, COVERAGE)])
+        yield _row(design.name, *(judge(x) for judge, x in zip(judges, columns, strict=False)))
 
 
 def _favours_first(verdict):
@@ -466,6 +510,6 @@ def youden_ties(count=20_000):
 
 
 TABLES = (
-    *(error_rates, youden_error_rates, power, coverage, coverage_of_first),
+    *(error_rates, youden_error_rates, own_functions, power, coverage, coverage_of_first),
     *(prediction_intervals, few_people, bias, promises, against_chance, youden_ties),
 )

@@ -71,10 +71,7 @@ def derive(study: Study, **options: Any) -> Derivation:
     if len(study.groups) == 1:
         return _derive_one_group(study, **options)
     comparison, seen = mathematics.compare(study, **options), Explanations()
-    if comparison.proportions is None:
-        raise InputError(
-            f"a derivation follows the paper's criterion: give {option('proportions')}"
-        )
+    assert comparison.proportions  # A derivation takes no criterion of one's own.
     sections: list[Section] = []
     for result in comparison.results:
         diagnosis = Diagnosis.of(comparison.plan, result, papers_criterion(result).required)
