@@ -50,6 +50,7 @@ npi <- local({
 
   # A criterion or a rule for thresholds gets numeric vectors, and keeps its name in reports.
   of_counts <- function(f, typed) {
+    force(f)
     on_lists <- function(correct, size) {
       answer <- f(as.numeric(unlist(correct)), as.numeric(unlist(size)))
       if (is.logical(answer) && anyNA(answer)) "NA" else unname(answer)

@@ -5,7 +5,7 @@ and not from the package. Each design has its own stream, so adding one changes 
 """
 
 import math
-from functools import partial
+from functools import cache, partial
 from itertools import cycle, product
 from typing import NamedTuple
 
@@ -291,19 +291,30 @@ def _closest(correct, n):
 def own_functions():
     requests = [(_balanced, None), (_last_counts_thrice, None), (_balanced, _closest)]
 
-    def true_probability(design, row, criterion):
-        counts = np.array(list(product(range(M + 1), repeat=len(row.m))))
-        masses = binom.pmf(counts, M, design.true_proportions(row).clip(0, 1)).prod(axis=1)
-        return masses @ [criterion(correct, row.m) for correct in counts.tolist()]
+    def true_probability(proportions, criterion):
+        m = (M,) * len(proportions)
+        counts = np.array(list(product(range(M + 1), repeat=len(m))))
+        masses = binom.pmf(counts, M, np.clip(proportions, 0, 1)).prod(axis=1)
+        return masses @ [criterion(correct, m) for correct in counts.tolist()]
+
+    @cache
+    def best_cut(means, criterion):
+        """A given threshold must be this one, to be as good as one that is fitted."""
+        cuts = np.linspace(-1, 2, 301).round(2).tolist()
+        return max(
+            cuts, key=lambda c: true_probability(ndtr([c - means[0], means[1] - c]), criterion)
+        )
 
     def measured(design, study):
         for criterion, rule in requests:
             rule = rule if len(design.given) < design.markers else None
             options = {"criterion": criterion, "thresholds": rule} | design.options
+            if design.given and not design.limits:
+                options["at"] = dict.fromkeys(design.given, best_cut(design.means, criterion))
             result = npi.compare(study, m=M, resample=RESAMPLES, **options)
             row = result.results[0]
             yield result.comparisons[0].firm
-            yield _covers(row.interval, true_probability(design, row, criterion))
+            yield _covers(row.interval, true_probability(design.true_proportions(row), criterion))
 
     text = (
         "One's own functions, on two equal tests: the percentage that differ significantly, which"
