@@ -32,6 +32,7 @@ from npi_exact.analyses.roc.mathematics import (
 )
 from npi_exact.analyses.roc.youden import HeldOutYouden, Peak, Youden
 from npi_exact.analyses.select.mathematics import Selection, Selections, select
+from npi_exact.analyses.survival.mathematics import Survival, SurvivalBounds, survival
 from npi_exact.analyses.totals.mathematics import HeldOutLead, Lead, Totals, totals
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.equations import indication
@@ -79,12 +80,12 @@ __all__ = [
     "HeldOutLead", "HeldOutYouden", "InputError", "Lead", "Optimum", "Peak", "Performance",
     "Prediction", "PredictionInterval", "Promise", "PromiseRanking", "Promises", "QuantityLead",
     "Ranking", "Reading", "Replication", "Replications", "Resamples", "Resampling", "Roc",
-    "Selection", "Selections", "Share", "Spread", "Study", "Threshold", "ThresholdMethod",
-    "TiedThresholds", "Totals", "TwoByTwo", "Verdict",
+    "Selection", "Selections", "Share", "Spread", "Study", "Survival", "SurvivalBounds",
+    "Threshold", "ThresholdMethod", "TiedThresholds", "Totals", "TwoByTwo", "Verdict",
     "VerdictCounts", "VerdictMap", "Volumes",
     "Youden", "__version__", "accuracy", "at_least", "batch", "combine", "compare",
     "count_distribution", "count_in", "from_counts", "from_frequencies", "indication",
     "joint_order_statistics", "next_in", "order_statistic", "order_statistic_distribution",
     "order_statistic_in", "ordering_probability", "prediction_interval", "promise", "read",
-    "replicate", "roc", "select", "study", "totals", "verdict_map",
+    "replicate", "roc", "select", "study", "survival", "totals", "verdict_map",
 ]  # fmt: skip

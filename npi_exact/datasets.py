@@ -1,6 +1,6 @@
-"""The bundled data sets, with their credit. `rebuild.R` makes the two real ones from source."""
+"""The bundled data sets, with their credit. `rebuild.R` makes the real ones from source."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -41,6 +41,8 @@ class Dataset:
         The tests whose values fall from the first group to the last.
     paired : bool
         Whether a row is the same person in every test.
+    censored : str or None
+        If it has a column `time`: its column of status, and the labels that mean censored.
 
     Examples
     --------
@@ -57,6 +59,7 @@ class Dataset:
     other_tests: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
     paired: bool = True
+    censored: str | None = None
 
 
 _HERE = Path(__file__).parent / "data" / "bundled"
@@ -85,24 +88,34 @@ DATASETS = {
         tests=("bili", "albumin", "protime"),
         other_tests=("copper", "ast", "platelet"),
         decreasing=("albumin", "platelet"),
+        censored="status=0,1",
+    ),
+    "gehan": Dataset(
+        _HERE / "gehan.csv",
+        "Weeks of remission in leukaemia: Freireich and others (1963); Gehan (1965).",
+        group="treat",
+        order=("control", "6-MP"),
+        tests=("time",),
+        censored="status=censored",
     ),
 }
 
 
 def load(
-    name: Literal["example-3.1", "dystrophy", "pbc"],
+    name: Literal["example-3.1", "dystrophy", "pbc", "gehan"],
     *,
     tests: Names | None = None,
     order: str | Iterable[Any] | None = None,
     leave_out: Names = (),
     decreasing: Names = (),
     unpaired: bool = False,
+    censored: str | Mapping[str, Any] | None = None,
 ) -> Study:
     """Load a bundled data set as a study.
 
     Parameters
     ----------
-    name : {"example-3.1", "dystrophy", "pbc"}
+    name : {"example-3.1", "dystrophy", "pbc", "gehan"}
         The data set.
     tests : str or sequence of str, optional
         The tests, if not the data set's usual ones.
@@ -114,6 +127,9 @@ def load(
         Tests whose values fall from the first group to the last, besides those known to.
     unpaired : bool, default False
         Let each test keep all its own people, whatever other results they lack.
+    censored : str or mapping, optional
+        For the test `time`, the labels that mean censored, if not the usual ones. In `pbc` those
+        are 0 (alive) and 1 (transplanted).
 
     Returns
     -------
@@ -128,7 +144,13 @@ def load(
     """
     dataset = DATASETS[one_of("data set", name, DATASETS)]
     typed = dataset.tests if tests is None else as_list(tests, "tests")
-    names = expand_names(typed, NameIndex(dataset.tests + dataset.other_tests), "test")
+    # A time is no diagnostic test, so beside those no pattern fits it.
+    times = ("time",) if dataset.censored and "time" not in dataset.tests else ()
+    names = expand_names(
+        typed, NameIndex(dataset.tests + dataset.other_tests + times), "test", times
+    )
+    if censored is None and "time" in map(match_key, names):
+        censored = dataset.censored
     known = [test for test in names if match_key(test) in dataset.decreasing]
     study = read(
         dataset.path,
@@ -138,6 +160,7 @@ def load(
         leave_out=leave_out,
         decreasing=known + name_list(decreasing),
         unpaired=unpaired,
+        censored=censored,
     )
     source = {"dataset": name, "credit": dataset.credit, **study.source}
     return replace(study, source=source, paired=study.paired and dataset.paired)

@@ -54,6 +54,8 @@ EVENT_TESTS = 10**10
 EVENT_CONJUNCTIONS, EVENT_ELIMINATION_BITS = 200, 4 * 10**10
 # Multiplications of machine words in one call of `select`.
 SELECTION_STEPS = 5 * 10**10
+# Censored times: the people of one group, and the bits of all the terms for one m and v.
+CENSORED_PEOPLE, CENSORED_BITS = 2 * 10**6, 10**9
 # A new study: the largest size that is searched for, the trials of a binomial test at p = 1/2, and
 # the values of a signed-rank test.
 STUDY_SIZE, BINOMIAL_TRIALS, SIGNED_RANKS = 20_000, 200_000, 1_000
@@ -217,6 +219,21 @@ def rank_sum_table(n: Sequence[int], m: Sequence[int]) -> tuple[int, int]:
     """Its bits, and the intervals. A polynomial keeps about a tenth of its coefficients."""
     polynomial = math.prod(m) * sum(map(binomial_bits, n, m)) // 10 + _BITS_TO_HOLD_A_NUMBER
     return (m[0] + 1) * (m[1] + 1) * polynomial, sum(n) + 2
+
+
+def censored_bits(n: int, m: int, censorings: int) -> int:
+    """Roughly the length of one term in a count of orderings of censored times."""
+    return censorings * (n + m).bit_length() + 2 * binomial_bits(n, m) + m
+
+
+def check_censored_size(n: int, m: int, v: int, censorings: int, times: int = 1) -> None:
+    """Refuse the probability that at least v of m outlive so many `times`, if it is too long."""
+    if not censorings:
+        check_fraction_size(n, m, times, "take a smaller m")
+        return
+    bits = (m - v + 2) * censored_bits(n, m, censorings) * (10 + times) // 10
+    rule = "exact bounds from censored times take at most {} bits"
+    check_limit(bits, CENSORED_BITS, rule, "take a smaller m, or fewer times")
 
 
 def check_rank_sums(sizes: Sequence[tuple[Sequence[int], Sequence[int]]]) -> None:

@@ -37,6 +37,7 @@ _SOURCE_KEYS = {
     "unpaired": _FLAG,
     "where": _by_name(_TEXTS),
     "levels": _by_name(_TEXTS),
+    "censored": object_of(column=_TEXT, censored=_by_name(_COUNT), events=_by_name(_COUNT)),
     "no_group": object_of(people=_COUNT, spellings=_TEXTS),
     "missing": object_of(
         results=_by_name(_by_name(_COUNT)), left_out=_by_name(_COUNT), spellings=_TEXTS

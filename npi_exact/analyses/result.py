@@ -60,6 +60,7 @@ class Analysis:
     records: Callable[[Any, Style], list[Json]] = _flat_rows
     figures: Mapping[str, str] = field(default_factory=dict)
     takes_counts: bool = True
+    needs_groups: bool = True
     validates: bool = False
 
     @property

@@ -54,7 +54,7 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
     inputs.check_required(arguments, analysis.options)
     outputs.check_targets(arguments)
     with outputs.progress("Reading"):
-        study = inputs.load_study(arguments)
+        study = inputs.load_study(arguments, analysis.needs_groups)
         second = inputs.load_validation(arguments, study)
     with outputs.progress("Computing"):
         keywords = inputs.keywords(arguments, analysis.options, study)

@@ -46,6 +46,7 @@ _GROUPS_AND_TESTS = (
     ),
     _listing("below", "words for a result below all others; for one test, TEST=WORDS", "WORDS"),
     _listing("above", "words for a result above all others, as Undetermined", "WORDS"),
+    Option("censored", "for survival and select: who is censored, as status=0", "COLUMN=LABELS"),
     Option("unpaired", "let each test keep all its own people, whatever other results they lack"),
 )
 _LAYOUT = (
@@ -63,7 +64,7 @@ COMBINING = (
     Option("combine_by", "logistic (the default), or auc", "METHOD"),
 )
 OF_A_FILE = [option.name for option in (*_GROUPS_AND_TESTS, *_LAYOUT)]
-_OF_A_DATASET = ("tests", "order", "decreasing", "leave_out", "unpaired")
+_OF_A_DATASET = ("tests", "order", "decreasing", "leave_out", "unpaired", "censored")
 
 
 class Command(NamedTuple):
@@ -101,7 +102,7 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: x for name in names if (x := getattr(arguments, name)) not in (None, False)}
 
 
-def load_study(arguments: Namespace) -> Study:
+def load_study(arguments: Namespace, needs_groups: bool = True) -> Study:
     """With its combinations, whose tests are read too."""
     items = [item.partition("=") for item in arguments.combine or ()]
     for name, sign, tests in items:
@@ -115,7 +116,7 @@ def load_study(arguments: Namespace) -> Study:
     for *_, tests in items if arguments.file or arguments.dataset else ():
         if more := [test for test in tests.split(",") if not _chooses_among(test, named)]:
             arguments.tests = [*(arguments.tests or ()), ",".join(more)]
-    study = _read_study(arguments)
+    study = _read_study(arguments, needs_groups)
     for name, _, tests in items:
         study = combine(study, tests, name=name.strip(), by=arguments.combine_by or "logistic")
     return study
@@ -128,7 +129,7 @@ def _chooses_among(typed: str, named: list[str]) -> bool:
     return is_pattern(typed) and bool(named) and (pattern == "numeric" or any(fits))
 
 
-def _read_study(arguments: Namespace) -> Study:
+def _read_study(arguments: Namespace, needs_groups: bool) -> Study:
     file, counts = arguments.file, getattr(arguments, "counts", None)
     if sum(option is not None for option in (file, arguments.dataset, counts)) != 1:
         others = ", --dataset or --counts" if "counts" in arguments else " or --dataset"
@@ -136,6 +137,8 @@ def _read_study(arguments: Namespace) -> Study:
         raise InputError(f"give exactly one source of data: a file{others}{stray}")
     options = given(arguments, OF_A_FILE)
     if file is not None:
+        if needs_groups and "group" not in options:
+            options.setdefault("order", [])  # Without one, the whole file would be one group.
         return read(source(file), **options)
     chosen, allowed = ("--dataset", _OF_A_DATASET) if counts is None else ("--counts", ("order",))
     for name in options:

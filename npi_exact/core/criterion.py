@@ -35,7 +35,7 @@ class Rule:
 
     @cached_property
     def inside(self) -> int | None:
-        return self.segments[1] if self.segments[0] == self.segments[-1] else None
+        return self.segments[1] if self.segments[0] in self.segments[2:] else None
 
     @cached_property
     def sides(self) -> list[tuple[int, int]]:

@@ -1,11 +1,14 @@
 """Long integers and fractions, at the speed of GMP."""
 
 import numbers
+import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, cast
 
 import gmpy2
+import numpy as np
+from numpy.typing import NDArray
 
 # These return GMP's types. They act as `int` and `Fraction` do, and never reach a user.
 binomial: Callable[[int, int], int] = gmpy2.comb
@@ -43,6 +46,23 @@ def plain(value: Fraction) -> Fraction:
 
 def product(a: Fraction, b: Fraction) -> Fraction:
     return plain(fast_fraction(a) * fast_fraction(b))
+
+
+def product_of(factors: NDArray[np.int64]) -> int:
+    """The product of positive whole numbers, in pairs: it is quickest for factors of one length."""
+    while len(factors) > 1 and factors.max() < 2**31:  # In machine words, while they hold it.
+        half = len(factors) // 2
+        factors = np.append(factors[:half] * factors[half : 2 * half], factors[2 * half :])
+    level = list(map(fast_integer, factors.tolist())) or [fast_integer(1)]
+    while len(level) > 1:
+        level = [*map(operator.mul, level[::2], level[1::2]), *level[len(level) // 2 * 2 :]]
+    return level[0]
+
+
+def reduced(numbers: Sequence[int]) -> list[int]:
+    """The numbers, divided by their greatest common divisor."""
+    divisor = gmpy2.gcd(*numbers)
+    return [exact_quotient(number, divisor) for number in numbers]
 
 
 def difference(a: Fraction, b: Fraction) -> Fraction:

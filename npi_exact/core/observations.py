@@ -18,6 +18,10 @@ NumberArray: TypeAlias = NDArray[Any]
 
 def sorted_observations(data: Iterable[Number], name: str = "") -> NumberArray:
     """The data in order. An error says that they are of `name`, if there is one."""
+    return np.sort(observations(data, name))
+
+
+def observations(data: Iterable[Number], name: str = "") -> NumberArray:
     of = name and f" of {name}"
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"the data{of} must be a list of observations, not {short_repr(data)}")
@@ -34,8 +38,8 @@ def sorted_observations(data: Iterable[Number], name: str = "") -> NumberArray:
         if is_plain and not _are_safe_floats(values):
             values = np.fromiter(listed, dtype=object)
     if values.dtype.kind in "iuf" and np.isfinite(values).all():
-        return np.sort(values)
-    return _exact(sorted(fast_fraction(exact(value, f"an observation{of}")) for value in values))
+        return values
+    return _exact(exact(value, f"an observation{of}") for value in values)
 
 
 def _are_safe_floats(values: NumberArray) -> bool:

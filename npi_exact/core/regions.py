@@ -10,9 +10,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from npi_exact.core import bounds, future, integers, orderings, parsing
+from npi_exact import limits
+from npi_exact.core import bounds, future, integers, parsing
 from npi_exact.core.grades import grades_of
-from npi_exact.core.observations import sorted_observations
+from npi_exact.core.lifetimes import Survivors, parse_flags
+from npi_exact.core.observations import observations
 from npi_exact.core.parsing import Number
 from npi_exact.errors import InputError, short_repr
 
@@ -33,6 +35,7 @@ def next_in(
     data: Iterable[Any],
     support: tuple[Number, Number] = (-math.inf, math.inf),
     levels: Iterable[Any] | None = None,
+    censored: Iterable[bool] | None = None,
 ) -> bounds.Bounds:
     """Lower and upper probability that the next observation lies in `region`.
 
@@ -47,6 +50,8 @@ def next_in(
         The ends x_0 and x_(n+1) of the scale.
     levels : sequence, optional
         The grades of an ordinal scale from the lowest, as numbers or labels.
+    censored : iterable of bool, optional
+        For each of the `data`, whether it is right-censored.
 
     Returns
     -------
@@ -58,7 +63,8 @@ def next_in(
     The lower probability counts the intervals between the `data` that lie wholly inside the
     region, and the upper those that touch it. An interval is open, except at a value that was
     observed more than once: the next observation can tie there too. With `levels`, an interval
-    holds every grade from its left observation to its right one.
+    holds every grade from its left observation to its right one. With `censored`, an interval
+    runs from each observation to the next event, by rc-A(n).
 
     Examples
     --------
@@ -71,8 +77,12 @@ def next_in(
     Bounds(lower=1/7, upper=3/7)
     >>> npi.next_in(["mild"], data=["none", "mild", "mild"], levels=["none", "mild", "severe"])
     Bounds(lower=1/4, upper=3/4)
+    >>> npi.next_in("(5, inf)", data=[3, 4, 6, 8], censored=[False, True, False, False])
+    Bounds(lower=8/15, upper=4/5)
     """
-    return order_statistic_in(1, region, data=data, m=1, support=support, levels=levels)
+    return order_statistic_in(
+        1, region, data=data, m=1, support=support, levels=levels, censored=censored
+    )
 
 
 def order_statistic_in(
@@ -83,6 +93,7 @@ def order_statistic_in(
     m: int,
     support: tuple[Number, Number] = (-math.inf, math.inf),
     levels: Iterable[Any] | None = None,
+    censored: Iterable[bool] | None = None,
 ) -> bounds.Bounds:
     """Bounds on the `r`-th smallest of `m` future observations lying in `region`.
 
@@ -101,6 +112,8 @@ def order_statistic_in(
         The ends x_0 and x_(n+1) of the scale.
     levels : sequence, optional
         The grades of an ordinal scale from the lowest, as numbers or labels.
+    censored : iterable of bool, optional
+        For each of the `data`, whether it is right-censored.
 
     Returns
     -------
@@ -123,35 +136,51 @@ def order_statistic_in(
     >>> npi.order_statistic_in(2, "(-inf, 2.5]", data=[1, 2, 3], m=3)
     Bounds(lower=1/2, upper=4/5)
     """
+    if levels is not None and censored is not None:
+        raise InputError("give levels or censored, not both")
     if grades := grades_of(levels, support):
         intervals: _DataIntervals | _GradedIntervals = _GradedIntervals(grades.ends(data))
         ranks = map(grades.rank, parsing.as_list(region, "a region"))
         spans = _union(_Span((Fraction(rank), 0), (Fraction(rank + 1), 0)) for rank in ranks)
     else:
-        intervals = _DataIntervals(data, support)
+        intervals = _DataIntervals(data, support, censored)
         spans = _union(map(_span, parsing.as_list(region, "a region")))
     n, m = future.checked_sizes(intervals.n, m)
-    tail = orderings.Tail(n, m, parsing.whole(r, "r", 1, m))
+    # The r-th smallest lies from some interval on just when m + 1 - r of the m do.
+    v = m + 1 - parsing.whole(r, "r", 1, m)
+    limits.check_censored_size(n, m, v, int(intervals.is_censored.sum()), len(spans))
+    from_on = Survivors(intervals.is_censored, m, v)
     inside = (range(intervals.starting_before(a), intervals.stopping_by(b)) for a, b in spans)
     touching = (range(intervals.stopping_by(a), intervals.starting_before(b)) for a, b in spans)
-    return bounds.Bounds(_probability(tail, inside), _probability(tail, touching))
+    return bounds.Bounds(_probability(from_on, inside), _probability(from_on, touching))
 
 
-def _probability(tail: orderings.Tail, runs: Iterable[range]) -> Fraction:
+def _probability(from_on: Survivors, runs: Iterable[range]) -> Fraction:
     """Equation (2) summed over runs of intervals, which are in order and may overlap."""
-    count = counted = 0
+    probability, counted = integers.fast_fraction(0), 0
     for run in filter(None, runs):
-        count += tail[run.stop] - tail[max(run.start, counted)]
+        probability += integers.difference(from_on[max(run.start, counted)], from_on[run.stop])
         counted = run.stop
-    return integers.fraction(count, tail.total)
+    return integers.plain(probability)
 
 
 class _DataIntervals:
     """The n + 1 intervals between the data. Binary search reads only a few of them exactly."""
 
-    def __init__(self, data: Iterable[Number], support: tuple[Number, Number]) -> None:
-        self._support, self._observed = parsing.support_ends(support), sorted_observations(data)
-        self.n = len(self._observed)
+    def __init__(
+        self,
+        data: Iterable[Number],
+        support: tuple[Number, Number],
+        censored: Iterable[bool] | None,
+    ) -> None:
+        self._support, values = parsing.support_ends(support), observations(data)
+        self.n = len(values)
+        if censored is None:
+            self._observed, self.is_censored = np.sort(values), np.zeros(self.n, dtype=bool)
+        else:
+            flags = parse_flags(censored, self.n)
+            order = np.lexsort((flags, values))
+            self._observed, self.is_censored = values[order], flags[order]
         for value in self._end(1), self._end(self.n):
             if not self._support[0] <= value <= self._support[1]:
                 raise InputError(
@@ -165,13 +194,19 @@ class _DataIntervals:
         return bisect_right(range(self.n + 1), cut, key=lambda j: self._interval(j).stop)
 
     def _interval(self, j: int) -> _Span:
-        low, high = self._end(j), self._end(j + 1)
+        """From observation j to the next event. A censoring lies just above its time."""
+        event = j + 1
+        if j < self.n and self.is_censored[j]:
+            event += int(np.append(self.is_censored[j:], False).argmin())
+        low, high = self._end(j), self._end(event)
         if low == high:
             return _Span((low, 0), (high, 1))
-        return _Span((low, not self._ties_with_next(j - 1)), (high, self._ties_with_next(j + 1)))
+        return _Span((low, not self._is_tied(j - 1)), (high, self._is_tied(event)))
 
-    def _ties_with_next(self, i: int) -> bool:
-        return 1 <= i < self.n and bool(self._observed[i - 1] == self._observed[i])
+    def _is_tied(self, i: int) -> bool:
+        """Whether the observations i and i + 1 are events at the same time."""
+        is_event = 1 <= i < self.n and not self.is_censored[i]
+        return is_event and bool(self._observed[i - 1] == self._observed[i])
 
     def _end(self, i: int) -> Fraction | float:
         if 1 <= i <= self.n:
@@ -184,6 +219,7 @@ class _GradedIntervals:
 
     def __init__(self, ends: NDArray[np.int64]) -> None:
         self.n, self._starts, self._stops = len(ends) - 2, ends[:-1], ends[1:] + 1
+        self.is_censored = np.zeros(self.n, dtype=bool)
 
     def starting_before(self, cut: _DedekindCut) -> int:
         return int(self._starts.searchsorted(int(cut[0]), "left"))

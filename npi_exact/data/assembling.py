@@ -98,15 +98,25 @@ class Results(NamedTuple):
     values: Values
     weights: Counts | None = None
     rows: Indices | None = None
+    censored: Mask | None = None
 
     def people(self, chosen: Mask) -> int:
         return int(chosen.sum() if self.weights is None else self.weights[chosen].sum())
 
     def take(self, kept: Indices) -> "Results":
-        weights = None if self.weights is None else self.weights[kept]
-        return Results(
-            self.values.take(kept), weights, None if self.rows is None else self.rows[kept]
-        )
+        others: list[Any] = [None if column is None else column[kept] for column in self[1:]]
+        return Results(self.values.take(kept), *others)
+
+    def with_status(
+        self, is_censored: Mask, is_missing: Mask, spellings: Sequence[str]
+    ) -> "Results":
+        """These times with their censoring. A person whose status is missing has no time either."""
+        values = self.values
+        if is_missing.any():
+            gaps = np.flatnonzero(is_missing)
+            values = values.put(gaps, Values.of([None] * len(gaps)))
+            values = replace(values, missing=(*values.missing, *spellings))
+        return self._replace(values=values, censored=is_censored)
 
 
 def assemble(
@@ -137,6 +147,11 @@ def assemble(
         for test, own in results.items():
             kept[test].append(own.take(np.flatnonzero(~gaps[test])) if test in gaps else own)
     markers = {test: _marker(test, groups, kept[test], test in decreasing) for test in tests}
+    for test, marker in markers.items():
+        if marker.censored:
+            if len(markers) > 1:
+                raise InputError(f"censoring is for one column of times, not {listed(markers)}")
+            marker.check_times(test)
     different_sizes = size_notes(markers)
     paired = paired and not different_sizes
     total_left_out = sum(left_out.values())
@@ -216,16 +231,17 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
     if decreasing:
         keys = [np.negative(group, out=group) for group in keys]
     rows = tuple(own.rows for own in kept if own.rows is not None)
-    notation = values[0].notation
+    censored = tuple(own.censored for own in kept if own.censored is not None)
     return Marker(
-        tuple(keys),
-        decreasing,
-        levels,
-        weights or None,
-        notation,
-        covered,
-        as_reported,
-        rows or None,
+        keys=tuple(keys),
+        decreasing=decreasing,
+        levels=levels,
+        weights=weights or None,
+        notation=values[0].notation,
+        covered=covered,
+        as_reported=as_reported,
+        rows=rows or None,
+        censored=censored or None,
     )
 
 

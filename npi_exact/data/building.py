@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from npi_exact.core.lifetimes import is_flag_array, parse_flags
 from npi_exact.core.parsing import as_list, whole
 from npi_exact.data import readings, series
 from npi_exact.data.assembling import MOST_PEOPLE, Results, assemble, size_notes
@@ -88,6 +89,7 @@ def study(
     missing: PerTest = None,
     below: PerTest = None,
     above: PerTest = None,
+    censored: Iterable[Iterable[bool]] | Mapping[str, Iterable[bool]] | None = None,
 ) -> Study:
     """Make a study from each test's results.
 
@@ -111,6 +113,9 @@ def study(
     below, above : sequence or mapping, optional
         Words for a result below or above every measured one, such as ``"Undetermined"``: a list
         for all tests, or a mapping by test.
+    censored : sequence of array_like of bool, optional
+        For one test that is a time to an event: for each group, True where the time is
+        right-censored. Only `survival` and `select` take such a study.
 
     Returns
     -------
@@ -127,8 +132,29 @@ def study(
     names, by_test = _by_test(data, groups, "{'CK': [healthy, diseased]}")
     given = codings(list(by_test), levels, missing=missing, below=below, above=above)
     tests, notes = _parse_tests(by_test, names, given)
+    if censored is not None:
+        by_group = _in_order(censored, list(names), "censored")
+        if len(by_group) != len(names):
+            raise InputError(
+                f"censored takes a list of flags for each group: {len(names)} in all, not"
+                f" {len(by_group):,}"
+            )
+        first = next(iter(tests))
+        tests[first] = list(map(_with_flags, tests[first], by_group, names))
     made = assemble(names, tests, name_list(decreasing), paired=paired, same_rows=False)
     return replace(made, notes=(*made.notes, *notes))
+
+
+def _with_flags(times: Results, flags: Any, group: str) -> Results:
+    """A missing flag leaves the person out. R passes flags as text if one of them is missing."""
+    n, whose = len(times.values), f"group {short_repr(group)}"
+    if is_flag_array(flags):
+        return times._replace(censored=parse_flags(flags, n, whose))
+    from_text = {"True": True, "False": False, "NA": None}
+    given = [from_text.get(x, x) if isinstance(x, str) else x for x in as_list(flags, "censored")]
+    is_missing = [flag is np.ma.masked or readings.is_missing(flag) for flag in given]
+    known = [False if is_gap else flag for flag, is_gap in zip(given, is_missing, strict=True)]
+    return times.with_status(parse_flags(known, n, whose), np.array(is_missing, dtype=bool), [""])
 
 
 def from_frequencies(
@@ -204,15 +230,33 @@ def from_counts(
     return Study(names, tests, notes=tuple(size_notes(tests)))
 
 
-def as_study(data: Study | Data, groups: Names | None, decreasing: Names) -> Study:
-    """The study for an analysis. Only a derivation can do with a single group."""
+def any_study(data: Study | Data, groups: Names | None, decreasing: Names) -> Study:
+    """The data as a study, which may be censored, and may have one group."""
     if not isinstance(data, Study):
-        data = study(data, groups=groups, decreasing=decreasing)
-    elif groups is not None or name_list(decreasing):
+        return study(data, groups=groups, decreasing=decreasing)
+    if groups is not None or name_list(decreasing):
         raise InputError("a study has its groups and directions: give them where it is made")
-    if len(data.groups) < 2:
-        raise InputError(f"a study needs two or more different groups, not {listed(data.groups)}")
     return data
+
+
+def as_study(
+    data: Study | Data, groups: Names | None, decreasing: Names, may_be_censored: bool = False
+) -> Study:
+    """The study for an analysis that compares groups."""
+    found = any_study(data, groups, decreasing)
+    if not may_be_censored:
+        refuse_censoring(found)
+    if len(found.groups) < 2:
+        raise InputError(f"a study needs two or more different groups, not {listed(found.groups)}")
+    return found
+
+
+def refuse_censoring(study: Study) -> None:
+    if study._is_censored:
+        raise InputError(
+            "censored times are only for the analyses survival and select. For a predictive value"
+            " at some time, take the survival of those above, or below, a threshold"
+        )
 
 
 def name_list(names: Names | None) -> list[str]:

@@ -7,6 +7,7 @@
 5. `assembling` leaves out people with missing values, and makes the `Study`.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal
@@ -21,7 +22,7 @@ from npi_exact.data.cells import Column, Indices, Values, label_of, text_of
 from npi_exact.data.formats import sources, tables
 from npi_exact.data.names import NameIndex, expand_names, match_key
 from npi_exact.data.parsing import PerTest, classify_cells, codings, parse_columns, shared_codes
-from npi_exact.data.request import ReadOptions, SelectedColumns
+from npi_exact.data.request import ONE_GROUP, ReadOptions, SelectedColumns
 from npi_exact.data.study import Counts, Study
 from npi_exact.errors import InputError, check_booleans, listed, one_of, option, short_repr
 
@@ -41,6 +42,11 @@ class _StudyRows:
         self._roles, self._tests, self._row_groups = columns.roles, columns.tests, row_groups
         self._ids = columns.ids
         self._counts: Counts | None = None
+        self._status = None
+        if "status" in self._roles:
+            self._status = rows.censoring(
+                self._roles["status"], request.censored, self._missing_codes
+            )
         if row_groups.min() < rows.NO_GROUP:
             self._keep(np.flatnonzero(row_groups >= rows.NO_GROUP))
         if "person" not in self._roles:
@@ -78,6 +84,7 @@ class _StudyRows:
             used = slice(None) if same_rows else rows_of[test]
             members = shared if same_rows else rows.indices_by_code(row_groups[used], len(names))
             results = Results(test_values, None if self._counts is None else self._counts[used])
+            results = self._with_status(results, row_groups) if self._status else results
             numbers = shared_rows if same_rows else [row_numbers[used][own] for own in members]
             tests[test] = [
                 results.take(own)._replace(rows=own_rows)
@@ -95,6 +102,26 @@ class _StudyRows:
             self._record["unpaired"] = True
         return self._with_notes(study, row_groups, people)
 
+    def _with_status(self, times: Results, row_groups: Indices) -> Results:
+        """The record counts each label, so that a wrong choice of them can be seen."""
+        assert self._status
+        (is_censored, is_missing), column = self._status, self._roles["status"]
+        spellings = map(label_of, column.take(np.flatnonzero(is_missing)).labels.distinct)
+        times = times.with_status(is_censored, is_missing, list(spellings))
+        is_used, labels = (row_groups >= 0) & ~np.isnan(times.values.floats), column.labels
+        record: dict[str, Any] = {"column": column.name}
+        for kind, is_of_kind in ("censored", is_censored), ("events", ~is_censored):
+            used = is_used & is_of_kind
+            weights = None if times.weights is None else times.weights[used]
+            counts = Counter[str]()
+            for cell, count in zip(
+                labels.distinct, np.bincount(labels.codes[used], weights), strict=False
+            ):
+                counts[label_of(cell)] += int(count)
+            record[kind] = dict(sorted((+counts).items()))
+        self._record["censored"] = record
+        return times
+
     def _check_ids(
         self, values: dict[str, Values], rows_of: dict[str, Indices], paired: bool
     ) -> None:
@@ -110,7 +137,8 @@ class _StudyRows:
 
     def _grouping(self, columns: SelectedColumns) -> tuple[list[str], Indices]:
         """Each row's group, after `where`, `leave_out` and the checks for other kinds of row."""
-        order, leave_out, chosen = self._request.order, self._request.leave_out, None
+        order = [ONE_GROUP] if self._request.is_one_group else self._request.order
+        leave_out, chosen = self._request.leave_out, None
         for column, asked in columns.where:
             labels, has_one = rows.with_any_label(column, asked)
             self._record.setdefault("where", {})[column.name] = labels
@@ -143,6 +171,8 @@ class _StudyRows:
 
     def _keep(self, used: Indices) -> None:
         self._row_groups = self._row_groups[used]
+        if self._status:
+            self._status = self._status[0][used], self._status[1][used]
         self._ids = [column.take(used) for column in self._ids]
         self._roles = {role: column.take(used) for role, column in self._roles.items()}
         self._tests = {test: column.take(used) for test, column in self._tests.items()}
@@ -203,6 +233,7 @@ def read(
     below: PerTest = None,
     above: PerTest = None,
     where: Names | Mapping[str, Any] | None = None,
+    censored: str | Mapping[str, Any] | None = None,
     unpaired: bool = False,
     count_column: str | None = None,
     person: str | None = None,
@@ -222,7 +253,7 @@ def read(
         A path, an open file, or a frame of pandas, Polars or PyArrow.
     group : str
         The column of group labels. Without it, `order` names a column for each group, and `tests`
-        may give the one test a name in place of "result".
+        may give the one test a name in place of "result". Without either, all rows are one group.
     order : str or sequence
         The labels in order. ``"1+2"`` or ``[1, 2]`` merges two into one group.
     tests : str or sequence of str
@@ -241,6 +272,9 @@ def read(
         for all tests, or a mapping by test.
     where : str, sequence of str or mapping, optional
         The rows to use, as ``"sex=f"`` or ``{"sex": "f", "site": [1, 2]}``.
+    censored : str or mapping, optional
+        For a time to an event, the column of status and its labels that mean right-censored, as
+        ``"status=0,1"`` or ``{"status": [0, 1]}``. Every other label is an event.
     unpaired : bool, default False
         Let each test keep all its own people, whatever other results they lack.
     count_column : str, optional
@@ -285,6 +319,7 @@ def read(
     check_booleans(unpaired=unpaired, average=average, no_header=no_header)
     roles = {"group": group, "person": person, "test": test_column, "value": value_column}
     roles["count"] = count_column
+    roles["status"], censored_labels = _status(censored)
     named = {role: str(name) for role, name in roles.items() if name is not None}
     declined = {role for role in ("person", "count") if match_key(named.get(role, "")) == "none"}
     named = {role: name for role, name in named.items() if role not in declined}
@@ -305,6 +340,7 @@ def read(
         average=average,
         unpaired=unpaired,
         rows_are_people="person" in declined,
+        censored=censored_labels,
     )
     table, origin = sources.open_table(source, request.header_rule, sheet=sheet, encoding=encoding)
     weight = match_key(table.weight or "none")
@@ -321,7 +357,24 @@ def read(
     return replace(study, source=origin() | options | dict(study.source))
 
 
+def _status(censored: str | Mapping[str, Any] | None) -> tuple[str | None, list[Any]]:
+    """The column of status, and its labels that mean censored."""
+    if censored is None:
+        return None, []
+    pairs = [censored.partition("=")[::2]] if isinstance(censored, str) else []
+    pairs = list(censored.items()) if isinstance(censored, Mapping) else pairs
+    labels = as_list(pairs[0][1], "the labels of censoring") if len(pairs) == 1 else []
+    if not labels or labels == [""] or not str(pairs[0][0]).strip():
+        raise InputError(
+            "name one column and its labels that mean censored, as"
+            f" {option('censored', 'status=0')}, not {short_repr(censored)}"
+        )
+    return pairs[0][0], list(map(text_of, labels))
+
+
 def _check_roles(named: Mapping[str, str], average: bool, unpaired: bool) -> None:
+    if "status" in named and named.keys() & {"person", "test", "value"}:
+        raise InputError(f"{option('censored')} needs one row for each person, with one time in it")
     if average and "person" not in named:
         raise InputError(
             f"{option('average')} needs {option('person')}, the column that identifies one"

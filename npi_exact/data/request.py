@@ -10,7 +10,7 @@ import numpy as np
 
 from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data import names
-from npi_exact.data.cells import Column, Uncalculated, holds_numbers
+from npi_exact.data.cells import Column, Factorized, Uncalculated, holds_numbers
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
 from npi_exact.data.names import NameIndex, expand_names, match_key, split_all, tidy
 from npi_exact.data.parsing import PerTest, split_assignment
@@ -20,6 +20,8 @@ from npi_exact.errors import InputError, listed, option, short_repr
 
 # How many unused columns are searched for the label of a summary row.
 _LABEL_COLUMNS = 4
+ONE_GROUP = "all"
+_OPTIONS = {"person": "person", "status": "censored"}
 _WITH_RESULTS = ("value", "count")
 
 
@@ -39,9 +41,10 @@ class SelectedColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`roles` maps group, person, count, and in long form test and value, to their columns.
+    """`roles` maps group, person, count, status, and in long form test and value, to their columns.
 
-    `codes` has the options `missing`, `below` and `above`.
+    `codes` has the options `missing`, `below` and `above`. `censored` has the labels of the status
+    that mean a censoring.
     """
 
     roles: Mapping[str, str]
@@ -57,6 +60,11 @@ class ReadOptions:
     average: bool
     unpaired: bool
     rows_are_people: bool
+    censored: list[Any]
+
+    @property
+    def is_one_group(self) -> bool:
+        return "group" not in self.roles and self.order is None and bool(self.tests)
 
     @property
     def is_long(self) -> bool:
@@ -77,7 +85,7 @@ class ReadOptions:
         return HeaderRule(self._header_score, has_group, self.no_header)
 
     def _header_score(self, header: list[str]) -> int:
-        if not self.roles:
+        if not self.roles and not self.is_one_group:
             # A row of results may well have the numbers that are in the order.
             return FULL_MATCH if not all(map(_is_number, self._named_in_order(header))) else 0
         if len(header) < len(self.roles):
@@ -105,7 +113,7 @@ class ReadOptions:
         with suppress(InputError):
             split_all(self.tests or [""], table.index, "column", also=names.is_pattern)
             return None  # The tests are columns, so the groups are not.
-        given = [role if role == "person" else f"{role}_column" for role in self.roles]
+        given = [_OPTIONS.get(role, f"{role}_column") for role in self.roles]
         for name in given + [name for name in ("where", "leave_out") if getattr(self, name)]:
             raise InputError(f"{option(name)} does not apply where each group is a column")
         if re.search(r",\S", test := ",".join(map(str, self.tests)) or "result"):
@@ -145,6 +153,13 @@ class ReadOptions:
             role: read[table.find(name)] if role in _WITH_RESULTS else labels(name)
             for role, name in self.roles.items()
         }
+        if self.is_one_group:
+            numbers = next(iter(read.values())).rows
+            roles["group"] = Column(
+                "", numbers, Factorized(np.zeros(len(numbers), np.intp), [ONE_GROUP])
+            )
+            for i in spare:  # With no group to lack, any row may be a summary.
+                check_summary_rows(read[i], roles["group"], np.full(len(numbers), NO_GROUP), False)
         return SelectedColumns(
             roles | {"group": roles["group"].factorized()},
             {name: read[table.find(name)] for name in tests},
@@ -160,7 +175,7 @@ class ReadOptions:
         is_full_match = self._header_score(table.header) == FULL_MATCH
         if may_lack_header and not is_full_match and _look_like_results(table.names):
             raise table.lacks_header()
-        if group is None:
+        if group is None and not self.is_one_group:
             offer = f"the file offers {listed(_earlier_header(table) or table.names)}"
             raise InputError(
                 f"name the column of groups with {option('group')}; {offer}. If each group has its"

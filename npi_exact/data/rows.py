@@ -204,6 +204,18 @@ def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mas
     return labels.names, column.labels.where(is_asked)
 
 
+def censoring(column: Column, asked: Sequence[Any], missing: NameIndex) -> tuple[Mask, Mask]:
+    """The rows whose status is one of the labels `asked` for, and those that have no status."""
+    _, is_censored = with_any_label(column, asked)
+
+    def is_missing(cell: object) -> bool:
+        spellings = cells.spellings_of(cell)
+        is_declared = isinstance(cell, cells.UserMissing) or bool(missing.find(*spellings))
+        return is_declared or match_key(spellings[0]) in _MISSING_LABELS
+
+    return is_censored, column.labels.where(is_missing) & ~is_censored
+
+
 def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indices]:
     """In long form, each chosen test's rows."""
     column = column.factorized()

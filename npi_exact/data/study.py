@@ -12,7 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from npi_exact import limits
 from npi_exact.core.integers import fast_fraction, plain
+from npi_exact.core.lifetimes import Flags
 from npi_exact.core.parsing import shortest_decimal
 from npi_exact.data import readings
 from npi_exact.data.combinations import Combination
@@ -75,6 +77,13 @@ class Sample(NamedTuple):
         return key
 
 
+class Lifetimes(NamedTuple):
+    """One group's sorted times as `keys`, and which of them are censored."""
+
+    keys: Keys
+    is_censored: Flags
+
+
 def neighbours(samples: Sequence[Sample], counts: Sequence[int]) -> tuple[float, float]:
     """The nearest keys on either side of a point that has `counts` of the samples below it."""
     pairs = list(zip(samples, counts, strict=True))
@@ -93,7 +102,7 @@ class Marker:
     many people, and for at least one. `covered` counts the people whose measured value was tied
     with a limit of detection. If there are such limits, `as_reported` has each person's own number
     or limit, before any was tied with another's; it is infinite for a word. `rows` has the people's
-    rows, if they were read from a table.
+    rows, if they were read from a table. If the results are times, `censored` says which are.
     """
 
     keys: tuple[Keys, ...] = field(repr=False)
@@ -104,9 +113,10 @@ class Marker:
     covered: int = field(default=0, repr=False)
     as_reported: tuple[Keys, ...] | None = field(default=None, repr=False)
     rows: tuple[NDArray[np.integer[Any]], ...] | None = field(default=None, repr=False)
+    censored: tuple[Flags, ...] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        for array in (*self.keys, *(self.weights or ())):
+        for array in (*self.keys, *(self.weights or ()), *(self.censored or ())):
             array.flags.writeable = False
 
     @cached_property
@@ -119,6 +129,41 @@ class Marker:
     def samples(self) -> tuple[Sample, ...]:
         """Each group's results, sorted."""
         return tuple(map(Sample.of, self.keys, self.weights or [None] * len(self.keys)))
+
+    @cached_property
+    def lifetimes(self) -> tuple[Lifetimes, ...]:
+        """Each group's times in order, person by person. Events come before censorings."""
+        groups = []
+        for group, keys in enumerate(self.keys):
+            limits.check_limit(
+                self.n[group], limits.CENSORED_PEOPLE, "a group has at most {} times"
+            )
+            flags = self.censored[group] if self.censored else np.zeros(len(keys), dtype=bool)
+            if self.weights:
+                keys, flags = keys.repeat(self.weights[group]), flags.repeat(self.weights[group])
+            events, censorings = np.sort(keys[~flags]), np.sort(keys[flags])
+            is_censored = np.zeros(len(keys), dtype=bool)
+            is_censored[events.searchsorted(censorings, "right") + np.arange(len(censorings))] = (
+                True
+            )
+            times = np.empty_like(keys)
+            times[~is_censored], times[is_censored] = events, censorings
+            groups.append(Lifetimes(times, is_censored))
+        return tuple(groups)
+
+    def check_times(self, test: str) -> None:
+        """Refuse results that cannot be times to an event."""
+        faults = {
+            "has grades": self.grades,
+            "has limits of detection": self.detection_limits,
+            "is decreasing": self.decreasing,
+        }
+        for fault in filter(faults.__getitem__, faults):
+            raise InputError(f"{short_repr(test)} cannot be times to an event, as it {fault}")
+        if (first := self.reading(key := min(own.min() for own in self.keys))) < 0:
+            raise InputError(
+                f"{self.first_row(key)}the time {first} of {short_repr(test)} is negative"
+            )
 
     @cached_property
     def grades(self) -> tuple[Reading, ...]:
@@ -282,6 +327,10 @@ class Study:
     def decreasing(self) -> list[str]:
         """The tests whose values fall from the first group to the last."""
         return [name for name, marker in self.markers.items() if marker.decreasing]
+
+    @property
+    def _is_censored(self) -> bool:
+        return any(marker.censored for marker in self.markers.values())
 
     @property
     def _fitted_combinations(self) -> list[str]:

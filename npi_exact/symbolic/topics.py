@@ -13,6 +13,7 @@ from npi_exact.analyses import ANALYSES
 from npi_exact.analyses.options import Option
 from npi_exact.analyses.result import Analysis
 from npi_exact.core.criterion import sweep
+from npi_exact.data.building import refuse_censoring
 from npi_exact.data.study import Marker, Study
 from npi_exact.errors import InputError, listed, option, option_context, short_repr
 
@@ -71,6 +72,8 @@ class Topic(NamedTuple):
         return options
 
     def derive(self, study: Study | None, **options: Any) -> "Derivation":
+        if study is not None:
+            refuse_censoring(study)
         if not self.needs_data:
             return _derive_function(self.name)(**options | _size_options(study, options))
         if study is None:

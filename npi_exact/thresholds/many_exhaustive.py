@@ -120,7 +120,7 @@ class ManyExhaustiveFitter(ManyFitter):
         return np.unique(near.samples[np.minimum.reduce(lower) <= 0])
 
     def _store(self, step: int, rows: Counts, below: Counts, gaps: Keys) -> None:
-        columns = self._rule.correct(list(below), self._n), gaps[:, 0], gaps[:, 1]
+        columns: Any = self._rule.correct(list(below), self._n), gaps[:, 0], gaps[:, 1]
         for array, of_array in zip(self._fits[step], columns, strict=True):
             for column, values in zip(array.T, of_array, strict=True):
                 column[rows] = values

@@ -8,7 +8,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import accumulate, combinations, combinations_with_replacement, pairwise, product
+from itertools import (
+    accumulate,
+    combinations,
+    combinations_with_replacement,
+    pairwise,
+    permutations,
+    product,
+)
 from typing import NamedTuple, TypeAlias
 
 Group: TypeAlias = Sequence[float]
@@ -44,6 +51,30 @@ def at_least(v: int, n: int, m: int, intervals: Collection[int]) -> Fraction:
 
 
 _cached_at_least = lru_cache(maxsize=2**14)(at_least)
+
+
+@lru_cache(maxsize=256)
+def censored_orderings(is_censored: tuple[bool, ...], m: int) -> list[list[tuple[int, int]]]:
+    """Each ordering of the n past and m future lifetimes that agrees with these sorted data.
+
+    An event comes before the end of everyone who was observed later; a censoring does not. Each
+    future lifetime, from the smallest, is given by the observations (from 1) that enclose it: the
+    last that it must outlive, or 0, and the first event that it does not, or n + 1.
+
+    >>> censored_orderings((True, False), 1)
+    [[(0, 2)], [(1, 2)], [(2, 3)], [(0, 2)], [(2, 3)], [(2, 3)]]
+    """
+    n = len(is_censored)
+    events = {j for j in range(1, n + 1) if not is_censored[j - 1]}
+    return [
+        [
+            (max(past[: i - 1], default=0), min(events.intersection(past[i - 1 :]), default=n + 1))
+            for i in future
+        ]
+        for past in permutations(range(1, n + 1))
+        if not any(later in events and later < earlier for earlier, later in combinations(past, 2))
+        for future in orderings(n, m)
+    ]
 
 
 def segment(value: float, thresholds: Group) -> int:

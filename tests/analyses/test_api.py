@@ -52,6 +52,7 @@ def examples():
         npi.roc({"A": [[1], [2], [3]]}),
         npi.roc(npi.combine(npi.datasets.load("dystrophy")), resample=100),
         npi.select(TWO),
+        npi.survival(npi.datasets.load("gehan")),
         npi.replicate(TWO),
         npi.batch([[[1, 2]], [[3, 4]]], m=1, proportions=1),
     ]

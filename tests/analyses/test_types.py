@@ -26,7 +26,8 @@ assert_type(performance.lower, Fraction)
 lower, upper = performance.bounds
 assert_type(upper, Fraction)
 assert_type(exact.results[0].optima[0].upper, Fraction)
-assert_type(exact.results[0].group_bounds[0].lower, Fraction)
+assert performance.group_bounds is not None
+assert_type(performance.group_bounds[0].lower, Fraction)
 assert_type(exact.results[0].thresholds[0].value, npi.Reading)
 assert_type(npi.verdict_map(data, m=2).results[0].lower, Fraction)
 assert_type(npi.promise(data, m=2, probability=0.5).results[0].performance.lower, Fraction)
@@ -58,7 +59,8 @@ npi.totals(data, m=1, thresholds="yuoden")  # error
 npi.batch([[[1]], [[2]]], m=1, proportions=1, thresholds="yuoden")  # error
 npi.compare(data, m=1, proportions=1, arithmetic="double")  # error
 npi.compare(data, m=1, proportions=1, resamples=10)  # error
-npi.compare(data, m=1)  # error
+npi.compare(data, m=1, criterion=lambda correct, m: sum(correct) > 1)
+npi.compare(data, m=1, criterion=0.5)  # error
 npi.select(data, event="each")  # error
 npi.select(data, best="biggest")  # error
 npi.accuracy(data).share("A", "recall")  # error
@@ -80,7 +82,8 @@ def test_mypy_on_a_users_script(tmp_path):
 
 
 def test_the_literal_has_every_threshold_method_and_each_works():
-    assert set(METHODS) <= set(get_args(npi.ThresholdMethod))
-    for method in get_args(npi.ThresholdMethod):
+    names = get_args(get_args(npi.ThresholdMethod)[0])
+    assert set(METHODS) <= set(names)
+    for method in names:
         result = npi.compare({"A": [[1, 2], [3, 4]]}, m=1, proportions=1, thresholds=method)
         assert result.results[0].method == method

@@ -9,6 +9,7 @@ from tests.benchmarks import (
     accuracy_and_roc,
     arrays,
     bootstrap,
+    censoring,
     combining,
     corners,
     events,
@@ -45,6 +46,7 @@ BENCHMARKS = {
         *(arrays.arrays, corners.corners),
         replicate.new_studies,
         own_functions.own_criterion,
+        censoring.censored_times,
         *(combining.combinations, *combining.TABLES),
         simulation.simulation,
     )

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import pairwise, product
 
 from npi_exact.verify import enumeration
-from tests.verify import plain_criterion, plain_order_statistics, plain_rejections
+from tests.verify import plain_censoring, plain_criterion, plain_order_statistics, plain_rejections
 from tests.verify.plain_criterion import at_least, both, by_group, largest, numbers, rising
 
 ALL_THREE = ("lower", "upper", "empirical")
@@ -191,6 +191,7 @@ def count_in(bound, row):
 
 
 ROUTES = {
+    **plain_censoring.ROUTES,
     **plain_criterion.ROUTES,
     **plain_order_statistics.ROUTES,
     **plain_rejections.ROUTES,

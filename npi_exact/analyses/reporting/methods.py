@@ -29,6 +29,7 @@ def study_sentences(study: Study) -> list[str]:
         sentences.append(f"The group is missing for {lost['people']}. {_taken(lost['spellings'])}")
     if missing := study.source.get("missing"):
         sentences.append(_costs(missing, study))
+    sentences += _censoring_sentences(study)
     sentences += _grade_sentences(study.source.get("levels", {}))
     return sentences + [
         text for pair in study.combinations.items() for text in scores.sentences(*pair)
@@ -40,6 +41,29 @@ def uncorrected_weights(study: Study) -> list[Caveat]:
     return [
         Caveat(f"The figures of {name} are optimistic, as its weights were fitted to these data.")
         for name in study._fitted_combinations
+    ]
+
+
+def _censoring_sentences(study: Study) -> list[str]:
+    if not study._is_censored:
+        return []
+    (marker,), sentences = study.markers.values(), []
+    if status := study.source.get("censored"):
+        censored, events = (
+            some([f"{label} ({count:,})" for label, count in status[kind].items()] or ["nothing"])
+            for kind in ("censored", "events")
+        )
+        sentences.append(
+            f"Labels in {status['column']}: {censored} for a censoring; {events} for an event."
+        )
+    counts = {
+        g: int(own.is_censored.sum()) for g, own in zip(study.groups, marker.lifetimes, strict=True)
+    }
+    return [
+        *sentences,
+        f"Censored: {_by_group(counts)}. By rc-A(n) (Coolen and Yan, 2004), a censored person's"
+        " remaining time is taken to be exchangeable with that of everyone still at risk. For m"
+        " above 1 this is our extension of it.",
     ]
 
 

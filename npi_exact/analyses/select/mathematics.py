@@ -111,7 +111,7 @@ def select(
     Parameters
     ----------
     data : Study or mapping
-        A study, or each test's results as for `study`.
+        A study, or each test's results as for `study`. A study's times may be censored.
     m : int, str or iterable of int, default 1
         The number of future results in every group, or a sweep.
     rank : int, str or iterable of int, optional
@@ -148,7 +148,7 @@ def select(
     >>> npi.select(data, groups=["A", "B"], subset="B").results[0].bounds
     Bounds(lower=1/3, upper=8/9)
     """
-    study = as_study(data, groups, decreasing)
+    study = as_study(data, groups, decreasing, may_be_censored=True)
     with option_context("event"):
         one_of("event", event, EVENTS)
     with option_context("best"):
@@ -157,6 +157,8 @@ def select(
     first = study.marker(next(iter(study.tests)))
     below = probability.parse_cuts(first, cut_below, "cut_below")
     above = probability.parse_cuts(first, cut_above, "cut_above")
+    if any(below) and first.censored:
+        raise InputError(f"{option('cut_below')} does not apply to censored times")
     if any(below + above) and len(study.tests) > 1:
         raise InputError(f"cuts are in one test's units: take one of {listed(study.tests)}")
 

@@ -20,6 +20,8 @@ and just above U (u times). Its right ends are just below L (l times), the resul
 (u + 1 times). They are from:
 
 Maturi, T. A. (2010). PhD thesis, Durham University.
+
+Censored times have the intervals and the counts of `core.lifetimes`, in place of Equation (2).
 """
 
 import math
@@ -33,11 +35,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact import limits
-from npi_exact.core import criterion, integers, orderings, parsing
+from npi_exact.core import criterion, integers, lifetimes, orderings, parsing
 from npi_exact.core.bounds import Bounds
+from npi_exact.core.lifetimes import Flags
 from npi_exact.data.readings import HIGHEST, LOWEST, Reading
 from npi_exact.data.study import Counts, Keys, Marker, Sample
 from npi_exact.errors import InputError, listed, option, option_context
+from npi_exact.progress import tracked
 
 TypedCuts: TypeAlias = parsing.Number | Iterable[parsing.Number | None]
 Cuts: TypeAlias = tuple[Reading | None, ...]
@@ -46,17 +50,22 @@ Cuts: TypeAlias = tuple[Reading | None, ...]
 class IntervalEnds(NamedTuple):
     """The distinct `places` of a group's ends, from -inf up to inf.
 
-    `left[i]` of its left ends lie at the first i places, and `right[i]` of its right ends.
+    `left[i]` of its left ends lie at the first i places, and `right[i]` of its right ends. Censored
+    times have their flags in their own order, even if the ends are mirrored.
     """
 
     n: int
     places: Keys
     left: Counts
     right: Counts
+    is_censored: Flags | None = None
+    is_mirrored: bool = False
 
     def mirrored(self) -> "IntervalEnds":
         left, right = (self.n + 1 - ends[::-1] for ends in (self.right, self.left))
-        return IntervalEnds(self.n, -self.places[::-1], left, right)
+        return IntervalEnds(
+            self.n, -self.places[::-1], left, right, self.is_censored, is_mirrored=True
+        )
 
 
 def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
@@ -75,7 +84,7 @@ def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
 
 def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
     """Each group's ends, in the direction of the marker's keys."""
-    if not any(below + above):
+    if not any(below + above) and not marker.censored:
         return [
             _interval_ends(sample, 0, len(sample.keys), -math.inf, math.inf)
             for sample in marker.samples
@@ -91,11 +100,19 @@ def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
         keys_before = (bisect_left if side < 0 else bisect_right)(keys, cut, key=marker.reading)
         place[cut, side] = keys_before * room + order
     groups = []
-    for sample, (low, high) in zip(marker.samples, seen, strict=True):
+    for group, (low, high) in enumerate(seen):
+        sample, is_censored = marker.samples[group], None
+        if marker.censored and marker.censored[group].any():
+            times, is_censored = marker.lifetimes[group]
+            sample = Sample(times)
         places = keys.searchsorted(sample.keys) * float(room) + (room - 1)
+        if is_censored is not None:
+            places += is_censored / 2  # A censoring lies just above every event at its time.
         floor, ceiling = place[low, -1], place[high, 1]
         start, stop = places.searchsorted([floor, ceiling])
-        groups.append(_interval_ends(sample._replace(keys=places), start, stop, floor, ceiling))
+        groups.append(
+            _interval_ends(sample._replace(keys=places), start, stop, floor, ceiling, is_censored)
+        )
     return groups
 
 
@@ -112,17 +129,23 @@ def _seen_range(marker: Marker, low: Reading | None, high: Reading | None) -> Se
 
 
 def _interval_ends(
-    sample: Sample, start: int, stop: int, floor: float, ceiling: float
+    sample: Sample,
+    start: int,
+    stop: int,
+    floor: float,
+    ceiling: float,
+    is_censored: Flags | None = None,
 ) -> IntervalEnds:
     """The ends, if the keys from `start` to `stop` are seen between `floor` and `ceiling`."""
     n, people = sample.n, sample.people(np.arange(start, stop + 1))
     places = np.hstack([-math.inf, floor, sample.keys[start:stop], ceiling, math.inf])
     left = np.hstack([people[0] + 1, people + 1, n + 1, n + 1])
-    right = np.hstack([0, people, people[-1], n + 1])
+    ended = people if is_censored is None else lifetimes.last_events(is_censored)[people]
+    right = np.hstack([0, ended, ended[-1], n + 1])
     # Ends that tie share a place, so only the last of each run is kept.
     is_last = np.append(places[:-1] != places[1:], True)
     return IntervalEnds(
-        n, places[is_last], np.append(0, left[is_last]), np.append(0, right[is_last])
+        n, places[is_last], np.append(0, left[is_last]), np.append(0, right[is_last]), is_censored
     )
 
 
@@ -158,14 +181,22 @@ class SelectionProbability:
     """The groups' r-th smallest of m future values, of which the largest wins."""
 
     def __init__(self, groups: Sequence[IntervalEnds], m: int, r: int) -> None:
-        self._total = math.prod(orderings.count_orderings(group.n, m) for group in groups)
         self._cdfs: list[_Cdf] = []
         tables: dict[int, _Orderings] = {}
-        for n, places, *ends in groups:
-            if m > 1 and n < _SPARSE * len(places) and n not in tables:
-                tables[n] = _array(list(accumulate(orderings.terms(r - 1, m - r, n), initial=0)))
-            left, right = (tables[n][k] if n in tables else _tails(n, m, r, k) for k in ends)
+        for group in tracked(groups):
+            n, places, ends = group.n, group.places, (group.left, group.right)
+            table: _Orderings | None
+            if group.is_censored is not None:
+                table = _censored_tails(group.is_censored, group.is_mirrored, m, r)
+            else:
+                if m > 1 and n < _SPARSE * len(places) and n not in tables:
+                    tables[n] = _array(
+                        list(accumulate(orderings.terms(r - 1, m - r, n), initial=0))
+                    )
+                table = tables.get(n)
+            left, right = (_tails(n, m, r, k) if table is None else table[k] for k in ends)
             self._cdfs.append(_Cdf(places, left, right))
+        self._total = math.prod(integers.fast_integer(int(cdf.left[-1])) for cdf in self._cdfs)
 
     def bounds(self, subsets: Sequence[Collection[int]], event: str) -> list[Bounds]:
         """For each subset, bounds on `all` of its groups beating the rest, or on `any` doing so."""
@@ -193,15 +224,31 @@ def estimated_work(
     groups: Sequence[IntervalEnds], subsets: Sequence[Collection[int]], m: int
 ) -> int:
     """Roughly how many multiplications of words one m and rank take. Refuses what will not fit."""
+    bits, of_censoring = [], 0
     for group in groups:
         limits.check_fraction_size(group.n, m, count=len(group.places), advice="take a smaller m")
-    words = sum(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
+        bits.append(limits.binomial_bits(group.n, m))
+        if group.is_censored is not None:
+            bits[-1] = limits.censored_bits(group.n, m, int(group.is_censored.sum()))
+            rule = "a selection holds at most {} bits for a group of censored times"
+            limits.check_limit(group.n * bits[-1], limits.DISTRIBUTION_BITS, rule)
+            of_censoring += group.n * m * (_LOOK_UP + bits[-1] // _WORD_BITS)
+    words = sum(bits) // _WORD_BITS + 1
+    if (
+        of_censoring
+    ):  # Numbers this long multiply in far fewer steps than the square of their length.
+        words = math.ceil(words**0.8)
     points = sum(len(groups[g].places) for subset in subsets for g in subset)
     if _shares_product(subsets):
-        own_words = max(limits.binomial_bits(group.n, m) for group in groups) // _WORD_BITS + 1
+        own_words = max(bits) // _WORD_BITS + 1
         # A step multiplies and divides twice for each bound.
-        return points * (8 * words * own_words + _STEP) + len(groups) * (words**2 + _SET_UP)
-    return points * (words**2 + _LOOK_UP * len(groups)) + _SET_UP * len(subsets) * len(groups)
+        return (
+            of_censoring
+            + points * (8 * words * own_words + _STEP)
+            + len(groups) * (words**2 + _SET_UP)
+        )
+    products = points * (words**2 + _LOOK_UP * len(groups))
+    return of_censoring + products + _SET_UP * len(subsets) * len(groups)
 
 
 def _shares_product(subsets: Sequence[Collection[int]]) -> bool:
@@ -243,6 +290,14 @@ def _tails(n: int, m: int, r: int, intervals: Counts) -> _Orderings:
         tail.clear()  # The next one starts from this one, and need not search the others.
         tail[k] = counts[-1]
     return _array(counts)
+
+
+def _censored_tails(is_censored: Flags, is_mirrored: bool, m: int, r: int) -> _Orderings:
+    """The same for every k. The law is not symmetric, so mirrored ends count down from the top."""
+    if is_mirrored:
+        return _array(lifetimes.all_survivors(is_censored, m, r)[::-1])
+    from_on = lifetimes.all_survivors(is_censored, m, m + 1 - r)
+    return _array([from_on[0] - count for count in from_on])
 
 
 def _array(ascending: list[int]) -> _Orderings:

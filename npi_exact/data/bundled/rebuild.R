@@ -1,5 +1,5 @@
-# Rebuilds dystrophy.csv and pbc.csv in the current folder: Rscript rebuild.R
-# Needs the R packages ipred and survival (on Debian, r-cran-ipred and r-cran-survival).
+# Rebuilds dystrophy.csv, pbc.csv and gehan.csv in the current folder: Rscript rebuild.R
+# Needs the R packages ipred, survival and MASS (on Debian, r-cran-ipred and so on).
 
 save <- function(table, file) write.csv(table, file, row.names = FALSE, quote = FALSE)
 
@@ -17,5 +17,10 @@ means <- aggregate(dystrophy[markers], list(person = person), mean, na.rm = TRUE
 people <- data.frame(status = dystrophy$Class[!duplicated(person)], round(means, 4))
 save(people[!is.na(people$LD), ], "dystrophy.csv")
 
-columns <- c("id", "stage", "bili", "albumin", "copper", "ast", "platelet", "protime")
+columns <- c("id", "stage", "bili", "albumin", "copper", "ast", "platelet", "protime",
+             "time", "status")
 save(survival::pbc[columns], "pbc.csv")
+
+gehan <- MASS::gehan
+gehan$status <- ifelse(gehan$cens == 1, "relapse", "censored")
+save(gehan[c("treat", "time", "status")], "gehan.csv")

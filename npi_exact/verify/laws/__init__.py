@@ -3,6 +3,7 @@
 from npi_exact.verify.laws import (
     agreement,
     analyses,
+    censoring,
     equations,
     events,
     own_functions,
@@ -11,5 +12,14 @@ from npi_exact.verify.laws import (
 )
 from npi_exact.verify.laws.law import Law
 
-_MODULES = (equations, events, thresholds, own_functions, analyses, reproducibility, agreement)
+_MODULES = (
+    equations,
+    events,
+    thresholds,
+    own_functions,
+    analyses,
+    censoring,
+    reproducibility,
+    agreement,
+)
 LAWS = {x.name: x for module in _MODULES for x in vars(module).values() if isinstance(x, Law)}

@@ -10,6 +10,7 @@ from npi_exact.report.document import Document, Heading, Paragraph
 from npi_exact.report.tables import Table
 from npi_exact.verify.quantities import (
     accuracy,
+    censoring,
     compare,
     promise,
     reproducibility,
@@ -35,6 +36,7 @@ QUANTITIES: dict[str, Quantity] = {
         maps,
         select,
         reproducibility,
+        censoring,
     )
     for declared in module.QUANTITIES
     for quantity in by_bound(declared)
