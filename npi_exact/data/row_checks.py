@@ -102,6 +102,13 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
     names_a_person = all(DECIMAL.fullmatch(column.name.replace(",", ".")) for column in results)
     if not table.titles and not (names_a_person and table.header_row):
         return
+    if not groups.name:  # With no group to tell a person by, any full row with a result may be one.
+        for number, cells in table.titles:
+            is_full = sum(map(bool, cells)) >= len(table.names)
+            if is_full and DECIMAL.match(cells[table.find(results[0].name)].strip()):
+                where = f"above the header in row {table.header_row}"
+                raise InputError(f"row {number} has results, but stands {where}")
+        return
     labels = groups.labels.spellings()
     if names_a_person and labels.find(groups.name):
         raise table.lacks_header()

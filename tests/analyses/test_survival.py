@@ -159,6 +159,14 @@ def test_a_missing_status_or_time_leaves_the_person_out(lung):
         assert "3 left out" in " ".join(str(result).split())
 
 
+def test_one_group_may_have_a_title_but_no_person_above_the_header(lung):
+    lung.write_text("Lung cancer\n\n" + LUNG)
+    assert npi.read(lung, tests="time", censored="status=1").tests["time"].n == (9,)
+    lung.write_text("1,5,2\n" + LUNG)
+    with pytest.raises(npi.InputError, match="row 1 has results, but stands above the header"):
+        npi.read(lung, tests="time", censored="status=1")
+
+
 def test_the_figure_has_the_exact_bounds_between_the_times():
     result = npi.survival(censored(D), times=[1, 3.5, 5, 6.5, 7.5, 8.5, 9.2])
     (band,) = result.plot().collections
