@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import count
 
 from npi_exact.errors import InputError, option, short_repr
 
@@ -63,6 +64,8 @@ STUDY_SIZE, BINOMIAL_TRIALS, SIGNED_RANKS = 20_000, 200_000, 1_000
 # to a rank sum's null distribution.
 RANK_TABLE_BITS, RANK_BITS_ADDED, RANK_SUM_NULL_STEPS = 7 * 10**9, 4 * 10**12, 10**9
 RANK_SUM_PEOPLE = 10**7
+# A sample of orderings: how many by default, the past and future people of one, and those of all.
+SAMPLED_ORDERINGS, ORDERING_PEOPLE, SAMPLED_PEOPLE = 20_000, 10**6, 2 * 10**10
 # The steps to the null distribution of a rank test on tied data.
 TIED_RANK_STEPS = 10**7
 CONJECTURE_CASES = 10**7
@@ -205,16 +208,6 @@ def check_binomial_test(trials: int, denominator: int) -> None:
     check_limit(trials, most, "this exact binomial test takes at most {} people")
 
 
-def _check_rank_tables(tables: Sequence[tuple[int, int]], test: str) -> None:
-    """Each table has so many bits, and is added to once for each of so many intervals."""
-    advice = "take a smaller m, or fewer values of m or tests"
-    smaller = f"give a smaller {option('m')}, which by default is n"
-    rule = f"the exact {test} test holds at most {{}} bits"
-    check_limit(max(bits for bits, _ in tables), RANK_TABLE_BITS, rule, smaller)
-    rule = f"the exact {test} test adds at most {{}} bits"
-    check_limit(sum(map(math.prod, tables)), RANK_BITS_ADDED, rule, advice)
-
-
 def rank_sum_table(n: Sequence[int], m: Sequence[int]) -> tuple[int, int]:
     """Its bits, and the intervals. A polynomial keeps about a tenth of its coefficients."""
     polynomial = math.prod(m) * sum(map(binomial_bits, n, m)) // 10 + _BITS_TO_HOLD_A_NUMBER
@@ -236,11 +229,36 @@ def check_censored_size(n: int, m: int, v: int, censorings: int, times: int = 1)
     check_limit(bits, CENSORED_BITS, rule, "take a smaller m, or fewer times")
 
 
-def check_rank_sums(sizes: Sequence[tuple[Sequence[int], Sequence[int]]]) -> None:
-    """Of a request's pairs of n and m."""
-    people = max(sum(n) for n, _ in sizes)
-    check_limit(people, RANK_SUM_PEOPLE, "the exact rank-sum test takes at most {} observations")
-    _check_rank_tables([rank_sum_table(n, m) for n, m in sizes], "rank-sum")
+def can_count_rank_sums(sizes: Sequence[tuple[Sequence[int], Sequence[int]]]) -> bool:
+    """Whether all orderings can be counted, for each of a request's pairs of n and m."""
+    tables = [rank_sum_table(n, m) for n, m in sizes]
+    return (
+        max(sum(n) for n, _ in sizes) <= RANK_SUM_PEOPLE
+        and max(bits for bits, _ in tables) <= RANK_TABLE_BITS
+        and sum(map(math.prod, tables)) <= RANK_BITS_ADDED
+    )
+
+
+def check_rank_sum(n: Sequence[int], m: Sequence[int]) -> None:
+    check_limit(sum(n), RANK_SUM_PEOPLE, "the exact rank-sum test takes at most {} observations")
+    if not can_count_rank_sums([(n, m)]):
+        too_large = next(size for size in count(1) if not can_count_rank_sums([(n, [size] * 2)]))
+        raise InputError(
+            f"the exact rank-sum test cannot count the orderings of {m[0]:,} and {m[1]:,} future"
+            f" values: take an m of at most {too_large - 1}, or sample them with"
+            " `replicate`"
+        )
+
+
+def check_sampled_orderings(people: Sequence[int], orderings: int) -> None:
+    """`people` has the number of past and future people, for each test and m."""
+    check_limit(max(people), ORDERING_PEOPLE, "a sampled ordering has at most {} people")
+    check_limit(
+        sum(people) * orderings,
+        SAMPLED_PEOPLE,
+        "the sampled orderings have at most {} people in all",
+        "take fewer values of m or tests, or fewer resamples",
+    )
 
 
 def check_rank_sum_null(n: Sequence[int]) -> None:
@@ -269,4 +287,10 @@ def check_tied_precedence(ties: Sequence[int], r: int) -> None:
 
 def check_signed_rank(n: int, m: int) -> None:
     check_limit(max(n, m), SIGNED_RANKS, "the exact signed-rank test takes at most {} values")
-    _check_rank_tables([(m**3 * binomial_bits(n, m) // 4, n + 1)], "signed-rank")
+    bits, advice = (
+        m**3 * binomial_bits(n, m) // 4,
+        f"give a smaller {option('m')}, which by default is n",
+    )
+    check_limit(bits, RANK_TABLE_BITS, "the exact signed-rank test holds at most {} bits", advice)
+    rule = "the exact signed-rank test adds at most {} bits"
+    check_limit(bits * (n + 1), RANK_BITS_ADDED, rule, advice)

@@ -1,12 +1,16 @@
 """Lets whoever is waiting follow a long job."""
 
+import sys
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import accumulate
 from typing import TypeVar
 
 _Step = TypeVar("_Step")
 _WHOLE = (0.0, 1.0)
+_QUIET_SECONDS = 1.0
 
 
 class Progress:
@@ -50,6 +54,13 @@ def tracked(
         bar.span = outer
 
 
+def reached(share: float) -> None:
+    """Say that so much of the current step is done."""
+    if bar := current_progress.get():
+        start, width = bar.span
+        bar.show(bar.activity, max(start + width * min(share, 1), bar.share or 0))
+
+
 class Meter:
     """The progress of an `activity` that is done bit by bit, whenever a result is first read."""
 
@@ -61,3 +72,37 @@ class Meter:
             self._done += work
             if bar.span is _WHOLE:  # Within a tracked step, that step's bar stands for this too.
                 bar.show(self._activity, min(self._done / self._expected, 1))
+
+
+@contextmanager
+def progress_bar(activity: str) -> Iterator[None]:
+    """Show a bar if the work is slow, standard error is a terminal, and nobody follows it yet."""
+    if current_progress.get() or not (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    finished = threading.Event()
+    state = Progress(activity)
+    # A thread of its own, as a single step can take long.
+    thread = threading.Thread(target=_show, args=(state, finished), daemon=True)
+    token = current_progress.set(state)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
+        current_progress.reset(token)
+
+
+def _show(state: Progress, finished: threading.Event) -> None:
+    if finished.wait(_QUIET_SECONDS):
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    console = Console(stderr=True, force_interactive=True)
+    with Bar(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(f"{state.activity}:", total=None)
+        while not finished.wait(0.2):
+            total = None if state.share is None else 1
+            bar.update(task, description=f"{state.activity}:", completed=state.share, total=total)

@@ -179,7 +179,7 @@ def rank_sum(
     """
     (first, second), n, sizes = _two_samples(x, y, m)
     alpha = inside_unit_interval(level, "the level")
-    limits.check_rank_sums([(n, sizes)])
+    limits.check_rank_sum(n, sizes)
     statistic = _pairs_in_order(first, second)
 
     def critical(size: tuple[int, ...]) -> int:

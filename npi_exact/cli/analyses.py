@@ -12,6 +12,7 @@ from npi_exact.analyses.result import Analysis, Result, write
 from npi_exact.cli import inputs, outputs
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, one_of
+from npi_exact.progress import progress_bar
 from npi_exact.report import fields, writers
 
 
@@ -53,17 +54,17 @@ def _run(analysis: Analysis, arguments: Namespace) -> int:
     style = style.for_tables(format, arguments.layout or "short", arguments.label)
     inputs.check_required(arguments, analysis.options)
     outputs.check_targets(arguments)
-    with outputs.progress("Reading"):
+    with progress_bar("Reading"):
         study = inputs.load_study(arguments, analysis.needs_groups)
         second = inputs.load_validation(arguments, study)
-    with outputs.progress("Computing"):
+    with progress_bar("Computing"):
         keywords = inputs.keywords(arguments, analysis.options, study)
         if second is None:
             result = analysis.run(study, **keywords)
         else:
             result = _validated(analysis, arguments, study, second, keywords)
     notes = list(map(inputs.worded, result.notes))
-    with outputs.progress("Writing"):
+    with progress_bar("Writing"):
         # On a terminal the notes would otherwise show twice.
         is_on_screen = format == "table" and arguments.output is None
         text = write(result, format, replace(style, spelling=inputs.flag, notes=not is_on_screen))

@@ -8,6 +8,7 @@ from npi_exact.analyses import DEFAULT
 from npi_exact.analyses.options import Option
 from npi_exact.cli import inputs, outputs
 from npi_exact.errors import InputError, one_of
+from npi_exact.progress import progress_bar
 from npi_exact.symbolic.topics import FORMATS, SECTION_2, TOPICS
 
 
@@ -41,7 +42,7 @@ def _run_derive(arguments: Namespace) -> int:
     topic = TOPICS[one_of("derivation", arguments.of or DEFAULT.name, TOPICS)]
     topic.checked({option.name: getattr(arguments, option.name) for option in _all_options()})
     outputs.check_targets(arguments)
-    with outputs.progress("Deriving"):
+    with progress_bar("Deriving"):
         if topic.needs_data or inputs.given(arguments, ("file", "dataset", "counts")):
             study = inputs.load_study(arguments)
             options = inputs.keywords(arguments, topic.options, study)

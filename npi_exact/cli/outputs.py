@@ -1,4 +1,4 @@
-"""What a command writes: standard output and error, files, and a line of progress."""
+"""What a command writes: standard output and error, and files."""
 
 import errno
 import io
@@ -7,7 +7,6 @@ import re
 import shutil
 import stat
 import sys
-import threading
 from argparse import Namespace
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
@@ -15,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 from npi_exact.errors import InputError, listed, one_of, short_repr
-from npi_exact.progress import Progress, current_progress
 from npi_exact.report.document import Paragraph
 from npi_exact.report.text import printable, to_text
 
@@ -211,39 +209,3 @@ def _replace(target: Path, data: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-_QUIET_SECONDS = 1.0
-
-
-@contextmanager
-def progress(activity: str) -> Iterator[None]:
-    if not sys.stderr.isatty():
-        yield
-        return
-    finished = threading.Event()
-    state = Progress(activity)
-    # A thread of its own, as a single step can take long.
-    thread = threading.Thread(target=_show, args=(state, finished), daemon=True)
-    token = current_progress.set(state)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()
-        current_progress.reset(token)
-
-
-def _show(state: Progress, finished: threading.Event) -> None:
-    if finished.wait(_QUIET_SECONDS):
-        return
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    console = Console(stderr=True, force_interactive=True)
-    with Bar(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(f"{state.activity}:", total=None)
-        while not finished.wait(0.2):
-            total = None if state.share is None else 1
-            bar.update(task, description=f"{state.activity}:", completed=state.share, total=total)

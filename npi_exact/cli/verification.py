@@ -7,6 +7,7 @@ from npi_exact import verify
 from npi_exact.cli import inputs, outputs
 from npi_exact.cli.inputs import Command, given, source, worded
 from npi_exact.errors import InputError, short_repr
+from npi_exact.progress import progress_bar
 from npi_exact.report import text, writers
 from npi_exact.verify import checking, reference_values
 from npi_exact.verify.quantities import listing, matching, patterns_of
@@ -25,7 +26,7 @@ def _verify_arguments(parser: ArgumentParser) -> None:
 
 
 def _run_verify(arguments: Namespace) -> int:
-    with outputs.progress("Verifying"):
+    with progress_bar("Verifying"):
         result = verify.run(seed=arguments.seed, effort=arguments.effort, laws=arguments.law)
     outputs.emit(str(result), None)
     return int(bool(result.broken))
@@ -71,7 +72,7 @@ def _run_reference(arguments: Namespace) -> int:
         chosen = matching(patterns_of(arguments.quantities))
         outputs.emit(text.to_text(listing(chosen)), arguments.output)
         return 0
-    with outputs.progress("Computing"):
+    with progress_bar("Computing"):
         rows = verify.reference(**given(arguments, ("quantities", *_OF_THE_TABLE)))
     outputs.emit(reference_values.reference_text(rows, format), arguments.output)
     return 0
@@ -116,7 +117,7 @@ def _check_arguments(parser: ArgumentParser) -> None:
 def _run_check(arguments: Namespace) -> int:
     format = outputs.chosen_format(arguments, checking.FORMATS)
     outputs.check_targets(arguments)
-    with outputs.progress("Checking"):
+    with progress_bar("Checking"):
         result = verify.check(source(arguments.file), **given(arguments, _KEYWORDS))
     outputs.emit(result.render("json" if format == "json" else "table"), arguments.output)
     for note in result.notes:
@@ -164,7 +165,7 @@ def _run_reproduce(arguments: Namespace) -> int:
         except OSError as error:
             raise InputError(f"cannot make {short_repr(str(folder))}: {error.strerror}") from None
         outputs.check_writable(folder / "figure-1.png")
-    with outputs.progress("Reproducing"):
+    with progress_bar("Reproducing"):
         reproduction = reproduce()
         if folder:
             outputs.without_windows()

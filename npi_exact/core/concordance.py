@@ -28,20 +28,21 @@ class SortedGroup(NamedTuple):
         return (below, up_to) if self.totals is None else (self.totals[below], self.totals[up_to])
 
 
-def half_pairs(x: SortedGroup, y: NDArray[Any], y_people: Integers | None = None) -> Integers:
+def half_pairs(
+    x: SortedGroup, y: NDArray[Any], y_people: Integers | None = None, dtype: Any = np.int64
+) -> Integers:
     """Twice the number of pairs with x < y. Each y may stand for so many `y_people`.
 
     An x below a y is both below it and at or below it, and so counts twice. A tie counts once.
+    The sums are quicker in a short `dtype`, which must hold twice the number of all pairs.
 
     >>> int(half_pairs(SortedGroup(np.array([1, 2])), np.array([2, 3])))
     7
     """
-    people = np.ones(len(y), np.int64) if y_people is None else y_people
-    below, up_to = (
-        np.einsum("i...,i...->...", people, counts, dtype=np.int64)
-        for counts in x.below_and_up_to(y)
-    )
-    return np.asarray(below + up_to)
+    halves = np.add(*x.below_and_up_to(y), dtype=dtype)
+    if y_people is None:
+        return np.asarray(halves.sum(axis=0))
+    return np.asarray(np.einsum("i...,i...->...", y_people, halves, dtype=dtype))
 
 
 def sixth_triples(

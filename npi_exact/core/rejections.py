@@ -114,7 +114,7 @@ def _critical_value(from_the_top: Iterable[int], total: int, largest: int, level
     return largest + 1 - next(steps for steps, tail in tails if tail > allowed)
 
 
-def _x_ends_below(x: NumberArray, y: NumberArray) -> tuple[list[int], list[int]]:
+def x_ends_below(x: NumberArray, y: NumberArray) -> tuple[list[int], list[int]]:
     """For each of Y's n + 1 intervals, how many of X's count as below: at worst, and at best."""
     worst, best = x.searchsorted(y, "left"), x.searchsorted(y, "right") + 1
     return [0, *worst.tolist()], [*best.tolist(), len(x) + 1]
@@ -128,7 +128,7 @@ def precedence_critical_value(m: Sequence[int], r: int, level: Fraction) -> int:
 def precedence(x: NumberArray, y: NumberArray, m: Sequence[int], r: int, critical: int) -> Bounds:
     """Equation (2) puts the r-th future Y in an interval, and Equation (3) the X's below that."""
     tail, bounds = Tail(len(x), m[0], critical), []
-    for below in _x_ends_below(x, y):
+    for below in x_ends_below(x, y):
         places = zip(terms(r - 1, m[1] - r, len(y)), below, strict=True)
         orderings = sum(ways * tail[k] for ways, k in places)
         bounds.append(fraction(orderings, tail.total * count_orderings(len(y), m[1])))
@@ -161,7 +161,7 @@ def rank_sum(x: NumberArray, y: NumberArray, m: Sequence[int], critical: int) ->
     mx, my = m
     total, bounds = count_orderings(len(x), mx) * count_orderings(len(y), my), []
     width, least = total.bit_length(), [max(critical - mx * (my - b), 0) for b in range(my + 1)]
-    for below in tracked(_x_ends_below(x, y)):
+    for below in tracked(x_ends_below(x, y)):
         table = [[mutable_integer(0) for _ in range(mx + 1)] for _ in least]
         table[0][0] += least[0] == 0
         for before, now in tracked(list(pairwise([0, *below]))):

@@ -38,6 +38,7 @@ from npi_exact.events.cases import (
     numbered_sets,
 )
 from npi_exact.events.statements import Condition, FutureSample, Integers, Junction, Statement
+from npi_exact.progress import tracked
 
 _Mask: TypeAlias = NDArray[np.bool_]
 _CELLS_AT_ONCE = 2**22
@@ -113,7 +114,7 @@ def _count_on_grid(
     step = max(1, _CELLS_AT_ONCE * cases // math.prod(each.placements for each in axes))
     edges = np.append(sliced.starts, sliced.placements)
     count = 0
-    for first in range(0, cases, step):
+    for first in tracked(range(0, cases, step)):
         start, stop = edges[first], edges[min(first + step, cases)]
         part = sliced._replace(
             scores={c: column[start:stop] for c, column in sliced.scores.items()},

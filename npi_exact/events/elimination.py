@@ -35,6 +35,7 @@ from npi_exact import limits
 from npi_exact.core.order_statistics import orderings_between
 from npi_exact.events.cases import LEAST_BITS, BigInts
 from npi_exact.events.statements import Integers
+from npi_exact.progress import reached
 
 # Up to this gap, repeated cumulative sums are quicker than a recurrence.
 _SHORT_GAP = 8
@@ -94,17 +95,19 @@ def _check_size(numbers: int, bits: int) -> None:
 class PathCounter:
     """Counts the combinations of some paths in which inequalities hold, within a budget of bits.
 
-    A dry run spends the same budget, but in machine words: it is quick, and its count is void.
+    Without the `expected` cost, this is a dry run to find it. That spends the same bits, but works
+    in machine words: it is quick, and its count is void.
     """
 
-    def __init__(self, paths: Iterable[Path], budget: int, dry_run: bool = False) -> None:
+    def __init__(self, paths: Iterable[Path], budget: int, expected: int | None) -> None:
         self._paths = list(paths)
         bits = sum(limits.binomial_bits(path.length - 1, path.top) for path in self._paths)
         # Machine words may overflow on the way, which does no harm if the result fits.
         self._dtype: Any = np.int64 if bits + len(self._paths) < 60 else object
         self._bits = max(bits, LEAST_BITS) if self._dtype is object else 64
-        self._budget, self._dry_run = budget, dry_run
-        if dry_run:
+        self._budget, self._expected, self.spent = budget, expected, 0
+        self._dry_run = expected is None
+        if self._dry_run:
             self._dtype = np.int64
 
     def count(self, inequalities: Sequence[Inequality]) -> int:
@@ -178,8 +181,10 @@ class PathCounter:
 
     def _spend(self, numbers: int) -> None:
         _check_size(numbers, self._bits)
-        self._budget -= (numbers + 100) * self._bits
-        if self._budget < 0:
+        if self._expected:
+            reached(self.spent / self._expected)
+        self.spent += (numbers + 100) * self._bits
+        if self.spent > self._budget:
             raise TooMuchWork
 
     def _times(self, a: BigInts, b: Any) -> BigInts:

@@ -187,8 +187,7 @@ def _probability(
         raise TooMuchWork
     built = cache(inequality)
 
-    def count(dry_run: bool) -> int:
-        counter = elimination.PathCounter(paths, budget, dry_run)
+    def count(counter: elimination.PathCounter) -> int:
         return sum(
             counter.count(
                 [built(x) if holds else elimination.negated(built(x)) for x, holds in way.items()]
@@ -196,6 +195,8 @@ def _probability(
             for way in ways
         )
 
-    count(dry_run=True)
+    count(dry_run := elimination.PathCounter(paths, budget, expected=None))
     total = math.prod(count_orderings(path.length - 1, path.top) for path in paths)
-    return lambda: fast_fraction(count(dry_run=False)) / total
+    return lambda: (
+        fast_fraction(count(elimination.PathCounter(paths, budget, dry_run.spent))) / total
+    )

@@ -30,6 +30,7 @@ from npi_exact.events.elimination import TooMuchWork
 from npi_exact.events.event import Event, NotAnEvent
 from npi_exact.events.inequalities import Pending
 from npi_exact.events.statements import CommonScale, Junction, Precedes, Rank, Statement
+from npi_exact.progress import progress_bar, tracked
 
 
 class _Conjunction(NamedTuple):
@@ -161,7 +162,9 @@ def bounds(event: Event) -> Bounds:
     }
     scale = CommonScale(_pools(event), numbers)
     may_fail, may_hold = _upper(statements.negation(statement), scale), _upper(statement, scale)
-    return Bounds(integers.plain(1 - may_fail()), integers.plain(may_hold()))
+    with progress_bar("Counting"):
+        of_failing, of_holding = (job() for job in tracked([may_fail, may_hold]))
+    return Bounds(integers.plain(1 - of_failing), integers.plain(of_holding))
 
 
 def _pools(event: Event) -> list[list[statements.FutureSample]]:
@@ -179,8 +182,8 @@ def _upper(statement: Statement, scale: CommonScale) -> Pending:
     jobs = [_upper(statements.joined(statement.needs_all, group), scale) for group in groups]
     one = integers.fast_fraction(1)
     if statement.needs_all:
-        return lambda: math.prod((job() for job in jobs), start=one)
-    return lambda: 1 - math.prod((1 - job() for job in jobs), start=one)
+        return lambda: math.prod((job() for job in tracked(jobs)), start=one)
+    return lambda: 1 - math.prod((1 - job() for job in tracked(jobs)), start=one)
 
 
 def _independent(parts: Sequence[Statement]) -> list[list[Statement]]:

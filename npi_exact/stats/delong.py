@@ -107,11 +107,23 @@ class _Distribution(NamedTuple):
     keys: Keys
     shares: Floats
 
-    def around(self, other: "_Distribution", values: Floats | int = 1) -> _Split:
-        """The sums of this group's shares, times any `values`, around each of the other's keys."""
-        sums = np.append(0, np.cumsum(self.shares * values))
-        below, up_to = SortedGroup(self.keys).below_and_up_to(other.keys)
-        return _Split(sums[below], sums[up_to] - sums[below], sums[-1] - sums[up_to])
+    def around(self, other: "_Distribution") -> "_Around":
+        return _Around(self.shares, *SortedGroup(self.keys).below_and_up_to(other.keys))
+
+
+class _Around(NamedTuple):
+    """A group's `shares`, and how many of them lie `below`, and `up_to`, each of some points."""
+
+    shares: Floats
+    below: Counts
+    up_to: Counts
+
+    def sums(self, values: Floats | int = 1) -> _Split:
+        """The sums of the shares, times any `values`, around each point."""
+        so_far = np.zeros(len(self.shares) + 1)
+        (self.shares * values).cumsum(out=so_far[1:])
+        below, up_to = so_far[self.below], so_far[self.up_to]
+        return _Split(below, up_to - below, so_far[-1] - up_to)
 
 
 def _area_placements(x: _Distribution, y: _Distribution, fpr: float) -> list[Floats]:
@@ -121,13 +133,14 @@ def _area_placements(x: _Distribution, y: _Distribution, fpr: float) -> list[Flo
     those that tie with it. It then adds to the area all the rates that are left up to `fpr`. An x
     delays each y below it, and so takes from the area if that y turns positive before `fpr`.
     """
-    _, x_tied, x_above = x.around(y)
+    _, x_tied, x_above = x.around(y).sums()
     rates_left = np.maximum(fpr - x_above, 0)
     # For each y, the probability that it turns positive before `fpr`.
     in_time = np.divide(rates_left, x_tied, out=(rates_left > 1e-12) * 1.0, where=x_tied > 0)
-    in_time = in_time.clip(max=1)
-    of_x = -y.around(x, in_time).below - y.around(x, in_time**2 / 2).tied
-    of_y = rates_left * in_time - x_tied * in_time**2 / 2
+    in_time = np.minimum(in_time, 1)
+    half_square, y_around_x = in_time**2 / 2, y.around(x)
+    of_x = -y_around_x.sums(in_time).below - y_around_x.sums(half_square).tied
+    of_y = rates_left * in_time - x_tied * half_square
     return [of_x, of_y]
 
 
@@ -136,13 +149,14 @@ def _volume_placements(x: _Distribution, y: _Distribution, z: _Distribution) -> 
 
     Two results that tie are in order half of the time, and three a sixth of the time.
     """
-    (x_below, x_tied, _), (_, z_tied, z_above) = x.around(y), z.around(y)
+    (x_below, x_tied, _), (_, z_tied, z_above) = x.around(y).sums(), z.around(y).sums()
     # For each y, the chance that an x comes before it, and that a z comes after it. Where the
     # person on y's other side ties with it, that tie must fall right too.
     x_before, x_before_and_tied_z_after = x_below + x_tied / 2, x_below / 2 + x_tied / 6
     z_after, z_after_and_tied_x_before = z_above + z_tied / 2, z_above / 2 + z_tied / 6
+    y_around_x, y_around_z = y.around(x), y.around(z)
     return [
-        y.around(x, z_after).above + y.around(x, z_after_and_tied_x_before).tied,
+        y_around_x.sums(z_after).above + y_around_x.sums(z_after_and_tied_x_before).tied,
         x_below * z_after + x_tied * z_after_and_tied_x_before,
-        y.around(z, x_before).below + y.around(z, x_before_and_tied_z_after).tied,
+        y_around_z.sums(x_before).below + y_around_z.sums(x_before_and_tied_z_after).tied,
     ]

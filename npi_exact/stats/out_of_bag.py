@@ -105,14 +105,15 @@ def area_of_first(bootstraps: Sequence[Bootstrap]) -> Fraction | None:
 def _in_order(test: Bootstrap, times: Sequence[Counts]) -> Floats:
     """Six times the number of pairs or triples in order, for each column of tallies."""
     ranks = test.ranks.by_group
-
-    def in_rank_order(group: int) -> SortedGroup:
-        order = np.argsort(ranks[group])
-        return SortedGroup(ranks[group][order], cumulative(times[group][order]))
-
-    if len(ranks) == 2:
-        return np.asarray(3 * half_pairs(in_rank_order(0), ranks[1], times[1]), dtype=float)
-    return sixth_triples(in_rank_order(0), ranks[1], times[1], in_rank_order(2))
+    in_rank_order = [np.argsort(group) for group in ranks]
+    x, y, *z = (
+        (r[order], t[order]) for r, t, order in zip(ranks, times, in_rank_order, strict=True)
+    )
+    first, *last = (SortedGroup(keys, cumulative(people)) for keys, people in (x, *z))
+    if last:
+        return sixth_triples(first, *y, *last)
+    halves = half_pairs(first, *y, np.min_scalar_type(2 * math.prod(test.data.n)))
+    return np.asarray(3.0 * halves, dtype=float)
 
 
 def area_of_combination(bootstrap: Bootstrap) -> Fraction | None:

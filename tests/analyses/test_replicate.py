@@ -194,7 +194,7 @@ def test_thresholds_pass_between_results():
         (THREE, {}, "2 groups"),
         (COUNTS, {}, "2 groups"),
         (STUDY, {"at": AT}, "no thresholds"),
-        (STUDY, {"m": 500}, "at most"),
+        (STUDY, {"m": 10**6}, "at most"),
         (STUDY, {"goals": 0.7, "m": 10**6}, "at most"),
         (STUDY, {"against": "H", "m": 10**6}, "at most"),
         (npi.from_frequencies({"A": [[10**8, 1], [1, 10**8]]}), {"m": 1}, "at most"),

@@ -42,7 +42,7 @@ BENCHMARKS = {
         *(accuracy_and_roc.roc, accuracy_and_roc.two_by_two),
         *(events.any_event, events.ordinary_events, events.selection, events.conjectures),
         *(float_path.grid, float_path.accuracy, reading.files),
-        *(proving.proofs, proving.mutants, proving.random_claims),
+        *(proving.proofs, proving.mutants, proving.random_claims, proving.evaluation),
         *(arrays.arrays, corners.corners),
         replicate.new_studies,
         own_functions.own_criterion,

@@ -10,7 +10,14 @@ from tests.benchmarks.measuring import MEANS, faster, normal, within
 
 
 def batches():
-    for samples, n, count in ((10**5, 30, 2), (10**4, 100, 2), (10**5, 20, 3)):
+    for samples, n, count in (
+        (10**5, 30, 2),
+        (10**4, 100, 2),
+        (10**5, 20, 3),
+        (1000, 30, 2),
+        (5000, 10, 2),
+        (20_000, 60, 2),
+    ):
         groups = normal((samples, n), MEANS[count])
         baseline = baselines.many_samples if count == 2 else baselines.many_samples_of_three
         ours, theirs = (

@@ -17,6 +17,11 @@ curve <- function(x) roc(d$group, x, levels = 0:1, direction = "<")
 cat(min(replicate({rounds}, system.time({{ {work} }})[["elapsed"]])))
 """
 AREAS = "a <- curve(d$A); b <- curve(d$B); ci.auc(a); ci.auc(b); roc.test(a, b)"
+SCREEN = """
+curves <- lapply(d[-1], curve)
+lapply(curves, ci.auc)
+lapply(curves[-1], roc.test, curves[[1]])
+"""
 BEST = 'ci.coords(curve(d$A), "best", best.policy = "random", boot.n = 1000, progress = "none")'
 
 
@@ -47,3 +52,17 @@ def proc():
     one = {"A": normal(1000, (0, 1.2), 3)}
     case = "A default `accuracy` report, n = 1,000"
     yield _against_r(case, one, lambda: str(npi.accuracy(one)), BEST, 30)
+    for markers, n in ((1000, 50), (100, 1000)):
+        shifts = np.random.default_rng(n).uniform(0, 1.2, markers - 1)
+        data = {f"t{seed}": normal(n, (0, shift), seed) for seed, shift in enumerate(shifts, 1)}
+        data = {"A": normal(n, (0, 1))} | data
+
+        def intervals_and_p_values(data=data):
+            result = npi.roc(data, against="A")
+            return [row.interval for row in result.results], [c.p_value for c in result.comparisons]
+
+        case = f"{markers:,} markers, n = {n:,}"
+        yield _against_r(
+            f"`roc`'s report, {case}", data, lambda data=data: str(npi.roc(data)), SCREEN, 1
+        )
+        yield _against_r(f"Intervals and p-values, {case}", data, intervals_and_p_values, SCREEN, 3)

@@ -14,7 +14,7 @@ from sympy.concrete.gosper import gosper_sum
 import npi_exact as npi
 from npi_exact.symbolic.proving import claims, regions, search
 from npi_exact.symbolic.proving.grammar import UnusableClaim
-from tests.benchmarks.measuring import shown
+from tests.benchmarks.measuring import shown, within
 from tests.symbolic import fuzzing, statements
 from tests.symbolic.statements import FALSE, TRUE
 
@@ -115,3 +115,13 @@ def random_claims():
     yield "|:--" + "|--:" * len(fuzzing.OUTCOMES) + "|"
     for tool in ("prove", "conjecture"):
         yield f"| `{tool}` | {' | '.join(f'{counts[tool, own]:,}' for own in fuzzing.OUTCOMES)} |"
+
+
+def evaluation():
+    n, m, k, v = sympy.symbols("n m k v")
+    formula = npi.symbolic.at_least(v, n=n, m=m, intervals=k)
+
+    def at(size):
+        return lambda: npi.symbolic.evaluate(formula, n=size, m=size, k=size // 2, v=size // 3)
+
+    yield within("`evaluate` of `at_least`, n = m = 10,000 over 1,000", at(10**4), at(1000), 150)

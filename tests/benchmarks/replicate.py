@@ -50,6 +50,13 @@ def new_studies():
         peak = int(runs[0].stdout) * 1024
         yield Row(f"{case}, in GB", shown(seconds), f"{peak / 1e6:.0f} MB", peak / 1e9, most=2)
 
+    def report(n):
+        return lambda: str(npi.replicate({"A": normal(n, (0, 0.3))}))
+
+    for n in (120, 300):
+        case = f"`replicate` by sampled orderings, n = {10 * n:,} over {n}"
+        yield within(case, report(10 * n), report(n), 15, rounds=2)
+
     small, large = ["70/82", "32/38"], ["850/1000"] * 2
     for counts, goal in ((small, 0.6), (small, 0.752), (large, 0.82)):
         pilot = npi.from_counts({"A": counts})

@@ -212,3 +212,14 @@ def test_evaluate_a_function_that_a_claim_may_not_have():
 def test_evaluate_refuses(formula, values, message):
     with pytest.raises(InputError, match=message):
         symbolic.evaluate(formula, **values)
+
+
+@pytest.mark.parametrize("shift", [-3, 0, 4])
+def test_terms_that_follow_by_a_ratio_are_sympys_own(shift):
+    """The arguments move by steps of either sign, in and out of the range that counts things."""
+    i, n = sympy.symbols("i n")
+    term = sympy.binomial(n - i, i + shift) * sympy.binomial(3 * i - 5, i) + sympy.binomial(
+        i / 2, 2
+    )
+    expected = sum(term.subs({n: 30, i: value}) for value in range(-4, 40))
+    assert symbolic.evaluate(sympy.Sum(term, (i, -4, 39)), n=30) == Fraction(str(expected))

@@ -31,10 +31,10 @@ def one_more_interval(right):
     [
         ("sign-tests-count-orderings", "binomial_critical_values", level_halved),
         ("sign-tests-count-orderings", "mcnemar", level_halved),
-        ("rank-tests-count-orderings", "_x_ends_below", ties_in_favour),
+        ("rank-tests-count-orderings", "x_ends_below", ties_in_favour),
         ("signed-ranks-count-orderings", "signed_rank", zeros_positive),
-        ("precedence-is-an-event", "_x_ends_below", no_x_below),
-        ("rank-sum-symmetry", "_x_ends_below", no_x_below),
+        ("precedence-is-an-event", "x_ends_below", no_x_below),
+        ("rank-sum-symmetry", "x_ends_below", no_x_below),
         ("least-study-size", "binomial_rejections", one_more_interval),
         ("least-study-size", "limit_of_rejection", one_more_interval),
     ],

@@ -97,7 +97,7 @@ def set_up(
                 {selector.test: selector for selector in selectors},
                 by_test,
                 resamples,
-                _seed(options.seed),
+                parse_seed(options.seed),
                 Workspace(expected_fits=fits * min(resamples.values())),
             )
         else:
@@ -107,7 +107,7 @@ def set_up(
 
 
 @option_context("seed")
-def _seed(given: int | None) -> int:
+def parse_seed(given: int | None) -> int:
     return parsing.whole(1 if given is None else given, "the seed", least=0)
 
 

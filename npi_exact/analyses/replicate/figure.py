@@ -24,6 +24,8 @@ def draw(result: Replications, given: Any) -> Any:
     is_over_m = bool(result.power) or len(by_name) < len(result.results)
     shown = dict(list(by_name.items())[: MOST_BANDS if is_over_m else MOST_ROWS])
     looks, facts = figures.marker_styles(by_name), [f"To show {report.question(result)}"]
+    if result.results[0].simulated:
+        facts.append("simulated from a sample of the orderings")
     if len(shown) < len(by_name):
         facts.append(f"the first {len(shown)} of {len(by_name):,}")
     if not is_over_m:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
 from itertools import count, islice, product
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import numpy as np
 
@@ -26,14 +26,14 @@ from npi_exact.analyses.pipeline.plan import (
     study_of,
     with_binary_tests_fixed,
 )
-from npi_exact.analyses.pipeline.rows import Thresholds
-from npi_exact.analyses.pipeline.setup import BootstrapOptions, Setup, set_up
+from npi_exact.analyses.pipeline.rows import Resamples, Thresholds
+from npi_exact.analyses.pipeline.setup import BootstrapOptions, Setup, parse_seed, set_up
 from npi_exact.core import equations, rejections
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.bounds import Bounds
 from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, comma_list
 from npi_exact.core.integers import fast_integer
-from npi_exact.core.parsing import Number, inside_unit_interval
+from npi_exact.core.parsing import Number, inside_unit_interval, whole
 from npi_exact.core.row import Row, on_first_use
 from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
@@ -42,6 +42,7 @@ from npi_exact.frozen import thaw
 from npi_exact.progress import tracked
 from npi_exact.report import fields
 from npi_exact.report.fields import FieldSerializer, optional
+from npi_exact.stats import sampled_orderings
 from npi_exact.thresholds.classifying import discordance
 from npi_exact.thresholds.methods import ThresholdMethod
 
@@ -75,10 +76,11 @@ class Replication(Row):
         The new study's size in each group. None if these data assure the `power` at no size up to
         20,000.
     bounds : Bounds or None
-        On a significant result, if there is an m.
+        On a significant result, if there is an m. If `simulated`, its ends are `Estimate`s.
     critical : int, tuple of int or None
         The least significant statistic: the pairs in order, or each group's correct count. None
-        where there is none, and in McNemar's test, where it depends on the discordant people.
+        where there is none, and in McNemar's test, where it depends on the discordant people. If
+        `simulated`, it is approximate above about 150 people per group.
     group : str or None
         In McNemar's test, the group.
     correct : tuple of int or None
@@ -88,6 +90,9 @@ class Replication(Row):
     held_out : Bounds or None
         The bounds at the corrected counts, if thresholds or weights were fitted and resampled. Then
         a size and its `limit` come from those counts too, and so from a simulation.
+    simulated : bool
+        Whether the rank sum's bounds come from a sample of the orderings. The result's `bootstrap`
+        then has their number and the seed.
     limit : Fraction or None
         With goals, what the lower probability tends to as m grows.
     """
@@ -101,6 +106,7 @@ class Replication(Row):
     correct: _OptionalCounts = None
     thresholds: Thresholds = ()
     held_out: _OptionalBounds = None
+    simulated: fields.Flag = False
     _find_limit: Callable[[], Fraction] | None = None
 
     @on_first_use
@@ -198,8 +204,11 @@ def replicate(
     thresholds : ThresholdMethod, optional
         As for `compare`, with the goals as proportions and m = min(n, 100). Against a test, the
         default is `"youden"`. The thresholds are the same for every m.
-    at, inside, groups, decreasing, held_out, resample, seed
+    at, inside, groups, decreasing, held_out
         As for `compare`.
+    resample, seed : int, optional
+        As for `compare`. For the rank-sum test, `resample` asks for a sample of so many orderings.
+        By default they are all counted if that is possible, and otherwise 20,000 are sampled.
 
     Returns
     -------
@@ -230,13 +239,13 @@ def replicate(
     options = BootstrapOptions(held_out, resample, seed)
     kind: HypothesisTest
     tests: tuple[Classification, ...]
+    sample = None
     if not shares and against is None:
-        is_given = isinstance(at, Mapping) or (thresholds, inside, resample, seed) != (None,) * 4
-        _check_rank_sum(study, sizes, is_given)
+        _check_rank_sum(study, isinstance(at, Mapping) or (thresholds, inside) != (None, None))
         kind, tests, setup = "rank sum", (), Setup(plan, None, None, ())
         asked = [(test, own) for test in sizes for own in sizes[test]]
-        work = [math.prod(limits.rank_sum_table(study.tests[test].n, own)) for test, own in asked]
-        results = [_by_rank_sum(study, test, own, alpha) for test, own in tracked(asked, work)]
+        sample = _sample_of_orderings([(study.tests[test].n, m) for test, m in asked], options)
+        results = list(_by_rank_sum(study, asked, alpha, sample))
     else:
         _check_binomial(study, sizes, shares, against)
         plan = plan if thresholds or shares else with_binary_tests_fixed(plan)
@@ -256,8 +265,10 @@ def replicate(
             kind = "McNemar"
             results = list(_by_mcnemar(plan, tests, against, sizes, alpha, setup.inference))
     sizes_found = tuple(dict.fromkeys(row.m for row in results if row.m))
+    common = setup._replace(plan=replace(plan, m=sizes_found)).common_fields(*tie_notes(tests))
+    common["bootstrap"] = sample or common["bootstrap"]
     return Replications(
-        **setup._replace(plan=replace(plan, m=sizes_found)).common_fields(*tie_notes(tests)),
+        **common,
         hypothesis_test=kind,
         level=alpha,
         goals=shares,
@@ -289,16 +300,30 @@ def _power(power: Number | None, goals: object, is_sized: bool) -> Fraction | No
     return None if power is None else inside_unit_interval(power, "the power")
 
 
-def _check_rank_sum(study: Study, sizes: Mapping[str, Sequence[Sizes]], is_given: bool) -> None:
+def _check_rank_sum(study: Study, is_given: bool) -> None:
     otherwise = f"give {option('goals')} or {option('against')}"
     if is_given:
-        raise InputError(f"the rank-sum test has no thresholds to give or resample: {otherwise}")
+        raise InputError(f"the rank-sum test has no thresholds to give: {otherwise}")
     if len(study.groups) != 2 or not study.markers:
         raise InputError(f"the rank-sum test needs the results of 2 groups: {otherwise}")
     for name in study._fitted_combinations:
         weights = f"the fitted weights of {short_repr(name)}"
         raise InputError(f"the rank-sum test cannot allow for {weights}: {otherwise}")
-    limits.check_rank_sums([(study.tests[test].n, m) for test in sizes for m in sizes[test]])
+
+
+def _sample_of_orderings(
+    sizes: Sequence[tuple[Sizes, Sizes]], options: BootstrapOptions
+) -> Resamples | None:
+    """None if every ordering will be counted, for each of these pairs of n and m."""
+    if options.resample is None and limits.can_count_rank_sums(sizes):
+        if options.seed is not None:
+            raise InputError(f"{option('seed')} has no effect, as every ordering is counted")
+        return None
+    typed = limits.SAMPLED_ORDERINGS if options.resample is None else options.resample
+    with option_context("resample"):
+        orderings = whole(typed, "the number of resamples", least=limits.FEWEST_RESAMPLES)
+    limits.check_sampled_orderings([sum(n) + sum(m) for n, m in sizes], orderings)
+    return Resamples(orderings, parse_seed(options.seed))
 
 
 def _check_binomial(
@@ -337,12 +362,27 @@ def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Cri
     return Criterion.of(m, goals or [Fraction(1)] * len(m))
 
 
-def _by_rank_sum(study: Study, test: str, m: Sizes, level: Fraction) -> Replication:
-    marker = study.marker(test)
-    x, y = (np.repeat(own.keys, own.frequencies) for own in marker.samples)
-    critical = rejections.rank_sum_critical_value(m, level)
-    bounds = rejections.rank_sum(x, y, m, critical)
-    return Replication(test, marker.n, m, bounds, critical if critical <= math.prod(m) else None)
+def _by_rank_sum(
+    study: Study, asked: Sequence[tuple[str, Sizes]], level: Fraction, sample: Resamples | None
+) -> Iterator[Replication]:
+    """A row for each test and m that was `asked` for."""
+    sizes = [(study.tests[test].n, m) for test, m in asked]
+    work = [sum(n + m) if sample else math.prod(limits.rank_sum_table(n, m)) for n, m in sizes]
+    critical_value = cache(
+        sampled_orderings.critical_value if sample else rejections.rank_sum_critical_value
+    )
+    for test, m in tracked(asked, work):
+        marker, critical = study.marker(test), critical_value(m, level)
+        x, y = (np.repeat(group.keys, group.frequencies) for group in marker.samples)
+        if sample:
+            from npi_exact.floats.estimates import approximate
+
+            shares = sampled_orderings.rank_sum(x, y, m, critical, sample.resamples, sample.seed)
+            bounds = cast(Bounds, approximate(shares))
+        else:
+            bounds = rejections.rank_sum(x, y, m, critical)
+        reachable = critical if critical <= math.prod(m) else None
+        yield Replication(test, marker.n, m, bounds, reachable, simulated=sample is not None)
 
 
 def _by_mcnemar(
@@ -357,7 +397,7 @@ def _by_mcnemar(
     for a in tracked([own for own in tests if own is not b]):
         observed = discordance(plan.study, plan.rule, a, b)
         corrected = inference.held_out_discordance(a, b) if inference else None
-        for (g, group), m in product(enumerate(plan.study.groups), sizes[a.test]):
+        for (g, group), m in tracked(list(product(enumerate(plan.study.groups), sizes[a.test]))):
             bounds = rejections.mcnemar(observed[g], m[g], level)
             held_out = rejections.mcnemar(corrected[g], m[g], level) if corrected else None
             yield Replication(
@@ -398,7 +438,7 @@ class _Goals:
 
     def at(self, test: Classification, sizes: Sequence[Sizes]) -> Iterator[Replication]:
         limit = cache(partial(self.limit, test))
-        for m in sizes:
+        for m in tracked(sizes):
             critical = tuple(map(next, map(self._critical_values, self._goals, m)))
             bounds = partial(interpolated_bounds, self._rule, test.n, Criterion(m, critical))
             yield Replication(
@@ -435,12 +475,12 @@ class _Goals:
 
     def _lower(self, n: int, k: int, part: Fraction, goal: Fraction) -> Iterator[tuple[int, int]]:
         """For m = 0, 1, 2, ...: one group's lower probability, as a numerator and a denominator."""
-        whole, more = (
+        at_k, more = (
             rejections.binomial_rejections(n, own, self._critical_values(goal))
             for own in (k, k + 1)
         )
         above, total = part.numerator, fast_integer(part.denominator)
         below = part.denominator - above
-        for m, orderings in enumerate(whole, 1):
+        for m, orderings in enumerate(at_k, 1):
             yield orderings * below + (above and above * next(more)), total
             total = total * (n + m) // m

@@ -1,6 +1,7 @@
 """A new study's prospects as a document and as flat rows."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from npi_exact import limits
 from npi_exact.analyses.pipeline.rows import by_test
@@ -111,10 +112,17 @@ def _sentence(result: Replications, row: Replication, style: Style) -> str:
             f"{' once corrected for optimism' if row.held_out else ''}."
         )
     start = f"For {name}, a new study of {people} is significant with a probability"
+    if row.simulated:
+        return f"{start} whose simulated bounds are {' and '.join(map(_simulated, row.bounds))}."
     bounds = phrases.the_bounds(row.bounds, style)
     if row.held_out:
         return f"{start} of {phrases.about(row.held_out)}, corrected for optimism."
     return f"{start} that has {bounds}."
+
+
+def _simulated(share: Fraction) -> NumericCell:
+    """A sample cannot show that a probability is exactly 0 or 1."""
+    return to_decimals(min(max(float(share), 0.001), 0.999))
 
 
 def _no_size(result: Replications, row: Replication, style: Style) -> str:
@@ -146,7 +154,16 @@ def _columns(result: Replications, rows: Sequence[Replication], style: Style) ->
     columns.append(_sizes(result, rows, style))
     is_short, corrected = style.layout == "short", [row.held_out for row in rows]
     # A rounded size has other figures than the size that was found.
-    if not (is_short and result.power and any(corrected)):
+    if rows[0].simulated:
+        means = (
+            "Simulated bounds, by nonparametric predictive inference (NPI), on the probability that"
+            " the new study is significant."
+        )
+        ends = zip(*(map(_simulated, row.bounds or ()) for row in rows), strict=True)
+        headings = "Simulated: lower", "Simulated: upper"
+        columns.append(_critical_values(result, rows))
+        columns += [column(*each, means=means) for each in zip(headings, ends, strict=True)]
+    elif not (is_short and result.power and any(corrected)):
         columns += [] if result.against else [_critical_values(result, rows)]
         means = shared_columns.npi_probability("the new study is significant")
         means += " Not corrected for optimism." if any(corrected) else ""
@@ -180,6 +197,8 @@ def _sizes(result: Replications, rows: Sequence[Replication], style: Style) -> C
 
 def _critical_values(result: Replications, rows: Sequence[Replication]) -> Column:
     means = "The fewest pairs in order that are significant in the new study, as for untied data."
+    if rows[0].simulated:
+        means += " Above about 150 per group it is approximate."
     if result.goals:
         means = "The fewest correct in each group that are significant. Every group must reach it."
     return column("Critical", map(_critical, rows), means=means)
@@ -194,6 +213,11 @@ def _methods(result: Replications) -> Iterator[str]:
     if not result.tests:
         yield from methods.study_sentences(result.study)
         yield "AUC: the area under the ROC curve, which is the share of pairs that are in order."
+        if sample := result.bootstrap:
+            yield (
+                f"Simulated from {sample.resamples:,} orderings with the seed {sample.seed}. Each"
+                f" bound has a standard error of at most {0.5 / sample.resamples**0.5:.2g}."
+            )
         return
     yield from methods.plan_sentences(result.plan, with_rule=False)
     is_fitted = _has_fitted_thresholds(result)
@@ -225,5 +249,5 @@ def records(result: Replications, style: Style) -> list[Json]:
         if result.goals and row.limit is not None:
             name = "held_out_limit" if _is_held_out(result, row) else "limit"
             own |= {"limit": None, "held_out_limit": None, name: style.for_parsers(row.limit)}
-        found.append(own)
+        found.append(own | ({"simulated": True} if row.simulated else {}))
     return found

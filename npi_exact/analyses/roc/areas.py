@@ -214,8 +214,8 @@ def auc_bounds(
 
 
 def _areas_under(roc_curves: Curves, fpr: Fraction) -> tuple[Fraction, Bounds]:
-    lower, upper = roc_curves.lower.area(fpr), roc_curves.upper.area(fpr)
-    return roc_curves.empirical.area(fpr), Bounds(lower, upper)
+    lower, upper = roc_curves.lower._area(fpr), roc_curves.upper._area(fpr)
+    return roc_curves.empirical._area(fpr), Bounds(lower, upper)
 
 
 def has_enough_controls(n: Sequence[int], fpr: Fraction) -> bool:

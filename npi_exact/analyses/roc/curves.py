@@ -95,15 +95,21 @@ class Curve:
         Fraction
             The area, not rescaled.
         """
-        stop = proportion(fpr, "the false-positive rate") * self.out_of[0]
-        # Whole trapezoids, and then a part of the one that holds the stop.
-        last = int(self._edges.searchsorted(math.ceil(stop))) - 1
-        doubled = np.diff(self._edges[: last + 1]) @ (self._left[:last] + self._right[:last])
-        start, end = self._edges[last : last + 2].tolist()
+        return self._area(proportion(fpr, "the false-positive rate"))
+
+    def _area(self, rate: Fraction) -> Fraction:
+        # Along the edges' scale, the area ends at stop / unit.
+        stop, unit = rate.numerator * self.out_of[0], rate.denominator
+        # Whole trapezoids, and then a part of the one that holds the stop. All are doubled.
+        last = int(self._edges.searchsorted(-(-stop // unit))) - 1
+        widths = self._edges[1 : last + 1] - self._edges[:last]
+        whole = int(widths @ (self._left[:last] + self._right[:last]))
+        start, end = self._edges.item(last), self._edges.item(last + 1)
         left, right = self._left.item(last), self._right.item(last)
-        at_stop = left + (right - left) * (stop - start) / (end - start)
-        area: Fraction = (int(doubled) + (stop - start) * (left + at_stop)) / 2
-        return area / math.prod(self.out_of)
+        # The part is w (2 left + slope w), for its width w = part_width / unit.
+        part_width, scale = stop - start * unit, (end - start) * unit
+        part = part_width * (2 * left * scale + (right - left) * part_width)
+        return Fraction(whole * unit * scale + part, 2 * unit * scale * math.prod(self.out_of))
 
     @cached_property
     def _corners(self) -> tuple[Counts, Counts]:

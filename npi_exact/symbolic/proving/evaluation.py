@@ -27,6 +27,8 @@ Assignment: TypeAlias = dict[str, int]
 # From the values of the variables, by name, and of the indices of sums, by symbol.
 Compiled: TypeAlias = Callable[[Mapping[Any, Any]], Any]
 
+# The most by which a factorial's argument may move, for its value to follow from the last.
+_SMALL_STEP = 8
 _RELATIONS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -136,11 +138,17 @@ def compiled(node: Any, indices: frozenset[Any] = frozenset()) -> Compiled:
     if node.is_Atom:  # A constant, such as pi or true.
         return lambda _: _settled(node)
 
+    if node.is_Mul or isinstance(node, sympy.binomial):
+        binomials, others = sympy.sift(
+            sympy.Mul.make_args(node), lambda each: isinstance(each, sympy.binomial), binary=True
+        )
+        factors = [compiled(each, indices) for each in others]
+        factors += [_Binomials(binomials, indices)] if binomials else []
+        return lambda at: math.prod([factor(at) for factor in factors])
+
     parts = [compiled(arg, indices) for arg in node.args]
     if node.is_Add:
         return lambda at: sum([part(at) for part in parts])
-    if node.is_Mul:
-        return lambda at: math.prod([part(at) for part in parts])
     if isinstance(node, Relational):
         left, right = parts
         return lambda at: related(left(at), node.rel_op, right(at))
@@ -153,6 +161,46 @@ def compiled(node: Any, indices: frozenset[Any] = frozenset()) -> Compiled:
         condition, if_true, if_false = parts
         return lambda at: if_true(at) if condition(at) else if_false(at)
     return lambda at: _applied(node.func, *[part(at) for part in parts])
+
+
+class _Binomials:
+    """A product of binomial coefficients. In a sum, each term's follows from the last by a ratio.
+
+    As C(n, k) = n! / (k! (n - k)!), a small step in n and k changes only a few factors.
+    """
+
+    def __init__(self, nodes: Sequence[Any], indices: frozenset[Any]) -> None:
+        self._arguments = [[compiled(x, indices) for x in node.args] for node in nodes]
+        self._last: tuple[list[tuple[int, int]], int] | None = None
+
+    def __call__(self, at: Mapping[Any, Any]) -> Any:
+        pairs = [(n(at), k(at)) for n, k in self._arguments]
+        are_counts = all(_is_whole(n) and _is_whole(k) and 0 <= k <= n for n, k in pairs)
+        counts = [(int(n), int(k)) for n, k in pairs] if are_counts else None
+        product = self._from_last(counts) if counts else None
+        if product is None:
+            product = math.prod(_applied(sympy.binomial, n, k) for n, k in pairs)
+        if counts:
+            self._last = counts, product
+        return product
+
+    def _from_last(self, pairs: list[tuple[int, int]]) -> int | None:
+        if self._last is None:
+            return None
+        last_pairs, last_product = self._last
+        numerator = denominator = 1
+        for (n, k), (last_n, last_k) in zip(pairs, last_pairs, strict=True):
+            for above, below in ((n, last_n), (last_k, k), (last_n - last_k, n - k)):
+                if abs(above - below) > _SMALL_STEP:
+                    return None
+                # The ratio of above! to below!.
+                numerator *= math.prod(range(below + 1, above + 1))
+                denominator *= math.prod(range(above + 1, below + 1))
+        return last_product * numerator // denominator
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) in (int, Fraction) and value.denominator == 1
 
 
 def _joined(parts: Sequence[Compiled], decisive: bool) -> Compiled:
