@@ -61,7 +61,7 @@ def reached(share: float) -> None:
         bar.show(bar.activity, max(start + width * min(share, 1), bar.share or 0))
 
 
-class Meter:
+class DeferredProgress:
     """The progress of an `activity` that is done bit by bit, whenever a result is first read."""
 
     def __init__(self, activity: str, expected: int) -> None:

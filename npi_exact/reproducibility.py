@@ -68,8 +68,8 @@ class Reproducibility(Row):
     @on_first_use
     def critical(self) -> int | Fraction | None:
         # A large study's own null distribution can cost far more than a small repeat.
-        found = self._find_critical()
-        return int(found) if found is not None and found.denominator == 1 else found
+        value = self._find_critical()
+        return int(value) if value is not None and value.denominator == 1 else value
 
     @on_first_use
     def rejected(self) -> bool:

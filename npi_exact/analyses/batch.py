@@ -124,8 +124,8 @@ class Batch(Sequence[Optimum]):
             points = (sign * self.thresholds[rows]).astype(keys[0].dtype)
             # Between neighbouring floats, the one nearest to a threshold may be the one above it.
             points = np.where(points == self._fits.high[rows], self._fits.low[rows], points)
-            for group, own in enumerate(keys):
-                is_right = assigned_groups(Rule.of(len(keys)), own, points) == group
+            for group, results in enumerate(keys):
+                is_right = assigned_groups(Rule.of(len(keys)), results, points) == group
                 counts[rows, group] = np.count_nonzero(is_right, axis=1)
         return counts
 
@@ -264,9 +264,11 @@ def _float_type(groups: list[Any]) -> np.dtype[Any]:
 def _keys(groups: list[Any], rows: slice, decreasing: bool) -> list[Keys]:
     keys, dtype = [], _float_type(groups)
     for number, group in enumerate(groups, 1):
-        own = group[rows].astype(dtype, copy=False)
+        results = group[rows].astype(dtype, copy=False)
         is_usable = (
-            np.isfinite(own) if group.dtype.kind == "f" else abs(own) < LARGEST_EXACT_INTEGER
+            np.isfinite(results)
+            if group.dtype.kind == "f"
+            else abs(results) < LARGEST_EXACT_INTEGER
         )
         if not is_usable.all():
             row, column = np.argwhere(~is_usable)[0]
@@ -274,5 +276,5 @@ def _keys(groups: list[Any], rows: slice, decreasing: bool) -> list[Keys]:
                 f"group {number}, row {rows.start + row}: {group[rows][row, column]} is missing,"
                 " infinite or too long an integer for a batch"
             )
-        keys.append(-own if decreasing else own)
+        keys.append(-results if decreasing else results)
     return keys

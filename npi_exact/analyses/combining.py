@@ -64,7 +64,9 @@ def combine(
     one_of("way to combine tests", by, get_args(Method))
     markers = _checked(study, tests, name, by)
     parts = [_standardised(test, marker) for test, marker in markers.items()]
-    columns = [np.concatenate(oriented_values(own, markers[own.test])) for own in parts]
+    columns = [
+        np.concatenate(oriented_values(component, markers[component.test])) for component in parts
+    ]
     first = next(iter(markers.values()))
     times = np.concatenate(first.weights) if first.weights else np.ones(sum(first.n), np.int64)
     # Results alone, and not the order in which the tests were named, decide that of the columns.
@@ -75,7 +77,7 @@ def combine(
         is_used = columns[i].any() and abs(weight) > 1e-9
         coefficient = float(f"{sign * weight / parts[i].deviation:.4g}") if is_used else 0.0
         parts[i] = parts[i]._replace(coefficient=coefficient)
-    constant = round(-math.fsum(own.coefficient * own.mean for own in parts), 4)
+    constant = round(-math.fsum(component.coefficient * component.mean for component in parts), 4)
     return with_combination(study, name, Combination(by, tuple(parts), constant + 0.0))
 
 
@@ -103,14 +105,14 @@ def _standardised(test: str, marker: Marker) -> Component:
     """A test's scale, mean and standard deviation. No sum depends on the order of the rows."""
     ends = {limit.side: float(limit.number) for limit in marker.detection_limits}
     grades, is_binary = tuple(map(str, marker.grades)), bool(marker.binary_results)
-    own = Component(test, grades, is_binary, ends.get(-1), ends.get(1))
+    component = Component(test, grades, is_binary, ends.get(-1), ends.get(1))
     numbers, which = np.unique(
-        numbers_of(own, marker, np.concatenate(marker.keys)), return_inverse=True
+        numbers_of(component, marker, np.concatenate(marker.keys)), return_inverse=True
     )
     people = np.bincount(which, marker.weights and np.concatenate(marker.weights))
     if not grades and len(numbers) > 2 and numbers[0] > 0:
-        own = own._replace(floor=float(numbers[0]) / 2)
-    values = own.values(numbers)
+        component = component._replace(floor=float(numbers[0]) / 2)
+    values = component.values(numbers)
     if abs(values).max() > 1e100:
         raise InputError(f"the results of {short_repr(test)} are too large to combine")
     mean = math.fsum(values * people) / sum(marker.n) if len(values) > 1 else float(values[0])
@@ -119,78 +121,86 @@ def _standardised(test: str, marker: Marker) -> Component:
     if unit < 1e-250 and len(np.unique(np.concatenate(marker.keys))) > 1:
         raise InputError(f"the results of {short_repr(test)} differ too little to combine")
     variance = math.fsum(((values - mean) / (unit or 1)) ** 2 * people) / sum(marker.n)
-    return own._replace(mean=mean, deviation=unit * math.sqrt(variance) or 1.0)
+    return component._replace(mean=mean, deviation=unit * math.sqrt(variance) or 1.0)
 
 
-def numbers_of(own: Component, marker: Marker, keys: Keys) -> Floats:
+def numbers_of(component: Component, marker: Marker, keys: Keys) -> Floats:
     """`Component.number` for each of a test's keys."""
-    if marker.levels is None and keys.dtype == float and not own.grades:
+    if marker.levels is None and keys.dtype == float and not component.grades:
         return np.asarray(-keys if marker.decreasing else keys, dtype=float)
     distinct, which = np.unique(keys, return_inverse=True)
-    return np.array([_number(own, marker, key) for key in distinct])[which]
+    return np.array([_number(component, marker, key) for key in distinct])[which]
 
 
-def _number(own: Component, marker: Marker, key: float) -> float:
+def _number(component: Component, marker: Marker, key: float) -> float:
     try:
-        return own.number(marker.oriented(marker.reading(key)))
+        return component.number(marker.oriented(marker.reading(key)))
     except InputError as error:
         raise InputError(marker.first_row(key) + error.advice.template) from None
 
 
-def _own_numbers(own: Component, marker: Marker, group: int) -> Floats:
+def _own_numbers(component: Component, marker: Marker, group: int) -> Floats:
     """A group's numbers, each from that person's result alone: not tied with another's limit."""
-    if marker.as_reported is None or own.grades:
-        return numbers_of(own, marker, marker.keys[group])
+    if marker.as_reported is None or component.grades:
+        return numbers_of(component, marker, marker.keys[group])
     numbers = marker.as_reported[group].astype(float)
-    for side, limit in (-1, own.low), (1, own.high):
+    for side, limit in (-1, component.low), (1, component.high):
         if (is_word := numbers == side * np.inf).any():
             if limit is None:
                 row = "" if marker.rows is None else f"row {marker.rows[group][is_word].min()}: "
                 raise InputError(
-                    f"{row}a result of {short_repr(own.test)} is a word for one beyond all others,"
-                    " and the combination knows no limit for it; give its number"
+                    f"{row}a result of {short_repr(component.test)} is a word for one beyond all"
+                    " others, and the combination knows no limit for it; give its number"
                 )
             numbers[is_word] = limit
     return numbers
 
 
 def oriented_values(
-    own: Component, marker: Marker, keys: Sequence[Keys] | None = None
+    component: Component, marker: Marker, keys: Sequence[Keys] | None = None
 ) -> list[Floats]:
     """Standardised values that should rise with the groups: of each group, or of other `keys`."""
-    values = (own.values(numbers_of(own, marker, each)) for each in keys or marker.keys)
+    values = (component.values(numbers_of(component, marker, each)) for each in keys or marker.keys)
     sign = -1 if marker.decreasing else 1
-    return [sign * (each - own.mean) / own.deviation for each in values]
+    return [sign * (each - component.mean) / component.deviation for each in values]
 
 
 def _content(column: Floats, times: Counts, first: int) -> tuple[float, float]:
     """The first group's mean and mean square, which neither units nor the rows' order change."""
-    own, people = column[:first], times[:first]
-    return round(np.average(own, weights=people), 9), round(np.average(own**2, weights=people), 9)
+    first_group, people = column[:first], times[:first]
+    return round(np.average(first_group, weights=people), 9), round(
+        np.average(first_group**2, weights=people), 9
+    )
 
 
 def _fitted(by: str, values: Floats, first: int, times: Counts) -> Floats:
     if by == "logistic":
-        (found,) = weights.by_logistic_regression(values, first, times[np.newaxis], 1e-11)
-        return np.asarray(found)
+        (fitted,) = weights.by_logistic_regression(values, first, times[np.newaxis], 1e-11)
+        return np.asarray(fitted)
     searches = min(max(_PEOPLE_IN_SEARCHES // int(times.sum()), 1), _MOST_SEARCHES)
-    found, pairs = weights.by_auc(values, first, np.tile(times, (searches, 1)), stream=0)
-    return np.asarray(found[pairs.argmax()])
+    fitted, pairs = weights.by_auc(values, first, np.tile(times, (searches, 1)), stream=0)
+    return np.asarray(fitted[pairs.argmax()])
 
 
 def with_combination(study: Study, name: str, combination: Combination) -> Study:
-    markers = {own: study.marker(own.test) for own in combination.components}
+    markers = {component: study.marker(component.test) for component in combination.components}
     by_group = [
-        {own.test: _own_numbers(own, marker, group) for own, marker in markers.items()}
+        {
+            component.test: _own_numbers(component, marker, group)
+            for component, marker in markers.items()
+        }
         for group in range(len(study.groups))
     ]
     scores = tuple(map(combination._scores, by_group))
     notes = [
-        f"{name} takes the logarithm of {own.floor:.15g}, half the smallest {own.test} that it was"
-        " fitted to, for any smaller result."
-        for own in combination.components
-        if own.floor is not None
-        and any(own.within_limits(numbers[own.test]).min() < own.floor for numbers in by_group)
+        f"{name} takes the logarithm of {component.floor:.15g}, half the smallest"
+        f" {component.test} that it was fitted to, for any smaller result."
+        for component in combination.components
+        if component.floor is not None
+        and any(
+            component.within_limits(numbers[component.test]).min() < component.floor
+            for numbers in by_group
+        )
     ]
     marker = Marker(scores, decreasing=False, weights=next(iter(markers.values())).weights)
     return replace(
@@ -221,14 +231,18 @@ def scores_of(study: Study, name: str, results: Any) -> Floats:
     """From a mapping or a data frame of new people's results. A missing one gives NaN."""
     combination, numbers = study.combinations[name], {}
     columns = list(results if isinstance(results, Mapping) else results.columns)
-    for own in combination.components:
-        if own.test not in columns:
-            raise InputError(f"to classify by {short_repr(name)}, give {short_repr(own.test)} too")
-        column = results[own.test]
+    for component in combination.components:
+        if component.test not in columns:
+            raise InputError(
+                f"to classify by {short_repr(name)}, give {short_repr(component.test)} too"
+            )
+        column = results[component.test]
         if isinstance(column, str) or not np.iterable(column):
-            raise InputError(f"give the results of {short_repr(own.test)} as a list")
-        readings = map(study.marker(own.test).parse_result, column)
-        numbers[own.test] = np.array([np.nan if x is None else own.number(x) for x in readings])
+            raise InputError(f"give the results of {short_repr(component.test)} as a list")
+        readings = map(study.marker(component.test).parse_result, column)
+        numbers[component.test] = np.array(
+            [np.nan if x is None else component.number(x) for x in readings]
+        )
     if len(sizes := set(map(len, numbers.values()))) > 1:
         raise InputError(
             f"every test needs one result for each person, not {listed(sorted(sizes))}"

@@ -31,8 +31,8 @@ class Option:
 
 def spelt(typed: str, known: Collection[str]) -> str:
     """A name as the study spells it."""
-    found = matches(typed, known)
-    return list(known)[found[0]] if len(found) == 1 else typed
+    fitting = matches(typed, known)
+    return list(known)[fitting[0]] if len(fitting) == 1 else typed
 
 
 def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:

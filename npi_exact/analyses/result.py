@@ -249,12 +249,14 @@ def json_schema() -> Json:
     kinds = []
     for analysis in ANALYSES.values():
         result = analysis.result
-        own = {
+        properties = {
             "kind": {"const": analysis.name},
             "options": schema_of(result, analysis.json_options),
         }
-        own |= STUDY_KEYS if issubclass(result, StudyResult) else {}
-        kinds.append({"allOf": [fields.object_of(**own), schema_of(result, analysis.findings)]})
+        properties |= STUDY_KEYS if issubclass(result, StudyResult) else {}
+        kinds.append(
+            {"allOf": [fields.object_of(**properties), schema_of(result, analysis.findings)]}
+        )
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An npi-exact result",

@@ -103,7 +103,7 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def load_study(arguments: Namespace, needs_groups: bool = True) -> Study:
-    """With its combinations, whose tests are read too."""
+    """Read the study that the arguments name, with any combinations and their tests."""
     items = [item.partition("=") for item in arguments.combine or ()]
     for name, sign, tests in items:
         if not tests:

@@ -5,12 +5,12 @@ the time. To stay whole numbers, pairs are counted in halves and triples in sixt
 the Mann-Whitney statistic, and their share of all pairs is the empirical AUC.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Integers: TypeAlias = NDArray[np.int64]
+from npi_exact.core.integers import Integers
 
 
 class SortedGroup(NamedTuple):

@@ -108,12 +108,17 @@ def comma_list(value: object, name: str) -> list[object]:
     return list(value.split(",")) if isinstance(value, str) else as_list(value, name)
 
 
-@option_context("proportions")
-def parse_proportions(value: Proportions, groups: int) -> tuple[Fraction, ...]:
-    """One proportion per group. A single one stands for all."""
-    given = comma_list(value, "proportions")
+def for_each_group(value: object, groups: int, name: str) -> list[object]:
+    """One item for each group, from a list of them or from a single one that stands for all."""
+    given = comma_list(value, name)
     if len(given) not in (1, groups):
         raise InputError(
-            f"{groups} groups need 1 or {groups} proportions, not {len(given)}: {listed(given)}"
+            f"{groups} groups need 1 or {groups} {name}, not {len(given)}: {listed(given)}"
         )
-    return tuple(map(proportion, given)) * (groups // len(given))
+    return given * (groups // len(given))
+
+
+@option_context("proportions")
+def parse_proportions(value: Proportions, groups: int) -> tuple[Fraction, ...]:
+    """The proportion that each group requires."""
+    return tuple(map(proportion, for_each_group(value, groups, "proportions")))

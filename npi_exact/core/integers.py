@@ -4,7 +4,7 @@ import numbers
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import gmpy2
 import numpy as np
@@ -22,6 +22,9 @@ exact_quotient: Callable[[int, int], int] = gmpy2.divexact
 LARGEST_EXACT_INTEGER = 2**53
 # Up to this length, Python's own integers are as quick.
 _SHORT_BITS = 600
+
+
+Integers: TypeAlias = NDArray[np.int64]
 
 
 @numbers.Rational.register
@@ -48,7 +51,7 @@ def product(a: Fraction, b: Fraction) -> Fraction:
     return plain(fast_fraction(a) * fast_fraction(b))
 
 
-def product_of(factors: NDArray[np.int64]) -> int:
+def product_of(factors: Integers) -> int:
     """The product of positive whole numbers, in pairs: it is quickest for factors of one length."""
     while len(factors) > 1 and factors.max() < 2**31:  # In machine words, while they hold it.
         half = len(factors) // 2

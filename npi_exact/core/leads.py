@@ -27,7 +27,10 @@ _Distribution: TypeAlias = dict[int, int]
 
 
 def of_paired_tests(m: int, only_a: int, same: int, only_b: int) -> list[int]:
-    """Of the n + 1 intervals, so many count for A alone, for neither or both, and for B alone.
+    """The orderings in which A's lead over B is -m, ..., m.
+
+    Of the n + 1 intervals, `only_a` count for A alone, `only_b` for B alone, and `same` for neither
+    or both.
 
     >>> [int(count) for count in of_paired_tests(2, only_a=1, same=1, only_b=1)]
     [1, 1, 2, 1, 1]

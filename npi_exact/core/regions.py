@@ -215,7 +215,7 @@ class _DataIntervals:
 
 
 class _GradedIntervals:
-    """The same on an ordinal scale, where the grade of rank g stands for the span [g, g + 1)."""
+    """The n + 1 intervals between ordinal data. The grade of rank g stands for [g, g + 1)."""
 
     def __init__(self, ends: NDArray[np.int64]) -> None:
         self.n, self._starts, self._stops = len(ends) - 2, ends[:-1], ends[1:] + 1

@@ -88,9 +88,10 @@ def limit_of_rejection(n: int, k: int, goal: Fraction) -> Fraction:
 
 
 def mcnemar(group: Paired, m: int, level: Fraction) -> Bounds:
-    """Of d future discordant people, those whom only A gets right must pass a sign test.
+    """Bounds on McNemar's exact test finding A better than B, among m future people.
 
-    The interval beyond the data counts for B in the lower probability, and for A in the upper.
+    Of the d who are discordant, those whom only A gets right must pass a sign test. The interval
+    beyond the data counts for B in the lower probability, and for A in the upper.
     """
     n, only_a, only_b = group
     critical = list(islice(binomial_critical_values(Fraction(1, 2), level), m + 1))
@@ -145,9 +146,12 @@ def rank_sum_critical_value(m: Sequence[int], level: Fraction) -> int:
     counts = np.zeros(length + few, dtype=object)
     counts[0] = 1
     for i in range(1, few + 1):
-        own = counts[: -(-min(length, i * many + 1) // i) * i]
-        own[many + i :] = own[many + i :] - own[: -many - i]
-        own[:] = own.reshape(-1, i).cumsum(axis=0).ravel()
+        # Only powers up to i * many can be reached so far. Take whole rows of i, to sum them below.
+        rows = math.ceil(min(length, i * many + 1) / i)
+        coefficients = counts[: rows * i]
+        # Multiply by 1 - q^(many + i). To divide by 1 - q^i is to sum every i-th coefficient.
+        coefficients[many + i :] = coefficients[many + i :] - coefficients[: -many - i]
+        coefficients[:] = coefficients.reshape(rows, i).cumsum(axis=0).ravel()
     return _critical_value(counts, count_orderings(*m), few * many, level)
 
 
@@ -189,8 +193,8 @@ def signed_rank_critical_value(m: int, level: Fraction) -> int:
     counts = np.zeros(math.comb(m + 1, 2) + 1, dtype=object)
     counts[0] = 1
     for rank in range(1, m + 1):
-        own = counts[: math.comb(rank + 1, 2) + 1]
-        own[rank:] = own[rank:] + own[:-rank]
+        coefficients = counts[: math.comb(rank + 1, 2) + 1]
+        coefficients[rank:] = coefficients[rank:] + coefficients[:-rank]
     return _critical_value(counts, 2**m, len(counts) - 1, level)
 
 

@@ -122,8 +122,8 @@ def signed_rank_critical_value(ties: Sequence[int], zeros: int, level: Fraction)
     counts = np.zeros(sum(ranks) // (1 if 2 * level >= 1 else 2) + 1, dtype=object)
     counts[0] = 1
     for rank, reached in zip(ranks, accumulate(ranks), strict=True):
-        own = counts[: reached + 1]
-        own[rank:] = own[rank:] + own[:-rank]
+        coefficients = counts[: reached + 1]
+        coefficients[rank:] = coefficients[rank:] + coefficients[:-rank]
     largest = sum(ranks) + math.comb(zeros + 1, 2)
     from_the_top = ((Fraction(largest - i, 2), count) for i, count in enumerate(counts))
     return _critical_value(from_the_top, 2 ** len(ranks), level)

@@ -65,8 +65,8 @@ def _tie_at_limits(test: str, values: Values) -> Mask:
     limits = {}
     for side in (-1, 1):
         if (beyond := floats == side * np.inf).any():
-            found = {id(limit): limit for limit in exact[beyond]}.values()
-            limits[side] = (max if side < 0 else min)(found)
+            distinct_limits = {id(limit): limit for limit in exact[beyond]}.values()
+            limits[side] = (max if side < 0 else min)(distinct_limits)
     if len(limits) == 2 and limits[-1] >= limits[1]:
         raise InputError(
             f"test {test!r} has both {limits[-1]} and {limits[1]}: their order is unknown. If they"
@@ -144,8 +144,10 @@ def assemble(
         if gaps and paired:
             gaps = dict.fromkeys(results, _incomplete_cases(results, gaps, group))
         left_out[group] = _count_left_out(results, gaps, same_rows or paired)
-        for test, own in results.items():
-            kept[test].append(own.take(np.flatnonzero(~gaps[test])) if test in gaps else own)
+        for test, test_results in results.items():
+            kept[test].append(
+                test_results.take(np.flatnonzero(~gaps[test])) if test in gaps else test_results
+            )
     markers = {test: _marker(test, groups, kept[test], test in decreasing) for test in tests}
     for test, marker in markers.items():
         if marker.censored:
@@ -163,12 +165,12 @@ def assemble(
 def _missing_masks(results: Mapping[str, Results], group: str) -> dict[str, Mask]:
     """For each test that lacks a result in this group, where it does."""
     gaps = {}
-    for test, own in results.items():
-        if not len(own.values):
+    for test, test_results in results.items():
+        if not len(test_results.values):
             others_have_results = any(len(other.values) for other in results.values())
             whose = f" in test {short_repr(test)}" if others_have_results else ""
             raise InputError(f"group {short_repr(group)} is empty{whose}")
-        if own.values.missing and (gap := np.isnan(own.values.floats)).any():
+        if test_results.values.missing and (gap := np.isnan(test_results.values.floats)).any():
             if gap.all():
                 cause = f"nobody in it has a result for test {short_repr(test)}"
                 raise InputError(f"group {short_repr(group)} is empty: {cause}")
@@ -178,7 +180,7 @@ def _missing_masks(results: Mapping[str, Results], group: str) -> dict[str, Mask
 
 def _incomplete_cases(results: Mapping[str, Results], gaps: Mapping[str, Mask], group: str) -> Mask:
     """Who lacks any result."""
-    sizes = [len(own.values) for own in results.values()]
+    sizes = [len(test_results.values) for test_results in results.values()]
     if len(set(sizes)) > 1:
         raise InputError(
             f"group {short_repr(group)} has missing values, and its tests have {listed(sizes)}"
@@ -206,12 +208,12 @@ def _count_left_out(
 
 def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasing: bool) -> Marker:
     """The marker takes over the groups' arrays, which have nothing missing."""
-    weights = tuple(own.weights for own in kept if own.weights is not None)
+    weights = tuple(group.weights for group in kept if group.weights is not None)
     for group, counts in zip(groups, weights, strict=False):
         if (n := int(counts.sum())) > MOST_PEOPLE:
             rule = f"a group may have {MOST_PEOPLE:,} people"
             raise InputError(f"{rule}, and the counts of {short_repr(group)} add up to {n:,}")
-    values = [own.values for own in kept]
+    values = [group.values for group in kept]
     keys = [group.floats for group in values]
     levels: Sequence[Fraction | Reading] | None = None
     grades, covered, as_reported = values[0].grades, 0, None
@@ -230,8 +232,8 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
         levels = [Reading(Fraction(rank), label=label) for rank, label in enumerate(grades)]
     if decreasing:
         keys = [np.negative(group, out=group) for group in keys]
-    rows = tuple(own.rows for own in kept if own.rows is not None)
-    censored = tuple(own.censored for own in kept if own.censored is not None)
+    rows = tuple(group.rows for group in kept if group.rows is not None)
+    censored = tuple(group.censored for group in kept if group.censored is not None)
     return Marker(
         keys=tuple(keys),
         decreasing=decreasing,
@@ -295,7 +297,7 @@ def _record(
     if graded := {test: list(map(str, m.grades)) for test, m in markers.items() if m.grades}:
         record["levels"] = graded
     if missing_counts:
-        lacking = (own.values for test in missing_counts for own in tests[test])
+        lacking = (group.values for test in missing_counts for group in tests[test])
         record["missing"] = {
             "results": {test: missing_counts[test] for test in tests if test in missing_counts},
             "left_out": left_out,

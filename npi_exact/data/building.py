@@ -12,7 +12,7 @@ from npi_exact.core.lifetimes import is_flag_array, parse_flags
 from npi_exact.core.parsing import as_list, whole
 from npi_exact.data import readings, series
 from npi_exact.data.assembling import MOST_PEOPLE, Results, assemble, size_notes
-from npi_exact.data.cells import Array, Cells, Column, Factorized, Values, text_of
+from npi_exact.data.cells import Array, Cells, Factorized, FileColumn, Values, text_of
 from npi_exact.data.names import NameIndex
 from npi_exact.data.parsing import REMEDY, Coding, PerTest, classify_cells, codings
 from npi_exact.data.study import CorrectCounts, Study
@@ -56,7 +56,7 @@ def _cells(results: Any, test: str) -> Cells:
     return series.cells_of(results)
 
 
-class _GroupList(Column):
+class _GroupList(FileColumn):
     """One group's list of results. Its name says which test and group it is."""
 
     def place(self, row: int) -> str:
@@ -225,8 +225,8 @@ def from_counts(
     CorrectCounts(correct=(18, 6, 11), n=(21, 9, 22))
     """
     names, by_test = _by_test(counts, groups, "{'IL-6': ['18/21', '11/22']}")
-    pairs = {test: [_count(pair, test) for pair in own] for test, own in by_test.items()}
-    tests = {test: CorrectCounts(*zip(*own, strict=True)) for test, own in pairs.items()}
+    pairs = {test: [_count(pair, test) for pair in by_group] for test, by_group in by_test.items()}
+    tests = {test: CorrectCounts(*zip(*by_group, strict=True)) for test, by_group in pairs.items()}
     return Study(names, tests, notes=tuple(size_notes(tests)))
 
 
@@ -243,12 +243,14 @@ def as_study(
     data: Study | Data, groups: Names | None, decreasing: Names, may_be_censored: bool = False
 ) -> Study:
     """The study for an analysis that compares groups."""
-    found = any_study(data, groups, decreasing)
+    checked = any_study(data, groups, decreasing)
     if not may_be_censored:
-        refuse_censoring(found)
-    if len(found.groups) < 2:
-        raise InputError(f"a study needs two or more different groups, not {listed(found.groups)}")
-    return found
+        refuse_censoring(checked)
+    if len(checked.groups) < 2:
+        raise InputError(
+            f"a study needs two or more different groups, not {listed(checked.groups)}"
+        )
+    return checked
 
 
 def refuse_censoring(study: Study) -> None:
@@ -281,8 +283,10 @@ def _by_test(data: object, groups: Names | None, example: str) -> tuple[tuple[st
         if hasattr(data[test], "columns"):  # Iterating would give its columns, or their names.
             raise InputError(f"give {short_repr(test)} as one list per group, not as a data frame")
     # The first test that maps names to its groups sets their order.
-    order = next((list(own) for own in data.values() if isinstance(own, Mapping)), None)
-    by_test = {test: _in_order(own, order or [], test) for test, own in data.items()}
+    order = next(
+        (list(by_group) for by_group in data.values() if isinstance(by_group, Mapping)), None
+    )
+    by_test = {test: _in_order(by_group, order or [], test) for test, by_group in data.items()}
     names = group_names(order if groups is None else groups, by_test)
     if order and names != tuple(map(str, order)):
         raise InputError(f"the data names its groups {listed(order)}, not {listed(names)}")

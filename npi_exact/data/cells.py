@@ -199,7 +199,7 @@ class Cells(ABC):
 
     @abstractmethod
     def factorized(self) -> "Factorized":
-        """The same cells, with each distinct one held once."""
+        """These cells as codes into a list that holds each distinct one once."""
 
     def numbers(self, excluded: Collection[float]) -> Values:
         """The cells that are plainly numbers, unless `excluded`. NaN stands for the others."""
@@ -327,7 +327,7 @@ def _hashable(cell: object) -> object:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class FileColumn:
     """Cells with their column's name and row numbers, so that an error can point to one."""
 
     name: str
@@ -362,7 +362,7 @@ class Column:
         return self.cells.factorized()
 
 
-def holds_numbers(column: Column) -> bool:
+def holds_numbers(column: FileColumn) -> bool:
     """Whether half the results are numbers. A stray word is then an error, and drops no test."""
     cells = column.take(np.arange(len(column.rows))[:: len(column.rows) // 2000 + 1]).labels
     texts = [plain_symbols(text_of(cell)) for cell in cells.distinct]

@@ -118,29 +118,37 @@ class Combination:
 
     @property
     def weights(self) -> dict[str, float]:
-        return {own.test: own.coefficient for own in self.components}
+        return {component.test: component.coefficient for component in self.components}
 
     @property
     def formula(self) -> str:
-        return self._written(lambda own: f"*{own.expression}")
+        return self._written(lambda component: f"*{component.expression}")
 
     def _written(self, factor: Callable[[Component], str]) -> str:
         """The sum, with the `factor` that follows each coefficient."""
-        used = (own for own in self.components if own.coefficient)
-        terms = [coefficient_text(own.coefficient) + factor(own) for own in used]
+        used = (component for component in self.components if component.coefficient)
+        terms = [coefficient_text(component.coefficient) + factor(component) for component in used]
         first, *rest = [*terms, *[f"{self.constant:.4f}"] * bool(self.constant)] or ["0"]
         return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
 
     def _scores(self, numbers: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
         """From each test's `Component.number`s. Term by term, so that equal people tie."""
-        terms = (own.coefficient * own.values(numbers[own.test]) for own in self.components)
+        terms = (
+            component.coefficient * component.values(numbers[component.test])
+            for component in self.components
+        )
         scores: NDArray[np.float64] = np.round(sum(terms) + self.constant, SCORE_DECIMALS) + 0.0
         return scores
 
     def _json(self) -> dict[str, Any]:
         components = [
-            own._asdict() | {"grades": list(own.grades), "logged": own.logged, "weight": own.weight}
-            for own in self.components
+            component._asdict()
+            | {
+                "grades": list(component.grades),
+                "logged": component.logged,
+                "weight": component.weight,
+            }
+            for component in self.components
         ]
         described = {"by": self.by, "is_fitted": self.is_fitted, "components": components}
         score = {"constant": self.constant, "weights": self.weights, "formula": self.formula}

@@ -105,14 +105,19 @@ def codings(tests: Sequence[str], levels: PerTest, **codes: PerTest) -> list[Cod
     given = {name: _by_test(items, index, name) for name, items in codes.items()}
 
     def notation(test: int) -> ResultFormat:
-        found = {name: Codes([*shared, *own[test]]) for name, (shared, own) in given.items()}
-        for one, other in combinations(found, 2):
-            if both := [code for code in found[one].names if code and found[other].has(code)]:
+        codes = {
+            name: Codes([*shared, *by_test[test]]) for name, (shared, by_test) in given.items()
+        }
+        for one, other in combinations(codes, 2):
+            if both := [code for code in codes[one].names if code and codes[other].has(code)]:
                 options = f"{option(one)} and {option(other)}"
                 raise InputError(f"{listed(both)} cannot be in both {options}")
-        return ResultFormat(**found, unit=None)
+        return ResultFormat(**codes, unit=None)
 
-    return [Coding(own or all_levels, notation(i), not own) for i, own in enumerate(own_levels)]
+    return [
+        Coding(test_levels or all_levels, notation(i), not test_levels)
+        for i, test_levels in enumerate(own_levels)
+    ]
 
 
 def shared_codes(missing: PerTest) -> Codes:
@@ -123,7 +128,7 @@ def shared_codes(missing: PerTest) -> Codes:
 
 def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], list[list[str]]]:
     shared: list[str] = []
-    own: list[list[str]] = [[] for _ in tests.names]
+    by_test: list[list[str]] = [[] for _ in tests.names]
     if isinstance(given, Mapping):
         pairs = [(str(test), item) for test, items in given.items() for item in _items(items, name)]
     else:
@@ -131,10 +136,10 @@ def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], li
         pairs = [pair for item in items if (pair := split_assignment(item, tests, "test"))]
         shared = [item for item in items if not split_assignment(item, tests, "test")]
     for test, item in pairs:
-        if not (found := tests.find(test)):
+        if not (places := tests.find(test)):
             raise unknown("test", test, tests.names)
-        own[found[0]].append(item)
-    return shared, own
+        by_test[places[0]].append(item)
+    return shared, by_test
 
 
 def _items(given: object, name: str) -> list[str]:
@@ -233,7 +238,7 @@ class ParsedColumn:
     is examined once.
     """
 
-    def __init__(self, column: cells.Column, coding: Coding) -> None:
+    def __init__(self, column: cells.FileColumn, coding: Coding) -> None:
         self.column = column
         self._notation = coding.notation
         self._counted = coding.counted
@@ -370,13 +375,13 @@ class ParsedColumn:
             raise self.column.error(int(bare.argmax()), problem)
 
     def _ranked(self, levels: NameIndex) -> tuple[Sequence[str], Sequence[float]]:
-        found = {id(cell): levels.find(*cells.spellings_of(cell)) for cell in self.unparsed}
+        cell_ranks = {id(cell): levels.find(*cells.spellings_of(cell)) for cell in self.unparsed}
         problem = (
             f"is not among the {option('levels')} {listed(levels.names)}: add it, give each test"
             f" its own, or name it in {option('missing')}"
         )
-        self.remainder.refuse(lambda cell: len(found.get(id(cell), [0])) != 1, problem)
-        return levels.names, [float(rank) for (rank,) in found.values()]
+        self.remainder.refuse(lambda cell: len(cell_ranks.get(id(cell), [0])) != 1, problem)
+        return levels.names, [float(rank) for (rank,) in cell_ranks.values()]
 
     def _parsed(self, parse: Callable[[object], Value | None]) -> list[Value | None]:
         if self.remainder.labels.order and len(self.texts) < len(self.measured):
@@ -439,15 +444,15 @@ def _looks_graded(values: cells.Values) -> bool:
 
 
 def classify_cells(
-    columns: Sequence[cells.Column], codings: Sequence[Coding]
+    columns: Sequence[cells.FileColumn], codings: Sequence[Coding]
 ) -> list[ParsedColumn]:
     """Sort each column's cells by kind. Levels given for all tests must suit at least one."""
     parsed = list(map(ParsedColumn, columns, codings))
     sharing = [test for test, s in zip(parsed, codings, strict=True) if s.levels and s.shared]
     if sharing and not any(test.has_levels for test in sharing):
         # Given them as its own, the first such test refuses them and names its cell.
-        own = [coding._replace(shared=False) for coding in codings]
-        return list(map(ParsedColumn, columns, own))
+        separate = [coding._replace(shared=False) for coding in codings]
+        return list(map(ParsedColumn, columns, separate))
     return parsed
 
 
@@ -481,9 +486,11 @@ class _DecimalMarks:
         if self.thousands:
             grouped = _GROUPED[self.thousands].fullmatch
             marked[self.thousands] = [text for text in marked[self.thousands] if not grouped(text)]
-        self.marked = {mark: found for mark, found in marked.items() if found}
+        self.marked = {mark: numbers for mark, numbers in marked.items() if numbers}
         # 1,234 may be a thousand and more, but 1,5 and 0,234 are sure to have a decimal comma.
-        sure = {m for m, found in self.marked.items() if not all(map(THOUSANDS.fullmatch, found))}
+        sure = {
+            m for m, numbers in self.marked.items() if not all(map(THOUSANDS.fullmatch, numbers))
+        }
         self.certain = {_OTHER[self.thousands]} if self.thousands else sure
 
     def check(self, evidence: set[str], decimal: str | None, separator: str | None) -> None:

@@ -18,7 +18,7 @@ from npi_exact.core.parsing import as_list
 from npi_exact.data import row_checks, rows
 from npi_exact.data.assembling import Results, assemble
 from npi_exact.data.building import Names, group_names, name_list
-from npi_exact.data.cells import Column, Indices, Values, label_of, text_of
+from npi_exact.data.cells import FileColumn, Indices, Values, label_of, text_of
 from npi_exact.data.formats import sources, tables
 from npi_exact.data.names import NameIndex, expand_names, match_key
 from npi_exact.data.parsing import PerTest, classify_cells, codings, parse_columns, shared_codes
@@ -62,7 +62,7 @@ class _StudyRows:
         if request.is_long:
             value = self._roles["value"]
             rows_of = rows.by_test(self._roles["test"], value, request.tests)
-            self._tests = {test: value.take(own) for test, own in rows_of.items()}
+            self._tests = {test: value.take(test_rows) for test, test_rows in rows_of.items()}
         people = None
         if "person" in self._roles:
             if request.average:
@@ -79,16 +79,18 @@ class _StudyRows:
         shared = rows.indices_by_code(row_groups, len(names))
         row_numbers = self._roles["group"].rows
         row_numbers = row_numbers if people is None else row_numbers[people.first_rows]
-        shared_rows = [row_numbers[own] for own in shared]
+        shared_rows = [row_numbers[group_rows] for group_rows in shared]
         for test, test_values in values.items():
             used = slice(None) if same_rows else rows_of[test]
             members = shared if same_rows else rows.indices_by_code(row_groups[used], len(names))
             results = Results(test_values, None if self._counts is None else self._counts[used])
             results = self._with_status(results, row_groups) if self._status else results
-            numbers = shared_rows if same_rows else [row_numbers[used][own] for own in members]
+            numbers = (
+                shared_rows if same_rows else [row_numbers[used][in_group] for in_group in members]
+            )
             tests[test] = [
-                results.take(own)._replace(rows=own_rows)
-                for own, own_rows in zip(members, numbers, strict=True)
+                results.take(in_group)._replace(rows=own_rows)
+                for in_group, own_rows in zip(members, numbers, strict=True)
             ]
 
         groups, known = group_names(names, tests), NameIndex(tests)
@@ -125,7 +127,7 @@ class _StudyRows:
     def _check_ids(
         self, values: dict[str, Values], rows_of: dict[str, Indices], paired: bool
     ) -> None:
-        present = [~np.isnan(own.floats) for own in values.values()]
+        present = [~np.isnan(test_values.floats) for test_values in values.values()]
         if paired:
             present = [np.logical_and.reduce(present)]
         samples: list[list[Indices]] = []
@@ -164,7 +166,7 @@ class _StudyRows:
             self._notes.append(f"Row(s) with no group and no result were passed over: {numbers}.")
         return names, row_groups
 
-    def _refuse_missing_codes(self, column: Column) -> None:
+    def _refuse_missing_codes(self, column: FileColumn) -> None:
         if (codes := self._missing_codes).names:
             problem = f"is a code in {option('missing')}: if that is for a test, write TEST=CODE"
             column.refuse(lambda cell: bool(codes.find(text_of(cell))), problem)
@@ -180,28 +182,28 @@ class _StudyRows:
     def _values(self, people: rows.People | None, rows_of: dict[str, Indices]) -> dict[str, Values]:
         """Each test's results, by person if there are IDs, and otherwise by row."""
         request = self._request
-        columns: list[Column] = list(self._tests.values())
+        columns: list[FileColumn] = list(self._tests.values())
         if counted := self._counts is not None:  # In a frequency table, a grade is a label.
             columns = list(map(self._table.fill_merged_cells, columns))
         given = codings(list(self._tests), request.levels, **request.codes)
         classified = classify_cells(columns, [coding._replace(counted=counted) for coding in given])
         parsed = parse_columns(classified, self._table.separator, request.decimal)
         values = {}
-        for test, cells, own in zip(self._tests, classified, parsed, strict=True):
+        for test, cells, numbers in zip(self._tests, classified, parsed, strict=True):
             self._notes += cells.notes(test)
             if people is None:
-                one_person = np.zeros(len(own), np.intp) if counted else None
+                one_person = np.zeros(len(numbers), np.intp) if counted else None
                 self._table.check_merged_results(cells.column, one_person)
-                values[test] = own
+                values[test] = numbers
                 continue
             persons = people.row_persons[rows_of[test]] if rows_of else people.row_persons
             self._table.check_merged_results(cells.column, persons)
             count = len(people.groups)
-            values[test] = rows.by_person(cells.column, own, persons, count, request.average)
+            values[test] = rows.by_person(cells.column, numbers, persons, count, request.average)
         return values
 
     def _with_notes(self, study: Study, row_groups: Indices, people: rows.People | None) -> Study:
-        """With the people who have no group, and all that was noted on the way."""
+        """Add to a study the people who have no group, and all that was noted in reading it."""
         notes = [*study.notes, *dict.fromkeys(self._table.notes), *self._notes]
         source = self._record | dict(study.source)
         lost = np.flatnonzero(row_groups == rows.NO_GROUP)

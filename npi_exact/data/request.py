@@ -10,7 +10,7 @@ import numpy as np
 
 from npi_exact.core.parsing import DECIMAL, as_list
 from npi_exact.data import names
-from npi_exact.data.cells import Column, Factorized, Uncalculated, holds_numbers
+from npi_exact.data.cells import Factorized, FileColumn, Uncalculated, holds_numbers
 from npi_exact.data.formats.tables import FULL_MATCH, HeaderRule, RawTable
 from npi_exact.data.names import NameIndex, expand_names, match_key, split_all, tidy
 from npi_exact.data.parsing import PerTest, split_assignment
@@ -32,11 +32,11 @@ class SelectedColumns(NamedTuple):
     none either, but may identify people, by their names or by standing among the first.
     """
 
-    roles: dict[str, Column]
-    tests: dict[str, Column]
-    where: list[tuple[Column, list[Any]]]
-    spare: list[Column]
-    ids: list[Column]
+    roles: dict[str, FileColumn]
+    tests: dict[str, FileColumn]
+    where: list[tuple[FileColumn, list[Any]]]
+    spare: list[FileColumn]
+    ids: list[FileColumn]
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,10 @@ class ReadOptions:
             return match_key(str(label)).replace("+", ",").replace(" ", "")
 
         def has_group(header: list[str], cells: list[str]) -> bool:
-            found = (c for name, c in zip(header, cells, strict=False) if match_key(name) == group)
-            return any(label and f",{label}," in order for label in map(pieces, found))
+            group_cells = (
+                c for name, c in zip(header, cells, strict=False) if match_key(name) == group
+            )
+            return any(label and f",{label}," in order for label in map(pieces, group_cells))
 
         labels = [label for entry in self.order or () for label in as_list(entry, "the order")]
         order = f",{','.join(map(pieces, labels))},"
@@ -143,7 +145,7 @@ class ReadOptions:
         indices = list(dict.fromkeys([*places, *map(table.find, taken), *spare, *ids]))
         read = dict(zip(indices, table.columns(indices), strict=True))
 
-        def labels(name: str) -> Column:
+        def labels(name: str) -> FileColumn:
             column = table.fill_merged_cells(read[table.find(name)])
             if table.may_have_formulas:
                 column.refuse(lambda cell: isinstance(cell, Uncalculated), Uncalculated.PROBLEM)
@@ -155,7 +157,7 @@ class ReadOptions:
         }
         if self.is_one_group:
             numbers = next(iter(read.values())).rows
-            roles["group"] = Column(
+            roles["group"] = FileColumn(
                 "", numbers, Factorized(np.zeros(len(numbers), np.intp), [ONE_GROUP])
             )
             for i in spare:  # With no group to lack, any row may be a summary.

@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 
 from npi_exact.core.parsing import DECIMAL
 from npi_exact.data import names, readings
-from npi_exact.data.cells import NUMERAL, Array, Column, Indices, holds_numbers, label_of, text_of
+from npi_exact.data.cells import (
+    NUMERAL,
+    Array,
+    FileColumn,
+    Indices,
+    holds_numbers,
+    label_of,
+    text_of,
+)
 from npi_exact.data.formats.bulk import PolarsText
 from npi_exact.data.formats.tables import RawTable
 from npi_exact.data.rows import NO_GROUP, id_codes
@@ -26,7 +34,7 @@ _FEW = 10
 _JUDGED_ROWS = 1000
 
 
-def check_block_labels(column: Column, row_groups: Indices) -> None:
+def check_block_labels(column: FileColumn, row_groups: Indices) -> None:
     """A label written once for a block of rows would leave the rest of the block out."""
     if not len(row_groups) or row_groups[0] == NO_GROUP or row_groups.min() != NO_GROUP:
         return
@@ -40,7 +48,7 @@ def check_block_labels(column: Column, row_groups: Indices) -> None:
         raise column.error(int(labelled.argmin()), problem)
 
 
-def empty_rows(row_groups: Indices, columns: Sequence[Column]) -> Indices:
+def empty_rows(row_groups: Indices, columns: Sequence[FileColumn]) -> Indices:
     """The rows with at most a dash in each of `columns`, such as a footnote."""
     rows: Indices = np.flatnonzero(row_groups == NO_GROUP)
     for column in columns:
@@ -49,7 +57,7 @@ def empty_rows(row_groups: Indices, columns: Sequence[Column]) -> Indices:
     return rows
 
 
-def units(roles: Mapping[str, Column], results: Sequence[Column]) -> list[str]:
+def units(roles: Mapping[str, FileColumn], results: Sequence[FileColumn]) -> list[str]:
     """The first row's texts, if it names nobody and has no result, but words above numbers."""
     labels = (column for role, column in roles.items() if role not in ("value", "count"))
     texts = [readings.plain_symbols(label_of(column.cells[0])) for column in results]
@@ -64,7 +72,9 @@ def _is_empty(cell: object) -> bool:
     return text_of(cell).strip() in {"", *readings.DASHES}
 
 
-def check_summary_rows(column: Column, groups: Column, row_groups: Indices, is_id: bool) -> None:
+def check_summary_rows(
+    column: FileColumn, groups: FileColumn, row_groups: Indices, is_id: bool
+) -> None:
     """A row such as `Mean (ill)` is not a person. It has no group, or that in place of an ID.
 
     Elsewhere, as in a column of incomes, `average` may be a value like any other.
@@ -77,12 +87,14 @@ def check_summary_rows(column: Column, groups: Column, row_groups: Indices, is_i
     pairs = cells.codes.astype(np.int64) * len(labels.distinct) + labels.codes
     _, firsts, places = np.unique(pairs, return_index=True, return_inverse=True)
     words = [_summary_word(cells[i], labels[i]) for i in firsts.tolist()]
-    found = suspects[np.array(list(map(bool, words)))[places]]
-    if not len(found):
+    summaries = suspects[np.array(list(map(bool, words)))[places]]
+    if not len(summaries):
         return
     is_name = set(filter(None, words)) < _FIRST_NAMES
     holds_ids = not is_name and (is_id or 2 * len(column.labels.distinct) > len(column.rows))
-    wrong = found[row_groups[found] >= NO_GROUP if holds_ids else row_groups[found] == NO_GROUP]
+    wrong = summaries[
+        row_groups[summaries] >= NO_GROUP if holds_ids else row_groups[summaries] == NO_GROUP
+    ]
     if len(wrong):
         raise column.error(int(wrong[0]), "marks a summary, not a person: delete that row")
 
@@ -97,7 +109,7 @@ def _words(cell: object) -> list[str]:
     return re.findall(r"\w+", names.match_key(text_of(cell)))
 
 
-def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> None:
+def check_header(table: RawTable, groups: FileColumn, results: Sequence[FileColumn]) -> None:
     """Refuse a person's row above the header, as sorting a sheet leaves, or in place of it."""
     names_a_person = all(DECIMAL.fullmatch(column.name.replace(",", ".")) for column in results)
     if not table.titles and not (names_a_person and table.header_row):
@@ -124,25 +136,27 @@ def check_header(table: RawTable, groups: Column, results: Sequence[Column]) -> 
 
 
 def check_repeated_ids(
-    columns: Sequence[Column], tests: Sequence[Sequence[Indices]], missing: names.NameIndex
+    columns: Sequence[FileColumn], tests: Sequence[Sequence[Indices]], missing: names.NameIndex
 ) -> None:
     """Refuse a person's ID that stands twice in a group. `tests` have each group's rows."""
-    found = []
+    all_repeats = []
     for ids in columns:
         if names.suggests_ids(ids.name):
             keys = _sort_keys(ids)
-            found += [repeat for own in tests for repeat in _repeats(ids, keys, own, missing)]
+            all_repeats += [
+                repeat for test_rows in tests for repeat in _repeats(ids, keys, test_rows, missing)
+            ]
         else:
             heads = [sample[:_JUDGED_ROWS] for sample in tests[0]]
             used = np.sort(np.concatenate(heads))
             head = ids.take(used).factorized()
             if not any(_DECIMAL_OR_DATE.search(text_of(cell)) for cell in head.labels.distinct):
-                found += _repeats(
+                all_repeats += _repeats(
                     head, _sort_keys(head), list(map(used.searchsorted, heads)), missing
                 )
-    if found:
+    if all_repeats:
         # Of a sample's ID and a patient's, the patient's repeats more.
-        _, ids, second, first = max(found, key=lambda repeats: repeats[0])
+        _, ids, second, first = max(all_repeats, key=lambda repeats: repeats[0])
         raise ids.error(
             second,
             f"is also in row {first}, in the same group, so one person would count as several. For"
@@ -153,27 +167,27 @@ def check_repeated_ids(
 
 
 def _repeats(
-    ids: Column, keys: NDArray[Any], samples: Sequence[Indices], missing: names.NameIndex
-) -> list[tuple[int, Column, int, int]]:
+    ids: FileColumn, keys: NDArray[Any], samples: Sequence[Indices], missing: names.NameIndex
+) -> list[tuple[int, FileColumn, int, int]]:
     """For each group in which people repeat: how often, and where one of them stands twice."""
-    found, groups = [], []
+    repeats, groups = [], []
     for sample in samples:
-        own = keys[sample]
-        ordered = np.sort(own)
+        group_ids = keys[sample]
+        ordered = np.sort(group_ids)
         if len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
-            places = np.flatnonzero(np.isin(own, shared))
+            places = np.flatnonzero(np.isin(group_ids, shared))
             suspects = ids.take(sample[places]).factorized()
             codes = id_codes(suspects.labels)
             is_missing = suspects.labels.where(lambda cell: bool(missing.find(text_of(cell))))
             is_repeat = (codes >= 0) & ~is_missing
-            own = np.delete(own, places[~is_repeat])
+            group_ids = np.delete(group_ids, places[~is_repeat])
             is_repeat[np.unique(codes, return_index=True)[1]] = False
             if is_repeat.any():
                 second = int(is_repeat.argmax())
                 first = suspects.rows[(codes == codes[second]).argmax()]
-                found.append((int(is_repeat.sum()), suspects, second, first))
-        groups.append(own[own == own])
-    return found if found and _are_people(ids.name, groups) else []
+                repeats.append((int(is_repeat.sum()), suspects, second, first))
+        groups.append(group_ids[group_ids == group_ids])
+    return repeats if repeats and _are_people(ids.name, groups) else []
 
 
 def _are_people(name: str, groups: Sequence[NDArray[Any]]) -> bool:
@@ -182,7 +196,9 @@ def _are_people(name: str, groups: Sequence[NDArray[Any]]) -> bool:
     joined = np.concatenate(groups)
     _, rows = np.unique(joined, return_counts=True)
     _, spread = np.unique(np.concatenate(distinct), return_counts=True)
-    all_repeat = all(len(own) < len(group) for own, group in zip(distinct, groups, strict=True))
+    all_repeat = all(
+        len(distinct_ids) < len(group) for distinct_ids, group in zip(distinct, groups, strict=True)
+    )
     if not names.suggests_ids(name):
         # A score may part the groups too, but its ties are neither adjacent nor equally many.
         repeats = len(joined) - len(rows)
@@ -198,7 +214,7 @@ def _are_people(name: str, groups: Sequence[NDArray[Any]]) -> bool:
     return names.identifies_people(name) and not is_category and not is_matched
 
 
-def _sort_keys(ids: Column) -> NDArray[Any]:
+def _sort_keys(ids: FileColumn) -> NDArray[Any]:
     """Numbers that are equal where IDs may be. A million texts are too many for Python to fold."""
     if isinstance(ids.cells, PolarsText):
         text = ids.cells.series

@@ -11,7 +11,16 @@ import numpy as np
 from npi_exact.core import integers, parsing
 from npi_exact.data import cells, series
 from npi_exact.data.assembling import MOST_PEOPLE
-from npi_exact.data.cells import Array, Column, Factorized, Indices, Mask, Values, label_of, text_of
+from npi_exact.data.cells import (
+    Array,
+    Factorized,
+    FileColumn,
+    Indices,
+    Mask,
+    Values,
+    label_of,
+    text_of,
+)
 from npi_exact.data.names import NameIndex, expand_names, match_key, split, split_all
 from npi_exact.data.parsing import AMBIGUOUS_MARK, THOUSANDS, Coding, ParsedColumn, parse_columns
 from npi_exact.data.readings import MAYBE_RESULTS, MISSING, Reading
@@ -28,7 +37,11 @@ _GENOTYPE = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE)
 
 
 def assign_groups(
-    column: Column, order: Any, leave_out: Iterable[object], missing: NameIndex, chosen: Mask | None
+    column: FileColumn,
+    order: Any,
+    leave_out: Iterable[object],
+    missing: NameIndex,
+    chosen: Mask | None,
 ) -> tuple[list[str], Indices]:
     """The groups' names, and for each row its group's index, or else why it has none.
 
@@ -39,10 +52,10 @@ def assign_groups(
     if not any(texts):
         raise InputError(f"column {short_repr(column.name)} is empty")
     if order is None:
-        found = dict.fromkeys(text for text in texts if match_key(text) not in _MISSING_LABELS)
+        offered = dict.fromkeys(text for text in texts if match_key(text) not in _MISSING_LABELS)
         raise InputError(
             f"give the groups in order with {option('order')}; column"
-            f" {short_repr(column.name)} has {listed(found)}"
+            f" {short_repr(column.name)} has {listed(offered)}"
         )
     known = column.labels.spellings()
     groups = parse_order(order, known)
@@ -50,7 +63,9 @@ def assign_groups(
     if leave_out:
         ordered = NameIndex(label for label, _ in named)
         spelt = map(cells.spellings_of, labels.distinct)
-        taken = [spelling for own in spelt if ordered.find(*own) for spelling in own]
+        taken = [
+            spelling for spellings in spelt if ordered.find(*spellings) for spelling in spellings
+        ]
         others = expand_names(leave_out, known, "label", taken, numeric=lambda _: [])
         named += [(label, LEFT_OUT) for label in dict.fromkeys(others)]
     typed = NameIndex(label for label, _ in named)
@@ -96,15 +111,15 @@ def parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
     return groups
 
 
-def stack(columns: Sequence[Column], test: str) -> tuple[Column, Column]:
+def stack(columns: Sequence[FileColumn], test: str) -> tuple[FileColumn, FileColumn]:
     """From a column for each group, a column of group labels and one of results."""
     parts = list(map(_without_padding, columns))
     owners = np.repeat(np.arange(len(parts)), [len(part.rows) for part in parts])
     labels = Factorized(owners, [part.name for part in parts])
-    return Column("", np.arange(len(owners)), labels), series.StackedColumn.of(test, parts)
+    return FileColumn("", np.arange(len(owners)), labels), series.StackedColumn.of(test, parts)
 
 
-def _without_padding(column: Column) -> Column:
+def _without_padding(column: FileColumn) -> FileColumn:
     """Up to its last cell that is not blank."""
     rest = np.flatnonzero(np.isnan(column.cells.numbers(()).floats))
     blank = rest[column.take(rest).labels.where(lambda cell: not label_of(cell))]
@@ -120,7 +135,7 @@ class People(NamedTuple):
     groups: Indices
 
 
-def identify_people(ids: Column, row_groups: Indices) -> People:
+def identify_people(ids: FileColumn, row_groups: Indices) -> People:
     """People are numbered in the order in which they first appear."""
     _, firsts, places = np.unique(_id_numbers(ids), return_index=True, return_inverse=True)
     first_rows = np.sort(firsts)
@@ -135,7 +150,7 @@ def identify_people(ids: Column, row_groups: Indices) -> People:
     return People(row_persons, first_rows, groups)
 
 
-def _id_numbers(ids: Column) -> Any:
+def _id_numbers(ids: FileColumn) -> Any:
     """A number for each row, which is the same for all spellings of an ID."""
     if isinstance(ids.cells, Array) and ids.cells.array.dtype.kind in "iu":
         return ids.cells.array
@@ -157,7 +172,7 @@ def id_codes(labels: Factorized) -> Indices:
 
 
 def by_person(
-    column: Column, values: Values, persons: Indices, count: int, average: bool
+    column: FileColumn, values: Values, persons: Indices, count: int, average: bool
 ) -> Values:
     """The result of each of `count` people, from the `values` of samples that have `persons`."""
     present = np.flatnonzero(~np.isnan(values.floats))
@@ -178,7 +193,7 @@ def by_person(
     return nobody.put(persons[samples[starts]], results)
 
 
-def _mean(column: Column, values: Values, samples: list[int]) -> Any:
+def _mean(column: FileColumn, values: Values, samples: list[int]) -> Any:
     first, *rest = results = [values[i] for i in samples]
     if not values.grades and not any(isinstance(result, Reading) for result in results):
         return integers.plain(sum(rest, first) / len(results))
@@ -190,7 +205,7 @@ def _mean(column: Column, values: Values, samples: list[int]) -> Any:
     return first if isinstance(first, Reading) else integers.plain(first)
 
 
-def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mask]:
+def with_any_label(column: FileColumn, asked: Sequence[Any]) -> tuple[list[str], Mask]:
     """The labels asked for, and the rows that have one of them."""
     known = column.labels.spellings()
     labels = NameIndex(split_all(asked, known, "label"))
@@ -204,7 +219,7 @@ def with_any_label(column: Column, asked: Sequence[Any]) -> tuple[list[str], Mas
     return labels.names, column.labels.where(is_asked)
 
 
-def censoring(column: Column, asked: Sequence[Any], missing: NameIndex) -> tuple[Mask, Mask]:
+def censoring(column: FileColumn, asked: Sequence[Any], missing: NameIndex) -> tuple[Mask, Mask]:
     """The rows whose status is one of the labels `asked` for, and those that have no status."""
     _, is_censored = with_any_label(column, asked)
 
@@ -216,7 +231,7 @@ def censoring(column: Column, asked: Sequence[Any], missing: NameIndex) -> tuple
     return is_censored, column.labels.where(is_missing) & ~is_censored
 
 
-def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indices]:
+def by_test(column: FileColumn, values: FileColumn, typed: list[Any]) -> dict[str, Indices]:
     """In long form, each chosen test's rows."""
     column = column.factorized()
     column.refuse(lambda cell: not label_of(cell), "names no test")
@@ -239,7 +254,7 @@ def by_test(column: Column, values: Column, typed: list[Any]) -> dict[str, Indic
     return dict(zip(names, rows_of(names), strict=True))
 
 
-def counts_in(column: Column, separator: str | None, decimal: str | None) -> Counts:
+def counts_in(column: FileColumn, separator: str | None, decimal: str | None) -> Counts:
     """How many people each row of a frequency table stands for."""
     problem = f"is not a count: a whole number from 0 to {MOST_PEOPLE:,}"
     column = column.factorized()
@@ -248,7 +263,7 @@ def counts_in(column: Column, separator: str | None, decimal: str | None) -> Cou
         is_ambiguous = THOUSANDS.fullmatch
         column.refuse(lambda c: isinstance(c, str) and bool(is_ambiguous(c)), AMBIGUOUS_MARK)
     # Not as grades, whatever order the column declares.
-    unordered = Column(column.name, column.rows, replace(column.labels, order=()))
+    unordered = FileColumn(column.name, column.rows, replace(column.labels, order=()))
     (values,) = parse_columns([ParsedColumn(unordered, Coding())], separator, decimal)
     is_count = (values.floats <= MOST_PEOPLE) & (values.floats == np.floor(values.floats))
     if values.exact is not None:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from npi_exact.core.integers import LARGEST_EXACT_INTEGER
-from npi_exact.data.cells import Array, Cells, Column, Factorized
+from npi_exact.data.cells import Array, Cells, Factorized, FileColumn
 from npi_exact.data.readings import R_INTEGER_NA
 
 _PLAIN = {float, int, np.float64, type(None)}
@@ -36,13 +36,13 @@ def cells_of(results: Any) -> Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class StackedColumn(Column):
+class StackedColumn(FileColumn):
     """Columns one under another. An error points to the cell in the one of `parts` that has it."""
 
-    parts: Sequence[Column]
+    parts: Sequence[FileColumn]
 
     @classmethod
-    def of(cls, name: str, parts: Sequence[Column]) -> Self:
+    def of(cls, name: str, parts: Sequence[FileColumn]) -> Self:
         cells = _joined([part.cells for part in parts])
         return cls(name, np.arange(len(cells)), cells, parts)
 
@@ -160,12 +160,12 @@ def factorize_text(series: Any) -> Factorized:
 
     likely = series.gather_every(len(series) // 1000 + 1).unique(maintain_order=True).to_list()
     if len(likely) <= 8:
-        codes, found = np.zeros(len(series), np.int8), 0
+        codes, coded = np.zeros(len(series), np.int8), 0
         for code, label in enumerate(likely):
             equal = series.is_null() if label is None else (series == label).fill_null(False)
             codes += equal.to_numpy() * np.int8(code)
-            found += equal.sum()
-        if found == len(series):
+            coded += equal.sum()
+        if coded == len(series):
             return Factorized(codes, likely)
     labels = series.drop_nulls().unique(maintain_order=True)
     places = series.cast(polars.Enum(labels)).to_physical().cast(polars.Int64).fill_null(-1)

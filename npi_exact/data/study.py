@@ -160,7 +160,7 @@ class Marker:
         }
         for fault in filter(faults.__getitem__, faults):
             raise InputError(f"{short_repr(test)} cannot be times to an event, as it {fault}")
-        if (first := self.reading(key := min(own.min() for own in self.keys))) < 0:
+        if (first := self.reading(key := min(times.min() for times in self.keys))) < 0:
             raise InputError(
                 f"{self.first_row(key)}the time {first} of {short_repr(test)} is negative"
             )
@@ -194,12 +194,14 @@ class Marker:
         """How an error about the results with this key begins: `row 7: `, if that is known."""
         if self.rows is None:
             return ""
-        found = [keys == key for keys in self.keys]
+        has_key = [keys == key for keys in self.keys]
         if self.as_reported:  # Of all who are tied at a limit, those whose own result it is.
             limit = float(self.oriented(self.reading(key)))
-            own = zip(found, self.as_reported, strict=True)
-            found = [is_tied & ((x == limit) | np.isinf(x)) for is_tied, x in own]
-        rows = np.concatenate([own[x] for own, x in zip(self.rows, found, strict=True)])
+            with_reported = zip(has_key, self.as_reported, strict=True)
+            has_key = [is_tied & ((x == limit) | np.isinf(x)) for is_tied, x in with_reported]
+        rows = np.concatenate(
+            [group_rows[x] for group_rows, x in zip(self.rows, has_key, strict=True)]
+        )
         return f"row {rows.min()}: " if len(rows) else ""
 
     def oriented(self, reading: Reading) -> Reading:
@@ -224,8 +226,8 @@ class Marker:
         text, names = str(value).strip(), list(labels)
         if names[:2] == ["False", "True"] and match_key(text) in ("0", "1"):
             return self.grades[int(match_key(text))]
-        found = NameIndex(names).find(text)
-        return labels[names[found[0]] if len(found) == 1 else one_of("grade", text, labels)]
+        places = NameIndex(names).find(text)
+        return labels[names[places[0]] if len(places) == 1 else one_of("grade", text, labels)]
 
     def parse_result(self, value: object) -> Reading | None:
         """A new result, read as the study's own were, or None if it is missing."""
@@ -335,7 +337,7 @@ class Study:
     @property
     def _fitted_combinations(self) -> list[str]:
         """Those whose weights were fitted to these very data."""
-        return [name for name, own in self.combinations.items() if own.is_fitted]
+        return [name for name, combination in self.combinations.items() if combination.is_fitted]
 
     @property
     def _single_tests(self) -> list[str]:

@@ -26,9 +26,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact import limits
+from npi_exact.core.integers import Integers
 from npi_exact.core.order_statistics import orderings_between
 from npi_exact.events import statements
-from npi_exact.events.statements import Condition, FutureSample, Integers, Rank, mentions
+from npi_exact.events.statements import Condition, FutureSample, Rank, mentions
 
 # Integers of any length.
 BigInts: TypeAlias = NDArray[Any]
@@ -52,11 +53,11 @@ class SampleLayout:
         self, sample: FutureSample, conditions: Sequence[Condition], scale: statements.CommonScale
     ) -> None:
         self.sample, self.first, self.last = sample, scale.first[sample], scale.last[sample]
-        own = {each for c in conditions for each in mentions(c) if each.sample is sample}
-        self.ranks = sorted(each.r for each in own if isinstance(each, Rank))
+        of_sample = {each for c in conditions for each in mentions(c) if each.sample is sample}
+        self.ranks = sorted(each.r for each in of_sample if isinstance(each, Rank))
         last_counted = {
             count: scale.place[count.number] - (not count.inclusive)
-            for count in own
+            for count in of_sample
             if not isinstance(count, Rank)
         }
         self.zone_ends = sorted({*last_counted.values(), int(self.last[-1])})
@@ -67,7 +68,7 @@ class SampleLayout:
             ]
             for condition in conditions
             if isinstance(condition, statements.SumAtLeast)
-            and own.intersection(mentions(condition))
+            and of_sample.intersection(mentions(condition))
         }
         zones = range(len(self.zone_ends))
         self._zone_scores = [tuple(row[zone] for row in self.scores.values()) for zone in zones]

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npi_exact import limits
-from npi_exact.core.integers import convolve, fast_fraction
+from npi_exact.core.integers import Integers, convolve, fast_fraction
 from npi_exact.core.orderings import count_orderings
 from npi_exact.events import statements
 from npi_exact.events.cases import (
@@ -37,7 +37,7 @@ from npi_exact.events.cases import (
     numbered_rows,
     numbered_sets,
 )
-from npi_exact.events.statements import Condition, FutureSample, Integers, Junction, Statement
+from npi_exact.events.statements import Condition, FutureSample, Junction, Statement
 from npi_exact.progress import tracked
 
 _Mask: TypeAlias = NDArray[np.bool_]

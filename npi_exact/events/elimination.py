@@ -32,9 +32,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from npi_exact import limits
+from npi_exact.core.integers import Integers
 from npi_exact.core.order_statistics import orderings_between
 from npi_exact.events.cases import LEAST_BITS, BigInts
-from npi_exact.events.statements import Integers
 from npi_exact.progress import reached
 
 # Up to this gap, repeated cumulative sums are quicker than a recurrence.
@@ -199,12 +199,12 @@ class PathCounter:
             if None not in (low.variable, high.variable) and low.variable != high.variable:
                 links.append((low, high))
                 continue
-            holds, own = low.values <= high.values, low.variable or high.variable
+            holds, restricted = low.values <= high.values, low.variable or high.variable
             if not holds.any():
                 return 0
             if not holds.all():
-                weights[own] = np.where(
-                    holds.reshape(-1, *[1] * (weights[own].ndim - 1)), weights[own], 0
+                weights[restricted] = np.where(
+                    holds.reshape(-1, *[1] * (weights[restricted].ndim - 1)), weights[restricted], 0
                 )
         if len(weights) == 1:
             return int(weights[None].sum())
@@ -238,9 +238,9 @@ class PathCounter:
     def _joined(
         self, weights: Mapping[Variable, BigInts], variable: Variable, factor: BigInts
     ) -> dict[Variable, BigInts]:
-        """With a factor on one variable. A step's terms are added once both its ends are there."""
+        """Multiply a variable's weights by a factor. Add a step's terms once both ends are in."""
         joined = self._times(weights[variable], factor)
-        others = [own.shape for other, own in weights.items() if other != variable]
+        others = [weight.shape for other, weight in weights.items() if other != variable]
         axes = (axis for axis in range(1, joined.ndim) if joined.shape[axis] > 1)
         if closed := tuple(axis for axis in axes if all(shape[axis] == 1 for shape in others)):
             joined = joined.sum(axis=closed, keepdims=True)
@@ -263,8 +263,8 @@ def _in_slices(
     axis = max(axes, key=shape.__getitem__)
     for t in range(shape[axis]):
         # Clipping keeps a weight that is the same in every term.
-        *some, own = (w.take([t], axis, mode="clip") for w in (*weights.values(), factor))
-        yield dict(zip(weights, some, strict=True)), own
+        *some, factor_slice = (w.take([t], axis, mode="clip") for w in (*weights.values(), factor))
+        yield dict(zip(weights, some, strict=True)), factor_slice
 
 
 def _ends(

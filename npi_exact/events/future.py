@@ -117,7 +117,9 @@ class OrderStatistic(_Comparable):
         _check_kind(self, other)
         if isinstance(other, OrderStatistic):
             mine, theirs = self._rank, other._rank
-            scales = {own._grades and own._grades.levels for own in (mine.sample, theirs.sample)}
+            scales = {
+                sample._grades and sample._grades.levels for sample in (mine.sample, theirs.sample)
+            }
             if len(scales) > 1:
                 raise InputError(
                     f"to compare {self} with {other}, give both samples the same levels"

@@ -39,7 +39,9 @@ _DifferenceConstraint: TypeAlias = tuple[CountBelow | None, int, CountBelow | No
 
 def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Pending:
     """The upper probability of comparisons of order statistics that are transitively closed."""
-    paths = {own: Path(own, own.m + 1, own.n) for own in statements.samples_in(closed)}
+    paths = {
+        sample: Path(sample, sample.m + 1, sample.n) for sample in statements.samples_in(closed)
+    }
 
     def side(end: Any, places: Any) -> Monotone:
         if isinstance(end, Rank):
@@ -56,7 +58,9 @@ def by_ranks(closed: Statement, scale: CommonScale, budget: int) -> Pending:
 
 def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Pending:
     """The upper probability of a statement whose sums each add one count and subtract one."""
-    paths = {own: Path(own, own.n + 1, own.m) for own in statements.samples_in(statement)}
+    paths = {
+        sample: Path(sample, sample.n + 1, sample.m) for sample in statements.samples_in(statement)
+    }
     conditions: list[Any] = list(statements.conditions_in(statement))
     counts = {count for condition in conditions for count, _ in condition.terms}
     if len(paths) == 1 and all(len(condition.terms) == len(counts) for condition in conditions):
@@ -73,9 +77,12 @@ def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Pending:
         first, margin, second = difference
         return side(first, scale.last).plus(margin), side(second, scale.first)
 
-    closed = (_closed(own) for own in _alternatives(statement))
+    closed = (_closed(alternative) for alternative in _alternatives(statement))
     return _probability(
-        list(paths.values()), [own for own in closed if own is not None], inequality, budget
+        list(paths.values()),
+        [alternative for alternative in closed if alternative is not None],
+        inequality,
+        budget,
     )
 
 
@@ -100,7 +107,7 @@ def _one_count(
     start = _last_counted(ends[0], scale) if len(ends) == 2 else -1
     stop = _last_counted(ends[-1], scale)
     sure, possible = (first > start) & (last <= stop), (last > start) & (first <= stop)
-    surely, possibly = (value_at(path, int(own.sum())) for own in (sure, possible))
+    surely, possibly = (value_at(path, int(is_counted.sum())) for is_counted in (sure, possible))
     values = value_at(path._replace(length=2), 1).values  # 0 to m, if that is within the limit.
 
     def holds(part: Any) -> Any:
@@ -155,7 +162,7 @@ def _alternatives(statement: Statement) -> list[frozenset[Any]]:
     if (math.prod if statement.needs_all else sum)(map(len, parts)) > limits.EVENT_CONJUNCTIONS:
         raise TooMuchWork
     if statement.needs_all:
-        return [frozenset[Any]().union(*own) for own in product(*parts)]
+        return [frozenset[Any]().union(*choice) for choice in product(*parts)]
     return [alternative for part in parts for alternative in part]
 
 
@@ -166,11 +173,12 @@ def _disjoint(alternatives: Sequence[frozenset[Hashable]]) -> Iterator[dict[Hash
     if not (shortest := min(alternatives, key=len)):
         yield {}
         return
-    condition = max(shortest, key=lambda own: sum(own in each for each in alternatives))
+    condition = max(shortest, key=lambda candidate: sum(candidate in each for each in alternatives))
     yield from (
-        way | {condition: True} for way in _disjoint([own - {condition} for own in alternatives])
+        way | {condition: True}
+        for way in _disjoint([alternative - {condition} for alternative in alternatives])
     )
-    rest = [own for own in alternatives if condition not in own]
+    rest = [alternative for alternative in alternatives if condition not in alternative]
     yield from (way | {condition: False} for way in _disjoint(rest))
 
 

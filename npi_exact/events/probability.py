@@ -41,7 +41,7 @@ class _Conjunction(NamedTuple):
 
 
 def _transitively_closed(statement: Statement) -> Statement:
-    """The same statement, as alternatives whose comparisons are closed under transitivity."""
+    """Rewrite a statement as alternatives, each with all that its comparisons imply."""
     ranks = {each for each in statements.mentions(statement) if isinstance(each, Rank)}
     in_order = (
         Precedes(lower, higher, strict=False)
@@ -158,7 +158,10 @@ def bounds(event: Event) -> Bounds:
     mentioned = statements.mentions(statement)
     numbers = {each.number for each in mentioned if not isinstance(each, Rank)}
     numbers |= {
-        Fraction(g) for own in samples if own._grades for g in range(len(own._grades.levels))
+        Fraction(g)
+        for sample in samples
+        if sample._grades
+        for g in range(len(sample._grades.levels))
     }
     scale = CommonScale(_pools(event), numbers)
     may_fail, may_hold = _upper(statements.negation(statement), scale), _upper(statement, scale)
@@ -172,7 +175,9 @@ def _pools(event: Event) -> list[list[statements.FutureSample]]:
     groups = _independent(list(event._comparisons))
     pools = [statements.samples_in(statements.joined(True, group)) for group in groups]
     compared = {sample for pool in pools for sample in pool}
-    return pools + [[own] for own in statements.samples_in(event._statement) if own not in compared]
+    return pools + [
+        [sample] for sample in statements.samples_in(event._statement) if sample not in compared
+    ]
 
 
 def _upper(statement: Statement, scale: CommonScale) -> Pending:
@@ -201,7 +206,8 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> Pending:
     """The upper probability of a statement that does not fall into independent parts."""
     if isinstance(statement, Junction):
         spelt_out = {
-            own: statements.through_grades(own) for own in statements.conditions_in(statement)
+            condition: statements.through_grades(condition)
+            for condition in statements.conditions_in(statement)
         }
         if any(new is not old for old, new in spelt_out.items()):
             return _upper(statements.substituted(statement, spelt_out), scale)
@@ -211,16 +217,18 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> Pending:
         if len(layout.blocks) == 2:
             return partial(_equation_3, statement, layout)
     # Elimination is the quicker unless its numbers are long and its ranks far apart.
-    if (found := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS // 40)) is None:
+    if (pending := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS // 40)) is None:
         try:
             closed = _transitively_closed(_cheapest_form(statement, scale))
             if closed in (statements.ALWAYS, statements.NEVER):
                 return _upper(closed, scale)
             return counting.Combinations(closed, scale).upper_probability
         except InputError:
-            if (found := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS)) is None:
+            if (
+                pending := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS)
+            ) is None:
                 raise
-    return found
+    return pending
 
 
 def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Pending | None:
@@ -233,19 +241,22 @@ def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Pe
         return inequalities.by_ranks(closed, scale, budget)
 
     ways: list[Callable[[], Pending]] = []
-    if all(isinstance(own, Precedes) for own in as_orders.values()):
+    if all(isinstance(order, Precedes) for order in as_orders.values()):
         ways.append(by_ranks)
     if all(map(inequalities.is_difference, conditions)):
         ways.append(partial(inequalities.by_counts, statement, scale, budget))
     samples = statements.samples_in(statement)
-    for way in ways[::-1] if sum(own.m - own.n for own in samples) <= 0 else ways:
+    for way in ways[::-1] if sum(sample.m - sample.n for sample in samples) <= 0 else ways:
         with suppress(TooMuchWork, InputError):  # The latter is for too many alternatives.
             return way()
     return None
 
 
 def _equation_3(condition: statements.SumAtLeast, layout: SampleLayout) -> Fraction:
-    """With two kinds of interval, a sum of counts asks for enough values in the better kind."""
+    """A sum of counts' upper probability, if it has two kinds of interval: Equation (3).
+
+    The sum then reaches its target just when enough values fall in the better kind.
+    """
     scores, sample = layout.scores[condition], layout.sample
     (low, _), (high, k) = sorted((scores[zone], count) for count, (zone,) in layout.blocks)
     required = math.ceil(Fraction(condition.least - low * sample.m, high - low))

@@ -12,17 +12,16 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from npi_exact.core import future, parsing
 from npi_exact.core.grades import grades_of
+from npi_exact.core.integers import Integers
 from npi_exact.core.observations import NumberArray, as_values, common_dtype, sorted_observations
 from npi_exact.core.parsing import Number, exact_or_infinite
 from npi_exact.errors import InputError, short_repr
 
 # A number, which is a float only if it is infinite.
 Scalar: TypeAlias = Fraction | float
-Integers: TypeAlias = NDArray[np.int64]
 
 
 class FutureSample:
@@ -87,10 +86,13 @@ class CommonScale:
             observed = np.concatenate([ends[sample][1:-1] for sample in pool])
             is_untied = np.bincount(observed, minlength=2 * len(known)) < 2
             for sample in pool:
-                low, high = ends[sample][:-1], ends[sample][1:]
-                may_be_open = (low < high) & (sample._grades is None)
-                self.first[sample] = low + (may_be_open & is_untied[low])
-                self.last[sample] = high - (may_be_open & is_untied[high])
+                # Known values have the even places, and the gaps between them the odd ones. An
+                # interval leaves out an end that was observed only once, and so starts in the gap
+                # after it, or stops in the gap before it.
+                left, right = ends[sample][:-1], ends[sample][1:]
+                may_be_open = (left < right) & (sample._grades is None)
+                self.first[sample] = np.where(may_be_open & is_untied[left], left + 1, left)
+                self.last[sample] = np.where(may_be_open & is_untied[right], right - 1, right)
 
 
 class Rank(NamedTuple):

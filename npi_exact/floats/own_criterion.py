@@ -23,7 +23,7 @@ def at_each(criterion: OwnCriterion, n: Sequence[int], k: _Intervals) -> Floats:
     """For tuples of k, whose i-th has the i-th entry of each group's array."""
     size = max(_NUMBERS_AT_ONCE // terms_per_tuple(criterion), 1)
     parts = (
-        _at_some(criterion, n, [own[start : start + size] for own in k])
+        _at_some(criterion, n, [intervals[start : start + size] for intervals in k])
         for start in range(0, len(k[0]), size)
     )
     return _minus_log(criterion, n, k, *np.hstack(list(parts)))
@@ -70,6 +70,6 @@ def _minus_log(
     np.log1p(minus_log, out=minus_log).clip(np.finfo(float).tiny, CEILING, out=minus_log)
     # A group can have all m correct unless k = 0, and none correct unless k = n + 1.
     groups = list(zip(n, criterion.m, k, strict=True))
-    minus_log[~criterion.is_met[tuple(m * (own > 0) for _, m, own in groups)]] = np.inf
-    minus_log[criterion.is_met[tuple(m * (own > size) for size, m, own in groups)]] = 0
+    minus_log[~criterion.is_met[tuple(m * (intervals > 0) for _, m, intervals in groups)]] = np.inf
+    minus_log[criterion.is_met[tuple(m * (intervals > size) for size, m, intervals in groups)]] = 0
     return minus_log

@@ -21,10 +21,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from npi_exact import limits
 from npi_exact.core import criterion, equations, parsing
+from npi_exact.core.integers import Integers
 from npi_exact.errors import InputError, short_repr
 
 Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
 
 _TABULATED = 64
 _REMAINDERS = np.array(

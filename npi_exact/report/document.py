@@ -42,7 +42,7 @@ def typeset(
 
 
 def non_breaking(words: str, space: str) -> str:
-    """With this non-breaking space in `Equation (2)` and `(n = 10)`."""
+    """Put a format's non-breaking `space` into `Equation (2)` and `(n = 10)`."""
     return words.replace("Equation (", f"Equation{space}(").replace("(n = ", f"(n{space}={space}")
 
 
@@ -67,7 +67,7 @@ class Caveat(Paragraph):
 
 
 class Title(NamedTuple):
-    """Of a handout or, at level 2, of its section. A `Heading` fits into someone's manuscript."""
+    """A handout's title or, at level 2, a section's. A `Heading` fits into someone's manuscript."""
 
     text: str
     level: int = 1

@@ -164,27 +164,29 @@ def defined(name: str, schema: Json) -> Json:
 
 def table_columns(rows: Sequence[object], style: Style, *names: str) -> list[Column]:
     """These fields of some rows, as a table's columns."""
-    found = []
+    table = []
     for name, serializer in _chosen(type(rows[0]), names):
         heading = name.replace("_", " ").capitalize() if len(name) > 1 else name
         texts = [serializer.text(getattr(row, name), style) for row in rows]
         by_heading = texts if isinstance(texts[0], dict) else [{heading: text} for text in texts]
-        found += [column(h, (own[h] for own in by_heading), serializer.role) for h in by_heading[0]]
-    return found
+        table += [
+            column(h, (cells[h] for cells in by_heading), serializer.role) for h in by_heading[0]
+        ]
+    return table
 
 
 def columns(row: object, style: Style, *names: str) -> Json:
     """These fields as the columns of a CSV file or a data frame."""
-    found: Json = {}
+    cells: Json = {}
     for name, serializer in _chosen(type(row), names):
         value = (serializer.csv or serializer.json)(getattr(row, name), style)
         if isinstance(value, list):
-            found |= numbered(**{name: value})
+            cells |= numbered(**{name: value})
         elif isinstance(value, dict):
-            found |= {key if serializer.merged else f"{name}_{key}": x for key, x in value.items()}
+            cells |= {key if serializer.merged else f"{name}_{key}": x for key, x in value.items()}
         else:
-            found[name] = value
-    return found
+            cells[name] = value
+    return cells
 
 
 def numbered(**lists: Iterable[object]) -> Json:

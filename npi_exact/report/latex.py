@@ -236,7 +236,7 @@ def _table(table: Table, float_numbers: Iterator[int]) -> Iterator[str]:
 
 
 def _heading(text: str, following: doc.Block | None) -> str:
-    """With no text of its own to run into, it would take the manuscript's next paragraph."""
+    """A run-in heading. It gets some text, or it would take the manuscript's next paragraph."""
     heading = rf"\paragraph*{{{escape_latex(text)}}}"
     if isinstance(following, Table) and following.label:
         return rf"{heading} See \tablename~\ref{{{following.label}}}."

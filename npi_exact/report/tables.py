@@ -124,7 +124,9 @@ def by_group(table: Table, groups: Sequence[str]) -> Table:
     sets = Counter(c.over for c in table.columns if isinstance(c.cells[0], PerGroupCell))
     for column in table.columns:
         parts = [cell.parts for cell in column.cells if isinstance(cell, PerGroupCell)]
-        if len(parts) < len(column.cells) or {len(own) for own in parts} != {len(groups)}:
+        if len(parts) < len(column.cells) or {len(cell_parts) for cell_parts in parts} != {
+            len(groups)
+        }:
             columns.append(column)
             continue
         for group, cells in zip(groups, zip(*parts, strict=True), strict=True):
@@ -179,8 +181,8 @@ def _columns_by_test(table: Table) -> dict[str, list[Column]]:
     for row in table.rows:
         rows[row[place]].append(row)
     return {
-        test: [c for i, c in enumerate(table._replace(rows=own).columns) if i != place]
-        for test, own in rows.items()
+        test: [c for i, c in enumerate(table._replace(rows=test_rows).columns) if i != place]
+        for test, test_rows in rows.items()
     }
 
 

@@ -136,7 +136,7 @@ def _html_formula(pieces: Iterable[Math]) -> str:
     # The empty group gives a leading sign its usual space.
     parts = [[_mathml(f"{{}}{x}", "block") for x in p.short_parts or [p.latex]] for p in pieces]
     spans = "</span><span>".join(map("".join, parts))
-    letters = max(len(re.sub(r"<.*?>|#x\w+;", "", x)) for own in parts for x in own)
+    letters = max(len(re.sub(r"<.*?>|#x\w+;", "", x)) for part in parts for x in part)
     return scrolling(f'<div class="formula"><span>{spans}</span></div>', letters=letters)
 
 

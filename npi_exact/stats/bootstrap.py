@@ -18,7 +18,7 @@ from npi_exact.data.study import CorrectCounts, Counts, Keys, Marker
 from npi_exact.thresholds.many_samples import chunks
 
 # Some of the resamples, and an array about them for each group.
-Block: TypeAlias = tuple[slice, list[Counts]]
+ResampleBlock: TypeAlias = tuple[slice, list[Counts]]
 
 # So many chunks of draws are tallied as one block.
 _CHUNKS_IN_BLOCK = 4
@@ -58,14 +58,14 @@ def in_canonical_order(ranks: Mapping[str, Ranks], paired: bool) -> dict[str, Ra
 
 @dataclass(frozen=True)
 class Draws:
-    """So many `resamples` of groups of `n`. The same `seed` and `stream` draw the same people."""
+    """The people drawn in resamples of groups of `n`, as fixed by the `seed` and the `stream`."""
 
     n: tuple[int, ...]
     resamples: int
     seed: int
     stream: int
 
-    def people(self) -> Iterator[Block]:
+    def people(self) -> Iterator[ResampleBlock]:
         """The people drawn: for each group, a row of their places for each resample."""
         groups = range(len(self.n))
         generators = [np.random.PCG64([self.seed, self.stream, group]) for group in groups]
@@ -74,7 +74,7 @@ class Draws:
             bits = map(np.random.PCG64.random_raw, generators, shapes)
             yield rows, list(map(_integers_below, bits, self.n))
 
-    def tallies(self) -> Iterator[Block]:
+    def tallies(self) -> Iterator[ResampleBlock]:
         """How often each person is drawn: for each group, a column for each resample."""
         tallied = ((rows, list(map(_tally, drawn))) for rows, drawn in self.people())
         while block := list(islice(tallied, _CHUNKS_IN_BLOCK)):
@@ -87,9 +87,9 @@ class LatestTallies:
     """Keeps the tallies that were last asked for, as paired tests all have the same."""
 
     def __init__(self) -> None:
-        self._kept: dict[Draws, list[Block]] = {}
+        self._kept: dict[Draws, list[ResampleBlock]] = {}
 
-    def of(self, draws: Draws) -> Iterable[Block]:
+    def of(self, draws: Draws) -> Iterable[ResampleBlock]:
         if draws.resamples > limits.default_resamples(sum(draws.n), thresholds=1):
             return draws.tallies()  # Too many to keep.
         if draws not in self._kept:

@@ -123,7 +123,7 @@ def _log_sum(logs: Floats) -> float:
 
 
 class Classified(NamedTuple):
-    """Of each group's `n`, a test's `observed` number correct, and that `corrected` for optimism.
+    """A test's numbers correct in groups of `n`: as `observed`, and `corrected` for optimism.
 
     `added_variance` is what the fitting of its thresholds adds to the function's variance.
     """

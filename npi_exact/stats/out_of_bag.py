@@ -26,7 +26,7 @@ from npi_exact.stats.weights import whole_scores
 from npi_exact.thresholds.corners import cumulative
 
 # Each group's proportion correct. It is None if every resample drew the whole group.
-Proportions: TypeAlias = list[Fraction | None]
+ProportionsCorrect: TypeAlias = list[Fraction | None]
 _Aim = TypeVar("_Aim", bound=Hashable)
 _BEYOND_SCORES = 1e8
 
@@ -35,7 +35,7 @@ def proportions_correct(
     bootstraps: Sequence[Bootstrap],
     refits: Sequence[Mapping[_Aim, Refit]],
     chosen: Mapping[_Aim, Counts],
-) -> dict[_Aim, Proportions]:
+) -> dict[_Aim, ProportionsCorrect]:
     """The out-of-bag proportions correct, when resample i uses the test `chosen[aim][i]`.
 
     Each test has its bootstrap, and a refit for each aim, such as each criterion of a sweep.
@@ -59,7 +59,7 @@ def proportions_correct(
 
 
 def corrected_counts(
-    correct: Sequence[int], n: Sequence[int], out_of_bag: Proportions
+    correct: Sequence[int], n: Sequence[int], out_of_bag: ProportionsCorrect
 ) -> tuple[Fraction, ...]:
     """A test's counts, less what the out-of-bag proportions fall short of its own.
 
@@ -74,14 +74,14 @@ def corrected_counts(
 
 
 def interval_after_choice(
-    out_of_bag: ConfidenceInterval, own: ConfidenceInterval
+    out_of_bag: ConfidenceInterval, uncorrected: ConfidenceInterval
 ) -> ConfidenceInterval:
     """The 95% interval of the test that was chosen from several. This rule is ours.
 
     Its `own` interval lies too high if it won by luck, and that about the `out_of_bag` estimate too
     low if it is clearly the best. So each gives the end at which it is safe.
     """
-    return ConfidenceInterval(out_of_bag.lower, own.upper)
+    return ConfidenceInterval(out_of_bag.lower, uncorrected.upper)
 
 
 def area_of_first(bootstraps: Sequence[Bootstrap]) -> Fraction | None:

@@ -17,9 +17,9 @@ from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.combinations import SCORE_DECIMALS
 from npi_exact.data.study import CorrectCounts, Counts, Marker
 from npi_exact.floats.tails import Floats
-from npi_exact.progress import Meter, tracked
+from npi_exact.progress import DeferredProgress, tracked
 from npi_exact.stats import weights
-from npi_exact.stats.bootstrap import Block, Draws, LatestTallies, Ranks
+from npi_exact.stats.bootstrap import Draws, LatestTallies, Ranks, ResampleBlock
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.many_exhaustive import many_fitter
@@ -48,7 +48,7 @@ class Workspace:
     def __init__(self, expected_fits: int = 0) -> None:
         self.tallies = LatestTallies()
         self.search_tables: SearchTables = {}
-        self.progress = Meter("Resampling", expected_fits)
+        self.progress = DeferredProgress("Resampling", expected_fits)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,18 +61,18 @@ class Bootstrap:
     draws: Draws
     workspace: Workspace
 
-    def tallies(self) -> Iterable[Block]:
+    def tallies(self) -> Iterable[ResampleBlock]:
         """How often each person is drawn: for each group, a column for each resample."""
         return self.workspace.tallies.of(self.draws)
 
-    def times_drawn(self) -> Iterator[Block]:
+    def times_drawn(self) -> Iterator[ResampleBlock]:
         """How often each person is drawn: for each group, a row for each of a few resamples."""
         for block, times in self.tallies():
             for part in chunks(block.stop - block.start, sum(self.data.n)):
                 rows = slice(block.start + part.start, block.start + part.stop)
                 yield rows, [group[:, part].T.astype(np.int64, order="C") for group in times]
 
-    def with_progress(self, blocks: Iterable[Block]) -> Iterator[Block]:
+    def with_progress(self, blocks: Iterable[ResampleBlock]) -> Iterator[ResampleBlock]:
         """Pass over the resamples, and count that as one fit of each."""
         for rows, arrays in blocks:
             yield rows, arrays

@@ -112,9 +112,9 @@ def _last_float(point: Reading, width: np.dtype[Any]) -> Any:
 
 def _is_past(marker: Marker, reading: Reading, point: Reading) -> bool:
     """A result beyond a limit of detection is a range, which must lie on one side."""
-    own = marker.oriented(reading)
-    is_past = own > point
-    if own.side and is_past == (own.side < 0) and not point.is_infinite:
+    oriented = marker.oriented(reading)
+    is_past = oriented > point
+    if oriented.side and is_past == (oriented.side < 0) and not point.is_infinite:
         raise InputError(
             f"the result {reading} may lie on either side of the threshold {marker.oriented(point)}"
         )

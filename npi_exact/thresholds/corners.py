@@ -38,14 +38,14 @@ def cumulative(times: Counts) -> Counts:
     return sums[:, :samples]
 
 
-class Tallies(NamedTuple):
+class ResampledGroup(NamedTuple):
     """A group's sorted `results`. Each resample holds `up_to[i]` of the first i."""
 
     results: Keys
     up_to: Counts
 
     @classmethod
-    def of(cls, results: Keys, times: Counts) -> "Tallies":
+    def of(cls, results: Keys, times: Counts) -> "ResampledGroup":
         order = np.argsort(results)
         return cls(results[order], cumulative(times[order]))
 
@@ -57,10 +57,10 @@ class Tallies(NamedTuple):
         return np.asarray(ends.take(places * (ranks > 0)))
 
 
-def counts_below(earlier: Tallies, later: Tallies) -> tuple[Counts, Counts]:
-    """Of the earlier and of the later group: a row for each corner, a column for each resample."""
-    found = candidates.corners(Sample(earlier.results), Sample(later.results))
-    return earlier.up_to[found.earlier], later.up_to[found.later]
+def counts_below(earlier: ResampledGroup, later: ResampledGroup) -> tuple[Counts, Counts]:
+    """Each group's count below each corner: a row for a corner, and a column for a resample."""
+    corners = candidates.corners(Sample(earlier.results), Sample(later.results))
+    return earlier.up_to[corners.earlier], later.up_to[corners.later]
 
 
 def near_best(
@@ -70,14 +70,18 @@ def near_best(
 
     It gives their resamples, each threshold's count of the later group, and the correct counts.
     """
-    (x, a), (b, z), people = below[0], below[-1], sum(len(own) - 1 for own in losses)
+    (x, a), (b, z), people = (
+        below[0],
+        below[-1],
+        sum(len(group_losses) - 1 for group_losses in losses),
+    )
     first, last = losses[0].take(x), losses[-1][::-1].take(z)
     if len(below) == 1:
         first += last
         i = j = _distinct(first <= plus_error_bound(first.min(axis=0), people), x, a)
     else:
         bounds, slack = _relaxed(losses[1], first, a, b, last, people)
-        of_first, of_last = (own <= own.min(axis=0) + slack for own in bounds)
+        of_first, of_last = (bound <= bound.min(axis=0) + slack for bound in bounds)
         i, j = _pairs(_distinct(of_first, x, a), _distinct(of_last, b, z), x.shape[1])
         totals = first.take(i) + _middle_loss(losses[1], a.take(i), b.take(j)) + last.take(j)
         least = np.full(x.shape[1], np.inf)
@@ -117,7 +121,7 @@ def _relaxed(
         count = (low + high) // 2
         slope = slopes[count]
         terms = first - slope * a, last + slope * b
-        i, j = ((own.argmin(axis=0), resamples) for own in terms)
+        i, j = ((term.argmin(axis=0), resamples) for term in terms)
         known = np.minimum(known, first[i] + _middle_loss(middle, a[i], b[j]) + last[j])
         is_more = b[j].astype(np.int64) - a[i] > count
         low, high = (
@@ -132,7 +136,7 @@ def _relaxed(
 
 def _pairs(i: Counts, j: Counts, resamples: int) -> tuple[Counts, Counts]:
     """All pairs of flat places that are of one resample, unless that has too many."""
-    of_i, of_j = (np.bincount(own % resamples, minlength=resamples) for own in (i, j))
+    of_i, of_j = (np.bincount(places % resamples, minlength=resamples) for places in (i, j))
     i = i[(of_i * of_j <= _MOST_PAIRS)[i % resamples]]
     j, partners = j[np.argsort(j % resamples, kind="stable")], of_j[i % resamples]
     ends = np.repeat(of_j.cumsum()[i % resamples] - partners.cumsum(), partners)

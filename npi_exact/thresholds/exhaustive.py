@@ -42,7 +42,7 @@ def cut_points(samples: Sequence[Sample], rule: Rule, method: OwnMethod) -> Keys
         return np.unique(
             np.concatenate([[-math.inf], *(s.keys for s in samples)], dtype=samples[0].keys.dtype)
         )
-    first, *rest = (own.keys for own in candidates.with_empty_segments(samples, rule))
+    first, *rest = (sample.keys for sample in candidates.with_empty_segments(samples, rule))
     return np.unique(np.concatenate([first, *rest])) if rest else first
 
 
@@ -86,7 +86,7 @@ class Choices(NamedTuple):
         return cls(samples, below, np.arange(len(samples)))
 
     def take(self, places: Counts) -> "Choices":
-        return Choices(*(own.take(places, axis=-1) for own in self))
+        return Choices(*(array.take(places, axis=-1) for array in self))
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Choices":
         return self.take(np.flatnonzero(is_kept))
@@ -118,7 +118,7 @@ class ExhaustiveSearch:
         losses = self._score.losses(self._problem.rule.correct(below, self._problem.n))
         is_near = losses <= self._score.most_allowed(losses.min(axis=0))
         at = np.divmod(np.flatnonzero(is_near), losses.shape[1])
-        counts = [[np.broadcast_to(own, losses.shape)[at] for own in pair] for pair in below]
+        counts = [[np.broadcast_to(counts, losses.shape)[at] for counts in pair] for pair in below]
         return Choices.of(at[1], np.array(counts, dtype=np.int64))
 
     def optima(self, near: Choices) -> Choices:

@@ -79,8 +79,8 @@ class Fitter:
         is_linear = objective.is_linear and second is methods.LIU and self.rule.inside is None
         # Array passes do not repay their fixed cost on a few candidates.
         if is_linear and any(len(each.keys) > search.FEW_CANDIDATES for each in points):
-            found = linear.LinearSearch(points, objective)
-            return found.optima(), found.optima_by_product
+            linear_search = linear.LinearSearch(points, objective)
+            return linear_search.optima(), linear_search.optima_by_product
         table = search.maximise(points, objective, self._last_best)
         return search.optima(table), lambda: search.optima(
             search.break_ties(table, second.objective(problem))
@@ -114,17 +114,17 @@ class PairwiseFitter:
 
     def best(self, criterion: AnyCriterion | None) -> list[Choice]:
         choice, key = [], -math.inf
-        for pair, _, (own,) in self._each_pair(criterion):
-            key = max(key, own.key)
+        for pair, _, (optimum,) in self._each_pair(criterion):
+            key = max(key, optimum.key)
             choice.append(CutPoint(key, *(int(sample.up_to(key)) for sample in pair.samples)))
         return [tuple(choice)]
 
     def maximised(self, criterion: AnyCriterion | None, _: Choice) -> tuple[Fraction, ...]:
         """Each pair's own lower probability, before any threshold moves."""
         lowers: list[Probability] = []
-        for pair, own, best in self._each_pair(criterion):
+        for pair, pair_criterion, best in self._each_pair(criterion):
             k = equations.intervals(_TWO_GROUPS, _TWO_GROUPS.correct(gaps_of(best), pair.n))
-            lowers.append(equations.bounds(k, pair.n, own, self._arithmetic).lower)
+            lowers.append(equations.bounds(k, pair.n, pair_criterion, self._arithmetic).lower)
         return tuple(lowers)
 
     def _each_pair(
@@ -135,7 +135,9 @@ class PairwiseFitter:
         parts = list(map(Criterion, pairwise(criterion.m), pairwise(criterion.required)))
         if criterion not in self._known:
             fitted = zip(self._pairs, parts, strict=True)
-            self._known[criterion] = [pair.best(own)[0] for pair, own in fitted]
+            self._known[criterion] = [
+                pair.best(pair_criterion)[0] for pair, pair_criterion in fitted
+            ]
         return zip(self._pairs, parts, self._known[criterion], strict=True)
 
 

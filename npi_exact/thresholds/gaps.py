@@ -100,14 +100,14 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     is_one = _is_grade(marker, given) or (isinstance(given, str) and _INCLUSIVE.match(given))
     typed = []
     for item in [given] if is_one else comma_list(given, "thresholds"):
-        found = isinstance(item, str) and not _is_grade(marker, item) and _INCLUSIVE.match(item)
-        if not found:
+        match = isinstance(item, str) and not _is_grade(marker, item) and _INCLUSIVE.match(item)
+        if not match:
             typed.append(marker.parse_point(_value(item), name))
             continue
         if len(rule.sides) > 1:
             raise InputError(f"{short_repr(item)} says what is positive, which needs one threshold")
-        check_sign(test, marker, found[1])
-        typed.append(_just_before(marker, marker.parse_point(found[2], name)))
+        check_sign(test, marker, match[1])
+        typed.append(_just_before(marker, marker.parse_point(match[2], name)))
     text = ", ".join(map(str, typed))
     if len(typed) != len(rule.sides):
         raise InputError(
@@ -174,13 +174,13 @@ def check_sign(test: str, marker: Marker, sign: str) -> None:
 
 def _just_before(marker: Marker, point: Reading) -> Reading:
     """The threshold past which lie this point and all later ones, in any data."""
-    own = marker.oriented(point)
+    oriented = marker.oriented(point)
     if marker.grades:
-        earlier = (grade for grade in map(marker.oriented, marker.grades) if grade < own)
+        earlier = (grade for grade in map(marker.oriented, marker.grades) if grade < oriented)
         return marker.oriented(max(earlier, default=LOWEST))
-    if own.side or own.is_infinite:
+    if oriented.side or oriented.is_infinite:
         raise InputError(f"a finite number must follow the sign, not {point}")
-    return marker.oriented(Reading(own.number, -1))
+    return marker.oriented(Reading(oriented.number, -1))
 
 
 def _value(given: object) -> object:

@@ -31,7 +31,7 @@ from npi_exact.thresholds.candidates import Candidates, Choice
 from npi_exact.thresholds.methods import Objective
 
 Scores: TypeAlias = NDArray[Any]
-Indices: TypeAlias = NDArray[np.intp]
+Places: TypeAlias = NDArray[np.intp]
 
 
 class LinearSearch:
@@ -49,7 +49,7 @@ class LinearSearch:
         largest = max(math.prod(n), 2 * sum(self._slopes) * (max(n) + 1))
         self._dtype: type = np.int64 if largest < 2**62 else object
         self._onward: dict[int, Scores] = {len(n): np.zeros(1, self._dtype)}
-        self._first_in_order: dict[int, Indices] = {}
+        self._first_in_order: dict[int, Places] = {}
         for g in reversed(range(len(n))):
             first = self._stages[g + 1].keys.searchsorted(self._stages[g].keys)
             # A point past all of the next threshold's candidates is in no choice.
@@ -82,7 +82,7 @@ class LinearSearch:
                 here.later[points], there.earlier[partners], products[g + 1][partners], start, stop
             )
 
-        def best_by_product(g: int, i: int) -> Indices:
+        def best_by_product(g: int, i: int) -> Places:
             tied = self._best_partners(g, i)
             correct = self._stages[g + 1].earlier[tied] - self._stages[g].later[i]
             is_best: NDArray[np.bool_] = correct * products[g + 1][tied] == products[g][i]
@@ -96,17 +96,17 @@ class LinearSearch:
         gains: Scores = self._slopes[g] * correct + self._onward[g + 1]
         return gains
 
-    def _losses(self, g: int, points: Indices | slice = slice(None)) -> Scores:
+    def _losses(self, g: int, points: Places | slice = slice(None)) -> Scores:
         return self._slopes[g] * self._stages[g].later[points].astype(self._dtype)
 
-    def _best_partners(self, g: int, i: int) -> Indices:
+    def _best_partners(self, g: int, i: int) -> Places:
         """The points of the next stage that give point i its best score."""
         first = self._first_in_order[g][i]
         scores = np.maximum(self._gains(g) - self._losses(g, slice(i, i + 1)), self._onward[g + 1])
-        partners: Indices = first + np.flatnonzero(scores[first:] == self._onward[g][i])
+        partners: Places = first + np.flatnonzero(scores[first:] == self._onward[g][i])
         return partners
 
-    def _runs(self, g: int, points: Indices) -> tuple[Indices, Indices, Indices, Indices]:
+    def _runs(self, g: int, points: Places) -> tuple[Places, Places, Places, Places]:
         """The points, their best partners with a correct observation, and each one's run of them.
 
         No later point gains more than a best partner does, so the partners' gains never rise.
@@ -118,19 +118,19 @@ class LinearSearch:
         start = partners.searchsorted(np.maximum(self._first_in_order[g][points], first_correct))
         return points, partners, start, (-gains[partners]).searchsorted(-needed, "right")
 
-    def _paths(self, partners: Callable[[int, int], Indices]) -> Iterator[Choice]:
+    def _paths(self, partners: Callable[[int, int], Places]) -> Iterator[Choice]:
         """Depth-first search. A combination of gaps is held as a path to each point in the last."""
         pending: list[Iterator[dict[int, Choice]]] = [iter([{0: ()}])]
         while pending:
-            if (found := next(pending[-1], None)) is None:
+            if (place := next(pending[-1], None)) is None:
                 pending.pop()
             elif len(pending) == len(self._slopes):
-                yield next(iter(found.values()))
+                yield next(iter(place.values()))
             else:
-                pending.append(self._extended(partners, len(pending) - 1, found))
+                pending.append(self._extended(partners, len(pending) - 1, place))
 
     def _extended(
-        self, partners: Callable[[int, int], Indices], g: int, paths: dict[int, Choice]
+        self, partners: Callable[[int, int], Places], g: int, paths: dict[int, Choice]
     ) -> Iterator[dict[int, Choice]]:
         """The paths one threshold longer, gap by gap."""
         there = self._stages[g + 1]
@@ -146,7 +146,7 @@ def _suffix_maxima(scores: Scores) -> Scores:
 
 
 def _largest_products(
-    low: Scores, high: Scores, onward: Scores, start: Indices, stop: Indices
+    low: Scores, high: Scores, onward: Scores, start: Places, stop: Places
 ) -> Scores:
     """For each i, the largest (high[j] - low[i]) * onward[j] for j from start[i] to before stop[i].
 

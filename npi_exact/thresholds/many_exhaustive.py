@@ -28,7 +28,8 @@ class ManyExhaustiveFitter(ManyFitter):
         super().__init__(*arguments)
         self.takes_tallies = True
         problems = (
-            FitProblem(self._rule, self._n, own, self._arithmetic) for own in self._criteria
+            FitProblem(self._rule, self._n, criterion, self._arithmetic)
+            for criterion in self._criteria
         )
         self._exhaustive = [ExhaustiveSearch(self._method, problem) for problem in problems]
         # For each criterion: the tied choices so far, as their rows, counts and gaps.
@@ -54,16 +55,18 @@ class ManyExhaustiveFitter(ManyFitter):
 
     def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """The points of the study serve all its resamples."""
-        tallies = list(map(corners.Tallies.of, results, times))
-        samples, resamples = [Sample(own.results) for own in tallies], times[0].shape[1]
+        tallies = list(map(corners.ResampledGroup.of, results, times))
+        samples, resamples = [Sample(group.results) for group in tallies], times[0].shape[1]
         points = exhaustive.cut_points(samples, self._rule, self._method)
-        up_to = [own.up_to[each.up_to(points)] for own, each in zip(tallies, samples, strict=True)]
+        up_to = [
+            group.up_to[each.up_to(points)] for group, each in zip(tallies, samples, strict=True)
+        ]
         counts = np.empty((len(self._criteria), len(self._rule.sides), 2, resamples), np.int64)
         for part in chunks(
             resamples, exhaustive.count_choices(len(points), self._rule, self._method)
         ):
             below = exhaustive.counts_below(
-                self._rule, [own[:, part].astype(np.int64) for own in up_to]
+                self._rule, [counts[:, part].astype(np.int64) for counts in up_to]
             )
             for search, best in zip(self._exhaustive, counts, strict=True):
                 near = search.near_best(below)
@@ -76,7 +79,10 @@ class ManyExhaustiveFitter(ManyFitter):
 
     def _gaps(self, groups: Sequence[Keys], near: Choices) -> list[tuple[Keys, Keys]]:
         """From each group's sorted rows."""
-        ends = [np.pad(own, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf)) for own in groups]
+        ends = [
+            np.pad(results, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
+            for results in groups
+        ]
         return _gaps(self._rule, near.below, lambda group, ranks: ends[group][near.samples, ranks])
 
     def _add(
@@ -97,12 +103,15 @@ class ManyExhaustiveFitter(ManyFitter):
             is_tied, gaps = np.bincount(near.samples)[near.samples] > 1, np.array(gaps_of(near))
             self._store(step, start + near.samples, near.below, gaps)  # A tie is stored anew.
             unsettled.append(
-                tuple(own.compress(is_tied, -1) for own in (start + near.samples, near.below, gaps))
+                tuple(
+                    array.compress(is_tied, -1)
+                    for array in (start + near.samples, near.below, gaps)
+                )
             )
             is_last = stop == len(self._fits[step].correct)
             if is_last or sum(len(rows) for rows, *_ in unsettled) > _CHOICES_AT_ONCE:
                 rows, counts, gaps = (
-                    np.concatenate(own, axis=-1) for own in zip(*unsettled, strict=True)
+                    np.concatenate(arrays, axis=-1) for arrays in zip(*unsettled, strict=True)
                 )
                 best = search.settled(Choices.of(rows, counts))
                 self._store(step, rows[best], counts[..., best], gaps[..., best])

@@ -65,15 +65,18 @@ class ArraySearch:
         """The samples that it can decide, and for each threshold the later group's count below."""
         rows, later = self._near_best(earlier_below)
         earlier = [
-            below.take(own * below.shape[1] + rows)
-            for below, own in zip(earlier_below, later, strict=True)
+            below.take(later_count * below.shape[1] + rows)
+            for below, later_count in zip(earlier_below, later, strict=True)
         ]
         correct = np.array([*earlier, np.full(len(rows), self._n[-1])])
         correct[1:] -= later
         return self._decide(rows, later, correct)[:2]
 
     def best_corners(self, below: Sequence[tuple[Counts, Counts]]) -> tuple[Counts, Counts, Counts]:
-        """The same and the correct counts, from `corners.near_best`'s counts below thresholds."""
+        """The resamples that it can decide, the later groups' counts below, and the counts correct.
+
+        `below` has, for each threshold, its two groups' counts below each corner.
+        """
         rows, later, correct = corners.near_best(self._losses, below)
         few = np.bincount(rows)[rows] <= _MOST_NEAR
         return self._decide(rows[few], later[:, few], correct[:, few])
@@ -81,7 +84,7 @@ class ArraySearch:
     def _decide(
         self, rows: Counts, later: Counts, correct: Counts
     ) -> tuple[Counts, Counts, Counts]:
-        """Of the choices near each sample's best, the one that `search` would take."""
+        """Pick, from the choices near each sample's best, the one that `search` would take."""
         if self._allows_empty_segment and len(later) > 1:
             # Around an empty segment, the thresholds may be out of order.
             usable = ~np.isin(rows, rows[correct[1:-1].min(axis=0) <= 1])
@@ -104,7 +107,7 @@ class ArraySearch:
         return rows[chosen], later.take(chosen, axis=1), correct.take(chosen, axis=1)
 
     def best_inside(self, outside_missed: Counts, inside: int) -> tuple[Counts, Counts]:
-        """With a group inside an interval: the samples that have one best count of it, and that.
+        """The samples with one best count of the group inside an interval, and those counts.
 
         `outside_missed[s, row]` is the least number of the other group in an interval that holds s.
         """
@@ -119,8 +122,10 @@ class ArraySearch:
         first, *middles, last = self._losses
         # For each threshold: the least loss of the groups before it, by the later group's count.
         before = [first.take(earlier_below[0])]
-        for own, below in zip(middles, earlier_below[1:], strict=True):
-            before.append(np.take_along_axis(_min_plus_convolution(before[-1], own), below, axis=0))
+        for middle_losses, below in zip(middles, earlier_below[1:], strict=True):
+            before.append(
+                np.take_along_axis(_min_plus_convolution(before[-1], middle_losses), below, axis=0)
+            )
         totals = np.add(before[-1], last[::-1, np.newaxis], out=before[-1])
         allowed = plus_error_bound(totals.min(axis=0), sum(self._n))
         count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
@@ -130,9 +135,12 @@ class ArraySearch:
                 few = near_best[rows] <= _MOST_NEAR
                 rows, later, after = rows[few], later[:, few], after[few]
             if threshold:
-                own, top = middles[threshold - 1], earlier_below[threshold][later[0], rows]
-                correct = top - np.arange(len(own))[:, np.newaxis]
-                onward = np.append(own, math.inf).take(np.maximum(correct, -1)) + after
+                middle_losses, top = (
+                    middles[threshold - 1],
+                    earlier_below[threshold][later[0], rows],
+                )
+                correct = top - np.arange(len(middle_losses))[:, np.newaxis]
+                onward = np.append(middle_losses, math.inf).take(np.maximum(correct, -1)) + after
                 near = before[threshold - 1].take(rows, axis=1) + onward <= allowed[rows]
                 count, path = np.divmod(np.flatnonzero(near), len(rows) or 1)
                 rows, later, after = (
@@ -145,17 +153,19 @@ class ArraySearch:
     def _ranks(self, correct: Counts) -> Counts:
         """Numbers that compare as the exact scores of these counts do, tie-break and all."""
         counts, which = distinct_columns(correct)
-        scores = (reduce(combine, map(np.take, own, counts)) for combine, own in self._weights)
-        first, second = (np.unique(own, return_inverse=True)[1] for own in scores)
+        scores = (
+            reduce(combine, map(np.take, weights, counts)) for combine, weights in self._weights
+        )
+        first, second = (np.unique(score, return_inverse=True)[1] for score in scores)
         return (first.astype(np.int64) * len(second) + second).take(which)
 
 
-def _min_plus_convolution(before: Floats, own: Floats) -> Floats:
+def _min_plus_convolution(before: Floats, losses: Floats) -> Floats:
     """The least loss with one more group, by how many of it lie below the next threshold."""
     least = np.full_like(before, math.inf)
-    for correct in np.flatnonzero(own < math.inf):
+    for correct in np.flatnonzero(losses < math.inf):
         rest = least[correct:]
-        np.minimum(rest, before[: len(rest)] + own[correct], out=rest)
+        np.minimum(rest, before[: len(rest)] + losses[correct], out=rest)
     return least
 
 
@@ -163,16 +173,19 @@ def _weights_by_count(objective: Objective) -> list[Scores]:
     """Each group's exact weight with none right, one right and so on."""
     groups = zip(objective.weights, objective.shifts, objective.n, strict=True)
     return [
-        np.array([int(own[s + shift]) for s in range(n + 1)], object) for own, shift, n in groups
+        np.array([int(table[s + shift]) for s in range(n + 1)], object)
+        for table, shift, n in groups
     ]
 
 
 def _losses_by_count(combine: object, weights: list[Scores]) -> list[Floats]:
     """What each group loses against having all right: in logarithms, if the weights multiply."""
     if combine is operator.add:
-        unit = max(own[-1] for own in weights)
-        return [((own[-1] - own) / unit).astype(float) for own in weights]
-    return [np.array([_log_ratio(own[-1], weight) for weight in own]) for own in weights]
+        unit = max(by_count[-1] for by_count in weights)
+        return [((by_count[-1] - by_count) / unit).astype(float) for by_count in weights]
+    return [
+        np.array([_log_ratio(by_count[-1], weight) for weight in by_count]) for by_count in weights
+    ]
 
 
 def _log_ratio(top: int, weight: int) -> float:
@@ -305,7 +318,7 @@ class ManyFitter:
             and max((n[group] for group in rule.segments[1:-1]), default=0) <= _LARGEST_MIDDLE
         )
         # Long exact weights make a table dear, in memory too.
-        bits = max(limits.binomial_bits(max(n), max(own.m)) for own in self._criteria)
+        bits = max(limits.binomial_bits(max(n), max(criterion.m)) for criterion in self._criteria)
         self.takes_tallies = (
             (
                 self._uses_arrays
@@ -336,20 +349,22 @@ class ManyFitter:
 
     def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """Fit the next resamples. Each is a column of how often it holds each of the `results`."""
-        tallies = list(map(corners.Tallies.of, results, times))
+        tallies = list(map(corners.ResampledGroup.of, results, times))
         below, samples = list(map(corners.counts_below, tallies, tallies[1:])), times[0].shape[1]
         for step, (criterion, fits) in enumerate(zip(self._criteria, self._fits, strict=True)):
-            rows, later, found = self._searches_for(criterion)[0].best_corners(below)
+            rows, later, counts = self._searches_for(criterion)[0].best_corners(below)
             # Each group's correct results run from the rank after `start` to the rank `stop`.
             start, stop = np.zeros((2, len(tallies), samples), dtype=np.int64)
             start[1:, rows] = later
-            stop[:, rows] = start[:, rows] + found
-            correct, low, high = (own[self._done :][:samples] for own in fits)
+            stop[:, rows] = start[:, rows] + counts
+            # These resamples' rows of the result: the counts, and each threshold's gap.
+            these = slice(self._done, self._done + samples)
+            correct, low, high = (array[these] for array in fits)
             correct[:] = (stop - start).T
             for t, (earlier, next_group) in enumerate(pairwise(tallies)):
                 low[:, t], high[:, t] = earlier.at(stop[t]), next_group.at(start[t + 1] + 1)
             for row in np.flatnonzero(np.bincount(rows, minlength=samples) == 0).tolist():
-                drawn = map(np.repeat, results, (own[:, row] for own in times))
+                drawn = map(np.repeat, results, (group_times[:, row] for group_times in times))
                 self._fit_one(list(map(Sample.of, drawn)), self._done + row, [step])
         self._done += samples
 
@@ -368,13 +383,16 @@ class ManyFitter:
                 rows = np.flatnonzero(later.min(axis=0) >= 0)
                 later = later[:, rows]
             counts = [
-                (own.take(count * own.shape[1] + rows), count)
-                for own, count in zip(below, later, strict=True)
+                (earlier_below.take(count * earlier_below.shape[1] + rows), count)
+                for earlier_below, count in zip(below, later, strict=True)
             ]
             yield self._fill(fits, rows, pairs, counts)
 
     def _inside(self, groups: Sequence[Keys]) -> Iterator[Counts]:
-        """The same for a group inside an interval. Of equal intervals, it takes the earliest."""
+        """For a group inside an interval, fill in the rows that the arrays decide, and give those.
+
+        Of equally good intervals, it takes the earliest.
+        """
         inside = self._rule.segments[1]
         (size, others), (rising, falling) = (
             (self._n[inside], self._n[1 - inside]),
@@ -415,8 +433,8 @@ class ManyFitter:
         """Store thresholds that have these `counts` of their two groups below them."""
         gaps = [pair.gap_after(rows, a + b) for pair, (a, b) in zip(pairs, counts, strict=True)]
         low, high = np.swapaxes(gaps, 0, 1)
-        found = self._rule.correct(counts, self._n), low, high
-        for array, columns in zip(fits, found, strict=True):
+        fitted = self._rule.correct(counts, self._n), low, high
+        for array, columns in zip(fits, fitted, strict=True):
             for column, values in zip(array[self._done :].T, columns, strict=True):
                 column[rows] = values
         # Pairwise thresholds that cross have yet to move, so those rows are not decided.

@@ -196,7 +196,7 @@ class Liu(Method):
 
 @dataclass(frozen=True, kw_only=True)
 class MinimumProportion(Method):
-    """Of two groups, the other's s / n, while this `group` has a `minimum` proportion right."""
+    """Maximise the other group's s / n, while this `group` has a `minimum` proportion right."""
 
     group: int
     minimum: Fraction
@@ -338,7 +338,7 @@ def find_method(name: object, rule: Rule) -> Method:
 
 
 def for_own_criterion(method: Method) -> Method:
-    """The same method, where the criterion is a researcher's own and has no required counts."""
+    """Adapt a method to a researcher's own criterion, which has no required counts."""
     if method.name in ("lower", "upper") and isinstance(method, JointProbability):
         return (
             method

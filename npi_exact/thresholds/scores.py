@@ -167,8 +167,8 @@ def _dense_ranks(values: Any) -> Counts:
 
 def distinct(columns: Counts) -> tuple[list[tuple[int, ...]], Counts]:
     """The different columns of an array as tuples, and which of them each column is."""
-    found, which = distinct_columns(columns)
-    return list(zip(*found.tolist(), strict=True)), which
+    unique, which = distinct_columns(columns)
+    return list(zip(*unique.tolist(), strict=True)), which
 
 
 def distinct_columns(columns: Counts) -> tuple[Counts, Counts]:

@@ -186,7 +186,7 @@ def _first_guess(box: SearchBox, objective: Objective) -> Choice:
         return tuple(each.point(len(each.keys) // 2) for each in box)
     slopes = [2 ** (_SLOPE_BITS - 1) * min(objective.n) // n for n in objective.n]
     totals = _totals_in_order(box, _gains(box, _rates(objective, slopes)))
-    return tuple(each.point(int(own.argmax())) for each, own in zip(box, totals, strict=True))
+    return tuple(each.point(int(total.argmax())) for each, total in zip(box, totals, strict=True))
 
 
 def _rates(objective: Objective, slopes: list[int]) -> list[tuple[int, int]]:
@@ -199,7 +199,7 @@ def _gains(box: SearchBox, rates: list[tuple[int, int]]) -> list[Counts]:
 
 
 def _cut_by_runs(box: SearchBox, rates: list[tuple[int, int]], slack: int) -> SearchBox:
-    """The same cut on runs of candidates, each at its best, cheaply takes off the far ends."""
+    """Drop the far ends cheaply: bound the gain of whole runs of candidates, each at its best."""
     gains = [
         a * np.append(each.earlier[_RUN::_RUN], each.earlier[-1]) - b * each.later[::_RUN]
         for each, (a, b) in zip(box, rates, strict=True)
@@ -223,23 +223,23 @@ def _would_cross(box: SearchBox, gains: list[Counts]) -> bool:
     """Whether the thresholds would be out of order if each took its own best point."""
     if len(box) == 1:
         return False
-    keys = [each.keys[own.argmax()] for each, own in zip(box, gains, strict=True)]
+    keys = [each.keys[gain.argmax()] for each, gain in zip(box, gains, strict=True)]
     return keys != sorted(keys)
 
 
 def _totals_in_order(box: SearchBox, gains: list[Counts]) -> list[Counts]:
     """For each candidate, the best gain of any choice through it whose thresholds are in order."""
 
-    def from_one_end(keys: list[Keys], own: list[Counts]) -> list[Counts]:
-        totals = own[:1]
-        for (earlier, later), gain in zip(pairwise(keys), own[1:], strict=True):
+    def from_one_end(keys: list[Keys], gains_in_order: list[Counts]) -> list[Counts]:
+        totals = gains_in_order[:1]
+        for (earlier, later), gain in zip(pairwise(keys), gains_in_order[1:], strict=True):
             best_so_far = np.maximum.accumulate(np.append(_OUT_OF_ORDER, totals[-1]))
             totals.append(gain + best_so_far[earlier.searchsorted(later, "right")])
         return totals
 
     before = from_one_end([each.keys for each in box], gains)
     after = from_one_end([-each.keys[::-1] for each in box[::-1]], [g[::-1] for g in gains[::-1]])
-    return [b + a[::-1] - own for b, a, own in zip(before, after[::-1], gains, strict=True)]
+    return [b + a[::-1] - gain for b, a, gain in zip(before, after[::-1], gains, strict=True)]
 
 
 def _extreme_counts(box: SearchBox, objective: Objective, best: bool) -> tuple[int, ...]:

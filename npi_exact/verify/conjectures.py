@@ -230,7 +230,7 @@ def conjecture(
 
 def _signs(claim: Any, ranges: Iterable[Any]) -> list[Any]:
     """What is assumed of the symbols, as inequalities. SymPy may have simplified by it."""
-    ends = (end for own in ranges for end in (own if isinstance(own, tuple) else [own]))
+    ends = (end for span in ranges for end in (span if isinstance(span, tuple) else [span]))
     parts = [x for x in (claim, *ends) if isinstance(x, sympy.Basic) and x.free_symbols]
     if parts:
         grammar.check(*parts)

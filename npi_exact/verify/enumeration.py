@@ -128,12 +128,12 @@ class EnumeratedStudy(NamedTuple):
 
     def gaps(self, thresholds: Group) -> tuple[tuple[float, float], ...]:
         """For each threshold, the nearest values of the two groups that it separates."""
-        found = []
+        enclosing = []
         for threshold, (a, b) in zip(thresholds, pairwise(self.segments), strict=True):
             values = [*self.groups[a], *self.groups[b]]
             below = max((value for value in values if value <= threshold), default=-math.inf)
-            found.append((below, min((v for v in values if v > threshold), default=math.inf)))
-        return tuple(found)
+            enclosing.append((below, min((v for v in values if v > threshold), default=math.inf)))
+        return tuple(enclosing)
 
     def every_choice(self) -> Iterator[tuple[float, ...]]:
         """All thresholds that differ in effect, earliest first."""
@@ -149,15 +149,15 @@ class EnumeratedStudy(NamedTuple):
         self, thresholds: Group, m: Sequence[int], weights: Sequence[Fraction]
     ) -> list[Counter[Fraction]]:
         """The orderings by their least possible weighted total, and by their greatest."""
-        found = []
+        counted = []
         for chosen in zip(*self.intervals(thresholds), strict=True):
             groups = zip(map(len, self.groups), m, chosen, weights, strict=True)
             scores = (
                 [weight * sum(j in intervals for j in future) for future in orderings(n, size)]
                 for n, size, intervals, weight in groups
             )
-            found.append(Counter(sum(parts, Fraction(0)) for parts in product(*scores)))
-        return found
+            counted.append(Counter(sum(parts, Fraction(0)) for parts in product(*scores)))
+        return counted
 
 
 def in_order(groups: Sequence[Group]) -> LowerUpper:
@@ -221,7 +221,7 @@ class BruteForceSearch(NamedTuple):
                 *map(pairwise, (trial.groups, self.m, self.required)), strict=True
             )
         )
-        return [tuple(accumulate((c for (c,) in own), max)) for own in product(*by_pair)]
+        return [tuple(accumulate((c for (c,) in choice), max)) for choice in product(*by_pair)]
 
 
 def critical_value(null: Counter[int], level: Fraction) -> int:
@@ -249,7 +249,7 @@ def rejection(
     for data, size in zip(samples, m, strict=True):
         ends, futures = [-top, *sorted(data), top], orderings(len(data), size)
         choices = (product(*(ends[j - 1 : j + 1] for j in future)) for future in futures)
-        by_sample.append([{tuple(sorted(values)) for values in own} for own in choices])
+        by_sample.append([{tuple(sorted(values)) for values in of_sample} for of_sample in choices])
     cases = list(product(*by_sample))
     must = sum(all(rejects(False, *future) for future in product(*case)) for case in cases)
     may = sum(any(rejects(True, *future) for future in product(*case)) for case in cases)
@@ -261,7 +261,7 @@ def pairs_in_order(ties_count: bool, x: Group, y: Group) -> int:
 
 
 def positive_ranks(ties_count: bool, values: Group) -> int:
-    """Of values that tie in absolute value, the positive ones come last if `ties_count`."""
+    """The signed-rank statistic. If `ties_count`, the positive come last among tied sizes."""
     signed = [(abs(v), v > 0 or (ties_count and v == 0)) for v in values]
     signed.sort(key=lambda pair: (pair[0], pair[1] == ties_count))
     return sum(rank for rank, (_, is_positive) in enumerate(signed, 1) if is_positive)

@@ -180,7 +180,7 @@ def causes(failures: Sequence[Suspects]) -> dict[str, int]:
 
     The one that explains the most comes first. The next is judged on the failures that are left.
     """
-    found: dict[str, int] = {}
+    counts: dict[str, int] = {}
     # Among many failures, a few match some mistake by chance.
     least = len(failures) / 10
     while True:
@@ -188,11 +188,11 @@ def causes(failures: Sequence[Suspects]) -> dict[str, int]:
         affected = Counter(name for failure in failures for name in failure.possible)
         for name, count in explained.most_common():
             if 2 * count > affected[name] and count >= least:
-                found[name] = count
+                counts[name] = count
                 failures = [failure for failure in failures if name not in failure.explaining]
                 break
         else:
-            return found
+            return counts
 
 
 def wrong_values(problem: Problem | StoredProblem) -> Iterator[tuple[str, Fraction]]:
@@ -281,7 +281,7 @@ def _judge_search(
 
     Counts and thresholds are judged apart, since a table may keep ours for one of them.
     """
-    found, faults = [], []
+    comparisons, faults = [], []
     part: Literal["correct", "thresholds"]
     for part, typed, ours, judge in (
         ("correct", answer.correct, optima.known[0], _best_counts),
@@ -297,8 +297,8 @@ def _judge_search(
             expected = ", ".join(map(str, ours))
             faults.append(Fault(part, ", ".join(typed), expected, exact, "not an optimum"))
         else:
-            found.append(counts)
-    return found, faults[0] if faults else None
+            comparisons.append(counts)
+    return comparisons, faults[0] if faults else None
 
 
 def _best_counts(optima: Optima, typed: Sequence[str]) -> GroupCounts | None:

@@ -196,9 +196,9 @@ def _pair(scenario: Scenario, claim: PaperClaim, m: int) -> list[Any]:
 
 def _indication(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
     a, b = _pair(scenario, claim, m)
-    found = equations.indication(a.bounds, b.bounds)
-    if found != "none":
-        return None if claim["strength"] in (found, "any") else found
+    indication = equations.indication(a.bounds, b.bounds)
+    if indication != "none":
+        return None if claim["strength"] in (indication, "any") else indication
     reverse = equations.indication(b.bounds, a.bounds)
     return "no indication" if reverse == "none" else f"{reverse} for {b.test}"
 
@@ -313,8 +313,8 @@ def reproduce() -> Reproduction:
     {'3.2'}
     """
     cases = scenarios()
-    found = (f for case in cases for claim in case.claims for f in _findings(case, claim))
-    return Reproduction(tuple(cases), tuple(found))
+    findings = (f for case in cases for claim in case.claims for f in _findings(case, claim))
+    return Reproduction(tuple(cases), tuple(findings))
 
 
 def describe(reproduction: Reproduction) -> Document:
@@ -326,8 +326,10 @@ def describe(reproduction: Reproduction) -> Document:
             Table(["The paper states", "m", "Verdict", "Detail"], list(_rows(findings)), "llll"),
         ]
     document.append(Heading("Totals"))
-    for example, found in groupby(reproduction.findings, lambda finding: finding.scenario.example):
-        findings = list(found)
+    for example, of_example in groupby(
+        reproduction.findings, lambda finding: finding.scenario.example
+    ):
+        findings = list(of_example)
         counts = [finding for finding in findings if finding.kind == "counts"]
         rest = [finding for finding in findings if finding.kind != "counts"]
         parts = [
@@ -343,7 +345,7 @@ def describe(reproduction: Reproduction) -> Document:
 def _first_of_each_list(counts: Sequence[Finding]) -> str:
     """The paper prints a pair of counts with a list of m, and each m is one finding."""
     lists = groupby(counts, lambda finding: (finding.scenario.proportions, finding.statement))
-    firsts = [min(found, key=lambda finding: finding.m) for _, found in lists]
+    firsts = [min(of_list, key=lambda finding: finding.m) for _, of_list in lists]
     misses = [
         f"{first.statement}, at m = {first.m[0]} with proportions {first.scenario.proportions}"
         for first in firsts
@@ -377,8 +379,8 @@ def figures(reproduction: Reproduction) -> Iterator[tuple[int, Any]]:
     """Each figure's number in the paper, and its axes."""
     from npi_exact.report.figures import make_axes
 
-    for number, found in groupby(reproduction.scenarios, lambda scenario: scenario.figure):
-        scenarios = list(found)
+    for number, of_figure in groupby(reproduction.scenarios, lambda scenario: scenario.figure):
+        scenarios = list(of_figure)
         pairs = len(phrases.by_pair(scenarios[0].comparison.comparisons))
         axes = make_axes(pairs * len(scenarios), None)
         for i, scenario in enumerate(scenarios):

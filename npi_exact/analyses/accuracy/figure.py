@@ -47,8 +47,8 @@ def draw(result: BinaryAccuracy, given: Any) -> Any:
 
 def _bands(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[Band]:
     looks, sweep = figures.marker_styles(result.study.tests), [m[0] for m in result.plan.m]
-    for test, own in groupby(sorted(shares, key=lambda r: r.test), lambda r: r.test):
-        yield band_of(test, looks[test], sweep, list(own))
+    for test, of_test in groupby(sorted(shares, key=lambda r: r.test), lambda r: r.test):
+        yield band_of(test, looks[test], sweep, list(of_test))
 
 
 def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[IntervalRow]:
@@ -56,8 +56,10 @@ def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[IntervalR
     looks = figures.marker_styles(result.study.tests)
 
     def row(name: str, r: Share, field: str, observed: Fraction | None = None) -> IntervalRow:
-        own, held_out, predicted = (x and getattr(x, field) for x in (r, r.held_out, r.predicted))
-        return IntervalRow(name, looks[r.test], own, held_out, observed, predicted=predicted)
+        bounds, held_out, predicted = (
+            x and getattr(x, field) for x in (r, r.held_out, r.predicted)
+        )
+        return IntervalRow(name, looks[r.test], bounds, held_out, observed, predicted=predicted)
 
     for r in shares:
         name = r.test if r.m == 1 else f"{r.test}, next individual"

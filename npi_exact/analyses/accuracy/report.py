@@ -358,8 +358,8 @@ def records(result: BinaryAccuracy, style: Style) -> list[Json]:
             row["at_prevalence"] = columns(result, style, "prevalence")["prevalence"]
             row |= columns(r, style, "observed_at_prevalence")
         for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
-            if found := getattr(r, name):
-                row |= flat_rows.prefixed(name, _prediction_columns(found, style))
+            if prediction := getattr(r, name):
+                row |= flat_rows.prefixed(name, _prediction_columns(prediction, style))
             elif result._inference:
                 row |= flat_rows.prefixed(name, dict.fromkeys(_prediction_columns(r, style)))
         row |= columns(r, style, "interval") if r.interval else {}
@@ -372,9 +372,9 @@ def records(result: BinaryAccuracy, style: Style) -> list[Json]:
     return [blank | row for row in rows]
 
 
-def _prediction_columns(found: Prediction, style: Style) -> Json:
-    elsewhere = ["next_at_prevalence"] if found.next_at_prevalence else []
-    return columns(found, style, "bounds", "next", *elsewhere)
+def _prediction_columns(prediction: Prediction, style: Style) -> Json:
+    elsewhere = ["next_at_prevalence"] if prediction.next_at_prevalence else []
+    return columns(prediction, style, "bounds", "next", *elsewhere)
 
 
 def _lead_columns(result: BinaryAccuracy, style: Style) -> dict[tuple[str, str, int], Json]:
@@ -384,8 +384,8 @@ def _lead_columns(result: BinaryAccuracy, style: Style) -> dict[tuple[str, str, 
     """
     is_one_way = result.lead or result.against is not None
     rows: dict[tuple[str, str, int], Json] = defaultdict(dict)
-    for found in result.stored_comparisons:
-        for lead in (found,) if is_one_way else (found, _reversed(found)):
+    for comparison in result.stored_comparisons:
+        for lead in (comparison,) if is_one_way else (comparison, _reversed(comparison)):
             first, second = lead.tests
             row, values = (
                 rows[first, lead.quantity, lead.m],
@@ -397,6 +397,6 @@ def _lead_columns(result: BinaryAccuracy, style: Style) -> dict[tuple[str, str, 
 
 
 def _reversed(lead: QuantityLead) -> QuantityLead:
-    """With no margin, B does better than A just when A does not do at least as well."""
+    """B's lead over A, from A's over B. With no margin, each is the other's complement."""
     greater, at_least = lead.at_least.complement(), lead.greater.complement()
     return replace(lead, tests=lead.tests[::-1], greater=greater, at_least=at_least)

@@ -196,7 +196,7 @@ class Share(Row, Prediction):
     @on_first_use
     def predicted(self) -> _OptionalPrediction:
         first = self.table._first_counts
-        return self._at_counts(first.n, first.own) if first else None
+        return self._at_counts(first.n, first.as_fitted) if first else None
 
     def _at_counts(self, n: Sequence[int], correct: Sequence[Fraction | int]) -> Prediction:
         """This quantity's bounds, had groups of `n` these correct counts."""
@@ -272,7 +272,7 @@ def prediction(
 
 
 def _whole_neighbours(count: Fraction | int) -> list[tuple[int, int]]:
-    """With the whole weights that give the count as their mean."""
+    """The whole numbers on either side of a count, each with its weight in the count as a mean."""
     whole, part = divmod(int(count.numerator), count.denominator)
     return [(whole, count.denominator - part), (whole + 1, part)] if part else [(whole, 1)]
 

@@ -51,23 +51,28 @@ def draw_pairs(result: Comparison[Any], given: Any, verdicts: bool = False) -> A
 
 def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, verdicts: bool) -> Any:
     looks, facts = figures.marker_styles(result.study.tests), criterion_phrase(result)
-    by_test = {test: list(own) for test, own in groupby(result.results, lambda r: r.test)}
+    by_test = {test: list(of_test) for test, of_test in groupby(result.results, lambda r: r.test)}
     if len(result.plan.m) == 1:
         order = result.rankings[0].order
         ranked = [[by_test[test][0] for test in sorted(tests, key=order.index)] for tests in panels]
-        rows = [[interval_figures.row_of(r, r.test, looks[r.test]) for r in own] for own in ranked]
+        rows = [
+            [interval_figures.row_of(r, r.test, looks[r.test]) for r in ranking]
+            for ranking in ranked
+        ]
         axes = interval_figures.intervals(rows, given, extra_width=2.5 * verdicts)
-        for ax, own in zip(axes, ranked, strict=True):
+        for ax, ranking in zip(axes, ranked, strict=True):
             if verdicts:
-                _write_verdicts(ax, own, result)
+                _write_verdicts(ax, ranking, result)
         names, facts = ("probability", ""), f"m = {fields.sizes_text(result.plan.m[0])}; {facts}"
     else:
         sweep = [m[0] for m in result.plan.m]
         bands = [
-            [interval_figures.band_of(test, looks[test], sweep, by_test[test]) for test in own]
-            for own in panels
+            [interval_figures.band_of(test, looks[test], sweep, by_test[test]) for test in panel]
+            for panel in panels
         ]
-        rows_of_marks = [_verdict_rows(result, own, by_test) if verdicts else [] for own in panels]
+        rows_of_marks = [
+            _verdict_rows(result, panel, by_test) if verdicts else [] for panel in panels
+        ]
         axes = interval_figures.bands(bands, given, 0.6 * verdicts + 0.2 * len(rows_of_marks[0]))
         for ax, marks in zip(axes, rows_of_marks, strict=True):
             if marks:
@@ -81,16 +86,16 @@ def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, ver
 def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison) -> None:
     """Beside each row, the verdict against the first test or the one that was asked for."""
     rival = next((r for r in ranked if r.test == result.against), ranked[0])
-    for y, own in enumerate(ranked):
-        if own is not rival:
-            found, name = result._compare(rival, own), figures.shortened(rival.test, 14)
+    for y, performance in enumerate(ranked):
+        if performance is not rival:
+            verdict, name = result._compare(rival, performance), figures.shortened(rival.test, 14)
             text = f"no indication against {name}"
-            if found.better is not None:
-                side = "worse" if found.better == rival.test else "better"
+            if verdict.better is not None:
+                side = "worse" if verdict.better == rival.test else "better"
                 significance = {True: ", significant", False: ", not significant", None: ""}[
-                    found.firm
+                    verdict.firm
                 ]
-                text = f"{side} than {name}: {found.indication}{significance}"
+                text = f"{side} than {name}: {verdict.indication}{significance}"
             note = ax.text(1.02, y, text, transform=ax.get_yaxis_transform(), va="center")
             note.set(size="small", parse_math=False)
 
@@ -104,9 +109,9 @@ def _verdict_rows(
     )
     pairs = [pair for pair in combinations(tests, 2) if result.against in (None, *pair)]
     for a, b in pairs if len(pairs) <= _MOST_VERDICT_ROWS else []:
-        found = map(result._compare, by_test[a], by_test[b])
+        verdicts = map(result._compare, by_test[a], by_test[b])
         name = f"{figures.shortened(a, 14)} or {figures.shortened(b, 14)}"
-        rows_of_marks.append((name, [Mark(v.indication, v.better, v.firm) for v in found]))
+        rows_of_marks.append((name, [Mark(v.indication, v.better, v.firm) for v in verdicts]))
     return rows_of_marks
 
 
@@ -190,7 +195,9 @@ def draw_resampling(result: Comparison[Any], given: Any) -> Any:
     if not (resampling := result.resampling):
         raise InputError(f"a figure of the resamples needs {option('resample')}")
     pairs = phrases.by_pair(resampling.verdicts)
-    tests = [list(own) for _, own in groupby(resampling.thresholds, lambda spread: spread.test)]
+    tests = [
+        list(of_test) for _, of_test in groupby(resampling.thresholds, lambda spread: spread.test)
+    ]
     axes = figures.make_axes(len(pairs) + len(tests) or 1, given)
     for ax, counts in zip(axes, pairs.values(), strict=False):
         _verdicts(ax, result, counts, resampling.resamples)

@@ -353,11 +353,11 @@ def check_one_criterion(proportions: object, criterion: object) -> None:
 
 def _criterion_notes(criteria: Sequence[AnyCriterion], study: Study) -> Iterator[str]:
     """What makes one's own criterion say little about a test."""
-    own = [criterion for criterion in criteria if isinstance(criterion, OwnCriterion)]
-    if constant := [sizes_text(criterion.m) for criterion in own if criterion.is_constant]:
+    own_criteria = [criterion for criterion in criteria if isinstance(criterion, OwnCriterion)]
+    if constant := [sizes_text(criterion.m) for criterion in own_criteria if criterion.is_constant]:
         yield f"The criterion does not depend on the diagnoses for m = {', '.join(constant)}."
     for group, only in zip(study.groups, np.eye(len(study.groups), dtype=int), strict=True):
-        if any(each.is_met[tuple(only * each.m)] for each in own if not each.is_constant):
+        if any(each.is_met[tuple(only * each.m)] for each in own_criteria if not each.is_constant):
             yield (
                 f"Assigning everyone to {group} meets the criterion, so even a useless test can"
                 " have a large probability."

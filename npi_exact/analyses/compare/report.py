@@ -106,16 +106,18 @@ def records(result: Comparison[Probability], style: Style) -> list[Json]:
     indications = flat_rows.indication_columns(result.results, result.stored_comparisons)
     rankings = {ranking.m: ranking for ranking in result.rankings}
     unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
-    verdicts = {(frozenset(found.tests), found.m): found for found in result.stored_comparisons}
+    verdicts = {
+        (frozenset(verdict.tests), verdict.m): verdict for verdict in result.stored_comparisons
+    }
     rows, resampled = [], _resampling_columns(result, style)
     for each, over in zip(result.results, indications, strict=True):
         row = flat_rows.record(result.plan, each, result.proportions or (), style) | over
         row["unbeaten"] = (each.test, each.m) in unbeaten
         if each.interval and len(result.study.tests) > 1:
             for rival in [name.removeprefix("over_") for name in over if name.startswith("over_")]:
-                found = verdicts.get((frozenset((each.test, rival)), each.m))
-                is_ahead = bool(found and found.better == each.test and found.firm)
-                row |= flat_rows.significance_columns(rival, found, is_ahead, style)
+                verdict = verdicts.get((frozenset((each.test, rival)), each.m))
+                is_ahead = bool(verdict and verdict.better == each.test and verdict.firm)
+                row |= flat_rows.significance_columns(rival, verdict, is_ahead, style)
             ranking = rankings[each.m]
             is_first = ranking.test == each.test and ranking.order[0] == each.test
             row["firmly_best"] = is_first and bool(ranking.firm and ranking.beats_chance)
@@ -157,23 +159,23 @@ def _verdict_sentences(
     result: Comparison[Probability], verdicts: Iterable[Verdict]
 ) -> Iterator[str]:
     digits, is_sweep = phrases.p_digits(result), len(result.plan.m) > 1
-    for tests, found in phrases.by_pair(verdicts).items():
+    for tests, of_pair in phrases.by_pair(verdicts).items():
         for better, worse in (tests, tests[::-1]):
-            own = [each for each in found if each.better == better]
+            wins = [each for each in of_pair if each.better == better]
             sizes = {
-                "strong": [each.m for each in own if each.indication == "strong"],
-                "weak": [each.m for each in own if each.indication == "weak"],
-                "significant": [each.m for each in own if is_sweep and each.firm],
+                "strong": [each.m for each in wins if each.indication == "strong"],
+                "weak": [each.m for each in wins if each.indication == "weak"],
+                "significant": [each.m for each in wins if is_sweep and each.firm],
             }
             parts = [f"{word} for m = {phrases.runs(m)}" for word, m in sizes.items() if m]
-            if own and own[0].firm is not None and not sizes["significant"]:
+            if wins and wins[0].firm is not None and not sizes["significant"]:
                 parts.append(
-                    "not significant" if is_sweep else phrases.significance(own[0], digits)
+                    "not significant" if is_sweep else phrases.significance(wins[0], digits)
                 )
             if parts:
                 yield f"{better} better than {worse}: {'; '.join(parts)}."
-        if undecided := [each.m for each in found if each.better is None]:
-            p = "" if is_sweep else phrases.p_text(found[0].p_value, digits)
+        if undecided := [each.m for each in of_pair if each.better is None]:
+            p = "" if is_sweep else phrases.p_text(of_pair[0].p_value, digits)
             sizes_and_p = f"m = {phrases.runs(undecided)}{p and f' ({p})'}"
             yield f"No indication between {' and '.join(tests)} for {sizes_and_p}."
 

@@ -104,7 +104,9 @@ def summarise(resampler: Resampler, pairs: Sequence[tuple[str, str]]) -> Resampl
     """A pair's resamples depend on those two tests alone, and a test's spread on itself."""
     verdicts = []
     for tests in tracked(pairs, activity="Resampling pairs"):
-        refits = {t: resampler.refits(t, own) for t, own in resampler.together(tests).items()}
+        refits = {
+            t: resampler.refits(t, bootstrap) for t, bootstrap in resampler.together(tests).items()
+        }
         for criterion in resampler.criteria[tests[0]]:
             correct = {test: refits[test][criterion].correct for test in tests}
             verdicts.append(_count(tests, criterion.m, *_places(resampler, criterion, correct)))
@@ -123,23 +125,25 @@ def _places(
 
     @cache
     def bounds(n: tuple[int, ...], counts: tuple[int, ...]) -> tuple[object, object]:
-        found = equations.bounds(
+        joint = equations.bounds(
             equations.intervals(resampler.rule, counts), n, criterion, arithmetic
         )
-        return sortable(found.lower), sortable(found.upper)
+        return sortable(joint.lower), sortable(joint.upper)
 
     by_test = {}
     for test, in_resamples in correct.items():
         counts, which = distinct(in_resamples.T)
         by_test[test] = (
-            [bounds(resampler.study.tests[test].n, own) for own in counts],
+            [bounds(resampler.study.tests[test].n, correct) for correct in counts],
             which.tolist(),
         )
-    values = sorted({p for own, _ in by_test.values() for ends in own for p in ends})  # type: ignore[type-var]
+    values = sorted(
+        {p for test_bounds, _ in by_test.values() for ends in test_bounds for p in ends}
+    )  # type: ignore[type-var]
     place = {p: i for i, p in enumerate(values)}
     places = []
-    for own, rows_own in by_test.values():
-        ranked = [_Places(place[lower], place[upper]) for lower, upper in own]
+    for test_bounds, rows_own in by_test.values():
+        ranked = [_Places(place[lower], place[upper]) for lower, upper in test_bounds]
         places.append([ranked[i] for i in rows_own])
     return places
 
@@ -171,7 +175,9 @@ def _spreads(resampler: Resampler, test: str) -> Iterator[Spread]:
             ends = (map(tuple, ranks.tolist()) for ranks in (fits.low, fits.high))
             gaps = Counter(zip(*ends, strict=True))
             by_threshold = zip(*(values(*gap) for gap in gaps), strict=True)
-            points = (_quantiles(own, list(gaps.values())) for own in by_threshold)
+            points = (
+                _quantiles(drawn_values, list(gaps.values())) for drawn_values in by_threshold
+            )
             yield Spread(test, criterion.m, *zip(*points, strict=True))
 
 

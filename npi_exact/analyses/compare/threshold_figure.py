@@ -59,7 +59,7 @@ def draw(result: Comparison[Any], given: Any, m: int | None = None) -> Any:
 def _steps(ax: Axes, marker: Marker, best: Performance, look: figures.MarkerStyle) -> None:
     keys, edges = _grid(marker, best, _MOST_STEPS)
     heights = [_joint(marker, best, [keys], bound) for bound in ("lower", "upper")]
-    interval_figures.band(ax, edges, [[*own, own[-1]] for own in heights], look, steps=True)
+    interval_figures.band(ax, edges, [[*curve, curve[-1]] for curve in heights], look, steps=True)
     for choice in (*best.others, best.optima[0]):
         x = _position(choice.thresholds[0].value, edges)
         (mark,) = ax.plot([x, x], [float(choice.lower), float(choice.upper)], "k*-", markersize=9)
@@ -138,7 +138,7 @@ def _joint(
     k = equations.intervals(best.rule, best.rule.correct(below, best.n))
     if isinstance(best.criterion, OwnCriterion):
         grid = np.broadcast_arrays(*getattr(k, bound))
-        minus_logs = own_criterion.at_each(best.criterion, best.n, [own.ravel() for own in grid])
+        minus_logs = own_criterion.at_each(best.criterion, best.n, [axis.ravel() for axis in grid])
         return np.asarray(np.exp(-minus_logs).reshape(grid[0].shape))
     tails = list(map(LogTail, best.n, *best.criterion))
     return np.asarray(np.exp(equations.joint(tails, getattr(k, bound)).logs))

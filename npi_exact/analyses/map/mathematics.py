@@ -162,7 +162,7 @@ class _Grid:
         correct[:] = np.where(optima == _UNKNOWN, _UNKNOWN, counts[:, optima])
 
     def _fill_clear_pairs(self, selector: ThresholdSelector, correct: Counts) -> None:
-        """The same for three groups, whose pairs of thresholds `near_best` narrows down."""
+        """For three groups, fill the cells in which one pair of thresholds is clearly the best."""
         n, samples = selector.n, self._plan.study.marker(selector.test).samples
         below = [(c.earlier[:, None], c.later[:, None]) for c in map(corners, samples, samples[1:])]
         intervals = equations.intervals(self._plan.rule, [np.arange(size + 1) for size in n])
@@ -195,14 +195,14 @@ class _Scorer:
         return score(self._selector_for(criterion), self._rule, criterion, self._arithmetic)
 
     def _selector_for(self, criterion: Criterion) -> ThresholdSelector:
-        own, (v, w, *_) = self._selector, criterion.required
+        selector, (v, w, *_) = self._selector, criterion.required
         optimum = _UNKNOWN if self._optima is None else int(self._optima[v - 1, w - 1])
         if optimum == _UNKNOWN:
-            return own
+            return selector
         if optimum not in self._found:
-            cut, *tied = own.cuts(criterion)
-            known = GivenThresholds(own.test, own.n, own.method, {criterion.m: cut})
-            self._found[optimum] = own if tied else known
+            cut, *tied = selector.cuts(criterion)
+            known = GivenThresholds(selector.test, selector.n, selector.method, {criterion.m: cut})
+            self._found[optimum] = selector if tied else known
         return self._found[optimum]
 
 

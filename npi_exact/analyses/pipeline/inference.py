@@ -21,7 +21,7 @@ from npi_exact.floats.tails import Floats
 from npi_exact.stats import chance, delong, delta_method, optimism, out_of_bag
 from npi_exact.stats.delta_method import SmoothFunction
 from npi_exact.stats.optimism import DiscordanceOptimism
-from npi_exact.stats.out_of_bag import Proportions
+from npi_exact.stats.out_of_bag import ProportionsCorrect
 from npi_exact.stats.refitting import Refit
 from npi_exact.stats.wald import Difference
 from npi_exact.thresholds.classifying import discordance
@@ -40,8 +40,8 @@ class _Known:
     """What an `Inference` has worked out so far."""
 
     held_out: dict[tuple[str, AnyCriterion], tuple[Fraction, ...]] = field(default_factory=dict)
-    combinations: dict[Refit, Proportions] = field(default_factory=dict)
-    first_tests: dict[Scoring, dict[AnyCriterion, Proportions]] = field(default_factory=dict)
+    combinations: dict[Refit, ProportionsCorrect] = field(default_factory=dict)
+    first_tests: dict[Scoring, dict[AnyCriterion, ProportionsCorrect]] = field(default_factory=dict)
     discordance: dict[tuple[str, str], dict[AnyCriterion, list[DiscordanceOptimism]]] = field(
         default_factory=dict
     )
@@ -66,7 +66,7 @@ class Inference:
         return Inference, (self.plan, self.resampler, self.chooses_test)
 
     def for_criteria(self, criteria: Sequence[AnyCriterion]) -> "Inference":
-        """The same study and resamples, with every test under other criteria."""
+        """A copy that keeps the study and its resamples, but judges tests by other criteria."""
         by_test = dict.fromkeys(self.plan.study.tests, criteria)
         return replace(self, resampler=self.resampler and replace(self.resampler, criteria=by_test))
 
@@ -234,7 +234,9 @@ class Inference:
         )
 
 
-def _out_of_bag_of_first(resampler: Resampler, scoring: Scoring) -> dict[AnyCriterion, Proportions]:
+def _out_of_bag_of_first(
+    resampler: Resampler, scoring: Scoring
+) -> dict[AnyCriterion, ProportionsCorrect]:
     """For each criterion, the out-of-bag proportions correct of each resample's first test."""
     bootstraps, refits = list(resampler.single_tests.values()), resampler.refits_of_single_tests
     chosen = {}

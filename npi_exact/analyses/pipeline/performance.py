@@ -168,7 +168,8 @@ class Performance(Row, Bounded[P_co]):
         if first is None:
             return None
         return HeldOut(
-            first.own, interpolated_bounds(self.rule, first.n, self.criterion, first.own)
+            first.as_fitted,
+            interpolated_bounds(self.rule, first.n, self.criterion, first.as_fitted),
         )
 
     @on_first_use

@@ -129,9 +129,9 @@ class Ranking(Row, Generic[RowT, CorrectedT]):
         if self._inference is None:
             return None
         row = self._rows[self.test]
-        own = self._measure.interval(self._inference, row)
+        uncorrected = self._measure.interval(self._inference, row)
         as_chosen = self._measure.interval(self._inference, row, was_chosen=True)
-        return interval_after_choice(as_chosen, own) if as_chosen and own else None
+        return interval_after_choice(as_chosen, uncorrected) if as_chosen and uncorrected else None
 
     @on_first_use
     def combinations(
@@ -207,7 +207,7 @@ def best_first(bounds: Mapping[str, AnyBounds]) -> tuple[str, ...]:
 
 
 def unbeaten(order: Sequence[str], bounds: Mapping[str, AnyBounds]) -> tuple[str, ...]:
-    """Of tests in the `order` of `best_first`, those over which no other has an indication.
+    """The tests over which no other has an indication. Their `order` is that of `best_first`.
 
     To beat a test takes a larger lower bound. Among the tests that have one, that with the largest
     upper bound will do so if any does, and so only it is kept, as the champion.
@@ -309,15 +309,15 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
     def _first_counts(self, test: str, m: tuple[int, ...]) -> FirstCounts | None:
         step = self.plan.m.index(m) if m in self.plan.m else -1
         row, inference = self._rows_by_test[test][step], self._inference
-        own = inference.held_out(test, row.criterion) if inference else None
-        if own is None:
+        corrected = inference.held_out(test, row.criterion) if inference else None
+        if corrected is None:
             if test not in self.plan.given or test in self.study._fitted_combinations:
                 return None
-            own = tuple(map(Fraction, row.correct))
+            corrected = tuple(map(Fraction, row.correct))
         was_chosen = len(self.study._single_tests) > 1 and not self.plan.is_validation
         if not (was_chosen and test == self._ranking_for(m).test):
-            return FirstCounts(row.n, own, own)
+            return FirstCounts(row.n, corrected, corrected)
         if not (inference and inference.resampler):
-            return FirstCounts(row.n, own, None)
+            return FirstCounts(row.n, corrected, None)
         inference, measured = inference.under(row.criterion), self._measured_by_test[test][step]
-        return FirstCounts(row.n, own, self._measure.counts_of_first(inference, measured))
+        return FirstCounts(row.n, corrected, self._measure.counts_of_first(inference, measured))

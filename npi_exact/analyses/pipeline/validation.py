@@ -17,12 +17,12 @@ _LOWER_LEVEL, _UPPER_LEVEL = Fraction(1, 40), Fraction(39, 40)
 class FirstCounts(NamedTuple):
     """How many of the first data set's groups of `n` a test is expected to classify correctly.
 
-    `own` allows for the fitting of its thresholds and weights. `as_chosen` also allows for the
-    choice of this test among others, and is None if that choice was not corrected for.
+    `as_fitted` allows for the fitting of its thresholds and weights. `as_chosen` also allows for
+    the choice of this test among others, and is None if that choice was not corrected for.
     """
 
     n: tuple[int, ...]
-    own: tuple[Fraction, ...]
+    as_fitted: tuple[Fraction, ...]
     as_chosen: tuple[Fraction, ...] | None
 
 
@@ -42,7 +42,7 @@ def prediction_intervals(
     if first.as_chosen is None or max(m) > limits.FLOAT_SIZE:
         return None
     surely = equations.intervals(rule, list(map(math.floor, first.as_chosen))).lower
-    possibly = equations.intervals(rule, list(map(math.ceil, first.own))).upper
+    possibly = equations.intervals(rule, list(map(math.ceil, first.as_fitted))).upper
     return tuple(
         (_quantile(n, size, fewest, _LOWER_LEVEL), _quantile(n, size, most, _UPPER_LEVEL))
         for n, size, fewest, most in zip(first.n, m, surely, possibly, strict=True)

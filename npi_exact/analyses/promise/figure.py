@@ -27,8 +27,13 @@ def draw(result: Promises[Any], given: Any) -> Any:
     if len(result.plan.m) > 1:
         sweep = [m[0] for m in result.plan.m]
         lines = [
-            Band(test, looks[test], sweep, np.array([[float(p.proportion or 0) for p in own]] * 2))
-            for test, own in by_test.items()
+            Band(
+                test,
+                looks[test],
+                sweep,
+                np.array([[float(p.proportion or 0) for p in promises]] * 2),
+            )
+            for test, promises in by_test.items()
         ]
         (ax,) = interval_figures.bands([lines], given)
         names = "m", "proportion correctly classified"
@@ -54,7 +59,8 @@ def _row(test: str, look: figures.MarkerStyle, promise: Promise) -> IntervalRow:
 def _leading(result: Promises) -> dict[str, list[Promise]]:
     """The tests that promise most, best first."""
     by_test = {
-        test: list(own) for test, own in groupby(result.results, lambda p: p.performance.test)
+        test: list(promises)
+        for test, promises in groupby(result.results, lambda p: p.performance.test)
     }
 
     def merit(test: str) -> tuple[float, float]:

@@ -119,10 +119,12 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         self,
     ) -> Annotated[tuple[PromiseRanking, ...], rankings_field(PromiseRanking, HeldOut)]:
         """For each m, the first single test's promise, and each combination's own."""
-        own = [(test, self._largest_kept(test)) for test in self.study.combinations]
+        of_combinations = [(test, self._largest_kept(test)) for test in self.study.combinations]
         return tuple(
-            replace(first, combined=tuple(found[m]._promise_of(test) for test, found in own))
-            if own
+            replace(
+                first, combined=tuple(by_m[m]._promise_of(test) for test, by_m in of_combinations)
+            )
+            if of_combinations
             else first
             for m, first in self._largest_kept(None).items()
         )
@@ -140,7 +142,7 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
             if each.performance.test in tests:
                 m = each.performance.m
                 highest[m] = max(highest[m], each.proportion or Fraction(0))
-        found, drop = {}, 0
+        kept, drop = {}, 0
         while trials := {
             m: _step_up(max(highest[m] - Fraction(drop // 2, max(m)), (low + highest[m]) / 2), m)
             for m, low in reached.items()
@@ -148,12 +150,12 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         }:
             for m, tried in self._ranked_at(trials).items():
                 if self._can_promise(tried, combination):
-                    reached[m], found[m] = trials[m], tried
+                    reached[m], kept[m] = trials[m], tried
                 else:
                     highest[m] = max(Fraction(math.ceil(trials[m] * x) - 1, x) for x in m)
             drop = max(2 * drop, 1)
-        least = self._ranked_at({m: Fraction(0) for m in self.plan.m if m not in found})
-        return {m: found.get(m) or least[m] for m in self.plan.m}
+        least = self._ranked_at({m: Fraction(0) for m in self.plan.m if m not in kept})
+        return {m: kept.get(m) or least[m] for m in self.plan.m}
 
     def _ranked_at(
         self, proportions: Mapping[tuple[int, ...], Fraction]
@@ -163,11 +165,11 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         inference, rankings = self._inference and self._inference.for_criteria(criteria), {}
         for criterion, share in zip(criteria, proportions.values(), strict=True):
             options = self.plan.rule, criterion, self._arithmetic, inference
-            found = tuple(score(selector, *options) for selector in self._selectors)
+            performances = tuple(score(selector, *options) for selector in self._selectors)
             rankings[criterion.m] = PromiseRanking(
-                **self._ranked(criterion.m, found, inference),
+                **self._ranked(criterion.m, performances, inference),
                 proportion=share or None,
-                performances=found,
+                performances=performances,
             )
         return rankings
 
@@ -175,7 +177,9 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         """The test's own corrected bounds, which the table may show, must reach the level too."""
         row = tried._promise_of(combination or tried.test).performance
         every = row, row.held_out, None if combination else tried.held_out
-        return not any(found and greater(self.probability, found.lower) for found in every)
+        return not any(
+            performance and greater(self.probability, performance.lower) for performance in every
+        )
 
     def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]
@@ -255,13 +259,13 @@ def promise(
     largest = max(max(plan.m))
     calculator = plan.checked_arithmetic(largest.bit_length() if is_monotone else largest)
     selectors = plan.selectors(calculator)
-    found = []
+    promises = []
     for selector, sizes in tracked(list(product(selectors, plan.m))):
         assess = partial(score, selector, plan.rule, arithmetic=calculator)
-        found.append(_largest(assess, sizes, level, is_monotone))
+        promises.append(_largest(assess, sizes, level, is_monotone))
     # The promised proportions stay fixed in the resamples.
     criteria: dict[str, list[Criterion]] = {test: [] for test in study.tests}
-    for each in found:
+    for each in promises:
         criteria[each.performance.test].append(papers_criterion(each.performance))
     # The search for the promise to make mostly ends within three trials.
     options = BootstrapOptions(held_out, resample, seed)
@@ -271,7 +275,7 @@ def promise(
         probability=level,
         results=tuple(
             Promise(replace(each.performance, _inference=setup.inference), each.proportion)
-            for each in found
+            for each in promises
         ),
         _measure=CriterionProbability(plan.rule),
         _inference=setup.inference,

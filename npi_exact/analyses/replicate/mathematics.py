@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
 from itertools import count, islice, product
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -31,13 +31,13 @@ from npi_exact.analyses.pipeline.setup import BootstrapOptions, Setup, parse_see
 from npi_exact.core import equations, rejections
 from npi_exact.core.arithmetic import ExactArithmetic
 from npi_exact.core.bounds import Bounds
-from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, comma_list
+from npi_exact.core.criterion import Criterion, PerGroup, Proportions, Sweep, for_each_group
 from npi_exact.core.integers import fast_integer
 from npi_exact.core.parsing import Number, inside_unit_interval, whole
 from npi_exact.core.row import Row, on_first_use
 from npi_exact.data.building import Data, Names
 from npi_exact.data.study import Study
-from npi_exact.errors import InputError, listed, one_of, option, option_context, short_repr
+from npi_exact.errors import InputError, one_of, option, option_context, short_repr
 from npi_exact.frozen import thaw
 from npi_exact.progress import tracked
 from npi_exact.report import fields
@@ -50,6 +50,7 @@ from npi_exact.thresholds.methods import ThresholdMethod
 CRITERION_SIZE = 100
 _SIZES_ON_CURVE = 250
 Sizes = tuple[int, ...]
+_SizesByTest = Mapping[str, Sequence[Sizes]]
 HypothesisTest = Literal["rank sum", "binomial", "McNemar"]
 _OptionalCounts = Annotated[Sizes | None, optional(fields.COUNTS)]
 _OptionalNumber = Annotated[Fraction | None, optional(fields.NUMBER)]
@@ -157,7 +158,7 @@ class Replications(PlannedResult):
         return self.tests
 
     def _around_size(self, row: Replication) -> list[Replication]:
-        """With a power: a test at sizes up to twice the one it needs, or to ten times its n."""
+        """A test's power curve: its rows up to twice the size it needs, or to ten times its n."""
         largest = 2 * row.m[0] if row.m else min(10 * max(row.n), limits.STUDY_SIZE)
         step = -(-largest // _SIZES_ON_CURVE)
         sizes = sorted({*range(1, largest + 1, step), largest, *(row.m or ())})
@@ -235,47 +236,90 @@ def replicate(
     plan = make_plan(
         study, m if is_sized else 1, m_per_group, thresholds, at, inside, "exact", default
     )
-    sizes = {test: plan.m if is_sized else (own.n,) for test, own in study.tests.items()}
+    sizes = {test: plan.m if is_sized else (observed.n,) for test, observed in study.tests.items()}
     options = BootstrapOptions(held_out, resample, seed)
-    kind: HypothesisTest
-    tests: tuple[Classification, ...]
-    sample = None
-    if not shares and against is None:
-        _check_rank_sum(study, isinstance(at, Mapping) or (thresholds, inside) != (None, None))
-        kind, tests, setup = "rank sum", (), Setup(plan, None, None, ())
-        asked = [(test, own) for test in sizes for own in sizes[test]]
-        sample = _sample_of_orderings([(study.tests[test].n, m) for test, m in asked], options)
-        results = list(_by_rank_sum(study, asked, alpha, sample))
+    if shares:
+        prospects = _of_binomial_tests(plan, sizes, alpha, options, shares, wanted)
+    elif against is not None:
+        plan = plan if thresholds else with_binary_tests_fixed(plan)
+        prospects = _of_mcnemars_test(plan, sizes, alpha, options, against)
     else:
-        _check_binomial(study, sizes, shares, against)
-        plan = plan if thresholds or shares else with_binary_tests_fixed(plan)
-        selectors = plan.selectors(ExactArithmetic())
-        criteria = {own.test: [_criterion(plan, own.test, shares)] for own in selectors}
-        setup = set_up(plan, selectors, criteria, options, ranks_tests=False)
-        tests = tuple(
-            Classification._of(s, criteria[s.test][0], setup.inference) for s in selectors
-        )
-        if against is None:
-            kind, aim = "binomial", _Goals(plan, shares, alpha)
-            if wanted:
-                results = [aim.for_power(own, wanted) for own in tracked(tests)]
-            else:
-                results = [row for own in tracked(tests) for row in aim.at(own, sizes[own.test])]
-        else:
-            kind = "McNemar"
-            results = list(_by_mcnemar(plan, tests, against, sizes, alpha, setup.inference))
-    sizes_found = tuple(dict.fromkeys(row.m for row in results if row.m))
-    common = setup._replace(plan=replace(plan, m=sizes_found)).common_fields(*tie_notes(tests))
-    common["bootstrap"] = sample or common["bootstrap"]
+        _check_rank_sum(study, isinstance(at, Mapping) or (thresholds, inside) != (None, None))
+        prospects = _of_rank_sum_test(plan, sizes, alpha, options)
+    sizes_found = tuple(dict.fromkeys(row.m for row in prospects.rows if row.m))
+    setup = prospects.setup._replace(plan=replace(plan, m=sizes_found))
+    common = setup.common_fields(*tie_notes(prospects.tests))
+    common["bootstrap"] = prospects.sampled_orderings or common["bootstrap"]
     return Replications(
         **common,
-        hypothesis_test=kind,
+        hypothesis_test=prospects.hypothesis_test,
         level=alpha,
         goals=shares,
         power=wanted,
         against=against,
-        results=tuple(results),
-        tests=tests,
+        results=tuple(prospects.rows),
+        tests=prospects.tests,
+    )
+
+
+class _Prospects(NamedTuple):
+    """A new study's `rows` under one hypothesis test, and what they rest on."""
+
+    hypothesis_test: HypothesisTest
+    rows: Sequence[Replication]
+    setup: Setup
+    tests: tuple[Classification, ...] = ()
+    sampled_orderings: Resamples | None = None
+
+
+def _of_rank_sum_test(
+    plan: DiagnosisPlan, sizes: _SizesByTest, level: Fraction, options: BootstrapOptions
+) -> _Prospects:
+    """Is the AUC above 1/2? This needs no thresholds."""
+    asked = [(test, m) for test in sizes for m in sizes[test]]
+    sample = _sample_of_orderings([(plan.study.tests[test].n, m) for test, m in asked], options)
+    rows = list(_by_rank_sum(plan.study, asked, level, sample))
+    return _Prospects("rank sum", rows, Setup(plan, None, None, ()), sampled_orderings=sample)
+
+
+def _of_binomial_tests(
+    plan: DiagnosisPlan,
+    sizes: _SizesByTest,
+    level: Fraction,
+    options: BootstrapOptions,
+    goals: Sequence[Fraction],
+    power: Fraction | None,
+) -> _Prospects:
+    """Is every group's proportion correct above its goal? With a `power`, find the size."""
+    _check_binomial(plan.study, sizes, goals, None)
+    setup, tests = _fix_thresholds(plan, goals, options)
+    binomial_tests = _Goals(plan, goals, level)
+    if power:
+        rows = [binomial_tests.for_power(test, power) for test in tracked(tests)]
+    else:
+        rows = [row for test in tracked(tests) for row in binomial_tests.at(test, sizes[test.test])]
+    return _Prospects("binomial", rows, setup, tests)
+
+
+def _of_mcnemars_test(
+    plan: DiagnosisPlan, sizes: _SizesByTest, level: Fraction, options: BootstrapOptions, rival: str
+) -> _Prospects:
+    """Is each test more often right than the rival, in each group?"""
+    _check_binomial(plan.study, sizes, (), rival)
+    setup, tests = _fix_thresholds(plan, (), options)
+    rows = list(_by_mcnemar(plan, tests, rival, sizes, level, setup.inference))
+    return _Prospects("McNemar", rows, setup, tests)
+
+
+def _fix_thresholds(
+    plan: DiagnosisPlan, goals: Sequence[Fraction], options: BootstrapOptions
+) -> tuple[Setup, tuple[Classification, ...]]:
+    """Each test at the thresholds that the new study's protocol would fix."""
+    selectors = plan.selectors(ExactArithmetic())
+    criteria = {each.test: [_criterion(plan, each.test, goals)] for each in selectors}
+    setup = set_up(plan, selectors, criteria, options, ranks_tests=False)
+    return setup, tuple(
+        Classification._of(each, criteria[each.test][0], setup.inference) for each in selectors
     )
 
 
@@ -285,10 +329,8 @@ def _goals(goals: Proportions | None, against: str | None, study: Study) -> tupl
         return ()
     if against is not None:
         raise InputError(f"give {option('goals')} or {option('against')}, not both")
-    given, groups = comma_list(goals, "goals"), len(study.groups)
-    if len(given) not in (1, groups):
-        raise InputError(f"{groups} groups need 1 or {groups} goals, not {listed(given)}")
-    return tuple(inside_unit_interval(goal, "a goal") for goal in given) * (groups // len(given))
+    given = for_each_group(goals, len(study.groups), "goals")
+    return tuple(inside_unit_interval(goal, "a goal") for goal in given)
 
 
 @option_context("power")
@@ -328,7 +370,7 @@ def _sample_of_orderings(
 
 def _check_binomial(
     study: Study,
-    sizes: Mapping[str, Sequence[Sizes]],
+    sizes: _SizesByTest,
     goals: Sequence[Fraction],
     against: str | None,
 ) -> None:
@@ -340,11 +382,11 @@ def _check_binomial(
             raise InputError(
                 "McNemar's test needs each person's results of both tests, not unpaired"
             )
-    for test, own in sizes.items():
+    for test, test_sizes in sizes.items():
         # A sweep of McNemar's tests counts anew for each m.
-        m = [max(each) for each in own]
+        m = [max(each) for each in test_sizes]
         limits.check_exact_size(
-            study.tests[test].n, max(own), len(m) * len(sizes), "take a smaller m"
+            study.tests[test].n, max(test_sizes), len(m) * len(sizes), "take a smaller m"
         )
         denominator = max((goal.denominator for goal in goals), default=2)
         limits.check_binomial_test(
@@ -389,12 +431,12 @@ def _by_mcnemar(
     plan: DiagnosisPlan,
     tests: Sequence[Classification],
     against: str,
-    sizes: Mapping[str, Sequence[Sizes]],
+    sizes: _SizesByTest,
     level: Fraction,
     inference: Inference | None,
 ) -> Iterator[Replication]:
-    (b,) = (own for own in tests if own.test == against)
-    for a in tracked([own for own in tests if own is not b]):
+    (b,) = (classified for classified in tests if classified.test == against)
+    for a in tracked([classified for classified in tests if classified is not b]):
         observed = discordance(plan.study, plan.rule, a, b)
         corrected = inference.held_out_discordance(a, b) if inference else None
         for (g, group), m in tracked(list(product(enumerate(plan.study.groups), sizes[a.test]))):
@@ -430,11 +472,11 @@ class _Goals:
         ]
 
     def limit(self, test: Classification) -> Fraction:
-        found = Fraction(1)
+        probability = Fraction(1)
         for (n, k, part), goal in zip(self._intervals(test), self._goals, strict=True):
             tail = rejections.limit_of_rejection
-            found *= (1 - part) * tail(n, k, goal) + (part and part * tail(n, k + 1, goal))
-        return found
+            probability *= (1 - part) * tail(n, k, goal) + (part and part * tail(n, k + 1, goal))
+        return probability
 
     def at(self, test: Classification, sizes: Sequence[Sizes]) -> Iterator[Replication]:
         limit = cache(partial(self.limit, test))
@@ -454,9 +496,9 @@ class _Goals:
         """The probability is a sawtooth in m, so every size is tried until none up to 2m fails."""
         limit, size = cache(partial(self.limit, test)), 1
         groups = zip(self._intervals(test), self._goals, strict=True)
-        by_size = zip(*(self._lower(*own, goal) for own, goal in groups), strict=True)
-        for m, found in enumerate(by_size if limit() > power else ()):
-            orderings, in_all = map(math.prod, zip(*found, strict=True))
+        by_size = zip(*(self._lower(*intervals, goal) for intervals, goal in groups), strict=True)
+        for m, by_group in enumerate(by_size if limit() > power else ()):
+            orderings, in_all = map(math.prod, zip(*by_group, strict=True))
             if orderings * power.denominator < in_all * power.numerator:
                 size = m + 1
             if size > limits.STUDY_SIZE:
@@ -476,8 +518,8 @@ class _Goals:
     def _lower(self, n: int, k: int, part: Fraction, goal: Fraction) -> Iterator[tuple[int, int]]:
         """For m = 0, 1, 2, ...: one group's lower probability, as a numerator and a denominator."""
         at_k, more = (
-            rejections.binomial_rejections(n, own, self._critical_values(goal))
-            for own in (k, k + 1)
+            rejections.binomial_rejections(n, intervals, self._critical_values(goal))
+            for intervals in (k, k + 1)
         )
         above, total = part.numerator, fast_integer(part.denominator)
         below = part.denominator - above

@@ -228,26 +228,26 @@ def _methods(result: Replications) -> Iterator[str]:
 
 
 def records(result: Replications, style: Style) -> list[Json]:
-    found, ends = [], dict.fromkeys(("lower", "upper"))
+    flat, ends = [], dict.fromkeys(("lower", "upper"))
     for row in result.results:
         none = [None] * len(row.n)
-        own = {
+        cells = {
             "test": row.test,
             **fields.numbered(group=result.study.groups, n=row.n, m=row.m or none),
         }
         if result.goals:
-            own |= fields.numbered(critical=row.critical or none)  # type: ignore[arg-type]
+            cells |= fields.numbered(critical=row.critical or none)  # type: ignore[arg-type]
         else:
-            own |= fields.columns(row, style, "group" if result.against else "critical")
-        own |= fields.columns(row, style, "thresholds", "correct") if result.tests else {}
+            cells |= fields.columns(row, style, "group" if result.against else "critical")
+        cells |= fields.columns(row, style, "thresholds", "correct") if result.tests else {}
         for prefix, bounds in (("", row.bounds), ("held_out_", row.held_out))[
             : 1 + bool(result.tests)
         ]:
-            own |= {
+            cells |= {
                 prefix + end: bounds and style.for_parsers(getattr(bounds, end)) for end in ends
             }
         if result.goals and row.limit is not None:
             name = "held_out_limit" if _is_held_out(result, row) else "limit"
-            own |= {"limit": None, "held_out_limit": None, name: style.for_parsers(row.limit)}
-        found.append(own | ({"simulated": True} if row.simulated else {}))
-    return found
+            cells |= {"limit": None, "held_out_limit": None, name: style.for_parsers(row.limit)}
+        flat.append(cells | ({"simulated": True} if row.simulated else {}))
+    return flat

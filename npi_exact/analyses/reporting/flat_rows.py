@@ -62,11 +62,11 @@ def prefixed(prefix: str, row: Json) -> Json:
     return {f"{prefix}_{name}": value for name, value in row.items()}
 
 
-def significance_columns(rival: str, found: Any, is_ahead: bool, style: Style) -> Json:
-    """Of the verdict on two tests, for one that `is_ahead` significantly, or is not."""
+def significance_columns(rival: str, verdict: Any, is_ahead: bool, style: Style) -> Json:
+    """A test's two columns against a rival: whether it is significantly ahead, and the p-value."""
     return {
         f"firm_over_{rival}": is_ahead,
-        f"p_value_against_{rival}": found and columns(found, style, "p_value")["p_value"],
+        f"p_value_against_{rival}": verdict and columns(verdict, style, "p_value")["p_value"],
     }
 
 
@@ -81,10 +81,10 @@ def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdic
     rivals = {f"over_{test}": "none" for test in tests if 0 < meetings[test] == len(tests) - 1}
     if len(rivals) < len(tests):
         rivals |= {"under" + name.removeprefix("over"): "none" for name in rivals}
-    found: dict[object, Json] = defaultdict(dict)
+    by_result: dict[object, Json] = defaultdict(dict)
     for verdict in verdicts:
         better, worse = verdict.tests if verdict.better == verdict.tests[0] else verdict.tests[::-1]
         for test, name in ((better, f"over_{worse}"), (worse, f"under_{better}")):
             if name in rivals:
-                found[test, verdict.m, verdict.required][name] = verdict.indication
-    return [rivals | found[result.test, result.m, result.required] for result in results]
+                by_result[test, verdict.m, verdict.required][name] = verdict.indication
+    return [rivals | by_result[result.test, result.m, result.required] for result in results]

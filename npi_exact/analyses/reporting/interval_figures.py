@@ -36,11 +36,9 @@ class IntervalRow(NamedTuple):
     prediction_interval: AnyBounds | None = None
 
 
-def row_of(found: Any, name: str, look: MarkerStyle) -> IntervalRow:
-    """Of a row of results that has bounds, corrected bounds, an interval and a prediction."""
-    return IntervalRow(
-        name, look, found.bounds, found.held_out, None, found.interval, found.predicted
-    )
+def row_of(row: Any, name: str, look: MarkerStyle) -> IntervalRow:
+    """What to draw of a row of results: its bounds, corrected bounds, interval and prediction."""
+    return IntervalRow(name, look, row.bounds, row.held_out, None, row.interval, row.predicted)
 
 
 class Band(NamedTuple):
@@ -98,7 +96,7 @@ def _rows(ax: Axes, rows: Sequence[IntervalRow]) -> Entries:
         if row.bounds is not None:
             x = ends([row.bounds]).ravel()
             ax.plot(x, [y, y], "|-", color=row.look.colour, lw=5, ms=9, solid_capstyle="butt")
-        for name, found, drop, style in (
+        for name, interval, drop, style in (
             ("corrected for optimism", row.held_out, 0.3, _HELD_OUT | {"marker": "|", "ms": 4}),
             (
                 "95% CI",
@@ -114,8 +112,8 @@ def _rows(ax: Axes, rows: Sequence[IntervalRow]) -> Entries:
                 _PREDICTED | {"marker": "|", "ms": 4},
             ),
         ):
-            if found is not None:
-                ax.plot(ends([found]).ravel(), [y + drop] * 2, **style)
+            if interval is not None:
+                ax.plot(ends([interval]).ravel(), [y + drop] * 2, **style)
                 keys[name] = Line2D([], [], **style | {"marker": ""})
         if row.observed is not None:
             (keys["observed"],) = ax.plot(float(row.observed), y - 0.3, "kx", ms=4)
@@ -129,18 +127,18 @@ def _rows(ax: Axes, rows: Sequence[IntervalRow]) -> Entries:
 
 def bands(panels: Sequence[Sequence[Band]], given: Any, extra_height: float = 0) -> list[Axes]:
     """A panel for each list of bands, all on one scale, with the names at their right."""
-    letters = max(min(len(own.name), 36) for panel in panels for own in panel)
+    letters = max(min(len(band.name), 36) for panel in panels for band in panel)
     size = (6.6 if len(panels) == 1 else 5) + letters / 16, 3.9 + extra_height
     axes = figures.make_axes(len(panels), given, size, columns=2 if len(panels) == 4 else 0)
     for ax, panel in zip(axes, panels, strict=True):
-        places = m_axis(ax, [m for own in panel for m in own.m])
-        for own in panel:
-            x = np.array([places[m] for m in sorted(own.m)])
-            band(ax, x, _in_order(own), own.look)
-            if own.predicted is not None:
-                middle = own.predicted.mean(axis=0)[np.argsort(own.m)]
-                ax.plot(x, middle, "x", ms=4, color=own.look.colour)
-        if any(own.predicted is not None for own in panel):
+        places = m_axis(ax, [m for band in panel for m in band.m])
+        for test_band in panel:
+            x = np.array([places[m] for m in sorted(test_band.m)])
+            band(ax, x, _in_order(test_band), test_band.look)
+            if test_band.predicted is not None:
+                middle = test_band.predicted.mean(axis=0)[np.argsort(test_band.m)]
+                ax.plot(x, middle, "x", ms=4, color=test_band.look.colour)
+        if any(band.predicted is not None for band in panel):
             figures.legend(ax, [(Line2D([], [], color="black", marker="x", ls=""), _PREDICTION)])
     share_scale(axes, "y")
     for ax, panel in zip(axes, panels, strict=True):
@@ -148,8 +146,8 @@ def bands(panels: Sequence[Sequence[Band]], given: Any, extra_height: float = 0)
     return axes
 
 
-def _in_order(own: Band) -> NDArray[np.float64]:
-    return own.ends[:, np.argsort(own.m)]
+def _in_order(band: Band) -> NDArray[np.float64]:
+    return band.ends[:, np.argsort(band.m)]
 
 
 def band(
@@ -169,8 +167,8 @@ def band(
 def _name_bands(ax: Axes, panel: Sequence[Band]) -> None:
     """A line joins each name to its band's end, as names are moved apart to be legible."""
     to_axes = ax.transData + ax.transAxes.inverted()
-    places = places_of(m for own in panel for m in own.m)
-    tips = [(places[max(own.m)], _in_order(own)[:, -1].mean()) for own in panel]
+    places = places_of(m for band in panel for m in band.m)
+    tips = [(places[max(band.m)], _in_order(band)[:, -1].mean()) for band in panel]
     order = np.argsort([y for _, y in tips], kind="stable")[:: len(panel) // _MOST_NAMES + 1]
     steps = 0.07 * np.arange(len(order))
     heights = np.maximum.accumulate(to_axes.transform(tips)[order, 1] - steps)
@@ -184,7 +182,7 @@ def _name_bands(ax: Axes, panel: Sequence[Band]) -> None:
 def share_scale(axes: Sequence[Axes], along: str) -> None:
     """Probabilities that are all tiny, and of different orders, get a logarithmic scale."""
     drawn = [np.ravel(getattr(ax.dataLim, f"interval{along}")) for ax in axes]
-    low, high = min(own[0] for own in drawn), max(own[1] for own in drawn)
+    low, high = min(extent[0] for extent in drawn), max(extent[1] for extent in drawn)
     if not low < high:
         low, high = 0, 1
     is_tiny = 0 < 100 * low < high < 0.01

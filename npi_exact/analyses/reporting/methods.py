@@ -57,7 +57,8 @@ def _censoring_sentences(study: Study) -> list[str]:
             f"Labels in {status['column']}: {censored} for a censoring; {events} for an event."
         )
     counts = {
-        g: int(own.is_censored.sum()) for g, own in zip(study.groups, marker.lifetimes, strict=True)
+        g: int(times.is_censored.sum())
+        for g, times in zip(study.groups, marker.lifetimes, strict=True)
     }
     return [
         *sentences,

@@ -175,7 +175,7 @@ def significance(verdict: Verdict, digits: int) -> str:
 
 def by_pair(rows: Iterable[_Row]) -> dict[tuple[str, str], list[_Row]]:
     """Rows that stand pair by pair, under their `tests`."""
-    return {tests: list(found) for tests, found in groupby(rows, attrgetter("tests"))}
+    return {tests: list(of_pair) for tests, of_pair in groupby(rows, attrgetter("tests"))}
 
 
 def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:

@@ -14,17 +14,21 @@ def sentences(name: str, combination: Combination) -> list[str]:
     ]
 
 
-def _factor(own: Component) -> str:
-    return f" ln({own.test})" if own.logged else f" {own.test}"
+def _factor(component: Component) -> str:
+    return f" ln({component.test})" if component.logged else f" {component.test}"
 
 
 def table(study: Study, name: str) -> Table:
     combination = study.combinations[name]
     terms = combination.components
-    coefficients = [coefficient_text(own.coefficient) for own in terms]
-    entries = [_entry(own, study.marker(own.test).notation.unit) for own in terms]
+    coefficients = [coefficient_text(component.coefficient) for component in terms]
+    entries = [_entry(component, study.marker(component.test).notation.unit) for component in terms]
     columns = [
-        column("Term", [*(own.test for own in terms), "Constant"], means=f"A part of {name}."),
+        column(
+            "Term",
+            [*(component.test for component in terms), "Constant"],
+            means=f"A part of {name}.",
+        ),
         column(
             "Coefficient",
             map(NumericCell, [*coefficients, f"{combination.constant:.4f}"]),
@@ -35,14 +39,14 @@ def table(study: Study, name: str) -> Table:
     return Table.of(columns, f"The score {name}.")
 
 
-def _entry(own: Component, unit: str | None) -> str:
-    if own.grades:
-        return ", ".join(f"{grade} = {place}" for place, grade in enumerate(own.grades, 1))
+def _entry(component: Component, unit: str | None) -> str:
+    if component.grades:
+        return ", ".join(f"{grade} = {place}" for place, grade in enumerate(component.grades, 1))
     result = {"titres": "the titre (40 for 1:40)", "percentages": "the percentage (5 for 5%)"}
-    parts = [("ln of " if own.logged else "") + result.get(unit or "", "the result")]
+    parts = [("ln of " if component.logged else "") + result.get(unit or "", "the result")]
     for words, limit in (
-        ("at least", own.floor if own.low is None else own.low),
-        ("at most", own.high),
+        ("at least", component.floor if component.low is None else component.low),
+        ("at most", component.high),
     ):
         parts += [] if limit is None else [f"taken as {words} {limit:.15g}"]
     return ", ".join(parts)

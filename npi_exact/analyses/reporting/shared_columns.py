@@ -144,9 +144,9 @@ def first_bounds(bounds: Sequence[AnyBounds | None]) -> list[Column]:
 
 
 def intervals(
-    found: Iterable[ConfidenceInterval | None], means: str, places: int = 2
+    confidence_intervals: Iterable[ConfidenceInterval | None], means: str, places: int = 2
 ) -> list[Column]:
-    cells = [span(interval, places) for interval in found]
+    cells = [span(interval, places) for interval in confidence_intervals]
     return [column("95% CI", cells, means=means)] if any(cells) else []
 
 

@@ -316,7 +316,7 @@ def _peaks(result: AucBounds) -> dict[str, Peak]:
 def records(result: Roc, style: Style) -> list[Json]:
     whole = {c.tests: c for c in result.stored_comparisons}
     partial = {c.tests: c.partial for c in result.stored_comparisons if c.partial}
-    found, is_tested = [], result._inference is not None
+    flat, is_tested = [], result._inference is not None
     for r in result.results:
         row = {"test": r.test, "measure": result.measure}
         row |= numbered(group=result.study.groups, n=r.n)
@@ -336,14 +336,14 @@ def records(result: Roc, style: Style) -> list[Json]:
         if result._inference:
             row |= flat_rows.prefixed("youden_held_out", _held_out_columns(r, style))
         if result._inference and result.study._fitted_combinations:
-            own = columns(r.held_out, style, "bounds", "empirical") if r.held_out else {}
-            row |= flat_rows.prefixed("held_out", dict.fromkeys(_ENDS) | own)
+            corrected = columns(r.held_out, style, "bounds", "empirical") if r.held_out else {}
+            row |= flat_rows.prefixed("held_out", dict.fromkeys(_ENDS) | corrected)
         if r.predicted:
             row |= flat_rows.prefixed(
                 "predicted", columns(r.predicted, style, "bounds", "empirical")
             )
-        found.append(row)
-    return found
+        flat.append(row)
+    return flat
 
 
 def _held_out_columns(row: AucBounds, style: Style) -> Json:
@@ -365,12 +365,14 @@ def _indications(
     """A test's indication over every test, as `over_CK` and so on, and then their significance."""
     over: Json = {}
     tested: Json = {}
-    is_tested = any(found.difference is not None for found in conclusions.values())
+    is_tested = any(conclusion.difference is not None for conclusion in conclusions.values())
     for rival in dict.fromkeys(name for pair in conclusions for name in pair):
-        found = conclusions.get((test, rival)) or conclusions.get((rival, test))
-        over[f"over_{rival}"] = found.indication if found and found.better == test else "none"
+        conclusion = conclusions.get((test, rival)) or conclusions.get((rival, test))
+        over[f"over_{rival}"] = (
+            conclusion.indication if conclusion and conclusion.better == test else "none"
+        )
         if is_tested:
             side = 0 if (test, rival) in conclusions else 1
-            is_ahead = found is not None and found._significantly_better == side
-            tested |= flat_rows.significance_columns(rival, found, is_ahead, style)
+            is_ahead = conclusion is not None and conclusion._significantly_better == side
+            tested |= flat_rows.significance_columns(rival, conclusion, is_ahead, style)
     return over | tested

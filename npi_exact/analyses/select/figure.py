@@ -17,19 +17,21 @@ from npi_exact.report.figures import MarkerStyle, finish_figure, label, marker_s
 
 
 def draw(result: Selections, given: Any) -> Any:
-    """With one m and rank, a panel for each test. Otherwise one for each test and subset."""
+    """Draw a panel for each test or, if m or the rank varies, for each test and subset."""
     is_sweep = len({(r.m, r.rank) for r in result.results}) > 1
     looks, is_over_m = marker_styles(result.study.tests), len({r.m for r in result.results}) > 1
     panels: dict[tuple[str, str], list[Selection]] = defaultdict(list)
     for r in result.results:
         panels[r.test, ", ".join(r.subset) if is_sweep else f"rank {r.rank} of {r.m}"].append(r)
     if is_sweep:
-        drawn = [_bands(own, looks[test], is_over_m) for (test, _), own in panels.items()]
+        drawn = [
+            _bands(selections, looks[test], is_over_m) for (test, _), selections in panels.items()
+        ]
         axes, names = bands(drawn, given), ("m" if is_over_m else "rank", PROBABILITY)
     else:
         rows = [
-            [IntervalRow(", ".join(r.subset), looks[r.test], r.bounds) for r in own]
-            for own in panels.values()
+            [IntervalRow(", ".join(r.subset), looks[r.test], r.bounds) for r in selections]
+            for selections in panels.values()
         ]
         axes, names = intervals(rows, given), ("probability", "group")
     for ax, ((test, title), (first, *_)) in zip(axes, panels.items(), strict=True):
@@ -42,6 +44,11 @@ def _bands(rows: list[Selection], look: MarkerStyle, is_over_m: bool) -> list[Ba
     for r in rows:
         by_name[f"rank {r.rank}" if is_over_m else f"m = {r.m}"].append(r)
     return [
-        Band(name, look, [r.m if is_over_m else r.rank for r in own], ends(r.bounds for r in own))
-        for name, own in by_name.items()
+        Band(
+            name,
+            look,
+            [r.m if is_over_m else r.rank for r in selections],
+            ends(r.bounds for r in selections),
+        )
+        for name, selections in by_name.items()
     ]

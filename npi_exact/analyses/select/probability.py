@@ -40,7 +40,7 @@ from npi_exact.core.bounds import Bounds
 from npi_exact.core.lifetimes import Flags
 from npi_exact.data.readings import HIGHEST, LOWEST, Reading
 from npi_exact.data.study import Counts, Keys, Marker, Sample
-from npi_exact.errors import InputError, listed, option, option_context
+from npi_exact.errors import InputError, option, option_context
 from npi_exact.progress import tracked
 
 TypedCuts: TypeAlias = parsing.Number | Iterable[parsing.Number | None]
@@ -70,16 +70,11 @@ class IntervalEnds(NamedTuple):
 
 def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
     """One cut for each group, or None, in the test's own units."""
-    groups = len(marker.n)
     with option_context(name):
-        given = criterion.comma_list(typed, "the cuts")
-        if len(given) not in (1, groups):
-            raise InputError(f"{groups} groups need 1 or {groups} cuts, not {listed(given)}")
-        cuts = [
+        return tuple(
             None if cut is None or not str(cut).strip() else marker.parse_point(cut, "a cut")
-            for cut in given
-        ]
-    return tuple(cuts) * (groups // len(cuts))
+            for cut in criterion.for_each_group(typed, len(marker.n), "cuts")
+        )
 
 
 def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
@@ -293,7 +288,10 @@ def _tails(n: int, m: int, r: int, intervals: Counts) -> _Orderings:
 
 
 def _censored_tails(is_censored: Flags, is_mirrored: bool, m: int, r: int) -> _Orderings:
-    """The same for every k. The law is not symmetric, so mirrored ends count down from the top."""
+    """For k = 0, ..., n + 1, the orderings of censored times with Z in the first k intervals.
+
+    The law is not symmetric, so mirrored ends count down from the last interval.
+    """
     if is_mirrored:
         return _array(lifetimes.all_survivors(is_censored, m, r)[::-1])
     from_on = lifetimes.all_survivors(is_censored, m, m + 1 - r)
@@ -332,9 +330,9 @@ def _sum_of_products(factors: Sequence[_Orderings]) -> int:
     masses, *rivals = factors
     if masses.dtype == object:
         # Where no rival has an end, neighbouring masses share one long product.
-        changes = np.any([own[1:] != own[:-1] for own in rivals], axis=0)
+        changes = np.any([rival[1:] != rival[:-1] for rival in rivals], axis=0)
         starts = np.flatnonzero(np.append(True, changes))
-        factors = [np.add.reduceat(masses, starts), *(own[starts] for own in rivals)]
+        factors = [np.add.reduceat(masses, starts), *(rival[starts] for rival in rivals)]
     total = 0
     for start in range(0, len(factors[0]), _BLOCK_SIZE):
         *others, last = _multiply_in_words(

@@ -19,7 +19,7 @@ _MOST_STEPS = 2000
 def draw(result: Survival, given: Any) -> Any:
     ((test, marker),), groups = result.study.markers.items(), result.study.groups
     (ax,) = figures.make_axes(1, given, size=(6, 4.4))
-    last = max(_time(marker, own.keys[-1]) for own in marker.lifetimes)
+    last = max(_time(marker, group.keys[-1]) for group in marker.lifetimes)
     end, entries = 1.05 * last or 1, list[tuple[Artist, str]]()
     for group, look, (keys, is_censored) in zip(
         groups, figures.marker_styles(groups).values(), marker.lifetimes, strict=True

@@ -230,7 +230,7 @@ class Totals(PairwiseResult[Lead, Classification, HeldOut[Fraction]]):
         return self._compared(self._pairs())
 
     def _listed(self, most_tests: int) -> tuple[Lead, ...]:
-        """Of more tests than that, only the pairs with the one that is first for the largest m."""
+        """The pairs to list: all, or above `most_tests` only those with the first test."""
         return self.comparisons if self._lists_pairs(most_tests) else self._against_first
 
     @cached_property

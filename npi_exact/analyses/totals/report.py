@@ -148,8 +148,8 @@ def _details(result: Totals, style: Style) -> Document:
 def _pairs_table(result: Totals, leads: Sequence[Lead], style: Style) -> Table:
     """Each lead has a row for either event."""
 
-    def by_event(found: Iterable[Lead | HeldOutLead | None]) -> list[Bounds | None]:
-        pairs = ((lead.greater, lead.at_least) if lead else (None, None) for lead in found)
+    def by_event(leads: Iterable[Lead | HeldOutLead | None]) -> list[Bounds | None]:
+        pairs = ((lead.greater, lead.at_least) if lead else (None, None) for lead in leads)
         return [bounds for both in pairs for bounds in both]
 
     events = (f" {words} ".join(x.tests) for x in leads for words in ("more than", "at least"))
@@ -233,8 +233,8 @@ def _beyond_npi(result: Totals, lead: Lead, style: Style) -> Json:
     row = columns(lead, style, "better", "firm", "p_value")
     empty = dict.fromkeys(columns(lead, style, "greater", "at_least"))
     for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
-        found = getattr(lead, name)
+        other_lead = getattr(lead, name)
         row |= flat_rows.prefixed(
-            name, columns(found, style, "greater", "at_least") if found else empty
+            name, columns(other_lead, style, "greater", "at_least") if other_lead else empty
         )
     return row

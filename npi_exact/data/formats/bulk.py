@@ -95,8 +95,8 @@ class PolarsText(Cells):
 
         def first(has_shape: Callable[[Any], Mask]) -> list[int]:
             for size in (_LEAST_CELLS, len(plain)):
-                if (found := has_shape(self.series.head(size)) & plain[:size]).any():
-                    return [int(found.argmax())]
+                if (fits := has_shape(self.series.head(size)) & plain[:size]).any():
+                    return [int(fits.argmax())]
             return []
 
         def is_marked(part: Any) -> Mask:
@@ -114,8 +114,8 @@ class PolarsText(Cells):
 
 
 def _contains(series: Any, pattern: str) -> Mask:
-    found: Mask = series.str.contains(pattern).fill_null(False).to_numpy()
-    return found
+    matches: Mask = series.str.contains(pattern).fill_null(False).to_numpy()
+    return matches
 
 
 def _floats(text: Any) -> tuple[Any, Mask]:

@@ -84,7 +84,7 @@ def read_file(path: Path) -> Content:
 
 
 def expand_home(path: Path) -> Path:
-    """With a leading ~ expanded, unless it is part of the name, as in ~lab.csv."""
+    """Expand a leading ~, unless it is part of the name, as in ~lab.csv."""
     return path if os.path.lexists(path) else Path(os.path.expanduser(path))  # noqa: PTH111
 
 

@@ -26,7 +26,7 @@ _MOST_ROWS, _MOST_COLUMNS = 2**24, 2**14
 def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
     """All sheets share one XML file. It is cut at their starts, so that each is parsed alone."""
     content = archive.read("content.xml")
-    starts = [found.start() for found in _SHEET_START.finditer(content)]
+    starts = [match.start() for match in _SHEET_START.finditer(content)]
     opening = content[: min(starts, default=0)]
     has_styles = "styles.xml" in archive.namelist()
     shared_styles = list(parse(archive.open("styles.xml")).iter()) if has_styles else []
@@ -53,7 +53,9 @@ def _hiding_styles(root: Element) -> set[str | None]:
 def _percentage_styles(styles: list[Element]) -> set[str | None]:
     """The cell styles with a percentage in any section of their number format, own or inherited."""
     by_name = {style.get(_STYLE + "name"): style for style in styles if style.get(_STYLE + "name")}
-    found = {name for name, style in by_name.items() if style.tag == _NUMBER + "percentage-style"}
+    percentages = {
+        name for name, style in by_name.items() if style.tag == _NUMBER + "percentage-style"
+    }
     sources = {
         name: {
             style.get(_STYLE + "data-style-name", style.get(_STYLE + "parent-style-name")),
@@ -61,9 +63,9 @@ def _percentage_styles(styles: list[Element]) -> set[str | None]:
         }
         for name, style in by_name.items()
     }
-    while more := {name for name in sources.keys() - found if sources[name] & found}:
-        found |= more
-    return found
+    while more := {name for name in sources.keys() - percentages if sources[name] & percentages}:
+        percentages |= more
+    return percentages
 
 
 def _row_elements(

@@ -101,8 +101,8 @@ def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, wor
 def _catalog(path: Path) -> bytes | None:
     """SAS's value labels, if they lie beside the data."""
     places = path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")
-    found = [place for place in places if files.expand_home(place).is_file()]
-    return bytes(files.read_file(found[0])) if found else None
+    catalogs = [place for place in places if files.expand_home(place).is_file()]
+    return bytes(files.read_file(catalogs[0])) if catalogs else None
 
 
 def _refuse_sheet(sheet: str | int | None) -> None:

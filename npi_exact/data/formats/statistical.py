@@ -82,8 +82,10 @@ def statistical_table(
     def read(indices: list[int]) -> list[Cells]:
         chosen = [names[i] for i in indices]
         with reading_as(kind):
-            columns, found = reader(io.BytesIO(data), usecols=list(set(chosen)), **options)
-        return [cells(name, columns[name], found.missing_ranges.get(name, [])) for name in chosen]
+            columns, metadata = reader(io.BytesIO(data), usecols=list(set(chosen)), **options)
+        return [
+            cells(name, columns[name], metadata.missing_ranges.get(name, [])) for name in chosen
+        ]
 
     is_text = [types[name] == "string" for name in names]
     table = columns_table(map(text, names), read, lambda i: is_text[i], header_rule, first_row=1)
@@ -99,8 +101,8 @@ def weight_variable(data: bytes, kind: str, numeric: list[str]) -> str | None:
     """
     if kind == ".por":  # After the number of variables and the precision, tag 6 names the weight.
         head = re.sub("[\r\n]", "", data[:2000].decode("latin-1"))
-        found = re.search(r"SPSSPORT.*?4[\dA-T]+/(?:5[\dA-T]+/)?([67])([\dA-T]+)/(.*)", head)
-        return found[3][: int(found[2], 30)] if found and found[1] == "6" else None
+        match = re.search(r"SPSSPORT.*?4[\dA-T]+/(?:5[\dA-T]+/)?([67])([\dA-T]+)/(.*)", head)
+        return match[3][: int(match[2], 30)] if match and match[1] == "6" else None
     if kind != ".sav":
         return None
     order = "<" if data[64] else ">"
@@ -148,23 +150,23 @@ def r_table(
         parsed = rdata.parser.parse_data(data, extension=kind)
         converter = rdata.conversion.SimpleConverter({}, default_encoding=encoding)
         frames = _RObjects(converter)
-        found = dict(frames.within(parsed.object))
-        fits = {name: header_rule.score(frames.names(frame)) for name, frame in found.items()}
-    if not found:
+        tables = dict(frames.within(parsed.object))
+        fits = {name: header_rule.score(frames.names(frame)) for name, frame in tables.items()}
+    if not tables:
         raise InputError("the file holds no data frame")
-    name = best_sheet(fits) if sheet is None else named_sheet(sheet, list(found), list(found))
-    columns = found[name].value
+    name = best_sheet(fits) if sheet is None else named_sheet(sheet, list(tables), list(tables))
+    columns = tables[name].value
 
     def read(indices: list[int]) -> list[Cells]:
         with reading_as(kind), warnings.catch_warnings(action="ignore"):
-            return [frames.cells(columns[i], frames.length(found[name])) for i in indices]
+            return [frames.cells(columns[i], frames.length(tables[name])) for i in indices]
 
     def has_text(index: int) -> bool:
         column = columns[index]
         is_flat = "dim" not in frames.attributes(column)
         return is_flat and (_type(column) == "STR" or "factor" in frames.classes(column))
 
-    return name, columns_table(frames.names(found[name]), read, has_text, header_rule, first_row=1)
+    return name, columns_table(frames.names(tables[name]), read, has_text, header_rule, first_row=1)
 
 
 def r_cells(vector: Any, attribute: Callable[[str], list[Any]], labels: list[str]) -> Cells:
@@ -244,8 +246,8 @@ class _RObjects:
         )
 
     def _attribute(self, item: Any, name: str) -> list[Any]:
-        found = self.attributes(item)
-        return self._items(found[name]) if name in found else []
+        by_name = self.attributes(item)
+        return self._items(by_name[name]) if name in by_name else []
 
     def _items(self, vector: Any) -> list[Any]:
         if _type(vector) == "STR":

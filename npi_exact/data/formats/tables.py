@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from npi_exact.data.cells import Array, Cells, Column, Indices, text_of
+from npi_exact.data.cells import Array, Cells, FileColumn, Indices, text_of
 from npi_exact.data.names import NameIndex, tidy
 from npi_exact.data.readings import MISSING
 from npi_exact.errors import InputError, listed, option, short_repr, unknown
@@ -67,9 +67,9 @@ class RawTable:
         return NameIndex(self.header)
 
     def find(self, name: str) -> int:
-        if not (found := self.index.find(name)):
+        if not (places := self.index.find(name)):
             raise unknown("column", name, self.names)
-        first, *more = found
+        first, *more = places
         if more:
             raise InputError(
                 f"row {self.header_row}: columns {first + 1} and {more[0] + 1} are both named"
@@ -83,13 +83,15 @@ class RawTable:
             f" {option('no_header')}, and name the columns by number from 1"
         )
 
-    def columns(self, indices: list[int]) -> list[Column]:
+    def columns(self, indices: list[int]) -> list[FileColumn]:
         rows, cells = self.read(indices)
         if not len(rows):
             raise InputError("the table has no rows under its header")
-        return [Column(tidy(self.header[i]), rows, c) for i, c in zip(indices, cells, strict=True)]
+        return [
+            FileColumn(tidy(self.header[i]), rows, c) for i, c in zip(indices, cells, strict=True)
+        ]
 
-    def fill_merged_cells(self, column: Column) -> Column:
+    def fill_merged_cells(self, column: FileColumn) -> FileColumn:
         """The column with each merged cell's value in every row that it covers."""
         if not self.merges or not isinstance(column.cells, Array):
             return column
@@ -98,7 +100,7 @@ class RawTable:
             cells[covered] = merge.cell
         return replace(column, cells=Array(cells))
 
-    def check_merged_results(self, column: Column, persons: Indices | None) -> None:
+    def check_merged_results(self, column: FileColumn, persons: Indices | None) -> None:
         """Refuse a result merged over several people. Without `persons`, each row is one."""
         for merge, covered in self._merges_in(column):
             if text_of(merge.cell).strip().casefold() in MISSING:
@@ -108,7 +110,7 @@ class RawTable:
                 problem = "is merged over several results: give each its own cell"
                 raise self.fill_merged_cells(column).error(covered.start, problem)
 
-    def _merges_in(self, column: Column) -> Iterator[tuple[Merge, slice]]:
+    def _merges_in(self, column: FileColumn) -> Iterator[tuple[Merge, slice]]:
         place = self.find(column.name) if self.merges else None
         for merge in self.merges:
             if place in merge.columns:
@@ -139,10 +141,10 @@ def best_header(rows: Sequence[Row], header_rule: HeaderRule) -> tuple[tuple[int
 
 def named_sheet(sheet: str | int, names: list[str], counted: list[str]) -> str:
     """The sheet that a user means by one of `names`, or by a number among the `counted`."""
-    if found := NameIndex(names).find(str(sheet)):
-        return names[found[0]]
-    if found := NameIndex(numbered(len(counted))).find(str(sheet)):
-        return counted[found[0]]
+    if places := NameIndex(names).find(str(sheet)):
+        return names[places[0]]
+    if places := NameIndex(numbered(len(counted))).find(str(sheet)):
+        return counted[places[0]]
     raise unknown("sheet", str(sheet), names)
 
 

@@ -122,16 +122,18 @@ def _table(
 
 
 def _filled(merge: tables.Merge, sheet: dict[int, dict[int, object]], last: int) -> tables.Merge:
-    """With its value, and cut short of any cell that has another. pandas writes such ranges."""
+    """A merged range with its value, cut short of any cell with another, as pandas writes them."""
     rows, columns = merge.rows, merge.columns
     value = sheet.get(rows[0], {}).get(columns[0])
     for number in range(rows.start, min(rows.stop, last + 1)):
         cells = sheet.get(number, {})
-        own = [i for i in columns if cells.get(i, value) != value and text_of(cells[i]).strip()]
-        if own and number > rows.start:
+        differing = [
+            i for i in columns if cells.get(i, value) != value and text_of(cells[i]).strip()
+        ]
+        if differing and number > rows.start:
             return tables.Merge(range(rows.start, number), columns, value)
-        if own:
-            columns = range(columns.start, own[0])
+        if differing:
+            columns = range(columns.start, differing[0])
     return tables.Merge(rows, columns, value)
 
 
@@ -170,7 +172,7 @@ def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseR
         metadata.merges.append(tables.Merge(range(top + 1, bottom + 1), range(left, right)))
     if _RECALCULATED not in book.mem:
         _mark_uncalculated(book, sheet)
-    codes = {key: found.format_str or "" for key, found in book.format_map.items()}
+    codes = {key: number_format.format_str or "" for key, number_format in book.format_map.items()}
     codes = {key: code or "%" * (key in PERCENT_FORMATS) for key, code in codes.items()}
     percent = {xf.xf_index for xf in book.xf_list if "%" in format_symbols(codes[xf.format_key])}
     for i in range(sheet.nrows):

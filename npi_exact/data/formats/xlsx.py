@@ -141,7 +141,7 @@ class _Book:
         return _unescaped("".join(run.findtext(self._prefix + "t", "") for run in runs))
 
     def _is_set(self, tag: str, flag: str) -> bool:
-        return any(found.get(flag) in _TRUE for found in self.root.findall(self._prefix + tag))
+        return any(element.get(flag) in _TRUE for element in self.root.findall(self._prefix + tag))
 
     def _open(self, path: str) -> IO[bytes]:
         return self._archive.open(self._members.get(path.lower(), path))

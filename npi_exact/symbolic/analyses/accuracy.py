@@ -82,10 +82,10 @@ def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Explanations) -> 
     sensitivity, specificity, *predictive = shares
     priors, chances = (1 - prevalence, prevalence), (specificity.next, sensitivity.next)
     for share in predictive:
-        own, title = GROUP[share.quantity], TITLES[share.quantity]
+        group, title = GROUP[share.quantity], TITLES[share.quantity]
         for bound in BOUNDS:
-            true = Times(priors[own], getattr(chances[own], bound))
-            false = Times(priors[1 - own], Minus(1, getattr(chances[1 - own], bound)))
+            true = Times(priors[group], getattr(chances[group], bound))
+            false = Times(priors[1 - group], Minus(1, getattr(chances[1 - group], bound)))
             value = getattr(share.next_at_prevalence, bound)
             why = seen.once(
                 "By Bayes' rule, a predictive value is the chance of a true result, over that of a"

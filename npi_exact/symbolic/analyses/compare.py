@@ -88,7 +88,8 @@ def derive(study: Study, **options: Any) -> Derivation:
 
 def _significance(verdict: Verdict) -> Iterator[Step]:
     if verdict.better and verdict.firm is not None:
-        found = phrases.significance(verdict, digits=1)
+        significance = phrases.significance(verdict, digits=1)
         yield Step(
-            f"By a test of significance, which is no part of NPI, this indication is {found}."
+            "By a test of significance, which is no part of NPI, this indication is"
+            f" {significance}."
         )

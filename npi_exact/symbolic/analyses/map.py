@@ -44,8 +44,8 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
     corners = [corner for corner in ((1, m_y), (m_x, 1)) if corner != (v, w)]
     another = [Section("Another cell", tuple(_another(result, *corners[0])))] if corners else []
     maps = [
-        Section(f"{a} against {b}: every cell", tuple(_all_cells(a, b, found, m_x, m_y)))
-        for (a, b), found in phrases.by_pair(result.comparisons).items()
+        Section(f"{a} against {b}: every cell", tuple(_all_cells(a, b, verdicts, m_x, m_y)))
+        for (a, b), verdicts in phrases.by_pair(result.comparisons).items()
     ]
     title = "Which test is better, for every criterion?"
     return derivation_of(result, title, opening, [*cell.sections, *another, *maps])

@@ -34,17 +34,17 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
         return compare(study, proportions=share, **npi_alone)
 
     sections: list[Section] = []
-    for found in result.results:
+    for promised in result.results:
         # The proportion that is worked in full owes nothing to the answer, so it gives no hint.
-        m = max(found.performance.m)
+        m = max(promised.performance.m)
         share = Fraction(m // 2 + 1, m)
-        row = at(share).performance(found.performance.test)
+        row = at(share).performance(promised.performance.test)
         trial = f"Start with the proportion {number_text(share)}."
         diagnosis = Diagnosis.of(result.plan, row, papers_criterion(row).required)
         sections += criterion_steps.groups(diagnosis, [share for _ in row.m], seen, trial)
         sections.append(criterion_steps.all_groups(diagnosis, seen))
         sections.append(
-            Section(f"{row.test}: the promise", tuple(_largest(result, found, at, seen)))
+            Section(f"{row.test}: the promise", tuple(_largest(result, promised, at, seen)))
         )
     aim = (
         "Wanted: the largest proportion of every group's m future individuals that is correctly"
@@ -68,20 +68,24 @@ def _thresholds(row: Performance[Fraction], at: _ByProportion) -> str:
 
 
 def _largest(
-    result: Promises, found: Promise, at: _ByProportion, seen: Explanations
+    result: Promises, promise: Promise, at: _ByProportion, seen: Explanations
 ) -> Iterator[Step]:
-    row, level = found.performance, result.probability
-    reached = found.proportion or Fraction(0)
+    row, level = promise.performance, result.probability
+    reached = promise.proportion or Fraction(0)
     question = paragraph(
         _thresholds(row, at), f"What is the most that can be promised for {row.test}?"
     )
     reason = "Proportions matter only through the required counts, so try those in turn."
     yield Step(reason, question=question)
 
-    def trial(words: str, share: Fraction, own: Performance[Fraction]) -> Step:
-        cut = f", with the cut at {values_text(own.thresholds)}" if own.thresholds else ""
+    def trial(words: str, share: Fraction, performance: Performance[Fraction]) -> Step:
+        cut = (
+            f", with the cut at {values_text(performance.thresholds)}"
+            if performance.thresholds
+            else ""
+        )
         lower, _ = criterion_steps.in_brief(
-            Diagnosis.of(result.plan, own, papers_criterion(own).required), seen
+            Diagnosis.of(result.plan, performance, papers_criterion(performance).required), seen
         )
         return replace(prefixed(f"{words} {number_text(share)}{cut}.", lower), question="")
 

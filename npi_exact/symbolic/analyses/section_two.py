@@ -148,7 +148,7 @@ def _check(
     holds: Callable[[tuple[int, ...]], bool],
     deciding: int | None = None,
 ) -> Iterator[Step]:
-    """The same probability by counting, if the orderings are few."""
+    """The steps that confirm a probability by listing the orderings, if they are few."""
     marks = {js: "yes" if holds(js) else "no" for js in counting.orderings(n, m)}
     caption = "The intervals in question are blue."
     if figure := counting.figure(n, marks, shading, caption, deciding):

@@ -31,8 +31,8 @@ def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> der
         raise InputError(f"a derivation is for one rank: give it with {option('rank')}")
     result, seen = select(study, m=m, rank=rank, **options), Explanations()
     sections = []
-    for test, found in groupby(result.results, lambda row: row.test):
-        rows, marker = list(found), pictures.ascending(study.marker(test))
+    for test, selections in groupby(result.results, lambda row: row.test):
+        rows, marker = list(selections), pictures.ascending(study.marker(test))
         sections.append(Section(test, tuple(_order_statistics(study, marker, rows[0], seen))))
         counter = _selection_probability(result, marker, rows[0])
         sections += [_subset(study.groups, marker.n, counter, row, seen) for row in rows]

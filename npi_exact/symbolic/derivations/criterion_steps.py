@@ -150,7 +150,7 @@ class GroupSteps:
         return Step(reason, (R, formula, formula.xreplace(values), r), values, question)
 
     def _by_count(self) -> Iterator[Step]:
-        """With two thresholds no single order statistic decides, so the count itself is used."""
+        """The steps by Equation (3). With two thresholds no single order statistic decides."""
         group, count = self.group, f"C_{self.group.letter}"
         if self.seen.is_new("Equation (3)"):
             step = counting.equation_3(count, group.n, group.m, group.k[0], group.v)

@@ -95,7 +95,7 @@ def table(differences: Sequence[GroupDifference]) -> Iterator[Step]:
         column(name, (NumericCell(plain(counts.get(value, 0))) for value in values))
         for name, counts in columns.items()
     ]
-    width = sum(max(map(len, (own.heading, *own.cells))) + 2 for own in table)
+    width = sum(max(map(len, (column.heading, *column.cells))) + 2 for column in table)
     if m <= _LARGEST_TABULATED_M and width <= 100:
         question = "Tabulate the orderings for every value, and for both bounds."
         reason = "Counted in that way, each difference has so many orderings."
@@ -121,7 +121,9 @@ def tail_bounds(
     enough = _orderings_reaching(rest, [margin - first.weight * value for value in values])
     for bound in BOUNDS:
         counts = zip(first.orderings(bound).values(), enough[bound], strict=True)
-        terms = (Times(own, others) if rest else own for own, others in counts if own and others)
+        terms = (
+            Times(ways, others) if rest else ways for ways, others in counts if ways and others
+        )
         ratio = Ratio(Plus(*terms), Times(*(difference.total for difference in differences)))
         chain = equate(f"{bound} P({event})", ratio, getattr(bounds, bound))
         again = prose(f"Count the orderings with ${event}$ in the same way, for the {bound} bound.")
@@ -137,8 +139,8 @@ def _orderings_reaching(
     if not rest:
         return {bound: [Fraction(margin <= 0) for margin in margins] for bound in BOUNDS}
     _, people, m, weights = zip(*rest, strict=True)
-    found, total = lead_bounds(people, m, weights, margins), math.prod(d.total for d in rest)
-    return {bound: [total * getattr(bounds, bound) for bounds in found] for bound in BOUNDS}
+    by_margin, total = lead_bounds(people, m, weights, margins), math.prod(d.total for d in rest)
+    return {bound: [total * getattr(bounds, bound) for bounds in by_margin] for bound in BOUNDS}
 
 
 def _discordance(tests: tuple[str, str], people: Paired) -> str:
@@ -176,7 +178,7 @@ def _paired(people: Paired, m: int, seen: Explanations) -> tuple[str, str, Expr]
 def _independent(
     tests: tuple[str, str], people: Independent, m: int, seen: Explanations
 ) -> tuple[str, str, Expr]:
-    """Likewise, if each test has people of its own."""
+    """Explain the distribution of one group's lead, where each test has people of its own."""
     n_a, (worst_a, best_a), n_b, (worst_b, best_b) = people
     sentence = "%s is surely right in $k = {}$ of {} intervals, and possibly in {}."
     facts = paragraph(

@@ -102,7 +102,9 @@ def _row(name: str, right: str, bounds: AnyBounds) -> str:
 
 def figure(figure: Figure) -> str:
     caption = figure.caption
-    drawn = "".join(to_svg(own, caption or "; ".join(figure.lines)) for own in figure.pictures)
+    drawn = "".join(
+        to_svg(picture, caption or "; ".join(figure.lines)) for picture in figure.pictures
+    )
     below = f"<figcaption>{html_prose(caption)}</figcaption>" if caption else ""
     return f"<figure>{_pictures(drawn)}{below}</figure>"
 

@@ -351,9 +351,11 @@ def diagnosis_figure(diagnosis: Diagnosis, caption: str, seen: Explanations) -> 
 def _group_row(diagnosis: Diagnosis, index: int, xs: Sequence[float]) -> PictureRow:
     """One group by itself, with the results next to its thresholds and at its ends."""
     group = diagnosis.groups[index]
-    own = [x for x, sides in zip(xs, diagnosis.rule.sides, strict=True) if index in sides]
+    thresholds = [x for x, sides in zip(xs, diagnosis.rule.sides, strict=True) if index in sides]
     marker = diagnosis.data if isinstance(diagnosis.data, Marker) else None
-    return row(group.letter, group.n, list(zip(group.edges, own, strict=True)), marker, index)
+    return row(
+        group.letter, group.n, list(zip(group.edges, thresholds, strict=True)), marker, index
+    )
 
 
 def row(
@@ -404,7 +406,7 @@ def introduce_letters(names: Sequence[str], seen: Explanations) -> str:
 
 
 def ascending(marker: Marker) -> Marker:
-    """The same results, numbered from the smallest whatever the test's direction."""
+    """A test's results numbered from the smallest, whatever its direction."""
     if not marker.decreasing:
         return marker
     return replace(marker, keys=tuple(-keys for keys in marker.keys), decreasing=False)

@@ -119,8 +119,8 @@ class Factorwise(NamedTuple):
     pairs: tuple[tuple[tuple[Any, ...], tuple[Any, ...]], ...]
 
     def premises(self, goal: Claim) -> list[Claim]:
-        for side, own in zip(products(goal), zip(*self.pairs, strict=True), strict=True):
-            require(Counter(side) == Counter(sum(own, ())), "the pairs have all the factors")
+        for side, paired in zip(products(goal), zip(*self.pairs, strict=True), strict=True):
+            require(Counter(side) == Counter(sum(paired, ())), "the pairs have all the factors")
         premises = []
         for place, pair in enumerate(self.pairs):
             left, right = (sympy.Mul(*factors, evaluate=False) for factors in pair)
@@ -147,7 +147,7 @@ def products(claim: Claim) -> tuple[list[Any], list[Any]]:
 
 def _factors(node: Any) -> list[Any]:
     if node.is_Mul:
-        return [factor for own in node.args for factor in _factors(own)]
+        return [factor for argument in node.args for factor in _factors(argument)]
     if node.is_Pow and node.exp.is_Integer and 1 < abs(node.exp) <= 6:
         return [node.base if node.exp > 0 else sympy.Pow(node.base, -1, evaluate=False)] * abs(
             node.exp
@@ -166,7 +166,7 @@ class Products(NamedTuple):
     def premises(self, goal: Claim) -> list[Claim]:
         require(goal.relation != "==", "only an inequality may lose a product")
         added = (sympy.Mul(*factors, evaluate=False) for factors in self.products)
-        factors = dict.fromkeys(factor for own in self.products for factor in own)
+        factors = dict.fromkeys(factor for side in self.products for factor in side)
         return [
             goal._replace(right=sympy.Add(goal.right, *added, evaluate=False)),
             *(goal._replace(left=factor, relation=">=", right=sympy.S.Zero) for factor in factors),
@@ -281,7 +281,9 @@ class Lemma(NamedTuple):
 
 
 class Induction(NamedTuple):
-    """With F the total, w0 F(p) + w1 F(p - step) + w2 F(p - 2 step) + ... is 0, or at least 0.
+    """The rule of induction along a step, by a linear recurrence for the goal's total F.
+
+    The premise is that w0 F(p) + w1 F(p - step) + w2 F(p - 2 step) + ... is 0, or at least 0.
 
     The first cases are the points from which those steps lead out of the region. Some row of the
     region falls with each step back and cannot pass 0, so every point comes down to first cases.
@@ -352,8 +354,10 @@ def sign(region: Region, polynomial: Polynomial, strict: bool = False) -> int:
     signs = [1 if number > 0 else -1]
     for factor, exponent in factors:
         if strict or exponent % 2:
-            own = _is_positive(region, factor, strict) or -_is_positive(region, -factor, strict)
-            signs.append(own**exponent)
+            factor_sign = _is_positive(region, factor, strict) or -_is_positive(
+                region, -factor, strict
+            )
+            signs.append(factor_sign**exponent)
     return math.prod(signs)
 
 

@@ -37,7 +37,7 @@ def region_of(ranges: Sequence[Range], *expressions: Any) -> tuple[Reader, Regio
     pairs += [
         (end, x) for x, _, last in ranges if last is not None for end in _each(last, sympy.Min)
     ]
-    symbols = list({own.symbol.name: own.symbol for own in ranges}.values())
+    symbols = list({span.symbol.name: span.symbol for span in ranges}.values())
     reader = Reader(symbols, [*chain(*pairs), *expressions])
     return reader, reader.rounding | {reader.at_least(*pair) for pair in pairs}
 
@@ -237,12 +237,12 @@ def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[ProofTree, ...]
     for relation in claim.args if isinstance(claim, sympy.And) else [claim]:
         if not isinstance(relation, Relational) or relation.rel_op == "!=":
             raise OutOfReach("only equations and inequalities, or several joined by &, are proved")
-        own = relation.reversed if "<" in relation.rel_op else relation
-        goal = Claim(reader, region, own.lhs, own.rel_op, own.rhs)
+        oriented = relation.reversed if "<" in relation.rel_op else relation
+        goal = Claim(reader, region, oriented.lhs, oriented.rel_op, oriented.rhs)
         try:
-            if not (found := search(goal)):
+            if not (proof := search(goal)):
                 raise OutOfReach("no proof was found")
-            inferences.append(checker.check(goal, found))
+            inferences.append(checker.check(goal, proof))
         except RecursionError:
             raise OutOfReach("it needs too many cases") from None
     return tuple(inferences)
@@ -265,7 +265,7 @@ class _Trial:
         points = regions.points(self._region, self._places, self._reader.size)
         if regions.is_empty(self._region) or next(points, None) is None:
             raise InputError(f"there is no case with {writing.ranges_text(ranges)}")
-        self._names = list(dict.fromkeys(own.symbol.name for own in ranges))
+        self._names = list(dict.fromkeys(span.symbol.name for span in ranges))
         self.nearest = self._all_points()
         self.passes: dict[tuple[int, ...], Assignment] = {}
         self.failures: list[tuple[Assignment, evaluation.Sides]] = []
@@ -316,7 +316,8 @@ class _Trial:
             return f"No case could be worked out{self._refusal}"
         values = ([case[name] for case in self.passes.values()] for name in self._names)
         spans = (
-            f"{x} = {min(own)}..{max(own)}" for x, own in zip(self._names, values, strict=True)
+            f"{x} = {min(tried)}..{max(tried)}"
+            for x, tried in zip(self._names, values, strict=True)
         )
         within = ", ".join(spans) + self._refusal
         return f"It holds in the {self.count:,} cases that were tried, within {within}"
@@ -326,7 +327,7 @@ def _without_edges(
     claim: Any, ranges: Sequence[Range], trial: _Trial, seconds: float
 ) -> Proof | None:
     """The proof on ranges that lack a few first or last values, if only there the claim fails."""
-    edges = [(i, end) for i, own in enumerate(ranges) for end in (1, 2) if own[end] is not None]
+    edges = [(i, end) for i, span in enumerate(ranges) for end in (1, 2) if span[end] is not None]
     with suppress(OutOfReach, InputError):
         for count in range(1, _MOST_EDGES + 1):
             for chosen in combinations_with_replacement(edges[::-1], count):

@@ -155,15 +155,15 @@ def recurrence(expression: Any, variable: Any, /, **ranges: Ends) -> Recurrence:
     (-1, 1)
     """
     with _refusing("recurrence", expression):
-        own = parse_ranges(expression, ranges)
+        spans = parse_ranges(expression, ranges)
         moving = {x for x in expression.free_symbols if x.name == str(variable)}
         if len(moving) != 1:
             raise InputError(f"the expression needs one variable called {short_repr(variable)}")
         (x,) = moving
-        weights = _weights(expression, x, own)
+        weights = _weights(expression, x, spans)
         values = [expression.subs(x, x + step) for step in range(len(weights))]
         left = sympy.Add(*map(sympy.Mul, weights, values))
-        proof = _closed(left, _also_at(own, x, len(weights) - 1))
+        proof = _closed(left, _also_at(spans, x, len(weights) - 1))
     named = (sympy.Function("F")(x + step) for step in range(len(weights)))
     equation = sympy.Eq(sympy.Add(*map(sympy.Mul, weights, named)), proof.claim.rhs, evaluate=False)
     return Recurrence(equation, tuple(weights), proof.claim.rhs, proof.ranges, proof)
@@ -204,15 +204,17 @@ def _pieces(
 ) -> tuple[Symbols, Region, list[_Piece]]:
     """Those that lie on the fewest edges come first."""
     reader, region = claims.region_of(ranges, expression)
-    found = [
+    pieces = [
         piece
         for part, value in reader.cases(expression, region, {})
         for piece in _simplified(_Piece(part, Goal.of(part, value, "==")), _MOST_LEMMAS * guesses)
     ]
-    if not found:
+    if not pieces:
         raise OutOfReach("the ranges are empty")
-    found.sort(key=lambda own: sum(regions.holds(own.region, -row + 2) for row in own.region))
-    return Symbols(reader, names_floors=False), region, found
+    pieces.sort(
+        key=lambda piece: sum(regions.holds(piece.region, -row + 2) for row in piece.region)
+    )
+    return Symbols(reader, names_floors=False), region, pieces
 
 
 def _simplified(piece: _Piece, lemmas: int) -> Iterator[_Piece]:
@@ -241,7 +243,7 @@ def _weights(expression: Any, x: Any, ranges: Sequence[Range]) -> list[Any]:
     if not summands or any(term.depth > 1 for term in summands):
         raise OutOfReach("it has a sum inside another" if summands else "it is 0")
     place = next(
-        i for i, own in enumerate(symbols.symbols) if i >= SPARE.stop and str(own) == str(x)
+        i for i, symbol in enumerate(symbols.symbols) if i >= SPARE.stop and str(symbol) == str(x)
     )
     for order in range(1, _HIGHEST_ORDER + 1):
         if weights := summation.zeilberger(summands, -Linear.unit(place, summands[0].size), order):
@@ -257,10 +259,10 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
     samples = [
         [
             (point, _fraction(summation.value_at(goal.terms, point)))
-            for point in summation.inner_points(own, *where, 4)
-            + summation.first_points(own, *where, 20)
+            for point in summation.inner_points(piece_region, *where, 4)
+            + summation.first_points(piece_region, *where, 20)
         ]
-        for own, goal in pieces
+        for piece_region, goal in pieces
     ]
 
     @cache
@@ -283,7 +285,8 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
         else:
             spellings = _spellings(summands, samples[first][0][0], symbols)
             formula = max(
-                spellings, key=lambda own: (fits(own, first), sum(fits(own, i) for i in left))
+                spellings,
+                key=lambda spelling: (fits(spelling, first), sum(fits(spelling, i) for i in left)),
             )
             taken = [i for i in left if i == first or fits(formula, i)]
         conditions = (_conditions(pieces[i].region, region, symbols) for i in taken)
@@ -314,9 +317,9 @@ def _spellings(summands: Sequence[Term], point: Sequence[int], symbols: Symbols)
     by_term = [islice(_term_spellings(term, point, symbols), _MOST_SPELLINGS) for term in summands]
     numbered = sorted(
         islice(product(*map(enumerate, by_term)), 10**4),
-        key=lambda own: sum(place for place, _ in own),
+        key=lambda spelling: sum(place for place, _ in spelling),
     )
-    return [sympy.Add(*(spelt for _, spelt in own)) for own in numbered[:_MOST_SPELLINGS]]
+    return [sympy.Add(*(spelt for _, spelt in spelling)) for spelling in numbered[:_MOST_SPELLINGS]]
 
 
 def _term_spellings(term: Term, point: Sequence[int], symbols: Symbols) -> Iterator[Any]:
@@ -324,9 +327,9 @@ def _term_spellings(term: Term, point: Sequence[int], symbols: Symbols) -> Itera
     forms = {form.slope: form for form, _ in term.factorials if form.slope in net}
     groupings = list(_groupings({form: net[slope] for slope, form in forms.items()}, point))
     fewest = min(left for left, _ in groupings)
-    shortest = sorted((own for left, own in groupings if left == fewest), key=len)
-    tidied = (_tidied(term, own) for own in shortest[:_MOST_SPELLINGS])
-    for binomials in sorted(tidied, key=lambda own: _untidiness(term, own)):
+    shortest = sorted((grouping for left, grouping in groupings if left == fewest), key=len)
+    tidied = (_tidied(term, grouping) for grouping in shortest[:_MOST_SPELLINGS])
+    for binomials in sorted(tidied, key=lambda grouping: _untidiness(term, grouping)):
         rest = symbols.summand(_divided(term, binomials))
         # C(a, b) and C(a, a - b) differ where a is negative, as it may be on an edge.
         choices = [
@@ -338,7 +341,7 @@ def _term_spellings(term: Term, point: Sequence[int], symbols: Symbols) -> Itera
             ]
             for a, b, e in binomials
         ]
-        yield from (sympy.Mul(rest, *own) for own in product(*choices))
+        yield from (sympy.Mul(rest, *factors) for factors in product(*choices))
 
 
 def _length(form: Linear) -> int:
@@ -346,11 +349,11 @@ def _length(form: Linear) -> int:
 
 
 def _tidied(term: Term, binomials: list[_Binomial]) -> list[_Binomial]:
-    """With their constants moved, to take in as much of the rational function as they can."""
+    """Shift the binomials' constants, to take in as much of the rational function as they can."""
     for place in [*range(len(binomials))] * 2:
         top, bottom, e = binomials[place]
         nearby = [(top + a, bottom + b, e) for a, b in product((0, -1, 1), repeat=2)]
-        choices = [[*binomials[:place], own, *binomials[place + 1 :]] for own in nearby]
+        choices = [[*binomials[:place], neighbour, *binomials[place + 1 :]] for neighbour in nearby]
         binomials = min(choices, key=partial(_untidiness, term))
     return binomials
 

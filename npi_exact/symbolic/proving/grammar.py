@@ -153,7 +153,7 @@ def _piecewise(node: Any) -> None:
 
 def _check_no_index_escaped(node: Any) -> None:
     """`Sum` lifts a Piecewise out of an inner sum, even if its conditions have that sum's index."""
-    indices = {x for own in node.atoms(sympy.Sum, sympy.Product) for x in own.variables}
+    indices = {x for repeated in node.atoms(sympy.Sum, sympy.Product) for x in repeated.variables}
     for _, condition in node.args:
         if escaped := sorted(x.name for x in condition.free_symbols & indices):
             raise UnusableClaim(

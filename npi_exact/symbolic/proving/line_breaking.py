@@ -62,14 +62,14 @@ def _packed(items: Iterable[tuple[Any, float]], room: float) -> list[list[Any]]:
 def pieces(node: Any, latex: Callable[[Any], str], before: str = "") -> Iterator[Piece]:
     """The formula, with something written `before` it."""
 
-    def bracketed(own: Any, opening: str, closing: str) -> Iterator[Piece]:
-        *rest, (last, width) = pieces(own, latex, opening)
+    def bracketed(part: Any, opening: str, closing: str) -> Iterator[Piece]:
+        *rest, (last, width) = pieces(part, latex, opening)
         yield from (*rest, (last + closing, width + 2))
 
-    def factor(own: Any, sign: str) -> Iterator[Piece]:
-        if own.is_Add or own.could_extract_minus_sign():
-            return bracketed(own, rf"{sign}\bigl(", r"\bigr)")
-        return pieces(own, latex, sign)
+    def factor(part: Any, sign: str) -> Iterator[Piece]:
+        if part.is_Add or part.could_extract_minus_sign():
+            return bracketed(part, rf"{sign}\bigl(", r"\bigr)")
+        return pieces(part, latex, sign)
 
     if isinstance(node, sympy.Sum) and (len(node.limits) > 1 or _width(node) > _LINE):
         *inner, outer = node.limits
@@ -82,13 +82,15 @@ def pieces(node: Any, latex: Callable[[Any], str], before: str = "") -> Iterator
         yield from pieces(node.lhs, latex, before)
         yield from pieces(node.rhs, latex, f"{_SIGNS[node.rel_op]} ")
     elif isinstance(node, sympy.And):
-        for place, own in enumerate(node.args):
-            yield from pieces(own, latex, r"\quad\text{and}\quad " if place else before)
+        for place, part in enumerate(node.args):
+            yield from pieces(part, latex, r"\quad\text{and}\quad " if place else before)
     elif node.is_Add:
-        for place, own in enumerate(node.as_ordered_terms()):
-            is_negative = own.could_extract_minus_sign() and not (-own).is_Add
+        for place, part in enumerate(node.as_ordered_terms()):
+            is_negative = part.could_extract_minus_sign() and not (-part).is_Add
             sign = "- " if is_negative else "+ " if place else ""
-            yield from pieces(-own if is_negative else own, latex, sign if place else before + sign)
+            yield from pieces(
+                -part if is_negative else part, latex, sign if place else before + sign
+            )
     elif isinstance(node, sympy.Piecewise):
         for place, (value, condition) in enumerate(node.args):
             yield from pieces(value, latex, r",\ " if place else rf"{before}\bigl(")

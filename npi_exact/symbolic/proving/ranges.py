@@ -80,21 +80,23 @@ def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
 
     The expression and the ranges are refused unless `grammar` allows them.
     """
-    ends = {name: _ends(name, own) for name, own in given.items()}
+    ends = {name: _ends(name, typed) for name, typed in given.items()}
     mentioned = [expression, *(end for pair in ends.values() for end in pair if end is not None)]
     grammar.check(*mentioned)
     symbols = {name: sympy.Symbol(name) for name in given}
-    symbols |= {x.name: x for own in reversed(mentioned) for x in sympy.ordered(own.free_symbols)}
+    symbols |= {
+        x.name: x for formula in reversed(mentioned) for x in sympy.ordered(formula.free_symbols)
+    }
     natural = [
         name for name in in_natural_order(symbols) if name not in given or natural_range(name)
     ]
     ranges = []
     for name in dict.fromkeys([*natural, *given]):
         symbol, (first, last) = symbols[name], ends.get(name, (None, None))
-        if name not in given and (own := natural_range(name)):
+        if name not in given and (implied := natural_range(name)):
             first, last = (
-                sympy.Integer(own[0]),
-                symbols[own[1]] + own[2] if own[1] in symbols else None,
+                sympy.Integer(implied[0]),
+                symbols[implied[1]] + implied[2] if implied[1] in symbols else None,
             )
         # SymPy may have simplified the claim by what it was told of the symbol.
         least, most = grammar.assumed(symbol)

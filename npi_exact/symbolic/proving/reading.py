@@ -90,8 +90,8 @@ class Reader:
             yield from self._piecewise(node, node.args, where, indices)
         elif isinstance(node, sympy.Expr) and all(isinstance(a, sympy.Expr) for a in node.args):
             for part, values in self.together(node.args, where, indices):
-                for own, value in self._applied(node, values, part):
-                    yield own, terms.normal_form(own, value)
+                for subregion, value in self._applied(node, values, part):
+                    yield subregion, terms.normal_form(subregion, value)
         else:
             raise _outside(node)
 
@@ -99,14 +99,14 @@ class Reader:
         self, nodes: Sequence[Any], where: Region, indices: _Indices
     ) -> list[tuple[Region, list[TermSum]]]:
         """The cases of several expressions at once."""
-        found: list[tuple[Region, list[TermSum]]] = [(where, [])]
+        cases: list[tuple[Region, list[TermSum]]] = [(where, [])]
         for node in nodes:
-            found = [
+            cases = [
                 (part, [*values, value])
-                for region, values in found
+                for region, values in cases
                 for part, value in self.cases(node, region, indices)
             ]
-        return found
+        return cases
 
     def _applied(self, node: Any, values: list[TermSum], where: Region) -> Branches:
         if node.is_Add:
@@ -184,10 +184,10 @@ class Reader:
                 powers = ((base * sign, exponent), (-1, exponent * (sign < 0)))
                 yield part, [one._replace(powers=powers).collected()]
                 continue
-            for own, side in _signs(exponent, part):
+            for subregion, side in _signs(exponent, part):
                 if side < 0:
                     raise OutOfReach(_UNDEFINED.format(short_repr(node)))
-                yield own, [] if side else [one]
+                yield subregion, [] if side else [one]
 
     def _by_factors(
         self, node: Any, value: TermSum, where: Region, read: Callable[..., Branches]
@@ -197,17 +197,19 @@ class Reader:
         term, *others = value or [one.scaled(0)]
         if others or term.domain or term.similarity != one.similarity:
             raise _outside(node)
-        found: list[tuple[Region, TermSum]] = [(where, [one])]
+        cases: list[tuple[Region, TermSum]] = [(where, [one])]
         for polynomial, side in zip(terms.aligned([term, one])[1], (1, -1), strict=True):
             number, factors = terms.factored(polynomial)
             forms = [(self._form([Term(factor)], node), int(e)) for factor, e in factors]
-            for form, e in [(zero + int(number.p), 1), (zero + int(number.q), -1), *forms]:
-                found = [
-                    (own, self._product([so_far, more], own))
-                    for part, so_far in found
-                    for own, more in read(form, e * side, part)
+            # The constant p / q is two more factors, p**1 and q**-1, whose forms have no variable.
+            constants = [(zero + int(number.p), 1), (zero + int(number.q), -1)]
+            for form, e in [*constants, *forms]:
+                cases = [
+                    (subregion, self._product([so_far, more], subregion))
+                    for part, so_far in cases
+                    for subregion, more in read(form, e * side, part)
                 ]
-        yield from found
+        yield from cases
 
     def _indexed_product(self, node: Any, where: Region, indices: _Indices) -> Branches:
         """Over i, a factor L gives a power of L, and L + i or L - i a falling factorial."""
@@ -255,8 +257,12 @@ class Reader:
             total = []
             for sign, rows in ((1, {i - first, last - i}), (-1, {~(i - first), ~(last - i)})):
                 if not regions.is_empty(part | rows):
-                    for own, value in self._sum(summand, inner, part | rows, {**indices, index: x}):
-                        total += [t.scaled(sign).within(own - part).summed_over(x) for t in value]
+                    for subregion, value in self._sum(
+                        summand, inner, part | rows, {**indices, index: x}
+                    ):
+                        total += [
+                            t.scaled(sign).within(subregion - part).summed_over(x) for t in value
+                        ]
             yield part, terms.normal_form(part, total)
 
     def _piecewise(
@@ -278,16 +284,19 @@ class Reader:
             return self._joined(node.args, isinstance(node, sympy.Or), where, indices)
         if not isinstance(node, Relational):
             raise _outside(node)
-        found = []
+        cases = []
         for part, (left, right) in self.together(node.args, where, indices):
             form, _ = _cleared(self._plain(left, node) - self._plain(right, node), node)
             if node.rel_op in ("==", "!="):
-                found += [(own, (not s) == (node.rel_op == "==")) for own, s in _signs(form, part)]
+                cases += [
+                    (subregion, (not s) == (node.rel_op == "=="))
+                    for subregion, s in _signs(form, part)
+                ]
             else:
-                found += _either(
+                cases += _either(
                     {">=": form, ">": form - 1, "<=": -form, "<": ~form}[node.rel_op], part
                 )
-        return found
+        return cases
 
     def _joined(
         self, conditions: Sequence[Any], decisive: bool, where: Region, indices: _Indices
@@ -304,10 +313,10 @@ class Reader:
                 errors.append(error)
                 continue
             others = [*conditions[:place], *conditions[place + 1 :]]
-            found = [(part, is_met) for part, is_met in cases if is_met == decisive]
+            decided = [(part, is_met) for part, is_met in cases if is_met == decisive]
             for part in (part for part, is_met in cases if is_met != decisive):
-                found += self._joined(others, decisive, part, indices)
-            return found
+                decided += self._joined(others, decisive, part, indices)
+            return decided
         if errors:
             raise errors[0]
         return [(where, not decisive)]
@@ -363,7 +372,9 @@ def _signs(form: Linear, where: Region) -> Iterator[tuple[Region, int]]:
         if is_positive:
             yield part, 1
         else:
-            yield from ((own, 0 if is_zero else -1) for own, is_zero in _either(form, part))
+            yield from (
+                (subregion, 0 if is_zero else -1) for subregion, is_zero in _either(form, part)
+            )
 
 
 def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Branches:
@@ -387,19 +398,21 @@ def _inverse(node: Any, value: TermSum, where: Region) -> list[tuple[Region, Ter
     number, factors = terms.factored(term.polynomial)
     factorials = tuple((form, -e) for form, e in term.factorials)
     powers = tuple((base, -form) for base, form in term.powers)
-    found = [(where, Term(terms.constant(1 / number, term.size), factorials, powers))]
+    cases = [(where, Term(terms.constant(1 / number, term.size), factorials, powers))]
     for factor in (factor for factor, exponent in factors for _ in range(exponent)):
         form, divisor = _cleared(factor, node)
-        signed = [(own, sign, t) for part, t in found for own, sign in _signs(form, part)]
+        signed = [
+            (subregion, sign, t) for part, t in cases for subregion, sign in _signs(form, part)
+        ]
         if not all(sign for _, sign, _ in signed):
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
-        found = [
+        cases = [
             (
-                own,
+                subregion,
                 t._replace(factorials=t.factorials + terms.reciprocal(form * sign)).scaled(
                     sign * divisor
                 ),
             )
-            for own, sign, t in signed
+            for subregion, sign, t in signed
         ]
-    return [(part, [inverse]) for part, inverse in found]
+    return [(part, [inverse]) for part, inverse in cases]

@@ -76,9 +76,11 @@ def exchanges(lemma: Lemma, goal: Goal) -> Iterator[tuple[Term, Term]]:
     Each is given before and after. The normal form does this silently: a square less a triangle
     leaves the other triangle, which it then writes as its mirror image.
     """
-    total = (own if lemma.x is None else own.summed_over(lemma.x) for own in lemma.summands)
-    for taken in (own for own in terms.normal_form(goal.region, total) if own.depth > 1):
-        similar = [own for own in goal.terms if own.similarity == taken.similarity]
+    total = (
+        summand if lemma.x is None else summand.summed_over(lemma.x) for summand in lemma.summands
+    )
+    for taken in (term for term in terms.normal_form(goal.region, total) if term.depth > 1):
+        similar = [term for term in goal.terms if term.similarity == taken.similarity]
         for part in terms.overlaid(goal.region, similar, taken.scaled(-1)):
             before = part._replace(domain=regions.essential(part.domain, goal.region))
             match terms.normal_form(goal.region, [before]):

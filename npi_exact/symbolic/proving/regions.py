@@ -78,7 +78,7 @@ class Linear(tuple[int, ...]):
         return -self - 1
 
     def substituted(self, values: Mapping[int, "Linear"]) -> "Linear":
-        """With forms in place of some variables, all at once."""
+        """Put linear forms in place of some variables, all at once."""
         result = self
         for x, value in values.items():
             if self[x]:
@@ -89,7 +89,7 @@ class Linear(tuple[int, ...]):
         return sum(map(operator.mul, self.slope, point), self.constant)
 
     def tightened(self) -> "Linear":
-        """The same inequality over the integers, in lowest terms: 2x - 1 >= 0 is x - 1 >= 0."""
+        """This inequality in lowest terms over the integers: 2x - 1 >= 0 is x - 1 >= 0."""
         divisor = math.gcd(*self.slope)
         return Linear([c // divisor for c in self]) if divisor > 1 else self
 
@@ -125,7 +125,7 @@ def eliminated(region: Iterable[Linear], x: int) -> Region:
 
 
 def strongest(rows: Iterable[Linear]) -> Region:
-    """The same region, with one tightened row for each slope, and none that always holds."""
+    """The region of these rows, as one tightened row for each slope, and none that always holds."""
     by_slope = {row.slope: row for row in sorted(map(Linear.tightened, rows), reverse=True)}
     return frozenset(row for slope, row in by_slope.items() if any(slope) or row.constant < 0)
 

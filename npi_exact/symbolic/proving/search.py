@@ -38,14 +38,14 @@ def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) ->
         premises = _premises(rule, goal)
         if premises is None or not all(map(_is_plausible, premises)):
             continue
-        own = (
+        next_dimension = (
             len(goal.variables)
             if isinstance(goal, Goal) and isinstance(rule, checker.Induction)
             else dimension
         )
         # Splitting a bounded range into its values must end, so it is no guess.
         is_guess = not (isinstance(goal, Goal) and rule in _bounded_splits(goal))
-        if proof := _proved_by(rule, premises, own, guesses + is_guess):
+        if proof := _proved_by(rule, premises, next_dimension, guesses + is_guess):
             return proof
     return None
 
@@ -98,7 +98,7 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
     anchors = sums[richer]
     if len(anchors) < 2 or claim.right == 0 == sides[1][0]:
         return
-    loose = [(own, f) for own, side in enumerate(sides) for f in side if f != 1]
+    loose = [(side_number, f) for side_number, side in enumerate(sides) for f in side if f != 1]
     for anchor in anchors:
         loose.remove((richer, anchor))
 
@@ -108,16 +108,18 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
 
     def unevenness(places: tuple[int, ...]) -> int:
         return len(places) - len(
-            {(place, own) for place, (own, _) in zip(places, loose, strict=True)}
+            {(place, side_number) for place, (side_number, _) in zip(places, loose, strict=True)}
         )
 
     choices = islice(product(*(nearest(factor) for _, factor in loose)), 10**4)
     for places in sorted(choices, key=unevenness)[:_MOST_PAIRINGS]:
         pairs: list[list[tuple[Any, ...]]] = [[(), ()] for _ in anchors]
         placed = [(i, (richer, anchor)) for i, anchor in enumerate(anchors)]
-        ones = [(0, (own, f)) for own, side in enumerate(sides) for f in side if f == 1]
-        for place, (own, factor) in (*placed, *ones, *zip(places, loose, strict=True)):
-            pairs[place][own] += (factor,)
+        ones = [
+            (0, (side_number, f)) for side_number, side in enumerate(sides) for f in side if f == 1
+        ]
+        for place, (side_number, factor) in (*placed, *ones, *zip(places, loose, strict=True)):
+            pairs[place][side_number] += (factor,)
         # Of a strict inequality, the first pair is the strict one.
         for first in range(len(pairs) if claim.relation == ">" else 1):
             yield checker.Factorwise(tuple((a, b) for a, b in pairs[first:] + pairs[:first]))
@@ -126,9 +128,9 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
 def _bernstein(claim: Claim) -> Iterator[InferenceRule]:
     """A polynomial in sums x, as one in each x and 1 - x. It helps if the sums lie in [0, 1]."""
     sums = sympy.ordered(sympy.Tuple(claim.left, claim.right).atoms(sympy.Sum, sympy.Piecewise))
-    names = {own: sympy.Dummy() for own in sums}
+    names = {summed: sympy.Dummy() for summed in sums}
     gap = claim.left.xreplace(names) - claim.right.xreplace(names)
-    used = {x: own for own, x in names.items() if gap.has(x)}
+    used = {x: summed for summed, x in names.items() if gap.has(x)}
     if claim.relation == "==" or not used or gap.free_symbols - used.keys():
         return
     if (
@@ -143,13 +145,14 @@ def _bernstein(claim: Claim) -> Iterator[InferenceRule]:
         weight = sum(
             c
             * math.prod(
-                sympy.binomial(d - e, p - e) for d, e, p in zip(degrees, own, powers, strict=True)
+                sympy.binomial(d - e, p - e)
+                for d, e, p in zip(degrees, exponents, powers, strict=True)
             )
-            for own, c in poly.terms()
+            for exponents, c in poly.terms()
         )
         factors = [weight] * (weight != 1)
-        for own, d, p in zip(used.values(), degrees, powers, strict=True):
-            factors += [own] * p + [1 - own] * (d - p)
+        for summed, d, p in zip(used.values(), degrees, powers, strict=True):
+            factors += [summed] * p + [1 - summed] * (d - p)
         products += [tuple(factors)] * (weight != 0)
     rule = checker.Products(tuple(products))
     try:
@@ -206,10 +209,10 @@ def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
         ratio := summation.gosper(term, index)
     ):
         return None
-    found = summation.rescaled(region, term, *ratio)
-    if isinstance(found, Linear):  # Where the certificate has a pole is a case of its own.
-        return _sign_cases(region, found)
-    return checker.Telescope(found, index) if found else None
+    antidifference = summation.rescaled(region, term, *ratio)
+    if isinstance(antidifference, Linear):  # Where the certificate has a pole is a case of its own.
+        return _sign_cases(region, antidifference)
+    return checker.Telescope(antidifference, index) if antidifference else None
 
 
 def _sign_cases(region: Region, form: Linear) -> InferenceRule | None:
@@ -270,18 +273,20 @@ def _signs_of_factors(goal: Goal) -> Iterator[InferenceRule]:
             if form := terms.form_of(factor):
                 yield from filter(None, [_sign_cases(goal.region, form)])
             elif not term.depth:
-                own = terms.variables_in(factor)
-                unbounded = own - regions.variables_of(goal.region)
+                variables = terms.variables_in(factor)
+                unbounded = variables - regions.variables_of(goal.region)
                 yield from (checker.SplitCases(Linear.unit(x, term.size)) for x in unbounded)
                 yield from (
-                    checker.SplitCases(r - 1) for r in sorted(goal.region) if r.variables <= own
+                    checker.SplitCases(r - 1)
+                    for r in sorted(goal.region)
+                    if r.variables <= variables
                 )
 
 
 def _peaks(goal: Goal) -> Iterator[InferenceRule]:
     """Cases on either side of where a term stops rising, so that an induction can start there."""
     for term, step in product(goal.terms, _directions(goal)[0]):
-        if not any(step.variables & own.variables for own in goal.terms if own is not term):
+        if not any(step.variables & other.variables for other in goal.terms if other is not term):
             here, before = terms.aligned([term, term.shifted(-step)])[1]
             for factor, _ in terms.factored(here - before)[1]:
                 if (form := terms.form_of(factor)) and not checker.sign(goal.region, factor):
@@ -348,13 +353,15 @@ def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
         return frozenset(form.slope for form in forms if form[free[0]])
 
     opened = [(term, term.freed(i, x)) for term in goal.terms for i in range(term.depth)]
-    for shared in dict.fromkeys(outer_factor(own) for term, own in opened if term.depth == deepest):
-        alike = {id(term): own for term, own in opened if outer_factor(own) >= shared}
-        deep = [own for own in alike.values() if own.depth == deepest - 1]
+    for shared in dict.fromkeys(
+        outer_factor(inner) for term, inner in opened if term.depth == deepest
+    ):
+        alike = {id(term): inner for term, inner in opened if outer_factor(inner) >= shared}
+        deep = [inner for inner in alike.values() if inner.depth == deepest - 1]
         rows = frozenset[Linear]().union(*map(_projection, deep))
         for group in ([*alike.values()], deep)[: 1 + (len(deep) < len(alike))]:
             if compares:
-                summands = tuple(own.within(rows) for own in group)
+                summands = tuple(inner.within(rows) for inner in group)
                 yield checker.Lemma(summands, "==" if goal.relation == "==" else ">=", free[0])
             region = goal.region | rows
             if deepest == 2 and not regions.is_empty(region):
@@ -381,11 +388,11 @@ def _completions(goal: Goal) -> Iterator[InferenceRule]:
         if not whole or not terms.normal_form(goal.region, [whole, term.scaled(-1)]):
             continue
         # A triangle and its mirror image make up a square.
-        for own in (whole, whole._replace(polynomial=whole.polynomial / 2))[: term.depth]:
-            rest = terms.normal_form(goal.region, [*goal.terms, own.scaled(-1)])
+        for summand in (whole, whole._replace(polynomial=whole.polynomial / 2))[: term.depth]:
+            rest = terms.normal_form(goal.region, [*goal.terms, summand.scaled(-1)])
             sums = goal._replace(terms=tuple(left for left in rest if left.depth >= term.depth))
-            if _is_evident(sums) and (guess := _total(goal.region, own)) is not None:
-                rule = _equality([own], guess, frozenset(), None)
+            if _is_evident(sums) and (guess := _total(goal.region, summand)) is not None:
+                rule = _equality([summand], guess, frozenset(), None)
                 if not sums.terms or _settles(rule, goal):
                     yield rule
                     return
@@ -424,7 +431,7 @@ def _highest_moments(goal: Goal) -> Iterator[InferenceRule]:
         if term.depth == 1 and len(moments := summation.moments(term)) > 1:
             weight, moment = moments[0]
             if guess := summation.closed_form(goal.region, [moment]):
-                closed = [own.scaled(weight) for own in guess]
+                closed = [guessed.scaled(weight) for guessed in guess]
                 yield _equality([moment.scaled(weight)], closed, frozenset(), None)
 
 
@@ -446,7 +453,7 @@ def _terms_of_sums(goal: Goal) -> Iterator[InferenceRule]:
 
 
 def _projection(term: Term) -> Region:
-    """Of its domain, along its indices: where the sum has any term."""
+    """Where a sum has any term: its domain, projected along its indices."""
     rows = term.domain
     for index in range(term.depth):
         rows = regions.eliminated(rows, index)
@@ -481,13 +488,17 @@ def _summation_by_parts(goal: Goal) -> Iterator[InferenceRule]:
         if not all(regions.holds(goal.region | domain, form) for form, _ in term.factorials):
             continue
         end = terms.normal_form(goal.region, [unit.within([-row - beyond])])
-        alike = [own for own in goal.terms if end and own.similarity == end[0].similarity]
+        alike = [other for other in goal.terms if end and other.similarity == end[0].similarity]
         total = terms.normal_form(goal.region, [term.within([-row - beyond]), *alike])
         if alike and len(total) == len(end) == 1:
-            found = summation.rescaled(goal.region, unit, *terms.aligned([*total, *end])[1])
-            if isinstance(found, Term):
+            antidifference = summation.rescaled(
+                goal.region, unit, *terms.aligned([*total, *end])[1]
+            )
+            if isinstance(antidifference, Term):
                 back = -Linear.unit(0, term.size)
-                yield checker.Telescope(found.scaled(-1) if row[0] < 0 else found.shifted(back))
+                yield checker.Telescope(
+                    antidifference.scaled(-1) if row[0] < 0 else antidifference.shifted(back)
+                )
 
 
 def _moments(goal: Goal) -> Iterator[InferenceRule]:
@@ -502,6 +513,6 @@ def _moments(goal: Goal) -> Iterator[InferenceRule]:
             guess = summation.closed_form(goal.region, [moment]) or []
             for term in plain[guess[0].similarity] if len(guess) == 1 else []:
                 top, bottom = terms.aligned([term, *guess])[1]
-                found = summation.rescaled(goal.region, moment, top * weight, bottom)
-                if isinstance(found, Term):
-                    yield checker.Lemma((term, found.scaled(-1)), "==")
+                antidifference = summation.rescaled(goal.region, moment, top * weight, bottom)
+                if isinstance(antidifference, Term):
+                    yield checker.Lemma((term, antidifference.scaled(-1)), "==")

@@ -72,7 +72,10 @@ def _by_power(polynomial: Polynomial, index: int) -> dict[int, Polynomial]:
     monomials: dict[int, dict[tuple[int, ...], Any]] = defaultdict(dict)
     for powers, c in polynomial.terms():
         monomials[powers[index]][*powers[:index], 0, *powers[index + 1 :]] = c
-    return {power: polynomial.context().from_dict(own) for power, own in monomials.items()}
+    return {
+        power: polynomial.context().from_dict(coefficients)
+        for power, coefficients in monomials.items()
+    }
 
 
 def _degree_bound(form: _GosperForm, sides: Sequence[Polynomial], index: int) -> int:
@@ -118,9 +121,9 @@ def _solve(
         | {(_UNKNOWN, place): zero + 1}
         for place, column in enumerate(columns)
     ]
-    if (found := _last_depends(vectors)) is None:
+    if (dependence := _last_depends(vectors)) is None:
         return None
-    unknowns = [found.get((_UNKNOWN, place), zero) for place in range(len(columns))]
+    unknowns = [dependence.get((_UNKNOWN, place), zero) for place in range(len(columns))]
     certificates = [zero] * len(blocks)
     for (block, power), c in zip(owners, unknowns, strict=False):
         certificates[block] += c * i**power
@@ -141,13 +144,13 @@ def _last_depends(vectors: list[_Vector]) -> _Vector | None:
 
 def _cleared(vector: _Vector, pivot: _Vector, key: tuple[int, int]) -> _Vector:
     shared = vector[key].gcd(pivot[key])
-    result = {own: terms.times(c, pivot[key] / shared) for own, c in vector.items()}
-    for own, c in pivot.items():
-        result[own] = result.get(own, 0) - terms.times(c, vector[key] / shared)
-    result = {own: c for own, c in result.items() if not c.is_zero()}
+    result = {entry: terms.times(c, pivot[key] / shared) for entry, c in vector.items()}
+    for entry, c in pivot.items():
+        result[entry] = result.get(entry, 0) - terms.times(c, vector[key] / shared)
+    result = {entry: c for entry, c in result.items() if not c.is_zero()}
     terms.check_size(sum(map(len, result.values())))
     shared = reduce(lambda a, b: a.gcd(b), sorted(result.values(), key=len))
-    return {own: c / shared for own, c in result.items()}
+    return {entry: c / shared for entry, c in result.items()}
 
 
 def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
@@ -176,9 +179,9 @@ def gosper(term: Term, index: int) -> tuple[Polynomial, Polynomial] | None:
     if _moves_a_base(term, {index}):
         return None
     form = _gosper_form(term, index)
-    if not (found := _solve([(form, [terms.times(term.polynomial, form.c)])], index)):
+    if not (solution := _solve([(form, [terms.times(term.polynomial, form.c)])], index)):
         return None
-    (weight,), (f,) = found
+    (weight,), (f,) = solution
     return form.r * f, weight * form.c
 
 
@@ -201,10 +204,10 @@ def zeilberger(summands: Sequence[Term], step: Linear, order: int) -> list[Polyn
         common, sides = terms.aligned([term.shifted(step * -back) for back in range(order + 1)])
         form = _gosper_form(common, 0) if term.depth else None
         blocks.append((form, [terms.times(side, form.c) if form else side for side in sides]))
-    if not (found := _solve(blocks, 0)) or found[0][0].is_zero():
+    if not (solution := _solve(blocks, 0)) or solution[0][0].is_zero():
         return None
-    shared = reduce(lambda a, b: a.gcd(b), found[0])
-    weights = [weight / shared for weight in found[0]]
+    shared = reduce(lambda a, b: a.gcd(b), solution[0])
+    weights = [weight / shared for weight in solution[0]]
     whole = math.lcm(*(int(c.q) for weight in weights for c in weight.coeffs()))
     content = math.gcd(*(int(c * whole) for weight in weights for c in weight.coeffs()))
     return [weight * whole / content for weight in weights]
@@ -282,19 +285,19 @@ def unrestricted(term: Term) -> Term | None:
 
 def moments(term: Term) -> list[tuple[Polynomial, Term]]:
     """A single sum as multiples of its factorial moments, the highest first."""
-    found, rest, i = [], term.polynomial, term.polynomial.context().gens()[0]
+    by_order, rest, i = [], term.polynomial, term.polynomial.context().gens()[0]
     while not rest.is_zero():
         degree, weight = max(_by_power(rest, 0).items())
         falling = math.prod((i - back for back in range(degree)), start=i**0)
-        found.append((weight, term._replace(polynomial=falling)))
+        by_order.append((weight, term._replace(polynomial=falling)))
         rest = rest - weight * falling
-    return found
+    return by_order
 
 
 def absorbed(term: Term) -> Term:
-    """With its polynomial's factors in its factorials: k/k! as 1/(k - 1)!, k (k - 1)! as k!."""
+    """Move a term's linear factors into its factorials: k/k! is 1/(k - 1)!, k (k - 1)! is k!."""
     for factor, exponent in terms.factored(term.polynomial)[1]:
-        for form in (own for f in [terms.form_of(factor)] if f for own in [f, -f] * exponent):
+        for form in (signed for f in [terms.form_of(factor)] if f for signed in [f, -f] * exponent):
             exponents = dict(term.factorials)
             quotient, rest = divmod(term.polynomial, terms.polynomial_of(form))
             if rest.is_zero() and exponents.get(form - 1, 0) > 0:
@@ -309,7 +312,9 @@ def closed_form(region: Region, summands: Sequence[Term]) -> list[Term] | None:
     if not sums:
         return list(summands)
     # A whole sum may be hypergeometric where the given one, which lacks a few terms, is not.
-    singles = ([own] for term in sums for own in (term, unrestricted(term)) if own)
+    singles = (
+        [candidate] for term in sums for candidate in (term, unrestricted(term)) if candidate
+    )
     for target in chain(singles, [sums, list(summands)]):
         rest = terms.normal_form(region, [*summands, *(term.scaled(-1) for term in target)])
         is_simpler = sum(term.depth for term in rest) < len(sums)
@@ -336,9 +341,9 @@ def _hypergeometric(region: Region, summands: Sequence[Term]) -> list[Term] | No
     assert guess
     guess = _with_polynomial_factors(guess)
     defined = [p for p in values if all(form.at(p) >= 0 for form, _ in guess.factorials)]
-    if point not in defined or not (own := value_at([guess], point)):
+    if point not in defined or not (guessed := value_at([guess], point)):
         return None
-    guess = guess._replace(polynomial=guess.polynomial * values[point] / own)
+    guess = guess._replace(polynomial=guess.polynomial * values[point] / guessed)
     return [guess] if all(value_at([guess], p) == values[p] for p in defined) else None
 
 
@@ -353,24 +358,26 @@ def _with_ratio(
         (a, above), (b, below) = (
             terms.factored(side / shared) for side in (top * before, bottom * here)
         )
-        found = [(terms.form_of(f), 1) for f, _ in above] + [
+        linear_factors = [(terms.form_of(f), 1) for f, _ in above] + [
             (terms.form_of(f), -1) for f, _ in below
         ]
         if nonlinear := [f for f, _ in above if f.total_degree() > 1]:
             guess = guess.scaled(nonlinear[0])
-        elif not found:
+        elif not linear_factors:
             return guess.times(Term(one, (), tuple((p, step * e) for p, e in prime_powers(a / b))))
-        elif not all(form and form[x] for form, _ in found):
+        elif not all(form and form[x] for form, _ in linear_factors):
             return None
         else:
-            form, e = max(((f, e) for f, e in found if f), key=lambda pair: abs(pair[0][x]))
+            form, e = max(
+                ((f, e) for f, e in linear_factors if f), key=lambda pair: abs(pair[0][x])
+            )
             form = form if form.at(point) > 0 else -form
             guess = guess.times(Term(one, ((form, e) if form[x] > 0 else (form - 1, -e),)))
     return None
 
 
 def _with_polynomial_factors(term: Term) -> Term:
-    """With a quotient such as k!/(k - 1)! as the factor k, which is right for any k."""
+    """Write a quotient such as k!/(k - 1)! as the factor k, which is right for any k."""
     net = Counter[tuple[int, ...]]()
     for form, exponent in term.factorials:
         net[form.slope] += exponent

@@ -94,8 +94,8 @@ def factored(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]
             with suppress(DomainError):  # It is no factor.
                 rest /= candidate
                 factors.append((candidate, exponent))
-        own, others = rest.factor() if rest.total_degree() <= _LOW_DEGREE else (1, [(rest, 1)])
-        number *= own**exponent
+        content, others = rest.factor() if rest.total_degree() <= _LOW_DEGREE else (1, [(rest, 1)])
+        number *= content**exponent
         factors += ((factor, e * exponent) for factor, e in others)
     return number, factors
 
@@ -126,14 +126,17 @@ def _tangent_planes(polynomial: Polynomial) -> Iterator[Polynomial]:
 
 
 def composed(polynomial: Polynomial, values: Mapping[int, Polynomial]) -> Polynomial:
-    """With linear polynomials in place of some variables."""
-    own = variables_in(polynomial)
-    if own.isdisjoint(values):
+    """Put linear polynomials in place of some of a polynomial's variables."""
+    variables = variables_in(polynomial)
+    if variables.isdisjoint(values):
         return polynomial
-    after = (own - values.keys()).union(*(variables_in(values[x]) for x in own & values.keys()))
+    after = (variables - values.keys()).union(
+        *(variables_in(values[x]) for x in variables & values.keys())
+    )
     degrees = polynomial.degrees()
     growth = math.prod(
-        math.comb(int(degrees[x]) + len(values[x]), len(values[x])) for x in own & values.keys()
+        math.comb(int(degrees[x]) + len(values[x]), len(values[x]))
+        for x in variables & values.keys()
     )
     check_size(
         min(
@@ -226,7 +229,7 @@ class Term(NamedTuple):
         return self.renamed({x: self.depth})._replace(depth=self.depth + 1)
 
     def freed(self, index: int, value: Linear) -> "Term":
-        """With a `value` in place of one index, which it no longer sums over."""
+        """This term at one `value` of an index, which it then no longer sums over."""
         later = {x: x - 1 for x in range(index + 1, self.depth)}
         return self.substituted({index: value}).renamed(later)._replace(depth=self.depth - 1)
 
@@ -243,7 +246,7 @@ class Term(NamedTuple):
         ).collected()
 
     def collected(self) -> "Term":
-        """With like factors joined, and constant ones worked out."""
+        """This term with like factors joined, and constant ones worked out."""
         polynomial, factorials, powers = self.polynomial, Counter[Linear](), dict[Any, Linear]()
         for form, exponent in self.factorials:
             # A negative constant can stand only in a term whose domain is empty.
@@ -253,13 +256,17 @@ class Term(NamedTuple):
                 polynomial = (
                     polynomial * flint.fmpq(math.factorial(small(form.constant))) ** exponent
                 )
-        for base, form in (own for power in self.powers for own in _in_lowest_terms(*power)):
+        for base, form in (
+            reduced for power in self.powers for reduced in _in_lowest_terms(*power)
+        ):
             if isinstance(base, int):
                 polynomial = polynomial * flint.fmpq(base) ** small(form.constant)
             elif small(form.constant) >= 0:
                 polynomial = times_forms(polynomial, [base] * form.constant)
             else:
-                factorials.update({own: e * -form.constant for own, e in reciprocal(base)})
+                factorials.update(
+                    {factorial: e * -form.constant for factorial, e in reciprocal(base)}
+                )
             total = form - form.constant + powers.get(base, 0)
             powers[base] = Linear(c % 2 for c in total) if base == -1 else total
         kept = [item for item in powers.items() if any(item[1])]
@@ -279,7 +286,7 @@ def _in_lowest_terms(base: int | Linear, exponent: Linear) -> list[tuple[int | L
         *prime_powers(flint.fmpq(divisor)),
         *[(rest, 1)] * any(rest - 1),
     ]
-    return [(own, exponent * e) for own, e in powers]
+    return [(part, exponent * e) for part, e in powers]
 
 
 def _check_depth(depth: int) -> None:
@@ -304,11 +311,13 @@ def common_factor(terms: Sequence[Term]) -> tuple[Term, list[list[Linear]]]:
         for form, _ in term.factorials:
             by_slope[form.slope].add(form)
     for slope, forms in by_slope.items():
-        own = [[(form, e) for form, e in term.factorials if form.slope == slope] for term in terms]
-        factorials.append((min(forms), sum(e for _, e in own[0])))
+        with_slope = [
+            [(form, e) for form, e in term.factorials if form.slope == slope] for term in terms
+        ]
+        factorials.append((min(forms), sum(e for _, e in with_slope[0])))
         for low, high in pairwise(sorted(forms)):
             # Each term has high!/low! to this power.
-            exponents = [sum(e for form, e in pairs if form >= high) for pairs in own]
+            exponents = [sum(e for form, e in pairs if form >= high) for pairs in with_slope]
             factorials += (high, min(exponents)), (low, -min(exponents))
             for factors, exponent in zip(more, exponents, strict=True):
                 if excess := exponent - min(exponents):
@@ -326,7 +335,7 @@ def aligned(terms: Sequence[Term]) -> tuple[Term, list[Polynomial]]:
 
 
 def normal_form(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
-    """The same total throughout the region, with similar terms added where their domains meet.
+    """Add similar terms where their domains meet, keeping the total throughout the region.
 
     Factorials whose arguments differ by a constant differ by linear factors. So similar terms are
     p H and q H, with one factorial part H and polynomials p and q. On domains A and B they total
@@ -356,7 +365,7 @@ def _added(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
         for term in pending:
             if term.depth == depth:
                 similar[term.similarity] = overlaid(region, similar[term.similarity], term)
-        for term in (term for own in similar.values() for term in own):
+        for term in (term for alike in similar.values() for term in alike):
             for piece in _pieces(region, term):
                 (normal if piece.depth == depth else pending).append(piece)
     return tuple(normal)
@@ -397,4 +406,6 @@ def _pieces(region: Region, term: Term) -> Iterator[Term]:
             return
     term = term._replace(domain=regions.essential(domain, region))
     orders = [term.renamed(dict(enumerate(order))) for order in permutations(range(term.depth))]
-    yield min(orders, key=lambda own: (own.similarity, sorted(row.slope for row in own.domain)))
+    yield min(
+        orders, key=lambda piece: (piece.similarity, sorted(row.slope for row in piece.domain))
+    )

@@ -39,8 +39,8 @@ def paragraphs(parts: Parts, names: dict[Any, Any]) -> Iterator[ProofParagraph]:
             words.append(part if isinstance(part, str | Math) else shortened(part))
         elif words or part:
             yield ProofParagraph(prose(*words), _lines(map(shortened, part[::2]), part[1::2]))
-            for polynomial, own in list(names.items())[known:]:
-                yield ProofParagraph("Here", _lines([equal(own, polynomial)], ["."]))
+            for polynomial, abbreviation in list(names.items())[known:]:
+                yield ProofParagraph("Here", _lines([equal(abbreviation, polynomial)], ["."]))
             known, words = len(names), []
 
 
@@ -57,11 +57,13 @@ def _lines(formulas: Iterable[Any], endings: Sequence[str]) -> list[Math]:
     lines, sign = [], ""
     for formula, ending in zip(formulas, endings, strict=True):
         is_negative = sign and formula.could_extract_minus_sign() and not (-formula).is_Add
-        own, sign = (-formula, "- ") if is_negative else (formula, sign)
-        is_signed = sign == "+ " and plain(own).startswith("-")  # A polynomial, such as -a - 1.
+        unsigned, sign = (-formula, "- ") if is_negative else (formula, sign)
+        is_signed = sign == "+ " and plain(unsigned).startswith(
+            "-"
+        )  # A polynomial, such as -a - 1.
         end, sign = "" if ending == "+" else ending, "" if is_signed else sign
-        pieces = [*_pieces(own, sign), (end.replace(">=", r"\geq"), len(end))]
-        text = f"- {plain(own)[1:]}" if is_signed else sign + plain(own)
+        pieces = [*_pieces(unsigned, sign), (end.replace(">=", r"\geq"), len(end))]
+        text = f"- {plain(unsigned)[1:]}" if is_signed else sign + plain(unsigned)
         lines.append(Math(text + end, line_breaking.displayed(pieces)))
         sign = "+ " if ending == "+" else ""
     return lines
@@ -86,7 +88,7 @@ def _dummy_names(expression: Any) -> dict[Any, str]:
 
 def _pieces(expression: Any, before: str = "") -> Iterator[line_breaking.Piece]:
     # The braces let a primed name take an exponent.
-    primed = {x: f"{{{own}}}" for x, own in _dummy_names(expression).items() if own != x.name}
+    primed = {x: f"{{{name}}}" for x, name in _dummy_names(expression).items() if name != x.name}
     return line_breaking.pieces(expression, partial(sympy.latex, symbol_names=primed), before)
 
 

@@ -43,9 +43,11 @@ class Symbols:
             return (sympy.Symbol(name) for name in names if name not in taken)
 
         indices, lemmas, floors = fresh("ijlh"), fresh("xyzw"), fresh("q")
-        own = [x if x.is_Symbol or not names_floors else next(floors) for x in reader.symbols]
-        self.symbols = [*(next(indices) for _ in SPARE), *(next(lemmas) for _ in SPARE), *own]
-        self.floors = [(x, node) for x, node in zip(own, reader.symbols, strict=True) if x != node]
+        shown = [x if x.is_Symbol or not names_floors else next(floors) for x in reader.symbols]
+        self.symbols = [*(next(indices) for _ in SPARE), *(next(lemmas) for _ in SPARE), *shown]
+        self.floors = [
+            (x, node) for x, node in zip(shown, reader.symbols, strict=True) if x != node
+        ]
 
     def form(self, form: Linear) -> Any:
         return sympy.Add(*map(sympy.Mul, form.slope, self.symbols), form.constant)
@@ -94,22 +96,22 @@ class Symbols:
 
     def conditions(self, region: Iterable[Linear]) -> list[Any]:
         """Inequalities, each with one variable on the left."""
-        rows, found = set(region), []
+        rows, relations = set(region), []
         for row in sorted(rows, key=lambda row: (_subject(row), -row[_subject(row)])):
             x = _subject(row)
             left = abs(row[x]) * self.symbols[x]
             right = left - self.form(row if row[x] > 0 else -row)
             if -row not in rows or row[x] > 0:
                 relation = "==" if -row in rows else ">=" if row[x] > 0 else "<="
-                found.append(sympy.Rel(left, right, relation, evaluate=False))
-        return found
+                relations.append(sympy.Rel(left, right, relation, evaluate=False))
+        return relations
 
 
 def _shortened(term: Term) -> tuple[Polynomial, Polynomial, tuple[tuple[Linear, int], ...]]:
     """Factorials with nearly the same argument are written as one, and a rational function."""
     near: Counter[Linear] = Counter()
     for form, exponent in term.factorials:
-        earlier = (own for own in near if own.slope == form.slope and own + _NEAR >= form)
+        earlier = (other for other in near if other.slope == form.slope and other + _NEAR >= form)
         near[next(earlier, form)] += exponent
     factorials = tuple(pair for pair in near.items() if pair[1])
     bare = term._replace(polynomial=terms.constant(1, term.size), factorials=factorials)
@@ -141,16 +143,16 @@ def ranges_text(ranges: Iterable[tuple[Any, Any, Any]]) -> str:
 
 
 def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Document:
-    found: Document = [ProofParagraph(prose("Claim: ", claim, ".")), ProofParagraph(answer)]
+    parts: Document = [ProofParagraph(prose("Claim: ", claim, ".")), ProofParagraph(answer)]
     if not inferences:
-        return found
+        return parts
     symbols = Symbols(inferences[0].goal.reader)
     steps = [step for inference in inferences for step in _in_order(inference)]
     used = [*reasons.conventions([inference.goal for inference in inferences])]
     if any(reasons.has_multiple_sum(step.goal) for step in steps):
         used.append(_MULTIPLE_SUMS)
-    found.append(ProofParagraph(" ".join([_CONVENTIONS, *used])))
-    found += (ProofParagraph(prose("Write ", x, " for ", q, ".")) for x, q in symbols.floors)
+    parts.append(ProofParagraph(" ".join([_CONVENTIONS, *used])))
+    parts += (ProofParagraph(prose("Write ", x, " for ", q, ".")) for x, q in symbols.floors)
     # Where a rule leaves one goal and that has no terms, it needs no step of its own.
     ends = {
         id(step.proofs[0]) for step in steps if len(step.proofs) == 1 and _cancels(step.proofs[0])
@@ -161,8 +163,8 @@ def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Docume
     for step in steps:
         later = [numbers.get(id(proof)) for proof in step.proofs]
         goal, reason = _goal(step.goal, symbols), _reason(step, later, symbols)
-        found += paragraphs([f"Step {numbers[id(step)]}. ", *goal, *reason], names)
-    return found
+        parts += paragraphs([f"Step {numbers[id(step)]}. ", *goal, *reason], names)
+    return parts
 
 
 def _total(summands: Iterable[Term], symbols: Symbols, ending: str) -> Parts:
@@ -188,17 +190,21 @@ def _listed(items: Sequence[Any]) -> Parts:
 
 def _region(region: Region, symbols: Symbols) -> Parts:
     """A variable's two bounds stand on either side of it."""
-    found: Parts = []
-    for own in symbols.conditions(region):
-        last = found[-1] if found else None
-        if isinstance(last, sympy.GreaterThan) and own.rel_op == "<=" and own.lhs == last.lhs:
-            chain = last.rhs, own.lhs, own.rhs
-            found[-1] = Math(
+    parts: Parts = []
+    for condition in symbols.conditions(region):
+        last = parts[-1] if parts else None
+        if (
+            isinstance(last, sympy.GreaterThan)
+            and condition.rel_op == "<="
+            and condition.lhs == last.lhs
+        ):
+            chain = last.rhs, condition.lhs, condition.rhs
+            parts[-1] = Math(
                 " <= ".join(map(plain, chain)), r" \leq ".join(map(sympy.latex, chain))
             )
         else:
-            found.append(own)
-    return _listed(found)
+            parts.append(condition)
+    return _listed(parts)
 
 
 def _goal(goal: Claim | Goal, symbols: Symbols) -> Parts:
@@ -213,8 +219,8 @@ def _goal(goal: Claim | Goal, symbols: Symbols) -> Parts:
 
 
 def _steps(numbers: Iterable[int | None]) -> str:
-    own = [str(number) for number in numbers if number]
-    return f"step{'s' * (len(own) > 1)} {', '.join(own)}" if own else "no case"
+    cited = [str(number) for number in numbers if number]
+    return f"step{'s' * (len(cited) > 1)} {', '.join(cited)}" if cited else "no case"
 
 
 def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts:
@@ -333,13 +339,13 @@ def _signs(region: Region, polynomial: Polynomial, strict: bool, symbols: Symbol
     for factor, exponent in terms.factored(polynomial)[1]:
         if exponent % 2 == 0 and not strict:
             continue
-        sign, own = checker.sign(region, factor, strict), symbols.polynomial(factor)
+        sign, shown = checker.sign(region, factor, strict), symbols.polynomial(factor)
         relation = (">" if sign > 0 else "<") + "=" * (not strict)
-        relations.append(sympy.Rel(own, 0, relation, evaluate=False))
+        relations.append(sympy.Rel(shown, 0, relation, evaluate=False))
         if factor.total_degree() > 1 and (
-            found := checker.in_slacks(region, factor * sign, strict)
+            slack_form := checker.in_slacks(region, factor * sign, strict)
         ):
-            rows, rewritten = found
+            rows, rewritten = slack_form
             taken = {str(x) for x in symbols.symbols}
             fresh = (sympy.Symbol(f"u{k}") for k in count(1) if f"u{k}" not in taken)
             slacks = dict(zip(rows, fresh, strict=False))
@@ -347,7 +353,7 @@ def _signs(region: Region, polynomial: Polynomial, strict: bool, symbols: Symbol
             total = symbols.polynomial(rewritten * sign)
             total = total.xreplace({symbols.symbols[x]: u for x, u in slacks.items()})
             why += ["With ", *_listed(values), ", each at least 0, the coefficients have one sign:"]
-            why.append([equal(own, sympy.expand(total)), "."])
+            why.append([equal(shown, sympy.expand(total)), "."])
     return [*_listed(relations), ". ", *why] if relations else []
 
 
@@ -373,8 +379,8 @@ def _induction(
     }
     for back, weight in enumerate(weights[: 1 if goal.relation == "==" else None]):
         strict = not back or (goal.relation == ">" and checker.sign(inner, weight, True) != 0)
-        if own := _signs(inner, weight, strict, symbols):
-            parts += ["There, in the coefficient of ", values[back], ", ", *own]
+        if why_signed := _signs(inner, weight, strict, symbols):
+            parts += ["There, in the coefficient of ", values[back], ", ", *why_signed]
     return [*parts, f"The first cases are in {_steps(later[1:])}."]
 
 

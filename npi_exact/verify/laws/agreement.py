@@ -99,12 +99,14 @@ def symbolic_bounds(groups: list[GroupCase]) -> None:
     values = dict(zip(chain(*names), map(sympy.Rational, (*correct, *n, *m, *shares)), strict=True))
     for formula, expected in zip(joint, EXACT_PATH.bounds(groups), strict=True):
         same(formula.xreplace(values).doit(), sympy.Rational(expected), "a symbolic bound")
-    found = performance(correct, n=n, m=m, proportions=shares)
-    assert found.group_bounds
-    for g, position, exact in zip(groups, found.rule.positions, found.group_bounds, strict=True):
+    scored = performance(correct, n=n, m=m, proportions=shares)
+    assert scored.group_bounds
+    for g, position, exact in zip(groups, scored.rule.positions, scored.group_bounds, strict=True):
         assert position != "outside"
-        own = formulas.group_bounds(g.correct, n=g.n, m=g.m, required=g.required, position=position)
-        for formula, expected in zip(own, (exact.lower, exact.upper), strict=True):
+        in_symbols = formulas.group_bounds(
+            g.correct, n=g.n, m=g.m, required=g.required, position=position
+        )
+        for formula, expected in zip(in_symbols, (exact.lower, exact.upper), strict=True):
             same(formula.doit(), sympy.Rational(expected), f"a {position} group's symbolic bound")
 
 

@@ -75,8 +75,11 @@ def paired_totals_count_orderings(
     left_ends, right_ends = [[-1, *d] for d in differences], [[*d, 1] for d in differences]
     for bound, ends in (("lower", left_ends), ("upper", right_ends)):
         terms = (
-            [weight * sum(own[j - 1] for j in future) for future in orderings(len(own) - 1, size)]
-            for own, size, weight in zip(ends, m, weights, strict=True)
+            [
+                weight * sum(group_ends[j - 1] for j in future)
+                for future in orderings(len(group_ends) - 1, size)
+            ]
+            for group_ends, size, weight in zip(ends, m, weights, strict=True)
         )
         leads = list(map(sum, product(*terms)))
         greater, at_least = sum(x > 0 for x in leads), sum(x >= 0 for x in leads)
@@ -209,10 +212,10 @@ def two_by_two_tables(
     study = from_counts({test: [t["specificity"], t["sensitivity"]] for test, t in samples.items()})
     result = accuracy(study, m=m, proportions=proportion, lead=lead)
     enough = [count for count in range(m + 1) if count >= proportion * m]
-    for found in result.results:
-        s, n = samples[found.test][found.quantity]
-        same(found.next, _bounds(_possible_counts(s, n, 1), [1]), f"the next {found.quantity}")
-        same(found.bounds, _bounds(_possible_counts(s, n, m), enough), f"the {found.quantity}")
+    for share in result.results:
+        s, n = samples[share.test][share.quantity]
+        same(share.next, _bounds(_possible_counts(s, n, 1), [1]), f"the next {share.quantity}")
+        same(share.bounds, _bounds(_possible_counts(s, n, m), enough), f"the {share.quantity}")
     for pair in result.comparisons:
         first, second = (_possible_counts(*samples[test][pair.quantity], m) for test in pair.tests)
         leads = [range(x[0] - y[-1], x[-1] - y[0] + 1) for x, y in product(first, second)]
@@ -272,8 +275,8 @@ _SEEN = st.tuples(_CUT, _CUT).map(lambda cuts: cuts if None in cuts else sorted(
 
 def _selected(data: Samples, subset: set[int], **options: Any) -> Bounds:
     names = [str(g) for g in range(len(data))]
-    found = select({"test": data}, groups=names, subset=list(map(str, subset)), **options)
-    (result,) = found.results
+    selections = select({"test": data}, groups=names, subset=list(map(str, subset)), **options)
+    (result,) = selections.results
     return result.bounds
 
 
@@ -312,8 +315,8 @@ def selection_counts_orderings(
         may += all(best >= least for least, _ in rivals)
     total = math.prod(map(len, by_group))
     below, above = zip(*seen, strict=True)
-    found = _selected(data, subset, cut_below=below, cut_above=above, **options)
-    same(found, Bounds(Fraction(must, total), Fraction(may, total)), "the selection")
+    selected = _selected(data, subset, cut_below=below, cut_above=above, **options)
+    same(selected, Bounds(Fraction(must, total), Fraction(may, total)), "the selection")
 
 
 @law(_selections(), cost=2)
@@ -321,7 +324,10 @@ def selection_is_an_event(data: Samples, subset: set[int], **options: Any) -> No
     """The bounds on being the best are those of that event, with a tie a win only for the upper."""
 
     def winning(groups: Samples, beats: Any) -> Bounds:
-        z = [own.order(options["rank"]) for own in futures(groups, [options["m"]] * len(groups))]
+        z = [
+            future.order(options["rank"])
+            for future in futures(groups, [options["m"]] * len(groups))
+        ]
         rivals = [z[g] for g in range(len(z)) if g not in subset]
         wins = [reduce(operator.and_, (beats(z[g], rival) for rival in rivals)) for g in subset]
         join = operator.and_ if options["event"] == "all" else operator.or_

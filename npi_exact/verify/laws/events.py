@@ -18,8 +18,8 @@ from npi_exact.verify.strategies import Operation, Samples, by_enumeration, futu
 def events_count_orderings(data: Samples, m: list[int], claim: Operation) -> None:
     """An event's bounds are the shares of orderings in which it must hold, and may hold."""
     event = claim(futures(data, m))
-    found = bounds(event)
-    same((found.lower, found.upper), by_enumeration(data, m, claim), f"the pair for {event}")
+    computed = bounds(event)
+    same((computed.lower, computed.upper), by_enumeration(data, m, claim), f"the pair for {event}")
 
 
 @law(questions(), cost=2)
@@ -49,9 +49,9 @@ def comparisons_contain_the_observed_share(x: list[int], y: list[int], relation:
     """For m = 1, the bounds on a comparison of two samples contain its share of observed pairs."""
     compare = getattr(operator, relation)
     share = Fraction(sum(starmap(compare, product(x, y))), len(x) * len(y))
-    found = bounds(compare(Future("X", x).order(1), Future("Y", y).order(1)))
-    EXACT_PATH.ordered(found.lower, share, "the lower bound is at most the observed share")
-    EXACT_PATH.ordered(share, found.upper, "the observed share is at most the upper bound")
+    computed = bounds(compare(Future("X", x).order(1), Future("Y", y).order(1)))
+    EXACT_PATH.ordered(computed.lower, share, "the lower bound is at most the observed share")
+    EXACT_PATH.ordered(share, computed.upper, "the observed share is at most the upper bound")
 
 
 _ENDS = st.lists(st.integers(1, 5), min_size=2, max_size=2).map(lambda ends: tuple(sorted(ends)))

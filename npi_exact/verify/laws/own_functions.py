@@ -32,7 +32,7 @@ def _enumerated(data: Samples, inside: bool) -> EnumeratedStudy:
 
 @cache
 def _ranges_of_counts(n: int, m: int, must: frozenset[int], may: frozenset[int]) -> Counter[range]:
-    """Of one group's orderings, how many allow each range of numbers correct."""
+    """How many of one group's orderings allow each range of numbers correct."""
     return Counter(
         range(sum(j in must for j in ordering), sum(j in may for j in ordering) + 1)
         for ordering in orderings(n, m)
@@ -52,7 +52,7 @@ def _count_orderings(
     ]
     must = may = total = 0
     for ranges in product(*by_group):
-        ways = prod(counts[own] for counts, own in zip(by_group, ranges, strict=True))
+        ways = prod(counts[possible] for counts, possible in zip(by_group, ranges, strict=True))
         outcomes = set(map(is_met, product(*ranges)))
         must, may = must + ways * (False not in outcomes), may + ways * (True in outcomes)
         total += ways
@@ -91,8 +91,8 @@ def papers_criterion_as_a_function(
     """Given as a function, the paper's criterion has the same optima and bounds."""
     required = [ceil(share * size) for share, size in zip(proportions, m, strict=True)]
     options = {"criterion": lambda s, _: all(map(ge, s, required))}, {"proportions": proportions}
-    own, papers = (_assess(data, m, inside, thresholds=method, **each) for each in options)
-    same(own.optima, papers.optima, "the list of optima")
+    by_function, papers = (_assess(data, m, inside, thresholds=method, **each) for each in options)
+    same(by_function.optima, papers.optima, "the list of optima")
 
 
 @law(studies(groups=(2, 4)), inside=st.booleans())
@@ -100,11 +100,15 @@ def youdens_index_as_a_function(
     data: Samples, m: list[int], proportions: Shares, inside: bool
 ) -> None:
     """Given as a function, Youden's index has the same optima."""
-    own, youden = (
+    by_function, youden = (
         _assess(data, m, inside, proportions=proportions, thresholds=method)
         for method in (lambda correct, n: sum(map(Fraction, correct, n)), "youden")
     )
-    same((own.optima, own.maximised), (youden.optima, youden.maximised), "the list of optima")
+    same(
+        (by_function.optima, by_function.maximised),
+        (youden.optima, youden.maximised),
+        "the list of optima",
+    )
 
 
 @law(studies(), inside=st.booleans(), seed=st.integers(0, 2**32))

@@ -30,7 +30,7 @@ _SIGNS = st.lists(st.integers(-1, 1), min_size=1, max_size=4)
 
 
 def _agrees(
-    found: repeat.Reproducibility,
+    result: repeat.Reproducibility,
     statistic: Callable[..., int],
     samples: Samples,
     m: tuple[int, ...],
@@ -39,11 +39,11 @@ def _agrees(
     top: float = math.inf,
 ) -> None:
     least = critical_value(null, level)
-    same(found.future_critical, least if least <= max(null) else None, "the critical value")
+    same(result.future_critical, least if least <= max(null) else None, "the critical value")
     expected = listed.rejection(samples, m, lambda *future: statistic(*future) >= least, top)
-    same(found.rejection, Bounds(*expected), "the pair for rejection")
+    same(result.rejection, Bounds(*expected), "the pair for rejection")
     halves = sum(statistic(ties, *map(sorted, samples)) for ties in (False, True))
-    same(found.statistic, Fraction(halves, 2), "the statistic")
+    same(result.statistic, Fraction(halves, 2), "the statistic")
 
 
 @law(signs=_SIGNS, m=st.integers(1, 5), p=_LEVELS, level=_LEVELS, cost=2)
@@ -54,8 +54,10 @@ def sign_tests_count_orderings(signs: list[int], m: int, p: Fraction, level: Fra
         null = binomial_null(m - future.count(0), Fraction(1, 2))
         return future.count(1) >= critical_value(null, level)
 
-    found = repeat.binomial(signs.count(1), len(signs), p=p, level=level, m=m)
-    _agrees(found, lambda _, own: own.count(1), [signs], (m,), binomial_null(m, p), level, top=1)
+    result = repeat.binomial(signs.count(1), len(signs), p=p, level=level, m=m)
+    _agrees(
+        result, lambda _, future: future.count(1), [signs], (m,), binomial_null(m, p), level, top=1
+    )
     paired = rejections.mcnemar(Paired(len(signs), signs.count(1), signs.count(-1)), m, level)
     same(paired, Bounds(*listed.rejection([signs], [m], mcnemar, top=1)), "McNemar's pair")
 
@@ -73,7 +75,9 @@ def rank_tests_count_orderings(data: Samples, m: tuple[int, int], r: int, level:
             return listed.pairs_in_order(ties, x, y[ranks])
 
         # A Y in interval j of the X's 1, 2, ... lies above j - 1 of them.
-        null = Counter(statistic(False, range(1, m[0] + 1), own) for own in listed.orderings(*m))
+        null = Counter(
+            statistic(False, range(1, m[0] + 1), ordering) for ordering in listed.orderings(*m)
+        )
         _agrees(test(x, y, level=level, m=m), statistic, data, m, null, level)
 
 
@@ -86,27 +90,27 @@ def rank_tests_count_orderings(data: Samples, m: tuple[int, int], r: int, level:
 def signed_ranks_count_orderings(values: list[int], m: int, level: Fraction) -> None:
     """The signed-rank test rejects in the shares that enumeration gives, with ties and zeros."""
     null = Counter(map(sum, product(*((0, rank) for rank in range(1, m + 1)))))
-    found = repeat.signed_rank(values, level=level, m=m)
-    _agrees(found, listed.positive_ranks, [values], (m,), null, level)
+    result = repeat.signed_rank(values, level=level, m=m)
+    _agrees(result, listed.positive_ranks, [values], (m,), null, level)
 
 
 @law(data=results(2).map(untied), m=_SIZES, r=_SIZE, level=_LEVELS, cost=2)
 def precedence_is_an_event(data: Samples, m: tuple[int, int], r: int, level: Fraction) -> None:
     """On untied data, the precedence test with critical value k rejects just if X(k) < Y(r)."""
     (X, Y), r = futures(data, m), min(r, m[1], len(data[1]))
-    found = repeat.precedence(data[0], data[1], r, level=level, m=m)
-    k, never = found.future_critical, Bounds(Fraction(0), Fraction(0))
-    same(found.rejection, bounds(X.order(k) < Y.order(r)) if k else never, "the pair")
+    result = repeat.precedence(data[0], data[1], r, level=level, m=m)
+    k, never = result.future_critical, Bounds(Fraction(0), Fraction(0))
+    same(result.rejection, bounds(X.order(k) < Y.order(r)) if k else never, "the pair")
 
 
 @law(data=results(2, most=12), m=st.tuples(*[st.integers(1, 9)] * 2), level=_LEVELS, cost=2)
 def rank_sum_symmetry(data: Samples, m: tuple[int, int], level: Fraction) -> None:
     """The rank-sum test is unchanged by swapping the samples and reversing the scale."""
     minus_x, minus_y = ([-value for value in sample] for sample in data)
-    found = repeat.rank_sum(data[0], data[1], level=level, m=m)
+    result = repeat.rank_sum(data[0], data[1], level=level, m=m)
     mirrored = repeat.rank_sum(minus_y, minus_x, level=level, m=(m[1], m[0]))
     for name in ("statistic", "critical", "future_critical", "bounds"):
-        same(getattr(mirrored, name), getattr(found, name), f"the mirrored {name}")
+        same(getattr(mirrored, name), getattr(result, name), f"the mirrored {name}")
 
 
 @law(
@@ -125,14 +129,16 @@ def least_study_size(
     """
     groups = [(right, right + wrong) for right, wrong in counts]
     nulls = [(s, binomial_null(n, goal)) for s, n in groups]
-    limit = math.prod(Fraction(sum(own[i] for i in range(s)), own.total()) for s, own in nulls)
+    limit = math.prod(Fraction(sum(null[i] for i in range(s)), null.total()) for s, null in nulls)
     power = share * limit
-    (found,) = replicate(from_counts({"A": groups}), goals=goal, level=level, power=power).results
-    same(found.limit, limit, "the limit")
+    (replication,) = replicate(
+        from_counts({"A": groups}), goals=goal, level=level, power=power
+    ).results
+    same(replication.limit, limit, "the limit")
     size = m = 1
     while power < limit and m <= 2 * size:
         least = critical_value(binomial_null(m, goal), level)
         if math.prod(at_least(least, n=n, m=m, intervals=s) for s, n in groups) < power:
             size = m + 1
         m += 1
-    same(found.m, (size, size) if power < limit else None, "the size")
+    same(replication.m, (size, size) if power < limit else None, "the size")

@@ -47,24 +47,26 @@ def _searched(
 def check_search(trial: EnumeratedStudy, result: Performance) -> None:
     """Try every threshold, and apply the rules for equal optima as they are written."""
     required, method = papers_criterion(result).required, result.method
-    found = {
+    by_gaps = {
         trial.gaps(c): (trial.correct(c), *trial.bounds(c, result.m, required))
         for c in trial.every_choice()
     }
 
     def rank(choice: Any) -> tuple[Fraction, ...]:
-        _, lower, upper = found[choice]
+        _, lower, upper = by_gaps[choice]
         return (lower, upper) if method == "lower" else (upper, lower)
 
     if method in ("lower", "upper"):
-        best = max(sorted(found), key=rank)
-        others = [c for c in sorted(found) if c != best and rank(c)[0] == rank(best)[0] > 0]
+        best = max(sorted(by_gaps), key=rank)
+        others = [c for c in sorted(by_gaps) if c != best and rank(c)[0] == rank(best)[0] > 0]
         same([_gaps(choice) for choice in result.optima], [best, *others], "the list of optima")
     else:
         check_method(result, trial, BruteForceSearch(method, result.m, required))
     for choice in result.optima:
         same(
-            (choice.correct, choice.lower, choice.upper), found[_gaps(choice)], "counts and bounds"
+            (choice.correct, choice.lower, choice.upper),
+            by_gaps[_gaps(choice)],
+            "counts and bounds",
         )
         values = [float(threshold.value.number) for threshold in choice.thresholds]
         same(values, sorted(values), "the order of the thresholds")

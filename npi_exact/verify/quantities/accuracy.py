@@ -34,12 +34,12 @@ def _at_least(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> 
 
 
 def _at_least_mistakes(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> Mistakes:
-    found = _share(quantity, **table)
-    k = found.successes + (bound == "upper")
+    share = _share(quantity, **table)
+    k = share.successes + (bound == "upper")
     for intervals in (k + 1, k - 1):
-        yield section_two.OFF_BY_ONE, future.at_least(v, n=found.n, m=m, intervals=intervals)
-    if found.n:
-        yield "a missing n + 1", future.at_least(v, n=found.n - 1, m=m, intervals=k)
+        yield section_two.OFF_BY_ONE, future.at_least(v, n=share.n, m=m, intervals=intervals)
+    if share.n:
+        yield "a missing n + 1", future.at_least(v, n=share.n - 1, m=m, intervals=k)
     for other in _TRIALS:
         yield f"the {other} in its place", _at_least(other, bound, m, v, **table)
 
@@ -49,10 +49,10 @@ def _predictive(quantity: str, bound: str, **inputs: Any) -> Fraction:
 
 
 def _predictive_mistakes(quantity: str, bound: str, **inputs: Any) -> Mistakes:
-    found = _share(quantity, **inputs)
-    yield "the sample's prevalence", getattr(found.next, bound)
-    if found.observed_at_prevalence is not None:
-        yield "a missing n + 1", found.observed_at_prevalence
+    share = _share(quantity, **inputs)
+    yield "the sample's prevalence", getattr(share.next, bound)
+    if share.observed_at_prevalence is not None:
+        yield "a missing n + 1", share.observed_at_prevalence
 
 
 def _table_grid(point: q.GridPoint) -> Iterator[Inputs]:
@@ -70,9 +70,9 @@ def _table_cases() -> Iterator[ReferenceCase]:
 
 
 def _lead(bound: str, study: Study, m: int, lead: int, **options: Any) -> Fraction:
-    found = mathematics.accuracy(study, m=m, lead=lead, **options).comparisons
+    comparisons = mathematics.accuracy(study, m=m, lead=lead, **options).comparisons
     wanted = ("test", "rival"), "sensitivity"
-    bounds = next(c.at_least for c in found if (c.tests, c.quantity) == wanted)
+    bounds = next(c.at_least for c in comparisons if (c.tests, c.quantity) == wanted)
     return Fraction(getattr(bounds, bound))
 
 

@@ -40,7 +40,7 @@ class InputColumn:
         return self.header.endswith("_i")
 
     def of_one_sample(self, meaning: str) -> "InputColumn":
-        """The same input as a single number, which stands in group 1's column."""
+        """This input as a single number, which stands in group 1's column."""
         return replace(self, header=self.headers(1)[0], meaning=meaning)
 
     def headers(self, groups: int) -> list[str]:

@@ -30,8 +30,8 @@ def _accuracy(data: q.GroupSamples, fpr: Fraction | None = None) -> AucBounds:
 
 
 def _area(kind: str, data: q.GroupSamples, fpr: Fraction | None = None) -> Fraction:
-    found = _accuracy(data, fpr)
-    return Fraction(getattr(found.partial or found, kind))
+    result = _accuracy(data, fpr)
+    return Fraction(getattr(result.partial or result, kind))
 
 
 def _volume(template: str, bound: str, data: q.GroupSamples) -> Fraction:

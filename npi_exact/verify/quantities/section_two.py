@@ -130,8 +130,8 @@ def _in_region(
     high: Fraction,
     ends: str = "({}, {}]",
 ) -> Fraction:
-    found = regions.order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
-    return Fraction(getattr(found, bound))
+    bounds = regions.order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
+    return Fraction(getattr(bounds, bound))
 
 
 def _region_mistakes(bound: str, **inputs: Any) -> Mistakes:
@@ -140,7 +140,7 @@ def _region_mistakes(bound: str, **inputs: Any) -> Mistakes:
 
 
 def _regions(data: list[list[int]], m: int) -> Iterator[Inputs]:
-    """With ends at observations, and between them."""
+    """Rows whose regions end at observations, and between them."""
     least, middle = data[0][0], data[0][len(data[0]) // 2]
     for v, shift in product(sorted({1, m}), (Fraction(0), Fraction(1, 2))):
         yield {"data": data, "m": m, "v": v, "low": least - shift, "high": middle + shift}

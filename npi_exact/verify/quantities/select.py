@@ -24,8 +24,10 @@ def _selection(
     event: Any, bound: str, data: q.GroupSamples, m: int, v: int, subset: list[int], **options: Any
 ) -> Fraction:
     groups = [f"group {whole(group, 'subset', 1, len(data))}" for group in subset]
-    (found,) = select({"test": data}, m=m, rank=v, subset=groups, event=event, **options).results
-    return Fraction(getattr(found, bound))
+    (selection,) = select(
+        {"test": data}, m=m, rank=v, subset=groups, event=event, **options
+    ).results
+    return Fraction(getattr(selection, bound))
 
 
 def _mistakes(

@@ -61,14 +61,14 @@ class _SearchInputs:
         value: Callable[[GroupCounts], Fraction] | None = None,
     ) -> Optima:
         """What the method finds. It maximises the `score`, which is the `value` by default."""
-        found = self.by(method)
-        best = score(found.correct)
+        performance = self.by(method)
+        best = score(performance.correct)
         return Optima(
             data=[[-x for x in group] for group in self.data] if self.decreasing else self.data,
             rule=self.criterion.rule,
             decreasing=bool(self.decreasing),
-            thresholds=[str(threshold.value) for threshold in found.thresholds],
-            known=[choice.correct for choice in found.optima],
+            thresholds=[str(threshold.value) for threshold in performance.thresholds],
+            known=[choice.correct for choice in performance.optima],
             is_best=lambda _, counts: score(counts) == best,
             value=value or score,
         )
