@@ -44,6 +44,7 @@ def round_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
     surplus = len(str(scaled)) - digits
     unit = 10**surplus
     kept, dropped = divmod(scaled, unit)
+    # Round up past a half. At a half, do so if more digits follow, or to make the last one even.
     if 2 * dropped > unit or (2 * dropped == unit and (rest or kept % 2)):
         kept += 1
         if kept == _TEN**digits:
@@ -100,6 +101,7 @@ def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
     if not _rounds_to_one(p, value):
         return str(value or 0)
     rest = rounded(p, digits, complement=True)
+    # The digits of 1 - rest, where rest = digits * 10^exponent.
     return "1" if rest is None else "0." + integer_text(_TEN**-rest.exponent - rest.digits)
 
 
@@ -122,6 +124,7 @@ def number_text(value: Fraction) -> str:
     """
     if not value:
         return "0"
+    # If the denominator is 2^a 5^b, the decimal ends within max(a, b) places: fewer than its bits.
     places = value.denominator.bit_length()
     scaled, rest = divmod(abs(value.numerator) * _TEN**places, value.denominator)
     if rest:

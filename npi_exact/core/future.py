@@ -217,6 +217,7 @@ def count_in(counts: int | Iterable[int], *, successes: int, n: int, m: int) -> 
     n, m = checked_sizes(n, m)
     s = whole(successes, "successes", 0, n)
     runs = _runs(counts, m)
+    # The upper probability is 1 less the lower probability of the counts between the runs.
     padded = [(-1, -1), *runs, (m + 1, m + 1)]
     others = [(end + 1, start - 1) for (_, end), (start, _) in pairwise(padded)]
     total = count_orderings(n, m)
@@ -236,6 +237,7 @@ def _runs(counts: int | Iterable[int], m: int) -> list[tuple[int, int]]:
         return [(whole(counts[0], "a count", 0, m), whole(counts[-1], "a count", 0, m))]
     given = counts if isinstance(counts, Set) else as_list(counts, "the counts")
     ordered = enumerate(sorted({whole(count, "a count", 0, m) for count in given}))
+    # Along a run of consecutive counts, a count less its place stays the same.
     runs = ([count for _, count in run] for _, run in groupby(ordered, lambda at: at[1] - at[0]))
     return [(run[0], run[-1]) for run in runs]
 
@@ -245,6 +247,8 @@ def _surely_within(a: int, b: int, s: int, n: int, m: int) -> int:
 
     They have a to b in the s intervals of successes, and at least m - b in those of failures.
     """
+    # These have a to b in the s intervals and at most m - b - 1 in the n - s of failures. The
+    # interval in doubt takes the rest, so the two choices are free, and their numbers multiply.
     too_few_failures = (_ways(s + 1, b) - _ways(s + 1, a - 1)) * _ways(n - s + 1, m - b - 1)
     return _between(a, b, s, n, m) - too_few_failures
 

@@ -58,7 +58,8 @@ def product_of(factors: Integers) -> int:
         factors = np.append(factors[:half] * factors[half : 2 * half], factors[2 * half :])
     level = list(map(fast_integer, factors.tolist())) or [fast_integer(1)]
     while len(level) > 1:
-        level = [*map(operator.mul, level[::2], level[1::2]), *level[len(level) // 2 * 2 :]]
+        unpaired = level[-1:] if len(level) % 2 else []
+        level = [*map(operator.mul, level[::2], level[1::2]), *unpaired]
     return level[0]
 
 
@@ -73,6 +74,7 @@ def difference(a: Fraction, b: Fraction) -> Fraction:
 
 
 def exceeds(a: Fraction, b: Fraction) -> bool:
+    """a > b, by GMP's multiplication, which is far quicker than Python's on long integers."""
     return fast_integer(a.numerator) * b.denominator > fast_integer(b.numerator) * a.denominator
 
 

@@ -149,6 +149,7 @@ def _at_least(terms: Iterable[_Distribution], margins: Sequence[int]) -> list[Fr
     *others, last = terms
     rest = reduce(_add, others) if others else {0: 1}
     values = list(last)
+    # The orderings in which the last term has at least each of its values, which are in order.
     from_here = list(accumulate(reversed(last.values()), initial=0))[::-1]
     total = sum(rest.values()) * from_here[0]
     reaching = (

@@ -22,6 +22,7 @@ def sorted_observations(data: Iterable[Number], name: str = "") -> NumberArray:
 
 
 def observations(data: Iterable[Number], name: str = "") -> NumberArray:
+    """The data as an array: of machine numbers if those lose nothing, or else of fractions."""
     of = name and f" of {name}"
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"the data{of} must be a list of observations, not {short_repr(data)}")

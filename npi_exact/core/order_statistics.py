@@ -45,6 +45,8 @@ def _orderings_within(n: int, m: int, runs: Mapping[int, range]) -> int:
     counts = [1]  # of the ways to reach each interval of the latest rank
     for r, s in pairwise(sorted(stops)):
         here, there = stops[r], stops[s]
+        # From rank r in interval j to rank s in interval l there are C(s - r - 1 + l - j, l - j)
+        # ways, or none if l < j. That depends on l - j alone, so summing over j is a convolution.
         distances = range(there[0] - here[-1], there[-1] - here[0] + 1)
         forward = range(max(distances.start, 0), distances.stop)
         steps = [0] * (len(distances) - len(forward)) + list(orderings_between(s - r - 1, forward))
@@ -71,6 +73,7 @@ def _with_few_outside(m: int, intervals: tuple[int, int, int], below: int, above
 
     low, middle, high = intervals
     limits.check_fraction_size(sum(intervals) - 1, m, count=below + above + 1)
+    # `outside[t]` has the ways with t values outside in all, which leave m - t for the middle.
     outside = convolve(ways(low, 0, below), ways(high, 0, above))
     return sum(map(mul, reversed(outside), ways(middle, m - len(outside) + 1, m)))
 
@@ -230,6 +233,7 @@ def prediction_interval(
     # The intervals between observations that tie with an end lie inside too.
     first = bisect_left(observed, observed[i - 1]) + 1 if i else i
     last = bisect_right(observed, observed[j - 1]) if j <= n else j
+    # The orderings with both ranks between the two ends, by whichever sum is the shortest.
     if r == s:
         inside = below[last] - below[first]
     elif r + m - s < last - first:

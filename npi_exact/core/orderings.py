@@ -79,7 +79,8 @@ class Tail(dict[int, int]):
     def __init__(self, n: int, m: int, v: int) -> None:
         self.n, self.m, self.v = n, m, v
         self.total = count_orderings(n, m)
-        self._length = min(v, m + 1 - v)
+        # Equation (3) has m + 1 - v terms, and its complement v. The shorter is summed.
+        self._fewest_terms = min(v, m + 1 - v)
 
     def __missing__(self, k: int) -> int:
         n, m, v = self.n, self.m, self.v
@@ -92,10 +93,11 @@ class Tail(dict[int, int]):
             count = self[k - 1] + term(v - 1, m - v, n, k - 1)
         elif k + 1 in self:
             count = self[k + 1] - term(v - 1, m - v, n, k)
-        elif self._length > _SHORT_SUM and abs(k - (known := self._nearest(k))) < self._length:
+        elif self._fewest_terms > _SHORT_SUM and self._is_near_known(k):
+            known = self._nearest(k)
             between = sum_of_terms(v - 1, m - v, n, min(k, known), max(k, known) - 1)
             count = self[known] + between if known < k else self[known] - between
-        elif v == self._length:
+        elif v == self._fewest_terms:
             count = self.total - sum_of_terms(k - 1, n - k, m, 0, v - 1)
         else:
             count = sum_of_terms(k - 1, n - k, m, v, m)
@@ -110,7 +112,13 @@ class Tail(dict[int, int]):
         """
         if self.m == 1:
             return 0
+        # Term i + 1 over term i is (v + i) (n - i) / ((i + 1) (m - v + n - i)). That is at least 1
+        # while i (m - 1) <= n (v - 1) - (m - v).
         return min((self.n * (self.v - 1) - (self.m - self.v)) // (self.m - 1) + 1, self.n)
+
+    def _is_near_known(self, k: int) -> bool:
+        """Whether fewer terms of Equation (2) lead here from a known k than Equation (3) has."""
+        return abs(k - self._nearest(k)) < self._fewest_terms
 
     def _nearest(self, k: int) -> int:
         """The closest k whose count is known."""

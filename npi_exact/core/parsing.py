@@ -144,7 +144,7 @@ def _snap_to_fraction(value: float | np.floating[Any], shortest: Fraction) -> Fr
 
 
 def proportion(value: object, name: str = "a proportion") -> Fraction:
-    """A number in (0, 1], as it was `meant`."""
+    """A number in (0, 1], with a float snapped to the fraction that was meant."""
     number = snapped(value, name)
     if not 0 < number <= 1:
         raise InputError(f"{name} must lie in (0, 1], not {short_repr(value)}")

@@ -103,6 +103,7 @@ def mcnemar(group: Paired, m: int, level: Fraction) -> Bounds:
         for d, ways in enumerate(binomial_rejections(discordant, k, critical)):
             others = m - d
             orderings += ways * (rest if others else 1)
+            # With s such intervals: C(s - 2 + i, i - 1) = C(s - 1 + i, i) i / (s - 1 + i).
             rest = rest * others // (same + others - 1) if rest and others else 0
         bounds.append(fraction(orderings, total))
     return Bounds(*bounds)
@@ -142,6 +143,7 @@ def rank_sum_critical_value(m: Sequence[int], level: Fraction) -> int:
     That is the product of (1 - q^(many + i)) / (1 - q^i) for i = 1, ..., few. It is symmetric.
     """
     few, many = sorted(m)
+    # By symmetry, the counts from the bottom serve from the top, and half of them may be enough.
     length = few * many // (1 if 2 * level >= 1 else 2) + 1
     counts = np.zeros(length + few, dtype=object)
     counts[0] = 1
@@ -205,8 +207,11 @@ def signed_rank(values: NumberArray, m: int, critical: int) -> Bounds:
     least = [max(critical - largest + math.comb(a + 1, 2), 0) for a in range(m + 1)]
     for is_upper in tracked((False, True)):
         signs = values >= 0 if is_upper else values > 0
+        # Of equal sizes, the positive rank last for the upper bound and first for the lower. The
+        # end beyond all the data is positive for the upper, and negative for the lower.
         ends = sorted(zip(abs(values), signs == is_upper, signs.tolist(), strict=True))
-        row = [mutable_integer(int(a == 0 == least[0])) for a in range(m + 1)]
+        row = [mutable_integer(0) for _ in range(m + 1)]
+        row[0] += least[0] == 0  # One way to place nothing, unless that can no longer reject.
         for is_positive in tracked([*(end[2] for end in ends), is_upper]):
             for a in range(1, m + 1):
                 row[a] += _shifted(row[a - 1], width * (a * is_positive - least[a] + least[a - 1]))

@@ -18,6 +18,7 @@ from npi_exact.progress import tracked
 
 
 def _doubled_midranks(ties: Sequence[int]) -> list[int]:
+    """For each run of ties, its first rank plus its last."""
     return [2 * last - size + 1 for size, last in zip(ties, accumulate(ties), strict=True)]
 
 
@@ -57,10 +58,14 @@ def rank_sum_critical_value(
     width = total.bit_length() // 8 + 1
     table = [fast_integer(1)] + [fast_integer(0)] * few
     for seen, score in enumerate(tracked(scores), 1):
-        for b in range(min(seen, few), max(few - len(scores) + seen - 1, 0), -1):
+        # With fewer than this chosen so far, too few values are left to make up the sample.
+        fewest = max(few - (len(scores) - seen), 1)
+        for b in range(min(seen, few), fewest - 1, -1):
             table[b] += table[b - 1] << 8 * width * score
     largest = sum(scores[-few:])
     packed = int(table[few]).to_bytes(width * (largest + 1), "little")
+    # The doubled rank sum is unit * score + few * least_rank. The pairs are half of what that has
+    # above few (few + 1).
     least_rank = (ties[0] if n[1] <= n[0] else ties[-1]) + 1
     counts = (
         (
@@ -84,6 +89,7 @@ def clear_rank_sum_decision(
     people, is_tied = sum(n), len(ties) < sum(n)
     if len(ties) == 1:
         return False
+    # s2 and s4 are the sums of the squares and the fourth powers of the centred, doubled ranks.
     if is_tied:
         centred = [rank - people - 1 for rank in _doubled_midranks(ties)]
         s2, s4 = (sum(t * a**k for t, a in zip(ties, centred, strict=True)) for k in (2, 4))

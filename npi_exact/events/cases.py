@@ -55,6 +55,7 @@ class SampleLayout:
         self.sample, self.first, self.last = sample, scale.first[sample], scale.last[sample]
         of_sample = {each for c in conditions for each in mentions(c) if each.sample is sample}
         self.ranks = sorted(each.r for each in of_sample if isinstance(each, Rank))
+        # The last place on the common scale that each count includes. Zones end at those.
         last_counted = {
             count: scale.place[count.number] - (not count.inclusive)
             for count in of_sample
@@ -105,6 +106,7 @@ class SampleLayout:
         """The number of placements. It is an estimate if there are ranks and several blocks."""
         zones = sum(len(self.undominated_zones(block)) for block in self.blocks)
         n, m, t = self.sample.n, self.sample.m, len(self.ranks)
+        # t ranks go into n + 1 intervals, and m values into the zones, each in rising order.
         of_ranks = min(math.comb(n + t, t), int((n // len(self.blocks) + 1) ** t))
         of_counts = math.comb(m + zones - 1, zones - 1)
         # After merging, what is left is mainly the values before and after each rank's block.
@@ -119,6 +121,8 @@ class CaseTable:
         self._edges = np.cumsum([0, *(block.intervals for block in layout.blocks)])
         self._zones = np.array([zone for block in layout.blocks for zone in block.zones])
         self._fillings = self._filled = self._all_fillings()
+        # `_merged` has each filling's kind, and `examples` one filling of each kind. At first all
+        # differ. The placements are listed once to find the kinds, and again for the cases.
         examples = self._merged = np.arange(len(self._fillings))
         if layout.ranks and layout.scores:
             self._place()

@@ -133,6 +133,7 @@ def _possible(statement: Statement, least: Mapping[Condition, int], axes: Sequen
         if isinstance(part, Junction):
             join = np.logical_and if part.needs_all else np.logical_or
             return reduce(join, map(holds, part.parts))
+        # Each sample's scores lie along its own axis, so their sum covers the whole grid.
         *others, last = (
             each.scores[part].reshape(-1, *[1] * later)
             for later, each in zip(reversed(range(len(axes))), axes, strict=True)

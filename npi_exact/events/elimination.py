@@ -112,15 +112,13 @@ class PathCounter:
 
     def count(self, inequalities: Sequence[Inequality]) -> int:
         used = {side.variable for pair in inequalities for side in pair} - {None}
-        steps = [
-            (path, *ends)
-            for path in self._paths
-            for ends in pairwise(
-                sorted({0, path.length, *(v[1] for v in used if v and v[0] == path)})
-            )
-        ]
+        # A path goes in steps: from its start, through each position that is used, to its end.
+        steps = []
+        for path in self._paths:
+            positions = {variable[1] for variable in used if variable and variable[0] == path}
+            steps += [(path, a, b) for a, b in pairwise(sorted({0, path.length, *positions}))]
         inner = [(path, a, b) for path, a, b in steps if a and b < path.length]
-        if len(inner) > 30:
+        if len(inner) > 30:  # Each needs an axis, and some of NumPy takes no more than 32.
             raise TooMuchWork
         # Each weight has an axis for its variable, and one for each inner step's terms.
         term_axes = [1] * len(inner)
@@ -169,9 +167,8 @@ class PathCounter:
         if gap > top:
             # Fewer terms: one for each value of j. The inequality j <= l drops the other entries.
             values = np.arange(top + 1)
-            return np.eye(top + 1, dtype=self._dtype), self._ways(gap, top)[
-                values[:, None] - values
-            ]
+            distances = values[:, np.newaxis] - values
+            return np.eye(top + 1, dtype=self._dtype), self._ways(gap, top)[distances]
         # By Vandermonde's identity it is the sum over t of (-1)^t C(j, t) C(l + gap - t, gap - t).
         earlier, later = [np.ones(top + 1, self._dtype)], [np.ones(top + 1, self._dtype)]
         for _ in range(gap):
@@ -214,11 +211,12 @@ class PathCounter:
             above = {high.variable for low, high in links if low.variable == x}
             return len(below | above), weights[x].size
 
+        # Steps 2 to 4. `before` is W, and `links` are the inequalities between two variables.
         x = min(filter(None, weights), key=degree)
-        own_weights = weights.pop(x)
-        self._spend(own_weights.size)
-        before = np.concatenate([np.zeros_like(own_weights[:1]), own_weights.cumsum(axis=0)])
-        starts, stops, others = _ends(x, len(own_weights), links)
+        of_x = weights.pop(x)
+        self._spend(of_x.size)
+        before = np.concatenate([np.zeros_like(of_x[:1]), of_x.cumsum(axis=0)])
+        starts, stops, others = _ends(x, len(of_x), links)
         total = 0
         for (i, start), (j, stop) in product(enumerate(starts), enumerate(stops)):
             # These are the nearest ends, or the first of those that are.

@@ -137,6 +137,7 @@ def _closed(conditions: frozenset[Any]) -> frozenset[_DifferenceConstraint] | No
     counts = sorted(
         {x for pair in margins for x in pair if x}, key=lambda x: (x.sample.name, *x[1:])
     )
+    # `margins[a, b]` says that a + margin <= b. A sample's counts rise with their numbers.
     for a, b in pairwise(counts):
         if a.sample is b.sample:
             margins[a, b] = max(0, margins.get((a, b), 0))
@@ -147,6 +148,7 @@ def _closed(conditions: frozenset[Any]) -> frozenset[_DifferenceConstraint] | No
             margins[a, b] = max(total, margins.get((a, b), total))
     if any(a == b and margin > 0 for (a, b), margin in margins.items()):
         return None
+    # Leave out what only says that a sample's counts rise, as its path does so anyway.
     return frozenset(
         (a, margin, b)
         for (a, b), margin in margins.items()
@@ -188,6 +190,7 @@ def _probability(
     inequality: Callable[[Any], Inequality],
     budget: int,
 ) -> Pending:
+    """The probability of any of the alternatives. A dry run first shows that it fits the budget."""
     if len(frozenset[Any]().union(*alternatives)) > limits.EVENT_CONJUNCTIONS:
         raise TooMuchWork
     ways = list(islice(_disjoint(alternatives), limits.EVENT_CONJUNCTIONS + 1))

@@ -217,18 +217,19 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> Pending:
         if len(layout.blocks) == 2:
             return partial(_equation_3, statement, layout)
     # Elimination is the quicker unless its numbers are long and its ranks far apart.
-    if (pending := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS // 40)) is None:
-        try:
-            closed = _transitively_closed(_cheapest_form(statement, scale))
-            if closed in (statements.ALWAYS, statements.NEVER):
-                return _upper(closed, scale)
-            return counting.Combinations(closed, scale).upper_probability
-        except InputError:
-            if (
-                pending := _by_elimination(statement, scale, limits.EVENT_ELIMINATION_BITS)
-            ) is None:
-                raise
-    return pending
+    # So it gets a small budget first, and its whole one only if the cases are too many to list.
+    budget = limits.EVENT_ELIMINATION_BITS
+    if pending := _by_elimination(statement, scale, budget // 40):
+        return pending
+    try:
+        closed = _transitively_closed(_cheapest_form(statement, scale))
+        if closed in (statements.ALWAYS, statements.NEVER):
+            return _upper(closed, scale)
+        return counting.Combinations(closed, scale).upper_probability
+    except InputError:
+        if pending := _by_elimination(statement, scale, budget):
+            return pending
+        raise
 
 
 def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Pending | None:
@@ -259,6 +260,7 @@ def _equation_3(condition: statements.SumAtLeast, layout: SampleLayout) -> Fract
     """
     scores, sample = layout.scores[condition], layout.sample
     (low, _), (high, k) = sorted((scores[zone], count) for count, (zone,) in layout.blocks)
+    # With i values in the better kind, the sum is low (m - i) + high i.
     required = math.ceil(Fraction(condition.least - low * sample.m, high - low))
     tail = orderings.Tail(sample.n, sample.m, required)
     return integers.fast_fraction(tail[k]) / tail.total

@@ -171,6 +171,7 @@ def sum_at_least(multiples: Mapping[CountBelow, int], least: Fraction | int) -> 
             least -= multiple * count.sample.m
         elif multiple and count.number != -math.inf:
             terms[count] = multiple
+    # Each count lies from 0 to m, which may settle the matter.
     if least <= sum(min(multiple, 0) * count.sample.m for count, multiple in terms.items()):
         return ALWAYS
     if least > sum(max(multiple, 0) * count.sample.m for count, multiple in terms.items()):

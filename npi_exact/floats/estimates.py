@@ -39,6 +39,8 @@ def minus_log_tail(n: int, m: int, k: int, v: int) -> LongFloat:
     Near P = 1 this is nearly 1 - P, so one number holds both tails to full relative accuracy.
     """
     (a, b, c, d), is_complement = falling_side(n, m, k, v)
+    # The first term is the hypergeometric probability of this table: see `tails`. The rest are
+    # summed in units of it, as integers with `_FIXED_POINT` binary places.
     margins = sum(map(_log_factorial, (a + b, c + d, a + c, b + d)))
     log_first = margins - sum(map(_log_factorial, (a, b, c, d, n + m)))
     total, term = 0, 1 << _FIXED_POINT
@@ -150,6 +152,7 @@ class Estimate:
             return bool(self) - bool(other)
         if sign := _clear_sign(self._minus_log, other._minus_log):
             return sign
+        # Too close to tell: cancel the common factors and try again, and then work the rest out.
         mine, theirs = Counter(self._factors), Counter(other._factors)
         rests = [list(rest.elements()) for rest in (mine - theirs, theirs - mine)]
         minus_logs = (context.fsum(map(_minus_log, rest)) for rest in rests)
@@ -161,6 +164,7 @@ class Estimate:
             return rounded(self._short, digits, complement)
         if not self or not self._factors:
             return rounded(Fraction(bool(self)), digits, complement)
+        # If both ends of the error bound round alike, so does the exact value.
         ends = {
             _round(-context.expm1(-minus_log) if complement else context.exp(-minus_log), digits)
             for minus_log in (self._minus_log * _APART, self._minus_log / _APART)

@@ -46,6 +46,8 @@ class ContingencyTable(NamedTuple):
 def falling_side(n: Any, m: Any, k: Any, v: Any) -> tuple[ContingencyTable, Any]:
     """The first table of the side to sum, and whether that side is the complement."""
     a, b, c, d = v, m - v, k - 1, n - k + 1
+    # The first term over the one before it is (b + 1) (c + 1) / (a d). If that exceeds 1, the terms
+    # are still rising here, and so fall in the other direction.
     flip = (b + 1) * (c + 1) > a * d
     # The complement starts one step back, and its columns are swapped so that it also runs on.
     top, bottom = flip * (b + 1 - a), flip * (d - 1 - c)

@@ -98,7 +98,7 @@ class OwnCriterionProbit:
 
     def __call__(self, proportions: Sequence[float]) -> Tangent:
         criterion = self.criterion
-        if criterion.is_constant:
+        if criterion.is_constant:  # Its probit is infinite, and no proportion can change it.
             return Tangent(0, [0] * len(proportions))
         by_count = list(map(distributions.log_binomial_masses, criterion.m, proportions))
         of_others, last = sum(np.ix_(*by_count[:-1])), by_count[-1]

@@ -114,6 +114,7 @@ def _is_past(marker: Marker, reading: Reading, point: Reading) -> bool:
     """A result beyond a limit of detection is a range, which must lie on one side."""
     oriented = marker.oriented(reading)
     is_past = oriented > point
+    # A result such as <5 is not surely past a lower point, nor >5 surely short of a higher one.
     if oriented.side and is_past == (oriented.side < 0) and not point.is_infinite:
         raise InputError(
             f"the result {reading} may lie on either side of the threshold {marker.oriented(point)}"

@@ -51,6 +51,7 @@ class ResampledGroup(NamedTuple):
 
     def at(self, ranks: Counts) -> Keys:
         """Each resample's result of one rank, with x_0 = -inf and x_(n+1) = inf."""
+        # The result of rank r is the first at which the resample holds r people.
         is_before = self.up_to <= (ranks - 1).clip(0).astype(self.up_to.dtype)
         places = is_before.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(len(is_before)))
         ends: Keys = np.concatenate([[-np.inf], self.results, [np.inf]])
@@ -70,11 +71,10 @@ def near_best(
 
     It gives their resamples, each threshold's count of the later group, and the correct counts.
     """
-    (x, a), (b, z), people = (
-        below[0],
-        below[-1],
-        sum(len(group_losses) - 1 for group_losses in losses),
-    )
+    # Below the first threshold lie x of the first group and a of the next. Below the last lie b of
+    # the group before it and z of the last. A choice pairs their corners i and j.
+    (x, a), (b, z) = below[0], below[-1]
+    people = sum(len(group_losses) - 1 for group_losses in losses)
     first, last = losses[0].take(x), losses[-1][::-1].take(z)
     if len(below) == 1:
         first += last
@@ -89,8 +89,10 @@ def near_best(
         is_near = totals <= plus_error_bound(least, people)[i % len(least)]
         i, j = i[is_near], j[is_near]
     later = np.array([a.take(i), z.take(j)][: len(below)], dtype=np.int64)
-    stops = [x.take(i), *[b.take(j)][: len(below) - 1], np.full(len(i), len(losses[-1]) - 1)]
-    correct = np.array(stops, dtype=np.int64)
+    # A group's count correct is that below its segment's end, less that below its start.
+    of_middle = [b.take(j)] if len(below) > 1 else []
+    all_of_last = np.full(len(i), len(losses[-1]) - 1)
+    correct = np.array([x.take(i), *of_middle, all_of_last], dtype=np.int64)
     correct[1:] -= later
     return i % x.shape[1], later, correct
 
@@ -138,6 +140,7 @@ def _pairs(i: Counts, j: Counts, resamples: int) -> tuple[Counts, Counts]:
     """All pairs of flat places that are of one resample, unless that has too many."""
     of_i, of_j = (np.bincount(places % resamples, minlength=resamples) for places in (i, j))
     i = i[(of_i * of_j <= _MOST_PAIRS)[i % resamples]]
+    # With j sorted by resample, each i pairs with one run of it. Lay those runs end to end.
     j, partners = j[np.argsort(j % resamples, kind="stable")], of_j[i % resamples]
     ends = np.repeat(of_j.cumsum()[i % resamples] - partners.cumsum(), partners)
     return np.repeat(i, partners), j[ends + np.arange(len(ends))]

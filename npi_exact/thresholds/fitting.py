@@ -21,7 +21,7 @@ from npi_exact.thresholds.gaps import Cut, cut_after
 
 
 class Fitter:
-    """Keeps what the criteria of a sweep can share: the candidates, and the last optimum."""
+    """Finds a method's best thresholds. A sweep's criteria share candidates and a guess."""
 
     def __init__(
         self, samples: Sequence[Sample], rule: Rule, method: methods.Method, arithmetic: Arithmetic
@@ -103,7 +103,7 @@ def _listed(optima: Iterator[Choice]) -> list[Choice]:
 
 
 class PairwiseFitter:
-    """A threshold that falls below the one before it moves up to that one."""
+    """Fits each pair of neighbouring groups alone. A threshold below the last moves up to it."""
 
     def __init__(self, samples: Sequence[Sample], arithmetic: Arithmetic) -> None:
         self._samples, self._arithmetic = samples, arithmetic

@@ -122,18 +122,19 @@ class LinearSearch:
         """Depth-first search. A combination of gaps is held as a path to each point in the last."""
         pending: list[Iterator[dict[int, Choice]]] = [iter([{0: ()}])]
         while pending:
-            if (place := next(pending[-1], None)) is None:
+            if (paths := next(pending[-1], None)) is None:
                 pending.pop()
             elif len(pending) == len(self._slopes):
-                yield next(iter(place.values()))
+                yield next(iter(paths.values()))
             else:
-                pending.append(self._extended(partners, len(pending) - 1, place))
+                pending.append(self._extended(partners, len(pending) - 1, paths))
 
     def _extended(
         self, partners: Callable[[int, int], Places], g: int, paths: dict[int, Choice]
     ) -> Iterator[dict[int, Choice]]:
         """The paths one threshold longer, gap by gap."""
         there = self._stages[g + 1]
+        # For each point j of the next stage, the earliest i of which it is a best partner, or -1.
         source = np.full(len(there.keys), -1)
         for i in reversed(paths):
             source[partners(g, i)] = i

@@ -92,6 +92,7 @@ class ArraySearch:
         is_tied = np.bincount(rows)[rows] > 1
         tied = np.flatnonzero(is_tied)
         ranks = self._ranks(correct.take(tied, axis=1))
+        # Sort the tied choices by sample, then from the best exact score, then from the earliest.
         order = np.lexsort([*later[::-1].take(tied, axis=1), -ranks, rows[tied]])
         tied, ranks = tied[order], ranks[order]
         starts = np.flatnonzero(np.diff(rows[tied], prepend=-1))  # Each sample's earliest optimum.
@@ -129,25 +130,22 @@ class ArraySearch:
         totals = np.add(before[-1], last[::-1, np.newaxis], out=before[-1])
         allowed = plus_error_bound(totals.min(axis=0), sum(self._n))
         count, rows = np.divmod(np.flatnonzero(totals <= allowed), totals.shape[1])
+        # Step 4, from the last threshold back. `after` is each partial choice's loss so far.
         later, after = count[np.newaxis], last[::-1][count]
         for threshold in reversed(range(len(before))):
             if (near_best := np.bincount(rows, minlength=1)).max() > _MOST_NEAR:
                 few = near_best[rows] <= _MOST_NEAR
                 rows, later, after = rows[few], later[:, few], after[few]
             if threshold:
-                middle_losses, top = (
-                    middles[threshold - 1],
-                    earlier_below[threshold][later[0], rows],
-                )
+                # Try every count of the middle group below the previous threshold: one row each.
+                middle_losses = middles[threshold - 1]
+                top = earlier_below[threshold][later[0], rows]
                 correct = top - np.arange(len(middle_losses))[:, np.newaxis]
                 onward = np.append(middle_losses, math.inf).take(np.maximum(correct, -1)) + after
                 near = before[threshold - 1].take(rows, axis=1) + onward <= allowed[rows]
                 count, path = np.divmod(np.flatnonzero(near), len(rows) or 1)
-                rows, later, after = (
-                    rows[path],
-                    np.vstack([count, later[:, path]]),
-                    onward[count, path],
-                )
+                rows, after = rows[path], onward[count, path]
+                later = np.vstack([count, later[:, path]])
         return rows, later
 
     def _ranks(self, correct: Counts) -> Counts:
@@ -189,6 +187,7 @@ def _losses_by_count(combine: object, weights: list[Scores]) -> list[Floats]:
 
 
 def _log_ratio(top: int, weight: int) -> float:
+    """log(top / weight), to full relative accuracy near 0 too, and at most `CEILING`."""
     if not weight:
         return math.inf
     if top.bit_length() - weight.bit_length() > 1000:  # Past the range of doubles.
@@ -377,9 +376,9 @@ class ManyFitter:
                 rows, later = searches[0].best(below)
             else:
                 later = np.full((len(pairs), len(groups[0])), -1)
-                for search, own_below, own_later in zip(searches, below, later, strict=True):
-                    decided, (count,) = search.best([own_below])
-                    own_later[decided] = count
+                for search, pair_below, pair_later in zip(searches, below, later, strict=True):
+                    decided, (count,) = search.best([pair_below])
+                    pair_later[decided] = count
                 rows = np.flatnonzero(later.min(axis=0) >= 0)
                 later = later[:, rows]
             counts = [
@@ -394,10 +393,8 @@ class ManyFitter:
         Of equally good intervals, it takes the earliest.
         """
         inside = self._rule.segments[1]
-        (size, others), (rising, falling) = (
-            (self._n[inside], self._n[1 - inside]),
-            self._interleavers,
-        )
+        size, others = self._n[inside], self._n[1 - inside]
+        rising, falling = self._interleavers
         pair = rising.interleave(groups[1 - inside], groups[inside])
         below = pair.earlier_below[:-1]
         above = falling.interleave(-groups[1 - inside], -groups[inside]).earlier_below[:-1]
@@ -450,5 +447,6 @@ class ManyFitter:
 
 
 def chunks(samples: int, people: int, results: int = _CHUNK) -> list[slice]:
+    """Runs of the samples, each with about so many `results` in all."""
     size = max(results // people, 1)
     return [slice(start, min(start + size, samples)) for start in range(0, samples, size)]

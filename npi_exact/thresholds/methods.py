@@ -168,6 +168,8 @@ class YoudenIndex(Method):
 
     def objective(self, problem: FitProblem) -> Objective:
         common = math.lcm(*filter(None, problem.n))
+        # Over the common denominator, s / n is s (common / n). The start only keeps weights
+        # positive.
         weights = [_LinearWeight(common // n if n else 0, start=common + 1) for n in problem.n]
         return Objective(
             problem.rule, problem.n, weights, [0] * len(problem.n), operator.add, is_linear=True
@@ -202,6 +204,8 @@ class MinimumProportion(Method):
     minimum: Fraction
 
     def objective(self, problem: FitProblem) -> Objective:
+        # The objective is a product. The constrained group's factor is 1 once it has enough right,
+        # and 0 before. The other's is s + 1, so that it is never 0.
         weights, shifts = [_LinearWeight(1, start=0)] * 2, [1, 1]
         weights[self.group] = _LinearWeight(1, start=0, most=1)
         shifts[self.group] = 1 - parsing.required(self.minimum, problem.n[self.group])

@@ -70,6 +70,8 @@ def prune(box: SearchBox, objective: Objective, guess: Choice | None) -> SearchB
         if not incumbent:
             return box
         rest = cut(part, objective, correct, incumbent)
+        # Keep a small remainder, and cut again one that shrank by a quarter. Otherwise halve it,
+        # unless even its best counts fall short of the incumbent.
         if _size(rest) <= few:
             kept += [rest] if rest else []
         elif 4 * _size(rest) < 3 * _size(part):

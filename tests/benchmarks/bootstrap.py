@@ -57,16 +57,15 @@ def _report(analysis, data, **options):
 
 
 def default_growth():
-    panel = _panel(1000)
     for analysis, options in (
         (npi.compare, {"m": 10, "proportions": 0.7}),
         (npi.roc, {}),
         (npi.accuracy, {}),
         (npi.promise, {"m": 10, "probability": 0.8}),
     ):
-        runs = (_report(analysis, panel, held_out=flag, **options) for flag in (True, False))
-        case = f"`{analysis.__name__}` on 1,000 tests of 50 per group, over `held_out=False`"
-        yield within(case, *runs, 3, rounds=2)
+        runs = (_report(analysis, _panel(tests), **options) for tests in (1000, 100))
+        case = f"`{analysis.__name__}` on 1,000 tests of 50 per group, over 100"
+        yield within(case, *runs, 15, rounds=2)
     sizes = ({t: normal(n, MEANS[3], seed) for seed, t in enumerate("AB")} for n in (5000, 500))
     runs = (_report(npi.compare, data, m=10, proportions=0.6) for data in sizes)
     yield within("Default `compare`, three groups of 5,000 over 500", *runs, 12, rounds=2)

@@ -77,7 +77,7 @@ class Replication(Row):
         The new study's size in each group. None if these data assure the `power` at no size up to
         20,000.
     bounds : Bounds or None
-        On a significant result, if there is an m. If `simulated`, its ends are `Estimate`s.
+        On a significant result, if there is an m. If `simulated`, each end is an `Estimate`.
     critical : int, tuple of int or None
         The least significant statistic: the pairs in order, or each group's correct count. None
         where there is none, and in McNemar's test, where it depends on the discordant people. If

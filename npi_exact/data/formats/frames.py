@@ -121,7 +121,8 @@ def with_labels(
         return cells
     factorized = cells.factorized()
     labels_used = NameIndex(labels.values())
-    by_code = not any(labels_used.find(_shortest(code)) for code in labels)
+    # A user may name a cell by its code too, unless some code is spelt like a label.
+    is_named_by_code = not any(labels_used.find(_shortest(code)) for code in labels)
 
     def described(code: Any) -> object:
         if code is None or code != code or isinstance(code, UserMissing):
@@ -130,7 +131,7 @@ def with_labels(
             return UserMissing(_shortest(code))
         if code not in labels:
             return code
-        return ValueLabel(_shortest(code), labels[code], by_code)
+        return ValueLabel(_shortest(code), labels[code], is_named_by_code)
 
     numbers = sorted(code for code in labels if not isinstance(code, str) and code == code)
     grades = [cell for cell in map(described, numbers) if isinstance(cell, ValueLabel)]
