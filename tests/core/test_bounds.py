@@ -66,3 +66,7 @@ def test_bounds_take_a_format(specification, text):
 
 def test_a_bound_below_every_float_keeps_its_digits():
     assert f"{Bounds(Fraction(3, 10**400), Fraction(1, 2)):.1e}" == "[3.0e-400, 5.0e-1]"
+
+
+def test_a_format_keeps_the_ends_of_the_scale():
+    assert f"{Bounds(0, 1):.2f}" == "[0.00, 1.00]"
