@@ -287,10 +287,8 @@ def check_tied_precedence(ties: Sequence[int], r: int) -> None:
 
 def check_signed_rank(n: int, m: int) -> None:
     check_limit(max(n, m), SIGNED_RANKS, "the exact signed-rank test takes at most {} values")
-    bits, advice = (
-        m**3 * binomial_bits(n, m) // 4,
-        f"give a smaller {option('m')}, which by default is n",
-    )
+    bits = m**3 * binomial_bits(n, m) // 4
+    advice = f"give a smaller {option('m')}, which by default is n"
     check_limit(bits, RANK_TABLE_BITS, "the exact signed-rank test holds at most {} bits", advice)
     rule = "the exact signed-rank test adds at most {} bits"
     check_limit(bits * (n + 1), RANK_BITS_ADDED, rule, advice)

@@ -93,8 +93,7 @@ class Tail(dict[int, int]):
             count = self[k - 1] + term(v - 1, m - v, n, k - 1)
         elif k + 1 in self:
             count = self[k + 1] - term(v - 1, m - v, n, k)
-        elif self._fewest_terms > _SHORT_SUM and self._is_near_known(k):
-            known = self._nearest(k)
+        elif self._fewest_terms > _SHORT_SUM and (known := self._known_nearby(k)) is not None:
             between = sum_of_terms(v - 1, m - v, n, min(k, known), max(k, known) - 1)
             count = self[known] + between if known < k else self[known] - between
         elif v == self._fewest_terms:
@@ -116,10 +115,7 @@ class Tail(dict[int, int]):
         # while i (m - 1) <= n (v - 1) - (m - v).
         return min((self.n * (self.v - 1) - (self.m - self.v)) // (self.m - 1) + 1, self.n)
 
-    def _is_near_known(self, k: int) -> bool:
-        """Whether fewer terms of Equation (2) lead here from a known k than Equation (3) has."""
-        return abs(k - self._nearest(k)) < self._fewest_terms
-
-    def _nearest(self, k: int) -> int:
-        """The closest k whose count is known."""
-        return min((0, self.n + 1, *self), key=lambda known: abs(known - k))
+    def _known_nearby(self, k: int) -> int | None:
+        """The closest known k, if fewer terms of Equation (2) lead from it than (3) has."""
+        nearest = min((0, self.n + 1, *self), key=lambda known: abs(known - k))
+        return nearest if abs(nearest - k) < self._fewest_terms else None

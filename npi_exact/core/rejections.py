@@ -149,7 +149,7 @@ def rank_sum_critical_value(m: Sequence[int], level: Fraction) -> int:
     counts[0] = 1
     for i in range(1, few + 1):
         # Only powers up to i * many can be reached so far. Take whole rows of i, to sum them below.
-        rows = math.ceil(min(length, i * many + 1) / i)
+        rows = (min(length, i * many + 1) + i - 1) // i
         coefficients = counts[: rows * i]
         # Multiply by 1 - q^(many + i). To divide by 1 - q^i is to sum every i-th coefficient.
         coefficients[many + i :] = coefficients[many + i :] - coefficients[: -many - i]
