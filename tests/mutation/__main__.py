@@ -23,15 +23,29 @@ from tests.mutation.mutants import mutants_of
 
 ROOT = Path(__file__).resolve().parents[2]
 CORE = ["npi_exact/core", "npi_exact/thresholds"]
-# A survivor costs a run of them all, so these are the quick ones that bear on the core.
-TESTS = [
+STATISTICS = ["npi_exact/stats"]
+# A survivor costs a run of them all, so these are the quick ones that bear on the mutated code.
+CORE_TESTS = [
     *CORE,
     "tests/core",
     "tests/thresholds",
+    "tests/analyses/test_batch.py",
     "tests/analyses/test_conventions.py",
     "tests/analyses/test_paired_totals.py",
     "tests/analyses/test_extensions.py::test_totals_against_summing_every_outcome",
     "tests/verify/test_reference_values.py",
+]
+STATISTICS_TESTS = [
+    *STATISTICS,
+    "tests/analyses/test_statistical_parts.py",
+    "tests/analyses/test_sampling_error.py",
+    "tests/analyses/test_chance.py",
+    "tests/analyses/test_bootstrap.py",
+    "tests/analyses/test_misleading_figures.py",
+    "tests/analyses/test_new_people.py",
+    "tests/analyses/test_prediction_intervals.py",
+    "tests/analyses/test_combining.py",
+    "tests/analyses/test_sampled_orderings.py",
 ]
 # Imported once, before the runs fork.
 SLOW_LIBRARIES = ["matplotlib.pyplot", "pandas", "scipy.stats", "sympy"]
@@ -45,8 +59,12 @@ def arguments():
     add("--sample", type=int, help="try only so many mutants, drawn at random")
     add("--seed", type=int, default=1, help="picks the sample and its order")
     add("--minutes", type=float, default=float("inf"), help="start no mutant after this long")
-    add("--tests", nargs="+", default=TESTS, help="what pytest is to run")
-    return parser.parse_args()
+    add("--tests", nargs="+", help="what pytest is to run (default: the nearest quick tests)")
+    options = parser.parse_args()
+    if options.tests is None:
+        in_statistics = all("stats" in Path(name).parts for name in options.paths)
+        options.tests = STATISTICS_TESTS if in_statistics else CORE_TESTS
+    return options
 
 
 def run_tests(copy, tests, seconds):
