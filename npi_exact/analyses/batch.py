@@ -117,6 +117,7 @@ class Batch(Sequence[Optimum]):
             raise InputError(
                 f"the future needs {len(self.n)} groups of {len(self):,} samples, as the data have"
             )
+        # Keys rise with the groups, so a decreasing test's thresholds are negated like its results.
         sign = -1 if self._scale.decreasing else 1
         counts = np.empty_like(self.correct)
         for rows in chunks(len(self), sum(group.shape[1] for group in groups)):
@@ -152,6 +153,7 @@ class Batch(Sequence[Optimum]):
 
     @cached_property
     def _both_bounds(self) -> Floats:
+        """Each sample's lower and upper probability. Samples with equal counts share the work."""
         counts, which = distinct(self.correct.T)
         bounds = [(float(b.lower), float(b.upper)) for b in map(self._bounds, counts)]
         return np.array(bounds)[which]
@@ -204,8 +206,8 @@ def batch(
     n, samples = tuple(group.shape[1] for group in groups), len(groups[0])
     if len(n) < 2:
         raise InputError(f"a batch needs two or more groups, not {len(n)}")
-    (sizes, *more), rule = future_sizes(n, m, m_per_group), Rule.of(len(n))
-    if more:
+    (sizes, *further_sizes), rule = future_sizes(n, m, m_per_group), Rule.of(len(n))
+    if further_sizes:
         raise InputError(f"a batch is for one m, not {short_repr(m)}")
     check_one_criterion(proportions, criterion)
     limits.check_exact_size(n, sizes, searches=1, advice="take a smaller m")
@@ -214,28 +216,38 @@ def batch(
         method = method if criterion is None else methods.for_own_criterion(method)
     # What `compare` needs to resample one sample. It shares the function's table and values.
     options: dict[str, Any] = {"m_per_group": sizes, "thresholds": method}
-    aim: AnyCriterion
+    fitted_to: AnyCriterion
     if criterion is None:
         assert proportions is not None
         options["proportions"] = parse_proportions(proportions, len(n))
-        aim = Criterion.of(sizes, options["proportions"])
+        fitted_to = Criterion.of(sizes, options["proportions"])
     else:
-        aim = options["criterion"] = tabulated(criterion, [sizes], [n])[0]
+        fitted_to = options["criterion"] = tabulated(criterion, [sizes], [n])[0]
     dtype = _float_type(groups)
-    fitter = many_fitter(rule, method, n, [aim], samples, dtype)
-    held: list[HeldOut | None] = []
+    fitter = many_fitter(rule, method, n, [fitted_to], samples, dtype)
+    corrected: list[HeldOut | None] = []
     for rows in tracked(chunks(samples, sum(n), _RESULTS_AT_ONCE)):
         keys = _keys(groups, rows, decreasing)
         fitter.add_rows(keys)
         for sample in zip(*keys, strict=True) if held_out else ():
             study = Study(tuple(map(str, range(len(n)))), {"test": Marker(sample, decreasing)})
-            held.append(compare(study, **options).results[0].held_out)
+            corrected.append(compare(study, **options).results[0].held_out)
+    # A marker without results, which only tells `gaps` the type of float and the direction.
     (fits,), scale = fitter.fits, Marker((np.empty(0, dtype),), decreasing)
     fits.correct.flags.writeable = False
-    return Batch(n, sizes, aim.required, tuple(held) if held_out else None, aim, fits, scale)
+    return Batch(
+        n,
+        sizes,
+        fitted_to.required,
+        tuple(corrected) if held_out else None,
+        fitted_to,
+        fits,
+        scale,
+    )
 
 
 def _arrays(data: Iterable[ArrayLike]) -> list[Any]:
+    """Each group's samples as a two-dimensional array of numbers, with as many rows in each."""
     layout = "give an array of numbers for each group, with one sample in each row"
     typed = parsing.as_list(data, "the groups")
     try:
@@ -252,7 +264,10 @@ def _arrays(data: Iterable[ArrayLike]) -> list[Any]:
 
 
 def _float_type(groups: list[Any]) -> np.dtype[Any]:
-    """Floats stand for their shortest decimals, which differ from one width to another."""
+    """The type of float in which a batch is worked out.
+
+    A float stands for its shortest decimal, which depends on its width. So widths cannot be mixed.
+    """
     widths = {group.dtype for group in groups if group.dtype.kind == "f"}
     if widths <= {np.dtype(float)}:
         return np.dtype(float)
@@ -262,6 +277,7 @@ def _float_type(groups: list[Any]) -> np.dtype[Any]:
 
 
 def _keys(groups: list[Any], rows: slice, decreasing: bool) -> list[Keys]:
+    """Some rows of each group, as finite and exact floats that rise with the groups."""
     keys, dtype = [], _float_type(groups)
     for number, group in enumerate(groups, 1):
         results = group[rows].astype(dtype, copy=False)

@@ -18,7 +18,8 @@ from npi_exact.floats.tails import Floats
 from npi_exact.stats import weights
 
 Method = Literal["logistic", "auc"]
-# The search on the AUC starts anew as often as makes so many people in all.
+# The search on the AUC can stop at a local maximum, so it runs from many starts: as many as make
+# this number of people in all.
 _PEOPLE_IN_SEARCHES, _MOST_SEARCHES = 120_000, 1_000
 
 
@@ -63,25 +64,36 @@ def combine(
     study = as_study(data, None, ())
     one_of("way to combine tests", by, get_args(Method))
     markers = _checked(study, tests, name, by)
-    parts = [_standardised(test, marker) for test, marker in markers.items()]
+    components = [_standardised(test, marker) for test, marker in markers.items()]
     columns = [
-        np.concatenate(oriented_values(component, markers[component.test])) for component in parts
+        np.concatenate(oriented_values(component, markers[component.test]))
+        for component in components
     ]
     first = next(iter(markers.values()))
     times = np.concatenate(first.weights) if first.weights else np.ones(sum(first.n), np.int64)
     # Results alone, and not the order in which the tests were named, decide that of the columns.
-    order = sorted(range(len(parts)), key=lambda i: _content(columns[i], times, len(first.keys[0])))
-    fitted = _fitted(by, np.column_stack([columns[i] for i in order]), len(first.keys[0]), times)
-    for i, weight in zip(order, fitted.tolist(), strict=True):
-        sign = -1 if markers[parts[i].test].decreasing else 1
+    order = sorted(
+        range(len(components)), key=lambda i: _sort_key(columns[i], times, len(first.keys[0]))
+    )
+    fitted_weights = _fitted(
+        by, np.column_stack([columns[i] for i in order]), len(first.keys[0]), times
+    )
+    # Turn each weight into a coefficient on the test's own scale, with four digits. The score is
+    # then computed from these, so the printed equation is the one that was analysed.
+    for i, weight in zip(order, fitted_weights.tolist(), strict=True):
+        sign = -1 if markers[components[i].test].decreasing else 1
         is_used = columns[i].any() and abs(weight) > 1e-9
-        coefficient = float(f"{sign * weight / parts[i].deviation:.4g}") if is_used else 0.0
-        parts[i] = parts[i]._replace(coefficient=coefficient)
-    constant = round(-math.fsum(component.coefficient * component.mean for component in parts), 4)
-    return with_combination(study, name, Combination(by, tuple(parts), constant + 0.0))
+        coefficient = float(f"{sign * weight / components[i].deviation:.4g}") if is_used else 0.0
+        components[i] = components[i]._replace(coefficient=coefficient)
+    # The constant centres the score. Adding 0.0 below turns -0.0 into 0.0.
+    constant = round(
+        -math.fsum(component.coefficient * component.mean for component in components), 4
+    )
+    return with_combination(study, name, Combination(by, tuple(components), constant + 0.0))
 
 
 def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str, Marker]:
+    """The tests to combine, by name, if they can be combined."""
     if not isinstance(name, str) or not name.strip() or name in study.tests:
         raise InputError(f"a combination needs a name that no test has, not {short_repr(name)}")
     names, known = study._single_tests, NameIndex(study.tests)
@@ -103,13 +115,14 @@ def _checked(study: Study, tests: Names | None, name: str, by: str) -> dict[str,
 
 def _standardised(test: str, marker: Marker) -> Component:
     """A test's scale, mean and standard deviation. No sum depends on the order of the rows."""
-    ends = {limit.side: float(limit.number) for limit in marker.detection_limits}
+    limit_by_side = {limit.side: float(limit.number) for limit in marker.detection_limits}
     grades, is_binary = tuple(map(str, marker.grades)), bool(marker.binary_results)
-    component = Component(test, grades, is_binary, ends.get(-1), ends.get(1))
+    component = Component(test, grades, is_binary, limit_by_side.get(-1), limit_by_side.get(1))
     numbers, which = np.unique(
         numbers_of(component, marker, np.concatenate(marker.keys)), return_inverse=True
     )
     people = np.bincount(which, marker.weights and np.concatenate(marker.weights))
+    # Positive results enter by their logarithm. A new result may be 0, and so needs a floor.
     if not grades and len(numbers) > 2 and numbers[0] > 0:
         component = component._replace(floor=float(numbers[0]) / 2)
     values = component.values(numbers)
@@ -125,7 +138,7 @@ def _standardised(test: str, marker: Marker) -> Component:
 
 
 def numbers_of(component: Component, marker: Marker, keys: Keys) -> Floats:
-    """`Component.number` for each of a test's keys."""
+    """The number that each of a test's keys stands for in a combination."""
     if marker.levels is None and keys.dtype == float and not component.grades:
         return np.asarray(-keys if marker.decreasing else keys, dtype=float)
     distinct, which = np.unique(keys, return_inverse=True)
@@ -133,6 +146,7 @@ def numbers_of(component: Component, marker: Marker, keys: Keys) -> Floats:
 
 
 def _number(component: Component, marker: Marker, key: float) -> float:
+    """The number that one key stands for. An error names the first row that has it."""
     try:
         return component.number(marker.oriented(marker.reading(key)))
     except InputError as error:
@@ -144,6 +158,7 @@ def _own_numbers(component: Component, marker: Marker, group: int) -> Floats:
     if marker.as_reported is None or component.grades:
         return numbers_of(component, marker, marker.keys[group])
     numbers = marker.as_reported[group].astype(float)
+    # A word such as "undetectable" is stored as an infinity, and counts as the limit on its side.
     for side, limit in (-1, component.low), (1, component.high):
         if (is_word := numbers == side * np.inf).any():
             if limit is None:
@@ -160,29 +175,38 @@ def oriented_values(
     component: Component, marker: Marker, keys: Sequence[Keys] | None = None
 ) -> list[Floats]:
     """Standardised values that should rise with the groups: of each group, or of other `keys`."""
-    values = (component.values(numbers_of(component, marker, each)) for each in keys or marker.keys)
     sign = -1 if marker.decreasing else 1
-    return [sign * (each - component.mean) / component.deviation for each in values]
-
-
-def _content(column: Floats, times: Counts, first: int) -> tuple[float, float]:
-    """The first group's mean and mean square, which neither units nor the rows' order change."""
-    first_group, people = column[:first], times[:first]
-    return round(np.average(first_group, weights=people), 9), round(
-        np.average(first_group**2, weights=people), 9
+    by_group = (
+        component.values(numbers_of(component, marker, group)) for group in keys or marker.keys
     )
+    return [sign * (values - component.mean) / component.deviation for values in by_group]
 
 
-def _fitted(by: str, values: Floats, first: int, times: Counts) -> Floats:
+def _sort_key(column: Floats, times: Counts, n_first: int) -> tuple[float, float]:
+    """The first group's mean and mean square, which neither units nor the rows' order change."""
+    first_group, people = column[:n_first], times[:n_first]
+    mean = np.average(first_group, weights=people)
+    mean_square = np.average(first_group**2, weights=people)
+    return round(mean, 9), round(mean_square, 9)
+
+
+def _fitted(by: str, values: Floats, n_first: int, times: Counts) -> Floats:
+    """The weights of the columns of `values`, by logistic regression or by the best search.
+
+    The first `n_first` rows are the first group, and each row stands for so many `times` a person.
+    """
     if by == "logistic":
-        (fitted,) = weights.by_logistic_regression(values, first, times[np.newaxis], 1e-11)
+        (fitted,) = weights.by_logistic_regression(values, n_first, times[np.newaxis], 1e-11)
         return np.asarray(fitted)
     searches = min(max(_PEOPLE_IN_SEARCHES // int(times.sum()), 1), _MOST_SEARCHES)
-    fitted, pairs = weights.by_auc(values, first, np.tile(times, (searches, 1)), stream=0)
-    return np.asarray(fitted[pairs.argmax()])
+    fitted, pairs_in_order = weights.by_auc(
+        values, n_first, np.tile(times, (searches, 1)), stream=0
+    )
+    return np.asarray(fitted[pairs_in_order.argmax()])
 
 
 def with_combination(study: Study, name: str, combination: Combination) -> Study:
+    """The study, with a further test whose results are a combination's scores."""
     markers = {component: study.marker(component.test) for component in combination.components}
     by_group = [
         {
@@ -228,7 +252,10 @@ def with_combinations_of(first: Study, study: Study) -> Study:
 
 
 def scores_of(study: Study, name: str, results: Any) -> Floats:
-    """From a mapping or a data frame of new people's results. A missing one gives NaN."""
+    """A combination's scores for new people, from a mapping or a data frame of their results.
+
+    A person with a missing result has the score NaN.
+    """
     combination, numbers = study.combinations[name], {}
     columns = list(results if isinstance(results, Mapping) else results.columns)
     for component in combination.components:

@@ -7,7 +7,8 @@ from npi_exact.report.fields import Json, defined, object_of
 
 
 def study_json(study: Study) -> Json:
-    combinations = {name: each._json() for name, each in study.combinations.items()}
+    """A study's groups, and what its data came from, as they stand in a result's JSON."""
+    combinations = {name: combination._json() for name, combination in study.combinations.items()}
     return {
         "groups": list(study.groups),
         "inputs": {
@@ -21,6 +22,7 @@ def study_json(study: Study) -> Json:
 
 
 def _by_name(values: Json) -> Json:
+    """The schema of an object with any keys, whose values all follow one schema."""
     return {"type": "object", "additionalProperties": values}
 
 

@@ -36,6 +36,7 @@ def spelt(typed: str, known: Collection[str]) -> str:
 
 
 def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:
+    """The thresholds that were typed with `--at`, by test."""
     at = dict(_test_and_thresholds(item, study) for item in items)
     if len(at) < len(items):
         raise InputError(f"{option('at')} gives a test twice: {short_repr(' '.join(items))}")
@@ -43,14 +44,21 @@ def _thresholds_by_test(items: list[str], study: Study) -> dict[str, str]:
 
 
 def _test_and_thresholds(item: str, study: Study) -> tuple[str, str]:
-    """TEST=VALUES, or TEST>=VALUE and the like. A name or a grade may hold a sign too."""
+    """Split TEST=VALUES, or TEST>=VALUE and the like, into the test and its thresholds.
+
+    A name or a grade may hold a sign too, so each sign is tried, from the last, until what stands
+    before it is a test.
+    """
     for sign in reversed(list(re.finditer("[<>]=?|[≤≥=]", item))):
         test = spelt(item[: sign.start()].strip(), study.tests)
         if test in study.tests:
             if sign[0] != "=":
                 check_sign(test, study.marker(test), sign[0])
+            # Keep a sign such as >= with its number: it puts a result of that value on the other
+            # side.
             start = sign.end() if sign[0] in ("<", "=", ">") else sign.start()
             return test, item[start:].strip()
+    # No test fits. Split it anyway, so that the later error names the unknown test.
     ((test, value),) = assignments([item], "at", "CK=53.5 or 'CK>=54'").items()
     return test.rstrip("<>"), value
 

@@ -26,6 +26,7 @@ _MOST_TESTS_IN_TITLE = 4
 
 
 def _table_of_rows(result: Any, style: Style) -> Document:
+    """The default report: one table, with every field of every row."""
     rows = result.results
     return [Table.of(fields.table_columns(rows, style, *names_of(type(rows[0]))))]
 
@@ -36,7 +37,9 @@ def _flat_rows(result: Any, style: Style) -> list[Json]:
 
 @dataclass(frozen=True)
 class Analysis:
-    """`run` is the public function, and `result` the class that it returns.
+    """The declaration of an analysis, from which its command, formats and figures follow.
+
+    `run` is the public function, and `result` the class that it returns.
 
     `name` is the command and the JSON `kind`. `describe` gives the report for people, and `records`
     the flat rows of a CSV file; by default both have every field of the result's `results`. In
@@ -65,11 +68,13 @@ class Analysis:
 
     @property
     def findings(self) -> list[str]:
-        return [n for n in names_of(self.result) if n not in (*self.json_options, "plan")]
+        """The result's fields that stand at the top of its JSON."""
+        return [name for name in names_of(self.result) if name not in (*self.json_options, "plan")]
 
     def draw(
         self, result: "Result", ax: Any = None, kind: str | None = None, **options: Any
     ) -> Any:
+        """Draw one `kind` of figure of a result, by default the first."""
         if not self.figures:
             raise InputError(f"{self.name} has no figure")
         kind = one_of("kind of plot", kind or next(iter(self.figures)), self.figures)
@@ -85,7 +90,7 @@ def register(analysis: Analysis) -> None:
 
 
 def analysis_of(result: "Result") -> Analysis:
-    return next(each for each in ANALYSES.values() if isinstance(result, each.result))
+    return next(analysis for analysis in ANALYSES.values() if isinstance(result, analysis.result))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -192,6 +197,7 @@ class StudyResult(Result):
 
 
 def write(result: Result, format: str, style: Style) -> str:
+    """A result as text, in one of the `writers.FORMATS`."""
     if one_of("format", format, writers.FORMATS) == "json":
         return writers.to_json_text(_json(result, style))
     if format == "csv":
@@ -219,11 +225,13 @@ def _title(result: Result) -> str:
 
 
 def _document(result: Result, style: Style) -> Document:
+    """The analysis's report, and then the result's notes."""
     notes = [Caveat(f"Note: {style.worded(note)}") for note in result.notes if style.notes]
     return [*analysis_of(result).describe(result, style), *notes]
 
 
 def _manuscript(result: Result, style: Style) -> Document:
+    """The report with a caption and a label on each table, as Markdown, HTML and LaTeX have it."""
     name = analysis_of(result).name
     captioned = document.captioned(_document(result, style), f"Results of {name}")
     groups = result.study.groups if isinstance(result, StudyResult) else ()
@@ -246,6 +254,7 @@ def _json(result: Result, style: Style) -> Json:
 
 
 def json_schema() -> Json:
+    """The JSON Schema of every result, with one alternative for each analysis."""
     kinds = []
     for analysis in ANALYSES.values():
         result = analysis.result

@@ -24,10 +24,14 @@ from npi_exact.report import figures
 
 
 def draw(result: BinaryAccuracy, given: Any) -> Any:
+    """Draw four panels: of bands over a sweep, or else of intervals."""
     most = MOST_BANDS if len(result.plan.m) > 1 else MOST_ROWS
     order = result._ranking_for(max(result.plan.m)).order[:most]
     by_name = by_test(result.results)
-    panels = [[r for test in order for r in by_name[test] if r.quantity == q] for q in GROUP]
+    panels = [
+        [share for test in order for share in by_name[test] if share.quantity == quantity]
+        for quantity in GROUP
+    ]
     if len(result.plan.m) > 1:
         axes = bands([list(_bands(result, shares)) for shares in panels], given)
         names = "m", PROBABILITY
@@ -47,7 +51,9 @@ def draw(result: BinaryAccuracy, given: Any) -> Any:
 
 def _bands(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[Band]:
     looks, sweep = figures.marker_styles(result.study.tests), [m[0] for m in result.plan.m]
-    for test, of_test in groupby(sorted(shares, key=lambda r: r.test), lambda r: r.test):
+    for test, of_test in groupby(
+        sorted(shares, key=lambda share: share.test), lambda share: share.test
+    ):
         yield band_of(test, looks[test], sweep, list(of_test))
 
 
@@ -55,31 +61,37 @@ def _rows(result: BinaryAccuracy, shares: Sequence[Share]) -> Iterator[IntervalR
     """The tests for the next individual, and then for each further event that was asked for."""
     looks = figures.marker_styles(result.study.tests)
 
-    def row(name: str, r: Share, field: str, observed: Fraction | None = None) -> IntervalRow:
+    def row(name: str, share: Share, field: str, observed: Fraction | None = None) -> IntervalRow:
+        """One `field` of a share's bounds, with the same field as corrected and as predicted."""
         bounds, held_out, predicted = (
-            x and getattr(x, field) for x in (r, r.held_out, r.predicted)
+            source and getattr(source, field) for source in (share, share.held_out, share.predicted)
         )
-        return IntervalRow(name, looks[r.test], bounds, held_out, observed, predicted=predicted)
+        return IntervalRow(name, looks[share.test], bounds, held_out, observed, predicted=predicted)
 
-    for r in shares:
-        name = r.test if r.m == 1 else f"{r.test}, next individual"
-        of_next = row(name, r, "next", r.observed)._replace(interval=r.interval, predicted=None)
-        if r.quantity not in PREDICTIVE_VALUES and (intervals := r.table.prediction_intervals):
-            low, high = intervals[GROUP[r.quantity]]
+    for share in shares:
+        name = share.test if share.m == 1 else f"{share.test}, next individual"
+        of_next = row(name, share, "next", share.observed)._replace(
+            interval=share.interval, predicted=None
+        )
+        if share.quantity not in PREDICTIVE_VALUES and (
+            intervals := share.table.prediction_intervals
+        ):
+            low, high = intervals[GROUP[share.quantity]]
             of_next = of_next._replace(
-                prediction_interval=Bounds(Fraction(low, r.n), Fraction(high, r.n))
+                prediction_interval=Bounds(Fraction(low, share.n), Fraction(high, share.n))
             )
         yield of_next
-    for r in shares:
-        if r.at_prevalence and r.next_at_prevalence:
-            name = f"{r.test}, next at prevalence {number_text(r.at_prevalence)}"
-            yield row(name, r, "next_at_prevalence", r.observed_at_prevalence)
-    for r in shares:
-        if r.m > 1:
-            yield row(f"{r.test}, at least {r.required} of {r.m}", r, "bounds")
+    for share in shares:
+        if share.at_prevalence and share.next_at_prevalence:
+            name = f"{share.test}, next at prevalence {number_text(share.at_prevalence)}"
+            yield row(name, share, "next_at_prevalence", share.observed_at_prevalence)
+    for share in shares:
+        if share.m > 1:
+            yield row(f"{share.test}, at least {share.required} of {share.m}", share, "bounds")
 
 
 def _prevalence(shares: Sequence[Share]) -> str:
+    """The end of a predictive value's title, which holds only at the sample's prevalence."""
     first, *others = {r.prevalence for r in shares}
     if first is None:
         return ""

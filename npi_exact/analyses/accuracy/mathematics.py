@@ -94,14 +94,14 @@ def _pairs(plan: DiagnosisPlan, margin: int, against: str | None) -> list[tuple[
     tests = plan.study.tests
     if len(tests) < 2:
         return []
-    pairs = (math.perm if margin else math.comb)(len(tests), 2)
-    pairs = pairs if against is None else len(tests) - 1
+    pair_count = (math.perm if margin else math.comb)(len(tests), 2)
+    pair_count = pair_count if against is None else len(tests) - 1
     n, m = max(sum(test.n) for test in tests.values()), max(map(max, plan.m))
     try:
-        limits.check_totals_size([n], [m], [1], times=len(GROUP) * pairs * len(plan.m))
+        limits.check_totals_size([n], [m], [1], times=len(GROUP) * pair_count * len(plan.m))
     except InputError:
         remedies = {
-            f"the leads over one test, by {option('against')}": pairs >= len(tests) > 2,
+            f"the leads over one test, by {option('against')}": pair_count >= len(tests) > 2,
             "a smaller m": m > 1,
             "a shorter sweep": len(plan.m) > 1,
             "fewer tests": len(tests) > 2,
@@ -123,22 +123,28 @@ def _leads(
     lead: int,
     paired: bool,
 ) -> Iterator[QuantityLead]:
-    """Two tests' leads over a sweep. They call different people positive, so no PPV is paired."""
+    """One test's lead over another in each quantity, for each m.
+
+    Two tests call different people positive, so their predictive values are never paired.
+    """
     steps = list(zip(first, second, strict=True))
-    # Along a sweep, thresholds often stay.
+    # Along a sweep the thresholds often stay the same, and their people are counted once.
     distinct = {(a.thresholds, b.thresholds): (a, b) for a, b in steps if paired}
     discordant = {key: discordance(plan.study, plan.rule, *both) for key, both in distinct.items()}
     for quantity, group in GROUP.items():
         is_paired = paired and quantity not in PREDICTIVE_VALUES
         for a, b in steps:
-            people: Paired | Independent
+            outcomes: Paired | Independent
             if is_paired:
-                people = discordant[a.thresholds, b.thresholds][group]
+                outcomes = discordant[a.thresholds, b.thresholds][group]
             else:
-                (s_a, n_a), (s_b, n_b) = (trials(quantity, t.correct, t.n) for t in (a, b))
-                people = Independent(n_a, equations.end_group(s_a), n_b, equations.end_group(s_b))
+                (s_a, n_a), (s_b, n_b) = (
+                    trials(quantity, table.correct, table.n) for table in (a, b)
+                )
+                outcomes = Independent(n_a, equations.end_group(s_a), n_b, equations.end_group(s_b))
             m = a.m[group]
-            greater, at_least = lead_bounds([people], [m], [1], margins=(lead + 1, lead))
+            # A lead of more than d is one of at least d + 1.
+            greater, at_least = lead_bounds([outcomes], [m], [1], margins=(lead + 1, lead))
             yield QuantityLead((a.test, b.test), quantity, m, greater, at_least, is_paired)
 
 
@@ -168,6 +174,7 @@ class AccuracyRanking(Ranking[TwoByTwo, HeldOut[Fraction]]):
         return self._proportion_interval(GROUP["sensitivity"])
 
     def _proportion_interval(self, group: int) -> ConfidenceInterval | None:
+        """The interval of the first test's proportion correct in a group, after its choice."""
         if self._inference is None:
             return None
         table = self._rows[self.test]
@@ -280,7 +287,7 @@ class BinaryAccuracy(ComparingResult[QuantityLead, TwoByTwo, HeldOut[Fraction]])
 
     @cached_property
     def _shares(self) -> dict[tuple[str, tuple[int, ...], Quantity], Share]:
-        return {(each.test, each.table.m, each.quantity): each for each in self.results}
+        return {(row.test, row.table.m, row.quantity): row for row in self.results}
 
     def _share_of(self, table: TwoByTwo, quantity: Quantity) -> Share:
         return self._shares[table.test, table.m, quantity]
@@ -383,19 +390,21 @@ def accuracy(
     # Independence says how to bound the leads. It does not ask for every pair of a large panel.
     shows_leads = asked["lead"] or asked["against"]
     shows_leads |= bool(independent) and len(study.tests) <= limits.TESTS_IN_PAIRS
-    shares = parse_proportions(1 if proportions is None else proportions, 2)
-    elsewhere = None if prevalence is None else _prevalence(prevalence)
+    required_proportions = parse_proportions(1 if proportions is None else proportions, 2)
+    other_prevalence = None if prevalence is None else _prevalence(prevalence)
     with option_context("lead"):
         margin = whole(0 if lead is None else lead, "the lead", least=0)
     if asked["lead"] or asked["against"]:
         _pairs(plan, margin, against)  # Refuse at once what is too large.
     paired = study.paired and not independent
 
-    criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
+    criteria = [Criterion.of(sizes, required_proportions) for sizes in plan.m]
     selectors = plan.selectors(plan.checked_exact_arithmetic())
     setup = set_up(plan, selectors, criteria, BootstrapOptions(held_out, resample, seed))
     tables = {
-        selector.test: [TwoByTwo._of(selector, each, setup.inference) for each in criteria]
+        selector.test: [
+            TwoByTwo._of(selector, criterion, setup.inference) for criterion in criteria
+        ]
         for selector in selectors
     }
     all_tables = tuple(chain.from_iterable(tables.values()))
@@ -405,13 +414,13 @@ def accuracy(
         _inference=setup.inference,
         _shows_leads=shows_leads,
         against=against,
-        proportions=shares,
+        proportions=required_proportions,
         lead=margin,
-        prevalence=elsewhere,
+        prevalence=other_prevalence,
         paired=paired,
         tables=all_tables,
         results=tuple(
-            share(table, quantity, elsewhere)
+            share(table, quantity, other_prevalence)
             for test in tracked(list(tables))
             for quantity in GROUP
             for table in tables[test]

@@ -116,10 +116,11 @@ def _opening(result: BinaryAccuracy, answer: _Answer) -> Iterator[Paragraph]:
 def _corrected(
     result: BinaryAccuracy, table: TwoByTwo, correct: Sequence[Fraction], intervals: Sequence[str]
 ) -> str:
-    """A test's figures at these corrected counts, with the `intervals` of both proportions."""
+    """A test's corrected sensitivity and specificity in words, with their `intervals`."""
+    proportions = [count / n for count, n in zip(correct, table.n, strict=True)]
     text = ", and ".join(
-        f"the {q} is {phrases.about(correct[GROUP[q]] / table.n[GROUP[q]])} {interval}"
-        for q, interval in zip(_QUOTED, intervals, strict=True)
+        f"the {quantity} is {phrases.about(proportions[GROUP[quantity]])} {interval}"
+        for quantity, interval in zip(_QUOTED, intervals, strict=True)
     )
     if max(table.m) == 1:
         return text
@@ -142,13 +143,18 @@ def _meanings(result: BinaryAccuracy) -> dict[Quantity, str]:
 
 
 def _each_test(result: BinaryAccuracy, answer: _Answer) -> Table:
+    """The table of every test's sensitivity and specificity."""
     rows, style, meanings = answer.rows, answer.style, _meanings(result)
     columns = shared_columns.tests_and_thresholds(rows, result.plan)
     for quantity in _QUOTED:
         shares = [result._share_of(table, quantity) for table in rows]
         means = f"{meanings[quantity][0].upper()}{meanings[quantity][1:]}."
         columns += [
-            column(TITLES[quantity], (_observed(s.observed, style) for s in shares), means=means),
+            column(
+                TITLES[quantity],
+                (_observed(share.observed, style) for share in shares),
+                means=means,
+            ),
             _interval_column((share.interval for share in shares), style),
         ]
     p_values = answer.p_values(measure=" in Youden's index (sensitivity + specificity - 1)")
@@ -161,6 +167,8 @@ def _observed(proportion: Fraction | None, style: Style) -> str:
 
 
 def _interval_column(intervals: Iterable[ConfidenceInterval | None], style: Style) -> Column:
+    """The column of Clopper-Pearson intervals, to three places unless digits were asked for."""
+
     def text(interval: ConfidenceInterval | None) -> str:
         if interval is None or style.digits is None:
             return phrases.span(interval, _PLACES)
@@ -173,19 +181,25 @@ def _interval_column(intervals: Iterable[ConfidenceInterval | None], style: Styl
 
 def _stretches(tables: Iterable[TwoByTwo]) -> list[list[TwoByTwo]]:
     """Along a sweep, the runs of m for which a test has one 2x2 table."""
-    return [list(same) for _, same in groupby(tables, attrgetter("test", "thresholds", "held_out"))]
+    return [
+        list(stretch)
+        for _, stretch in groupby(tables, attrgetter("test", "thresholds", "held_out"))
+    ]
 
 
 def _m_if_varied(stretches: Sequence[Sequence[TwoByTwo]]) -> list[Column]:
     """The values of m of each stretch, if some test has several stretches."""
-    sizes = {(same[0].test, same[0].m) for same in stretches}
+    sizes = {(stretch[0].test, stretch[0].m) for stretch in stretches}
     if len(sizes) == len({test for test, _ in sizes}):
         return []
-    return [shared_columns.stretches_of_m([table.m for table in same] for same in stretches)]
+    return [shared_columns.stretches_of_m([table.m for table in stretch] for stretch in stretches)]
 
 
 class _Line(NamedTuple):
-    """A row of the table of quantities: a `share`, perhaps `elsewhere`, at another prevalence."""
+    """A row of the table of quantities.
+
+    It gives a `share` at the sample's prevalence or, if `elsewhere`, at the one that was asked for.
+    """
 
     stretch: Sequence[TwoByTwo]
     share: Share
@@ -200,11 +214,11 @@ class _Line(NamedTuple):
 def _quantities_table(
     result: BinaryAccuracy, stretches: Sequence[Sequence[TwoByTwo]], style: Style
 ) -> Table:
-    """A row for each quantity. A predictive value at another prevalence has a second."""
+    """The table of the four quantities. A predictive value at another prevalence has two rows."""
     lines = [
-        _Line(same, share, elsewhere)
-        for same in stretches
-        for share in (result._share_of(same[0], quantity) for quantity in GROUP)
+        _Line(stretch, share, elsewhere)
+        for stretch in stretches
+        for share in (result._share_of(stretch[0], quantity) for quantity in GROUP)
         for elsewhere in (False, True)
         if share.next_at_prevalence or not elsewhere
     ]
@@ -231,30 +245,40 @@ def _quantities_table(
         means = "The count in the first data set, which chose the threshold."
         columns.append(column("First data", in_sample(in_first_data_set), means=means))
         columns += shared_columns.prediction_intervals(in_sample(predicted), result.plan)
-    observed = (x.share.observed_at_prevalence if x.elsewhere else x.share.observed for x in lines)
+    observed = (
+        line.share.observed_at_prevalence if line.elsewhere else line.share.observed
+        for line in lines
+    )
     counts = in_sample(lambda share: NumericCell(f"{share.successes}/{share.n}"))
     means = "That share in these data."
     next_one = shared_columns.npi_probability("the next such person is classified correctly")
     columns += [
         column("Count", counts, "counts", means=means),
-        column("Observed", (_observed(each, style) for each in observed), means=means),
-        _interval_column((None if x.elsewhere else x.share.interval for x in lines), style),
-        *shared_columns.lower_and_upper([x.next(x.share) for x in lines], style, next_one),
+        column("Observed", (_observed(proportion, style) for proportion in observed), means=means),
+        _interval_column(
+            (None if line.elsewhere else line.share.interval for line in lines), style
+        ),
+        *shared_columns.lower_and_upper([line.next(line.share) for line in lines], style, next_one),
     ]
     if style.layout != "short":
-        columns += shared_columns.corrected_bounds([x.next(x.share.held_out) for x in lines])
-        columns += shared_columns.first_bounds([x.next(x.share.predicted) for x in lines])
+        columns += shared_columns.corrected_bounds(
+            [line.next(line.share.held_out) for line in lines]
+        )
+        columns += shared_columns.first_bounds([line.next(line.share.predicted) for line in lines])
     caption = "Sensitivity, specificity, and the positive and negative predictive values."
     return Table.of(columns, caption)
 
 
 def _quantities_meaning(result: BinaryAccuracy) -> str:
-    """The table of all tests, if there is one, has defined sensitivity and specificity."""
+    """The definitions of the quantities, and the prevalence at which PPV and NPV hold.
+
+    With several tests, the table of all tests has already defined sensitivity and specificity.
+    """
     meanings = _meanings(result)
     named = [q for q in GROUP if q in PREDICTIVE_VALUES or len(result.study.tests) == 1]
     text = " ".join(f"{TITLES[quantity]}: {meanings[quantity]}." for quantity in named)
     prevalences = {table.prevalence for table in result.tables}
-    values = phrases.some([for_people(each) for each in sorted(prevalences)])
+    values = phrases.some([for_people(prevalence) for prevalence in sorted(prevalences)])
     text += f" PPV and NPV hold only at the sample's prevalence, {values}"
     if result.prevalence:
         return f"{text}. Those at {number_text(result.prevalence)} are by Bayes' rule."
@@ -262,6 +286,7 @@ def _quantities_meaning(result: BinaryAccuracy) -> str:
 
 
 def _criterion_tables(result: BinaryAccuracy, shares: Sequence[Share], style: Style) -> Document:
+    """The bounds on the required number of the next m being correct, for each quantity."""
     proportions = phrases.per_group(result.proportions, result.study.groups)
     caption = (
         "NPI lower and upper probabilities that the proportion classified correctly among m future"
@@ -289,7 +314,7 @@ def _quantity_column(rows: Sequence[Share | QuantityLead]) -> Column:
 
 
 def _two_by_two(result: BinaryAccuracy, stretches: Sequence[Sequence[TwoByTwo]]) -> Table:
-    rows = [same[0] for same in stretches]
+    rows = [stretch[0] for stretch in stretches]
     counts = (
         (tn, well - tn, ill - tp, tp)
         for (tn, tp), (well, ill) in map(attrgetter("correct", "n"), rows)
@@ -303,14 +328,15 @@ def _two_by_two(result: BinaryAccuracy, stretches: Sequence[Sequence[TwoByTwo]])
         *thresholds,
         *shared_columns.gaps([row.thresholds for row in rows]),
         *(
-            column(heading, map(NumericCell, each), "counts", means=means)
-            for heading, each in cells
+            column(heading, map(NumericCell, of_tests), "counts", means=means)
+            for heading, of_tests in cells
         ),
     ]
     return Table.of(columns, "Each test's 2x2 table.")
 
 
 def _leads(result: BinaryAccuracy, style: Style) -> Document:
+    """The table of leads between the tests that are shown, or advice on how to ask for it."""
     if not result._lists_pairs(limits.TESTS_IN_PAIRS):
         advice = f"For one test's lead over another, give {option('against')} or {option('lead')}."
         return [Aside(style.worded(Advice(advice)))]
@@ -334,6 +360,7 @@ def _leads(result: BinaryAccuracy, style: Style) -> Document:
 
 
 def _lead_sentence(result: BinaryAccuracy) -> str:
+    """What the leads assume: whether the two tests meet the same people."""
     sentence = "Leads are not corrected for optimism. PPV and NPV are at the sample's prevalence."
     if result.paired:
         return (
@@ -346,28 +373,33 @@ def _lead_sentence(result: BinaryAccuracy) -> str:
 
 
 def records(result: BinaryAccuracy, style: Style) -> list[Json]:
-    tables = {(t.test, q, t.m[group]): t for t in result.tables for q, group in GROUP.items()}
+    """A flat row for each test, quantity and m. All rows have the same columns."""
+    tables = {
+        (table.test, quantity, table.m[group]): table
+        for table in result.tables
+        for quantity, group in GROUP.items()
+    }
     leads = _lead_columns(result, style)
     rows = []
-    for r in result.results:
-        row = columns(r, style, "test", "quantity") | numbered(group=result.study.groups)
-        row |= columns(tables[r.test, r.quantity, r.m], style, "method", "thresholds")
-        row |= columns(r, style, "successes", "n", "observed", "prevalence", "m", "required")
-        row |= _prediction_columns(r, style)
-        if r.next_at_prevalence:
+    for share in result.results:
+        row = columns(share, style, "test", "quantity") | numbered(group=result.study.groups)
+        row |= columns(tables[share.test, share.quantity, share.m], style, "method", "thresholds")
+        row |= columns(share, style, "successes", "n", "observed", "prevalence", "m", "required")
+        row |= _prediction_columns(share, style)
+        if share.next_at_prevalence:
             row["at_prevalence"] = columns(result, style, "prevalence")["prevalence"]
-            row |= columns(r, style, "observed_at_prevalence")
-        for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
-            if prediction := getattr(r, name):
+            row |= columns(share, style, "observed_at_prevalence")
+        for name in ("held_out", "predicted") if result.plan.fitted_on else ("held_out",):
+            if prediction := getattr(share, name):
                 row |= flat_rows.prefixed(name, _prediction_columns(prediction, style))
             elif result._inference:
-                row |= flat_rows.prefixed(name, dict.fromkeys(_prediction_columns(r, style)))
-        row |= columns(r, style, "interval") if r.interval else {}
+                row |= flat_rows.prefixed(name, dict.fromkeys(_prediction_columns(share, style)))
+        row |= columns(share, style, "interval") if share.interval else {}
         if result._inference and result.plan.fitted_on:
-            intervals = r.table.prediction_intervals if r.quantity in _QUOTED else None
-            low, high = intervals[GROUP[r.quantity]] if intervals else (None, None)
+            intervals = share.table.prediction_intervals if share.quantity in _QUOTED else None
+            low, high = intervals[GROUP[share.quantity]] if intervals else (None, None)
             row |= {"prediction_interval_lower": low, "prediction_interval_upper": high}
-        rows.append(row | leads[r.test, r.quantity, r.m])
+        rows.append(row | leads[share.test, share.quantity, share.m])
     blank = dict.fromkeys(name for row in rows for name in row)
     return [blank | row for row in rows]
 
@@ -387,10 +419,8 @@ def _lead_columns(result: BinaryAccuracy, style: Style) -> dict[tuple[str, str, 
     for comparison in result.stored_comparisons:
         for lead in (comparison,) if is_one_way else (comparison, _reversed(comparison)):
             first, second = lead.tests
-            row, values = (
-                rows[first, lead.quantity, lead.m],
-                columns(lead, style, "greater", "at_least"),
-            )
+            row = rows[first, lead.quantity, lead.m]
+            values = columns(lead, style, "greater", "at_least")
             row |= {"lead": result.lead, "paired": lead.paired}
             row |= {f"over_{second}_{name}": value for name, value in values.items()}
     return rows

@@ -45,7 +45,10 @@ class Trials(NamedTuple):
 
 
 def trials(quantity: Quantity, correct: Sequence[int], n: Sequence[int]) -> Trials:
-    """A predictive value fails on the other group's errors, and the other two on their own's.
+    """A quantity's successes, out of how many.
+
+    Sensitivity and specificity are out of their own group. A predictive value is out of everyone
+    with that diagnosis, and so its failures are the other group's errors.
 
     >>> trials("ppv", correct=(90, 45), n=(100, 50))
     Trials(successes=45, n=55)
@@ -208,10 +211,12 @@ class Share(Row, Prediction):
 def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> Share:
     """One quantity of a 2x2 table. A predictive value is given at another `prevalence` too."""
     is_predictive = quantity in PREDICTIVE_VALUES
-    elsewhere = prevalence if is_predictive else None
+    other_prevalence = prevalence if is_predictive else None
     successes, n = trials(quantity, table.correct, table.n)
-    chances = list(map(Fraction, table.correct, table.n)) if elsewhere else []
-    observed = prediction(quantity, table.n, papers_criterion(table), elsewhere, table.correct)
+    proportions_correct = list(map(Fraction, table.correct, table.n)) if other_prevalence else []
+    observed = prediction(
+        quantity, table.n, papers_criterion(table), other_prevalence, table.correct
+    )
     return Share(
         next=observed.next,
         bounds=observed.bounds,
@@ -224,9 +229,11 @@ def share(table: TwoByTwo, quantity: Quantity, prevalence: Fraction | None) -> S
         m=table.m[GROUP[quantity]],
         required=papers_criterion(table).required[GROUP[quantity]],
         prevalence=table.prevalence if is_predictive else None,
-        observed_at_prevalence=_bayes(quantity, chances, elsewhere) if elsewhere and n else None,
+        observed_at_prevalence=_bayes(quantity, proportions_correct, other_prevalence)
+        if other_prevalence and n
+        else None,
         table=table,
-        at_prevalence=elsewhere,
+        at_prevalence=other_prevalence,
     )
 
 
@@ -237,17 +244,23 @@ def prediction(
     prevalence: Fraction | None,
     correct: Sequence[Fraction | int],
 ) -> Prediction:
-    """Equation (3), with k = s and k = s + 1. With no trials the bounds are 0 and 1.
+    """The bounds on one quantity, from the numbers `correct` in groups of `n`.
 
-    Between whole counts, the bounds are interpolated linearly.
+    With s successes, they are Equation (3) at k = s and at k = s + 1. With no trials they are 0 and
+    1. Counts that are corrected for optimism need not be whole. The bounds are then a weighted mean
+    over the up to four whole 2x2 tables around them.
     """
     weighted = [
-        (trials(quantity, (negatives, positives), n), u * w)
-        for (negatives, u), (positives, w) in product(*map(_whole_neighbours, correct))
+        (trials(quantity, (negatives, positives), n), weight_of_negatives * weight_of_positives)
+        for (negatives, weight_of_negatives), (positives, weight_of_positives) in product(
+            *map(_whole_neighbours, correct)
+        )
     ]
 
     def bounds(m: int, v: int) -> Bounds:
+        """The weighted mean of the tables' bounds on at least v successes among m."""
         tails = {size: Tail(*checked_sizes(size, m), v) for (_, size), _ in weighted}
+        # A predictive value's tables differ in their trials, and so in their denominators.
         common = math.lcm(*(tail.total for tail in tails.values()))
         lower = upper = total = 0
         for (s, size), weight in weighted:
@@ -261,11 +274,14 @@ def prediction(
     by_bayes = None
     if prevalence and quantity in PREDICTIVE_VALUES:
         # A predictive value rises with sensitivity and specificity, so their bounds give its own.
+        # For the next individual, those bounds are s / (n + 1) and (s + 1) / (n + 1).
         ends = (
             [Fraction(s + extra, size + 1) for s, size in zip(correct, n, strict=True)]
             for extra in (0, 1)
         )
-        by_bayes = Bounds(*(_bayes(quantity, chances, prevalence) for chances in ends))
+        by_bayes = Bounds(
+            *(_bayes(quantity, proportions_correct, prevalence) for proportions_correct in ends)
+        )
     m, v = (sizes[GROUP[quantity]] for sizes in criterion)
     of_next = bounds(1, 1)
     return Prediction(of_next, of_next if m == 1 else bounds(m, v), by_bayes)
@@ -277,8 +293,13 @@ def _whole_neighbours(count: Fraction | int) -> list[tuple[int, int]]:
     return [(whole, count.denominator - part), (whole + 1, part)] if part else [(whole, 1)]
 
 
-def _bayes(quantity: Quantity, chances: Sequence[Fraction], prevalence: Fraction) -> Fraction:
-    """A predictive value, from each group's chance of a correct diagnosis."""
+def _bayes(
+    quantity: Quantity, proportions_correct: Sequence[Fraction], prevalence: Fraction
+) -> Fraction:
+    """A predictive value by Bayes' rule, from the specificity and the sensitivity."""
     group, priors = GROUP[quantity], (1 - prevalence, prevalence)
-    true, false = priors[group] * chances[group], priors[1 - group] * (1 - chances[1 - group])
+    true, false = (
+        priors[group] * proportions_correct[group],
+        priors[1 - group] * (1 - proportions_correct[1 - group]),
+    )
     return true / (true + false)

@@ -26,6 +26,8 @@ _FIRM: dict[str, Any] = {"marker": "_", "color": "black", "mew": 1.4, "ls": ""}
 
 
 class Mark(NamedTuple):
+    """A verdict as it is drawn: its strength, the better test, and whether it is significant."""
+
     indication: str
     better: str | None
     firm: bool | None
@@ -50,13 +52,16 @@ def draw_pairs(result: Comparison[Any], given: Any, verdicts: bool = False) -> A
 
 
 def _panels(result: Comparison, panels: Sequence[Sequence[str]], given: Any, verdicts: bool) -> Any:
+    """Draw a panel for each list of tests: of intervals at one m, or of bands over a sweep."""
     looks, facts = figures.marker_styles(result.study.tests), criterion_phrase(result)
-    by_test = {test: list(of_test) for test, of_test in groupby(result.results, lambda r: r.test)}
+    by_test = {
+        test: list(of_test) for test, of_test in groupby(result.results, lambda row: row.test)
+    }
     if len(result.plan.m) == 1:
         order = result.rankings[0].order
         ranked = [[by_test[test][0] for test in sorted(tests, key=order.index)] for tests in panels]
         rows = [
-            [interval_figures.row_of(r, r.test, looks[r.test]) for r in ranking]
+            [interval_figures.row_of(row, row.test, looks[row.test]) for row in ranking]
             for ranking in ranked
         ]
         axes = interval_figures.intervals(rows, given, extra_width=2.5 * verdicts)
@@ -92,10 +97,9 @@ def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison)
             text = f"no indication against {name}"
             if verdict.better is not None:
                 side = "worse" if verdict.better == rival.test else "better"
-                significance = {True: ", significant", False: ", not significant", None: ""}[
-                    verdict.firm
-                ]
-                text = f"{side} than {name}: {verdict.indication}{significance}"
+                text = f"{side} than {name}: {verdict.indication}"
+                if verdict.firm is not None:
+                    text += ", significant" if verdict.firm else ", not significant"
             note = ax.text(1.02, y, text, transform=ax.get_yaxis_transform(), va="center")
             note.set(size="small", parse_math=False)
 
@@ -103,20 +107,25 @@ def _write_verdicts(ax: Axes, ranked: Sequence[Performance], result: Comparison)
 def _verdict_rows(
     result: Comparison, tests: Sequence[str], by_test: dict[str, list[Performance]]
 ) -> list[tuple[str, list[Mark]]]:
-    """A row for the first of more than two tests, and one for each pair if those are few."""
+    """The rows of marks under a sweep: which test is first, and each pair if those are few."""
     rows_of_marks = (
-        [("first", [_first(result, each) for each in result.rankings])] if tests[2:] else []
+        [("first", [_first(result, ranking) for ranking in result.rankings])] if tests[2:] else []
     )
     pairs = [pair for pair in combinations(tests, 2) if result.against in (None, *pair)]
     for a, b in pairs if len(pairs) <= _MOST_VERDICT_ROWS else []:
         verdicts = map(result._compare, by_test[a], by_test[b])
         name = f"{figures.shortened(a, 14)} or {figures.shortened(b, 14)}"
-        rows_of_marks.append((name, [Mark(v.indication, v.better, v.firm) for v in verdicts]))
+        rows_of_marks.append(
+            (name, [Mark(verdict.indication, verdict.better, verdict.firm) for verdict in verdicts])
+        )
     return rows_of_marks
 
 
 def _first(result: Comparison, ranking: Ranking) -> Mark:
-    """A test is first if it beats every other, and strongly so if it beats each strongly."""
+    """The mark for a ranking's first test.
+
+    A test is first if it beats every other, and strongly so if it beats each of them strongly.
+    """
     if len(ranking.unbeaten) > 1:
         return Mark("none", None, False)
     best, *rest = (result.performance(test, ranking.m) for test in ranking.order)
@@ -161,12 +170,17 @@ def _draw_verdict_rows(
 
 
 def _under(ax: Axes, x: Sequence[int], drop: float, **style: Any) -> None:
+    """Draw marks at these places along the axis, `drop` points below the panel."""
     lowered = ax.get_xaxis_transform() + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
     ax.add_artist(Line2D(x, [0] * len(x), transform=lowered, clip_on=False, **style))
 
 
 def _leading(result: Comparison, most: int) -> list[str]:
-    """In the study's order: the test to compare `against`, and those that most often rank high."""
+    """At most so many tests to draw, in the study's order.
+
+    They are picked in this order: the test to compare `against`, any that is first for some m, any
+    that is unbeaten, and then by their best rank.
+    """
     by_rank = chain.from_iterable(zip(*(r.order for r in result.rankings), strict=True))
     unbeaten = (test for ranking in result.rankings for test in ranking.unbeaten)
     firsts = (ranking.order[0] for ranking in result.rankings)
@@ -192,6 +206,7 @@ def criterion_phrase(result: Comparison) -> str:
 
 
 def draw_resampling(result: Comparison[Any], given: Any) -> Any:
+    """Draw a panel of verdicts for each pair of tests, and one of thresholds for each test."""
     if not (resampling := result.resampling):
         raise InputError(f"a figure of the resamples needs {option('resample')}")
     pairs = phrases.by_pair(resampling.verdicts)
@@ -201,13 +216,14 @@ def draw_resampling(result: Comparison[Any], given: Any) -> Any:
     axes = figures.make_axes(len(pairs) + len(tests) or 1, given)
     for ax, counts in zip(axes, pairs.values(), strict=False):
         _verdicts(ax, result, counts, resampling.resamples)
-    by_test = figures.marker_styles(result.study.tests)
+    looks = figures.marker_styles(result.study.tests)
     for ax, spreads in zip(axes[len(pairs) :], tests, strict=False):
-        _thresholds(ax, _positions(ax, result), spreads, by_test[spreads[0].test])
+        _thresholds(ax, _positions(ax, result), spreads, looks[spreads[0].test])
     return figures.finish_figure(axes)
 
 
 def _positions(ax: Axes, result: Comparison) -> list[int]:
+    """Lay out the axis of m, and give the place of each step of the sweep."""
     places = interval_figures.m_axis(ax, (m[0] for m in result.plan.m))
     if len(places) == 1:
         (place,) = places
@@ -217,9 +233,10 @@ def _positions(ax: Axes, result: Comparison) -> list[int]:
 
 
 def _verdicts(ax: Axes, result: Comparison, counts: list[VerdictCounts], resamples: int) -> None:
+    """For each m, a stacked bar of how many resamples gave each verdict on a pair."""
     (a, b), positions = counts[0].tests, _positions(ax, result)
-    by_test = figures.marker_styles(result.study.tests)
-    colours = figures.verdict_colours(by_test[a], by_test[b])
+    looks = figures.marker_styles(result.study.tests)
+    colours = figures.verdict_colours(looks[a], looks[b])
     names = [f"{a}: strong", f"{a}: weak", "no indication", f"{b}: weak", f"{b}: strong"]
     heights = np.array([(c.strong[0], c.weak[0], c.none, c.weak[1], c.strong[1]) for c in counts])
     bottoms = heights.cumsum(axis=1) - heights
@@ -242,11 +259,11 @@ def _verdicts(ax: Axes, result: Comparison, counts: list[VerdictCounts], resampl
 def _thresholds(
     ax: Axes, positions: list[int], spreads: list[Spread], look: figures.MarkerStyle
 ) -> None:
-    low, median, high = np.array(
-        [[list(map(float, point)) for point in (s.low, s.median, s.high)] for s in spreads]
-    ).transpose(1, 2, 0)
-    for own_low, own_median, own_high in zip(low, median, high, strict=True):
-        bars = ax.vlines(positions, own_low, own_high, color=look.colour, linewidth=2)
-        (dots,) = ax.plot(positions, own_median, "_", color="black", markersize=6)
+    """For each m, the median and the middle 95% of a test's thresholds over the resamples."""
+    # The axes are m, quantile and threshold, and become quantile, threshold and m.
+    quantiles = [[list(map(float, point)) for point in (s.low, s.median, s.high)] for s in spreads]
+    for low, median, high in zip(*np.transpose(quantiles, (1, 2, 0)), strict=True):
+        bars = ax.vlines(positions, low, high, color=look.colour, linewidth=2)
+        (dots,) = ax.plot(positions, median, "_", color="black", markersize=6)
     figures.label(ax, f"Thresholds of {spreads[0].test} (simulated)", "m", "threshold")
     figures.legend(ax, [(bars, "95% of resamples"), (dots, "median")])

@@ -304,17 +304,17 @@ def compare(
             plan = replace(plan, method=for_own_criterion(plan.method))
     calculator = plan.checked_arithmetic()
     selectors = plan.selectors(calculator)
-    shares: tuple[Fraction, ...] | None = None
+    required_proportions: tuple[Fraction, ...] | None = None
     criteria: list[AnyCriterion]
     if criterion is not None:
         criteria = [*tabulated(criterion, plan.m, {selector.n for selector in selectors})]
     else:
         assert proportions is not None
         if empirical:
-            shares = _empirical_proportions(plan, selectors)
+            required_proportions = _empirical_proportions(plan, selectors)
         else:
-            shares = parse_proportions(proportions, len(study.groups))
-        criteria = [Criterion.of(sizes, shares) for sizes in plan.m]
+            required_proportions = parse_proportions(proportions, len(study.groups))
+        criteria = [Criterion.of(sizes, required_proportions) for sizes in plan.m]
     # The table of recurring indications refits the two tests of each pair.
     tabulates = resample is not None
     setup = set_up(
@@ -328,13 +328,16 @@ def compare(
     if setup.resampler and tabulates:
         _check_tabulation(plan, min(setup.resampler.resamples.values()))
     table = [
-        [score(each, plan.rule, step, calculator, setup.inference) for each in tracked(selectors)]
-        for step in tracked(criteria)
+        [
+            score(selector, plan.rule, at_one_m, calculator, setup.inference)
+            for selector in tracked(selectors)
+        ]
+        for at_one_m in tracked(criteria)
     ]
     results = column_by_column(table)
     return Comparison(
         **setup.common_fields(*_criterion_notes(criteria, study), *performance_notes(results)),
-        proportions=shares,
+        proportions=required_proportions,
         criterion_name=criteria[0].name if isinstance(criteria[0], OwnCriterion) else None,
         empirical=empirical,
         against=against,
@@ -352,12 +355,17 @@ def check_one_criterion(proportions: object, criterion: object) -> None:
 
 
 def _criterion_notes(criteria: Sequence[AnyCriterion], study: Study) -> Iterator[str]:
-    """What makes one's own criterion say little about a test."""
+    """Notes on a user's criterion that is constant, or that a useless test can meet."""
     own_criteria = [criterion for criterion in criteria if isinstance(criterion, OwnCriterion)]
     if constant := [sizes_text(criterion.m) for criterion in own_criteria if criterion.is_constant]:
         yield f"The criterion does not depend on the diagnoses for m = {', '.join(constant)}."
     for group, only in zip(study.groups, np.eye(len(study.groups), dtype=int), strict=True):
-        if any(each.is_met[tuple(only * each.m)] for each in own_criteria if not each.is_constant):
+        # A row of the identity, times m: all of this group are right, and nobody else.
+        if any(
+            criterion.is_met[tuple(only * criterion.m)]
+            for criterion in own_criteria
+            if not criterion.is_constant
+        ):
             yield (
                 f"Assigning everyone to {group} meets the criterion, so even a useless test can"
                 " have a large probability."
@@ -366,7 +374,7 @@ def _criterion_notes(criteria: Sequence[AnyCriterion], study: Study) -> Iterator
 
 @option_context("resample")
 def _check_tabulation(plan: DiagnosisPlan, resamples: int) -> None:
-    """Resamples are compared exactly, on the float path too."""
+    """Refuse too large a table of resamples. They are compared exactly, on the float path too."""
     for n in {test.n for test in plan.study.tests.values()}:
         limits.check_exact_size(n, max(plan.m), resamples * len(plan.m), "leave this option out")
 

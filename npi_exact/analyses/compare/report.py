@@ -92,7 +92,9 @@ def _verdicts(result: Comparison[Probability], style: Style) -> Document:
         return [Aside(style.worded(Advice(advice)))]
     verdicts = result.comparisons
     if is_short and result.against is None and not result.all_pairs:
-        leaders = {test for each in result.rankings for test in (*each.unbeaten, *each.leaders)}
+        leaders = {
+            test for ranking in result.rankings for test in (*ranking.unbeaten, *ranking.leaders)
+        }
         verdicts = tuple(verdict for verdict in verdicts if leaders.intersection(verdict.tests))
     if not verdicts:
         return []
@@ -103,6 +105,7 @@ def _verdicts(result: Comparison[Probability], style: Style) -> Document:
 
 
 def records(result: Comparison[Probability], style: Style) -> list[Json]:
+    """A flat row for each test and m, with its indications over the other tests."""
     indications = flat_rows.indication_columns(result.results, result.stored_comparisons)
     rankings = {ranking.m: ranking for ranking in result.rankings}
     unbeaten = {(test, ranking.m) for ranking in result.rankings for test in ranking.unbeaten}
@@ -110,18 +113,23 @@ def records(result: Comparison[Probability], style: Style) -> list[Json]:
         (frozenset(verdict.tests), verdict.m): verdict for verdict in result.stored_comparisons
     }
     rows, resampled = [], _resampling_columns(result, style)
-    for each, over in zip(result.results, indications, strict=True):
-        row = flat_rows.record(result.plan, each, result.proportions or (), style) | over
-        row["unbeaten"] = (each.test, each.m) in unbeaten
-        if each.interval and len(result.study.tests) > 1:
-            for rival in [name.removeprefix("over_") for name in over if name.startswith("over_")]:
-                verdict = verdicts.get((frozenset((each.test, rival)), each.m))
-                is_ahead = bool(verdict and verdict.better == each.test and verdict.firm)
+    for performance, indication_over in zip(result.results, indications, strict=True):
+        row = (
+            flat_rows.record(result.plan, performance, result.proportions or (), style)
+            | indication_over
+        )
+        row["unbeaten"] = (performance.test, performance.m) in unbeaten
+        if performance.interval and len(result.study.tests) > 1:
+            for rival in [
+                name.removeprefix("over_") for name in indication_over if name.startswith("over_")
+            ]:
+                verdict = verdicts.get((frozenset((performance.test, rival)), performance.m))
+                is_ahead = bool(verdict and verdict.better == performance.test and verdict.firm)
                 row |= flat_rows.significance_columns(rival, verdict, is_ahead, style)
-            ranking = rankings[each.m]
-            is_first = ranking.test == each.test and ranking.order[0] == each.test
+            ranking = rankings[performance.m]
+            is_first = ranking.test == performance.test and ranking.order[0] == performance.test
             row["firmly_best"] = is_first and bool(ranking.firm and ranking.beats_chance)
-        rows.append(row | resampled[each.test, each.m])
+        rows.append(row | resampled[performance.test, performance.m])
     blank = dict.fromkeys(name for row in rows for name in row) if result.resampling else {}
     return [blank | row for row in rows]
 
@@ -145,10 +153,10 @@ def _resampling_columns(result: Comparison[Probability], style: Style) -> dict[o
 def criterion_sentence(result: Comparison[Probability]) -> str:
     if result.proportions is None:
         return f"The criterion is the function {result.criterion_name}."
-    shares = phrases.per_group(result.proportions, result.study.groups)
+    proportions = phrases.per_group(result.proportions, result.study.groups)
     sentence = (
         "Criterion: the proportion correctly classified among m future individuals is at least"
-        f" {shares}."
+        f" {proportions}."
     )
     if result.empirical:
         sentence += " These are the observed proportions: in each group, the smallest of any test."
@@ -158,14 +166,15 @@ def criterion_sentence(result: Comparison[Probability]) -> str:
 def _verdict_sentences(
     result: Comparison[Probability], verdicts: Iterable[Verdict]
 ) -> Iterator[str]:
+    """For each pair, the values of m for which either test is better, or neither."""
     digits, is_sweep = phrases.p_digits(result), len(result.plan.m) > 1
     for tests, of_pair in phrases.by_pair(verdicts).items():
         for better, worse in (tests, tests[::-1]):
-            wins = [each for each in of_pair if each.better == better]
+            wins = [verdict for verdict in of_pair if verdict.better == better]
             sizes = {
-                "strong": [each.m for each in wins if each.indication == "strong"],
-                "weak": [each.m for each in wins if each.indication == "weak"],
-                "significant": [each.m for each in wins if is_sweep and each.firm],
+                "strong": [verdict.m for verdict in wins if verdict.indication == "strong"],
+                "weak": [verdict.m for verdict in wins if verdict.indication == "weak"],
+                "significant": [verdict.m for verdict in wins if is_sweep and verdict.firm],
             }
             parts = [f"{word} for m = {phrases.runs(m)}" for word, m in sizes.items() if m]
             if wins and wins[0].firm is not None and not sizes["significant"]:
@@ -174,13 +183,14 @@ def _verdict_sentences(
                 )
             if parts:
                 yield f"{better} better than {worse}: {'; '.join(parts)}."
-        if undecided := [each.m for each in of_pair if each.better is None]:
+        if undecided := [verdict.m for verdict in of_pair if verdict.better is None]:
             p = "" if is_sweep else phrases.p_text(of_pair[0].p_value, digits)
             sizes_and_p = f"m = {phrases.runs(undecided)}{p and f' ({p})'}"
             yield f"No indication between {' and '.join(tests)} for {sizes_and_p}."
 
 
 def _resampling(result: Comparison[Probability], resampling: Resampling, style: Style) -> Document:
+    """The section on how the verdicts and the thresholds vary over the resamples."""
     document: Document = [
         Heading("Resampling"),
         Paragraph(
@@ -194,6 +204,7 @@ def _resampling(result: Comparison[Probability], resampling: Resampling, style: 
         caption = f"How often each verdict came up in {resampling.resamples:,} bootstrap resamples."
         document.append(Table.of(_verdict_counts(resampling.verdicts), caption))
     rows = Answer(result, style).rows
+    # A binary test has only one threshold, so it has no spread to show.
     shown = {
         row.test
         for row in rows
@@ -206,7 +217,7 @@ def _resampling(result: Comparison[Probability], resampling: Resampling, style: 
 
 
 def _verdict_counts(rows: Sequence[VerdictCounts]) -> list[Column]:
-    numbers = ((r.strong[0], r.weak[0], r.none, r.weak[1], r.strong[1]) for r in rows)
+    numbers = ((row.strong[0], row.weak[0], row.none, row.weak[1], row.strong[1]) for row in rows)
     headings = "A strong", "A weak", "None", "B weak", "B strong"
     means = f"The resamples with that indication for test A, for neither, or for B. {INDICATIONS}"
     return [

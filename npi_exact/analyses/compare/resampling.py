@@ -101,11 +101,15 @@ class _Places(NamedTuple):
 
 
 def summarise(resampler: Resampler, pairs: Sequence[tuple[str, str]]) -> Resampling:
-    """A pair's resamples depend on those two tests alone, and a test's spread on itself."""
+    """Count each pair's verdicts, and find each test's spread of thresholds, over the resamples.
+
+    A pair's resamples depend on those two tests alone, and a test's spread on itself alone.
+    """
     verdicts = []
     for tests in tracked(pairs, activity="Resampling pairs"):
         refits = {
-            t: resampler.refits(t, bootstrap) for t, bootstrap in resampler.together(tests).items()
+            test: resampler.refits(test, bootstrap)
+            for test, bootstrap in resampler.together(tests).items()
         }
         for criterion in resampler.criteria[tests[0]]:
             correct = {test: refits[test][criterion].correct for test in tests}
@@ -120,7 +124,11 @@ def summarise(resampler: Resampler, pairs: Sequence[tuple[str, str]]) -> Resampl
 def _places(
     resampler: Resampler, criterion: AnyCriterion, correct: dict[str, Counts]
 ) -> list[list[_Places]]:
-    """Each test's bounds in each resample, as small integers that compare as the bounds do."""
+    """Each test's bounds in each resample, as small integers that compare as the bounds do.
+
+    The integers are the ranks among all bounds that occur. So each long fraction is worked out and
+    sorted once, however many resamples have it.
+    """
     arithmetic = make_arithmetic("exact")
 
     @cache
@@ -130,27 +138,25 @@ def _places(
         )
         return sortable(joint.lower), sortable(joint.upper)
 
-    by_test = {}
+    distinct_bounds, rows_of_resamples = [], []
     for test, in_resamples in correct.items():
-        counts, which = distinct(in_resamples.T)
-        by_test[test] = (
-            [bounds(resampler.study.tests[test].n, correct) for correct in counts],
-            which.tolist(),
-        )
-    values = sorted(
-        {p for test_bounds, _ in by_test.values() for ends in test_bounds for p in ends}
-    )  # type: ignore[type-var]
-    place = {p: i for i, p in enumerate(values)}
+        distinct_counts, which = distinct(in_resamples.T)
+        n = resampler.study.tests[test].n
+        distinct_bounds.append([bounds(n, counts) for counts in distinct_counts])
+        rows_of_resamples.append(which.tolist())
+    probabilities = {p for of_test in distinct_bounds for ends in of_test for p in ends}
+    place = {p: i for i, p in enumerate(sorted(probabilities))}  # type: ignore[type-var]
     places = []
-    for test_bounds, rows_own in by_test.values():
-        ranked = [_Places(place[lower], place[upper]) for lower, upper in test_bounds]
-        places.append([ranked[i] for i in rows_own])
+    for of_test, which_rows in zip(distinct_bounds, rows_of_resamples, strict=True):
+        ranked = [_Places(place[lower], place[upper]) for lower, upper in of_test]
+        places.append([ranked[row] for row in which_rows])
     return places
 
 
 def _count(
     tests: tuple[str, str], m: tuple[int, ...], a: list[_Places], b: list[_Places]
 ) -> VerdictCounts:
+    """How often each verdict comes up between two tests' bounds, resample by resample."""
     seen = Counter(map(conclusion, [tests] * len(a), a, b))
     first, second = tests
     return VerdictCounts(
@@ -163,16 +169,19 @@ def _count(
 
 
 def _spreads(resampler: Resampler, test: str) -> Iterator[Spread]:
+    """For each m, the quantiles of each of a test's thresholds over the resamples."""
     marker, keys = resampler.study.marker(test), resampler.ranks[test].keys
 
     @cache
     def values(*gaps: tuple[float, ...]) -> list[Reading]:
+        """The thresholds in the gaps between two tuples of ranks: those below, and those above."""
         low, high = ([x if math.isinf(x) else keys[int(x)] for x in ranks] for ranks in gaps)
         return [threshold.value for threshold in exact_thresholds(marker, low, high)]
 
     for criterion in resampler.criteria[test]:
         if fits := resampler.own_refit(test, criterion).refit.fits:
             ends = (map(tuple, ranks.tolist()) for ranks in (fits.low, fits.high))
+            # How many resamples chose each set of gaps. Each set is turned into thresholds once.
             gaps = Counter(zip(*ends, strict=True))
             by_threshold = zip(*(values(*gap) for gap in gaps), strict=True)
             points = (
@@ -182,7 +191,7 @@ def _spreads(resampler: Resampler, test: str) -> Iterator[Spread]:
 
 
 def _quantiles(values: Sequence[Reading], times: Sequence[int]) -> list[Reading]:
-    """The values with a fortieth of all below, half below, and a fortieth above."""
+    """The 2.5%, 50% and 97.5% quantiles of values that each occur so many `times`."""
     ordered = sorted(
         zip(values, times, strict=True), key=lambda pair: (pair[0].number, pair[0].side)
     )

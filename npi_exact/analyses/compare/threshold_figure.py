@@ -29,34 +29,36 @@ _MOST_STEPS, _MOST_CELLS = 2000, 250
 
 
 def draw(result: Comparison[Any], given: Any, m: int | None = None) -> Any:
-    count = len(result.plan.rule.sides)
-    if count > 2:
-        raise InputError(f"a figure can show one or two thresholds, not {count}")
+    """Draw a panel for each test: steps for one threshold, or a heat map for two."""
+    n_thresholds = len(result.plan.rule.sides)
+    if n_thresholds > 2:
+        raise InputError(f"a figure can show one or two thresholds, not {n_thresholds}")
     markers = {test: result.study.marker(test) for test in result.study.tests}
-    most = max(max(marker.n) for marker in markers.values())
+    largest_group = max(max(marker.n) for marker in markers.values())
     limits.check_limit(
-        most, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people"
+        largest_group, limits.FLOAT_SIZE, "a figure of thresholds takes groups of up to {} people"
     )
-    axes = figures.make_axes(len(markers), given, size=(4.8, 3.7 if count == 1 else 4.5))
+    axes = figures.make_axes(len(markers), given, size=(4.8, 3.7 if n_thresholds == 1 else 4.5))
     names = (
         ("threshold", interval_figures.PROBABILITY)
-        if count == 1
+        if n_thresholds == 1
         else ("first threshold", "second threshold")
     )
     scale = Normalize(vmin=0, vmax=0)  # The heat maps share it.
     for ax, (test, look) in zip(axes, figures.marker_styles(markers).items(), strict=True):
         best = result.performance(test, m)
-        if count == 1:
+        if n_thresholds == 1:
             _steps(ax, markers[test], best, look)
         else:
             _heat_map(ax, markers[test], best, scale)
         figures.label(ax, f"{test}, m = {sizes_text(best.m)}", *names, criterion_phrase(result))
-    if count == 1:
+    if n_thresholds == 1:
         interval_figures.share_scale(axes, "y")
     return figures.finish_figure(axes)
 
 
 def _steps(ax: Axes, marker: Marker, best: Performance, look: figures.MarkerStyle) -> None:
+    """Draw the lower and upper probability as the threshold moves, with a star at each optimum."""
     keys, edges = _grid(marker, best, _MOST_STEPS)
     heights = [_joint(marker, best, [keys], bound) for bound in ("lower", "upper")]
     interval_figures.band(ax, edges, [[*curve, curve[-1]] for curve in heights], look, steps=True)
@@ -69,10 +71,12 @@ def _steps(ax: Axes, marker: Marker, best: Performance, look: figures.MarkerStyl
 
 
 def _heat_map(ax: Axes, marker: Marker, best: Performance, scale: Normalize) -> None:
+    """Draw the maximised bound over all pairs of thresholds that are in order."""
     keys, edges = _grid(marker, best, _MOST_CELLS)
     bound: equations.Bound = "upper" if best.method == "upper" else "lower"
     first, second = keys[np.newaxis, :], keys[:, np.newaxis]
     heights = np.ma.masked_where(first > second, _joint(marker, best, [first, second], bound))
+    # The scale must stay above 0 even if every probability is 0.
     scale.vmax = max(scale.vmax or 0, heights.max(), np.finfo(float).tiny ** 0.5)
     mesh = ax.pcolormesh(edges, edges, heights, cmap="cividis", norm=scale, rasterized=True)
     ax.figure.colorbar(mesh, ax=ax, label=f"{bound} probability")
@@ -107,6 +111,7 @@ def _grid(marker: Marker, best: Performance, most: int) -> tuple[Keys, NDArray[n
         chosen = np.union1d(chosen, np.clip([past - 1, past], 0, len(keys) - 1))
     keys = keys[chosen]
     values = np.array([_float(marker.oriented(marker.reading(key))) for key in keys])
+    # The first and the last step reach a little beyond the data.
     ends = values[[0, -1]]
     outward = np.array([1, -1] if marker.decreasing else [-1, 1])
     if _scale(values) == "log":
@@ -117,10 +122,12 @@ def _grid(marker: Marker, best: Performance, most: int) -> tuple[Keys, NDArray[n
 
 
 def _scale(values: NDArray[np.float64]) -> str:
+    """A logarithmic axis for positive values that span a factor of over 30."""
     return "log" if values.min() > 0 and values.max() > 30 * values.min() else "linear"
 
 
 def _float(reading: Reading) -> float:
+    """A result as a float, within a range that can be drawn."""
     return float(max(-1e300, min(reading.number, 1e300)))
 
 
@@ -131,6 +138,8 @@ def _position(value: Reading, edges: NDArray[np.float64]) -> float:
 def _joint(
     marker: Marker, best: Performance, keys: list[Keys], bound: equations.Bound
 ) -> NDArray[np.float64]:
+    """The criterion's lower or upper probability, in floats, with thresholds just past `keys`."""
+    # For each threshold, how many of the groups on either side lie at or below it.
     below = [
         (marker.samples[earlier].up_to(at), marker.samples[later].up_to(at))
         for (earlier, later), at in zip(best.rule.sides, keys, strict=True)

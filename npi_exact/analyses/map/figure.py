@@ -16,8 +16,11 @@ _MOST_MARKS = 40
 
 
 def draw(result: VerdictMap[Any], given: Any) -> Any:
-    """A cell has the colour and the shape of the better test. Weakly so is pale and hollow."""
-    pairs, by_test = result.outcomes, figures.marker_styles(result.study.tests)
+    """Draw a map for each pair of tests.
+
+    A cell has the colour and the shape of the better test. A weak indication is pale and hollow.
+    """
+    pairs, looks = result.outcomes, figures.marker_styles(result.study.tests)
     (m,), groups = result.plan.m, result.study.groups
     axes = figures.make_axes(len(pairs), given, size=(4.6, 5))
     alphas, betas = (np.linspace(0, 1, size + 1) for size in m[:2])
@@ -26,18 +29,20 @@ def draw(result: VerdictMap[Any], given: Any) -> Any:
     facts += f"; fixed: {phrases.per_group(others, groups[2:])}" if others else ""
     for ax, (tests, verdicts) in zip(axes, pairs.items(), strict=True):
         kinds = [(None if who is None else tests[who], strength) for who, strength in _KINDS]
-        cells = np.reshape([kinds.index((v.better, v.indication)) for v in verdicts], m[:2])
-        colours = figures.verdict_colours(*(by_test[test] for test in tests))
+        cells = np.reshape(
+            [kinds.index((verdict.better, verdict.indication)) for verdict in verdicts], m[:2]
+        )
+        colours = figures.verdict_colours(*(looks[test] for test in tests))
         ax.pcolormesh(alphas, betas, cells.T, cmap=ListedColormap(colours), vmin=0, vmax=4)
         entries = []
         for index in np.unique(cells):
             better, strength = kinds[index]
-            look = figures.verdict_mark(by_test[better] if better else None, strength)
+            mark = figures.verdict_mark(looks[better] if better else None, strength)
             if max(m[:2]) <= _MOST_MARKS:
                 i, j = np.nonzero(cells == index)
                 size = min(7, 110 / max(m[:2]))
-                ax.plot((i + 0.5) / m[0], (j + 0.5) / m[1], ms=size, ls="", **look)
-            swatch = Line2D([], [], color=colours[index], lw=10, solid_capstyle="butt", **look)
+                ax.plot((i + 0.5) / m[0], (j + 0.5) / m[1], ms=size, ls="", **mark)
+            swatch = Line2D([], [], color=colours[index], lw=10, solid_capstyle="butt", **mark)
             entries.append((swatch, f"{better} better: {strength}" if better else "no indication"))
         title = f"{tests[0]} against {tests[1]}, m = {fields.sizes_text(m)}"
         figures.label(ax, title, f"alpha ({groups[0]})", f"beta ({groups[1]})", facts)

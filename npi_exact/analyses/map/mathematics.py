@@ -86,7 +86,11 @@ _Factors = list[_GroupFactor]
 
 
 class _Grid:
-    """The cells' `criteria` run through the first two groups' required counts. The rest stay."""
+    """The cells of a map, and each test's bounds on all of them in floating point.
+
+    The cells' `criteria` run through the required counts v and w of the first two groups. Those of
+    any further groups are fixed.
+    """
 
     def __init__(self, plan: DiagnosisPlan, criteria: Sequence[Criterion]) -> None:
         self._plan, self._criteria = plan, criteria
@@ -106,6 +110,7 @@ class _Grid:
         for intervals in equations.intervals(self._plan.rule, list(correct)):
             factors = []
             for group, (n, k) in enumerate(zip(selector.n, intervals, strict=True)):
+                # A further group has one required count, and so its table has one row.
                 row = (v, w)[group] if group < 2 else 0
                 k = k.clip(0, n + 1)
                 factors.append(_GroupFactor(n, k, self._minus_log_table(group, n)[row, k]))
@@ -164,8 +169,10 @@ class _Grid:
     def _fill_clear_pairs(self, selector: ThresholdSelector, correct: Counts) -> None:
         """For three groups, fill the cells in which one pair of thresholds is clearly the best."""
         n, samples = selector.n, self._plan.study.marker(selector.test).samples
+        # For each threshold's candidates, how many of the two groups beside it lie below them.
         below = [(c.earlier[:, None], c.later[:, None]) for c in map(corners, samples, samples[1:])]
         intervals = equations.intervals(self._plan.rule, [np.arange(size + 1) for size in n])
+        # -log T for each group, by its required count and its number correct.
         first, middle, last = (
             self._minus_log_table(group, n[group])[:, k.clip(0)]
             for group, k in enumerate(getattr(intervals, selector.method))
@@ -175,10 +182,9 @@ class _Grid:
             rows, later, counts = near_best([first[v], middle[w], last[0]], below)
             # Around a nearly empty middle group, the thresholds may be out of order.
             if len(rows) == 1 and counts[1, 0] > 1:
-                correct[:, v, w], optima[v, w] = (
-                    counts[:, 0],
-                    later[0, 0] * (n[2] + 1) + later[1, 0],
-                )
+                correct[:, v, w] = counts[:, 0]
+                # One number that tells this pair of thresholds from every other.
+                optima[v, w] = later[0, 0] * (n[2] + 1) + later[1, 0]
 
 
 class _Scorer:
@@ -189,21 +195,22 @@ class _Scorer:
     ) -> None:
         self._selector, self._rule, self._arithmetic = selector, rule, arithmetic
         self._optima = optima
-        self._found: dict[int, ThresholdSelector] = {}
+        self._selector_by_optimum: dict[int, ThresholdSelector] = {}
 
     def __call__(self, criterion: Criterion) -> Performance[Probability]:
         return score(self._selector_for(criterion), self._rule, criterion, self._arithmetic)
 
     def _selector_for(self, criterion: Criterion) -> ThresholdSelector:
+        """The selector for a cell: the thresholds of its clear optimum, or else the search."""
         selector, (v, w, *_) = self._selector, criterion.required
         optimum = _UNKNOWN if self._optima is None else int(self._optima[v - 1, w - 1])
         if optimum == _UNKNOWN:
             return selector
-        if optimum not in self._found:
+        if optimum not in self._selector_by_optimum:
             cut, *tied = selector.cuts(criterion)
             known = GivenThresholds(selector.test, selector.n, selector.method, {criterion.m: cut})
-            self._found[optimum] = selector if tied else known
-        return self._found[optimum]
+            self._selector_by_optimum[optimum] = selector if tied else known
+        return self._selector_by_optimum[optimum]
 
 
 def _compare_in_floats(a: _Factors, b: _Factors) -> Counts:
@@ -274,7 +281,7 @@ class VerdictMap(PlannedResult, Generic[P_co]):
     def comparisons(self) -> Annotated[tuple[Verdict, ...], fields.rows(Verdict)]:
         """A `Verdict` for each pair of tests and cell."""
         pairs = combinations(by_test(self.results).values(), 2)
-        return tuple(each for a, b in pairs for each in map(verdict, a, b))
+        return tuple(in_cell for a, b in pairs for in_cell in map(verdict, a, b))
 
     @cached_property
     def _chance(self) -> AgainstChance | None:
@@ -325,8 +332,8 @@ def verdict_map(
     """
     study = study_of(data, groups, decreasing, at)
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, arithmetic)
-    sizes, *more = plan.m
-    if more:
+    sizes, *further_sizes = plan.m
+    if further_sizes:
         raise InputError(f"a map is for one m, not {short_repr(m)}")
     if len(study.tests) < 2:
         raise InputError(f"a map needs two or more tests, not only {listed(study.tests)}")
@@ -341,8 +348,10 @@ def verdict_map(
         raise InputError(
             f"no group is left for the other proportions {short_repr(other_proportions)}"
         )
-    shares = () if other_proportions is None else parse_proportions(other_proportions, len(further))
-    fixed = tuple(map(required, shares, sizes[2:]))
+    fixed_proportions = (
+        () if other_proportions is None else parse_proportions(other_proportions, len(further))
+    )
+    fixed = tuple(map(required, fixed_proportions, sizes[2:]))
     required_counts = product(range(1, sizes[0] + 1), range(1, sizes[1] + 1), *([v] for v in fixed))
     criteria = tuple(Criterion(sizes, counts) for counts in required_counts)
     limits.check_limit(
@@ -365,7 +374,7 @@ def verdict_map(
         study=study,
         notes=(*plan.notes, *performance_notes([scorer(criteria[0]) for scorer in scorers])),
         plan=plan,
-        other_proportions=shares,
+        other_proportions=fixed_proportions,
         outcomes=freeze(outcomes),
         _scorers=scorers,
         _criteria=criteria,

@@ -14,7 +14,7 @@ from npi_exact.report.fields import Json, Style, sizes_text
 from npi_exact.report.tables import Definition, NumericCell, Table, column
 
 # Beyond so many, the proportions would not fit over the columns of a terminal.
-_MOST_SHARES = 12
+_MOST_PROPORTIONS = 12
 
 
 def describe(result: VerdictMap[Probability], style: Style) -> Document:
@@ -24,7 +24,7 @@ def describe(result: VerdictMap[Probability], style: Style) -> Document:
     groups, (m,) = result.study.groups, result.plan.m
     alphas, betas = ([number_text(Fraction(v + 1, size)) for v in range(size)] for size in m[:2])
     across = f"Each is a value of beta, the proportion of {groups[1]} to classify correctly."
-    if m[1] > _MOST_SHARES:
+    if m[1] > _MOST_PROPORTIONS:
         betas = [str(v + 1) for v in range(m[1])]
         across = f"Each is the number of the next {m[1]} in {groups[1]} to classify correctly."
     down = (
@@ -55,11 +55,14 @@ def describe(result: VerdictMap[Probability], style: Style) -> Document:
     ]
     for a, b in pairs:
         key = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
-        marks = [key[x.better, x.indication] if x.better else "." for x in result.outcomes[a, b]]
+        marks = [
+            key[cell.better, cell.indication] if cell.better else "."
+            for cell in result.outcomes[a, b]
+        ]
         columns = [column("alpha", map(NumericCell, alphas), means=down)]
         for i, beta in enumerate(betas):
-            grid = column(beta, map(NumericCell, marks[i :: m[1]]))
-            columns.append(grid._replace(definition=Definition("Columns", f"{across} {cells}")))
+            of_beta = column(beta, map(NumericCell, marks[i :: m[1]]))
+            columns.append(of_beta._replace(definition=Definition("Columns", f"{across} {cells}")))
         tally = Counter(marks)
         notes = [
             f"Cells with {a} better: {tally['A']} strong (A), {tally['a']} weak (a).",
@@ -77,7 +80,7 @@ def describe(result: VerdictMap[Probability], style: Style) -> Document:
 
 
 def _wins(result: VerdictMap[Probability]) -> Counter[str | None]:
-    """In how many cells each test is better than every other, and in how many None is."""
+    """In how many cells each test is better than every other. The key None counts the rest."""
     tests, wins = result.study.tests, Counter[str | None]()
     for cell in zip(*result.outcomes.values(), strict=True):
         beaten = Counter(conclusion.better for conclusion in cell if conclusion.better)
@@ -106,9 +109,9 @@ def records(result: VerdictMap[Probability], style: Style) -> list[Json]:
     indications = flat_rows.indication_columns(result.results, result.comparisons)
     rows = []
     for cell, over in zip(result.results, indications, strict=True):
-        shares = (
+        proportions = (
             *map(Fraction, papers_criterion(cell).required[:2], cell.m),
             *result.other_proportions,
         )
-        rows.append(flat_rows.record(result.plan, cell, shares, style) | over)
+        rows.append(flat_rows.record(result.plan, cell, proportions, style) | over)
     return rows

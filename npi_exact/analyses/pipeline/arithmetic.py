@@ -27,6 +27,7 @@ else:
 
 
 def make_arithmetic(name: str) -> Arithmetic:
+    """The arithmetic named "exact" or "float". The float path is imported only if asked for."""
     if name == "exact":
         return ExactArithmetic()
     from npi_exact.floats.estimates import FloatArithmetic
@@ -40,6 +41,8 @@ _Approximate = TypeVar("_Approximate", covariant=True)
 
 
 class _WithArithmetic(Protocol[_Arguments, _Exact, _Approximate]):
+    """A function whose type of result depends on whether it is given `arithmetic="float"`."""
+
     @overload
     def __call__(
         self,

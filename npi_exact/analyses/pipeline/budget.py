@@ -12,18 +12,20 @@ from npi_exact.thresholds.fitting import ThresholdSelector
 
 
 class ResamplingWork(NamedTuple):
-    """A request's resampling: so many `fits` of a test, each with searches for these `sizes`.
+    """The work of a request's bootstrap, in the units of `limits`.
 
-    `weighing` is the work of fitting its combinations' weights to one resample. An exhaustive
-    search adds the work of `trying` every choice of thresholds.
+    Each resample takes so many `fits` of a test. A fit searches for the rule's number of
+    `thresholds` among the test's `people`, once for each m in `sizes`. `weight_fitting` is the
+    further work of fitting the combinations' weights, and `exhaustive_search` that of trying every
+    choice of thresholds for a function of the user's own.
     """
 
     people: dict[str, int]
     thresholds: int
     sizes: list[int]
     fits: int
-    weighing: int = 0
-    trying: int = 0
+    weight_fitting: int = 0
+    exhaustive_search: int = 0
 
     @classmethod
     def of(
@@ -33,51 +35,66 @@ class ResamplingWork(NamedTuple):
         criteria: Mapping[str, Sequence[AnyCriterion]],
         fits: int,
     ) -> "ResamplingWork":
+        """The work of fitting these tests to their criteria, `fits` times in each resample."""
         sizes = [max(criterion.m) for criterion in criteria[selectors[0].test]]
-        sizes = sizes if any(each.needs_criterion for each in selectors) else [max(sizes)]
-        people = {each.test: sum(each.n) for each in selectors}
-        trying = max(limits.exhaustive_work(each.choices_tried, each.n) for each in selectors)
-        return cls(people, len(rule.sides), sizes, fits, trying=trying)
+        # Thresholds that do not depend on the criterion are found once for the whole sweep.
+        sizes = sizes if any(selector.needs_criterion for selector in selectors) else [max(sizes)]
+        people = {selector.test: sum(selector.n) for selector in selectors}
+        exhaustive_search = max(
+            limits.exhaustive_work(selector.choices_tried, selector.n) for selector in selectors
+        )
+        return cls(people, len(rule.sides), sizes, fits, exhaustive_search=exhaustive_search)
 
     @property
     def per_resample(self) -> int:
         work = limits.resampling_work(max(self.people.values()), self.thresholds, self.sizes)
-        return (work + self.trying * len(self.sizes)) * max(self.fits, 1) + self.weighing
+        return (work + self.exhaustive_search * len(self.sizes)) * max(
+            self.fits, 1
+        ) + self.weight_fitting
 
     @property
-    def most(self) -> int:
+    def most_resamples(self) -> int:
+        """The most resamples that a user may ask for."""
         return min(limits.RESAMPLING_WORK // self.per_resample, limits.MOST_RESAMPLES)
 
     def default(self) -> dict[str, int] | None:
-        """Each test's own number, which nothing else in the request changes. None if too large."""
+        """Each test's default number of resamples, or None if the whole would be too much work.
+
+        A test's number depends on its own size alone, so adding a test changes no other's figures.
+        """
         by_test = {t: limits.default_resamples(n, self.thresholds) for t, n in self.people.items()}
         fewest = min(by_test.values())
         return by_test if 0 < fewest * self.per_resample <= limits.DEFAULT_RESAMPLING_WORK else None
 
     @option_context("resample")
     def checked(self, typed: int) -> dict[str, int]:
+        """The typed number of resamples, for each test, if it is within the limits."""
         resamples = parsing.whole(typed, "the number of resamples", least=limits.FEWEST_RESAMPLES)
         limits.check_limit(
-            resamples, self.most, "these data, tests and m allow at most {} resamples"
+            resamples, self.most_resamples, "these data, tests and m allow at most {} resamples"
         )
         return dict.fromkeys(self.people, resamples)
 
     def note(self) -> Advice:
-        """Why nothing is resampled: the part of the request without which it would be."""
+        """The note that says why nothing is resampled.
+
+        It tries the request without each of its costs in turn, and names the first that is to
+        blame.
+        """
         test, people = max(self.people.items(), key=lambda item: item[1])
         if not limits.default_resamples(people, self.thresholds):
             cause = f"The {people:,} people of {short_repr(test)} are too many"
-        elif self._replace(weighing=0).default():
+        elif self._replace(weight_fitting=0).default():
             cause = f"With {people:,} people, the combined tests are too many"
         elif self._replace(sizes=[max(self.sizes)]).default():
             cause = f"A sweep over {len(self.sizes):,} values of m is too long"
-        elif self._replace(trying=0).default():
+        elif self._replace(exhaustive_search=0).default():
             cause = "Your own function has too many choices of thresholds"
         elif self._replace(sizes=[1]).default():
             cause = f"With {people:,} people, m = {max(self.sizes):,} is too large"
         else:
             cause = f"{len(self.people):,} tests on {people:,} people are too many"
         note = f"{cause} to resample by default, so nothing is corrected for optimism."
-        if self.most >= limits.FEWEST_RESAMPLES:
+        if self.most_resamples >= limits.FEWEST_RESAMPLES:
             note += f" To resample, give {option('resample', str(limits.FEWEST_RESAMPLES))}."
         return Advice(note)

@@ -29,7 +29,9 @@ class AgainstChance:
 
 
 def against_chance(plan: DiagnosisPlan) -> AgainstChance | None:
-    """Test all but the fitted combinations. None if the data do not tell, as with `inside`.
+    """Test each test but the fitted combinations against chance.
+
+    The result is None if no test's first and last groups can be compared, as with `inside`.
 
     By Bonferroni's correction each of K tests has the level 0.025 / K. What a validation sets out
     to test was named in advance, and needs no correction.
@@ -37,13 +39,20 @@ def against_chance(plan: DiagnosisPlan) -> AgainstChance | None:
     groups = _outer_groups(plan)
     if not groups:
         return None
-    named = {*map(plan.chosen_before, plan.m), *plan.study.combinations} if plan.fitted_on else ()
-    levels = {test: LEVEL / 2 / (1 if test in named else len(groups)) for test in groups}
+    named_in_advance = (
+        {*map(plan.chosen_before, plan.m), *plan.study.combinations} if plan.fitted_on else ()
+    )
+    levels = {test: LEVEL / 2 / (1 if test in named_in_advance else len(groups)) for test in groups}
     better = [test for test, (x, y) in groups.items() if is_significant(x, y, levels[test])]
+    # If every test runs the other way, the groups are probably in the wrong order.
     if all(empirical_auc(x, y) < Fraction(1, 2) for x, y in groups.values()):
         return AgainstChance((), tuple(groups))
     others = groups.keys() - better
-    worse = [t for t, (x, y) in groups.items() if t in others and is_significant(y, x, levels[t])]
+    worse = [
+        test
+        for test, (x, y) in groups.items()
+        if test in others and is_significant(y, x, levels[test])
+    ]
     return AgainstChance(tuple(better), tuple(worse))
 
 
@@ -69,7 +78,10 @@ def has_small_group(study: Study) -> bool:
 
 
 def _outer_groups(plan: DiagnosisPlan) -> dict[str, tuple[Sample, Sample]]:
-    """The first and the last group of each test that can be tested so."""
+    """The first and the last group of each test that can be tested against chance.
+
+    A fitted combination cannot be: its weights were chosen to separate these very people.
+    """
     study = plan.study
     return {
         test: groups

@@ -82,6 +82,7 @@ class Classification(Row):
     def _of(
         cls, selector: ThresholdSelector, criterion: AnyCriterion, inference: Inference | None
     ) -> Self:
+        """The row of a test at the first of its selector's best choices of thresholds."""
         (thresholds, correct), *tied = selector.cuts(criterion)
         others = tuple(TiedThresholds(cut.correct, cut.thresholds) for cut in tied)
         row = selector.test, selector.n, criterion.m, selector.method, correct, thresholds

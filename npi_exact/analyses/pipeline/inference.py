@@ -36,7 +36,7 @@ class Scoring(Protocol):
 
 
 @dataclass(eq=False, repr=False)
-class _Known:
+class _Cache:
     """What an `Inference` has worked out so far."""
 
     held_out: dict[tuple[str, AnyCriterion], tuple[Fraction, ...]] = field(default_factory=dict)
@@ -60,9 +60,10 @@ class Inference:
     plan: DiagnosisPlan
     resampler: Resampler | None
     chooses_test: bool
-    _known: _Known = field(default_factory=_Known, init=False)
+    _cache: _Cache = field(default_factory=_Cache, init=False)
 
     def __reduce__(self) -> tuple[object, ...]:
+        """Pickle without the cache, which the seed can fill again."""
         return Inference, (self.plan, self.resampler, self.chooses_test)
 
     def for_criteria(self, criteria: Sequence[AnyCriterion]) -> "Inference":
@@ -71,13 +72,16 @@ class Inference:
         return replace(self, resampler=self.resampler and replace(self.resampler, criteria=by_test))
 
     def under(self, criterion: AnyCriterion) -> "Inference":
-        """An inference in which every test is fitted to this criterion: this one, if it is."""
+        """An inference that fits every test to this criterion: itself, if it already does."""
         first, *others = self.resampler.criteria.values() if self.resampler else [[criterion]]
         is_shared = criterion in first and all(other == first for other in others)
         return self if is_shared else self.for_criteria([criterion])
 
     def can_test(self, *tests: str) -> bool:
-        """Uncorrected, a combination's lead would mislead, and so it gets no p-value."""
+        """Whether these tests may have a p-value.
+
+        A fitted combination's lead would mislead unless it is corrected, which takes resamples.
+        """
         return bool(self.resampler or not set(tests) & set(self.plan.study._fitted_combinations))
 
     # Correct counts
@@ -86,13 +90,18 @@ class Inference:
         """A test's correct counts, less the optimism of its thresholds and weights if fitted."""
         if not (self.resampler and self.resampler.is_fitted(test)):
             return None
-        if (test, criterion) not in self._known.held_out:
-            self._known.held_out[test, criterion] = self._corrected(self.resampler, test, criterion)
-        return self._known.held_out[test, criterion]
+        if (test, criterion) not in self._cache.held_out:
+            self._cache.held_out[test, criterion] = self._corrected(self.resampler, test, criterion)
+        return self._cache.held_out[test, criterion]
 
     def _corrected(
         self, resampler: Resampler, test: str, criterion: AnyCriterion
     ) -> tuple[Fraction, ...]:
+        """A test's correct counts, corrected for what these data chose about it.
+
+        Thresholds alone are corrected by the bootstrap estimate of optimism. A combination's
+        weights overfit more, so its counts come from the people who are out of bag.
+        """
         selector = resampler.selectors[test]
         correct, n = selector.cuts(criterion)[0].correct, selector.n
         refit, in_study = resampler.own_refit(test, criterion)
@@ -100,12 +109,13 @@ class Inference:
             return optimism.corrected_counts(
                 correct, n, optimism.of_counts(refit.correct, in_study)
             )
-        if refit not in self._known.combinations:
+        if refit not in self._cache.combinations:
+            # The index of the test that each resample chooses. Here there is only one.
             always_this_test = {criterion: np.zeros(len(in_study), dtype=np.int64)}
-            self._known.combinations[refit] = out_of_bag.proportions_correct(
+            self._cache.combinations[refit] = out_of_bag.proportions_correct(
                 [resampler.alone(test)], [{criterion: refit}], always_this_test
             )[criterion]
-        return out_of_bag.corrected_counts(correct, n, self._known.combinations[refit])
+        return out_of_bag.corrected_counts(correct, n, self._cache.combinations[refit])
 
     def held_out_of_first(
         self, row: ClassifiedRow, scoring: Scoring
@@ -117,10 +127,11 @@ class Inference:
         for_thresholds = self.held_out(row.test, row.criterion)
         if not (self.resampler and self.chooses_test):
             return for_thresholds
-        if scoring not in self._known.first_tests:
-            self._known.first_tests[scoring] = _out_of_bag_of_first(self.resampler, scoring)
-        proportions = self._known.first_tests[scoring][row.criterion]
+        if scoring not in self._cache.first_tests:
+            self._cache.first_tests[scoring] = _out_of_bag_of_first(self.resampler, scoring)
+        proportions = self._cache.first_tests[scoring][row.criterion]
         for_both = out_of_bag.corrected_counts(row.correct, row.n, proportions)
+        # Of the two, take the counts with the smaller sum of proportions correct.
         return min(for_both, for_thresholds or for_both, key=lambda s: sum(map(truediv, s, row.n)))
 
     def held_out_discordance(self, a: ClassifiedRow, b: ClassifiedRow) -> list[Paired] | None:
@@ -130,11 +141,12 @@ class Inference:
             return None
         observed = discordance(self.plan.study, self.plan.rule, a, b)
         if any(map(resampler.has_fitted_weights, tests)):
+            # A combination has only corrected counts, so move the table to agree with those.
             of_a, of_b = (map(Fraction, self.expected_counts(row)) for row in (a, b))
             return list(map(optimism.discordance_at, observed, of_a, of_b))
-        if tests not in self._known.discordance:
-            self._known.discordance[tests] = _optimism_of_discordance(resampler, tests)
-        excess = self._known.discordance[tests][a.criterion]
+        if tests not in self._cache.discordance:
+            self._cache.discordance[tests] = _optimism_of_discordance(resampler, tests)
+        excess = self._cache.discordance[tests][a.criterion]
         return list(map(optimism.corrected_discordance, observed, excess))
 
     def expected_counts(self, row: ClassifiedRow) -> Sequence[Fraction | int]:
@@ -159,17 +171,23 @@ class Inference:
         b: ClassifiedRow,
         counts_of_b: Sequence[Fraction] | None = None,
     ) -> Difference:
-        """Test a function of a's proportions correct less that of b's, at their corrected counts.
+        """Test the difference between two tests in a function of their proportions correct.
 
-        The threshold methods in `maximised_by` aim at that function. B may be given other counts.
+        It is a's value less b's, at their corrected counts, or for b at `counts_of_b` if given.
+        `maximised_by` names the threshold methods that aim at that function. Thresholds from any
+        other method add to the variance.
+
+
         """
 
         def classified(
             row: ClassifiedRow, counts: Sequence[Fraction] | None
         ) -> delta_method.Classified:
-            added = 0.0 if row.method in maximised_by else self._variance_of_fit(row, function)
+            added_variance = (
+                0.0 if row.method in maximised_by else self._variance_of_fit(row, function)
+            )
             return delta_method.Classified(
-                row.n, row.correct, counts or self.expected_counts(row), added
+                row.n, row.correct, counts or self.expected_counts(row), added_variance
             )
 
         study = self.plan.study
@@ -188,39 +206,43 @@ class Inference:
         if not (self.resampler and self.resampler.is_fitted(row.test)):
             return 0
         key = row.test, row.criterion, function
-        if key not in self._known.variances:
+        if key not in self._cache.variances:
             in_study = self.resampler.own_refit(row.test, row.criterion).correct_in_study
+            # Many resamples give the same counts, so evaluate the function once for each.
             counts, which = distinct(in_study.T)
             values = [function(delta_method.agresti_caffo(s, row.n, row.n)).value for s in counts]
-            self._known.variances[key] = float(np.take(values, which).var())
-        return self._known.variances[key]
+            self._cache.variances[key] = float(np.take(values, which).var())
+        return self._cache.variances[key]
 
     # Areas under the ROC curve
 
     def placements(self, test: str, fpr: Fraction = Fraction(1)) -> delong.Placements:
-        if (test, fpr) not in self._known.placements:
+        """A test's DeLong placements, for its area up to the false positive rate `fpr`."""
+        if (test, fpr) not in self._cache.placements:
             marker = self.plan.study.marker(test)
-            self._known.placements[test, fpr] = delong.placements(marker, fpr)
-        return self._known.placements[test, fpr]
+            self._cache.placements[test, fpr] = delong.placements(marker, fpr)
+        return self._cache.placements[test, fpr]
 
     def held_out_area(self, test: str) -> Fraction | None:
         """A fitted combination's out-of-bag AUC, or its observed one if that is smaller."""
         if not (self.resampler and self.resampler.has_fitted_weights(test)):
             return None
-        if test not in self._known.areas:
+        if test not in self._cache.areas:
             observed = delong.empirical_auc(*self.plan.study.marker(test).samples)
             area = out_of_bag.area_of_combination(self.resampler.alone(test))
-            self._known.areas[test] = None if area is None else min(area, observed)
-        return self._known.areas[test]
+            self._cache.areas[test] = None if area is None else min(area, observed)
+        return self._cache.areas[test]
 
     @cached_property
     def out_of_bag_area_of_first(self) -> Fraction | None:
+        """The out-of-bag AUC of whichever single test comes first in each resample."""
         if not (self.resampler and self.chooses_test):
             return None
         return out_of_bag.area_of_first(list(self.resampler.single_tests.values()))
 
     @cached_property
     def chance(self) -> AgainstChance | None:
+        """Which tests beat chance. A fitted combination is judged by its out-of-bag AUC."""
         of_unfitted = against_chance(self.plan)
         if of_unfitted is None:
             return None
@@ -248,6 +270,7 @@ def _out_of_bag_of_first(
         scores = [scoring.scores(criterion, n, correct) for n, correct in tests]
         # Youden's index settles a tie, as between probabilities that round to 0 or to 1.
         youden = [(correct / n).sum(axis=1) for n, correct in tests]
+        # The last key of a lexsort is its primary one, and the last index is that of the best.
         chosen[criterion] = np.lexsort([youden, scores], axis=0)[-1]
     return out_of_bag.proportions_correct(bootstraps, refits, chosen)
 
@@ -255,8 +278,11 @@ def _out_of_bag_of_first(
 def _optimism_of_discordance(
     resampler: Resampler, tests: tuple[str, str]
 ) -> dict[AnyCriterion, list[DiscordanceOptimism]]:
+    """For each criterion and group, the optimism of the counts that only one test gets right."""
     bootstraps = resampler.together(tests)
     a, b = (bootstraps[test] for test in tests)
     of_a, of_b = (resampler.refits(test, bootstraps[test]) for test in tests)
-    by_criterion = optimism.of_discordance(a, b, [(of_a[each], of_b[each]) for each in of_a])
+    by_criterion = optimism.of_discordance(
+        a, b, [(of_a[criterion], of_b[criterion]) for criterion in of_a]
+    )
     return dict(zip(of_a, by_criterion, strict=True))

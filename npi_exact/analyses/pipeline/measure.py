@@ -143,8 +143,10 @@ class CriterionProbability(MeasureOfCounts[Performance[Probability]]):
         intervals = equations.intervals(self.rule, list(correct.T)).lower
         if isinstance(criterion, OwnCriterion):
             return -np.minimum(own_criterion.at_each(criterion, n, intervals), CEILING)
+        # The groups' tails multiply, so their logarithms add.
         groups = zip(n, *criterion, intervals, strict=True)
-        return np.asarray(np.sum([_log_tails(*group)[k.clip(0)] for *group, k in groups], axis=0))
+        log_tails = [_log_tails(size, m, required)[k.clip(0)] for size, m, required, k in groups]
+        return np.asarray(np.sum(log_tails, axis=0))
 
     def interval(
         self, inference: Inference, row: Performance[Probability], was_chosen: bool = False
@@ -156,7 +158,10 @@ class CriterionProbability(MeasureOfCounts[Performance[Probability]]):
 
 @lru_cache(maxsize=8)
 def _log_tails(n: int, m: int, required: int) -> Floats:
-    """log T(k) for each k. Tests are ranked under one criterion at a time, and share these."""
+    """log T(k) for each k, where T(k) is the tail of Equation (3) for `required` of m.
+
+    Tests are ranked under one criterion at a time, so a few cached tables serve them all.
+    """
     return np.asarray(-np.minimum(minus_log_tails(n, m, [required])[0], CEILING))
 
 

@@ -18,6 +18,7 @@ PairT = TypeVar("PairT")
 
 
 def check_pair_options(plan: DiagnosisPlan, against: str | None, all_pairs: bool = False) -> None:
+    """Refuse options on pairs that conflict, name no test, or ask for too many verdicts."""
     study = plan.study
     check_booleans(all_pairs=all_pairs)
     check_pairs(study, against=against is not None, all_pairs=all_pairs)
@@ -31,6 +32,7 @@ def check_pair_options(plan: DiagnosisPlan, against: str | None, all_pairs: bool
 
 
 def _check_verdicts(study: Study, steps: int) -> None:
+    """Refuse to compare all pairs at so many `steps` of a sweep, if that is past the limit."""
     advice = f"compare them with one test, by {option('against')}"
     count = math.comb(len(study.tests), 2) * steps
     limits.check_limit(count, limits.VERDICTS, "a comparison has at most {} verdicts", advice)
@@ -76,10 +78,11 @@ class ComparingResult(RankedResult[RowT, CorrectedT], Generic[PairT, RowT, Corre
         return self._listed(limits.TESTS_IN_STORED_PAIRS)
 
     def _lists_pairs(self, most_tests: int) -> bool:
-        """Whether to list all the comparisons, where unasked only so many tests' are listed."""
+        """Whether to list the comparisons: if they were asked for, or of `most_tests` or fewer."""
         raise NotImplementedError
 
     def _listed(self, most_tests: int) -> tuple[PairT, ...]:
+        """The comparisons, or none if they were not asked for and there are over `most_tests`."""
         return self.comparisons if self._lists_pairs(most_tests) else ()
 
     def _rows_in_pairs(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[RowT, RowT]]:

@@ -164,6 +164,7 @@ class Performance(Row, Bounded[P_co]):
 
     @on_first_use
     def predicted(self) -> Annotated[HeldOut[Fraction] | None, optional(record(HeldOut))]:
+        """In a validation, the bounds at the first data set's corrected counts."""
         first = self._inference.first_counts(self) if self._inference else None
         if first is None:
             return None
@@ -259,13 +260,14 @@ def interpolated_bounds(
     tails = ExactArithmetic().tails(n, criterion)
 
     def joint(intervals: Sequence[Fraction]) -> Fraction:
-        orderings = in_all = 1
+        """The product over the groups of their tails T(k), at numbers of intervals k."""
+        favourable = all_orderings = 1
         for tail, k in zip(tails, intervals, strict=True):
             # For k = whole + part / d, d T(k) is (d - part) T(whole) + part T(whole + 1).
             whole, part = divmod(k.numerator, k.denominator)
-            orderings *= tail[whole] * (k.denominator - part) + tail[whole + 1] * part
-            in_all *= tail.total * k.denominator
-        return fraction(orderings, in_all)
+            favourable *= tail[whole] * (k.denominator - part) + tail[whole + 1] * part
+            all_orderings *= tail.total * k.denominator
+        return fraction(favourable, all_orderings)
 
     return Bounds(*map(joint, equations.intervals(rule, correct)))
 
@@ -289,13 +291,16 @@ def tie_notes(results: Sequence[Performance[Probability] | Classification]) -> l
     """Say which tests have more equal optima than are listed."""
     return [
         f"{test} has many equal optima. Only {limits.OTHER_OPTIMA} others are listed."
-        for test in dict.fromkeys(r.test for r in results if len(r.others) == limits.OTHER_OPTIMA)
+        for test in dict.fromkeys(
+            row.test for row in results if len(row.others) == limits.OTHER_OPTIMA
+        )
     ]
 
 
 def performance_notes(results: Sequence[Performance[Probability]]) -> list[str]:
-    """Say if optima are cut off, and why a lower probability is 0, for any criterion alike."""
+    """Notes on optima that are not listed, and on any lower probability of 0."""
     notes = tie_notes(results)
+    # One row for each test will do: whether a lower probability is 0 depends on the counts.
     for result in {result.test: result for result in results}.values():
         if not result.lower:
             cause = "No thresholds give" if result.method == "lower" else "These counts do not give"

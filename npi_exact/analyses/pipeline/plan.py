@@ -91,14 +91,14 @@ class DiagnosisPlan:
         return self.fitted_on._row(test, m if m in self.fitted_on.plan.m else None)
 
     def checked_arithmetic(self, searches_per_size: int = 1) -> Arithmetic:
-        """The arithmetic for one request, unless that is too large for it."""
+        """The plan's arithmetic. A request that is too large for it is refused."""
         arithmetic, tests = make_arithmetic(self.arithmetic), self.study.tests
         for n in {test.n for test in tests.values()}:
             arithmetic.check_size(n, max(self.m), searches_per_size * len(self.m) * len(tests))
         return arithmetic
 
     def checked_exact_arithmetic(self) -> Arithmetic:
-        """For an analysis that has no float path to advise."""
+        """Exact arithmetic, for an analysis with no float path. Too large a request is refused."""
         searches = len(self.m) * len(self.study.tests)
         for n in {test.n for test in self.study.tests.values()}:
             limits.check_exact_size(
@@ -142,10 +142,12 @@ def make_plan(
     arithmetic: str = "exact",
     default_method: str = "lower",
 ) -> DiagnosisPlan:
+    """Check the options on m, thresholds and arithmetic against a study, and gather them."""
     rule = _rule(study, inside)
     with option_context("thresholds"):
         method = find_method(default_method if thresholds is None else thresholds, rule)
         if thresholds is not None:
+            # This raises for a study of counts alone, which has no thresholds to fit.
             study.marker(next(iter(study.tests)))
     with option_context("arithmetic"):
         one_of("arithmetic", arithmetic, ("exact", "float"))
@@ -169,7 +171,10 @@ def make_plan(
 
 
 def with_binary_tests_fixed(plan: DiagnosisPlan) -> DiagnosisPlan:
-    """A binary test has its threshold between its two results, however badly that does."""
+    """The plan, with each binary test's threshold given as that between its two results.
+
+    Fitting could otherwise call everyone healthy, or everyone diseased, which is not that test.
+    """
     binary = {
         test: dict.fromkeys(plan.m, cut_at(test, marker, plan.rule, [threshold]))
         for test, marker in plan.study.markers.items()
@@ -218,6 +223,7 @@ def future_sizes(
 
 @option_context("inside")
 def _rule(study: Study, inside: str | None) -> Rule:
+    """The rule of ordered groups or, with `inside`, that of one group between two thresholds."""
     if inside is None:
         return Rule.of(len(study.groups))
     if len(study.groups) != 2:
@@ -229,6 +235,7 @@ def _rule(study: Study, inside: str | None) -> Rule:
 def _given_cuts(
     study: Study, rule: Rule, sizes: Sequence[tuple[int, ...]], at: ThresholdsByTest
 ) -> dict[str, dict[tuple[int, ...], Cut]]:
+    """For each test in `at` and each m, the given thresholds and their correct counts."""
     if isinstance(at, PlannedResult):
         return {test: _carried_over(at, study, test, rule, sizes) for test in study.tests}
     if not isinstance(at, Mapping):
@@ -328,6 +335,7 @@ class PlannedResult(StudyResult):
         return by_test(self._rows())
 
     def _row(self, test: str, m: int | Sequence[int] | None) -> ClassifiedRow:
+        """A test's row for one m, or its last row if m is None."""
         one_of("test", test, self.study.tests)
         sizes = tuple(as_list(m, "m"))
         if len(sizes) == 1:
@@ -342,5 +350,5 @@ class PlannedResult(StudyResult):
         return ()
 
     def _first_counts(self, test: str, m: tuple[int, ...]) -> FirstCounts | None:
-        """What a validation may expect of a test, unless these data's optimism is not known."""
+        """The counts that a validation may expect of a test, if their optimism is known."""
         return None

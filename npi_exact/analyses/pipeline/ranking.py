@@ -153,6 +153,7 @@ class Ranking(Row, Generic[RowT, CorrectedT]):
             for other in self.order
             if other != self.test and other not in inference.plan.study.combinations
         ]
+        # An unconfirmed lead sorts first, and then the smaller test statistic.
         return min(
             against_each,
             key=lambda pair: (self._is_confirmed(pair), pair.difference.statistic),
@@ -163,9 +164,11 @@ class Ranking(Row, Generic[RowT, CorrectedT]):
         return pair.ahead == self.test and pair.confirms_lead
 
     def _lead_of(self, combination: str, inference: Inference) -> CombinationLead:
-        """The first test's own figures err high, and those that allow for its choice err low.
+        """Compare a combination with the ranking's test.
 
-        So a combination must differ from it, in the same direction, by both.
+        That test's own figures err high, as it was chosen, and those that allow for its choice err
+        low. So a combination must differ from it, in the same direction, by both, and the p-value
+        is the larger of the two.
         """
         rows = self._rows[combination], self._rows[self.test]
         over_own = self._measure.difference(inference, *rows)
@@ -214,9 +217,9 @@ def unbeaten(order: Sequence[str], bounds: Mapping[str, AnyBounds]) -> tuple[str
     """
     tests: list[str] = []
     champion = None
-    for _, level in groupby(order, lambda test: bounds[test].lower):
+    for _, tied in groupby(order, lambda test: bounds[test].lower):
         survivors = [
-            test for test in level if not champion or indication(champion, bounds[test]) == "none"
+            test for test in tied if not champion or indication(champion, bounds[test]) == "none"
         ]
         champion = bounds[survivors[0]] if survivors else champion
         tests += survivors
@@ -252,6 +255,7 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         return by_test(self._measured_rows())
 
     def _ranked_at_each_m(self) -> list[RankingFields[RowT, CorrectedT]]:
+        """The fields of a `Ranking` for each step of the sweep."""
         steps = zip(self.plan.m, zip(*self._measured_by_test.values(), strict=True), strict=True)
         return [self._ranked(m, rows, self._inference) for m, rows in steps]
 
@@ -294,8 +298,8 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         """Each test's place among these rows of one m, from 1. Equal tests share a place."""
         observed = {row.test: self._measure.observed(row) for row in rows}
         places: dict[str, int] = {}
-        for _, level in groupby(best_first(observed), observed.__getitem__):
-            places |= dict.fromkeys(level, len(places) + 1)
+        for _, tied in groupby(best_first(observed), observed.__getitem__):
+            places |= dict.fromkeys(tied, len(places) + 1)
         return places
 
     def _ranking_for(self, m: tuple[int, ...]) -> Ranking[RowT, CorrectedT]:
@@ -307,10 +311,12 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         return ranking.test, *ranking.order
 
     def _first_counts(self, test: str, m: tuple[int, ...]) -> FirstCounts | None:
+        """A test's corrected counts here, as a validation on other data needs them."""
         step = self.plan.m.index(m) if m in self.plan.m else -1
         row, inference = self._rows_by_test[test][step], self._inference
         corrected = inference.held_out(test, row.criterion) if inference else None
         if corrected is None:
+            # Without resamples, only a test that was fixed in advance has counts free of optimism.
             if test not in self.plan.given or test in self.study._fitted_combinations:
                 return None
             corrected = tuple(map(Fraction, row.correct))
@@ -318,6 +324,7 @@ class RankedResult(PlannedResult, Generic[RowT, CorrectedT]):
         if not (was_chosen and test == self._ranking_for(m).test):
             return FirstCounts(row.n, corrected, corrected)
         if not (inference and inference.resampler):
+            # This test was chosen among several, and there are no resamples to correct for that.
             return FirstCounts(row.n, corrected, None)
         inference, measured = inference.under(row.criterion), self._measured_by_test[test][step]
         return FirstCounts(row.n, corrected, self._measure.counts_of_first(inference, measured))

@@ -25,7 +25,9 @@ class OwnRefit(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Resampler:
-    """Nothing is drawn until it is asked for. Then a test is fitted to all its `criteria` at once.
+    """The source of a study's resamples, and of each test's fits to them.
+
+    Nothing is drawn until it is asked for. Then a test is fitted to all its `criteria` at once.
 
     Each test has its own number of `resamples`. Tests that are drawn together take the fewest.
     """
@@ -59,20 +61,27 @@ class Resampler:
 
     def together(self, tests: Iterable[str]) -> dict[str, Bootstrap]:
         """Resamples that depend on these tests alone. Paired tests share their draws."""
-        parts = {
+        # A fitted combination is resampled through the tests that it is made of.
+        components_of = {
             test: self.study.combinations[test].weights if self.has_fitted_weights(test) else [test]
             for test in tests
         }
-        drawn = {part: self.ranks[part] for names in parts.values() for part in names}
+        drawn = {
+            component: self.ranks[component]
+            for names in components_of.values()
+            for component in names
+        }
+        # An order that depends on the results alone, so that the order of rows changes no draw.
         ranks = in_canonical_order(drawn, self.study.paired)
-        resamples = min(self.resamples[test] for test in parts)
+        resamples = min(self.resamples[test] for test in components_of)
         bootstraps = {}
         for place, test in enumerate(ranks, 1):
-            if test in parts:
+            if test in components_of:
                 data = self.study.tests[test]
-                draws = Draws(data.n, resamples, self.seed, 1 if self.study.paired else place)
+                stream = 1 if self.study.paired else place
+                draws = Draws(data.n, resamples, self.seed, stream)
                 bootstraps[test] = Bootstrap(data, ranks[test], self.rule, draws, self.workspace)
-        for test in filter(self.has_fitted_weights, parts):
+        for test in filter(self.has_fitted_weights, components_of):
             bootstraps[test] = self._of_combination(test, ranks, resamples)
         return bootstraps
 
@@ -82,6 +91,7 @@ class Resampler:
         components = {component.test: component for component in combination.components}
         columns = []
         for test in filter(components.__contains__, ranks):
+            # Standardise each distinct result once, and then look up each person's by its rank.
             keys, by_group = ranks[test]
             (by_rank,) = oriented_values(components[test], self.study.marker(test), [keys])
             columns.append(by_rank[np.hstack(by_group)])
@@ -97,15 +107,17 @@ class Resampler:
         return self._alone[test]
 
     def refits(self, test: str, bootstrap: Bootstrap) -> dict[AnyCriterion, Refit]:
+        """A test's thresholds and counts in each resample of a bootstrap, by criterion."""
         criteria = list(dict.fromkeys(self.criteria[test]))
         return dict(zip(criteria, bootstrap.refit(self.selectors[test], criteria), strict=True))
 
     def own_refit(self, test: str, criterion: AnyCriterion) -> OwnRefit:
+        """A test's fits to resamples of its own. The first call makes them for all its criteria."""
         if test not in self._own_refits:
             bootstrap = self.alone(test)
             self._own_refits[test] = {
-                each: OwnRefit(refit, bootstrap.correct_in_study(refit))
-                for each, refit in self.refits(test, bootstrap).items()
+                fitted_to: OwnRefit(refit, bootstrap.correct_in_study(refit))
+                for fitted_to, refit in self.refits(test, bootstrap).items()
             }
         return self._own_refits[test][criterion]
 

@@ -57,7 +57,11 @@ def by_test(rows: Iterable[RowT]) -> dict[str, list[RowT]]:
 
 
 def column_by_column(table: Iterable[Sequence[_Item]]) -> tuple[_Item, ...]:
-    """Rows are worked out step by step of a sweep, and reported test by test or pair by pair."""
+    """The entries of a table, read down each column in turn.
+
+    Rows of results are worked out step by step of a sweep, and reported test by test or pair by
+    pair.
+    """
     return tuple(chain.from_iterable(zip(*table, strict=True)))
 
 
@@ -86,15 +90,18 @@ def values_text(thresholds: Sequence[Threshold]) -> str:
 
 
 def gap_text(threshold: Threshold) -> str:
+    """The open interval between the results on either side of a threshold, as `(52, 54)`."""
     return f"({threshold.low or '-inf'}, {threshold.high or 'inf'})"
 
 
 def _cells(thresholds: Sequence[Threshold], _: Style) -> dict[str, str]:
+    """Thresholds as the cells of a table for people."""
     gaps = " ".join(map(gap_text, thresholds))
     return {"Threshold": values_text(thresholds), "Gap": gaps} if thresholds else {}
 
 
 def _columns(thresholds: Sequence[Threshold], _: Style) -> Json:
+    """Thresholds as the columns of a CSV file: `threshold_1` and so on."""
     return fields.numbered(threshold=(t.value.label or NumberText(t.value) for t in thresholds))
 
 
@@ -126,6 +133,7 @@ FractionalCounts = Annotated[tuple[Fraction, ...], each(fields.APPROXIMATION)]
 
 
 def _end_json(end: float, style: Style) -> Json:
+    """One end of a confidence interval. It is a float, so it has no exact value and few digits."""
     return {"exact": None, "decimal": for_parsers(Fraction(end), min(style.digits or 10, 10))}
 
 

@@ -36,7 +36,10 @@ class CommonFields(TypedDict):
 
 
 class Setup(NamedTuple):
-    """`inference` is None for NPI alone, and `resampler` if nothing is resampled."""
+    """What an analysis needs besides its own options.
+
+    `inference` is None for NPI alone, and `resampler` if nothing is resampled.
+    """
 
     plan: DiagnosisPlan
     inference: Inference | None
@@ -76,7 +79,9 @@ def set_up(
     study = plan.study
     by_test = criteria if isinstance(criteria, Mapping) else dict.fromkeys(study.tests, criteria)
     combinations = [study.combinations[name] for name in study._fitted_combinations]
-    fitted = sum(isinstance(each, FittedThresholds) for each in selectors) + len(combinations)
+    fitted = sum(isinstance(selector, FittedThresholds) for selector in selectors) + len(
+        combinations
+    )
     chooses_test = ranks_tests and len(study._single_tests) > 1 and not plan.is_validation
     has_choice = fitted > 0 or (ranks_tests and len(study.tests) > 1)
     # A validation takes the options of the first data set, where they had their effect.
@@ -84,11 +89,14 @@ def set_up(
 
     resampler, notes = None, small_group_notes(plan) if ranks_tests and options.held_out else []
     if tabulates_resamples or (options.held_out and (fitted or chooses_test)):
+        # Choosing the first test takes one more fit of every test, in resamples drawn together.
         fits = fitted + chooses_test * len(selectors) + further_fits
         work = ResamplingWork.of(plan.rule, selectors, by_test, fits)
         people = max(work.people.values())
-        weighing = (limits.combination_work(people, len(c.components), c.by) for c in combinations)
-        work = work._replace(weighing=sum(weighing))
+        weight_fitting = (
+            limits.combination_work(people, len(c.components), c.by) for c in combinations
+        )
+        work = work._replace(weight_fitting=sum(weight_fitting))
         resamples = work.default() if options.resample is None else work.checked(options.resample)
         if resamples:
             resampler = Resampler(

@@ -37,6 +37,7 @@ class Conclusion:
 def conclusion(tests: tuple[str, str], a: AnyBounds, b: AnyBounds) -> Conclusion:
     """The indication between two tests that have these bounds."""
     first, second = tests
+    # An indication needs the larger lower probability, so only one direction is possible.
     leader, winner, loser = (first, a, b) if greater(a.lower, b.lower) else (second, b, a)
     strength = indication(winner, loser)
     return Conclusion(strength, None if strength == "none" else leader)

@@ -31,7 +31,7 @@ def draw(result: Promises[Any], given: Any) -> Any:
                 test,
                 looks[test],
                 sweep,
-                np.array([[float(p.proportion or 0) for p in promises]] * 2),
+                np.array([[float(promise.proportion or 0) for promise in promises]] * 2),
             )
             for test, promises in by_test.items()
         ]
@@ -64,8 +64,8 @@ def _leading(result: Promises) -> dict[str, list[Promise]]:
     }
 
     def merit(test: str) -> tuple[float, float]:
-        shares = sum(float(promise.proportion or 0) for promise in by_test[test])
-        return shares, sum(float(promise.performance.lower) for promise in by_test[test])
+        proportions = sum(float(promise.proportion or 0) for promise in by_test[test])
+        return proportions, sum(float(promise.performance.lower) for promise in by_test[test])
 
     most = MOST_BANDS if len(result.plan.m) > 1 else MOST_ROWS
     return {test: by_test[test] for test in sorted(by_test, key=merit, reverse=True)[:most]}

@@ -130,19 +130,23 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
         )
 
     def _largest_kept(self, combination: str | None) -> dict[tuple[int, ...], PromiseRanking]:
-        """Look below the largest exact promise, in steps that double, and then bisect.
+        """For each m, the ranking at the largest proportion that survives correction for optimism.
 
-        Every m of a sweep takes its step at once, as they share the work of resampling.
+        It is the promise of a `combination` or, if that is None, of the first single test. The
+        answer is mostly just below the uncorrected promise. So the search goes down from there in
+        steps that double, and then bisects. Every m of a sweep takes its step at once, as they
+        share the work of resampling.
         """
         tests = {combination} if combination else set(self.study._single_tests)
         # The `reached` proportion can be promised, and none above the `highest`.
         reached = dict.fromkeys(self.plan.m, Fraction(0))
         highest = reached.copy()
-        for each in self.results:
-            if each.performance.test in tests:
-                m = each.performance.m
-                highest[m] = max(highest[m], each.proportion or Fraction(0))
+        for promise in self.results:
+            if promise.performance.test in tests:
+                m = promise.performance.m
+                highest[m] = max(highest[m], promise.proportion or Fraction(0))
         kept, drop = {}, 0
+        # Try drop // 2 people fewer than the highest, but never below the middle of the range.
         while trials := {
             m: _step_up(max(highest[m] - Fraction(drop // 2, max(m)), (low + highest[m]) / 2), m)
             for m, low in reached.items()
@@ -152,34 +156,37 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
                 if self._can_promise(tried, combination):
                     reached[m], kept[m] = trials[m], tried
                 else:
+                    # The next smaller proportion that asks for fewer people in some group.
                     highest[m] = max(Fraction(math.ceil(trials[m] * x) - 1, x) for x in m)
             drop = max(2 * drop, 1)
+        # Where nothing can be promised, the tests are ranked by getting one person right.
         least = self._ranked_at({m: Fraction(0) for m in self.plan.m if m not in kept})
         return {m: kept.get(m) or least[m] for m in self.plan.m}
 
     def _ranked_at(
         self, proportions: Mapping[tuple[int, ...], Fraction]
     ) -> dict[tuple[int, ...], PromiseRanking]:
-        """Thresholds and the first test are chosen anew at each proportion."""
-        criteria = [_common(m, share or Fraction(1, max(m))) for m, share in proportions.items()]
+        """For each m, the ranking at its proportion, with thresholds fitted to that anew."""
+        criteria = [_common(m, tried or Fraction(1, max(m))) for m, tried in proportions.items()]
         inference, rankings = self._inference and self._inference.for_criteria(criteria), {}
-        for criterion, share in zip(criteria, proportions.values(), strict=True):
+        for criterion, tried in zip(criteria, proportions.values(), strict=True):
             options = self.plan.rule, criterion, self._arithmetic, inference
             performances = tuple(score(selector, *options) for selector in self._selectors)
             rankings[criterion.m] = PromiseRanking(
                 **self._ranked(criterion.m, performances, inference),
-                proportion=share or None,
+                proportion=tried or None,
                 performances=performances,
             )
         return rankings
 
     def _can_promise(self, tried: PromiseRanking, combination: str | None) -> bool:
-        """The test's own corrected bounds, which the table may show, must reach the level too."""
+        """Whether a test's lower probability reaches the level, as observed and as corrected.
+
+        Its own corrected bounds must do so too, as the table may show them.
+        """
         row = tried._promise_of(combination or tried.test).performance
-        every = row, row.held_out, None if combination else tried.held_out
-        return not any(
-            performance and greater(self.probability, performance.lower) for performance in every
-        )
+        all_bounds = row, row.held_out, None if combination else tried.held_out
+        return not any(bounds and greater(self.probability, bounds.lower) for bounds in all_bounds)
 
     def _rows(self) -> list[Performance[P_co]]:
         return [promise.performance for promise in self.results]
@@ -189,7 +196,7 @@ class Promises(RankedResult[Performance[Probability], HeldOut[Probability]], Gen
     def _significance(
         self, a: Performance[Probability], b: Performance[Probability]
     ) -> SignificanceTest[Performance[Probability]] | None:
-        """Two tests are compared at one proportion, to which the inference must be fitted."""
+        """The test of two tests' difference at one proportion, with resamples fitted to that."""
         inference = a._inference or (self._inference and self._inference.under(a.criterion))
         return SignificanceTest(self._measure, inference, a, b) if inference else None
 
@@ -265,8 +272,8 @@ def promise(
         promises.append(_largest(assess, sizes, level, is_monotone))
     # The promised proportions stay fixed in the resamples.
     criteria: dict[str, list[Criterion]] = {test: [] for test in study.tests}
-    for each in promises:
-        criteria[each.performance.test].append(papers_criterion(each.performance))
+    for promised in promises:
+        criteria[promised.performance.test].append(papers_criterion(promised.performance))
     # The search for the promise to make mostly ends within three trials.
     options = BootstrapOptions(held_out, resample, seed)
     setup = set_up(plan, selectors, criteria, options, further_fits=3 * len(selectors))
@@ -274,8 +281,8 @@ def promise(
         **setup.common_fields(),
         probability=level,
         results=tuple(
-            Promise(replace(each.performance, _inference=setup.inference), each.proportion)
-            for each in promises
+            Promise(replace(promised.performance, _inference=setup.inference), promised.proportion)
+            for promised in promises
         ),
         _measure=CriterionProbability(plan.rule),
         _inference=setup.inference,
@@ -284,13 +291,14 @@ def promise(
     )
 
 
-def _common(m: tuple[int, ...], share: Fraction) -> Criterion:
-    return Criterion.of(m, [share] * len(m))
+def _common(m: tuple[int, ...], promised: Fraction) -> Criterion:
+    """The criterion that asks for the same proportion of every group."""
+    return Criterion.of(m, [promised] * len(m))
 
 
-def _step_up(share: Fraction, m: tuple[int, ...]) -> Fraction:
+def _step_up(promised: Fraction, m: tuple[int, ...]) -> Fraction:
     """The largest proportion that asks for no more people than this one."""
-    return min(Fraction(math.ceil(share * size), size) for size in m)
+    return min(Fraction(math.ceil(promised * size), size) for size in m)
 
 
 def _largest(
@@ -299,10 +307,15 @@ def _largest(
     level: Fraction,
     is_monotone: bool,
 ) -> Promise:
-    """The lower probability steps only at multiples of 1/m. If it never rises, use bisection."""
+    """The largest proportion whose lower probability reaches the `level`.
 
-    def at(share: Fraction) -> Performance:
-        return assess(_common(m, share))
+    The criterion changes only at multiples of 1 / m, for some group's m. If the probability
+    `is_monotone`, never rising with the proportion, bisection finds the last that will do.
+    Otherwise all are tried, from the top down.
+    """
+
+    def at(promised: Fraction) -> Performance:
+        return assess(_common(m, promised))
 
     def best_multiple(size: int) -> Fraction:
         def falls_short(v: int) -> bool:

@@ -19,7 +19,9 @@ _Answer = Answer[Performance[Probability], HeldOut[Probability]]
 
 def describe(result: Promises[Probability], style: Style) -> Document:
     answer, plan = Answer(result, style), result.plan
-    by_key = {(each.performance.test, each.performance.m): each for each in result.results}
+    by_key = {
+        (promise.performance.test, promise.performance.m): promise for promise in result.results
+    }
     largest = _proportions(result, [by_key[row.test, row.m] for row in answer.rows])
     tables: Document = [criterion_table(answer, [largest])]
     caption = "The largest proportion that each test can promise."
@@ -44,7 +46,9 @@ def describe(result: Promises[Probability], style: Style) -> Document:
 
 
 def _proportions(result: Promises[Probability], promises: Sequence[Promise[Probability]]) -> Column:
-    cells = (number_text(each.proportion) if each.proportion else "none" for each in promises)
+    cells = (
+        number_text(promise.proportion) if promise.proportion else "none" for promise in promises
+    )
     means = (
         "The largest that it correctly classifies in every group with a lower probability of at"
         f" least {number_text(result.probability)}, not corrected for optimism."
@@ -58,7 +62,9 @@ def _opening(result: Promises[Probability], answer: _Answer) -> Iterator[Paragra
     largest = rankings[max(rankings)]
 
     def of_combination(row: Performance[Probability]) -> Iterator[Paragraph]:
-        (promise,) = (each for each in largest.combined if each.performance.test == row.test)
+        (promise,) = (
+            combined for combined in largest.combined if combined.performance.test == row.test
+        )
         subject = f"the combination {phrases.named(promise.performance, study)}"
         yield _promise(result, subject, promise.proportion, row.m, bool(row.held_out))
 

@@ -57,8 +57,9 @@ def draw(result: Replications, given: Any) -> Any:
 
 
 def _band(result: Replications, name: str, look: MarkerStyle, rows: Sequence[Replication]) -> Band:
+    """A test's band over m, corrected for optimism if it can be."""
     sizes = [report.tested_sizes(result, row)[0] for row in rows]
-    bounds = (each for row in rows if (each := row.held_out or row.bounds))
+    bounds = (expected for row in rows if (expected := row.held_out or row.bounds))
     return Band(name, look, sizes, interval_figures.ends(bounds))
 
 

@@ -162,7 +162,7 @@ class Replications(PlannedResult):
         largest = 2 * row.m[0] if row.m else min(10 * max(row.n), limits.STUDY_SIZE)
         step = -(-largest // _SIZES_ON_CURVE)
         sizes = sorted({*range(1, largest + 1, step), largest, *(row.m or ())})
-        goals = _Goals(self.plan, self.goals, self.level)
+        goals = _BinomialTests(self.plan, self.goals, self.level)
         return list(goals.at(self._row(row.test, None), [(m,) * len(row.n) for m in sizes]))
 
 
@@ -231,15 +231,15 @@ def replicate(
     is_sized = m is not None or m_per_group is not None
     with option_context("level"):
         alpha = inside_unit_interval(level, "the level")
-    shares, wanted = _goals(goals, against, study), _power(power, goals, is_sized)
-    default = "lower" if shares else "youden"
+    parsed_goals, parsed_power = _goals(goals, against, study), _power(power, goals, is_sized)
+    default = "lower" if parsed_goals else "youden"
     plan = make_plan(
         study, m if is_sized else 1, m_per_group, thresholds, at, inside, "exact", default
     )
     sizes = {test: plan.m if is_sized else (observed.n,) for test, observed in study.tests.items()}
     options = BootstrapOptions(held_out, resample, seed)
-    if shares:
-        prospects = _of_binomial_tests(plan, sizes, alpha, options, shares, wanted)
+    if parsed_goals:
+        prospects = _of_binomial_tests(plan, sizes, alpha, options, parsed_goals, parsed_power)
     elif against is not None:
         plan = plan if thresholds else with_binary_tests_fixed(plan)
         prospects = _of_mcnemars_test(plan, sizes, alpha, options, against)
@@ -254,8 +254,8 @@ def replicate(
         **common,
         hypothesis_test=prospects.hypothesis_test,
         level=alpha,
-        goals=shares,
-        power=wanted,
+        goals=parsed_goals,
+        power=parsed_power,
         against=against,
         results=tuple(prospects.rows),
         tests=prospects.tests,
@@ -293,7 +293,7 @@ def _of_binomial_tests(
     """Is every group's proportion correct above its goal? With a `power`, find the size."""
     _check_binomial(plan.study, sizes, goals, None)
     setup, tests = _fix_thresholds(plan, goals, options)
-    binomial_tests = _Goals(plan, goals, level)
+    binomial_tests = _BinomialTests(plan, goals, level)
     if power:
         rows = [binomial_tests.for_power(test, power) for test in tracked(tests)]
     else:
@@ -316,10 +316,11 @@ def _fix_thresholds(
 ) -> tuple[Setup, tuple[Classification, ...]]:
     """Each test at the thresholds that the new study's protocol would fix."""
     selectors = plan.selectors(ExactArithmetic())
-    criteria = {each.test: [_criterion(plan, each.test, goals)] for each in selectors}
+    criteria = {selector.test: [_criterion(plan, selector.test, goals)] for selector in selectors}
     setup = set_up(plan, selectors, criteria, options, ranks_tests=False)
     return setup, tuple(
-        Classification._of(each, criteria[each.test][0], setup.inference) for each in selectors
+        Classification._of(selector, criteria[selector.test][0], setup.inference)
+        for selector in selectors
     )
 
 
@@ -343,6 +344,7 @@ def _power(power: Number | None, goals: object, is_sized: bool) -> Fraction | No
 
 
 def _check_rank_sum(study: Study, is_given: bool) -> None:
+    """Refuse what the rank-sum test cannot use: thresholds, counts alone, or fitted weights."""
     otherwise = f"give {option('goals')} or {option('against')}"
     if is_given:
         raise InputError(f"the rank-sum test has no thresholds to give: {otherwise}")
@@ -356,7 +358,10 @@ def _check_rank_sum(study: Study, is_given: bool) -> None:
 def _sample_of_orderings(
     sizes: Sequence[tuple[Sizes, Sizes]], options: BootstrapOptions
 ) -> Resamples | None:
-    """None if every ordering will be counted, for each of these pairs of n and m."""
+    """How many orderings to sample, and by what seed.
+
+    None means that every ordering can be counted, for each of these pairs of n and m.
+    """
     if options.resample is None and limits.can_count_rank_sums(sizes):
         if options.seed is not None:
             raise InputError(f"{option('seed')} has no effect, as every ordering is counted")
@@ -374,6 +379,7 @@ def _check_binomial(
     goals: Sequence[Fraction],
     against: str | None,
 ) -> None:
+    """Refuse binomial or McNemar's tests that the data do not allow, or that are too large."""
     if against is not None:
         check_pairs(study, against=True)
         with option_context("against"):
@@ -384,18 +390,21 @@ def _check_binomial(
             )
     for test, test_sizes in sizes.items():
         # A sweep of McNemar's tests counts anew for each m.
-        m = [max(each) for each in test_sizes]
+        m = [max(sizes_at_step) for sizes_at_step in test_sizes]
         limits.check_exact_size(
             study.tests[test].n, max(test_sizes), len(m) * len(sizes), "take a smaller m"
         )
         denominator = max((goal.denominator for goal in goals), default=2)
         limits.check_binomial_test(
-            max(m) if goals else math.isqrt(sum(x * x for x in m)), denominator
+            max(m) if goals else math.isqrt(sum(size * size for size in m)), denominator
         )
 
 
 def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Criterion:
-    """A protocol fixes its thresholds first, so they are chosen for the goals at one m."""
+    """The criterion to which a test's thresholds are fitted.
+
+    A protocol fixes its thresholds first, so they are chosen for the goals at one m.
+    """
     if plan.method.needs_criterion and not goals and test not in plan.given:
         raise InputError(f"the thresholds {plan.thresholds!r} need {option('goals')}")
     is_fitted = test in plan.study.markers and test not in plan.given
@@ -407,7 +416,7 @@ def _criterion(plan: DiagnosisPlan, test: str, goals: Sequence[Fraction]) -> Cri
 def _by_rank_sum(
     study: Study, asked: Sequence[tuple[str, Sizes]], level: Fraction, sample: Resamples | None
 ) -> Iterator[Replication]:
-    """A row for each test and m that was `asked` for."""
+    """The bounds on a significant rank-sum test, for each test and m that was `asked` for."""
     sizes = [(study.tests[test].n, m) for test, m in asked]
     work = [sum(n + m) if sample else math.prod(limits.rank_sum_table(n, m)) for n, m in sizes]
     critical_value = cache(
@@ -419,8 +428,10 @@ def _by_rank_sum(
         if sample:
             from npi_exact.floats.estimates import approximate
 
-            shares = sampled_orderings.rank_sum(x, y, m, critical, sample.resamples, sample.seed)
-            bounds = cast(Bounds, approximate(shares))
+            sampled_bounds = sampled_orderings.rank_sum(
+                x, y, m, critical, sample.resamples, sample.seed
+            )
+            bounds = cast(Bounds, approximate(sampled_bounds))
         else:
             bounds = rejections.rank_sum(x, y, m, critical)
         reachable = critical if critical <= math.prod(m) else None
@@ -435,6 +446,7 @@ def _by_mcnemar(
     level: Fraction,
     inference: Inference | None,
 ) -> Iterator[Replication]:
+    """The bounds on McNemar's test favouring each test over `against`, by group and m."""
     (b,) = (classified for classified in tests if classified.test == against)
     for a in tracked([classified for classified in tests if classified is not b]):
         observed = discordance(plan.study, plan.rule, a, b)
@@ -447,20 +459,23 @@ def _by_mcnemar(
             )
 
 
-class _Goals:
-    """Every group must pass its own binomial test, so their probabilities multiply."""
+class _BinomialTests:
+    """A new study's binomial tests of each group's proportion correct against its goal.
+
+    Every group must pass its own test, so their probabilities multiply.
+    """
 
     def __init__(self, plan: DiagnosisPlan, goals: Sequence[Fraction], level: Fraction) -> None:
         self._rule, self._goals = plan.rule, goals
-        self._walks = {goal: rejections.binomial_critical_values(goal, level) for goal in goals}
-        self._known: dict[Fraction, list[int]] = {goal: [] for goal in goals}
+        self._sequences = {goal: rejections.binomial_critical_values(goal, level) for goal in goals}
+        self._critical_so_far: dict[Fraction, list[int]] = {goal: [] for goal in goals}
 
     def _critical_values(self, goal: Fraction, start: int = 0) -> Iterator[int]:
-        """From m = `start` on. Tests and groups share them."""
-        known = self._known[goal]
+        """A goal's critical values from m = `start` on. Tests and groups share those found."""
+        known = self._critical_so_far[goal]
         for m in count(start):
             if m >= len(known):
-                known += islice(self._walks[goal], m + 1 - len(known))
+                known += islice(self._sequences[goal], m + 1 - len(known))
             yield known[m]
 
     def _intervals(self, test: Classification) -> list[tuple[int, int, Fraction]]:
@@ -472,6 +487,7 @@ class _Goals:
         ]
 
     def limit(self, test: Classification) -> Fraction:
+        """What a test's lower probability tends to as m grows. It is linear between whole k."""
         probability = Fraction(1)
         for (n, k, part), goal in zip(self._intervals(test), self._goals, strict=True):
             tail = rejections.limit_of_rejection
@@ -479,6 +495,7 @@ class _Goals:
         return probability
 
     def at(self, test: Classification, sizes: Sequence[Sizes]) -> Iterator[Replication]:
+        """A test's row for each size: the paper's bounds, with the critical values required."""
         limit = cache(partial(self.limit, test))
         for m in tracked(sizes):
             critical = tuple(map(next, map(self._critical_values, self._goals, m)))
@@ -493,7 +510,11 @@ class _Goals:
             )
 
     def for_power(self, test: Classification, power: Fraction) -> Replication:
-        """The probability is a sawtooth in m, so every size is tried until none up to 2m fails."""
+        """A test's row for the least m such that every size from m to 2m has the `power`.
+
+        The lower probability is a sawtooth in m, so every size is tried. The row has no m if the
+        limit does not exceed the power, or if the size would pass `limits.STUDY_SIZE`.
+        """
         limit, size = cache(partial(self.limit, test)), 1
         groups = zip(self._intervals(test), self._goals, strict=True)
         by_size = zip(*(self._lower(*intervals, goal) for intervals, goal in groups), strict=True)
@@ -517,12 +538,16 @@ class _Goals:
 
     def _lower(self, n: int, k: int, part: Fraction, goal: Fraction) -> Iterator[tuple[int, int]]:
         """For m = 0, 1, 2, ...: one group's lower probability, as a numerator and a denominator."""
-        at_k, more = (
+        at_k, at_next_k = (
             rejections.binomial_rejections(n, intervals, self._critical_values(goal))
             for intervals in (k, k + 1)
         )
-        above, total = part.numerator, fast_integer(part.denominator)
-        below = part.denominator - above
+        weight_of_next, total = part.numerator, fast_integer(part.denominator)
+        weight_of_k = part.denominator - weight_of_next
         for m, orderings in enumerate(at_k, 1):
-            yield orderings * below + (above and above * next(more)), total
+            yield (
+                orderings * weight_of_k + (weight_of_next and weight_of_next * next(at_next_k)),
+                total,
+            )
+            # C(n + m, m) from C(n + m - 1, m - 1).
             total = total * (n + m) // m

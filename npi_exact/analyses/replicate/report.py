@@ -30,7 +30,7 @@ def question(result: Replications) -> str:
 
 
 def tested_sizes(result: Replications, row: Replication) -> tuple[int, ...]:
-    """McNemar's test is of one group."""
+    """The sizes of the groups that a row's hypothesis test is about. McNemar's is about one."""
     assert row.m is not None
     return row.m if row.group is None else (row.m[result.study.groups.index(row.group)],)
 
@@ -64,7 +64,7 @@ def _is_held_out(result: Replications, row: Replication) -> bool:
 def _opening(
     result: Replications, rows: Sequence[Replication], style: Style
 ) -> Iterator[Paragraph]:
-    """For the largest m. No test is put first, as that choice would be optimistic."""
+    """A sentence for each test at its largest m. None is put first, as that would be optimistic."""
     largest = {(row.test, row.group): row for row in sorted(rows, key=lambda row: row.m or ())}
     rows = [row for row in rows if row is largest[row.test, row.group]]
     if len(rows) <= _MOST_ANSWERS:
@@ -95,6 +95,7 @@ def size_for_power(row: Replication, style: Style) -> int:
 
 
 def _sentence(result: Replications, row: Replication, style: Style) -> str:
+    """A row in words: the size that a new study needs, or its probability of significance."""
     name = phrases.named(result._row(row.test, None), result.study) if result.tests else row.test
     if row.m is None or row.bounds is None:
         return f"For {name}, {_no_size(result, row, style)}"
@@ -120,12 +121,13 @@ def _sentence(result: Replications, row: Replication, style: Style) -> str:
     return f"{start} that has {bounds}."
 
 
-def _simulated(share: Fraction) -> NumericCell:
-    """A sample cannot show that a probability is exactly 0 or 1."""
-    return to_decimals(min(max(float(share), 0.001), 0.999))
+def _simulated(probability: Fraction) -> NumericCell:
+    """A simulated probability. It is never shown as 0 or 1, which no sample can establish."""
+    return to_decimals(min(max(float(probability), 0.001), 0.999))
 
 
 def _no_size(result: Replications, row: Replication, style: Style) -> str:
+    """Why no size was found: it is too large, or the limit is below the power."""
     assert row.limit is not None and result.power is not None
     kind = ", corrected for optimism," if _is_held_out(result, row) else ""
     tends = f"as m grows, the lower probability{kind} tends to {_limit(result, row, style)}"
@@ -153,7 +155,6 @@ def _columns(result: Replications, rows: Sequence[Replication], style: Style) ->
         columns.append(column("Group", groups, means="The group in which the tests are compared."))
     columns.append(_sizes(result, rows, style))
     is_short, corrected = style.layout == "short", [row.held_out for row in rows]
-    # A rounded size has other figures than the size that was found.
     if rows[0].simulated:
         means = (
             "Simulated bounds, by nonparametric predictive inference (NPI), on the probability that"
@@ -162,7 +163,11 @@ def _columns(result: Replications, rows: Sequence[Replication], style: Style) ->
         ends = zip(*(map(_simulated, row.bounds or ()) for row in rows), strict=True)
         headings = "Simulated: lower", "Simulated: upper"
         columns.append(_critical_values(result, rows))
-        columns += [column(*each, means=means) for each in zip(headings, ends, strict=True)]
+        columns += [
+            column(*heading_and_cells, means=means)
+            for heading_and_cells in zip(headings, ends, strict=True)
+        ]
+    # A size that is rounded up would have other figures than these, so it is shown without.
     elif not (is_short and result.power and any(corrected)):
         columns += [] if result.against else [_critical_values(result, rows)]
         means = shared_columns.npi_probability("the new study is significant")
@@ -240,9 +245,8 @@ def records(result: Replications, style: Style) -> list[Json]:
         else:
             cells |= fields.columns(row, style, "group" if result.against else "critical")
         cells |= fields.columns(row, style, "thresholds", "correct") if result.tests else {}
-        for prefix, bounds in (("", row.bounds), ("held_out_", row.held_out))[
-            : 1 + bool(result.tests)
-        ]:
+        by_prefix = {"": row.bounds} | ({"held_out_": row.held_out} if result.tests else {})
+        for prefix, bounds in by_prefix.items():
             cells |= {
                 prefix + end: bounds and style.for_parsers(getattr(bounds, end)) for end in ends
             }

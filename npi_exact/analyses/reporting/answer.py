@@ -44,6 +44,7 @@ class Answer(Generic[RowT, CorrectedT]):
 
     @property
     def comparator(self) -> RowT:
+        """The row of the test that every other is compared with."""
         return self.first if self.against is None else self.by_test[self.against]
 
     @property
@@ -52,9 +53,10 @@ class Answer(Generic[RowT, CorrectedT]):
 
     @cached_property
     def rows(self) -> list[RowT]:
-        """Any combinations, as the user asked for them, then the first test, and then the rest."""
+        """The rows in the table's order: any combinations, the first test, and then the rest."""
         on_top = [*self.result.study.combinations, self.ranking.test]
         order = list(dict.fromkeys([*on_top, *self.ranking.order]))
+        # The comparator is shown even if the table is cut off before it.
         shown = set(shown_tests([self.comparator.test, *order], self.style))
         return [self.by_test[test] for test in order if test in shown]
 
@@ -74,7 +76,7 @@ class Answer(Generic[RowT, CorrectedT]):
         return [column("p", cells, means=means)] if any(cells) else []
 
     def comparison(self, columns: Sequence[Column]) -> list[Column]:
-        """Columns that set each test against the comparator. One test alone has none."""
+        """Put columns under the heading "Against" the comparator. A study of one test has none."""
         name = self.comparator.test
         if len(self.by_test) == 1:
             return []
@@ -86,7 +88,7 @@ class Answer(Generic[RowT, CorrectedT]):
 
 
 def shown_tests(tests: Sequence[str], style: Style) -> list[str]:
-    """The first of some tests in the short layout, and otherwise all."""
+    """The tests that a table shows: the first 20 in the short layout, and otherwise all."""
     distinct = list(dict.fromkeys(tests))
     return distinct[:MOST_TESTS_IN_TABLE] if style.layout == "short" else distinct
 
@@ -108,7 +110,7 @@ INDICATIONS = (
 
 
 def indications(pairs: Sequence[tuple[str, Conclusion] | None]) -> Column:
-    """For each test and its conclusion against the comparator, a cell such as `worse (weak)`."""
+    """The column of indications against the comparator, with cells such as `worse (weak)`."""
 
     def cell(test: str, conclusion: Conclusion) -> str:
         side = "better" if conclusion.better == test else "worse"

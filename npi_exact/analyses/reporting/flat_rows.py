@@ -21,14 +21,17 @@ from npi_exact.report.fields import (
 def record(
     plan: DiagnosisPlan, result: Performance, proportions: Sequence[Fraction], style: Style
 ) -> Json:
-    """A row that was given an interval has all the columns beyond NPI, if only empty ones."""
-    beyond = {}
+    """One test's performance as a flat row.
+
+    Unless the result is NPI alone, every row has the same further columns, if only empty ones.
+    """
+    beyond_npi = {}
     if result.interval:
-        beyond = held_out_columns("held_out", result.held_out, len(result.n), style)
-        beyond |= columns(result, style, "interval")
+        beyond_npi = held_out_columns("held_out", result.held_out, len(result.n), style)
+        beyond_npi |= columns(result, style, "interval")
         if plan.fitted_on:
-            beyond |= held_out_columns("predicted", result.predicted, len(result.n), style)
-            beyond |= prediction_interval_columns(result.prediction_intervals, len(result.n))
+            beyond_npi |= held_out_columns("predicted", result.predicted, len(result.n), style)
+            beyond_npi |= prediction_interval_columns(result.prediction_intervals, len(result.n))
     return {
         "test": result.test,
         **numbered(group=plan.study.groups),
@@ -44,11 +47,12 @@ def record(
         "other_optima": len(result.others),
         **({"approximate": True} if plan.arithmetic == "float" else {}),
         **columns(result, style, "maximised"),
-        **beyond,
+        **beyond_npi,
     }
 
 
 def held_out_columns(prefix: str, held_out: object, groups: int, style: Style) -> Json:
+    """Corrected counts and bounds under a prefix. If there are none, the columns are empty."""
     empty = numbered(correct=[None] * groups) | dict.fromkeys(("lower", "upper"))
     return prefixed(prefix, columns(held_out, style, "correct", "bounds") if held_out else empty)
 
@@ -76,15 +80,18 @@ def indication_columns(results: Sequence[Performance], verdicts: Sequence[Verdic
     If not every test has such a column, `under_CK` has the indications the other way.
     """
     pairs = {verdict.tests for verdict in verdicts}
-    meetings = Counter(test for pair in pairs for test in pair)
+    times_compared = Counter(test for pair in pairs for test in pair)
     tests = dict.fromkeys(result.test for result in results)
-    rivals = {f"over_{test}": "none" for test in tests if 0 < meetings[test] == len(tests) - 1}
-    if len(rivals) < len(tests):
-        rivals |= {"under" + name.removeprefix("over"): "none" for name in rivals}
+    # A test has a column if it is compared with every other.
+    defaults = {
+        f"over_{test}": "none" for test in tests if 0 < times_compared[test] == len(tests) - 1
+    }
+    if len(defaults) < len(tests):
+        defaults |= {"under" + name.removeprefix("over"): "none" for name in defaults}
     by_result: dict[object, Json] = defaultdict(dict)
     for verdict in verdicts:
         better, worse = verdict.tests if verdict.better == verdict.tests[0] else verdict.tests[::-1]
         for test, name in ((better, f"over_{worse}"), (worse, f"under_{better}")):
-            if name in rivals:
+            if name in defaults:
                 by_result[test, verdict.m, verdict.required][name] = verdict.indication
-    return [rivals | by_result[result.test, result.m, result.required] for result in results]
+    return [defaults | by_result[result.test, result.m, result.required] for result in results]

@@ -26,6 +26,8 @@ _MOST_STEPS, _MOST_NAMES = 60, 12
 
 
 class IntervalRow(NamedTuple):
+    """One line of a figure: a test's NPI bounds, and whatever is drawn about them."""
+
     name: str
     look: MarkerStyle
     bounds: AnyBounds | None
@@ -42,6 +44,8 @@ def row_of(row: Any, name: str, look: MarkerStyle) -> IntervalRow:
 
 
 class Band(NamedTuple):
+    """A test's bounds over a sweep. `ends` has a row of lower bounds, and one of upper."""
+
     name: str
     look: MarkerStyle
     m: Sequence[int]
@@ -55,7 +59,7 @@ def band_of(name: str, look: MarkerStyle, m: Sequence[int], rows: Sequence[Any])
 
 
 def ends(bounds: Iterable[AnyBounds]) -> NDArray[np.float64]:
-    """The lower probabilities, and the upper."""
+    """Bounds as an array with a row of the lower probabilities, and a row of the upper."""
     return np.array([(float(b.lower), float(b.upper)) for b in bounds]).T
 
 
@@ -67,6 +71,7 @@ def intervals(
     extra_width: float = 0,
 ) -> list[Axes]:
     """A panel for each list of rows, from the top down, all on one scale."""
+    # The figure grows with its lines of text, and with its longest name.
     lines = max(sum(1.5 + _wrapped(row.name).count("\n") for row in rows) for rows in panels)
     letters = max(min(len(row.name), 30) for rows in panels for row in rows)
     size = 4.8 + extra_width + letters / 13, 1.8 + 0.22 * lines
@@ -90,30 +95,25 @@ def _wrapped(name: str) -> str:
 
 
 def _rows(ax: Axes, rows: Sequence[IntervalRow]) -> Entries:
+    """Draw the rows on one panel, and return the legend's entries for what was drawn."""
     keys = {"NPI bounds": Line2D([], [], color="black", linewidth=5, solid_capstyle="butt")}
     for y, row in enumerate(rows):
         # Caps keep an interval in sight when its ends all but meet.
         if row.bounds is not None:
             x = ends([row.bounds]).ravel()
             ax.plot(x, [y, y], "|-", color=row.look.colour, lw=5, ms=9, solid_capstyle="butt")
-        for name, interval, drop, style in (
-            ("corrected for optimism", row.held_out, 0.3, _HELD_OUT | {"marker": "|", "ms": 4}),
-            (
-                "95% CI",
-                row.interval,
-                0.3 if row.held_out and row.observed is None else 0,
-                _INTERVAL,
-            ),
-            (_PREDICTION, row.predicted, 0.3, _PREDICTED | {"marker": "|", "ms": 4}),
-            (
-                _PREDICTION_INTERVAL,
-                row.prediction_interval,
-                -0.3,
-                _PREDICTED | {"marker": "|", "ms": 4},
-            ),
+        # Thin lines lie below the bounds (+) or above them (-). A confidence interval lies behind
+        # what it is about: the corrected bounds, if there are any.
+        caps = {"marker": "|", "ms": 4}
+        offset_of_ci = 0.3 if row.held_out and row.observed is None else 0
+        for name, interval, offset, style in (
+            ("corrected for optimism", row.held_out, 0.3, _HELD_OUT | caps),
+            ("95% CI", row.interval, offset_of_ci, _INTERVAL),
+            (_PREDICTION, row.predicted, 0.3, _PREDICTED | caps),
+            (_PREDICTION_INTERVAL, row.prediction_interval, -0.3, _PREDICTED | caps),
         ):
             if interval is not None:
-                ax.plot(ends([interval]).ravel(), [y + drop] * 2, **style)
+                ax.plot(ends([interval]).ravel(), [y + offset] * 2, **style)
                 keys[name] = Line2D([], [], **style | {"marker": ""})
         if row.observed is not None:
             (keys["observed"],) = ax.plot(float(row.observed), y - 0.3, "kx", ms=4)
@@ -147,12 +147,14 @@ def bands(panels: Sequence[Sequence[Band]], given: Any, extra_height: float = 0)
 
 
 def _in_order(band: Band) -> NDArray[np.float64]:
+    """A band's lower and upper ends, from the smallest m to the largest."""
     return band.ends[:, np.argsort(band.m)]
 
 
 def band(
     ax: Axes, x: ArrayLike, heights: ArrayLike, look: MarkerStyle, steps: bool = False
 ) -> None:
+    """Shade between the two rows of `heights`, and draw both edges."""
     lower, upper = np.asarray(heights)
     step: Any = "post" if steps else None
     style: dict[str, Any] = {
@@ -165,11 +167,15 @@ def band(
 
 
 def _name_bands(ax: Axes, panel: Sequence[Band]) -> None:
-    """A line joins each name to its band's end, as names are moved apart to be legible."""
+    """Write each band's name at the right, with a line to its end.
+
+    Names are moved apart to be legible. Of more than a dozen bands, only some are named.
+    """
     to_axes = ax.transData + ax.transAxes.inverted()
     places = places_of(m for band in panel for m in band.m)
     tips = [(places[max(band.m)], _in_order(band)[:, -1].mean()) for band in panel]
     order = np.argsort([y for _, y in tips], kind="stable")[:: len(panel) // _MOST_NAMES + 1]
+    # Each name is at least 0.07 above the last, so height i less 0.07 i must never fall.
     steps = 0.07 * np.arange(len(order))
     heights = np.maximum.accumulate(to_axes.transform(tips)[order, 1] - steps)
     for i, y in zip(order, np.minimum(heights, 1 - steps[-1]) + steps, strict=True):
@@ -180,7 +186,10 @@ def _name_bands(ax: Axes, panel: Sequence[Band]) -> None:
 
 
 def share_scale(axes: Sequence[Axes], along: str) -> None:
-    """Probabilities that are all tiny, and of different orders, get a logarithmic scale."""
+    """Give panels one range along "x" or "y", which holds all that is drawn.
+
+    Probabilities that are all tiny, and of different orders, get a logarithmic scale.
+    """
     drawn = [np.ravel(getattr(ax.dataLim, f"interval{along}")) for ax in axes]
     low, high = min(extent[0] for extent in drawn), max(extent[1] for extent in drawn)
     if not low < high:
@@ -197,7 +206,10 @@ def share_scale(axes: Sequence[Axes], along: str) -> None:
 
 
 def places_of(sweep: Iterable[int]) -> dict[int, int]:
-    """In a sweep such as 1, 10, 1000 the first steps would be lost, so space them evenly."""
+    """Each m's place on an axis: m itself or, if the sweep is very uneven, its rank.
+
+    In a sweep such as 1, 10, 1000 the first steps would otherwise be lost.
+    """
     sizes = sorted(set(sweep))
     steps = np.diff(sizes)
     is_uneven = 1 < len(sizes) <= _MOST_STEPS and steps.max() > 10 * steps.min()

@@ -16,19 +16,24 @@ from npi_exact.report.document import Caveat
 
 
 def study_sentences(study: Study) -> list[str]:
-    first, *rest = {test.n for test in study.tests.values()}
-    groups = [f"{name} (n = {n})" for name, n in zip(study.groups, first, strict=True)]
+    """What a report says of its data: the source, the groups, and who was left out."""
+    # Where the tests differ in n, the tables give the sizes.
+    first_sizes, *other_sizes = {test.n for test in study.tests.values()}
+    groups = [f"{name} (n = {n})" for name, n in zip(study.groups, first_sizes, strict=True)]
     left_out = f"; {study.left_out} left out for missing values" if study.left_out else ""
-    sentences = [f"Groups, in order: {', '.join(study.groups if rest else groups)}{left_out}."]
+    sentences = [
+        f"Groups, in order: {', '.join(study.groups if other_sizes else groups)}{left_out}."
+    ]
     if "credit" in study.source:
         sentences.insert(0, f"Data: {study.source['credit']}")
     if where := study.source.get("where"):
         conditions = (f"{column} is {' or '.join(labels)}" for column, labels in where.items())
         sentences.append(f"Only the rows where {' and '.join(conditions)}.")
-    if lost := study.source.get("no_group"):
-        sentences.append(f"The group is missing for {lost['people']}. {_taken(lost['spellings'])}")
+    if without_group := study.source.get("no_group"):
+        spellings = _taken_as_missing(without_group["spellings"])
+        sentences.append(f"The group is missing for {without_group['people']}. {spellings}")
     if missing := study.source.get("missing"):
-        sentences.append(_costs(missing, study))
+        sentences.append(_missing_sentence(missing, study))
     sentences += _censoring_sentences(study)
     sentences += _grade_sentences(study.source.get("levels", {}))
     return sentences + [
@@ -37,7 +42,7 @@ def study_sentences(study: Study) -> list[str]:
 
 
 def uncorrected_weights(study: Study) -> list[Caveat]:
-    """For the opening of an analysis that resamples nothing."""
+    """A caveat on each fitted combination, for an analysis that resamples nothing."""
     return [
         Caveat(f"The figures of {name} are optimistic, as its weights were fitted to these data.")
         for name in study._fitted_combinations
@@ -45,6 +50,7 @@ def uncorrected_weights(study: Study) -> list[Caveat]:
 
 
 def _censoring_sentences(study: Study) -> list[str]:
+    """Which labels meant a censoring, how many were censored, and what is assumed of them."""
     if not study._is_censored:
         return []
     (marker,), sentences = study.markers.values(), []
@@ -68,22 +74,22 @@ def _censoring_sentences(study: Study) -> list[str]:
     ]
 
 
-def _costs(missing: Mapping[str, Any], study: Study) -> str:
-    """What each test cost each group, and the spellings that were taken as missing."""
+def _missing_sentence(missing: Mapping[str, Any], study: Study) -> str:
+    """How many results of each test are missing, and which spellings were taken as missing."""
     lacking = missing["results"]
-    costliest = sorted(lacking, key=lambda test: -sum(lacking[test].values()))[:MOST_TESTS]
-    costs = [f"{test} for {_by_group(lacking[test])}" for test in lacking if test in costliest]
-    if more := len(lacking) - len(costs):
-        costs.append(f"{more:,} more test(s), for fewer")
-    sentence = f"Results missing: {'; '.join(costs)}."
+    most_lacking = sorted(lacking, key=lambda test: -sum(lacking[test].values()))[:MOST_TESTS]
+    parts = [f"{test} for {_by_group(lacking[test])}" for test in lacking if test in most_lacking]
+    if more := len(lacking) - len(parts):
+        parts.append(f"{more:,} more test(s), for fewer")
+    sentence = f"Results missing: {'; '.join(parts)}."
     if len(study.tests) > 1 and not study.paired:
         sentence += " Each test keeps its own people."
     elif len(study.tests) > 1:
         sentence += f" Left out of every test: {_by_group(missing['left_out'])}."
-    return f"{sentence} {_taken(missing['spellings'])}"
+    return f"{sentence} {_taken_as_missing(missing['spellings'])}"
 
 
-def _taken(spellings: Iterable[str]) -> str:
+def _taken_as_missing(spellings: Iterable[str]) -> str:
     texts = (short_repr(text) if text else "no entry" for text in spellings)
     return f"Taken as missing: {', '.join(texts)}."
 
@@ -93,6 +99,7 @@ def _by_group(counts: Mapping[str, int]) -> str:
 
 
 def _grade_sentences(levels: Mapping[str, Iterable[str]]) -> list[str]:
+    """The order of each scale of grades, with the tests that use it."""
     tests_by_scale: dict[str, list[str]] = {}
     for test, grades in levels.items():
         tests_by_scale.setdefault(" < ".join(grades), []).append(test)
@@ -112,11 +119,14 @@ def rule(plan: DiagnosisPlan) -> str:
         mirrored = "above and below change places"
     cuts = (cut for by_m in plan.given.values() for cut in by_m.values())
     values = (threshold.value for cut in cuts for threshold in cut.thresholds)
-    if value := next((x for x in values if x.side and not (x.label or x.inclusive)), None):
+    # A threshold such as "<5" lies beside a number, which takes a word of explanation.
+    if value := next(
+        (given for given in values if given.side and not (given.label or given.inclusive)), None
+    ):
         side = "below" if value.side < 0 else "above"
         text += f" (the threshold {value} lies just {side} {str(value)[1:]})"
-    if falling := plan.study.decreasing:
-        text += f"; for {some(falling)} (decreasing), {mirrored}"
+    if decreasing := plan.study.decreasing:
+        text += f"; for {some(decreasing)} (decreasing), {mirrored}"
     return text
 
 
@@ -125,6 +135,7 @@ def rule_sentence(plan: DiagnosisPlan) -> str:
 
 
 def _method_sentence(plan: DiagnosisPlan) -> str:
+    """Where the thresholds came from: given, carried over, or fitted to maximise something."""
     study, method = plan.study, plan.method
     if not study.markers:
         return "Thresholds: not known; the counts are as given."
@@ -171,6 +182,7 @@ def simulation_sentence(result: PlannedResult) -> list[str]:
     if not (bootstrap := result.bootstrap or (first and first.bootstrap)):
         return []
     sizes = {sum(test.n) for test in result.study.tests.values()}
+    # Tests of different sizes may have different numbers, of which the result records the least.
     fewer = bootstrap.resamples < limits.MOST_DEFAULT_RESAMPLES and len(sizes) > 1
     count = f"{'at least ' if fewer else ''}{bootstrap.resamples:,}"
     return [f"Correction for optimism: {count} bootstrap resamples, seed {bootstrap.seed}."]

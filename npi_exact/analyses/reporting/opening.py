@@ -22,7 +22,7 @@ from npi_exact.stats.confidence import LEVEL, ConfidenceInterval
 
 
 def against_chance(chance: AgainstChance | None, study: Study) -> Iterator[Caveat]:
-    """What must come before any single test's figures, if anything."""
+    """Caveats that come first: data that run the other way, or no test that beats chance."""
     single = study._single_tests
     count, test = len(single), "single test" if study.combinations else "test"
     if chance and chance.reversed:
@@ -39,7 +39,7 @@ def against_chance(chance: AgainstChance | None, study: Study) -> Iterator[Cavea
 
 
 def names(rows: Sequence[ClassifiedRow], study: Study) -> Callable[[str], str]:
-    """From a test to its name with its thresholds, as a verdict is about the tests at those."""
+    """A function that names a test with its thresholds, since a verdict holds only at those."""
     by_test = {row.test: row for row in rows}
     return lambda test: phrases.named(by_test[test], study)
 
@@ -56,11 +56,12 @@ def standing(
     if len(single) == 1:
         return
     by += " among the single tests" if result.study.combinations else ""
-    first, is_level = name(ranking.test), ranking.test in ranking.leaders and ranking.leaders[1:]
+    first, shares_lead = name(ranking.test), ranking.test in ranking.leaders and ranking.leaders[1:]
     if result.plan.is_validation:
         first += " was chosen on the first data set. In the validation data it"
-    if is_level:
+    if shares_lead:
         others = [test for test in ranking.leaders if test != ranking.test]
+        # `some` names only the first dozen, so the rest need no thresholds.
         named = [*map(name, others[: phrases.MOST_TESTS]), *others[phrases.MOST_TESTS :]]
         yield Paragraph(f"{first} shares the lead {by} with {phrases.some(named)}.")
     else:
@@ -84,7 +85,7 @@ def standing(
 def _against_rival(
     ranking: Ranking[RowT, CorrectedT], name: Callable[[str], str], p: str, tests: int
 ) -> str:
-    """The end of the sentence on a test's rank."""
+    """The end of the sentence on a test's rank: how it stands against its closest rival."""
     if ranking.rival is None:
         return ". Whether that is more than chance was not tested"
     rival = f"{name(ranking.rival)} ({p})" if p else name(ranking.rival)
@@ -129,7 +130,7 @@ def optimism(
     corrected: str | None = None,
     interval: str | None = None,
 ) -> Iterator[Paragraph]:
-    """What these data chose, and the `corrected` figures or else an uncorrected `interval`.
+    """Say what these data chose, and give the `corrected` figures or an uncorrected `interval`.
 
     `figures` names the exact ones that were given before, with their verb: `those bounds are`.
     """

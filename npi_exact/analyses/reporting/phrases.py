@@ -31,6 +31,7 @@ _Row = TypeVar("_Row")
 
 
 def some(tests: list[str]) -> str:
+    """Tests as a list in words. Past a dozen, the rest are counted: `A, B, ... and 5 more`."""
     more = [f"{len(tests) - MOST_TESTS:,} more"] if len(tests) > MOST_TESTS else []
     return series([*tests[:MOST_TESTS], *more])
 
@@ -40,6 +41,7 @@ def joined(items: Iterable[object]) -> str:
 
 
 def series(items: Sequence[str]) -> str:
+    """Items as a list in words: `a, b and c`."""
     return " and ".join(filter(None, (joined(items[:-1]), items[-1])))
 
 
@@ -51,6 +53,7 @@ def runs(all_sizes: Sequence[tuple[int, ...]]) -> str:
     """
     if len(all_sizes) == 1:
         return sizes_text(all_sizes[0])
+    # Along a run of consecutive values, a value less its index stays the same.
     ordered = enumerate(sorted(m[0] for m in all_sizes))
     stretches = ([m for _, m in run] for _, run in groupby(ordered, lambda pair: pair[1] - pair[0]))
     return joined(f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in stretches)
@@ -73,8 +76,9 @@ def about(value: AnyBounds | Fraction) -> str:
 
 
 def span(ends: AnyBounds | ConfidenceInterval | None, places: int = 2) -> str:
-    """An approximate interval, or simulated bounds."""
+    """An approximate interval, or simulated bounds, as `0.61 to 0.84`."""
     texts = [to_decimals(x, places) for x in (ends.lower, ends.upper)] if ends else [""]
+    # If both ends read "<0.01", say so once.
     is_beyond = texts[0] == texts[-1] and texts[0][:1] in "<>"
     return str(texts[0]) if is_beyond else " to ".join(texts)
 
@@ -88,14 +92,18 @@ def with_ci(interval: ConfidenceInterval | None, places: int = 2, upper_places: 
 
 
 def p_digits(result: RankedResult) -> int:
-    """Only the first digit is steady where a difference is taken at corrected counts."""
+    """How many significant digits of a p-value to print.
+
+    Only the first is steady if the difference is taken at counts that resampling has corrected.
+    """
     is_fitted_here = any(test not in result.plan.given for test in result.study.markers)
     is_fitted_here |= bool(result.study._fitted_combinations)
     return 1 if result.bootstrap and is_fitted_here else 2
 
 
 def p_number(p_value: float | None, digits: int) -> NumericCell:
-    """
+    """A p-value for a table, to so many significant digits.
+
     >>> [p_number(p, 1) for p in (0.00099, 0.0238, 0.52, 0.97, None)]
     ['<0.001', '0.02', '0.5', '>0.9', '']
     """
@@ -106,6 +114,7 @@ def p_number(p_value: float | None, digits: int) -> NumericCell:
 
 
 def p_text(p_value: float | None, digits: int) -> str:
+    """A p-value for a sentence, as `p = 0.02` or `p < 0.001`."""
     text = p_number(p_value, digits)
     return text and (f"p {text[0]} {text[1:]}" if text[0] in "<>" else f"p = {text}")
 
@@ -143,6 +152,7 @@ def meets_for_any_m(row: Performance) -> str:
 
 
 def _in_groups(people: Sequence[str], groups: Sequence[str]) -> str:
+    """Join each group's people to its name or, if all are alike, to `in each group`."""
     if len(set(people)) == 1:
         return f"{people[0]} in each group"
     return series(
@@ -179,6 +189,7 @@ def by_pair(rows: Iterable[_Row]) -> dict[tuple[str, str], list[_Row]]:
 
 
 def per_group(numbers: Sequence[Fraction], groups: Sequence[str]) -> str:
+    """A number for each group in words, as `0.7 in every group`."""
     if len(set(numbers)) == 1 < len(numbers):
         return f"{number_text(numbers[0])} in every group"
     return series([f"{number_text(x)} for {name}" for x, name in zip(numbers, groups, strict=True)])

@@ -6,6 +6,7 @@ from npi_exact.report.tables import NumericCell, Table, column
 
 
 def sentences(name: str, combination: Combination) -> list[str]:
+    """A combination's equation, and how its weights were fitted."""
     method = "ridge logistic regression" if combination.by == "logistic" else "a search on the AUC"
     data = "these data" if combination.is_fitted else "the first data set"
     return [
@@ -19,6 +20,7 @@ def _factor(component: Component) -> str:
 
 
 def table(study: Study, name: str) -> Table:
+    """The table of a combination's terms, from which a reader can work out a score."""
     combination = study.combinations[name]
     terms = combination.components
     coefficients = [coefficient_text(component.coefficient) for component in terms]
@@ -40,6 +42,7 @@ def table(study: Study, name: str) -> Table:
 
 
 def _entry(component: Component, unit: str | None) -> str:
+    """How a test's result enters the score: its grades' numbers, or its logarithm and limits."""
     if component.grades:
         return ", ".join(f"{grade} = {place}" for place, grade in enumerate(component.grades, 1))
     result = {"titres": "the titre (40 for 1:40)", "percentages": "the percentage (5 for 5%)"}

@@ -37,7 +37,7 @@ def test_names(rows: Iterable[RowOfTest], means: str = "The diagnostic test.") -
 
 
 def tests_and_thresholds(rows: Sequence[ClassifiedRow], plan: DiagnosisPlan) -> list[Column]:
-    """Counts alone have no thresholds."""
+    """The columns Test and Threshold. A study of counts alone has only the first."""
     if not plan.study.markers:
         return [test_names(rows)]
     cells = [phrases.threshold_text(row, plan.study) for row in rows]
@@ -48,7 +48,7 @@ def tests_and_thresholds(rows: Sequence[ClassifiedRow], plan: DiagnosisPlan) -> 
 
 
 def gaps(thresholds: Sequence[Sequence[Threshold]]) -> list[Column]:
-    cells = [" ".join(map(gap_text, each)) for each in thresholds]
+    cells = [" ".join(map(gap_text, of_row)) for of_row in thresholds]
     means = "The results on either side of the threshold. Any cut-off between them does the same."
     return [column("Gap", cells, means=means)] if any(cells) else []
 
@@ -67,7 +67,7 @@ def m_column(cells: Iterable[str]) -> Column:
 
 
 def required_counts(rows: Iterable[ClassifiedRow]) -> list[Column]:
-    """A criterion of one's own has none."""
+    """The column of required counts, unless the criterion is the user's own and has none."""
     cells = [PerGroupCell(joined(row.criterion.required or ())) for row in rows]
     means = "How many of each group's m must be classified correctly."
     return [column("Required", cells, "required", means=means)] if any(cells) else []
@@ -90,7 +90,10 @@ def observed_counts(rows: Sequence[ClassifiedRow], plan: DiagnosisPlan) -> list[
         return [observed]
     first = (plan.first_row(row.test, row.m) for row in rows)
     means = "Classified correctly in the first data set, which chose the thresholds."
-    return [column("First data", (counts(r.correct, r.n) for r in first), means=means), observed]
+    return [
+        column("First data", (counts(row.correct, row.n) for row in first), means=means),
+        observed,
+    ]
 
 
 def prediction_intervals(cells: Sequence[str], plan: DiagnosisPlan) -> list[Column]:
@@ -113,7 +116,7 @@ def lower_and_upper(
     return [
         column(
             f"{prefix}: {end}" if prefix else end.title(),
-            (style.for_people(getattr(each, end)) if each else "" for each in bounds),
+            (style.for_people(getattr(of_row, end)) if of_row else "" for of_row in bounds),
             means=means,
         )
         for end in ("lower", "upper")
@@ -129,7 +132,7 @@ def corrected_bounds(
     return [
         column(
             heading,
-            (to_decimals(getattr(each, end)) if each else "" for each in bounds),
+            (to_decimals(getattr(of_row, end)) if of_row else "" for of_row in bounds),
             "corrected",
             means=means,
         )
@@ -221,6 +224,7 @@ def tied_thresholds(
     rows: Iterable[Classification | Performance[Probability]], plan: DiagnosisPlan, style: Style
 ) -> Document:
     """A table of the other thresholds that reach the same maximum, if there are any."""
+    # The same tie often holds for many m, and is then listed once.
     stretches: dict[tuple[str, TiedThresholds | Optimum[Probability]], list[ClassifiedRow]] = {}
     for row in rows:
         for other in row.others:
@@ -229,14 +233,14 @@ def tied_thresholds(
         return []
     tied = [
         Classification(
-            row.test, row.n, row.m, row.method, each.correct, each.thresholds, row.criterion
+            row.test, row.n, row.m, row.method, other.correct, other.thresholds, row.criterion
         )
-        for (_, each), (row, *_) in stretches.items()
+        for (_, other), (row, *_) in stretches.items()
     ]
     test, *thresholds = tests_and_thresholds(tied, plan)
     columns = [
         test._replace(role=""),  # So the list stays as it is in the wide layout.
-        stretches_of_m([row.m for row in same] for same in stretches.values()),
+        stretches_of_m([row.m for row in at_each_m] for at_each_m in stretches.values()),
         *thresholds,
         *gaps([row.thresholds for row in tied]),
         *observed_counts(tied, plan),

@@ -165,6 +165,7 @@ class AucBounds(Row, Bounded[Fraction]):
 
     @on_first_use
     def predicted(self) -> _OptionalArea:
+        """In a validation, the first data set's area: corrected, if it has fitted weights."""
         first = self._in_first_data_set
         if first is None or self._inference is None or self._plan.fitted_on is None:
             return None
@@ -214,6 +215,7 @@ def auc_bounds(
 
 
 def _areas_under(roc_curves: Curves, fpr: Fraction) -> tuple[Fraction, Bounds]:
+    """The areas up to a false-positive rate: the empirical one, and its NPI bounds."""
     lower, upper = roc_curves.lower._area(fpr), roc_curves.upper._area(fpr)
     return roc_curves.empirical._area(fpr), Bounds(lower, upper)
 
@@ -224,16 +226,20 @@ def has_enough_controls(n: Sequence[int], fpr: Fraction) -> bool:
 
 
 def _has_sampling_error(plan: DiagnosisPlan, test: str, fpr: Fraction | None) -> bool:
-    """A combination's partial AUC has none, as it is not corrected for fitting the weights."""
+    """Whether a test's area, partial if there is an `fpr`, gets a standard error.
+
+    A fitted combination's partial AUC does not, as it is not corrected for fitting the weights.
+    """
     if fpr is None:
         return True
-    is_corrected = test not in plan.study._fitted_combinations
-    return is_corrected and has_enough_controls(plan.study.tests[test].n, fpr)
+    is_fitted = test in plan.study._fitted_combinations
+    return not is_fitted and has_enough_controls(plan.study.tests[test].n, fpr)
 
 
 def _corrected(inference: Inference, row: AucBounds, out_of_bag: Fraction) -> Area:
     """A test's area lowered to its out-of-bag one. The bounds lose as many pairs as it does."""
     area = min(out_of_bag, row.empirical)
+    # The empirical area is out of the product of the n, and the bounds of that of the n + 1.
     loss = (row.empirical - area) * math.prod(Fraction(n, n + 1) for n in row.n)
     bounds = Bounds(max(row.lower - loss, Fraction(0)), row.upper - loss)
     return Area(area, bounds, _ByDeLong(inference, row.test, row.empirical, corrected=area))
@@ -260,8 +266,10 @@ class AreaMeasure(Measure[AucBounds, Area]):
     def difference(
         self, inference: Inference, a: AucBounds, b: AucBounds, b_was_chosen: bool = False
     ) -> Difference:
+        """DeLong's test of a's area less b's, with each at its corrected value if it has one."""
         fpr, plan = self.fpr or _WHOLE, inference.plan
         of_a, of_b = (self.expected(inference, row) for row in (a, b))
+        # Fitted weights raise an area, and so shrink its standard error. This adds that back.
         hidden_variance = sum(
             hanley_mcneil.variance_hidden_by_fitting(row.empirical, area, row.n)
             for row, area in ((a, of_a), (b, of_b))

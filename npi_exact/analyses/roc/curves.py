@@ -98,6 +98,7 @@ class Curve:
         return self._area(proportion(fpr, "the false-positive rate"))
 
     def _area(self, rate: Fraction) -> Fraction:
+        """The exact area under the curve, from a false-positive rate of 0 up to `rate`."""
         # Along the edges' scale, the area ends at stop / unit.
         stop, unit = rate.numerator * self.out_of[0], rate.denominator
         # Whole trapezoids, and then a part of the one that holds the stop. All are doubled.
@@ -118,9 +119,11 @@ class Curve:
         y = np.concatenate(
             [[0], np.column_stack([self._left, self._right]).ravel(), self.out_of[1:]]
         )
+        # Neither coordinate ever falls, so a point is new just when x + y rises.
         moves = np.append(True, np.diff(x + y) > 0)
         x, y = x[moves], y[moves]
         across, up = np.diff(x), np.diff(y)
+        # Two steps have the same direction just when their cross product is 0.
         turns = np.concatenate([[True], across[:-1] * up[1:] != up[:-1] * across[1:], [True]])
         x, y = x[turns], y[turns]
         x.flags.writeable = y.flags.writeable = False
@@ -148,7 +151,9 @@ class Curves:
 
 
 def curves(x: Sample, y: Sample) -> Curves:
-    """Over a strip of X's value e, the curves' heights count the y > e, or the y >= e.
+    """The lower, empirical and upper ROC curves of two groups.
+
+    Over the strip of X's value e, a curve's height counts the y > e, or the y >= e.
 
     A(n) gives each group one more mass. For the lower curve X's is at inf and Y's at -inf, and
     for the upper the reverse. The empirical curve crosses a tie diagonally.
@@ -217,9 +222,9 @@ def volumes(x: Sample, y: Sample, z: Sample) -> Volumes:
     points = np.unique(
         np.concatenate([[-np.inf, np.inf], x.keys, y.keys, z.keys], dtype=x.keys.dtype)
     )
-    x_below, x_at = _tally(x, points)
-    _, y_at = _tally(y, points)
-    z_below, z_at = _tally(z, points)
+    x_below, x_at = _below_and_at(x, points)
+    _, y_at = _below_and_at(y, points)
+    z_below, z_at = _below_and_at(z, points)
     z_above = z.n - z_below - z_at
     # The pairs that are surely in order around each point, and those that may be.
     surely = x_below * z_above
@@ -230,6 +235,7 @@ def volumes(x: Sample, y: Sample, z: Sample) -> Volumes:
     seen = np.flatnonzero(y_at)
     people = y_at[seen]
     starts, stops = np.append(0, seen), np.append(seen, len(points) - 1)
+    # `reduceat` takes each interval from its start to just before its stop.
     worst = np.minimum(np.minimum.reduceat(surely, starts), surely[stops])
     best = np.maximum(np.maximum.reduceat(possibly, starts), possibly[stops])
     around_whole = x_below[starts] * z_above[stops]
@@ -271,7 +277,7 @@ def _keys_at(sample: Sample, ranks: Counts) -> Keys:
     return np.array([sample.key_at(rank) for rank in ranks], dtype=sample.keys.dtype)
 
 
-def _tally(sample: Sample, points: Keys) -> tuple[Counts, Counts]:
+def _below_and_at(sample: Sample, points: Keys) -> tuple[Counts, Counts]:
     """How many lie below each point, and how many at it. The points hold all the keys."""
     rows = np.bincount(points.searchsorted(sample.keys), minlength=len(points))
     up_to = sample.people(np.cumsum(rows))

@@ -29,16 +29,11 @@ _MOST_CELLS, _MOST_CURVES = 400, 12
 
 
 def draw(result: Roc, given: Any) -> Any:
+    """Draw two groups' ROC curves in one panel, or the envelopes of three groups' surfaces."""
     if result.measure == "VUS":
-        return _envelopes(
-            result,
-            figures.make_axes(
-                2 * len(result.results),
-                given,
-                size=(5.4, 4),
-                columns=max(2, min(len(result.results), 4)),
-            ),
-        )
+        tests = len(result.results)
+        axes = figures.make_axes(2 * tests, given, size=(5.4, 4), columns=max(2, min(tests, 4)))
+        return _envelopes(result, axes)
     order = [*result.study.combinations, *result.rankings[0].order]
     rows = [result._measured_by_test[test][0] for test in list(dict.fromkeys(order))[:_MOST_CURVES]]
     (ax,) = figures.make_axes(1, given, size=(5, 5.4 + 0.2 * len(rows)))
@@ -89,14 +84,14 @@ def _legend_text(result: Roc, row: AucBounds) -> str:
 def _envelopes(result: Roc, axes: list[Axes]) -> Any:
     """Each surface from above: all the lower envelopes, and then all the upper."""
     first, middle, last = result.study.groups
-    for place, accuracy in enumerate(result.results):
-        assert accuracy.volumes
-        n_x, n_y, n_z = accuracy.n
-        x, y, z = result.study.marker(accuracy.test).samples
+    for place, row in enumerate(result.results):
+        assert row.volumes
+        n_x, n_y, n_z = row.n
+        x, y, z = result.study.marker(row.test).samples
         lower, upper = envelopes(x, y, z, _intervals(n_x), _intervals(n_z))
         for ax, name, heights, volume in (
-            (axes[place], "lower", lower, accuracy.volumes.outer_lower),
-            (axes[place + len(result.results)], "upper", upper, accuracy.volumes.outer_upper),
+            (axes[place], "lower", lower, row.volumes.outer_lower),
+            (axes[place + len(result.results)], "upper", upper, row.volumes.outer_upper),
         ):
             image = ax.imshow(
                 heights / (n_y + 1),
@@ -107,7 +102,7 @@ def _envelopes(result: Roc, axes: list[Axes]) -> Any:
                 extent=(0, 1, 0, 1),
                 interpolation="nearest",
             )
-            title = f"{accuracy.test}: {name} envelope, volume {for_people(volume)}"
+            title = f"{row.test}: {name} envelope, volume {for_people(volume)}"
             figures.label(ax, title, _correct(first), _correct(last))
             scale = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)))
             scale.set_label(text.printable(_correct(middle)), parse_math=False)
@@ -121,15 +116,19 @@ def _correct(group: str) -> str:
 def _intervals(n: int) -> Counts:
     """A group's n + 1 intervals or, if they are too many to see, evenly spread ones."""
     cells = min(n + 1, _MOST_CELLS)
+    # The interval under the middle of each cell, counted from 1.
     return (2 * np.arange(cells, dtype=np.int64) + 1) * (n + 1) // (2 * cells) + 1
 
 
 def draw_bounds(result: Roc, given: Any) -> Any:
+    """Draw each test's bounds on its AUC or VUS as an interval, with a line at chance."""
     looks, is_area = figures.marker_styles(result.study.tests), result.measure == "AUC"
     ranked = [result._measured_by_test[test][0] for test in result.rankings[0].order]
     rows = [
-        IntervalRow(r.test, looks[r.test], r.bounds, None, r.empirical, r.interval, r.predicted)
-        for r in ranked[:MOST_ROWS]
+        IntervalRow(
+            row.test, looks[row.test], row.bounds, None, row.empirical, row.interval, row.predicted
+        )
+        for row in ranked[:MOST_ROWS]
     ]
     (ax,) = intervals([rows], given, [(Line2D([], [], **REFERENCE), "chance")])
     reference(ax, 1 / 2 if is_area else 1 / 6)

@@ -180,6 +180,7 @@ class Roc(PairwiseResult[AucComparison, AucBounds, Area]):
         )
 
     def _verdict(self, measure: AreaMeasure, a: AucBounds, b: AucBounds) -> AucVerdict:
+        """The indication between two tests' bounds on an area, with the test of its difference."""
         by_bounds = conclusion((a.test, b.test), measure.area(a).bounds, measure.area(b).bounds)
         significance = SignificanceTest(measure, self._inference, a, b) if self._inference else None
         return AucVerdict(by_bounds.indication, by_bounds.better, _significance=significance)
@@ -309,6 +310,7 @@ def _rate(fpr: parsing.Number, study: Study) -> Fraction:
 
 
 def _few_controls_notes(study: Study, fpr: Fraction) -> list[str]:
+    """A note on the tests whose partial AUC rests on too few people for a standard error."""
     tests = [test for test, data in study.tests.items() if not has_enough_controls(data.n, fpr)]
     if not tests:
         return []

@@ -37,9 +37,9 @@ def describe(result: Roc, style: Style) -> Document:
     if not is_short:
         tables += _volumes_table(result, style) + _youden_table(result, style)
     sentences = methods.study_sentences(result.study)
-    if falling := result.study.decreasing:
+    if decreasing := result.study.decreasing:
         sentences.append(
-            f"Decreasing, so that a lower result is the later group's: {phrases.some(falling)}."
+            f"Decreasing, so that a lower result is the later group's: {phrases.some(decreasing)}."
         )
     method = "DeLong's method with Student's t. An area's interval is symmetric on the logit scale"
     sentences += methods.inference_sentences(result, method)
@@ -104,7 +104,10 @@ def _area_and_interval(
     means: str,
     are_corrected: Sequence[bool] = (),
 ) -> list[Column]:
-    """A corrected area is starred, and it and its interval have fewer digits."""
+    """A column of areas and one of their intervals.
+
+    An area that is corrected for optimism has a star, and it and its interval have fewer digits.
+    """
     values, spans = [""] * len(areas), [""] * len(areas)
     for i, area in enumerate(areas):
         if area and are_corrected and are_corrected[i]:
@@ -138,11 +141,16 @@ def _differences(
     return [column("Difference", values, means=means)] if any(values) else []
 
 
+def _p_value_column(cells: Sequence[str]) -> list[Column]:
+    return [column("p", cells, means=p_value_meaning("that difference"))] if any(cells) else []
+
+
 def _is_simulated(a: AucBounds, b: AucBounds) -> bool:
     return a.held_out is not None or b.held_out is not None
 
 
 def _areas_table(result: Roc, answer: _Answer) -> Table:
+    """The table of every test's area, its NPI bounds, and its difference from the comparator's."""
     rows, comparator, style, measure = answer.rows, answer.comparator, answer.style, result.measure
     groups = result.study.groups
     if measure == "AUC":
@@ -159,10 +167,8 @@ def _areas_table(result: Roc, answer: _Answer) -> Table:
     in_order += ". Not corrected for optimism" if result.study._fitted_combinations else ""
     before = [row.predicted for row in rows]
     was_fitted = [row.test in fitted_before(result) for row in rows]
-    expected, is_fitted = (
-        [row.held_out or row for row in rows],
-        [bool(row.held_out) for row in rows],
-    )
+    expected = [row.held_out or row for row in rows]
+    is_fitted = [bool(row.held_out) for row in rows]
     first_data = _area_and_interval(
         f"First {measure}", before, style, "That in the first data set.", was_fitted
     )
@@ -174,7 +180,7 @@ def _areas_table(result: Roc, answer: _Answer) -> Table:
         *_differences(
             verdicts, simulated, f"Its {measure} less that of {comparator.test}.", has_intervals
         ),
-        *answer.p_values([1 if each else 2 for each in simulated]),
+        *answer.p_values([1 if is_simulated else 2 for is_simulated in simulated]),
     ]
     columns = [
         shared_columns.test_names(rows),
@@ -187,7 +193,10 @@ def _areas_table(result: Roc, answer: _Answer) -> Table:
 
 
 def _partial_table(result: Roc, answer: _Answer) -> Document:
-    """Weights that were fitted to these data would make a combination's far too large."""
+    """The table of partial AUCs.
+
+    A combination that was fitted to these data is left out, as its area would be far too large.
+    """
     fitted, style, comparator = result.study._fitted_combinations, answer.style, answer.comparator
     rows = [row for row in answer.rows if row.test not in fitted]
     comparator = answer.first if comparator.test in fitted else comparator
@@ -203,11 +212,7 @@ def _partial_table(result: Roc, answer: _Answer) -> Document:
         *_area_and_interval("Partial AUC", areas, style, means),
         *shared_columns.lower_and_upper(areas, style, "The NPI bounds on that area."),
         *_differences(verdicts, [False] * len(rows), difference),
-        *(
-            [column("p", p_values, means=p_value_meaning("that difference"))]
-            if any(p_values)
-            else []
-        ),
+        *_p_value_column(p_values),
     ]
     note = "A combination's partial AUC is shown only for data other than those it was fitted to."
     title = f"Partial AUC, over false-positive rates up to {rate}"
@@ -247,11 +252,7 @@ def _pair_columns(
         column("Tests", (", ".join(tests) for tests in verdicts), "pair", means=pair),
         indications([(first, verdict) for (first, _), verdict in verdicts.items()]),
         *_differences(list(verdicts.values()), simulated, f"The first's {name} less the second's."),
-        *(
-            [column("p", p_values, means=p_value_meaning("that difference"))]
-            if any(p_values)
-            else []
-        ),
+        *_p_value_column(p_values),
     ]
 
 
@@ -266,7 +267,7 @@ def _volumes_table(result: Roc, style: Style) -> Document:
     columns = [
         column(
             name.replace("_", " ").capitalize(),
-            (style.for_people(getattr(each, name)) for each in volumes),
+            (style.for_people(getattr(of_test, name)) for of_test in volumes),
             means=meanings[name.partition("_")[0]],
         )
         for name in _FURTHER_VOLUMES
@@ -276,7 +277,7 @@ def _volumes_table(result: Roc, style: Style) -> Document:
 
 
 def _youden_table(result: Roc, style: Style) -> Document:
-    """A test's indices that peak at the same thresholds share a row."""
+    """The table of Youden indices. Those that peak at the same thresholds share a row."""
     rows, peaks = [], []
     for row, empirical in zip(result.results, result._rows(), strict=True):
         by_thresholds: dict[tuple[Threshold, ...], dict[str, Peak]] = defaultdict(dict)
@@ -301,7 +302,10 @@ def _youden_table(result: Roc, style: Style) -> Document:
     for end in _ENDS:
         cells = (VALUE.text(at[end].index, style) if end in at else "" for at, _ in peaks)
         columns.append(column(end.title(), cells, means=means))
-    corrected = [NumericCell(f"{float(x.empirical):z.2f}" if x else "") for _, x in peaks]
+    corrected = [
+        NumericCell(f"{float(held_out.empirical):z.2f}" if held_out else "")
+        for _, held_out in peaks
+    ]
     if any(corrected):
         means = "The observed index, corrected for optimism by a simulation."
         columns.append(column("Empirical*", corrected, "corrected", means=means))
@@ -314,33 +318,37 @@ def _peaks(result: AucBounds) -> dict[str, Peak]:
 
 
 def records(result: Roc, style: Style) -> list[Json]:
-    whole = {c.tests: c for c in result.stored_comparisons}
-    partial = {c.tests: c.partial for c in result.stored_comparisons if c.partial}
+    """A flat row for each test: its areas, its indications over the others, and its indices."""
+    whole = {pair.tests: pair for pair in result.stored_comparisons}
+    partial = {pair.tests: pair.partial for pair in result.stored_comparisons if pair.partial}
     flat, is_tested = [], result._inference is not None
-    for r in result.results:
-        row = {"test": r.test, "measure": result.measure}
-        row |= numbered(group=result.study.groups, n=r.n)
-        row |= _area_columns(r, style, is_tested) | _indications(r.test, whole, style)
-        if r.volumes:
-            row |= columns(r.volumes, style, *_FURTHER_VOLUMES)
-        if r.partial:
+    for areas in result.results:
+        row = {"test": areas.test, "measure": result.measure}
+        row |= numbered(group=result.study.groups, n=areas.n)
+        row |= _area_columns(areas, style, is_tested) | _indications(areas.test, whole, style)
+        if areas.volumes:
+            row |= columns(areas.volumes, style, *_FURTHER_VOLUMES)
+        if areas.partial:
             row |= columns(result, style, "fpr")
             row |= flat_rows.prefixed(
                 "partial",
-                _area_columns(r.partial, style, is_tested) | _indications(r.test, partial, style),
+                _area_columns(areas.partial, style, is_tested)
+                | _indications(areas.test, partial, style),
             )
-        for end, peak in _peaks(r).items():
+        for end, peak in _peaks(areas).items():
             row |= flat_rows.prefixed(
                 f"youden_{end}", columns(peak, style, "index", "thresholds", "correct")
             )
         if result._inference:
-            row |= flat_rows.prefixed("youden_held_out", _held_out_columns(r, style))
+            row |= flat_rows.prefixed("youden_held_out", _held_out_columns(areas, style))
         if result._inference and result.study._fitted_combinations:
-            corrected = columns(r.held_out, style, "bounds", "empirical") if r.held_out else {}
+            corrected = (
+                columns(areas.held_out, style, "bounds", "empirical") if areas.held_out else {}
+            )
             row |= flat_rows.prefixed("held_out", dict.fromkeys(_ENDS) | corrected)
-        if r.predicted:
+        if areas.predicted:
             row |= flat_rows.prefixed(
-                "predicted", columns(r.predicted, style, "bounds", "empirical")
+                "predicted", columns(areas.predicted, style, "bounds", "empirical")
             )
         flat.append(row)
     return flat
@@ -353,6 +361,7 @@ def _held_out_columns(row: AucBounds, style: Style) -> Json:
 
 
 def _area_columns(area: AucBounds | Area, style: Style, is_tested: bool) -> Json:
+    """An area and its bounds and, if the result `is_tested`, its standard error and interval."""
     exact = dict.fromkeys(_ENDS) | columns(area, style, "bounds", "empirical")
     if area.interval:
         return exact | columns(area, style, "standard_error", "interval")

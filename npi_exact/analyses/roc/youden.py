@@ -115,6 +115,7 @@ def youden_of(test: str, plan: DiagnosisPlan, inference: Inference | None) -> Yo
 def _indices(correct: Sequence[Fraction | int], n: Sequence[int]) -> list[Fraction]:
     """The lower, empirical and upper index. For one individual, Equation (3) is k / (n + 1)."""
     lower, upper = equations.intervals(Rule.of(len(n)), correct)
+    # The bounds are out of n + 1, and the empirical index is out of n.
     return [
         sum(Fraction(max(k, 0), size + extra) for k, size in zip(counts, n, strict=True))
         - Fraction(len(n) == 2)

@@ -18,11 +18,13 @@ from npi_exact.report.figures import MarkerStyle, finish_figure, label, marker_s
 
 def draw(result: Selections, given: Any) -> Any:
     """Draw a panel for each test or, if m or the rank varies, for each test and subset."""
-    is_sweep = len({(r.m, r.rank) for r in result.results}) > 1
-    looks, is_over_m = marker_styles(result.study.tests), len({r.m for r in result.results}) > 1
+    is_sweep = len({(row.m, row.rank) for row in result.results}) > 1
+    looks, is_over_m = marker_styles(result.study.tests), len({row.m for row in result.results}) > 1
     panels: dict[tuple[str, str], list[Selection]] = defaultdict(list)
-    for r in result.results:
-        panels[r.test, ", ".join(r.subset) if is_sweep else f"rank {r.rank} of {r.m}"].append(r)
+    for row in result.results:
+        panels[
+            row.test, ", ".join(row.subset) if is_sweep else f"rank {row.rank} of {row.m}"
+        ].append(row)
     if is_sweep:
         drawn = [
             _bands(selections, looks[test], is_over_m) for (test, _), selections in panels.items()
@@ -30,7 +32,7 @@ def draw(result: Selections, given: Any) -> Any:
         axes, names = bands(drawn, given), ("m" if is_over_m else "rank", PROBABILITY)
     else:
         rows = [
-            [IntervalRow(", ".join(r.subset), looks[r.test], r.bounds) for r in selections]
+            [IntervalRow(", ".join(row.subset), looks[row.test], row.bounds) for row in selections]
             for selections in panels.values()
         ]
         axes, names = intervals(rows, given), ("probability", "group")
@@ -40,15 +42,16 @@ def draw(result: Selections, given: Any) -> Any:
 
 
 def _bands(rows: list[Selection], look: MarkerStyle, is_over_m: bool) -> list[Band]:
+    """A band over m for each rank or, at one m, a band over the ranks."""
     by_name = defaultdict(list)
-    for r in rows:
-        by_name[f"rank {r.rank}" if is_over_m else f"m = {r.m}"].append(r)
+    for row in rows:
+        by_name[f"rank {row.rank}" if is_over_m else f"m = {row.m}"].append(row)
     return [
         Band(
             name,
             look,
-            [r.m if is_over_m else r.rank for r in selections],
-            ends(r.bounds for r in selections),
+            [row.m if is_over_m else row.rank for row in selections],
+            ends(row.bounds for row in selections),
         )
         for name, selections in by_name.items()
     ]

@@ -174,6 +174,7 @@ def select(
 
     results = []
     for (test, winner), (size, r) in tracked([(c, case) for c in by_test for case in cases]):
+        # Where the smallest wins the ends are mirrored, and so ranks count from the other end.
         oriented_rank = r if winner == "largest" else size + 1 - r
         selection = probability.SelectionProbability(by_test[test, winner], size, oriented_rank)
         for chosen, bounds in zip(subsets, selection.bounds(subsets, event), strict=True):
@@ -186,6 +187,7 @@ def select(
 
 @option_context("subset")
 def _subsets(study: Study, subset: Names | None) -> list[list[int]]:
+    """The subsets that are to win, as indices of groups: the one given, or each group alone."""
     if subset is None:
         return [[g] for g in range(len(study.groups))]
     typed = split_all(name_list(subset), NameIndex(study.groups), "group")
@@ -214,19 +216,20 @@ def _cases(m: Sweep, rank: Sweep | None) -> list[tuple[int, int]]:
 def _check_size(
     tests: Sequence[Sequence[probability.IntervalEnds]], subsets: list[list[int]], sizes: list[int]
 ) -> None:
-    each_m = {
+    """Refuse a selection that is too much work, and say what would make it less."""
+    work_by_m = {
         m: sum(probability.estimated_work(groups, subsets, m) for groups in tests)
         for m in set(sizes)
     }
     remedies = {
         f"a smaller {option('m')}": max(sizes) > 1,
-        f"one {option('rank')}": len(sizes) > len(each_m),
+        f"one {option('rank')}": len(sizes) > len(work_by_m),
         f"one {option('subset')}": len(subsets) > 1,
         "fewer tests": len(tests) > 1,
         "fewer groups or observations": True,
     }
     limits.check_limit(
-        sum(map(each_m.__getitem__, sizes)),
+        sum(map(work_by_m.__getitem__, sizes)),
         limits.SELECTION_STEPS,
         "a selection may take {} steps",
         f"take {', or '.join(remedy for remedy in remedies if remedies[remedy])}",

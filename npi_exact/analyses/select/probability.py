@@ -62,6 +62,7 @@ class IntervalEnds(NamedTuple):
     is_mirrored: bool = False
 
     def mirrored(self) -> "IntervalEnds":
+        """The ends of the negated results. Left and right ends change places."""
         left, right = (self.n + 1 - ends[::-1] for ends in (self.right, self.left))
         return IntervalEnds(
             self.n, -self.places[::-1], left, right, self.is_censored, is_mirrored=True
@@ -78,7 +79,11 @@ def parse_cuts(marker: Marker, typed: TypedCuts | None, name: str) -> Cuts:
 
 
 def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
-    """Each group's ends, in the direction of the marker's keys."""
+    """Each group's ends, in the direction of the marker's keys.
+
+    Cuts and censorings lie between results. So with either, results are replaced by places on a
+    scale that has room for them in the right order.
+    """
     if not any(below + above) and not marker.censored:
         return [
             _interval_ends(sample, 0, len(sample.keys), -math.inf, math.inf)
@@ -112,7 +117,7 @@ def groups_of(marker: Marker, below: Cuts, above: Cuts) -> list[IntervalEnds]:
 
 
 def _seen_range(marker: Marker, low: Reading | None, high: Reading | None) -> Sequence[Reading]:
-    """[L, U], in the direction of the keys."""
+    """The range [L, U] in which a group's results are seen, in the direction of the keys."""
     low, high = low or LOWEST, high or HIGHEST
     if low > high:
         raise InputError(f"{option('cut_below')} {low} lies above {option('cut_above')} {high}")
@@ -133,6 +138,7 @@ def _interval_ends(
 ) -> IntervalEnds:
     """The ends, if the keys from `start` to `stop` are seen between `floor` and `ceiling`."""
     n, people = sample.n, sample.people(np.arange(start, stop + 1))
+    # The running counts below follow these five stretches of places.
     places = np.hstack([-math.inf, floor, sample.keys[start:stop], ceiling, math.inf])
     left = np.hstack([people[0] + 1, people + 1, n + 1, n + 1])
     ended = people if is_censored is None else lifetimes.last_events(is_censored)[people]
@@ -160,7 +166,10 @@ _STEP = 3_000
 
 
 class _Cdf(NamedTuple):
-    """Z's distribution function over the first i `places`, at the `left` or the `right` ends."""
+    """Z's distribution function, as counts of orderings over the first i `places`.
+
+    `left` has Z's masses at the left ends of its intervals, and `right` at the right ends.
+    """
 
     places: Keys
     left: _Orderings
@@ -184,6 +193,7 @@ class SelectionProbability:
             if group.is_censored is not None:
                 table = _censored_tails(group.is_censored, group.is_mirrored, m, r)
             else:
+                # Groups of one size share a table of Equation (3), unless few of its k are needed.
                 if m > 1 and n < _SPARSE * len(places) and n not in tables:
                     tables[n] = _array(
                         list(accumulate(orderings.terms(r - 1, m - r, n), initial=0))
@@ -191,6 +201,7 @@ class SelectionProbability:
                 table = tables.get(n)
             left, right = (_tails(n, m, r, k) if table is None else table[k] for k in ends)
             self._cdfs.append(_Cdf(places, left, right))
+        # All the orderings: the product of each group's number of them.
         self._total = math.prod(integers.fast_integer(int(cdf.left[-1])) for cdf in self._cdfs)
 
     def bounds(self, subsets: Sequence[Collection[int]], event: str) -> list[Bounds]:
@@ -229,17 +240,16 @@ def estimated_work(
             limits.check_limit(group.n * bits[-1], limits.DISTRIBUTION_BITS, rule)
             of_censoring += group.n * m * (_LOOK_UP + bits[-1] // _WORD_BITS)
     words = sum(bits) // _WORD_BITS + 1
-    if (
-        of_censoring
-    ):  # Numbers this long multiply in far fewer steps than the square of their length.
+    if of_censoring:
+        # Numbers this long multiply in far fewer steps than the square of their length.
         words = math.ceil(words**0.8)
     points = sum(len(groups[g].places) for subset in subsets for g in subset)
     if _shares_product(subsets):
-        own_words = max(bits) // _WORD_BITS + 1
+        words_of_factor = max(bits) // _WORD_BITS + 1
         # A step multiplies and divides twice for each bound.
         return (
             of_censoring
-            + points * (8 * words * own_words + _STEP)
+            + points * (8 * words * words_of_factor + _STEP)
             + len(groups) * (words**2 + _SET_UP)
         )
     products = points * (words**2 + _LOOK_UP * len(groups))
@@ -247,17 +257,23 @@ def estimated_work(
 
 
 def _shares_product(subsets: Sequence[Collection[int]]) -> bool:
+    """Whether so many groups are each to win alone that one running product is quicker."""
     return len(subsets) >= _MANY_GROUPS and all(len(subset) == 1 for subset in subsets)
 
 
 def _each_alone(cdfs: Sequence[_Cdf], wins_ties: bool) -> list[int]:
-    """Each group's winning orderings: for the upper probability if it `wins_ties`, or the lower."""
+    """Each group's winning orderings: for the upper probability if it `wins_ties`, or the lower.
+
+    One pass goes up through all groups' places, and keeps the product of their distribution
+    functions. At a group's mass, it adds that mass times the product of the others' factors.
+    """
     masses = [np.diff(cdf.right if wins_ties else cdf.left) for cdf in cdfs]
     heights = [(cdf.left if wins_ties else cdf.right)[1:] for cdf in cdfs]
     # A place comes twice: for the group's mass as the winner, and for its new factor as a rival.
     places = np.tile(np.concatenate([cdf.places for cdf in cdfs]), 2)
     groups = np.tile(np.repeat(np.arange(len(cdfs)), [len(cdf.places) for cdf in cdfs]), 2)
     is_mass = np.arange(len(places)) < len(places) // 2
+    # At one place, the rivals' factors rise before the mass counts just if it wins ties.
     order = np.lexsort((is_mass == wins_ties, places))
     steps = (column[order].tolist() for column in (groups, is_mass, np.hstack(masses + heights)))
 
@@ -299,12 +315,13 @@ def _censored_tails(is_censored: Flags, is_mirrored: bool, m: int, r: int) -> _O
 
 
 def _array(ascending: list[int]) -> _Orderings:
+    """Counts in ascending order as an array: of 64 bits if they fit, or of Python integers."""
     fits = ascending[-1].bit_length() <= _WORD_BITS
     return np.fromiter(ascending, dtype=np.int64 if fits else object)
 
 
 def _subset_extreme(subset: Sequence[_Cdf], event: str) -> tuple[Keys, _Orderings, _Orderings]:
-    """The value that must win is the subset's min for `all`, and its max for `any`.
+    """The distribution of the value that must win: the subset's min for `all`, or max for `any`.
 
     These are its places, and its masses there with the left ends and with the right ends.
     """
@@ -327,6 +344,7 @@ def _subset_extreme(subset: Sequence[_Cdf], event: str) -> tuple[Keys, _Ordering
 
 
 def _sum_of_products(factors: Sequence[_Orderings]) -> int:
+    """The sum, over the places t, of the product of all the factors at t."""
     masses, *rivals = factors
     if masses.dtype == object:
         # Where no rival has an end, neighbouring masses share one long product.

@@ -76,10 +76,10 @@ def _answer(result: Selections, style: Style) -> Iterator[str]:
         rows = [row for row in result.results if (row.test, row.m, row.rank) == (test, m, rank)]
         best = max(rows, key=lambda row: (row.lower, row.upper))
         others = [row for row in rows if row is not best]
-        level = [row.subset[0] for row in others if row.upper >= best.lower]
+        overlapping = [row.subset[0] for row in others if row.upper >= best.lower]
         by = f"By the {best.best} {test}, taking each group's {basis},"
-        if level:
-            groups = phrases.some([*best.subset, *level])
+        if overlapping:
+            groups = phrases.some([*best.subset, *overlapping])
             yield f"{by} the bounds single out no group: those of {groups} overlap."
         else:
             who = "the likeliest to win is" if others else "the subset is"
@@ -99,6 +99,7 @@ def event_phrase(row: Selection) -> str:
 
 
 def _event_sentences(result: Selections) -> list[str]:
+    """How the groups compete, and which event the bounds are on."""
     best = {row.test: row.best for row in result.results}
     smallest = [test for test in best if best[test] == "smallest"]
     wins = "the smallest wins" if smallest else "the largest wins"
@@ -128,10 +129,10 @@ def records(result: Selections, style: Style) -> list[Json]:
     cuts = {"cut_below": result.cut_below, "cut_above": result.cut_above}
     terminated = numbered(**{name: map(_cell, cuts[name]) for name in cuts if any(cuts[name])})
     return [
-        {"test": r.test, "subset": ", ".join(r.subset)}
-        | columns(r, style, "event", "best", "m", "rank")
-        | numbered(group=result.study.groups, n=result.study.tests[r.test].n)
+        {"test": row.test, "subset": ", ".join(row.subset)}
+        | columns(row, style, "event", "best", "m", "rank")
+        | numbered(group=result.study.groups, n=result.study.tests[row.test].n)
         | terminated
-        | columns(r, style, "bounds")
-        for r in result.results
+        | columns(row, style, "bounds")
+        for row in result.results
     ]

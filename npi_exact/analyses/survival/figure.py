@@ -17,7 +17,9 @@ _MOST_STEPS = 2000
 
 
 def draw(result: Survival, given: Any) -> Any:
-    ((test, marker),), groups = result.study.markers.items(), result.study.groups
+    """Draw each group's Kaplan-Meier curve, inside a band from its NPI lower curve to its upper."""
+    ((test, marker),) = result.study.markers.items()
+    groups = result.study.groups
     (ax,) = figures.make_axes(1, given, size=(6, 4.4))
     last = max(_time(marker, group.keys[-1]) for group in marker.lifetimes)
     end, entries = 1.05 * last or 1, list[tuple[Artist, str]]()
@@ -52,7 +54,12 @@ def _time(marker: Marker, key: float) -> float:
 
 
 def _between_times(is_censored: Flags) -> Floats:
-    """After j = 0, ..., n observations: the lower and upper probability, and Kaplan and Meier's."""
+    """The lower and upper survival function and Kaplan and Meier's, after j observations.
+
+    Each has a value for j = 0, ..., n. An event among r people at risk multiplies the upper by r /
+    (r + 1), and the estimate by (r - 1) / r. A censoring changes neither. The lower is the upper as
+    it would be if the next observation were an event.
+    """
     at_risk = np.arange(len(is_censored), 0, -1)
     thinning = at_risk / (at_risk + 1)
     upper = np.append(1, np.where(is_censored, 1, thinning).cumprod())

@@ -153,14 +153,18 @@ def survival(
 def _of_group(
     name: str, marker: Marker, group: int, times: Sequence[Fraction], m: int, required: int
 ) -> Iterator[SurvivalBounds]:
-    """The lower probability has the intervals wholly above a time, the upper those partly so."""
+    """One group's bounds at each time.
+
+    The lower probability counts the intervals that lie wholly above the time, and the upper those
+    that lie partly so.
+    """
     is_censored = marker.lifetimes[group].is_censored
     n, last_events = len(is_censored), lifetimes.last_events(is_censored)
-    from_on, kaplan_meier = (
-        lifetimes.Survivors(is_censored, m, required),
-        lifetimes.KaplanMeier(is_censored),
-    )
+    # `from_on[i]` is the probability that enough people fall in interval i or a later one.
+    from_on = lifetimes.Survivors(is_censored, m, required)
+    kaplan_meier = lifetimes.KaplanMeier(is_censored)
     for time in tracked(times):
+        # The numbers of observations strictly before the time, and at or before it.
         before, up_to = (marker.count_up_to(group, Reading(time, side)) for side in (-1, 0))
         last_event = int(last_events[up_to])
         events_then = max(last_event - before, 0)
@@ -178,6 +182,7 @@ def _of_group(
 
 @option_context("times")
 def _times(typed: Number | Iterable[Number]) -> list[Fraction]:
+    """The distinct times that the user typed, in their order."""
     if isinstance(typed, str) and re.search(r"\d,0\d\d", typed):
         raise InputError(f"commas separate times: {short_repr(typed)} takes no thousands mark")
     times = [parsing.exact(time, "a time") for time in comma_list(typed, "the times")]
@@ -192,6 +197,7 @@ def _round_times(marker: Marker) -> list[Fraction]:
     last = Fraction(marker.reading(max(keys.max() for keys in marker.keys)).number)
     if not last:
         return [last]
+    # Start from a step that is surely too small, and take the first that gives few times.
     power = digit_count(last.numerator) - digit_count(last.denominator) - 3
     steps = (digit * Fraction(10) ** exponent for exponent in count(power) for digit in (1, 2, 5))
     step = next(step for step in steps if last // step <= _DEFAULT_TIMES)
@@ -199,10 +205,13 @@ def _round_times(marker: Marker) -> list[Fraction]:
 
 
 def _notes(rows: Sequence[SurvivalBounds]) -> Iterator[str]:
+    """A note on any time at which the Kaplan-Meier estimate lies outside the bounds."""
     below = (
-        r.time
-        for r in rows
-        if r.m == 1 and r.kaplan_meier is not None and integers.exceeds(r.lower, r.kaplan_meier)
+        row.time
+        for row in rows
+        if row.m == 1
+        and row.kaplan_meier is not None
+        and integers.exceeds(row.lower, row.kaplan_meier)
     )
     if times := ", ".join(map(number_text, dict.fromkeys(below))):
         yield (

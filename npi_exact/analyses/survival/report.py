@@ -34,7 +34,7 @@ def describe(result: Survival, style: Style) -> Document:
         *(
             []
             if is_alike
-            else [column("Required", (NumericCell(r.required) for r in rows), means=required)]
+            else [column("Required", (NumericCell(row.required) for row in rows), means=required)]
         ),
         column(
             "At risk",
@@ -44,7 +44,10 @@ def describe(result: Survival, style: Style) -> Document:
         *shared_columns.lower_and_upper(rows, style, shared_columns.npi_probability(event)),
         column(
             "Kaplan-Meier",
-            ("" if r.kaplan_meier is None else style.for_people(r.kaplan_meier) for r in rows),
+            (
+                "" if row.kaplan_meier is None else style.for_people(row.kaplan_meier)
+                for row in rows
+            ),
             means="The usual estimate, for one person. It is blank beyond a final censoring.",
         ),
     ]

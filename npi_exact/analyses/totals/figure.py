@@ -50,6 +50,7 @@ def _row(lead: Lead, side: int, look: figures.MarkerStyle) -> IntervalRow:
 
 
 def _band(leads: list[Lead], side: int, look: figures.MarkerStyle, sweep: list[int]) -> Band:
+    """The band of a pair's first test (`side` 0) or second (1) having the greater total."""
     predicted = [_ahead(lead.predicted, side) for lead in leads if lead.predicted]
     return Band(
         _name(leads[0].tests, side),
@@ -65,5 +66,8 @@ def _name(pair: tuple[str, ...], side: int, letters: int = 12) -> str:
 
 
 def _ahead(lead: Lead | HeldOutLead, side: int) -> Bounds:
-    """The second test has more just when the first has not at least as many."""
+    """The bounds on a pair's first test (`side` 0) or second (1) having the greater total.
+
+    The second has more just when the first has not at least as many.
+    """
     return Bounds(1 - lead.at_least.upper, 1 - lead.at_least.lower) if side else lead.greater

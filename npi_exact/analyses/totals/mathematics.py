@@ -95,6 +95,7 @@ class _LeadCounter:
     def _independent(
         self, a: ClassifiedRow, correct_a: Sequence[int], b: ClassifiedRow, correct_b: Sequence[int]
     ) -> list[Independent]:
+        """Each group's n and its lower and upper k, for two tests taken as independent."""
         k_a, k_b = (
             zip(*equations.intervals(self.plan.rule, correct), strict=True)
             for correct in (correct_a, correct_b)
@@ -102,6 +103,7 @@ class _LeadCounter:
         return list(map(Independent, a.n, k_a, b.n, k_b))
 
     def _bounds(self, groups: Sequence[Paired | Independent], m: tuple[int, ...]) -> HeldOutLead:
+        """The bounds on a lead of at least 1 and of at least 0, with any discordant counts."""
         greater, at_least = lead_bounds(groups, m, self.weights, margins=(1, 0))
         paired = [group for group in groups if isinstance(group, Paired)]
         only_first = tuple(group.only_a for group in paired)
@@ -266,6 +268,7 @@ class Totals(PairwiseResult[Lead, Classification, HeldOut[Fraction]]):
         )
 
     def _asks_the_same(self, validation: _LeadCounter, m: tuple[int, ...]) -> bool:
+        """Whether a validation has these weights, this pairing, and an m of this sweep."""
         is_alike = (validation.weights, validation.paired) == (self._counter.weights, self.paired)
         return is_alike and m in self.plan.m
 
@@ -349,40 +352,47 @@ def totals(
     plan = make_plan(study, m, m_per_group, thresholds, at, inside, default_method=default)
     if thresholds is None and proportions is None:
         plan = with_binary_tests_fixed(plan)
-    count = len(study.groups)
+    n_groups = len(study.groups)
     if len(study.tests) < 2:
         raise InputError(f"totals need two or more tests, not only {listed(study.tests)}")
-    shares = None if proportions is None else criterion.parse_proportions(proportions, count)
-    rational = _weights(weights, count)
+    required_proportions = (
+        None if proportions is None else criterion.parse_proportions(proportions, n_groups)
+    )
+    parsed_weights = _weights(weights, n_groups)
     check_pair_options(plan, against, all_pairs)
     pairs = stored_pairs(study, against, all_pairs)
-    _check_size(plan, rational, pairs)
+    _check_size(plan, parsed_weights, pairs)
 
     selectors = plan.selectors(plan.checked_exact_arithmetic())
-    if shares is None and any(selector.needs_criterion for selector in selectors):
+    if required_proportions is None and any(selector.needs_criterion for selector in selectors):
         raise InputError(f"thresholds by {plan.thresholds!r} need {option('proportions')}")
-    if shares and not (plan.fitted_on or any(each.needs_criterion for each in selectors)):
+    if required_proportions and not (
+        plan.fitted_on or any(selector.needs_criterion for selector in selectors)
+    ):
         raise InputError(
             f"{option('proportions')} has no effect, as no test's thresholds are fitted to them"
         )
-    criteria = [criterion.Criterion.of(sizes, shares or [Fraction(1)] * count) for sizes in plan.m]
+    criteria = [
+        criterion.Criterion.of(sizes, required_proportions or [Fraction(1)] * n_groups)
+        for sizes in plan.m
+    ]
     paired = study.paired and not independent
     options = BootstrapOptions(held_out, resample, seed)
     setup = set_up(plan, selectors, criteria, options, further_fits=2 * pairs if paired else 0)
     results = tuple(
-        Classification._of(selector, each, setup.inference)
+        Classification._of(selector, at_one_m, setup.inference)
         for selector in selectors
-        for each in criteria
+        for at_one_m in criteria
     )
     return Totals(
         **setup.common_fields(*tie_notes(results)),
-        weights=rational,
-        proportions=shares,
+        weights=parsed_weights,
+        proportions=required_proportions,
         paired=paired,
         against=against,
         all_pairs=bool(all_pairs),
         results=results,
-        _measure=_Total(_whole(rational)),
+        _measure=_Total(_whole(parsed_weights)),
         _inference=setup.inference,
     )
 

@@ -67,10 +67,11 @@ def _opening(result: Totals, answer: _Answer) -> Iterator[Paragraph]:
 
     yield from opening.combinations(answer, of_combination)
     yield from opening.against_chance(result.chance, study)
-    if len({each.leaders for each in result.rankings}) > 1:
+    if len({at_one_m.leaders for at_one_m in result.rankings}) > 1:
         yield from opening.over_sweep(result)
     yield from opening.standing(result, ranking, name, "by the weighted total")
     others = (test for test in ranking.order if test != first.test)
+    # The next single test, or a combination if there is none.
     runner_up = answer.by_test[min(others, key=study.combinations.__contains__)]
     yield from against(first.test, result._compare(first, runner_up))
     yield from opening.optimism(result, first, "those bounds are")
@@ -94,6 +95,7 @@ def _who_leads(leads: Sequence[Lead | None], comparator: str, m: str, style: Sty
 
 
 def _against_comparator(result: Totals, answer: _Answer) -> Table:
+    """The table of each test's total against the comparator's, for the largest m."""
     rows, plan, comparator, style = answer.rows, result.plan, answer.comparator, answer.style
     leads = [None if row is comparator else result._compare(comparator, row) for row in rows]
     m = sizes_text(answer.ranking.m)
@@ -146,13 +148,15 @@ def _details(result: Totals, style: Style) -> Document:
 
 
 def _pairs_table(result: Totals, leads: Sequence[Lead], style: Style) -> Table:
-    """Each lead has a row for either event."""
+    """The table of leads, each with a row for "more than" and one for "at least"."""
 
     def by_event(leads: Iterable[Lead | HeldOutLead | None]) -> list[Bounds | None]:
         pairs = ((lead.greater, lead.at_least) if lead else (None, None) for lead in leads)
         return [bounds for both in pairs for bounds in both]
 
-    events = (f" {words} ".join(x.tests) for x in leads for words in ("more than", "at least"))
+    events = (
+        f" {words} ".join(lead.tests) for lead in leads for words in ("more than", "at least")
+    )
     rows, digits = [lead for lead in leads for _ in range(2)], phrases.p_digits(result)
     event = "The first test's total of correct diagnoses is more than, or at least, the second's."
     columns = [
@@ -176,13 +180,13 @@ def _pairs_table(result: Totals, leads: Sequence[Lead], style: Style) -> Table:
 
 def _threshold_columns(result: Totals) -> list[Column]:
     stretches = [
-        list(same) for _, same in groupby(result.results, attrgetter("test", "thresholds"))
+        list(stretch) for _, stretch in groupby(result.results, attrgetter("test", "thresholds"))
     ]
-    rows = [same[0] for same in stretches]
+    rows = [stretch[0] for stretch in stretches]
     test, *thresholds = shared_columns.tests_and_thresholds(rows, result.plan)
     return [
         test,
-        shared_columns.stretches_of_m([row.m for row in same] for same in stretches),
+        shared_columns.stretches_of_m([row.m for row in stretch] for stretch in stretches),
         *thresholds,
         *shared_columns.gaps([row.thresholds for row in rows]),
         *shared_columns.observed_counts(rows, result.plan),
@@ -198,15 +202,16 @@ def _dependence_sentence(result: Totals) -> str:
 
 
 def _discordant_columns(leads: Sequence[Lead]) -> list[Column]:
+    """The people whom only one test of a pair got right, for each stretch of m."""
     grouped = groupby(leads, attrgetter("tests", "only_first", "only_second"))
-    stretches = [list(same) for _, same in grouped]
-    rows = [same[0] for same in stretches]
+    stretches = [list(stretch) for _, stretch in grouped]
+    rows = [stretch[0] for stretch in stretches]
     means = "In each group, the people whom only that one of the two tests classified correctly."
     only_first = (PerGroupCell(phrases.joined(row.only_first or ())) for row in rows)
     only_second = (PerGroupCell(phrases.joined(row.only_second or ())) for row in rows)
     return [
         column("Tests", (", ".join(row.tests) for row in rows), means="The two tests."),
-        shared_columns.stretches_of_m([row.m for row in same] for same in stretches),
+        shared_columns.stretches_of_m([row.m for row in stretch] for stretch in stretches),
         column("Only the first right", only_first, means=means),
         column("Only the second right", only_second, means=means),
     ]
@@ -230,9 +235,10 @@ def records(result: Totals, style: Style) -> list[Json]:
 
 
 def _beyond_npi(result: Totals, lead: Lead, style: Style) -> Json:
+    """A lead's columns that lie outside NPI: its significance, correction and prediction."""
     row = columns(lead, style, "better", "firm", "p_value")
     empty = dict.fromkeys(columns(lead, style, "greater", "at_least"))
-    for name in ("held_out", "predicted")[: 1 + bool(result.plan.fitted_on)]:
+    for name in ("held_out", "predicted") if result.plan.fitted_on else ("held_out",):
         other_lead = getattr(lead, name)
         row |= flat_rows.prefixed(
             name, columns(other_lead, style, "greater", "at_least") if other_lead else empty
