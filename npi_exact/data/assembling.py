@@ -42,6 +42,7 @@ def _ranks(values: Values) -> tuple[_Levels | None, Keys]:
     floats = values.floats[order]
     is_new = np.append(True, floats[1:] != floats[:-1])
     tied = np.flatnonzero(~is_new & np.isfinite(floats))
+    # Neighbours with the same float, but different exact values, are sorted again exactly.
     rounded_together = tied[values.exact[order[tied]] != values.exact[order[tied - 1]]]
     for shared in np.unique(floats[rounded_together]):
         start, stop = floats.searchsorted(shared), floats.searchsorted(shared, "right")
@@ -55,9 +56,10 @@ def _ranks(values: Values) -> tuple[_Levels | None, Keys]:
 
 
 def _tie_at_limits(test: str, values: Values) -> Mask:
-    """On each side the widest limit holds for all, and for the measured values that it covers.
+    """Tie the results at each limit of detection, and return the measured ones among them.
 
-    The values are changed in place, and those measured ones are returned.
+    Results of <2, <5 and 3 have no known order. So on each side the widest limit holds for all, and
+    for the measured values that it covers. The values are changed in place.
     """
     floats, exact, covered = values.floats, values.exact, np.zeros(len(values), bool)
     if exact is None:
@@ -78,6 +80,7 @@ def _tie_at_limits(test: str, values: Values) -> Mask:
         if limit.label is None:
             nearest = Values.of([limit.number]).floats[0]
             inside = measured & (side * floats > side * nearest)
+            # Floats cannot decide these, so compare them exactly.
             for row in np.flatnonzero(floats == nearest).tolist():
                 inside[row] = limit >= values[row] if side < 0 else limit <= values[row]
             covered |= inside
@@ -113,8 +116,8 @@ class Results(NamedTuple):
         """These times with their censoring. A person whose status is missing has no time either."""
         values = self.values
         if is_missing.any():
-            gaps = np.flatnonzero(is_missing)
-            values = values.put(gaps, Values.of([None] * len(gaps)))
+            missing_rows = np.flatnonzero(is_missing)
+            values = values.put(missing_rows, Values.of([None] * len(missing_rows)))
             values = replace(values, missing=(*values.missing, *spellings))
         return self._replace(values=values, censored=is_censored)
 
@@ -127,9 +130,10 @@ def assemble(
     paired: bool,
     same_rows: bool,
 ) -> Study:
-    """The study takes over the arrays. With `same_rows`, a row is one person in every test.
+    """Make a study of each test's results by group, leaving out those that are missing.
 
-    If it is `paired`, a person who lacks any result is left out of all tests (listwise deletion).
+    With `same_rows`, a row is one person in every test. If the study is `paired`, a person who
+    lacks any result is left out of all tests (listwise deletion). The study takes over the arrays.
     """
     decreasing = {one_of("test", test, tests) for test in decreasing}
     missing_counts: dict[str, dict[str, int]] = {}
@@ -137,16 +141,18 @@ def assemble(
     kept: dict[str, list[Results]] = {test: [] for test in tests}
     for index, group in enumerate(groups):
         results = {test: by_group[index] for test, by_group in tests.items()}
-        gaps = _missing_masks(results, group)
-        for test, gap in gaps.items():
+        missing = _missing_masks(results, group)
+        for test, is_missing in missing.items():
             counts = missing_counts.setdefault(test, dict.fromkeys(groups, 0))
-            counts[group] = results[test].people(gap)
-        if gaps and paired:
-            gaps = dict.fromkeys(results, _incomplete_cases(results, gaps, group))
-        left_out[group] = _count_left_out(results, gaps, same_rows or paired)
+            counts[group] = results[test].people(is_missing)
+        if missing and paired:
+            missing = dict.fromkeys(results, _incomplete_cases(results, missing, group))
+        left_out[group] = _count_left_out(results, missing, same_rows or paired)
         for test, test_results in results.items():
             kept[test].append(
-                test_results.take(np.flatnonzero(~gaps[test])) if test in gaps else test_results
+                test_results.take(np.flatnonzero(~missing[test]))
+                if test in missing
+                else test_results
             )
     markers = {test: _marker(test, groups, kept[test], test in decreasing) for test in tests}
     for test, marker in markers.items():
@@ -164,21 +170,26 @@ def assemble(
 
 def _missing_masks(results: Mapping[str, Results], group: str) -> dict[str, Mask]:
     """For each test that lacks a result in this group, where it does."""
-    gaps = {}
+    missing = {}
     for test, test_results in results.items():
         if not len(test_results.values):
             others_have_results = any(len(other.values) for other in results.values())
             whose = f" in test {short_repr(test)}" if others_have_results else ""
             raise InputError(f"group {short_repr(group)} is empty{whose}")
-        if test_results.values.missing and (gap := np.isnan(test_results.values.floats)).any():
-            if gap.all():
+        if (
+            test_results.values.missing
+            and (is_missing := np.isnan(test_results.values.floats)).any()
+        ):
+            if is_missing.all():
                 cause = f"nobody in it has a result for test {short_repr(test)}"
                 raise InputError(f"group {short_repr(group)} is empty: {cause}")
-            gaps[test] = gap
-    return gaps
+            missing[test] = is_missing
+    return missing
 
 
-def _incomplete_cases(results: Mapping[str, Results], gaps: Mapping[str, Mask], group: str) -> Mask:
+def _incomplete_cases(
+    results: Mapping[str, Results], missing: Mapping[str, Mask], group: str
+) -> Mask:
     """Who lacks any result."""
     sizes = [len(test_results.values) for test_results in results.values()]
     if len(set(sizes)) > 1:
@@ -186,28 +197,31 @@ def _incomplete_cases(results: Mapping[str, Results], gaps: Mapping[str, Mask], 
             f"group {short_repr(group)} has missing values, and its tests have {listed(sizes)}"
             " results, so people cannot be matched; with paired=False each test has its own"
         )
-    dropped: Mask = np.logical_or.reduce(list(gaps.values()))
+    dropped: Mask = np.logical_or.reduce(list(missing.values()))
     if dropped.all():
         raise InputError(
             f"group {short_repr(group)} is empty: nobody in it has a result for every one of"
-            f" {listed(gaps)}. Choose fewer tests, or let each keep its own people"
+            f" {listed(missing)}. Choose fewer tests, or let each keep its own people"
         )
     return dropped
 
 
 def _count_left_out(
-    results: Mapping[str, Results], gaps: Mapping[str, Mask], same_rows: bool
+    results: Mapping[str, Results], missing: Mapping[str, Mask], same_rows: bool
 ) -> int:
     """How many people are left out of every test."""
     if not same_rows:
-        return sum(results[test].people(gap) for test, gap in gaps.items())
-    if len(gaps) < len(results):
+        return sum(results[test].people(is_missing) for test, is_missing in missing.items())
+    if len(missing) < len(results):
         return 0
-    return next(iter(results.values())).people(np.logical_and.reduce(list(gaps.values())))
+    return next(iter(results.values())).people(np.logical_and.reduce(list(missing.values())))
 
 
 def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasing: bool) -> Marker:
-    """The marker takes over the groups' arrays, which have nothing missing."""
+    """One test's marker, from its groups' results, of which none is missing.
+
+    It takes over their arrays.
+    """
     weights = tuple(group.weights for group in kept if group.weights is not None)
     for group, counts in zip(groups, weights, strict=False):
         if (n := int(counts.sum())) > MOST_PEOPLE:
@@ -218,14 +232,15 @@ def _marker(test: str, groups: Sequence[str], kept: Sequence[Results], decreasin
     levels: Sequence[Fraction | Reading] | None = None
     grades, covered, as_reported = values[0].grades, 0, None
     has_exact = any(group.exact is not None for group in values)
+    # Floats alone would misorder these results, so the keys become ranks over all groups.
     if not grades and (has_exact or len({group.dtype for group in keys}) > 1):
         joined = Results(Values.joined(values), np.concatenate(weights) if weights else None)
-        ends = np.cumsum([len(group) for group in values[:-1]])
+        group_ends = np.cumsum([len(group) for group in values[:-1]])
         if np.isinf(joined.values.floats).any():
-            as_reported = tuple(np.split(_as_reported(joined.values), ends))
+            as_reported = tuple(np.split(_as_reported(joined.values), group_ends))
         covered = joined.people(_tie_at_limits(test, joined.values))
         levels, ranks = _ranks(joined.values)
-        keys = np.split(ranks, ends)
+        keys = np.split(ranks, group_ends)
         if levels and _are_two_grades(levels):
             grades = tuple(map(str, levels))
     if grades:
@@ -265,12 +280,14 @@ def _are_two_grades(levels: Sequence[Fraction | Reading]) -> bool:
 
 
 def size_notes(tests: Mapping[str, Marker | CorrectCounts]) -> list[str]:
+    """A note if the tests differ in their groups' sizes."""
     if len({test.n for test in tests.values()}) == 1:
         return []
     return ["The tests' group sizes differ, so they were not all made on the same people."]
 
 
 def _notes(markers: Mapping[str, Marker], left_out: int) -> list[str]:
+    """Notes on the people who were left out, and on results that were tied at a limit."""
     notes = []
     for test, marker in markers.items():
         for limit in marker.detection_limits:
@@ -294,7 +311,9 @@ def _record(
 ) -> dict[str, Any]:
     """What reports and JSON say about the reading: the grades, and what was missing."""
     record: dict[str, Any] = {}
-    if graded := {test: list(map(str, m.grades)) for test, m in markers.items() if m.grades}:
+    if graded := {
+        test: list(map(str, marker.grades)) for test, marker in markers.items() if marker.grades
+    }:
         record["levels"] = graded
     if missing_counts:
         lacking = (group.values for test in missing_counts for group in tests[test])

@@ -26,7 +26,11 @@ _Groups: TypeAlias = dict[str, list[Any]]
 def _parse_tests(
     by_test: Mapping[str, Sequence[Any]], groups: Sequence[str], codings: Sequence[Coding]
 ) -> tuple[dict[str, list[Results]], list[str]]:
-    """Arrays of finite floats are only copied. Any other test's cells are judged together."""
+    """Each test's results by group, and any notes on how they were read.
+
+    Arrays of finite floats are only copied. Any other test's groups are stacked and judged
+    together, as one cell may show what the others mean.
+    """
     tests: dict[str, list[Results]] = {test: [] for test in by_test}
     columns, their_codings, notes = [], [], []
     for (test, results), coding in zip(by_test.items(), codings, strict=True):
@@ -64,6 +68,7 @@ class _GroupList(FileColumn):
 
 
 def _stacked(test: str, groups: Sequence[str], parts: Sequence[Cells]) -> series.StackedColumn:
+    """A test's groups as one column, whose errors name the group and the position."""
     orders = {tuple(map(text_of, part.order)) for part in parts if isinstance(part, Factorized)}
     if len(orders - {()}) > 1:
         raise InputError(f"the groups of {short_repr(test)} declare different categories")
@@ -146,14 +151,22 @@ def study(
 
 
 def _with_flags(times: Results, flags: Any, group: str) -> Results:
-    """A missing flag leaves the person out. R passes flags as text if one of them is missing."""
+    """A group's times with their flags of censoring. A missing flag leaves the person out.
+
+    R passes flags as text if one of them is missing.
+    """
     n, whose = len(times.values), f"group {short_repr(group)}"
     if is_flag_array(flags):
         return times._replace(censored=parse_flags(flags, n, whose))
     from_text = {"True": True, "False": False, "NA": None}
-    given = [from_text.get(x, x) if isinstance(x, str) else x for x in as_list(flags, "censored")]
+    given = [
+        from_text.get(flag, flag) if isinstance(flag, str) else flag
+        for flag in as_list(flags, "censored")
+    ]
     is_missing = [flag is np.ma.masked or readings.is_missing(flag) for flag in given]
-    known = [False if is_gap else flag for flag, is_gap in zip(given, is_missing, strict=True)]
+    known = [
+        False if is_absent else flag for flag, is_absent in zip(given, is_missing, strict=True)
+    ]
     return times.with_status(parse_flags(known, n, whose), np.array(is_missing, dtype=bool), [""])
 
 
@@ -254,6 +267,7 @@ def as_study(
 
 
 def refuse_censoring(study: Study) -> None:
+    """Refuse censored times, for an analysis that would take them as observed."""
     if study._is_censored:
         raise InputError(
             "censored times are only for the analyses survival and select. For a predictive value"
@@ -294,6 +308,7 @@ def _by_test(data: object, groups: Names | None, example: str) -> tuple[tuple[st
 
 
 def _in_order(groups: Any, order: list[Any], test: str) -> list[Any]:
+    """A test's groups as a list. If they are named, they are put in this `order`."""
     if not isinstance(groups, Mapping):
         return as_list(groups, f"the groups of {short_repr(test)}")
     if set(groups) != set(order):
@@ -303,6 +318,7 @@ def _in_order(groups: Any, order: list[Any], test: str) -> list[Any]:
 
 
 def group_names(groups: Names | None, by_test: Mapping[str, Sequence[object]]) -> tuple[str, ...]:
+    """The groups' names, by default numbered. Every test must have that many groups."""
     if groups is None:
         groups = [f"group {i + 1}" for i in range(len(next(iter(by_test.values()))))]
     names = tuple(map(str, as_list(groups, "groups")))
@@ -335,6 +351,7 @@ def _by_grade(row: Any, grades: Sequence[str], test: str) -> list[Any]:
 
 
 def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:
+    """One group's results from its row of counts: each grade that occurs, with its count."""
     if len(row) != len(grades):
         rule = f"each group of {short_repr(test)} needs a count for each of {len(grades)} grades"
         raise InputError(f"{rule}, not {listed(row) or 'none'}")
@@ -345,6 +362,7 @@ def _frequencies(row: list[Any], grades: Sequence[str], test: str) -> Results:
 
 
 def _count(pair: object, test: str) -> tuple[int, int]:
+    """The number correct and the total, from text such as 18/21 or from a pair."""
     parts = pair.split("/") if isinstance(pair, str) else as_list(pair, "a count")
     if len(parts) != 2:
         raise InputError(

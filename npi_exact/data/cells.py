@@ -83,6 +83,7 @@ class Values:
 
     @classmethod
     def of(cls, results: Sequence[Value | None]) -> "Values":
+        """Values from parsed results. An exact value is kept only where its float would lose it."""
         if set(map(type, results)) <= {float, type(None)}:
             return cls(np.array(results, float))
         floats = np.array([_nearest(result) for result in results], float)
@@ -94,6 +95,7 @@ class Values:
 
     @classmethod
     def joined(cls, parts: Sequence["Values"]) -> "Values":
+        """Several columns of values as one, one after another."""
         parts = [part.as_float64() for part in parts]
         floats = np.concatenate([part.floats for part in parts])
         exact = [np.empty(len(p), object) if p.exact is None else p.exact for p in parts]
@@ -114,6 +116,7 @@ def _objects(items: Any) -> NDArray[np.object_]:
 
 
 def _nearest(result: Value | None) -> float:
+    """A result's nearest float: NaN if it is missing, and infinite only for a limit."""
     if result is None:
         return math.nan
     if isinstance(result, Reading):
@@ -125,6 +128,7 @@ def _nearest(result: Value | None) -> float:
 
 
 def _is_shortest(number: float, result: Fraction | Reading | None) -> bool:
+    """Whether a float's shortest decimal is exactly this result."""
     return math.isfinite(number) and exact_value(number) == result
 
 
@@ -164,6 +168,7 @@ class ValueLabel(NamedTuple):
 
 
 def text_of(cell: object) -> str:
+    """A cell as text. A missing one is empty."""
     if type(cell) is str:
         return cell
     if cell is None or (isinstance(cell, float | np.floating) and cell != cell):
@@ -247,6 +252,7 @@ class Factorized(Cells):
         return np.fromiter(per_distinct, dtype, len(self.distinct)).take(self.codes)
 
     def where(self, holds: Callable[[object], bool]) -> Mask:
+        """For each row, whether its cell `holds`. Each distinct cell is asked once."""
         return self.per_row(map(holds, self.distinct), bool)
 
 
@@ -272,6 +278,7 @@ class Array(Cells):
     def factorized(self) -> Factorized:
         if self.array.dtype == object:
             return _coded_objects(self.array.tolist())
+        # The first cells show whether there are likely to be few distinct ones.
         distinct = np.unique(self.array[: _FEW**2])
         if len(distinct) <= _FEW:
             distinct = np.unique(self.array)
@@ -308,6 +315,7 @@ def _is_double(cell: Any) -> bool:
 
 
 def _coded_objects(cells: list[Any]) -> Factorized:
+    """Factorize Python objects, telling apart those that are equal but of different types."""
     keys = cells
     if not set(map(type, cells)) <= {str, type(None)}:
         # True equals 1 and a float equals a long fraction, but they are not the same result.
@@ -363,7 +371,10 @@ class FileColumn:
 
 
 def holds_numbers(column: FileColumn) -> bool:
-    """Whether half the results are numbers. A stray word is then an error, and drops no test."""
+    """Whether at least half of a sample of a column's results are numbers.
+
+    A stray word is then an error, and does not make the test drop out unnoticed.
+    """
     cells = column.take(np.arange(len(column.rows))[:: len(column.rows) // 2000 + 1]).labels
     texts = [plain_symbols(text_of(cell)) for cell in cells.distinct]
     present = cells.per_row((text.casefold() not in MISSING for text in texts), bool)

@@ -45,9 +45,10 @@ class Component(NamedTuple):
         return self.coefficient * self.deviation
 
     def number(self, result: Reading) -> float:
-        """A result, before any logarithm. A non-detect is its limit."""
+        """The number that a result stands for, before any logarithm. A non-detect is its limit."""
         text = str(result)
         if self.is_binary and (rank := {"0": 0, "1": 1}.get(text, binary_rank(text))) is not None:
+            # Grades count from 1, but results of 0 and 1 stay as they are.
             return rank + bool(self.grades)
         if self.grades or (result.label is not None and not result.side):
             if len(places := NameIndex(self.grades).find(text)) != 1:
@@ -64,6 +65,7 @@ class Component(NamedTuple):
         return numbers.clip(-np.inf if self.low is None else self.low, self.high)
 
     def values(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+        """What the coefficient multiplies: the numbers within their limits, perhaps logged."""
         numbers = self.within_limits(numbers)
         return numbers if self.floor is None else np.log(numbers.clip(self.floor))
 
@@ -72,7 +74,10 @@ class Component(NamedTuple):
 
     @property
     def expression(self) -> str:
-        """The value. A name is in brackets unless it is one word, and no cell reference."""
+        """The value as a spreadsheet formula, such as `LN(MAX(CK, 2))`.
+
+        A name is in brackets unless it is one word, and no cell reference.
+        """
         is_plain = re.fullmatch(r"[^\W\d]\w*", self.test) and not _CELL_REFERENCE.fullmatch(
             self.test
         )
@@ -83,7 +88,8 @@ class Component(NamedTuple):
 
 
 def coefficient_text(coefficient: float) -> str:
-    """
+    """A coefficient to four significant digits.
+
     >>> [coefficient_text(x) for x in (2.34, -1561.0, 1.2e-7, 0.0)]
     ['2.340', '-1561', '1.200e-07', '0']
     """
@@ -129,10 +135,15 @@ class Combination:
         used = (component for component in self.components if component.coefficient)
         terms = [coefficient_text(component.coefficient) + factor(component) for component in used]
         first, *rest = [*terms, *[f"{self.constant:.4f}"] * bool(self.constant)] or ["0"]
-        return first + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in rest)
+        return first + "".join(
+            f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in rest
+        )
 
     def _scores(self, numbers: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
-        """From each test's `Component.number`s. Term by term, so that equal people tie."""
+        """People's scores, from each test's array of `Component.number`.
+
+        They are added term by term, and not as a matrix product, so that equal people tie exactly.
+        """
         terms = (
             component.coefficient * component.values(numbers[component.test])
             for component in self.components

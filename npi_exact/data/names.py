@@ -88,14 +88,14 @@ class NameIndex:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.names = list(names)
-        self.by_fold: dict[str, list[int]] = {}
+        self.by_key: dict[str, list[int]] = {}
         for i, name in enumerate(self.names):
-            self.by_fold.setdefault(match_key(name), []).append(i)
+            self.by_key.setdefault(match_key(name), []).append(i)
 
     @cached_property
     def most_separators(self) -> int:
         """The most commas and plus signs in one name, which bounds the search in `split`."""
-        return max((name.count(",") + name.count("+") for name in self.by_fold), default=0)
+        return max((name.count(",") + name.count("+") for name in self.by_key), default=0)
 
     def find(self, *spellings: str) -> list[int]:
         """The places of the first of `spellings` that is among the names.
@@ -103,7 +103,7 @@ class NameIndex:
         An exact spelling wins, as AA and Aa may both be there.
         """
         for typed in spellings:
-            if alike := self.by_fold.get(match_key(typed)):
+            if alike := self.by_key.get(match_key(typed)):
                 return [i for i in alike if tidy(self.names[i]) == tidy(typed)] or list(alike)
         return []
 
@@ -111,7 +111,7 @@ class NameIndex:
         """Whether a part of a list is one name. There, 1,0 is two and not the number 1."""
         key = match_key(typed)
         is_two = "," in typed and "," not in key
-        return bool(key) and key in self.by_fold and not is_two
+        return bool(key) and key in self.by_key and not is_two
 
 
 def matches(typed: str, names: Iterable[str]) -> list[int]:
@@ -168,6 +168,7 @@ def split(
 def split_all(
     texts: Iterable[object], known: NameIndex, kind: str, also: _Predicate | None = None
 ) -> list[str]:
+    """The names in several comma-separated lists, as one list."""
     return [name for text in texts for (name,) in split(str(text), known, kind, also=also)]
 
 
@@ -187,6 +188,7 @@ def assignments(items: Iterable[str], name_of_option: str, example: str) -> dict
 
 
 def is_pattern(typed: str) -> bool:
+    """Whether a typed name stands for several: it has a wildcard, or is the word `numeric`."""
     return "*" in typed or "?" in typed or match_key(typed) == _NUMERIC
 
 
@@ -211,13 +213,15 @@ def expand_names(
     """
     items: list[str] = []
     seen: set[object] = set()
-    for each in [split_all([text], known, kind, also=is_pattern) for text in typed]:
+    for in_one_list in [split_all([text], known, kind, also=is_pattern) for text in typed]:
         # A test may be in the lists of several combinations, but is read once.
-        items += [item for item in each if _spelt(item, known) not in seen]
-        seen.update(_spelt(item, known) for item in each)
+        items += [item for item in in_one_list if _spelt(item, known) not in seen]
+        seen.update(_spelt(item, known) for item in in_one_list)
     used = {i for name in (*taken, *items) for i in known.find(name)}
     if not items:
-        offer = listed(tidy(n) for i, n in enumerate(known.names) if i not in used and tidy(n))
+        offer = listed(
+            tidy(name) for i, name in enumerate(known.names) if i not in used and tidy(name)
+        )
         raise InputError(f"name the tests with {option('tests')}; the file offers {offer}")
     names = []
     for item in items:

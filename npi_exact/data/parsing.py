@@ -84,11 +84,15 @@ class Coding(NamedTuple):
     counted: bool = False
 
     def grades(self, known: NameIndex) -> list[str]:
-        """The levels. One that holds a comma is known by standing so in the data."""
+        """The levels, split at commas.
+
+        One that holds a comma is known by standing so in the data.
+        """
         grades = []
         for item in self.levels:
             pieces = item.split(",")
             while pieces:
+                # Take the most pieces that together are a known name, or else one.
                 stops = range(min(len(pieces), known.most_separators + 1), 1, -1)
                 stop = next((i for i in stops if known.holds(",".join(pieces[:i]))), 1)
                 grades.append(tidy(",".join(pieces[:stop])))
@@ -99,9 +103,9 @@ class Coding(NamedTuple):
 
 
 def codings(tests: Sequence[str], levels: PerTest, **codes: PerTest) -> list[Coding]:
-    """Each test's scale. The `codes` are those for results `missing`, `below` and `above`."""
+    """Each test's `Coding`. The `codes` are those for results `missing`, `below` and `above`."""
     index = NameIndex(tests)
-    all_levels, own_levels = _by_test(levels, index, "levels")
+    all_levels, levels_by_test = _by_test(levels, index, "levels")
     given = {name: _by_test(items, index, name) for name, items in codes.items()}
 
     def notation(test: int) -> ResultFormat:
@@ -116,7 +120,7 @@ def codings(tests: Sequence[str], levels: PerTest, **codes: PerTest) -> list[Cod
 
     return [
         Coding(test_levels or all_levels, notation(i), not test_levels)
-        for i, test_levels in enumerate(own_levels)
+        for i, test_levels in enumerate(levels_by_test)
     ]
 
 
@@ -127,6 +131,7 @@ def shared_codes(missing: PerTest) -> Codes:
 
 
 def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], list[list[str]]]:
+    """An option's items that are for all tests, and those that are for each test alone."""
     shared: list[str] = []
     by_test: list[list[str]] = [[] for _ in tests.names]
     if isinstance(given, Mapping):
@@ -143,6 +148,7 @@ def _by_test(given: PerTest, tests: NameIndex, name: str) -> tuple[list[str], li
 
 
 def _items(given: object, name: str) -> list[str]:
+    """An option's items as text. A set is sorted, except for levels, which need an order."""
     if isinstance(given, set | frozenset) and name != "levels":
         given = sorted(given, key=str)
     return [] if given is None else list(map(text_of, as_list(given, name)))
@@ -180,12 +186,15 @@ def _rises(labels: Sequence[str]) -> bool | None:
     (True, False, None)
     """
     words = [match_key(label).replace("\N{MINUS SIGN}", "-") for label in labels]
+    # Bands such as "<5", "5-10" and "over 10".
     bands = [band for band in map(_BAND.fullmatch, words) if band]
     if len(bands) == len(words) and len({band["unit"] for band in bands} - {None}) <= 1:
         return all(a != b and a[1] <= b[0] for a, b in pairwise(map(_ends, bands)))
+    # The same words around a number, as in "grade 2" and "grade 10".
     parts = list(map(_SIGNED_NUMBER.split, words))
     if len({tuple(part[::2]) for part in parts}) == 1 and len(parts[0]) > 1:
         return all(int(a[1]) < int(b[1]) for a, b in pairwise(parts))
+    # Numbered words, as in "1. normal" and "2. doubtful".
     numbered = [x for x in map(_NUMBERED.fullmatch, words) if x and not _UNIT.match(x["words"])]
     if len(numbered) == len(words):
         numbers_rise = all(int(a["number"]) < int(b["number"]) for a, b in pairwise(numbered))
@@ -204,6 +213,7 @@ def _may_rise(words: Sequence[str]) -> bool:
 
 
 def _ends(band: re.Match[str]) -> tuple[float, float]:
+    """The lower and the upper end of a band such as "5-10" or "over 10"."""
     ends = band["low"], band["high"] or band["low"]
     low, high = sorted(float(end.replace(",", ".")) for end in ends)
     return -np.inf if band["below"] else low, np.inf if band["above"] else high
@@ -216,7 +226,10 @@ def _are_numbers(labels: Sequence[str]) -> bool:
 
 
 def _looks_chosen(labels: Sequence[str]) -> bool:
-    """Whether an ordered factor has a person's order. pandas.read_stata orders any labels by code.
+    """Whether an ordered factor's order seems to be one that a person chose.
+
+    Software makes up orders too: pandas.read_stata orders any labels by code, and Stata's encode
+    and R's factor sort them as text. A code for no result often comes last.
 
     Stata's encode and R's factor sort labels as text, and a code for no result often comes last.
     """
@@ -248,6 +261,7 @@ class ParsedColumn:
             if not coding.shared or self._takes(NameIndex(levels)):
                 self._levels = NameIndex(levels)
         self.has_levels = bool(self._levels.names)
+        # Take the plain numbers, other than codes, as an array. With levels, no cell is a number.
         ambiguous = list(filter(_ONE_CODE_OR_TWO.fullmatch, self._notation.codes))
         if self.has_levels:
             self._numbers = cells.Values(np.full(len(column.rows), np.nan))
@@ -262,6 +276,8 @@ class ParsedColumn:
             remedy = f"write it with a point, or give each code its own {option('missing')}"
             problem = f"may be one code or two: {remedy}"
             self.remainder.refuse(lambda cell: text_of(cell).strip() in ambiguous, problem)
+        # Of the distinct cells that remain, set aside the missing ones, and then either the grades
+        # or the words for results beyond a limit. What is left is `measured`.
         self._missing = np.fromiter(map(self._is_missing, self._cells), bool)
         self.unparsed = list(compress(self._cells, ~self._missing))
         self._words = {id(cell): word for cell in self.unparsed if (word := self._word(cell))}
@@ -278,7 +294,9 @@ class ParsedColumn:
         if not self._cells:
             return values
         read = iter(self._ranks if self.grades else self._parsed(parse))
-        distinct = cells.Values.of([None if is_gap else next(read) for is_gap in self._missing])
+        distinct = cells.Values.of(
+            [None if is_missing else next(read) for is_missing in self._missing]
+        )
         values = values.put(self._indices, distinct.take(self.remainder.labels.codes))
         missing_cells = list(compress(self._cells, np.isnan(distinct.floats)))
         self._check_ambiguous_missing(missing_cells, values)
@@ -286,7 +304,10 @@ class ParsedColumn:
         return replace(values, missing=tuple(spellings))
 
     def _takes(self, levels: NameIndex) -> bool:
-        """Levels for all tests pass over one that has none of them, or two results of its own."""
+        """Whether levels that were given for all tests apply to this one.
+
+        They pass over a test that has none of them, or that has two results of its own.
+        """
         distinct = self.column.labels.distinct
         results = (cell for cell in distinct if not self._is_declared_missing(cell))
         words = [word for word in map(match_key, map(text_of, results)) if word not in MISSING]
@@ -294,6 +315,7 @@ class ParsedColumn:
         return not is_binary and any(levels.find(*cells.spellings_of(cell)) for cell in distinct)
 
     def _word(self, cell: object) -> readings.Reading | None:
+        """The reading of a cell such as "undetectable", which is beyond all measured results."""
         may_be_word = isinstance(cell, _TextCell) and not str(cell)[-1:].isdigit()
         if may_be_word or self._notation.below.names or self._notation.above.names:
             return self._notation.word(*cells.spellings_of(cell))
@@ -305,6 +327,7 @@ class ParsedColumn:
         return isinstance(cell, cells.UserMissing) or codes.has(*cells.spellings_of(cell))
 
     def _is_missing(self, cell: object) -> bool:
+        """Whether a cell is no result. A named level or word is a result, however it is spelt."""
         if type(cell) is str and cell[-1:].isdigit() and not self._notation.missing.names:
             return False  # As most are.
         if self.has_levels and self._levels.find(*cells.spellings_of(cell)):
@@ -322,9 +345,12 @@ class ParsedColumn:
         if self.has_levels:
             return self._ranked(self._levels)
         given = [codes for codes in (self._notation.below, self._notation.above) if codes.names]
-        has_words = any(c.has(*cells.spellings_of(x)) for c in given for x in self.unparsed)
+        has_words = any(
+            codes.has(*cells.spellings_of(cell)) for codes in given for cell in self.unparsed
+        )
         if self.has_numbers or has_words or not self.unparsed:
             return (), ()
+        # Without levels, the order must come from the file, or from the words themselves.
         order = [cell for cell in self.remainder.labels.order if not self._is_missing(cell)]
         is_text = {isinstance(cell, _TextCell) for cell in (*order, *self.unparsed)}
         if len(is_text) > 1:  # Labels among numbers, which pandas.read_stata orders too.
@@ -366,6 +392,7 @@ class ParsedColumn:
         return None
 
     def _check_unit(self, unit: str) -> None:
+        """Refuse a result that lacks the unit that the others have."""
         has_unit = UNITS[unit].fullmatch
         wrong = {id(cell) for cell in self.measured if not has_unit(plain_symbols(text_of(cell)))}
         bare = np.ones(len(self.column.rows), bool)
@@ -375,6 +402,7 @@ class ParsedColumn:
             raise self.column.error(int(bare.argmax()), problem)
 
     def _ranked(self, levels: NameIndex) -> tuple[Sequence[str], Sequence[float]]:
+        """These levels as the grades, and each cell's rank. A cell that is no level is refused."""
         cell_ranks = {id(cell): levels.find(*cells.spellings_of(cell)) for cell in self.unparsed}
         problem = (
             f"is not among the {option('levels')} {listed(levels.names)}: add it, give each test"
@@ -384,6 +412,7 @@ class ParsedColumn:
         return levels.names, [float(rank) for (rank,) in cell_ranks.values()]
 
     def _parsed(self, parse: Callable[[object], Value | None]) -> list[Value | None]:
+        """The value of each distinct cell that is `unparsed`. An error names its first row."""
         if self.remainder.labels.order and len(self.texts) < len(self.measured):
             problem = f"is a label among codes that have none: list all in {option('levels')}"
             self.remainder.refuse(self._is_renumbered, problem)
@@ -405,12 +434,17 @@ class ParsedColumn:
         return results
 
     def _is_renumbered(self, cell: object) -> bool:
+        """Whether a cell's label is a number other than its code, so that either may be meant."""
         if not isinstance(cell, cells.ValueLabel) or self._is_missing(cell):
             return False
         return bool(DECIMAL.fullmatch(cell.label.strip())) and match_key(cell.label) != cell.code
 
     def _check_ambiguous_missing(self, missing_cells: list[object], values: cells.Values) -> None:
-        """`none` may be a result in any test, a dash among a few grades, and `?` if declared."""
+        """Refuse a cell that was taken as missing, but may well be a result.
+
+        `none` may be a result in any test, a dash among a few grades, and `?` if the file lists it
+        as a category.
+        """
         undeclared = (cell for cell in missing_cells if not self._is_declared_missing(cell))
         words = {id(cell): match_key(text_of(cell)) for cell in undeclared}
         doubtful = readings.MAYBE_RESULTS & set(words.values())
@@ -436,7 +470,7 @@ class ParsedColumn:
 
 
 def _looks_graded(values: cells.Values) -> bool:
-    """A few results that are small whole numbers, that double as titres do, or that repeat."""
+    """Whether numbers seem to be grades: small and whole, doubling as titres do, or very few."""
     distinct = np.unique(values.floats[~np.isnan(values.floats)])
     are_small = bool(np.isin(distinct, np.arange(_FEW_GRADES + 1)).all())
     doubles = len(distinct) > 3 and bool((distinct[1:] / 2 == distinct[:-1]).all())
@@ -448,7 +482,11 @@ def classify_cells(
 ) -> list[ParsedColumn]:
     """Sort each column's cells by kind. Levels given for all tests must suit at least one."""
     parsed = list(map(ParsedColumn, columns, codings))
-    sharing = [test for test, s in zip(parsed, codings, strict=True) if s.levels and s.shared]
+    sharing = [
+        test
+        for test, coding in zip(parsed, codings, strict=True)
+        if coding.levels and coding.shared
+    ]
     if sharing and not any(test.has_levels for test in sharing):
         # Given them as its own, the first such test refuses them and names its cell.
         separate = [coding._replace(shared=False) for coding in codings]
@@ -461,12 +499,16 @@ def parse_columns(
 ) -> list[cells.Values]:
     """Each column's values. A cell whose mark may mean two things is an error."""
     marks = [_DecimalMarks(column, separator, decimal) for column in columns]
-    values = [m.column.values(partial(_parse_cell, thousands=m.thousands)) for m in marks]
-    in_any_column = {mark for m in marks for mark in m.certain}
-    for m in marks:
+    values = [
+        of_column.column.values(partial(_parse_cell, thousands=of_column.thousands))
+        for of_column in marks
+    ]
+    in_any_column = {mark for of_column in marks for mark in of_column.certain}
+
+    for of_column in marks:
         # Among stored numbers a text is an exception, and other columns' text does not explain it.
-        evidence = m.certain or (set() if m.has_stored_numbers else in_any_column)
-        m.check({decimal} if decimal else evidence, decimal, separator)
+        evidence = of_column.certain or (set() if of_column.has_stored_numbers else in_any_column)
+        of_column.check({decimal} if decimal else evidence, decimal, separator)
     return values
 
 
@@ -489,11 +531,17 @@ class _DecimalMarks:
         self.marked = {mark: numbers for mark, numbers in marked.items() if numbers}
         # 1,234 may be a thousand and more, but 1,5 and 0,234 are sure to have a decimal comma.
         sure = {
-            m for m, numbers in self.marked.items() if not all(map(THOUSANDS.fullmatch, numbers))
+            mark
+            for mark, numbers in self.marked.items()
+            if not all(map(THOUSANDS.fullmatch, numbers))
         }
         self.certain = {_OTHER[self.thousands]} if self.thousands else sure
 
     def check(self, evidence: set[str], decimal: str | None, separator: str | None) -> None:
+        """Refuse a number with the wrong decimal mark, or whose mark may separate thousands.
+
+        `evidence` has the marks that some cell, or the user, has shown to be decimal.
+        """
         if not self.marked:
             return
         likeliest = max(self.marked, key=lambda mark: (mark in evidence, len(self.marked[mark])))
@@ -532,6 +580,7 @@ def _thousands_mark(
 
 
 def _parse_cell(cell: object, thousands: str | None) -> Value | None:
+    """A cell's text as a number or a limit of detection, once its `thousands` mark is known."""
     if type(cell) is Fraction:
         return cell
     text = plain_symbols(text_of(cell)).replace("\N{MINUS SIGN}", "-")

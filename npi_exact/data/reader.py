@@ -57,6 +57,7 @@ class _StudyRows:
             self._counts = rows.counts_in(self._roles["count"], table.separator, request.decimal)
 
     def study(self) -> Study:
+        """The study in these rows: each test's values, split into groups and assembled."""
         request = self._request
         rows_of: dict[str, Indices] = {}  # In long form, each test's rows.
         if request.is_long:
@@ -75,25 +76,8 @@ class _StudyRows:
             row_groups = np.where(self._counts > 0, row_groups, rows.LEFT_OUT)
         # Whether the same place in two tests is the same person.
         same_rows = people is not None or not rows_of
-        names, tests = self._groups, {}
-        shared = rows.indices_by_code(row_groups, len(names))
-        row_numbers = self._roles["group"].rows
-        row_numbers = row_numbers if people is None else row_numbers[people.first_rows]
-        shared_rows = [row_numbers[group_rows] for group_rows in shared]
-        for test, test_values in values.items():
-            used = slice(None) if same_rows else rows_of[test]
-            members = shared if same_rows else rows.indices_by_code(row_groups[used], len(names))
-            results = Results(test_values, None if self._counts is None else self._counts[used])
-            results = self._with_status(results, row_groups) if self._status else results
-            numbers = (
-                shared_rows if same_rows else [row_numbers[used][in_group] for in_group in members]
-            )
-            tests[test] = [
-                results.take(in_group)._replace(rows=own_rows)
-                for in_group, own_rows in zip(members, numbers, strict=True)
-            ]
-
-        groups, known = group_names(names, tests), NameIndex(tests)
+        tests = self._by_group(values, row_groups, people, None if same_rows else rows_of)
+        groups, known = group_names(self._groups, tests), NameIndex(tests)
         typed = expand_names(request.decreasing, known, "test") if request.decreasing else []
         decreasing_tests = {known.names[i] for name in typed for i in known.find(name)}
         paired = same_rows and not request.unpaired
@@ -104,8 +88,44 @@ class _StudyRows:
             self._record["unpaired"] = True
         return self._with_notes(study, row_groups, people)
 
+    def _by_group(
+        self,
+        values: dict[str, Values],
+        row_groups: Indices,
+        people: rows.People | None,
+        rows_of: dict[str, Indices] | None,
+    ) -> dict[str, list[Results]]:
+        """Split each test's values into its groups, each with its rows' numbers in the file.
+
+        `rows_of` has each test's own rows. It is None if all tests have the same.
+        """
+        row_numbers = self._roles["group"].rows
+        if people is not None:
+            row_numbers = row_numbers[people.first_rows]
+
+        def members_among(used: Indices | slice) -> list[tuple[Indices, Indices]]:
+            """For each group, its places among the `used` rows, and those rows' numbers."""
+            by_group = rows.indices_by_code(row_groups[used], len(self._groups))
+            return [(places, row_numbers[used][places]) for places in by_group]
+
+        among_all_rows = members_among(slice(None))
+        tests = {}
+        for test, test_values in values.items():
+            used = slice(None) if rows_of is None else rows_of[test]
+            results = Results(test_values, None if self._counts is None else self._counts[used])
+            if self._status:
+                results = self._with_status(results, row_groups)
+            members = among_all_rows if rows_of is None else members_among(used)
+            tests[test] = [
+                results.take(places)._replace(rows=numbers) for places, numbers in members
+            ]
+        return tests
+
     def _with_status(self, times: Results, row_groups: Indices) -> Results:
-        """The record counts each label, so that a wrong choice of them can be seen."""
+        """The times with their censoring.
+
+        The study's record counts each label, so that a wrong choice of them can be seen.
+        """
         assert self._status
         (is_censored, is_missing), column = self._status, self._roles["status"]
         spellings = map(label_of, column.take(np.flatnonzero(is_missing)).labels.distinct)
@@ -127,6 +147,7 @@ class _StudyRows:
     def _check_ids(
         self, values: dict[str, Values], rows_of: dict[str, Indices], paired: bool
     ) -> None:
+        """Refuse a person who stands twice in a group, among the rows that have results."""
         present = [~np.isnan(test_values.floats) for test_values in values.values()]
         if paired:
             present = [np.logical_and.reduce(present)]
@@ -138,13 +159,17 @@ class _StudyRows:
         row_checks.check_repeated_ids(self._ids, samples, self._missing_codes)
 
     def _grouping(self, columns: SelectedColumns) -> tuple[list[str], Indices]:
-        """Each row's group, after `where`, `leave_out` and the checks for other kinds of row."""
+        """The groups' names, and each row's group or else the reason why it has none.
+
+        Rows are dropped by `where` and `leave_out`, and if they hold units or nothing. A summary
+        row is refused.
+        """
         order = [ONE_GROUP] if self._request.is_one_group else self._request.order
         leave_out, chosen = self._request.leave_out, None
         for column, asked in columns.where:
             labels, has_one = rows.with_any_label(column, asked)
             self._record.setdefault("where", {})[column.name] = labels
-            if blank := np.count_nonzero(column.labels.where(lambda c: not label_of(c))):
+            if blank := np.count_nonzero(column.labels.where(lambda cell: not label_of(cell))):
                 self._notes.append(f"{blank:,} row(s) were left out, as {column.name} is blank.")
             chosen = has_one if chosen is None else chosen & has_one
         if chosen is not None and not chosen.any():
@@ -167,11 +192,13 @@ class _StudyRows:
         return names, row_groups
 
     def _refuse_missing_codes(self, column: FileColumn) -> None:
+        """Refuse a code for a missing result in a column of counts or IDs."""
         if (codes := self._missing_codes).names:
             problem = f"is a code in {option('missing')}: if that is for a test, write TEST=CODE"
             column.refuse(lambda cell: bool(codes.find(text_of(cell))), problem)
 
     def _keep(self, used: Indices) -> None:
+        """Drop all but the `used` rows from every column."""
         self._row_groups = self._row_groups[used]
         if self._status:
             self._status = self._status[0][used], self._status[1][used]
@@ -206,16 +233,18 @@ class _StudyRows:
         """Add to a study the people who have no group, and all that was noted in reading it."""
         notes = [*study.notes, *dict.fromkeys(self._table.notes), *self._notes]
         source = self._record | dict(study.source)
-        lost = np.flatnonzero(row_groups == rows.NO_GROUP)
-        count = len(lost) if self._counts is None else int(self._counts[lost].sum())
+        without_group = np.flatnonzero(row_groups == rows.NO_GROUP)
+        count = (
+            len(without_group) if self._counts is None else int(self._counts[without_group].sum())
+        )
         if count:
-            first_rows = lost if people is None else people.first_rows[lost]
+            first_rows = without_group if people is None else people.first_rows[without_group]
             column = self._roles["group"].take(first_rows)
             # In long form without IDs, one person may be in several tests.
             counts_results = people is None and self._request.is_long
             one, many = ("result", "results") if counts_results else ("person", "people")
             who = f"1 {one} was" if count == 1 else f"{count:,} {many} were"
-            where = f"{'rows' if len(lost) > 1 else 'row'} {listed(column.rows, 10)}"
+            where = f"{'rows' if len(without_group) > 1 else 'row'} {listed(column.rows, 10)}"
             notes.insert(0, f"{who} left out for having no group ({where}).")
             spellings = sorted({label_of(cell) for cell in column.labels.distinct})
             source["no_group"] = {"people": count, "spellings": spellings}
@@ -375,6 +404,7 @@ def _status(censored: str | Mapping[str, Any] | None) -> tuple[str | None, list[
 
 
 def _check_roles(named: Mapping[str, str], average: bool, unpaired: bool) -> None:
+    """Refuse columns and options that contradict one another, or that need another."""
     if "status" in named and named.keys() & {"person", "test", "value"}:
         raise InputError(f"{option('censored')} needs one row for each person, with one time in it")
     if average and "person" not in named:

@@ -95,6 +95,10 @@ class Reading:
 
     @property
     def _place(self) -> tuple[Fraction | float, int]:
+        """The pair by which readings sort: the number, and the side of it on which they lie.
+
+        A word for a limit lies just inside an infinity, and so beyond every number.
+        """
         if self.side and self.label is not None:
             return self.side * math.inf, -self.side
         return self.number, 0 if self.inclusive else self.side
@@ -130,6 +134,7 @@ class Reading:
 
 
 def _point(value: object) -> tuple[Fraction | float, int] | None:
+    """The pair by which a reading or a number sorts, or None for anything else."""
     if isinstance(value, Reading):
         return value._place
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and value == value:
@@ -149,6 +154,7 @@ def binary_rank(text: str) -> int | None:
 
 
 def plain_symbols(text: str) -> str:
+    """Text with ASCII for signs such as ≤ and the full-width ones, and no spaces around it."""
     return (text if text.isascii() else text.translate(_SYMBOLS)).strip()
 
 
@@ -160,6 +166,7 @@ class Codes(NameIndex):
         self.numbers = [float(x) for x in self.names if parsing.DECIMAL.fullmatch(x.strip())]
 
     def has(self, *spellings: str) -> bool:
+        """Whether a cell with these spellings is one of the codes, by its text or by its number."""
         if not self.names:
             return False
         number = spellings[-1].strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
@@ -230,6 +237,7 @@ def is_missing(value: object) -> bool:
 
 
 def parse_threshold(value: object, name: str) -> Reading:
+    """A threshold as the user gave it: a number, an infinity, or a point such as `<5`."""
     if isinstance(value, Reading):
         # A grade's number is only its rank.
         return value if value.label is None else parse_threshold(value.label, name)

@@ -41,7 +41,9 @@ class SelectedColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`roles` maps group, person, count, status, and in long form test and value, to their columns.
+    """What `read` was asked for.
+
+    `roles` maps group, person, count, status, and in long form test and value, to their columns.
 
     `codes` has the options `missing`, `below` and `above`. `censored` has the labels of the status
     that mean a censoring.
@@ -72,12 +74,15 @@ class ReadOptions:
 
     @property
     def header_rule(self) -> HeaderRule:
+        """How to tell the header of the table that this request is about."""
+
         def pieces(label: object) -> str:
             return match_key(str(label)).replace("+", ",").replace(" ", "")
 
         def has_group(header: list[str], cells: list[str]) -> bool:
+            """Whether a row's cell in the group's column is among the labels of the order."""
             group_cells = (
-                c for name, c in zip(header, cells, strict=False) if match_key(name) == group
+                cell for name, cell in zip(header, cells, strict=False) if match_key(name) == group
             )
             return any(label and f",{label}," in order for label in map(pieces, group_cells))
 
@@ -87,6 +92,7 @@ class ReadOptions:
         return HeaderRule(self._header_score, has_group, self.no_header)
 
     def _header_score(self, header: list[str]) -> int:
+        """How well a row does as the header: 0, 1 if it lacks only tests, or `FULL_MATCH`."""
         if not self.roles and not self.is_one_group:
             # A row of results may well have the numbers that are in the order.
             return FULL_MATCH if not all(map(_is_number, self._named_in_order(header))) else 0
@@ -101,13 +107,17 @@ class ReadOptions:
         return 1
 
     def _named_in_order(self, header: list[str]) -> list[str]:
+        """The columns that the order names, if it names those of two or more groups."""
         with suppress(InputError):
             if self.order and len(groups := parse_order(self.order, NameIndex(header))) > 1:
                 return [name for group in groups for name in group]
         return []
 
     def groups_as_columns(self, table: RawTable) -> SelectedColumns | None:
-        """The stacked columns, if each group has its own and `group` was not just forgotten."""
+        """A column for each group, stacked into one of results and one of labels.
+
+        The result is None for any other layout, as when `group` was just forgotten.
+        """
         named = [] if "group" in self.roles else self._named_in_order(table.header)
         is_header = self._header_score(table.header) or len(named) == len(table.names)
         if not named or not (is_header or self.roles) or _earlier_header(table):
@@ -130,6 +140,7 @@ class ReadOptions:
         return SelectedColumns({"group": labels}, {test: results}, [], [], [])
 
     def columns(self, table: RawTable) -> SelectedColumns:
+        """Read the columns that the request names, and those that the checks of rows need."""
         self._check_roles(table)
         conditions = self._conditions(table)
         taken = [*self.roles.values(), *(name for name, _ in conditions)]
@@ -171,6 +182,7 @@ class ReadOptions:
         )
 
     def _check_roles(self, table: RawTable) -> None:
+        """Refuse a table that lacks a named column, and say if it seems to lack its header."""
         group = self.roles.get("group")
         has_group = group is not None and table.index.find(group) and not _is_number(group)
         may_lack_header = table.header_row and not self.no_header and not has_group
@@ -187,6 +199,7 @@ class ReadOptions:
             table.find(name)  # It refuses a name that is no column's.
 
     def _conditions(self, table: RawTable) -> list[tuple[str, list[Any]]]:
+        """Each column of `where`, with all the labels that were asked for in it."""
         if isinstance(self.where, Mapping):
             pairs = [(str(name), labels) for name, labels in self.where.items()]
         else:
@@ -210,11 +223,13 @@ class ReadOptions:
 
 
 def _spare_columns(table: RawTable, used: Collection[int]) -> list[int]:
+    """Of the first few unused columns, those that may hold text such as Total."""
     unused = [i for i in range(len(table.header)) if i not in used][:_LABEL_COLUMNS]
     return list(filter(table.has_text, unused))
 
 
 def _possible_ids(table: RawTable, used: Collection[int]) -> list[int]:
+    """The unused columns that may identify people: by their names, or by coming first."""
     unused = [(i, name) for i, name in enumerate(table.header) if i not in used]
     first = [i for i, name in unused[:_LABEL_COLUMNS] if tidy(name) and not names.is_shared(name)]
     first = [i for i in first if len(table.index.find(table.header[i])) == 1]

@@ -35,7 +35,10 @@ _JUDGED_ROWS = 1000
 
 
 def check_block_labels(column: FileColumn, row_groups: Indices) -> None:
-    """A label written once for a block of rows would leave the rest of the block out."""
+    """Refuse a group's label that is written once for a block of rows.
+
+    The rest of the block would be left out for having no group.
+    """
     if not len(row_groups) or row_groups[0] == NO_GROUP or row_groups.min() != NO_GROUP:
         return
     labelled = row_groups != NO_GROUP
@@ -58,7 +61,10 @@ def empty_rows(row_groups: Indices, columns: Sequence[FileColumn]) -> Indices:
 
 
 def units(roles: Mapping[str, FileColumn], results: Sequence[FileColumn]) -> list[str]:
-    """The first row's texts, if it names nobody and has no result, but words above numbers."""
+    """The texts of a first row that holds units, or nothing if it is any other row.
+
+    Such a row names nobody and has no result, but has words above columns of numbers.
+    """
     labels = (column for role, column in roles.items() if role not in ("value", "count"))
     texts = [readings.plain_symbols(label_of(column.cells[0])) for column in results]
     has_result = any(NUMERAL.fullmatch(text) or text[:1] in readings.SIDES for text in texts)
@@ -75,7 +81,9 @@ def _is_empty(cell: object) -> bool:
 def check_summary_rows(
     column: FileColumn, groups: FileColumn, row_groups: Indices, is_id: bool
 ) -> None:
-    """A row such as `Mean (ill)` is not a person. It has no group, or that in place of an ID.
+    """Refuse a row such as `Mean (ill)`, which is not a person.
+
+    It has no group, or has that word in place of an ID.
 
     Elsewhere, as in a column of incomes, `average` may be a value like any other.
     """
@@ -100,6 +108,7 @@ def check_summary_rows(
 
 
 def _summary_word(cell: object, label: object) -> str:
+    """The word such as "mean" that a cell comes to without its group's label, or ""."""
     ignored = _FILLERS.union(_words(label))
     rest = " ".join(word for word in _words(cell) if word not in ignored)
     return rest if _SUMMARY.fullmatch(rest) else ""
@@ -147,6 +156,7 @@ def check_repeated_ids(
                 repeat for test_rows in tests for repeat in _repeats(ids, keys, test_rows, missing)
             ]
         else:
+            # The name says nothing, so judge by the first rows. Decimals and dates are no IDs.
             heads = [sample[:_JUDGED_ROWS] for sample in tests[0]]
             used = np.sort(np.concatenate(heads))
             head = ids.take(used).factorized()
@@ -169,7 +179,10 @@ def check_repeated_ids(
 def _repeats(
     ids: FileColumn, keys: NDArray[Any], samples: Sequence[Indices], missing: names.NameIndex
 ) -> list[tuple[int, FileColumn, int, int]]:
-    """For each group in which people repeat: how often, and where one of them stands twice."""
+    """For each group in which people repeat: how often, and where one of them stands twice.
+
+    `keys` only find the suspects. Their real IDs then confirm them.
+    """
     repeats, groups = [], []
     for sample in samples:
         group_ids = keys[sample]
@@ -186,6 +199,7 @@ def _repeats(
                 second = int(is_repeat.argmax())
                 first = suspects.rows[(codes == codes[second]).argmax()]
                 repeats.append((int(is_repeat.sum()), suspects, second, first))
+        # NaN, a missing ID, is not equal to itself.
         groups.append(group_ids[group_ids == group_ids])
     return repeats if repeats and _are_people(ids.name, groups) else []
 
@@ -194,28 +208,39 @@ def _are_people(name: str, groups: Sequence[NDArray[Any]]) -> bool:
     """Whether values that repeat are people's IDs. The less the name says, the more they must."""
     distinct = [np.unique(group) for group in groups]
     joined = np.concatenate(groups)
-    _, rows = np.unique(joined, return_counts=True)
-    _, spread = np.unique(np.concatenate(distinct), return_counts=True)
+    _, rows_per_id = np.unique(joined, return_counts=True)
+    _, groups_per_id = np.unique(np.concatenate(distinct), return_counts=True)
     all_repeat = all(
         len(distinct_ids) < len(group) for distinct_ids, group in zip(distinct, groups, strict=True)
     )
     if not names.suggests_ids(name):
         # A score may part the groups too, but its ties are neither adjacent nor equally many.
-        repeats = len(joined) - len(rows)
-        is_regular = np.ptp(rows) == 0 or np.sum(joined[1:] == joined[:-1]) == repeats
-        is_many = np.sum(rows > 1) > max(_FEW, len(rows) // 2) and rows.mean() <= _FEW
-        return bool(all_repeat and spread.max() == 1 and is_many and is_regular)
-    if np.mean(spread[rows > 1] == 1) > 0.5:
-        is_flag = min(map(len, distinct)) == 1 and len(rows) <= _FEW and rows.min() > 1
+        repeats = len(joined) - len(rows_per_id)
+        is_regular = np.ptp(rows_per_id) == 0 or np.sum(joined[1:] == joined[:-1]) == repeats
+        is_many = (
+            np.sum(rows_per_id > 1) > max(_FEW, len(rows_per_id) // 2)
+            and rows_per_id.mean() <= _FEW
+        )
+        return bool(all_repeat and groups_per_id.max() == 1 and is_many and is_regular)
+    # Most that repeat stay within one group, as people do. So does a flag of the diagnosis.
+    if np.mean(groups_per_id[rows_per_id > 1] == 1) > 0.5:
+        is_flag = (
+            min(map(len, distinct)) == 1 and len(rows_per_id) <= _FEW and rows_per_id.min() > 1
+        )
         return not is_flag
     # Values that the groups share are a category, matched sets, or people numbered in each group.
-    is_category = len(rows) < 3 or (len(rows) < 6 and len(rows) ** 2 < max(map(len, groups)))
+    is_category = len(rows_per_id) < 3 or (
+        len(rows_per_id) < 6 and len(rows_per_id) ** 2 < max(map(len, groups))
+    )
     is_matched = "case" in name.lower() and not all_repeat
     return names.identifies_people(name) and not is_category and not is_matched
 
 
 def _sort_keys(ids: FileColumn) -> NDArray[Any]:
-    """Numbers that are equal where IDs may be. A million texts are too many for Python to fold."""
+    """A number for each row, equal wherever two IDs may be the same.
+
+    Polars hashes long columns, as a million texts are too many to normalise in Python.
+    """
     if isinstance(ids.cells, PolarsText):
         text = ids.cells.series
         numbers = text.cast(int, strict=False)

@@ -102,6 +102,7 @@ def indices_by_code(codes: Indices, count: int) -> list[Indices]:
 
 
 def parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
+    """The groups in order, each as the list of labels that it merges."""
     groups = []
     for entry in parsing.as_list(order, "the order"):
         if isinstance(entry, list | tuple):
@@ -120,7 +121,7 @@ def stack(columns: Sequence[FileColumn], test: str) -> tuple[FileColumn, FileCol
 
 
 def _without_padding(column: FileColumn) -> FileColumn:
-    """Up to its last cell that is not blank."""
+    """A column without the blank cells at its end."""
     rest = np.flatnonzero(np.isnan(column.cells.numbers(()).floats))
     blank = rest[column.take(rest).labels.where(lambda cell: not label_of(cell))]
     filled = np.delete(np.arange(len(column.rows)), blank)
@@ -136,7 +137,10 @@ class People(NamedTuple):
 
 
 def identify_people(ids: FileColumn, row_groups: Indices) -> People:
-    """People are numbered in the order in which they first appear."""
+    """The people that rows belong to, numbered as they first appear.
+
+    A person's group is that of any row of theirs that has one. Two different groups are an error.
+    """
     _, firsts, places = np.unique(_id_numbers(ids), return_index=True, return_inverse=True)
     first_rows = np.sort(firsts)
     row_persons = first_rows.searchsorted(firsts).take(places)
@@ -145,8 +149,8 @@ def identify_people(ids: FileColumn, row_groups: Indices) -> People:
     groups = np.full(len(firsts), NO_GROUP)
     groups[persons] = row_groups[labelled[earliest]]
     if len(clashes := labelled[groups[row_persons[labelled]] != row_groups[labelled]]):
-        other = ids.rows[labelled[earliest[persons.searchsorted(row_persons[clashes[0]])]]]
-        raise ids.error(int(clashes[0]), f"is in another group than in row {other}")
+        other_row = ids.rows[labelled[earliest[persons.searchsorted(row_persons[clashes[0]])]]]
+        raise ids.error(int(clashes[0]), f"is in another group than in row {other_row}")
     return People(row_persons, first_rows, groups)
 
 
@@ -176,6 +180,7 @@ def by_person(
 ) -> Values:
     """The result of each of `count` people, from the `values` of samples that have `persons`."""
     present = np.flatnonzero(~np.isnan(values.floats))
+    # Sort the samples by person, so that each person's are one run.
     samples = present[np.argsort(persons[present], kind="stable")]
     is_first = np.diff(persons[samples], prepend=-1) != 0
     if not average and not is_first.all():
@@ -188,12 +193,13 @@ def by_person(
         spans = zip(starts[repeated].tolist(), stops[repeated].tolist(), strict=True)
         means = [_mean(column, values, samples[start:stop].tolist()) for start, stop in spans]
         results = results.put(repeated, Values.of(means))
-    gaps = np.full(count, np.nan, values.floats.dtype)
-    nobody = replace(values, floats=gaps, exact=None, missing=values.missing or ("",))
+    all_missing = np.full(count, np.nan, values.floats.dtype)
+    nobody = replace(values, floats=all_missing, exact=None, missing=values.missing or ("",))
     return nobody.put(persons[samples[starts]], results)
 
 
 def _mean(column: FileColumn, values: Values, samples: list[int]) -> Any:
+    """The exact mean of one person's samples. Grades or limits must all be the same."""
     first, *rest = results = [values[i] for i in samples]
     if not values.grades and not any(isinstance(result, Reading) for result in results):
         return integers.plain(sum(rest, first) / len(results))

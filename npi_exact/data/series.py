@@ -17,6 +17,7 @@ FROM_R = "npi_exact.cells"
 
 
 def cells_of(results: Any) -> Cells:
+    """The cells of a list, an array, or a column of a data frame, in the types that they have."""
     # A library that is not loaded has no instances, so none is imported just to ask.
     pandas, polars, pyarrow = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
     if pandas and isinstance(results, pandas.Series) and FROM_R in results.attrs:
@@ -76,12 +77,13 @@ def categories(codes: Any, labels: Sequence[object], ordered: bool) -> Factorize
 
 
 def _objects(array: Any) -> Any:
-    # As a Python float, a float32 would gain digits that nobody typed.
+    """An array as Python objects. A float32 stays one, or it would gain digits nobody typed."""
     is_narrow = array.dtype.kind == "f" and array.dtype != float
     return Array.of(array).array if is_narrow else array.astype(object)
 
 
 def _from_python(results: Any) -> Cells:
+    """Cells from Python objects: as an array of floats, if that loses nothing."""
     items = results if isinstance(results, Collection) else list(results)
     types = set(map(type, items))
     if types <= _PLAIN:
@@ -101,21 +103,22 @@ def _from_python(results: Any) -> Cells:
 def _from_numpy(array: Any) -> Cells:
     if isinstance(array, np.ma.MaskedArray):
         return _with_missing(array.data, np.ma.getmaskarray(array))
-    if array.dtype.kind == "i" and (gaps := array == R_INTEGER_NA).any():
-        return _with_missing(array, gaps)
+    if array.dtype.kind == "i" and (is_missing := array == R_INTEGER_NA).any():
+        return _with_missing(array, is_missing)
     if array.dtype.kind in "fiub":
         return Array(np.asarray(array))
     return Array.of(array if array.dtype.kind in "mM" else array.tolist())
 
 
-def _with_missing(array: Any, gaps: Any) -> Cells:
-    if not gaps.any():
+def _with_missing(array: Any, is_missing: Any) -> Cells:
+    """Cells from an array and a mask. A missing one is NaN among floats, and otherwise None."""
+    if not is_missing.any():
         return _from_numpy(array)
     kind = array.dtype.kind
     if kind == "f" or (kind in "iu" and (abs(array.astype(float)) < LARGEST_EXACT_INTEGER).all()):
-        return Array(np.where(gaps, np.nan, array))
+        return Array(np.where(is_missing, np.nan, array))
     objects = array.astype(object)
-    objects[gaps] = None
+    objects[is_missing] = None
     return Array(objects)
 
 
@@ -155,7 +158,11 @@ def _from_polars(series: Any) -> Cells:
 
 
 def factorize_text(series: Any) -> Factorized:
-    """A Polars series of text. Labels are mostly few, and comparing is quicker than hashing."""
+    """Factorize a Polars series of text.
+
+    Labels are mostly few. So those of a sample are tried first, as comparing is quicker than
+    hashing.
+    """
     import polars
 
     likely = series.gather_every(len(series) // 1000 + 1).unique(maintain_order=True).to_list()
@@ -191,6 +198,6 @@ def _from_arrow(array: Any) -> Cells:
         return Array(array.to_numpy(zero_copy_only=False))
     if types.is_integer(kind) or types.is_boolean(kind):
         filled = array.fill_null(False if types.is_boolean(kind) else 0)
-        gaps = array.is_null().to_numpy(zero_copy_only=False)
-        return _with_missing(filled.to_numpy(zero_copy_only=False), gaps)
+        is_missing = array.is_null().to_numpy(zero_copy_only=False)
+        return _with_missing(filled.to_numpy(zero_copy_only=False), is_missing)
     return Array.of((array.cast("string") if types.is_temporal(kind) else array).to_pylist())

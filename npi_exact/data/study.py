@@ -143,9 +143,9 @@ class Marker:
                 keys, flags = keys.repeat(self.weights[group]), flags.repeat(self.weights[group])
             events, censorings = np.sort(keys[~flags]), np.sort(keys[flags])
             is_censored = np.zeros(len(keys), dtype=bool)
-            is_censored[events.searchsorted(censorings, "right") + np.arange(len(censorings))] = (
-                True
-            )
+            # A censoring stands after the events up to its time, and the earlier censorings.
+            places = events.searchsorted(censorings, "right") + np.arange(len(censorings))
+            is_censored[places] = True
             times = np.empty_like(keys)
             times[~is_censored], times[is_censored] = events, censorings
             groups.append(Lifetimes(times, is_censored))
@@ -198,9 +198,12 @@ class Marker:
         if self.as_reported:  # Of all who are tied at a limit, those whose own result it is.
             limit = float(self.oriented(self.reading(key)))
             with_reported = zip(has_key, self.as_reported, strict=True)
-            has_key = [is_tied & ((x == limit) | np.isinf(x)) for is_tied, x in with_reported]
+            has_key = [
+                is_tied & ((of_group == limit) | np.isinf(of_group))
+                for is_tied, of_group in with_reported
+            ]
         rows = np.concatenate(
-            [group_rows[x] for group_rows, x in zip(self.rows, has_key, strict=True)]
+            [group_rows[of_group] for group_rows, of_group in zip(self.rows, has_key, strict=True)]
         )
         return f"row {rows.min()}: " if len(rows) else ""
 

@@ -36,7 +36,7 @@ _Bytes: TypeAlias = NDArray[np.uint8]
 
 
 def texts(cells: Any) -> Cells:
-    """From any sequence of text that Polars takes."""
+    """Cells from any sequence of text that Polars takes. A short one stays in Python."""
     import polars
 
     series = polars.Series("text", cells, polars.String)
@@ -65,7 +65,11 @@ class PolarsText(Cells):
         return np.flatnonzero(_contains(self.series, f"(?i){pattern}"))
 
     def numbers(self, excluded: Collection[float]) -> Values:
-        """The first number of each shape stays as text, as evidence of the decimal mark."""
+        """The cells that are plainly numbers, unless `excluded`. NaN stands for the others.
+
+        The first number of each shape is left as text too, so that the parser in Python sees the
+        evidence of the decimal mark.
+        """
         sample = self.series.gather_every(len(self) // _LEAST_CELLS)
         has_commas = _contains(sample, ",").any()
         mark = "," if has_commas and not _contains(self.series, r"\.").any() else "."
@@ -75,6 +79,7 @@ class PolarsText(Cells):
         plain = np.isfinite(floats) & ((floats >= _TINY) | (floats <= -_TINY))
         for number in excluded:
             plain &= floats != number
+        # A number with more digits than its float keeps its text. The first few mostly settle it.
         exact = None
         if len(long := np.flatnonzero(plain & ~is_shortest)):
             long_texts = text.gather(long)
@@ -94,6 +99,10 @@ class PolarsText(Cells):
         """Rows that show the decimal mark: the first with it, and the first unlike 1,234."""
 
         def first(has_shape: Callable[[Any], Mask]) -> list[int]:
+            """The first plain row that has a shape, if any.
+
+            The top of the column is tried first.
+            """
             for size in (_LEAST_CELLS, len(plain)):
                 if (fits := has_shape(self.series.head(size)) & plain[:size]).any():
                     return [int(fits.argmax())]
@@ -124,6 +133,7 @@ def _floats(text: Any) -> tuple[Any, Mask]:
 
     cell, number = polars.col("text"), polars.col("number")
     query = text.to_frame().lazy().with_columns(number=cell.cast(polars.Float64, strict=False))
+    # That is so if the text is short, or if writing the float out gives the same text.
     is_shortest = (text.str.len_bytes() <= DOUBLE_DIGITS).fill_null(True).to_numpy()
     round_trip = [] if is_shortest.all() else [cell.eq_missing(number.cast(polars.String))]
     numbers, *is_same = query.select(number, *round_trip).collect(engine="streaming")
@@ -134,6 +144,7 @@ def _floats(text: Any) -> tuple[Any, Mask]:
 
 def _has_more_digits(text: Any, floats: Any) -> bool:
     """Whether any of these numbers may not be its float's shortest decimal."""
+    # The significant digits: without sign, point, exponent, and zeros at either end.
     digits = text.str.replace_all(r"^[-+0.]+|[eE].*|\.", "").str.strip_chars_end("0")
     long = np.flatnonzero((digits.str.len_bytes() > DOUBLE_DIGITS).to_numpy())
     pairs = zip(text.gather(long), floats[long].tolist(), strict=True)
@@ -143,7 +154,7 @@ def _has_more_digits(text: Any, floats: Any) -> bool:
 def read(
     data: Content, separator: str, header_row: int, width: int, indices: list[int]
 ) -> tables.Body | None:
-    """The chosen columns, or None unless each row is empty or has `width` cells."""
+    """The chosen columns of a text file, or None unless each row is empty or has `width` cells."""
     import polars
 
     above = records.lines_above(data, separator, header_row)
@@ -164,6 +175,8 @@ def read(
         return None
     start = sum(len(line.encode()) for line in above)
     rows = np.arange(header_row + 1, header_row + 1 + len(frame))
+    # If no row is short and the separators add up, no row is long either. Otherwise each row's
+    # separators are counted.
     none_is_short = not frame.get_column(str(width - 1)).has_nulls()
     if not (none_is_short and _plain_separators(data, start, separator) == len(rows) * (width - 1)):
         filled = _filled_rows(data, start, ord(separator), width)
@@ -183,7 +196,10 @@ def _plain_separators(data: Content, start: int, separator: str) -> int | None:
 
 
 def _may_have_blank_rows(columns: list[Any]) -> bool:
-    """A row of spaces or of empty quotes is no row, but only its whole line can show that."""
+    """Whether some row is blank in every one of these columns.
+
+    A row of spaces or of empty quotes is no row, but only its whole line can show that.
+    """
     rows = None
     for column in columns:
         labels = (column if rows is None else column.take(rows)).factorized()
@@ -195,7 +211,11 @@ def _may_have_blank_rows(columns: list[Any]) -> bool:
 
 
 def _filled_rows(data: Content, start: int, separator: int, width: int) -> Mask | None:
-    """Which rows hold more than separators, if all of those are regular."""
+    """For each row, whether it holds more than separators.
+
+    The result is None if such a row has other than `width` cells, or if a carriage return or a
+    quote stands where a regular file has none.
+    """
     has_quotes, has_returns = data.find(b'"', start) >= 0, data.find(b"\r", start) >= 0
     filled = [np.empty(0, bool)]
     for chunk in _chunks(data, start, has_quotes):
@@ -213,6 +233,7 @@ def _filled_rows(data: Content, start: int, separator: int, width: int) -> Mask 
         last_marks = np.flatnonzero(kinds == _LINE_FEED)
         ends = marks.take(last_marks)
         widths = np.diff(last_marks, prepend=-1)
+        # A row is filled if it has more bytes than its separators and its line ending.
         filled.append(np.diff(ends, prepend=-1) > widths + (chunk.take(ends - 1) == _RETURN))
         if ((widths != width) & filled[-1]).any():
             return None
@@ -220,10 +241,11 @@ def _filled_rows(data: Content, start: int, separator: int, width: int) -> Mask 
 
 
 def _chunks(data: Content, start: int, has_quotes: bool = False) -> Iterator[_Bytes]:
-    """Whole rows, few enough to stay in the processor's cache."""
+    """The bytes from `start` on, in whole rows, few enough at a time to stay in the cache."""
     whole = np.frombuffer(data, np.uint8)
     while start < len(data):
         stop = data.find(b"\n", start + _CHUNK_BYTES) + 1 or len(data)
+        # An odd number of quotes means that the chunk would end inside a cell.
         for _ in range(_LINES_IN_A_CELL if has_quotes else 0):
             if np.count_nonzero(whole[start:stop] == _QUOTE) % 2 == 0:
                 break

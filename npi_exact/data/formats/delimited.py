@@ -25,6 +25,7 @@ class _Layout(NamedTuple):
 
 
 def decode(data: files.Content, encoding: str) -> str:
+    """The bytes as text, without any byte order mark. An error names the option to give."""
     try:
         return str(data, encoding).removeprefix(_BYTE_ORDER_MARK)
     except (LookupError, TypeError):
@@ -39,7 +40,7 @@ def decode(data: files.Content, encoding: str) -> str:
 def delimited_table(
     data: files.Content, encoding: str, header_rule: tables.HeaderRule
 ) -> tables.RawTable:
-    """The separator is the declared one, or else the one under which the named columns exist."""
+    """The table in a text file. Its rows are split only when some columns are asked for."""
     if encoding != "utf-8" or data[:3] == _BYTE_ORDER_MARK.encode():
         data = decode(data, encoding).encode(errors="replace")
     elif np.frombuffer(data, np.uint8).max(initial=0) > 127:
@@ -62,13 +63,20 @@ def delimited_table(
         complete = has_row_names or separator == " "
         checked = records.checked(body, len(header), notes, complete)
         numbers, columns = records.pick(checked, indices)
-        cells: list[Cells] = [bulk.texts(c) if is_large else Array.of(c) for c in columns]
+        cells: list[Cells] = [
+            bulk.texts(column) if is_large else Array.of(column) for column in columns
+        ]
         return np.array(numbers, np.intp), cells
 
     return tables.RawTable(header, read, number, rows[:place], separator, notes)
 
 
 def _layout(data: bytes, header_rule: tables.HeaderRule) -> _Layout:
+    """The separator and the header's row that fit the request best.
+
+    The separator is the one that a `sep=` line declares, or else the one under which the named
+    columns exist.
+    """
     declared = _DECLARED.match(data)
     layouts: list[_Layout] = []
     for separator in declared[1].decode() if declared else _SEPARATORS + " ":
@@ -79,6 +87,7 @@ def _layout(data: bytes, header_rule: tables.HeaderRule) -> _Layout:
         if separator == " " and any(_is_a_table(layout) for layout in layouts):
             break
         layouts.append(_Layout(rank, separator, rows, place))
+        # The first row has all the named columns, so nothing can do better.
         if rank == (tables.FULL_MATCH, -1):
             break
     if not layouts:
@@ -87,10 +96,12 @@ def _layout(data: bytes, header_rule: tables.HeaderRule) -> _Layout:
 
 
 def _is_a_table(layout: _Layout) -> bool:
+    """Whether a separator finds a named column, or splits every row into several cells."""
     return layout.rank[0] > 0 or all(len(cells) > 1 for _, cells in layout.rows[layout.place :])
 
 
 def _rank(rows: list[tables.Row], header_rule: tables.HeaderRule) -> tuple[tuple[int, ...], int]:
+    """How well rows that were split one way fit the request, and the header's place among them."""
     if not header_rule.no_header:
         return tables.best_header(rows, header_rule)
     header = tables.numbered(len(rows[0][1]))
@@ -109,17 +120,20 @@ def _has_row_names(
     Rows are also one cell too long if each ends in a separator, or has an unquoted decimal comma.
     """
     (number, header), *body = rows
+    # A preview's last row may be cut off.
     body = body[:-1] if len(data) > records.PREVIEW_BYTES and len(body) > 1 else body
     firsts = [cells[0] for _, cells in body]
     if {len(cells) for _, cells in body} != {len(header) + 1} or len(set(firsts)) < len(firsts):
         return False
     lines = records.lines_above(data, separator, body[0][0])
     is_quoted = lines[-1].startswith('"') and lines[number - 1].startswith('"')
+    # Which way do more rows have a named group under the group's column?
     as_is = sum(header_rule.has_group(header, cells) for _, cells in body)
     shifted = sum(header_rule.has_group(header, cells[1:]) for _, cells in body)
     if any(cells[-1].strip() for _, cells in body):
         is_tie = shifted == as_is and is_quoted and separator != ","
         return (is_quoted or separator != ",") and (shifted > as_is or not as_is or is_tie)
+    # Every row's last cell is empty: it may be a missing value, or follow a stray separator.
     if shifted != as_is:
         return shifted > as_is
     if not all(map(str.isdigit, firsts)) or ID_NAME.fullmatch(match_key(header[0])):

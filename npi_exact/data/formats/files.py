@@ -67,6 +67,7 @@ Content: TypeAlias = bytes | MappedFile
 
 
 def read_file(path: Path) -> Content:
+    """A file's bytes, up to the limit on their number. A large file is mapped, not copied."""
     try:
         with expand_home(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -89,7 +90,7 @@ def expand_home(path: Path) -> Path:
 
 
 def read_stream(file: Any) -> bytes:
-    """In chunks, as a pipe does not tell its size."""
+    """An open file's bytes. They are read in chunks, as a pipe does not tell its size."""
     chunks, size = [], 0
     try:
         while size <= limits.FILE_BYTES and (chunk := file.read(_CHUNK_BYTES)):
@@ -127,6 +128,7 @@ def format_of(data: Content, suffix: str, encoding: str) -> str:
 
 
 def format_of_zip(members: list[str]) -> str:
+    """Which kind of workbook a zip archive is, by its members. Any other archive is refused."""
     for member, name in _UNSUPPORTED_IN_ZIP.items():
         if member in members:
             raise _unsupported(name)
@@ -146,6 +148,7 @@ def _unsupported(name: str) -> InputError:
 
 @contextmanager
 def reading_as(kind: str, advice: str = "") -> Iterator[None]:
+    """Turn a library's error on a damaged file into one that names the format."""
     try:
         yield
     except InputError:

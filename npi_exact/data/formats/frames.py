@@ -19,6 +19,7 @@ _LEAST_ROWS = 10_000
 
 
 def frame_table(source: Any, header_rule: HeaderRule) -> RawTable:
+    """The table in a data frame of pandas, PyArrow or Polars, or one that Narwhals knows."""
     pandas, polars, pyarrow = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
     if pandas and isinstance(source, pandas.DataFrame):
         kinds = list(source.dtypes)
@@ -75,7 +76,10 @@ def _polars_table(frame: Any, header_rule: HeaderRule) -> RawTable:
         else:
             chosen = (polars.nth(index).alias(str(i)) for i, index in enumerate(indices))
             columns = frame.select(chosen).collect()
-        return [texts(c) if c.dtype == polars.String else cells_of(c) for c in columns]
+        return [
+            texts(column) if column.dtype == polars.String else cells_of(column)
+            for column in columns
+        ]
 
     text_kinds = (polars.String, polars.Categorical, polars.Enum)
     return columns_table(schema.names(), read, lambda i: kinds[i] in text_kinds, header_rule)
@@ -99,6 +103,7 @@ def _arrow_cells(array: Any) -> Cells:
 
 
 def _pandas_cells(series: Any) -> Cells:
+    """A pandas column's cells. A long column of text goes to Polars, which parses it faster."""
     if len(series) < _LEAST_ROWS or FROM_R in series.attrs:
         return cells_of(series)
     if getattr(series.dtype, "storage", "").startswith("pyarrow"):
@@ -139,4 +144,5 @@ def with_labels(
 
 
 def _shortest(code: object) -> str:
+    """A code as text, with 1.0 written as 1."""
     return code if isinstance(code, str) else str(code).removesuffix(".0")

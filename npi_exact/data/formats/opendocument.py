@@ -24,7 +24,10 @@ _MOST_ROWS, _MOST_COLUMNS = 2**24, 2**14
 
 
 def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
-    """All sheets share one XML file. It is cut at their starts, so that each is parsed alone."""
+    """The sheets of an .ods file, by name.
+
+    All sheets share one XML file. It is cut at their starts, so that each is parsed alone.
+    """
     content = archive.read("content.xml")
     starts = [match.start() for match in _SHEET_START.finditer(content)]
     opening = content[: min(starts, default=0)]
@@ -38,13 +41,14 @@ def ods_sheets(archive: ZipFile) -> dict[str, Worksheet]:
         sheet = next(element for element in elements if element.tag == _TABLE + "table")
         if (name := sheet.get(_TABLE + "name")) is not None:
             is_hidden = sheet.get(_TABLE + "style-name") in _hiding_styles(root)
-            own_styles = root.iterfind(f"{_OFFICE}automatic-styles/*")
-            percentages = _percentage_styles([*shared_styles, *own_styles])
+            automatic_styles = root.iterfind(f"{_OFFICE}automatic-styles/*")
+            percentages = _percentage_styles([*shared_styles, *automatic_styles])
             sheets[name] = Worksheet(is_hidden, partial(_rows, opening, text, percentages))
     return sheets
 
 
 def _hiding_styles(root: Element) -> set[str | None]:
+    """The names of the table styles that hide a sheet."""
     hiding = f"{_STYLE}table-properties[@{_TABLE}display='false']"
     styles = root.iter(_STYLE + "style")
     return {style.get(_STYLE + "name") for style in styles if style.find(hiding) is not None}
@@ -56,6 +60,7 @@ def _percentage_styles(styles: list[Element]) -> set[str | None]:
     percentages = {
         name for name, style in by_name.items() if style.tag == _NUMBER + "percentage-style"
     }
+    # The styles from which each style takes its number format.
     sources = {
         name: {
             style.get(_STYLE + "data-style-name", style.get(_STYLE + "parent-style-name")),
@@ -71,7 +76,7 @@ def _percentage_styles(styles: list[Element]) -> set[str | None]:
 def _row_elements(
     opening: bytes, sheet: memoryview, column_styles: list[str | None]
 ) -> Iterator[Element]:
-    """Each column's default style comes before the rows, and is added to `column_styles`."""
+    """A sheet's rows as XML. The default style of each column is added to `column_styles`."""
     for _, element in iterparse(io.BytesIO(opening + sheet)):
         if element.tag == _TABLE + "table":
             return
@@ -86,6 +91,7 @@ def _row_elements(
 def _rows(
     opening: bytes, sheet: memoryview, percentages: set[str | None], metadata: SheetMetadata
 ) -> Iterator[SparseRow]:
+    """Each row that is not empty, with its number. Merged and hidden ones go into `metadata`."""
     number = 1
     column_styles: list[str | None] = []
     for row in _row_elements(opening, sheet, column_styles):
@@ -113,6 +119,7 @@ def _rows(
 
 
 def _count(element: Element, what: str) -> int:
+    """How many rows or columns an element is repeated for, or spans."""
     return int(element.get(f"{_TABLE}number-{what}", 1)) or 1  # pandas writes spans of 0.
 
 
@@ -122,6 +129,7 @@ def _check(count: int, most: int, what: str) -> None:
 
 
 def _value(cell: Element, has_percentage_style: bool) -> object:
+    """A cell's number, Boolean or text. An error keeps its text, and an empty cell gives ""."""
     for element in cell.iter():
         if element.tag in _SPACES:
             element.text = " "

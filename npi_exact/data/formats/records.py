@@ -29,6 +29,7 @@ def preview(head: bytes, separator: str) -> list[Row]:
 
 
 def lines_of(data: bytes) -> Iterator[str]:
+    """UTF-8 bytes as lines of text, with their line endings as they are."""
     # The bytes are valid, but a preview may end inside a character.
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", errors="ignore", newline="")
 
@@ -45,6 +46,7 @@ def pick(rows: Iterable[Row], indices: list[int]) -> tuple[list[int], list[list[
     """The row numbers, and the chosen columns. Cells that a short row lacks are empty."""
     numbers: list[int] = []
     flat: list[str] = []
+    # The extra index 0 makes `itemgetter` return a tuple even for one column.
     width, chosen = max(indices) + 1, itemgetter(*indices, 0)
     for number, cells in rows:
         numbers.append(number)
@@ -53,12 +55,15 @@ def pick(rows: Iterable[Row], indices: list[int]) -> tuple[list[int], list[list[
 
 
 def _records(lines: Iterator[str], separator: str, strict: bool) -> "Reader":
+    """A CSV reader of the lines, which also takes quotes as R escapes them."""
     # R's write.table puts a backslash before a quote in quotes. No other cell goes on after those.
     if separator == " ":
         lines = (line.strip(" \r\n").replace('\\"', '""') + "\n" for line in lines)
     else:
         escapes = re.compile(rf'\\"[^"{re.escape(separator)}\r\n]').search
-        lines = (x.replace('\\"', '""') if "\\" in x and escapes(x) else x for x in lines)
+        lines = (
+            line.replace('\\"', '""') if "\\" in line and escapes(line) else line for line in lines
+        )
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -67,6 +72,7 @@ def _nonempty(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def body(data: bytes, separator: str, header_row: int) -> Iterator[Row]:
+    """Each row under the header, with its number. A stray quote is an error that names its row."""
     lines = lines_of(data)
     list(islice(_records(lines, separator, strict=False), header_row))
     number, line = header_row, 0
@@ -85,7 +91,10 @@ def body(data: bytes, separator: str, header_row: int) -> Iterator[Row]:
 
 
 def _check_ditto_marks(number: int, cells: list[str], separator: str) -> None:
-    """Two cells that hold just a quote are valid CSV, with all that lies between them as text."""
+    """Refuse a cell that seems to hold the rows between two ditto marks.
+
+    Two cells that hold just a quote are valid CSV, with all that lies between them as text.
+    """
     for i, cell in enumerate(cells):
         breaks = len(re.findall(r"\r\n?|\n", cell))
         ends = cell.strip(" ")[:1] + cell.strip(" ")[-1:]
@@ -97,13 +106,14 @@ def _check_ditto_marks(number: int, cells: list[str], separator: str) -> None:
 
 
 def checked(rows: Iterator[Row], width: int, notes: list[str], complete: bool) -> Iterator[Row]:
-    """A row wider than the header has shifted, unless every row just ends in separators.
+    """The rows that are not empty. One whose cells have shifted is refused.
 
-    Where rows must be `complete`, a short one has shifted too.
+    A row wider than the header has shifted, unless every row just ends in separators. Where rows
+    must be `complete`, a short one has shifted too. Otherwise a short row adds to the `notes`.
     """
-    first_rows: dict[int, Row] = {}
+    first_of_width: dict[int, Row] = {}
     for row in _nonempty(rows):
-        first_rows.setdefault(len(row[1]), row)
+        first_of_width.setdefault(len(row[1]), row)
         if len(row[1]) > width and "".join(row[1][width:]).strip():
             raise _too_wide(row, width)
         if complete and len(row[1]) < width:
@@ -112,11 +122,11 @@ def checked(rows: Iterator[Row], width: int, notes: list[str], complete: bool) -
                 " it lacks: write NA for a missing value"
             )
         yield row
-    if len(first_rows) > 1 and max(first_rows) > width:
-        raise _too_wide(first_rows[max(first_rows)], width)
-    if len(first_rows) > 1:
+    if len(first_of_width) > 1 and max(first_of_width) > width:
+        raise _too_wide(first_of_width[max(first_of_width)], width)
+    if len(first_of_width) > 1:
         # Excel itself drops a row's last empty cells, so this cannot be an error.
-        number, cells = first_rows[min(first_rows)]
+        number, cells = first_of_width[min(first_of_width)]
         notes.append(
             f"Row {number} has {len(cells)} cells and the header has {width}. The cells that"
             " such a row lacks were taken to be its last, and empty."

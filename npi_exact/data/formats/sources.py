@@ -54,6 +54,7 @@ def _table(
     encoding: str,
     header_rule: HeaderRule,
 ) -> tuple[str, RawTable]:
+    """The name of the sheet, or "", and the table, by the reader for the file's format."""
     kind = files.format_of(data, path.suffix, encoding)
     if kind in _COMPRESSED:
         with files.reading_as(kind):
@@ -85,6 +86,7 @@ def _decompressed(data: files.Content, kind: str) -> bytes:
 
 
 def _worksheets(data: bytes, kind: str, suffix: str) -> tuple[str, dict[str, workbooks.Worksheet]]:
+    """A workbook's format, which a zip archive shows only by its members, and its sheets."""
     from zipfile import ZipFile
 
     from npi_exact.data.formats.opendocument import ods_sheets

@@ -39,7 +39,10 @@ _OLD_STATA = re.compile(rb"[\x66-\x73]|<stata_dta><header><release>117")
 def statistical_table(
     data: bytes, kind: str, encoding: str, catalog: bytes | None, header_rule: HeaderRule
 ) -> RawTable:
-    """SAS keeps its value labels in a `catalog`. Rows are numbered from 1, as the packages do."""
+    """The table in a file of SPSS, Stata or SAS, with its value labels and missing codes.
+
+    SAS keeps its value labels in a `catalog`. Rows are numbered from 1, as the packages do.
+    """
     import pyreadstat
 
     options: dict[str, Any] = {"output_format": "dict"}
@@ -60,6 +63,7 @@ def statistical_table(
     names, types = about.column_names, about.readstat_variable_types
 
     def text(cell: Any) -> Any:
+        """A text in its real encoding, if ReadStat was told to hand it over as Latin-1."""
         if not is_recoded or not isinstance(cell, str) or cell.isascii():
             return cell
         with suppress(UnicodeError, LookupError):
@@ -105,6 +109,8 @@ def weight_variable(data: bytes, kind: str, numeric: list[str]) -> str | None:
         return match[3][: int(match[2], 30)] if match and match[1] == "6" else None
     if kind != ".sav":
         return None
+    # Byte 64 shows the byte order, and byte 76 has the weight's place among the variables' records.
+    # Those start at byte 176, and each has 32 bytes, any label, and any missing values.
     order = "<" if data[64] else ">"
     at, numbers, records = 176, 0, struct.unpack_from(order + "i", data, 76)[0]
     for _ in range(records):  # A long string has several records, but a number has one.
@@ -116,21 +122,32 @@ def weight_variable(data: bytes, kind: str, numeric: list[str]) -> str | None:
 
 
 def _dates(column: list[Any]) -> Cells:
-    """A date that is still a count of days or months must not pass for a result."""
-    dates = (f"the date {c:.15g}" if isinstance(c, int | float) else c and str(c) for c in column)
+    """Dates as text, so that one that is still a count of days cannot pass for a result."""
+    dates = (
+        f"the date {cell:.15g}" if isinstance(cell, int | float) else cell and str(cell)
+        for cell in column
+    )
     return cells_of(list(dates))
 
 
 def _percentages(column: list[Any]) -> Cells:
     return Array.of(
-        [Percentage.of(c) if isinstance(c, int | float) and c == c else None for c in column]
+        [
+            Percentage.of(cell) if isinstance(cell, int | float) and cell == cell else None
+            for cell in column
+        ]
     )
 
 
 def _stored(column: list[Any], kind: str) -> Cells:
-    """Among numbers, letters are the missing values .a to .z."""
+    """A column's cells, by the type in which the package stored them.
+
+    Among numbers, letters are the missing values .a to .z.
+    """
     if kind == "float":  # Stata's usual type. As a double it would gain digits that nobody typed.
-        column = [float(str(np.float32(c))) if isinstance(c, float) else c for c in column]
+        column = [
+            float(str(np.float32(cell))) if isinstance(cell, float) else cell for cell in column
+        ]
     if kind != "string" and str in map(type, column):
         marked = [UserMissing(f".{cell}") if isinstance(cell, str) else cell for cell in column]
         return Array.of(marked)
@@ -223,7 +240,7 @@ class _RObjects:
         return list(map(str, self._attribute(item, "names")))
 
     def length(self, frame: Any) -> int:
-        """R shortens the row names 1 to n to the pair NA, -n."""
+        """A data frame's number of rows. R shortens the row names 1 to n to the pair NA, -n."""
         rows = self.attributes(frame)["row.names"].value
         is_short = len(rows) == 2 and rows[0] is np.ma.masked
         return abs(int(rows[1])) if is_short else len(rows)
@@ -232,6 +249,7 @@ class _RObjects:
         return set(self._attribute(item, "class"))
 
     def cells(self, column: Any, length: int) -> Cells:
+        """A column's cells. A matrix or a list is no test, and each of its cells says so."""
         classes = self.classes(column)
         is_flat = self._attribute(column, "dim")[1:] in ([], [1])
         if not is_flat or _type(column) not in ("STR", "REAL", "INT", "LGL"):

@@ -67,6 +67,7 @@ class RawTable:
         return NameIndex(self.header)
 
     def find(self, name: str) -> int:
+        """The index of the one column that has this name, in any spelling."""
         if not (places := self.index.find(name)):
             raise unknown("column", name, self.names)
         first, *more = places
@@ -88,7 +89,8 @@ class RawTable:
         if not len(rows):
             raise InputError("the table has no rows under its header")
         return [
-            FileColumn(tidy(self.header[i]), rows, c) for i, c in zip(indices, cells, strict=True)
+            FileColumn(tidy(self.header[i]), rows, of_column)
+            for i, of_column in zip(indices, cells, strict=True)
         ]
 
     def fill_merged_cells(self, column: FileColumn) -> FileColumn:
@@ -111,6 +113,7 @@ class RawTable:
                 raise self.fill_merged_cells(column).error(covered.start, problem)
 
     def _merges_in(self, column: FileColumn) -> Iterator[tuple[Merge, slice]]:
+        """Each merged cell that touches a column, with the slice of the column that it covers."""
         place = self.find(column.name) if self.merges else None
         for merge in self.merges:
             if place in merge.columns:

@@ -43,7 +43,7 @@ class Worksheet(NamedTuple):
 
 
 def spreadsheet_number(value: float) -> float:
-    """To the 15 digits that a spreadsheet shows and exports. The rest is its formulas' noise."""
+    """A number to the 15 digits that a spreadsheet shows. The rest is its formulas' noise."""
     return value if value.is_integer() else float(f"{value:.15g}")
 
 
@@ -95,6 +95,7 @@ def _nonempty(sheet: Worksheet, metadata: SheetMetadata) -> Iterator[SparseRow]:
 def _table(
     rows: list[SparseRow], metadata: SheetMetadata, header_rule: tables.HeaderRule
 ) -> tables.RawTable:
+    """The table among a sheet's rows: its header, any titles above that, and the rows below."""
     cells_of_row = dict(rows) if metadata.merges else {}
     merges = [_filled(merge, cells_of_row, rows[-1][0]) for merge in metadata.merges]
     top = [_as_text(row, merges[: tables.TITLE_ROWS]) for row in rows[: tables.TITLE_ROWS]]
@@ -138,9 +139,12 @@ def _filled(merge: tables.Merge, sheet: dict[int, dict[int, object]], last: int)
 
 
 def _as_text(row: SparseRow, merges: list[tables.Merge]) -> tables.Row:
-    """A row that may be the header. One of two rows shows the names merged down from the first."""
+    """A row that may be the header, as text.
+
+    If a header takes two rows, the second also shows the names that are merged down from the first.
+    """
     number, cells = row
-    shown_cells = {m.columns[0]: m.cell for m in merges if number in m.rows} | cells
+    shown_cells = {merge.columns[0]: merge.cell for merge in merges if number in merge.rows} | cells
     texts = [""] * (max(shown_cells) + 1)
     for column, cell in shown_cells.items():
         texts[column] = text_of(cell)
@@ -148,6 +152,7 @@ def _as_text(row: SparseRow, merges: list[tables.Merge]) -> tables.Row:
 
 
 def xls_sheets(data: bytes) -> dict[str, Worksheet]:
+    """The sheets of an .xls file, by name. None is parsed until its rows are asked for."""
     import xlrd
 
     book = xlrd.open_workbook(
@@ -166,6 +171,7 @@ def xls_sheets(data: bytes) -> dict[str, Worksheet]:
 
 
 def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseRow]:
+    """Each row of a sheet, with its number. Merged and hidden ones go into `metadata`."""
     sheet = book.sheet_by_name(name)
     metadata.hidden_rows.update(i + 1 for i, row in sheet.rowinfo_map.items() if row.hidden)
     for top, bottom, left, right in sheet.merged_cells:
@@ -181,7 +187,11 @@ def _xls_rows(book: Any, name: str, metadata: SheetMetadata) -> Iterator[SparseR
 
 
 def _mark_uncalculated(book: Any, sheet: Any) -> None:
-    """Libraries store empty text or 0 for every formula. xlrd does not say which cells have one."""
+    """Mark a sheet's formulas as never calculated, if all have only a placeholder value.
+
+    Libraries that write files store empty text or 0 for every formula. xlrd does not say which
+    cells have one, so the sheet's records are read here.
+    """
     import xlrd
 
     at, code, formulas = book._sh_abs_posn[sheet.number], None, []

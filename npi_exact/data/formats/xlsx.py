@@ -32,6 +32,7 @@ _DATE_FORMATS = {*range(14, 23), *range(27, 37), *range(45, 48), *range(50, 59),
 
 
 def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
+    """The worksheets of an .xlsx file, by name. None is parsed until its rows are asked for."""
     book = _Book(archive)
     sheets = {}
     for sheet in book.root.iterfind("{*}sheets/{*}sheet"):
@@ -45,6 +46,8 @@ def xlsx_sheets(archive: ZipFile) -> dict[str, Worksheet]:
 
 
 class _Book:
+    """What a workbook's sheets share: its strings, its number formats and its first date."""
+
     def __init__(self, archive: ZipFile) -> None:
         self._archive = archive
         # The names of parts are compared without regard to case (ECMA-376, part 2).
@@ -65,6 +68,7 @@ class _Book:
         self._is_stale = is_manual or self._is_set("calcPr", "fullCalcOnLoad")
 
     def rows(self, path: str, metadata: SheetMetadata) -> Iterator[SparseRow]:
+        """Each row of a sheet, with its number. Merged and hidden ones go into `metadata`."""
         row_tag, merge_tag = self._prefix + "row", self._prefix + "mergeCell"
         number = 0
         arrays: list[Merge] = []
@@ -79,7 +83,10 @@ class _Book:
                 metadata.merges.append(_range(element.attrib["ref"]))
 
     def _cells(self, row: Element, number: int, arrays: list[Merge]) -> dict[int, object]:
-        """`arrays` collects the ranges that one uncalculated formula should have filled."""
+        """A row's cells that are not empty, by column.
+
+        `arrays` collects the ranges that one uncalculated array formula should have filled.
+        """
         cells: dict[int, object] = {}
         column = -1
         value_tag, formula_tag = self._prefix + "v", self._prefix + "f"
@@ -101,7 +108,7 @@ class _Book:
         return cells
 
     def _is_calculated(self, cell: Element, stored: str | None) -> bool:
-        """A formula that was never calculated has no value, unlike one that gave empty text."""
+        """Whether a formula has a stored result. Empty text is one, but a placeholder is not."""
         kind = cell.get("t", "n")
         if self._is_stale and (kind, stored) in (("n", "0"), ("str", "")):
             return False
@@ -109,8 +116,10 @@ class _Book:
         return has_text if kind in ("str", "inlineStr") else bool(stored)
 
     def _value(self, cell: Element, stored: str) -> object:
+        """What a cell's stored text means, by its type and its number format."""
         kind = cell.get("t", "n")
         if kind == "s":
+            # The cell has the index of a shared string. Those are read only as far as needed.
             index = int(stored)
             if index >= len(self._strings):
                 self._strings += islice(self._more_strings, index + 1 - len(self._strings))
@@ -136,7 +145,7 @@ class _Book:
                 element.clear()
 
     def _text(self, string: Element) -> str:
-        """Plain or in runs of different fonts, and without any guide to its pronunciation."""
+        """A string's text, plain or in runs of different fonts, without any phonetic guide."""
         runs = (string, *string.findall(self._prefix + "r"))
         return _unescaped("".join(run.findtext(self._prefix + "t", "") for run in runs))
 
@@ -169,18 +178,20 @@ def _styles(styles: Element) -> dict[str, set[str]]:
 
 
 def _unescaped(text: str) -> str:
+    """Text with each escape such as _x000D_ turned into its character."""
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
 @cache
 def _column(letters: str) -> int:
-    """A is 0, and AA is 26."""
+    """A column's index from its letters: A is 0, and AA is 26."""
     if not re.fullmatch("[A-Z]{1,3}", letters):
         raise ValueError(f"there is no column {letters}")
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1])) - 1
 
 
 def _range(reference: str) -> Merge:
+    """The rows and columns of a reference such as A1:C3."""
     corners = re.findall(r"([A-Z]+)\$?(\d+)", reference)
     (left, top), (right, bottom) = corners[0], corners[-1]
     return Merge(range(int(top), int(bottom) + 1), range(_column(left), _column(right) + 1))
