@@ -87,14 +87,19 @@ class DirectSum(Sum):  # type: ignore[misc]
 
 
 def _is_possible(inequalities: Iterable[Any]) -> bool:
-    """False only if no whole numbers meet them all. A term that is not linear is an unknown."""
-    given = [each for each in inequalities if each is not sympy.true]
+    """Whether whole numbers may meet all the inequalities. Only False is certain.
+
+    They become rows for the prover's test of an empty region. A term that is not linear counts as
+    one more unknown, and a row with a term that need not be whole is left out.
+    """
+    given = [inequality for inequality in inequalities if inequality is not sympy.true]
     if sympy.false in given:
         return False
     rows = []  # Each is at least 0.
-    for each in given:
-        difference = (each.gts - each.lts).expand().as_content_primitive()[1]
-        rows.append(difference - int(each.rel_op in ("<", ">")))
+    for inequality in given:
+        difference = (inequality.gts - inequality.lts).expand().as_content_primitive()[1]
+        rows.append(difference - int(inequality.rel_op in ("<", ">")))
+        # A required count is at most its m.
         rows += (count.args[1] - count for count in difference.atoms(Required))
     terms = {term for row in rows for term in row.as_coefficients_dict()} - {sympy.S.One}
     unknowns = sorted(terms, key=sympy.default_sort_key)
@@ -121,8 +126,8 @@ def _piecewise(ranges: Sequence[Any], *edges: tuple[Any, ...], otherwise: Any) -
     known = list(ranges) if _is_possible(ranges) else []
     pieces: list[tuple[Any, Any]] = []
     for value, *conditions in edges:
-        possible = [each for each in conditions if _is_possible([*known, each])]
-        known += (~each for each in possible)
+        possible = [condition for condition in conditions if _is_possible([*known, condition])]
+        known += (~condition for condition in possible)
         if not _is_possible(known):
             return Piecewise(*pieces, (value, True))
         pieces.append((value, sympy.Or(*possible)))
@@ -176,6 +181,7 @@ def evaluate(formula: Expr, /, **values: Any) -> Fraction:
 
 
 def _exact(value: Any, name: str) -> Fraction:
+    """A symbol's value as a fraction. A float that seems to have been rounded is refused."""
     number = parsing.exact(value, name)
     try:
         evaluation.exactly(value)
@@ -352,6 +358,8 @@ def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> E
         )
     runs = [(_integer(r, "a rank", 1, m), *_run(run, n)) for r, run in intervals.items()]
     ranges = [n >= 0, m >= 1]
+    # `stops` has each rank with its interval, in the order of the ranks. A run of intervals gets an
+    # index, which is summed over at the end.
     sums: list[tuple[Expr, Expr, Expr]] = []
     stops: list[tuple[Expr, Expr]] = []
     for r, first, last in runs:
@@ -360,6 +368,8 @@ def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> E
         ranges += [r >= 1, r <= m, first >= 1, first <= j, j <= last, last <= n + 1]
         higher = (at for at, (rank, _) in enumerate(stops) if not _is_possible([*ranges, r > rank]))
         stops.insert(next(higher, len(stops)), (r, j))
+    # Between rank r in interval i and rank s in interval j lie s - r - 1 future and j - i past
+    # observations, in any order. The two ends of the line count as stops too.
     steps = list(pairwise([(0, sympy.S.One), *stops, (m + 1, n + 1)]))
     ways = sympy.Mul(*(binomial(s - r - 1 + j - i, j - i) for (r, i), (s, j) in steps))
     ways = _piecewise(ranges, (0, *(j < i for (_, i), (_, j) in steps)), otherwise=ways)
@@ -369,6 +379,7 @@ def joint_order_statistics(intervals: Mapping[Any, Any], *, n: Any, m: Any) -> E
 
 
 def _run(run: Any, n: Expr) -> tuple[Expr, Expr]:
+    """The first and the last of a run of intervals. One interval alone is both."""
     if isinstance(run, range) and run.step == 1 and run:
         run = run[0], run[-1]
     given = run if isinstance(run, tuple | list) else [run]
@@ -421,6 +432,7 @@ def count_in(first: Any, last: Any, *, successes: Any, n: Any, m: Any) -> Formul
         inner = DirectSum(binomial(s - 1 + _COUNT, _COUNT) * rest, (_COUNT, a, b))
         return _piecewise([*ranges, *case], (no_success, s <= 0), otherwise=inner)
 
+    # The upper bound adds the orderings in which rank a falls in the interval of doubt, s + 1.
     in_doubt = _piecewise(ranges, (0, a <= 0), otherwise=orderings_with_rank(a, n, m, s + 1))
     lower = _piecewise(
         ranges,
@@ -461,23 +473,22 @@ def precedence(r: Any, s: Any, *, x: Iterable[Any], y: Iterable[Any], m: Any) ->
     sizes = [_integer(size, "m", 1) for size in (m if isinstance(m, tuple | list) else (m, m))]
     if len(sizes) != 2:
         raise InputError(f"m is one size, or one for x and one for y, not {short_repr(m)}")
-    (m_x, m_y), (x, y) = (
-        sizes,
-        (
-            sorted(parsing.exact(value, "an observation") for value in parsing.as_list(data, name))
-            for name, data in (("x", x), ("y", y))
-        ),
+    m_x, m_y = sizes
+    x, y = (
+        sorted(parsing.exact(value, "an observation") for value in parsing.as_list(data, name))
+        for name, data in (("x", x), ("y", y))
     )
     r, s = _integer(r, "r", 1, m_x), _integer(s, "s", 1, m_y)
 
     def within(rank: Expr, n: int, size: Expr, first: int, last: int) -> Expr:
+        """The orderings with the future value of this rank in the intervals `first` to `last`."""
         term = orderings_with_rank(rank, n, size, _INTERVAL)
         if first == last:
             return term.subs(_INTERVAL, first)
         return DirectSum(term, (_INTERVAL, first, last))
 
     def probability(below: list[int]) -> Expr:
-        """From how many of X's intervals count as below each of Y's."""
+        """P(X(r) < Y(s)), if `below[j - 1]` of X's intervals count as below Y's interval j."""
         terms = []
         for count, run in groupby(range(1, len(y) + 2), lambda j: below[j - 1]):
             js = list(run)
@@ -542,6 +553,7 @@ def group_bounds(
 
 
 def _group_arguments(correct: Any, n: Any, m: Any, v: Any, position: str) -> tuple[Expr, ...]:
+    """One group's s, n, m and v, each as an expression or a checked number."""
     one_of("position", position, get_args(GroupPosition))
     n, m = _sizes(n, m)
     return _integer(correct, "correct", 0, n), n, m, _integer(v, "required", 1, m)
@@ -593,12 +605,12 @@ def bounds(
 
 
 def _settled(expression: Expr) -> Expr:
-    """A number, once no symbols are left."""
+    """The expression worked out to a number if it has no symbols, and otherwise as it is."""
     if expression.free_symbols:
         return expression
     # From 100 terms on, SymPy seeks a closed form, which takes far longer than adding them up.
     return expression.replace(
-        _is_numeric_sum, lambda s: eval_sum_direct(s.function, *s.limits)
+        _is_numeric_sum, lambda total: eval_sum_direct(total.function, *total.limits)
     ).doit()
 
 
@@ -659,6 +671,7 @@ def rational_bounds(
 
 
 def _rising(x: Expr, count: int) -> Expr:
+    """The rising factorial x (x + 1) ... (x + count - 1)."""
     return sympy.Mul(*(x + i for i in range(count)))
 
 

@@ -10,6 +10,7 @@ from npi_exact.core import parsing
 
 
 def as_proportion(value: Any) -> Expr:
+    """A proportion as an exact SymPy number. An expression with symbols stays as it is."""
     if isinstance(value, sympy.Expr) and not value.is_Number:
         return value
     # A substituted Python float keeps its 53 bits, and so its shortest decimal.

@@ -126,6 +126,7 @@ def to_r(expression: Any) -> str:
         *(f"stopifnot(length({x}) == 1); {x} <- as.numeric({x})" for x in names.values()),
         body,
     ]
+    # Define only the helpers that are used, by the formula or by a helper that came before.
     for name, definition in _DEFINITIONS.items():
         if any(f"{name}(" in line for line in lines):
             lines.insert(-1, f"{name} <- {definition}")
@@ -133,6 +134,7 @@ def to_r(expression: Any) -> str:
 
 
 def _argument_names(symbols: Iterable[Expr]) -> dict[Expr, str]:
+    """A distinct and valid R name for each symbol, in the order of the function's arguments."""
     ordered = sorted(symbols, key=lambda x: (x.name, sympy.default_sort_key(x)))
     valid = {
         x: re.sub(r"^(?![A-Za-z])", "x", re.sub(r"[^\w.]", "_", x.name, flags=re.ASCII))
@@ -148,32 +150,34 @@ def _argument_names(symbols: Iterable[Expr]) -> dict[Expr, str]:
     return {x: names[x] for x in ordered}
 
 
-def _logged(e: Expr, names: _Names) -> str:
+def _logged(node: Expr, names: _Names) -> str:
     """R code for the sign and the logarithm of an expression."""
-    match e:
-        case sympy.Rational() if e:
-            return f".logged({sympy.sign(e)}, {math.log(abs(e.p)) - math.log(e.q)!r})"
-        case sympy.Add() | sympy.Mul() if not _is_linear(e):
-            terms = ", ".join(_logged(term, names) for term in e.args)
-            return f"{'.plus' if e.is_Add else '.times'}({terms})"
+    match node:
+        case sympy.Rational() if node:
+            return f".logged({sympy.sign(node)}, {math.log(abs(node.p)) - math.log(node.q)!r})"
+        case sympy.Add() | sympy.Mul() if not _is_linear(node):
+            terms = ", ".join(_logged(term, names) for term in node.args)
+            return f"{'.plus' if node.is_Add else '.times'}({terms})"
         case sympy.Pow():
-            return f".power({_logged(e.base, names)}, {_plain(e.exp, names)})"
-        case sympy.binomial() | sympy.factorial() if all(x.is_integer is not False for x in e.args):
-            name = ".choose" if isinstance(e, sympy.binomial) else ".factorial"
-            return f"{name}({', '.join(_plain(x, names) for x in e.args)})"
-        case sympy.betainc_regularized() if e.args[2] == 0:
-            a, b, _, x = (_plain(x, names) for x in e.args)
+            return f".power({_logged(node.base, names)}, {_plain(node.exp, names)})"
+        case sympy.binomial() | sympy.factorial() if all(
+            x.is_integer is not False for x in node.args
+        ):
+            name = ".choose" if isinstance(node, sympy.binomial) else ".factorial"
+            return f"{name}({', '.join(_plain(x, names) for x in node.args)})"
+        case sympy.betainc_regularized() if node.args[2] == 0:
+            a, b, _, x = (_plain(x, names) for x in node.args)
             return f".logged(1, stats::pbeta({x}, {a}, {b}, log.p = TRUE))"
         case sympy.Piecewise():
             code = ".logged(1, NaN)"
-            for value, condition in reversed(e.args):
+            for value, condition in reversed(node.args):
                 test = "" if condition is sympy.true else _plain(condition, names)
                 chosen = _logged(value, names)
                 code = f"(if {test} {chosen} else {code})" if test else chosen
             return code
-        case sympy.Sum() if len(e.limits[-1]) == 3:
-            *inner, (index, first, last) = e.limits
-            term = sympy.Sum(e.function, *inner) if inner else e.function
+        case sympy.Sum() if len(node.limits[-1]) == 3:
+            *inner, (index, first, last) = node.limits
+            term = sympy.Sum(node.function, *inner) if inner else node.function
             name = f".i{sum(name.startswith('.') for name in names.values()) + 1}"
             # An index that hides an outer one of the same symbol leaves the count as it was.
             while name in names.values():
@@ -182,46 +186,46 @@ def _logged(e: Expr, names: _Names) -> str:
             ends = f"{_plain(first, names)}, {_plain(last, names)}"
             code = _logged(term, {**names, index: name})
             return f".sum(function({name}) {code}, {ends}, {vectorised})"
-    return f".number({_plain(e, names)})"
+    return f".number({_plain(node, names)})"
 
 
-def _is_linear(e: Expr) -> bool:
-    """Such a form is exact in doubles, even where its terms cancel."""
-    terms = e.as_coefficients_dict().items()
+def _is_linear(node: Expr) -> bool:
+    """Whether an expression is linear with small whole coefficients, and so exact in doubles."""
+    terms = node.as_coefficients_dict().items()
     return all((x.is_Symbol or x == 1) and c.is_Integer and abs(c) < 2**31 for x, c in terms)
 
 
-def _snapped(e: Expr, names: _Names) -> str:
+def _snapped(node: Expr, names: _Names) -> str:
     """R code for a number that decides something, and is whole if only rounding says otherwise."""
-    terms = sympy.Add.make_args(sympy.expand_mul(e, deep=False))
+    terms = sympy.Add.make_args(sympy.expand_mul(node, deep=False))
     size = " + ".join(f"abs({_plain(term, names)})" for term in terms)
-    return f".snapped({_plain(e, names)}, {size})"
+    return f".snapped({_plain(node, names)}, {size})"
 
 
-def _plain(e: Any, names: _Names) -> str:
+def _plain(node: Any, names: _Names) -> str:
     """R code for a number of ordinary size, such as an index, or for a condition."""
-    match e:
+    match node:
         case sympy.Symbol():
-            return names[e]
-        case sympy.Integer() if abs(e) <= _EXACT_IN_A_DOUBLE:
-            return str(e) if e >= 0 else f"({e})"
+            return names[node]
+        case sympy.Integer() if abs(node) <= _EXACT_IN_A_DOUBLE:
+            return str(node) if node >= 0 else f"({node})"
         case sympy.Float():
-            return f"({float(e)!r})"
+            return f"({float(node)!r})"
         case Required():
-            return _plain(sympy.ceiling(sympy.Mul(*e.args), evaluate=False), names)
+            return _plain(sympy.ceiling(sympy.Mul(*node.args), evaluate=False), names)
         case sympy.floor() | sympy.ceiling():
-            return f"{e.func.__name__}({_snapped(e.args[0], names)})"
+            return f"{node.func.__name__}({_snapped(node.args[0], names)})"
         case sympy.Rel():
-            return f"({_snapped(e.lhs - e.rhs, names)} {e.rel_op} 0)"
+            return f"({_snapped(node.lhs - node.rhs, names)} {node.rel_op} 0)"
         case sympy.ITE():
-            return _plain(e.to_nnf(), names)
-        case Expr() if (fraction := e.as_numer_denom())[1] != 1:
+            return _plain(node.to_nnf(), names)
+        case Expr() if (fraction := node.as_numer_denom())[1] != 1:
             # One division at the end, so that a whole quotient is exact.
             return "({} / {})".format(*(_plain(part, names) for part in fraction))
         case sympy.Pow():
-            return f"({_plain(e.base, names)}^{_plain(e.exp, names)})"
-        case _ if e.func in _OPERATORS:
-            return f"({_OPERATORS[e.func].join(_plain(x, names) for x in e.args)})"
-        case _ if e.func in _FUNCTIONS:
-            return f"({_FUNCTIONS[e.func]}({', '.join(_plain(x, names) for x in e.args)}))"
-    raise InputError(f"to_r cannot write {short_repr(e)} in R where it stands")
+            return f"({_plain(node.base, names)}^{_plain(node.exp, names)})"
+        case _ if node.func in _OPERATORS:
+            return f"({_OPERATORS[node.func].join(_plain(x, names) for x in node.args)})"
+        case _ if node.func in _FUNCTIONS:
+            return f"({_FUNCTIONS[node.func]}({', '.join(_plain(x, names) for x in node.args)}))"
+    raise InputError(f"to_r cannot write {short_repr(node)} in R where it stands")

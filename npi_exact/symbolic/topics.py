@@ -52,7 +52,10 @@ class Topic(NamedTuple):
         return self.name in ANALYSES
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The options that were given, unless one is wrong or missing. This is quick."""
+        """The options that were given, without those that are None.
+
+        A wrong or missing one is refused.
+        """
         options = {name: value for name, value in given.items() if value is not None}
         if (arithmetic := options.pop("arithmetic", "exact")) != "exact":
             raise InputError(
@@ -107,6 +110,7 @@ def _size_options(study: Study | None, options: Mapping[str, Any]) -> dict[str, 
 
 
 def _derive_function(name: str) -> Callable[..., "Derivation"]:
+    """The function that derives a topic. Its module, and so SymPy, is imported only now."""
     place = f"{name}:derive" if name in ANALYSES else f"section_two:{name.replace('-', '_')}"
     function: Callable[..., Derivation] = resolve_name(f"{_FOLDER}.{place}")
     return function
@@ -125,5 +129,5 @@ SECTION_2 = (
     Topic("order-statistic", (*_SIZES, _RANK, _INTERVAL)),
     Topic("at-least", (*_SIZES, _LEAST, _INTERVALS)),
 )
-_DERIVED = [each for each in ANALYSES.values() if find_spec(f"{_FOLDER}.{each.name}")]
+_DERIVED = [analysis for analysis in ANALYSES.values() if find_spec(f"{_FOLDER}.{analysis.name}")]
 TOPICS = {topic.name: topic for topic in (*map(_of_analysis, _DERIVED), *SECTION_2)}

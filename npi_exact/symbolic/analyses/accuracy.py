@@ -29,6 +29,7 @@ _AMONG = {
 
 
 def derive(study: Study, **options: Any) -> derivation.Derivation:
+    """Derive each test's bounds on the four quantities, and then its leads over the others."""
     if len(study.tests) > 1:
         lead_steps.check_m(study, **options)
     result, seen = accuracy(study, **options), Explanations()
@@ -50,6 +51,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
 
 
 def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Explanations) -> Step:
+    """The step that makes a test's 2x2 table."""
     (tn, tp), (well, ill) = table.correct, table.n
     rows = [["Without the disease", str(tn), str(well - tn)], ["With it", str(ill - tp), str(tp)]]
     step = criterion_steps.counts(pictures.Diagnosis.of(result.plan, table), seen)
@@ -58,6 +60,7 @@ def _table(result: BinaryAccuracy, table: TwoByTwo, seen: Explanations) -> Step:
 
 
 def _next(share: Share, seen: Explanations) -> Iterator[Step]:
+    """The steps to a quantity's bounds for the next individual: s / (n + 1), (s + 1) / (n + 1)."""
     s, n, title = share.successes, share.n, TITLES[share.quantity]
     facts = prose(f"{title}: of {_AMONG[share.quantity]}, $s = {s}$ of $n = {n}$ are right.")
     why = seen.once(
@@ -79,6 +82,7 @@ def _next(share: Share, seen: Explanations) -> Iterator[Step]:
 
 
 def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Explanations) -> Iterator[Step]:
+    """The steps to the bounds on the predictive values at another prevalence."""
     sensitivity, specificity, *predictive = shares
     priors, chances = (1 - prevalence, prevalence), (specificity.next, sensitivity.next)
     for share in predictive:
@@ -98,7 +102,10 @@ def _by_bayes(shares: list[Share], prevalence: Fraction, seen: Explanations) -> 
 
 
 def _next_m(result: BinaryAccuracy, share: Share, seen: Explanations) -> Section:
-    """The right and the wrong results are a single group, on either side of a threshold."""
+    """The section on a quantity's bounds among the next m.
+
+    The right and the wrong results are taken as a single group, on either side of a threshold.
+    """
     data = CorrectCounts((share.successes,), (share.n,))
     criterion = Criterion((share.m,), (share.required,))
     proportion = result.proportions[GROUP[share.quantity]]
@@ -112,6 +119,7 @@ def _next_m(result: BinaryAccuracy, share: Share, seen: Explanations) -> Section
 
 
 def _lead(result: BinaryAccuracy, lead: QuantityLead, seen: Explanations) -> Section:
+    """The section on one test's lead over another in a quantity."""
     a, b = (result.share(test, lead.quantity) for test in lead.tests)
     k_a, k_b = end_group(a.successes), end_group(b.successes)
     people: leads.Paired | leads.Independent = leads.Independent(a.n, k_a, b.n, k_b)

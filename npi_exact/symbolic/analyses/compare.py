@@ -32,9 +32,13 @@ def _derive_one_group(
     at: Mapping[str, Any] | None = None,
     **others: object,
 ) -> Derivation:
+    """Derive the bounds for a single group, at given thresholds or from counts."""
     for name in others:
         raise InputError(f"{option(name)} does not apply to a single group")
-    (sizes,), shares = plan.future_sizes(study, m, m_per_group), parse_proportions(proportions, 1)
+    (sizes,), required_proportions = (
+        plan.future_sizes(study, m, m_per_group),
+        parse_proportions(proportions, 1),
+    )
     rule, thresholds = SingleGroupRule(), {}
     for test, given in (at or {}).items():
         marker = study.marker(test)
@@ -48,9 +52,9 @@ def _derive_one_group(
     sections, bounds, seen = [], {}, Explanations()
     for test, data in study.tests.items():
         limits.check_exact_size(data.n, sizes, searches=1, advice="take a smaller n or m")
-        criterion = Criterion.of(sizes, shares)
+        criterion = Criterion.of(sizes, required_proportions)
         diagnosis = Diagnosis(test, data, study.groups, rule, criterion, thresholds.get(test, ()))
-        (section,) = criterion_steps.groups(diagnosis, shares, seen)
+        (section,) = criterion_steps.groups(diagnosis, required_proportions, seen)
         sections.append(replace(section, movable=diagnosis))
         bounds[test] = diagnosis.bounds
     mirrored = " (at or above, for a decreasing test)" if study.decreasing else ""
@@ -58,7 +62,7 @@ def _derive_one_group(
         *methods.study_sentences(study),
         f"Rule: a value at or below the threshold is right{mirrored}.",
         "Criterion: the proportion correctly classified among m future individuals is at least"
-        f" {number_text(*shares)}.",
+        f" {number_text(*required_proportions)}.",
     )
     for a, b in combinations(bounds, 2):
         steps = criterion_steps.verdict({a: bounds[a], b: bounds[b]}, groups=1)
@@ -68,6 +72,7 @@ def _derive_one_group(
 
 
 def derive(study: Study, **options: Any) -> Derivation:
+    """Derive each test's bounds group by group, and then the verdict on each pair."""
     if len(study.groups) == 1:
         return _derive_one_group(study, **options)
     comparison, seen = mathematics.compare(study, **options), Explanations()

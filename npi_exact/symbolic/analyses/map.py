@@ -24,17 +24,18 @@ _WIDEST_TABLE = 20
 
 
 def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> Derivation:
+    """Derive a map from its middle cell, which is worked through as a comparison."""
     result = verdict_map(study, other_proportions=other_proportions, **options)
     ((m_x, m_y, *_),) = result.plan.m
     v, w = m_x // 2 + 1, m_y // 2 + 1
-    shares = Fraction(v, m_x), Fraction(w, m_y), *result.other_proportions
-    cell = compare.derive(study, proportions=shares, held_out=False, **options)
+    proportions = Fraction(v, m_x), Fraction(w, m_y), *result.other_proportions
+    cell = compare.derive(study, proportions=proportions, held_out=False, **options)
     idea = prose(
         "Let $alpha$ and $beta$ be the proportions of the first two groups that must be correctly"
         f" classified, among the next {m_x} and {m_y} individuals. They matter"
         f" only through the required counts, which are whole. So there are ${m_x} * {m_y}$"
         " different criteria, the cells of the map. We work out one cell in full:"
-        f" $alpha = {number_text(shares[0])}$ and $beta = {number_text(shares[1])}$."
+        f" $alpha = {number_text(proportions[0])}$ and $beta = {number_text(proportions[1])}$."
     )
     opening = [*methods.plan_sentences(result.plan), idea]
     if any(row.method in ("lower", "upper") for row in result.results):
@@ -52,10 +53,9 @@ def derive(study: Study, *, other_proportions: Any = None, **options: Any) -> De
 
 
 def _another(result: VerdictMap[Fraction], v: int, w: int) -> Iterator[Step]:
-    rows, seen = (
-        [row for row in result.results if papers_criterion(row).required[:2] == (v, w)],
-        Explanations(),
-    )
+    """The cell with the required counts v and w, in brief: each test's bounds, and the verdicts."""
+    rows = [row for row in result.results if papers_criterion(row).required[:2] == (v, w)]
+    seen = Explanations()
     alpha, beta = (number_text(Fraction(*pair)) for pair in zip((v, w), rows[0].m, strict=False))
     for row in rows:
         cell = seen.once(f"Now take $alpha = {alpha}$ and $beta = {beta}$.")
@@ -72,6 +72,7 @@ def _another(result: VerdictMap[Fraction], v: int, w: int) -> Iterator[Step]:
 
 
 def _all_cells(a: str, b: str, verdicts: Sequence[Verdict], m_x: int, m_y: int) -> Iterator[Step]:
+    """The step that counts a pair's verdicts over all cells, and shows them if they fit."""
     marks = {(a, "strong"): "A", (a, "weak"): "a", (b, "strong"): "B", (b, "weak"): "b"}
     cells = [marks.get((verdict.better or "", verdict.indication), ".") for verdict in verdicts]
     step = Step(

@@ -26,22 +26,23 @@ _MOST_LISTED = 20
 
 
 def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Derivation:
+    """Derive each test's bounds at one proportion in full, and then find its promise."""
     result, seen = promise(study, probability=probability, **options), Explanations()
     npi_alone: dict[str, Any] = options | {"held_out": False}
 
     @cache
-    def at(share: Fraction) -> Comparison[Fraction]:
-        return compare(study, proportions=share, **npi_alone)
+    def at(proportion: Fraction) -> Comparison[Fraction]:
+        return compare(study, proportions=proportion, **npi_alone)
 
     sections: list[Section] = []
     for promised in result.results:
         # The proportion that is worked in full owes nothing to the answer, so it gives no hint.
         m = max(promised.performance.m)
-        share = Fraction(m // 2 + 1, m)
-        row = at(share).performance(promised.performance.test)
-        trial = f"Start with the proportion {number_text(share)}."
+        proportion = Fraction(m // 2 + 1, m)
+        row = at(proportion).performance(promised.performance.test)
+        trial = f"Start with the proportion {number_text(proportion)}."
         diagnosis = Diagnosis.of(result.plan, row, papers_criterion(row).required)
-        sections += criterion_steps.groups(diagnosis, [share for _ in row.m], seen, trial)
+        sections += criterion_steps.groups(diagnosis, [proportion for _ in row.m], seen, trial)
         sections.append(criterion_steps.all_groups(diagnosis, seen))
         sections.append(
             Section(f"{row.test}: the promise", tuple(_largest(result, promised, at, seen)))
@@ -55,14 +56,19 @@ def derive(study: Study, *, probability: Any, **options: Any) -> derivation.Deri
 
 
 def _thresholds(row: Performance[Fraction], at: _ByProportion) -> str:
-    """What a reader needs to try other proportions. It covers them all, so as to favour none."""
+    """A test's thresholds for every proportion, which a reader needs in order to try others.
+
+    It lists them all, so as to give no hint of the answer.
+    """
     if row.method != "lower":
         return ""
     rule = "Thresholds are chosen afresh for each proportion, to maximise the lower probability."
     if max(row.m) > _MOST_LISTED:
         return rule
-    shares = sorted({Fraction(v, m) for m in row.m for v in range(1, m + 1)})
-    runs = groupby(shares, lambda share: values_text(at(share).performance(row.test).thresholds))
+    proportions = sorted({Fraction(v, m) for m in row.m for v in range(1, m + 1)})
+    runs = groupby(
+        proportions, lambda proportion: values_text(at(proportion).performance(row.test).thresholds)
+    )
     cuts = (f"at {cut} up to the proportion {number_text(max(run))}" for cut, run in runs)
     return f"{rule} {row.test} is cut {'; then '.join(cuts)}."
 
@@ -70,6 +76,7 @@ def _thresholds(row: Performance[Fraction], at: _ByProportion) -> str:
 def _largest(
     result: Promises, promise: Promise, at: _ByProportion, seen: Explanations
 ) -> Iterator[Step]:
+    """The steps that show that the promised proportion will do, and that the next will not."""
     row, level = promise.performance, result.probability
     reached = promise.proportion or Fraction(0)
     question = paragraph(
@@ -78,7 +85,7 @@ def _largest(
     reason = "Proportions matter only through the required counts, so try those in turn."
     yield Step(reason, question=question)
 
-    def trial(words: str, share: Fraction, performance: Performance[Fraction]) -> Step:
+    def trial(words: str, proportion: Fraction, performance: Performance[Fraction]) -> Step:
         cut = (
             f", with the cut at {values_text(performance.thresholds)}"
             if performance.thresholds
@@ -87,7 +94,7 @@ def _largest(
         lower, _ = criterion_steps.in_brief(
             Diagnosis.of(result.plan, performance, papers_criterion(performance).required), seen
         )
-        return replace(prefixed(f"{words} {number_text(share)}{cut}.", lower), question="")
+        return replace(prefixed(f"{words} {number_text(proportion)}{cut}.", lower), question="")
 
     if reached:
         yield trial("Take the proportion", reached, row)
@@ -95,9 +102,9 @@ def _largest(
             f"The lower probability reaches {number_text(level)}.", (compared(level, row.lower),)
         )
     if reached < 1:
-        share = min(Fraction(math.floor(reached * m) + 1, m) for m in row.m)
-        harder = at(share).performance(row.test)
-        yield trial("The next proportion is" if reached else "The least is", share, harder)
+        proportion = min(Fraction(math.floor(reached * m) + 1, m) for m in row.m)
+        harder = at(proportion).performance(row.test)
+        yield trial("The next proportion is" if reached else "The least is", proportion, harder)
         yield Step("That falls short, as larger ones do.", (compared(level, harder.lower),))
     if reached:
         yield Step(f"So the most that {row.test} can promise is {number_text(reached)}.")

@@ -39,7 +39,10 @@ _MOST_COLUMNS, _MOST_RULED = 300, 20
 def _cells_figure(
     lower: Sequence[int], upper: Sequence[int], rows: int, seen: Explanations
 ) -> Figure | None:
-    """A column for each interval of X, with so many of the `rows` surely and possibly in order."""
+    """The grid of cells, with a column for each interval of X and a row for each of Y.
+
+    In each column, `lower` of the `rows` are surely in order, and `upper` may be.
+    """
     if len(lower) > _MOST_COLUMNS:
         return None
     right, bottom = _LEFT + _SIDE, _TOP + _SIDE
@@ -61,6 +64,7 @@ def _grid_lines(start: float, cells: int) -> list[float]:
 
 
 def _columns(heights: Sequence[int], rows: int, colour: Colour) -> Iterator[Rectangle]:
+    """Bars of these heights, with equal neighbours joined into one rectangle."""
     left = _LEFT
     for height, run in groupby(heights):
         right = left + _SIDE * len(list(run)) / len(heights)
@@ -69,7 +73,7 @@ def _columns(heights: Sequence[int], rows: int, colour: Colour) -> Iterator[Rect
 
 
 def _ends(sample: Sample) -> Keys:
-    """x_0 = -inf, x_1, ..., x_n, x_(n+1) = inf."""
+    """The ends of a group's intervals: x_0 = -inf, x_1, ..., x_n, x_(n+1) = inf."""
     return np.array(list(map(sample.key_at, range(sample.n + 2))), dtype=sample.keys.dtype)
 
 
@@ -78,6 +82,7 @@ def _cell_count(row: AucBounds) -> int:
 
 
 def _bound(row: AucBounds, bound: Bound, reason: str, terms: list[Expr], **more: Any) -> Step:
+    """The step that adds up `terms`, the cells in order, and divides by all the cells."""
     event, value = " < ".join("XYZ"[: len(row.n)]), getattr(row, bound)
     chain = equate(f"{bound} P({event})", Ratio(Plus(*terms), _cell_count(row)), value)
     question = prose(f"Find the {bound} probability of ${event}$.")
@@ -88,6 +93,7 @@ def _bound(row: AucBounds, bound: Bound, reason: str, terms: list[Expr], **more:
 def _area(
     marker: Marker, row: AucBounds, fpr: Fraction | None, seen: Explanations
 ) -> Iterator[Step]:
+    """The steps to the lower, upper and empirical AUC, and to any partial AUC."""
     x, y = marker.samples
     from_top = _ends(x)[::-1]
     heights = {
@@ -106,6 +112,8 @@ def _area(
     figure = _cells_figure(heights["lower"], heights["upper"], y.n + 1, seen)
     yield _bound(row, "upper", why, heights["upper"], figure=figure)
 
+    # The lower count is of the pairs in order. The upper adds the tied pairs, and the n_x + n_y + 1
+    # cells at the two open ends.
     in_order = sum(heights["lower"])
     tied = sum(heights["upper"]) - in_order - x.n - y.n - 1
     formula = Ratio(Plus(in_order, Ratio(tied, 2)), Times(x.n, y.n))
@@ -130,11 +138,13 @@ def _area(
 
 
 def _volume(marker: Marker, row: AucBounds, seen: Explanations) -> Iterator[Step]:
+    """The steps to the lower and the upper VUS, with a term for each interval of Y."""
     x, y, z = marker.samples
     points = np.unique(np.concatenate([x.keys, _ends(y), z.keys]))
     intervals = [slice(start, stop + 1) for start, stop in pairwise(points.searchsorted(_ends(y)))]
 
     def terms(before: Any, after: Any, choose: Any) -> list[Expr]:
+        """For each interval of Y, the product at the point that `choose` picks in it."""
         chosen = (part.start + choose(before[part] * after[part]) for part in intervals)
         return [Times(int(before[point]), int(after[point])) for point in chosen]
 
@@ -153,7 +163,10 @@ def _volume(marker: Marker, row: AucBounds, seen: Explanations) -> Iterator[Step
 
 
 def _youden(row: AucBounds, seen: Explanations) -> Iterator[Step]:
-    """For one future individual, a group's probability is k / (n + 1)."""
+    """The steps to the lower and the upper Youden index.
+
+    For one future individual, a group's probability is k / (n + 1).
+    """
     for bound in counting.BOUNDS:
         peak = getattr(row.youden, bound)
         k = getattr(equations.intervals(criterion.Rule.of(len(row.n)), peak.correct), bound)
@@ -173,6 +186,7 @@ def _youden(row: AucBounds, seen: Explanations) -> Iterator[Step]:
 
 
 def derive(study: Study, **options: Any) -> derivation.Derivation:
+    """Derive each test's bounds on its AUC or VUS, and then the verdict on each pair."""
     largest = max(max(test.n) for test in study.tests.values())
     rule = "a derivation of roc takes groups of at most {} people"
     limits.check_limit(largest, _LARGEST_GROUP, rule)
@@ -197,6 +211,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
 
 
 def _cells(study: Study, row: AucBounds, seen: Explanations) -> Step:
+    """The step that counts the cells: the ways to take one interval from each group."""
     facts = pictures.introduce_letters(study.groups, seen)
     marker = study.marker(row.test)
     if marker.decreasing:

@@ -23,7 +23,7 @@ from npi_exact.symbolic.derivations.steps import Section, Step, equate, prefixed
 
 
 def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
-    """A(n), and Equation (1)."""
+    """Derive Equation (1), the probability of an ordering, from A(n)."""
     n, m = future.checked_sizes(n, m)
     values, line = {N: n, M: m}, _line(n, marker, n // 2, Shading())
     name = Named.of("P(X_(n + 1) in I_j)", Fraction(1, n + 1))
@@ -64,7 +64,7 @@ def orderings(*, n: int, m: int, marker: Marker | None = None) -> Derivation:
 def order_statistic(
     *, n: int, m: int, rank: int, interval: int, marker: Marker | None = None
 ) -> Derivation:
-    """Equation (2): the future result of this rank falls in this interval."""
+    """Derive Equation (2): the future result of this rank falls in this interval."""
     n, m = future.checked_sizes(n, m)
     r, j = whole(rank, "the rank", 1, m), whole(interval, "the interval", 1, n + 1)
     values, shading = {N: n, M: m, R: r, J: j}, Shading((range(j, j + 1),))
@@ -75,11 +75,9 @@ def order_statistic(
     )
     steps = [_opening(n, m, marker, j - 1, shading), prefixed(meaning, equation)]
     before, after = ("before", BEFORE, j - 1, r - 1), ("after", AFTER, n + 1 - j, m - r)
-    for side, formula, past, later in (before, after):
-        counts.append(int(count_orderings(past, later)))
-        reason = (
-            f"With $r = {r}$ and $j = {j}$, there are {past} past and {later} future {side} it."
-        )
+    for side, formula, n_past, n_future in (before, after):
+        counts.append(int(count_orderings(n_past, n_future)))
+        reason = f"With $r = {r}$ and $j = {j}$, there are {n_past} past and {n_future} future {side} it."
         question = (
             f"If $X_({r})$ is in $I_{j}$, in how many ways can the results {side} it be ordered?"
         )
@@ -96,7 +94,7 @@ def order_statistic(
 def at_least(
     *, n: int, m: int, least: int, intervals: int, marker: Marker | None = None
 ) -> Derivation:
-    """Equation (3): at least so many future results fall in so many of the intervals."""
+    """Derive Equation (3): at least so many future results fall in so many of the intervals."""
     n, m = future.checked_sizes(n, m)
     v, k = whole(least, "the least count", 0, m), whole(intervals, "the intervals", 0, n + 1)
     chance, shading = future.at_least(v, n=n, m=m, intervals=k), Shading((range(1, k + 1),))
@@ -126,13 +124,14 @@ def _derivation(title: str, n: int, m: int, heading: str, steps: list[Step]) -> 
 
 
 def _line(n: int, marker: Marker | None, edge: int, shading: Shading) -> drawing.Figure:
-    """The picture keeps the results on either side of the `edge`."""
+    """The picture of n results on a line. If it leaves some out, it keeps those at the `edge`."""
     x = LEFT + (PAGE_WIDTH - LEFT) * ((edge + 0.5) / (n + 1) if n <= 12 else 0.5)
     row = pictures.row("X", n, [(edge, x)], marker and pictures.ascending(marker))
     return pictures.line_figure([row], [shading], [], "")
 
 
 def _opening(n: int, m: int, marker: Marker | None, edge: int, shading: Shading) -> Step:
+    """The first step of a derivation: A(n), the number of orderings, and the picture."""
     reason = paragraph(counting.assumption(n), counting.equally_likely(m))
     question = prose("What does $A(n)$ say of the next result? How many orderings are there?")
     step = counting.all_orderings(n, m, reason, question)

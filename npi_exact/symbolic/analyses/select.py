@@ -22,6 +22,7 @@ _MOST_PEOPLE, _MOST_GROUPS, _LARGEST_M = 5_000, 10, 1_000
 
 
 def derive(study: Study, *, m: int = 1, rank: Any = None, **options: Any) -> derivation.Derivation:
+    """Derive the bounds on each group or subset winning, for one m and one rank."""
     people = max(sum(test.n) for test in study.tests.values())
     at_most = "a derivation of select takes at most {}"
     limits.check_limit(people, _MOST_PEOPLE, f"{at_most} people")
@@ -81,6 +82,7 @@ def _order_statistics(
 def _selection_probability(
     result: Selections, marker: Marker, row: Selection
 ) -> SelectionProbability:
+    """What counts a selection's orderings. If the smallest wins, the line is mirrored."""
     groups = groups_of(marker, result.cut_below, result.cut_above)
     if row.best == "largest":
         return SelectionProbability(groups, row.m, row.rank)
@@ -94,6 +96,7 @@ def _subset(
     row: Selection,
     seen: Explanations,
 ) -> Section:
+    """The section on a subset winning: each bound as a sum of products of counts of orderings."""
     subset = [names.index(name) for name in row.subset]
     who = ", ".join(pictures.letters(len(names))[g] for g in subset)
     members = series(row.subset)

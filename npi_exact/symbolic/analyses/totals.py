@@ -18,6 +18,7 @@ from npi_exact.symbolic.derivations.steps import Section, Step, equate
 
 
 def derive(study: Study, **options: Any) -> derivation.Derivation:
+    """Derive each test's counts, and then the bounds on each pair's lead in the total."""
     lead_steps.check_m(study, **options)
     result, seen = totals(study, **options), Explanations()
     tests = {row.test: Diagnosis.of(result.plan, row) for row in result.results}
@@ -37,6 +38,7 @@ def derive(study: Study, **options: Any) -> derivation.Derivation:
 def _steps(
     result: Totals, lead: Lead, a: Diagnosis, b: Diagnosis, *, seen: Explanations
 ) -> Iterator[Step]:
+    """The steps for one pair: each group's difference, and the bounds on their weighted sum."""
     # With whole weights, to exceed 0 is to reach 1.
     unit = math.lcm(*(weight.denominator for weight in result.weights))
     differences, terms = [], []
@@ -67,8 +69,12 @@ def _steps(
 
 
 def _answer(lead: Lead) -> Iterator[Step]:
-    (a, b), ahead, rest = lead.tests, lead.greater, lead.at_least
-    for bound, other, value in (("lower", "upper", rest.upper), ("upper", "lower", rest.lower)):
+    """The steps to the bounds on the second test leading, and to which is the likelier to."""
+    (a, b), ahead, not_behind = lead.tests, lead.greater, lead.at_least
+    for bound, other, value in (
+        ("lower", "upper", not_behind.upper),
+        ("upper", "lower", not_behind.lower),
+    ):
         reason = prose(f"%s leads unless $D >= 0$, so take that {other} probability from 1.", b)
         chain = equate(f"{bound} P(D < 0)", Minus(1, value), 1 - value)
         yield Step(reason, chain, question=prose(f"Find the {bound} probability of $D < 0$."))
@@ -76,8 +82,8 @@ def _answer(lead: Lead) -> Iterator[Step]:
         "The bounds on $D > 0$ and on $D < 0$ overlap, so they do not say which test is the more"
         " likely to get more right."
     )
-    if ahead.lower > 1 - rest.lower or 1 - rest.upper > ahead.upper:
-        first, second = (a, b) if ahead.lower > 1 - rest.lower else (b, a)
+    if ahead.lower > 1 - not_behind.lower or 1 - not_behind.upper > ahead.upper:
+        first, second = (a, b) if ahead.lower > 1 - not_behind.lower else (b, a)
         reason = (
             f"The lower probability that {first} leads is above the upper that {second} does. So"
             f" {first} is the more likely to get more right, in the weighted total."

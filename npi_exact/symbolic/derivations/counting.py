@@ -62,12 +62,14 @@ def equally_likely(m: int) -> str:
 
 
 def all_orderings(n: int, m: int, reason: str, question: str = "") -> Step:
+    """The step that counts all orderings: N = C(n + m, n)."""
     values, total = {N: n, M: m}, count_orderings(n, m)
     chain = equate("N", ALL_ORDERINGS, ALL_ORDERINGS.xreplace(values), int(total))
     return Step(reason, chain, values, question)
 
 
 def equation_2(letter: str, n: int, m: int, r: int, j: int) -> Step:
+    """The step that explains Equation (2), for rank r of the group with this letter."""
     reason = prose(
         f"For ${letter}_(r)$ to fall in $I_j$, it must come after $j - 1$ past and $r - 1$ future"
         " results, and before the other $n + 1 - j$ past and $m - r$ future ones. The first"
@@ -84,17 +86,20 @@ def equation_2(letter: str, n: int, m: int, r: int, j: int) -> Step:
 
 
 def equation_3(count: str, n: int, m: int, k: int, i: int) -> Step:
+    """The step that explains one term of Equation (3): just i future results in k intervals."""
     reason = prose(
         "Equation (3) counts the orderings with just $i$ future results in $k$ given intervals. Its"
         " first binomial counts the ways to spread these $i$ over the $k$ intervals, and its second"
         " the ways to spread the other $m - i$ over the other $n + 1 - k$."
     )
-    these, more = (future.at_least(least, n=n, m=m, intervals=k) for least in (i, i + 1))
+    at_least_i, more_than_i = (
+        future.at_least(least, n=n, m=m, intervals=k) for least in (i, i + 1)
+    )
     question = prose(
         "Count the orderings with just $i$ future results in $k$ given intervals, for any $i$ and"
         " $k$. What is the probability of that?"
     )
-    chain = Named.of(f"P({count} = i)", these - more), Ratio(WITH_COUNT, ALL_ORDERINGS)
+    chain = Named.of(f"P({count} = i)", at_least_i - more_than_i), Ratio(WITH_COUNT, ALL_ORDERINGS)
     return Step(reason, chain, {N: n, M: m, K: k, I: i}, question)
 
 
@@ -131,6 +136,7 @@ def _sum(name: str, term: Expr, index: Expr, values: range, total: int) -> SumOv
 def orderings(n: int, m: int) -> list[tuple[int, ...]]:
     """For each ordering, the interval of each future result. Empty, if there are too many."""
     if n + m > _MOST_ORDERINGS or integers.binomial(n + m, m) > _MOST_ORDERINGS:
+        # A future result in place p, with r future ones before it, has p - r past ones before it.
         return []
     return [
         tuple(place - rank + 1 for rank, place in enumerate(places))
@@ -175,6 +181,7 @@ def figure(
 
 
 def _as_text(n: int, rows: Sequence[_OrderingRow], shading: Shading) -> tuple[str, ...]:
+    """The orderings as lines of text, in as many columns as fit, after a legend."""
     bracketed = shading.unsure or [j for stretch in shading.sure for j in stretch]
     patterns = [pattern(n, intervals, bracketed) for intervals, _ in rows]
     longest = max(map(len, patterns))
@@ -188,6 +195,7 @@ def _as_text(n: int, rows: Sequence[_OrderingRow], shading: Shading) -> tuple[st
 
 
 def _columns(items: Sequence[_Item], most: float) -> list[Sequence[_Item]]:
+    """Items in at most so many columns of equal height, of which the last may be shorter."""
     height = -(-len(items) // max(int(most), 1))
     return [items[start : start + height] for start in range(0, len(items), height)]
 
@@ -195,6 +203,7 @@ def _columns(items: Sequence[_Item], most: float) -> list[Sequence[_Item]]:
 def _column(
     n: int, rows: Sequence[_OrderingRow], shading: Shading, deciding: int | None, width: float
 ) -> Picture:
+    """One column of the figure: each ordering on a line, with its verdict beside it."""
     marks: list[Shape] = []
     for place, (intervals, verdict) in enumerate(rows):
         x, y = width - _VERDICT_WIDTH + 0.5, _ROW_HEIGHT * (place + 0.5)
@@ -207,6 +216,7 @@ def _column(
 def _row(
     n: int, intervals: Sequence[int], shading: Shading, deciding: int | None, y: float
 ) -> Iterator[Shape]:
+    """The marks of one ordering at the height y: shading, bars for past results, and dots."""
     # The result in place p stands at x = p * _PITCH, and the ends of the line at either side.
     past = [j + sum(interval <= j for interval in intervals) for j in range(1, n + 1)]
     ends = [0, *past, n + len(intervals) + 1]

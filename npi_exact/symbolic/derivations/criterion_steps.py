@@ -42,12 +42,15 @@ def _probability(group: DiagnosedGroup, bound: Bound, event: str = "") -> Expr:
 
 
 class GroupSteps:
-    """Each idea is explained where it is first needed. Later groups show only their numbers."""
+    """The steps to one group's lower and upper probability of enough being right.
+
+    Each idea is explained where it is first needed. Later groups show only their numbers.
+    """
 
     def __init__(
-        self, diagnosis: Diagnosis, index: int, share: Fraction, seen: Explanations
+        self, diagnosis: Diagnosis, index: int, proportion: Fraction, seen: Explanations
     ) -> None:
-        self.group, self.share, self.seen = diagnosis.groups[index], share, seen
+        self.group, self.proportion, self.seen = diagnosis.groups[index], proportion, seen
         group, has_many = self.group, len(diagnosis.groups) > 2
         self.equations = _EQUATIONS[group.position]["more" if has_many else "two"]
         self.has_results = isinstance(diagnosis.data, Marker)
@@ -57,7 +60,7 @@ class GroupSteps:
         self.r = {"first": group.v, "last": group.m - group.v + 1}.get(group.position)
 
     def section(self, title: str, opening: str = "", figure: Figure | None = None) -> Section:
-        """Its first step starts with the `opening`, and shows the `figure`."""
+        """The group's section. Its first step starts with the `opening`, and shows the `figure`."""
         group = self.group
         steps = [replace(self._data(opening), figure=figure), *self._required()]
         steps += self._by_count() if self.r is None else self._by_rank(self.r)
@@ -68,6 +71,7 @@ class GroupSteps:
         return Section(title, tuple(steps), tuple(listed))
 
     def _data(self, opening: str) -> Step:
+        """The first step: the group's correct count, and the interval that each threshold cuts."""
         group, n, m = self.group, self.group.n, self.group.m
         cut = " and ".join(f"$I_{j}$" for j in dict.fromkeys(group.shading.unsure))
         where = "the thresholds lie" if self.r is None else f"the threshold ${self.c}$ lies"
@@ -91,18 +95,22 @@ class GroupSteps:
         return counting.all_orderings(n, m, reason, paragraph(question, more))
 
     def _required(self) -> Iterator[Step]:
+        """The step from the proportion to the required count v, unless it was shown before."""
         group = self.group
-        if self.seen.is_new("v", self.share, group.m):
+        if self.seen.is_new("v", self.proportion, group.m):
             reason = f"At least $v$ of the next $m = {group.m}$ must be right."
             if self.seen.is_new("C"):
                 reason = f"$C_{group.letter}$ counts the future results that are right. {reason}"
                 reason += " A count is whole, so the required proportion of $m$ rounds up."
-            chain = V, notation.Ceiling(notation.Times(self.share, group.m)), group.v
+            chain = V, notation.Ceiling(notation.Times(self.proportion, group.m)), group.v
             question = prose(f"How many, $v$, of the next $m = {group.m}$ must be right?")
             yield Step(prose(reason), chain, {V: group.v}, question)
 
     def _by_rank(self, r: int) -> Iterator[Step]:
-        """An end group's count is a statement about one future order statistic."""
+        """The steps by Equation (2), for a first or a last group.
+
+        There, enough are right just when future order statistic number r is.
+        """
         group, letter = self.group, self.group.letter
         (sure,), (cut,) = group.shading
         lower, upper = (_probability(group, bound) for bound in BOUNDS)
@@ -129,6 +137,7 @@ class GroupSteps:
         yield self._bound("upper", why, upper, partly.sigma, notation.Ratio(counts, partly.total))
 
     def _order_statistic(self, r: int, statement: str, lower: Expr) -> Step:
+        """The step that says which future order statistic decides, and why."""
         group = self.group
         question = prose(
             f"Let ${group.letter}_(r)$ be future result number $r$, in {self.direction} order. For"
@@ -177,6 +186,7 @@ class GroupSteps:
         return sure >= self.group.v, sure + colours.count("unsure") >= self.group.v
 
     def _orderings(self, counts: dict[tuple[int, ...], tuple[bool, bool]]) -> Iterator[Step]:
+        """The step that checks both bounds against a picture of all the orderings."""
         group = self.group
         caption = "Blue is wholly on the correct side, and a threshold cuts the yellow."
         verdicts = {intervals: _VERDICTS[bounds] for intervals, bounds in counts.items()}
@@ -201,13 +211,16 @@ class GroupSteps:
 
 
 def groups(
-    diagnosis: Diagnosis, shares: Sequence[Fraction], seen: Explanations, aim: str = ""
+    diagnosis: Diagnosis, proportions: Sequence[Fraction], seen: Explanations, aim: str = ""
 ) -> Iterator[Section]:
     """A section for each group. The first states the `aim`, and shows the picture of all."""
     introduction, figure = _introduction(diagnosis, seen)
     opening = paragraph(aim, introduction)
-    for index, (group, share) in enumerate(zip(diagnosis.groups, shares, strict=True)):
-        steps, title = GroupSteps(diagnosis, index, share, seen), f"{diagnosis.test}: {group.name}"
+    for index, (group, proportion) in enumerate(zip(diagnosis.groups, proportions, strict=True)):
+        steps, title = (
+            GroupSteps(diagnosis, index, proportion, seen),
+            f"{diagnosis.test}: {group.name}",
+        )
         yield steps.section(title) if index else steps.section(title, opening, figure)
 
 
@@ -266,8 +279,8 @@ def product(diagnosis: Diagnosis, seen: Explanations) -> Iterator[Step]:
 def in_brief(diagnosis: Diagnosis, seen: Explanations) -> Iterator[Step]:
     """The `product` for another criterion, whose groups are not worked through."""
     groups, (lower, upper) = diagnosis.groups, product(diagnosis, seen)
-    facts = series([f"{g.s} of {g.n} in ${g.letter}$" for g in groups])
-    needed = series([f"{g.v} of {g.m}" for g in groups])
+    facts = series([f"{group.s} of {group.n} in ${group.letter}$" for group in groups])
+    needed = series([f"{group.v} of {group.m}" for group in groups])
     how = prose(f"It gets {facts} right, and needs {needed}. The steps are the same.")
     yield replace(lower, reason=paragraph(how, lower.reason))
     yield upper
@@ -292,7 +305,10 @@ def optimism_warning(method: str, held_out: AnyBounds | None, seen: Explanations
 def verdict(
     bounds: Mapping[str, AnyBounds], groups: int, noun: str = "probability"
 ) -> Iterator[Step]:
-    """From two tests' bounds on a probability, an area or a volume."""
+    """The steps from two tests' bounds to the indication between them.
+
+    The bounds are on a probability, an area or a volume, which `noun` names.
+    """
     a, b = sorted(bounds, key=lambda test: bounds[test].lower, reverse=True)
     strong, lower, upper = (10, 11, 12) if groups <= 2 else (21, 22, 23)
 

@@ -101,6 +101,7 @@ class Derivation:
         return writers[one_of("format", format, writers)](self._handout())
 
     def _handout(self) -> Document:
+        """The blocks of the handout: the steps or, for an exercise, questions and solutions."""
         groups = "The groups are independent." if self.study and self.study.groups[1:] else ""
         opening = paragraph(*self.opening, groups)
         body: Document = [Title(self.title), Passage(_METHOD), Passage(opening)]

@@ -103,7 +103,10 @@ def _tikz(mark: Shape) -> str:
 
 
 def to_svg(picture: Picture, description: str, layers: str = "") -> str:
-    """`layers` is more SVG, to lie under the marks."""
+    """A picture as SVG, with a `description` for screen readers.
+
+    `layers` is more SVG, to lie under the marks.
+    """
     width, height = f"{picture.width:.1f}", f"{picture.height:.1f}"
     patches = (Rectangle(0, y - 3.5, 6, y + 1.5, "paper") for _, y, *_ in picture.row_labels)
     labels = f'<g class="row-labels">{svg_marks([*patches, *picture.row_labels])}</g>'

@@ -87,6 +87,7 @@ def _illustration(figure: Figure) -> Illustration:
 
 
 def _latex_figure(figure: Figure) -> str:
+    """A figure in TikZ with its caption, shrunk to the line if it is too wide."""
     pictures, caption = figure.pictures, figure.caption
     drawn = "\\hspace{0pt}%\n".join(map(to_tikz, pictures))
     if pictures[0].width > PAGE_WIDTH + 1:
@@ -109,7 +110,7 @@ def data_in_full(study: Study) -> Iterator[Block]:
 
 
 def with_definitions(body: Iterable[Block], seen: Explanations) -> list[Block]:
-    """Each term's definition follows the passage that first uses it."""
+    """The blocks, with each term's definition after the passage that first uses it."""
     explained: list[Block] = []
     for block in body:
         explained.append(block)

@@ -36,10 +36,11 @@ class GroupDifference(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The `group` is a letter, or empty if there is no other."""
+        """The symbol for this difference: D, with the group's letter if there are several."""
         return f"D_{self.group}" if self.group else "D"
 
     def orderings(self, bound: Bound) -> dict[int, int]:
+        """For each difference from -m to m, its number of orderings under a bound."""
         return dict(enumerate(map(int, self.people.differences(self.m, bound)), -self.m))
 
     @property
@@ -77,6 +78,7 @@ def distribution(
         count = difference.orderings("lower")[0]
         chain = equate("W", series, Terms(series), count)
         question = prose(f"For the lower probability, count the orderings with ${name} = 0$.")
+        # C(i - 1, i) comes of spreading i over no intervals.
         if any(choose.args[0] - choose.args[1] == -1 for choose in series.atoms(Choose)):
             how = paragraph(how, "Over no intervals, there is one way to spread none.")
         yield Step(how, chain, question=question)
@@ -86,8 +88,8 @@ def table(differences: Sequence[GroupDifference]) -> Iterator[Step]:
     """The orderings for each value of each difference, where a page can hold them."""
     m = max(difference.m for difference in differences)
     columns = {
-        f"{d.group} {bound}".strip().capitalize(): d.orderings(bound)
-        for d in differences
+        f"{difference.group} {bound}".strip().capitalize(): difference.orderings(bound)
+        for difference in differences
         for bound in BOUNDS
     }
     values = range(-m, m + 1)
@@ -139,7 +141,10 @@ def _orderings_reaching(
     if not rest:
         return {bound: [Fraction(margin <= 0) for margin in margins] for bound in BOUNDS}
     _, people, m, weights = zip(*rest, strict=True)
-    by_margin, total = lead_bounds(people, m, weights, margins), math.prod(d.total for d in rest)
+    by_margin, total = (
+        lead_bounds(people, m, weights, margins),
+        math.prod(difference.total for difference in rest),
+    )
     return {bound: [total * getattr(bounds, bound) for bounds in by_margin] for bound in BOUNDS}
 
 
@@ -153,7 +158,11 @@ def _discordance(tests: tuple[str, str], people: Paired) -> str:
 
 
 def _paired(people: Paired, m: int, seen: Explanations) -> tuple[str, str, Expr]:
-    """Which intervals count, how to count the orderings with no difference, and their sum."""
+    """Explain one group's lead in paired tests.
+
+    The three parts are which intervals count, how to count the orderings with no difference, and
+    the sum that does so.
+    """
     n, a, b = people
     t = n - a - b
     why = seen.once(

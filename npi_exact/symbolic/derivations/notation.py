@@ -59,7 +59,7 @@ def plain(expression: Expr | int) -> str:
 
 
 def pieces(expressions: Sequence[Expr]) -> list[Math]:
-    """A chain of equal expressions, or one inequality. Fractions get their decimals."""
+    """A chain of equal expressions, or one inequality, ready to print. Fractions get decimals."""
     first, *rest = expressions
     if not rest:
         texts = (plain(side) + _decimal(side, _ABOUT, " (= {})") for side in first.args)
@@ -75,6 +75,7 @@ def pieces(expressions: Sequence[Expr]) -> list[Math]:
 
 
 def _piece(relation: str, expression: Expr, is_last: bool) -> Math:
+    """One link of a chain. The last gets its decimal, and a long sum places to break at."""
     text, latex = relation + plain(expression), relation + _latex(expression)
     if is_last:
         text += _decimal(expression, _ABOUT, " = {}")
@@ -103,6 +104,7 @@ def decimal(value: Fraction) -> tuple[str, bool]:
 
 
 def _decimal(value: Expr, about: str, exactly: str) -> str:
+    """A fraction's decimal in the template `about` or `exactly`. Anything else has none."""
     if not value.is_Rational or value.is_Integer:
         return ""
     text, is_exact = decimal(Fraction(value.p, value.q))
@@ -110,6 +112,7 @@ def _decimal(value: Expr, about: str, exactly: str) -> str:
 
 
 def _shortened(number: int, dots: str, length: str) -> str:
+    """An integer's digits or, if they are many, its first and last few and their number."""
     text = integers.integer_text(number)
     if len(text) <= _LONGEST_INTEGER:
         return text
@@ -294,12 +297,14 @@ class Terms(Plus):
 
 
 def _factor(show: _Show, part: Expr) -> str:
-    """A sum needs brackets to be multiplied or divided."""
+    """A part as a factor of a product or a quotient: in brackets, if it is a sum."""
     text = show(part)
     return f"({text})" if isinstance(part, sympy.Add | Plus | Minus) and " " in text else text
 
 
 def _abridged(places: Sequence[Any], term_at: Any) -> list[Expr | None]:
+    """The terms at these places if they fit a line, or else the first ones, None, and the last."""
+
     def fits(terms: list[Expr]) -> bool:
         return len(" + ".join(map(plain, terms))) <= _LONGEST_SUM
 

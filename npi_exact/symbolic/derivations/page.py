@@ -36,6 +36,7 @@ def explorer(diagnosis: Diagnosis) -> str:
     marker, count = diagnosis.data, len(diagnosis.thresholds)
     if not isinstance(marker, study.Marker) or not (scale := pooled(marker)):
         return ""
+    # The ways to put the thresholds, in order, into the gaps between the distinct results.
     positions = math.comb(len(scale.values) + count, count)
     if positions > _MOST_POSITIONS or max(diagnosis.criterion.m) > _LARGEST_M:
         return ""
@@ -79,6 +80,7 @@ def _position_text(marker: study.Marker, scale: PictureScale, gaps: tuple[int, .
 
 
 def _table(diagnosis: Diagnosis) -> str:
+    """A table of each group's count and bounds at one position of the thresholds."""
     rows = [_row(group.letter, f"{group.s}/{group.n}", group.bounds) for group in diagnosis.groups]
     if len(rows) > 1:
         rows.append(_row("All", "", diagnosis.bounds))
@@ -110,6 +112,7 @@ def figure(figure: Figure) -> str:
 
 
 def whole(handout: Document, title: str) -> str:
+    """A handout as a complete HTML page."""
     return writers.html_page(title, _PAGE_STYLE, fragment(handout))
 
 

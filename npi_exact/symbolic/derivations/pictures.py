@@ -100,7 +100,7 @@ def line_figure(
 
 
 def _long_values(row: PictureRow) -> Iterator[str]:
-    """What each result is that the picture has no room to spell out."""
+    """Sentences that give the results which the picture has no room to spell out."""
     for value, run in groupby(row.values, row.values.__getitem__):
         if len(value) > _LONGEST_LABEL:
             first, *rest = (f"${row.letter[0].lower()}_{rank}$" for rank in run)
@@ -108,6 +108,7 @@ def _long_values(row: PictureRow) -> Iterator[str]:
 
 
 def picture(rows: Sequence[PictureRow], beneath: Sequence[Shape] = ()) -> Picture:
+    """The picture of some rows, over the marks `beneath`, such as shading and thresholds."""
     width = max(max(row.places.values()) for row in rows)
     lines = (mark for place, row in enumerate(rows) for mark in _line(row, _level(place)))
     labels = (Label(1, _level(i) + 1, row.letter, "", anchor="start") for i, row in enumerate(rows))
@@ -119,6 +120,7 @@ def picture(rows: Sequence[PictureRow], beneath: Sequence[Shape] = ()) -> Pictur
 
 
 def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[Shape]:
+    """A rectangle for each run of intervals that have one colour."""
     for place, (row, shading) in enumerate(zip(rows, shadings, strict=True)):
         y = _level(place)
         segments = ((shading.colour(rank), before, rank) for before, rank in pairwise(row.places))
@@ -129,10 +131,12 @@ def shades(rows: Sequence[PictureRow], shadings: Sequence[Shading]) -> Iterator[
 
 
 def _level(place: int) -> float:
+    """The y of the row in this place."""
     return _TOP + _ROW_HEIGHT * place
 
 
 def _line(row: PictureRow, y: float) -> Iterator[Shape]:
+    """The marks of one row: its line, a labelled dot for each result, and the intervals' names."""
     *_, end = row.places
     yield drawing.LineSegment((LEFT, y), (row.places[end], y))
     for (before, left), (rank, x) in pairwise(row.places.items()):
@@ -186,7 +190,11 @@ def letters(groups: int) -> list[str]:
 
 @dataclass(frozen=True)
 class DiagnosedGroup:
-    """`edges` counts the results before each of the group's thresholds. The rest is the paper's."""
+    """One group of a test at its thresholds, in the paper's letters.
+
+    `edges` counts the results before each of the group's thresholds, and `k` has the intervals for
+    the lower and for the upper probability.
+    """
 
     name: str
     letter: str
@@ -201,6 +209,7 @@ class DiagnosedGroup:
 
     @property
     def shading(self) -> Shading:
+        """The intervals wholly on the group's correct side, and those that a threshold cuts."""
         cut = tuple(edge + 1 for edge in self.edges)
         before, after = range(1, cut[0]), range(cut[-1] + 1, self.n + 2)
         sure = {
@@ -267,11 +276,13 @@ class Diagnosis:
             return list(self.data.correct)
         counts = []
         for g, (position, n) in enumerate(zip(self.rule.positions, self.data.n, strict=True)):
+            # The results before the group's only threshold, or between its two.
             *_, start, stop = 0, *self._edges(g)
             counts.append(stop - start if position in ("first", "middle") else n - stop + start)
         return counts
 
     def _edges(self, group: int) -> tuple[int, ...]:
+        """How many of a group's results lie before each threshold that borders on it."""
         if isinstance(self.data, Marker):
             return tuple(
                 self.data.count_up_to(group, threshold)
@@ -298,6 +309,7 @@ class PictureScale(NamedTuple):
         return bisect_right(self.values, threshold)
 
     def strokes(self, rule: Rule, gaps: Sequence[int]) -> list[Shape]:
+        """The marks of thresholds that lie in these gaps."""
         # Thresholds that share a gap stand a little apart.
         xs = [
             self.gaps[gap] + 1.6 * (gaps[:i].count(gap) - gaps[i + 1 :].count(gap))
@@ -313,6 +325,7 @@ def pooled(marker: Marker) -> PictureScale | None:
     counts = [Counter(map(sample.key_at, range(1, sample.n + 1))) for sample in marker.samples]
     keys = sorted(set().union(*counts))
     texts = {key: _value_text(marker, key) for key in keys}
+    # A value takes as many slots as any one group has results there.
     slots = [max(count[key] for count in counts) for key in keys]
     longest = max(len(text) if len(text) <= _LONGEST_LABEL else 0 for text in texts.values())
     step = max(_pitch(longest), min(_COMFORTABLE / (sum(slots) + 1), _WIDEST_PITCH))

@@ -8,7 +8,9 @@ from npi_exact.symbolic.derivations.notation import as_latex
 
 
 def prose(template: str, *names: object) -> str:
-    """The template has mathematics between dollar signs, and a `%s` for each of the `names`.
+    """A sentence with mathematics in it.
+
+    The template has that between dollar signs, and a `%s` for each of the `names`, which stay text.
 
     >>> prose("%s has $n = 3$.", "$x$").parts
     ('$x$ has ', Math(plain='n = 3', latex='n = 3', short_parts=()), '.')
@@ -29,13 +31,13 @@ def paragraph(*sentences: str) -> str:
 
 
 class Explanations:
-    """Those that the reader has seen, so that nothing is explained twice."""
+    """The explanations that the reader has seen, so that nothing is explained twice."""
 
     def __init__(self) -> None:
         self._topics: set[Hashable] = set()
 
     def is_new(self, *topic: Hashable) -> bool:
-        """True the first time only."""
+        """Whether this is the first time that a topic comes up. Asking marks it as seen."""
         is_new = topic not in self._topics
         self._topics.add(topic)
         return is_new

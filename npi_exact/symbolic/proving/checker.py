@@ -65,16 +65,22 @@ class Goal(NamedTuple):
         return regions.variables_of(self.region).union(*(term.variables for term in self.terms))
 
     def within(self, region: Region) -> "Goal":
+        """This goal on another region."""
         return Goal.of(region, self.terms, self.relation)
 
     def substituted(self, x: int, value: Linear) -> "Goal":
+        """This goal with a linear form in place of the variable x, in its region and its terms."""
         _require_no_index({x, *value.variables})
         region = frozenset(row.substituted({x: value}) for row in self.region)
         return Goal.of(region, (term.substituted({x: value}) for term in self.terms), self.relation)
 
 
 class InferenceRule(Protocol):
-    def premises(self, goal: Any) -> Sequence[Claim | Goal]: ...
+    def premises(self, goal: Any) -> Sequence[Claim | Goal]:
+        """The goals from which this one follows.
+
+        Raises `InvalidStep` if the rule does not apply.
+        """
 
 
 class ProofTree(NamedTuple):
@@ -119,6 +125,7 @@ class Factorwise(NamedTuple):
     pairs: tuple[tuple[tuple[Any, ...], tuple[Any, ...]], ...]
 
     def premises(self, goal: Claim) -> list[Claim]:
+        # No factor may be lost or invented.
         for side, paired in zip(products(goal), zip(*self.pairs, strict=True), strict=True):
             require(Counter(side) == Counter(sum(paired, ())), "the pairs have all the factors")
         premises = []
@@ -146,12 +153,12 @@ def products(claim: Claim) -> tuple[list[Any], list[Any]]:
 
 
 def _factors(node: Any) -> list[Any]:
+    """An expression's factors, with a small whole power written out as repeated ones."""
     if node.is_Mul:
         return [factor for argument in node.args for factor in _factors(argument)]
     if node.is_Pow and node.exp.is_Integer and 1 < abs(node.exp) <= 6:
-        return [node.base if node.exp > 0 else sympy.Pow(node.base, -1, evaluate=False)] * abs(
-            node.exp
-        )
+        factor = node.base if node.exp > 0 else sympy.Pow(node.base, -1, evaluate=False)
+        return [factor] * abs(node.exp)
     return [node]
 
 
@@ -298,6 +305,7 @@ class Induction(NamedTuple):
 
     def premises(self, goal: Goal) -> list[Goal]:
         _require_no_index(self.step.variables.union(*map(terms.variables_in, self.weights)))
+        # The rows that fall with each step back. `inner` is where all those steps stay within them.
         walls = [row for row in goal.region if self._rise(row) > 0]
         require(walls, "the induction starts somewhere")
         leading, *earlier = self.weights
@@ -318,6 +326,7 @@ class Induction(NamedTuple):
         return [Goal.of(inner, combination, relation), *first_cases]
 
     def _rise(self, row: Linear) -> int:
+        """How much a row grows with one step forward."""
         return row.at(self.step) - row.constant
 
 
@@ -328,10 +337,12 @@ _RULES = (
 
 
 def _require_no_index(variables: set[int]) -> None:
+    """Refuse variables that are the indices of sums, where only free ones may stand."""
     require(min(variables, default=MOST_INDICES) >= MOST_INDICES, "an index stays within its sum")
 
 
 def _require_invariant(region: Region, term: Term) -> None:
+    """Refuse a term unless its sum is finite, and its factorials and powers are defined."""
     _require_no_index(term.variables)
     require(regions.is_bounded(term.domain, range(term.depth)), "the sum is finite")
     for base, _ in term.powers:
@@ -353,15 +364,16 @@ def sign(region: Region, polynomial: Polynomial, strict: bool = False) -> int:
     number, factors = terms.factored(polynomial)
     signs = [1 if number > 0 else -1]
     for factor, exponent in factors:
+        # An even power is at least 0, whatever its factor's sign.
         if strict or exponent % 2:
-            factor_sign = _is_positive(region, factor, strict) or -_is_positive(
-                region, -factor, strict
-            )
+            is_above = _is_positive(region, factor, strict)
+            factor_sign = 1 if is_above else -_is_positive(region, -factor, strict)
             signs.append(factor_sign**exponent)
     return math.prod(signs)
 
 
 def _is_positive(region: Region, polynomial: Polynomial, strict: bool) -> bool:
+    """Whether a polynomial is certainly at least 0 in the region or, if `strict`, above 0."""
     if form := terms.form_of(polynomial):
         return regions.holds(region, form - strict)
     return in_slacks(region, polynomial, strict) is not None
@@ -381,6 +393,7 @@ def in_slacks(
     for rows in combinations(sorted(regions.essential(region)), len(variables)):
         regions.check_time()
         matrix = flint.fmpq_mat([[row[x] for x in variables] for row in rows])
+        # These rows are independent, so each variable can be solved for in terms of them.
         if matrix.det():
             slacks = [gens[x] - row.constant for x, row in zip(variables, rows, strict=True)]
             values = {}

@@ -43,6 +43,7 @@ def region_of(ranges: Sequence[Range], *expressions: Any) -> tuple[Reader, Regio
 
 
 def _each(end: Any, kind: Any) -> Sequence[Any]:
+    """The parts of an end that is a Max or a Min, each of which is a bound of its own."""
     return end.args if isinstance(end, kind) else [end]
 
 
@@ -186,6 +187,12 @@ def prove(claim: Any, /, *, seconds: float = limits.PROOF_SECONDS, **ranges: End
 
 
 def decide(claim: Any, ranges: Sequence[Range], seconds: float, narrows: bool = True) -> Proof:
+    """Prove or refute a claim on its ranges within some seconds, or leave it undecided.
+
+    Cases near the corner of the ranges are tried first, and then a few far ones. If none fails, a
+    proof is sought, and failing that more cases are tried. If one fails and `narrows` is set, a
+    proof is sought on the ranges without their edges.
+    """
     proof = Proof("undecided", claim, writing.ranges_text(ranges))
     if isinstance(claim, BooleanAtom):
         reason = f"SymPy has already turned the claim into {claim}, and may have cancelled a pole"
@@ -249,13 +256,16 @@ def checked_proofs(claim: Any, ranges: Sequence[Range]) -> tuple[ProofTree, ...]
 
 
 def _large_numbers(claim: Any) -> list[int]:
-    """Near a number that a claim mentions, it may well change."""
-    numbers = {abs(int(x.p)) for x in claim.atoms(sympy.Rational)}
-    return sorted({x + step for x in numbers if x > 5 for step in (-2, -1, 0, 1, 2)})
+    """The values near each large number that a claim mentions, where it may well change."""
+    numbers = {abs(int(number.p)) for number in claim.atoms(sympy.Rational)}
+    return sorted({number + step for number in numbers if number > 5 for step in (-2, -1, 0, 1, 2)})
 
 
 class _Trial:
-    """Works a claim out exactly in single cases."""
+    """Works a claim out exactly in single cases, and keeps those that pass and those that fail.
+
+    It `is_complete` once every case of a finite region has been tried.
+    """
 
     def __init__(self, claim: Any, ranges: Sequence[Range]) -> None:
         self._claim, self._ranges = claim, ranges
@@ -276,6 +286,7 @@ class _Trial:
         return len(self.passes) + len(self.failures)
 
     def _all_points(self) -> Iterator[tuple[int, ...]]:
+        """Every point, nearest first. Reaching the end with none left open completes the trial."""
         yield from regions.points(self._region, self._places, self._reader.size)
         self.is_complete = bool(self.passes) and not self._has_gaps
 
@@ -294,6 +305,7 @@ class _Trial:
                     yield from islice(regions.points(part, self._places, self._reader.size, 20), 1)
 
     def run(self, points: Iterable[tuple[int, ...]], seconds: float, stops: bool = True) -> None:
+        """Try these points for at most some seconds. If it `stops`, it does so at a failure."""
         try:
             with regions.time_limit(seconds):
                 sides_at = evaluation.judge(self._claim)
@@ -312,6 +324,7 @@ class _Trial:
             self._has_gaps, self._refusal = True, f"; a case was left open, as {error}"
 
     def summary(self) -> str:
+        """A sentence on how many cases were tried, and within what ranges."""
         if not self.passes:
             return f"No case could be worked out{self._refusal}"
         values = ([case[name] for case in self.passes.values()] for name in self._names)
@@ -327,6 +340,7 @@ def _without_edges(
     claim: Any, ranges: Sequence[Range], trial: _Trial, seconds: float
 ) -> Proof | None:
     """The proof on ranges that lack a few first or last values, if only there the claim fails."""
+    # An edge is a range's index, with 1 for its first end or 2 for its last.
     edges = [(i, end) for i, span in enumerate(ranges) for end in (1, 2) if span[end] is not None]
     with suppress(OutOfReach, InputError):
         for count in range(1, _MOST_EDGES + 1):
@@ -337,6 +351,8 @@ def _without_edges(
                     Range(x, _moved(first, steps[i, 1]), _moved(last, -steps[i, 2]))
                     for i, (x, first, last) in enumerate(ranges)
                 ]
+                # The narrower ranges must leave out every known failure, and keep some known
+                # success.
                 if _is_within(narrower, (case for case, _ in trial.failures)):
                     continue
                 if _is_within(narrower, trial.passes.values()):
@@ -351,7 +367,7 @@ def _moved(end: Any, steps: int) -> Any:
 
 
 def _is_within(ranges: Sequence[Range], cases: Iterable[Assignment]) -> bool:
-    """Whether any of the cases is."""
+    """Whether any of the cases lies within the ranges."""
     gaps = [x - first for x, first, _ in ranges if first is not None]
     gaps += [last - x for x, _, last in ranges if last is not None]
     compiled = list(map(evaluation.compiled, gaps))

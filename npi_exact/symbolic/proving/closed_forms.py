@@ -171,6 +171,7 @@ def recurrence(expression: Any, variable: Any, /, **ranges: Ends) -> Recurrence:
 
 @contextmanager
 def _refusing(what: str, expression: Any) -> Iterator[None]:
+    """Give a search its time limit, and turn its failure into an error that names `what`."""
     if not isinstance(expression, sympy.Expr):
         raise InputError(f"a {what} needs one SymPy expression, not {short_repr(expression)}")
     try:
@@ -184,6 +185,7 @@ def _also_at(ranges: Sequence[Range], x: Any, steps: int) -> list[Range]:
     """The ranges within which x may be so many steps larger."""
 
     def tighter(symbol: Any, end: Any, side: int) -> Any:
+        """Of an end as it is and as it is after the steps, the one that allows less."""
         if end is None:
             return None
         later = end.subs(x, x + steps) - steps * (symbol.name == x.name)
@@ -202,7 +204,11 @@ class _Piece(NamedTuple):
 def _pieces(
     expression: Any, ranges: Sequence[Range], guesses: bool
 ) -> tuple[Symbols, Region, list[_Piece]]:
-    """Those that lie on the fewest edges come first."""
+    """The expression's terms on each part of the ranges, with the symbols and the whole region.
+
+    Parts that lie on the fewest edges come first. With `guesses`, sums are replaced by guesses at
+    their closed forms.
+    """
     reader, region = claims.region_of(ranges, expression)
     pieces = [
         piece
@@ -237,6 +243,7 @@ def _simplified(piece: _Piece, lemmas: int) -> Iterator[_Piece]:
 
 
 def _weights(expression: Any, x: Any, ranges: Sequence[Range]) -> list[Any]:
+    """The coefficients of a recurrence in x, of the lowest order that Zeilberger's method finds."""
     symbols, _, pieces = _pieces(expression, ranges, guesses=False)
     goal = next((piece.goal for piece in pieces if piece.goal.terms), pieces[0].goal)
     summands = [term for term in goal.terms if term.depth] or goal.terms
@@ -253,6 +260,11 @@ def _weights(expression: Any, x: Any, ranges: Sequence[Range]) -> list[Any]:
 
 
 def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
+    """Guess a closed form for an expression, and prove it. The proof's claim has the form.
+
+    Each piece of the ranges gets a few sample points with their exact values. A way of writing one
+    piece's terms in binomials is then used for every piece whose samples it fits.
+    """
     symbols, region, pieces = _pieces(expression, ranges, guesses=True)
     names = [str(symbol) for symbol in symbols.symbols]
     where = set(range(SPARE.stop, len(names))), len(names)
@@ -267,6 +279,7 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
 
     @cache
     def fits(formula: Any, piece: int) -> bool:
+        """Whether a formula has the right value at each of a piece's sample points."""
         sides_at = evaluation.judge(sympy.Eq(formula, sympy.Symbol(""), evaluate=False))
         cases = (
             dict(zip(["", *names], [value, *point], strict=True)) for point, value in samples[piece]
@@ -275,9 +288,9 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
 
     # Each formula takes all the pieces that it fits, and the first needs no condition.
     branches: list[tuple[Any, Any]] = []
-    left = list(range(len(pieces)))
-    while left:
-        first, summands = left[0], pieces[left[0]].goal.terms
+    remaining = list(range(len(pieces)))
+    while remaining:
+        first, summands = remaining[0], pieces[remaining[0]].goal.terms
         if not samples[first] or any(term.depth or term.domain for term in summands):
             if not branches:
                 raise OutOfReach("a sum is not hypergeometric")
@@ -286,12 +299,15 @@ def _closed(expression: Any, ranges: Sequence[Range]) -> Proof:
             spellings = _spellings(summands, samples[first][0][0], symbols)
             formula = max(
                 spellings,
-                key=lambda spelling: (fits(spelling, first), sum(fits(spelling, i) for i in left)),
+                key=lambda spelling: (
+                    fits(spelling, first),
+                    sum(fits(spelling, i) for i in remaining),
+                ),
             )
-            taken = [i for i in left if i == first or fits(formula, i)]
+            taken = [i for i in remaining if i == first or fits(formula, i)]
         conditions = (_conditions(pieces[i].region, region, symbols) for i in taken)
         branches.insert(0, (formula, sympy.Or(*conditions) if branches else True))
-        left = [i for i in left if i not in taken]
+        remaining = [i for i in remaining if i not in taken]
     claim = sympy.Eq(expression, sympy.Piecewise(*branches), evaluate=False)
     grammar.check(claim)  # SymPy has rebuilt it.
     proof = claims.decide(claim, ranges, limits.PROOF_SECONDS, narrows=False)
@@ -323,11 +339,14 @@ def _spellings(summands: Sequence[Term], point: Sequence[int], symbols: Symbols)
 
 
 def _term_spellings(term: Term, point: Sequence[int], symbols: Symbols) -> Iterator[Any]:
+    """Ways to write one term as a rational function times binomials, the tidiest first."""
     net = dict(term.similarity[1])
     forms = {form.slope: form for form, _ in term.factorials if form.slope in net}
     groupings = list(_groupings({form: net[slope] for slope, form in forms.items()}, point))
-    fewest = min(left for left, _ in groupings)
-    shortest = sorted((grouping for left, grouping in groupings if left == fewest), key=len)
+    fewest = min(left_over for left_over, _ in groupings)
+    shortest = sorted(
+        (grouping for left_over, grouping in groupings if left_over == fewest), key=len
+    )
     tidied = (_tidied(term, grouping) for grouping in shortest[:_MOST_SPELLINGS])
     for binomials in sorted(tidied, key=lambda grouping: _untidiness(term, grouping)):
         rest = symbols.summand(_divided(term, binomials))
@@ -345,6 +364,7 @@ def _term_spellings(term: Term, point: Sequence[int], symbols: Symbols) -> Itera
 
 
 def _length(form: Linear) -> int:
+    """The sum of the sizes of a form's coefficients, as a measure of how long it is to write."""
     return sum(map(abs, form.slope))
 
 
@@ -361,7 +381,11 @@ def _tidied(term: Term, binomials: list[_Binomial]) -> list[_Binomial]:
 def _groupings(
     factorials: dict[Linear, int], point: Sequence[int]
 ) -> Iterator[tuple[int, list[_Binomial]]]:
-    """Ways to make binomials of factorials, each with the number that it leaves over."""
+    """Ways to make binomials of factorials, each with the number of those that are left over.
+
+    The factorials map each argument to its exponent. As C(a, b) = a! / (b! (a - b)!), a top is
+    matched with a bottom from the other side of the fraction, whenever that leaves fewer.
+    """
     regions.check_time()
     factorials = {form: e for form, e in factorials.items() if e}
     if not factorials:
@@ -380,19 +404,23 @@ def _groupings(
         if sum(map(abs, used.values())) < sum(map(abs, factorials.values())):
             options[frozenset((bottom, other))] = bottom, used
     for bottom, used in options.values():
-        for left, binomials in islice(_groupings(used, point), 100):
-            yield left, [(top, bottom, e), *binomials]
+        for left_over, binomials in islice(_groupings(used, point), 100):
+            yield left_over, [(top, bottom, e), *binomials]
     if not options:
-        yield from ((left + 1, binomials) for left, binomials in _groupings(rest, point))
+        yield from ((left_over + 1, binomials) for left_over, binomials in _groupings(rest, point))
 
 
 def _divided(term: Term, binomials: Sequence[_Binomial]) -> Term:
+    """What is left of a term when it is divided by these binomials."""
     factorials = [pair for a, b, e in binomials for pair in ((a, -e), (b, e), (a - b, e))]
     return term._replace(factorials=(*term.factorials, *factorials)).collected()
 
 
 def _untidiness(term: Term, binomials: Sequence[_Binomial]) -> tuple[int, int, int]:
-    """How many factors there are, how long those in the denominator are, and their constants."""
+    """A key that is the smaller, the tidier a term is when written with these binomials.
+
+    It counts the factors, then the length of those in the denominator, and then their constants.
+    """
     rest = _divided(term, binomials)
     net = dict(rest.similarity[1])
     kept = tuple(pair for pair in rest.factorials if pair[0].slope in net)

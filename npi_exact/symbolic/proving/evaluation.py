@@ -62,6 +62,7 @@ def case_text(case: Mapping[str, int]) -> str:
 
 
 def compared(left: Any, relation: str, right: Any) -> Sides:
+    """Whether two values stand in a relation, with both as exact numbers."""
     left, right = exactly(left), exactly(right)
     return Sides(related(left, relation, right), left, right)
 
@@ -82,6 +83,8 @@ def judge(claim: Any) -> Callable[[Mapping[str, Any]], Sides]:
 
 
 def false_where_undefined(decide: Callable[[Any], Sides]) -> Callable[[Any], Sides]:
+    """A judge for which a claim is false wherever it is undefined, as at a division by 0."""
+
     def sides_at(case: Any) -> Sides:
         try:
             return decide(case)
@@ -115,6 +118,7 @@ def exactly(value: Any) -> Any:
 
 
 def related(left: Any, relation: str, right: Any) -> bool:
+    """Whether a relation such as "<=" holds. For irrational values SymPy must decide it."""
     if not isinstance(left, sympy.Expr) and not isinstance(right, sympy.Expr):
         return bool(np.all(_RELATIONS[relation](left, right)))
     decided = sympy.Rel(sympy.simplify(left - right), 0, relation)
@@ -140,9 +144,11 @@ def compiled(node: Any, indices: frozenset[Any] = frozenset()) -> Compiled:
 
     if node.is_Mul or isinstance(node, sympy.binomial):
         binomials, others = sympy.sift(
-            sympy.Mul.make_args(node), lambda each: isinstance(each, sympy.binomial), binary=True
+            sympy.Mul.make_args(node),
+            lambda factor: isinstance(factor, sympy.binomial),
+            binary=True,
         )
-        factors = [compiled(each, indices) for each in others]
+        factors = [compiled(factor, indices) for factor in others]
         factors += [_Binomials(binomials, indices)] if binomials else []
         return lambda at: math.prod([factor(at) for factor in factors])
 
@@ -185,6 +191,7 @@ class _Binomials:
         return product
 
     def _from_last(self, pairs: list[tuple[int, int]]) -> int | None:
+        """The product at these pairs (n, k) from its last value, or None if they moved too far."""
         if self._last is None:
             return None
         last_pairs, last_product = self._last
@@ -253,6 +260,7 @@ def _repeated(node: Any, spans: Sequence[Any], indices: frozenset[Any]) -> Compi
 @lru_cache(maxsize=2**16, typed=True)
 def _applied(function: Any, *arguments: Any) -> Any:
     """A power or a function, with SymPy's own conventions, such as C(-1, 0) = 1."""
+    # A value has about as many bits as its last argument times the bits of its largest.
     *first, last = (abs(Fraction(x if type(x) in (int, Fraction) else 0)) for x in (0, *arguments))
     if issubclass(function, sympy.Pow | CombinatorialFunction | sympy.gamma):
         bits = max(x.numerator.bit_length() + x.denominator.bit_length() for x in (*first, last))
@@ -267,7 +275,10 @@ def _applied(function: Any, *arguments: Any) -> Any:
 
 
 def _incomplete_beta(node: Any) -> Any:
-    """SymPy leaves it as it is. For whole a and b, it is a difference of two binomial tails."""
+    """The regularised incomplete beta function, which SymPy leaves as it is.
+
+    For whole a and b, I_x(a, b) is the probability of at least a successes in a + b - 1 trials.
+    """
     a, b, start, stop = node.args
     if not (a.is_positive and b.is_positive):
         raise UnusableClaim(f"the first two arguments of {short_repr(node)} must be positive")
@@ -279,6 +290,7 @@ def _incomplete_beta(node: Any) -> Any:
 
 
 def _settled(value: Any) -> Any:
+    """A value from SymPy as a Boolean or a fraction, if it is one. A pole is an error."""
     if value in (sympy.true, sympy.false) and not isinstance(value, sympy.Expr):
         return bool(value)
     if value.has(sympy.nan, sympy.zoo):

@@ -81,7 +81,7 @@ def check_formula(node: Any) -> None:
 
 
 def check_value(symbol: Any, value: Fraction) -> None:
-    """SymPy may have simplified a formula by what it was told of the symbol."""
+    """Refuse a value against a symbol's assumptions, by which SymPy may have simplified."""
     if sympy.failing_assumptions(sympy.Rational(value), **symbol.assumptions0):
         raise InputError(
             f"{symbol.name} = {short_repr(sympy.Rational(value))} contradicts the assumptions of"
@@ -98,7 +98,10 @@ def assumed(symbol: Any) -> tuple[int | None, int | None]:
 
 
 def typed_decimal(value: Any) -> Fraction:
-    """The decimal that a float stands for."""
+    """The decimal that a float stands for.
+
+    One with too many digits to have been typed is refused.
+    """
     if math.isfinite(value):
         text = f"{float(value):.{_TYPED_DIGITS}g}"
         # SymPy's floats may have more or fewer digits than a double.
@@ -112,6 +115,7 @@ def typed_decimal(value: Any) -> Fraction:
 
 
 def _condition(node: Any) -> None:
+    """Refuse a condition unless it is made of relations and connectives."""
     if not isinstance(node, (Relational, BooleanAtom, *_CONNECTIVES)):
         raise _unsupported(node, "conditions")
     for part in node.args:
@@ -119,6 +123,7 @@ def _condition(node: Any) -> None:
 
 
 def _number(node: Any) -> None:
+    """Refuse an expression unless all its parts are among those listed here."""
     if isinstance(node, sympy.Symbol):
         _symbol(node)
     elif isinstance(node, sympy.Float):
@@ -135,7 +140,10 @@ def _number(node: Any) -> None:
 
 
 def _symbol(x: Any) -> None:
-    """A range can state a sign, but no other assumption by which SymPy may have simplified."""
+    """Refuse a symbol that is assumed to be more than an integer with a sign.
+
+    A range can state a sign, but no other assumption by which SymPy may have simplified.
+    """
     signs = {sign: True for sign in _SIGNS if x.assumptions0.get(sign)}
     if not x.assumptions0.items() <= sympy.Symbol("x", integer=True, **signs).assumptions0.items():
         raise UnusableClaim(
@@ -152,7 +160,10 @@ def _piecewise(node: Any) -> None:
 
 
 def _check_no_index_escaped(node: Any) -> None:
-    """`Sum` lifts a Piecewise out of an inner sum, even if its conditions have that sum's index."""
+    """Refuse a Piecewise whose condition has the index of a sum that stands inside it.
+
+    `Sum` lifts a Piecewise out of an inner sum, even if its conditions have that sum's index.
+    """
     indices = {x for repeated in node.atoms(sympy.Sum, sympy.Product) for x in repeated.variables}
     for _, condition in node.args:
         if escaped := sorted(x.name for x in condition.free_symbols & indices):
@@ -164,6 +175,7 @@ def _check_no_index_escaped(node: Any) -> None:
 
 
 def _repeated(node: Any) -> None:
+    """Refuse a sum or a product whose index is ambiguous, or has a sign that its limits lack."""
     _number(node.function)
     for index, *ends in node.limits:
         if len(ends) != 2 or not index.is_Symbol:

@@ -13,7 +13,7 @@ Piece = tuple[str, float]
 
 
 def _width(node: Any) -> float:
-    """An estimate, which errs on the wide side."""
+    """An expression's printed width in letters. The estimate errs on the wide side."""
     if node.is_Atom:
         return len(str(node))
     widths = list(map(_width, node.args))
@@ -48,6 +48,7 @@ def _fraction(node: Any) -> tuple[list[Any], list[Any]]:
 
 
 def _packed(items: Iterable[tuple[Any, float]], room: float) -> list[list[Any]]:
+    """Items with their widths, filled in order into lines that have so much `room`."""
     rows: list[list[Any]] = []
     used = room
     for item, width in items:
@@ -60,7 +61,10 @@ def _packed(items: Iterable[tuple[Any, float]], room: float) -> list[list[Any]]:
 
 
 def pieces(node: Any, latex: Callable[[Any], str], before: str = "") -> Iterator[Piece]:
-    """The formula, with something written `before` it."""
+    """A formula's LaTeX in pieces that each fit a line, with something written `before` it.
+
+    A formula that is too wide is cut at its outermost operation, and so on inwards.
+    """
 
     def bracketed(part: Any, opening: str, closing: str) -> Iterator[Piece]:
         *rest, (last, width) = pieces(part, latex, opening)
@@ -105,12 +109,13 @@ def pieces(node: Any, latex: Callable[[Any], str], before: str = "") -> Iterator
         top, bottom = _fraction(node)
         if top[:1] == [-1]:
             top, before = top[1:], f"{before}-"
+        # A long fraction becomes a product of fractions that each fit.
         tops, bottoms = (
             _packed(((x, _bracketed_width(x)) for x in side), _LINE - 2) for side in (top, bottom)
         )
         while tops or bottoms:
             above, below = (
-                sympy.Mul(*s.pop(0) if s else (), evaluate=False) for s in (tops, bottoms)
+                sympy.Mul(*side.pop(0) if side else (), evaluate=False) for side in (tops, bottoms)
             )
             if (width := max(_width(above), _width(below))) <= _LINE and below != 1:
                 yield rf"{before}\frac{{{latex(above)}}}{{{latex(below)}}}", width + 3
@@ -124,9 +129,10 @@ def pieces(node: Any, latex: Callable[[Any], str], before: str = "") -> Iterator
 
 
 def inline(parts: Iterable[Piece]) -> str:
+    """The pieces as inline mathematics, which may break between them."""
     return " \\allowbreak\n".join(text for text, _ in parts)
 
 
 def displayed(parts: Iterable[Piece]) -> str:
-    """As rows of an alignment."""
+    """The pieces as the rows of an alignment."""
     return " \\\\\n& \\quad ".join(map(" ".join, _packed(parts, _LINE + 4)))

@@ -39,7 +39,10 @@ class Range(NamedTuple):
 
 
 def natural_range(name: str) -> tuple[int, str | None, int] | None:
-    """That of the name's letter. The size has the same suffix, so s1 goes up to n1."""
+    """A variable's default range, by its letter: a first value, a size, and what to add to that.
+
+    The size has the same suffix, so s1 goes up to n1.
+    """
     match = re.fullmatch(r"([a-z])(\d*|_.+)", name)
     if not match or match[1] not in NATURAL_RANGES:
         return None
@@ -48,7 +51,7 @@ def natural_range(name: str) -> tuple[int, str | None, int] | None:
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Sizes first, as other ranges depend on them."""
+    """Variables' names with the sizes first, as other ranges depend on them."""
     letters = list(NATURAL_RANGES)
     return sorted(
         names, key=lambda x: (letters.index(x[0]) if natural_range(x) else len(letters), x)
@@ -94,10 +97,9 @@ def parse_ranges(expression: Any, given: Mapping[str, Ends]) -> list[Range]:
     for name in dict.fromkeys([*natural, *given]):
         symbol, (first, last) = symbols[name], ends.get(name, (None, None))
         if name not in given and (implied := natural_range(name)):
-            first, last = (
-                sympy.Integer(implied[0]),
-                symbols[implied[1]] + implied[2] if implied[1] in symbols else None,
-            )
+            start, size, more = implied
+            first = sympy.Integer(start)
+            last = symbols[size] + more if size in symbols else None
         # SymPy may have simplified the claim by what it was told of the symbol.
         least, most = grammar.assumed(symbol)
         first = first if least is None else sympy.Max(least, least if first is None else first)

@@ -51,7 +51,10 @@ class Reader:
             self._define(node, Linear.unit(place, self.size))
 
     def _define(self, node: Any, quotient: Linear) -> None:
-        """The floor of L/c is the q with 0 <= L - cq < c. A ceiling is minus a floor."""
+        """Let a variable stand for a floor, a ceiling or a remainder, and add the rows that fix it.
+
+        The floor of L/c is the q with 0 <= L - cq < c. A ceiling is minus a floor.
+        """
         sign = -1 if isinstance(node, sympy.ceiling) else 1
         numerator, divisor = _cleared(self.polynomial(node.args[0]) * sign, node)
         if isinstance(node, sympy.Mod):
@@ -63,6 +66,7 @@ class Reader:
         self._rounded[node] = remainder if isinstance(node, sympy.Mod) else quotient
 
     def polynomial(self, node: Any) -> Polynomial:
+        """An expression that has to be one polynomial for all values of the variables."""
         return self._plain(_only(node, self.cases(node, self.rounding, {})), node)
 
     def at_least(self, larger: Any, smaller: Any) -> Linear:
@@ -109,6 +113,7 @@ class Reader:
         return cases
 
     def _applied(self, node: Any, values: list[TermSum], where: Region) -> Branches:
+        """The cases of an operation, given the `values` of its arguments."""
         if node.is_Add:
             yield where, [term for value in values for term in value]
         elif node.is_Mul:
@@ -123,6 +128,7 @@ class Reader:
             yield from self._function(node, [self._form(value, node) for value in values], where)
 
     def _function(self, node: Any, forms: list[Linear], where: Region) -> Branches:
+        """The cases of a special function, whose arguments are linear `forms`."""
         match node, forms:
             case sympy.binomial(), [top, bottom]:
                 yield from self._binomial(top, bottom, where)
@@ -140,15 +146,23 @@ class Reader:
                 raise _outside(node)
 
     def _factorial(self, node: Any, form: Linear, where: Region) -> TermSum:
+        """The factorial of a form, which must be at least 0 throughout the region."""
         if not regions.holds(where, form):
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         return [Term(terms.constant(1, self.size), ((form, 1),))]
 
     def _falling(self, node: Any, top: Linear, count: Linear, where: Region) -> Branches:
+        """The falling factorial top (top - 1) ... of `count` factors: C(top, count) count!."""
         for part, value in self._binomial(top, count, where):
             yield part, self._product([value, self._factorial(node, count, part)], part)
 
     def _binomial(self, top: Linear, bottom: Linear, where: Region) -> Branches:
+        """The cases of C(a, b), by the signs of a, b and a - b.
+
+        It is 0 if b < 0 or 0 <= a < b, and a! / (b! (a - b)!) if 0 <= b <= a. If a < 0 <= b, it is
+        (-1)**b C(b - a - 1, b).
+        """
+
         def choose(a: Linear, *powers: tuple[int, Linear]) -> TermSum:
             factorials = (a, 1), (bottom, -1), (a - bottom, -1)
             return [Term(terms.constant(1, self.size), factorials, powers)]
@@ -169,6 +183,7 @@ class Reader:
         return result
 
     def _power(self, node: Any, base: TermSum, exponent: Linear, where: Region) -> Branches:
+        """The cases of a power. A constant exponent repeats the base, or its inverse."""
         if any(exponent.slope):
             yield from self._by_factors(node, base, where, partial(self._raised, node, exponent))
             return
@@ -177,7 +192,7 @@ class Reader:
             yield part, self._product([value] * abs(count), part)
 
     def _raised(self, node: Any, exponent: Linear, base: Linear, e: int, where: Region) -> Branches:
-        """A linear base to e times an exponent. As in SymPy, 0**0 is 1."""
+        """The cases of a linear base to the power e times an exponent. As in SymPy, 0**0 is 1."""
         one, exponent = Term(terms.constant(1, self.size)), exponent * e
         for part, sign in _signs(base, where):
             if sign:
@@ -212,7 +227,10 @@ class Reader:
         yield from cases
 
     def _indexed_product(self, node: Any, where: Region, indices: _Indices) -> Branches:
-        """Over i, a factor L gives a power of L, and L + i or L - i a falling factorial."""
+        """The cases of a product over an index i, taken one linear factor at a time.
+
+        A factor L without i gives a power of L, and L + i or L - i a falling factorial.
+        """
         (index, *ends), *outer = node.limits
         x = max(indices.values(), default=SPARE.start - 1) + 1
         if outer or x not in SPARE:
@@ -242,6 +260,10 @@ class Reader:
     def _sum(
         self, summand: Any, limits: Sequence[Any], where: Region, indices: _Indices
     ) -> Branches:
+        """The cases of a sum, from its outermost index inwards.
+
+        Its summand's cases become terms.
+        """
         if not limits:
             yield from self.cases(summand, where, indices)
             return
@@ -255,19 +277,22 @@ class Reader:
         for part, values in self.together(ends, where, indices):
             first, last = (self._form(v, end) for v, end in zip(values, ends, strict=True))
             total = []
+            # A sum runs forward over first <= i <= last, or is minus that over last < i < first.
             for sign, rows in ((1, {i - first, last - i}), (-1, {~(i - first), ~(last - i)})):
-                if not regions.is_empty(part | rows):
-                    for subregion, value in self._sum(
-                        summand, inner, part | rows, {**indices, index: x}
-                    ):
-                        total += [
-                            t.scaled(sign).within(subregion - part).summed_over(x) for t in value
-                        ]
+                if regions.is_empty(part | rows):
+                    continue
+                cases = self._sum(summand, inner, part | rows, {**indices, index: x})
+                total += [
+                    term.scaled(sign).within(subregion - part).summed_over(x)
+                    for subregion, value in cases
+                    for term in value
+                ]
             yield part, terms.normal_form(part, total)
 
     def _piecewise(
         self, node: Any, pieces: Sequence[Any], where: Region, indices: _Indices
     ) -> Branches:
+        """The cases of a Piecewise: the first piece where its condition holds, else the rest."""
         if not pieces:
             raise OutOfReach(_UNDEFINED.format(short_repr(node)))
         (value, condition), *rest = pieces
@@ -278,6 +303,7 @@ class Reader:
                 yield from self._piecewise(node, rest, part, indices)
 
     def _condition(self, node: Any, where: Region, indices: _Indices) -> list[tuple[Region, bool]]:
+        """Disjoint regions that make up `where`, each with whether the condition holds there."""
         if node in (sympy.true, sympy.false):
             return [(where, bool(node))]
         if isinstance(node, sympy.And | sympy.Or):
@@ -289,8 +315,8 @@ class Reader:
             form, _ = _cleared(self._plain(left, node) - self._plain(right, node), node)
             if node.rel_op in ("==", "!="):
                 cases += [
-                    (subregion, (not s) == (node.rel_op == "=="))
-                    for subregion, s in _signs(form, part)
+                    (subregion, (not sign) == (node.rel_op == "=="))
+                    for subregion, sign in _signs(form, part)
                 ]
             else:
                 cases += _either(
@@ -331,6 +357,7 @@ class Reader:
         return sum((term.polynomial for term in value), terms.constant(0, self.size))
 
     def _form(self, value: TermSum, node: Any) -> Linear:
+        """A value that has to be a linear form."""
         if (form := terms.form_of(self._plain(value, node))) is None:
             raise _outside(node)
         return form
@@ -348,7 +375,7 @@ def _only(node: Any, branches: Branches) -> TermSum:
 
 
 def _require_forward(node: Any, count: Linear, where: Region) -> None:
-    """A reversed product has other factors than those that were read."""
+    """Refuse a product that may be reversed, as it would have other factors than those read."""
     if not regions.holds(where, count):
         raise _outside(node)
 
@@ -362,12 +389,14 @@ def _cleared(polynomial: Polynomial, node: Any) -> tuple[Linear, int]:
 
 
 def _either(form: Linear, where: Region) -> list[tuple[Region, bool]]:
+    """The parts of a region where a form is at least 0 (True) and where it is not (False)."""
     if regions.is_decided(where, form):
         return [(where, regions.holds(where, form))]
     return [(where | {form}, True), (where | {~form}, False)]
 
 
 def _signs(form: Linear, where: Region) -> Iterator[tuple[Region, int]]:
+    """The parts of a region where a form is positive, 0 and negative, each with that sign."""
     for part, is_positive in _either(form - 1, where):
         if is_positive:
             yield part, 1
@@ -378,6 +407,7 @@ def _signs(form: Linear, where: Region) -> Iterator[tuple[Region, int]]:
 
 
 def _extreme(node: Any, polynomials: list[Polynomial], where: Region) -> Branches:
+    """The cases of the Max or Min of linear polynomials, compared two at a time."""
     if len(polynomials) == 1:
         yield where, [Term(polynomials[0])]
         return
@@ -401,18 +431,14 @@ def _inverse(node: Any, value: TermSum, where: Region) -> list[tuple[Region, Ter
     cases = [(where, Term(terms.constant(1 / number, term.size), factorials, powers))]
     for factor in (factor for factor, exponent in factors for _ in range(exponent)):
         form, divisor = _cleared(factor, node)
-        signed = [
-            (subregion, sign, t) for part, t in cases for subregion, sign in _signs(form, part)
-        ]
-        if not all(sign for _, sign, _ in signed):
-            raise OutOfReach(_UNDEFINED.format(short_repr(node)))
-        cases = [
-            (
-                subregion,
-                t._replace(factorials=t.factorials + terms.reciprocal(form * sign)).scaled(
-                    sign * divisor
-                ),
-            )
-            for subregion, sign, t in signed
-        ]
+        # The factor is L / divisor. Where L has the sign s, its inverse is s divisor / (s L).
+        with_factor = []
+        for part, inverse in cases:
+            for subregion, sign in _signs(form, part):
+                if not sign:
+                    raise OutOfReach(_UNDEFINED.format(short_repr(node)))
+                factorials = inverse.factorials + terms.reciprocal(form * sign)
+                divided = inverse._replace(factorials=factorials).scaled(sign * divisor)
+                with_factor.append((subregion, divided))
+        cases = with_factor
     return [(part, [inverse]) for part, inverse in cases]

@@ -45,7 +45,7 @@ _CONVENTIONS: list[tuple[Any, Callable[..., Any], str]] = [
 
 
 def conventions(claims: Sequence[Claim]) -> Iterator[str]:
-    """Those that may matter somewhere in the claims' ranges."""
+    """The sentences on the conventions that may matter somewhere in the claims' ranges."""
     for kind, condition, text in _CONVENTIONS:
         if any(
             _is_ever_met(claim, condition(*node.args), limits)
@@ -58,7 +58,10 @@ def conventions(claims: Sequence[Claim]) -> Iterator[str]:
 
 
 def has_multiple_sum(goal: Claim | Goal) -> bool:
-    """Those of a claim count too: they may cancel as it is read, with their indices exchanged."""
+    """Whether a goal has a sum inside another, or a product of sums.
+
+    Those of a claim count too: they may cancel as it is read, with their indices exchanged.
+    """
     if isinstance(goal, Goal):
         return any(term.depth > 1 for term in goal.terms)
     return any(
@@ -102,6 +105,11 @@ def _nodes(node: Any, around: tuple[Any, ...]) -> Iterator[tuple[Any, tuple[Any,
 
 
 def _is_ever_met(claim: Claim, condition: Any, limits: tuple[Any, ...]) -> bool:
+    """Whether a condition may hold somewhere in a claim's region, within these sums' limits.
+
+    It counts the times that the condition holds, as a sum of its indicator. If that cannot be read,
+    the answer is yes.
+    """
     indicator = sympy.Piecewise((1, condition), (0, True))
     times = sympy.Sum(indicator, *limits) if limits else indicator
     try:

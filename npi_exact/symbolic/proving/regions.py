@@ -1,4 +1,8 @@
-"""Linear forms, and regions: the integer points at which each of some forms is at least 0."""
+"""Linear forms, and regions: the integer points at which each of some forms is at least 0.
+
+As in linear programming, one inequality of a region is called a row. Variables are known by their
+places, so x is an index into a form's coefficients.
+"""
 
 import math
 import operator
@@ -21,6 +25,7 @@ class OutOfReach(Exception):
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
+    """Within this block, `check_time` raises after so many seconds of the processor's time."""
     token = _deadline.set(min(_deadline.get(), time.process_time() + seconds))
     try:
         yield
@@ -45,10 +50,12 @@ class Linear(tuple[int, ...]):
 
     @classmethod
     def unit(cls, variable: int, size: int) -> "Linear":
+        """The form that is just this variable, among `size` of them."""
         return cls(int(x == variable) for x in range(size + 1))
 
     @property
     def slope(self) -> tuple[int, ...]:
+        """The coefficients of the variables, without the constant."""
         return self[:-1]
 
     @property
@@ -86,6 +93,7 @@ class Linear(tuple[int, ...]):
         return result
 
     def at(self, point: Sequence[int]) -> int:
+        """The form's value at a point."""
         return sum(map(operator.mul, self.slope, point), self.constant)
 
     def tightened(self) -> "Linear":
@@ -98,6 +106,7 @@ Region: TypeAlias = frozenset[Linear]
 
 
 def variables_of(forms: Iterable[Linear]) -> set[int]:
+    """The variables that have a coefficient other than 0 in any of the forms."""
     return {x for x, column in enumerate(list(zip(*forms, strict=True))[:-1]) if any(column)}
 
 
@@ -126,13 +135,16 @@ def eliminated(region: Iterable[Linear], x: int) -> Region:
 
 def strongest(rows: Iterable[Linear]) -> Region:
     """The region of these rows, as one tightened row for each slope, and none that always holds."""
+    # Of rows with one slope, that with the least constant is the strongest, and comes last.
     by_slope = {row.slope: row for row in sorted(map(Linear.tightened, rows), reverse=True)}
     return frozenset(row for slope, row in by_slope.items() if any(slope) or row.constant < 0)
 
 
 @lru_cache(maxsize=2**16)
 def is_empty(region: Region) -> bool:
-    """True is certain. False may be wrong, which costs work but never a false proof.
+    """Whether a region is shown to have no integer point.
+
+    True is certain. False may be wrong, which costs work but never a false proof.
 
     Variables are eliminated, that with the fewest pairs of bounds first. Every new row follows from
     the old ones, so a row such as -1 >= 0 shows that they had no integer point.
@@ -161,6 +173,7 @@ def holds(region: Region, form: Linear) -> bool:
 
 
 def is_decided(region: Region, form: Linear) -> bool:
+    """Whether the form is certainly at least 0 throughout the region, or certainly never is."""
     return holds(region, form) or holds(region, ~form)
 
 
@@ -196,13 +209,19 @@ def is_bounded(rows: Iterable[Linear], variables: Sequence[int]) -> bool:
 def points(
     region: Region, variables: Sequence[int], size: int, farthest: float = math.inf
 ) -> Iterator[tuple[int, ...]]:
-    """The region's points, nearest to its lowest corner first. Other variables are 0."""
+    """The region's points, nearest to its lowest corner first. Other variables are 0.
+
+    A point's distance is the sum, over the variables, of how many steps each is from its first
+    value. So the points of an unbounded region come up one shell at a time, and each in the end.
+    """
+    # `projections[d]` bounds variable d by the earlier variables alone.
     projections = [region]
     for x in reversed(variables[1:]):
         projections.insert(0, eliminated(projections[0], x))
     has_more = True
 
     def at_distance(depth: int, point: list[int], distance: int) -> Iterator[tuple[int, ...]]:
+        """The points that complete the first `depth` variables, with this distance left to go."""
         nonlocal has_more
         if depth == len(variables):
             if not distance and all(row.at(point) >= 0 for row in region):
@@ -236,6 +255,7 @@ def ends(rows: Iterable[Linear], x: int, point: Sequence[int]) -> tuple[Any, Any
 
 
 def _values(rows: Region, x: int, point: Sequence[int]) -> Iterable[int]:
+    """The values that the rows allow x, from its bound if it has one, or else 0, 1, -1, 2, ..."""
     least, most = ends(rows, x, point)
     if least is not None:
         return count(least) if most is None else range(least, most + 1)

@@ -21,7 +21,12 @@ _MOST_PAIRINGS, _WIDEST_SPLIT = 48, 128
 
 
 def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) -> ProofTree | None:
-    """A proof, if one is found. An induction needs fewer variables than `dimension`."""
+    """A proof of a goal, by a search in depth, or None if none is found.
+
+    A simplification is applied whenever there is one. Any other rule is a guess, and `guesses`
+    counts those that led here. An induction needs fewer variables than `dimension`, which is their
+    number in the induction around it.
+    """
     if isinstance(goal, Claim):
         rules: Iterator[InferenceRule] = chain(
             [] if guesses else chain(_pairings(goal), _bernstein(goal)), [checker.Read()]
@@ -53,6 +58,7 @@ def search(goal: Claim | Goal, dimension: float = math.inf, guesses: int = 0) ->
 def _proved_by(
     rule: InferenceRule, premises: Sequence[Claim | Goal], dimension: float, guesses: int
 ) -> ProofTree | None:
+    """The proof by a rule, if each of its premises can be proved."""
     proofs = []
     for premise in premises:
         if not (proof := search(premise, dimension, guesses)):
@@ -67,6 +73,7 @@ def _read(claim: Claim) -> list[Goal]:
 
 
 def _premises(rule: InferenceRule, goal: Claim | Goal) -> Sequence[Claim | Goal] | None:
+    """A rule's premises for a goal, or None if the checker would refuse it."""
     try:
         return _read(goal) if isinstance(rule, checker.Read) else rule.premises(goal)
     except checker.InvalidStep:
@@ -74,7 +81,7 @@ def _premises(rule: InferenceRule, goal: Claim | Goal) -> Sequence[Claim | Goal]
 
 
 def _is_plausible(goal: Claim | Goal) -> bool:
-    """Whether it holds at a few points. That saves searching for a proof of what is false."""
+    """Whether a goal holds at a few points. That saves searching for a proof of what is false."""
     if isinstance(goal, Claim):
         return all(map(_is_plausible, _read(goal)))
     if not goal.terms:
@@ -91,14 +98,23 @@ def _is_plausible(goal: Claim | Goal) -> bool:
 
 
 def _pairings(claim: Claim) -> Iterator[InferenceRule]:
-    """Each sum of one side, with the factors of both sides that have most of its variables."""
+    """Ways to compare two products factor by factor.
+
+    Each sum on the side that has more of them anchors a pair. Every other factor joins an anchor
+    with which it shares the most variables. Pairings that spread the factors evenly come first.
+    """
     sides = checker.products(claim)
-    sums = [[f for f in side if f.has(sympy.Sum, sympy.Piecewise)] for side in sides]
+    sums = [[factor for factor in side if factor.has(sympy.Sum, sympy.Piecewise)] for side in sides]
     richer = int(len(sums[1]) > len(sums[0]))
     anchors = sums[richer]
     if len(anchors) < 2 or claim.right == 0 == sides[1][0]:
         return
-    loose = [(side_number, f) for side_number, side in enumerate(sides) for f in side if f != 1]
+    loose = [
+        (side_number, factor)
+        for side_number, side in enumerate(sides)
+        for factor in side
+        if factor != 1
+    ]
     for anchor in anchors:
         loose.remove((richer, anchor))
 
@@ -116,7 +132,10 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
         pairs: list[list[tuple[Any, ...]]] = [[(), ()] for _ in anchors]
         placed = [(i, (richer, anchor)) for i, anchor in enumerate(anchors)]
         ones = [
-            (0, (side_number, f)) for side_number, side in enumerate(sides) for f in side if f == 1
+            (0, (side_number, factor))
+            for side_number, side in enumerate(sides)
+            for factor in side
+            if factor == 1
         ]
         for place, (side_number, factor) in (*placed, *ones, *zip(places, loose, strict=True)):
             pairs[place][side_number] += (factor,)
@@ -126,7 +145,11 @@ def _pairings(claim: Claim) -> Iterator[InferenceRule]:
 
 
 def _bernstein(claim: Claim) -> Iterator[InferenceRule]:
-    """A polynomial in sums x, as one in each x and 1 - x. It helps if the sums lie in [0, 1]."""
+    """The rule that writes a polynomial in some sums in the Bernstein basis, if it applies.
+
+    That is a sum of products of each x and 1 - x, where x is one of the sums. It helps if the sums
+    lie in [0, 1], as probabilities do.
+    """
     sums = sympy.ordered(sympy.Tuple(claim.left, claim.right).atoms(sympy.Sum, sympy.Piecewise))
     names = {summed: sympy.Dummy() for summed in sums}
     gap = claim.left.xreplace(names) - claim.right.xreplace(names)
@@ -164,6 +187,8 @@ def _bernstein(claim: Claim) -> Iterator[InferenceRule]:
 
 def simplification(goal: Goal) -> InferenceRule | None:
     """A rule that can only help, if there is one."""
+    # In order: solve an equation of the region, split on a condition without an index, make a sum's
+    # limits plain, and telescope.
     for row in sorted(goal.region):
         if regions.holds(goal.region, -row):
             return _solved(row)
@@ -182,7 +207,7 @@ def simplification(goal: Goal) -> InferenceRule | None:
 
 
 def _solved(row: Linear) -> checker.Substitute:
-    """A step towards solving row = 0: with no coefficient of 1, one of Euclid's algorithm."""
+    """A substitution that solves row = 0 or, if no coefficient is 1, takes a step of Euclid's."""
     x = min(row.variables, key=lambda x: (abs(row[x]), -x))
     unit = Linear.unit(x, len(row.slope))
     if abs(row[x]) == 1:
@@ -192,10 +217,12 @@ def _solved(row: Linear) -> checker.Substitute:
 
 def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
     """A step towards one whole lower limit, and one whole upper limit that is not far below."""
+    # Place 0 is the index. A limit such as n/2 is whole within each residue class of n.
     for row in sorted(term.domain):
         for x in row.variables:
             if (modulus := abs(row[0]) // math.gcd(row[0], row[x])) > 1:
                 return checker.Residues(Linear.unit(x, term.size) * modulus)
+    # Of two limits on one side, one must be known to be the tighter.
     for a, b in combinations(sorted(term.domain), 2):
         if a[0] == b[0] and not regions.is_decided(region, a - b):
             return checker.SplitCases(a - b)
@@ -205,6 +232,7 @@ def _plain_limits(region: Region, term: Term) -> InferenceRule | None:
 
 
 def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
+    """The rule that telescopes a sum along an index, if Gosper's algorithm finds a certificate."""
     if any(abs(row[index]) > 1 for row in term.domain) or not (
         ratio := summation.gosper(term, index)
     ):
@@ -216,6 +244,7 @@ def _telescope(region: Region, term: Term, index: int) -> InferenceRule | None:
 
 
 def _sign_cases(region: Region, form: Linear) -> InferenceRule | None:
+    """A split towards knowing whether a form is negative, 0 or positive, unless it has an index."""
     rows = (row for row in (form, form - 1) if not regions.is_decided(region, row))
     return (
         next(map(checker.SplitCases, rows), None) if min(form.variables) >= MOST_INDICES else None
@@ -223,6 +252,7 @@ def _sign_cases(region: Region, form: Linear) -> InferenceRule | None:
 
 
 def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
+    """The rules that may help with a goal, in the order in which to try them."""
     depth = max((term.depth for term in goal.terms), default=0)
     is_inequality = goal.relation != "=="
     if goal.relation == ">":
@@ -242,6 +272,7 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
     if splits := _bounded_splits(goal):
         yield from splits
         return
+    # An alternating sign is constant on the even values, and on the odd ones.
     for base, form in (power for term in goal.terms for power in term.powers):
         if base == -1 and (x := max(form.variables)) >= MOST_INDICES:
             yield checker.Residues(Linear.unit(x, len(form.slope)) * 2)
@@ -253,7 +284,7 @@ def _guesses(goal: Goal, dimension: float) -> Iterator[InferenceRule]:
 
 
 def _bounded_splits(goal: Goal) -> list[InferenceRule]:
-    """Branching, as in integer programming: the narrowest bounded form is 0, or at least 1."""
+    """A split of the narrowest bounded row into 0 and at least 1, as in integer programming."""
     used = set[int]().union(*(term.variables for term in goal.terms))
     rows = sorted(row for row in goal.region if row.variables & used)
     bounded = [row for row in rows if regions.holds(goal.region, -row + _WIDEST_SPLIT)]
@@ -277,9 +308,9 @@ def _signs_of_factors(goal: Goal) -> Iterator[InferenceRule]:
                 unbounded = variables - regions.variables_of(goal.region)
                 yield from (checker.SplitCases(Linear.unit(x, term.size)) for x in unbounded)
                 yield from (
-                    checker.SplitCases(r - 1)
-                    for r in sorted(goal.region)
-                    if r.variables <= variables
+                    checker.SplitCases(row - 1)
+                    for row in sorted(goal.region)
+                    if row.variables <= variables
                 )
 
 
@@ -294,13 +325,14 @@ def _peaks(goal: Goal) -> Iterator[InferenceRule]:
 
 
 def _directions(goal: Goal) -> tuple[list[Linear], list[Linear]]:
-    """Steps in one variable, and in two."""
+    """The steps along which to try an induction: in one variable, and diagonally in two."""
     variables = set[int]().union(*(term.variables for term in goal.terms))
     units = [Linear.unit(x, goal.terms[0].size) for x in sorted(variables, reverse=True)]
     return units, [a + b * side for a, b in combinations(units, 2) for side in (1, -1)]
 
 
 def _inductions(goal: Goal) -> Iterator[InferenceRule]:
+    """Inductions along each step for which Zeilberger's algorithm finds a recurrence."""
     sums = [term for term in goal.terms if term.depth]
     units, diagonals = _directions(goal)
     higher = [(2, units), (3, units)] if goal.relation == "==" else []
@@ -318,6 +350,7 @@ def _inductions(goal: Goal) -> Iterator[InferenceRule]:
 def _induction(
     region: Region, inner: Region, step: Linear, weights: list[Any]
 ) -> Iterator[InferenceRule]:
+    """The induction by these weights or, if the leading one may be 0, a split on its sign."""
     if side := checker.sign(inner, weights[0], strict=True):
         yield checker.Induction(step, tuple(weight * side for weight in weights))
         return
@@ -348,10 +381,13 @@ def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
     x = Linear.unit(free[0], goal.terms[0].size)
 
     def outer_factor(term: Term) -> frozenset[tuple[int, ...]]:
+        """The slopes of the factorials that have x, and no index of the inner sum."""
         indices = range(term.depth)
         forms = (form for form, _ in term.factorials if not any(form[i] for i in indices))
         return frozenset(form.slope for form in forms if form[free[0]])
 
+    # Each term with each of its indices in turn set to x. Those with the same factor in x belong to
+    # one lemma.
     opened = [(term, term.freed(i, x)) for term in goal.terms for i in range(term.depth)]
     for shared in dict.fromkeys(
         outer_factor(inner) for term, inner in opened if term.depth == deepest
@@ -359,7 +395,7 @@ def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
         alike = {id(term): inner for term, inner in opened if outer_factor(inner) >= shared}
         deep = [inner for inner in alike.values() if inner.depth == deepest - 1]
         rows = frozenset[Linear]().union(*map(_projection, deep))
-        for group in ([*alike.values()], deep)[: 1 + (len(deep) < len(alike))]:
+        for group in ([*alike.values()], deep) if len(deep) < len(alike) else (deep,):
             if compares:
                 summands = tuple(inner.within(rows) for inner in group)
                 yield checker.Lemma(summands, "==" if goal.relation == "==" else ">=", free[0])
@@ -375,14 +411,14 @@ def _inner_sums(goal: Goal, compares: bool) -> Iterator[checker.Lemma]:
 def _whole_sums(
     region: Region, inner: Sequence[Term], group: Sequence[Term], rows: Region, x: int
 ) -> Iterator[checker.Lemma]:
-    """A part of a sum of positive terms is at most the whole, which may have a closed form."""
+    """Lemmas that bound a part of a sum by the whole, where that has a closed form."""
     for whole in filter(None, (summation.unrestricted(term) for term in inner if term.depth)):
         if guess := summation.closed_form(region, [whole]):
             yield _equality(group, guess, rows, x)._replace(relation=">=")
 
 
 def _completions(goal: Goal) -> Iterator[InferenceRule]:
-    """Take away a whole sum with a closed form, if its parts cancel or the rest is evident."""
+    """A lemma that takes away a whole sum with a closed form, if the rest is then evident."""
     for term in (term for term in goal.terms if term.depth):
         whole = summation.unrestricted(term)
         if not whole or not terms.normal_form(goal.region, [whole, term.scaled(-1)]):
@@ -399,6 +435,7 @@ def _completions(goal: Goal) -> Iterator[InferenceRule]:
 
 
 def _settles(rule: checker.Lemma, goal: Goal) -> bool:
+    """Whether what is left of a goal, once a lemma is taken from it, is evident."""
     premises = _premises(rule, goal)
     return premises is not None and _is_evident(premises[1])
 
@@ -426,7 +463,10 @@ def _total(region: Region, whole: Term) -> list[Term] | None:
 
 
 def _highest_moments(goal: Goal) -> Iterator[InferenceRule]:
-    """A sum of several moments may have no simple recurrence, though each of them has."""
+    """Lemmas that put a closed form in place of a sum's highest factorial moment.
+
+    A sum of several moments may have no simple recurrence, though each of them has.
+    """
     for term in goal.terms:
         if term.depth == 1 and len(moments := summation.moments(term)) > 1:
             weight, moment = moments[0]
@@ -436,7 +476,11 @@ def _highest_moments(goal: Goal) -> Iterator[InferenceRule]:
 
 
 def _terms_of_sums(goal: Goal) -> Iterator[InferenceRule]:
-    """A negative term is one of a known sum, along a line on which the other term is constant."""
+    """Lemmas that bound a negative term by a whole sum, of which it is one term.
+
+    The sum runs along a line on which another term of the goal is constant. For example, C(n, k) is
+    at most 2**n, the sum along k.
+    """
     for (term, other), step in product(permutations(goal.terms, 2), chain(*_directions(goal))):
         if checker.sign(goal.region, term.polynomial) >= 0 or other.shifted(step) != other:
             continue
@@ -470,7 +514,10 @@ def _equality(
 
 
 def _end_terms(goal: Goal) -> Iterator[InferenceRule]:
-    """A sum is positive if its first or last term is, and the rest is not negative."""
+    """Lemmas that take away all but the first or the last term of a sum.
+
+    A sum is positive if that term is, and the rest is not negative.
+    """
     for term in goal.terms:
         if term.depth:
             yield from (
@@ -479,10 +526,15 @@ def _end_terms(goal: Goal) -> Iterator[InferenceRule]:
 
 
 def _summation_by_parts(goal: Goal) -> Iterator[InferenceRule]:
-    """Move a multiple of a summand's factorial part by one, so that the terms at one end cancel."""
+    """Rules that move a multiple of a summand by one step, so that the terms at one end cancel."""
     sums = [term for term in goal.terms if term.depth]
     # The end is the sum's last term, or the one after it.
-    for term, row, beyond in ((t, r, b) for t in sums for r in sorted(t.domain) for b in (0, 1)):
+    for term, row, beyond in (
+        (summed, limit, offset)
+        for summed in sums
+        for limit in sorted(summed.domain)
+        for offset in (0, 1)
+    ):
         domain = term.domain - {row} | {row + beyond}
         unit = term._replace(polynomial=terms.constant(1, term.size), domain=domain)
         if not all(regions.holds(goal.region | domain, form) for form, _ in term.factorials):
@@ -502,16 +554,16 @@ def _summation_by_parts(goal: Goal) -> Iterator[InferenceRule]:
 
 
 def _moments(goal: Goal) -> Iterator[InferenceRule]:
-    """Write a term as a moment of a summand, as the proof of Markov's inequality does."""
-    plain = defaultdict(list)
+    """Lemmas that write a term as a moment of a summand, as in Markov's inequality."""
+    by_similarity = defaultdict(list)
     for term in goal.terms:
-        plain[term.similarity].append(term)
+        by_similarity[term.similarity].append(term)
     for whole in filter(None, (summation.unrestricted(term) for term in goal.terms if term.depth)):
         index = terms.polynomial_of(Linear.unit(0, whole.size))
         for weight in (index**0, index, index * (index - 1)):
             moment = whole._replace(polynomial=weight)
             guess = summation.closed_form(goal.region, [moment]) or []
-            for term in plain[guess[0].similarity] if len(guess) == 1 else []:
+            for term in by_similarity[guess[0].similarity] if len(guess) == 1 else []:
                 top, bottom = terms.aligned([term, *guess])[1]
                 antidifference = summation.rescaled(goal.region, moment, top * weight, bottom)
                 if isinstance(antidifference, Term):

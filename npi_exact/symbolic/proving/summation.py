@@ -33,6 +33,12 @@ class _GosperForm(NamedTuple):
 
 
 def _gosper_form(term: Term, index: int) -> _GosperForm:
+    """The Gosper form of a term's factorial part, along an index.
+
+    The ratio of consecutive terms is a quotient of linear factors. A factor above that is one
+    below, moved forward by some whole steps, is taken out with it, and the factors between the two
+    go to c.
+    """
     step = Linear.unit(index, term.size)
     unit = term._replace(polynomial=terms.constant(1, term.size))
     _, sides = terms.aligned([unit.shifted(step), unit])
@@ -58,11 +64,15 @@ def _gosper_form(term: Term, index: int) -> _GosperForm:
 
 
 def _moves_a_base(term: Term, variables: set[int]) -> bool:
-    """Then it is not hypergeometric in them: n**m is so in m, but not in n."""
+    """Whether the base of a power has one of these variables.
+
+    Then the term is not hypergeometric in them: n**m is so in m, but not in n.
+    """
     return any(isinstance(b, Linear) and b.variables & variables for b, _ in term.powers)
 
 
 def _linear_factors(polynomial: Polynomial) -> tuple[Any, list[Linear]]:
+    """A polynomial's constant factor, and its linear factors, each as often as it divides."""
     number, factors = terms.factored(polynomial)
     return number, [form for f, e in factors for form in [terms.form_of(f)] * e if form]
 
@@ -79,7 +89,7 @@ def _by_power(polynomial: Polynomial, index: int) -> dict[int, Polynomial]:
 
 
 def _degree_bound(form: _GosperForm, sides: Sequence[Polynomial], index: int) -> int:
-    """On the degree of an f for which q(i) f(i + 1) - r(i) f(i) is a combination of the sides.
+    """A bound on the degree of f, if q(i) f(i + 1) - r(i) f(i) is a combination of the sides.
 
     Twice that expression is (q - r)(f(i + 1) + f(i)) + (q + r)(f(i + 1) - f(i)). Let f have degree
     d, and q + r degree e. If q - r has degree at least e, the first product leads. Otherwise the
@@ -131,7 +141,11 @@ def _solve(
 
 
 def _last_depends(vectors: list[_Vector]) -> _Vector | None:
-    """Elimination without fractions: the last vector, if the others reduce it to its unknowns."""
+    """How the last vector depends linearly on the others, or None if it does not.
+
+    This is Gaussian elimination without fractions. Each vector also has an entry that marks its own
+    unknown, so once all others are cleared, those entries are the combination.
+    """
     pivots: dict[tuple[int, int], _Vector] = {}
     for vector in vectors:
         for key, pivot in pivots.items():
@@ -143,6 +157,7 @@ def _last_depends(vectors: list[_Vector]) -> _Vector | None:
 
 
 def _cleared(vector: _Vector, pivot: _Vector, key: tuple[int, int]) -> _Vector:
+    """The combination of a vector and a pivot that is 0 at the key, without common factors."""
     shared = vector[key].gcd(pivot[key])
     result = {entry: terms.times(c, pivot[key] / shared) for entry, c in vector.items()}
     for entry, c in pivot.items():
@@ -206,6 +221,7 @@ def zeilberger(summands: Sequence[Term], step: Linear, order: int) -> list[Polyn
         blocks.append((form, [terms.times(side, form.c) if form else side for side in sides]))
     if not (solution := _solve(blocks, 0)) or solution[0][0].is_zero():
         return None
+    # Scale the weights to have whole coefficients, and no common factor.
     shared = reduce(lambda a, b: a.gcd(b), solution[0])
     weights = [weight / shared for weight in solution[0]]
     whole = math.lcm(*(int(c.q) for weight in weights for c in weight.coeffs()))
@@ -231,6 +247,7 @@ def rescaled(
 
 
 def value_at(summands: Sequence[Term], point: Sequence[int]) -> Any:
+    """The exact total of some terms at a point, by adding up every one of their summands."""
     total = flint.fmpq(0)
     for term in summands:
         for at in _index_values(term.domain, term.depth, list(point)):
@@ -246,6 +263,7 @@ def value_at(summands: Sequence[Term], point: Sequence[int]) -> Any:
 
 
 def _index_values(domain: Region, depth: int, point: list[int]) -> Iterator[list[int]]:
+    """The point with its first `depth` places set to each value that the domain allows."""
     if not depth:
         yield from [point] if all(row.at(point) >= 0 for row in domain) else []
         return
@@ -271,12 +289,13 @@ def inner_points(
 def first_points(
     region: Region, variables: set[int], size: int, count: int
 ) -> list[tuple[int, ...]]:
+    """So many of a region's points, from those nearest to its lowest corner."""
     ordered = sorted(variables | regions.variables_of(region))
     return list(islice(regions.points(region, ordered, size, farthest=30), count))
 
 
 def unrestricted(term: Term) -> Term | None:
-    """A sum over all the values at which its factorials are defined, if those are few."""
+    """A term summed over all values at which its factorials are defined, if those are finite."""
     if _moves_a_base(term, {*range(term.depth)}):  # Outside its range, the base may be 0.
         return None
     rows = regions.strongest(form for form, _ in term.factorials)
@@ -284,7 +303,11 @@ def unrestricted(term: Term) -> Term | None:
 
 
 def moments(term: Term) -> list[tuple[Polynomial, Term]]:
-    """A single sum as multiples of its factorial moments, the highest first."""
+    """A single sum as multiples of its factorial moments, the highest first.
+
+    The polynomial in the index i is written in the basis 1, i, i (i - 1), ... Each pair has a
+    coefficient, and the sum with that falling factorial as its polynomial.
+    """
     by_order, rest, i = [], term.polynomial, term.polynomial.context().gens()[0]
     while not rest.is_zero():
         degree, weight = max(_by_power(rest, 0).items())
@@ -325,7 +348,11 @@ def closed_form(region: Region, summands: Sequence[Term]) -> list[Term] | None:
 
 
 def _hypergeometric(region: Region, summands: Sequence[Term]) -> list[Term] | None:
-    """One term with the same first-order recurrence in every variable, and the same values."""
+    """A guess at one term that equals a total, or at none if the total seems to be 0.
+
+    In each variable the guess is given the ratio of the total's first-order recurrence. Its
+    constant comes from one point, and it is then tried at the others.
+    """
     size, variables = summands[0].size, set[int]().union(*(term.variables for term in summands))
     values = {p: value_at(summands, p) for p in inner_points(region, variables, size, 12)}
     if not (point := max(filter(values.get, values), key=sum, default=None)):
@@ -350,7 +377,11 @@ def _hypergeometric(region: Region, summands: Sequence[Term]) -> list[Term] | No
 def _with_ratio(
     guess: Term, step: Linear, top: Polynomial, bottom: Polynomial, point: Sequence[int]
 ) -> Term | None:
-    """The guess, times factors that make its value over that a step before top/bottom."""
+    """The guess, times factors that make its ratio over one step equal to top/bottom.
+
+    Each pass looks at what the ratio still lacks. A linear factor L is supplied by L!, a nonlinear
+    one by itself, and a constant c by a power of c.
+    """
     (x,), one = step.variables, terms.constant(1, guess.size)
     for _ in range(_MOST_FACTORS):
         _, (here, before) = terms.aligned([guess, guess.shifted(-step)])

@@ -36,6 +36,7 @@ _LOW_DEGREE = 8
 
 @lru_cache
 def constant(value: Any, size: int) -> Polynomial:
+    """A constant polynomial in `size` variables."""
     return flint.fmpq_mpoly_ctx.get(("x", size)).constant(value)
 
 
@@ -60,7 +61,10 @@ def variables_in(polynomial: Polynomial) -> set[int]:
 
 
 def check_size(monomials: int) -> None:
-    """FLINT cannot be interrupted, so it only gets work that cannot overrun the time by much."""
+    """Give up on a polynomial of too many monomials, or if the time is up.
+
+    FLINT cannot be interrupted, so it only gets work that cannot overrun the time by much.
+    """
     regions.check_time()
     if monomials > limits.PROOF_MONOMIALS:
         raise OutOfReach("a polynomial grew past the limit on size")
@@ -130,21 +134,16 @@ def composed(polynomial: Polynomial, values: Mapping[int, Polynomial]) -> Polyno
     variables = variables_in(polynomial)
     if variables.isdisjoint(values):
         return polynomial
-    after = (variables - values.keys()).union(
-        *(variables_in(values[x]) for x in variables & values.keys())
-    )
+    replaced = variables & values.keys()
+    after = (variables - replaced).union(*(variables_in(values[x]) for x in replaced))
+    # Two bounds on the monomials of the result. A polynomial of degree d in t terms, or in t
+    # variables, has at most C(d + t, t).
     degrees = polynomial.degrees()
     growth = math.prod(
-        math.comb(int(degrees[x]) + len(values[x]), len(values[x]))
-        for x in variables & values.keys()
+        math.comb(int(degrees[x]) + len(values[x]), len(values[x])) for x in replaced
     )
-    check_size(
-        min(
-            growth * len(polynomial),
-            math.comb(int(polynomial.total_degree()) + len(after), len(after)),
-        )
-        // 10
-    )
+    of_that_degree = math.comb(int(polynomial.total_degree()) + len(after), len(after))
+    check_size(min(growth * len(polynomial), of_that_degree) // 10)
     result = polynomial.compose(
         *(values.get(x, g) for x, g in enumerate(polynomial.context().gens()))
     )
@@ -153,6 +152,7 @@ def composed(polynomial: Polynomial, values: Mapping[int, Polynomial]) -> Polyno
 
 
 def small(number: int) -> int:
+    """The number itself, unless it is too large to take its factorial or a power to it."""
     if abs(number) > limits.PROOF_CONSTANT:
         raise OutOfReach(f"it needs a factorial or a power past {limits.PROOF_CONSTANT:,}")
     return number
@@ -181,18 +181,19 @@ class Term(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of variables, indices included."""
         return int(self.polynomial.context().nvars())
 
     @property
     def variables(self) -> set[int]:
-        """All but its own indices."""
+        """The variables that the term depends on, other than its own indices."""
         forms = [*self.domain, *dict(self.factorials), *(form for _, form in self.powers)]
         forms += [base for base, _ in self.powers if isinstance(base, Linear)]
         return (regions.variables_of(forms) | variables_in(self.polynomial)) - {*range(self.depth)}
 
     @property
     def similarity(self) -> tuple[Any, ...]:
-        """Equal for terms whose summands differ by a rational function."""
+        """A key that is equal for terms whose summands differ by a rational function."""
         net: Counter[tuple[int, ...]] = Counter()
         for form, exponent in self.factorials:
             net[form.slope] += exponent
@@ -218,13 +219,14 @@ class Term(NamedTuple):
         ).collected()
 
     def shifted(self, step: Linear) -> "Term":
-        """At the point that is a `step` further on."""
+        """This term at the point that is a `step` further on."""
         return self.substituted({x: Linear.unit(x, self.size) + step[x] for x in step.variables})
 
     def renamed(self, places: Mapping[int, int]) -> "Term":
         return self.substituted({x: Linear.unit(y, self.size) for x, y in places.items() if x != y})
 
     def summed_over(self, x: int) -> "Term":
+        """The sum of this term over the variable x, which becomes its last index."""
         _check_depth(self.depth + 1)
         return self.renamed({x: self.depth})._replace(depth=self.depth + 1)
 
@@ -234,7 +236,7 @@ class Term(NamedTuple):
         return self.substituted({index: value}).renamed(later)._replace(depth=self.depth - 1)
 
     def times(self, other: "Term") -> "Term":
-        """A product of sums is a multiple sum."""
+        """The product of two terms. A product of sums is a multiple sum."""
         _check_depth(self.depth + other.depth)
         other = other.renamed({x: x + self.depth for x in range(other.depth)})
         return Term(
@@ -259,6 +261,7 @@ class Term(NamedTuple):
         for base, form in (
             reduced for power in self.powers for reduced in _in_lowest_terms(*power)
         ):
+            # An exponent's constant part moves into the polynomial, or for 1/L into factorials.
             if isinstance(base, int):
                 polynomial = polynomial * flint.fmpq(base) ** small(form.constant)
             elif small(form.constant) >= 0:
@@ -268,6 +271,7 @@ class Term(NamedTuple):
                     {factorial: e * -form.constant for factorial, e in reciprocal(base)}
                 )
             total = form - form.constant + powers.get(base, 0)
+            # Of an exponent of -1, only the parity matters.
             powers[base] = Linear(c % 2 for c in total) if base == -1 else total
         kept = [item for item in powers.items() if any(item[1])]
         return self._replace(
@@ -278,7 +282,10 @@ class Term(NamedTuple):
 
 
 def _in_lowest_terms(base: int | Linear, exponent: Linear) -> list[tuple[int | Linear, Linear]]:
-    """(2n + 4)**L is 2**L (n + 2)**L, and 1**L is 1. A base of 0 stands only on an empty domain."""
+    """A power with its base's common divisor split into primes: (2n + 4)**L is 2**L (n + 2)**L.
+
+    1**L is 1, and is left out. A base of 0 stands only on an empty domain.
+    """
     if isinstance(base, int) or not (divisor := math.gcd(*base)):
         return [(base, exponent)]
     rest = Linear(c // divisor for c in base)
@@ -358,6 +365,7 @@ def normal_form(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
 
 
 def _added(region: Region, terms: Iterable[Term]) -> tuple[Term, ...]:
+    """One pass of `normal_form`: overlay the similar terms of each depth, from the deepest."""
     pending = [piece for term in terms for piece in _pieces(region, term)]
     normal: list[Term] = []
     for depth in range(max((term.depth for term in pending), default=0), -1, -1):
@@ -387,6 +395,7 @@ def overlaid(region: Region, disjoint: list[Term], new: Term) -> list[Term]:
 
 
 def _beside(part: Region, domain: Region) -> list[Region]:
+    """Disjoint regions that make up what lies in `part`, and outside the domain."""
     return [part] if regions.is_empty(part | domain) else regions.without(part, domain)
 
 
@@ -395,6 +404,7 @@ def _pieces(region: Region, term: Term) -> Iterator[Term]:
     domain = regions.strongest(term.domain)
     if term.polynomial.is_zero() or (domain and regions.is_empty(region | domain)):
         return
+    # Two opposite rows that are close confine an index to a few values.
     by_slope = {row.slope: row for row in domain}
     for row in sorted(domain):
         opposite = by_slope.get((-row).slope)

@@ -18,7 +18,10 @@ _MOST_MONOMIALS = 5
 
 
 def paragraphs(parts: Parts, names: dict[Any, Any]) -> Iterator[ProofParagraph]:
-    """A list among the parts is displayed. Long polynomials get `names`, which are then defined."""
+    """Words and formulas as paragraphs. A list among the parts is displayed, and ends one.
+
+    Long polynomials get `names`, which are defined after the paragraph that first has them.
+    """
 
     def is_long(node: Any) -> bool:
         is_sum = node.is_Add and len(node.args) > _MOST_MONOMIALS
@@ -53,14 +56,16 @@ def equal(left: Any, right: Any) -> Any:
 
 
 def _lines(formulas: Iterable[Any], endings: Sequence[str]) -> list[Math]:
-    """Each formula has an ending. After the ending "+" a line begins with its term's sign."""
+    """A display's lines, each a formula with its ending.
+
+    The ending "+" is not written. Instead the next line begins with its own term's sign.
+    """
     lines, sign = [], ""
     for formula, ending in zip(formulas, endings, strict=True):
         is_negative = sign and formula.could_extract_minus_sign() and not (-formula).is_Add
         unsigned, sign = (-formula, "- ") if is_negative else (formula, sign)
-        is_signed = sign == "+ " and plain(unsigned).startswith(
-            "-"
-        )  # A polynomial, such as -a - 1.
+        # A polynomial such as -a - 1 brings its own sign.
+        is_signed = sign == "+ " and plain(unsigned).startswith("-")
         end, sign = "" if ending == "+" else ending, "" if is_signed else sign
         pieces = [*_pieces(unsigned, sign), (end.replace(">=", r"\geq"), len(end))]
         text = f"- {plain(unsigned)[1:]}" if is_signed else sign + plain(unsigned)
@@ -77,7 +82,7 @@ def prose(*parts: Any) -> Prose:
 
 
 def _dummy_names(expression: Any) -> dict[Any, str]:
-    """An index such as the i of `at_least` is primed if another symbol has its name."""
+    """A name for each dummy index, such as the i of `at_least`: primed if that name is taken."""
     symbols = sympy.sympify(expression).atoms(sympy.Symbol)
     taken, names = {x.name for x in symbols if not x.is_Dummy}, {}
     for x in sympy.ordered(x for x in symbols if x.is_Dummy):
@@ -93,6 +98,8 @@ def _pieces(expression: Any, before: str = "") -> Iterator[line_breaking.Piece]:
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
+    """SymPy's plain text, with C(n, k), n!, "and" and "=" as a mathematician writes them."""
+
     def __init__(self, names: dict[Any, str]) -> None:
         super().__init__()
         self.names = names

@@ -53,20 +53,18 @@ class Symbols:
         return sympy.Add(*map(sympy.Mul, form.slope, self.symbols), form.constant)
 
     def polynomial(self, polynomial: Polynomial) -> Any:
-        """In factors."""
-        number, factors = terms.factored(polynomial)
-        expanded = [
-            sympy.Add(
-                *(_number(c) * math.prod(map(pow, self.symbols, map(int, p))) for p, c in f.terms())
+        """A polynomial as the product of its factors."""
+
+        def expanded(factor: Polynomial) -> Any:
+            monomials = (
+                _number(coefficient) * math.prod(map(pow, self.symbols, map(int, exponents)))
+                for exponents, coefficient in factor.terms()
             )
-            ** e
-            for f, e in factors
-        ]
-        return (
-            sympy.Mul(_number(number), *expanded)
-            if len(expanded) != 1
-            else _number(number) * expanded[0]
-        )
+            return sympy.Add(*monomials)
+
+        number, factors = terms.factored(polynomial)
+        powers = [expanded(factor) ** exponent for factor, exponent in factors]
+        return sympy.Mul(_number(number), *powers)
 
     def summand(self, term: Term) -> Any:
         top, bottom, factorials = _shortened(term)
@@ -77,13 +75,17 @@ class Symbols:
         )
 
     def term(self, term: Term, summand: Any = None) -> Any:
+        """A term as nested sums of its summand, or of the one given, with any condition on it."""
         expression, rows = self.summand(term) if summand is None else summand, term.domain
         for x in range(term.depth):
             index = self.symbols[x]
+            # Each row bounds the index from one side. A bound that may not be whole is rounded.
             ends = {row: index - self.form(row) / row[x] for row in rows if row[x]}
             whole = {1: lambda end: end, -1: lambda end: end}
-            first = [whole.get(r[x], sympy.ceiling)(end) for r, end in ends.items() if r[x] > 0]
-            last = [whole.get(r[x], sympy.floor)(end) for r, end in ends.items() if r[x] < 0]
+            first = [
+                whole.get(row[x], sympy.ceiling)(end) for row, end in ends.items() if row[x] > 0
+            ]
+            last = [whole.get(row[x], sympy.floor)(end) for row, end in ends.items() if row[x] < 0]
             limits = index, sympy.Max(*first, evaluate=False), sympy.Min(*last, evaluate=False)
             expression = sympy.Sum(expression, limits)
             rest = frozenset(row for row in rows if not row[x])
@@ -143,6 +145,7 @@ def ranges_text(ranges: Iterable[tuple[Any, Any, Any]]) -> str:
 
 
 def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Document:
+    """The claim, the answer, and a numbered paragraph for each step of its proofs."""
     parts: Document = [ProofParagraph(prose("Claim: ", claim, ".")), ProofParagraph(answer)]
     if not inferences:
         return parts
@@ -168,7 +171,7 @@ def document(claim: Any, answer: str, inferences: Sequence[ProofTree]) -> Docume
 
 
 def _total(summands: Iterable[Term], symbols: Symbols, ending: str) -> Parts:
-    """For a display: formulas, each followed by its ending."""
+    """A total's parts for a display: each term with the ending "+", the last with its own."""
     formulas = list(map(symbols.term, summands)) or [sympy.S.Zero]
     return [*(part for formula in formulas for part in ("+", formula)), ending][1:]
 
@@ -178,6 +181,7 @@ def _cancels(step: ProofTree) -> bool:
 
 
 def _in_order(step: ProofTree) -> Iterator[ProofTree]:
+    """A proof's steps, each before those that it rests on. Steps on empty regions are left out."""
     if not regions.is_empty(step.goal.region):
         yield step
         for proof in step.proofs:
@@ -189,7 +193,7 @@ def _listed(items: Sequence[Any]) -> Parts:
 
 
 def _region(region: Region, symbols: Symbols) -> Parts:
-    """A variable's two bounds stand on either side of it."""
+    """A region's conditions in a list. A variable's two bounds stand on either side of it."""
     parts: Parts = []
     for condition in symbols.conditions(region):
         last = parts[-1] if parts else None
@@ -208,6 +212,7 @@ def _region(region: Region, symbols: Symbols) -> Parts:
 
 
 def _goal(goal: Claim | Goal, symbols: Symbols) -> Parts:
+    """The sentence that says what a step is to show."""
     conditions = _region(goal.region, symbols)
     where = ["For ", *conditions, ", "] if conditions else ["For all integers, "]
     if isinstance(goal, Claim):
@@ -224,6 +229,7 @@ def _steps(numbers: Iterable[int | None]) -> str:
 
 
 def _reason(step: ProofTree, later: list[int | None], symbols: Symbols) -> Parts:
+    """Why a step's goal follows from its premises, which have the step numbers in `later`."""
     then = f" ({_steps(later)})." if any(later) else ". Then all terms cancel."
     match step.rule:
         case checker.Factorwise():
@@ -279,12 +285,16 @@ def _exchanges(rule: checker.Lemma, goal: Goal, symbols: Symbols) -> Parts:
 
 
 def _telescope(rule: checker.Telescope, goal: Goal, symbols: Symbols) -> Parts:
-    """G may be undefined past the sum's last index, so it is used only within the sum's range."""
+    """A telescoping step in words: its certificate G, and the boundary terms that are left.
+
+    G may be undefined past the sum's last index, so it is used only within the sum's range.
+    """
     here, along = rule
     i, named = symbols.symbols[along], sympy.Function("G")
     moved = here.shifted(Linear.unit(along, here.size))
 
     def at_end(term: Term, beyond: Region) -> list[Term]:
+        """The part of a sum that lies outside another domain: its term at one end."""
         parts = regions.without(goal.region | term.domain, beyond)
         return [*terms.normal_form(goal.region, (term.within(part) for part in parts))]
 
@@ -322,6 +332,7 @@ def _telescoped(rule: checker.Telescope, goal: Goal) -> Iterator[Term]:
 
 
 def _evident(goal: Goal, symbols: Symbols) -> Parts:
+    """Why no term of a goal is negative, and which is positive."""
     parts: Parts = ["No term is negative: factorials and powers of positive numbers are positive. "]
     for number, term in enumerate(goal.terms, 1):
         is_positive = not term.domain and checker.sign(goal.region, term.polynomial, True) > 0
@@ -360,6 +371,7 @@ def _signs(region: Region, polynomial: Polynomial, strict: bool, symbols: Symbol
 def _induction(
     rule: checker.Induction, goal: Goal, later: list[int | None], symbols: Symbols
 ) -> Parts:
+    """An induction step in words: its recurrence, the signs of its weights, and its first cases."""
     step, weights = rule
     signs = "never 0" if goal.relation == "==" else "positive and no other is"
     moving, named = sorted(step.variables), sympy.Function("F")
