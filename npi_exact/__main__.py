@@ -22,6 +22,7 @@ def _unraisable(event: "sys.UnraisableHookArgs") -> None:
 
 
 def main() -> int:
+    """Import the command line quickly and run it, with Ctrl-C handled at every stage."""
     # A shell's background jobs ignore Ctrl-C, and must go on doing so.
     usual = signal.getsignal(signal.SIGINT)
     sudden = _interrupted if usual is signal.default_int_handler else usual

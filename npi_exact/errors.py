@@ -10,7 +10,7 @@ from typing import Self, TypeAlias
 # How an interface writes an option, from its keyword and a value that may be empty.
 Spelling: TypeAlias = Callable[[str, str], str]
 
-# Characters of private use, which `shown` escapes in a user's own text.
+# Characters of private use, which `short_repr` escapes in a user's own text.
 _MENTION = re.compile(r"\ue000(\w+)=([^\ue001]*)\ue001")
 _MOST_LISTED = 20
 
@@ -80,6 +80,7 @@ def short_repr(value: object) -> str:
 
 
 def listed(values: Iterable[object], most: int = _MOST_LISTED) -> str:
+    """Values for a message, with commas between. Past the `most`, the rest become dots."""
     first = [short_repr(value) for value in islice(values, most + 1)]
     return ", ".join([*first[:most], "..."] if len(first) > most else first)
 
@@ -103,13 +104,17 @@ def unknown(kind: str, name: object, known: Collection[str]) -> InputError:
 
 
 def one_of(kind: str, name: object, known: Collection[str]) -> str:
+    """The name itself if it is among the `known` ones, and otherwise an error."""
     if not isinstance(name, str) or name not in known:
         raise unknown(kind, name, known)
     return name
 
 
 def check_booleans(**flags: object) -> None:
-    """Truth is not enough, as the text "no" is true. NumPy's booleans pass."""
+    """Refuse an option that is not True or False. NumPy's booleans pass.
+
+    Being truthy is not enough, as the text "no" is.
+    """
     for name, value in flags.items():
         is_numpy = getattr(value, "shape", None) == () and getattr(value, "dtype", None) == "bool"
         if not (isinstance(value, bool) or is_numpy):

@@ -90,10 +90,12 @@ def binomial_bits(n: int, m: int) -> int:
     few, many = sorted((n, m))
     if few == 0:
         return 1
+    # Sizes that floats cannot hold get a cruder estimate, in integers.
     if many > few << 50:
         return few * ((many // few).bit_length() + 1)
     if few > 1 << 50:
         return 2 * few
+    # The entropy bound: (n + m) H(n / (n + m)) bits.
     return int(few * math.log2(1 + many / few) + many * math.log1p(few / many) / math.log(2)) + 1
 
 
@@ -135,6 +137,8 @@ def check_totals_size(
     n: Sequence[int], m: Sequence[int], weights: Sequence[int], times: int
 ) -> None:
     """Refuse distributions of weighted totals that would not fit in memory, or take too long."""
+    # A group's difference runs from -m to m. All groups but the heaviest are convolved, which gives
+    # at most so many distinct totals.
     spans = [2 * size + 1 for size in m]
     convolved = sorted(zip(weights, spans, strict=True))[:-1]
     values = min(sum(w * span for w, span in convolved), math.prod(span for _, span in convolved))
@@ -182,6 +186,7 @@ def exhaustive_work(choices: int, n: Sequence[int]) -> int:
 
 
 def check_criterion_cells(by_m: Sequence[int]) -> None:
+    """Refuse a user's criterion that would be called too often. `by_m` has its calls at each m."""
     rule = "a criterion is called for at most {} tuples of counts"
     check_limit(max(by_m), CRITERION_CELLS, f"{rule} at one m", "take a smaller m")
     check_limit(sum(by_m), CRITERION_CELLS_IN_ALL, f"{rule} in all", "take a shorter sweep")
@@ -203,13 +208,19 @@ def combination_work(people: int, tests: int, by: str) -> int:
 
 
 def check_binomial_test(trials: int, denominator: int) -> None:
-    """The work is the trials squared, times the length of the null probability's denominator."""
+    """Refuse an exact binomial test of too many trials.
+
+    Its work is the trials squared, times the length of the null probability's denominator.
+    """
     most = int(BINOMIAL_TRIALS / math.sqrt(math.log2(denominator)))
     check_limit(trials, most, "this exact binomial test takes at most {} people")
 
 
 def rank_sum_table(n: Sequence[int], m: Sequence[int]) -> tuple[int, int]:
-    """Its bits, and the intervals. A polynomial keeps about a tenth of its coefficients."""
+    """The bits of the rank-sum test's table of polynomials, and how many intervals update it.
+
+    A polynomial keeps about a tenth of its coefficients.
+    """
     polynomial = math.prod(m) * sum(map(binomial_bits, n, m)) // 10 + _BITS_TO_HOLD_A_NUMBER
     return (m[0] + 1) * (m[1] + 1) * polynomial, sum(n) + 2
 
@@ -240,6 +251,7 @@ def can_count_rank_sums(sizes: Sequence[tuple[Sequence[int], Sequence[int]]]) ->
 
 
 def check_rank_sum(n: Sequence[int], m: Sequence[int]) -> None:
+    """Refuse a rank-sum test whose orderings cannot be counted, and name an m that would do."""
     check_limit(sum(n), RANK_SUM_PEOPLE, "the exact rank-sum test takes at most {} observations")
     if not can_count_rank_sums([(n, m)]):
         too_large = next(size for size in count(1) if not can_count_rank_sums([(n, [size] * 2)]))
@@ -251,7 +263,7 @@ def check_rank_sum(n: Sequence[int], m: Sequence[int]) -> None:
 
 
 def check_sampled_orderings(people: Sequence[int], orderings: int) -> None:
-    """`people` has the number of past and future people, for each test and m."""
+    """Refuse too large a sample. `people` counts past and future people, for each test and m."""
     check_limit(max(people), ORDERING_PEOPLE, "a sampled ordering has at most {} people")
     check_limit(
         sum(people) * orderings,
@@ -270,7 +282,7 @@ def check_rank_sum_null(n: Sequence[int]) -> None:
 
 
 def check_tied_rank_sum(n: Sequence[int], largest_sum: int) -> None:
-    """`largest_sum` is that of the smaller sample's scores."""
+    """Refuse too large a tied rank-sum test. `largest_sum` is of the smaller sample's scores."""
     bits = math.prod(n) * largest_sum * binomial_bits(*n)
     rule = "the exact rank-sum test of tied data adds at most {} bits, as for 230 per group"
     check_limit(bits, RANK_BITS_ADDED, rule)

@@ -33,7 +33,10 @@ current_progress: ContextVar[Progress | None] = ContextVar("current_progress", d
 def tracked(
     steps: Sequence[_Step], weights: Sequence[float] = (), activity: str = ""
 ) -> Iterator[_Step]:
-    """Steps fill the bar by their `weights`. Steps within a step fill its part of the bar."""
+    """Yield the steps, and fill the progress bar by their `weights` as they are taken.
+
+    Steps within a step fill its part of the bar.
+    """
     if (bar := current_progress.get()) is None:
         yield from steps
         return
@@ -95,6 +98,7 @@ def progress_bar(activity: str) -> Iterator[None]:
 
 
 def _show(state: Progress, finished: threading.Event) -> None:
+    """Draw the bar until the work is finished. Work that takes under a second gets none."""
     if finished.wait(_QUIET_SECONDS):
         return
     from rich.console import Console

@@ -95,7 +95,12 @@ def _result(
     is_clear: bool | None = None,
     tied_critical_value: Callable[[], Fraction | None] | None = None,
 ) -> Reproducibility:
-    """For the `sizes` n and m. The decision may be known without the critical value."""
+    """A test's result for the `sizes` n and m, from the functions that make up the test.
+
+    `critical_value` and `largest` take a size, and give the least statistic that rejects and the
+    most there can be. `rejection` takes a critical value. `is_clear` is the observed decision, if
+    that is known without a critical value. Tied data have their own, from `tied_critical_value`.
+    """
     (n, m), critical = sizes, cache(critical_value)
 
     def attainable(size: Any) -> int | None:
@@ -272,7 +277,8 @@ def signed_rank(
     n, alpha = len(sample), inside_unit_interval(level, "the level")
     m = whole(n if m is None else m, "m", least=1)
     limits.check_signed_rank(n, m)
-    # That sum counts the pairs i <= j with a positive mean (the Walsh averages).
+    # The sum of the positive ranks counts the pairs i <= j with a positive mean (the Walsh
+    # averages).
     statistic = (
         _pairs_in_order(-sample[::-1], sample) + _pairs_in_order(0 * sample[:1], sample)
     ) / 2
@@ -292,6 +298,7 @@ def _ties(*samples: NumberArray) -> list[int]:
 
 
 def _samples(**given: Iterable[Number]) -> list[NumberArray]:
+    """Each sample, sorted and in one type of number. An empty one is refused."""
     samples = {name: sorted_observations(values, name) for name, values in given.items()}
     for name in (name for name, sample in samples.items() if not len(sample)):
         raise InputError(f"{name} holds no observation")
@@ -311,4 +318,5 @@ def _two_samples(
 
 
 def _pairs_in_order(x: NumberArray, y: NumberArray) -> Fraction:
+    """The number of pairs with x below y, where a tie counts as half."""
     return Fraction(int(half_pairs(SortedGroup(x), y)), 2)

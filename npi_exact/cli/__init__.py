@@ -25,7 +25,7 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 class _Once(argparse.Action):
-    """By default a repeated option would drop its first value in silence."""
+    """Store an option's value, and refuse a second. By default the first would be dropped."""
 
     def __call__(self, parser: Any, namespace: Any, value: Any, option: str | None = None) -> None:
         if getattr(namespace, self.dest) is not self.default:
@@ -34,6 +34,8 @@ class _Once(argparse.Action):
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser that takes no abbreviations, and raises `InputError` in place of exiting."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(
             allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
@@ -49,7 +51,10 @@ def commands() -> list[str]:
 
 
 def _command(name: str) -> Command:
-    """SymPy and the verification layer are slow to import, so only their commands load them."""
+    """The command of this name.
+
+    SymPy and the verification layer are slow to import, so only their commands load them.
+    """
     if name in ANALYSES:
         return analyses.command(ANALYSES[name])
     if name == "derive":
@@ -72,7 +77,10 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 
 def _with_values_attached(words: Sequence[str]) -> list[str]:
-    """argparse would take a value such as -1..5 or -,+ for an option, unless it follows `=`."""
+    """The arguments, with each value that starts with a minus joined to its option by `=`.
+
+    argparse would otherwise take a value such as -1..5 or -,+ for an option.
+    """
     attached: list[str] = []
     for word in words:
         if attached and _FLAG.fullmatch(attached[-1]) and re.match(r"-[^-A-Za-z]", word):
@@ -96,6 +104,7 @@ def main_parser() -> argparse.ArgumentParser:
 
 
 def _run(words: Sequence[str]) -> int:
+    """Run a command, and return its exit status. An unknown option gets its near matches."""
     name, *rest = words or ["--help"]
     if name not in commands():
         if name.startswith("-"):
@@ -113,6 +122,7 @@ def _run(words: Sequence[str]) -> int:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    """Run the command line. Bad input and interruptions become one line and an exit status."""
     with outputs.guarded():
         try:
             return _run(sys.argv[1:] if words is None else words)

@@ -17,6 +17,7 @@ from npi_exact.report import fields, writers
 
 
 def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
+    """Declare an analysis's options: its data, its own, and those of its output."""
     inputs.add_study(parser, counts=analysis.takes_counts)
     if analysis.validates:
         add = parser.add_argument_group("validation").add_argument
@@ -43,6 +44,7 @@ def _add_arguments(analysis: Analysis, parser: ArgumentParser) -> None:
 
 
 def _run(analysis: Analysis, arguments: Namespace) -> int:
+    """Run an analysis's command. All options are checked before any data are read."""
     format = outputs.chosen_format(arguments, writers.FORMATS)
     plot, kind = (getattr(arguments, name, None) for name in ("plot", "plot_kind"))
     if kind is not None:
@@ -94,7 +96,7 @@ def _validated(
 
 
 def _write_figure(draw: Callable[[], Any], path: Path) -> list[str]:
-    """What would be warnings in Python come back as notes, each once."""
+    """Draw a figure into a file, and return its warnings as notes, each once."""
     outputs.without_windows()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)

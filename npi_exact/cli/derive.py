@@ -38,6 +38,7 @@ def _derive_arguments(parser: ArgumentParser) -> None:
 
 
 def _run_derive(arguments: Namespace) -> int:
+    """Run `derive`. Its options are checked before any data are read, or SymPy is imported."""
     format: Any = outputs.chosen_format(arguments, FORMATS)
     topic = TOPICS[one_of("derivation", arguments.of or DEFAULT.name, TOPICS)]
     topic.checked({option.name: getattr(arguments, option.name) for option in _all_options()})
@@ -49,7 +50,10 @@ def _run_derive(arguments: Namespace) -> int:
         else:
             for name in inputs.given(arguments, [*inputs.OF_A_FILE, "combine", "combine_by"]):
                 raise InputError(f"{inputs.flag(name)} has no effect, as no data are given")
-            study, options = None, inputs.given(arguments, (each.name for each in topic.options))
+            study, options = (
+                None,
+                inputs.given(arguments, (option.name for option in topic.options)),
+            )
         derivation = topic.derive(study, **topic.checked(options))
         notes = tuple(map(inputs.worded, derivation.notes))
         text = replace(derivation, notes=notes, exercise=arguments.exercise).render(format)

@@ -77,6 +77,7 @@ class Command(NamedTuple):
 
 
 def add_study(parser: ArgumentParser, counts: bool = True) -> None:
+    """Declare the options that say where a study comes from, and how to read it."""
     add = parser.add_argument_group("data (give one)").add_argument
     formats = "CSV or other text, xlsx, xls, ods, SPSS, Stata, SAS or R; - is standard input"
     add("file", nargs="?", metavar="FILE", help=formats)
@@ -91,6 +92,7 @@ def add_study(parser: ArgumentParser, counts: bool = True) -> None:
 
 
 def source(file: str) -> Any:
+    """A file's name or, for `-`, standard input."""
     if file != "-":
         return file
     if sys.stdin is None or sys.stdin.closed:
@@ -99,6 +101,7 @@ def source(file: str) -> Any:
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """The values of the named options, without those that the user did not give."""
     return {name: x for name in names if (x := getattr(arguments, name)) not in (None, False)}
 
 
@@ -112,6 +115,7 @@ def load_study(arguments: Namespace, needs_groups: bool = True) -> Study:
         raise InputError("--combine-by has no effect without --combine")
     if items and not arguments.tests and arguments.dataset in datasets.DATASETS:
         arguments.tests = list(datasets.DATASETS[arguments.dataset].tests)
+    # A test that only a combination names must be read too.
     named = [test for item in arguments.tests or () for test in item.split(",")]
     for *_, tests in items if arguments.file or arguments.dataset else ():
         if more := [test for test in tests.split(",") if not _chooses_among(test, named)]:
@@ -130,6 +134,7 @@ def _chooses_among(typed: str, named: list[str]) -> bool:
 
 
 def _read_study(arguments: Namespace, needs_groups: bool) -> Study:
+    """The study from the one source that was given: a file, a bundled data set, or counts."""
     file, counts = arguments.file, getattr(arguments, "counts", None)
     if sum(option is not None for option in (file, arguments.dataset, counts)) != 1:
         others = ", --dataset or --counts" if "counts" in arguments else " or --dataset"
@@ -171,7 +176,7 @@ def load_validation(arguments: Namespace, study: Study) -> Study | None:
 
 @contextmanager
 def in_validation_file(arguments: Namespace) -> Iterator[None]:
-    """An error then names that file."""
+    """Make any error inside this block name the file of `--validate`."""
     try:
         yield
     except InputError as error:
@@ -197,6 +202,7 @@ def add_options(parser: ArgumentParser, options: Iterable[Option]) -> None:
 
 
 def add_flags(add: Callable[..., Any], options: Iterable[Option]) -> None:
+    """Declare options as flags. One without a `metavar` is a switch."""
     for option in options:
         shared = {"dest": option.name, "help": worded(Advice(option.help)).replace("%", "%%")}
         if option.metavar is None:
@@ -208,6 +214,7 @@ def add_flags(add: Callable[..., Any], options: Iterable[Option]) -> None:
 
 
 def check_required(arguments: Namespace, options: Iterable[Option]) -> None:
+    """Refuse the command if a required option is missing. Those are the ones with an example."""
     for option in options:
         if option.example and getattr(arguments, option.name) is None:
             example = flag(option.name, option.example)
@@ -215,6 +222,7 @@ def check_required(arguments: Namespace, options: Iterable[Option]) -> None:
 
 
 def keywords(arguments: Namespace, options: Iterable[Option], study: Study) -> dict[str, Any]:
+    """The options that were given, as keywords for the analysis's function."""
     return {
         option.name: option.parse(typed, study) if option.parse else typed
         for option in options

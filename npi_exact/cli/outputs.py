@@ -20,7 +20,10 @@ from npi_exact.report.text import printable, to_text
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Messages are dropped if standard error is closed, and so is what a stream would not take."""
+    """Run a command so that a closed or broken output stream causes no further error.
+
+    Messages are dropped if standard error is closed, and so is what a stream would not take.
+    """
     is_closed = sys.stderr is None or sys.stderr.closed
     try:
         with redirect_stderr(io.StringIO() if is_closed else sys.stderr):
@@ -36,7 +39,10 @@ def guarded() -> Iterator[None]:
 
 
 def write(text: str) -> None:
-    """A terminal gets control characters spelt out. A file or a pipe gets the text as it is."""
+    """Write text to standard output, in UTF-8.
+
+    A terminal gets control characters spelt out. A file or a pipe gets the text as it is.
+    """
     if sys.stdout is None or sys.stdout.closed:
         raise InputError("cannot write to standard output: it is closed")
     if sys.stdout.isatty():
@@ -65,7 +71,7 @@ def tell(line: str) -> None:
 
 
 def note(text: str) -> None:
-    """In a log it is one line, and on a terminal as many as it needs."""
+    """Write a note to standard error: as one line in a log, and wrapped on a terminal."""
     line = f"Note: {printable(text)}"
     tell(to_text([Paragraph(line)]).rstrip() if sys.stderr.isatty() else line)
 
@@ -81,6 +87,7 @@ def add_output(add: Any, formats: Collection[str]) -> None:
 
 
 def chosen_format(arguments: Namespace, formats: Collection[str]) -> str:
+    """The format that `--format` names, or that the suffix of `--output` implies."""
     if arguments.format is not None:
         return one_of("format", arguments.format, formats)
     suffix = Path(arguments.output or "").suffix.lower()
@@ -91,7 +98,7 @@ def chosen_format(arguments: Namespace, formats: Collection[str]) -> str:
 
 
 def named(name: str | Path) -> Path:
-    """`~/a.csv` is in the home folder, but `~lab.csv` is a file's own name."""
+    """The path of a name. `~/a.csv` is in the home folder, but `~lab.csv` is a file's own name."""
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
@@ -119,7 +126,7 @@ def _draft_beside(target: Path) -> Path:
 
 
 def check_writable(path: Path) -> None:
-    """Try it, without changing anything."""
+    """Refuse a path that cannot be written, without changing what is there."""
     with _writing(path):
         try:
             mode = path.stat().st_mode
@@ -137,7 +144,7 @@ def check_writable(path: Path) -> None:
 
 
 def check_targets(arguments: Namespace) -> None:
-    """Before the work starts, so that none is lost."""
+    """Refuse an output that cannot be written, or that is an input, before any work is done."""
     names = "output", "plot", "file", "validate"
     output, plot, *files = (getattr(arguments, name, None) for name in names)
     if plot is not None:
@@ -184,7 +191,7 @@ def without_windows() -> None:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A file is replaced by a complete draft, so that a full disk cannot ruin it."""
+    """Write a file by way of a complete draft, so that a full disk cannot ruin the old one."""
     path = named(path)
     check_writable(path)
     with _writing(path):

@@ -157,6 +157,7 @@ def _reproduce_arguments(parser: ArgumentParser) -> None:
 
 
 def _run_reproduce(arguments: Namespace) -> int:
+    """Run `reproduce`, and draw the paper's figures into a folder if one is named."""
     format = outputs.chosen_format(arguments, _REPRODUCE_FORMATS)
     outputs.check_targets(arguments)
     if folder := arguments.figures and outputs.named(arguments.figures):

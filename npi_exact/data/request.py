@@ -223,7 +223,7 @@ class ReadOptions:
 
 
 def _spare_columns(table: RawTable, used: Collection[int]) -> list[int]:
-    """Of the first few unused columns, those that may hold text such as Total."""
+    """The columns, among the first few unused ones, that may hold text such as Total."""
     unused = [i for i in range(len(table.header)) if i not in used][:_LABEL_COLUMNS]
     return list(filter(table.has_text, unused))
 

@@ -113,7 +113,7 @@ def parse_order(order: Any, labels: NameIndex) -> list[list[str]]:
 
 
 def stack(columns: Sequence[FileColumn], test: str) -> tuple[FileColumn, FileColumn]:
-    """From a column for each group, a column of group labels and one of results."""
+    """Stack a column for each group into one of group labels and one of results."""
     parts = list(map(_without_padding, columns))
     owners = np.repeat(np.arange(len(parts)), [len(part.rows) for part in parts])
     labels = Factorized(owners, [part.name for part in parts])

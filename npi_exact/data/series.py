@@ -140,6 +140,7 @@ def _from_pandas(array: Any) -> Cells:
 
 
 def _from_polars(series: Any) -> Cells:
+    """The cells of a Polars series. Only an Enum declares an order."""
     import polars
 
     # Polars takes a name such as ^a$ for a pattern, even in a series' own methods.
@@ -180,6 +181,7 @@ def factorize_text(series: Any) -> Factorized:
 
 
 def _from_arrow(array: Any) -> Cells:
+    """The cells of a PyArrow array, with text as codes into its distinct values."""
     pyarrow = sys.modules["pyarrow"]
     types, kind = pyarrow.types, array.type
     if isinstance(array, pyarrow.ChunkedArray):

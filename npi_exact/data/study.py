@@ -208,7 +208,7 @@ class Marker:
         return f"row {rows.min()}: " if len(rows) else ""
 
     def oriented(self, reading: Reading) -> Reading:
-        """From the test's own units to the direction of the keys, or back."""
+        """A reading turned from the test's own units to the direction of the keys, or back."""
         return -reading if self.decreasing else reading
 
     def reading(self, key: float) -> Reading:
@@ -339,7 +339,7 @@ class Study:
 
     @property
     def _fitted_combinations(self) -> list[str]:
-        """Those whose weights were fitted to these very data."""
+        """The combinations whose weights were fitted to these very data."""
         return [name for name, combination in self.combinations.items() if combination.is_fitted]
 
     @property

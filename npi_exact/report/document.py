@@ -97,7 +97,7 @@ class Illustration(NamedTuple):
 
 
 class Solutions(NamedTuple):
-    """They stand apart from an exercise's questions: on a new page, or folded away."""
+    """An exercise's solutions, which stand apart: on a new page, or folded away."""
 
     blocks: "Document"
 
@@ -109,13 +109,14 @@ Document: TypeAlias = list[Block]
 
 
 def laid_out(document: Document, layout: str) -> Document:
+    """The document in a layout. Only the wide one changes it, by rearranging its tables."""
     if layout != "wide":
         return document
     return [new for old in document for new in (wide(old) if type(old) is Table else [old])]
 
 
 def captioned(document: Document, title: str) -> Document:
-    """A table without a caption takes its section's heading, or else the `title`.
+    """The document with a caption on every table: its own, its section's heading, or the `title`.
 
     A paragraph that a caption repeats is left out.
     """
@@ -127,16 +128,20 @@ def captioned(document: Document, title: str) -> Document:
             block = block._replace(caption=block.caption or f"{title}.")
         blocks.append(block)
     captions = " ".join({block.caption for block in blocks if isinstance(block, Table)})
-    return [b for b in blocks if not (isinstance(b, Paragraph) and b.text.rstrip(":") in captions)]
+    return [
+        block
+        for block in blocks
+        if not (isinstance(block, Paragraph) and block.text.rstrip(":") in captions)
+    ]
 
 
 def defined_once(document: Document) -> Document:
-    """On one page, a table need not repeat what an earlier one has defined."""
+    """The document with each term defined only under the first table that has it."""
     known: set[Definition | None] = set()
     blocks: Document = []
     for block in document:
         if isinstance(block, Table):
-            new = [None if each in known else each for each in block.definitions]
+            new = [None if definition in known else definition for definition in block.definitions]
             known.update(new)
             block = block._replace(definitions=new)
         blocks.append(block)
@@ -144,7 +149,10 @@ def defined_once(document: Document) -> Document:
 
 
 def only_tables(document: Document) -> Document:
-    """For someone's manuscript, which has its own sentences. Ours become asides, or notes."""
+    """The document's tables, for someone's manuscript, which has its own sentences.
+
+    Our caveats become notes of the first table, and our other sentences asides.
+    """
     caveats = [block.text for block in document if isinstance(block, Caveat)]
     blocks: Document = []
     for block in document:
@@ -157,7 +165,7 @@ def only_tables(document: Document) -> Document:
 
 
 def labelled(document: Document, groups: Sequence[str], label: str) -> Document:
-    """The first table gets the `label`, and the others `label-2` and so on."""
+    """The document with a column for each group, and the labels `label`, `label-2` and so on."""
     labels = (label if number == 1 else f"{label}-{number}" for number in count(1))
     return [
         by_group(block, groups)._replace(label=next(labels)) if isinstance(block, Table) else block

@@ -34,7 +34,10 @@ DEFINITIONS: Json = {}
 
 @dataclass(frozen=True)
 class Style:
-    """To so many significant `digits`, or as `exact` fractions. Data frames take `floats`.
+    """How a result is to be written.
+
+    Probabilities have so many significant `digits`, or are `exact` fractions, or for a data frame
+    `floats`.
 
     Advice names options by its `spelling`, and a report may go without its `notes`.
     Tables have a `layout`, and a `label` to be referred to by.
@@ -51,6 +54,7 @@ class Style:
     @classmethod
     @option_context("digits")
     def checked(cls, digits: int | str | None, exact: bool, approximate: bool) -> "Style":
+        """The style for the user's `digits` and `exact`, if the result's arithmetic has them."""
         check_booleans(exact=exact)
         if exact and approximate:
             raise InputError("the float path has no exact fractions to show")
@@ -58,6 +62,7 @@ class Style:
         return cls(None if digits is None else whole(digits, "digits", 1, most), exact)
 
     def for_tables(self, format: str, layout: str, label: str | None) -> "Style":
+        """This style with a layout and a label, if they suit the format."""
         with option_context("layout"):
             if one_of("layout", layout, LAYOUTS) == "wide" and format in ("json", "csv"):
                 raise InputError(f"{format} has one layout; the {layout} one is for reading")
@@ -73,6 +78,7 @@ class Style:
         return replace(self, layout=layout, label=label)
 
     def worded(self, text: str) -> str:
+        """A text with any options in it spelt as this interface spells them."""
         return text.worded(self.spelling) if isinstance(text, errors.Advice) else text
 
     def for_people(self, p: Fraction | Roundable) -> ProbabilityCell:
@@ -108,6 +114,7 @@ class FieldSerializer:
 
 @cache
 def serializers_of(row_type: Any) -> dict[str, FieldSerializer]:
+    """The serializer of each field and property whose type is annotated with one, by name."""
     hints = {field.name: field.type for field in fields(row_type)}
     members = (item for base in reversed(row_type.__mro__) for item in vars(base).items())
     for name, member in members:
@@ -128,6 +135,7 @@ def _chosen(row_type: type, names: Iterable[str] | None) -> Iterable[tuple[str, 
 
 
 def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Json:
+    """A row's fields as JSON: all that are written, or those that are named."""
     document = {}
     for name, serializer in _chosen(type(row), names):
         value = serializer.json(getattr(row, serializer.attribute or name), style)
@@ -139,7 +147,10 @@ def to_json(row: object, style: Style, names: Iterable[str] | None = None) -> Js
 
 
 def schema_of(row_type: type, names: Iterable[str] | None = None) -> Json:
-    """Fields with a default are not required, so results stored before one was added still fit."""
+    """The JSON Schema of a row's fields.
+
+    Fields with a default are not required, so results stored before one was added still fit.
+    """
     always = {field.name for field in fields(row_type) if field.default is MISSING}
     required: list[str] = []
     properties: Json = {}
@@ -253,7 +264,10 @@ def to_decimals(x: Any, places: int = 2) -> NumericCell:
 
 
 def _approximation(x: Any, style: Style) -> float:
-    """Later digits could depend on the platform, or on the order of the rows."""
+    """A float to at most ten digits.
+
+    Later ones could depend on the platform, or the rows' order.
+    """
     return float(f"{float(x):.{min(style.digits or 10, 10)}g}")
 
 
@@ -266,6 +280,7 @@ def _written_twice(exact: str, decimal: str) -> Json:
 
 
 def choice(*names: str) -> FieldSerializer:
+    """The serializer of a text that is one of these."""
     return FieldSerializer({"enum": list(names)})
 
 

@@ -67,6 +67,7 @@ def _is_missing(character: str) -> bool:
 
 
 def _escape_missing(text: str) -> str:
+    r"""A text with its code, such as \u4e2d, for each character that no installed font has."""
     return "".join(ascii(c)[1:-1] if _is_missing(c) else c for c in text)
 
 
@@ -110,12 +111,13 @@ class MarkerStyle(NamedTuple):
     dashes: LineStyleType = "-"
 
     def tint(self, strength: float = 0.3) -> tuple[float, float, float]:
+        """The colour, mixed with white. At a `strength` of 1 it is the colour itself."""
         red, green, blue = (1 - strength * (1 - part) for part in to_rgb(self.colour))
         return red, green, blue
 
 
 def marker_styles(names: Iterable[str]) -> dict[str, MarkerStyle]:
-    """By their place in the study, so that a test looks the same in every panel and figure."""
+    """A style for each name, by its place, so that a test looks the same in every figure."""
     looks = map(MarkerStyle, cycle(_COLOURS), cycle(_SHAPES), cycle(_DASHES))
     return dict(zip(names, looks, strict=False))
 
@@ -129,7 +131,7 @@ def verdict_mark(better: MarkerStyle | None, indication: str) -> dict[str, Any]:
 
 
 def verdict_colours(first: MarkerStyle, second: MarkerStyle) -> list[ColorType]:
-    """From the first of two tests strongly better to the second."""
+    """The five colours of verdicts, from the first test strongly better to the second."""
     return [first.tint(0.8), first.tint(0.4), "white", second.tint(0.25), second.tint(0.7)]
 
 
@@ -154,17 +156,18 @@ def make_axes(
 
 
 def finish_figure(axes: list[Axes]) -> Any:
-    """Every figure ends here."""
+    """Give a figure's texts their fonts, and return its one panel or an array of them."""
     _set_fonts(axes)
     return axes[0] if len(axes) == 1 else np.array(axes)
 
 
 def filled(text: str, letters: int) -> str:
+    """A text wrapped into lines of at most so many letters."""
     return textwrap.fill(printable(text), letters, break_on_hyphens=False)
 
 
 def shortened(name: str, letters: int) -> str:
-    """Long names tend to differ at their start or their end."""
+    """A name cut to so many letters in its middle, as long names tend to differ at their ends."""
     name, half = printable(name), letters // 2
     return name if len(name) <= letters else f"{name[:half]}…{name[1 - half :]}"
 
@@ -174,7 +177,7 @@ def inches_across(ax: Axes) -> float:
 
 
 def label(ax: Axes, title: str, x: str, y: str, subtitle: str = "") -> None:
-    """Names are shown as they are, never as mathematics."""
+    """Give a panel its title, subtitle and axis labels. Names are never taken as mathematics."""
     letters = 8 + int(_LETTERS_PER_INCH * inches_across(ax))
     lines = textwrap.wrap(printable(subtitle), letters)
     pad = 6 + 10.5 * len(lines)  # In points, to leave room for the subtitle.
@@ -211,7 +214,7 @@ def legend(
 
 
 def columns_for(ax: Axes, entries: Entries) -> int:
-    """As many columns of a legend as fit under the panel."""
+    """The most columns of a legend that fit under the panel."""
     room = 1.2 * _LETTERS_PER_INCH * inches_across(ax)
     for rows in range(1, len(entries)):
         columns = [entries[i : i + rows] for i in range(0, len(entries), rows)]

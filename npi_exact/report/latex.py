@@ -66,10 +66,12 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 
 
 def escape_latex(text: str) -> str:
-    """Letters that LaTeX reads as they are stay, so that any engine sets them in its own fonts.
+    r"""Text as LaTeX that prints it.
+
+    Letters that LaTeX reads as they are stay, so that any engine sets them in its own fonts.
 
     >>> print(escape_latex("10⁹/L, Stage Ⅱ, 5%"))
-    10\\textsuperscript{9}/L, Stage II, 5\\%
+    10\textsuperscript{9}/L, Stage II, 5\%
     """
     escaped = "".join(map(_character, unicodedata.normalize("NFC", printable(text))))
     return re.sub("-(?=-)", "-{}", escaped)
@@ -77,6 +79,7 @@ def escape_latex(text: str) -> str:
 
 @cache
 def _character(character: str) -> str:
+    """One character as LaTeX that needs no package."""
     if character in _OWN_ESCAPES:
         return _OWN_ESCAPES[character]
     if unicodedata.category(character) == "Zs" and character != "\N{NO-BREAK SPACE}":
@@ -100,9 +103,10 @@ def _character(character: str) -> str:
 
 
 def with_fallbacks(latex: str) -> str:
-    """pdfLaTeX stops at a character that no package declares. These lines print its code point.
+    """LaTeX with lines before it that print the code point of any undeclared character.
 
-    They change nothing for a character that is declared, or in LuaLaTeX and XeLaTeX.
+    pdfLaTeX would stop at one. They change nothing for a character that a package declares, or in
+    LuaLaTeX and XeLaTeX.
     """
     typeset = re.sub("(?m)^%.*", "", latex)
     lines = (
@@ -119,7 +123,10 @@ def latex_number(text: str) -> str:
 
 
 def _without_long_numbers(table: Table, names: dict[str, str]) -> Table:
-    """No cell can hold thousands of digits, so such a number gets one of the `names`."""
+    """The table with a name such as p_1 in place of each very long number.
+
+    No cell can hold thousands of digits. The numbers are added to `names`, for the notes.
+    """
 
     def cell(text: str) -> str:
         if isinstance(text, ProbabilityCell) and len(text) > _LONGEST_CELL:
@@ -176,7 +183,7 @@ def _split(table: Table) -> Iterator[Table]:
 
 
 def _pages(table: Table) -> list[Sequence[Sequence[str]]]:
-    """Even pages, which break between two tests if they can."""
+    """A table's rows on pages of even length, which break between two tests if they can."""
     size = math.ceil(len(table.rows) / math.ceil(len(table.rows) / _ROWS_PER_PAGE))
     blocks = [list(rows) for _, rows in groupby(table.rows, itemgetter(0))]
     if max(map(len, blocks)) > _ROWS_PER_PAGE:
@@ -190,6 +197,7 @@ def _pages(table: Table) -> list[Sequence[Sequence[str]]]:
 
 
 def _tabular(table: Table) -> str:
+    """A table's body with booktabs rules, in a box that shrinks if it is too wide."""
     lines = [_SHRINK, rf"\begin{{tabular}}{{{table.align}}}", r"\toprule"]
     if table.over:
         spans = tables.spans(table.over)
@@ -244,7 +252,7 @@ def _heading(text: str, following: doc.Block | None) -> str:
 
 
 def _lines(text: str, prefix: str = "") -> str:
-    """A sentence that lists a panel's tests can be longer than the lines that TeX reads."""
+    """A text in lines of 1,000 characters, as a list of a panel's tests can be too long for TeX."""
     lines = textwrap.wrap(text, 1000, break_long_words=False, break_on_hyphens=False)
     return "\n".join(prefix + line for line in lines)
 
@@ -254,7 +262,7 @@ def latex_prose(text: str) -> str:
 
 
 def _breakable(piece: Math) -> str:
-    """A fraction cannot break, so one that is too wide is written in a row."""
+    """A piece of a formula. A fraction cannot break, so one that is too wide is set in a row."""
     is_wide = max(map(len, piece.plain.split(" / "))) > _WIDEST_FRACTION
     return " ".join(piece.short_parts) if is_wide else piece.latex
 
@@ -268,6 +276,7 @@ def aligned(lines: Sequence[Math]) -> str:
 
 
 def _pieces(document: Document) -> Iterator[str]:
+    """The LaTeX of each block of a document."""
     float_numbers = count(1)
     for block, following in zip_longest(document, document[1:]):
         match block:
@@ -301,6 +310,7 @@ def _body(document: Document) -> str:
 
 
 def to_latex(document: Document) -> str:
+    """A document as a fragment to put in a manuscript. Its first line names the packages needed."""
     body = _body(document)
     if any(type(block) is Paragraph for block in document):
         # Names and numbers cannot be hyphenated, and would run over the edge of a narrow column.
@@ -322,6 +332,6 @@ def to_latex_article(document: Document, colours: Mapping[str, str]) -> str:
 
 
 def _article_body(document: Document) -> str:
-    """Each table is a fragment of its own, with its long numbers beneath it."""
+    """The body of an article. Each table is a fragment of its own, with its long numbers."""
     texts = (to_latex([b]) if isinstance(b, Table) else _body([b]) for b in document)
     return "\n\n".join(filter(None, texts))

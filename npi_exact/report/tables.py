@@ -43,7 +43,7 @@ class Definition(NamedTuple):
 
 
 class Column(NamedTuple):
-    """Neighbours share a second heading `over` them, if it is the same.
+    """One column of a table. Neighbours with the same heading `over` them share it.
 
     The `definition` goes wherever the column does, whatever heading a layout gives it.
     """
@@ -65,11 +65,14 @@ def column(heading: str, cells: Iterable[str], role: Role = "", *, means: str = 
 
 def under(heading: str, columns: Iterable[Column]) -> list[Column]:
     """The columns under one more heading."""
-    return [each._replace(over=heading) for each in columns]
+    return [column._replace(over=heading) for column in columns]
 
 
 class Table(NamedTuple):
-    """`align` has an `l` or an `r` for each column. `over`, `roles` and `definitions` may too.
+    """A table, with its caption, label and notes.
+
+    `align` has an `l` or an `r` for each column. `over`, `roles` and `definitions` have an entry
+    for each too, or are empty.
 
     The definitions stand under the table, and then its `notes`.
     """
@@ -107,6 +110,7 @@ class Table(NamedTuple):
         )
 
     def places(self, *roles: Role) -> list[int]:
+        """The indices of the columns that have any of these roles."""
         return [place for place, role in enumerate(self.roles) if role in roles]
 
     @property
@@ -121,16 +125,16 @@ class Table(NamedTuple):
 def by_group(table: Table, groups: Sequence[str]) -> Table:
     """Give each group its own column, wherever a cell has a value for each."""
     columns = []
-    sets = Counter(c.over for c in table.columns if isinstance(c.cells[0], PerGroupCell))
+    split_under = Counter(c.over for c in table.columns if isinstance(c.cells[0], PerGroupCell))
     for column in table.columns:
         parts = [cell.parts for cell in column.cells if isinstance(cell, PerGroupCell)]
-        if len(parts) < len(column.cells) or {len(cell_parts) for cell_parts in parts} != {
-            len(groups)
-        }:
+        lengths = set(map(len, parts))
+        if len(parts) < len(column.cells) or lengths != {len(groups)}:
             columns.append(column)
             continue
         for group, cells in zip(groups, zip(*parts, strict=True), strict=True):
-            is_clear = not column.over or sets[column.over] == 1
+            # Two such columns under one heading need their own names beside the group's.
+            is_clear = not column.over or split_under[column.over] == 1
             heading = group if is_clear else f"{column.heading}, {group}"
             over = column.over or column.heading
             columns.append(Column(heading, cells, "", "r", over, column.definition))
@@ -146,10 +150,14 @@ def wide(table: Table) -> list[Table]:
     if len(blocks) < 2:
         return [table]
     first, *others = blocks.values()
-    shared = [c for i, c in enumerate(first) if all(other[i] == c for other in others)]
+    shared = [
+        column for i, column in enumerate(first) if all(other[i] == column for other in others)
+    ]
     m = [column.role for column in first].index("m")
     if first[m] not in shared:
         return [table]
+    # The columns that name a row are those that all tests share, up to m and as far beyond it as it
+    # takes to tell the rows apart.
     keys = [column for column in first[: m + 1] if column in shared]
     for column in takewhile(shared.__contains__, first[m + 1 :]):
         rows = list(zip(*(key.cells for key in keys), strict=True))
@@ -174,6 +182,7 @@ def wide(table: Table) -> list[Table]:
 
 
 def _columns_by_test(table: Table) -> dict[str, list[Column]]:
+    """Each test's rows, as columns without its name. A table without tests and m has none."""
     if not (table.places("test", "pair") and table.places("m")):
         return {}
     (place,) = table.places("test", "pair")
@@ -187,6 +196,7 @@ def _columns_by_test(table: Table) -> dict[str, list[Column]]:
 
 
 def _kind(column: Column) -> str:
+    """Which of a wide table's three parts a column belongs to."""
     if column.role == "corrected":
         return _CORRECTED
     return _FIGURES if column.side == "r" else _REST
@@ -225,6 +235,7 @@ def split_columns(table: Table, widths: Sequence[int], room: int) -> list[list[i
         units += [together] if width(keys + together) <= room else [[i] for i in together]
 
     def packed(limit: int) -> list[list[int]]:
+        """The units, filled in order into parts that are at most `limit` wide."""
         parts = [keys]
         for unit in units:
             if width(parts[-1] + unit) > limit and parts[-1] != keys:

@@ -32,6 +32,7 @@ def printable(text: str) -> str:
 
 
 def to_text(document: Document) -> str:
+    """A document as plain text. A blank line parts its blocks, but not a run of paragraphs."""
     texts = [(block, _block(block)) for block in document]
     shown = [(block, text) for block, text in texts if text or isinstance(block, Paragraph)]
     parts = [shown[0][1]]
@@ -43,6 +44,7 @@ def to_text(document: Document) -> str:
 
 
 def _block(block: Block) -> str:
+    """One block of a document as plain text."""
     match block:
         case Heading(text):
             return f"{printable(text)}\n{'-' * min(display_width(printable(text)), WIDTH)}"
@@ -125,11 +127,13 @@ def _outside_brackets(text: str, depth: int = 0) -> Sequence[str]:
 
 
 def _wrap(text: str, width: int, indent: str = "  ") -> list[str]:
+    """A text in lines of at most this width. A clause stays whole if it can."""
     if display_width(text) <= width:
         return [text]
     # A clause starts a new line rather than be broken.
     clauses = (
-        c.replace(" ", _NO_BREAK) if len(c) < width - len(indent) else c for c in text.split("; ")
+        clause.replace(" ", _NO_BREAK) if len(clause) < width - len(indent) else clause
+        for clause in text.split("; ")
     )
     lines = textwrap.wrap(
         "; ".join(clauses).replace(" = ", f"{_NO_BREAK}={_NO_BREAK}"),
@@ -142,7 +146,7 @@ def _wrap(text: str, width: int, indent: str = "  ") -> list[str]:
 
 
 def _table(table: Table) -> str:
-    """One that is too wide closes up, or wraps its prose, or else comes in parts."""
+    """A table as text. One that is too wide closes up, wraps its prose, or else comes in parts."""
     columns = [_printable(column) for column in zip(table.header, *table.rows, strict=True)]
     over = list(map(printable, table.over))
     widths = _widths(columns, over)
@@ -194,6 +198,7 @@ def _widths(columns: Sequence[Sequence[str]], over: Sequence[str]) -> list[int]:
 
 
 def _spanning(over: Sequence[str], widths: Sequence[int], gap: int) -> str:
+    """The upper line of headings, each centred over its columns."""
     cells = []
     for heading, places in tables.spans(over):
         width = sum(widths[place] + gap for place in places) - gap
@@ -228,12 +233,14 @@ def _longest_word(cells: Sequence[str]) -> int:
 
 
 def _wrapped(columns: Sequence[Sequence[str]], widths: Sequence[int]) -> list[Sequence[str]]:
+    """Columns with their cells wrapped to these widths. A row takes the lines of its longest."""
     rows = (map(_wrap, row, widths) for row in zip(*columns, strict=True))
     lines = [line for row in rows for line in zip_longest(*row, fillvalue="")]
     return list(zip(*lines, strict=True))
 
 
 def display_width(text: str) -> int:
+    """The columns that a text takes in a terminal, where a Chinese character takes two."""
     if text.isascii():
         return len(text)
     from wcwidth import wcswidth

@@ -102,12 +102,14 @@ def scrolling(html: str, attributes: str = "", letters: int = 1) -> str:
 
 
 def html_fragment(document: Document) -> str:
+    """A document as HTML for another page, such as a notebook's."""
     # The two classes keep MathJax, as in Jupyter, from typesetting a name such as $x$.
     body = "\n".join(map(_html_block, document))
     return f'<div class="tex2jax_ignore mathjax_ignore">\n{body}\n</div>\n'
 
 
 def escape_html(text: str) -> str:
+    """Text as HTML. Each dollar sign gets its own element, so that none starts mathematics."""
     return escape(printable(text)).replace("$", "<span>$</span>")
 
 
@@ -119,7 +121,7 @@ def _mathml(latex: str, display: str = "inline") -> str:
 
 
 def breakable_html(html: str) -> str:
-    """A line may break after the slash of a fraction."""
+    """HTML in which a line may break after the slash of a long fraction."""
     return re.sub(r"(?<=\d/)(?=\d{3})", "<wbr>", html)
 
 
@@ -132,7 +134,7 @@ def html_prose(text: str) -> str:
 
 
 def _html_formula(pieces: Iterable[Math]) -> str:
-    """A line breaks between the pieces, and inside one only if no line could hold it."""
+    """A formula in MathML. It breaks between its pieces, and inside one only if it must."""
     # The empty group gives a leading sign its usual space.
     parts = [[_mathml(f"{{}}{x}", "block") for x in p.short_parts or [p.latex]] for p in pieces]
     spans = "</span><span>".join(map("".join, parts))
@@ -141,7 +143,7 @@ def _html_formula(pieces: Iterable[Math]) -> str:
 
 
 def html_blocks(document: Document) -> str:
-    """For a page that has its own outer element and style."""
+    """A document's blocks as HTML, for a page that has its own outer element and style."""
     texts = (html_fragment([b]) if isinstance(b, Table) else _html_block(b) for b in document)
     return "\n".join(filter(None, texts))
 
@@ -204,6 +206,7 @@ def _html_table(table: Table) -> str:
 
 
 def _html_part(table: Table) -> str:
+    """A table that fits a page, in a box that scrolls if the screen is narrower."""
     name = f' id="{escape(table.label)}"' if table.label else ""
     caption = f"<caption>{escape_html(table.caption)}</caption>\n" if table.caption else ""
     sides = ["left" if side == "l" else "right" for side in table.align]
@@ -235,16 +238,17 @@ def escape_markdown(text: str) -> str:
 
 
 def _markdown_words(words: str) -> str:
-    """The spaces next to mathematics stay, though `escape_markdown` would strip them."""
+    """Words escaped for Markdown, with the spaces next to mathematics kept."""
     return re.sub(r"\S.*\S|\S", lambda x: escape_markdown(x[0]), words, flags=re.DOTALL)
 
 
 def _proof_words(words: str) -> str:
-    """They hold no names of a user's tests, so only the signs of formulas need escapes."""
+    """A proof's words for Markdown. They hold no names, so only formulas' signs are escaped."""
     return re.sub("[*_$<>]", r"\\\g<0>", doc.with_signs(words))
 
 
 def _markdown_formula(formula: Sequence[Math]) -> str:
+    """A chain of equalities as displayed mathematics: on one line, or aligned if it is long."""
     first, *rest = (piece.latex for piece in formula)
     if len(" ".join(piece.plain for piece in formula)) <= WIDTH or not rest:
         return f"$$\n{' '.join([first, *rest])}\n$$"
@@ -299,7 +303,11 @@ FORMATS = ("table", "json", "csv", "markdown", "latex", "html")
 
 
 def to_json_text(document: Json) -> str:
-    """As `json.dumps` writes it. That holds every token at once, at many times the text's size."""
+    """A JSON document as text, just as `json.dumps` writes it.
+
+    That function holds every token at once, at many times the text's size, so they are joined here
+    in batches.
+    """
     tokens = json.JSONEncoder(indent=1, check_circular=False).iterencode(document)
     return "".join([*iter(lambda: "".join(islice(tokens, 10_000)), ""), "\n"])
 
@@ -319,14 +327,17 @@ def to_csv(rows: Iterable[Json], header: Sequence[str]) -> str:
 
 
 def _escape_formula(cell: object) -> object:
-    """Against CSV injection: an apostrophe keeps a spreadsheet from running a name as a formula."""
+    """A cell for CSV. An apostrophe keeps a spreadsheet from running a name as a formula."""
     if not isinstance(cell, str) or isinstance(cell, NumberText):
         return cell
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def to_frame(rows: Sequence[Json], exact_rows: Sequence[Json] | None, library: str) -> Any:
-    """Probabilities are floats. `*_exact` columns hold their fractions, if there are any."""
+    """Flat rows as a data frame of pandas or Polars, with probabilities as floats.
+
+    If there are `exact_rows`, each probability's fraction stands in a column `*_exact`.
+    """
     import narwhals
 
     one_of("data frame library", library, ("pandas", "polars"))

@@ -424,7 +424,7 @@ def count_in(first: Any, last: Any, *, successes: Any, n: Any, m: Any) -> Formul
     too_few_failures = binomial(n - s + m - b - 1, n - s)
 
     def orderings(excluded: Any, *case: Any) -> Expr:
-        """Those with a to b in the intervals of successes, less some ways to place the rest."""
+        """The orderings with a to b successes, less the `excluded` ways to place the rest."""
         rest = binomial(n - s + m - _COUNT, m - _COUNT) - excluded
         no_success = _piecewise(
             [*ranges, *case, s <= 0], (0, a > 0), otherwise=rest.subs(_COUNT, 0)

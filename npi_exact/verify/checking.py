@@ -183,8 +183,10 @@ class Check:
             "causes": dict(self.causes),
             "quantities": {name: tally._asdict() for name, tally in self.by_quantity.items()},
             "disagreements": [
-                {"row": d.row, "quantity": d.quantity} | vars(d) | {"exact": fraction_text(d.exact)}
-                for d in self.disagreements
+                {"row": fault.row, "quantity": fault.quantity}
+                | vars(fault)
+                | {"exact": fraction_text(fault.exact)}
+                for fault in self.disagreements
             ],
         }
 
@@ -209,6 +211,7 @@ class Check:
         return self.render()
 
     def _verdict(self) -> Document:
+        """The report's opening: how many values agree, and the likely causes of the rest."""
         failed, columns = len(self.disagreements), " and ".join(self.columns)
         verdict, wrong = "Passed" if self.passed else "Failed", failed - self.blank
         lines = [
@@ -223,29 +226,39 @@ class Check:
         return list(map(Paragraph, lines))
 
     def _smallest_case(self) -> Document:
-        if not (d := self.smallest):
+        if not (fault := self.smallest):
             return []
-        is_short = d.part == "value" and 1 < d.exact.denominator < _LONGEST_DENOMINATOR
-        inputs = (f"{name} = {_short(cell)}" for name, cell in self.smallest_inputs.items())
+        is_short = fault.part == "value" and 1 < fault.exact.denominator < _LONGEST_DENOMINATOR
+        cells = (f"{name} = {_short(cell)}" for name, cell in self.smallest_inputs.items())
+        inputs = textwrap.shorten(", ".join(cells), _LONGEST_INPUTS)
         lines = [
-            f"Row {d.row}, {d.quantity}: {textwrap.shorten(', '.join(inputs), _LONGEST_INPUTS)}",
-            f"Given {d.part}: {_short(d.printed)}"
-            + (f" ({d.likely_mistake})" if d.likely_mistake else ""),
-            f"Exact {d.part}: {_short(d.expected)}"
-            + (f" ({fraction_text(d.exact)})" if is_short else ""),
+            f"Row {fault.row}, {fault.quantity}: {inputs}",
+            f"Given {fault.part}: {_short(fault.printed)}"
+            + (f" ({fault.likely_mistake})" if fault.likely_mistake else ""),
+            f"Exact {fault.part}: {_short(fault.expected)}"
+            + (f" ({fraction_text(fault.exact)})" if is_short else ""),
         ]
         return [Heading("Smallest failing case"), *map(Paragraph, lines)]
 
     def _summary(self) -> Document:
-        tallies = sorted(self.by_quantity.items(), key=lambda x: (-x[1].wrong, -x[1].blank))
+        """The table of quantities, the worst first, and the rows that failed."""
+        tallies = sorted(
+            self.by_quantity.items(), key=lambda item: (-item[1].wrong, -item[1].blank)
+        )
         rows = [[name, *map(str, tally)] for name, tally in tallies[:_MOST_QUANTITIES]]
         if rest := [tally for _, tally in tallies[_MOST_QUANTITIES:]]:
-            rows.append([f"{len(rest)} more", *(str(sum(c)) for c in zip(*rest, strict=True))])
+            rows.append(
+                [f"{len(rest)} more", *(str(sum(column)) for column in zip(*rest, strict=True))]
+            )
         document: Document = [Table(["Quantity", "Agree", "Wrong", "No number"], rows, "lrrr")]
-        wrong = {d.row: None for d in self.disagreements if d.likely_mistake != NO_NUMBER}
+        wrong = {
+            fault.row: None for fault in self.disagreements if fault.likely_mistake != NO_NUMBER
+        }
         if len(wrong) > 1:
             document.append(Paragraph(f"Wrong rows (JSON has them all): {listed(wrong, 10)}"))
-        if blank := {d.row: None for d in self.disagreements if d.likely_mistake == NO_NUMBER}:
+        if blank := {
+            fault.row: None for fault in self.disagreements if fault.likely_mistake == NO_NUMBER
+        }:
             document.append(Paragraph(f"Rows with no number: {listed(blank, 10)}"))
         if self.skipped:
             document.append(Paragraph(f"Values of other quantities, not checked: {self.skipped}."))
@@ -264,7 +277,10 @@ def _short(cell: str) -> str:
 
 
 class _FilledRow(NamedTuple):
-    """The `number` is as a spreadsheet shows it. Headers are folded to one spelling."""
+    """One row of a table, with its `number` as a spreadsheet shows it.
+
+    Its `cells` are under headers that are folded to one spelling.
+    """
 
     number: int
     cells: dict[str, str]
@@ -290,7 +306,10 @@ def _read_rows(
 
 
 def _tidy(cell: str) -> str:
-    """A column with empty cells is often saved as decimals, its whole numbers too."""
+    """A cell's text, with a whole number such as `3,0` written as `3.0`.
+
+    A column with empty cells is often saved as decimals, its whole numbers too.
+    """
     return re.sub(r"^(\d+),0$", r"\1.0", cell.strip()) if "," in cell else cell.strip()
 
 
@@ -304,6 +323,7 @@ def _unnumbered(header: str) -> str:
 
 
 def _known_columns(column: str, header: list[str]) -> list[str]:
+    """The columns of a header that a check uses. A table of another kind is refused."""
     if not _is_header(header):
         raise InputError(
             "the table needs the columns n_1, n_2, correct_1, correct_2, m_1, m_2, proportion_1,"
@@ -317,7 +337,10 @@ def _known_columns(column: str, header: list[str]) -> list[str]:
 
 
 def _check_spelling(unused: list[str], used: set[str]) -> None:
-    """Other columns are ignored, so a misspelt one would pass unchecked."""
+    """Refuse an unused column whose name is close to that of an absent one.
+
+    Other columns are ignored, so a misspelt one would pass unchecked.
+    """
     absent = [name for name in _OPTIONAL_COLUMNS if name not in used]
     for name in unused:
         for meant in difflib.get_close_matches(match_key(name), absent, 1, cutoff=0.8):
@@ -328,6 +351,7 @@ def _check_spelling(unused: list[str], used: set[str]) -> None:
 
 
 def _json_rows(text: str) -> list[_FilledRow]:
+    """The rows of a reference table in JSON, each with the table's schema as a cell."""
     try:
         # Numbers stay as typed, since their digits tell their precision.
         document = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
@@ -399,8 +423,11 @@ def check(
     >>> npi.verify.check(io.StringIO(table), tolerance=1e-9).passed
     False
     """
-    errors = (tolerance, absolute_tolerance)
-    allowed = (None if x is None else judging.parse_tolerance(x, "a tolerance") for x in errors)
+    tolerances = (tolerance, absolute_tolerance)
+    allowed = (
+        None if given is None else judging.parse_tolerance(given, "a tolerance")
+        for given in tolerances
+    )
     agreement = Agreement(*allowed)
     patterns = patterns_of(quantities, former=chain(*SUPERSEDED.values()))
     rows = _read_rows(source, match_key(column or "value"), sheet, encoding)
@@ -415,7 +442,8 @@ def check(
     values = judging.with_shared_precision(entry.value for entry in entries)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     disagreements: list[Disagreement] = []
-    suspects, wrong = {}, {}  # By place among the disagreements.
+    # The suspected mistakes and the problems of the wrong values, by place among the disagreements.
+    suspects, wrong = {}, {}
     for (row, problem, _), value in zip(tracked(entries), values, strict=True):
         name, outcome = problem.name, "agree"
         with _row_context(row):
@@ -428,13 +456,15 @@ def check(
                 suspects[len(disagreements)] = judging.suspects(problem, value, agreement)
             disagreements.append(Disagreement(row=row.number, quantity=name, **vars(fault)))
         outcomes[name][outcome] += 1
+    # A mistake is named only if it explains most of the values that it could affect.
     causes = judging.causes(list(suspects.values()))
     for i, failure in suspects.items():
         cause = next((name for name in causes if name in failure.explaining), None)
         disagreements[i] = replace(disagreements[i], likely_mistake=cause)
     least = min(wrong, key=lambda i: wrong[i].size, default=None)
     tallies = {
-        name: QuantityTally(c["agree"], c["wrong"], c["blank"]) for name, c in outcomes.items()
+        name: QuantityTally(counts["agree"], counts["wrong"], counts["blank"])
+        for name, counts in outcomes.items()
     }
     skipped = len(rows) * len(columns) - len(entries)
     stored = (entry.problem.name for entry in entries if isinstance(entry.problem, StoredProblem))
@@ -451,6 +481,7 @@ def check(
 
 
 def _value_columns(rows: list[_FilledRow], column: str | None) -> tuple[str, ...]:
+    """The columns to check: one of a reference table, or else `lower` and `upper`."""
     names = rows[0].cells
     if "quantity" in names:
         return (one_of("column", match_key(column or "value"), names),)
@@ -464,7 +495,10 @@ def _value_columns(rows: list[_FilledRow], column: str | None) -> tuple[str, ...
 def _entries(
     rows: list[_FilledRow], columns: tuple[str, ...], patterns: list[str]
 ) -> Iterator[_Entry]:
-    """All rows are read before any is worked out, so that bad input is refused at once."""
+    """Each value to check, with its row and its problem.
+
+    All rows are read before any is worked out, so that bad input is refused at once.
+    """
     for row in rows:
         given = {name: cell for name, cell in row.cells.items() if cell.casefold() not in MISSING}
         with _row_context(row):
@@ -484,7 +518,7 @@ def _entries(
 
 
 def _schema(cells: dict[str, str]) -> int:
-    """A table without one is taken to be of today's."""
+    """A row's schema. A table without one is taken to be of today's."""
     typed = match_key(cells.get("schema", str(SCHEMA)))
     if typed not in map(str, range(1, SCHEMA + 1)):
         raise InputError(
@@ -494,6 +528,7 @@ def _schema(cells: dict[str, str]) -> int:
 
 
 def _check_meaning(cells: dict[str, str]) -> None:
+    """Refuse a table of bounds with an `inside` column, as its formulas would be others."""
     if "inside" in cells:
         raise InputError(
             "lower and upper are for ordered groups; a group inside an interval has the"
@@ -502,11 +537,14 @@ def _check_meaning(cells: dict[str, str]) -> None:
 
 
 def _answer(row: _FilledRow, problem: Problem | StoredProblem, value: Printed) -> Answer:
+    """A row's answer: its value and, for a search, its correct counts and thresholds."""
     if not problem.optima:
         return Answer(value)
     counts = numbered("correct_i", len(problem.optima.data))
     thresholds = numbered("threshold_i", len(problem.optima.thresholds))
-    return Answer(value, *([row.cells.get(h, "") for h in part] for part in (counts, thresholds)))
+    return Answer(
+        value, *([row.cells.get(header, "") for header in part] for part in (counts, thresholds))
+    )
 
 
 @contextmanager

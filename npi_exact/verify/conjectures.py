@@ -45,12 +45,14 @@ def _closed(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _divide(a: Any, b: Any) -> Any:
+    """True division of two integers, as a fraction."""
     if not isinstance(a, int) or not isinstance(b, int):
         return NotImplemented
     return Fraction(a, b) if b else int(a) / 0  # Python's own error.
 
 
 def _power(base: Any, exponent: Any, modulus: Any = None) -> Any:
+    """A power of an integer, which is a fraction if the exponent is negative."""
     if not isinstance(base, int) or not isinstance(exponent, int):
         return NotImplemented
     if base and exponent < 0 and modulus is None:
@@ -88,15 +90,21 @@ def _judge(claim: Any) -> tuple[set[str], Callable[[Assignment], Sides]]:
 
 
 def _variables(function: Callable[..., Any]) -> set[str]:
-    """Its parameters that have no default."""
-    needed = [p for p in inspect.signature(function).parameters.values() if p.default is p.empty]
-    for p in needed:
-        if p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY):
-            raise InputError(f"a function must take each variable by its name, unlike {p}")
-    return {p.name for p in needed}
+    """A function's parameters that have no default. It must take each of them by name."""
+    needed = [
+        parameter
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.default is parameter.empty
+    ]
+    for parameter in needed:
+        if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+            raise InputError(f"a function must take each variable by its name, unlike {parameter}")
+    return {parameter.name for parameter in needed}
 
 
 def _of_function(claim: Callable[..., Any]) -> Callable[[Assignment], Sides]:
+    """The judge of a claim that is a function, which returns a comparison or its two sides."""
+
     def decide(case: Assignment) -> Sides:
         result = claim(**{name: _ExactInt(value) for name, value in case.items()})
         if isinstance(result, tuple) and len(result) == 2:
@@ -205,14 +213,14 @@ def conjecture(
         raise InputError(f"a range is given for {listed(sorted(unused))}, but the claim has none")
     names = in_natural_order(mentioned)
     up_to = whole(up_to, "up_to", least=1)
-    spans = _in_order({name: _span(name, ranges.get(name), names, up_to) for name in names})
+    domains = _in_order({name: _domain(name, ranges.get(name), names, up_to) for name in names})
     signs = _signs(claim, ranges.values())
-    texts = [*(span.text for span in spans.values()), *map(str, signs)]
+    texts = [*(domain.text for domain in domains.values()), *map(str, signs)]
     described = ", ".join(texts) or "no variables"
     conditions = list(map(evaluation.compiled, signs))
 
     tried = 0
-    for case in _cases(spans):
+    for case in _cases(domains):
         if not all(is_met(case) for is_met in conditions):
             continue
         tried += 1
@@ -251,7 +259,8 @@ class _Domain(NamedTuple):
     values: Callable[[Assignment], Sequence[int]]
 
 
-def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> _Domain:
+def _domain(name: str, given: Any, names: Sequence[str], up_to: int) -> _Domain:
+    """A variable's values: its natural range, an interval, a function of others, or a list."""
     if given is None:
         first, size, more = natural_range(name) or (0, None, 0)
         if size is not None and size in names:
@@ -280,7 +289,10 @@ def _span(name: str, given: Any, names: Sequence[str], up_to: int) -> _Domain:
 
 
 def _ends(name: str, given: Any, up_to: int) -> tuple[Any, Any] | None:
-    """Those of an interval. It needs a first value, and has `up_to` values if it has no last."""
+    """The two ends of an interval, or None if the range is given in another way.
+
+    It needs a first value, and has `up_to` values if it has no last.
+    """
     what = f"a value of {name}"
     if not (ends := interval(given, what)):
         return None
@@ -289,23 +301,24 @@ def _ends(name: str, given: Any, up_to: int) -> tuple[Any, Any] | None:
     return first, first + up_to - 1 if last is None else last
 
 
-def _in_order(spans: Mapping[str, _Domain]) -> dict[str, _Domain]:
-    """Each variable after those that its range needs."""
-    for name, span in spans.items():
-        if unknown := sorted(span.needs - spans.keys()):
+def _in_order(domains: Mapping[str, _Domain]) -> dict[str, _Domain]:
+    """The variables' domains, each after those of the variables that it needs."""
+    for name, domain in domains.items():
+        if unknown := sorted(domain.needs - domains.keys()):
             raise InputError(
                 f"the range of {name} cannot depend on {listed(unknown)}, which the claim lacks"
             )
     ordered: dict[str, _Domain] = {}
-    while waiting := [name for name in spans if name not in ordered]:
-        ready = [name for name in waiting if spans[name].needs <= ordered.keys()]
+    while waiting := [name for name in domains if name not in ordered]:
+        ready = [name for name in waiting if domains[name].needs <= ordered.keys()]
         if not ready:
             raise InputError(f"there is a cycle among the ranges of {listed(waiting)}")
-        ordered[ready[0]] = spans[ready[0]]
+        ordered[ready[0]] = domains[ready[0]]
     return ordered
 
 
 def _values(name: str, given: Any, up_to: int) -> Sequence[int]:
+    """The values of a range that depends on no other variable, in rising order."""
     if isinstance(given, range):
         return given if given.step > 0 else given[::-1]
     what = f"a value of {name}"
@@ -315,23 +328,26 @@ def _values(name: str, given: Any, up_to: int) -> Sequence[int]:
 
 
 def _count(values: Sequence[int]) -> int:
-    """Like `len`, which refuses very long ranges."""
+    """The number of values. `len` would refuse a very long range."""
     return values.index(values[-1]) + 1 if values else 0
 
 
-def _cases(spans: Mapping[str, _Domain]) -> Iterator[dict[str, int]]:
+def _cases(domains: Mapping[str, _Domain]) -> Iterator[dict[str, int]]:
     """Every case, smallest first, once all are known to be within the limit."""
-    sizes = {x: span.values({}) for x, span in spans.items() if not span.needs and _is_size(x)}
-    others = [name for name in spans if name not in sizes]
+    sizes = {
+        x: domain.values({}) for x, domain in domains.items() if not domain.needs and _is_size(x)
+    }
+    others = [name for name in domains if name not in sizes]
     # To count the cases, only the variables that some range needs have to be listed.
-    needed = [name for name in others if any(name in span.needs for span in spans.values())]
-    rest = [spans[name] for name in others if name not in needed]
+    needed = [name for name in others if any(name in domain.needs for domain in domains.values())]
+    rest = [domains[name] for name in others if name not in needed]
 
     def completed(known: dict[str, int], names: Sequence[str]) -> Iterator[dict[str, int]]:
+        """Each way to give values to these variables too, after the `known` ones."""
         if not names:
             yield known
             return
-        values = spans[names[0]].values(known)
+        values = domains[names[0]].values(known)
         _check_count(_count(values))
         for value in values:
             yield from completed({**known, names[0]: value}, names[1:])
@@ -341,15 +357,15 @@ def _cases(spans: Mapping[str, _Domain]) -> Iterator[dict[str, int]]:
     # The largest come first, so that too many are soon known to be so.
     for point in product(*map(reversed, sizes.values())):
         for known in completed(dict(zip(sizes, point, strict=True)), needed):
-            count += math.prod(_count(span.values(known)) for span in rest)
+            count += math.prod(_count(domain.values(known)) for domain in rest)
             _check_count(count)
     for point in sorted(product(*sizes.values()), key=sum):
         for case in completed(dict(zip(sizes, point, strict=True)), others):
-            yield {name: case[name] for name in spans}
+            yield {name: case[name] for name in domains}
 
 
 def _is_size(name: str) -> bool:
-    """Like n and m, it has no other variable for a natural end."""
+    """Whether a variable is like n and m, in that no other variable is its natural end."""
     natural = natural_range(name)
     return natural is None or natural[1] is None
 

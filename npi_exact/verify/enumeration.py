@@ -42,6 +42,7 @@ def chance(n: int, m: int, event: Callable[[tuple[int, ...]], bool]) -> Fraction
 
 
 def order_statistic(r: int, n: int, m: int, interval: int) -> Fraction:
+    """The chance that the r-th smallest future value falls in this interval."""
     return chance(n, m, lambda future: future[r - 1] == interval)
 
 
@@ -78,7 +79,7 @@ def censored_orderings(is_censored: tuple[bool, ...], m: int) -> list[list[tuple
 
 
 def segment(value: float, thresholds: Group) -> int:
-    """A value at or below a threshold goes to the earlier segment of the scale."""
+    """The segment of the scale that holds a value. One at a threshold goes to the earlier."""
     return sum(threshold < value for threshold in thresholds)
 
 
@@ -116,9 +117,11 @@ class EnumeratedStudy(NamedTuple):
         )
 
     def intervals(self, thresholds: Group) -> list[tuple[frozenset[int], frozenset[int]]]:
+        """For each group, the intervals that must be classified correctly, and those that may."""
         return [correct_intervals(d, thresholds, self._right(g)) for g, d in enumerate(self.groups)]
 
     def bounds(self, thresholds: Group, m: Sequence[int], required: Sequence[int]) -> LowerUpper:
+        """The bounds on every group having its `required` number right, at these thresholds."""
         lower = upper = Fraction(1)
         groups = zip(self.groups, self.intervals(thresholds), m, required, strict=True)
         for data, (must, may), size, v in groups:
@@ -142,7 +145,9 @@ class EnumeratedStudy(NamedTuple):
 
     def best_bounds(self, m: Sequence[int], proportions: Sequence[Fraction]) -> LowerUpper:
         """The bounds at the thresholds with the largest lower probability, and then upper."""
-        required = [math.ceil(share * size) for share, size in zip(proportions, m, strict=True)]
+        required = [
+            math.ceil(proportion * size) for proportion, size in zip(proportions, m, strict=True)
+        ]
         return max(self.bounds(choice, m, required) for choice in self.every_choice())
 
     def totals(
@@ -168,6 +173,7 @@ def in_order(groups: Sequence[Group]) -> LowerUpper:
     """
     values = [value for data in groups for value in data]
     start, stop = int(min(values)) - 1, int(max(values)) + 1
+    # The intervals of each group. Z, if there is one, is the only entry of `more`.
     x, y, *more = (list(pairwise([start, *sorted(data), stop])) for data in groups)
     lower = upper = 0
     for low, high in y:
@@ -185,7 +191,10 @@ def in_order(groups: Sequence[Group]) -> LowerUpper:
 
 
 class BruteForceSearch(NamedTuple):
-    """A method, by its name, for a criterion. `chance` is Equation (3) on a set of intervals."""
+    """A threshold method, by its name, done by trying every choice.
+
+    `chance` is Equation (3) on a set of intervals.
+    """
 
     method: str
     m: Sequence[int]
@@ -193,25 +202,29 @@ class BruteForceSearch(NamedTuple):
     chance: Callable[[int, int, int, frozenset[int]], Fraction] = _cached_at_least
 
     def score(self, trial: EnumeratedStudy, thresholds: ThresholdTuple) -> Fraction:
+        """What the method maximises, at these thresholds. One that breaks a constraint has -1."""
         n, correct = list(map(len, trial.groups)), trial.correct(thresholds)
-        shares = [Fraction(s, size or 1) for s, size in zip(correct, n, strict=True)]
+        by_group = [Fraction(s, size or 1) for s, size in zip(correct, n, strict=True)]
         kind, _, least = self.method.partition("=")
         if least:
             group = ("specificity", "sensitivity").index(kind)
             is_met = correct[group] >= Fraction(least) * n[group]
-            return shares[1 - group] if is_met else Fraction(-1)
+            return by_group[1 - group] if is_met else Fraction(-1)
         if kind not in ("youden", "liu"):
             sets = [may if "upper" in kind else must for must, may in trial.intervals(thresholds)]
-            shares = list(map(self.chance, self.required, n, self.m, sets))
-        return Fraction(sum(shares) if "youden" in kind else math.prod(shares))
+            by_group = list(map(self.chance, self.required, n, self.m, sets))
+        return Fraction(sum(by_group) if "youden" in kind else math.prod(by_group))
 
     def maximisers(
         self, trial: EnumeratedStudy, choices: Sequence[ThresholdTuple]
     ) -> list[ThresholdTuple]:
+        """All the choices that reach the method's maximum."""
         if self.method != "pairwise":
             scores = [self.score(trial, choice) for choice in choices]
             top = max(scores)
             return [choice for choice, score in zip(choices, scores, strict=True) if score == top]
+        # Each pair of neighbouring groups chooses alone, and a threshold that lies below the one
+        # before it moves up to that.
         places = sorted({choice[:1] for choice in choices})
         by_pair = (
             self._replace(method="lower", m=m, required=v).maximisers(
@@ -233,6 +246,7 @@ def critical_value(null: Counter[int], level: Fraction) -> int:
 
 
 def binomial_null(m: int, p: Fraction) -> Counter[int]:
+    """The binomial distribution of successes in m trials, as whole weights."""
     a, b = p.numerator, p.denominator - p.numerator
     return Counter({s: math.comb(m, s) * a**s * b ** (m - s) for s in range(m + 1)})
 
@@ -257,6 +271,7 @@ def rejection(
 
 
 def pairs_in_order(ties_count: bool, x: Group, y: Group) -> int:
+    """The Mann-Whitney statistic: the pairs with x below y and, if `ties_count`, tied ones."""
     return sum(a < b or (ties_count and a == b) for a, b in product(x, y))
 
 

@@ -41,7 +41,9 @@ _LONGEST_BITS = 200_000
 
 @dataclass(frozen=True)
 class Printed:
-    """`value` is None for an empty cell, NA, NaN or an infinity.
+    """A number as someone printed it, which also tells how precise it claims to be.
+
+    `value` is None for an empty cell, NA, NaN or an infinity.
 
     `unit` is the worth of the last digit shown.
     `side` is -1 for a claim such as `<0.001`, and 1 for `>0.999`.
@@ -105,6 +107,11 @@ def parse_tolerance(value: Number, name: str) -> Fraction:
 
 
 def parse_printed(text: str, doubles: bool = True) -> Printed:
+    """Read a decimal, a fraction, a percentage, or a claim such as `<0.001`.
+
+    With `doubles`, a decimal of 15 or more digits may be a double written out, and is then allowed
+    a double's rounding errors.
+    """
     cleaned = text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
     if text.casefold() in MISSING or cleaned.lower().lstrip("+-") in ("nan", "inf", "infinity"):
         return Printed(text, None)
@@ -136,7 +143,10 @@ def with_shared_precision(numbers: Iterable[Printed]) -> list[Printed]:
     decimals = [number for number in numbers if number.unit and not number.is_bare]
     is_double = not decimals or any(number.is_double for number in decimals)
     unit = Fraction(0) if is_double else min(number.unit for number in decimals)
-    return [replace(n, unit=unit, is_double=is_double) if n.is_bare else n for n in numbers]
+    return [
+        replace(number, unit=unit, is_double=is_double) if number.is_bare else number
+        for number in numbers
+    ]
 
 
 class Suspects(NamedTuple):
@@ -147,6 +157,7 @@ class Suspects(NamedTuple):
 
 
 def suspects(problem: Problem | StoredProblem, printed: Printed, agreement: Agreement) -> Suspects:
+    """The mistakes that would give this wrong number, and all that could affect the problem."""
     if printed.value is None or printed.side:
         return Suspects()
     exact = fast_fraction(problem.exact)
@@ -158,6 +169,7 @@ def suspects(problem: Problem | StoredProblem, printed: Printed, agreement: Agre
     cancelled = _FLOAT_NOISE * abs(exact) < error <= _FLOAT_NOISE
     if cancelled and printed.value <= 0:
         return Suspects([_CANCELLATION], possible)
+    # Work the problem out anew under each usual mistake, and see which gives this number.
     mistaken = [(name, value) for name, value in wrong_values(problem) if value != exact]
     names = [name for name, value in mistaken if value == printed.value]
     if not problem.is_count:
@@ -196,6 +208,7 @@ def causes(failures: Sequence[Suspects]) -> dict[str, int]:
 
 
 def wrong_values(problem: Problem | StoredProblem) -> Iterator[tuple[str, Fraction]]:
+    """Each usual mistake's name, and the value that it gives. A large problem has none."""
     if isinstance(problem, StoredProblem):
         return
     quantity, inputs = problem.quantity, problem.inputs
@@ -252,14 +265,16 @@ def fault_in(
 
 
 def _close_calls(problem: Problem | StoredProblem, agreement: Agreement) -> Iterator[Fraction]:
-    """The further right values, as a comparison that is within the tolerance may go either way."""
+    """Further right values, as a comparison that is within the tolerance may go either way."""
     if isinstance(problem, StoredProblem) or not (agreement.relative or agreement.absolute):
         return
     quantity, inputs = problem.quantity, problem.inputs
     if quantity.leeway:
         least, most = quantity.leeway(agreement.error, **inputs)
         yield from map(Fraction, range(least, most + 1))
-    for key, sign in product((c.keyword for c in quantity.inputs if c.is_target), (-1, 1)):
+    for key, sign in product(
+        (column.keyword for column in quantity.inputs if column.is_target), (-1, 1)
+    ):
         with suppress(InputError):  # The target may leave its range.
             yield quantity.exact(
                 **inputs | {key: inputs[key] + sign * agreement.error(inputs[key])}
@@ -267,6 +282,7 @@ def _close_calls(problem: Problem | StoredProblem, agreement: Agreement) -> Iter
 
 
 def value_text(value: Fraction) -> str:
+    """An exact value to 17 significant digits, which is more than a double has."""
     if value < 0:
         return f"-{value_text(-value)}"
     if value < 1:
@@ -281,7 +297,7 @@ def _judge_search(
 
     Counts and thresholds are judged apart, since a table may keep ours for one of them.
     """
-    comparisons, faults = [], []
+    named_optima, faults = [], []
     part: Literal["correct", "thresholds"]
     for part, typed, ours, judge in (
         ("correct", answer.correct, optima.known[0], _best_counts),
@@ -297,14 +313,16 @@ def _judge_search(
             expected = ", ".join(map(str, ours))
             faults.append(Fault(part, ", ".join(typed), expected, exact, "not an optimum"))
         else:
-            comparisons.append(counts)
-    return comparisons, faults[0] if faults else None
+            named_optima.append(counts)
+    return named_optima, faults[0] if faults else None
 
 
 def _best_counts(optima: Optima, typed: Sequence[str]) -> GroupCounts | None:
+    """The typed counts, if some optimum has them."""
     counts = tuple(whole(text, "a count", least=0) for text in typed)
     return counts if optima.has_counts(counts) else None
 
 
 def _counts_of_best_thresholds(optima: Optima, typed: Sequence[str]) -> GroupCounts | None:
+    """The counts at the typed thresholds, if those are an optimum."""
     return optima.counts_if_best([exact_or_infinite(t.replace(",", "."), "it") for t in typed])

@@ -66,8 +66,10 @@ class Problem:
 
     @classmethod
     def read(cls, quantity: Quantity, cells: Mapping[str, str]) -> "Problem":
+        """A quantity's problem, from a row's cells."""
         groups = _groups(quantity, cells)
         inputs: Inputs = {}
+        # An input that another bounds, as n does the correct count, is read after that one.
         for column in sorted(quantity.inputs, key=lambda column: bool(column.at_most)):
             headers = column.headers(groups)
             values = [_read(column, header, cells) for header in headers]
@@ -88,6 +90,7 @@ class Problem:
 
     @property
     def cells(self) -> dict[str, str]:
+        """The row's inputs as text, with what follows from them, such as the required counts."""
         cells = q.implied_cells(self.inputs)
         for column in self.quantity.inputs:
             cells |= column.cells(self.inputs[column.keyword])
@@ -95,6 +98,7 @@ class Problem:
 
     @cached_property
     def optima(self) -> q.Optima | None:
+        """The best thresholds, if the quantity is a search."""
         return self.quantity.search(**self.inputs) if self.quantity.search else None
 
     @cached_property
@@ -150,7 +154,7 @@ class StoredProblem:
 
 
 def _groups(quantity: Quantity, cells: Mapping[str, str]) -> int:
-    """The last group of which the row has any input."""
+    """A row's number of groups: the last of which it has any input."""
     stems = {column.header.removesuffix("_i") for column in quantity.inputs if column.per_group}
     matches = (_NUMBERED.fullmatch(header) for header, cell in cells.items() if cell)
     numbers = [int(match[2]) for match in matches if match and match[1] in stems]
@@ -226,11 +230,12 @@ def reference(
 
 
 def _points(n: Sweep, m: Sweep, proportions: Proportions) -> list[q.GridPoint]:
+    """Every combination of the given n, m and proportions, unless there are too many."""
     sizes, futures = sweep(n, "n", limits.REFERENCE_SIZE), sweep(m, "m", limits.REFERENCE_SIZE)
-    shares = list(map(parsing.proportion, comma_list(proportions, "proportions")))
-    count = len(sizes) * len(futures) * len(shares)
+    parsed = list(map(parsing.proportion, comma_list(proportions, "proportions")))
+    count = len(sizes) * len(futures) * len(parsed)
     limits.check_limit(count, limits.REFERENCE_POINTS, "a grid has at most {} points")
-    return [q.GridPoint(*point) for point in product(sizes, futures, shares)]
+    return [q.GridPoint(*point) for point in product(sizes, futures, parsed)]
 
 
 def _own_grid(
@@ -269,6 +274,7 @@ def _distinct(
 
 
 def _answer(problem: Problem, digits: int) -> dict[str, str]:
+    """A row's result: as a decimal, a fraction and a complement, with a search's optimum."""
     value = problem.exact
     cells = {
         "decimal": _decimal(value, digits),
@@ -290,6 +296,7 @@ def _decimal(p: Fraction, digits: int) -> str:
 
 
 def reference_text(rows: list[dict[str, str]], format: str) -> str:
+    """Reference rows as CSV, or as JSON without their empty cells."""
     if format == "csv":
         numbers = ({name: cell and NumberText(cell) for name, cell in row.items()} for row in rows)
         return to_csv(numbers, COLUMNS)

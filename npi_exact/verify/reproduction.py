@@ -73,12 +73,16 @@ class Scenario:
 
     @cached_property
     def comparison(self) -> Comparison:
+        """Our comparison of the example's tests, for m from 1 to 30."""
         if self.example in _DATASETS:
             study = datasets.load(_DATASETS[self.example])
             return compare(study, m=_SWEEP, proportions=self.proportions)
         # Example 4.1 has only its printed counts, and they change with m.
         printed = [claim for claim in self.claims if claim["kind"] == "printed"]
-        by_m = {m: {c["test"]: c["counts"] for c in printed if m in sweep(c["m"])} for m in _SWEEP}
+        by_m = {
+            m: {claim["test"]: claim["counts"] for claim in printed if m in sweep(claim["m"])}
+            for m in _SWEEP
+        }
         parts = [_from_counts(self, by_m[m], _SEPSIS_SIZES, m) for m in _SWEEP]
         return replace(
             parts[0],
@@ -95,6 +99,7 @@ def _from_counts(
 
 
 def _with_counts(scenario: Scenario, counts: list[int], m: int) -> performance.Performance:
+    """The performance that these correct counts would give, at the example's sizes."""
     n = scenario.comparison.results[0].n
     return _from_counts(scenario, {"printed": counts}, n, m).results[0]
 
@@ -138,6 +143,11 @@ class Finding:
 
 
 def _findings(scenario: Scenario, claim: PaperClaim) -> Iterator[Finding]:
+    """What exact arithmetic makes of one of the paper's claims.
+
+    A claim on counts is judged for each m alone. Any other is judged over its list of m, for every,
+    most or some of which it must hold.
+    """
     kind = claim["kind"]
     sizes = tuple(sweep(claim["m"])) if "m" in claim else ()
     wording, test = _KINDS[kind]
@@ -146,16 +156,16 @@ def _findings(scenario: Scenario, claim: PaperClaim) -> Iterator[Finding]:
         why = claim.get("why", "the raw data are not public")
         yield Finding(scenario, kind, statement, sizes, "not checkable", why)
         return
-    for group in [(m,) for m in sizes] if kind == "counts" else [sizes]:
-        misses = {m: ours for m in group if (ours := test(scenario, claim, m))}
-        allowed = {"every": 0, "most": (len(group) - 1) // 2, "some": len(group) - 1}
+    for judged in [(m,) for m in sizes] if kind == "counts" else [sizes]:
+        misses = {m: ours for m in judged if (ours := test(scenario, claim, m))}
+        allowed = {"every": 0, "most": (len(judged) - 1) // 2, "some": len(judged) - 1}
         if len(misses) <= allowed[claim.get("holds", "every")]:
-            extent = f"holds for {len(group) - len(misses)} of these {len(group)} m"
-            yield Finding(scenario, kind, statement, group, "reproduced", extent if misses else "")
+            extent = f"holds for {len(judged) - len(misses)} of these {len(judged)} m"
+            yield Finding(scenario, kind, statement, judged, "reproduced", extent if misses else "")
         else:
-            extent = f" for {len(misses)} of these {len(group)} m" if len(group) > 1 else ""
+            extent = f" for {len(misses)} of these {len(judged)} m" if len(judged) > 1 else ""
             ours = "; ".join(dict.fromkeys(misses.values()))
-            yield Finding(scenario, kind, statement, group, "differs", f"here {ours}{extent}")
+            yield Finding(scenario, kind, statement, judged, "differs", f"here {ours}{extent}")
 
 
 def _text(value: Any) -> str:
@@ -166,12 +176,14 @@ def _text(value: Any) -> str:
 
 
 def _gap(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that a test's threshold lies between two results."""
     (threshold,) = scenario.comparison.performance(claim["test"], m).thresholds
     gap = _text(threshold.texts[:2])
     return None if gap == _text(claim["gap"]) else gap
 
 
 def _counts(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that some counts are optimal. If not, say by how much ours do better."""
     best: Any = scenario.comparison.performance(claim["test"], m)
     if any(list(choice.correct) == claim["counts"] for choice in (best, *best.others)):
         return None
@@ -184,6 +196,7 @@ def _counts(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
 
 
 def _attainable(marker: Marker, counts: list[int]) -> bool:
+    """Whether any threshold gives these correct counts."""
     x, y = (sample.keys for sample in marker.samples)
     cuts = np.concatenate([[-np.inf], x, y])
     first, second = np.searchsorted(x, cuts, "right"), len(y) - np.searchsorted(y, cuts, "right")
@@ -195,6 +208,7 @@ def _pair(scenario: Scenario, claim: PaperClaim, m: int) -> list[Any]:
 
 
 def _indication(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that one test is better than another, with some strength."""
     a, b = _pair(scenario, claim, m)
     indication = equations.indication(a.bounds, b.bounds)
     if indication != "none":
@@ -204,6 +218,7 @@ def _indication(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
 
 
 def _order(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that one test gets more people right in all than another."""
     a, b = (result.correct for result in _pair(scenario, claim, m))
     return None if sum(a) > sum(b) else f"{sum(a)} against {sum(b)}"
 
@@ -218,29 +233,34 @@ def _met(scenario: Scenario, claim: PaperClaim, m: int) -> str:
     result = scenario.comparison.performance(claim["test"], m)
     assert scenario.comparison.proportions
     groups = zip("XYZ", result.correct, result.n, scenario.comparison.proportions, strict=False)
-    return ", ".join(name for name, s, n, share in groups if s >= share * n) or "none"
+    return ", ".join(name for name, s, n, proportion in groups if s >= proportion * n) or "none"
 
 
 def _meets(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that the observed proportions meet the criterion in just these groups."""
     return None if (met := _met(scenario, claim, m)) == claim["groups"] else met
 
 
 def _misses(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that the observed proportions do not meet the criterion in every group."""
     met = _met(scenario, claim, m)
     return f"met in {met}" if met.count(",") + 1 == len(scenario.comparison.study.groups) else None
 
 
 def _imprecision(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that the better test's bounds are closer together."""
     a, b = (result.bounds.imprecision for result in _pair(scenario, claim, m))
     return _unless_smaller(a, b)
 
 
 def _preferred(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that some counts have a larger lower probability than their rival's."""
     a, b = (_with_counts(scenario, claim[key], m).lower for key in ("rival", "counts"))
     return _unless_smaller(a, b)
 
 
 def _harder(scenario: Scenario, claim: PaperClaim, m: int) -> str | None:
+    """The claim that the lower probability is smaller for this m than for another."""
     sizes = (m, int(claim["than"]))
     a, b = (scenario.comparison.performance(claim["test"], size).lower for size in sizes)
     return _unless_smaller(a, b)
@@ -318,6 +338,7 @@ def reproduce() -> Reproduction:
 
 
 def describe(reproduction: Reproduction) -> Document:
+    """The report: a table of findings for each scenario, and each example's totals."""
     document: Document = [Paragraph(_OPENING)]
     for scenario in reproduction.scenarios:
         findings = [finding for finding in reproduction.findings if finding.scenario is scenario]
@@ -343,7 +364,10 @@ def describe(reproduction: Reproduction) -> Document:
 
 
 def _first_of_each_list(counts: Sequence[Finding]) -> str:
-    """The paper prints a pair of counts with a list of m, and each m is one finding."""
+    """A sentence on how often a printed pair of counts is optimal at its list's first m.
+
+    The paper prints a pair of counts with a list of m, and each m is one finding.
+    """
     lists = groupby(counts, lambda finding: (finding.scenario.proportions, finding.statement))
     firsts = [min(of_list, key=lambda finding: finding.m) for _, of_list in lists]
     misses = [
@@ -359,7 +383,7 @@ def _first_of_each_list(counts: Sequence[Finding]) -> str:
 
 
 def _rows(findings: Sequence[Finding]) -> Iterator[list[str]]:
-    """Findings that differ only in m share a row."""
+    """The rows of a table of findings. Those that differ only in m share a row."""
     sizes: dict[tuple[str, str, str], list[int]] = {}
     for finding in findings:
         sizes.setdefault((finding.statement, finding.status, finding.detail), []).extend(finding.m)

@@ -42,7 +42,7 @@ _POINTS = st.builds(GridPoint, st.integers(1, 12), st.integers(1, 6), shares, st
 
 
 def _law_of_quantity(name: str, function: Callable[..., Any]) -> Law:
-    """The function is right on the quantity's standard rows, and on generated ones."""
+    """The law that a function is right on a quantity's standard rows, and on generated ones."""
     quantity = QUANTITIES[one_of("quantity", name, QUANTITIES)]
     _check_signature(name, function, [], [column.keyword for column in quantity.inputs])
     cases = _POINTS.flatmap(lambda point: st.sampled_from(quantity.rows_at(point)))
@@ -51,6 +51,7 @@ def _law_of_quantity(name: str, function: Callable[..., Any]) -> Law:
 
 
 def _check(quantity: Quantity, tested: Implementation, **inputs: Any) -> None:
+    """Call the user's function on one row, and raise `Broken` if its answer is wrong."""
     # Code that returns floats gets its inputs as its users would type them.
     typed = {key: _copied(value, bool(tested.tolerance)) for key, value in inputs.items()}
     answer = _answer(tested.functions[quantity.name](**typed))
@@ -65,14 +66,14 @@ def _check(quantity: Quantity, tested: Implementation, **inputs: Any) -> None:
 
 
 def _copied(value: Any, in_floats: bool) -> Any:
-    """A copy, which the function may sort or empty."""
+    """A copy of an input, which the function may sort or empty: in floats, if asked."""
     if isinstance(value, list):
         return [_copied(item, in_floats) for item in value]
     return float(value) if in_floats and isinstance(value, Fraction) else value
 
 
 def _answer(returned: Any) -> judging.Answer:
-    """From a number, or a search's mapping of `value` and any of `correct` and `thresholds`."""
+    """The answer in a number, or in a search's mapping of `value`, `correct` and `thresholds`."""
     parts = returned if isinstance(returned, Mapping) else {"value": returned}
     value = returned_number(parts["value"])
     printed = judging.Printed(
@@ -166,8 +167,13 @@ class Verification:
 
     def __str__(self) -> str:
         rows = [
-            [o.law.name, str(o.cases), "BROKEN" if o.reason else "holds", o.law.statement]
-            for o in self.outcomes
+            [
+                outcome.law.name,
+                str(outcome.cases),
+                "BROKEN" if outcome.reason else "holds",
+                outcome.law.statement,
+            ]
+            for outcome in self.outcomes
         ]
         header, alignment = ["Law", "Cases", "Result", "Statement"], "lrll"
         if any(outcome.proofs for outcome in self.outcomes):
@@ -178,7 +184,9 @@ class Verification:
         document: Document = [Table(header, rows, alignment)]
         document += map(Paragraph, _proof_notes(self.outcomes))
         for name, outcome in self.broken.items():
-            case = ", ".join(f"{key} = {x}" for key, x in (outcome.counterexample or {}).items())
+            case = ", ".join(
+                f"{key} = {value}" for key, value in (outcome.counterexample or {}).items()
+            )
             document.append(Paragraph(f"{name} fails for {case}: {outcome.reason}."))
         holding = len(rows) - len(self.broken)
         return to_text([*document, Paragraph(f"{holding} of {len(rows)} laws hold.")])
@@ -257,7 +265,7 @@ def run(
 
 
 def _with_proofs(outcome: Outcome) -> Outcome:
-    """A refuted claim breaks its law."""
+    """An outcome with the proofs of its law's claims. A refuted claim breaks the law."""
     proofs = tuple(prove(claim, **ranges) for claim, ranges in outcome.law.claims())
     refuted = next((proof for proof in proofs if proof.status == "refuted"), None)
     if refuted is not None and not outcome.reason:
@@ -268,7 +276,7 @@ def _with_proofs(outcome: Outcome) -> Outcome:
 
 @contextmanager
 def _temporary_home() -> Iterator[None]:
-    """Hypothesis keeps caches, which must not stay in the caller's folder."""
+    """Give Hypothesis a temporary folder, so that its caches do not stay in the caller's."""
     storage = storage_directory(intent_to_write=False)
     theirs: Any = getattr(storage, "path", storage)  # Older versions give the path itself.
     with tempfile.TemporaryDirectory() as home:
@@ -280,6 +288,7 @@ def _temporary_home() -> Iterator[None]:
 
 
 def _check_signature(name: str, function: Any, positional: list[str], keywords: list[str]) -> None:
+    """Refuse a function that cannot be called with these arguments."""
     try:
         inspect.signature(function).bind(*positional, **dict.fromkeys(keywords))
     except (TypeError, ValueError) as error:
@@ -288,11 +297,13 @@ def _check_signature(name: str, function: Any, positional: list[str], keywords: 
 
 
 def _try(law: Law, tested: Implementation, seed: int, effort: int) -> Outcome:
+    """Try a law on its examples and then on generated cases, and shrink any failure."""
     cases = 0
     failures: dict[str, str] = {}
 
     def fails(case: dict[str, Any]) -> bool:
         nonlocal cases
+        # The calls that shrink a failure are not counted.
         cases += not failures
         try:
             law.check(tested, **case)

@@ -46,6 +46,8 @@ shares = st.integers(1, 20).map(lambda twentieths: Fraction(twentieths, 20))
 
 
 class GroupCase(NamedTuple):
+    """One group's correct count out of n, and the proportion of m that must be right."""
+
     correct: int
     n: int
     m: int
@@ -270,7 +272,7 @@ class Operation(NamedTuple):
     operands: tuple[Any, ...]
 
     def __call__(self, samples: Sequence[Any]) -> Any:
-        values = (each(samples) if callable(each) else each for each in self.operands)
+        values = (operand(samples) if callable(operand) else operand for operand in self.operands)
         result = getattr(operator, self.name)(*values)
         return np.bool_(result) if isinstance(result, bool) else result  # so that ~ means "not"
 
@@ -321,6 +323,7 @@ def questions(draw: st.DrawFn, names: Sequence[str] = ("claim",)) -> dict[str, A
 
 
 def futures(data: Samples, m: Sequence[int]) -> list[Future]:
+    """A `Future` for each group, named X1, X2, ..."""
     return [Future(f"X{g + 1}", *group) for g, group in enumerate(zip(data, m, strict=True))]
 
 
@@ -348,9 +351,9 @@ def future_events() -> st.SearchStrategy[Event]:
 def _compared(claim: Any) -> Iterator[set[int]]:
     """The samples on the two sides of each comparison of order statistics."""
     if isinstance(claim, Operation):
-        yield {each.sample for each in claim.operands if isinstance(each, _OrderTerm)}
-        for each in claim.operands:
-            yield from _compared(each)
+        yield {operand.sample for operand in claim.operands if isinstance(operand, _OrderTerm)}
+        for operand in claim.operands:
+            yield from _compared(operand)
 
 
 def by_enumeration(data: Samples, m: Sequence[int], claim: Operation) -> enumeration.LowerUpper:
@@ -362,6 +365,8 @@ def by_enumeration(data: Samples, m: Sequence[int], claim: Operation) -> enumera
     grid = [i / steps for i in range(1 - steps, (_TOP + 1) * steps)]
     by_sample = []
     for g, (values, size) in enumerate(zip(data, m, strict=True)):
+        # The samples that are compared with this one, directly or through others. A future value
+        # can equal an observation only if that is tied among them.
         pool = {g}
         for _ in data:
             pool = pool.union(*(pair for pair in _compared(claim) if pair & pool))
@@ -383,6 +388,7 @@ def by_enumeration(data: Samples, m: Sequence[int], claim: Operation) -> enumera
     for orderings in product(*by_sample):
         outcomes = (bool(claim(future)) for future in product(*orderings))
         first = next(outcomes)
+        # This stops at the first placing with the other outcome.
         varies = (not first) in outcomes
         surely += first and not varies
         possibly += first or varies

@@ -38,6 +38,7 @@ _PLACES = 3
 
 
 def describe(result: BinaryAccuracy, style: Style) -> Document:
+    """The report: the first test in words, every test in a table, and then the details."""
     answer, plan = Answer(result, style, result.against), result.plan
     is_short, has_several = style.layout == "short", len(result.study.tests) > 1
     featured = {row.test for row in (*answer.combinations, answer.first)}
@@ -314,6 +315,7 @@ def _quantity_column(rows: Sequence[Share | QuantityLead]) -> Column:
 
 
 def _two_by_two(result: BinaryAccuracy, stretches: Sequence[Sequence[TwoByTwo]]) -> Table:
+    """The table of each test's true and false negatives and positives."""
     rows = [stretch[0] for stretch in stretches]
     counts = (
         (tn, well - tn, ill - tp, tp)

@@ -20,6 +20,7 @@ from npi_exact.thresholds.gaps import positive_result
 
 
 def describe(result: Comparison[Probability], style: Style) -> Document:
+    """The report: the answer in words, the tables that the layout asks for, and the methods."""
     answer, plan = Answer(result, style, result.against), result.plan
     is_short, is_sweep = style.layout == "short", len(plan.m) > 1
     is_panel = len(result.study.tests) > limits.TESTS_IN_PAIRS

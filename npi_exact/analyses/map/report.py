@@ -18,6 +18,7 @@ _MOST_PROPORTIONS = 12
 
 
 def describe(result: VerdictMap[Probability], style: Style) -> Document:
+    """The report: which test wins most cells, and then a grid of letters for each pair shown."""
     if style.digits or style.exact:
         name = option("digits" if style.digits else "exact")
         raise InputError(f"{name} has no effect on a map: only JSON and CSV have its probabilities")

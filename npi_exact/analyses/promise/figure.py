@@ -20,6 +20,7 @@ from npi_exact.report import fields, figures
 
 
 def draw(result: Promises[Any], given: Any) -> Any:
+    """Draw each test's promise as a line over m or, at one m, the bounds on keeping it."""
     by_test, looks = _leading(result), figures.marker_styles(result.study.tests)
     title = f"Largest proportion with lower probability at least {number_text(result.probability)}"
     count = len(result.study.tests)

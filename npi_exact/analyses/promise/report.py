@@ -18,6 +18,7 @@ _Answer = Answer[Performance[Probability], HeldOut[Probability]]
 
 
 def describe(result: Promises[Probability], style: Style) -> Document:
+    """The report: the promise to make, each test at that proportion, and each test's own."""
     answer, plan = Answer(result, style), result.plan
     by_key = {
         (promise.performance.test, promise.performance.m): promise for promise in result.results

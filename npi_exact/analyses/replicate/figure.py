@@ -18,6 +18,7 @@ from npi_exact.report.figures import MarkerStyle
 
 
 def draw(result: Replications, given: Any) -> Any:
+    """Draw a band for each test over m, or an interval for each if there is only one m."""
     by_name: dict[str, list[Replication]] = defaultdict(list)
     for row in result.results:
         by_name[row.test if row.group is None else f"{row.test}, {row.group}"].append(row)

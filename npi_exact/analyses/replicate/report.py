@@ -36,6 +36,7 @@ def tested_sizes(result: Replications, row: Replication) -> tuple[int, ...]:
 
 
 def describe(result: Replications, style: Style) -> Document:
+    """The report: each test's prospects in words and in a table, with combinations first."""
     tests = list(dict.fromkeys(row.test for row in result.results))
     shown = shown_tests(
         sorted(tests, key=lambda test: test not in result.study.combinations), style
@@ -145,6 +146,7 @@ def _limit(result: Replications, row: Replication, style: Style) -> str:
 
 
 def _columns(result: Replications, rows: Sequence[Replication], style: Style) -> list[Column]:
+    """The table's columns, which depend on the hypothesis test and on whether m was sought."""
     columns = [shared_columns.test_names(rows)]
     if result.tests:
         classified = [result._row(row.test, None) for row in rows]
@@ -215,6 +217,7 @@ def _critical(row: Replication) -> NumericCell:
 
 
 def _methods(result: Replications) -> Iterator[str]:
+    """The sentences on the data, and on any sampling of orderings or correction for optimism."""
     if not result.tests:
         yield from methods.study_sentences(result.study)
         yield "AUC: the area under the ROC curve, which is the share of pairs that are in order."
@@ -233,6 +236,7 @@ def _methods(result: Replications) -> Iterator[str]:
 
 
 def records(result: Replications, style: Style) -> list[Json]:
+    """A flat row for each test and m, and under McNemar's test for each group."""
     flat, ends = [], dict.fromkeys(("lower", "upper"))
     for row in result.results:
         none = [None] * len(row.n)

@@ -28,6 +28,7 @@ _Answer = Answer[AucBounds, Area]
 
 
 def describe(result: Roc, style: Style) -> Document:
+    """The report: the first test's area in words, a table of all areas, and then the details."""
     answer, is_short = Answer(result, style, result.against), style.layout == "short"
     tables: Document = [_areas_table(result, answer)]
     if result.fpr:
@@ -51,6 +52,7 @@ def describe(result: Roc, style: Style) -> Document:
 
 
 def _opening(result: Roc, answer: _Answer) -> Iterator[Paragraph]:
+    """The opening: any combination's area, and then the first test's area and its standing."""
     ranking, first, style, measure = answer.ranking, answer.first, answer.style, result.measure
     where = " in the validation data" if result.plan.fitted_on else ""
 
@@ -241,6 +243,7 @@ def _pairs(result: Roc, style: Style) -> Document:
 def _pair_columns(
     result: Roc, name: str, verdicts: Mapping[tuple[str, str], AucVerdict]
 ) -> list[Column]:
+    """The columns on pairs of tests: the indication, the difference in area, and its p-value."""
     corrected = {row.test for row in result.results if row.held_out}
     simulated = [bool(corrected & {*tests}) for tests in verdicts]
     p_values = [
@@ -257,6 +260,7 @@ def _pair_columns(
 
 
 def _volumes_table(result: Roc, style: Style) -> Document:
+    """The table of the outer and the inner volumes, if there are three groups."""
     volumes = [row.volumes for row in result.results if row.volumes]
     if not volumes:
         return []

@@ -18,6 +18,7 @@ _MOST_ROWS = 30
 
 
 def describe(result: Selections, style: Style) -> document.Document:
+    """The report: the likeliest winner in words, and a table of every group's bounds."""
     sentences = [*methods.study_sentences(result.study), *_event_sentences(result)]
     for side, cuts in (("below", result.cut_below), ("above", result.cut_above)):
         if any(cuts):
@@ -68,7 +69,7 @@ def _first_rows(result: Selections, style: Style) -> tuple[Sequence[Selection], 
 
 
 def _answer(result: Selections, style: Style) -> Iterator[str]:
-    """For a few tests, or the first of many, the likeliest winner, if there is one."""
+    """A sentence on the likeliest winner, for each of a few tests or the first of many."""
     m, rank = _middle_rank(result)
     basis = "next result" if m == 1 else f"result of rank {rank} among the next {m}"
     tests = list(result.study.tests)

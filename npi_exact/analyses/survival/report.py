@@ -11,6 +11,7 @@ _MOST_QUOTED = 4
 
 
 def describe(result: Survival, style: Style) -> Document:
+    """The report: each group's bounds at the middle time in words, and a table of all times."""
     rows, groups = result.results, result.study.groups
     times = [row.time for row in rows if row.group == groups[0]]
     middle = [row for row in rows if row.time == times[(len(times) - 1) // 2]]

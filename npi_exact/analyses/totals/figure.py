@@ -16,6 +16,7 @@ _TITLE = "Which test classifies more people correctly"
 
 
 def draw(result: Totals, given: Any) -> Any:
+    """Draw both directions of each pair's lead: as bands over a sweep, or else as intervals."""
     listed = result._listed(limits.TESTS_IN_PAIRS)
     pairs, looks = phrases.by_pair(listed), figures.marker_styles(result.study.tests)
     limits.check_limit(

@@ -22,6 +22,7 @@ _Answer = Answer[Classification, HeldOut[Fraction]]
 
 
 def describe(result: Totals, style: Style) -> Document:
+    """The report: the first test's lead in words, and each other test's total against it."""
     answer, plan = Answer(result, style, result.against), result.plan
     tables: Document = [_against_comparator(result, answer)]
     if style.layout != "short":
@@ -83,7 +84,7 @@ def _both_ways(lead: HeldOutLead) -> str:
 
 
 def _who_leads(leads: Sequence[Lead | None], comparator: str, m: str, style: Style) -> list[Column]:
-    """From the comparator's leads, the bounds on each test's total being smaller, and larger."""
+    """The columns of bounds on each test's total being below the comparator's, and above it."""
     event = f"its total of correct diagnoses, among the next {m} per group, is"
     means = shared_columns.npi_probability(f"{event} smaller than that of {comparator}")
     smaller = [lead.greater if lead else None for lead in leads]

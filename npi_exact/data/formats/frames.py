@@ -64,6 +64,7 @@ def columns_table(
 
 
 def _polars_table(frame: Any, header_rule: HeaderRule) -> RawTable:
+    """The table in a Polars frame. A lazy one is collected only for the columns that are read."""
     import polars
 
     schema = frame.collect_schema()

@@ -36,7 +36,10 @@ class SheetMetadata:
 
 
 class Worksheet(NamedTuple):
-    """Its cells are numbers, booleans or text. An error keeps its text, so it is never empty."""
+    """One sheet of a workbook, with the function that reads its rows.
+
+    Its cells are numbers, booleans or text. An error keeps its text, so it is never empty.
+    """
 
     is_hidden: bool
     rows: Callable[[SheetMetadata], Iterator[SparseRow]]

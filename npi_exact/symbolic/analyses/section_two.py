@@ -75,9 +75,11 @@ def order_statistic(
     )
     steps = [_opening(n, m, marker, j - 1, shading), prefixed(meaning, equation)]
     before, after = ("before", BEFORE, j - 1, r - 1), ("after", AFTER, n + 1 - j, m - r)
-    for side, formula, n_past, n_future in (before, after):
-        counts.append(int(count_orderings(n_past, n_future)))
-        reason = f"With $r = {r}$ and $j = {j}$, there are {n_past} past and {n_future} future {side} it."
+    for side, formula, past, later in (before, after):
+        counts.append(int(count_orderings(past, later)))
+        reason = (
+            f"With $r = {r}$ and $j = {j}$, there are {past} past and {later} future {side} it."
+        )
         question = (
             f"If $X_({r})$ is in $I_{j}$, in how many ways can the results {side} it be ordered?"
         )

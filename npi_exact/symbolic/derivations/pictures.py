@@ -237,7 +237,7 @@ class Diagnosis:
 
     @classmethod
     def of(cls, plan: DiagnosisPlan, row: Thresholded, required: Sequence[int] = ()) -> "Diagnosis":
-        """From an analysis's row. Without `required` counts, all are to be right."""
+        """The diagnosis of an analysis's row. Without `required` counts, all are to be right."""
         data, values = plan.study.tests[row.test], [t.value for t in row.thresholds]
         thresholds = tuple(map(data.oriented, values)) if isinstance(data, Marker) else ()
         criterion = Criterion(row.m, tuple(required or row.m))

@@ -185,7 +185,7 @@ def _also_at(ranges: Sequence[Range], x: Any, steps: int) -> list[Range]:
     """The ranges within which x may be so many steps larger."""
 
     def tighter(symbol: Any, end: Any, side: int) -> Any:
-        """Of an end as it is and as it is after the steps, the one that allows less."""
+        """The stricter of an end as it is, and as it is after the steps."""
         if end is None:
             return None
         later = end.subs(x, x + steps) - steps * (symbol.name == x.name)

@@ -113,6 +113,7 @@ def partial_auc(data: Samples, fpr: Fraction) -> None:
     x, y = map(_intervals, data)
     lower = upper = Fraction(0)
     for j, (x_low, x_high) in enumerate(reversed(x)):
+        # Interval j from the top spans the rates j/(n + 1) to (j + 1)/(n + 1), cut off at fpr.
         width = min(max(fpr - Fraction(j, len(x)), Fraction(0)), Fraction(1, len(x)))
         lower += width * Fraction(sum(x_high < y_low for y_low, _ in y), len(y))
         upper += width * Fraction(sum(x_low <= y_high for _, y_high in y), len(y))
@@ -195,6 +196,7 @@ _tables = st.tuples(*[st.integers(0, 2)] * 4).filter(lambda t: any(t[:2]) and an
 
 
 def _samples(tn: int, fp: int, fn: int, tp: int) -> dict[str, tuple[int, int]]:
+    """The successes and the trials of each quantity of a 2x2 table."""
     return {
         "sensitivity": (tp, tp + fn),
         "specificity": (tn, tn + fp),

@@ -107,8 +107,10 @@ def censored_selection_counts_orderings(groups: list[_Times], winners: int, **op
     contender = min if options["event"] == "all" else max
     must = may = total = 0
     for ranges in product(*by_group):
-        ways = math.prod(counts[each] for counts, each in zip(by_group, ranges, strict=True))
-        ends = [sorted(sign * end for end in each) for each in ranges]
+        ways = math.prod(
+            counts[of_group] for counts, of_group in zip(by_group, ranges, strict=True)
+        )
+        ends = [sorted(sign * end for end in of_group) for of_group in ranges]
         worst, best = map(contender, zip(*ends[:winners], strict=True))
         must += ways * all(worst > greatest for _, greatest in ends[winners:])
         may += ways * all(best >= least for least, _ in ends[winners:])

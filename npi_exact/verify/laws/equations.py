@@ -25,10 +25,12 @@ _EACH_GROUP = "each group's factor of the bounds"
 
 
 def _q(r: Any, j: Any, m: Any = M) -> Any:
+    """The formula of Equation (2): the future value of rank r falls in interval j."""
     return formulas.order_statistic(r, n=N, m=m, interval=j)
 
 
 def _tail(k: Any, v: Any, m: Any = M) -> Any:
+    """The formula of Equation (3): at least v future values fall in k intervals."""
     return formulas.at_least(v, n=N, m=m, intervals=k)
 
 
@@ -45,7 +47,11 @@ def _at_most(left: Any, right: Any, **ranges: Any) -> RangedClaim:
 
 
 def _hypergeometric_tail(v: int, n: int, m: int, k: int) -> Fraction:
-    """T by another route, for sizes that cannot be enumerated."""
+    """T by another route, for sizes that cannot be enumerated.
+
+    At least v future values lie below the k-th observation just when the v + k - 1 smallest of all
+    hold at least v future ones.
+    """
     if not 1 <= k <= n:
         return Fraction(k > n)
     draws = v + k - 1
@@ -172,6 +178,10 @@ def one_future_observation(tested: Implementation, n: int, k: int) -> None:
 
 
 def _moment_claims() -> list[RangedClaim]:
+    """The claims on the mean and the mean square of the count C, in terms of its tails.
+
+    E C is the sum of P(C >= v), and E C^2 is the sum of (2v - 1) P(C >= v).
+    """
     mean, variance = (f(n=N, m=M, intervals=K) for f in (count_mean, count_variance))
     return [
         _equal(Sum(_tail(K, V), (V, 1, M)), mean),

@@ -133,10 +133,10 @@ class Implementation:
         return returned_number(self.functions["at_least"](v, n=n, m=m, intervals=k))
 
     def bounds(self, groups: Sequence[tuple[int, int, int, Fraction]]) -> tuple[Fraction, Fraction]:
-        """For groups given as (correct, n, m, proportion)."""
-        correct, n, m, shares = map(list, zip(*groups, strict=True))
+        """The tested bounds, for groups that are given as (correct, n, m, proportion)."""
+        correct, n, m, exact = map(list, zip(*groups, strict=True))
         # Code that returns floats gets its proportions as its users would type them.
-        proportions = list(map(float, shares)) if self.tolerance else shares
+        proportions = list(map(float, exact)) if self.tolerance else exact
         match self.functions["bounds"](correct, n=n, m=m, proportions=proportions):
             case object(lower=lower, upper=upper):
                 pass
@@ -148,10 +148,12 @@ class Implementation:
         return str(self.functions["indication"](a, b))
 
     def equal(self, got: Fraction, expected: Fraction | int, what: str) -> None:
+        """Raise `Broken` unless two values are equal, within the tolerance."""
         if abs(got - expected) > self._slack(got, expected):
             raise Broken(f"{what} is {_text(got)}, not {_text(expected)}")
 
     def ordered(self, smaller: Fraction | int, larger: Fraction | int, what: str) -> None:
+        """Raise `Broken` unless one value is at most another, within the tolerance."""
         if smaller - larger > self._slack(smaller, larger):
             raise Broken(f"{what}, but {_text(smaller)} > {_text(larger)}")
 
@@ -165,11 +167,13 @@ FLOAT_PATH = Implementation({}, tolerance=Fraction(1, 10**9))
 
 
 def same(got: object, expected: object, what: str) -> None:
+    """Raise `Broken` unless two values are exactly equal."""
     if got != expected:
         raise Broken(f"{what} is {got}, not {expected}")
 
 
 def returned_number(value: Any) -> Fraction:
+    """The exact value of whatever kind of number a tested function returned."""
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     if not math.isfinite(value):

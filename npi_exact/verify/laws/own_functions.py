@@ -67,10 +67,10 @@ def own_criterion(
     draw, m = Random(seed), [min(size, 3) for size in m]
     # Every monotone criterion is met by the counts that reach one of some least tuples.
     tuples = list(product(*(range(size + 1) for size in m)))[1:]
-    least = draw.choices(tuples, k=draw.randint(1, 3))
+    least_counts = draw.choices(tuples, k=draw.randint(1, 3))
 
     def is_met(correct: _Counts) -> bool:
-        return any(all(map(ge, correct, each)) for each in least)
+        return any(all(map(ge, correct, counts)) for counts in least_counts)
 
     study, method = _enumerated(data, inside), "upper" if upper else "lower"
     result = _assess(data, m, inside, criterion=lambda s, _: is_met(s), thresholds=method)
@@ -80,7 +80,7 @@ def own_criterion(
         same(tuple(choice.bounds), _count_orderings(study, thresholds, m, is_met), "the bounds")
     order = -1 if upper else 1
     by_counts = {study.correct(choice): choice for choice in study.every_choice()}
-    best = max(_count_orderings(study, each, m, is_met)[::order] for each in by_counts.values())
+    best = max(_count_orderings(study, choice, m, is_met)[::order] for choice in by_counts.values())
     same(tuple(result.bounds)[::order], best, "the best bounds")
 
 
@@ -91,7 +91,9 @@ def papers_criterion_as_a_function(
     """Given as a function, the paper's criterion has the same optima and bounds."""
     required = [ceil(share * size) for share, size in zip(proportions, m, strict=True)]
     options = {"criterion": lambda s, _: all(map(ge, s, required))}, {"proportions": proportions}
-    by_function, papers = (_assess(data, m, inside, thresholds=method, **each) for each in options)
+    by_function, papers = (
+        _assess(data, m, inside, thresholds=method, **option) for option in options
+    )
     same(by_function.optima, papers.optima, "the list of optima")
 
 

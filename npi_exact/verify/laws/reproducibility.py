@@ -38,6 +38,7 @@ def _agrees(
     level: Fraction,
     top: float = math.inf,
 ) -> None:
+    """Check a result's critical value, bounds on rejection and statistic against enumeration."""
     least = critical_value(null, level)
     same(result.future_critical, least if least <= max(null) else None, "the critical value")
     expected = listed.rejection(samples, m, lambda *future: statistic(*future) >= least, top)

@@ -27,6 +27,7 @@ def _assess(
 
 
 def _gaps(choice: Optimum) -> tuple[tuple[float, float], ...]:
+    """The results on either side of each of an optimum's thresholds, as floats."""
     return tuple(
         (float(t.low.number) if t.low else -math.inf, float(t.high.number) if t.high else math.inf)
         for t in choice.thresholds
@@ -48,8 +49,8 @@ def check_search(trial: EnumeratedStudy, result: Performance) -> None:
     """Try every threshold, and apply the rules for equal optima as they are written."""
     required, method = papers_criterion(result).required, result.method
     by_gaps = {
-        trial.gaps(c): (trial.correct(c), *trial.bounds(c, result.m, required))
-        for c in trial.every_choice()
+        trial.gaps(choice): (trial.correct(choice), *trial.bounds(choice, result.m, required))
+        for choice in trial.every_choice()
     }
 
     def rank(choice: Any) -> tuple[Fraction, ...]:
@@ -58,7 +59,11 @@ def check_search(trial: EnumeratedStudy, result: Performance) -> None:
 
     if method in ("lower", "upper"):
         best = max(sorted(by_gaps), key=rank)
-        others = [c for c in sorted(by_gaps) if c != best and rank(c)[0] == rank(best)[0] > 0]
+        others = [
+            choice
+            for choice in sorted(by_gaps)
+            if choice != best and rank(choice)[0] == rank(best)[0] > 0
+        ]
         same([_gaps(choice) for choice in result.optima], [best, *others], "the list of optima")
     else:
         check_method(result, trial, BruteForceSearch(method, result.m, required))

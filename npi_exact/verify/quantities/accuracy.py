@@ -29,11 +29,13 @@ def _share(quantity: Any, correct: list[int], n: list[int], **options: Any) -> t
 
 
 def _at_least(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> Fraction:
+    """A bound on at least v successes among m, for one quantity of a 2x2 table."""
     proportion = Fraction(parsing.whole(v, "v", 1, m), m)
     return Fraction(getattr(_share(quantity, m=m, proportions=proportion, **table), bound))
 
 
 def _at_least_mistakes(quantity: str, bound: str, m: int, v: int, **table: list[int]) -> Mistakes:
+    """The values that usual mistakes give in place of `_at_least`."""
     share = _share(quantity, **table)
     k = share.successes + (bound == "upper")
     for intervals in (k + 1, k - 1):
@@ -45,6 +47,7 @@ def _at_least_mistakes(quantity: str, bound: str, m: int, v: int, **table: list[
 
 
 def _predictive(quantity: str, bound: str, **inputs: Any) -> Fraction:
+    """A bound on the next individual's predictive value at a given prevalence."""
     return Fraction(getattr(_share(quantity, **inputs).next_at_prevalence, bound))
 
 
@@ -70,6 +73,7 @@ def _table_cases() -> Iterator[ReferenceCase]:
 
 
 def _lead(bound: str, study: Study, m: int, lead: int, **options: Any) -> Fraction:
+    """A bound on the test's lead in sensitivity, which stands for any one group's."""
     comparisons = mathematics.accuracy(study, m=m, lead=lead, **options).comparisons
     wanted = ("test", "rival"), "sensitivity"
     bounds = next(c.at_least for c in comparisons if (c.tests, c.quantity) == wanted)
@@ -100,6 +104,7 @@ def _lead_grid(point: q.GridPoint) -> Iterator[Inputs]:
 def _leads(
     kind: str, people: str, exact: Callable[..., Fraction], *counts: q.InputColumn
 ) -> Quantity:
+    """The declaration of the bounds on a lead, for one `kind` of dependence between the tests."""
     return Quantity(
         name=kind + "_lead_{bound}",
         definition="The {bound} probability that in one group of m the test has at least the lead"

@@ -48,6 +48,7 @@ def _selection(
 def _mistakes(
     quantity: Any, bound: str, data: q.GroupSamples, censored: _Flags, **rest: Any
 ) -> Mistakes:
+    """The values that usual mistakes with censoring give."""
     exact, groups = partial(quantity, bound, **rest), list(zip(data, censored, strict=True))
     yield "the censoring ignored", exact(data, [[0] * len(flags) for flags in censored])
     yield "events and censorings swapped", exact(data, [[1 - c for c in f] for f in censored])
@@ -57,14 +58,14 @@ def _mistakes(
 
 
 def _with_censoring(row: Inputs) -> Inputs:
-    """Every third time is censored, from another start in each group."""
+    """A row of data with every third time censored, from another start in each group."""
     m, groups = row["m"][0], enumerate(row["data"])
     flags = [[int((i + g) % 3 == 1) for i in range(len(times))] for g, times in groups]
     return {"censored": flags} | row | {"m": m, "v": required(row["proportions"][0], m)}
 
 
 def _at_times(row: Inputs) -> Iterator[Inputs]:
-    """At an observation, between two, and after the last."""
+    """A row for each of three times: at an observation, between two, and after the last."""
     (times,) = row["data"]
     middle = Fraction(times[len(times) // 2])
     for time in (middle, middle + Fraction(1, 2), Fraction(times[-1] + 1)):

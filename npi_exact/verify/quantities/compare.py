@@ -21,6 +21,7 @@ def _row(correct: list[int], n: int, m: int, share: Fraction) -> Inputs:
 
 
 def _grid(point: q.GridPoint) -> Iterator[Inputs]:
+    """Rows of correct counts for two and for three groups, spread from none to all."""
     # Three groups' end counts move together, or the table would be mostly those.
     for groups, (first, second) in product((2, 3), product(q.spread(0, point.n), repeat=2)):
         yield _row([first, second, first][:groups], point.n, point.m, point.share)
@@ -32,6 +33,7 @@ def _short_grid(groups: int, point: q.GridPoint) -> Iterator[Inputs]:
 
 
 def _hard_cases(*group_counts: int) -> Iterator[ReferenceCase]:
+    """Rows far in the tails, and rows whose required count a float's ceiling gets wrong."""
     for (kind, size, k, _), groups in product(q.extremes(), group_counts):
         yield ReferenceCase(kind, _row([k] * groups, size, size, q.HALF))
     for (share, m), groups in product(q.CEILING_TRAPS, group_counts):
@@ -80,6 +82,7 @@ def _group_cases() -> Iterator[ReferenceCase]:
 def _both_tests(
     correct: list[int], n: list[int], rival_correct: list[int], rival_n: list[int], **future: Any
 ) -> Sequence[bounds.Bounds]:
+    """The joint bounds of the test, and those of its rival."""
     return [
         bounds.Bounds(_joint("lower", s, n=size, **future), _joint("upper", s, n=size, **future))
         for s, size in ((correct, n), (rival_correct, rival_n))
@@ -103,6 +106,7 @@ def _indication_leeway(error: Callable[[Fraction], Fraction], **inputs: Any) -> 
 
 
 def _indication_mistakes(**inputs: Any) -> Mistakes:
+    """The indications that usual mistakes give, as 0, 1 or 2."""
     a, b = _both_tests(**inputs)
     if a.lower == b.upper:
         yield "an equality counted as better", Fraction(2)

@@ -26,21 +26,21 @@ _CEILINGS: tuple[tuple[str, Callable[[Fraction, int], int]], ...] = (
 
 def misread(inputs: Inputs) -> Iterator[tuple[str, Inputs]]:
     """The mistakes that amount to another criterion, with the inputs that each one changes."""
-    m, shares = inputs.get("m"), inputs.get("proportions")
+    m, proportions = inputs.get("m"), inputs.get("proportions")
     if not isinstance(m, list):
         return
-    if shares:
-        v = list(map(required, shares, m))
+    if proportions:
+        v = list(map(required, proportions, m))
         mirrored = [size + 1 - count for size, count in zip(m, v, strict=True)]
         for name, counts in (
-            *((name, list(map(ceiling, shares, m))) for name, ceiling in _CEILINGS),
+            *((name, list(map(ceiling, proportions, m))) for name, ceiling in _CEILINGS),
             (WRONG_RANK, [*v[:-1], mirrored[-1]]),
             (WRONG_RANK, mirrored),
         ):
             if counts != v:
                 yield name, {"proportions": list(map(Fraction, counts, m))}
-        for order in (shares[::-1], [shares[1], shares[0], *shares[2:]]):
-            if order != shares:
+        for order in (proportions[::-1], [proportions[1], proportions[0], *proportions[2:]]):
+            if order != proportions:
                 yield "the proportions exchanged", {"proportions": order}
     for size in (m[0], m[-1]) if len(set(m)) > 1 else ():
         yield "one m for all groups", {"m": [size] * len(m)}
@@ -66,6 +66,7 @@ class CriterionProbability:
         return self._at(self._intervals(bound, correct), self._v, group)
 
     def mistakes(self, bound: str, correct: Sequence[int], group: int | None = None) -> Mistakes:
+        """The values that a wrong number of intervals gives, with each mistake's name."""
         k = self._intervals(bound, correct)
         if bound == "lower":
             yield S_FOR_S_MINUS_1, self.probability(bound, self.middle_raised(correct), group)
@@ -80,6 +81,7 @@ class CriterionProbability:
         return list(getattr(equations.intervals(self.rule, correct), bound))
 
     def _at(self, k: Sequence[int], v: Sequence[int], group: int | None) -> Fraction:
+        """The product of Equation (3) at these k and v, over all groups or for one."""
         chosen = slice(None) if group is None else slice(group, group + 1)
         tails = list(map(_tail, self._n[chosen], self._m[chosen], v[chosen]))
         return fraction(equations.joint(tails, k[chosen]), math.prod(tail.total for tail in tails))
@@ -116,6 +118,7 @@ def paired(
     test, rival = [], []
     for group, (size, first, second) in enumerate(zip(n, only_first, only_second, strict=True)):
         both = size - whole(first + second, "only_first_i + only_second_i", most=size)
+        # The result g is classified as group g, and the next group's number is a miss.
         right, wrong = group, (group + 1) % len(n)
         test.append(np.repeat([right, wrong, right], [first, second, both]))
         rival.append(np.repeat([wrong, right, right], [first, second, both]))

@@ -13,6 +13,7 @@ from npi_exact.verify.quantities.quantity import Inputs, Mistakes, Quantity, Ref
 def _cells(
     m: list[int], better: str = "test", least: tuple[str, ...] = ("weak", "strong"), **counts: Any
 ) -> Fraction:
+    """How many cells of the map have one of the `least` indications for the `better` test."""
     cells = verdict_map(counted(**counts), m_per_group=m).comparisons
     return Fraction(sum(cell.better == better and cell.indication in least for cell in cells))
 

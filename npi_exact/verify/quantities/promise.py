@@ -48,9 +48,8 @@ def _grid(point: q.GridPoint) -> Iterator[Inputs]:
 
 
 def _hard_cases() -> Iterator[ReferenceCase]:
-    yield ReferenceCase(
-        "ties", {"correct": [1, 2], "n": [2, 2], "m": [1, 1]}
-    )  # The lower is just 2/9.
+    # The lower probability is just 2/9, which is one of the levels.
+    yield ReferenceCase("ties", {"correct": [1, 2], "n": [2, 2], "m": [1, 1]})
     yield ReferenceCase("ceiling trap", {"correct": [12, 13], "n": [21, 22], "m": [25, 25]})
 
 

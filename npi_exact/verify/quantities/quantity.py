@@ -90,7 +90,11 @@ def whole_numbers(cell: str, header: str) -> list[int]:
 
 
 def _results(cell: str, header: str) -> list[int | Fraction]:
-    return [int(w) if w.isdecimal() and len(w) < 19 else exact(w, header) for w in cell.split()]
+    """A group's results from a cell, where spaces separate them."""
+    return [
+        int(word) if word.isdecimal() and len(word) < 19 else exact(word, header)
+        for word in cell.split()
+    ]
 
 
 count = partial(whole, least=0)
@@ -129,7 +133,10 @@ Cutoffs: TypeAlias = Sequence[Fraction | float]
 
 @dataclass(frozen=True, kw_only=True)
 class Optima:
-    """The chosen `thresholds`, and the counts of the `known` optima, the chosen one first.
+    """The best thresholds of a search, and the means to judge someone else's.
+
+    `thresholds` are the chosen ones, and `known` has the counts of the listed optima, the chosen
+    first.
 
     `is_best` says whether thresholds with these counts do as well, and `value` gives the quantity
     at any counts. `data` and the thresholds of `is_best` are mirrored if the test is `decreasing`.
@@ -156,6 +163,7 @@ class Optima:
         return counts if self.is_best(places, counts) else None
 
     def counts_at(self, places: Cutoffs) -> GroupCounts:
+        """The correct counts at thresholds that are in the direction of `data`."""
         below = [
             (bisect_right(self._sorted[earlier], place), bisect_right(self._sorted[later], place))
             for (earlier, later), place in zip(self.rule.sides, places, strict=True)
@@ -174,6 +182,7 @@ class Optima:
 
     @cached_property
     def _places(self) -> Cutoffs:
+        """The places for a threshold that differ in effect: -inf, and each distinct result."""
         return sorted({-math.inf, *(value for group in self.data for value in group)})
 
     def _completions(self, placed: Cutoffs, wanted: list[int]) -> Iterator[Cutoffs]:
@@ -183,6 +192,7 @@ class Optima:
         results = self._sorted[group]
 
         def caught(stop: Fraction | float) -> int:
+            """How many of the group lie after the last threshold, and at or before `stop`."""
             return bisect_right(results, stop) - bisect_right(results, start)
 
         if not later:
@@ -309,12 +319,18 @@ class Quantity:
         return [ReferenceCase(kind, row) for kind, base in cases for row in self._rows(base)]
 
     def _rows(self, base: Inputs) -> list[Inputs]:
-        """A grid may serve several quantities, and so give more than this one's inputs."""
+        """The variants of a grid's row, cut down to this quantity's inputs.
+
+        A grid may serve several quantities, and so give more than this one takes.
+        """
         return [{c.keyword: row[c.keyword] for c in self.inputs} for row in self.variants(base)]
 
 
 def by_bound(both: Quantity) -> list[Quantity]:
-    """A name with `{bound}` declares two quantities. Their functions take the bound first."""
+    """The quantities of a declaration: a lower and an upper one, if its name has `{bound}`.
+
+    Their functions then take the bound first.
+    """
 
     def one(bound: str, other: str) -> Quantity:
         def mistakes(**inputs: Any) -> Mistakes:

@@ -36,7 +36,7 @@ _ONLY = (
 
 
 def _at_each_level(row: Inputs) -> Iterator[Inputs]:
-    """1/2 is exactly a tail of many null distributions."""
+    """A row at the usual level and at 1/2, which is exactly a tail of many null distributions."""
     return (row | {"level": level} for level in (Fraction(1, 40), q.HALF))
 
 
@@ -70,6 +70,7 @@ def _mcnemar(bound: str, n: int, only_first: int, only_second: int, m: int, leve
 
 
 def _planned(correct: list[int], n: list[int], goal: Fraction, **options: Any) -> Any:
+    """The row of a new study that tests each group's proportion correct against the goal."""
     return replicate(counted(correct, n), goals=goal, **options).results[0]
 
 
@@ -87,6 +88,7 @@ def _limit_mistakes(correct: list[int], n: list[int], goal: Fraction) -> Mistake
 
 
 def _quantity(exact: Callable[..., Fraction], cases: list[ReferenceCase], **rest: Any) -> Quantity:
+    """A quantity of this file, with the usual mistakes about the level unless it has its own."""
     rest.setdefault("mistakes", partial(_level_mistakes, exact))
     rest.setdefault("largest_m", 30)
     return Quantity(
@@ -107,6 +109,11 @@ def _of_test(
     observed: tuple[q.InputColumn, ...],
     **rest: Any,
 ) -> Iterator[Quantity]:
+    """The two declarations of a hypothesis test: its critical value, and its rejection.
+
+    `null` has the inputs that the null distribution depends on, and `observed` those of the data.
+    """
+
     def critical(**row: Any) -> Fraction:
         # The critical value depends on no observation, so any will do.
         ones = [[1], [1] * row.get("v", 1)]

@@ -25,26 +25,29 @@ _HARD_STUDIES = (
 )
 
 
-def _accuracy(data: q.GroupSamples, fpr: Fraction | None = None) -> AucBounds:
+def _areas(data: q.GroupSamples, fpr: Fraction | None = None) -> AucBounds:
     return roc({"test": data}, fpr=fpr).results[0]
 
 
 def _area(kind: str, data: q.GroupSamples, fpr: Fraction | None = None) -> Fraction:
-    result = _accuracy(data, fpr)
+    """The lower, upper or empirical AUC, as `kind` says. With an `fpr` it is the partial one."""
+    result = _areas(data, fpr)
     return Fraction(getattr(result.partial or result, kind))
 
 
 def _volume(template: str, bound: str, data: q.GroupSamples) -> Fraction:
-    return Fraction(getattr(_accuracy(data).volumes, template.format(bound)))
+    """One of the seven volumes. The `template`, such as "outer_{}", takes the bound's name."""
+    return Fraction(getattr(_areas(data).volumes, template.format(bound)))
 
 
 def _youden(kind: str, data: q.GroupSamples) -> Fraction:
-    return Fraction(getattr(_accuracy(data).youden, kind).index)
+    return Fraction(getattr(_areas(data).youden, kind).index)
 
 
 def _mistakes(
     exact: Callable[..., Fraction], kind: str, data: q.GroupSamples, **more: Any
 ) -> Mistakes:
+    """The values that usual mistakes give for an area or a volume."""
     places = range(len(data))
     yield "ties counted as in order", exact(kind, q.untied(data, places), **more)
     yield "ties counted as out of order", exact(kind, q.untied(data, places[::-1]), **more)
@@ -97,6 +100,7 @@ def _of_groups(*groups: int, **declared: Any) -> Quantity:
 
 
 def _with_empirical(bounds: Quantity, definition: str) -> tuple[Quantity, ...]:
+    """A declaration of bounds, and beside it that of the empirical value."""
     empirical = replace(
         bounds,
         name=bounds.name.format(bound="empirical"),

@@ -79,6 +79,7 @@ def _count_in_grid(point: q.GridPoint) -> Iterator[Inputs]:
 
 
 def _placed(ranks: list[int], intervals: list[int]) -> list[tuple[int, int]]:
+    """Each rank with its interval, if the two lists fit together."""
     if len(ranks) != len(intervals) or ranks != sorted(set(ranks)):
         raise InputError("the ranks must rise, and have one interval each")
     return list(zip(ranks, intervals, strict=True))
@@ -97,6 +98,7 @@ def _joint_mistakes(n: int, m: int, ranks: list[int], intervals: list[int]) -> M
 
 
 def _conditional(n: int, m: int, **places: list[int]) -> Fraction:
+    """The probability that the later ranks fall in their intervals, given that the first does."""
     first, *later = _placed(**places)
     return order_statistics.joint_order_statistics(dict(later), n=n, m=m, given=dict([first]))
 
@@ -130,6 +132,7 @@ def _in_region(
     high: Fraction,
     ends: str = "({}, {}]",
 ) -> Fraction:
+    """A bound on the v-th smallest future value lying between `low` and `high`."""
     bounds = regions.order_statistic_in(v, ends.format(low, high), data=data[0], m=m)
     return Fraction(getattr(bounds, bound))
 

@@ -33,6 +33,7 @@ def _selection(
 def _mistakes(
     event: Any, bound: str, data: q.GroupSamples, m: int, v: int, **rest: Any
 ) -> Mistakes:
+    """The values that usual mistakes give for a selection."""
     exact = partial(_selection, bound=bound, m=m, subset=rest["subset"])
     if "cut_below" in rest:
         yield "the cuts ignored", exact(event, data=data, v=v)
@@ -46,6 +47,7 @@ def _mistakes(
 
 
 def _subsets(row: Inputs) -> Iterator[Inputs]:
+    """A row of data with each of two subsets, a rank, and cuts near the quartiles."""
     data, m = row["data"], row["m"][0]
     results = sorted(x for group in data for x in group)
     v, last = required(row["proportions"][0], m), len(data)

@@ -79,6 +79,8 @@ class _SearchInputs:
         places = sorted({-math.inf, *(x for group in data for x in group)})
         if math.comb(len(places) + len(rule.sides) - 1, len(rule.sides)) > _MOST_TRIED:
             return
+        # The counts of every choice, and those that a search gets if it takes a result at a
+        # threshold as right on both sides.
         every, doubled = set(), set()
         for cuts in combinations_with_replacement(places, len(rule.sides)):
             every.add(optima.counts_at(cuts))
@@ -122,12 +124,13 @@ def _liu(row: _SearchInputs, correct: GroupCounts) -> Fraction:
 
 
 def _other_share(group: int, row: _SearchInputs, correct: GroupCounts) -> Fraction:
-    """Less than any share, if the `group` falls short."""
+    """The other group's proportion correct, or -1 if the `group` falls short of its least."""
     shares = list(map(Fraction, correct, row.n))
     return shares[1 - group] if shares[group] >= (row.least_share or 0) else Fraction(-1)
 
 
 def _best(bound: str, **inputs: Any) -> Optima:
+    """The optima of the lower probability, with this `bound` there as the value."""
     row = _SearchInputs(**inputs)
     return row.optima("lower", partial(_joint, "lower", row), partial(_joint, bound, row))
 
@@ -141,6 +144,7 @@ def _best_mistakes(bound: str, **inputs: Any) -> Mistakes:
 
 
 def _pairwise(**inputs: Any) -> Optima:
+    """The optima of the pairwise method, whose value is the sum of the pairs' own maxima."""
     row = _SearchInputs(**inputs)
     pairs = [
         _best("lower", data=data, m=m, proportions=shares, decreasing=row.decreasing)
@@ -172,6 +176,7 @@ def _hard_cases(groups: tuple[int, ...]) -> Iterator[ReferenceCase]:
 
 
 def _both_directions(row: Inputs) -> Iterator[Inputs]:
+    """A row as it is, and mirrored as a decreasing test."""
     row = row | {"least_share": row["proportions"][0]}
     yield row | {"decreasing": 0}
     top = max(map(max, row["data"]))
@@ -187,6 +192,8 @@ def _method(
     groups: tuple[int, ...] = (2, 3, 4),
     inside: int | None = None,
 ) -> Quantity:
+    """The declaration of a threshold method's quantity: the maximum of its `score`."""
+
     def search(**given: Any) -> Optima:
         row = _SearchInputs(**given, inside=inside)
         return row.optima(method, partial(score, row))

@@ -21,6 +21,7 @@ OR_EQUAL = q.InputColumn("or_equal", "or_equal", "1 if an equal total counts too
 def _lead(
     bound: str, study: Study, m: list[int], weights: list[Fraction], or_equal: int, **options: Any
 ) -> Fraction:
+    """A bound on the test's total exceeding its rival's or, with `or_equal`, reaching it."""
     (lead,) = totals(study, m_per_group=m, weights=weights, **options).comparisons
     return Fraction(getattr(lead.at_least if or_equal else lead.greater, bound))
 
