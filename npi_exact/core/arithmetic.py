@@ -20,6 +20,8 @@ TAILS_KEPT = 64
 
 
 class TailTable(Protocol):
+    """Equation (3) for one group as a function of k, or of an array of them."""
+
     def __getitem__(self, k: Any, /) -> Any: ...
 
 
@@ -33,10 +35,11 @@ class Arithmetic(Protocol):
     def check_size(self, n: Sequence[int], m: Sequence[int], searches: int) -> None:
         """Refuse a request that could not finish."""
 
-    def tails(self, n: Sequence[int], criterion: Criterion) -> Tails: ...
+    def tails(self, n: Sequence[int], criterion: Criterion) -> Tails:
+        """Each group's Equation (3) as a function of k, in this arithmetic's numbers."""
 
     def exact_tails(self, n: Sequence[int], criterion: Criterion) -> list[Tail]:
-        """For sums, which only integers can compare."""
+        """Each group's Equation (3) in integers, which a sum over groups needs."""
 
     def bounds(self, lower: Any, upper: Any, tails: Any) -> BoundsOf[Probability]:
         """The probabilities that two products of the `tails` stand for."""
@@ -67,6 +70,7 @@ class ExactArithmetic:
         return bounds
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as a new arithmetic, without the tails that this one has kept."""
         return type(self), ()
 
 

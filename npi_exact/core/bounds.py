@@ -150,6 +150,7 @@ def formatted(bounds: Interval[decimals.Roundable | Fraction], specification: st
 
 
 def _latex(p: Fraction) -> str:
+    """A probability in LaTeX: its fraction if that is short, or else ten digits."""
     if p.denominator == 1:
         return str(p)
     if p.denominator < 10**30:

@@ -53,6 +53,8 @@ def sixth_triples(
     z_below, z_up_to = z.below_and_up_to(y)
     all_z = len(z.keys) if z.totals is None else z.totals[-1]
     z_above, z_tied = (all_z - z_up_to).astype(float), (z_up_to - z_below).astype(float)
+    # For each y, a triple in order counts 6, one with a single tie 3, and one of three equal values
+    # 1.
     over_y = "i...,i...,i...->..."
     with_x_below = np.einsum(over_y, y_people, x_below, 6 * z_above + 3 * z_tied, dtype=float)
     with_x_tied = np.einsum(over_y, y_people, x_up_to - x_below, 3 * z_above + z_tied, dtype=float)
@@ -70,6 +72,8 @@ def pairs_by_row(x: Integers, y: Integers, with_ties: bool) -> Integers:
     keys[:, marked] += 1
     keys.sort(axis=1)
     size = keys[:, marked].shape[1]
+    # The marked values' ranks from 0 sum to 0 + 1 + ... + (size - 1), and 1 more for each value of
+    # the other group that comes before one of them.
     rank_sums = (keys & 1) @ np.arange(keys.shape[1], dtype=np.int64)
     marked_after_other = rank_sums - size * (size - 1) // 2
     all_pairs = x.shape[1] * y.shape[1]

@@ -31,10 +31,12 @@ class Rule:
 
     @classmethod
     def of(cls, groups: int, inside: int | None = None) -> "Rule":
+        """The rule for ordered `groups`, or for two of which one lies `inside` an interval."""
         return cls(tuple(range(groups)) if inside is None else (1 - inside, inside, 1 - inside))
 
     @cached_property
     def inside(self) -> int | None:
+        """The group that lies between two segments of the other, if there is one."""
         return self.segments[1] if self.segments[0] in self.segments[2:] else None
 
     @cached_property
@@ -69,6 +71,7 @@ class Criterion(NamedTuple):
 
     @classmethod
     def of(cls, m: tuple[int, ...], proportions: Sequence[Fraction]) -> "Criterion":
+        """The criterion that requires each group's proportion of its m, rounded up."""
         return cls(m, tuple(map(required, proportions, m)))
 
 
@@ -94,6 +97,7 @@ def sweep(m: Sweep, name: str = "m", most: int = limits.FUTURE_SIZE) -> list[int
 
 
 def _expand(part: str, name: str) -> Iterable[object]:
+    """The sizes in one part of a sweep: those of a range such as "1..3", or a single one."""
     match = _RANGE.fullmatch(part.strip())
     if not match:
         return [part]

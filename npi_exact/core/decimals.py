@@ -19,6 +19,7 @@ class Rounded(NamedTuple):
 
     def __str__(self) -> str:
         text = integer_text(self.digits)
+        # The number is 0.text times 10^point. Far from 1 it is written with an exponent.
         point = len(text) + self.exponent
         if not -3 <= point <= 21:
             return f"{text[0]}.{text[1:]}".rstrip(".") + f"e{point - 1}"
@@ -90,7 +91,7 @@ def for_people(p: Fraction | Roundable, digits: int = 4) -> str:
 
 
 def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
-    """Like `for_people`, but always one plain number: near 1 it grows until it differs from 1.
+    """A probability as one plain number. Near 1 it takes more digits, to differ from 1.
 
     >>> for_parsers(1 - Fraction(1, 30_000), 3)
     '0.9999667'
@@ -106,7 +107,7 @@ def for_parsers(p: Fraction | Roundable, digits: int = 15) -> str:
 
 
 def fraction_text(value: Fraction) -> str:
-    """Like `str`, at any length."""
+    """A fraction as "p/q", or "p" if it is whole. Unlike `str`, it allows any length."""
     numerator = integer_text(value.numerator)
     return numerator if value.denominator == 1 else f"{numerator}/{integer_text(value.denominator)}"
 

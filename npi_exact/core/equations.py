@@ -107,7 +107,10 @@ class Intervals(NamedTuple):
 
 
 def intervals(rule: Rule, correct: Sequence[IntOrArray]) -> Intervals:
-    """From each group's correct count to its k. A tail takes k < 0 as 0, and k > n as n + 1."""
+    """Each group's lower and upper k, from its `correct` count and its place in the rule.
+
+    A k can fall outside 0, ..., n + 1. A tail takes it as the nearer of those two.
+    """
     groups = zip(rule.positions, correct, strict=True)
     return Intervals(*zip(*[_BY_POSITION[position](s) for position, s in groups], strict=True))
 

@@ -13,6 +13,7 @@ from npi_exact.errors import InputError, short_repr
 
 
 def checked_sizes(n: int, m: int, most_m: int = limits.FUTURE_SIZE) -> tuple[int, int]:
+    """The sizes n and m as whole numbers, refused if their fractions would be too long."""
     n, m = whole(n, "n", least=0), whole(m, "m", least=1, most=most_m)
     limits.check_fraction_size(n, m, count=1)
     return n, m

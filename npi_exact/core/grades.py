@@ -42,6 +42,7 @@ class Grades:
         return listed(self.levels)
 
     def rank(self, value: Any) -> int:
+        """The place of a grade among the levels, from 0."""
         if (rank := self._ranks.get(_grade(value))) is None:
             raise InputError(f"{short_repr(value)} is not among the levels {self._listed}")
         return rank
@@ -67,6 +68,7 @@ class Grades:
 
 
 def grades_of(levels: Iterable[Any] | None, support: Any) -> Grades | None:
+    """The ordinal scale with these `levels`, or None for a continuous scale."""
     if levels is not None and parsing.support_ends(support) != [-np.inf, np.inf]:
         raise InputError("give levels or a support, not both: the levels have the scale's ends")
     return None if levels is None else Grades(levels)

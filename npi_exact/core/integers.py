@@ -79,7 +79,7 @@ def exceeds(a: Fraction, b: Fraction) -> bool:
 
 
 def integer_text(value: int) -> str:
-    """Like `str`, which refuses integers of over 4,300 digits."""
+    """An integer's digits. Python's `str` refuses more than 4,300."""
     return str(fast_integer(value))
 
 

@@ -76,7 +76,10 @@ class Independent(NamedTuple):
     k_b: tuple[int, int]
 
     def intervals(self, bound: Bound) -> tuple[int, int]:
-        """The lower probability takes A at its worst and B at its best; the upper, the reverse."""
+        """The k of A and of B for one bound.
+
+        The lower probability takes A at its worst and B at its best; the upper, the reverse.
+        """
         (a_worst, a_best), (b_worst, b_best) = self.k_a, self.k_b
         return (a_worst, b_best) if bound == "lower" else (a_best, b_worst)
 
@@ -86,6 +89,7 @@ class Independent(NamedTuple):
         return count_distribution(self.n_a, m, k_a), count_distribution(self.n_b, m, k_b)
 
     def differences(self, m: int, bound: Bound) -> list[int]:
+        """The orderings in which A's correct count less B's is -m, ..., m."""
         a, b = self._correct(m, bound)
         return convolve(a, b[::-1])
 
@@ -106,10 +110,10 @@ class Paired(NamedTuple):
     only_b: int
 
     def differences(self, m: int, bound: Bound) -> list[int]:
-        """A(n) is applied to each person's difference, which is -1, 0 or 1.
+        """The orderings in which A's correct count less B's is -m, ..., m.
 
-        With each interval's mass at its left end, the one beyond the data counts for B.
-        At the right end it counts for A.
+        A(n) is applied to each person's difference, which is -1, 0 or 1. With each interval's mass
+        at its left end, the one beyond the data counts for B. At the right end it counts for A.
         """
         a, same, b = self.only_a, self.n - self.only_a - self.only_b, self.only_b
         if bound == "lower":
@@ -129,7 +133,7 @@ def lead_bounds(
     [Bounds(lower=2/5, upper=3/5)]
     """
 
-    def chances(bound: Bound) -> list[Fraction]:
+    def probabilities(bound: Bound) -> list[Fraction]:
         if len(groups) == 1 and isinstance(groups[0], Independent):
             # Only tails are wanted, so a lone group's two counts need no convolving.
             return _at_least(groups[0].counts(m[0], weights[0], bound), margins)
@@ -140,7 +144,7 @@ def lead_bounds(
         )
         return _at_least(terms, margins)
 
-    return list(map(Bounds, chances("lower"), chances("upper")))
+    return list(map(Bounds, probabilities("lower"), probabilities("upper")))
 
 
 def _at_least(terms: Iterable[_Distribution], margins: Sequence[int]) -> list[Fraction]:

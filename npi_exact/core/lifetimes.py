@@ -48,7 +48,10 @@ def is_flag_array(flags: Any) -> bool:
 
 
 def parse_flags(censored: Iterable[Any], n: int, whose: str = "the data") -> Flags:
-    """Codings disagree on whether 1 is an event or a censoring, so only Booleans will do."""
+    """A user's `n` flags of censoring, as an array.
+
+    Codings disagree on whether 1 is an event or a censoring, so only Booleans will do.
+    """
     flags = censored
     if not is_flag_array(censored):
         for flag in (flags := as_list(censored, "censored")):
@@ -73,6 +76,7 @@ def last_events(is_censored: Flags) -> NDArray[np.int64]:
 
 
 def _at_risk_when_censored(is_censored: Flags) -> NDArray[np.int64]:
+    """The number at risk, r = n - j + 1, at each censored observation j."""
     return len(is_censored) - np.flatnonzero(is_censored)
 
 
@@ -101,6 +105,7 @@ class _CensoringFactors(dict[int, tuple[Fraction, list[int]]]):
         self._is_censored, self._sizes = is_censored, sizes
 
     def __missing__(self, j: int) -> tuple[Fraction, list[int]]:
+        """Extend the nearest earlier products by the censorings between it and j."""
         start = max(known for known in self if known < j)
         first, proportions = self[start]
         censorings = start + np.flatnonzero(self._is_censored[start - 1 : j - 1])
@@ -129,6 +134,8 @@ class Survivors:
             return integers.fraction(self._tail[n + 1 - j], self._tail.total)
         if not 1 <= j <= n:
             return Fraction(j < 1)
+        # Inclusion and exclusion over k = v, ..., m. The k-th product over the censorings is first
+        # * factors[k - v] / factors[0].
         first, factors = self._factors[j]
         terms = zip(range(self._v, m + 1), self._coefficients, factors, strict=True)
         count = sum(
@@ -167,7 +174,8 @@ def all_survivors(is_censored: Flags, m: int, v: int) -> list[int]:
 class KaplanMeier:
     """`self[j]` is the product of (r - 1) / r over the events up to the event j, or 1 for j = 0.
 
-    As above, with k = -1, it is (n - j) / n times the censorings' product of r / (r - 1).
+    Over all observations that product would telescope to (n - j) / n. So it is (n - j) / n, divided
+    by the censorings' product of (r - 1) / r, which is `_CensoringFactors` with k = -1.
     """
 
     def __init__(self, is_censored: Flags) -> None:

@@ -52,6 +52,7 @@ def _are_safe_floats(values: NumberArray) -> bool:
 
 
 def _exact(points: Iterable[Fraction | float]) -> NumberArray:
+    """An array of exact numbers, in which any float is an infinity."""
     return np.array([p if isinstance(p, float) else fast_fraction(p) for p in points], dtype=object)
 
 

@@ -68,7 +68,7 @@ def _with_few_outside(m: int, intervals: tuple[int, int, int], below: int, above
     """
 
     def ways(k: int, first: int, last: int) -> list[int]:
-        """To spread first, ..., last values over k intervals."""
+        """The ways to spread first, ..., last values over k intervals."""
         return list(orderings_between(k - 1, range(first, last + 1))) if k else [1]
 
     low, middle, high = intervals
@@ -133,6 +133,7 @@ def joint_order_statistics(
 
 
 def _runs(intervals: IntervalsByRank, n: int, m: int) -> dict[int, range]:
+    """A user's intervals for each rank, checked, as ranges of their numbers."""
     if not isinstance(intervals, Mapping):
         raise InputError(
             f"give each rank's interval, as in {{1: 2, 3: 4}}, not {short_repr(intervals)}"

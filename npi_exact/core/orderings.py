@@ -83,6 +83,7 @@ class Tail(dict[int, int]):
         self._fewest_terms = min(v, m + 1 - v)
 
     def __missing__(self, k: int) -> int:
+        """Count the orderings for k by the shortest sum: from a known k, or by Equation (3)."""
         n, m, v = self.n, self.m, self.v
         if v <= 0 or v > m:
             count = self.total if v <= 0 else 0

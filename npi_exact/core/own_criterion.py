@@ -41,12 +41,18 @@ class OwnCriterion:
 
     @property
     def is_constant(self) -> bool:
-        """Being monotone, it is so if it is the same with none correct as with all."""
+        """Whether the criterion is always met, or never.
+
+        It is monotone, so it is enough to compare no correct diagnosis with all of them.
+        """
         return self._table[0] == self._table[-1]
 
     @cached_property
     def least_of_last(self) -> NDArray[np.intp]:
-        """By the other groups' counts, the fewest of the last that meet it: m + 1 if none do."""
+        """The least count in the last group that meets the criterion, or m + 1 if none does.
+
+        It is an array, indexed by the other groups' counts.
+        """
         return np.asarray(np.count_nonzero(~self.is_met, axis=-1))
 
     @cached_property
@@ -55,11 +61,13 @@ class OwnCriterion:
         return [np.nonzero(np.diff(self.is_met, axis=group)) for group in range(len(self.m))]
 
     def probability(self, n: Sequence[int], k: Sequence[Fraction | int]) -> Fraction:
-        """That of meeting it, if each group is correct in k of its n + 1 intervals.
+        """The probability of meeting it, if each group is correct in k of its n + 1 intervals.
 
         Between whole k, the probability is interpolated linearly in each group in turn.
         """
         *others, last = map(_orderings_by_count, n, self.m, k)
+        # Given the other groups' counts, the last must reach `least_of_last`. Then sum over those
+        # counts, a group at a time, weighted by their orderings.
         at_least = np.append(last[::-1].cumsum()[::-1], 0)
         meeting: Any = at_least[self.least_of_last]
         for group in reversed(others):
@@ -72,7 +80,11 @@ AnyCriterion: TypeAlias = Criterion | OwnCriterion
 
 @lru_cache(maxsize=256)
 def _orderings_by_count(n: int, m: int, k: Fraction | int) -> NDArray[Any]:
-    """Those with 0, ..., m future values in k intervals, times the denominator of k."""
+    """The orderings with 0, ..., m future values in k intervals.
+
+    For a fraction k they are interpolated between its two neighbours, and multiplied by its
+    denominator to stay whole.
+    """
     whole, part = divmod(k.numerator, k.denominator)
     counts = np.array(orderings.count_distribution(n, m, whole), dtype=object)
     if not part:
@@ -109,6 +121,7 @@ def tabulated(
 
 
 def _tabulated(function: FunctionOfCounts, m: tuple[int, ...]) -> OwnCriterion:
+    """Call the function at every tuple of counts up to m, and check that it is monotone."""
     ranges = [range(size + 1) for size in m]
     answers = own_functions.answers(function, product(*ranges), m)
     if not set(map(type, answers)) <= {bool, np.bool_}:

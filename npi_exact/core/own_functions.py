@@ -24,6 +24,7 @@ def description(function: FunctionOfCounts) -> str:
 
 
 def call_text(function: FunctionOfCounts, correct: tuple[int, ...], sizes: tuple[int, ...]) -> str:
+    """A call as the user would write it, for messages."""
     return f"{name_of(function)}({correct}, {sizes})"
 
 

@@ -32,10 +32,12 @@ class SupportsArray(Protocol):
 
 
 class _Precision(NamedTuple):
-    """Decimals of `short` digits were typed. `noise` is the error allowed, by largest denominator.
+    """How a float of one width is told from the fraction that it was meant to be.
 
-    A grid or a running sum drifts far, but only from very simple fractions. A quotient s / n may
-    have a large denominator, but is rounded once. So no allowance reaches a fraction of the next.
+    A decimal of at most `short` digits is taken as typed. Otherwise `noise[d]` is how far the float
+    may lie from a fraction with a denominator up to d. A grid or a running sum drifts far, but only
+    from very simple fractions. A quotient s / n may have a large denominator, but is rounded once.
+    No allowance is wide enough to take a fraction with the next larger d for a simpler one.
     """
 
     short: int
@@ -74,7 +76,7 @@ def exact(value: object, name: str) -> Fraction:
 
 
 def exact_or_infinite(value: object, name: str) -> Fraction | float:
-    """Like `exact`, for the end of an interval: the only floats it returns are the infinities."""
+    """The number that `value` stands for, which may be infinite. Only then is it a float."""
     if isinstance(value, str | float | np.floating | Decimal):
         text = str(value).strip().replace("\N{MINUS SIGN}", "-")
         if _INFINITY.fullmatch(text):
@@ -90,6 +92,7 @@ def shortest_decimal(value: float | np.floating[Any]) -> str:
 
 
 def _decimal(text: str, name: str) -> Fraction | None:
+    """The value of a decimal within the limits, or None if the text is not a decimal."""
     match = DECIMAL.fullmatch(text)
     if not match:
         return None
@@ -121,7 +124,7 @@ def whole(value: object, name: str, least: int | None = None, most: int | None =
 
 
 def snapped(value: object, name: str) -> Fraction:
-    """Like `exact`, but a float is the simple fraction that it is within rounding noise of.
+    """The number that `value` stands for. A float may be a simple fraction, with rounding noise.
 
     >>> [str(snapped(x, "x")) for x in (5 / 6, 1 - 0.85, 0.28 * 25, 0.7001, "0.7000000000000001")]
     ['5/6', '3/20', '7', '7001/10000', '7000000000000001/10000000000000000']
@@ -152,20 +155,20 @@ def proportion(value: object, name: str = "a proportion") -> Fraction:
 
 
 def inside_unit_interval(value: object, name: str) -> Fraction:
-    """Like `proportion`, for a number that may not be 1 either."""
+    """A number in (0, 1), with a float snapped to the fraction that was meant."""
     number = snapped(value, name)
     if not 0 < number < 1:
         raise InputError(f"{name} must lie in (0, 1), not {short_repr(value)}")
     return number
 
 
-def required(share: Fraction, m: int) -> int:
-    """The fewest of `m` individuals that make up at least `share` of them.
+def required(least_proportion: Fraction, m: int) -> int:
+    """The fewest of `m` individuals that make up a proportion of them: the product, rounded up.
 
     >>> required(proportion(0.28), 25)
     7
     """
-    return -(-share.numerator * m // share.denominator)
+    return -(-least_proportion.numerator * m // least_proportion.denominator)
 
 
 def as_list(value: object, name: str) -> list[Any]:

@@ -25,6 +25,8 @@ _DedekindCut: TypeAlias = tuple[Fraction | float, int]
 
 
 class _Span(NamedTuple):
+    """An interval of the line, open or closed at either end."""
+
     start: _DedekindCut
     stop: _DedekindCut
 
@@ -173,6 +175,7 @@ class _DataIntervals:
         support: tuple[Number, Number],
         censored: Iterable[bool] | None,
     ) -> None:
+        """Sort the data, with events before censorings at equal times, and check the support."""
         self._support, values = parsing.support_ends(support), observations(data)
         self.n = len(values)
         if censored is None:
@@ -188,13 +191,19 @@ class _DataIntervals:
                 )
 
     def starting_before(self, cut: _DedekindCut) -> int:
+        """How many of the intervals start before a cut."""
         return bisect_left(range(self.n + 1), cut, key=lambda j: self._interval(j).start)
 
     def stopping_by(self, cut: _DedekindCut) -> int:
+        """How many of the intervals stop at a cut or before it."""
         return bisect_right(range(self.n + 1), cut, key=lambda j: self._interval(j).stop)
 
     def _interval(self, j: int) -> _Span:
-        """From observation j to the next event. A censoring lies just above its time."""
+        """Interval j, which runs from observation j to the next event.
+
+        A censoring lies just above its time. An end belongs to the interval only if it is a tied
+        value.
+        """
         event = j + 1
         if j < self.n and self.is_censored[j]:
             event += int(np.append(self.is_censored[j:], False).argmin())
@@ -209,6 +218,7 @@ class _DataIntervals:
         return is_event and bool(self._observed[i - 1] == self._observed[i])
 
     def _end(self, i: int) -> Fraction | float:
+        """The observation x_i, where x_0 and x_(n+1) are the ends of the support."""
         if 1 <= i <= self.n:
             return parsing.exact(self._observed[i - 1], "an observation")
         return self._support[i > 0]
@@ -229,6 +239,7 @@ class _GradedIntervals:
 
 
 def _span(text: object) -> _Span:
+    """Read an interval such as "(2, 5]"."""
     match = _INTERVAL.fullmatch(text) if isinstance(text, str) else None
     if not match:
         raise InputError(f"write an interval as text, such as '(2, 5]', not as {short_repr(text)}")

@@ -36,7 +36,9 @@ from npi_exact.progress import tracked
 
 
 def binomial_critical_values(p: Fraction, level: Fraction) -> Iterator[int]:
-    """For m = 0, 1, 2, ... trials. From one m to the next it stays, or rises by 1.
+    """The binomial test's critical value c, for m = 0, 1, 2, ... trials.
+
+    From one m to the next it stays, or rises by 1.
 
     One more trial adds p P(c - 1 successes) to the tail from c. `edge` is that P, and `room` is
     the level less the tail, both in units that keep them whole.
@@ -57,7 +59,7 @@ def binomial_critical_values(p: Fraction, level: Fraction) -> Iterator[int]:
 
 
 def binomial_rejections(n: int, k: int, critical_values: Iterable[int]) -> Iterator[int]:
-    """For m = 0, 1, 2, ...: the orderings with the critical value or more in k intervals.
+    """The orderings with the critical value c or more in k intervals, for m = 0, 1, 2, ...
 
     After i of m have fallen in them, the next does with probability (k + i) / (n + 1 + m). So these
     counts follow the steps of the critical values, with `edge` for those with exactly c - 1.
@@ -75,9 +77,10 @@ def binomial_rejections(n: int, k: int, critical_values: Iterable[int]) -> Itera
 
 
 def limit_of_rejection(n: int, k: int, goal: Fraction) -> Fraction:
-    """As m grows, the share in k intervals is Beta(k, n + 1 - k). This is its tail above the goal.
+    """The limit, as m grows, of the probability that k intervals get more than the `goal`.
 
-    That is the probability of fewer than k successes in n trials, each with the goal's probability.
+    The proportion of future values in k intervals tends to Beta(k, n + 1 - k). Its tail above the
+    goal is the probability of fewer than k successes in n trials, each with the goal's probability.
     """
     success, failure = goal.numerator, goal.denominator - goal.numerator
     total, term = 0, fast_integer(failure) ** n
@@ -110,7 +113,11 @@ def mcnemar(group: Paired, m: int, level: Fraction) -> Bounds:
 
 
 def _critical_value(from_the_top: Iterable[int], total: int, largest: int, level: Fraction) -> int:
-    """From the null counts of the `largest` statistic, the next largest and so on."""
+    """The least statistic whose null tail is at most the level.
+
+    `from_the_top` has the null counts of the `largest` statistic, the next largest and so on. They
+    sum to `total`.
+    """
     allowed = total * level.numerator // level.denominator
     tails = enumerate(accumulate(from_the_top))
     return largest + 1 - next(steps for steps, tail in tails if tail > allowed)
@@ -123,12 +130,20 @@ def x_ends_below(x: NumberArray, y: NumberArray) -> tuple[list[int], list[int]]:
 
 
 def precedence_critical_value(m: Sequence[int], r: int, level: Fraction) -> int:
-    """For the number of X's below the r-th smallest Y, whose null counts are Equation (2)'s."""
+    """The critical number of X's below the r-th smallest Y.
+
+    Under the null hypothesis all orderings of the two samples are equally likely, so that number
+    has the distribution of Equation (2).
+    """
     return _critical_value(terms(m[1] - r, r - 1, m[0]), count_orderings(*m), m[0], level)
 
 
 def precedence(x: NumberArray, y: NumberArray, m: Sequence[int], r: int, critical: int) -> Bounds:
-    """Equation (2) puts the r-th future Y in an interval, and Equation (3) the X's below that."""
+    """Bounds on the precedence test rejecting in a new study of the sizes m.
+
+    Equation (2) puts the r-th future Y in an interval, and Equation (3) counts the future X's below
+    that.
+    """
     tail, bounds = Tail(len(x), m[0], critical), []
     for below in x_ends_below(x, y):
         places = zip(terms(r - 1, m[1] - r, len(y)), below, strict=True)
@@ -138,9 +153,10 @@ def precedence(x: NumberArray, y: NumberArray, m: Sequence[int], r: int, critica
 
 
 def rank_sum_critical_value(m: Sequence[int], level: Fraction) -> int:
-    """For the pairs with X < Y. The null counts are the coefficients of the Gaussian binomial.
+    """The critical number of pairs with X < Y, for samples of the sizes m without ties.
 
-    That is the product of (1 - q^(many + i)) / (1 - q^i) for i = 1, ..., few. It is symmetric.
+    The null counts are the coefficients of the Gaussian binomial: the product of (1 - q^(many + i))
+    / (1 - q^i) for i = 1, ..., few. They are symmetric.
     """
     few, many = sorted(m)
     # By symmetry, the counts from the bottom serve from the top, and half of them may be enough.
@@ -158,7 +174,9 @@ def rank_sum_critical_value(m: Sequence[int], level: Fraction) -> int:
 
 
 def rank_sum(x: NumberArray, y: NumberArray, m: Sequence[int], critical: int) -> Bounds:
-    """Visit the ends in order, and place any number of future values at each.
+    """Bounds on the rank-sum test rejecting in a new study of the sizes m.
+
+    Visit the intervals' ends in order, and place any number of future values at each.
 
     `table[b][a]` counts the ways to have placed a X's and b Y's, by their pairs with X < Y so far.
     It is a polynomial, held as one integer with `width` bits for each coefficient. An X adds no
@@ -181,17 +199,22 @@ def rank_sum(x: NumberArray, y: NumberArray, m: Sequence[int], critical: int) ->
 
 
 def _visit_x_ends(row: list[Any], ends: int) -> None:
+    """Let any number of X's fall at each of so many `ends`: a running sum for each end."""
     for _ in range(ends):
         for earlier, later in pairwise(row):
             later += earlier  # In place, as they are mutable.
 
 
 def _shifted(polynomial: int, bits: int) -> int:
+    """Multiply a packed polynomial by a power of its variable, dropping negative powers."""
     return polynomial << bits if bits >= 0 else polynomial >> -bits
 
 
 def signed_rank_critical_value(m: int, level: Fraction) -> int:
-    """For the ranks of the positive values. The null counts are those of the product of 1 + q^i."""
+    """The critical sum of the ranks of the positive values, among m without ties.
+
+    The null counts are the coefficients of the product of 1 + q^i for i = 1, ..., m.
+    """
     counts = np.zeros(math.comb(m + 1, 2) + 1, dtype=object)
     counts[0] = 1
     for rank in range(1, m + 1):
@@ -201,7 +224,13 @@ def signed_rank_critical_value(m: int, level: Fraction) -> int:
 
 
 def signed_rank(values: NumberArray, m: int, critical: int) -> Bounds:
-    """As `rank_sum`, with the ends in order of absolute value. A positive a-th value adds a."""
+    """Bounds on the signed-rank test rejecting in a new study of m values.
+
+    Visit the intervals' ends in order of absolute value, and place any number of future values at
+    each. The a-th to be placed has the rank a, which it adds to the statistic if it is positive.
+    `row[a]` counts the ways to have placed a values, by their statistic so far, in a polynomial
+    that is packed as in `rank_sum`.
+    """
     total, bounds = count_orderings(len(values), m), []
     width, largest = total.bit_length(), math.comb(m + 1, 2)
     least = [max(critical - largest + math.comb(a + 1, 2), 0) for a in range(m + 1)]

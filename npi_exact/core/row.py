@@ -53,10 +53,12 @@ class Row:
 
 
 def _compared(row: Row) -> list[str]:
+    """The names of the public fields that decide equality."""
     return [field.name for field in fields(row) if field.compare and field.name[0] != "_"]
 
 
 def _costly(row: Row) -> list[str]:
+    """The names of the `on_first_use` attributes, those of base classes first."""
     members = {name: x for base in reversed(type(row).__mro__) for name, x in vars(base).items()}
     return [name for name, member in members.items() if isinstance(member, on_first_use)]
 

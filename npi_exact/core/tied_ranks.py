@@ -49,7 +49,9 @@ def rank_sum_scores(ties: Sequence[int], n: Sequence[int]) -> tuple[list[int], i
 def rank_sum_critical_value(
     ties: Sequence[int], n: Sequence[int], level: Fraction
 ) -> Fraction | None:
-    """For the pairs with X < Y, which are the smaller sample's rank sum less its least value.
+    """The critical number of pairs with X < Y, or None if the test can never reject.
+
+    The pairs are the smaller sample's rank sum less its least value.
 
     `table[b]` counts the ways to choose b of the values so far, by the sum of their scores. It is a
     polynomial, held as one integer with `width` bytes for each coefficient.
@@ -80,7 +82,7 @@ def rank_sum_critical_value(
 def clear_rank_sum_decision(
     pairs: Fraction, ties: Sequence[int], n: Sequence[int], level: Fraction
 ) -> bool | None:
-    """Far from the critical value, the second and fourth moments of the null settle the test.
+    """Whether the rank-sum test rejects, if the null's moments settle that; or else None.
 
     For the excess D over the mean, P(D >= d) <= E D^4 / d^4 by Markov's inequality, and
     P(D >= 0) > 0.46 (E D^2)^2 / E D^4 (He, Luo, Nie and Zhang, 2008, SIAM J. Optim. 19, 503-523).
@@ -110,7 +112,11 @@ def clear_rank_sum_decision(
 def precedence_critical_value(
     ties: Sequence[int], n: Sequence[int], r: int, level: Fraction
 ) -> Fraction | None:
-    """For the X's below the r-th smallest Y. That is in a run with k Y's, after j < r of them."""
+    """The critical number of X's below the r-th smallest Y, or None if there is none.
+
+    Sum over the run of ties in which that Y lies, with j < r Y's before the run and k in it. The
+    X's in the run count half.
+    """
     counts = Counter[Fraction]()
     for size, last in zip(ties, accumulate(ties), strict=True):
         before, after = last - size, sum(n) - last
@@ -122,7 +128,10 @@ def precedence_critical_value(
 
 
 def signed_rank_critical_value(ties: Sequence[int], zeros: int, level: Fraction) -> Fraction | None:
-    """For the ranks of the positive values, and half those of the `zeros`, which have no sign."""
+    """The critical sum of the ranks of the positive values, or None if there is none.
+
+    The `zeros` have no sign, and add half their ranks.
+    """
     ranks = np.repeat(_doubled_midranks(ties), ties)[zeros:].tolist()
     # The counts are symmetric, so those from the bottom serve from the top, and half may be enough.
     counts = np.zeros(sum(ranks) // (1 if 2 * level >= 1 else 2) + 1, dtype=object)
