@@ -15,6 +15,7 @@ _LOG_ROOT_2_PI = math.log(2 * math.pi) / 2
 
 
 def log_beta_density(a: float, b: float, x: float) -> float:
+    """The logarithm of the Beta(a, b) density at 0 < x < 1."""
     log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
     return (a - 1) * math.log(x) + (b - 1) * math.log1p(-x) - log_beta
 

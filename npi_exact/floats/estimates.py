@@ -102,7 +102,7 @@ class Estimate:
 
     @classmethod
     def _of(cls, short: Fraction) -> "Estimate":
-        """A short fraction is quicker to compare and round as it is."""
+        """The estimate of a short fraction, which is quicker to compare and round as it is."""
         return cls(() if short == 1 else (short,))
 
     @property
@@ -114,6 +114,7 @@ class Estimate:
 
     @property
     def _short(self) -> Fraction | None:
+        """The exact value, if this is just one short fraction."""
         only = self._factors[0] if len(self._factors) == 1 else None
         return only if isinstance(only, Fraction) else None
 
@@ -142,6 +143,7 @@ class Estimate:
         return self._compare(other) > 0 if _is_comparable(other) else NotImplemented
 
     def _compare(self, other: Any) -> int:
+        """The sign of this probability less another, as their exact values would give it."""
         if not isinstance(other, Estimate):
             if not 0 <= other <= 1:
                 return 1 if other < 0 else -1
@@ -205,6 +207,7 @@ def _minus_log(factor: _Factor | Fraction) -> LongFloat:
 
 
 def _exact(factors: Iterable[_Factor | Fraction]) -> Fraction:
+    """The product of the factors, as a fraction."""
     value = Fraction(1)
     for factor in factors:
         if not isinstance(factor, Fraction):
@@ -215,6 +218,7 @@ def _exact(factors: Iterable[_Factor | Fraction]) -> Fraction:
 
 
 def _round(value: LongFloat, digits: int) -> Rounded:
+    """A positive long float to so many significant digits."""
     # Scale first: as a fraction, 1e-6000000 would be long.
     power = int(context.log10(value))
     mantissa, exponent = (value / context.power(10, power)).man_exp
@@ -251,6 +255,7 @@ class ApproximateBounds:
 
 
 def approximate(exact: Interval[Fraction]) -> ApproximateBounds:
+    """Exact bounds in the float path's types."""
     return ApproximateBounds(Estimate._of(exact.lower), Estimate._of(exact.upper))
 
 
@@ -265,6 +270,7 @@ class FloatArithmetic:
         limits.check_limit(max(*n, *m), limits.FLOAT_SIZE, "the float path takes n and m up to {}")
 
     def tails(self, n: Sequence[int], criterion: Criterion) -> Tails:
+        """Each group's Equation (3): estimated, unless the exact integers are short."""
         if max(map(limits.binomial_bits, n, criterion.m)) < _SHORT_BITS:
             return self._exact.tails(n, criterion)
         return list(map(self._tail, n, criterion.m, criterion.required))

@@ -20,7 +20,7 @@ _NUMBERS_AT_ONCE = 2**20
 
 
 def at_each(criterion: OwnCriterion, n: Sequence[int], k: _Intervals) -> Floats:
-    """For tuples of k, whose i-th has the i-th entry of each group's array."""
+    """-log P at some tuples of k. The i-th tuple has the i-th entry of each group's array."""
     size = max(_NUMBERS_AT_ONCE // terms_per_tuple(criterion), 1)
     parts = (
         _at_some(criterion, n, [intervals[start : start + size] for intervals in k])
@@ -30,11 +30,15 @@ def at_each(criterion: OwnCriterion, n: Sequence[int], k: _Intervals) -> Floats:
 
 
 def terms_per_tuple(criterion: OwnCriterion) -> int:
+    """About how many terms `at_each` adds for each tuple of k."""
     return criterion.least_of_last.size + criterion.m[-1]
 
 
 def _at_some(criterion: OwnCriterion, n: Sequence[int], k: _Intervals) -> Floats:
-    """P and Q. The last group's count must reach what the others' leave to it."""
+    """P and Q at a few tuples of k, as two rows.
+
+    The last group's count must reach what the others' leave to it. Those are then summed out.
+    """
     *others, last = map(_distributions, n, criterion.m, k)
     at_least, below = tails = np.zeros((2, len(last), last.shape[1] + 1))
     np.cumsum(last[:, ::-1], axis=1, out=at_least[:, -2::-1])
@@ -46,7 +50,7 @@ def _at_some(criterion: OwnCriterion, n: Sequence[int], k: _Intervals) -> Floats
 
 
 def on_grid(criterion: OwnCriterion, n: Sequence[int], k: _Intervals) -> Floats:
-    """For every combination of the groups' k, with an axis for each group."""
+    """-log P at every combination of the groups' k, with an axis for each group."""
     met_and_missed = np.array([criterion.is_met, ~criterion.is_met], dtype=float)
     for group in map(_distributions, n, criterion.m, k):
         met_and_missed = np.tensordot(met_and_missed, group, axes=(1, 1))
@@ -66,6 +70,7 @@ def _distributions(n: int, m: int, k: NDArray[np.int64]) -> Floats:
 def _minus_log(
     criterion: OwnCriterion, n: Sequence[int], k: _Intervals, met: Floats, missed: Floats
 ) -> Floats:
+    """log1p(Q / P), made 0 or infinite just where P is exactly 1 or 0."""
     minus_log = np.divide(missed, met, out=missed)
     np.log1p(minus_log, out=minus_log).clip(np.finfo(float).tiny, CEILING, out=minus_log)
     # A group can have all m correct unless k = 0, and none correct unless k = n + 1.

@@ -159,6 +159,7 @@ def log_fewer_than(v: ArrayLike, *, n: ArrayLike, m: ArrayLike, intervals: Array
 
 
 def _whole_numbers(values: ArrayLike, name: str, least: int, most: int) -> Integers:
+    """A user's array as integers, refused unless all are whole and within the limits."""
     array = np.asarray(values)
     if array.dtype.kind not in "iuf":
         raise InputError(f"{name} must be whole numbers up to {most:,}, not {short_repr(values)}")
@@ -185,6 +186,7 @@ def _exp(logs: Floats) -> Floats:
 
 @np.errstate(under="ignore")
 def _log_tail(v: ArrayLike, n: ArrayLike, m: ArrayLike, k: ArrayLike, complement: bool) -> Floats:
+    """The logarithm of Equation (3), or of its `complement`, at each point of the arrays."""
     most = limits.FLOAT_SIZE
     v, n, m, k = _broadcast(
         _whole_numbers(v, "v", -2 * most, 2 * most),
@@ -192,6 +194,8 @@ def _log_tail(v: ArrayLike, n: ArrayLike, m: ArrayLike, k: ArrayLike, complement
         _whole_numbers(m, "m", 1, most),
         _whole_numbers(k, "intervals", -2 * most, 2 * most),
     )
+    # Outside 1 <= v <= m and 1 <= k <= n the probability is 0 or 1. Inside, sum the side whose
+    # terms fall, and take the other side from that.
     certain = (v <= 0) | ((v <= m) & (k > n))
     logs = np.where(certain != complement, 0.0, -np.inf)
     inner = (v >= 1) & (v <= m) & (k >= 1) & (k <= n)
@@ -328,7 +332,7 @@ def log_bounds(
             f"correct, n, m and proportions each need one entry per group; they have {lengths}"
         )
     tails, counts = [], []
-    for count, size, future, share in zip(correct, n, m, proportions, strict=True):
+    for count, size, future, proportion in zip(correct, n, m, proportions, strict=True):
         future = _whole_numbers(future, "m", 1, limits.FLOAT_SIZE)
         count, size = _broadcast(
             _whole_numbers(count, "correct", 0, limits.FLOAT_SIZE),
@@ -336,7 +340,7 @@ def log_bounds(
         )
         if (over := count > size).any():
             raise InputError(f"{count[over].flat[0]} correct is more than n = {size[over].flat[0]}")
-        tails.append(LogTail(size, future, _required(share, future)))
+        tails.append(LogTail(size, future, _required(proportion, future)))
         counts.append(count)
     k = equations.intervals(criterion.Rule.of(len(counts)), counts)
     return equations.joint(tails, k.lower).logs, equations.joint(tails, k.upper).logs
@@ -367,9 +371,14 @@ class LogTail:
         return LogProbabilities(log_at_least(self.v, n=self.n, m=self.m, intervals=k))
 
 
-def _required(shares: Any, m: Integers) -> Integers:
-    """The exact ceiling, here too: a float one would be off by a whole individual."""
+def _required(proportions: Any, m: Integers) -> Integers:
+    """The counts that proportions of m require, rounded up exactly.
+
+    Rounding up a float product could be off by a whole individual.
+    """
     # A list keeps its items as they are: each float at its own width, and text as text.
-    typed = np.asarray(shares, dtype=None if isinstance(shares, parsing.SupportsArray) else object)
-    exact = np.array([parsing.proportion(share) for share in typed.flat]).reshape(typed.shape)
+    typed = np.asarray(
+        proportions, dtype=None if isinstance(proportions, parsing.SupportsArray) else object
+    )
+    exact = np.array([parsing.proportion(given) for given in typed.flat]).reshape(typed.shape)
     return np.vectorize(parsing.required, otypes=[np.int64])(*_broadcast(exact, m.astype(object)))  # type: ignore[no-any-return]

@@ -23,11 +23,11 @@ def area_interval(
     corrected: Fraction | None = None,
 ) -> ConfidenceInterval:
     """The interval of an `area` up to `fpr`. It keeps its width if moved to a `corrected` area."""
-    # A partial area is at most `fpr`, so its share of that takes the place of an AUC.
-    share, centre = float(area / fpr), float((area if corrected is None else corrected) / fpr)
-    if standard_error and 0 < share < 1 and 0 < centre < 1:
+    # A partial area is at most `fpr`, so it is scaled by that to take the place of an AUC.
+    scaled, centre = float(area / fpr), float((area if corrected is None else corrected) / fpr)
+    if standard_error and 0 < scaled < 1 and 0 < centre < 1:
         # The slope of the logit at p is 1 / (p (1 - p)), and its inverse is (1 + tanh(x / 2)) / 2.
-        margin = critical_t(min(n) - 1) * standard_error / float(fpr) / (share * (1 - share))
+        margin = critical_t(min(n) - 1) * standard_error / float(fpr) / (scaled * (1 - scaled))
         logit = math.log(centre / (1 - centre))
         ends = [(1 + math.tanh((logit + side * margin) / 2)) / 2 for side in (-1, 1)]
     else:
@@ -36,7 +36,10 @@ def area_interval(
 
 
 def _score_limit(observed: float, n: Sequence[int], fpr: float, outside: float) -> float:
-    """The true share, towards `outside`, from which the observed one is 1.96 standard errors."""
+    """One end of the score interval of a scaled area, found by bisection.
+
+    It is the true value, towards `outside`, from which the observed one is 1.96 standard errors.
+    """
 
     def variance(true: float) -> float:
         if len(n) == 2 and fpr == 1:  # Newcombe's method 5: Hanley and McNeil's, at the mean n.

@@ -20,7 +20,7 @@ from npi_exact.thresholds.many_samples import chunks
 # Some of the resamples, and an array about them for each group.
 ResampleBlock: TypeAlias = tuple[slice, list[Counts]]
 
-# So many chunks of draws are tallied as one block.
+# So many chunks of draws make one block of frequencies.
 _CHUNKS_IN_BLOCK = 4
 
 
@@ -32,6 +32,10 @@ class Ranks(NamedTuple):
 
     @classmethod
     def of(cls, test: Marker | CorrectCounts, rule: Rule) -> "Ranks":
+        """The ranks of a test's results, with one entry for each person.
+
+        A test that is given only by its correct counts has a rank for each segment of the scale.
+        """
         if isinstance(test, CorrectCounts):
             # A person's rank is a segment of the scale: their group's own, or its neighbour.
             segments = [rule.segments.index(group) for group in range(len(test.n))]
@@ -47,11 +51,13 @@ def in_canonical_order(ranks: Mapping[str, Ranks], paired: bool) -> dict[str, Ra
     """Some tests and their people, in an order that those tests' results alone decide."""
 
     def content(test: str) -> tuple[list[bytes], str]:
+        """A key for sorting the tests: their sorted ranks, and only then their names."""
         return [np.sort(group).astype(">i8").tobytes() for group in ranks[test].by_group], test
 
     tests = sorted(ranks, key=content)
     if not paired:
         return {t: Ranks(ranks[t].keys, list(map(np.sort, ranks[t].by_group))) for t in tests}
+    # Paired people keep their results together: sort them by all the tests' ranks.
     orders = list(map(np.lexsort, zip(*(ranks[test].by_group for test in tests), strict=True)))
     return {t: Ranks(ranks[t].keys, list(map(np.take, ranks[t].by_group, orders))) for t in tests}
 
@@ -74,30 +80,30 @@ class Draws:
             bits = map(np.random.PCG64.random_raw, generators, shapes)
             yield rows, list(map(_integers_below, bits, self.n))
 
-    def tallies(self) -> Iterator[ResampleBlock]:
+    def frequencies(self) -> Iterator[ResampleBlock]:
         """How often each person is drawn: for each group, a column for each resample."""
-        tallied = ((rows, list(map(_tally, drawn))) for rows, drawn in self.people())
-        while block := list(islice(tallied, _CHUNKS_IN_BLOCK)):
+        counted = ((rows, list(map(_frequencies, drawn))) for rows, drawn in self.people())
+        while block := list(islice(counted, _CHUNKS_IN_BLOCK)):
             by_group = zip(*(times for _, times in block), strict=True)
             columns = [np.ascontiguousarray(np.vstack(parts).T) for parts in by_group]
             yield slice(block[0][0].start, block[-1][0].stop), columns
 
 
-class LatestTallies:
-    """Keeps the tallies that were last asked for, as paired tests all have the same."""
+class FrequencyCache:
+    """Keeps the frequencies that were last asked for, as paired tests all have the same."""
 
     def __init__(self) -> None:
         self._kept: dict[Draws, list[ResampleBlock]] = {}
 
     def of(self, draws: Draws) -> Iterable[ResampleBlock]:
         if draws.resamples > limits.default_resamples(sum(draws.n), thresholds=1):
-            return draws.tallies()  # Too many to keep.
+            return draws.frequencies()  # Too many to keep.
         if draws not in self._kept:
-            self._kept = {draws: list(draws.tallies())}
+            self._kept = {draws: list(draws.frequencies())}
         return self._kept[draws]
 
 
-def _tally(drawn: Counts) -> Counts:
+def _frequencies(drawn: Counts) -> Counts:
     """For each row of draws, how often each person is in it."""
     rows, n = drawn.shape
     cells = drawn + n * np.arange(rows, dtype=np.int64)[:, np.newaxis]

@@ -37,7 +37,7 @@ def _log_lower_limit(s: int, n: int) -> float:
     # The first term at p = s / n, from Stirling's series: log factorials would cancel.
     of_n, *of_parts = stirling_remainder(np.array([n, s, n - s], dtype=float)).tolist()
     log_first_at_start = of_n - sum(of_parts)
-    start_log_p, start_log_q = _log_share(s, n), _log_share(n - s, n)
+    start_log_p, start_log_q = _log_proportion(s, n), _log_proportion(n - s, n)
     log_p, step = start_log_p, math.inf
     while abs(step) > 1e-9 * min(-log_p, 1):
         q = -math.expm1(log_p)
@@ -52,6 +52,6 @@ def _log_lower_limit(s: int, n: int) -> float:
     return log_p
 
 
-def _log_share(part: int, n: int) -> float:
+def _log_proportion(part: int, n: int) -> float:
     """log(part / n), accurate near 1 too."""
     return math.log1p(-(n - part) / n) if n - part < part else math.log(part / n)

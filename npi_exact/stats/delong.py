@@ -1,7 +1,7 @@
 """DeLong's method: the standard error of an AUC, a partial AUC or a VUS, and of a difference.
 
-A person's *placement value* is the share of the other groups' people with whom they are in order.
-Up to a constant it is their influence value, from which `wald` explains the variance.
+A person's *placement value* is the proportion of the other groups' people with whom they are in
+order. Up to a constant it is their influence value, from which `wald` explains the variance.
 
 DeLong, E. R., DeLong, D. M. and Clarke-Pearson, D. L. (1988). Comparing the areas under two or more
 correlated receiver operating characteristic curves. Biometrics 44, 837-845.
@@ -102,26 +102,27 @@ class _Split(NamedTuple):
 
 
 class _Distribution(NamedTuple):
-    """A group's sorted `keys`, and the share of the group that each stands for."""
+    """A group's sorted `keys`, and the probability mass of each."""
 
     keys: Keys
-    shares: Floats
+    masses: Floats
 
     def around(self, other: "_Distribution") -> "_Around":
-        return _Around(self.shares, *SortedGroup(self.keys).below_and_up_to(other.keys))
+        """Where this group's keys lie with respect to each of the other's."""
+        return _Around(self.masses, *SortedGroup(self.keys).below_and_up_to(other.keys))
 
 
 class _Around(NamedTuple):
-    """A group's `shares`, and how many of them lie `below`, and `up_to`, each of some points."""
+    """A group's `masses`, and how many of them lie `below`, and `up_to`, each of some points."""
 
-    shares: Floats
+    masses: Floats
     below: Counts
     up_to: Counts
 
     def sums(self, values: Floats | int = 1) -> _Split:
-        """The sums of the shares, times any `values`, around each point."""
-        so_far = np.zeros(len(self.shares) + 1)
-        (self.shares * values).cumsum(out=so_far[1:])
+        """The sums of the masses, times any `values`, below, at and above each point."""
+        so_far = np.zeros(len(self.masses) + 1)
+        (self.masses * values).cumsum(out=so_far[1:])
         below, up_to = so_far[self.below], so_far[self.up_to]
         return _Split(below, up_to - below, so_far[-1] - up_to)
 
@@ -138,6 +139,7 @@ def _area_placements(x: _Distribution, y: _Distribution, fpr: float) -> list[Flo
     # For each y, the probability that it turns positive before `fpr`.
     in_time = np.divide(rates_left, x_tied, out=(rates_left > 1e-12) * 1.0, where=x_tied > 0)
     in_time = np.minimum(in_time, 1)
+    # Among tied x, a y's place is uniform, and its mean delay gives the term in_time^2 / 2.
     half_square, y_around_x = in_time**2 / 2, y.around(x)
     of_x = -y_around_x.sums(in_time).below - y_around_x.sums(half_square).tied
     of_y = rates_left * in_time - x_tied * half_square
@@ -145,7 +147,7 @@ def _area_placements(x: _Distribution, y: _Distribution, fpr: float) -> list[Flo
 
 
 def _volume_placements(x: _Distribution, y: _Distribution, z: _Distribution) -> list[Floats]:
-    """Each person's share of the other two groups' pairs with which they are in order.
+    """Each person's proportion of the other two groups' pairs with which they are in order.
 
     Two results that tie are in order half of the time, and three a sixth of the time.
     """

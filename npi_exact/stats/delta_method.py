@@ -49,6 +49,7 @@ class WeightedSum:
 
 
 def criterion_probit(criterion: AnyCriterion) -> SmoothFunction:
+    """The probit of the probability of meeting a criterion, as a function of the proportions."""
     if isinstance(criterion, OwnCriterion):
         return OwnCriterionProbit(criterion)
     return CriterionProbit(criterion)
@@ -66,6 +67,7 @@ class CriterionProbit:
     criterion: Criterion
 
     def __call__(self, proportions: Sequence[float]) -> Tangent:
+        """The probit at these true proportions, and its slope in each."""
         betas = [(v, m - v + 1, p) for m, v, p in zip(*self.criterion, proportions, strict=True)]
         log_met, log_missed = zip(*(distributions.log_beta_tails(*b) for b in betas), strict=True)
         log_all_met, likeliest_miss = sum(log_met), max(log_missed)
@@ -97,9 +99,12 @@ class OwnCriterionProbit:
     criterion: OwnCriterion
 
     def __call__(self, proportions: Sequence[float]) -> Tangent:
+        """The probit at these true proportions, and its slope in each."""
         criterion = self.criterion
         if criterion.is_constant:  # Its probit is infinite, and no proportion can change it.
             return Tangent(0, [0] * len(proportions))
+        # Sum, over the other groups' counts, their probability times that of the last group
+        # reaching the least count that then meets the criterion, or staying below it.
         by_count = list(map(distributions.log_binomial_masses, criterion.m, proportions))
         of_others, last = sum(np.ix_(*by_count[:-1])), by_count[-1]
         at_least = np.append(np.logaddexp.accumulate(last[::-1])[::-1], -np.inf)
@@ -144,8 +149,8 @@ def probability_interval(probit: SmoothFunction, counts: Classified) -> Confiden
     intervals = [n + 1 for n in counts.n]
 
     def end(extra: int, side: int) -> float:
-        shares = (float(s + extra) / k for s, k in zip(counts.corrected, intervals, strict=True))
-        proportions = [min(max(share, 1e-12), 1 - 1e-12) for share in shares]
+        unclipped = (float(s + extra) / k for s, k in zip(counts.corrected, intervals, strict=True))
+        proportions = [min(max(p, 1e-12), 1 - 1e-12) for p in unclipped]
         value, slopes = probit(proportions)
         standard_error = math.sqrt(_binomial_variance(slopes, proportions, intervals))
         return normal_cdf(value + side * critical_t(math.inf) * standard_error)
@@ -194,5 +199,6 @@ def agresti_caffo(
 def _binomial_variance(
     slopes: Sequence[float], proportions: Sequence[float], n: Sequence[int]
 ) -> float:
+    """The delta method's variance: the sum over the groups of slope^2 p (1 - p) / n."""
     groups = zip(slopes, proportions, n, strict=True)
     return sum(slope**2 * p * (1 - p) / size for slope, p, size in groups)

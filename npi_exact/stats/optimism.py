@@ -70,7 +70,10 @@ def corrected_discordance(observed: Paired, optimism: DiscordanceOptimism) -> Pa
 
 
 def discordance_at(observed: Paired, correct_a: Fraction, correct_b: Fraction) -> Paired:
-    """As many discordant people as were observed, shared out as other correct counts require."""
+    """The numbers whom only A, and only B, gets right, if the tests had other correct counts.
+
+    Their sum stays as it was observed, and their difference becomes `correct_a - correct_b`.
+    """
     discordant, lead = Fraction(observed.only_a + observed.only_b), correct_a - correct_b
     return _rounded(observed.n, (discordant + lead) / 2, (discordant - lead) / 2)
 

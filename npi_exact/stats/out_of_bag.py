@@ -68,7 +68,7 @@ def corrected_counts(
     is the more overfitted. So every group loses the same number of people. This sharing is ours.
     """
     groups = zip(correct, n, out_of_bag, strict=True)
-    shortfall = sum(Fraction(s, size) - share for s, size, share in groups if share is not None)
+    shortfall = sum(Fraction(s, size) - p for s, size, p in groups if p is not None)
     people = Fraction(max(shortfall, 0)) / sum(Fraction(1, size) for size in n)
     return optimism.corrected_counts(correct, n, [people] * len(n))
 
@@ -78,8 +78,8 @@ def interval_after_choice(
 ) -> ConfidenceInterval:
     """The 95% interval of the test that was chosen from several. This rule is ours.
 
-    Its `own` interval lies too high if it won by luck, and that about the `out_of_bag` estimate too
-    low if it is clearly the best. So each gives the end at which it is safe.
+    Its `uncorrected` interval lies too high if it won by luck, and that about the `out_of_bag`
+    estimate too low if it is clearly the best. So each gives the end at which it is safe.
     """
     return ConfidenceInterval(out_of_bag.lower, uncorrected.upper)
 
@@ -87,13 +87,14 @@ def interval_after_choice(
 def area_of_first(bootstraps: Sequence[Bootstrap]) -> Fraction | None:
     """The out-of-bag AUC or VUS, when each resample uses the test with the largest area in it."""
     areas = [
-        np.hstack([_in_order(test, times) for _, times in test.with_progress(test.tallies())])
+        np.hstack([_in_order(test, times) for _, times in test.with_progress(test.frequencies())])
         / math.prod(test.data.n)
         for test in bootstraps
     ]
+    # Pool, over the resamples, the pairs or triples among the people whom each left out.
     chosen, in_order, in_all = np.argmax(areas, axis=0), 0, 0
     for test in np.unique(chosen).tolist():
-        for rows, times_by_group in bootstraps[test].tallies():
+        for rows, times_by_group in bootstraps[test].frequencies():
             wins = chosen[rows] == test
             is_out = [(times[:, wins] == 0).astype(times.dtype) for times in times_by_group]
             in_order += int(_in_order(bootstraps[test], is_out).sum())
@@ -103,11 +104,14 @@ def area_of_first(bootstraps: Sequence[Bootstrap]) -> Fraction | None:
 
 
 def _in_order(test: Bootstrap, times: Sequence[Counts]) -> Floats:
-    """Six times the number of pairs or triples in order, for each column of tallies."""
+    """Six times the number of pairs or triples in order, for each column of frequencies."""
     ranks = test.ranks.by_group
-    in_rank_order = [np.argsort(group) for group in ranks]
+    # Each group as its sorted ranks, and its frequencies in that order.
     x, y, *z = (
-        (r[order], t[order]) for r, t, order in zip(ranks, times, in_rank_order, strict=True)
+        (group_ranks[order], frequencies[order])
+        for group_ranks, frequencies, order in zip(
+            ranks, times, map(np.argsort, ranks), strict=True
+        )
     )
     first, *last = (SortedGroup(keys, cumulative(people)) for keys, people in (x, *z))
     if last:

@@ -19,7 +19,7 @@ from npi_exact.data.study import CorrectCounts, Counts, Marker
 from npi_exact.floats.tails import Floats
 from npi_exact.progress import DeferredProgress, tracked
 from npi_exact.stats import weights
-from npi_exact.stats.bootstrap import Draws, LatestTallies, Ranks, ResampleBlock
+from npi_exact.stats.bootstrap import Draws, FrequencyCache, Ranks, ResampleBlock
 from npi_exact.thresholds.classifying import assigned_groups
 from npi_exact.thresholds.fitting import FittedThresholds, ThresholdSelector
 from npi_exact.thresholds.many_exhaustive import many_fitter
@@ -46,7 +46,7 @@ class Workspace:
     """What the bootstraps of one request reuse, and the progress of their `expected_fits`."""
 
     def __init__(self, expected_fits: int = 0) -> None:
-        self.tallies = LatestTallies()
+        self.frequencies = FrequencyCache()
         self.search_tables: SearchTables = {}
         self.progress = DeferredProgress("Resampling", expected_fits)
 
@@ -61,13 +61,13 @@ class Bootstrap:
     draws: Draws
     workspace: Workspace
 
-    def tallies(self) -> Iterable[ResampleBlock]:
+    def frequencies(self) -> Iterable[ResampleBlock]:
         """How often each person is drawn: for each group, a column for each resample."""
-        return self.workspace.tallies.of(self.draws)
+        return self.workspace.frequencies.of(self.draws)
 
     def times_drawn(self) -> Iterator[ResampleBlock]:
         """How often each person is drawn: for each group, a row for each of a few resamples."""
-        for block, times in self.tallies():
+        for block, times in self.frequencies():
             for part in chunks(block.stop - block.start, sum(self.data.n)):
                 rows = slice(block.start + part.start, block.start + part.stop)
                 yield rows, [group[:, part].T.astype(np.int64, order="C") for group in times]
@@ -122,9 +122,10 @@ class Bootstrap:
         return np.column_stack(self.rule.correct(below, self.data.n))
 
     def _feed(self, fitter: ManyFitter) -> None:
-        if fitter.takes_tallies:
-            for _, times in self.with_progress(self.tallies()):
-                fitter.add_tallies([ranks.astype(float) for ranks in self.ranks.by_group], times)
+        """Give the fitter every resample: as frequencies if it takes those, or else as rows."""
+        if fitter.takes_resamples:
+            for _, times in self.with_progress(self.frequencies()):
+                fitter.add_resamples([ranks.astype(float) for ranks in self.ranks.by_group], times)
         else:
             self._feed_rows(fitter)
 
@@ -133,6 +134,7 @@ class Bootstrap:
             fitter.add_rows(self._drawn_results(rows, drawn))
 
     def _drawn_results(self, rows: slice, drawn: list[Counts]) -> list[Floats]:
+        """The results of the people drawn: for each group, a row for each resample."""
         groups = zip(self.ranks.by_group, drawn, strict=True)
         return [ranks.astype(float).take(people) for ranks, people in groups]
 
@@ -148,6 +150,7 @@ class Bootstrap:
     def _given_cuts(
         self, selector: ThresholdSelector, criterion: AnyCriterion
     ) -> tuple[float, ...]:
+        """The highest rank at or below each given threshold, or -1 if there is none."""
         marker = self.data
         if isinstance(marker, CorrectCounts):
             return tuple(range(len(self.rule.sides)))
@@ -155,7 +158,7 @@ class Bootstrap:
         return tuple(bisect_right(self.ranks.keys, x, key=marker.reading) - 1 for x in points)
 
     def _recount(self, given: tuple[float, ...]) -> Refit:
-        """Thresholds that were given stay as they are, and only their counts change."""
+        """The `given` thresholds in each resample: they stay, and only their counts change."""
         cuts, correct = np.tile(given, (self.draws.resamples, 1)), []
         for rows, drawn in self.with_progress(self.draws.people()):
             by_group = [
@@ -194,6 +197,7 @@ class CombinationBootstrap(Bootstrap):
         return coefficients
 
     def results(self, rows: slice | Counts, group: int) -> Floats:
+        """A group's scores by the weights of some resamples, with a row for each."""
         fitted, people = self._coefficients[rows], np.split(self.values, self.data.n[:1])[group]
         return np.round(fitted[:, :-1] @ people.T + fitted[:, -1:], SCORE_DECIMALS)
 
@@ -206,7 +210,7 @@ class CombinationBootstrap(Bootstrap):
         )
 
     def _feed(self, fitter: ManyFitter) -> None:
-        """Each resample puts the people in its own order, so tallies will not do."""
+        """Give the fitter rows: each resample orders the people by its own scores."""
         self._feed_rows(fitter)
 
     def _drawn_results(self, rows: slice, drawn: list[Counts]) -> list[Floats]:
@@ -216,9 +220,10 @@ class CombinationBootstrap(Bootstrap):
         ]
 
     def _cuts(self, fits: Fits) -> Floats:
+        """The midpoints of the gaps, raised where needed to keep the thresholds in order."""
         return np.maximum.accumulate((fits.low + fits.high) / 2, axis=1)
 
     def _given_cuts(
         self, selector: ThresholdSelector, criterion: AnyCriterion
     ) -> tuple[float, ...]:
-        return tuple(float(each.value) for each in selector.cuts(criterion)[0].thresholds)
+        return tuple(float(threshold.value) for threshold in selector.cuts(criterion)[0].thresholds)

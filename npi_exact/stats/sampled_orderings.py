@@ -26,8 +26,8 @@ _EXACT_STEPS = 4 * 10**6
 def critical_value(m: Sequence[int], level: Fraction) -> int:
     """The fewest pairs in order that are significant: exact, or for a large study approximate.
 
-    That is the normal approximation with a continuity correction, and the Cornish-Fisher term for
-    the statistic's kurtosis, which matters if one group is small.
+    The approximation is the normal one, with a continuity correction and the Cornish-Fisher term
+    for the statistic's kurtosis, which matters if one group is small.
     """
     pairs, people = math.prod(m), sum(m)
     if min(m) * pairs <= _EXACT_STEPS:
@@ -41,7 +41,7 @@ def critical_value(m: Sequence[int], level: Fraction) -> int:
 def rank_sum(
     x: NumberArray, y: NumberArray, m: Sequence[int], critical: int, orderings: int, seed: int
 ) -> Bounds:
-    """The shares of so many `orderings` with enough pairs in order: surely, and possibly."""
+    """The proportions of sampled `orderings` with enough pairs in order: surely, and possibly."""
     of_x, of_y = (np.random.PCG64([seed, group]) for group in (0, 1))
     at_worst, at_best = map(np.array, rejections.x_ends_below(x, y))
     step = max(_WORDS_AT_ONCE // max(len(x) + m[0], len(y) + m[1]), 1)
@@ -51,6 +51,7 @@ def rank_sum(
         x_so_far = _futures_so_far(of_x, len(x), m[0], rows)
         y_in_interval = np.diff(_futures_so_far(of_y, len(y), m[1], rows))
         for bound, intervals_below in enumerate((at_worst, at_best)):
+            # Each future Y is in order with the future X's in the intervals that count as below it.
             pairs = np.vecdot(y_in_interval, x_so_far.take(intervals_below, axis=1))
             significant[bound] += int(np.count_nonzero(pairs >= critical))
     return Bounds(*(Fraction(count, orderings) for count in significant))
@@ -67,5 +68,6 @@ def _futures_so_far(generator: np.random.PCG64, n: int, m: int, rows: int) -> Co
     places_of_past = np.flatnonzero(words.astype(np.uint8) & 1 == 1).reshape(rows, n)
     so_far = np.empty((rows, n + 2), np.int64)
     so_far[:, 0], so_far[:, -1] = 0, m
+    # A past person's flat place, less the past people before them and the rows above.
     so_far[:, 1:-1] = places_of_past - np.arange(n) - (n + m) * np.arange(rows)[:, np.newaxis]
     return so_far

@@ -54,5 +54,5 @@ class Difference(NamedTuple):
 def variance(values: Floats, people: Floats | Counts | None = None) -> float:
     """The variance, with the divisor n, of values that may each stand for so many `people`."""
     offsets = values - values[0]  # Measured from one of them, equal values give exactly 0.
-    shares = np.full(len(values), 1 / len(values)) if people is None else people / people.sum()
-    return float((offsets - offsets @ shares) ** 2 @ shares)
+    weights = np.full(len(values), 1 / len(values)) if people is None else people / people.sum()
+    return float((offsets - offsets @ weights) ** 2 @ weights)

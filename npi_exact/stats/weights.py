@@ -1,6 +1,6 @@
 """The weights of a combination, fitted to many resamples at once, in floating point.
 
-`values` has a row for each person, the first group's first, and a column for each test. `times` has
+`values` has a row for each person, the `controls` first, and a column for each test. `times` has
 a row for each resample, which says how often it holds each person. Each resample standardises the
 values by its own means and standard deviations.
 
@@ -26,14 +26,18 @@ _LARGEST_ARRAY, _IN_CACHE = 2**20, 2**15
 
 def moments(values: Floats, times: Counts) -> tuple[Floats, Floats]:
     """Each resample's means and standard deviations. A constant column has the deviation 1."""
-    shares = times / times.sum(axis=1, keepdims=True)
-    means = shares @ values
-    variances = shares @ values**2 - means**2
+    weights = times / times.sum(axis=1, keepdims=True)
+    means = weights @ values
+    variances = weights @ values**2 - means**2
     return means, np.sqrt(np.where(variances > 1e-12, variances, 1))
 
 
-def by_logistic_regression(values: Floats, first: int, times: Counts, tolerance: float) -> Floats:
-    """Minimise minus the log likelihood plus the penalty, with a free intercept, by Newton steps.
+def by_logistic_regression(
+    values: Floats, controls: int, times: Counts, tolerance: float
+) -> Floats:
+    """Each resample's standardised weights by ridge logistic regression.
+
+    Newton steps minimise minus the log likelihood plus the penalty, with a free intercept.
 
     With the coefficients b of the given values, a standardised weight is b times the deviation. So
     the gradient is X'(t (p - y)) + 2 penalty deviation^2 b, for fitted probabilities p, and the
@@ -43,7 +47,7 @@ def by_logistic_regression(values: Floats, first: int, times: Counts, tolerance:
     p (1 - p) changes by at most e^d, so that always descends, even under perfect separation.
     """
     x = np.column_stack([values, np.ones(len(values))])
-    signs, columns = np.where(np.arange(len(x)) < first, -1.0, 1.0), x.shape[1]
+    signs, columns = np.where(np.arange(len(x)) < controls, -1.0, 1.0), x.shape[1]
     # With each person's x x' at hand, all the Hessians are one product of matrices.
     is_small = len(times) > 1 and x.size * columns <= _LARGEST_ARRAY
     squares = np.einsum("ij,ik->ijk", x, x).reshape(len(x), -1) if is_small else None
@@ -71,7 +75,7 @@ def by_logistic_regression(values: Floats, first: int, times: Counts, tolerance:
     return b[:, :-1] * moments(values, times)[1]
 
 
-def by_auc(values: Floats, first: int, times: Counts, stream: int) -> tuple[Floats, Counts]:
+def by_auc(values: Floats, controls: int, times: Counts, stream: int) -> tuple[Floats, Counts]:
     """Weights in [0, 1] that sum to 1, with many pairs in order; and the number of those pairs.
 
     That number, which decides the lower AUC, is a step function of the weights. So this is a random
@@ -80,13 +84,15 @@ def by_auc(values: Floats, first: int, times: Counts, stream: int) -> tuple[Floa
     rows, tests = len(times), values.shape[1]
     people = np.repeat(np.tile(np.arange(len(values)), rows), times.ravel()).reshape(rows, -1)
     drawn = values[people] / moments(values, times)[1][:, np.newaxis]
-    split, generator = int(times[0, :first].sum()), np.random.PCG64([stream])
+    split, generator = int(times[0, :controls].sum()), np.random.PCG64([stream])
     best, most = np.zeros((rows, tests)), np.full(rows, -1)
     steps = STEPS_PER_TEST * tests
     for step in tracked(range(-tests, steps), activity="Fitting weights"):
         if step < 0:
             tried = np.tile(np.eye(tests)[step], (rows, 1))
         else:
+            # Uniform noise on (-1, 1), over a reach that shrinks a hundredfold. Rounding the
+            # cumulative sums keeps the weights' total at exactly 1.
             noise = (generator.random_raw((rows, tests)) >> 11) / 2**52 - 1
             reach = 2 / tests * 0.01 ** (step / steps)
             sums = np.maximum(best + reach * noise, 1e-9).cumsum(axis=1)

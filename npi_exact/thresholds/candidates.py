@@ -58,6 +58,7 @@ def corners(earlier: Sample, later: Sample) -> Candidates:
     with every count, so no other point can be best.
     """
     later_below = later.up_to(earlier.keys)
+    # A run ends where more of the later group lie before the earlier group's next value.
     run_ends = np.append(np.flatnonzero(later_below[1:] != later_below[:-1]), len(later_below) - 1)
     return Candidates(
         np.concatenate(([-math.inf], earlier.keys[run_ends]), dtype=earlier.keys.dtype),
@@ -67,12 +68,15 @@ def corners(earlier: Sample, later: Sample) -> Candidates:
 
 
 def without_empty_segments(samples: Sequence[Sample], rule: Rule) -> list[Candidates]:
-    """Enough points if each group has a correct observation, as a positive lower needs."""
+    """Each threshold's candidates, if every group is to have a correct observation.
+
+    A positive lower probability needs that. The corners of neighbouring groups are then enough.
+    """
     return [corners(samples[earlier], samples[later]) for earlier, later in rule.sides]
 
 
 def with_empty_segments(samples: Sequence[Sample], rule: Rule) -> list[Candidates]:
-    """Enough points for any objective.
+    """Each threshold's candidates, enough for any objective.
 
     If the segments between some thresholds are empty, those meet, and act as one threshold
     between two groups that are not neighbours.

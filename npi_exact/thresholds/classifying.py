@@ -81,6 +81,7 @@ def diagnoses(
     else:
         is_floats = "float" in str(values.dtype).lower() and not np.ma.isMaskedArray(values)
     is_plain = is_floats and not marker.grades and not marker.notation.numbers
+    # Finite floats are compared all at once. Anything else is read exactly, once for each value.
     if is_plain and not np.isinf(floats := np.asarray(values)).any():
         keys = -floats if marker.decreasing else floats
         cuts = np.array([_last_float(point, keys.dtype) for point in points])
@@ -111,7 +112,10 @@ def _last_float(point: Reading, width: np.dtype[Any]) -> Any:
 
 
 def _is_past(marker: Marker, reading: Reading, point: Reading) -> bool:
-    """A result beyond a limit of detection is a range, which must lie on one side."""
+    """Whether a result lies past a threshold, in the test's direction.
+
+    A result beyond a limit of detection is a range, which must lie on one side.
+    """
     oriented = marker.oriented(reading)
     is_past = oriented > point
     # A result such as <5 is not surely past a lower point, nor >5 surely short of a higher one.

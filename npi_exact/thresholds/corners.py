@@ -26,7 +26,10 @@ _MOST_PAIRS = 1_000
 
 
 def cumulative(times: Counts) -> Counts:
-    """Row i has the sums of the first i rows, which must fit their type.
+    """The cumulative counts of resamples: row i has the sums of the first i rows.
+
+    The sums must fit the array's type. Then none carries into its neighbour, and several columns
+    can be added as one 64-bit word.
 
     So no sum carries into its neighbour, and several can be added as one 64-bit word.
     """
@@ -46,6 +49,7 @@ class ResampledGroup(NamedTuple):
 
     @classmethod
     def of(cls, results: Keys, times: Counts) -> "ResampledGroup":
+        """Sort a group's `results`. Each column of `times` says how often a resample has each."""
         order = np.argsort(results)
         return cls(results[order], cumulative(times[order]))
 
@@ -98,12 +102,16 @@ def near_best(
 
 
 def _distinct(is_kept: Any, earlier: Counts, later: Counts) -> Counts:
-    """Flat places. Neighbouring corners are one choice if nobody between them was drawn."""
+    """The kept corners, as indices into the flattened array, each choice only once.
+
+    Neighbouring corners are one choice in a resample that drew nobody between them.
+    """
     is_kept[1:] &= (earlier[1:] != earlier[:-1]) | (later[1:] != later[:-1])
     return np.flatnonzero(is_kept)
 
 
 def _middle_loss(losses: Floats, a: Counts, b: Counts) -> Floats:
+    """The middle group's loss with b - a right, or infinity if the thresholds cross."""
     return np.where(a <= b, losses.take((b.astype(np.int64) - a).clip(0)), np.inf)
 
 
@@ -113,8 +121,13 @@ def _relaxed(
 ) -> tuple[tuple[Floats, Floats], Floats]:
     """Each threshold's term of the bound, and how far above its least a best choice's may lie.
 
-    Any slope gives a true bound. Bisection finds a tight one: that of the middle group's loss at
-    the count that this slope itself leads to.
+    The total loss first + middle(b - a) + last is at least
+
+        (first - slope * a) + (last + slope * b) + constant
+
+    where the constant is the least of middle(s) - slope * s. Any slope gives a true bound.
+    Bisection finds a tight one: that of the middle group's loss at the count that this slope itself
+    leads to. `known` is the least total loss of the choices that are met on the way.
     """
     slopes, resamples = np.diff(np.minimum(middle, 2 * CEILING), append=0), np.arange(a.shape[1])
     low, high = np.zeros_like(resamples), np.full_like(resamples, len(middle) - 1)
@@ -137,7 +150,10 @@ def _relaxed(
 
 
 def _pairs(i: Counts, j: Counts, resamples: int) -> tuple[Counts, Counts]:
-    """All pairs of flat places that are of one resample, unless that has too many."""
+    """All pairs of corners i and j in the same resample, unless that has too many.
+
+    Both are indices into a flattened array with a column for each resample.
+    """
     of_i, of_j = (np.bincount(places % resamples, minlength=resamples) for places in (i, j))
     i = i[(of_i * of_j <= _MOST_PAIRS)[i % resamples]]
     # With j sorted by resample, each i pairs with one run of it. Lay those runs end to end.

@@ -64,6 +64,7 @@ def counts_below(rule: Rule, up_to: Sequence[Counts]) -> CountsBelow:
     for _ in rule.sides[1:]:
         # Each choice so far goes on with every point from its last one on.
         options = points - choices[-1]
+        # The new points, for all choices end to end: each run counts up to points - 1.
         following = np.arange(options.sum()) - (options.cumsum() - points).repeat(options)
         choices = np.vstack([choices.repeat(options, axis=1), following])
     thresholds = zip(rule.sides, choices, strict=True)
@@ -83,6 +84,7 @@ class Choices(NamedTuple):
 
     @classmethod
     def of(cls, samples: Counts, below: Counts) -> "Choices":
+        """Choices that are numbered from 0 as their `origins`."""
         return cls(samples, below, np.arange(len(samples)))
 
     def take(self, places: Counts) -> "Choices":
@@ -151,6 +153,7 @@ class ExhaustiveSearch:
                     yield alike.take(np.array([0]))
 
     def _correct(self, choices: Choices) -> Counts:
+        """The correct counts: a row for each group, and a column for each choice."""
         return np.array(self._problem.rule.correct(list(choices.below), self._problem.n))
 
     def _best_by(self, score: CountScore, choices: Choices) -> Choices:
@@ -208,6 +211,7 @@ class ExhaustiveFitter:
         return [first, *islice(others, limits.OTHER_OPTIMA)]
 
     def maximised(self, criterion: AnyCriterion | None, best: Choice) -> tuple[Fraction, ...]:
+        """The value of a researcher's own rule at the `best` choice, if that is exact."""
         if not isinstance(self._method, OwnRule):
             return ()
         value = self._method.exact_value(self._n, self._rule.correct(gaps_of(best), self._n))
@@ -215,10 +219,12 @@ class ExhaustiveFitter:
 
     @property
     def _below(self) -> CountsBelow:
+        """The counts below every ordered choice of points, with one column for this study."""
         up_to = [sample.up_to(self._points)[:, np.newaxis] for sample in self._samples]
         return counts_below(self._rule, up_to)
 
     def _choice(self, one: Choices) -> Choice:
+        """The cut points of `one` choice, each at the last key before its gap."""
         thresholds = zip(self._rule.sides, one.below[:, :, 0].tolist(), strict=True)
         return tuple(
             CutPoint(neighbours([self._samples[group] for group in sides], counts)[0], *counts)

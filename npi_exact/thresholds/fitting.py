@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 from typing import TypeAlias
 
 from npi_exact import limits
@@ -46,7 +46,7 @@ class Fitter:
             else:
                 scores = list(map(self.method.tie_break.objective(problem).score_at, choices))
                 top = max(scores)
-                tied = [each for each, score in zip(choices, scores, strict=True) if score == top]
+                tied = list(compress(choices, [score == top for score in scores]))
             middle = methods.middle_optimum(len(tied), lambda i: sum(gaps_of(tied[i])[0]))
             first = tied[0 if self.method.takes_earliest else middle]
             others = (choice for choice in choices if gaps_of(choice) != gaps_of(first))
@@ -55,6 +55,7 @@ class Fitter:
         return choices
 
     def maximised(self, criterion: AnyCriterion | None, best: Choice) -> tuple[Fraction, ...]:
+        """The value that the method maximised, unless that is one of the bounds."""
         if isinstance(self.method, methods.JointProbability):
             return ()
         return (
@@ -62,9 +63,12 @@ class Fitter:
         )
 
     def _when_all_score_0(self, problem: methods.FitProblem) -> Choice:
-        """After the lower probability, the upper decides. Otherwise the earliest will do."""
+        """The choice to take if every choice scores 0.
+
+        After the lower probability, the upper decides. Otherwise the earliest will do.
+        """
         if not self.method.needs_criterion:
-            return tuple(each.point(0) for each in self._corners)
+            return tuple(corners.point(0) for corners in self._corners)
         upper = methods.UPPER.objective(problem)
         return next(
             search.optima(search.maximise(self._with_empty_segments, upper, self._last_best))
@@ -75,15 +79,17 @@ class Fitter:
     ) -> tuple[Iterator[Choice], Callable[[], Iterator[Choice]]]:
         """All the optima, and a way to get those that the tie rule leaves."""
         points = self._with_empty_segments if self.method.allows_empty_segment else self._corners
-        objective, second = self.method.objective(problem), self.method.tie_break
-        is_linear = objective.is_linear and second is methods.LIU and self.rule.inside is None
+        objective, tie_break = self.method.objective(problem), self.method.tie_break
+        is_linear = objective.is_linear and tie_break is methods.LIU and self.rule.inside is None
         # Array passes do not repay their fixed cost on a few candidates.
-        if is_linear and any(len(each.keys) > search.FEW_CANDIDATES for each in points):
+        if is_linear and any(
+            len(of_threshold.keys) > search.FEW_CANDIDATES for of_threshold in points
+        ):
             linear_search = linear.LinearSearch(points, objective)
             return linear_search.optima(), linear_search.optima_by_product
         table = search.maximise(points, objective, self._last_best)
         return search.optima(table), lambda: search.optima(
-            search.break_ties(table, second.objective(problem))
+            search.break_ties(table, tie_break.objective(problem))
         )
 
     @cached_property
@@ -99,6 +105,7 @@ _TWO_GROUPS = Rule.of(2)
 
 
 def _listed(optima: Iterator[Choice]) -> list[Choice]:
+    """The first optima: one more than the other optima that a result lists."""
     return list(islice(optima, limits.OTHER_OPTIMA + 1))
 
 
@@ -113,6 +120,7 @@ class PairwiseFitter:
         self._known: dict[AnyCriterion | None, list[Choice]] = {}
 
     def best(self, criterion: AnyCriterion | None) -> list[Choice]:
+        """Each pair's best threshold, moved up to the one before it if they would cross."""
         choice, key = [], -math.inf
         for pair, _, (optimum,) in self._each_pair(criterion):
             key = max(key, optimum.key)
@@ -153,6 +161,7 @@ class GivenThresholds:
     choices_tried = 0
 
     def cuts(self, criterion: AnyCriterion | None) -> list[Cut]:
+        """The cut that was given for the criterion's m. Without a criterion, the first."""
         return [self.by_m[criterion.m] if criterion else next(iter(self.by_m.values()))]
 
     def maximised(self, criterion: AnyCriterion | None) -> tuple[Fraction, ...]:
@@ -190,6 +199,7 @@ class FittedThresholds:
         return self._fitter.choices if isinstance(self._fitter, ExhaustiveFitter) else 0
 
     def _as_needed(self, criterion: AnyCriterion | None) -> AnyCriterion | None:
+        """The criterion, or None if the method ignores it: then all m share one search."""
         return criterion if self.needs_criterion else None
 
     def _choices(self, criterion: AnyCriterion | None) -> list[Choice]:
@@ -201,6 +211,7 @@ class FittedThresholds:
 def fitter_for(
     samples: Sequence[Sample], rule: Rule, method: methods.Method, arithmetic: Arithmetic
 ) -> Fitter | PairwiseFitter | ExhaustiveFitter:
+    """The search that suits a method."""
     if isinstance(method, OwnMethod):
         return ExhaustiveFitter(samples, rule, method, arithmetic)
     if isinstance(method, methods.Pairwise):

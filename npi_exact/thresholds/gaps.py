@@ -77,16 +77,23 @@ def thresholds_in(marker: Marker, gaps: Sequence[tuple[Reading, Reading]]) -> tu
     for (low, high), ceiling in zip(gaps, ceilings, strict=True):
         # No value lies between two grades, so the one before the gap stands for it.
         value = low if marker.grades else _between(low, high)
+        # If that value would pass a later gap or fall before the last value, take one from the part
+        # of the gap that is still in order.
         if ceiling.side < 0 or not values[-1] <= value < ceiling:
             floor = max(low, values[-1])
             value = floor if marker.grades else _between(floor, ceiling)
         values.append(value)
     limits = list(map(marker.oriented, marker.detection_limits))
-    return _in_own_units(marker, gaps, [_within(limits, value) for value in values[1:]])
+    return _in_test_units(
+        marker, gaps, [_within_detection_limits(limits, value) for value in values[1:]]
+    )
 
 
-def _within(limits: Sequence[Reading], value: Reading) -> Reading:
-    """A number past a limit of detection, even another group's, could not classify a result."""
+def _within_detection_limits(limits: Sequence[Reading], value: Reading) -> Reading:
+    """The threshold `value`, or the end of the scale if it is past a limit of detection.
+
+    A number past a limit, even another group's, could not classify a result such as <5.
+    """
     for limit in limits:
         if not value.side and limit.side * value.number > limit.side * limit.number:
             return LOWEST if limit.side < 0 else HIGHEST
@@ -126,6 +133,7 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
     ]
     gaps = list(map(marker.neighbours, rule.sides, below))
     for value, (low, high) in zip(values, gaps, strict=True):
+        # A gap that ends in a result such as >100 does not say on which side that lies.
         if (low.side > 0 or high.side < 0) and not value.is_infinite:
             limit = marker.oriented(low if low.side > 0 else high)
             keys = np.concatenate(marker.keys)
@@ -134,7 +142,7 @@ def cut_at(test: str, marker: Marker, rule: Rule, given: object) -> Cut:
                 f"{row}test {short_repr(test)} has results {limit}, which may lie on either side of"
                 f" the threshold {marker.oriented(value)}"
             )
-    return Cut(_in_own_units(marker, gaps, values), rule.correct(below, marker.n))
+    return Cut(_in_test_units(marker, gaps, values), rule.correct(below, marker.n))
 
 
 def recoded(
@@ -163,7 +171,10 @@ def _is_grade(marker: Marker, given: object) -> bool:
 
 
 def check_sign(test: str, marker: Marker, sign: str) -> None:
-    """A sign says which results are positive, and must agree with the test's direction."""
+    """Refuse a threshold such as ">=5" whose sign contradicts the test's direction.
+
+    The sign says which results are positive.
+    """
     if (sign[0] in "<≤") != marker.decreasing:
         side, fact = ("low", "is") if marker.decreasing else ("high", "is not")
         raise InputError(
@@ -184,15 +195,16 @@ def _just_before(marker: Marker, point: Reading) -> Reading:
 
 
 def _value(given: object) -> object:
-    """A result's threshold, in Python or from its JSON, stands for its value."""
+    """A given threshold's value. It may be an earlier result's, in Python or from its JSON."""
     if isinstance(given, Threshold):
         return given.value
     return given.get("value", given) if isinstance(given, Mapping) else given
 
 
-def _in_own_units(
+def _in_test_units(
     marker: Marker, gaps: Sequence[tuple[Reading, Reading]], values: Sequence[Reading]
 ) -> tuple[Threshold, ...]:
+    """The thresholds of these gaps and values, with a decreasing test's sign turned back."""
     thresholds = []
     for gap, value in zip(gaps, values, strict=True):
         ends = [None if end.is_infinite else marker.oriented(end) for end in gap]
@@ -233,6 +245,7 @@ def exact_thresholds(marker: Marker, low: Any, high: Any) -> tuple[Threshold, ..
 def threshold_values(marker: Marker, low: Keys, high: Keys) -> Floats:
     """The nearest double to each threshold, in the test's own units. Each row is one sample."""
     values = _midpoints(low, high)
+    # Doubles settle a sample if its midpoints are sure and its gaps do not overlap.
     is_certain = np.isfinite(values).all(axis=1) & (high[:, :-1] <= low[:, 1:]).all(axis=1)
     values = (-values if marker.decreasing else values) + 0.0
 
@@ -287,6 +300,7 @@ def binary_threshold(marker: Marker) -> object:
         return negative if len(marker.grades) == 2 else None
     low = min(sample.keys[0] for sample in marker.samples)
     high = max(sample.keys[-1] for sample in marker.samples)
+    # Some result lies strictly between the least and the largest.
     if any(sample.up_to(low) < sample.below(high) for sample in marker.samples):
         return None
     negative, positive = (marker.oriented(marker.reading(key)) for key in (low, high))

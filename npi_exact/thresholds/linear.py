@@ -35,12 +35,15 @@ Places: TypeAlias = NDArray[np.intp]
 
 
 class LinearSearch:
-    """Stage g holds the cut points before group g's segment. The outer two are the scale's ends.
+    """The dynamic programme of a linear objective.
+
+    Stage g holds the cut points before group g's segment. The outer two are the scale's ends.
 
     `_onward[g]` is each point's best score from there on.
     """
 
     def __init__(self, candidates: list[Candidates], objective: Objective) -> None:
+        """Solve for V from the last stage back: step 1 above."""
         n, self._shifts = objective.n, objective.shifts
         self._slopes = [int(weights[1] - weights[0]) for weights in objective.weights]
         start = Candidates(np.array([-math.inf]), np.array([0]), np.array([0]))
@@ -64,7 +67,11 @@ class LinearSearch:
         return self._paths(self._best_partners)
 
     def optima_by_product(self) -> Iterator[Choice]:
-        """Those with the largest product of the correct counts, or all if that is 0."""
+        """The optima with the largest product of the correct counts, or all if that is 0.
+
+        This is step 3 above: a forward pass for the points that optima reach, and a backward one
+        for P.
+        """
         runs, reached = [], np.zeros(1, np.intp)
         for g in range(len(self._slopes)):
             runs.append(self._runs(g, reached))
@@ -76,7 +83,8 @@ class LinearSearch:
             # Drop the partners whose product is 0, and renumber the ranges to match.
             before = np.append(0, is_positive.cumsum())
             partners, start, stop = partners[is_positive], before[start], before[stop]
-            points, start, stop = (each[start < stop] for each in (points, start, stop))
+            has_partner = start < stop
+            points, start, stop = points[has_partner], start[has_partner], stop[has_partner]
             products[g] = np.zeros(len(here.keys), self._dtype)
             products[g][points] = _largest_products(
                 here.later[points], there.earlier[partners], products[g + 1][partners], start, stop
@@ -97,6 +105,7 @@ class LinearSearch:
         return gains
 
     def _losses(self, g: int, points: Places | slice = slice(None)) -> Scores:
+        """The part of group g's score that the start of its segment takes away."""
         return self._slopes[g] * self._stages[g].later[points].astype(self._dtype)
 
     def _best_partners(self, g: int, i: int) -> Places:
@@ -119,7 +128,11 @@ class LinearSearch:
         return points, partners, start, (-gains[partners]).searchsorted(-needed, "right")
 
     def _paths(self, partners: Callable[[int, int], Places]) -> Iterator[Choice]:
-        """Depth-first search. A combination of gaps is held as a path to each point in the last."""
+        """The choices in which each point is among the `partners` of the one before it.
+
+        The search is depth-first. A combination of gaps is held as a path to each point in its last
+        gap, so that it comes only once.
+        """
         pending: list[Iterator[dict[int, Choice]]] = [iter([{0: ()}])]
         while pending:
             if (paths := next(pending[-1], None)) is None:

@@ -26,7 +26,7 @@ class ManyExhaustiveFitter(ManyFitter):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.takes_tallies = True
+        self.takes_resamples = True
         problems = (
             FitProblem(self._rule, self._n, criterion, self._arithmetic)
             for criterion in self._criteria
@@ -36,16 +36,17 @@ class ManyExhaustiveFitter(ManyFitter):
         self._unsettled: list[list[tuple[Any, ...]]] = [[] for _ in self._criteria]
 
     def add_rows(self, groups: Sequence[Keys]) -> None:
+        """Fit the next samples. Each group has one in each row."""
         if isinstance(self._method, OwnBound) and len(self._rule.sides) == 1:
             # Of two groups, a monotone criterion does best just under a result of the later one.
             self._interleavers = self._interleavers or [Interleaver(len(groups[0]), sum(self._n))]
             pair = self._interleavers[0].interleave(*groups)
             at_corners = [(pair.earlier_below, np.arange(self._n[1] + 1)[:, np.newaxis])]
-            self._add(
-                at_corners,
-                groups,
-                lambda near: [pair.gap_after(near.samples, near.below[0].sum(0))],
-            )
+
+            def gaps_of(near: Choices) -> list[tuple[Keys, Keys]]:
+                return [pair.gap_after(near.samples, near.below[0].sum(axis=0))]
+
+            self._add(at_corners, groups, gaps_of)
             return
         choices = exhaustive.count_choices(sum(self._n) + 1, self._rule, self._method)
         for rows in chunks(len(groups[0]), choices):
@@ -53,32 +54,34 @@ class ManyExhaustiveFitter(ManyFitter):
             below = exhaustive.counts_below(self._rule, list(_counts_at_every_point(part)))
             self._add(below, part, partial(self._gaps, part))
 
-    def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
-        """The points of the study serve all its resamples."""
-        tallies = list(map(corners.ResampledGroup.of, results, times))
-        samples, resamples = [Sample(group.results) for group in tallies], times[0].shape[1]
+    def add_resamples(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
+        """Fit the next resamples. Each is a column of how often it holds each of the `results`.
+
+        A resample has no result that the study lacks, so the study's cut points serve for all.
+        """
+        groups = list(map(corners.ResampledGroup.of, results, times))
+        samples, resamples = [Sample(group.results) for group in groups], times[0].shape[1]
         points = exhaustive.cut_points(samples, self._rule, self._method)
         up_to = [
-            group.up_to[each.up_to(points)] for group, each in zip(tallies, samples, strict=True)
+            group.up_to[sample.up_to(points)] for group, sample in zip(groups, samples, strict=True)
         ]
+        choices = exhaustive.count_choices(len(points), self._rule, self._method)
+        # The best choice's counts below, by criterion, threshold, side and resample.
         counts = np.empty((len(self._criteria), len(self._rule.sides), 2, resamples), np.int64)
-        for part in chunks(
-            resamples, exhaustive.count_choices(len(points), self._rule, self._method)
-        ):
-            below = exhaustive.counts_below(
-                self._rule, [counts[:, part].astype(np.int64) for counts in up_to]
-            )
+        for part in chunks(resamples, choices):
+            part_up_to = [of_group[:, part].astype(np.int64) for of_group in up_to]
+            below = exhaustive.counts_below(self._rule, part_up_to)
             for search, best in zip(self._exhaustive, counts, strict=True):
                 near = search.near_best(below)
                 chosen = near.take(search.settled(near))
                 best[:, :, part.start + chosen.samples] = chosen.below
         for step, best in enumerate(counts):
-            gaps = _gaps(self._rule, best, lambda group, ranks: tallies[group].at(ranks))
+            gaps = _gaps(self._rule, best, lambda group, ranks: groups[group].at(ranks))
             self._store(step, self._done + np.arange(resamples), best, np.array(gaps))
         self._done += resamples
 
     def _gaps(self, groups: Sequence[Keys], near: Choices) -> list[tuple[Keys, Keys]]:
-        """From each group's sorted rows."""
+        """The ends of the gaps of some choices, from each group's sorted rows."""
         ends = [
             np.pad(results, [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
             for results in groups
@@ -91,23 +94,22 @@ class ManyExhaustiveFitter(ManyFitter):
         groups: Sequence[Keys],
         gaps_of: Callable[[Choices], list[tuple[Keys, Keys]]],
     ) -> None:
+        """Fit the next samples among the choices that have these counts `below` them.
+
+        A sample with one choice near its best is stored at once. Tied choices are put aside, and
+        settled together when there are enough of them or no samples are left.
+        """
         start, stop = self._done, self._done + len(groups[0])
-        for step, (search, unsettled) in enumerate(
-            zip(self._exhaustive, self._unsettled, strict=True)
-        ):
-            near = search.near_best(below)
+        for step, search in enumerate(self._exhaustive):
+            near, unsettled = search.near_best(below), self._unsettled[step]
             if len(alone := self._degenerate_samples(near)):
                 near = near.where(~np.isin(near.samples, alone))
             for row in alone.tolist():
                 self._fit_one([Sample.of(group[row]) for group in groups], start + row, [step])
-            is_tied, gaps = np.bincount(near.samples)[near.samples] > 1, np.array(gaps_of(near))
-            self._store(step, start + near.samples, near.below, gaps)  # A tie is stored anew.
-            unsettled.append(
-                tuple(
-                    array.compress(is_tied, -1)
-                    for array in (start + near.samples, near.below, gaps)
-                )
-            )
+            is_tied = np.bincount(near.samples)[near.samples] > 1
+            rows, counts, gaps = start + near.samples, near.below, np.array(gaps_of(near))
+            self._store(step, rows, counts, gaps)  # A tie is stored anew when it is settled.
+            unsettled.append(tuple(array.compress(is_tied, -1) for array in (rows, counts, gaps)))
             is_last = stop == len(self._fits[step].correct)
             if is_last or sum(len(rows) for rows, *_ in unsettled) > _CHOICES_AT_ONCE:
                 rows, counts, gaps = (
@@ -119,9 +121,10 @@ class ManyExhaustiveFitter(ManyFitter):
         self._done = stop
 
     def _degenerate_samples(self, near: Choices) -> Counts:
-        """Where some k is 0, a criterion's ties depend on which points are tried.
+        """The samples that have a choice near their best with a lower k of 0.
 
-        Those samples are fitted alone, as `compare` would fit them.
+        There a criterion's ties depend on which points are tried. So those samples are fitted
+        alone, as `compare` would fit them.
         """
         if not isinstance(self._method, OwnBound):
             return near.samples[:0]
@@ -129,6 +132,7 @@ class ManyExhaustiveFitter(ManyFitter):
         return np.unique(near.samples[np.minimum.reduce(lower) <= 0])
 
     def _store(self, step: int, rows: Counts, below: Counts, gaps: Keys) -> None:
+        """Write the correct counts and the gaps' ends into these `rows` of a criterion's fits."""
         columns: Any = self._rule.correct(list(below), self._n), gaps[:, 0], gaps[:, 1]
         for array, of_array in zip(self._fits[step], columns, strict=True):
             for column, values in zip(array.T, of_array, strict=True):
@@ -136,13 +140,14 @@ class ManyExhaustiveFitter(ManyFitter):
 
 
 def _counts_at_every_point(groups: Sequence[Keys]) -> Counts:
-    """By group, point and sample: the count up to the start of the scale, and up to each result."""
+    """Each group's count up to the start of the scale, and up to each pooled result.
+
+    The array is indexed by group, point and sample.
+    """
     pooled, n = np.hstack(groups), [group.shape[1] for group in groups]
     order = np.argsort(pooled, axis=1, kind="stable")
-    ordered, labels = (
-        np.take_along_axis(pooled, order, 1),
-        np.repeat(range(len(n)), n).take(order.T),
-    )
+    ordered = np.take_along_axis(pooled, order, 1)
+    labels = np.repeat(range(len(n)), n).take(order.T)  # The group of each result, in that order.
     up_to = np.zeros((len(n), sum(n) + 1, len(pooled)), np.int64)
     for group, counts in enumerate(up_to):
         np.cumsum(labels == group, axis=0, out=counts[1:])
@@ -175,5 +180,6 @@ def many_fitter(
     dtype: np.dtype[Any],
     known: SearchTables | None = None,
 ) -> ManyFitter:
+    """The fitter of many samples that suits a method."""
     kind = ManyExhaustiveFitter if isinstance(method, OwnMethod) else ManyFitter
     return kind(rule, method, n, criteria, samples, dtype, known)

@@ -56,14 +56,17 @@ class ArraySearch:
 
     def __init__(self, method: Method, fit: FitProblem) -> None:
         self._n, self._allows_empty_segment = fit.n, method.allows_empty_segment
-        objectives = [each.objective(fit) for each in (method, method.tie_break)]
+        objectives = method.objective(fit), method.tie_break.objective(fit)
         self._takes_earliest = method.takes_earliest
-        self._weights = [(each.combine, _weights_by_count(each)) for each in objectives]
+        self._weights = [
+            (objective.combine, _weights_by_count(objective)) for objective in objectives
+        ]
         self._losses = _losses_by_count(*self._weights[0])
 
     def best(self, earlier_below: Sequence[Counts]) -> tuple[Counts, Counts]:
         """The samples that it can decide, and for each threshold the later group's count below."""
         rows, later = self._near_best(earlier_below)
+        # The earlier group's count below each threshold is B(l), looked up in the flat table.
         earlier = [
             below.take(later_count * below.shape[1] + rows)
             for below, later_count in zip(earlier_below, later, strict=True)
@@ -196,7 +199,10 @@ def _log_ratio(top: int, weight: int) -> float:
 
 
 class Interleaving(NamedTuple):
-    """Each group has a row for each sample. `order` sorts both rows, with the later one first.
+    """How two neighbouring groups interleave, in each of many samples.
+
+    Each group has a row for each sample. `order` sorts the two rows laid side by side, with the
+    later group's first, so that it goes first in a tie.
 
     `earlier_below[l, row]` counts the earlier group's results below result l + 1 of the later
     group: the most that a threshold can have below it, along with l of the later group.
@@ -214,6 +220,7 @@ class Interleaving(NamedTuple):
         return np.where(count > 0, low, -np.inf), np.where(count < size, high, np.inf)
 
     def _at(self, rows: Counts, places: Counts) -> Keys:
+        """The result at each of some `places` in the pooled order of its row."""
         n_earlier, n_later = self.earlier.shape[1], self.later.shape[1]
         columns = self.order.take(rows * (n_earlier + n_later) + places)
         if_later = self.later.take(rows * n_later + columns, mode="clip")
@@ -228,11 +235,13 @@ class Interleaver:
         self._keys = np.empty((most_samples, people), np.int64)
 
     def interleave(self, earlier: Keys, later: Keys) -> Interleaving:
+        """Sort each sample's two groups together, and count the earlier below each later."""
         (samples, n_earlier), n_later = earlier.shape, later.shape[1]
         order = _stable_order(later, earlier, self._keys[:samples])
         places = np.flatnonzero(order < n_later)
         below = np.empty((n_later + 1, samples), dtype=np.int64)
-        # Less the results of the rows above, and the later ones before it.
+        # A later result's flat place counts the results of the rows above, the later ones before
+        # it, and the earlier ones below it. Subtract the first two.
         starts = np.arange(0, order.size, order.shape[1])
         np.subtract(places.reshape(samples, -1).T, starts, out=below[:-1])
         below[:-1] -= np.arange(n_later)[:, np.newaxis]
@@ -241,7 +250,11 @@ class Interleaver:
 
 
 def _stable_order(left: Keys, right: Keys, keys: Counts) -> Counts:
-    """A stable `argsort` of rows laid side by side, as quick as `sort`: keys end in columns."""
+    """A stable `argsort` of each row of `left` and `right`, laid side by side.
+
+    A plain `sort` is much quicker. So each value becomes an integer key whose last bits are its
+    column, and those bits of the sorted keys are the order. `keys` is the space to work in.
+    """
     columns, least = keys.shape[1], min(left.min(), right.min())
     last_bits = (1 << (columns - 1).bit_length()) - 1
     # Doubles of one sign sort as their bits do. Rounding may join values, but never swaps them.
@@ -297,7 +310,10 @@ class ManyFitter:
         dtype: np.dtype[Any],
         known: SearchTables | None = None,
     ) -> None:
-        """Tests of one size can share their tables of losses, through `known`."""
+        """Make room for the fits of all `samples`, and judge whether arrays will pay.
+
+        Tests of one size can share their tables of losses, through `known`.
+        """
         self._known = {} if known is None else known
         self._rule, self._method, self._n = rule, method, n
         self._criteria = criteria if method.needs_criterion else criteria[:1]
@@ -318,7 +334,7 @@ class ManyFitter:
         )
         # Long exact weights make a table dear, in memory too.
         bits = max(limits.binomial_bits(max(n), max(criterion.m)) for criterion in self._criteria)
-        self.takes_tallies = (
+        self.takes_resamples = (
             (
                 self._uses_arrays
                 or sum(n) * (1 + bits // 4_000) <= _COUNTS_WORTH_A_RESAMPLE * samples
@@ -346,21 +362,21 @@ class ManyFitter:
             self._fit_one(samples, self._done + row, np.flatnonzero(undecided[row]))
         self._done += len(groups[0])
 
-    def add_tallies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
+    def add_resamples(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """Fit the next resamples. Each is a column of how often it holds each of the `results`."""
-        tallies = list(map(corners.ResampledGroup.of, results, times))
-        below, samples = list(map(corners.counts_below, tallies, tallies[1:])), times[0].shape[1]
+        groups = list(map(corners.ResampledGroup.of, results, times))
+        below, samples = list(map(corners.counts_below, groups, groups[1:])), times[0].shape[1]
         for step, (criterion, fits) in enumerate(zip(self._criteria, self._fits, strict=True)):
             rows, later, counts = self._searches_for(criterion)[0].best_corners(below)
             # Each group's correct results run from the rank after `start` to the rank `stop`.
-            start, stop = np.zeros((2, len(tallies), samples), dtype=np.int64)
+            start, stop = np.zeros((2, len(groups), samples), dtype=np.int64)
             start[1:, rows] = later
             stop[:, rows] = start[:, rows] + counts
             # These resamples' rows of the result: the counts, and each threshold's gap.
             these = slice(self._done, self._done + samples)
             correct, low, high = (array[these] for array in fits)
             correct[:] = (stop - start).T
-            for t, (earlier, next_group) in enumerate(pairwise(tallies)):
+            for t, (earlier, next_group) in enumerate(pairwise(groups)):
                 low[:, t], high[:, t] = earlier.at(stop[t]), next_group.at(start[t + 1] + 1)
             for row in np.flatnonzero(np.bincount(rows, minlength=samples) == 0).tolist():
                 drawn = map(np.repeat, results, (group_times[:, row] for group_times in times))
@@ -375,6 +391,7 @@ class ManyFitter:
             if len(searches) == 1:
                 rows, later = searches[0].best(below)
             else:
+                # Pairwise thresholds: a sample is decided if each pair's search decides it.
                 later = np.full((len(pairs), len(groups[0])), -1)
                 for search, pair_below, pair_later in zip(searches, below, later, strict=True):
                     decided, (count,) = search.best([pair_below])
@@ -388,7 +405,7 @@ class ManyFitter:
             yield self._fill(fits, rows, pairs, counts)
 
     def _inside(self, groups: Sequence[Keys]) -> Iterator[Counts]:
-        """For a group inside an interval, fill in the rows that the arrays decide, and give those.
+        """Fill in the rows that the arrays decide for a group inside an interval, and give those.
 
         Of equally good intervals, it takes the earliest.
         """
@@ -396,6 +413,7 @@ class ManyFitter:
         size, others = self._n[inside], self._n[1 - inside]
         rising, falling = self._interleavers
         pair = rising.interleave(groups[1 - inside], groups[inside])
+        # For each result of the inside group, the other group's count below it and up to it.
         below = pair.earlier_below[:-1]
         above = falling.interleave(-groups[1 - inside], -groups[inside]).earlier_below[:-1]
         up_to = others - above[::-1]

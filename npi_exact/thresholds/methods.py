@@ -60,10 +60,12 @@ class Objective:
         return 0 if self.combine is operator.add else 1
 
     def score(self, correct: Sequence[int]) -> Score:
+        """The objective's value at these correct counts."""
         groups = zip(self.weights, correct, self.shifts, strict=True)
         return reduce(self.combine, [weights[s + shift] for weights, s, shift in groups])
 
     def score_at(self, choice: Choice) -> Score:
+        """The objective's value at a choice of thresholds."""
         return self.score(self.rule.correct(gaps_of(choice), self.n))
 
 
@@ -83,6 +85,7 @@ class FitProblem(NamedTuple):
 
 @lru_cache
 def _with_none_correct(rule: Rule) -> equations.Intervals:
+    """Each group's k at a correct count of 0. A k rises by 1 with each further count."""
     return equations.intervals(rule, [0] * len(rule.positions))
 
 
@@ -107,6 +110,7 @@ class Method:
         return LIU
 
     def objective(self, problem: FitProblem) -> Objective:
+        """What the search is to maximise, as a weight for each group's correct count."""
         raise NotImplementedError
 
     def value(self, problem: FitProblem, correct: GroupCounts) -> Fraction:
@@ -143,6 +147,10 @@ class ProbabilitySum(Method):
     needs_criterion = True
 
     def objective(self, problem: FitProblem) -> Objective:
+        """Each group's Equation (3) over a common denominator, so that integers add.
+
+        If every m is 1, a probability is k / (n + 1), which is linear.
+        """
         tails = self._tails(problem)
         common = math.lcm(*(tail.total for tail in tails))
         weights = [_ScaledTail(tail, common // tail.total) for tail in tails]
@@ -234,6 +242,7 @@ class OwnBound(JointProbability):
         return self.score(problem, first), self.score(problem, second)
 
     def score(self, problem: FitProblem, bound: Any) -> CriterionBound:
+        """One bound of the problem's criterion, as a function of the correct counts."""
         assert isinstance(problem.criterion, OwnCriterion)
         if (key := (problem.criterion, problem.n, bound)) not in self._scores:
             self._scores[key] = CriterionBound(problem.criterion, problem.n, problem.shifts(bound))
@@ -251,6 +260,7 @@ class OwnRule(Method):
 
     @classmethod
     def of(cls, function: FunctionOfCounts) -> "OwnRule":
+        """The method that maximises a researcher's function, under that function's name."""
         name = own_functions.name_of(function)
         # A row's `method` must not pass for one of the package's own.
         name += "()" * (name in (*METHODS, "given", "counts"))

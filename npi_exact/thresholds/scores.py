@@ -51,6 +51,11 @@ class CriterionBound:
         self._exact = cache(lambda k: sortable(criterion.probability(n, k)))
 
     def losses(self, correct: Sequence[Counts]) -> Floats:
+        """The negative logarithm of the bound at each tuple of counts.
+
+        A request that is large beside the table of all tuples has that table made. Otherwise each
+        distinct tuple is worked out alone.
+        """
         criterion, n, tuples = self._criterion, self._n, np.broadcast(*correct)
         cells = math.prod(max(sizes) + 1 for sizes in zip(n, criterion.m, strict=True))
         if self._table is None and cells <= min(limits.SCORE_TABLE, tuples.size / _WORTH_A_TABLE):
@@ -66,6 +71,7 @@ class CriterionBound:
         return np.where(np.isinf(least), np.inf, plus_error_bound(least, sum(self._criterion.m)))
 
     def ranks(self, correct: Counts) -> Counts:
+        """Ranks of the exact bounds. A loss of 0 or infinity shows that one is exactly 1 or 0."""
         counts, which = distinct_columns(correct)
         losses = self.losses(list(counts))
         exact = (losses == 0).astype(int).astype(object)
@@ -96,6 +102,7 @@ class FunctionScore:
         return FunctionScore, (None, self.n, self.values)
 
     def losses(self, correct: Sequence[Counts]) -> Floats:
+        """The function's values as floats, negated. A large request keeps them in a table."""
         tuples, shape = np.broadcast(*correct), [size + 1 for size in self.n]
         is_worth = math.prod(shape) <= min(limits.SCORE_TABLE, tuples.size / _WORTH_A_TABLE)
         if self._table is None and is_worth:
@@ -121,6 +128,7 @@ class FunctionScore:
         return -np.array(list(map(_nearest_float, self._values_at(counts))))
 
     def _values_at(self, counts: Counts) -> list[Any]:
+        """The function's value at each column of counts, checked to be a number, and kept."""
         tuples = list(zip(*counts.tolist(), strict=True))
         if new := [correct for correct in tuples if correct not in self.values]:
             if self.function is None:
@@ -157,10 +165,12 @@ def _places(correct: Sequence[Counts], n: Sequence[int]) -> Counts:
 
 
 def _as_columns(correct: Sequence[Counts]) -> Counts:
+    """Each group's counts, broadcast together, as one row for each group."""
     return np.reshape(np.broadcast_arrays(*correct), (len(correct), -1))
 
 
 def _dense_ranks(values: Any) -> Counts:
+    """Each value's place among the distinct values, from the least."""
     rank = {value: place for place, value in enumerate(sorted(set(values)))}
     return np.array([rank[value] for value in values], dtype=np.int64)
 

@@ -86,6 +86,7 @@ class ScoreTable(NamedTuple):
         return self.steps[0][0].score
 
     def first_path(self) -> list[CandidateBlock]:
+        """The blocks of the earliest best path, one for each threshold."""
         path, index = [], 0
         for steps, blocks in zip(self.steps, self.stages[1:-1], strict=False):
             index = steps[index].partners[0]
@@ -104,7 +105,10 @@ def maximise(
 def branch_and_bound(
     candidates: list[Candidates], objective: Objective, incumbent: Score | None = None
 ) -> ScoreTable:
-    """Steps 3 to 5."""
+    """The table of the optima among these candidates: steps 3 to 5 above.
+
+    The `incumbent` is the best score that some choice is known to reach.
+    """
     start, stop = _ends_of_scale(objective)
     stages = [[start], *map(_first_blocks, candidates), [stop]]
     while True:
@@ -269,6 +273,7 @@ def _best_step(
     segment_score: SegmentScore,
     objective: Objective,
 ) -> BestStep:
+    """A block's best score onward, over the `allowed` partners, and all that give it."""
     best, chosen = None, []
     for j in allowed:
         if onward[j] is None or (weight := segment_score(block, partners[j])) is None:
@@ -286,6 +291,7 @@ def _are_single(stages: Stages) -> bool:
 
 
 def _first_blocks(candidates: Candidates) -> list[CandidateBlock]:
+    """A threshold's candidates in a few blocks, or each in its own if they are few."""
     count = len(candidates.keys)
     if count <= FEW_CANDIDATES:
         return [CandidateBlock(point, point, i, i) for i, point in enumerate(candidates.points())]
@@ -300,13 +306,17 @@ def _first_blocks(candidates: Candidates) -> list[CandidateBlock]:
 
 
 def _ends_and_middle(candidates: Candidates, block: CandidateBlock) -> list[CandidateBlock]:
-    """The ends matter, as the best choice lies there if it leaves a group's segment empty."""
+    """A block's first, middle and last candidate, each as a block of its own.
+
+    The ends matter, as the best choice lies there if it leaves a group's segment empty.
+    """
     middle = (block.first + block.last) // 2
     points = {block.first: block.low, middle: candidates.point(middle), block.last: block.high}
     return [CandidateBlock(point, point, i, i) for i, point in points.items()]
 
 
 def _halves(candidates: Candidates, blocks: list[CandidateBlock]) -> list[CandidateBlock]:
+    """Each block split in two, unless it is a single candidate."""
     halves = []
     for block in blocks:
         low, high, first, last = block

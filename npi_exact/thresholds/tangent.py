@@ -46,6 +46,8 @@ _SLOPE_BITS, _MOST_PEOPLE, _OUT_OF_ORDER = 28, 2**30, -(2**61)
 
 
 class Tangents(NamedTuple):
+    """The cut: slack + sum over the groups of slope * s >= 0."""
+
     slopes: list[int]
     slack: int
 
@@ -94,6 +96,7 @@ def cut(box: SearchBox, objective: Objective, touching: Sequence[int], incumbent
     if tangents is None:
         return box
     last = objective.rule.segments[-1]
+    # The last group's count is its n less a count below, so its n joins the constant.
     slack = tangents.slack + tangents.slopes[last] * objective.n[last]
     rates = _rates(objective, tangents.slopes)
     if _size(box) > _LARGE_BOX:
@@ -102,6 +105,7 @@ def cut(box: SearchBox, objective: Objective, touching: Sequence[int], incumbent
         if not box or (objective.inflections and _size(box) > 4 * _LARGE_BOX):
             return box
     gains = _gains(box, rates)
+    # If the best points cross, a bound that keeps the thresholds in order is tighter.
     if sum(objective.n) < _MOST_PEOPLE and _would_cross(box, gains):
         kept = [(total >= -slack).nonzero()[0] for total in _totals_in_order(box, gains)]
         return list(map(Candidates.take, box, kept)) if all(map(len, kept)) else []
@@ -111,7 +115,7 @@ def cut(box: SearchBox, objective: Objective, touching: Sequence[int], incumbent
 def _tangents_of_product(
     objective: Objective, touching: Sequence[int], best: int
 ) -> Tangents | None:
-    """For weights that multiply. None if one is too steep for its slope's bounds to help.
+    """The cut for weights that multiply, or None if one is too steep for it to help.
 
     A weight's logarithm is concave in the count s, so it lies under the line through any count s0
     with slope log(b / a), where a and b are the weights at s0 and s0 + 1. To match `best` takes
@@ -150,7 +154,7 @@ def _tangents_of_sum(
     best: int,
     box: SearchBox,
 ) -> Tangents:
-    """For weights that add, within a box.
+    """The cut for weights that add, which holds within the box.
 
     Past its inflection a weight lies under the line through s0 and s0 + 1. Before that it is
     convex, so it exceeds the line by no more than at the least count that could reach `best`.
@@ -183,49 +187,57 @@ def _last_short_of(weights: TailTable, needed: int, start: int, stop: int) -> in
 
 
 def _first_guess(box: SearchBox, objective: Objective) -> Choice:
-    """For a product, the middle candidates. For a sum, about the largest sum of s / n."""
+    """A choice to start from: the middle candidates for a product, and Youden's for a sum."""
     if objective.combine is operator.mul:
-        return tuple(each.point(len(each.keys) // 2) for each in box)
+        return tuple(candidates.point(len(candidates.keys) // 2) for candidates in box)
     slopes = [2 ** (_SLOPE_BITS - 1) * min(objective.n) // n for n in objective.n]
     totals = _totals_in_order(box, _gains(box, _rates(objective, slopes)))
-    return tuple(each.point(int(total.argmax())) for each, total in zip(box, totals, strict=True))
+    return tuple(
+        candidates.point(int(total.argmax())) for candidates, total in zip(box, totals, strict=True)
+    )
 
 
 def _rates(objective: Objective, slopes: list[int]) -> list[tuple[int, int]]:
-    """A threshold gains the earlier group's observations below it, and loses the later group's."""
+    """For each threshold, the slopes of the groups before and after it.
+
+    It gains the earlier group's observations below it, and loses the later group's.
+    """
     return [(slopes[before], slopes[after]) for before, after in objective.rule.sides]
 
 
 def _gains(box: SearchBox, rates: list[tuple[int, int]]) -> list[Counts]:
-    return [a * each.earlier - b * each.later for each, (a, b) in zip(box, rates, strict=True)]
+    """Each candidate's term of the cut."""
+    return [
+        a * points.earlier - b * points.later for points, (a, b) in zip(box, rates, strict=True)
+    ]
 
 
 def _cut_by_runs(box: SearchBox, rates: list[tuple[int, int]], slack: int) -> SearchBox:
     """Drop the far ends cheaply: bound the gain of whole runs of candidates, each at its best."""
     gains = [
-        a * np.append(each.earlier[_RUN::_RUN], each.earlier[-1]) - b * each.later[::_RUN]
-        for each, (a, b) in zip(box, rates, strict=True)
+        a * np.append(points.earlier[_RUN::_RUN], points.earlier[-1]) - b * points.later[::_RUN]
+        for points, (a, b) in zip(box, rates, strict=True)
     ]
     return [
-        each.take(slice(runs[0] * _RUN, (runs[-1] + 1) * _RUN))
-        for each, runs in zip(box, _satisfying(gains, slack), strict=False)
+        points.take(slice(runs[0] * _RUN, (runs[-1] + 1) * _RUN))
+        for points, runs in zip(box, _satisfying(gains, slack), strict=False)
     ]
 
 
 def _satisfying(gains: list[Counts], slack: int) -> list[Counts]:
     """For each threshold, the candidates that satisfy the cut with every other at its best."""
-    tops = [each.item(each.argmax()) for each in gains]
+    tops = [gain.item(gain.argmax()) for gain in gains]
     slack += sum(tops)
     if slack < 0:
         return []
-    return [(each >= top - slack).nonzero()[0] for each, top in zip(gains, tops, strict=True)]
+    return [(gain >= top - slack).nonzero()[0] for gain, top in zip(gains, tops, strict=True)]
 
 
 def _would_cross(box: SearchBox, gains: list[Counts]) -> bool:
     """Whether the thresholds would be out of order if each took its own best point."""
     if len(box) == 1:
         return False
-    keys = [each.keys[gain.argmax()] for each, gain in zip(box, gains, strict=True)]
+    keys = [points.keys[gain.argmax()] for points, gain in zip(box, gains, strict=True)]
     return keys != sorted(keys)
 
 
@@ -233,21 +245,24 @@ def _totals_in_order(box: SearchBox, gains: list[Counts]) -> list[Counts]:
     """For each candidate, the best gain of any choice through it whose thresholds are in order."""
 
     def from_one_end(keys: list[Keys], gains_in_order: list[Counts]) -> list[Counts]:
+        """For each candidate, its gain plus the best of the thresholds before it."""
         totals = gains_in_order[:1]
         for (earlier, later), gain in zip(pairwise(keys), gains_in_order[1:], strict=True):
             best_so_far = np.maximum.accumulate(np.append(_OUT_OF_ORDER, totals[-1]))
             totals.append(gain + best_so_far[earlier.searchsorted(later, "right")])
         return totals
 
-    before = from_one_end([each.keys for each in box], gains)
-    after = from_one_end([-each.keys[::-1] for each in box[::-1]], [g[::-1] for g in gains[::-1]])
+    before = from_one_end([points.keys for points in box], gains)
+    after = from_one_end(
+        [-points.keys[::-1] for points in box[::-1]], [g[::-1] for g in gains[::-1]]
+    )
     return [b + a[::-1] - gain for b, a, gain in zip(before, after[::-1], gains, strict=True)]
 
 
 def _extreme_counts(box: SearchBox, objective: Objective, best: bool) -> tuple[int, ...]:
     """Each group's best or worst count in the box, which no one choice need have at once."""
     of_earlier, of_later = (-1, 0) if best else (0, -1)
-    extremes = [(each.earlier.item(of_earlier), each.later.item(of_later)) for each in box]
+    extremes = [(points.earlier.item(of_earlier), points.later.item(of_later)) for points in box]
     return objective.rule.correct(extremes, objective.n)
 
 
@@ -256,7 +271,10 @@ def _size(box: SearchBox) -> int:
 
 
 def _pivot(candidates: Candidates, known: CutPoint) -> CutPoint:
-    """A quarter of the way from the known point into the longer side, to cut that side off."""
+    """The candidate at which to take the next tangents.
+
+    It is a quarter of the way from the known point into the longer side, to cut that side off.
+    """
     last = len(candidates.keys) - 1
     left = min(int(candidates.keys.searchsorted(known.key)), last)
     right = last - left
@@ -264,6 +282,7 @@ def _pivot(candidates: Candidates, known: CutPoint) -> CutPoint:
 
 
 def _halves(box: SearchBox) -> list[SearchBox]:
+    """The box in two parts, split at the middle of the threshold with the most candidates."""
     i = max(range(len(box)), key=lambda i: len(box[i].keys))
     middle = len(box[i].keys) // 2
     return [
@@ -273,5 +292,6 @@ def _halves(box: SearchBox) -> list[SearchBox]:
 
 
 def _union(parts: Sequence[Candidates]) -> Candidates:
+    """The candidates that are in any of the parts, in order."""
     joined = Candidates(*map(np.concatenate, zip(*parts, strict=True)))
     return joined.take(np.unique(joined.keys, return_index=True)[1])
