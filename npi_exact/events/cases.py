@@ -39,6 +39,8 @@ LIMIT_ADVICE = "mention fewer order statistics, intervals or samples at once, or
 
 
 class IntervalBlock(NamedTuple):
+    """So many of a sample's `intervals`, which all reach into the same `zones`."""
+
     intervals: int
     zones: tuple[int, ...]
 
@@ -53,8 +55,9 @@ class SampleLayout:
         self, sample: FutureSample, conditions: Sequence[Condition], scale: statements.CommonScale
     ) -> None:
         self.sample, self.first, self.last = sample, scale.first[sample], scale.last[sample]
-        of_sample = {each for c in conditions for each in mentions(c) if each.sample is sample}
-        self.ranks = sorted(each.r for each in of_sample if isinstance(each, Rank))
+        mentioned = (mention for condition in conditions for mention in mentions(condition))
+        of_sample = {mention for mention in mentioned if mention.sample is sample}
+        self.ranks = sorted(mention.r for mention in of_sample if isinstance(mention, Rank))
         # The last place on the common scale that each count includes. Zones end at those.
         last_counted = {
             count: scale.place[count.number] - (not count.inclusive)
@@ -76,6 +79,7 @@ class SampleLayout:
         self.blocks = self._blocks() if self.ranks else self._merged(self._blocks())
 
     def _blocks(self) -> list[IntervalBlock]:
+        """The runs of neighbouring intervals that reach into the same zones."""
         lowest, highest = (np.searchsorted(self.zone_ends, at) for at in (self.first, self.last))
         # Neither falls, so their sum changes wherever either does.
         changes = np.flatnonzero(np.diff(lowest + highest)) + 1
@@ -85,7 +89,10 @@ class SampleLayout:
         ]
 
     def _merged(self, blocks: list[IntervalBlock]) -> list[IntervalBlock]:
-        """To counts alone, intervals are exchangeable: those that offer the same make one block."""
+        """Join the blocks that offer the same scores, wherever they lie.
+
+        That is right if no rank is mentioned, as to counts alone the intervals are exchangeable.
+        """
         intervals: Counter[tuple[int, ...]] = Counter()
         scores = self._zone_scores
         for block in blocks:
@@ -114,7 +121,11 @@ class SampleLayout:
 
 
 class CaseTable:
-    """Every case of a layout, and every placement. `starts` has each case's first placement."""
+    """Every case of a layout, and every placement. `starts` has each case's first placement.
+
+    A *filling* says how many future values each block has. It is held as a row of cumulative
+    counts, from 0 to m.
+    """
 
     def __init__(self, layout: SampleLayout) -> None:
         self.layout = layout
@@ -133,6 +144,7 @@ class CaseTable:
         self._place()
 
     def _place(self) -> None:
+        """List the placements of the present cases."""
         self._case, self._placed = self._placements()
         self.starts = np.flatnonzero(np.diff(self._case, prepend=-1))
 
@@ -157,17 +169,27 @@ class CaseTable:
         return numbered_rows(columns)
 
     def _cases(self, fillings: Integers) -> tuple[Integers, Integers, Integers]:
-        """By case: its filling, each rank's interval, and the filling's number."""
+        """Every way to give each rank an interval of its block, in each of the `fillings`.
+
+        It returns, with a row for each case, its filling, each rank's interval, and the filling's
+        number.
+        """
         width = len(self._edges)
         table = np.column_stack([fillings, np.arange(len(fillings))])
         for i, r in enumerate(self.layout.ranks):
+            # Rank r lies in the block after those that hold fewer than r values in all, and in no
+            # earlier interval than the rank before it.
             block = np.sum(table[:, 1:width] < r, axis=1)
             earliest = np.maximum(self._edges[block], table[:, -1] if i else 0)
             table = _expand(table, earliest, self._edges[block + 1] - 1)
         return table[:, :width], table[:, width + 1 :], table[:, width]
 
     def _placements(self) -> tuple[Integers, Integers]:
-        """By placement: its case, and the values in the first 0, 1, 2, ... of the blocks' zones."""
+        """Every way to spread each block's values over its zones, in each case.
+
+        It returns, with a row for each placement, its case, and the cumulative counts over the
+        blocks' zones.
+        """
         table = np.column_stack([np.arange(len(self._filled)), self._filled[:, 0]])
         layout = self.layout
         for block, (before, after) in zip(layout.blocks, pairwise(self._filled.T), strict=True):
@@ -183,19 +205,19 @@ class CaseTable:
         return table[:, 0], table[:, 1:]
 
     def total(self, condition: statements.SumAtLeast) -> BigInts:
-        """By placement, this sample's part of a sum of counts."""
+        """This sample's part of a sum of counts, in each placement."""
         greatest = sum(abs(multiple) * count.sample.m for count, multiple in condition.terms)
         scores = np.array(self.layout.scores[condition], np.int64 if greatest < 2**61 else object)
         totals: BigInts = np.diff(self._placed) @ scores[self._zones]
         return totals
 
     def _zone(self, r: int) -> Integers:
-        """By placement, the zone of the r-th future value."""
+        """The zone of the r-th future value, in each placement."""
         zones: Integers = self._zones[np.sum(self._placed[:, 1:] < r, axis=1)]
         return zones
 
     def places(self, r: int) -> tuple[Integers, Integers]:
-        """By placement, the first and the last place where the r-th future value may be."""
+        """The first and the last place where the r-th future value may be, in each placement."""
         layout = self.layout
         interval = self._intervals[self._case, layout.ranks.index(r)]
         zone = self._zone(r)
@@ -204,7 +226,7 @@ class CaseTable:
         return first, np.minimum(layout.last[interval], ends[zone + 1])
 
     def orderings(self) -> BigInts:
-        """By case, its number of orderings: a product over neighbouring ranks.
+        """The number of orderings in each case: a product over neighbouring ranks.
 
         Between the ranks r < r', in the intervals j <= j', lie r' - r - 1 future values and j' - j
         observations, in any of C(r' - r - 1 + j' - j, j' - j) orders. A block's ends act as ranks
@@ -235,7 +257,7 @@ class CaseTable:
 
 
 def numbered_rows(columns: Sequence[BigInts]) -> Integers:
-    """0, 1, 2, ... for the distinct rows, in lexicographic order."""
+    """A number for each row of some columns: 0, 1, 2, ... in lexicographic order of the rows."""
     kind = np.unique(columns[0], return_inverse=True)[1]
     for column in columns[1:]:
         # One number for each pair of a kind so far and a value in this column.
@@ -254,6 +276,7 @@ def numbered_sets(kind: Integers, starts: Integers) -> tuple[list[frozenset[int]
 
 
 def check_table_size(rows: int, columns: int) -> None:
+    """Refuse a table of cases that would have too many numbers."""
     rule = "an event may list one sample's cases in {} numbers"
     limits.check_limit(rows * columns, limits.EVENT_TABLE, rule, LIMIT_ADVICE)
 

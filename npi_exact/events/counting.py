@@ -70,7 +70,7 @@ def _merged_axis(scores: Mapping[Condition, BigInts], starts: Integers) -> _Axis
         kept, new_starts, merged = example, np.arange(len(example)), kind
     else:
         numbers, merged = numbered_sets(kind, starts)
-        kept = example[[each for case in numbers for each in case]]
+        kept = example[[number for case in numbers for number in case]]
         new_starts = np.cumsum([0, *map(len, numbers)])[:-1]
     return _Axis({c: column[kept] for c, column in scores.items()}, new_starts, merged, len(kept))
 
@@ -111,7 +111,7 @@ def _count_on_grid(
         return _weighted_sum(_possible(statement, least, axes), orderings)
     *outer, sliced, last = axes
     cases = len(sliced.starts)
-    step = max(1, _CELLS_AT_ONCE * cases // math.prod(each.placements for each in axes))
+    step = max(1, _CELLS_AT_ONCE * cases // math.prod(axis.placements for axis in axes))
     edges = np.append(sliced.starts, sliced.placements)
     count = 0
     for first in tracked(range(0, cases, step)):
@@ -135,16 +135,16 @@ def _possible(statement: Statement, least: Mapping[Condition, int], axes: Sequen
             return reduce(join, map(holds, part.parts))
         # Each sample's scores lie along its own axis, so their sum covers the whole grid.
         *others, last = (
-            each.scores[part].reshape(-1, *[1] * later)
-            for later, each in zip(reversed(range(len(axes))), axes, strict=True)
-            if part in each.scores
+            axis.scores[part].reshape(-1, *[1] * later)
+            for later, axis in zip(reversed(range(len(axes))), axes, strict=True)
+            if part in axis.scores
         )
         return np.asarray(last >= least[part] - sum(others))
 
-    mask = np.broadcast_to(holds(statement), [each.placements for each in axes])
-    for i, each in enumerate(axes):
-        if len(each.starts) < each.placements:
-            mask = np.logical_or.reduceat(mask, each.starts, axis=i)
+    mask = np.broadcast_to(holds(statement), [axis.placements for axis in axes])
+    for i, axis in enumerate(axes):
+        if len(axis.starts) < axis.placements:
+            mask = np.logical_or.reduceat(mask, axis.starts, axis=i)
     return mask
 
 
@@ -167,6 +167,7 @@ class Combinations:
     """The combinations that a statement tells apart, if its comparisons are transitively closed."""
 
     def __init__(self, statement: Statement, scale: statements.CommonScale) -> None:
+        """List each sample's cases and score them by each condition, or refuse if too many."""
         self._statement = statement
         conditions = list(dict.fromkeys(statements.conditions_in(statement)))
         samples = statements.samples_in(statement)
@@ -192,6 +193,7 @@ class Combinations:
             self._check_grid_size()
 
     def _axis(self, sample: FutureSample, scores: Mapping[Condition, BigInts]) -> _Axis:
+        """One sample's axis of the grid."""
         starts = self._cases[sample].starts
         if isinstance(self._statement, Junction):
             return _merged_axis(scores, starts)
@@ -209,6 +211,7 @@ class Combinations:
         return len(convolved) < 2 or values * bits <= limits.DISTRIBUTION_BITS // 10
 
     def _check_grid_size(self) -> None:
+        """Refuse a grid with too many cells to test, or too many partial sums to keep."""
         combinations = math.prod(axis.placements for axis in self._axes)
         tests = combinations * sum(1 for _ in statements.conditions_in(self._statement))
         rule = "an event may need {} tests of a condition on a combination of cases"
@@ -233,6 +236,7 @@ class Combinations:
 
 
 def _bits(sample: FutureSample) -> int:
+    """What it costs, in bits, to hold one count of a sample's orderings."""
     return max(limits.binomial_bits(sample.n, sample.m), LEAST_BITS)
 
 
@@ -245,7 +249,9 @@ def _inequality(
 ) -> tuple[dict[FutureSample, BigInts], int]:
     """Each sample's scores by placement, and what they must sum to for the condition to hold."""
     if isinstance(condition, statements.SumAtLeast):
-        scores = {each: cases[each].total(condition) for each in statements.samples_in(condition)}
+        scores = {
+            sample: cases[sample].total(condition) for sample in statements.samples_in(condition)
+        }
         least = condition.least
     else:
         # It can hold if the first's lowest place is no later than the second's highest. To lie

@@ -47,7 +47,7 @@ class TooMuchWork(Exception):
 
 
 class Path(NamedTuple):
-    """It goes from the value 0 at position 0 to the value `top` at position `length`."""
+    """One sample's lattice path, from the value 0 at position 0 to `top` at position `length`."""
 
     sample: Hashable
     length: int
@@ -73,10 +73,12 @@ Inequality: TypeAlias = tuple[Monotone, Monotone]
 
 
 def fixed(value: int) -> Monotone:
+    """A constant, as a side of an inequality."""
     return Monotone(None, np.array([value]))
 
 
 def value_at(path: Path, position: int) -> Monotone:
+    """A path's value at a position: a constant at either end, and otherwise a variable."""
     if position in (0, path.length):
         return fixed(path.top if position else 0)
     _check_size(path.top + 1, LEAST_BITS)
@@ -84,6 +86,7 @@ def value_at(path: Path, position: int) -> Monotone:
 
 
 def negated(inequality: Inequality) -> Inequality:
+    """The opposite of a <= b, which for whole numbers is b + 1 <= a."""
     return inequality[1].plus(1), inequality[0]
 
 
@@ -111,6 +114,10 @@ class PathCounter:
             self._dtype = np.int64
 
     def count(self, inequalities: Sequence[Inequality]) -> int:
+        """The number of combinations of the paths in which all the inequalities hold.
+
+        This sets up the weights of step 1 above, and `_summed` does the rest.
+        """
         used = {side.variable for pair in inequalities for side in pair} - {None}
         # A path goes in steps: from its start, through each position that is used, to its end.
         steps = []
@@ -132,10 +139,8 @@ class PathCounter:
 
         for path, a, b in steps:
             if (path, a, b) in inner:
-                shape = list(one_term)
-                for position, factor in zip(
-                    (a, b), self._separated(b - a - 1, path.top), strict=True
-                ):
+                shape, factors = list(one_term), self._separated(b - a - 1, path.top)
+                for position, factor in zip((a, b), factors, strict=True):
                     shape[1 + inner.index((path, a, b))] = factor.shape[1]
                     multiply((path, position), factor.reshape(shape))
             elif a or b < path.length:
@@ -143,6 +148,7 @@ class PathCounter:
                 # From the start to the value x the path rises by x, and from there by top - x.
                 multiply((path, a or b), ways[::-1] if a else ways)
             else:
+                # No position of this path is used, so all its orderings count.
                 every = 1 if self._dry_run else math.comb(b - 1 + path.top, path.top)
                 multiply(None, np.array([every], self._dtype).reshape(one_term))
         in_order = [(value_at(path, a), value_at(path, b)) for path, a, b in inner]
@@ -177,6 +183,7 @@ class PathCounter:
         return np.column_stack(earlier), np.column_stack(later[::-1])
 
     def _spend(self, numbers: int) -> None:
+        """Charge the budget for an array of so many numbers, and show the progress."""
         _check_size(numbers, self._bits)
         if self._expected:
             reached(self.spent / self._expected)
@@ -191,6 +198,7 @@ class PathCounter:
 
     def _summed(self, given: Mapping[Variable, BigInts], inequalities: Iterable[Inequality]) -> int:
         """The sum, over all values that meet the inequalities, of the product of the weights."""
+        # An inequality in one variable just sets some of its weights to 0.
         weights, links = dict(given), []
         for low, high in inequalities:
             if None not in (low.variable, high.variable) and low.variable != high.variable:
@@ -268,7 +276,10 @@ def _in_slices(
 def _ends(
     x: Variable, size: int, links: Iterable[Inequality]
 ) -> tuple[list[Monotone], list[Monotone], list[Inequality]]:
-    """By each neighbour, where x starts and where it stops; and the inequalities without x."""
+    """Where x may start and where it must stop, each as a function of one neighbour.
+
+    The third list has the inequalities in which x has no part.
+    """
     starts: dict[Variable, Integers] = {}
     stops: dict[Variable, Integers] = {}
     others = []

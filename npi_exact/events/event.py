@@ -26,6 +26,8 @@ _SPECIAL = {character: rf"\{character}" for character in "#$%&_{}"} | {
 
 
 class Notation(NamedTuple):
+    """How something is written, as plain text and in LaTeX."""
+
     text: str
     latex: str
 
@@ -42,6 +44,7 @@ class Notation(NamedTuple):
 
 
 def number_notation(number: Scalar) -> Notation:
+    """A number written exactly. The only floats are the infinities."""
     if isinstance(number, float):
         return Notation(str(number), str(number).replace("inf", r"\infty"))
     text = number_text(number)
@@ -50,6 +53,7 @@ def number_notation(number: Scalar) -> Notation:
 
 
 def _name_notation(name: str) -> Notation:
+    """A sample's name or a grade's label: one letter as a symbol, and anything else as text."""
     if len(name) == 1 and name.isascii() and name.isalpha():
         return Notation(name, name)
     # Jupyter and LaTeX escape differently inside \text, so special characters stand outside it.
@@ -135,6 +139,7 @@ class Event(Notated):
         return Event(negation(self._statement), notation, "~", self._comparisons)
 
     def _joined(self, symbol: str, other: object) -> "Event":
+        """This event and (&) or (|) another, with parentheses where their notation needs them."""
         if not isinstance(other, Event):
             raise NotAnEvent(
                 f"{symbol} joins two events, and {short_repr(other)} is not one; put each"

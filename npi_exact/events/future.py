@@ -18,12 +18,14 @@ class _Comparable(Notated):
     """Every comparison follows from the two that a quantity defines, `<=` and `>=`."""
 
     def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
+        """The statements `self <= other` and `self >= other`."""
         raise NotImplementedError
 
     def _notation_of(self, operand: object) -> Notation:
         return operand._notation if isinstance(operand, _Comparable) else _number_notation(operand)
 
     def _compared(self, symbol: str, other: object) -> Event:
+        """The event `self symbol other`. A strict comparison negates the opposite weak one."""
         at_most, at_least = self._at_most_and_least(other)
         equal = statements.joined(True, [at_most, at_least])
         meanings = {"<=": at_most, ">=": at_least, "==": equal}
@@ -86,6 +88,7 @@ def _not_a_quantity(sample: FutureSample, *_: object) -> NoReturn:
 
 
 def _check_kind(quantity: _Comparable, other: object) -> None:
+    """Refuse to compare a count with an order statistic, or either with a whole sample."""
     if isinstance(other, FutureSample):
         _not_a_quantity(other)
     if isinstance(other, Notated) and type(other) is not type(quantity):
@@ -114,6 +117,11 @@ class OrderStatistic(_Comparable):
     _notation: Notation
 
     def _at_most_and_least(self, other: object) -> tuple[Statement, Statement]:
+        """The statements `self <= other` and `self >= other`.
+
+        Against a number c they are said of counts: X(r) <= c just when at least r values are at
+        most c, and X(r) >= c unless at least r are below c.
+        """
         _check_kind(self, other)
         if isinstance(other, OrderStatistic):
             mine, theirs = self._rank, other._rank
@@ -169,6 +177,7 @@ class Count(_Comparable):
         return statements.sum_at_least(self._multiples, -self._constant)
 
     def _operand(self, other: object) -> "Count":
+        """The other side of a sum or a comparison as a `Count`. A number is a constant one."""
         _check_kind(self, other)
         if isinstance(other, Count):
             return other
@@ -176,6 +185,7 @@ class Count(_Comparable):
         return Count({}, number, event.number_notation(number))
 
     def _factor(self) -> Notation:
+        """The notation, in parentheses if it is a sum."""
         return self._notation.bracketed() if self._is_sum else self._notation
 
     def _times(self, factor: int, notation: Notation) -> "Count":
@@ -297,7 +307,11 @@ class Future(FutureSample):
         return Count(multiples, Fraction(0), event.count_notation(self.name, start_end, stop_end))
 
     def _end(self, default: float, **ways: object) -> tuple[CountBelow, event.End]:
-        """An end of an interval. The first way to give it puts its own number below the cut."""
+        """One end of an interval: the count below it, and how it is written.
+
+        `ways` has the two keywords that may give that end. With the first of them, the number
+        itself is counted as below. If neither is given, the end is the infinite `default`.
+        """
         given = [way for way, number in ways.items() if number is not None]
         if len(given) > 1:
             raise InputError(f"give {' or '.join(given)}, not both")

@@ -87,18 +87,22 @@ def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Pending:
 
 
 def is_difference(condition: statements.Condition) -> bool:
+    """Whether a condition bounds one count, or the difference of two."""
     multiples = [] if isinstance(condition, Precedes) else sorted(k for _, k in condition.terms)
     return multiples in ([1], [-1], [-1, 1])
 
 
 def _last_counted(count: CountBelow, scale: CommonScale) -> int:
+    """The last place on the common scale that a count includes."""
     return scale.place[count.number] - (not count.inclusive)
 
 
 def _one_count(
     statement: Statement, path: Path, ends: list[CountBelow], scale: CommonScale, budget: int
 ) -> Pending:
-    """Any set of values for one count: it can hold if one lies from the sure to the possible count.
+    """The upper probability that one count takes any value of a set.
+
+    That can happen if a value of the set lies from the sure to the possible count.
 
     Intervals are exchangeable, so those that surely count come first, and then those that may.
     """
@@ -157,7 +161,7 @@ def _closed(conditions: frozenset[Any]) -> frozenset[_DifferenceConstraint] | No
 
 
 def _alternatives(statement: Statement) -> list[frozenset[Any]]:
-    """Its disjunctive normal form."""
+    """A statement's disjunctive normal form: sets of conditions, of which one must all hold."""
     if not isinstance(statement, Junction):
         return [frozenset([statement])]
     parts = list(map(_alternatives, statement.parts))
@@ -175,7 +179,8 @@ def _disjoint(alternatives: Sequence[frozenset[Hashable]]) -> Iterator[dict[Hash
     if not (shortest := min(alternatives, key=len)):
         yield {}
         return
-    condition = max(shortest, key=lambda candidate: sum(candidate in each for each in alternatives))
+    # Split on the condition of the shortest alternative that the most alternatives share.
+    condition = max(shortest, key=lambda candidate: sum(candidate in way for way in alternatives))
     yield from (
         way | {condition: True}
         for way in _disjoint([alternative - {condition} for alternative in alternatives])

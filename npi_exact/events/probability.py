@@ -42,7 +42,8 @@ class _Conjunction(NamedTuple):
 
 def _transitively_closed(statement: Statement) -> Statement:
     """Rewrite a statement as alternatives, each with all that its comparisons imply."""
-    ranks = {each for each in statements.mentions(statement) if isinstance(each, Rank)}
+    ranks = {mention for mention in statements.mentions(statement) if isinstance(mention, Rank)}
+    # A sample's ranks are always in order. That is used for the closure, and left out after.
     in_order = (
         Precedes(lower, higher, strict=False)
         for sample in statements.samples_in(statement)
@@ -156,7 +157,8 @@ def bounds(event: Event) -> Bounds:
                 " throughout, or give independent samples names of their own"
             )
     mentioned = statements.mentions(statement)
-    numbers = {each.number for each in mentioned if not isinstance(each, Rank)}
+    numbers = {mention.number for mention in mentioned if not isinstance(mention, Rank)}
+    # On an ordinal scale every grade has a place, whether or not it was observed.
     numbers |= {
         Fraction(g)
         for sample in samples
@@ -233,7 +235,11 @@ def _upper_of_linked(statement: Statement, scale: CommonScale) -> Pending:
 
 
 def _by_elimination(statement: Statement, scale: CommonScale, budget: int) -> Pending | None:
-    """By ranks or by counts, if either suits: first those that have fewer values."""
+    """The upper probability by elimination, or None if that does not suit or fit the budget.
+
+    The variables are the ranks' intervals, with n + 1 values each, or counts, with m + 1. If both
+    suit, those with fewer values are tried first.
+    """
     conditions = list(dict.fromkeys(statements.conditions_in(statement)))
     as_orders = {condition: statements.as_order(condition) for condition in conditions}
 

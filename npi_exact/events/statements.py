@@ -50,6 +50,7 @@ class FutureSample:
 
 
 def _ends(name: str, data: Iterable[Number], support: tuple[Number, Number]) -> NumberArray:
+    """The observations in order, between the two ends of the support."""
     bounds = parsing.support_ends(support)
     observed, outer = common_dtype([sorted_observations(data, name), as_values(bounds)])
     if len(observed) and not outer[0] <= observed[0] <= observed[-1] <= outer[1]:
@@ -139,7 +140,7 @@ class Junction:
 
     @cached_property
     def _hash(self) -> int:
-        """Joining k alternatives one by one asks for it k times."""
+        """The hash, kept: joining k alternatives one by one asks for it k times."""
         return hash((self.needs_all, self.parts))
 
 
@@ -150,7 +151,7 @@ ALWAYS, NEVER = Junction(True, ()), Junction(False, ())
 
 
 def joined(needs_all: bool, statements: Iterable[Statement]) -> Statement:
-    """Their junction, with no repeated part and no needless nesting."""
+    """The conjunction or disjunction of statements, with no repeats and no needless nesting."""
     parts: list[Statement] = []
     for statement in statements:
         if statement == (NEVER if needs_all else ALWAYS):
@@ -164,7 +165,10 @@ def joined(needs_all: bool, statements: Iterable[Statement]) -> Statement:
 
 
 def sum_at_least(multiples: Mapping[CountBelow, int], least: Fraction | int) -> Statement:
-    """That the sum of the counts' multiples is at least `least`, in lowest terms."""
+    """The statement that a sum of multiples of counts is at least `least`, in lowest terms.
+
+    A count up to infinity is m, and one up to minus infinity is 0.
+    """
     terms = {}
     for count, multiple in multiples.items():
         if count.number == math.inf:
@@ -193,13 +197,14 @@ def count_below(sample: FutureSample, value: Any, inclusive: bool, name: str) ->
 
 
 def _up_to_grade(sample: FutureSample, rank: int) -> CountBelow:
+    """The count up to the grade of a rank: none before the lowest, and all at the highest."""
     assert sample._grades
     beyond = {-1: -math.inf, len(sample._grades.levels) - 1: math.inf}
     return CountBelow(sample, beyond.get(rank, Fraction(rank)), inclusive=True)
 
 
 def through_grades(condition: Condition) -> Statement:
-    """X(r) < Y(s) on an ordinal scale: for some grade, X(r) is at most that and Y(s) is above it.
+    """Rewrite X(r) < Y(s) on an ordinal scale: some grade has X(r) at most it and Y(s) above.
 
     Other conditions stay. Said directly, X < Y < Z would be possible within two grades.
     """
@@ -227,7 +232,7 @@ def as_order(condition: Condition) -> Condition:
 
 
 def negation(statement: Statement) -> Statement:
-    """By De Morgan's laws, down to conditions, each of which has an opposite."""
+    """The opposite of a statement, by De Morgan's laws and the opposite of each condition."""
     if isinstance(statement, Precedes):
         return Precedes(statement.second, statement.first, not statement.strict)
     if isinstance(statement, SumAtLeast):
@@ -237,6 +242,7 @@ def negation(statement: Statement) -> Statement:
 
 
 def substituted(statement: Statement, new: Mapping[Condition, Statement]) -> Statement:
+    """The statement with some conditions replaced by `new` statements."""
     if isinstance(statement, Junction):
         return joined(statement.needs_all, (substituted(part, new) for part in statement.parts))
     return new.get(statement, statement)
