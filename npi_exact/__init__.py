@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 else:
     # Names load on first use, so that the command is ready for Ctrl-C before any slow import.
     def __getattr__(name: str) -> object:
+        """Import a public name or a subpackage when it is first used, so that starting is quick."""
         match name:
             case "datasets":
                 import npi_exact.datasets

@@ -172,6 +172,7 @@ def _letters(column: Column) -> int:
 
 
 def _html_block(block: Block) -> str:
+    """One block of a document in HTML, with all text escaped."""
     match block:
         case Heading(text):
             return f"<h3>{escape_html(text)}</h3>"
@@ -261,6 +262,7 @@ def _markdown_row(cells: Iterable[str]) -> str:
 
 
 def _markdown_block(block: Block) -> str:
+    """One block of a document in Markdown."""
     match block:
         case Heading(text):
             return f"## {escape_markdown(text)}"

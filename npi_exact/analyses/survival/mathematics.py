@@ -135,9 +135,9 @@ def survival(
     marker.check_times(test)
     with option_context("m"):
         size = parsing.whole(m, "m", 1, limits.FUTURE_SIZE)
-    shares = parse_proportions(proportions, len(study.groups))
+    required_proportions = parse_proportions(proportions, len(study.groups))
     points = _round_times(marker) if times is None else _times(times)
-    required = [parsing.required(share, size) for share in shares]
+    required = [parsing.required(proportion, size) for proportion in required_proportions]
     for (_, is_censored), v in zip(marker.lifetimes, required, strict=True):
         limits.check_censored_size(len(is_censored), size, v, int(is_censored.sum()), len(points))
     rows = tuple(
@@ -146,7 +146,10 @@ def survival(
         for row in _of_group(study.groups[group], marker, group, points, size, required[group])
     )
     return Survival(
-        study=study, notes=(*study.notes, *_notes(rows)), proportions=shares, results=rows
+        study=study,
+        notes=(*study.notes, *_notes(rows)),
+        proportions=required_proportions,
+        results=rows,
     )
 
 
