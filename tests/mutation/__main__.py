@@ -31,9 +31,14 @@ CORE_TESTS = [
     "tests/thresholds",
     "tests/analyses/test_batch.py",
     "tests/analyses/test_conventions.py",
+    "tests/analyses/test_own_functions.py",
     "tests/analyses/test_paired_totals.py",
+    "tests/analyses/test_replicate.py",
+    "tests/analyses/test_survival.py",
     "tests/analyses/test_extensions.py::test_totals_against_summing_every_outcome",
+    "tests/verify/test_own_functions.py",
     "tests/verify/test_reference_values.py",
+    "tests/verify/test_rejection_laws.py",
 ]
 STATISTICS_TESTS = [
     *STATISTICS,
