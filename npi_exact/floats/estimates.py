@@ -250,6 +250,10 @@ class ApproximateBounds:
     def __iter__(self) -> Iterator[Estimate]:
         return iter((self.lower, self.upper))
 
+    def __hash__(self) -> int:
+        # An estimate cannot hash as its fraction would, but equal ones round to the same digits.
+        return hash((for_people(self.lower, 10), for_people(self.upper, 10)))
+
     def __format__(self, specification: str) -> str:
         return formatted(self, specification)
 

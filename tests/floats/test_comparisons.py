@@ -99,3 +99,22 @@ def test_long_floats_keep_their_stated_error(n, m):
         assert (
             abs(precise.minus_log_tail(n, m, k, v) / expected - 1) < precise.RELATIVE_ERROR / 2**20
         )
+
+
+@pytest.mark.parametrize("m", [[1, 2], [2500, 2501]], ids=["short fractions", "estimates"])
+def test_tied_thresholds_are_listed_as_on_the_exact_path(m):
+    # The groups alternate, so the optimum's counts tie with their mirror image.
+    data = {"A": [[*range(0, 5000, 2), 0], [*range(1, 5000, 2), 5000]], "B": [[1], [2]]}
+    exact, approximate = (
+        str(
+            npi.compare(data, m=m, proportions=0.5, arithmetic=kind, held_out=False).render(
+                layout="long"
+            )
+        )
+        for kind in ("exact", "float")
+    )
+    title = "Other thresholds that reach the same maximum"
+    assert title in exact
+    assert (
+        approximate.partition(title)[2].split("\n")[:5] == exact.partition(title)[2].split("\n")[:5]
+    )
