@@ -19,6 +19,8 @@ KINDS = {
     "narrow": lambda x: x.astype(np.float32),
     "last bits": lambda x: 1 + (3 * x).round() * 2.0**-52,
     "huge": lambda x: x * 1e30,
+    "at the last exact power of ten": lambda x: x * 1e23,
+    "tiny": lambda x: x * 1e-22,
 }
 
 

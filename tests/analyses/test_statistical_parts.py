@@ -57,3 +57,8 @@ def test_the_search_for_weights_finds_a_test_that_is_perfect_only_alone():
     values = np.column_stack([noise, perfect])
     _, pairs = weights.by_auc(values, 20, np.ones((1, 40), dtype=np.int64), stream=0)
     assert pairs.tolist() == [400]
+
+
+def test_discordant_people_keep_their_number_and_take_the_new_lead():
+    moved = optimism.discordance_at(Paired(40, only_a=9, only_b=3), Fraction(30), Fraction(28))
+    assert moved == Paired(40, only_a=7, only_b=5)

@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import fisher_exact, rankdata
 
 import npi_exact as npi
+from npi_exact.core.tied_ranks import clear_rank_sum_decision
 from npi_exact.reproducibility import precedence, rank_sum, signed_rank
 
 LEVELS = [Fraction(1, 40), Fraction(1, 10), Fraction(1, 3), Fraction(3, 5)]
@@ -77,3 +78,19 @@ def test_a_large_tied_study_is_decided_if_that_is_clear_and_otherwise_refused():
     assert not rank_sum(x, x, m=3).rejected
     with pytest.raises(npi.InputError, match="rank-sum test of tied data"):
         bool(rank_sum(x, [value + 2 for value in x], m=3).rejected)
+
+
+@pytest.mark.parametrize("ties", [[1] * 9, [3, 1, 1, 2, 2]])
+@pytest.mark.parametrize("n", [(4, 5), (7, 2)])
+def test_a_decision_is_clear_just_where_the_enumerated_moments_make_it_so(ties, n):
+    pooled = [value for value, size in enumerate(ties) for _ in range(size)]
+    mean, is_tied, nudge = Fraction(n[0] * n[1], 2), max(ties) > 1, Fraction(1, 10**9)
+    null = [pairs(x, y) - mean for x, y in splits(pooled[: n[0]], pooled[n[0] :])]
+    second, fourth = (sum(excess**power for excess in null) / len(null) for power in (2, 4))
+    # Markov's inequality for the largest statistic, and the least tail from the mean on.
+    most = fourth / mean**4 / (1 if is_tied else 2)
+    least = Fraction("0.46") * second**2 / fourth if is_tied else Fraction(1, 2)
+    assert clear_rank_sum_decision(2 * mean, ties, n, most) is True
+    assert clear_rank_sum_decision(2 * mean, ties, n, most - nudge) is None
+    assert clear_rank_sum_decision(mean, ties, n, least - nudge) is False
+    assert clear_rank_sum_decision(mean, ties, n, least) is None

@@ -121,3 +121,13 @@ def test_a_sweep_chooses_what_each_m_would_alone(method):
     options = {"proportions": 0.7, "thresholds": method, "held_out": False}
     alone = [npi.compare(study, m=m, **options).results[0].thresholds for m in range(1, 9)]
     assert [r.thresholds for r in npi.compare(study, m=range(1, 9), **options).results] == alone
+
+
+def test_a_sign_is_refused_with_more_than_one_threshold():
+    with pytest.raises(npi.InputError, match="says what is positive, which needs one threshold"):
+        fitted([1], [2], [3], at={"A": [">=2", ">=3"]})
+
+
+def test_a_test_of_zeros_and_ones_has_the_threshold_one_half():
+    (table,) = npi.accuracy({"A": [[0, 0, 1], [0, 1, 1]]}).tables
+    assert table.thresholds[0].value.number == Fraction(1, 2)

@@ -1,4 +1,4 @@
-"""A resample given as frequencies gets the thresholds that its people would get in a study."""
+"""A resample, as frequencies or as a row, gets the thresholds that it would get as a study."""
 
 from fractions import Fraction
 from itertools import product
@@ -34,7 +34,7 @@ def test_each_resample_is_fitted_as_a_study(method, design):
     fitter = ManyFitter(rule, find_method(method, rule), n, [criterion], resamples, np.dtype(float))
     fitter.add_resamples(results, times)
     for row, (correct, low, high) in enumerate(zip(*fitter.fits[0], strict=True)):
-        drawn = [own.repeat(t[:, row]) for own, t in zip(results, times, strict=True)]
+        drawn = [group.repeat(t[:, row]) for group, t in zip(results, times, strict=True)]
         study = npi.compare({"A": drawn}, m=5, proportions=0.6, thresholds=method, held_out=False)
         assert tuple(correct) == study.results[0].correct
         for t, threshold in enumerate(study.results[0].thresholds):
@@ -42,3 +42,18 @@ def test_each_resample_is_fitted_as_a_study(method, design):
             assert not ((low[t] < people) & (people < high[t])).any()
             assert low[t] in people and high[t] in people
             assert low[t] <= float(threshold.value.number) <= high[t]
+
+
+@pytest.mark.parametrize("method", ["lower", "upper", "youden", "npi-youden"])
+@pytest.mark.parametrize("n", [(1, 9), (2, 9), (7, 6)])
+@pytest.mark.parametrize("decimals", [0, 3])
+def test_a_group_inside_an_interval_is_fitted_as_a_study(method, n, decimals):
+    random, rule, resamples = np.random.default_rng(2), Rule.of(2, inside=0), 15
+    groups = [random.normal(0, 1, (resamples, size)).round(decimals) for size in n]
+    criterion = Criterion.of((3, 3), [Fraction(3, 5)] * 2)
+    fitter = ManyFitter(rule, find_method(method, rule), n, [criterion], resamples, np.dtype(float))
+    fitter.add_rows(groups)
+    options = {"m": 3, "proportions": 0.6, "thresholds": method, "held_out": False}
+    for row, correct in enumerate(fitter.fits[0].correct.tolist()):
+        study = npi.compare({"A": [group[row] for group in groups]}, inside="group 1", **options)
+        assert tuple(correct) == study.results[0].correct

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import npi_exact as npi
+from npi_exact.data.study import Sample
+from npi_exact.thresholds import candidates, scores, search
 from npi_exact.verify.enumeration import EnumeratedStudy
 from npi_exact.verify.laws.thresholds import check_search
 from tests.oracles import tail
@@ -137,3 +139,18 @@ def test_the_float_path_chooses_as_the_exact_path_does_where_it_estimates(means)
         for kind in ("exact", "float")
     )
     assert estimated.correct == exact.correct and estimated.lower == exact.lower
+
+
+@pytest.mark.parametrize("shift", [0, 0.5, 40])
+def test_the_first_blocks_hold_every_candidate_once(shift):
+    results = np.random.default_rng(1).normal(0, 30, (2, 200)) + np.array([[0], [shift]])
+    points = candidates.corners(*map(Sample.of, results))
+    held = [i for block in search._first_blocks(points) for i in range(block.first, block.last + 1)]
+    assert held == list(range(len(points.keys)))
+
+
+def test_columns_of_large_counts_are_told_apart():
+    columns = np.random.default_rng(1).choice([0, 1, 2**30], (4, 300))
+    distinct, which = scores.distinct(columns)
+    assert distinct == sorted(set(zip(*columns.tolist(), strict=True)))
+    assert [distinct[i] for i in which] == list(zip(*columns.tolist(), strict=True))
