@@ -33,7 +33,7 @@ def test_the_unbeaten_against_every_pair(arithmetic):
 
 def test_a_panel_is_ranked_and_its_pairs_are_given_when_asked_for():
     result = npi.compare(panel(40), m=3, proportions=0.6)
-    assert "the first 20 of 40 tests" in str(result) and "Verdicts" not in str(result)
+    assert "20 of the 40 tests" in str(result) and "Verdicts" not in str(result)
     assert result.to_dict()["comparisons"] == [] and "over_t0" not in result.render("csv")
     assert [v.tests for v in result.comparisons] == list(combinations(panel(40), 2))
     asked = npi.compare(panel(40), m=3, proportions=0.6, all_pairs=True)

@@ -139,7 +139,7 @@ def test_a_report_fits_on_a_screen(name, options, lines):
 def test_so_does_a_report_of_a_thousand_tests(name):
     options = ANALYSES[name] | {"held_out": False} if name in ANALYSES else {}
     report = str(getattr(npi, name)(normal([f"gene{i}" for i in range(1000)], n=12), **options))
-    assert len(report.splitlines()) <= 60 and "of 1,000 tests" in report
+    assert len(report.splitlines()) <= 60 and "of the 1,000 tests" in report
 
 
 @pytest.mark.parametrize("name", ANALYSES)

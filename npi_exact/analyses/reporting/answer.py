@@ -95,7 +95,7 @@ def shown_tests(tests: Sequence[str], style: Style) -> list[str]:
 
 def left_off(shown: int, tests: int, style: Style) -> list[str]:
     """The note of a table that lacks some tests."""
-    note = f"These are the first {shown} of {tests:,} tests. {option('layout', 'long')} has all."
+    note = f"These are {shown} of the {tests:,} tests. {option('layout', 'long')} has all."
     return [style.worded(Advice(note))] if shown < tests else []
 
 
