@@ -99,6 +99,8 @@ def convolve(a: Sequence[int], b: Sequence[int]) -> list[int]:
     >>> [int(term) for term in convolve([1, 2], [3, 4, 0])]
     [3, 10, 8, 0]
     """
+    # Each sequence becomes the digits of one integer, lowest first. No term of the product exceeds
+    # sum(a) * sum(b), so digits of this many bits never carry.
     width = max(sum(a) * sum(b), sum(a), sum(b), 1).bit_length()
     terms = gmpy2.unpack(gmpy2.pack(list(a), width) * gmpy2.pack(list(b), width), width)
     return [*terms, *[0] * (len(a) + len(b) - 1 - len(terms))]

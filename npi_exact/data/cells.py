@@ -168,7 +168,7 @@ class ValueLabel(NamedTuple):
 
 
 def text_of(cell: object) -> str:
-    """A cell as text. A missing one is empty."""
+    """A cell as text. None and NaN are empty."""
     if type(cell) is str:
         return cell
     if cell is None or (isinstance(cell, float | np.floating) and cell != cell):

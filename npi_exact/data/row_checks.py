@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -166,22 +166,32 @@ def check_repeated_ids(
                 )
     if all_repeats:
         # Of a sample's ID and a patient's, the patient's repeats more.
-        _, ids, second, first = max(all_repeats, key=lambda repeats: repeats[0])
+        _, ids, example, first_row = max(all_repeats, key=lambda repeats: repeats.surplus_rows)
         raise ids.error(
-            second,
-            f"is also in row {first}, in the same group, so one person would count as several. For"
-            f" each person's mean, give {option('person', ids.name)} with {option('average')};"
+            example,
+            f"is also in row {first_row}, in the same group, so one person would count as several."
+            f" For each person's mean, give {option('person', ids.name)} with {option('average')};"
             f" every row then needs an ID that no other group has. Or choose one row for each with"
             f" {option('where')}. If rows are different people, give {option('person', 'none')}",
         )
 
 
+class _Repeats(NamedTuple):
+    """One group's repeated IDs. The `example`, an index into `ids`, is also in the `first_row`."""
+
+    surplus_rows: int
+    ids: FileColumn
+    example: int
+    first_row: int
+
+
 def _repeats(
     ids: FileColumn, keys: NDArray[Any], samples: Sequence[Indices], missing: names.NameIndex
-) -> list[tuple[int, FileColumn, int, int]]:
-    """For each group in which people repeat: how often, and where one of them stands twice.
+) -> list[_Repeats]:
+    """The repeats of each group that has any, unless the column does not seem to name people.
 
-    `keys` only find the suspects. Their real IDs then confirm them.
+    `samples` has each group's rows. `keys` only find the suspects. Their real IDs then confirm
+    them.
     """
     repeats, groups = [], []
     for sample in samples:
@@ -192,13 +202,14 @@ def _repeats(
             suspects = ids.take(sample[places]).factorized()
             codes = id_codes(suspects.labels)
             is_missing = suspects.labels.where(lambda cell: bool(missing.find(text_of(cell))))
-            is_repeat = (codes >= 0) & ~is_missing
-            group_ids = np.delete(group_ids, places[~is_repeat])
-            is_repeat[np.unique(codes, return_index=True)[1]] = False
+            has_id = (codes >= 0) & ~is_missing
+            group_ids = np.delete(group_ids, places[~has_id])
+            is_repeat = has_id.copy()
+            is_repeat[np.unique(codes, return_index=True)[1]] = False  # Each ID's first row is not.
             if is_repeat.any():
-                second = int(is_repeat.argmax())
-                first = suspects.rows[(codes == codes[second]).argmax()]
-                repeats.append((int(is_repeat.sum()), suspects, second, first))
+                example = int(is_repeat.argmax())
+                first_row = suspects.rows[(codes == codes[example]).argmax()]
+                repeats.append(_Repeats(int(is_repeat.sum()), suspects, example, first_row))
         # NaN, a missing ID, is not equal to itself.
         groups.append(group_ids[group_ids == group_ids])
     return repeats if repeats and _are_people(ids.name, groups) else []

@@ -110,6 +110,6 @@ def are_in_order(points: Sequence[CutPoint]) -> bool:
     return all(first.key <= second.key for first, second in pairwise(points))
 
 
-def gaps_of(points: Sequence[CutPoint]) -> list[tuple[int, int]]:
+def counts_below(points: Sequence[CutPoint]) -> list[tuple[int, int]]:
     """Each threshold's counts of its two groups below it. Equal counts mean the same gap."""
     return [(point.earlier, point.later) for point in points]

@@ -26,7 +26,7 @@ from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
 from npi_exact.data.study import Counts, Keys, Sample, neighbours
 from npi_exact.floats.own_criterion import terms_per_tuple
 from npi_exact.thresholds import candidates
-from npi_exact.thresholds.candidates import Choice, CutPoint, gaps_of
+from npi_exact.thresholds.candidates import Choice, CutPoint
 from npi_exact.thresholds.methods import FitProblem, OwnBound, OwnRule, middle_optimum
 from npi_exact.thresholds.scores import CountScore, first_of_each
 
@@ -214,7 +214,9 @@ class ExhaustiveFitter:
         """The value of a researcher's own rule at the `best` choice, if that is exact."""
         if not isinstance(self._method, OwnRule):
             return ()
-        value = self._method.exact_value(self._n, self._rule.correct(gaps_of(best), self._n))
+        value = self._method.exact_value(
+            self._n, self._rule.correct(candidates.counts_below(best), self._n)
+        )
         return () if value is None else (value,)
 
     @property

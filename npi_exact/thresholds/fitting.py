@@ -15,7 +15,7 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.own_criterion import AnyCriterion
 from npi_exact.data.study import Marker, Sample
 from npi_exact.thresholds import candidates, linear, methods, search
-from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, gaps_of
+from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, counts_below
 from npi_exact.thresholds.exhaustive import ExhaustiveFitter, OwnMethod
 from npi_exact.thresholds.gaps import Cut, cut_after
 
@@ -47,9 +47,9 @@ class Fitter:
                 scores = list(map(self.method.tie_break.objective(problem).score_at, choices))
                 top = max(scores)
                 tied = list(compress(choices, [score == top for score in scores]))
-            middle = methods.middle_optimum(len(tied), lambda i: sum(gaps_of(tied[i])[0]))
+            middle = methods.middle_optimum(len(tied), lambda i: sum(counts_below(tied[i])[0]))
             first = tied[0 if self.method.takes_earliest else middle]
-            others = (choice for choice in choices if gaps_of(choice) != gaps_of(first))
+            others = (choice for choice in choices if counts_below(choice) != counts_below(first))
             choices = [first, *islice(others, limits.OTHER_OPTIMA)]
         self._last_best = choices[0]
         return choices
@@ -59,7 +59,9 @@ class Fitter:
         if isinstance(self.method, methods.JointProbability):
             return ()
         return (
-            self.method.value(self.problem(criterion), self.rule.correct(gaps_of(best), self.n)),
+            self.method.value(
+                self.problem(criterion), self.rule.correct(counts_below(best), self.n)
+            ),
         )
 
     def _when_all_score_0(self, problem: methods.FitProblem) -> Choice:
@@ -131,7 +133,7 @@ class PairwiseFitter:
         """Each pair's own lower probability, before any threshold moves."""
         lowers: list[Probability] = []
         for pair, pair_criterion, best in self._each_pair(criterion):
-            k = equations.intervals(_TWO_GROUPS, _TWO_GROUPS.correct(gaps_of(best), pair.n))
+            k = equations.intervals(_TWO_GROUPS, _TWO_GROUPS.correct(counts_below(best), pair.n))
             lowers.append(equations.bounds(k, pair.n, pair_criterion, self._arithmetic).lower)
         return tuple(lowers)
 
@@ -186,7 +188,7 @@ class FittedThresholds:
         choices = self._choices(self._as_needed(criterion))
         for choice in choices:
             if choice not in self._cuts:
-                self._cuts[choice] = cut_after(self._marker, self._rule, gaps_of(choice))
+                self._cuts[choice] = cut_after(self._marker, self._rule, counts_below(choice))
         return [self._cuts[choice] for choice in choices]
 
     def maximised(self, criterion: AnyCriterion | None) -> tuple[Fraction, ...]:

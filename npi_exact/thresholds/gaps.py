@@ -243,11 +243,15 @@ def exact_thresholds(marker: Marker, low: Any, high: Any) -> tuple[Threshold, ..
 
 
 def threshold_values(marker: Marker, low: Keys, high: Keys) -> Floats:
-    """The nearest double to each threshold, in the test's own units. Each row is one sample."""
-    values = _midpoints(low, high)
-    # Doubles settle a sample if its midpoints are sure and its gaps do not overlap.
+    """The nearest double to each threshold, in the test's own units. Each row is one sample.
+
+    `low` and `high` are the ends of the gaps, with a column for each threshold. The results must be
+    plain numbers, as in a batch, with no grades or limits of detection.
+    """
+    values = _shortest_decimals(low, high)
+    # Doubles settle a sample if its decimals are sure and its gaps do not overlap.
     is_certain = np.isfinite(values).all(axis=1) & (high[:, :-1] <= low[:, 1:]).all(axis=1)
-    values = (-values if marker.decreasing else values) + 0.0
+    values = (-values if marker.decreasing else values) + 0.0  # That turns -0.0 into 0.0.
 
     @cache
     def exactly(lows: tuple[float, ...], highs: tuple[float, ...]) -> list[float]:
@@ -259,7 +263,7 @@ def threshold_values(marker: Marker, low: Keys, high: Keys) -> Floats:
 
 
 @np.errstate(all="ignore")
-def _midpoints(low: Keys, high: Keys) -> Floats:
+def _shortest_decimals(low: Keys, high: Keys) -> Floats:
     """The shortest decimal in each gap's middle tenth, or NaN if rounding could have swayed it.
 
     It follows `shortest_in_middle`, in doubles. A multiple is taken only if it is surely in the

@@ -39,7 +39,8 @@ class LinearSearch:
 
     Stage g holds the cut points before group g's segment. The outer two are the scale's ends.
 
-    `_onward[g]` is each point's best score from there on.
+    A point counts below it the group whose segment it ends, E = `earlier`, and the group whose
+    segment it starts, L = `later`. `_onward[g]` is V, each point's best score from there on.
     """
 
     def __init__(self, candidates: list[Candidates], objective: Objective) -> None:

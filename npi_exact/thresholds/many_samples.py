@@ -455,13 +455,16 @@ class ManyFitter:
         # Pairwise thresholds that cross have yet to move, so those rows are not decided.
         return rows.compress((low[:-1] <= low[1:]).all(axis=0))
 
-    def _fit_one(self, samples: Sequence[Sample], row: int, steps: Iterable[int]) -> None:
-        fitter = fitting.fitter_for(samples, self._rule, self._method, self._arithmetic)
+    def _fit_one(self, groups: Sequence[Sample], row: int, steps: Iterable[int]) -> None:
+        """Fit one sample by the ordinary search, for the criteria whose numbers are `steps`."""
+        fitter = fitting.fitter_for(groups, self._rule, self._method, self._arithmetic)
         for step in steps:
-            fits, below = self._fits[step], candidates.gaps_of(fitter.best(self._criteria[step])[0])
+            fits, (chosen, *_) = self._fits[step], fitter.best(self._criteria[step])
+            below = candidates.counts_below(chosen)
             fits.correct[row] = self._rule.correct(below, self._n)
-            pairs = ([samples[group] for group in sides] for sides in self._rule.sides)
-            fits.low[row], fits.high[row] = np.transpose(list(map(neighbours, pairs, below)))
+            pairs = ([groups[group] for group in sides] for sides in self._rule.sides)
+            gaps = list(map(neighbours, pairs, below))  # The results on either side of each.
+            fits.low[row], fits.high[row] = np.transpose(gaps)
 
 
 def chunks(samples: int, people: int, results: int = _CHUNK) -> list[slice]:

@@ -21,7 +21,7 @@ from npi_exact.core.integers import fraction
 from npi_exact.core.own_criterion import AnyCriterion, OwnCriterion
 from npi_exact.core.own_functions import FunctionOfCounts
 from npi_exact.errors import InputError, unknown
-from npi_exact.thresholds.candidates import Choice, gaps_of
+from npi_exact.thresholds.candidates import Choice, counts_below
 from npi_exact.thresholds.scores import CountScore, CriterionBound, FunctionScore
 
 # Any least specificity or sensitivity works, but a `Literal` can only list the usual ones.
@@ -66,7 +66,7 @@ class Objective:
 
     def score_at(self, choice: Choice) -> Score:
         """The objective's value at a choice of thresholds."""
-        return self.score(self.rule.correct(gaps_of(choice), self.n))
+        return self.score(self.rule.correct(counts_below(choice), self.n))
 
 
 class FitProblem(NamedTuple):

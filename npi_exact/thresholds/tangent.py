@@ -27,7 +27,7 @@ import numpy as np
 
 from npi_exact.core.arithmetic import TailTable
 from npi_exact.data.study import Counts, Keys
-from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, are_in_order, gaps_of
+from npi_exact.thresholds.candidates import Candidates, Choice, CutPoint, are_in_order, counts_below
 from npi_exact.thresholds.methods import Objective
 
 # Some of each threshold's candidates, standing for all their combinations.
@@ -66,7 +66,7 @@ def prune(box: SearchBox, objective: Objective, guess: Choice | None) -> SearchB
     for count in range(min(8 + _size(box) // 50, _MOST_CUTS)):
         part = pending.pop()
         pivot = tuple(map(_pivot, part, guess)) if count else guess
-        correct = objective.rule.correct(gaps_of(pivot), objective.n)
+        correct = objective.rule.correct(counts_below(pivot), objective.n)
         if are_in_order(pivot) and (score := objective.score(correct)) > incumbent:
             incumbent, guess = score, pivot
         if not incumbent:

@@ -11,7 +11,7 @@ from npi_exact.thresholds import candidates, linear, methods, search
 
 
 def gaps(choices):
-    return list(map(candidates.gaps_of, islice(choices, 200)))
+    return list(map(candidates.counts_below, islice(choices, 200)))
 
 
 @pytest.mark.parametrize("name", ["youden", "npi-youden", "npi-youden-upper"])

@@ -12,7 +12,7 @@ from npi_exact.core.criterion import Criterion, Rule
 from npi_exact.core.equations import intervals
 from npi_exact.core.orderings import Tail
 from npi_exact.thresholds import search, tangent
-from npi_exact.thresholds.candidates import Candidates, gaps_of
+from npi_exact.thresholds.candidates import Candidates, counts_below
 from npi_exact.thresholds.methods import METHODS, FitProblem, Objective
 from npi_exact.verify.enumeration import EnumeratedStudy
 from tests.oracles import tail
@@ -91,7 +91,7 @@ def test_a_cut_keeps_a_choice_that_only_ties_with_the_best(segments):
         positive = [choice for choice, score in scores.items() if score]
         for choice in draw.sample(positive, min(len(positive), 8)):
             for pivot in (list(choice), any_choice(draw, chain), any_choice(draw, chain)):
-                touching = objective.rule.correct(gaps_of(pivot), objective.n)
+                touching = objective.rule.correct(counts_below(pivot), objective.n)
                 assert holds(tangent.cut(chain, objective, touching, scores[choice]), choice)
 
 
@@ -133,10 +133,10 @@ def test_narrowing_keeps_every_best_choice_whatever_the_guess(segments):
 def test_the_search_lists_the_best_choices_earliest_first(segments):
     for _, chain, objective, scores in problems(segments, 80):
         best = best_of(scores)
-        gaps = sorted(map(list, {tuple(gaps_of(choice)) for choice in best}))
+        gaps = sorted(map(list, {tuple(counts_below(choice)) for choice in best}))
         for table in (search.branch_and_bound(chain, objective), search.maximise(chain, objective)):
             found = list(search.optima(table))
-            assert list(map(gaps_of, found)) == gaps
+            assert list(map(counts_below, found)) == gaps
             assert all(list(choice) in best for choice in found)
 
 

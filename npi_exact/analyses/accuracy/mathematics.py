@@ -25,7 +25,7 @@ from npi_exact.analyses.pipeline.performance import HeldOut, tie_notes
 from npi_exact.analyses.pipeline.plan import (
     DiagnosisPlan,
     ThresholdsByTest,
-    check_pairs,
+    check_two_tests,
     make_plan,
     study_of,
     with_binary_tests_fixed,
@@ -383,7 +383,7 @@ def accuracy(
     if thresholds is None:
         plan = with_binary_tests_fixed(plan)
     asked = {"lead": lead is not None, "against": against is not None, "independent": independent}
-    check_pairs(study, **asked)
+    check_two_tests(study, **asked)
     with option_context("against"):
         if against is not None:
             one_of("test", against, study.tests)

@@ -135,7 +135,10 @@ class Inference:
         return min(for_both, for_thresholds or for_both, key=lambda s: sum(map(truediv, s, row.n)))
 
     def held_out_discordance(self, a: ClassifiedRow, b: ClassifiedRow) -> list[Paired] | None:
-        """In each group, the people whom only one of two paired tests gets right, less optimism."""
+        """In each group, the people whom only one of two paired tests gets right, less optimism.
+
+        It is None if neither test was fitted, or there are no resamples to correct by.
+        """
         resampler, tests = self.resampler, (a.test, b.test)
         if not (resampler and any(map(resampler.is_fitted, tests))):
             return None

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Generic, TypeVar
 
 from npi_exact import limits
-from npi_exact.analyses.pipeline.plan import DiagnosisPlan, check_pairs
+from npi_exact.analyses.pipeline.plan import DiagnosisPlan, check_two_tests
 from npi_exact.analyses.pipeline.ranking import CorrectedT, RankedResult, RowT
 from npi_exact.data.study import Study
 from npi_exact.errors import InputError, check_booleans, one_of, option, option_context
@@ -21,7 +21,7 @@ def check_pair_options(plan: DiagnosisPlan, against: str | None, all_pairs: bool
     """Refuse options on pairs that conflict, name no test, or ask for too many verdicts."""
     study = plan.study
     check_booleans(all_pairs=all_pairs)
-    check_pairs(study, against=against is not None, all_pairs=all_pairs)
+    check_two_tests(study, against=against is not None, all_pairs=all_pairs)
     if all_pairs and against is not None:
         raise InputError(f"give only one of {option('against')} and {option('all_pairs')}")
     with option_context("against"):

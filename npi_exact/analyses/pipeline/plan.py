@@ -184,8 +184,8 @@ def with_binary_tests_fixed(plan: DiagnosisPlan) -> DiagnosisPlan:
     return replace(plan, given=freeze(binary | dict(plan.given)), binary=tuple(binary))
 
 
-def check_pairs(study: Study, **is_given: bool) -> None:
-    """Refuse options that concern pairs of tests, if there is no pair."""
+def check_two_tests(study: Study, **is_given: bool) -> None:
+    """Refuse options that compare tests, if the study has only one."""
     for name in is_given:
         if is_given[name] and len(study.tests) < 2:
             raise InputError(f"{option(name)} has no effect with one test, {listed(study.tests)}")

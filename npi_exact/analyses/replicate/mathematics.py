@@ -21,7 +21,7 @@ from npi_exact.analyses.pipeline.plan import (
     DiagnosisPlan,
     PlannedResult,
     ThresholdsByTest,
-    check_pairs,
+    check_two_tests,
     make_plan,
     study_of,
     with_binary_tests_fixed,
@@ -381,7 +381,7 @@ def _check_binomial(
 ) -> None:
     """Refuse binomial or McNemar's tests that the data do not allow, or that are too large."""
     if against is not None:
-        check_pairs(study, against=True)
+        check_two_tests(study, against=True)
         with option_context("against"):
             one_of("test", against, study.tests)
         if not (study.paired and study.markers):

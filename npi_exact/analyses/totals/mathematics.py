@@ -70,7 +70,10 @@ _OptionalLead = Annotated[HeldOutLead | None, fields.optional(fields.record(Held
 
 @dataclass(frozen=True, eq=False)
 class _LeadCounter:
-    """Bounds a lead in the total with these whole `weights`, of tests that may be `paired`."""
+    """Bounds a lead in the total with these whole `weights`, of tests that may be `paired`.
+
+    A `HeldOutLead` holds just the bounds and the discordant counts, so `observed` gives one too.
+    """
 
     plan: DiagnosisPlan
     weights: tuple[int, ...]
@@ -84,11 +87,12 @@ class _LeadCounter:
     def held_out(
         self, inference: Inference, a: ClassifiedRow, b: ClassifiedRow
     ) -> HeldOutLead | None:
-        """The lead at counts that are corrected for optimism, and then rounded."""
+        """The lead at counts corrected for optimism and rounded. None if nothing was fitted."""
+        if self.paired:
+            corrected = inference.held_out_discordance(a, b)
+            return self._bounds(corrected, a.m) if corrected else None
         if not any(inference.held_out(row.test, row.criterion) for row in (a, b)):
             return None
-        if self.paired and (corrected := inference.held_out_discordance(a, b)):
-            return self._bounds(corrected, a.m)
         of_a, of_b = (list(map(round, inference.expected_counts(row))) for row in (a, b))
         return self._bounds(self._independent(a, of_a, b, of_b), a.m)
 

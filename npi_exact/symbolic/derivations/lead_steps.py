@@ -44,7 +44,8 @@ class GroupDifference(NamedTuple):
         return dict(enumerate(map(int, self.people.differences(self.m, bound)), -self.m))
 
     @property
-    def total(self) -> int:
+    def all_orderings(self) -> int:
+        """The number of orderings. Each has one difference, so either bound gives the same sum."""
         return sum(self.orderings("lower").values())
 
 
@@ -126,7 +127,9 @@ def tail_bounds(
         terms = (
             Times(ways, others) if rest else ways for ways, others in counts if ways and others
         )
-        ratio = Ratio(Plus(*terms), Times(*(difference.total for difference in differences)))
+        ratio = Ratio(
+            Plus(*terms), Times(*(difference.all_orderings for difference in differences))
+        )
         chain = equate(f"{bound} P({event})", ratio, getattr(bounds, bound))
         again = prose(f"Count the orderings with ${event}$ in the same way, for the {bound} bound.")
         reason = why if seen.is_new("reaching", bool(rest)) else again
@@ -143,7 +146,7 @@ def _orderings_reaching(
     _, people, m, weights = zip(*rest, strict=True)
     by_margin, total = (
         lead_bounds(people, m, weights, margins),
-        math.prod(difference.total for difference in rest),
+        math.prod(difference.all_orderings for difference in rest),
     )
     return {bound: [total * getattr(bounds, bound) for bounds in by_margin] for bound in BOUNDS}
 

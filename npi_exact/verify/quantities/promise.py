@@ -42,6 +42,7 @@ def _data_mistakes(**inputs: Any) -> Mistakes:
 
 
 def _grid(point: q.GridPoint) -> Iterator[Inputs]:
+    """Two groups with the second all correct, and then three groups with unequal m."""
     for s in q.few_counts(point.n):
         yield {"correct": [s, point.n], "n": [point.n] * 2, "m": [point.m] * 2}
     yield {"correct": [point.n] * 3, "n": [point.n] * 3, "m": [point.m, point.m + 1, 2]}
