@@ -50,6 +50,16 @@ def test_the_approximate_critical_value(level, monkeypatch):
         assert abs(sampled_orderings.critical_value(m, Fraction(level)) - exact) <= tolerance
 
 
+def test_the_approximate_critical_value_is_right_on_average(monkeypatch):
+    monkeypatch.setattr(sampled_orderings, "_EXACT_STEPS", 0)
+    errors = [
+        sampled_orderings.critical_value(m, level) - rejections.rank_sum_critical_value(m, level)
+        for m in ((40, 40), (45, 50), (60, 60))
+        for level in map(Fraction, ("0.01", "0.025", "0.05", "0.1"))
+    ]
+    assert abs(np.mean(errors)) < 0.25
+
+
 def test_simulated_bounds_are_labelled_seeded_and_short():
     def run(**options):
         return npi.replicate({"A": normal(120, 0.4), "B": normal(120, 3)}, **options)

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,17 @@ from scipy.stats import binom, norm
 
 import npi_exact as npi
 from npi_exact.core.leads import Paired
-from npi_exact.stats import area_intervals, delta_method, hanley_mcneil, optimism, weights
+from npi_exact.data.study import Sample
+from npi_exact.stats import (
+    area_intervals,
+    chance,
+    delong,
+    delta_method,
+    hanley_mcneil,
+    optimism,
+    out_of_bag,
+    weights,
+)
 
 
 @pytest.mark.parametrize(("auc", "controls", "cases"), [(0.893, 58, 51), (0.6, 3, 40)])
@@ -34,7 +45,7 @@ def test_an_area_that_is_corrected_to_an_end_has_an_interval_from_that_end(corre
     assert float((interval.lower, interval.upper)[corrected]) == pytest.approx(corrected, abs=1e-9)
 
 
-@pytest.mark.parametrize("proportions", [(0.9, 0.8), (0.3, 0.2)])
+@pytest.mark.parametrize("proportions", [(0.9, 0.8), (0.3, 0.2), (0.003, 0.002)])
 @pytest.mark.parametrize(
     "is_met",
     [lambda s, _: s[0] == 3 or sum(s) >= 5, lambda s, _: sum(s) >= 6, lambda s, _: sum(s) == 7],
@@ -62,3 +73,56 @@ def test_the_search_for_weights_finds_a_test_that_is_perfect_only_alone():
 def test_discordant_people_keep_their_number_and_take_the_new_lead():
     moved = optimism.discordance_at(Paired(40, only_a=9, only_b=3), Fraction(30), Fraction(28))
     assert moved == Paired(40, only_a=7, only_b=5)
+
+
+def test_a_corrected_count_stays_from_none_to_all():
+    assert optimism.corrected_counts([1, 9], [9, 9], [Fraction(3, 2), Fraction(-1, 2)]) == (0, 9)
+
+
+@pytest.mark.parametrize("area", [0, 1])
+def test_an_area_at_an_end_has_the_score_interval_whatever_its_standard_error(area):
+    with_error, without = (
+        area_intervals.area_interval(Fraction(area), error, (9, 9), corrected=Fraction(4, 5))
+        for error in (0.1, 0)
+    )
+    assert with_error == without and without.lower < 0.8 < without.upper
+
+
+def test_two_people_in_a_group_give_a_standard_error():
+    # The placement values are 1 and 1/2 in both groups, so each sample variance is 1/8.
+    placements = delong.sorted_placements([Sample.of(np.array(x)) for x in ([1.0, 3], [2.0, 4])])
+    assert placements.standard_error == pytest.approx((1 / 16 + 1 / 16) ** 0.5)
+
+
+def test_a_criterion_that_is_always_met_at_one_m_has_no_slope():
+    result = npi.compare(
+        {"A": [[1, 2], [3, 4]]}, m=[1, 3], criterion=lambda s, m: sum(m) - sum(s) <= 2
+    )
+    assert delta_method.criterion_probit(result.results[0].criterion)((0.5, 0.5)).slopes == [0, 0]
+
+
+def test_the_counts_of_three_groups_do_not_say_how_the_outer_two_compare():
+    study = npi.from_counts({"A": [(9, 10), (8, 10), (9, 10)]})
+    assert chance.outer_groups(study.tests["A"]) is None
+
+
+def test_moments_are_those_of_the_people_drawn():
+    values, times = np.array([[1.0, 7], [2, 7], [6, 7]]), np.array([[2, 0, 1]])
+    means, deviations = weights.moments(values, times)
+    assert means.tolist() == [pytest.approx([8 / 3, 7])]
+    assert deviations.tolist() == [pytest.approx([np.std([1, 1, 6]), 1])]
+
+
+def test_the_search_for_weights_counts_no_tied_pair():
+    values = np.array([[0.0, 0], [1, 1], [1, 1], [2, 2]])
+    _, pairs = weights.by_auc(values, 2, np.ones((1, 4), dtype=np.int64), stream=0)
+    assert pairs.tolist() == [3]
+
+
+def test_a_combinations_out_of_bag_area_counts_a_tie_as_half():
+    # One resample, which leaves out the scores 1 and 2 of the controls, and 2 and 3 of the cases.
+    scores, times = np.array([[[1, 2, 9]], [[2, 3, 0]]]), np.array([[0, 0, 3]])
+    bootstrap = SimpleNamespace(
+        times_drawn=lambda: [(slice(0, 1), [times, times])], results=lambda _, group: scores[group]
+    )
+    assert out_of_bag.area_of_combination(bootstrap) == Fraction(7, 8)
