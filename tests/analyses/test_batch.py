@@ -2,11 +2,13 @@
 
 import pickle
 import tracemalloc
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 import npi_exact as npi
+from npi_exact.core.decimals import shortest_in_middle
 from npi_exact.thresholds.methods import METHODS
 from npi_exact.verify.enumeration import EnumeratedStudy
 from tests.oracles import DATA, rows
@@ -64,11 +66,24 @@ def test_more_samples_than_are_fitted_at_once(method, sizes):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("sizes", [(9, 7), (5, 6, 7)])
+@pytest.mark.parametrize("sizes", [(9, 7), (9, 8), (5, 6, 7)])
 def test_every_kind_of_number_in_both_directions(kind, sizes):
     groups = list(map(KINDS[kind], draw(sizes, 1.5, seed=1)))
     check(groups, m=5, proportions=0.6)
     check(groups[::-1], m=5, proportions=0.6, decreasing=True)
+
+
+def test_groups_that_lie_in_the_wrong_order():
+    check(draw((9, 7), -1, seed=6), m=5, proportions=0.6, thresholds="upper")
+
+
+def test_each_threshold_is_the_shortest_decimal_in_its_gap():
+    generator = np.random.default_rng(7)
+    low, width = generator.random((2, 3000, 1)) * 10.0 ** generator.integers(-4, 7, (3000, 1))
+    runs = npi.batch([low, low + width], m=1, proportions=1)
+    gaps = np.hstack([low, low + width]).astype(str)
+    expected = [[float(shortest_in_middle(Fraction(a), Fraction(b), 10))] for a, b in gaps]
+    assert runs.thresholds.tolist() == expected
 
 
 @pytest.mark.parametrize(("shift", "proportions"), [(3, 0.1), (0, 1)])

@@ -16,6 +16,7 @@ from scipy.stats import binom, norm
 import npi_exact as npi
 from npi_exact.core.own_criterion import tabulated
 from npi_exact.stats.delta_method import criterion_probit
+from npi_exact.thresholds.scores import CriterionBound
 
 SCHEMA = json.loads(files("npi_exact").joinpath("report", "schema.json").read_text())
 DYSTROPHY = npi.datasets.load("dystrophy")
@@ -294,3 +295,33 @@ def test_too_large_a_request_is_refused_before_any_call():
 def test_a_derivation_needs_the_papers_criterion():
     with pytest.raises(npi.InputError, match="criterion= does not apply"):
         npi.symbolic.derive({"A": [[1, 2], [3, 4]]}, m=3, criterion=most)
+
+
+def test_counts_are_ranked_as_their_bounds_from_none_to_certain():
+    # With everyone to be right, the upper probability is the product of (s + 1) / (n + 1).
+    (criterion,) = tabulated(lambda correct, m: correct == m, [(1, 1)], [(2, 3)])
+    correct = np.array(list(product(range(3), range(4)))).T
+    ranks = CriterionBound(criterion, (2, 3), shifts=(1, 1)).ranks(correct)
+    assert ranks.tolist() == np.unique((correct + 1).prod(axis=0), return_inverse=True)[1].tolist()
+
+
+def test_a_criterion_may_be_called_just_as_often_as_the_limit(monkeypatch):
+    monkeypatch.setattr(npi.limits, "CRITERION_CELLS", 12)
+    assert tabulated(lambda correct, m: correct == m, [(2, 3)], [(5, 5)])[0].is_met.size == 12
+    with pytest.raises(npi.InputError, match="at most 12 tuples"):
+        tabulated(lambda correct, m: correct == m, [(3, 3)], [(5, 5)])
+
+
+def test_the_probit_of_a_criterion_that_is_nearly_sure():
+    (criterion,) = tabulated(lambda correct, _: any(correct), [(3, 4)], [(5, 5)])
+    assert criterion_probit(criterion)((0.999, 0.999)).value == pytest.approx(norm.isf(1e-21))
+
+
+def test_a_rule_may_try_just_as_many_choices_as_the_limit(monkeypatch):
+    # Two thresholds in order, among the four gaps around three results, make ten choices.
+    options = {"m": 1, "proportions": 1, "thresholds": lambda s, _: sum(s), "held_out": False}
+    monkeypatch.setattr(npi.limits, "CHOICES_BY_FUNCTION", 10)
+    assert npi.compare({"A": [[1], [2], [3]]}, **options).results[0].correct == (1, 1, 1)
+    monkeypatch.setattr(npi.limits, "CHOICES_BY_FUNCTION", 9)
+    with pytest.raises(npi.InputError, match="at most 9 choices"):
+        npi.compare({"A": [[1], [2], [3]]}, **options)

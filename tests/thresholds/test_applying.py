@@ -131,3 +131,18 @@ def test_a_sign_is_refused_with_more_than_one_threshold():
 def test_a_test_of_zeros_and_ones_has_the_threshold_one_half():
     (table,) = npi.accuracy({"A": [[0, 0, 1], [0, 1, 1]]}).tables
     assert table.thresholds[0].value.number == Fraction(1, 2)
+
+
+def test_thresholds_in_one_gap_have_one_value():
+    result = fitted([1, 2, 3], [-9, -8, 3, 5, 20, 21], [5, 6, 7], thresholds="youden")
+    assert [t.texts for t in result.results[0].thresholds] == [("3", "5", "4")] * 2
+
+
+def test_a_masked_result_has_no_diagnosis():
+    values = np.ma.masked_array([0.5, 0.5, 2.5], mask=[False, True, False])
+    assert fitted([1], [2], groups=["x", "y"]).classify("A", values) == ["x", None, "y"]
+
+
+def test_a_constant_test_is_not_taken_for_a_binary_one():
+    (table,) = npi.accuracy({"A": [[5, 5], [5, 5]]}).tables
+    assert table.method == "youden"
