@@ -6,14 +6,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.stats import binom, norm
+from scipy.stats import binom, mannwhitneyu, norm
 
 import npi_exact as npi
+from npi_exact.core.criterion import Criterion
 from npi_exact.core.leads import Paired
 from npi_exact.data.study import Sample
 from npi_exact.stats import (
     area_intervals,
     chance,
+    clopper_pearson,
     delong,
     delta_method,
     hanley_mcneil,
@@ -126,3 +128,78 @@ def test_a_combinations_out_of_bag_area_counts_a_tie_as_half():
         times_drawn=lambda: [(slice(0, 1), [times, times])], results=lambda _, group: scores[group]
     )
     assert out_of_bag.area_of_combination(bootstrap) == Fraction(7, 8)
+
+
+def test_the_mann_whitney_p_value_with_ties_at_the_lowest_result():
+    x, y = np.array([0.0, 0, 0, 0, 1, 2, 3]), np.array([0.0, 0, 2, 3, 4, 5])
+    samples = Sample.of(x), Sample.of(y)
+    expected = mannwhitneyu(y, x, alternative="greater", method="asymptotic").pvalue
+    assert chance.mann_whitney_p(*samples, delong.empirical_auc(*samples)) == pytest.approx(
+        expected
+    )
+
+
+def test_the_interval_of_all_successes():
+    assert clopper_pearson.proportion_interval(20, 20).lower == pytest.approx(0.025 ** (1 / 20))
+
+
+def test_fitting_hides_the_variance_that_the_corrected_auc_has_more():
+    # With one person in each group, Hanley and McNeil's variance is A (1 - A).
+    high, low = Fraction(9, 10), Fraction(7, 10)
+    assert hanley_mcneil.variance_hidden_by_fitting(high, low, (1, 1)) == pytest.approx(0.12)
+    assert hanley_mcneil.variance_hidden_by_fitting(low, high, (1, 1)) == 0
+
+
+def test_the_probit_of_a_nearly_sure_criterion_keeps_its_digits():
+    probit = delta_method.criterion_probit(Criterion(m=(4, 4), required=(1, 1)))
+    assert probit((0.999, 0.999)).value == pytest.approx(norm.isf(2e-12), rel=1e-10)
+
+
+def test_a_difference_is_tested_with_two_people_in_a_group():
+    a, b = (delta_method.Classified((2, 2), s, s) for s in ((2, 2), (1, 1)))
+    difference = delta_method.difference(delta_method.WeightedSum((1, 1)), a, b, None)
+    # Agresti and Caffo's proportions are 3/4 and 1/2 of four people, in both groups.
+    assert difference.standard_error == pytest.approx((2 * (3 / 16 + 1 / 4) / 4) ** 0.5)
+
+
+def bootstrap_of(study, test, **options):
+    result = npi.compare(study, m=1, proportions=1, **options)
+    resampler = result._inference.resampler
+    bootstrap = resampler.alone(test)
+    return bootstrap, resampler.refits(test, bootstrap)[result.results[0].criterion]
+
+
+def test_the_frequencies_of_many_blocks_are_those_of_the_people_drawn():
+    groups = list(np.random.default_rng(0).normal(size=(2, 1500)))
+    bootstrap, _ = bootstrap_of({"A": groups}, "A", resample=400)
+    drawn = np.vstack([people[0] for _, people in bootstrap.draws.people()])
+    counted = np.array([np.bincount(row, minlength=1500) for row in drawn])
+    blocks = list(bootstrap.times_drawn())
+    assert [i for rows, _ in blocks for i in range(rows.start, rows.stop)] == list(range(400))
+    assert all((times[0] == counted[rows]).all() for rows, times in blocks)
+
+
+def test_a_resamples_threshold_on_its_scores_gives_its_own_counts():
+    study = npi.combine(npi.datasets.load("dystrophy"), ["CK", "H"])
+    bootstrap, refit = bootstrap_of(study, *study.combinations, resample=100)
+    for rows, times in bootstrap.times_drawn():
+        is_right = [bootstrap.is_right(refit, rows, group) for group in (0, 1)]
+        recounted = [
+            (right * drawn).sum(axis=1) for right, drawn in zip(is_right, times, strict=True)
+        ]
+        assert np.transpose(recounted).tolist() == refit.correct[rows].tolist()
+        in_study = np.transpose([right.sum(axis=1) for right in is_right])
+        assert bootstrap.correct_in_study(refit)[rows].tolist() == in_study.tolist()
+
+
+def test_one_group_with_a_third_value_makes_a_test_not_binary():
+    ends, three = Sample.of(np.array([0.0, 2])), Sample.of(np.array([0.0, 1, 2]))
+    assert chance.has_two_values(ends, ends) and not chance.has_two_values(ends, three)
+
+
+def test_the_probit_of_ones_own_criterion_for_three_groups():
+    data, m, p = {"A": [[1], [2], [3]]}, (2, 3, 4), (0.9, 0.6, 0.7)
+    result = npi.compare(data, m_per_group=m, criterion=lambda s, _: sum(s) >= 7, held_out=False)
+    met = sum(binom.pmf(s, m, p).prod() for s in product(range(5), repeat=3) if sum(s) >= 7)
+    probit = delta_method.criterion_probit(result.results[0].criterion)
+    assert probit(p).value == pytest.approx(norm.ppf(met))
