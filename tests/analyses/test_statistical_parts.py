@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.stats import binom, mannwhitneyu, norm
+from scipy.stats import binom, binomtest, mannwhitneyu, norm
 
 import npi_exact as npi
 from npi_exact.core.criterion import Criterion
@@ -203,3 +203,9 @@ def test_the_probit_of_ones_own_criterion_for_three_groups():
     met = sum(binom.pmf(s, m, p).prod() for s in product(range(5), repeat=3) if sum(s) >= 7)
     probit = delta_method.criterion_probit(result.results[0].criterion)
     assert probit(p).value == pytest.approx(norm.ppf(met))
+
+
+def test_a_perfect_partial_area_has_wilsons_interval_for_the_controls_in_its_range():
+    interval = area_intervals.area_interval(Fraction(1, 5), 0, (100, 60), fpr=Fraction(1, 5))
+    wilson = binomtest(20, 20).proportion_ci(method="wilson")
+    assert (interval.lower, interval.upper) == pytest.approx((wilson.low / 5, 1 / 5))
