@@ -134,8 +134,8 @@ def binomial(
     Examples
     --------
     >>> import npi_exact as npi
-    >>> found = npi.reproducibility.binomial(15, 20, level=0.05)
-    >>> found.critical, found.rejected, found.bounds.lower
+    >>> result = npi.reproducibility.binomial(15, 20, level=0.05)
+    >>> result.critical, result.rejected, result.bounds.lower
     (15, True, Fraction(1, 2))
     """
     n = whole(n, "n", least=1)

@@ -165,8 +165,8 @@ class PredictionInterval(NamedTuple):
     Examples
     --------
     >>> import npi_exact as npi
-    >>> found = npi.prediction_interval(1, data=[10, 20, 30], m=1, level=0.5)
-    >>> found.low, found.high, found.observations, found.probability
+    >>> interval = npi.prediction_interval(1, data=[10, 20, 30], m=1, level=0.5)
+    >>> interval.low, interval.high, interval.observations, interval.probability
     (Fraction(10, 1), Fraction(30, 1), (1, 3), Fraction(1, 2))
     """
 
@@ -211,8 +211,8 @@ def prediction_interval(
     Examples
     --------
     >>> import npi_exact as npi
-    >>> found = npi.prediction_interval(3, data=range(1, 20), m=5, level=0.8)
-    >>> found.observations, found.probability
+    >>> interval = npi.prediction_interval(3, data=range(1, 20), m=5, level=0.8)
+    >>> interval.observations, interval.probability
     ((4, 16), Fraction(1493, 1771))
     """
     observed = sorted_observations(data)

@@ -128,8 +128,8 @@ class Check:
     --------
     >>> import io
     >>> import npi_exact as npi
-    >>> found = npi.verify.check(io.StringIO("quantity,n_1,m_1,k,v,value\\nat_least,4,3,2,1,"))
-    >>> found.passed, found.checked, found.blank
+    >>> result = npi.verify.check(io.StringIO("quantity,n_1,m_1,k,v,value\\nat_least,4,3,2,1,"))
+    >>> result.passed, result.checked, result.blank
     (False, 1, 1)
     """
 

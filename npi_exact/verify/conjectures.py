@@ -141,8 +141,8 @@ class Conjecture:
     Examples
     --------
     >>> import npi_exact as npi
-    >>> found = npi.verify.conjecture(lambda n: (1 / n, 2 ** (1 - n)))
-    >>> found.counterexample, found.left, found.right
+    >>> result = npi.verify.conjecture(lambda n: (1 / n, 2 ** (1 - n)))
+    >>> result.counterexample, result.left, result.right
     ({'n': 3}, Fraction(1, 3), Fraction(1, 4))
     """
 

@@ -153,8 +153,8 @@ class Verification:
     Examples
     --------
     >>> import npi_exact as npi
-    >>> found = npi.verify.run(laws="conjugacy", effort=5)
-    >>> [outcome.law.name for outcome in found.outcomes], found.broken
+    >>> result = npi.verify.run(laws="conjugacy", effort=5)
+    >>> [outcome.law.name for outcome in result.outcomes], result.broken
     (['conjugacy'], {})
     """
 
@@ -242,8 +242,8 @@ def run(
     Examples
     --------
     >>> import npi_exact as npi
-    >>> found = npi.verify.run(at_least=lambda v, n, m, intervals: 0, laws="conjugacy")
-    >>> found.broken["conjugacy"].counterexample
+    >>> result = npi.verify.run(at_least=lambda v, n, m, intervals: 0, laws="conjugacy")
+    >>> result.broken["conjugacy"].counterexample
     {'n': 1, 'm': 1, 'k': 1, 'v': 1}
     """
     passed = dict(zip(_CALLS, (order_statistic, at_least, bounds, indication), strict=True))

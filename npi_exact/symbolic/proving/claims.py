@@ -74,8 +74,8 @@ class Proof:
     --------
     >>> import npi_exact as npi
     >>> from sympy.abc import a
-    >>> found = npi.verify.prove(2**a > a**2, a=(4, None))
-    >>> found.status, found.counterexample, found.holds_on.ranges
+    >>> result = npi.verify.prove(2**a > a**2, a=(4, None))
+    >>> result.status, result.counterexample, result.holds_on.ranges
     ('refuted', {'a': 4}, 'a >= 5')
     """
 
