@@ -58,11 +58,9 @@ class SampleLayout:
         mentioned = (mention for condition in conditions for mention in mentions(condition))
         of_sample = {mention for mention in mentioned if mention.sample is sample}
         self.ranks = sorted(mention.r for mention in of_sample if isinstance(mention, Rank))
-        # The last place on the common scale that each count includes. Zones end at those.
+        # A zone ends wherever a count does.
         last_counted = {
-            count: scale.place[count.number] - (not count.inclusive)
-            for count in of_sample
-            if not isinstance(count, Rank)
+            count: scale.last_counted(count) for count in of_sample if not isinstance(count, Rank)
         }
         self.zone_ends = sorted({*last_counted.values(), int(self.last[-1])})
         self.scores = {

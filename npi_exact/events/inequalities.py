@@ -70,7 +70,7 @@ def by_counts(statement: Statement, scale: CommonScale, budget: int) -> Pending:
         """The values that are surely counted, by the intervals' last places, or possibly."""
         if count is None:
             return fixed(0)
-        intervals = places[count.sample].searchsorted(_last_counted(count, scale), "right")
+        intervals = places[count.sample].searchsorted(scale.last_counted(count), "right")
         return value_at(paths[count.sample], int(intervals))
 
     def inequality(difference: _DifferenceConstraint) -> Inequality:
@@ -92,11 +92,6 @@ def is_difference(condition: statements.Condition) -> bool:
     return multiples in ([1], [-1], [-1, 1])
 
 
-def _last_counted(count: CountBelow, scale: CommonScale) -> int:
-    """The last place on the common scale that a count includes."""
-    return scale.place[count.number] - (not count.inclusive)
-
-
 def _one_count(
     statement: Statement, path: Path, ends: list[CountBelow], scale: CommonScale, budget: int
 ) -> Pending:
@@ -108,8 +103,8 @@ def _one_count(
     """
     first, last = scale.first[ends[0].sample], scale.last[ends[0].sample]
     # The places counted are start < place <= stop. With one end they begin at place 0.
-    start = _last_counted(ends[0], scale) if len(ends) == 2 else -1
-    stop = _last_counted(ends[-1], scale)
+    start = scale.last_counted(ends[0]) if len(ends) == 2 else -1
+    stop = scale.last_counted(ends[-1])
     sure, possible = (first > start) & (last <= stop), (last > start) & (first <= stop)
     surely, possibly = (value_at(path, int(is_counted.sum())) for is_counted in (sure, possible))
     values = value_at(path._replace(length=2), 1).values  # 0 to m, if that is within the limit.
@@ -161,7 +156,7 @@ def _closed(conditions: frozenset[Any]) -> frozenset[_DifferenceConstraint] | No
 
 
 def _alternatives(statement: Statement) -> list[frozenset[Any]]:
-    """A statement's disjunctive normal form: sets of conditions, of which one must all hold."""
+    """A statement's disjunctive normal form: it holds if all conditions of some set do."""
     if not isinstance(statement, Junction):
         return [frozenset([statement])]
     parts = list(map(_alternatives, statement.parts))

@@ -95,6 +95,10 @@ class CommonScale:
                 self.first[sample] = np.where(may_be_open & is_untied[left], left + 1, left)
                 self.last[sample] = np.where(may_be_open & is_untied[right], right - 1, right)
 
+    def last_counted(self, count: "CountBelow") -> int:
+        """The last place that a count includes."""
+        return self.place[count.number] - (not count.inclusive)
+
 
 class Rank(NamedTuple):
     """The r-th smallest future value of a sample."""
