@@ -291,7 +291,7 @@ def _of_binomial_tests(
     power: Fraction | None,
 ) -> _Prospects:
     """Is every group's proportion correct above its goal? With a `power`, find the size."""
-    _check_binomial(plan.study, sizes, goals, None)
+    _check_binomial_sizes(plan.study, sizes, goals)
     setup, tests = _fix_thresholds(plan, goals, options)
     binomial_tests = _BinomialTests(plan, goals, level)
     if power:
@@ -305,7 +305,12 @@ def _of_mcnemars_test(
     plan: DiagnosisPlan, sizes: _SizesByTest, level: Fraction, options: BootstrapOptions, rival: str
 ) -> _Prospects:
     """Is each test more often right than the rival, in each group?"""
-    _check_binomial(plan.study, sizes, (), rival)
+    check_two_tests(plan.study, against=True)
+    with option_context("against"):
+        one_of("test", rival, plan.study.tests)
+    if not (plan.study.paired and plan.study.markers):
+        raise InputError("McNemar's test needs each person's results of both tests, not unpaired")
+    _check_binomial_sizes(plan.study, sizes, goals=())
     setup, tests = _fix_thresholds(plan, (), options)
     rows = list(_by_mcnemar(plan, tests, rival, sizes, level, setup.inference))
     return _Prospects("McNemar", rows, setup, tests)
@@ -373,21 +378,8 @@ def _sample_of_orderings(
     return Resamples(orderings, parse_seed(options.seed))
 
 
-def _check_binomial(
-    study: Study,
-    sizes: _SizesByTest,
-    goals: Sequence[Fraction],
-    against: str | None,
-) -> None:
-    """Refuse binomial or McNemar's tests that the data do not allow, or that are too large."""
-    if against is not None:
-        check_two_tests(study, against=True)
-        with option_context("against"):
-            one_of("test", against, study.tests)
-        if not (study.paired and study.markers):
-            raise InputError(
-                "McNemar's test needs each person's results of both tests, not unpaired"
-            )
+def _check_binomial_sizes(study: Study, sizes: _SizesByTest, goals: Sequence[Fraction]) -> None:
+    """Refuse binomial tests that are too large. Without `goals` they are McNemar's, at p = 1/2."""
     for test, test_sizes in sizes.items():
         # A sweep of McNemar's tests counts anew for each m.
         m = [max(sizes_at_step) for sizes_at_step in test_sizes]
