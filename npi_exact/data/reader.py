@@ -106,9 +106,10 @@ class _StudyRows:
         def members_among(used: Indices | slice) -> list[tuple[Indices, Indices]]:
             """For each group, its places among the `used` rows, and those rows' numbers."""
             by_group = rows.indices_by_code(row_groups[used], len(self._groups))
-            return [(places, row_numbers[used][places]) for places in by_group]
+            numbers = row_numbers[used]
+            return [(places, numbers[places]) for places in by_group]
 
-        among_all_rows = members_among(slice(None))
+        among_all_rows = members_among(slice(None)) if rows_of is None else []
         tests = {}
         for test, test_values in values.items():
             used = slice(None) if rows_of is None else rows_of[test]
