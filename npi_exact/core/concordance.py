@@ -53,8 +53,7 @@ def sixth_triples(
     z_below, z_up_to = z.below_and_up_to(y)
     all_z = len(z.keys) if z.totals is None else z.totals[-1]
     z_above, z_tied = (all_z - z_up_to).astype(float), (z_up_to - z_below).astype(float)
-    # For each y, a triple in order counts 6, one with a single tie 3, and one of three equal values
-    # 1.
+    # A triple in order counts 6, one with a single tie 3, and one of three equal values 1.
     over_y = "i...,i...,i...->..."
     with_x_below = np.einsum(over_y, y_people, x_below, 6 * z_above + 3 * z_tied, dtype=float)
     with_x_tied = np.einsum(over_y, y_people, x_up_to - x_below, 3 * z_above + z_tied, dtype=float)

@@ -106,18 +106,20 @@ def area_of_first(bootstraps: Sequence[Bootstrap]) -> Fraction | None:
 def _in_order(test: Bootstrap, times: Sequence[Counts]) -> Floats:
     """Six times the number of pairs or triples in order, for each column of frequencies."""
     ranks = test.ranks.by_group
-    # Each group as its sorted ranks, and its frequencies in that order.
-    x, y, *z = (
-        (group_ranks[order], frequencies[order])
-        for group_ranks, frequencies, order in zip(
-            ranks, times, map(np.argsort, ranks), strict=True
-        )
-    )
-    first, *last = (SortedGroup(keys, cumulative(people)) for keys, people in (x, *z))
-    if last:
-        return sixth_triples(first, *y, *last)
-    halves = half_pairs(first, *y, np.min_scalar_type(2 * math.prod(test.data.n)))
-    return np.asarray(3.0 * halves, dtype=float)
+
+    def in_rank_order(group: int) -> tuple[Counts, Counts]:
+        """A group's sorted ranks, and its people's frequencies in that order."""
+        order = np.argsort(ranks[group])
+        return ranks[group][order], times[group][order]
+
+    def sorted_group(group: int) -> SortedGroup:
+        keys, frequencies = in_rank_order(group)
+        return SortedGroup(keys, cumulative(frequencies))
+
+    if len(ranks) == 3:
+        return sixth_triples(sorted_group(0), *in_rank_order(1), sorted_group(2))
+    dtype = np.min_scalar_type(2 * math.prod(test.data.n))
+    return np.asarray(3.0 * half_pairs(sorted_group(0), *in_rank_order(1), dtype), dtype=float)
 
 
 def area_of_combination(bootstrap: Bootstrap) -> Fraction | None:

@@ -123,9 +123,11 @@ class Bootstrap:
 
     def _feed(self, fitter: ManyFitter) -> None:
         """Give the fitter every resample: as frequencies if it takes those, or else as rows."""
-        if fitter.takes_resamples:
+        if fitter.takes_frequencies:
             for _, times in self.with_progress(self.frequencies()):
-                fitter.add_resamples([ranks.astype(float) for ranks in self.ranks.by_group], times)
+                fitter.add_frequencies(
+                    [ranks.astype(float) for ranks in self.ranks.by_group], times
+                )
         else:
             self._feed_rows(fitter)
 

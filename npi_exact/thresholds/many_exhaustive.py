@@ -26,7 +26,7 @@ class ManyExhaustiveFitter(ManyFitter):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.takes_resamples = True
+        self.takes_frequencies = True
         problems = (
             FitProblem(self._rule, self._n, criterion, self._arithmetic)
             for criterion in self._criteria
@@ -54,7 +54,7 @@ class ManyExhaustiveFitter(ManyFitter):
             below = exhaustive.counts_below(self._rule, list(_counts_at_every_point(part)))
             self._add(below, part, partial(self._gaps, part))
 
-    def add_resamples(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
+    def add_frequencies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """Fit the next resamples. Each is a column of how often it holds each of the `results`.
 
         A resample has no result that the study lacks, so the study's cut points serve for all.

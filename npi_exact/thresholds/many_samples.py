@@ -334,7 +334,7 @@ class ManyFitter:
         )
         # Long exact weights make a table dear, in memory too.
         bits = max(limits.binomial_bits(max(n), max(criterion.m)) for criterion in self._criteria)
-        self.takes_resamples = (
+        self.takes_frequencies = (
             (
                 self._uses_arrays
                 or sum(n) * (1 + bits // 4_000) <= _COUNTS_WORTH_A_RESAMPLE * samples
@@ -362,7 +362,7 @@ class ManyFitter:
             self._fit_one(samples, self._done + row, np.flatnonzero(undecided[row]))
         self._done += len(groups[0])
 
-    def add_resamples(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
+    def add_frequencies(self, results: Sequence[Keys], times: Sequence[Counts]) -> None:
         """Fit the next resamples. Each is a column of how often it holds each of the `results`."""
         groups = list(map(corners.ResampledGroup.of, results, times))
         below, samples = list(map(corners.counts_below, groups, groups[1:])), times[0].shape[1]

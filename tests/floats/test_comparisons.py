@@ -105,12 +105,9 @@ def test_long_floats_keep_their_stated_error(n, m):
 def test_tied_thresholds_are_listed_as_on_the_exact_path(m):
     # The groups alternate, so the optimum's counts tie with their mirror image.
     data = {"A": [[*range(0, 5000, 2), 0], [*range(1, 5000, 2), 5000]], "B": [[1], [2]]}
+    options = {"m": m, "proportions": 0.5, "held_out": False}
     exact, approximate = (
-        str(
-            npi.compare(data, m=m, proportions=0.5, arithmetic=kind, held_out=False).render(
-                layout="long"
-            )
-        )
+        npi.compare(data, arithmetic=kind, **options).render(layout="long")
         for kind in ("exact", "float")
     )
     title = "Other thresholds that reach the same maximum"

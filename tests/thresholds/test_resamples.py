@@ -32,7 +32,7 @@ def test_each_resample_is_fitted_as_a_study(method, design):
     ]
     criterion = Criterion.of((5,) * len(n), [Fraction(3, 5)] * len(n))
     fitter = ManyFitter(rule, find_method(method, rule), n, [criterion], resamples, np.dtype(float))
-    fitter.add_resamples(results, times)
+    fitter.add_frequencies(results, times)
     for row, (correct, low, high) in enumerate(zip(*fitter.fits[0], strict=True)):
         drawn = [group.repeat(t[:, row]) for group, t in zip(results, times, strict=True)]
         study = npi.compare({"A": drawn}, m=5, proportions=0.6, thresholds=method, held_out=False)

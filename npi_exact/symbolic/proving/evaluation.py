@@ -180,14 +180,15 @@ class _Binomials:
         self._last: tuple[list[tuple[int, int]], int] | None = None
 
     def __call__(self, at: Mapping[Any, Any]) -> Any:
+        """The product at these values of the variables."""
         pairs = [(n(at), k(at)) for n, k in self._arguments]
-        are_counts = all(_is_whole(n) and _is_whole(k) and 0 <= k <= n for n, k in pairs)
-        counts = [(int(n), int(k)) for n, k in pairs] if are_counts else None
-        product = self._from_last(counts) if counts else None
+        if not all(_is_whole(n) and _is_whole(k) and 0 <= k <= n for n, k in pairs):
+            return _product_of_binomials(pairs)  # The formula in factorials does not hold.
+        pairs = [(int(n), int(k)) for n, k in pairs]
+        product = self._from_last(pairs)
         if product is None:
-            product = math.prod(_applied(sympy.binomial, n, k) for n, k in pairs)
-        if counts:
-            self._last = counts, product
+            product = _product_of_binomials(pairs)
+        self._last = pairs, product
         return product
 
     def _from_last(self, pairs: list[tuple[int, int]]) -> int | None:
@@ -204,6 +205,10 @@ class _Binomials:
                 numerator *= math.prod(range(below + 1, above + 1))
                 denominator *= math.prod(range(above + 1, below + 1))
         return last_product * numerator // denominator
+
+
+def _product_of_binomials(pairs: Sequence[tuple[Any, Any]]) -> Any:
+    return math.prod(_applied(sympy.binomial, n, k) for n, k in pairs)
 
 
 def _is_whole(value: Any) -> bool:
